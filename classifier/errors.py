@@ -1,0 +1,13 @@
+"""Failures that a user can mend. Their messages are written to be shown as they are."""
+
+
+class InputError(ValueError):
+    """The input cannot be used; the message names the cause."""
+
+
+class TooLittleData(InputError):
+    """There are too few labelled reports for what was asked."""
+
+
+class BadModelFile(InputError):
+    """The bytes are not a model that this version can open."""
