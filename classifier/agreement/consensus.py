@@ -1,0 +1,51 @@
+"""What most annotators said about one report, and how much they differed."""
+
+from collections import Counter
+from collections.abc import Sequence, Set
+from itertools import combinations
+from os.path import commonprefix
+from statistics import fmean
+
+from classifier.document import Link
+
+
+def majority_links(answers: Sequence[Set[Link]]) -> set[Link] | None:
+    """The links that more than half drew, or None if nobody answered or any sentence pair is tied."""
+    votes = Counter(link for answer in answers for link in answer)
+    if not answers or any(2 * count == len(answers) for count in votes.values()):
+        return None
+    return {link for link, count in votes.items() if 2 * count > len(answers)}
+
+
+def majority_code(codes: Sequence[str]) -> str | None:
+    """The whole code that more than half chose, or None. Two votes of five are no majority."""
+    for code, count in Counter(codes).most_common(1):
+        if 2 * count > len(codes):
+            return code
+    return None
+
+
+def link_dispute(answers: Sequence[Set[Link]]) -> float:
+    """One minus F, averaged over every two answers: 0 if unanimous, 1 if no two share a link."""
+    if len(answers) < 2:
+        return 0.0
+    return fmean(len(a ^ b) / (len(a) + len(b)) if a or b else 0.0 for a, b in combinations(answers, 2))
+
+
+def code_dispute(codes: Sequence[str]) -> float:
+    """0 if unanimous, 1 if no two codes start alike. The longer a shared start, the less the dispute."""
+    if len(codes) < 2:
+        return 0.0
+    return fmean(_code_distance(a, b) for a, b in combinations(codes, 2))
+
+
+def _code_distance(a: str, b: str) -> float:
+    """The share of digits below the point where two codes part, taking each side of the dot alone."""
+    if a == b:
+        return 0.0
+    if a[:1] != b[:1]:
+        # Pathology digits mean something only under their macro-area.
+        return 1.0
+    sides = zip(a.partition(".")[::2], b.partition(".")[::2], strict=True)
+    shared = sum(len(commonprefix(side)) for side in sides)
+    return 1 - 2 * shared / (len(a.replace(".", "", 1)) + len(b.replace(".", "", 1)))
