@@ -1,0 +1,1 @@
+"""Code schemes, the learners that code reports under them, and quantification."""
