@@ -1,0 +1,18 @@
+"""Sections, sentences and words of radiology reports."""
+
+from classifier.text.birads import birads
+from classifier.text.headers import SECTION_KINDS, normalise_header
+from classifier.text.languages import LANGUAGES, detect_language
+from classifier.text.split import Split, paragraphs, read_document, split_report
+
+__all__ = [
+    "LANGUAGES",
+    "SECTION_KINDS",
+    "Split",
+    "birads",
+    "detect_language",
+    "normalise_header",
+    "paragraphs",
+    "read_document",
+    "split_report",
+]

@@ -1,0 +1,32 @@
+"""Spelling differences that carry no meaning: case, accents and typographic variants."""
+
+import re
+import unicodedata
+
+_WORD = re.compile(r"\d+(?:[.,]\d+)+|[^\W_]+")
+_SPELLED_OUT = {"œ": "oe", "Œ": "OE", "æ": "ae", "Æ": "AE", "ß": "ss", "\u00ad": "", "™": " "}
+
+
+class _Unaccented(dict[int, str]):
+    """A table for `str.translate` that fills itself as characters are met."""
+
+    def __missing__(self, point: int) -> str:
+        parts = unicodedata.normalize("NFKD", chr(point))
+        plain = self[point] = "".join(part for part in parts if not unicodedata.combining(part))
+        return plain
+
+
+_UNACCENTED = _Unaccented(str.maketrans(_SPELLED_OUT))
+_NOT_ASCII = re.compile(r"[^\x00-\x7f]+")
+
+
+def fold_accents(text: str) -> str:
+    """Drop accents and spell out ligatures. The length may change, so offsets do not carry over."""
+    if text.isascii():
+        return text
+    return _NOT_ASCII.sub(lambda run: run[0].translate(_UNACCENTED), text)
+
+
+def words(text: str) -> list[str]:
+    """The words and numbers of a text, in lower case and without accents. `1.5` is one word."""
+    return _WORD.findall(fold_accents(text).lower())

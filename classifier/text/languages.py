@@ -1,0 +1,58 @@
+"""The languages that Radloom reads. Each is one file in `data/`; adding a file adds a language."""
+
+import tomllib
+from collections import Counter
+from functools import cache
+from importlib.resources import files
+from typing import Any
+
+from classifier.errors import InputError
+from classifier.text.folding import words
+
+_FILES: dict[str, dict[str, Any]] = {
+    file.name.removesuffix(".toml"): tomllib.loads(file.read_text(encoding="utf-8"))
+    for file in sorted((files("classifier.text") / "data").iterdir(), key=lambda file: file.name)
+    if file.name.endswith(".toml")
+}
+
+LANGUAGES: dict[str, str] = {code: content["name"] for code, content in _FILES.items()}
+
+_DETECTION_CHARACTERS = 1000
+
+
+def setting(language: str, key: str) -> str:
+    """One value of a language's file, such as `stemmer` or `negation.before`."""
+    if language not in _FILES:
+        raise InputError(f'The language "{language}" is not known. Use one of: {", ".join(LANGUAGES)}.')
+    value: Any = _FILES[language]
+    for part in key.split("."):
+        value = value[part]
+    return value
+
+
+@cache
+def phrases(language: str, key: str) -> frozenset[str]:
+    """A list from a language's file, each entry as its `words` joined by spaces."""
+    return frozenset(" ".join(words(entry)) for entry in setting(language, key).split(",")) - {""}
+
+
+@cache
+def _languages_by_word() -> dict[str, list[str]]:
+    found: dict[str, list[str]] = {}
+    for language in LANGUAGES:
+        for word in phrases(language, "stop_words") | phrases(language, "common_words"):
+            found.setdefault(word, []).append(language)
+    return found
+
+
+def detect_language(text: str, default: str = "en") -> str:
+    """The language whose frequent words the text uses most; `default` where nothing tells them apart."""
+    known = _languages_by_word()
+    scores: Counter[str] = Counter()
+    for word in known.keys() & words(text[:_DETECTION_CHARACTERS]):
+        # A lone letter is as often an initial or a vertebra as a word.
+        weight = (6 if len(word) == 1 else 60) // len(known[word])
+        for language in known[word]:
+            scores[language] += weight
+    best = max(LANGUAGES, key=scores.__getitem__)
+    return best if scores[best] > scores[default] + 6 else default
