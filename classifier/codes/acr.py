@@ -1,0 +1,94 @@
+"""The rules of ACR Index codes: their two axes, their depths, and how typed codes are read.
+
+A whole code such as 05.311 is the anatomy node 05 and the pathology node 0311. A node's depth is
+its number of digits, and its first digit is the macro-area that both axes share.
+"""
+
+import re
+import unicodedata
+from dataclasses import dataclass
+
+from classifier.errors import InputError
+
+ANATOMY = "anatomy"
+PATHOLOGY = "pathology"
+AXES = (ANATOMY, PATHOLOGY)
+LEAST_DEPTH = {ANATOMY: 2, PATHOLOGY: 3}
+GREATEST_DEPTH = {ANATOMY: 4, PATHOLOGY: 6}
+MOST_WORDS_DISCARDED = 4
+
+DIGITS = re.compile(r"[0-9]+")
+_UNKNOWN = re.compile(r"(^|\.)-1($|\.)")
+_SEPARATOR = re.compile(r"[\s,;/+&|]+(?:(?:et|and|und|e|y)\s+)?", re.IGNORECASE)
+
+
+@dataclass(frozen=True, slots=True)
+class TypedCode:
+    """What a code cell holds. An empty cell has neither a code nor a problem."""
+
+    code: str | None = None
+    repaired: bool = False
+    others: tuple[str, ...] = ()
+    problem: str = ""
+
+
+def too_short(text: str) -> bool:
+    """Whether a report has four words or fewer, too few to learn from or to code."""
+    words = 0
+    for chunk in text.split(maxsplit=200):
+        words += any(character.isalnum() for character in chunk)
+        if words > MOST_WORDS_DISCARDED:
+            return False
+    return True
+
+
+def split(whole: str) -> tuple[str, str]:
+    """The anatomy node and the pathology node of a whole code."""
+    anatomy, _, pathology = whole.partition(".")
+    return anatomy, anatomy[:1] + pathology
+
+
+def join(anatomy: str, pathology: str) -> str:
+    if anatomy[:1] != pathology[:1]:
+        raise InputError(
+            f"The anatomy {anatomy} and the pathology {pathology} are in different macro-areas. "
+            "Choose both from the same one."
+        )
+    return f"{anatomy}.{pathology[1:]}"
+
+
+def tidy(typed: str) -> str:
+    """A typed cell with plain digits, dots for decimal commas, and no space around its dots."""
+    text = unicodedata.normalize("NFKC", typed).replace("\u2212", "-").strip()
+    if "." not in text:
+        text = re.sub(r"([0-9]+),(-?[0-9]+)", r"\1.\2", text)
+    # In "60.21 .341" the space parts two codes, so only a side without a dot is closed up.
+    return re.sub(r"(?<![0-9.])([0-9]+)\s*\.\s*([0-9]+)(?![0-9]*\.[0-9])", r"\1.\2", text)
+
+
+def sides(code: str) -> tuple[str, str]:
+    """The digits before and after the dot of one tidied code."""
+    anatomy, dot, pathology = code.partition(".")
+    if _UNKNOWN.search(code):
+        raise InputError(f'the code "{code}" is marked as unknown (-1)')
+    if DIGITS.fullmatch(anatomy) and not pathology:
+        raise InputError(f'the code "{code}" has no pathology part' + ("" if dot else " and no dot"))
+    if not anatomy and DIGITS.fullmatch(pathology):
+        raise InputError(f'the code "{code}" has no anatomy part')
+    if not (DIGITS.fullmatch(anatomy) and DIGITS.fullmatch(pathology)):
+        raise InputError(f'"{code}" is not an ACR code, which is digits, a dot and digits, as in 05.311')
+    return anatomy, pathology
+
+
+def repair(anatomy: str, pathology: str) -> tuple[str, str]:
+    """Lengthen one-digit sides by the three rules of Baccianella et al., section 4.1.1."""
+    if len(anatomy) == 1:
+        anatomy += "0"
+    if len(pathology) == 1:
+        pathology += "1" if pathology == "1" else "9"
+    return anatomy, pathology
+
+
+def codes_in(cell: str) -> list[str]:
+    """The codes of a cell, tidied, with the principal code first."""
+    return [code for code in _SEPARATOR.split(tidy(cell)) if code]

@@ -1,0 +1,267 @@
+"""A code scheme: the ACR Index's two trees, or any one tree of codes."""
+
+import re
+import unicodedata
+from collections.abc import Iterable, Mapping
+from functools import cached_property
+from typing import Any, NamedTuple
+
+from classifier.codes import acr, outline
+from classifier.codes.acr import ANATOMY, PATHOLOGY, TypedCode, too_short
+from classifier.codes.scheme_rows import CODE, LONGEST_CODE, Tree, longest_prefix, read_rows
+from classifier.errors import InputError
+
+__all__ = ["ANATOMY", "CODE", "PATHOLOGY", "Scheme", "TypedCode", "too_short"]
+
+
+class _Entry(NamedTuple):
+    """A node as it is searched. Each folded word has a space before it."""
+
+    node: str
+    title: str
+    own: str
+    inherited: str
+
+
+def _words(text: str) -> str:
+    plain = unicodedata.normalize("NFKD", text.casefold())
+    return " " + " ".join(re.findall(r"[^\W_]+", re.sub(r"[\u0300-\u036f]", "", plain)))
+
+
+class Scheme:
+    """Trees of codes with their titles. A scheme never changes: `with_…` methods return a new one.
+
+    A *whole* code is what a report is given. It has one *node* on each axis. The trees need not
+    list a code for it to be legal, since most sites have no copy of the Index.
+    """
+
+    def __init__(self, trees: Mapping[str, Tree], *, official: bool) -> None:
+        self._trees = trees
+        self.official = official
+        self.is_acr = CODE not in trees
+        self.axes: tuple[str, ...] = acr.AXES if self.is_acr else (CODE,)
+
+    @classmethod
+    def acr(cls, nodes: Iterable[Mapping[str, Any]] | None = None) -> "Scheme":
+        """The ACR scheme with a site's own rows, or else with our unofficial starter outline."""
+        if nodes is None:
+            return cls(read_rows(outline.rows()), official=False)
+        scheme = cls.from_rows(nodes)
+        if not scheme.is_acr:
+            raise InputError("An ACR scheme needs an axis column that says anatomy or pathology.")
+        return scheme
+
+    @classmethod
+    def from_rows(cls, rows: Iterable[Mapping[str, Any]]) -> "Scheme":
+        """A scheme from rows with `code`, `title` and optionally `parent` and `axis`."""
+        return cls(read_rows(rows), official=True)
+
+    @classmethod
+    def from_json(cls, stored: Mapping[str, Any] | None) -> "Scheme":
+        """The reverse of `to_json`. Nothing stored means the starter outline."""
+        if not stored:
+            return cls.acr()
+        trees = {
+            axis: {node: (parent, title) for node, parent, title in nodes}
+            for axis, nodes in stored["axes"].items()
+        }
+        return cls(trees, official=stored["official"])
+
+    def to_json(self) -> dict[str, Any]:
+        axes = {axis: [[node, *self._trees[axis][node]] for node in self.nodes(axis)] for axis in self.axes}
+        return {"official": self.official, "axes": axes}
+
+    def to_rows(self) -> list[dict[str, str]]:
+        """Rows that `from_rows` reads back."""
+        rows = []
+        for axis in self.axes:
+            for node in self.nodes(axis):
+                parent, title = self._trees[axis][node]
+                place = {"axis": axis} if self.is_acr else {"parent": parent or ""}
+                rows.append({"code": node, "title": title, **place})
+        return rows
+
+    def with_codes(self, whole_codes: Iterable[str]) -> "Scheme":
+        """This scheme with the nodes of those codes added, untitled, where it lacks them."""
+        trees = {axis: dict(tree) for axis, tree in self._trees.items()}
+        for whole in set(whole_codes):
+            for axis, node in self.parts(whole).items():
+                _grow(trees[axis], self.path(axis, node))
+        return Scheme(trees, official=self.official)
+
+    def with_title(self, axis: str, code: str, title: str) -> "Scheme":
+        if axis not in self.axes or not code or (self.is_acr and not acr.DIGITS.fullmatch(code)):
+            raise InputError(f'The scheme has no {axis} code "{code}".')
+        tree = dict(self._trees[axis])
+        _grow(tree, self.path(axis, code))
+        tree[code] = (tree[code][0], " ".join(title.split()))
+        return Scheme({**self._trees, axis: tree}, official=self.official)
+
+    def parts(self, whole: str) -> dict[str, str]:
+        return dict(zip(self.axes, acr.split(whole), strict=True)) if self.is_acr else {CODE: whole}
+
+    def join(self, parts: Mapping[str, str]) -> str:
+        return acr.join(parts[ANATOMY], parts[PATHOLOGY]) if self.is_acr else parts[CODE]
+
+    def path(self, axis: str, node: str) -> list[str]:
+        """The nodes from the first level down to `node`, which is the last."""
+        if self.is_acr:
+            return [node[:depth] for depth in range(1, len(node) + 1)]
+        tree = self._trees[axis]
+        path = [node]
+        parent = tree[node][0] if node in tree else longest_prefix(node, tree)
+        while parent is not None:
+            path.append(parent)
+            parent = tree[parent][0]
+        return path[::-1]
+
+    def has(self, axis: str, node: str) -> bool:
+        return node in self._trees[axis]
+
+    def nodes(self, axis: str) -> list[str]:
+        """Every listed node, each before its children."""
+        nodes, waiting = [], self.children(axis, None)[::-1]
+        while waiting:
+            nodes.append(waiting.pop())
+            waiting += self.children(axis, nodes[-1])[::-1]
+        return nodes
+
+    def children(self, axis: str, node: str | None = None) -> list[str]:
+        return list(self._children[axis].get(node or None, ()))
+
+    def title(self, axis: str, node: str) -> str:
+        return self._trees[axis].get(node, (None, ""))[1]
+
+    def keywords(self, axis: str, node: str, language: str | None = None) -> list[str]:
+        """Words that name an ACR node besides its title, in one language or in all."""
+        return outline.keywords(axis, node, language) if self.is_acr else []
+
+    def label(self, axis: str, node: str) -> str:
+        """A node as it stands in a whole code: pathology 0311 is "0x.311", with any anatomy of area 0."""
+        return f"{node[0]}x.{node[1:]}" if axis == PATHOLOGY and len(node) > 1 else node
+
+    def least_depth(self, axis: str) -> int:
+        """The depth that a code must reach on this axis."""
+        return acr.LEAST_DEPTH.get(axis, 1)
+
+    def is_legal(self, axis: str, node: str) -> bool:
+        """Whether a report may be given this node."""
+        if not self.is_acr:
+            return 0 < len(node) <= LONGEST_CODE
+        if not acr.DIGITS.fullmatch(node) or len(node) < acr.LEAST_DEPTH[axis]:
+            return False
+        return len(node) <= acr.GREATEST_DEPTH[axis] or self.has(axis, node)
+
+    def search(self, axis: str, query: str, limit: int = 20, *, within: str | None = None) -> list[str]:
+        """The nodes that best match digits or the starts of words, optionally below one node.
+
+        A pathology is found with or without its macro-area digit. Words may match an ancestor's
+        title ("lung inflammation") as long as one matches the node's own.
+        """
+        typed = "".join(query.split()).casefold()
+        words = [f" {word}" for word in _words(query).split()]
+        ranked = []
+        for order, entry in enumerate(self._entries[axis]):
+            rank = self._code_rank(axis, entry.node, typed, bool(within))
+            if rank is None and words:
+                rank = _word_rank(entry, words)
+            if rank is not None and (not within or within in self.path(axis, entry.node)):
+                ranked.append((rank, not self.is_legal(axis, entry.node), len(entry.node), order, entry.node))
+        return [match[-1] for match in sorted(ranked)[:limit]]
+
+    def check(self, whole: str) -> str:
+        """The code in its standard form. An illegal code is refused, never repaired."""
+        try:
+            return self._standard(acr.tidy(whole) if self.is_acr else whole)
+        except InputError as error:
+            reason = str(error)
+            raise InputError(f"{reason[0].upper()}{reason[1:]}.") from None
+
+    def read(self, typed: str) -> TypedCode:
+        """Read a cell of a file. `problem` is a clause that starts in lower case and has no full stop."""
+        codes = acr.codes_in(typed) if self.is_acr else self._codes_in(typed)
+        if not codes:
+            return TypedCode(problem=f'"{typed.strip()}" holds no code' if typed.strip() else "")
+        # Further codes are kept unrepaired: the last is often cut off, and "45.7" is then not 45.79.
+        principal, others = codes[0], tuple(codes[1:])
+        try:
+            if not self.is_acr:
+                return TypedCode(self._standard(principal), others=others)
+            code = self._standard(".".join(acr.repair(*acr.sides(principal))), shown=principal)
+        except InputError as error:
+            return TypedCode(others=others, problem=str(error))
+        return TypedCode(code, repaired=code != principal, others=others)
+
+    def _codes_in(self, cell: str) -> list[str]:
+        if " ".join(cell.split()).casefold() in self._spellings:
+            return [cell]
+        return [code.strip() for code in re.split(r"[,;|\n]", cell) if code.strip()]
+
+    def _standard(self, code: str, shown: str = "") -> str:
+        code = " ".join(code.split())
+        if not code:
+            raise InputError("no code was given")
+        if len(code) > LONGEST_CODE:
+            raise InputError(f'the code "{code[:20]}…" is longer than {LONGEST_CODE} characters')
+        if not self.is_acr:
+            if not code.isprintable():
+                raise InputError(f"the code {code!r} holds a control character")
+            return code if self.has(CODE, code) else self._spellings.get(code.casefold(), code)
+        acr.sides(code)
+        for axis, node in self.parts(code).items():
+            if len(node) < acr.LEAST_DEPTH[axis]:
+                raise InputError(f'the code "{code}" needs at least two digits on each side of the dot')
+            if not self.is_legal(axis, node):
+                raise InputError(
+                    f'the code "{shown or code}" has more {axis} digits than the Index has levels'
+                )
+        return code
+
+    def _code_rank(self, axis: str, node: str, typed: str, area_known: bool) -> int | None:
+        """0 or 1 for the code itself, 2 or 3 for one that starts with what was typed."""
+        node = node.casefold()
+        if axis != PATHOLOGY:
+            readings = [typed.partition(".")[0] if self.is_acr else typed]
+        elif "." in typed:
+            area, _, digits = typed.partition(".")
+            readings = [(area[:1] or node[0]) + digits]
+        else:
+            readings = [node[0] + typed, typed] if area_known else [typed, node[0] + typed]
+        ranks = [i + 2 * (node != reading) for i, reading in enumerate(readings) if node.startswith(reading)]
+        return min(ranks, default=None)
+
+    @cached_property
+    def _children(self) -> dict[str, dict[str | None, list[str]]]:
+        children: dict[str, dict[str | None, list[str]]] = {axis: {} for axis in self.axes}
+        for axis in self.axes:
+            for node, (parent, _) in sorted(self._trees[axis].items()):
+                children[axis].setdefault(parent, []).append(node)
+        return children
+
+    @cached_property
+    def _spellings(self) -> dict[str, str]:
+        return {node.casefold(): node for node in self._trees[CODE]}
+
+    @cached_property
+    def _entries(self) -> dict[str, list[_Entry]]:
+        entries: dict[str, dict[str | None, _Entry]] = {axis: {} for axis in self.axes}
+        for axis, found in entries.items():
+            for node in self.nodes(axis):
+                parent, title = self._trees[axis][node]
+                title = _words(title)
+                own = title + _words(" ".join(self.keywords(axis, node)))
+                found[node] = _Entry(node, title, own, own + (found[parent].inherited if parent else ""))
+        return {axis: list(found.values()) for axis, found in entries.items()}
+
+
+def _grow(tree: Tree, path: list[str]) -> None:
+    for parent, node in zip([None, *path], path, strict=False):
+        tree.setdefault(node, (parent, ""))
+
+
+def _word_rank(entry: _Entry, words: list[str]) -> int | None:
+    if not all(word in entry.inherited for word in words) or not any(word in entry.own for word in words):
+        return None
+    if all(word in entry.title for word in words):
+        return 4
+    return 5 if all(word in entry.own for word in words) else 6
