@@ -1,0 +1,185 @@
+"""Finding out how a file's text is encoded, and reading it line by line."""
+
+import codecs
+import io
+import re
+from collections import Counter
+from collections.abc import Iterator
+from typing import IO, NamedTuple
+
+from charset_normalizer import from_bytes
+
+from annotator.formats import limits
+from classifier.errors import InputError
+
+CHOICES = {
+    "utf-8": "UTF-8",
+    "utf-16": "UTF-16",
+    "cp1252": "Windows-1252 (Western European)",
+    "iso8859-15": "ISO 8859-15 (Latin-9)",
+    "mac-roman": "Mac Roman",
+    "cp850": "DOS 850",
+    "cp1250": "Windows-1250 (Central European)",
+    "cp1251": "Windows-1251 (Cyrillic)",
+}
+
+# UTF-32's little-endian mark begins with UTF-16's, so it comes first.
+_MARKS = (
+    (codecs.BOM_UTF32_LE, "utf-32"),
+    (codecs.BOM_UTF32_BE, "utf-32"),
+    (codecs.BOM_UTF16_LE, "utf-16"),
+    (codecs.BOM_UTF16_BE, "utf-16"),
+)
+_USUAL = frozenset("àáâäçèéêëìíîïñòóôöùúûüßœÀÁÂÄÇÈÉÊËÌÍÎÏÑÒÓÔÖÙÚÛÜŒåøæãõ°µ²³×±½¼¾ºª¿¡«»‘’“”„–—…•·€£®©™§´\xa0")
+_ASCII = bytes(range(128))
+_UNDECODED = re.compile("[\udc80-\udcff]")
+_WORDS_WITH_HIGH_BYTES = re.compile(rb"[A-Za-z]?[\x80-\xff]+[A-Za-z]?")
+_BLOCK = limits.MB
+
+
+def _as_windows_1252(error: UnicodeError) -> tuple[str, int]:
+    assert isinstance(error, UnicodeDecodeError)
+    stray = error.object[error.start : error.end]
+    return "".join(bytes([byte]).decode("cp1252", "ignore") or chr(byte) for byte in stray), error.end
+
+
+_LENIENT = "radloom-windows-1252"
+codecs.register_error(_LENIENT, _as_windows_1252)
+
+
+class Encoding(NamedTuple):
+    name: str
+    errors: str = "strict"
+    doubt: str = ""
+    """What to tell the user when the encoding is a guess."""
+
+
+def find_encoding(file: IO[bytes], given: str = "") -> Encoding:
+    """The whole file is checked, since the first accented letter may be in its last row."""
+    file.seek(0)
+    head = file.read(4096)
+    for mark, name in _MARKS:
+        if head.startswith(mark):
+            return _checked(file, name)
+    if given and not head.startswith(codecs.BOM_UTF8):
+        name = _codec(given)
+        return _checked(file, (_unmarked_utf16(head) or "utf-16-le") if name == "utf-16" else name)
+    if name := _unmarked_utf16(head):
+        return _checked(file, name)
+    good, stray, sample = _survey_utf8(file)
+    if not stray:
+        return Encoding("utf-8")
+    # Two Windows-1252 characters can pass for one of UTF-8 by chance, but hardly ever do.
+    if head.startswith(codecs.BOM_UTF8) or good * 50 > stray:
+        doubt = "The file mixes UTF-8 with another encoding, which was read as Windows-1252. Check accents."
+        return Encoding("utf-8", _LENIENT, doubt)
+    return _single_byte(sample)
+
+
+def _codec(given: str) -> str:
+    try:
+        b"a".decode(given, "ignore")
+        return codecs.lookup(given).name
+    except (LookupError, ValueError):
+        raise InputError(f'"{given}" is not a known encoding. Try one of: {", ".join(CHOICES)}.') from None
+
+
+def _unmarked_utf16(head: bytes) -> str:
+    even, odd = head[0::2].count(0), head[1::2].count(0)
+    if max(even, odd) > max(len(head) // 4, 8 * min(even, odd)):
+        return "utf-16-be" if even > odd else "utf-16-le"
+    return ""
+
+
+def _blocks(file: IO[bytes], name: str, errors: str) -> Iterator[tuple[bytes, str]]:
+    file.seek(0)
+    decoder = codecs.getincrementaldecoder(name)(errors)
+    while block := file.read(_BLOCK):
+        yield block, decoder.decode(block)
+    yield b"", decoder.decode(b"", final=True)
+
+
+def _checked(file: IO[bytes], name: str) -> Encoding:
+    try:
+        for _ in _blocks(file, name, "strict"):
+            pass
+    except UnicodeError:
+        raise InputError(
+            f"The file is not valid {name}, or is cut short. Choose another encoding or export it again."
+        ) from None
+    return Encoding(name)
+
+
+def _survey_utf8(file: IO[bytes]) -> tuple[int, int, bytes]:
+    """How many characters beyond ASCII are valid UTF-8, how many bytes are not, and a sample of those."""
+    good = stray = 0
+    sample = b""
+    for block, text in _blocks(file, "utf-8", "surrogateescape"):
+        if text.isascii():
+            continue
+        undecoded = len(_UNDECODED.findall(text))
+        stray += undecoded
+        good += len(text) - len(text.encode("ascii", "ignore")) - undecoded
+        if undecoded and len(sample) < _BLOCK:
+            sample += block
+    return good, stray, sample
+
+
+def _plausibility(words: Counter[bytes], name: str) -> float:
+    """The share of accented fragments that look Western European in this encoding."""
+    fitting = 0
+    for word, count in words.items():
+        text = word.decode(name, "replace")
+        usual = all(character.isascii() or character in _USUAL for character in text)
+        odd = re.search(r"[a-z][À-ÖØ-ÞŒ]|[^\W\d_][„…•“”‘¡¿][a-z]|[à-ÿ]{4}", text)
+        fitting += count * (usual and not odd)
+    return fitting / max(1, words.total())
+
+
+def _single_byte(sample: bytes) -> Encoding:
+    words = Counter(_WORDS_WITH_HIGH_BYTES.findall(sample))
+    windows = _plausibility(words, "cp1252")
+    if windows >= 0.8:
+        return Encoding("cp1252", _LENIENT)
+    name = max(("cp1252", "mac-roman", "cp850"), key=lambda name: _plausibility(words, name))
+    if _plausibility(words, name) < 0.8:
+        enough = len(sample.translate(None, _ASCII)) >= 50
+        guess = from_bytes(sample).best() if enough else None
+        name = _codec(guess.encoding) if guess else "cp1252"
+    doubt = (
+        f"The encoding is not stated and was taken to be {CHOICES.get(name, name)}. "
+        "Check accented letters; if they are wrong, choose the encoding."
+    )
+    return Encoding(name, _LENIENT, doubt)
+
+
+class _Borrowed(io.TextIOWrapper):
+    """Leaves the file open, so that it can be read again."""
+
+    def close(self) -> None:
+        pass
+
+
+def open_text(file: IO[bytes], encoding: Encoding) -> IO[str]:
+    """The text from its start, without a byte-order mark and with its line ends as they are."""
+    file.seek(0)
+    name = "utf-8-sig" if encoding.name == "utf-8" else encoding.name
+    return _Borrowed(file, name, encoding.errors, newline="")
+
+
+def read_lines(file: IO[bytes], encoding: Encoding) -> Iterator[str]:
+    text = open_text(file, encoding)
+    while line := text.readline(limits.DOCUMENT_BYTES):
+        if len(line) == limits.DOCUMENT_BYTES:
+            raise InputError(
+                f"A line is longer than {limits.megabytes(limits.DOCUMENT_BYTES)}. Export the file again."
+            )
+        # Files that were joined end to end have a mark at each seam.
+        yield line.removeprefix("\ufeff")
+
+
+def decode(data: bytes, given: str = "") -> tuple[str, str]:
+    """The text, and any doubt about its encoding."""
+    file = io.BytesIO(data)
+    encoding = find_encoding(file, given)
+    return open_text(file, encoding).read(), encoding.doubt

@@ -1,0 +1,44 @@
+"""The largest inputs that are accepted. Each is far above real use."""
+
+import zipfile
+
+from classifier.errors import InputError
+
+MB = 1024 * 1024
+
+FILE_BYTES = 4096 * MB
+UNZIPPED_BYTES = 8192 * MB
+DOCUMENT_BYTES = 64 * MB
+"""For whatever has to be read whole: a document, a message, a JSON value, a line."""
+ZIP_MEMBERS = 1_000_000
+ZIP_RATIO = 1000
+ZIP_NESTING = 3
+JSON_NESTING = 64
+PDF_PAGES = 200
+COLUMNS = 2000
+REPORT_CHARACTERS = 200_000
+SENTENCE_PAIRS = 50_000
+METADATA_CHARACTERS = 200_000
+ID_CHARACTERS = 200
+NAME_CHARACTERS = 100
+
+
+def megabytes(size: int) -> str:
+    return f"{size / MB:,.0f} MB"
+
+
+def check_unzipped_size(archive: zipfile.ZipFile, most: int | None = None) -> None:
+    """The stated sizes can be trusted, because `zipfile` never reads a member past its own."""
+    most = most or UNZIPPED_BYTES
+    members = archive.infolist()
+    size = sum(member.file_size for member in members)
+    if len(members) > ZIP_MEMBERS:
+        raise InputError(f"It holds more than {ZIP_MEMBERS:,} files. Split it into several.")
+    if size > most:
+        raise InputError(
+            f"It unpacks to {megabytes(size)}; the limit is {megabytes(most)}. Split it into several."
+        )
+    if size > DOCUMENT_BYTES and size > ZIP_RATIO * sum(member.compress_size for member in members):
+        raise InputError(
+            f"It unpacks to more than {ZIP_RATIO:,} times its size, which reports never do. Export it again."
+        )

@@ -1,0 +1,79 @@
+"""The record: one report as it travels in and out, whatever the file's format."""
+
+import datetime
+from dataclasses import dataclass, field
+from typing import Any
+
+from classifier.document import Link, Section, Sentence
+
+
+@dataclass(slots=True)
+class Answer:
+    """One annotator's answer to one task. It has `links` or `code`, never both."""
+
+    annotator: str = ""
+    """Empty for a table's code column, which the importer gives to an annotator of its choice."""
+    links: list[Link] | None = None
+    code: str | None = None
+    origin: str = "human"
+    state: str = "submitted"
+    adjudicated: bool = False
+    sample: str = ""
+    assisted: bool = False
+    seconds: float = 0.0
+    note: str = ""
+    code_as_typed: str = ""
+    other_codes: list[str] = field(default_factory=list)
+    extra: dict[str, Any] = field(default_factory=dict)
+    """Further keys of the annotation, as JSON values."""
+
+    @property
+    def task(self) -> str:
+        return "codes" if self.links is None else "links"
+
+
+@dataclass(slots=True)
+class Record:
+    text: str
+    id: str = ""
+    language: str = ""
+    date: datetime.date | None = None
+    metadata: dict[str, Any] = field(default_factory=dict)
+    sentences: list[Sentence] | None = None
+    """None where the file brings no split."""
+    sections: list[Section] | None = None
+    annotations: list[Answer] = field(default_factory=list)
+    patient: str = ""
+    """The patient's number. Only a keyed hash of it may be stored."""
+    patient_hash: str = ""
+    """Such a hash, from an earlier export."""
+    where: str = ""
+    """The place in the file, for messages: `reports.csv, row 41`."""
+
+
+@dataclass(frozen=True, slots=True)
+class Problem:
+    where: str
+    reason: str
+
+    def __str__(self) -> str:
+        return f"{self.where}: {self.reason}"
+
+    def as_json(self) -> dict[str, str]:
+        return {"where": self.where, "reason": self.reason}
+
+
+class Rejected(Problem):
+    """A row, message or document that was left out."""
+
+
+class Unreadable(Rejected):
+    """A whole file that was left out."""
+
+
+class Notice(Problem):
+    """A warning about something that was imported all the same."""
+
+
+Item = Record | Rejected | Notice
+"""What readers yield, in file order."""
