@@ -3,7 +3,6 @@
 from collections import Counter
 from collections.abc import Sequence, Set
 from itertools import combinations
-from os.path import commonprefix
 from statistics import fmean
 
 from classifier.document import Link
@@ -47,5 +46,9 @@ def _code_distance(a: str, b: str) -> float:
         # Pathology digits mean something only under their macro-area.
         return 1.0
     sides = zip(a.partition(".")[::2], b.partition(".")[::2], strict=True)
-    shared = sum(len(commonprefix(side)) for side in sides)
+    shared = sum(_shared_start(*side) for side in sides)
     return 1 - 2 * shared / (len(a.replace(".", "", 1)) + len(b.replace(".", "", 1)))
+
+
+def _shared_start(a: str, b: str) -> int:
+    return next((i for i, (x, y) in enumerate(zip(a, b, strict=False)) if x != y), min(len(a), len(b)))

@@ -1,0 +1,30 @@
+"""SVG charts that work under a strict CSP, print, and download as figures.
+
+Build one with a function below. Show it with `{% include "charts/figure.html" with chart=chart %}`
+and offer it as a file with `svg_response`.
+"""
+
+from annotator.charts.bars import bar_chart, histogram, interval_chart
+from annotator.charts.data import Axis, Cell, Point, Rule, Series
+from annotator.charts.drawing import Chart
+from annotator.charts.files import svg_file, svg_response
+from annotator.charts.heatmap import heat_map
+from annotator.charts.lines import fitted_line, line_chart, scatter_chart
+
+__all__ = [
+    "Axis",
+    "Cell",
+    "Chart",
+    "Point",
+    "Rule",
+    "Series",
+    "bar_chart",
+    "fitted_line",
+    "heat_map",
+    "histogram",
+    "interval_chart",
+    "line_chart",
+    "scatter_chart",
+    "svg_file",
+    "svg_response",
+]
