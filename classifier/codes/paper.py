@@ -1,0 +1,183 @@
+"""The coder of Baccianella, Esuli and Sebastiani (2013): binary stems into two TreeBoost trees."""
+
+import re
+from collections.abc import Mapping, Sequence
+from functools import lru_cache, partial
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+
+from classifier import modelfile
+from classifier.codes.mpboost import ROUNDS
+from classifier.codes.scheme import Scheme, too_short
+from classifier.codes.suggestion import RANKED, CodeSuggestion, Span
+from classifier.codes.treeboost import TreeBoost
+from classifier.document import Document
+from classifier.errors import BadModelFile, TooLittleData
+from classifier.text.words import stems, stop_words, words
+
+KIND = "codes-paper"
+_BATCH = 2_000
+_SHOWN_WORDS = 8
+_CHUNK = re.compile(r"[^\W_]+")
+
+
+@lru_cache(maxsize=200_000)
+def _term(word: str, language: str) -> str:
+    """A word's stem, or nothing for a stop word or a number."""
+    if word in stop_words(language) or not any(character.isalpha() for character in word):
+        return ""
+    return stems([word], language)[0]
+
+
+def terms(document: Document) -> set[str]:
+    return {_term(word, document.language) for word in set(words(document.text))} - {""}
+
+
+def term_matrix(documents: Sequence[Document], columns: Mapping[str, int]) -> sparse.csr_array:
+    """(documents, terms): 1 where a report has the stem."""
+    rows = [
+        np.array(sorted(columns[term] for term in terms(document) if term in columns), dtype=np.int32)
+        for document in documents
+    ]
+    indices = np.concatenate(rows) if rows else np.zeros(0, dtype=np.int32)
+    starts = np.cumsum([0, *map(len, rows)], dtype=np.int32)
+    return sparse.csr_array((np.ones(len(indices)), indices, starts), shape=(len(rows), len(columns)))
+
+
+def vocabulary(documents: Sequence[Document]) -> dict[str, int]:
+    found: set[str] = set()
+    for document in documents:
+        found |= terms(document)
+    return {term: column for column, term in enumerate(sorted(found))}
+
+
+class PaperCoder:
+    """A `Coder`. It never backs off, and its probabilities rank codes but are not calibrated."""
+
+    method = "paper"
+
+    def __init__(self, scheme: Scheme, stems: Sequence[str], trees: Mapping[str, TreeBoost]) -> None:
+        self.scheme, self.stems, self.trees = scheme, list(stems), trees
+        self.codes: dict[str, list[str]] = {axis: tree.classes_.tolist() for axis, tree in trees.items()}
+        self._columns = {term: column for column, term in enumerate(stems)}
+
+    def probabilities(self, documents: Sequence[Document]) -> dict[str, np.ndarray]:
+        if not documents:
+            return {axis: np.zeros((0, len(codes))) for axis, codes in self.codes.items()}
+        X = term_matrix(documents, self._columns)
+        return {axis: tree.predict_proba(X) for axis, tree in self.trees.items()}
+
+    def suggest(self, documents: Sequence[Document]) -> list[CodeSuggestion | None]:
+        suggestions: list[CodeSuggestion | None] = []
+        for start in range(0, len(documents), _BATCH):
+            batch = documents[start : start + _BATCH]
+            ranked = {
+                axis: _ranked(found, self.codes[axis]) for axis, found in self.probabilities(batch).items()
+            }
+            for i, document in enumerate(batch):
+                best = {axis: lists[i] for axis, lists in ranked.items()}
+                code = self.scheme.join({axis: entries[0][0] for axis, entries in best.items()})
+                confidence = float(np.prod([entries[0][1] for entries in best.values()]))
+                suggestions.append(
+                    None if too_short(document.text) else CodeSuggestion(code, confidence, best)
+                )
+        return suggestions
+
+    def evidence(self, document: Document, code: str) -> list[Span]:
+        steps = [
+            (axis, step)
+            for axis, node in self.scheme.parts(code).items()
+            for step in self.scheme.path(axis, node)
+        ]
+        weights = sum(self._weights(axis, step) for axis, step in steps)
+        weights = weights * term_matrix([document], self._columns).toarray()[0]
+        telling = set(self._heaviest(weights))
+        return [
+            chunk.span()
+            for chunk in _CHUNK.finditer(document.text)
+            if terms(Document(chunk[0], language=document.language)) & telling
+        ]
+
+    def typical_words(self, axis: str, code: str) -> list[str]:
+        # An only child has no pivots of its own: the words that lead to it are an ancestor's.
+        found = (self._heaviest(self._weights(axis, step)) for step in reversed(self.scheme.path(axis, code)))
+        return next(filter(None, found), []) if code in self.trees[axis].nodes_ else []
+
+    def to_parts(self) -> tuple[dict[str, Any], dict[str, np.ndarray]]:
+        """The header and the arrays that `load_paper` takes."""
+        nodes = {axis: tree.nodes_ for axis, tree in self.trees.items()}
+        arrays = {}
+        for axis, tree in self.trees.items():
+            coef = tree.coef_.tocoo()
+            parts = {"parents": tree.parents_, "intercept": tree.intercept_}
+            parts |= {"weights": coef.data, "rows": coef.row, "columns": coef.col}
+            arrays |= {f"{axis}_{name}": array for name, array in parts.items()}
+        return {"scheme": self.scheme.to_json(), "stems": self.stems, "nodes": nodes}, arrays
+
+    def to_bytes(self) -> bytes:
+        return modelfile.pack(KIND, *self.to_parts())
+
+    def _weights(self, axis: str, node: str) -> np.ndarray:
+        tree = self.trees[axis]
+        if node not in tree.nodes_:
+            return np.zeros(len(self.stems))
+        return tree.coef_[[tree.nodes_.index(node)]].toarray()[0]
+
+    def _heaviest(self, weights: np.ndarray) -> list[str]:
+        return [self.stems[i] for i in np.argsort(-weights, kind="stable")[:_SHOWN_WORDS] if weights[i] > 0]
+
+
+def _ranked(probabilities: np.ndarray, codes: list[str]) -> list[list[tuple[str, float]]]:
+    count = min(RANKED, len(codes))
+    best = np.argpartition(-probabilities, count - 1, axis=1)[:, :count]
+    return [
+        sorted(((codes[column], float(row[column])) for column in columns), key=lambda e: (-e[1], e[0]))
+        for row, columns in zip(probabilities, best, strict=True)
+    ]
+
+
+def _tree(scheme: Scheme, axis: str, rounds: int = ROUNDS, n_jobs: int | None = None) -> TreeBoost:
+    return TreeBoost(rounds, scheme.least_depth(axis), partial(scheme.path, axis), n_jobs)
+
+
+def fit_paper(
+    documents: Sequence[Document],
+    codes: Sequence[str],
+    scheme: Scheme,
+    n_jobs: int | None = None,
+    *,
+    rounds: int = ROUNDS,
+) -> PaperCoder:
+    """Train on reports and their whole codes."""
+    columns = vocabulary(documents)
+    if not columns:
+        raise TooLittleData("The coded reports have no words to learn from.")
+    X = term_matrix(documents, columns)
+    parts = [scheme.parts(code) for code in codes]
+    trees: dict[str, TreeBoost] = {}
+    for axis in scheme.axes:
+        nodes = [part[axis] for part in parts]
+        trees[axis] = _tree(scheme, axis, rounds, n_jobs).fit(X, nodes, first_level=trees.get(scheme.axes[0]))
+    # Only pivots matter from here on, so the model need not hold the reports' other words.
+    pivots = np.unique(np.concatenate([[0], *(tree.coef_.indices for tree in trees.values())]))
+    for tree in trees.values():
+        tree.restore(tree.nodes_, tree.parents_, tree.coef_[:, pivots], tree.intercept_)
+    all_stems = list(columns)
+    return PaperCoder(scheme, [all_stems[column] for column in pivots], trees)
+
+
+def load_paper(header: Mapping[str, Any], arrays: Mapping[str, np.ndarray]) -> PaperCoder:
+    try:
+        scheme, trees = Scheme.from_json(header["scheme"]), {}
+        for axis in scheme.axes:
+            nodes = header["nodes"][axis]
+            entries = (arrays[f"{axis}_weights"], (arrays[f"{axis}_rows"], arrays[f"{axis}_columns"]))
+            coef = sparse.csr_array(entries, shape=(len(nodes), len(header["stems"])))
+            trees[axis] = _tree(scheme, axis).restore(
+                nodes, arrays[f"{axis}_parents"], coef, arrays[f"{axis}_intercept"]
+            )
+        return PaperCoder(scheme, header["stems"], trees)
+    except (IndexError, KeyError, TypeError, ValueError) as error:
+        raise BadModelFile("The model file is damaged.") from error
