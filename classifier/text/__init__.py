@@ -1,11 +1,12 @@
 """Sections, sentences and words of radiology reports."""
 
 from classifier.text.birads import birads
-from classifier.text.headers import SECTION_KINDS, normalise_header
+from classifier.text.headers import LABEL, SECTION_KINDS, normalise_header
 from classifier.text.languages import LANGUAGES, detect_language
 from classifier.text.split import Split, paragraphs, read_document, split_report
 
 __all__ = [
+    "LABEL",
     "LANGUAGES",
     "SECTION_KINDS",
     "Split",

@@ -1,19 +1,149 @@
-"""Section headers."""
+"""What a header's words mean. Headers of every language count in every report, its own language's first."""
 
+import re
+from difflib import get_close_matches
+from functools import cache, lru_cache
+
+from classifier.document import CONCLUSION, FINDINGS, HISTORY
 from classifier.text.folding import words
+from classifier.text.languages import LANGUAGES, in_any_language, phrases
 
+RECOMMENDATION = "recommendation"
+ADDENDUM = "addendum"
+TECHNIQUE = "technique"
+COMPARISON = "comparison"
+SIGNATURE = "signature"
+OTHER = "other"
 SECTION_KINDS = (
-    "history",
-    "findings",
-    "conclusion",
-    "recommendation",
-    "addendum",
-    "technique",
-    "comparison",
-    "signature",
-    "other",
+    HISTORY,
+    FINDINGS,
+    CONCLUSION,
+    RECOMMENDATION,
+    ADDENDUM,
+    TECHNIQUE,
+    COMPARISON,
+    SIGNATURE,
+    OTHER,
 )
+
+LABEL = "label"
+"""In a study's own map: these words open no section and stay in their sentence, as "Liver:" does."""
+
+# Headers whose kind depends on where they stand. The language files explain the first three.
+DIAGNOSIS = "diagnosis"
+READING = "reading"
+ORIGINAL = "original"
+FINDINGS_AND_CONCLUSION = "findings and conclusion"
+
+# A header that names two kinds ("Technique and findings") takes the earlier of them.
+_PRECEDENCE = (
+    ADDENDUM,
+    CONCLUSION,
+    FINDINGS,
+    READING,
+    HISTORY,
+    DIAGNOSIS,
+    RECOMMENDATION,
+    TECHNIQUE,
+    COMPARISON,
+)
+_PLURAL = re.compile(r"\((?:s|es|en|i)\)", re.IGNORECASE)
+_LEVEL = re.compile(r"[ctlsd]?\d+")
+_LONGEST_NAME = 4
+_SHORTEST_MISSPELLING = 8
 
 
 def normalise_header(header: str) -> str:
-    return " ".join(words(header))
+    """The form under which a header is looked up: `** Impresión(es): **` gives `impresion`."""
+    return " ".join(words(_PLURAL.sub("", header)))
+
+
+@cache
+def _kinds(language: str) -> dict[str, str]:
+    return {
+        name: kind
+        for code in sorted(LANGUAGES, key=lambda code: code == language)
+        for kind in (*SECTION_KINDS, DIAGNOSIS, READING, ORIGINAL)
+        for name in phrases(code, f"headers.{kind}")
+    }
+
+
+@cache
+def title_words(language: str) -> frozenset[str]:
+    """The words of which the names of examinations and organs are made."""
+    keys = ("titles.exams", "titles.details", "titles.organs", "sides.left", "sides.right", "sides.both")
+    return phrases(language, "stop_words").union(*(phrases(language, key) for key in keys))
+
+
+@cache
+def _qualifiers(language: str) -> frozenset[str]:
+    return (title_words(language) | in_any_language("headers.qualifiers")) - {"other", "without"}
+
+
+@cache
+def _long_words(language: str) -> list[str]:
+    names = (
+        name
+        for kind in (FINDINGS, CONCLUSION, RECOMMENDATION)
+        for name in phrases(language, f"headers.{kind}")
+    )
+    return sorted({word for name in names for word in name.split() if len(word) >= _SHORTEST_MISSPELLING})
+
+
+def _respelled(word: str, language: str) -> str:
+    if len(word) < _SHORTEST_MISSPELLING - 1 or word in _kinds(language) or word in _qualifiers(language):
+        return word
+    near = [
+        known for known in _long_words(language) if known[0] == word[0] and abs(len(known) - len(word)) < 2
+    ]
+    return next(iter(get_close_matches(word, near, n=1, cutoff=0.87)), word)
+
+
+def exact_kind(name: str, language: str) -> str | None:
+    return _kinds(language).get(name)
+
+
+@lru_cache(maxsize=4096)
+def header_kind(name: str, language: str) -> str | None:
+    """The kind of a normalised header, which may be compound, qualified ("CT findings") or misspelt."""
+    kinds = _kinds(language)
+    if name in kinds:
+        return kinds[name]
+    parts = [_respelled(word, language) for word in name.split()]
+    if parts and kinds.get(parts[0]) == ADDENDUM:
+        return ADDENDUM
+    named = set()
+    while parts:
+        for length in range(min(_LONGEST_NAME, len(parts)), 0, -1):
+            if kind := kinds.get(" ".join(parts[:length])):
+                # "Abdominal examination:" and "CT with contrast:" label findings as often as not.
+                if kind != TECHNIQUE or parts[0] not in _qualifiers(language) | {"dose"}:
+                    named.add(kind)
+                break
+        else:
+            if parts[0] not in _qualifiers(language) and not parts[0].isdigit():
+                return None
+        del parts[:length]
+    if {FINDINGS, CONCLUSION} <= named:
+        return FINDINGS_AND_CONCLUSION
+    return next((kind for kind in _PRECEDENCE if kind in named), None)
+
+
+def is_organ_label(name: str, language: str) -> bool:
+    """Whether a normalised label names only anatomy or an examination: "left kidney", "l4 5", "ct pelvis"."""
+    known = title_words(language)
+    return all(word in known or _LEVEL.fullmatch(word) for word in name.split())
+
+
+def is_title(line: str, language: str) -> bool:
+    """Whether a line names an examination and says nothing about it."""
+    parts = words(line)
+    if phrases(language, "titles.exams").isdisjoint(parts[:6]) or parts[0] in phrases(
+        language, "negation.before"
+    ):
+        return False
+    known = title_words(language)
+    strange = sum(word not in known and not word.isdigit() for word in parts)
+    if line.rstrip(" -").endswith(".") or ":" in line.rstrip(": "):
+        return strange == 0
+    return strange <= len(parts) * (0.4 if line.isupper() else 0.2)

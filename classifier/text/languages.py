@@ -56,3 +56,16 @@ def detect_language(text: str, default: str = "en") -> str:
             scores[language] += weight
     best = max(LANGUAGES, key=scores.__getitem__)
     return best if scores[best] > scores[default] + 6 else default
+
+
+@cache
+def in_any_language(*keys: str) -> frozenset[str]:
+    """The lists of these keys from every language, for the parts of a report that borrow foreign words."""
+    return frozenset().union(*(phrases(language, key) for language in LANGUAGES for key in keys))
+
+
+@cache
+def openers(language: str) -> frozenset[str]:
+    """Small words that take a capital only because they open a sentence: "The", "No", "Kein"."""
+    negations = {phrase.split()[0] for phrase in phrases(language, "negation.before")}
+    return phrases(language, "stop_words") | negations

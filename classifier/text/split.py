@@ -1,22 +1,15 @@
 """A report's text as sections, sentences and paragraphs."""
 
-import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 
-from classifier.document import LINKABLE, Document, Section, Sentence
-from classifier.text.headers import normalise_header
-from classifier.text.languages import detect_language
-
-_KINDS = {
-    "history": "history|indication|clinical history|clinique|quesito diagnostico",
-    "findings": "findings|description|referto|resultats|befund|hallazgos",
-    "conclusion": "impression|conclusion|conclusioni|beurteilung|conclusion y valoracion",
-    "technique": "exam|technique",
-    "comparison": "comparison",
-    "recommendation": "recomendaciones|recommendation",
-}
-_HEADERS = {header: kind for kind, names in _KINDS.items() for header in names.split("|")}
+from classifier.document import CONCLUSION, LINKABLE, Document, Section, Sentence
+from classifier.text.languages import detect_language, setting
+from classifier.text.lines import LABEL_START, LINE_BREAK, has_blank_line
+from classifier.text.marks import find_marks
+from classifier.text.sections import find_sections
+from classifier.text.sentences import sentence_spans
 
 
 @dataclass(frozen=True, slots=True)
@@ -27,22 +20,28 @@ class Split:
     unknown_headers: tuple[str, ...] = ()
 
 
-def split_report(text: str, language: str | None = None, headers: Mapping[str, str] | None = None) -> Split:
-    known = {**_HEADERS, **(headers or {})}
-    marks = [(0, 0, "findings")]
-    for match in re.finditer(r"(?:^|(?<=\. ))(\w[\w ]{1,40}):", text, re.M):
-        if kind := known.get(normalise_header(match[1])):
-            marks.append((match.start(), match.end(), kind))
-    ends = [mark[0] for mark in marks[1:]] + [len(text)]
-    sections = tuple(Section(s, b, e, k) for (s, b, k), e in zip(marks, ends, strict=True) if e > s)
-    pattern = re.compile(r"(?:\d\. )?(\w.*?)(?:(?<=\.)(?= )|[ \r]*$)", re.M)
+def split_report(
+    text: str,
+    language: str | None = None,
+    headers: Mapping[str, str] | None = None,
+    also_linkable: Collection[str] = (),
+) -> Split:
+    """Find a report's sections and linkable sentences.
+
+    `headers` maps normalised headers to one of `SECTION_KINDS` or to `LABEL`, and overrules the language files.
+    The sentences of the kinds in `also_linkable`, such as recommendations, count as conclusions.
+    """
+    language = language or detect_language(text)
+    setting(language, "name")  # refuses an unknown language even where the text is empty
+    marks, unknown = find_marks(text, language, headers or {})
+    sections = find_sections(text, marks, language)
     sentences = tuple(
-        Sentence(*match.span(1), section.kind)
+        Sentence(start, end, section.kind if section.kind in LINKABLE else CONCLUSION)
         for section in sections
-        if section.kind in LINKABLE
-        for match in pattern.finditer(text, section.body, section.end)
+        if section.kind in LINKABLE or section.kind in also_linkable
+        for start, end in sentence_spans(text, section.body, section.end, language)
     )
-    return Split(sentences, sections, language or detect_language(text))
+    return Split(sentences, sections, language, unknown)
 
 
 def read_document(text: str, language: str | None = None) -> Document:
@@ -51,9 +50,16 @@ def read_document(text: str, language: str | None = None) -> Document:
 
 
 def paragraphs(text: str, sentences: Sequence[Sentence]) -> list[int]:
+    """The paragraph of each sentence, counted from 0. A list item is a paragraph; a wrapped line is not."""
+    wrapped = any(
+        LINE_BREAK.search(text[start:end].rpartition(":")[2].lstrip()) for start, end, _ in sentences
+    )
     numbers = [0] if sentences else []
-    for before, after in zip(sentences, sentences[1:], strict=False):
-        numbers.append(
-            numbers[-1] + (before.section != after.section or "\n" in text[before.end : after.start])
-        )
+    for above, below in pairwise(sentences):
+        gap = text[above.end : below.start]
+        if above.section != below.section or gap.strip() or has_blank_line(text, above.end, below.start):
+            opens = True
+        else:
+            opens = bool(LINE_BREAK.search(gap) and (not wrapped or LABEL_START.match(text, below.start)))
+        numbers.append(numbers[-1] + opens)
     return numbers

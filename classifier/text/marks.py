@@ -1,0 +1,216 @@
+"""The places in a report where a header stands, as opposed to a header's word in a sentence."""
+
+import re
+from collections.abc import Iterator, Mapping
+from functools import cache, lru_cache
+from typing import NamedTuple
+
+from classifier.document import CONCLUSION, FINDINGS, HISTORY
+from classifier.text import headers
+from classifier.text.folding import words
+from classifier.text.headers import exact_kind, header_kind, is_organ_label, normalise_header
+from classifier.text.languages import in_any_language, phrases
+from classifier.text.lines import MARKER, has_blank_line, is_cut_short, is_finished, line_spans
+
+
+class Mark(NamedTuple):
+    """A header at `text[start:body]`. With no kind it is a label that opens a line and no section."""
+
+    start: int
+    body: int
+    kind: str | None
+    name: str = ""
+
+
+_LONGEST_HEADER = 70
+_COLON = re.compile(r"[:：](?:(?<!\d.)|(?!\d))(?:[*_]{1,3}(?!\w)|-(?=\s))?")
+_BOUNDARY = re.compile(r"[.!?][)\"”]?-?\s+|(?<=[a-z]{2})\.(?=[A-Z])|[:;|]\s*|\t+| {2,}")
+_LAST_WORDS = re.compile(r"\s(?=[^\W\d_])")
+_SENTENCE_START = re.compile(r"[.!?]-?\s+")
+_RUN_IN = re.compile(
+    r"[*_#\[ ]{0,6}([^\W\d_][^\W\d_]*(?: [^\W\d_]+){0,3}?)"
+    r"(?: ?[-–—=]{1,2} |[–—;]|(?P<loose>\. |\*\*|\] |-(?=[A-Z][a-z])| {1,8}(?=[A-Z][a-z ]|1[.)])|\t))"
+)
+_SHOUTED = re.compile(r"[A-ZÀ-Þ]{6}")
+_NUMBERING = re.compile(r"^\W*(?:\d{1,2}|[IVX]{1,4}|[A-F])[.)]\s+")
+_MAIN = (FINDINGS, CONCLUSION, headers.FINDINGS_AND_CONCLUSION)
+_PLAIN = (*_MAIN, HISTORY, headers.TECHNIQUE, headers.COMPARISON, headers.RECOMMENDATION, headers.ADDENDUM)
+
+
+@lru_cache(maxsize=4096)
+def _name(header: str) -> str:
+    return normalise_header(_NUMBERING.sub("", header))
+
+
+@cache
+def _signed() -> tuple[frozenset[str], tuple[str, ...]]:
+    """The first three letters of the phrases that open a signature, for a quick refusal, and the phrases."""
+    signed = in_any_language("sentences.signed")
+    beginnings = {phrase[:3] for phrase in signed} | {"e-s"}
+    return frozenset(beginnings), tuple(f"{phrase} " for phrase in signed)
+
+
+def _opens_signature(text: str, start: int) -> bool:
+    beginnings, signed = _signed()
+    opening = text[start : start + 60].lstrip("*_-=[(< ")
+    if opening[:3].lower() not in beginnings or not opening[0].isupper():
+        return False
+    return (" ".join(words(opening)) + " ").startswith(signed)
+
+
+def _is_doctors_name(line: str, language: str) -> bool:
+    """ "Dr. A. Reader" or "A READER, M.D.", alone on a line."""
+    parts = words(line)
+    doctors = phrases(language, "sentences.doctors")
+    if not 1 < len(parts) < 8 or doctors.isdisjoint((parts[0], parts[-1], " ".join(parts[-2:]))):
+        return False
+    if parts[0] not in doctors and "," not in line:
+        return False
+    capitals = all(word[0].isupper() or word in ("med.", "de", "von") for word in line.split())
+    return capitals and phrases(language, "stop_words").isdisjoint(part for part in parts if len(part) > 2)
+
+
+class _Reader:
+    def __init__(self, text: str, language: str, own: Mapping[str, str]) -> None:
+        self.text, self.language, self.own = text, language, own
+
+    def kind(self, name: str, exact: bool = False) -> str | None:
+        return self.own.get(name) or (exact_kind if exact else header_kind)(name, self.language)
+
+    def bare(self, line: str, fresh: bool) -> tuple[str | None, str]:
+        """A line that holds a header and nothing else, without a colon."""
+        name = _name(line)
+        if not name or name.split()[0] in phrases(self.language, "stop_words") - {"in", "en", "au", "il"}:
+            return self.own.get(name), name
+        kind = self.kind(name, exact=is_finished(line))
+        if kind == headers.ADDENDUM or name in self.own:
+            return (kind if fresh or not line.islower() else None), name
+        listed = MARKER.match(line) and not _NUMBERING.match(line) and line[0] != line[-1]
+        if listed or (not fresh and (line.islower() or is_finished(line))):
+            return None, name
+        # "Follow-up." and "Correction" may be all that a sentence says.
+        if kind not in _MAIN and (is_finished(line) or _NUMBERING.match(line)) and not line.isupper():
+            return None, name
+        if kind == headers.OTHER and not line.isupper():
+            return None, name
+        return kind, name
+
+    def run_in(self, start: int, end: int) -> Mark | None:
+        """A header parted from its text by a dash, or by nothing but its capitals."""
+        match = _RUN_IN.match(self.text, start, min(end, start + _LONGEST_HEADER))
+        if not match or not match[1][0].isupper():
+            return None
+        name = _name(match[1])
+        kind = self.kind(name, exact=True)
+        if not kind or (kind not in _PLAIN and name not in self.own):
+            return None
+        if match["loose"] and match["loose"] not in ("**", "] ", "\t"):
+            rest = self.text[match.end() : match.end() + 20]
+            if not match[1].isupper() or (rest.isupper() and match["loose"] != ". " and rest[0] != "1"):
+                return None
+        return Mark(start, match.end(), kind, name)
+
+    def before_colon(self, line_start: int, floor: int, colon: re.Match[str], fresh: bool) -> Mark | None:
+        text = self.text
+        start = max(floor, colon.start() - _LONGEST_HEADER)
+        if start == line_start:
+            name = _name(text[start : colon.start()])
+            if (kind := self.kind(name)) and (fresh or name in self.own or not text[start].islower()):
+                return Mark(start, colon.end(), kind, name)
+        opens = start == floor
+        for boundary in _BOUNDARY.finditer(text, start, colon.start()):
+            if boundary.end() < colon.start():
+                start, opens = boundary.end(), True
+        header = text[start : colon.start()]
+        name = _name(header) if opens else ""
+        if name and start != line_start and (kind := self.kind(name)):
+            if kind in _PLAIN or name in self.own or not header.islower():
+                return Mark(start, colon.end(), kind, name)
+        if mark := self.mid_sentence(start, colon):
+            return mark
+        return Mark(start, colon.end(), None, name) if name and start == line_start and fresh else None
+
+    def mid_sentence(self, start: int, colon: re.Match[str]) -> Mark | None:
+        """A header that follows a sentence without a stop: "no effusion IMPRESSION: normal"."""
+        for space in list(_LAST_WORDS.finditer(self.text, start, colon.start()))[-3:]:
+            header = self.text[space.end() : colon.start()]
+            before = self.text[start : space.start()].rstrip()
+            name = _name(header)
+            kind = self.kind(name, exact=True)
+            if not header[0].isupper() or not before or (kind not in _PLAIN and name not in self.own):
+                continue
+            if is_cut_short(before, self.language):
+                return None
+            stands_out = header.isupper() and not before.isupper()
+            # "Other Findings:" is one label, whereas "Chest pain Findings:" is not.
+            if stands_out or (
+                kind in _MAIN and len(before.split()) > 1 and (kind != FINDINGS or not before.istitle())
+            ):
+                if stands_out or kind != FINDINGS or self.text[start - 2 : start].strip().endswith(":"):
+                    return Mark(space.end(), colon.end(), kind, name)
+        return None
+
+    def line(self, start: int, end: int, fresh: bool) -> Iterator[Mark]:
+        """The marks of one line. It is `fresh` unless it seems to carry on the line above."""
+        text = self.text
+        line = text[start:end]
+        floor = start
+        if _opens_signature(text, start) and (fresh or ":" in line):
+            yield Mark(start, start, headers.SIGNATURE)
+            return
+        if len(line) <= _LONGEST_HEADER and ":" not in line:
+            kind, name = self.bare(line, fresh)
+            if kind:
+                yield Mark(start, end, kind, name)
+                return
+            if fresh and _is_doctors_name(line, self.language):
+                yield Mark(start, start, headers.SIGNATURE)
+                return
+            if (
+                fresh
+                and line.isupper()
+                and line[-1].isalpha()
+                and line[0].isalpha()
+                and len(name.split()) < 5
+            ):
+                yield Mark(start, end, None, name)
+                return
+        if fresh and (mark := self.run_in(start, end)):
+            yield mark
+            floor = mark.body
+        for colon in _COLON.finditer(text, floor, end):
+            if mark := self.before_colon(start, floor, colon, fresh):
+                yield mark
+            floor = colon.end()
+        for stop in _SENTENCE_START.finditer(text, start, end):
+            if _opens_signature(text, stop.end()):
+                yield Mark(stop.end(), stop.end(), headers.SIGNATURE)
+            elif _SHOUTED.match(text, stop.end()) and (mark := self.run_in(stop.end(), end)):
+                yield mark
+
+
+def find_marks(text: str, language: str, own: Mapping[str, str]) -> tuple[list[Mark], tuple[str, ...]]:
+    """A report's headers and line-opening labels in order, and the names of the labels that are not known."""
+    reader = _Reader(text, language, own)
+    found: list[Mark] = []
+    above, above_end = "", 0
+    for start, end in line_spans(text, 0, len(text)):
+        fresh = (
+            not above
+            or is_finished(above)
+            or has_blank_line(text, above_end, start)
+            or not (is_cut_short(above, language) or (len(above) > 45 and text[start].islower()))
+        )
+        found.extend(reader.line(start, end, fresh))
+        above, above_end = text[start:end], end
+
+    marks: list[Mark] = []
+    unknown: dict[str, None] = {}
+    for mark in sorted(found, key=lambda mark: (mark.start, -mark.body)):
+        if marks and (mark.start < marks[-1].body or mark.start == marks[-1].start):
+            continue
+        if mark.kind is None and len(mark.name.split()) <= 5 and not is_organ_label(mark.name, language):
+            if text[mark.start].isalpha() and not any(map(str.isdigit, mark.name)):
+                unknown[mark.name] = None
+        marks.append(mark._replace(kind=None) if mark.kind == headers.LABEL else mark)
+    return marks, tuple(unknown)

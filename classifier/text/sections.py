@@ -1,0 +1,223 @@
+"""A report's sections: those that its headers open, and those that it leaves without one."""
+
+from collections.abc import Iterator
+
+from classifier.document import CONCLUSION, FINDINGS, HISTORY, Section
+from classifier.text import headers
+from classifier.text.assessment import mentions
+from classifier.text.folding import words
+from classifier.text.headers import (
+    ADDENDUM,
+    COMPARISON,
+    OTHER,
+    RECOMMENDATION,
+    SIGNATURE,
+    TECHNIQUE,
+    is_title,
+)
+from classifier.text.languages import phrases
+from classifier.text.lines import (
+    LINE_BREAK,
+    has_blank_line,
+    is_cut_short,
+    is_finished,
+    item_number,
+    line_spans,
+    list_marker,
+)
+from classifier.text.marks import Mark
+from classifier.text.sentences import sentence_spans
+
+_UNHEADED = "unheaded"
+_ASIDES = (TECHNIQUE, COMPARISON, OTHER, SIGNATURE)
+_OPENING = (HISTORY, TECHNIQUE, COMPARISON, FINDINGS)
+_LONGEST_TITLE = 200
+
+
+def _settle_kinds(marks: list[Mark]) -> list[Mark]:
+    """Give the headers that depend on their place a kind, and keep an addendum's own headers inside it."""
+    last = {mark.kind: index for index, mark in enumerate(marks)}
+    seen: set[str | None] = set()
+    settled: list[Mark] = []
+    for index, mark in enumerate(marks):
+        kind = mark.kind
+        ahead = {other for other, place in last.items() if place > index}
+        if settled and settled[-1].kind == ADDENDUM and kind not in (ADDENDUM, SIGNATURE, headers.ORIGINAL):
+            if CONCLUSION in seen or headers.ORIGINAL in ahead:
+                continue
+        if kind == headers.ORIGINAL:
+            kind = _UNHEADED if FINDINGS not in seen and CONCLUSION not in seen else OTHER
+        elif kind == headers.FINDINGS_AND_CONCLUSION:
+            kind = FINDINGS if CONCLUSION in last else CONCLUSION
+        elif kind == headers.DIAGNOSIS:
+            before_body = FINDINGS not in seen and CONCLUSION in last and CONCLUSION not in seen
+            kind = HISTORY if before_body else CONCLUSION
+        elif kind == headers.READING:
+            if FINDINGS not in seen or CONCLUSION in ahead:
+                kind = FINDINGS
+            else:
+                kind = OTHER if CONCLUSION in seen else CONCLUSION
+        seen.add(kind)
+        settled.append(mark._replace(kind=kind) if kind != mark.kind else mark)
+    return settled
+
+
+def _unheaded(text: str, section: Section, has_findings: bool, language: str) -> Iterator[Section]:
+    """Text under no header: a letterhead and a title, and then the findings or a line of history."""
+    start, body, end, _ = section
+    lines = line_spans(text, body, end)
+    position = 0
+    for index, (first, last) in enumerate(lines[:8]):
+        line = text[first:last]
+        wraps = index + 1 < len(lines) and text[lines[index + 1][0]].islower()
+        if (
+            len(line) < _LONGEST_TITLE
+            and not wraps
+            and is_title(line, language)
+            and not is_cut_short(line, language)
+        ):
+            if has_findings or index + 1 < len(lines):
+                position = index + 1
+                if line.endswith(":") and not has_findings:
+                    break
+        elif is_finished(line) or wraps or len(line) > 60 or position:
+            break
+    rest = lines[position][0] if position < len(lines) else end
+    if position:
+        yield Section(start, body, rest, TECHNIQUE)
+        start = body = rest
+    kind = FINDINGS
+    if has_findings:
+        prose = text[body:end].rstrip()
+        about_patient = not phrases(language, "sentences.history_words").isdisjoint(words(prose))
+        kind = HISTORY if about_patient and is_finished(prose) and ":" not in prose else OTHER
+    yield Section(start, body, end, kind if position < len(lines) else OTHER)
+
+
+def _end_of_entry(text: str, section: Section, by_line: bool, language: str) -> int | None:
+    """Where the text resumes after a section that usually takes one paragraph, or `by_line` one line."""
+    lines = line_spans(text, section.body, section.end)
+    gaps = [(above[1], below[0]) for above, below in zip(lines, lines[1:], strict=False)]
+    for gap in gaps:
+        if has_blank_line(text, *gap):
+            return gap[1]
+    if not by_line or not lines:
+        return None
+    sentences = list(sentence_spans(text, section.body, section.end, language))
+    for above, below in zip(sentences, sentences[1:], strict=False):
+        if LINE_BREAK.search(text, above[1], below[0]) and text[above[1] : below[0]].isspace():
+            return below[0]
+    if section.kind == COMPARISON and len(sentences) > 1 and not LINE_BREAK.search(text.strip()):
+        return sentences[1][0]
+    return None
+
+
+def _resumed_list(text: str, conclusion: Section, aside: Section, language: str) -> int | None:
+    """Where a conclusion's numbered list goes on after one item's recommendation."""
+
+    def numbered(section: Section) -> list[tuple[int, int]]:
+        spans = line_spans(text, section.body, section.end)
+        found = ((first, item_number(list_marker(text, first, last, language))) for first, last in spans)
+        return [(first, number) for first, number in found if number]
+
+    after = numbered(aside)
+    before = numbered(conclusion) if after else []
+    return after[0][0] if before and after[0][1] == before[-1][1] + 1 else None
+
+
+def _next_exam(
+    text: str, section: Section, following: str | None, labels: list[Mark], language: str
+) -> Section | None:
+    """The start of a combined report's second examination, where it has no header that we know."""
+    if following == CONCLUSION:
+        for label in labels:
+            if section.body < label.start < section.end and is_title(label.name, language):
+                if text[section.body : label.start].strip():
+                    return Section(label.start, label.start, section.end, FINDINGS)
+    elif following in _OPENING:
+        lines = line_spans(text, section.body, section.end)
+        if len(lines) > 1:
+            line = text[slice(*lines[-1])]
+            if line[0].isupper() and not is_finished(line) and is_title(line, language):
+                return Section(lines[-1][0], lines[-1][0], section.end, TECHNIQUE)
+    return None
+
+
+def _assessments(text: str, section: Section, inline: bool, language: str) -> Iterator[Section]:
+    """The section with its BI-RADS lines taken out as conclusions."""
+    start, body, end, kind = section
+    places = {mention.start for mention in mentions(text, body, end)}
+    spans = list(sentence_spans(text, body, end, language)) if places else []
+    opened = None
+    for index, (first, last) in enumerate(spans):
+        above = spans[index - 1][1] if index else section.start
+        new_line = LINE_BREAK.search(text, above, first) is not None
+        if opened is not None and new_line:
+            yield Section(opened, opened, above, CONCLUSION)
+            start = body = above
+            opened = None
+        if opened is None and (new_line or inline) and _is_assessment(text, first, last, places, language):
+            opened = above if index else body
+            yield Section(start, body, opened, kind)
+    yield Section(start, body, end, kind) if opened is None else Section(opened, opened, end, CONCLUSION)
+
+
+def _is_assessment(text: str, first: int, last: int, places: set[int], language: str) -> bool:
+    """Whether a sentence opens with its category: "BI-RADS 2", "Left breast: ACR BI-RADS 4"."""
+    place = next((place for place in range(first, min(last, first + 40)) if place in places), None)
+    if place is None:
+        return False
+    allowed = headers.title_words(language) | phrases(language, "birads.fillers") | {"acr"}
+    return all(word in allowed for word in words(text[first:place]))
+
+
+def find_sections(text: str, marks: list[Mark], language: str) -> tuple[Section, ...]:
+    """Sections in order. They do not overlap, and only white space lies outside them."""
+    labels = [mark for mark in marks if mark.kind is None][:200]
+    opening = _settle_kinds([mark for mark in marks if mark.kind])
+    if not opening or text[: opening[0].start].strip():
+        opening.insert(0, Mark(0, 0, _UNHEADED))
+    ends = [mark.start for mark in opening[1:]] + [len(text)]
+    headed = [
+        Section(mark.start, mark.body, end, mark.kind or OTHER)
+        for mark, end in zip(opening, ends, strict=True)
+    ]
+    last = {section.kind: index for index, section in enumerate(headed)}
+
+    sections: list[Section] = []
+    current = None  # the last of the report's main parts to have begun
+    for index, section in enumerate(headed):
+        kind = section.kind
+        following = headed[index + 1].kind if index + 1 < len(headed) else None
+        findings_ahead = last.get(FINDINGS, -1) > index
+        parts = [section]
+        if kind == _UNHEADED:
+            letterhead = following in _OPENING and not is_finished(text[section.body : section.end].rstrip())
+            parts = list(_unheaded(text, section, findings_ahead or letterhead, language))
+        elif kind in (*_ASIDES, HISTORY) and current != CONCLUSION and following != FINDINGS:
+            closes_front = following not in (*_OPENING, OTHER)
+            if current == FINDINGS or (not findings_ahead and (closes_front or kind != HISTORY)):
+                cut = _end_of_entry(text, section, closes_front and kind != SIGNATURE, language)
+                if cut is not None and (kind != SIGNATURE or current is None):
+                    rest = Section(cut, cut, section.end, FINDINGS)
+                    parts = [section._replace(end=cut), *_unheaded(text, rest, False, language)]
+        elif kind in (FINDINGS, CONCLUSION, RECOMMENDATION):
+            after = None
+            if kind == RECOMMENDATION and sections and sections[-1].kind == CONCLUSION:
+                if cut := _resumed_list(text, sections[-1], section, language):
+                    after = Section(cut, cut, section.end, CONCLUSION)
+            if after is None and (kind != FINDINGS or following in _OPENING):
+                after = _next_exam(text, section, following, labels, language)
+            if after:
+                parts = [section._replace(end=after.start), after]
+        for part in parts:
+            if part.kind in (FINDINGS, CONCLUSION) and (kind != _UNHEADED or following not in _OPENING):
+                current = part.kind
+            if part.kind in (FINDINGS, RECOMMENDATION):
+                inline = part.kind == RECOMMENDATION or CONCLUSION not in last
+                sections.extend(_assessments(text, part, inline, language))
+            else:
+                sections.append(part)
+        if kind == CONCLUSION and FINDINGS not in last and following in _OPENING and index == 0:
+            current = None
+    return tuple(section for section in sections if text[section.start : section.end].strip())

@@ -1,0 +1,220 @@
+"""The sentences of one section."""
+
+import re
+from collections.abc import Iterator
+from functools import cache, lru_cache
+
+from classifier.text.folding import words
+from classifier.text.languages import in_any_language, openers, phrases, setting
+from classifier.text.lines import BULLETS, LINE_BREAK, Span, blocks, item_number, list_marker
+
+# Every alternative matches once it has begun, so a long run of stops is read only once.
+_CANDIDATE = re.compile(rf"[.!?…{BULLETS})](?:(?<=[.!?…])[.!?…]*(?: \.(?!\w))*[)\]\"'”’»]*(?:-(?!\S))?)?")
+_SPACE = re.compile(r"[\s\ufeff\u200b]*")
+_STRAY = re.compile(r"(?:[\s\ufeff\u200b:;,]|\.(?!\d)|[-=_*]{3,})*")
+_ALPHANUMERIC = re.compile(r"[^\W_]")
+_NEXT_WORD = re.compile(r"[(\[\"'“‘«¿¡]*([^\W_]{0,30})")
+_ITEM_NUMBER = re.compile(r"\s(\(?\d{1,2})$")
+_DOTTED = re.compile(r"(?<![^\W\d])(?:[^\W\d_]{1,4}\.\s?){0,2}[^\W\d_]+$")
+_NAME_SO_FAR = re.compile(r"\b(?:Dra?|Dott|Prof|Pr)\.?(?: [A-Z]\w*\.?){1,2}$")
+_CAPITAL_LABEL = re.compile(r"(?<=[a-zà-ÿ])\s+(?=[A-ZÀ-Þ]{3}[A-ZÀ-Þ /]{0,30}:\s)")
+_LONGEST_ASIDE = 120
+_LONGEST_LABEL_WORDS = 5
+
+_NEVER, _SELDOM, _OFTEN = "never_end", "seldom_end", "often_end"
+
+
+@cache
+def _abbreviations(language: str) -> dict[str, str]:
+    return {name: how for how in (_OFTEN, _SELDOM, _NEVER) for name in phrases(language, f"sentences.{how}")}
+
+
+@cache
+def _last_parts(language: str) -> frozenset[str]:
+    return frozenset(name.split()[-1] for name in _abbreviations(language))
+
+
+@lru_cache(maxsize=8192)
+def _plain(word: str) -> str:
+    return " ".join(words(word))
+
+
+def _abbreviation(before: str, following: str, language: str) -> str | None:
+    """How readily the abbreviation that ends `before` ends a sentence; None if there is none."""
+    dotted = _DOTTED.search(before)
+    if not dotted:
+        return None
+    parts = _plain(dotted[0]).split()
+    known = _abbreviations(language)
+    if len(following) == 1 and f"{parts[-1]} {following.lower()}" in known:
+        return _NEVER  # the first half of "z. B."
+    for first in range(len(parts)):
+        if how := known.get(" ".join(parts[first:])):
+            # "MR." and "MS." are an examination and a disease; "Ca." is a carcinoma after a hyphen.
+            acronym = dotted[0][-2:].isupper() and len(parts[-1]) > 1 and not before.isupper()
+            if (
+                (acronym and first == len(parts) - 1)
+                or before[: dotted.start()].endswith("-")
+                and how == _NEVER
+            ):
+                return _OFTEN
+            return how
+    if len(parts[-1]) > 1:
+        return None
+    return _SELDOM if _NAME_SO_FAR.search(before) else _OFTEN
+
+
+def _is_ordinal(before: str, following: str, language: str) -> bool:
+    """German "der 5. Rippe"."""
+    if not phrases(language, "sentences.after_ordinals"):
+        return False
+    parts = words(before)
+    if not parts or not parts[-1].isdecimal() or len(parts[-1]) > 2:
+        return False
+    if following[:1].islower() or _plain(following) in phrases(language, "sentences.after_ordinals"):
+        return True
+    return len(parts) > 1 and parts[-2] in phrases(language, "sentences.before_ordinals")
+
+
+def _ends_sentence(text: str, start: int, stop: re.Match[str], end: int, language: str) -> bool:
+    before = text[max(start, stop.start() - 30) : stop.start()]
+    last = before.rpartition(" ")[2]
+    resumes = _SPACE.match(text, stop.end(), end).end()  # type: ignore[union-attr]
+    following = _NEXT_WORD.match(text, resumes, end)[1]  # type: ignore[index]
+    if resumes == stop.end():
+        # "clear.The heart": a space was lost.
+        glued = following[:1].isupper() and len(following) > 1 and last[-3:].isalpha() and last[-3:].islower()
+        return glued and len(last) > 3 and _plain(last) not in _abbreviations(language)
+    if not before.strip() or _inside_brackets(text, start, stop.end(), end):
+        return False
+    small = following[:1].islower() and following[1:].islower() | (len(following) == 1)
+    if stop[0][0] != "." or stop[0].startswith("..."):
+        return not small
+    if len(stop[0]) > 1:
+        return not (small and stop[0][-1] in ")]")
+
+    how = None
+    if len(last) < 4 or not last.isalpha() or _plain(last) in _last_parts(language):
+        if _is_ordinal(before, following, language):
+            return False
+        if following.isdecimal() and last in ("no", "No") and not list_marker(text, resumes, end, language):
+            return False
+        how = _abbreviation(before, following, language)
+    if how == _NEVER:
+        return False
+    opens = following[:1].isupper() and _plain(following) in openers(language)
+    if how == _SELDOM:
+        on_new_line = following[:1].isupper() and _ends_short_line(text, stop.end(), resumes)
+        return opens or on_new_line or (not small and list_marker(text, resumes, end, language) is not None)
+    if not small:
+        return True
+    if how == _OFTEN:
+        return False
+    # A small letter follows: either an abbreviation that we do not know, or a careless typist.
+    if text[start].islower() or LINE_BREAK.search(text, stop.end(), resumes):
+        return True
+    if setting(language, "sentences.capital_nouns"):
+        return False
+    return len(last) > 5 or _plain(following) in phrases(language, "negation.before")
+
+
+def _ends_short_line(text: str, stop: int, resumes: int) -> bool:
+    """Whether the line ends here although there was room for more."""
+    if not LINE_BREAK.search(text, stop, resumes):
+        return False
+    return stop < 50 or LINE_BREAK.search(text, stop - 50, stop) is not None
+
+
+def _inside_brackets(text: str, start: int, position: int, end: int) -> bool:
+    opening = text.rfind("(", max(start, position - _LONGEST_ASIDE), position)
+    if opening < 0 or text.find(")", opening, position) >= 0:
+        return False
+    closing = text.find(")", position, min(end, position + _LONGEST_ASIDE))
+    return closing >= 0 and text.find("(", position, closing) < 0
+
+
+def _next_item(
+    text: str, start: int, stop: re.Match[str], end: int, number: int, language: str
+) -> int | None:
+    """Where a list item begins that follows one with no stop: "1. Cardiomegaly 2. Effusion"."""
+    item = _ITEM_NUMBER.search(text, max(start, stop.start() - 4), stop.start())
+    if not item or not text[stop.end() : stop.end() + 1].isspace():
+        return None
+    before = text[max(start, item.start() - 30) : item.start()].rstrip()
+    value = int(item[1].lstrip("("))
+    if not (before.endswith(":") if value == 1 else value == number + 1):
+        return None
+    resumes = _SPACE.match(text, stop.end(), end).end()  # type: ignore[union-attr]
+    if resumes == end or item_number(list_marker(text, resumes, end, language)) is not None:
+        return None
+    if value == 1:
+        return item.start(1) if re.search(r"\s\(?2[.)]\s", text[resumes : min(end, resumes + 500)]) else None
+    last = (words(before) or [""])[-1]
+    if last in in_any_language("sentences.counted") or _inside_brackets(text, start, item.start(), end):
+        return None
+    if last in phrases(language, "stop_words") and last not in ("and", "y", "e", "et", "und"):
+        return None
+    following = _NEXT_WORD.match(text, resumes, end)[1]  # type: ignore[index]
+    return None if _plain(following) in phrases(language, "sentences.after_ordinals") else item.start(1)
+
+
+def _skip_markers(text: str, position: int, end: int, number: int, language: str) -> tuple[int, int]:
+    """Where the next sentence's words begin, and the number of the list item that it belongs to."""
+    while position < end:
+        if (
+            text[position].isalpha()
+            and text[position + 1 : position + 2].isalpha()
+            and text[position] not in "IVXivx"
+        ):
+            break
+        position = _STRAY.match(text, position, end).end()  # type: ignore[union-attr]
+        marker = list_marker(text, position, end, language)
+        if not marker:
+            break
+        value = item_number(marker)
+        if value not in (None, 1, number + 1) and marker[0].endswith("."):
+            following = _NEXT_WORD.match(text[marker.end() : marker.end() + 30].lstrip())[1]  # type: ignore[index]
+            if _plain(following) in phrases(language, "sentences.after_ordinals"):
+                break
+        position, number = marker.end(), value or number
+    return position, number
+
+
+def _cut(text: str, start: int, end: int, language: str) -> Iterator[Span]:
+    number = 0
+    for position, block_end in blocks(text, start, end, language):
+        position, number = _skip_markers(text, position, block_end, number, language)
+        for stop in _CANDIDATE.finditer(text, position, block_end):
+            if stop.start() < position:
+                continue
+            cut = None
+            if stop[0] in BULLETS:
+                cut = stop.start()
+            elif stop[0] in ".)" and text[stop.start() - 1].isdecimal():
+                cut = _next_item(text, position, stop, block_end, number, language)
+            if cut is None and stop[0] != ")":
+                if stop.end() == block_end or _ends_sentence(text, position, stop, block_end, language):
+                    cut = stop.end()
+            if cut is not None:
+                yield position, cut
+                position = _SPACE.match(text, cut, block_end).end()  # type: ignore[union-attr]
+                position, number = _skip_markers(text, position, block_end, number, language)
+        if position < block_end:
+            yield position, block_end
+
+
+def sentence_spans(text: str, start: int, end: int, language: str) -> Iterator[Span]:
+    """The sentences of `text[start:end]`, without list markers, rules, or labels that head a list."""
+    for first, last in _cut(text, start, end, language):
+        sentence = text[first:last].rstrip()
+        if not _ALPHANUMERIC.search(sentence):
+            continue
+        if sentence[-1] == ":" and len(sentence.split()) <= _LONGEST_LABEL_WORDS:
+            continue
+        last = first + len(sentence)
+        if sentence.count(":") > 1:
+            # "LIVER: Normal SPLEEN: Enlarged"
+            for gap in _CAPITAL_LABEL.finditer(text, first + sentence.index(":"), last):
+                yield first, gap.start()
+                first = gap.end()
+        yield first, last
