@@ -1,0 +1,123 @@
+"""A seeded bootstrap over patients or reports.
+
+Every statistic here is a function of counts summed over reports. So a resample is a row of weights,
+and one matrix product gives the sums of all resamples. Row 0 is always the data as observed.
+"""
+
+import math
+from collections.abc import Hashable, Sequence
+from functools import cache
+
+import numpy as np
+from scipy.sparse import csr_array, sparray
+from scipy.special import ndtr, stdtrit
+
+from classifier.agreement.results import Estimate
+
+DRAWS = 1000
+LEAST_UNITS = 5
+MOST_UNITS = 5000
+
+
+class Bootstrap:
+    """One set of resamples, shared by every reader and every difference.
+
+    `patients` has an entry per report, None where unknown. `strata` numbers the reports: each stratum
+    keeps its size and has its own random stream, so reports that only a model shares with one reader
+    cannot move the readers' intervals. Reports of a negative stratum take no part.
+    """
+
+    def __init__(
+        self, patients: Sequence[Hashable | None], strata: np.ndarray, draws: int = DRAWS, seed: int = 0
+    ) -> None:
+        self.draws = draws
+        self.unit = np.full(len(patients), -1)
+        placed: dict[Hashable, int] = {}
+        blocks = [np.zeros((0, draws + 1), dtype=np.float32)]
+        for stratum in np.unique(strata[strata >= 0]).tolist():
+            random = np.random.default_rng([seed, stratum])
+            fresh: dict[Hashable, list[int]] = {}
+            for report in np.flatnonzero(strata == stratum).tolist():
+                key: Hashable = ("patient", patients[report]) if patients[report] else report
+                if key in placed:
+                    self.unit[report] = placed[key]
+                else:
+                    fresh.setdefault(key, []).append(report)
+            # An archive's patients are dealt into equal bundles. Bundles are as independent as
+            # patients, so the variance is the same, and the weights stay small.
+            count, first = min(len(fresh), MOST_UNITS), sum(map(len, blocks))
+            order = random.permutation(len(fresh)).tolist() if len(fresh) > count else range(count)
+            for place, (key, reports) in zip(order, fresh.items(), strict=True):
+                placed[key] = first + place % count
+                for report in reports:
+                    self.unit[report] = placed[key]
+            blocks.append(_weights(count, draws, random))
+        self._weights = np.concatenate(blocks)
+        used = np.flatnonzero(self.unit >= 0)
+        shape = (len(self._weights), len(patients))
+        self._members = csr_array(
+            (np.ones(len(used), dtype=np.float32), (self.unit[used], used)), shape=shape
+        )
+
+    def totals(self, counts: np.ndarray) -> np.ndarray:
+        """Sum `counts` (reports, k) in every resample: (k, 1 + draws)."""
+        sums = ((self._members @ counts.astype(np.float32, copy=False)).T @ self._weights).astype(float)
+        # Single precision is ample for an interval, but the figure itself should be exact.
+        sums[:, 0] = counts.sum(axis=0, dtype=float, where=(self.unit >= 0)[:, None])
+        return sums
+
+    def sparse_totals(self, counts: sparray) -> np.ndarray:
+        """The same for a sparse (reports, k) array, such as one column per code."""
+        by_unit = csr_array((self._members @ counts).T)
+        sums = (by_unit.astype(np.float32) @ self._weights).astype(float)
+        sums[:, 0] = by_unit.sum(axis=1)
+        return sums
+
+    def class_totals(self, classes: np.ndarray, count: int, reports: np.ndarray) -> np.ndarray:
+        """How many of the marked reports are in each class, in every resample: (count, 1 + draws)."""
+        used = np.flatnonzero(reports & (self.unit >= 0))
+        ones = np.ones(len(used), dtype=np.float32)
+        shape = (count, len(self._weights))
+        return csr_array((ones, (classes[used], self.unit[used])), shape=shape) @ self._weights
+
+    def units(self, reports: np.ndarray) -> int:
+        """How many independent units the marked reports make up."""
+        return int(np.count_nonzero(np.bincount(self.unit[reports] + 1)[1:]))
+
+    def estimate(self, values: np.ndarray, reports: np.ndarray, why: str) -> Estimate:
+        """`values` (1 + draws) are NaN where undefined, and `why` is the reason to give if the first is."""
+        count = int(np.count_nonzero(reports))
+        if math.isnan(values[0]):
+            return undefined(why, count)
+        found = Estimate(value=float(values[0]), low=None, high=None, reports=count, why="")
+        resampled = np.sort(values[1:][~np.isnan(values[1:])])
+        units = self.units(reports)
+        if not self.draws:
+            found["why"] = "No interval was asked for."
+        elif units < LEAST_UNITS:
+            found["why"] = f"An interval needs at least {LEAST_UNITS} reports of different patients."
+        elif len(resampled) < 0.9 * self.draws:
+            found["why"] = "No interval: the figure rests on so few reports that many resamples miss them."
+        elif resampled[-1] - resampled[0] < 1e-6:
+            found["why"] = "No interval: every resample of these reports gives the same figure."
+        else:
+            places = np.array([_tail(units), 1 - _tail(units)]) * (len(resampled) + 1) - 1
+            found["low"], found["high"] = np.interp(places, np.arange(len(resampled)), resampled).tolist()
+        return found
+
+
+def undefined(why: str, reports: int = 0) -> Estimate:
+    return Estimate(value=None, low=None, high=None, reports=reports, why=why)
+
+
+@cache
+def _tail(units: int) -> float:
+    """The plain 2.5% tails are too narrow in small studies; widen them as Student's t would."""
+    return float(ndtr(math.sqrt(units / (units - 1)) * stdtrit(units - 1, 0.025)))
+
+
+def _weights(units: int, draws: int, random: np.random.Generator) -> np.ndarray:
+    weights = np.ones((draws + 1, units), dtype=np.float32)
+    for row in weights[1:] if units else ():
+        row[:] = np.bincount(random.integers(units, size=units), minlength=units)
+    return np.ascontiguousarray(weights.T)

@@ -1,0 +1,171 @@
+"""Agreement on links between finding and conclusion sentences (Sevenster et al. 2013)."""
+
+from collections.abc import Collection, Hashable, Mapping, Sequence
+from itertools import chain
+from typing import NamedTuple
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from classifier.agreement.bootstrap import DRAWS
+from classifier.agreement.coefficients import many_readers, ratio
+from classifier.agreement.comparison import Comparison, Counts
+from classifier.agreement.panel import Panel
+from classifier.agreement.results import Analysis, Annotator, Level, Nearest
+from classifier.agreement.tables import common_tables
+from classifier.document import CONCLUSION, Document, Link
+from classifier.errors import InputError
+from classifier.text import paragraphs
+
+SENTENCES = "sentences"
+PARAGRAPHS = "paragraphs"
+
+
+class LinkedReport(NamedTuple):
+    """`answers` holds the links of those who submitted; a skip is absent, not empty.
+
+    `is_conclusion` and `paragraphs` have an entry for each sentence. No paragraph spans two sections.
+    """
+
+    answers: Mapping[str, Collection[Sequence[int]]]
+    is_conclusion: Sequence[bool]
+    paragraphs: Sequence[int]
+    patient: Hashable | None = None
+
+    @classmethod
+    def of(
+        cls, document: Document, answers: Mapping[str, Collection[Link]], patient: Hashable | None = None
+    ) -> "LinkedReport":
+        is_conclusion = [sentence.section == CONCLUSION for sentence in document.sentences]
+        return cls(answers, is_conclusion, paragraphs(document.text, document.sentences), patient)
+
+    def links(self, name: str, level: str = SENTENCES) -> set[Link]:
+        """An annotator's links. Two paragraphs are linked when any of their sentences are."""
+        place = self.paragraphs if level == PARAGRAPHS else range(len(self.is_conclusion))
+        return {(place[finding], place[conclusion]) for finding, conclusion in self.answers[name]}
+
+
+def link_agreement(
+    reports: Sequence[LinkedReport],
+    annotators: Sequence[Annotator],
+    *,
+    reference: str | None = None,
+    draws: int = DRAWS,
+    seed: int = 0,
+    detail: bool = True,
+) -> Analysis:
+    """The whole analysis; without `detail`, all but the paragraph level and the nearest readers."""
+    panel = Panel(annotators, [r.answers for r in reports], [r.patient for r in reports], draws, seed)
+    layout = _Layout(reports)
+    drawn = [layout.sentences_linked(reports, name) for name in panel.names]
+    sentences = _Links(panel, layout, drawn, np.arange(len(layout.report)))
+    analysis = common_tables("links", sentences, reference)
+    if detail:
+        coarse = _Links(panel, layout, drawn, layout.paragraph).average(panel.reader_pairs)
+        analysis["levels"] = [
+            Level(**analysis["overall"], key=SENTENCES, title="Sentences", macro_f1=None),
+            Level(**coarse, key=PARAGRAPHS, title="Paragraphs", macro_f1=None),
+        ]
+        _add_nearest(analysis, sentences)
+    return analysis
+
+
+class _Layout:
+    """The sentences of all reports, numbered in one run."""
+
+    def __init__(self, reports: Sequence[LinkedReport]) -> None:
+        self.sizes = np.array([len(report.is_conclusion) for report in reports], dtype=int)
+        self.starts = np.cumsum(self.sizes) - self.sizes
+        self.report = np.repeat(np.arange(len(reports)), self.sizes)
+        self.is_conclusion = np.fromiter(chain.from_iterable(r.is_conclusion for r in reports), dtype=bool)
+        within = np.fromiter(chain.from_iterable(r.paragraphs for r in reports), dtype=int)
+        keys = (self.report * (within.max(initial=0) + 1) + within) * 2 + self.is_conclusion
+        _, first, paragraph = np.unique(keys, return_index=True, return_inverse=True)
+        # A paragraph goes by the number of its first sentence.
+        self.paragraph = first[paragraph]
+
+    def sentences_linked(self, reports: Sequence[LinkedReport], name: str) -> np.ndarray:
+        """An annotator's links in all reports: (links, 2)."""
+        answers = [report.answers.get(name, ()) for report in reports]
+        links = np.fromiter(chain.from_iterable(chain.from_iterable(answers)), dtype=int).reshape(-1, 2)
+        report = np.repeat(np.arange(len(reports)), np.fromiter(map(len, answers), dtype=int))
+        wrong = ((links < 0) | (links >= self.sizes[report, None])).any(axis=1)
+        numbered = links + self.starts[report, None]
+        if not wrong.any():
+            wrong = (self.is_conclusion[numbered] != [False, True]).any(axis=1)
+        if wrong.any():
+            first = wrong.argmax()
+            raise InputError(
+                f"Report {report[first] + 1}: the link {links[first].tolist()} of {name} does not lead "
+                "from a finding sentence to a conclusion sentence."
+            )
+        return numbered
+
+
+class _Links(Comparison):
+    """Only pairs that somebody linked are listed. The rest, nine in ten, are just counted."""
+
+    selection = "link"
+
+    def __init__(self, panel: Panel, layout: _Layout, drawn: list[np.ndarray], unit: np.ndarray) -> None:
+        """`unit` gives for each sentence the sentence that stands for it."""
+        super().__init__(panel)
+        size = max(len(unit), 1)
+        keys = [unit[links[:, 0]] * size + unit[links[:, 1]] for links in drawn]
+        listed, places = np.unique(np.concatenate([np.zeros(0, dtype=int), *keys]), return_inverse=True)
+        self._report = layout.report[listed // size]
+        self._linked = np.zeros((len(keys), len(listed)), dtype=bool)
+        self._linked[np.repeat(np.arange(len(keys)), np.fromiter(map(len, keys), dtype=int)), places] = True
+        self._reports = len(layout.sizes)
+        self._selections = [self._per_report(linked) for linked in self._linked]
+        leads = unit == np.arange(len(unit))
+        findings, conclusions = (
+            np.bincount(layout.report[leads & side], minlength=self._reports)
+            for side in (~layout.is_conclusion, layout.is_conclusion)
+        )
+        self._items = findings * conclusions
+
+    def _per_report(self, marked: np.ndarray) -> np.ndarray:
+        return np.bincount(self._report[marked], minlength=self._reports)
+
+    def selections(self, a: int) -> np.ndarray:
+        return self._selections[a]
+
+    def count(self, a: int, b: int) -> Counts:
+        both = self._per_report(self._linked[a] & self._linked[b])
+        first, second = self._selections[a], self._selections[b]
+        return Counts(both, first, second, self._items - first - second + 2 * both, self._items)
+
+    def chance(self, a: int, b: int, sums: Counts) -> np.ndarray:
+        first, second = ratio(sums.first, sums.items), ratio(sums.second, sums.items)
+        return first * second + (1 - first) * (1 - second)
+
+    def many_readers(self) -> dict[str, np.ndarray]:
+        panel = self.panel
+        # After the listed pairs comes one row for each report, standing for all its other pairs.
+        report = np.concatenate([self._report, np.arange(self._reports)])
+        unlisted = self._items - np.bincount(self._report, minlength=self._reports)
+        times = np.concatenate([np.ones(len(self._report)), unlisted]) * panel.read_twice[report]
+        yes = np.concatenate([self._linked[panel.readers].sum(axis=0), np.zeros(self._reports)])
+        no = panel.present[panel.readers].sum(axis=0)[report] - yes
+        gather = csr_array((times, (report, np.arange(len(report)))), shape=(self._reports, len(report)))
+        votes = csr_array(np.column_stack([no, yes]))
+        return many_readers(votes, lambda terms: panel.bootstrap.sparse_totals(gather @ terms))
+
+
+def _add_nearest(analysis: Analysis, links: _Links) -> None:
+    """Pair each reader with the one who drew most nearly as many links on the reports that they share."""
+    panel = links.panel
+    pairs = []
+    for a in panel.readers:
+        gaps = {
+            b: abs((links.selections(a) - links.selections(b))[shared].mean())
+            for b in panel.readers
+            if b != a and (shared := panel.shared(a, b)).any()
+        }
+        if gaps:
+            pairs.append((a, min(gaps, key=gaps.__getitem__)))
+    analysis["nearest"] = [
+        Nearest(name=panel.names[a], nearest=panel.names[b], f=links.average([(a, b)])["f"]) for a, b in pairs
+    ]
+    analysis["nearest_mean"] = links.average(pairs)["f"]

@@ -1,0 +1,59 @@
+"""Who answered which report, and whose answers make up the averages."""
+
+from collections.abc import Collection, Hashable, Sequence
+from itertools import combinations
+
+import numpy as np
+
+from classifier.agreement.bootstrap import DRAWS, Bootstrap
+from classifier.agreement.results import HUMAN, LEGACY, Annotator
+
+
+def choose_readers(annotators: Sequence[Annotator]) -> tuple[str, list[int]]:
+    """The basis, "humans" or "all", and the places of the annotators who are averaged over.
+
+    With fewer than two people, imported models take their place. The trained model and legacy codes
+    join only when there would be nobody to compare otherwise.
+    """
+    people = [i for i, annotator in enumerate(annotators) if annotator.origin == HUMAN]
+    if len(people) >= 2:
+        return "humans", people
+    independent = [i for i, one in enumerate(annotators) if one.origin != LEGACY and not one.trained]
+    return "all", independent if len(independent) >= 2 else list(range(len(annotators)))
+
+
+class Panel:
+    """`answered` holds, for each report, the names of those who submitted it. Other names are ignored."""
+
+    def __init__(
+        self,
+        annotators: Sequence[Annotator],
+        answered: Sequence[Collection[str]],
+        patients: Sequence[Hashable | None],
+        draws: int = DRAWS,
+        seed: int = 0,
+    ) -> None:
+        self.annotators = list(annotators)
+        self.names = [annotator.name for annotator in annotators]
+        self.seed = seed
+        self.basis, self.readers = choose_readers(annotators)
+        self.present = np.array(
+            [[name in names for names in answered] for name in self.names], dtype=bool
+        ).reshape(len(self.names), len(answered))
+        self.read_twice = self.present[self.readers].sum(axis=0) >= 2
+        strata = np.where(self.read_twice, 0, np.where(self.present.sum(axis=0) >= 2, 1, -1))
+        self.bootstrap = Bootstrap(patients, strata, draws, seed)
+        compared = [(i, patients[i]) for i in np.flatnonzero(self.read_twice).tolist()]
+        known = any(patient for _, patient in compared)
+        self.patients = len({(patient,) if patient else i for i, patient in compared}) if known else None
+
+    @property
+    def pairs(self) -> list[tuple[int, int]]:
+        return list(combinations(range(len(self.names)), 2))
+
+    @property
+    def reader_pairs(self) -> list[tuple[int, int]]:
+        return list(combinations(self.readers, 2))
+
+    def shared(self, a: int, b: int) -> np.ndarray:
+        return self.present[a] & self.present[b]
