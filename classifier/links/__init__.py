@@ -1,0 +1,19 @@
+"""Which finding sentences of a report go with which conclusion sentences (Sevenster et al. 2013)."""
+
+from classifier.links.calibration import uncertainty
+from classifier.links.corpus import METHODS
+from classifier.links.loading import load_model, starter_model
+from classifier.links.model import LinkModel
+from classifier.links.training import Trained, evaluate, score, train
+
+__all__ = [
+    "METHODS",
+    "LinkModel",
+    "Trained",
+    "evaluate",
+    "load_model",
+    "score",
+    "starter_model",
+    "train",
+    "uncertainty",
+]

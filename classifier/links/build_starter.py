@@ -1,0 +1,71 @@
+"""Rebuilds the starter model: `python -m classifier.links.build_starter REFERENCE.jsonl`.
+
+Each record needs `text`, `language`, `sentences` and one annotation with `links`. The file keeps weights,
+single words that several reports share, and a checksum of each report; no sentence can be read from it.
+"""
+
+import argparse
+import json
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+from classifier.document import Document, Link, Sentence
+from classifier.folds import group_reports
+from classifier.links.corpus import Links
+from classifier.links.default import DefaultModel, fit_default
+from classifier.links.instances import Instances, build_instances, label_pairs
+from classifier.links.loading import STARTER_FILE
+
+LEAST_REPORTS_PER_WORD = 3
+
+
+def fit_starter(documents: Sequence[Document], links: Links) -> DefaultModel:
+    groups = group_reports([document.text for document in documents])
+    instances = _common_words_only(build_instances(documents, DefaultModel.describe, groups))
+    model = fit_default(instances, label_pairs(documents, links))
+    return replace(model, seen=np.unique(instances.fingerprints))
+
+
+def _common_words_only(instances: Instances) -> Instances:
+    """A rare word could be a name, and a number a date."""
+    report = np.zeros(instances.words.shape[0], dtype=int)
+    report[instances.finding] = report[instances.conclusion] = instances.report
+    sentences, words = instances.words.nonzero()
+    reports = np.bincount(np.unique(np.column_stack([report[sentences], words]), axis=0)[:, 1])
+    kept = [
+        place
+        for place, word in enumerate(instances.vocabulary)
+        if reports[place] >= LEAST_REPORTS_PER_WORD and word.lstrip("#").isalpha()
+    ]
+    return replace(
+        instances, words=instances.words[:, kept], vocabulary=[instances.vocabulary[i] for i in kept]
+    )
+
+
+def read_labelled(path: Path) -> tuple[list[str], list[Document], list[set[Link]]]:
+    """The identifiers, documents and first annotator's links of a JSONL file."""
+    with path.open(encoding="utf-8") as file:
+        records = [json.loads(line) for line in file]
+    documents = [
+        Document(record["text"], tuple(Sentence(**span) for span in record["sentences"]), record["language"])
+        for record in records
+    ]
+    links = [{(f, c) for f, c in record["annotations"][0]["links"]} for record in records]
+    return [record["id"] for record in records], documents, links
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description="Rebuild the starter link model.")
+    parser.add_argument("reference", type=Path)
+    parser.add_argument("--output", type=Path, default=Path(str(STARTER_FILE)))
+    arguments = parser.parse_args()
+    _, documents, links = read_labelled(arguments.reference)
+    size = arguments.output.write_bytes(fit_starter(documents, links).to_bytes())
+    print(f"Wrote {arguments.output}: {size:,} bytes from {len(documents)} reports.")
+
+
+if __name__ == "__main__":
+    main()

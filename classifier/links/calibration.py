@@ -1,0 +1,59 @@
+"""From an SVM's margins to probabilities, and how well probabilities keep their promise."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+from scipy.optimize import minimize
+from scipy.special import entr, expit
+
+from classifier.document import Link
+
+
+def fit_logistic(inputs: np.ndarray, labels: np.ndarray, prior: np.ndarray, strength: float) -> np.ndarray:
+    """Logistic weights for `inputs` (rows, k), the intercept last, drawn towards `prior` (k + 1).
+
+    The prior decides when there are few rows, or none. scikit-learn can only draw weights towards zero.
+    """
+    design = np.column_stack([inputs, np.ones(len(inputs))])
+
+    def loss(weights: np.ndarray) -> tuple[float, np.ndarray]:
+        logits, away = design @ weights, weights - prior
+        value = np.logaddexp(0, logits).sum() - logits[labels].sum() + strength * (away @ away) / 2
+        return value, design.T @ (expit(logits) - labels) + strength * away
+
+    return minimize(loss, prior, jac=True, method="L-BFGS-B").x
+
+
+def fit_platt(margins: np.ndarray, labels: np.ndarray) -> np.ndarray:
+    """Slope and intercept that turn margins into log odds. The margins must be cross-fitted."""
+    return fit_logistic(margins[:, None], labels, prior=np.array([3.0, 0.0]), strength=1.0)
+
+
+def uncertainty(probabilities: Mapping[Link, float]) -> float:
+    """How unsure the model is of a report: the mean entropy, in bits, of its five most doubtful pairs.
+
+    It runs from 0 to 1. A sum over all pairs would only rank reports by length.
+    """
+    values = np.fromiter(probabilities.values(), dtype=float)
+    bits = (entr(values) + entr(1 - values)) / np.log(2)
+    return float(np.sort(bits)[-5:].sum() / 5)
+
+
+def reliability(probabilities: np.ndarray, labels: np.ndarray, bins: int = 10) -> dict[str, Any]:
+    """Predicted against observed shares of links, in equal bins, with the expected calibration error."""
+    places = np.minimum((probabilities * bins).astype(int), bins - 1)
+    points = [
+        {
+            "pairs": int(np.sum(places == place)),
+            "predicted": float(probabilities[places == place].mean()),
+            "observed": float(labels[places == place].mean()),
+        }
+        for place in np.unique(places)
+    ]
+    gaps = sum(point["pairs"] * abs(point["predicted"] - point["observed"]) for point in points)
+    return {
+        "points": points,
+        "error": gaps / len(labels) if len(labels) else None,
+        "brier": float(np.mean((probabilities - labels) ** 2)) if len(labels) else None,
+    }

@@ -1,0 +1,121 @@
+"""Labelled reports made ready for one method, and the fitting of models on parts of them."""
+
+from collections.abc import Callable, Collection, Hashable, Sequence
+from dataclasses import dataclass
+from functools import partial
+from typing import Any, NamedTuple
+
+import numpy as np
+from joblib import Parallel, delayed
+from scipy.special import expit
+from threadpoolctl import threadpool_limits
+
+from classifier.document import Document, Link
+from classifier.errors import InputError, TooLittleData
+from classifier.folds import assign_folds, group_reports
+from classifier.links.default import DefaultModel, fit_default
+from classifier.links.instances import Instances, build_instances, label_pairs
+from classifier.links.loading import starter_model
+from classifier.links.model import LinkModel
+from classifier.links.paper import PaperModel, fit_paper
+from classifier.progress import Progress, silent
+
+METHODS = ("default", "paper")
+
+Links = Sequence[Collection[Link]]
+Groups = Sequence[Hashable | None] | np.ndarray | None
+Folds = int | Sequence[Hashable] | np.ndarray
+
+
+class Answers(NamedTuple):
+    """What a model said of some rows."""
+
+    probabilities: np.ndarray
+    selected: np.ndarray
+
+
+@dataclass(frozen=True)
+class Corpus:
+    instances: Instances
+    labels: np.ndarray
+    learner: Callable[[Instances, np.ndarray], LinkModel]
+
+    def fit(self, rows: np.ndarray | None = None) -> LinkModel:
+        if rows is None:
+            return self.learner(self.instances, self.labels)
+        return self.learner(self.instances.take(rows), self.labels[rows])
+
+    def trial(self, train: np.ndarray, test: np.ndarray) -> Answers:
+        """The answers on the `test` rows of a model that knows only the `train` rows."""
+        model = self.fit(train)
+        probabilities = expit(model.log_odds(self.instances.take(test)))
+        return Answers(probabilities, probabilities >= model.threshold)
+
+    def test_rows(self, folds: Folds) -> dict[Hashable, np.ndarray]:
+        """Each fold's rows. `folds` is their number, or the name of each document's fold."""
+        reports, first, members = np.unique(self.instances.report, return_index=True, return_inverse=True)
+        if isinstance(folds, int):
+            fold = assign_folds(self.instances.group[first], folds)[members]
+            return {int(number) + 1: fold == number for number in np.unique(fold)}
+        names, fold = np.unique([str(folds[report]) for report in reports], return_inverse=True)
+        if len(names) < 2:
+            raise TooLittleData("All labelled reports are in the same fold. Cross-validation needs two.")
+        return {str(name): fold[members] == number for number, name in enumerate(names)}
+
+    def cross_validate(
+        self, tests: Collection[np.ndarray], n_jobs: int | None = None, progress: Progress = silent
+    ) -> Answers:
+        """Every row's answer from the model of the fold that left it out."""
+        trials = run_tasks([partial(self.trial, ~test, test) for test in tests], n_jobs, progress)
+        return join_answers(tests, trials)
+
+
+def prepare(
+    documents: Sequence[Document],
+    links: Links,
+    method: str = "default",
+    groups: Groups = None,
+    assisted: Sequence[bool] | None = None,
+) -> Corpus:
+    """Reports with the same entry in `groups` (a patient), or the same text, will share their folds."""
+    if method not in METHODS:
+        raise InputError(f'The method "{method}" is not known. Use one of: {", ".join(METHODS)}.')
+    joined = group_reports(
+        [document.text for document in documents], None if groups is None else list(groups)
+    )
+    model = DefaultModel if method == "default" else PaperModel
+    labels = label_pairs(documents, links)
+    instances = build_instances(documents, model.describe, joined, assisted)
+    if len(np.unique(instances.group)) < 2:
+        raise TooLittleData(
+            "A link model needs at least two linked reports that have findings and a conclusion, "
+            "and differ in text and patient. Link some more reports, then try again."
+        )
+    if not labels.any():
+        raise TooLittleData(
+            "None of the labelled reports has a link yet. Link some sentences, then try again."
+        )
+    learner = partial(fit_default, starter=starter_model()) if method == "default" else fit_paper
+    return Corpus(instances, labels, learner)
+
+
+def join_answers(tests: Collection[np.ndarray], trials: Sequence[Answers]) -> Answers:
+    order = np.argsort(np.concatenate([np.flatnonzero(test) for test in tests]))
+    return Answers(*(np.concatenate(column)[order] for column in zip(*trials, strict=True)))
+
+
+def run_tasks(tasks: Sequence[Callable[[], Any]], n_jobs: int | None, progress: Progress) -> list[Any]:
+    results: list[Any] = []
+    progress(0, len(tasks))
+    for result in Parallel(n_jobs=n_jobs, return_as="generator")(
+        delayed(_on_one_thread)(task) for task in tasks
+    ):
+        results.append(result)
+        progress(len(results), len(tasks))
+    return results
+
+
+def _on_one_thread(task: Callable[[], Any]) -> Any:
+    # Threaded BLAS adds in another order, which would make results depend on where a task ran.
+    with threadpool_limits(1):
+        return task()

@@ -1,0 +1,44 @@
+"""Opening link models: a file from anywhere, and the starter that ships with Radloom."""
+
+from functools import cache
+from importlib.resources import files
+
+import numpy as np
+
+from classifier import modelfile
+from classifier.document import CONCLUSION, FINDINGS, Document, Sentence
+from classifier.errors import BadModelFile
+from classifier.links.default import DefaultModel
+from classifier.links.model import KIND, LinkModel
+from classifier.links.paper import PaperModel
+
+STARTER_FILE = files("classifier.links") / "data" / "starter.npz"
+
+_READERS = {"default": DefaultModel.from_parts, "paper": PaperModel.from_parts}
+_TRIAL = Document(
+    "Cyst. Mass. Cyst.", (Sentence(0, 5, FINDINGS), Sentence(6, 11, FINDINGS), Sentence(12, 17, CONCLUSION))
+)
+
+
+def load_model(data: bytes) -> LinkModel:
+    """Open what `LinkModel.to_bytes` wrote. A damaged file fails here, not later under a reader."""
+    header, arrays = modelfile.unpack(data)
+    if header.get("kind") != KIND:
+        raise BadModelFile("This model file is not for linking sentences. Choose a link model's file.")
+    try:
+        if not all(np.isfinite(array).all() for array in arrays.values()):
+            raise ValueError("Some weights are not numbers.")
+        model = _READERS[header["method"]]({**header, **arrays})
+        model.links([_TRIAL])
+    except (AttributeError, IndexError, KeyError, RecursionError, TypeError, ValueError) as error:
+        raise BadModelFile(
+            "The link model is damaged, or comes from another version of Radloom. Export it again."
+        ) from error
+    return model
+
+
+@cache
+def starter_model() -> DefaultModel:
+    """The model for a study that has no labels yet. It learned from model-labelled reports."""
+    header, arrays = modelfile.unpack(STARTER_FILE.read_bytes())
+    return DefaultModel.from_parts({**header, **arrays})

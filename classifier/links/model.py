@@ -1,0 +1,64 @@
+"""What every link model can do."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import numpy as np
+from scipy.special import expit
+
+from classifier import modelfile
+from classifier.document import Document, Link
+from classifier.links.instances import Description, Instances, build_instances, by_report
+
+KIND = "links"
+_BATCH = 500
+
+
+class LinkModel(ABC):
+    method: str
+
+    @property
+    @abstractmethod
+    def threshold(self) -> float:
+        """A pair is suggested when its probability is at least this."""
+
+    @staticmethod
+    @abstractmethod
+    def describe(document: Document) -> Description:
+        """The features of a report that need no labels."""
+
+    @abstractmethod
+    def log_odds(self, instances: Instances) -> np.ndarray:
+        """For each row of instances that were built with `describe`."""
+
+    @abstractmethod
+    def parts(self) -> dict[str, Any]:
+        """The model as named arrays and JSON values."""
+
+    def probabilities(self, documents: Sequence[Document]) -> list[dict[Link, float]]:
+        """For each report, the probability of each of its pairs."""
+        found = []
+        for batch in _batches(documents):
+            instances = build_instances(batch, self.describe)
+            found += by_report(batch, expit(self.log_odds(instances)) if len(instances) else np.zeros(0))
+        return found
+
+    def links(self, documents: Sequence[Document]) -> list[set[Link]]:
+        """For each report, the links to suggest."""
+        return [
+            {pair for pair, probability in pairs.items() if probability >= self.threshold}
+            for pairs in self.probabilities(documents)
+        ]
+
+    def to_bytes(self) -> bytes:
+        """The model file. It holds single words from the training reports."""
+        parts = self.parts()
+        arrays = {name: part for name, part in parts.items() if isinstance(part, np.ndarray)}
+        header = {name: part for name, part in parts.items() if name not in arrays}
+        return modelfile.pack(KIND, {**header, "method": self.method}, arrays)
+
+
+def _batches(documents: Sequence[Document]) -> Iterator[Sequence[Document]]:
+    for start in range(0, len(documents), _BATCH):
+        yield documents[start : start + _BATCH]

@@ -1,0 +1,58 @@
+"""How alike the sentences of one report are. Matrices are (findings, conclusions)."""
+
+from collections.abc import Collection, Hashable, Sequence
+
+import numpy as np
+
+
+def presence(bags: Sequence[Collection[Hashable]]) -> np.ndarray:
+    """(sentences, terms): 1 where the sentence holds the term."""
+    places: dict[Hashable, int] = {}
+    columns = [places.setdefault(term, len(places)) for bag in bags for term in bag]
+    matrix = np.zeros((len(bags), len(places)), dtype=np.float32)
+    matrix[np.repeat(np.arange(len(bags)), [len(bag) for bag in bags]), columns] = 1
+    return matrix
+
+
+def idf_vectors(bags: Sequence[Collection[Hashable]]) -> np.ndarray:
+    """The paper's sentence vectors: each term weighs its inverse frequency among this report's sentences."""
+    present = presence(bags)
+    return present * np.log(len(bags) / present.sum(axis=0))
+
+
+def cosines(first: np.ndarray, second: np.ndarray) -> np.ndarray:
+    lengths = np.outer(np.linalg.norm(first, axis=1), np.linalg.norm(second, axis=1))
+    return ratio(first @ second.T, lengths)
+
+
+def share_of_finding(similarity: np.ndarray) -> np.ndarray:
+    """The paper's f2: against the sum over all pairs with the same finding sentence."""
+    return ratio(similarity, similarity.sum(axis=1, keepdims=True))
+
+
+def against_best_finding(similarity: np.ndarray) -> np.ndarray:
+    """The paper's f3: against the greatest of all pairs with the same conclusion sentence."""
+    return ratio(similarity, similarity.max(axis=0, keepdims=True))
+
+
+def agreement(
+    cues: Sequence[Collection[Hashable]], findings: list[int], conclusions: list[int]
+) -> np.ndarray:
+    """1 where two sentences share a cue, -1 where each has its own, 0 where either has none."""
+    present = presence(cues)
+    named = present.any(axis=1)
+    shared = present[findings] @ present[conclusions].T > 0
+    return np.where(shared, 1.0, -1.0) * np.outer(named[findings], named[conclusions])
+
+
+def ratio(numerator: np.ndarray, denominator: np.ndarray) -> np.ndarray:
+    """A zero denominator gives 0."""
+    return numerator / np.where(denominator == 0, np.inf, denominator)
+
+
+def as_columns(shape: tuple[int, int], matrices: Sequence[np.ndarray]) -> np.ndarray:
+    """(pairs, columns) from matrices that each broadcast to `shape`."""
+    table = np.empty((*shape, len(matrices)), dtype=np.float32)
+    for column, matrix in enumerate(matrices):
+        table[:, :, column] = matrix
+    return table.reshape(-1, len(matrices))
