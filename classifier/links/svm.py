@@ -29,7 +29,7 @@ class Settings(NamedTuple):
 
 @dataclass(frozen=True)
 class KernelSVM:
-    """With `u = (x - centre) · scale`, the margin is `Σ weights[i] · exp(-‖u - basis[i]‖²) + slopes·u + bias`."""
+    """With `u = (x - centre) · scale`: `Σ weights[i] · exp(-‖u - basis[i]‖²) + slopes·u + bias`."""
 
     centre: np.ndarray
     scale: np.ndarray

@@ -5,9 +5,11 @@ import tomllib
 from collections.abc import Iterable, Iterator
 from functools import cache, lru_cache
 from importlib.resources import files
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 from classifier.errors import InputError
+from classifier.text.cues import sides
 from classifier.text.words import stop_words, words
 
 MOST_TERMS = 2000
@@ -44,7 +46,8 @@ def _file(language: str) -> dict[str, Any]:
 def _read_word(written: str, language: str) -> tuple[str, str]:
     word = "".join(words(written))
     root = re.sub(f"(?:{_file(language).get('endings', '')})$", "", word, count=1)
-    return word, root if len(root) >= _SHORTEST_ROOT else word
+    # A word too short to lose its ending is marked, or Spanish "más" would pass for the root of "masa".
+    return word, root if root == word or len(root) >= _SHORTEST_ROOT else f"{word}."
 
 
 @lru_cache(maxsize=4096)
@@ -115,6 +118,23 @@ def has_content(token: Token, language: str) -> bool:
         token.word in stop_words(language)
         or token.root in _filler_roots(language)
         or token.word[:1].isdigit()
+    )
+
+
+@lru_cache(maxsize=50_000)
+def sides_of(word: str, language: str) -> frozenset[str]:
+    return sides(word, language)
+
+
+def sided_parts(text: str, language: str) -> frozenset[tuple[str, str]]:
+    """Each side with the root of the word that it qualifies: ("left", "kidney")."""
+    found = [token for token in tokens(text, language) if has_content(token, language)]
+    pairs = pairwise(found if _file(language).get("side_first") else reversed(found))
+    return frozenset(
+        (side, part.root)
+        for word, part in pairs
+        for side in sides_of(word.word, language)
+        if text[min(word.end, part.end) : max(word.start, part.start)].lower() in (" ", "-sided ", " sided ")
     )
 
 
