@@ -1,5 +1,6 @@
 """MP-Boost (Esuli, Fagni and Sebastiani 2006): a committee of one-term stumps for each class."""
 
+import math
 from typing import Any, Self
 
 import numpy as np
@@ -11,13 +12,15 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 ROUNDS = 100
 
 # Below this many entries the cost of a round is Python's, so all classes are boosted at once.
-_SMALL = 20_000
+_SMALL = 5_000
 # Sums that differ by less than these shares of the total weight differ by rounding alone.
 _NOISE = 1e-13
 _TIE = 1e-10
 # Running sums are recomputed once the weights have shrunk so far that their rounding errors matter.
 _SHRINKAGE = 100.0
-_SIGN = np.array([-1.0, 1.0])
+# Up to this many rows are gathered by hand, which is quicker than building a sparse matrix of them.
+_FEW_ROWS = 300
+_TINY = 1e-100
 
 
 class MPBoost(ClassifierMixin, BaseEstimator):
@@ -84,35 +87,32 @@ def _distinct_terms(X: sparse.csr_array) -> np.ndarray:
     return np.sort(np.unique((X.T @ keys).view(np.complex128), return_index=True)[1])
 
 
-def _best_pivot(present: np.ndarray, totals: np.ndarray) -> np.ndarray:
-    """`present` is (2, …, terms) and `totals` (2, …): the weights of negative and positive documents."""
-    absent = (totals * (1 - _NOISE))[..., None] - present
-    np.maximum(absent, 0, out=absent)
-    loss = np.sqrt(absent[0] * absent[1])
-    loss += np.sqrt(np.abs(present[0] * present[1]))
-    least = loss.min(axis=-1) + _TIE * np.sqrt(totals[0] * totals[1])
-    return (loss <= least[..., None]).argmax(axis=-1)
+def _loss(negative: np.ndarray, positive: np.ndarray) -> np.ndarray:
+    """What MP-Boost minimises, from the shares of each side's weight that lie on a term's documents.
 
-
-def _votes(present: np.ndarray, totals: np.ndarray, documents: int) -> np.ndarray:
-    """A stump's answers without and with its pivot, from normalised weights (2, …)."""
-    weights = np.stack([totals - present, present], axis=-1) + 1 / documents
-    return 0.5 * np.log(weights[1] / weights[0])
+    It is divided by its value for a useless term, so it runs from 0 to 1.
+    """
+    absent = np.maximum(1 - _NOISE - negative, 0) * np.maximum(1 - _NOISE - positive, 0)
+    return np.sqrt(absent) + np.sqrt(np.abs(negative * positive))
 
 
 def _boost_together(X: sparse.csr_array, members: np.ndarray, rounds: int) -> tuple[np.ndarray, np.ndarray]:
+    """The pivots (classes, rounds) and the votes without and with them (classes, rounds, 2)."""
     classes, documents = members.shape
-    each, sides, signs = np.arange(classes), np.stack([~members, members]), _SIGN[members.astype(int)]
+    each, sides, signs = np.arange(classes), np.stack([~members, members]), np.where(members, 1.0, -1.0)
     by_term = X.T.tocsr()
     has_term = by_term.astype(bool).toarray()
     weights = np.full(members.shape, 1 / documents)
     pivots, votes = np.empty((classes, rounds), dtype=int), np.empty((classes, rounds, 2))
     for turn in range(rounds):
         parted = sides * weights
-        present = np.ascontiguousarray((by_term @ parted.reshape(-1, documents).T).T).reshape(2, classes, -1)
         totals = parted.sum(axis=-1)
-        pivots[:, turn] = pivot = _best_pivot(present, totals)
-        votes[:, turn] = vote = _votes(present[:, each, pivot], totals, documents)
+        present = np.ascontiguousarray((by_term @ parted.reshape(-1, documents).T).T).reshape(2, classes, -1)
+        loss = _loss(*(present / np.maximum(totals, _TINY)[..., None])) * totals.all(axis=0)[:, None]
+        pivots[:, turn] = pivot = (loss <= loss.min(axis=1, keepdims=True) + _TIE).argmax(axis=1)
+        on_pivot = present[:, each, pivot]
+        smoothed = np.stack([totals - on_pivot, on_pivot], axis=-1) + 1 / documents
+        votes[:, turn] = vote = np.log(smoothed[1] / smoothed[0]) / 2
         weights *= np.exp(-signs * np.where(has_term[pivot], vote[:, 1:], vote[:, :1]))
         weights /= weights.sum(axis=1, keepdims=True)
     return pivots, votes
@@ -126,59 +126,87 @@ class _Side:
     """
 
     def __init__(self, X: sparse.csr_array, inside: np.ndarray) -> None:
-        self.X, self.inside, self.size = X, inside, int(inside.sum())
+        self.X, self.inside, self.rows = X, inside, np.flatnonzero(inside)
+        self.lengths = np.diff(X.indptr)
         self.weights = inside.astype(np.float64)
-        self.scale = 1 / len(inside)
+        self.scale = 1 / len(inside) if len(self.rows) else 0.0
         self._recount()
-
-    def _recount(self) -> None:
-        rows = np.flatnonzero(self.inside)
-        self.sums = (
-            self.X.T @ self.weights
-            if 4 * self.size > len(self.inside)
-            else self._sum(rows, self.weights[rows])
-        )
-        self.total = self.peak = self.weights.sum()
-
-    def _sum(self, rows: np.ndarray, weights: np.ndarray) -> np.ndarray:
-        return self.X[rows].T @ weights
 
     def reweigh(self, with_pivot: np.ndarray, factor_without: float, factor_with: float) -> None:
         rows = with_pivot[self.inside[with_pivot]]
         common, own = factor_without, factor_with
-        if 2 * len(rows) > self.size:
+        if 2 * len(rows) > len(self.rows):
             others = self.inside.copy()
             others[rows] = False
             rows, common, own = np.flatnonzero(others), factor_with, factor_without
         self.scale *= common
         if not len(rows):
             return
-        change = self.weights[rows] * (own / common - 1)
-        self.weights[rows] *= own / common
-        self.sums += self._sum(rows, change)
-        self.total += change.sum()
-        self.peak = max(self.peak, self.total)
-        if not self.total / self.peak > 1 / _SHRINKAGE or self.total > 1e100:
+        before = self.weights[rows]
+        self.weights[rows] = before * (own / common)
+        self._add(rows, before * (own / common - 1))
+        if self.total * _SHRINKAGE < self.peak or self.total > 1 / _TINY:
             self.weights /= self.total
             self.scale *= self.total
             self._recount()
+
+    def _recount(self) -> None:
+        self.sums, self.total, self.peak = np.zeros(self.X.shape[1]), 0.0, 0.0
+        if 4 * len(self.rows) > len(self.inside):
+            self.sums += self.X.T @ self.weights
+            self.total = self.peak = float(self.weights.sum())
+        else:
+            self._add(self.rows, self.weights[self.rows])
+
+    def _add(self, rows: np.ndarray, amounts: np.ndarray) -> None:
+        if len(rows) > _FEW_ROWS:
+            self.sums += self.X[rows].T @ amounts
+        else:
+            lengths = self.lengths[rows]
+            places = (self.X.indptr[rows + 1] - lengths.cumsum()).repeat(lengths)
+            places += np.arange(len(places))
+            np.add.at(self.sums, self.X.indices[places], amounts.repeat(lengths))
+        self.total += float(amounts.sum())
+        self.peak = max(self.peak, self.total)
+
+
+def _best_pivot(negative: _Side, positive: _Side, expected_gain: float) -> tuple[int, float]:
+    """The term with the least loss, and its gain (1 - loss).
+
+    A term cannot gain more than the greater of its two shares. So the lighter terms need no look
+    when one of the others gains `expected_gain`; when none does, the bar is lowered.
+    """
+    bar = expected_gain - 2 * _TIE
+    heavy = ((negative.sums >= bar * negative.total) | (positive.sums >= bar * positive.total)).nonzero()[0]
+    if not len(heavy):
+        return _best_pivot(negative, positive, 0)
+    loss = _loss(negative.sums[heavy] / negative.total, positive.sums[heavy] / positive.total)
+    least = float(loss.min())
+    gain = max(1 - least, 0)
+    if gain < expected_gain:
+        return _best_pivot(negative, positive, gain)
+    return heavy[(loss <= least + _TIE).argmax()], gain
 
 
 def _boost_one(
     X: sparse.csr_array, by_term: sparse.csc_array, labels: np.ndarray, rounds: int
 ) -> tuple[np.ndarray, np.ndarray]:
-    sides = _Side(X, ~labels), _Side(X, labels)
+    negative, positive = _Side(X, ~labels), _Side(X, labels)
     pivots, votes = np.empty(rounds, dtype=int), np.empty((rounds, 2))
-    present = np.empty((2, X.shape[1]))
+    smoothing, gain = 1 / len(labels), 0.0
     for turn in range(rounds):
-        whole = sum(side.total * side.scale for side in sides)
-        for side, sums in zip(sides, present, strict=True):
-            side.scale /= whole
-            np.multiply(side.sums, side.scale, out=sums)
-        totals = np.array([side.total * side.scale for side in sides])
-        pivots[turn] = pivot = _best_pivot(present, totals)
-        votes[turn] = _votes(present[:, pivot], totals, len(labels))
-        with_pivot = by_term.indices[by_term.indptr[pivot] : by_term.indptr[pivot + 1]]
-        for side, sign in zip(sides, _SIGN, strict=True):
-            side.reweigh(with_pivot, *np.exp(-sign * votes[turn]))
+        whole = negative.total * negative.scale + positive.total * positive.scale
+        negative.scale /= whole
+        positive.scale /= whole
+        pivot, gain = (
+            _best_pivot(negative, positive, 0.7 * gain) if negative.total and positive.total else (0, 0)
+        )
+        minus, plus = negative.sums[pivot] * negative.scale, positive.sums[pivot] * positive.scale
+        odds_with = math.sqrt((plus + smoothing) / (minus + smoothing))
+        minus, plus = negative.total * negative.scale - minus, positive.total * positive.scale - plus
+        odds_without = math.sqrt((plus + smoothing) / (minus + smoothing))
+        pivots[turn], votes[turn] = pivot, (math.log(odds_without), math.log(odds_with))
+        with_pivot = by_term.indices[by_term.indptr[pivot] : by_term.indptr[pivot + 1]].astype(np.intp)
+        negative.reweigh(with_pivot, odds_without, odds_with)
+        positive.reweigh(with_pivot, 1 / odds_without, 1 / odds_with)
     return pivots, votes
