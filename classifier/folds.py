@@ -1,5 +1,6 @@
 """Cross-validation folds that never part a patient's reports, nor identical texts."""
 
+import hashlib
 from collections.abc import Hashable, Sequence
 
 import numpy as np
@@ -9,12 +10,18 @@ from scipy.sparse.csgraph import connected_components
 from classifier.errors import TooLittleData
 
 
+def text_digest(text: str) -> str:
+    """Sixteen hexadecimal digits, shared by texts that differ only in case and white space."""
+    folded = " ".join(text.casefold().split())
+    return hashlib.blake2b(folded.encode(errors="replace"), digest_size=8).hexdigest()
+
+
 def group_reports(texts: Sequence[str], patients: Sequence[Hashable | None] | None = None) -> np.ndarray:
     """A group number for each report. Reports that share a text or a patient share a group."""
     count = len(texts)
     first: dict[Hashable, int] = {}
     rows = list(range(count))
-    columns = [first.setdefault(" ".join(text.casefold().split()), i) for i, text in enumerate(texts)]
+    columns = [first.setdefault(text_digest(text), i) for i, text in enumerate(texts)]
     for i, patient in enumerate(patients if patients is not None else ()):
         if patient not in (None, ""):
             rows.append(i)

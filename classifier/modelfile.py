@@ -4,7 +4,7 @@ import io
 import json
 import zipfile
 import zlib
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 import numpy as np
@@ -14,6 +14,7 @@ from classifier.errors import BadModelFile
 FORMAT = 1
 MAX_UNPACKED_BYTES = 4 * 1024**3
 _HEADER = "header"
+_TRAINED_ON = "trained_on"
 
 
 def pack(kind: str, header: Mapping[str, Any], arrays: Mapping[str, np.ndarray]) -> bytes:
@@ -36,7 +37,7 @@ def unpack(data: bytes) -> tuple[dict[str, Any], dict[str, np.ndarray]]:
         if size > MAX_UNPACKED_BYTES:
             raise BadModelFile("The model file unpacks to more than 4 GB.")
         with np.load(io.BytesIO(data), allow_pickle=False) as stored:
-            arrays = {name: stored[name] for name in stored.files}
+            arrays = {name: stored[name] for name in stored.files if name != _TRAINED_ON}
         header = json.loads(arrays.pop(_HEADER).tobytes())
         newer = header["format"] > FORMAT
     except BadModelFile:
@@ -47,3 +48,19 @@ def unpack(data: bytes) -> tuple[dict[str, Any], dict[str, np.ndarray]]:
     if newer:
         raise BadModelFile("The model file comes from a newer Radloom. Upgrade to open it.")
     return header, arrays
+
+
+def with_training_texts(data: bytes, digests: Iterable[str]) -> bytes:
+    """Add the digests (`folds.text_digest`) of the training texts, so that the model is never scored on them."""
+    buffer = io.BytesIO(data)
+    numbers = np.array(sorted({int(digest, 16) for digest in digests}), dtype=np.uint64)
+    with zipfile.ZipFile(buffer, "a") as archive, archive.open(f"{_TRAINED_ON}.npy", "w") as member:
+        np.lib.format.write_array(member, numbers, allow_pickle=False)
+    return buffer.getvalue()
+
+
+def training_texts(data: bytes) -> frozenset[str]:
+    """The digests that `with_training_texts` added, if it did."""
+    with np.load(io.BytesIO(data), allow_pickle=False) as stored:
+        numbers = stored[_TRAINED_ON].tolist() if _TRAINED_ON in stored.files else []
+    return frozenset(f"{number:016x}" for number in numbers)

@@ -1,0 +1,1 @@
+"""The Radloom web application."""

@@ -1,0 +1,285 @@
+"""A reader's work on one report. Each change names the wanted state, so a retry is harmless."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from django.db import transaction
+from django.db.models import F
+from django.utils import timezone
+
+from annotator.actions.references import refresh_references
+from annotator.actions.studies import grow_scheme
+from annotator.actions.suggestions import suggestion_for
+from annotator.models import Annotation, Assignment, Event, Member, Queue, Report, State, Task
+from annotator.models.annotations import as_links, as_stored
+from annotator.queries import blinding
+from annotator.queries.learning import version_in_use
+from annotator.queries.schemes import scheme_of
+from classifier.errors import InputError
+
+# No single request can account for more active time than this.
+MAX_SECONDS = 1800
+
+
+class OutOfDate(InputError):
+    """The change was made on a page that no longer shows the stored answer."""
+
+
+@dataclass(frozen=True)
+class Activity:
+    """What a page reports with each request: its name for it, and what the reader did since the last one."""
+
+    token: str = ""
+    seconds: float = 0
+    visited: Sequence[int] = ()
+
+
+NONE = Activity()
+
+
+def open_annotation(
+    *, member: Member, report: Report, task: str, assignment: Assignment | None = None
+) -> Annotation:
+    """The member's own answer. The first opening fixes the suggestions that they are shown."""
+    key = {"report": report, "task": task, "annotator": member, "adjudicated": False}
+    annotation = Annotation.objects.filter(**key).first()
+    if annotation is None:
+        assignment = (
+            assignment or Assignment.objects.filter(report=report, task=task, annotator=member).first()
+        )
+        annotation = _begin(member, report, task, assignment)
+    annotation.report, annotation.annotator, annotation.study = report, member, member.study
+    return annotation
+
+
+def _begin(member: Member, report: Report, task: str, assignment: Assignment | None) -> Annotation:
+    sample = assignment.sample if assignment else None
+    fields: dict[str, Any] = {
+        "study": member.study,
+        "sample": sample,
+        "practice": bool(sample and sample.is_practice),
+        "revision": report.revision,
+        "guideline_version": member.study.guideline_version,
+    }
+    if not (sample and sample.blind) and blinding.may_suggest(report, task):
+        version = (sample and sample.pinned) or version_in_use(member.study, task)
+        version.study = member.study
+        if data := suggestion_for(version=version, report=report).data:
+            fields |= {"assisted": True, "suggested": data, "suggested_by": version}
+            fields |= {"links": data["links"]} if task == Task.LINKS else {"code": data["code"]}
+    annotation, _ = Annotation.objects.get_or_create(
+        report=report, task=task, annotator=member, adjudicated=False, defaults=fields
+    )
+    return annotation
+
+
+def _lock(annotation: Annotation, activity: Activity) -> bool:
+    """Bring `annotation` up to date under its lock. False means that this request was carried out before."""
+    stored = Annotation.objects.select_for_update().get(pk=annotation.pk)
+    for field in Annotation._meta.concrete_fields:
+        setattr(annotation, field.attname, getattr(stored, field.attname))
+    if activity.token and Event.objects.filter(annotation=annotation, token=activity.token).exists():
+        return False
+    annotation.seconds += min(max(activity.seconds, 0), MAX_SECONDS)
+    count = len(annotation.report.sentences)
+    annotation.visited = sorted({*annotation.visited, *(i for i in activity.visited if 0 <= i < count)})
+    return True
+
+
+def _change(
+    annotation: Annotation, activity: Activity, verb: str, detail: dict[str, Any], **fields: Any
+) -> None:
+    """Set `fields`, with the event and all that follows from the answer."""
+    before = annotation.state
+    sample = annotation.sample if annotation.sample_id and annotation.independent is None else None
+    if sample and sample.blind and sample.closed_at:
+        annotation.independent = {"state": before, "links": annotation.links, "code": annotation.code}
+    untouched = annotation.version == 0
+    for name, value in fields.items():
+        setattr(annotation, name, value)
+    annotation.version += 1
+    annotation.updated_at = timezone.now()
+    annotation.save(update_fields=[*fields, "independent", "seconds", "visited", "version", "updated_at"])
+    _record(annotation, activity, verb, detail)
+    if not annotation.adjudicated and (untouched or annotation.state != before):
+        _mirror_state(annotation)
+    if {before, annotation.state} != {State.DRAFT}:
+        refresh_references(study=annotation.study, task=annotation.task, report_ids=[annotation.report_id])
+
+
+def _record(annotation: Annotation, activity: Activity, verb: str, detail: dict[str, Any]) -> None:
+    Event.objects.create(
+        study_id=annotation.study_id,
+        report_id=annotation.report_id,
+        annotation=annotation,
+        actor_id=annotation.annotator_id,
+        verb=verb,
+        detail=detail,
+        token=activity.token,
+    )
+
+
+def _mirror_state(annotation: Annotation) -> None:
+    own = {"annotator_id": annotation.annotator_id, "task": annotation.task}
+    assignment = Assignment.objects.filter(**own, report_id=annotation.report_id)
+    finished = annotation.state != State.DRAFT
+    if assignment.filter(finished=not finished).update(finished=finished, state=annotation.state):
+        Queue.objects.filter(**own).update(finished=F("finished") + (1 if finished else -1))
+    else:
+        assignment.update(state=annotation.state)
+
+
+def _check_revision(annotation: Annotation, revision: int | None) -> None:
+    if revision is not None and revision != annotation.revision:
+        raise OutOfDate(
+            "The lead has mended this report's sentences since you opened it. Check your links again."
+        )
+
+
+def _check_links(annotation: Annotation, links: Iterable[Sequence[int]]) -> None:
+    document = annotation.report.document
+    findings, conclusions = set(document.findings), set(document.conclusions)
+    for finding, conclusion in links:
+        if finding not in findings or conclusion not in conclusions:
+            raise InputError(f"[{finding}, {conclusion}] is not a finding and a conclusion of this report.")
+
+
+def _working_state(annotation: Annotation) -> str:
+    """A submitted answer stays submitted when it is corrected, so that it never drops out unnoticed."""
+    return State.SUBMITTED if annotation.state == State.SUBMITTED else State.DRAFT
+
+
+def _keep_activity(annotation: Annotation) -> None:
+    annotation.save(update_fields=["seconds", "visited"])
+
+
+@transaction.atomic
+def note_activity(*, annotation: Annotation, activity: Activity) -> None:
+    if _lock(annotation, activity):
+        _keep_activity(annotation)
+
+
+@transaction.atomic
+def set_link(
+    *,
+    annotation: Annotation,
+    finding: int,
+    conclusion: int,
+    linked: bool,
+    revision: int | None = None,
+    activity: Activity = NONE,
+) -> None:
+    if not _lock(annotation, activity):
+        return
+    _check_revision(annotation, revision)
+    link = (finding, conclusion)
+    _check_links(annotation, [link])
+    links = annotation.link_set | {link} if linked else annotation.link_set - {link}
+    detail = {"finding": finding, "conclusion": conclusion, "revision": annotation.revision}
+    verb = "linked" if linked else "unlinked"
+    _change(annotation, activity, verb, detail, links=as_stored(links), state=_working_state(annotation))
+
+
+def _submit(annotation: Annotation, activity: Activity, detail: dict[str, Any], **answer: Any) -> None:
+    verb = "adjudicated" if annotation.adjudicated else "submitted"
+    done = {"state": State.SUBMITTED, "skip_reason": "", "returned": ""}
+    _change(
+        annotation,
+        activity,
+        verb,
+        detail,
+        guideline_version=annotation.study.guideline_version,
+        **done,
+        **answer,
+    )
+
+
+@transaction.atomic
+def submit_links(
+    *,
+    annotation: Annotation,
+    links: Iterable[Sequence[int]] | None = None,
+    seen: Iterable[Sequence[int]] | None = None,
+    revision: int | None = None,
+    activity: Activity = NONE,
+) -> None:
+    """Submit `links`, or the links as they stand. If those are not the ones `seen` on screen, nothing changes."""
+    if not _lock(annotation, activity):
+        return
+    _check_revision(annotation, revision)
+    if reason := annotation.report.why_unlinkable:
+        raise InputError(f"{reason} in this report, so it cannot be linked.")
+    if seen is not None and as_links(seen) != annotation.link_set:
+        raise OutOfDate("These links were changed in another window. Check them, then submit again.")
+    final = annotation.link_set if links is None else as_links(links)
+    _check_links(annotation, final)
+    detail: dict[str, Any] = {"links": as_stored(final), "revision": annotation.revision}
+    if annotation.suggested is not None:
+        offered = annotation.suggested_links
+        outcome = {
+            "suggested": offered,
+            "kept": offered & final,
+            "removed": offered - final,
+            "added": final - offered,
+        }
+        detail |= {name: as_stored(part) for name, part in outcome.items()}
+    _submit(annotation, activity, detail, links=as_stored(final))
+
+
+def _check_version(annotation: Annotation, version: int | None, code: str) -> None:
+    if version is not None and version != annotation.version and code != annotation.code:
+        stored = annotation.code or "no code"
+        raise OutOfDate(f"This answer was changed to {stored} in another window. Choose again to replace it.")
+
+
+@transaction.atomic
+def choose_code(
+    *, annotation: Annotation, code: str, version: int | None = None, activity: Activity = NONE
+) -> None:
+    """Save a code without submitting it."""
+    code = scheme_of(annotation.study).check(code)
+    if _lock(annotation, activity):
+        _check_version(annotation, version, code)
+        _change(annotation, activity, "chose", {"code": code}, code=code, state=_working_state(annotation))
+
+
+@transaction.atomic
+def submit_code(
+    *, annotation: Annotation, code: str | None, version: int | None = None, activity: Activity = NONE
+) -> None:
+    """Submit a legal code, or None for a report that cannot be coded."""
+    code = "" if code is None else scheme_of(annotation.study).check(code)
+    if not _lock(annotation, activity):
+        return
+    _check_version(annotation, version, code)
+    detail = {"code": code or "cannot be coded"}
+    if annotation.suggested:
+        detail["suggested"] = annotation.suggested["code"]
+    _submit(annotation, activity, detail, code=code)
+    # A new branch in the tree would tell the other readers of a blind sample what this one chose.
+    if not (annotation.sample and annotation.sample.blind):
+        grow_scheme(study=annotation.study, codes=[code])
+
+
+@transaction.atomic
+def skip(*, annotation: Annotation, reason: str, activity: Activity = NONE) -> None:
+    reason = " ".join(reason.split())[:200]
+    if not reason:
+        raise InputError("Say why you are skipping this report.")
+    if _lock(annotation, activity):
+        _change(annotation, activity, "skipped", {"reason": reason}, state=State.SKIPPED, skip_reason=reason)
+
+
+@transaction.atomic
+def reopen(*, annotation: Annotation, activity: Activity = NONE) -> None:
+    """Put a finished report back among the reader's reports to do."""
+    if _lock(annotation, activity) and annotation.state != State.DRAFT:
+        _change(annotation, activity, "reopened", {}, state=State.DRAFT, skip_reason="")
+
+
+@transaction.atomic
+def set_note(*, annotation: Annotation, note: str, activity: Activity = NONE) -> None:
+    note = note.replace("\0", "").strip()
+    if _lock(annotation, activity) and note != annotation.note:
+        _change(annotation, activity, "left a note", {"note": note}, note=note)

@@ -1,0 +1,24 @@
+"""The two logs: what was changed, and who saw which reports."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from annotator.models import Access, Event, Member, Report, Study
+
+
+def record_event(
+    *, study: Study, actor: Member | None, verb: str, report: Report | None = None, **detail: Any
+) -> Event:
+    """`verb` follows the actor's name. `detail` is shown as it is, so it holds no report text."""
+    return Event.objects.create(study=study, actor=actor, verb=verb, report=report, detail=detail)
+
+
+def log_access(*, member: Member, action: str, reports: Iterable[Report] = (), detail: str = "") -> None:
+    """Call wherever report text leaves the server: `action` is "opened", "listed" or "exported"."""
+    Access.objects.create(
+        study_slug=member.study.slug,
+        username=member.name,
+        action=action,
+        reports=[report.identifier for report in reports],
+        detail=detail[:255],
+    )

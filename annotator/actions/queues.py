@@ -1,0 +1,109 @@
+"""Putting reports in readers' queues, and taking them out."""
+
+from collections.abc import Iterable, Sequence
+
+from django.db import transaction
+from django.db.models import Count, Exists, Max, Min, OuterRef, Q, QuerySet
+
+from annotator.actions.references import batches
+from annotator.models import Annotation, Assignment, Member, Queue, Sample, SampleReport, State, Study, Task
+from annotator.models.reports import LINKABLE
+
+# How many reports of an open task stand in a queue at a time; an archive is handed out as it is worked through.
+OPEN_BATCH = 500
+
+
+def recount(*, annotator_ids: Iterable[int], task: str) -> None:
+    """Store the counts of these readers' queues, after their assignments changed in bulk."""
+    for annotator_id in set(annotator_ids):
+        counts = Assignment.objects.filter(annotator_id=annotator_id, task=task).aggregate(
+            total=Count("pk"), done=Count("pk", filter=Q(finished=True))
+        )
+        Queue.objects.update_or_create(
+            annotator_id=annotator_id,
+            task=task,
+            defaults={"total": counts["total"], "finished": counts["done"]},
+        )
+
+
+def append(*, annotator: Member, task: str, report_ids: Sequence[int], sample: Sample | None) -> None:
+    """Queue reports that the reader has not been given. Practice goes to the front, all else to the back."""
+    own = Assignment.objects.filter(annotator=annotator, task=task)
+    ends = own.aggregate(first=Min("position", default=0), last=Max("position", default=0))
+    position = ends["first"] - len(report_ids) if sample and sample.is_practice else ends["last"] + 1
+    for ids in batches(report_ids):
+        answers = Annotation.objects.filter(
+            report_id__in=ids, task=task, annotator=annotator, adjudicated=False
+        )
+        states = dict(answers.values_list("report_id", "state"))
+        Assignment.objects.bulk_create(
+            (
+                Assignment(
+                    annotator=annotator,
+                    report_id=report_id,
+                    task=task,
+                    sample=sample,
+                    position=position + offset,
+                    state=states.get(report_id, ""),
+                    finished=states.get(report_id) in (State.SUBMITTED, State.SKIPPED),
+                )
+                for offset, report_id in enumerate(ids)
+            ),
+            ignore_conflicts=True,
+        )
+        position += len(ids)
+    recount(annotator_ids=[annotator.pk], task=task)
+
+
+def withdraw(*, assignments: QuerySet[Assignment], task: str) -> None:
+    """Take assignments out of their queues. Any work on them stays."""
+    annotator_ids = list(assignments.values_list("annotator_id", flat=True).distinct())
+    assignments.delete()
+    recount(annotator_ids=annotator_ids, task=task)
+
+
+@transaction.atomic
+def top_up(*, member: Member, task: str) -> None:
+    """If the task is open, queue the next reports that are in no sample.
+
+    Every reader gets them in the same order, so that agreement can be measured from the first report on.
+    """
+    if task not in member.study.open_tasks or not member.annotates:
+        return
+    queue, _ = Queue.objects.select_for_update().get_or_create(annotator=member, task=task)
+    room = OPEN_BATCH - queue.remaining
+    if room <= 0:
+        return
+    reports = member.study.reports.filter(
+        ~Exists(SampleReport.objects.filter(report=OuterRef("pk"), sample__task=task)),
+        ~Exists(Assignment.objects.filter(report=OuterRef("pk"), task=task, annotator=member)),
+        LINKABLE if task == Task.LINKS else Q(),
+        pk__gt=queue.cursor,
+    )
+    ids = list(reports.order_by("pk").values_list("pk", flat=True)[: room + 1])
+    queue.more, ids = len(ids) > room, ids[:room]
+    queue.cursor = max(ids, default=queue.cursor)
+    queue.save(update_fields=["cursor", "more"])
+    if ids:
+        append(annotator=member, task=task, report_ids=ids, sample=None)
+
+
+def rewind_open_work(*, study: Study, task: str) -> None:
+    """Have open queues look at every report again, since some may have become eligible."""
+    Queue.objects.filter(annotator__study=study, task=task).update(cursor=0, more=False)
+
+
+def withdraw_open_work(*, study: Study, task: str) -> None:
+    """Take back the reports of an open task on which their readers have done nothing yet."""
+    begun = Annotation.objects.filter(
+        report=OuterRef("report"),
+        task=task,
+        annotator=OuterRef("annotator"),
+        adjudicated=False,
+        version__gt=0,
+    )
+    waiting = Assignment.objects.filter(
+        ~Exists(begun), annotator__study=study, task=task, sample=None, finished=False
+    )
+    withdraw(assignments=waiting, task=task)
+    rewind_open_work(study=study, task=task)

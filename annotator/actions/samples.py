@@ -1,0 +1,155 @@
+"""Samples: making them, dealing their reports to readers, and closing them."""
+
+import random
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+
+from django.db import transaction
+from django.utils import timezone
+
+from annotator.actions import queues
+from annotator.actions.history import record_event
+from annotator.actions.references import batches, refresh_references
+from annotator.models import Annotation, Assignment, Member, Sample, SampleReport, State, Suggestion
+from classifier.errors import InputError
+
+
+@transaction.atomic
+def create_sample(
+    *, sample: Sample, report_ids: Sequence[int], readers: Sequence[Member], actor: Member | None = None
+) -> Sample:
+    """Save the unsaved `sample` with these reports, and deal them to its readers.
+
+    Uncertain-first order takes the confidences stored for the model in use; ties keep the order given.
+    """
+    study, task = sample.study, sample.task
+    if study.samples.filter(task=task, name=sample.name).exists():
+        raise InputError(
+            f'There is already a sample named "{sample.name}" for this task. Choose another name.'
+        )
+    if not report_ids:
+        raise InputError("The sample would hold no reports.")
+    if sample.blind:
+        sample.pinned = None
+    ids = list(dict.fromkeys(report_ids))
+    sample.size = len(ids)
+    sample.save()
+    SampleReport.objects.bulk_create(
+        (SampleReport(sample=sample, report_id=pk) for pk in ids), batch_size=2000
+    )
+    if not sample.is_practice and not study.samples.filter(task=task).exclude(pk=sample.pk).exclude(
+        purpose=Sample.Purpose.PRACTICE
+    ):
+        # From its first sample on, the lead decides who reads what.
+        study.open_tasks = [name for name in study.open_tasks if name != task]
+        study.save(update_fields=["open_tasks"])
+    queues.withdraw_open_work(study=study, task=task)
+    sample.readers.set(readers)
+    deal(sample=sample)
+    record_event(study=study, actor=actor, verb="made a sample", sample=sample.name, reports=len(ids))
+    return sample
+
+
+def _in_order(sample: Sample, reader: Member, ids: list[int]) -> list[int]:
+    if sample.order == Sample.Order.UNCERTAIN:
+        stored = Suggestion.objects.filter(
+            version__study=sample.study,
+            version__task=sample.task,
+            version__in_use=True,
+            report__sample_entries__sample=sample,
+        )
+        confidence = dict(stored.values_list("report_id", "confidence"))
+        return sorted(ids, key=lambda pk: confidence.get(pk, 1.0))
+    return random.Random(f"{sample.seed} {reader.name}").sample(ids, len(ids))
+
+
+def _adopt(sample: Sample, readers: Sequence[Member]) -> None:
+    """Count what these readers had begun on the sample's reports, outside any sample, as part of it."""
+    within = {"annotator__in": readers, "task": sample.task, "report__sample_entries__sample": sample}
+    Assignment.objects.filter(**within, sample=None).update(sample=sample)
+    answers = Annotation.objects.filter(**within, adjudicated=False)
+    answers.filter(sample=None).update(sample=sample)
+    if sample.blind:
+        # They stay marked as assisted, because their readers have seen the suggestions.
+        answers.filter(state=State.DRAFT, version=0, assisted=True).update(links=[], code="", suggested=None)
+
+
+def deal(*, sample: Sample) -> None:
+    """Give each report the readers that it still needs, spreading the work evenly."""
+    readers = list(sample.readers.filter(retired=False).order_by("name"))
+    if not sample.is_practice:
+        _adopt(sample, readers)
+    held: defaultdict[int, set[int]] = defaultdict(set)
+    counted: Counter[int] = Counter()
+    load: Counter[int] = Counter()
+    existing = Assignment.objects.filter(task=sample.task, report__sample_entries__sample=sample)
+    for report_id, annotator_id, sample_id in existing.values_list("report_id", "annotator_id", "sample_id"):
+        held[report_id].add(annotator_id)
+        if sample_id == sample.pk:
+            counted[report_id] += 1
+            load[annotator_id] += 1
+    shares = defaultdict(list)
+    rng = random.Random(sample.seed)
+    ids = list(sample.entries.order_by("pk").values_list("report_id", flat=True))
+    for report_id in ids:
+        free = [reader for reader in readers if reader.pk not in held[report_id]]
+        if sample.readers_per_report:
+            # Chance breaks ties, so that every two readers come to share some reports.
+            free.sort(key=lambda reader: (load[reader.pk], rng.random()))
+            free = free[: max(0, sample.readers_per_report - counted[report_id])]
+        for reader in free:
+            shares[reader].append(report_id)
+            load[reader.pk] += 1
+    for reader, share in shares.items():
+        queues.append(
+            annotator=reader, task=sample.task, report_ids=_in_order(sample, reader, share), sample=sample
+        )
+    _refresh(sample)
+
+
+def _refresh(sample: Sample) -> None:
+    answered = Annotation.objects.filter(task=sample.task, report__sample_entries__sample=sample)
+    refresh_references(
+        study=sample.study, task=sample.task, report_ids=answered.values_list("report_id", flat=True)
+    )
+
+
+@transaction.atomic
+def set_readers(*, sample: Sample, readers: Sequence[Member], actor: Member | None = None) -> None:
+    """Readers who leave keep their answers; what they had yet to finish goes to the others."""
+    if sample.closed_at:
+        raise InputError(f'The sample "{sample}" is closed, so its readers cannot change.')
+    sample.readers.set(readers)
+    leavers = sample.assignments.filter(finished=False).exclude(annotator__in=readers)
+    queues.withdraw(assignments=leavers, task=sample.task)
+    deal(sample=sample)
+    names = ", ".join(sorted(reader.name for reader in readers))
+    record_event(
+        study=sample.study, actor=actor, verb="set a sample's readers", sample=sample.name, readers=names
+    )
+
+
+@transaction.atomic
+def close_sample(*, sample: Sample, actor: Member | None = None) -> None:
+    """End the reading. Unfinished reports leave the queues, and a blind sample's answers become visible."""
+    if not Sample.objects.filter(pk=sample.pk, closed_at=None).update(closed_at=timezone.now()):
+        return
+    sample.refresh_from_db()
+    queues.withdraw(assignments=sample.assignments.filter(finished=False), task=sample.task)
+    _refresh(sample)
+    record_event(study=sample.study, actor=actor, verb="closed a sample", sample=sample.name)
+
+
+@transaction.atomic
+def delete_sample(*, sample: Sample, actor: Member | None = None) -> None:
+    """Remove a sample that was drawn by mistake."""
+    if sample.annotations.exclude(state=State.DRAFT, version=0).exists():
+        raise InputError(f'Readers have worked on "{sample}", so it cannot be removed. Close it instead.')
+    ids = list(sample.entries.values_list("report_id", flat=True))
+    queues.withdraw(assignments=sample.assignments.all(), task=sample.task)
+    sample.annotations.filter(assisted=False).delete()
+    record_event(study=sample.study, actor=actor, verb="removed a sample", sample=sample.name)
+    sample.delete()
+    queues.rewind_open_work(study=sample.study, task=sample.task)
+    for batch in batches(ids):
+        refresh_references(study=sample.study, task=sample.task, report_ids=batch)

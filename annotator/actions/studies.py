@@ -1,0 +1,131 @@
+"""Creating a study, and changing its settings, scheme and guideline."""
+
+import re
+from collections.abc import Iterable
+from importlib import resources
+
+from django.db import transaction
+from django.db.models import F
+
+from annotator.actions.history import record_event
+from annotator.actions.queues import withdraw_open_work
+from annotator.actions.references import refresh_study
+from annotator.models import (
+    Guideline,
+    Member,
+    ModelVersion,
+    Role,
+    StoredScheme,
+    Study,
+    Suggestion,
+    Task,
+    User,
+)
+from annotator.models.studies import new_key
+from annotator.queries.schemes import scheme_of
+from classifier.codes.scheme import Scheme
+from classifier.errors import InputError
+from classifier.text import LANGUAGES
+
+SHORT_NAME = re.compile(r"[A-Za-z0-9_-]{1,60}")
+
+
+def _check_language(language: str) -> None:
+    if language and language not in LANGUAGES:
+        raise InputError(f'The language "{language}" is not known. Use one of {", ".join(LANGUAGES)}.')
+
+
+@transaction.atomic
+def create_study(
+    *, slug: str, name: str = "", language: str = "", lead: User | None = None, fictional: bool = False
+) -> Study:
+    if not SHORT_NAME.fullmatch(slug):
+        raise InputError(f'"{slug}" cannot be a study\'s short name. Use up to 60 letters, digits, - and _.')
+    if Study.objects.filter(slug=slug).exists():
+        raise InputError(f'There is already a study with the short name "{slug}". Choose another.')
+    _check_language(language)
+    study = Study.objects.create(slug=slug, name=name or slug, language=language, fictional=fictional)
+    text = resources.files("annotator").joinpath("guideline.md").read_text(encoding="utf-8")
+    Guideline.objects.create(study=study, version=1, text=text)
+    for task in Task.values:
+        ModelVersion.objects.create(
+            study=study, task=task, number=0, source=ModelVersion.Source.STARTER, in_use=True
+        )
+    actor = lead and Member.objects.create(study=study, user=lead, name=lead.username, role=Role.LEAD)
+    record_event(study=study, actor=actor, verb="created the study")
+    return study
+
+
+def update_study(
+    *,
+    study: Study,
+    actor: Member | None,
+    name: str,
+    language: str,
+    designated: Member | None,
+    open_tasks: list[str],
+    retrain: bool,
+) -> None:
+    _check_language(language)
+    wanted = {
+        "name": name,
+        "language": language,
+        "designated": designated,
+        "open_tasks": open_tasks,
+        "retrain": retrain,
+    }
+    changed = {field: value for field, value in wanted.items() if getattr(study, field) != value}
+    if not changed:
+        return
+    with transaction.atomic():
+        for task in set(study.open_tasks) - set(open_tasks):
+            withdraw_open_work(study=study, task=task)
+        for field, value in changed.items():
+            setattr(study, field, value)
+        study.save(update_fields=changed)
+        shown = {field: str(value) for field, value in changed.items()}
+        record_event(study=study, actor=actor, verb="changed the settings", **shown)
+    if "designated" in changed:
+        refresh_study(study=study)
+
+
+@transaction.atomic
+def store_scheme(*, study: Study, scheme: Scheme) -> None:
+    StoredScheme.objects.update_or_create(study=study, defaults={"data": scheme.to_json()})
+    study.scheme_revision = new_key()
+    study.save(update_fields=["scheme_revision"])
+    # Without labels, suggestions come from the scheme's titles.
+    Suggestion.objects.filter(version__study=study, version__task=Task.CODES, version__number=0).delete()
+
+
+def grow_scheme(*, study: Study, codes: Iterable[str]) -> None:
+    """Add to the tree any of these legal whole codes that it lacks."""
+    scheme = scheme_of(study)
+    missing = [
+        code
+        for code in set(codes)
+        if code and not all(scheme.has(axis, node) for axis, node in scheme.parts(code).items())
+    ]
+    if missing:
+        with transaction.atomic():
+            latest = Study.objects.select_for_update(no_key=True).get(pk=study.pk)
+            store_scheme(study=study, scheme=scheme_of(latest).with_codes(missing))
+
+
+@transaction.atomic
+def save_guideline(*, study: Study, actor: Member | None, text: str, based_on: int) -> Guideline:
+    """Store the next version. `based_on` is the version that was edited."""
+    text = text.replace("\r\n", "\n").strip() + "\n"
+    if not text.strip():
+        raise InputError("The guideline cannot be empty.")
+    current = study.guidelines.latest("version")
+    if current.text == text:
+        return current
+    if current.version != based_on:
+        raise InputError(
+            f"Version {current.version} was saved while you were editing. Save again to replace it with yours."
+        )
+    Study.objects.filter(pk=study.pk).update(guideline_version=F("guideline_version") + 1)
+    study.guideline_version = current.version + 1
+    record_event(study=study, actor=actor, verb="revised the guideline", version=study.guideline_version)
+    return Guideline.objects.create(study=study, version=study.guideline_version, text=text, author=actor)

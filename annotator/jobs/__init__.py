@@ -1,0 +1,1 @@
+"""Background work. A job of kind `module.function` is that function of this package."""

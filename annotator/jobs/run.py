@@ -1,0 +1,116 @@
+"""One attempt at a job: what a job function is given, and how it is carried out."""
+
+import importlib
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from datetime import timedelta
+from typing import Any
+
+from django.db import DatabaseError, connection, transaction
+from django.db.models import QuerySet
+from django.utils import timezone
+
+from annotator.models import Job, Study
+from classifier.errors import InputError
+from classifier.progress import Progress, silent
+
+LEASE = timedelta(seconds=60)
+PROGRESS_INTERVAL = 0.5
+
+
+class Stopped(Exception):
+    """The job was cancelled, or another worker has taken it up."""
+
+
+class Run:
+    """A job function takes one of these and returns a JSON-able dict. It may be run more than once."""
+
+    def __init__(self, job: Job, watch: Progress = silent) -> None:
+        self.job = job
+        self.study = job.study
+        self.actor = job.actor
+        self.arguments: dict[str, Any] = job.arguments
+        self.checkpoint: dict[str, Any] = job.checkpoint
+        self._watch = watch
+        self._reported = 0.0
+
+    def _held(self) -> QuerySet[Job]:
+        return Job.objects.filter(pk=self.job.pk, attempt=self.job.attempt, state=Job.State.RUNNING)
+
+    def _update(self, **fields: Any) -> None:
+        if not self._held().update(**fields):
+            raise Stopped
+
+    def progress(self, done: int, total: int) -> None:
+        """A `classifier.progress.Progress`, which raises `Stopped` once the job is no longer this run's."""
+        self._watch(done, total)
+        if time.monotonic() - self._reported >= PROGRESS_INTERVAL:
+            self._update(done=done, total=total)
+            self._reported = time.monotonic()
+
+    @contextmanager
+    def writing(self) -> Iterator[None]:
+        """A transaction that commits, with `checkpoint`, only while the job is this run's."""
+        with transaction.atomic():
+            yield
+            self._update(checkpoint=self.checkpoint)
+
+    @contextmanager
+    def _leased(self) -> Iterator[None]:
+        over = threading.Event()
+
+        def renew() -> None:
+            while not over.wait(LEASE.total_seconds() / 6):
+                try:
+                    self._held().update(lease_until=timezone.now() + LEASE)
+                except DatabaseError:
+                    connection.close()
+            connection.close()
+
+        thread = threading.Thread(target=renew, daemon=True)
+        thread.start()
+        try:
+            yield
+        finally:
+            over.set()
+            thread.join()
+
+    def execute(self) -> dict[str, Any]:
+        """Run the job's function and store how it ended. A failure is raised again."""
+        module, _, function = self.job.kind.rpartition(".")
+        try:
+            with self._leased():
+                result = getattr(importlib.import_module(f"annotator.jobs.{module}"), function)(self) or {}
+        except Stopped:
+            raise
+        except KeyboardInterrupt:
+            self._held().update(state=Job.State.CANCELLED, finished_at=timezone.now())
+            raise
+        except Exception as error:
+            # Only our own messages are known to hold no report text.
+            message = (
+                str(error) if isinstance(error, InputError) else f"It stopped on a {type(error).__name__}."
+            )
+            self._held().update(state=Job.State.FAILED, error=message, finished_at=timezone.now())
+            raise
+        self._update(state=Job.State.DONE, result=result, finished_at=timezone.now())
+        return result
+
+
+def run_now(
+    *, study: Study, kind: str, title: str, arguments: dict[str, Any] | None = None, watch: Progress = silent
+) -> dict[str, Any]:
+    """Carry out a job in this process, as commands do, and return its result."""
+    job = Job.objects.create(
+        study=study,
+        kind=kind,
+        title=title[:200],
+        arguments=arguments or {},
+        state=Job.State.RUNNING,
+        attempt=1,
+        tries=1,
+        lease_until=timezone.now() + LEASE,
+    )
+    return Run(job, watch).execute()

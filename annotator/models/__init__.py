@@ -1,0 +1,40 @@
+"""The stored data, one file per subject."""
+
+from annotator.models import archive, imports, mending, reading, tokens, trends  # noqa: F401
+from annotator.models.annotations import Annotation, Dispute, Reference, State
+from annotator.models.history import Access, Event
+from annotator.models.jobs import Analysis, Job
+from annotator.models.learning import ModelFile, ModelVersion, Suggestion
+from annotator.models.people import Invitation, Member, Origin, Role, User
+from annotator.models.reports import OldSplit, Report
+from annotator.models.samples import Assignment, Queue, Sample, SampleReport
+from annotator.models.studies import Guideline, StoredScheme, Study, Task
+
+__all__ = [
+    "Access",
+    "Analysis",
+    "Annotation",
+    "Assignment",
+    "Dispute",
+    "Event",
+    "Guideline",
+    "Invitation",
+    "Job",
+    "Member",
+    "ModelFile",
+    "ModelVersion",
+    "OldSplit",
+    "Origin",
+    "Queue",
+    "Reference",
+    "Report",
+    "Role",
+    "Sample",
+    "SampleReport",
+    "State",
+    "StoredScheme",
+    "Study",
+    "Suggestion",
+    "Task",
+    "User",
+]

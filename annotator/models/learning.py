@@ -1,0 +1,93 @@
+from django.db import models
+
+from annotator.models.annotations import as_links
+from annotator.models.studies import Task
+from classifier.document import Link
+
+
+class ModelVersion(models.Model):
+    """A model of one study. Number 0 is the starter model, which needs no file."""
+
+    class Source(models.TextChoices):
+        STARTER = "starter"
+        TRAINED = "trained"
+        IMPORTED = "imported"
+
+    study = models.ForeignKey("Study", models.CASCADE, related_name="versions")
+    task = models.CharField(max_length=5, choices=Task)
+    number = models.PositiveIntegerField()
+    source = models.CharField(max_length=8, choices=Source)
+    method = models.CharField(max_length=10, default="default")
+    in_use = models.BooleanField(default=False)
+    # False while its out-of-fold suggestions are being stored.
+    ready = models.BooleanField(default=True)
+    # The SHA-256 of its file; blank for the starter, and once the file has been dropped.
+    checksum = models.CharField(max_length=64, blank=True)
+    reports = models.PositiveIntegerField(default=0)
+    scores = models.JSONField(default=dict)
+    # Why it was or was not put to use, or where it came from.
+    remark = models.CharField(max_length=300, blank=True)
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["study", "task", "number"], name="one_version_per_number"),
+            models.UniqueConstraint(
+                fields=["study", "task"], condition=models.Q(in_use=True), name="one_version_in_use"
+            ),
+        ]
+
+    def __str__(self) -> str:
+        if self.is_starter:
+            return "starter model" if self.task == Task.LINKS else "scheme titles"
+        return f"model {self.number}"
+
+    @property
+    def is_starter(self) -> bool:
+        return self.source == self.Source.STARTER
+
+    @property
+    def usable(self) -> bool:
+        return self.ready and (self.is_starter or bool(self.checksum))
+
+
+class ModelFile(models.Model):
+    """One piece of a model file. Pieces keep each write short."""
+
+    version = models.ForeignKey(ModelVersion, models.CASCADE, related_name="pieces")
+    position = models.PositiveIntegerField()
+    data = models.BinaryField()
+
+
+class Suggestion(models.Model):
+    """What one model version says of one report. It is never stored as a person's answer.
+
+    For links, `data` has `links` (those above the threshold) and `probabilities` ([finding, conclusion, p],
+    negligible ones left out). For codes it is a `CodeSuggestion`, or empty for a report too short to code.
+    """
+
+    class Basis(models.TextChoices):
+        UNSEEN = "unseen", "The model did not train on this report"
+        OUT_OF_FOLD = "fold", "From a copy of the model that did not train on this report"
+        # Only a starter or imported model gives these. They are shown but never scored.
+        SEEN = "seen", "The model trained on this text"
+
+    version = models.ForeignKey(ModelVersion, models.CASCADE, related_name="suggestions", db_index=False)
+    report = models.ForeignKey("Report", models.CASCADE, related_name="suggestions")
+    revision = models.PositiveIntegerField(default=1)
+    basis = models.CharField(max_length=6, choices=Basis, default=Basis.UNSEEN)
+    code = models.CharField(max_length=64, blank=True)
+    # For links, one minus the uncertainty of the whole report.
+    confidence = models.FloatField(default=0)
+    # The out-of-fold evidence that the reference code is wrong.
+    miscoded = models.FloatField(null=True)
+    data = models.JSONField(default=dict)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["version", "report"], name="one_suggestion_per_report")
+        ]
+
+    @property
+    def link_set(self) -> set[Link]:
+        return as_links(self.data.get("links", ()))

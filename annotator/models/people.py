@@ -1,0 +1,70 @@
+from django.contrib.auth.models import AbstractUser
+from django.db import models
+
+
+class User(AbstractUser):
+    """A login. An administrator (`is_superuser`) may lead any study."""
+
+    preferences = models.JSONField(default=dict, blank=True)
+
+
+class Role(models.TextChoices):
+    LEAD = "lead"
+    ADJUDICATOR = "adjudicator"
+    ANNOTATOR = "annotator"
+    VIEWER = "viewer"
+
+
+class Origin(models.TextChoices):
+    HUMAN = "human"
+    MODEL = "model"
+
+
+class Member(models.Model):
+    """Someone's place in a study, and the name on their answers. An imported annotator has no login."""
+
+    LEGACY_NAME = "imported"
+    REFERENCE_NAME = "reference"
+
+    study = models.ForeignKey("Study", models.CASCADE, related_name="members")
+    user = models.ForeignKey(User, models.PROTECT, null=True, blank=True, related_name="memberships")
+    name = models.CharField(max_length=150)
+    role = models.CharField(max_length=12, choices=Role, default=Role.ANNOTATOR)
+    origin = models.CharField(max_length=5, choices=Origin, default=Origin.HUMAN)
+    retired = models.BooleanField(default=False)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["study", "name"], name="one_member_per_name"),
+            models.UniqueConstraint(fields=["user", "study"], name="one_member_per_login"),
+        ]
+
+    def __str__(self) -> str:
+        return self.name
+
+    @property
+    def legacy(self) -> bool:
+        """Whether this is the holder of the codes that came with an archive."""
+        return self.name == self.LEGACY_NAME
+
+    @property
+    def is_lead(self) -> bool:
+        return self.role == Role.LEAD
+
+    @property
+    def adjudicates(self) -> bool:
+        return self.role in (Role.LEAD, Role.ADJUDICATOR)
+
+    @property
+    def annotates(self) -> bool:
+        return self.role != Role.VIEWER
+
+
+class Invitation(models.Model):
+    """A one-time link for choosing a password. Only the token's hash is kept."""
+
+    digest = models.CharField(max_length=64, unique=True)
+    # Without a user, the link creates the first administrator.
+    user = models.ForeignKey(User, models.CASCADE, null=True, related_name="invitations")
+    issuer = models.ForeignKey(User, models.CASCADE, null=True, related_name="+")
+    expires_at = models.DateTimeField()

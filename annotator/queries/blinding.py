@@ -1,0 +1,89 @@
+"""What each person may see of suggestions and of other people's answers. The rules stand here and nowhere else.
+
+A report is *veiled* for a member, for one task, when they may not see anything that tells of another's answer
+to it: annotations, the reference, events, disputes, or figures computed from them.
+
+- For everyone: a report that a sample has given them and that they have not submitted, and every report of
+  an open blind sample in which they read.
+- For annotators and viewers: every report of an open blind sample.
+- For annotators: any other report in their queue that they have not submitted and, while the task is open,
+  any that is still to reach it.
+
+No suggestion for a report of an open blind sample is shown to anyone. Commands have no member and see all.
+"""
+
+from typing import Any
+
+from django.db.models import Exists, OuterRef, Q, QuerySet
+
+from annotator.models import Annotation, Assignment, Member, Report, Role, SampleReport, State, Task
+from classifier.folds import text_digest
+
+
+def _open_blind(task: Any, report: str) -> QuerySet[SampleReport]:
+    return SampleReport.objects.filter(
+        report=OuterRef(report), sample__task=task, sample__blind=True, sample__closed_at=None
+    )
+
+
+def veiled(member: Member, task: str, report: str = "report") -> Q:
+    """A filter for the rows whose report is veiled. `report` is the path to it: "pk" for reports themselves."""
+    own = Assignment.objects.filter(annotator=member, task=task, report=OuterRef(report))
+    unfinished = own.exclude(state=State.SUBMITTED)
+    blind = _open_blind(task, report)
+    if member.adjudicates:
+        waiting = unfinished.filter(sample__isnull=False, sample__closed_at=None)
+        return Q(Exists(waiting)) | Q(Exists(blind.filter(sample__readers=member)))
+    condition = Q(Exists(blind))
+    if member.role == Role.ANNOTATOR:
+        condition |= Q(Exists(unfinished.filter(sample__closed_at=None)))
+        if task in member.study.open_tasks:
+            sampled = SampleReport.objects.filter(report=OuterRef(report), sample__task=task)
+            submitted = Annotation.objects.filter(
+                report=OuterRef(report), task=task, annotator=member, state=State.SUBMITTED
+            )
+            condition |= ~Exists(sampled) & ~Exists(submitted)
+    return condition
+
+
+def unveiled_reports(member: Member | None, task: str, reports: QuerySet[Report]) -> QuerySet[Report]:
+    return reports if member is None else reports.filter(~veiled(member, task, "pk"))
+
+
+def is_veiled(member: Member, report: Report, task: str) -> bool:
+    return Report.objects.filter(veiled(member, task, "pk"), pk=report.pk).exists()
+
+
+def visible_annotations(member: Member | None, annotations: QuerySet[Annotation]) -> QuerySet[Annotation]:
+    """The member's own answers, and others' on reports that are not veiled. Only leads see others' drafts.
+
+    Figures compare answers, so they take `unveiled_reports` instead. A draft and `Annotation.suggested` can
+    hold suggestions: pass over those where `suggestions_hidden`.
+    """
+    if member is None:
+        return annotations
+    others = Q()
+    for task in Task.values:
+        others |= Q(task=task) & ~veiled(member, task)
+    if not member.is_lead:
+        others &= ~Q(state=State.DRAFT)
+    return annotations.filter(Q(annotator=member) | others)
+
+
+def suggestions_hidden(task: str, report: str = "report") -> Q:
+    """A filter for the rows on whose report no suggestion may be shown."""
+    return Q(Exists(_open_blind(task, report)))
+
+
+def may_suggest(report: Report, task: str) -> bool:
+    """Whether a suggestion for this report may be shown."""
+    return not SampleReport.objects.filter(
+        report=report, sample__task=task, sample__blind=True, sample__closed_at=None
+    ).exists()
+
+
+def may_suggest_for_text(member: Member, text: str, task: str) -> bool:
+    """Whether pasted text may have suggestions: not if it is a report of an open blind sample of theirs."""
+    studies = Member.objects.filter(user=member.user_id).values("study")
+    same = Report.objects.filter(study__in=studies, digest=text_digest(text))
+    return not same.filter(suggestions_hidden(task, "pk")).exists()

@@ -1,0 +1,16 @@
+"""A study's code scheme, parsed once per revision."""
+
+from functools import lru_cache
+
+from annotator.models import StoredScheme, Study
+from classifier.codes.scheme import Scheme
+
+
+def scheme_of(study: Study) -> Scheme:
+    return _scheme(study.pk, study.scheme_revision)
+
+
+@lru_cache(maxsize=16)
+def _scheme(study_id: int, revision: str) -> Scheme:
+    stored = StoredScheme.objects.filter(study_id=study_id).first()
+    return Scheme.from_json(stored.data) if stored else Scheme.acr()

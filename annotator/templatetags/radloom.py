@@ -1,0 +1,40 @@
+"""Filters that every template has."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from django import template
+
+register = template.Library()
+
+UNDEFINED = "–"
+
+
+def _is_number(value: object) -> bool:
+    return isinstance(value, int | float) and value == value
+
+
+@register.filter
+def score(value: Any, digits: int = 3) -> str:
+    """A measure such as F or kappa."""
+    return f"{value:.{digits}f}".replace("-", "−") if _is_number(value) else UNDEFINED
+
+
+@register.filter
+def percent(value: Any, digits: int = 0) -> str:
+    return f"{value:.{digits}%}" if _is_number(value) else UNDEFINED
+
+
+@register.filter
+def duration(seconds: Any) -> str:
+    if not _is_number(seconds) or not seconds:
+        return UNDEFINED
+    minutes, rest = divmod(round(seconds), 60)
+    if minutes >= 60:
+        return f"{minutes // 60} h {minutes % 60} min"
+    return f"{minutes} min {rest} s" if minutes else f"{rest} s"
+
+
+@register.filter
+def item(mapping: Mapping[Any, Any] | None, key: Any) -> Any:
+    return mapping.get(key) if mapping else None

@@ -1,0 +1,20 @@
+from django.urls import include, path
+
+# The modules of annotator.views, by where their routes stand. Those most used come first.
+IN_A_STUDY = (
+    "linking coding reports reading agreement adjudication imports exports people samples guideline history "
+    "splits headers models link_evaluation code_evaluation scheme trends archive miscoded completeness mining "
+    "jobs privacy"
+)
+AT_THE_ROOT = "studies accounts tokens health"
+
+urlpatterns = [
+    *(path("", include(f"annotator.views.{name}")) for name in AT_THE_ROOT.split()),
+    path(
+        "s/<slug:study>/",
+        include([path("", include(f"annotator.views.{name}")) for name in IN_A_STUDY.split()]),
+    ),
+    path("api/", include("annotator.api.urls")),
+]
+handler403 = "annotator.views.errors.forbidden"
+handler404 = "annotator.views.errors.not_found"

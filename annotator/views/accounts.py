@@ -1,0 +1,86 @@
+"""Signing in and out, one-time links, and a person's own settings."""
+
+from typing import Any
+
+from django import forms
+from django.contrib import messages
+from django.contrib.auth import login, update_session_auth_hash
+from django.contrib.auth import views as auth
+from django.contrib.auth.decorators import login_not_required
+from django.contrib.auth.forms import PasswordChangeForm, SetPasswordForm
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.urls import path
+from django.views.decorators.http import require_http_methods, require_POST
+
+from annotator.actions import people
+from annotator.models import User
+from annotator.views.base import user_of
+from classifier.errors import InputError
+
+THEMES = ("auto", "light", "dark")
+
+
+class WelcomeForm(SetPasswordForm):  # type: ignore[type-arg]
+    def __init__(self, user: User | None, *args: Any) -> None:
+        super().__init__(user or User(), *args)
+        self.fields["new_password1"].label = "Password"
+        self.fields["new_password1"].help_text = "At least 10 characters, and not a common one."
+        self.fields["new_password2"].label = "The same again"
+        self.fields["new_password2"].help_text = ""
+        if user is None:
+            self.fields = {"name": forms.CharField(label="Login name", max_length=150), **self.fields}
+
+
+@login_not_required
+@require_http_methods(["GET", "POST"])
+def welcome(request: HttpRequest, token: str) -> HttpResponse:
+    invitation = people.invitation_for(token)
+    if invitation is None:
+        reason = "This link has been used or has expired. Ask the study's lead for a new one."
+        return render(
+            request, "error.html", {"title": "The link no longer works", "reason": reason}, status=410
+        )
+    form = WelcomeForm(invitation.user, request.POST or None)
+    if form.is_valid():
+        try:
+            user = people.accept_invitation(
+                invitation=invitation,
+                password=form.cleaned_data["new_password1"],
+                name=form.cleaned_data.get("name", ""),
+            )
+        except InputError as error:
+            form.add_error(None, str(error))
+        else:
+            login(request, user, backend="django.contrib.auth.backends.ModelBackend")
+            return redirect("home")
+    return render(request, "accounts/welcome.html", {"form": form, "invited": invitation.user})
+
+
+@require_http_methods(["GET", "POST"])
+def account(request: HttpRequest) -> HttpResponse:
+    form = PasswordChangeForm(user_of(request), request.POST or None)
+    form.fields["new_password1"].help_text = "At least 10 characters, and not a common one."
+    form.fields["old_password"].widget.attrs.pop("autofocus")
+    if form.is_valid():
+        update_session_auth_hash(request, form.save())
+        messages.success(request, "Your password has been changed.")
+        return redirect("account")
+    return render(request, "accounts/account.html", {"form": form})
+
+
+@require_POST
+def theme(request: HttpRequest) -> HttpResponse:
+    if request.POST.get("theme") not in THEMES:
+        return HttpResponse("The theme is auto, light or dark.", status=400, content_type="text/plain")
+    people.set_preference(user=user_of(request), name="theme", value=request.POST["theme"])
+    return HttpResponse(status=204)
+
+
+urlpatterns = [
+    path("login/", auth.LoginView.as_view(template_name="accounts/login.html"), name="login"),
+    path("logout/", auth.LogoutView.as_view(), name="logout"),
+    path("welcome/<str:token>/", welcome, name="welcome"),
+    path("account/", account, name="account"),
+    path("account/theme/", theme, name="theme"),
+]

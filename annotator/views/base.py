@@ -1,0 +1,101 @@
+"""What study pages share: finding the member, refusing, paging and downloads."""
+
+from collections.abc import Callable, Collection, Iterable
+from dataclasses import dataclass
+from functools import wraps
+from typing import Any, cast
+
+from django.contrib import messages
+from django.core.exceptions import PermissionDenied
+from django.db.models import QuerySet
+from django.http import Http404, HttpRequest, HttpResponse, StreamingHttpResponse
+from django.http.response import HttpResponseBase
+from django.shortcuts import redirect, render
+from django.utils.http import content_disposition_header, url_has_allowed_host_and_scheme
+from django.views.decorators.http import require_http_methods
+
+from annotator.actions.people import join_as_administrator
+from annotator.middleware import is_scripted
+from annotator.models import Member, Study, User
+from annotator.queries.access import membership
+from classifier.errors import InputError
+
+View = Callable[..., HttpResponseBase]
+PAGE_SIZE = 25
+
+
+def user_of(request: HttpRequest) -> User:
+    return cast(User, request.user)
+
+
+def member_for(user: User, slug: str) -> Member:
+    """Outsiders get the answer that they would for a study that does not exist."""
+    member = membership(user, slug)
+    if member is None and user.is_superuser and (study := Study.objects.filter(slug=slug).first()):
+        member = join_as_administrator(study=study, user=user)
+    if member is None or member.retired:
+        raise Http404
+    member.user = user
+    return member
+
+
+def study_view(roles: Collection[str], methods: str = "GET") -> Callable[[View], View]:
+    """Turn the route's `study` into the asking `member`, if their role is among `roles`.
+
+    An `InputError` that the view lets through is shown to the user.
+    """
+
+    def decorate(view: View) -> View:
+        @wraps(view)
+        @require_http_methods(methods.split())
+        def wrapped(request: HttpRequest, study: str, **route: Any) -> HttpResponseBase:
+            member = member_for(user_of(request), study)
+            request.member = member  # type: ignore[attr-defined]
+            if member.role not in roles:
+                raise PermissionDenied
+            try:
+                return view(request, member, **route)
+            except InputError as error:
+                return refused(request, str(error))
+
+        return wrapped
+
+    return decorate
+
+
+def refused(request: HttpRequest, reason: str) -> HttpResponse:
+    if is_scripted(request):
+        return HttpResponse(reason, status=400, content_type="text/plain; charset=utf-8")
+    origin = request.headers.get("Referer", "")
+    if request.method == "POST" and url_has_allowed_host_and_scheme(origin, request.get_host()):
+        messages.error(request, reason)
+        return redirect(origin)
+    return render(request, "error.html", {"title": "That did not work", "reason": reason}, status=400)
+
+
+def whole_number(value: object, default: int = 0) -> int:
+    """A small count or a key from a query string or form; anything else gives `default`."""
+    text = str(value)
+    return int(text) if text.isascii() and text.isdigit() and len(text) < 16 else default
+
+
+@dataclass(frozen=True)
+class Page:
+    """One page of a list, for `parts/pages.html`. It knows no total, because counting an archive is slow."""
+
+    rows: list[Any]
+    number: int
+    has_next: bool
+
+
+def page_of(request: HttpRequest, rows: QuerySet[Any, Any] | list[Any], size: int = PAGE_SIZE) -> Page:
+    number = max(1, whole_number(request.GET.get("page"), 1))
+    found = list(rows[(number - 1) * size : number * size + 1])
+    return Page(found[:size], number, len(found) > size)
+
+
+def download(content: bytes | Iterable[bytes], filename: str, content_type: str) -> HttpResponseBase:
+    kind = HttpResponse if isinstance(content, bytes) else StreamingHttpResponse
+    response = kind(content, content_type=content_type)
+    response["Content-Disposition"] = content_disposition_header(True, filename) or "attachment"
+    return response

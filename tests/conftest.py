@@ -1,0 +1,29 @@
+import pytest
+
+from annotator.actions.studies import create_study
+from tests.factories import make_member, make_report
+
+
+@pytest.fixture
+def study(db):
+    return create_study(slug="breast", name="Breast study")
+
+
+@pytest.fixture
+def lead(study):
+    return make_member(study, "lead", "lead")
+
+
+@pytest.fixture
+def reader(study):
+    return make_member(study, "reader-1")
+
+
+@pytest.fixture
+def colleague(study):
+    return make_member(study, "reader-2")
+
+
+@pytest.fixture
+def reports(study):
+    return [make_report(study) for _ in range(4)]

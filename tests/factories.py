@@ -1,0 +1,63 @@
+"""Small studies, built through the actions."""
+
+from django.db.models import F
+from django.test import Client
+
+from annotator.actions import annotations, people, samples
+from annotator.models import Report, Sample, Study, Task
+from annotator.models.reports import keyed_hash
+from classifier.folds import text_digest
+from classifier.text import split_report
+
+PASSWORD = "a long test password"
+
+# Sentences 0 to 2 are findings, and 3 and 4 conclusions.
+TEXT = (
+    "FINDINGS: There is a {size} mm cyst in the left breast. The skin is normal. No enlarged axillary nodes.\n\n"
+    "IMPRESSION: Simple left breast cyst. No axillary adenopathy."
+)
+
+
+def make_report(study, text=None, identifier=None, **fields):
+    number = study.reports.count() + 1
+    text, identifier = text or TEXT.format(size=number), identifier or f"r{number}"
+    split = split_report(text, "en")
+    label = keyed_hash(study.key, identifier, 8)
+    report = Report(
+        study=study, identifier=identifier, label=label, digest=text_digest(text), text=text, **fields
+    )
+    report.set_split(split.sentences, split.sections)
+    report.save()
+    Study.objects.filter(pk=study.pk).update(report_count=F("report_count") + 1)
+    study.refresh_from_db()
+    return report
+
+
+def make_member(study, name, role="annotator"):
+    member = people.add_person(study=study, name=name, role=role)
+    member.study = study
+    member.user.set_password(PASSWORD)
+    member.user.save()
+    return member
+
+
+def make_sample(study, reports, readers, task=Task.LINKS, name="S1", **fields):
+    sample = Sample(study=study, name=name, task=task, **fields)
+    return samples.create_sample(sample=sample, report_ids=[report.pk for report in reports], readers=readers)
+
+
+def answer(member, report, *, links=None, code=None):
+    """Submit links or a code, as the member would on the page."""
+    task = Task.CODES if links is None else Task.LINKS
+    annotation = annotations.open_annotation(member=member, report=report, task=task)
+    if links is None:
+        annotations.submit_code(annotation=annotation, code=code)
+    else:
+        annotations.submit_links(annotation=annotation, links=links)
+    return annotation
+
+
+def client_of(member):
+    client = Client()
+    client.force_login(member.user, backend="django.contrib.auth.backends.ModelBackend")
+    return client

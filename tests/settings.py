@@ -1,0 +1,21 @@
+"""The product's settings, with a data folder of the test run's own."""
+
+import atexit
+import os
+import shutil
+import tempfile
+
+_home = tempfile.mkdtemp(prefix="radloom-test-")
+atexit.register(shutil.rmtree, _home, ignore_errors=True)
+os.environ["RADLOOM_HOME"] = _home
+
+from annotator.settings import *  # noqa: E402, F403
+from annotator.settings import DATABASES, HOME  # noqa: E402
+
+if "sqlite" in DATABASES["default"]["ENGINE"]:
+    # A file, because an in-memory database does not lock as the real one does.
+    DATABASES["default"]["TEST"] = {"NAME": HOME / "test.sqlite3"}
+DATABASES["default"]["CONN_MAX_AGE"] = 0
+PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]
+# Otherwise every test client scans all the static files.
+WHITENOISE_AUTOREFRESH = True
