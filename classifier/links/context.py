@@ -13,13 +13,15 @@ _FOLLOW_ON = [
     COLUMNS.index(name)
     for name in ("continues", "finding_refers_back", "like_previous", "finding_sized", "finding_diagnosis")
 ]
+_GOES_ON = [COLUMNS.index(f"conclusion_{name}") for name in ("refers_back", "diagnosis", "advice")]
 
 
 def context_features(instances: Instances, margins: np.ndarray) -> np.ndarray:
-    """(pairs, 13) from the first pass's `margins`. `instances` must hold whole reports."""
+    """(pairs, columns) from the first pass's `margins`. `instances` must hold whole reports."""
     rival_finding = _best_rival(instances.conclusion, margins)
     rival_conclusion = _best_rival(instances.finding, margins)
     previous, following = (_neighbour(instances, _belief(margins), step) for step in (-1, 1))
+    earlier = np.where(np.diff(instances.finding, prepend=-1) == 0, np.roll(_belief(margins), 1), 0)
     return np.column_stack(
         [
             margins.clip(-_CLEAR, _CLEAR),
@@ -32,6 +34,9 @@ def context_features(instances: Instances, margins: np.ndarray) -> np.ndarray:
             # "It measures 8 mm" shares no word with the conclusion; it is linked because its neighbour is.
             previous * (1 - _belief(rival_conclusion)),
             previous[:, None] * instances.features[:, _FOLLOW_ON],
+            # "This may be pneumonia" takes over the findings of the conclusion before it.
+            earlier * (1 - _belief(rival_finding)),
+            earlier[:, None] * instances.features[:, _GOES_ON],
         ]
     ).astype(np.float32)
 

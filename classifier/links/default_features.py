@@ -1,4 +1,8 @@
-"""The default model's features that need no labels. None depends on a report's language."""
+"""The default model's features that need no labels. They mean the same in every language.
+
+A model file names these columns, and is refused if they differ: a change here needs a new starter, and a
+way to open the older files.
+"""
 
 from collections.abc import Collection, Hashable, Sequence
 from itertools import pairwise
@@ -20,115 +24,144 @@ from classifier.links.similarity import (
 from classifier.text import paragraphs
 
 Columns = dict[str, np.ndarray]
+"""Features by name, each a matrix that broadcasts to (findings, conclusions)."""
+
+Bags = Sequence[Collection[Hashable]]
 
 
 def describe(document: Document) -> Description:
-    readings = [
-        read_sentence(document.sentence(i), document.language) for i in range(len(document.sentences))
-    ]
-    columns = _named_features(document, readings)
-    shape = len(document.findings), len(document.conclusions)
-    return Description(as_columns(shape, list(columns.values())), [_lexical_terms(r) for r in readings])
+    report = _Report(document)
+    table = as_columns((len(report.findings), len(report.conclusions)), list(report.columns().values()))
+    return Description(table, [sorted({*reading.stems, *reading.terms}) for reading in report.readings])
 
 
-def _named_features(document: Document, readings: Sequence[Reading]) -> Columns:
-    """Each feature as a matrix that broadcasts to (findings, conclusions)."""
-    findings, conclusions = document.findings, document.conclusions
-    paragraph = np.array(paragraphs(document.text, document.sentences))
-    return {
-        **_similarities(readings, findings, conclusions),
-        **_agreements(readings, paragraph, findings, conclusions),
-        **{f"finding_{k}": v[findings, None] for k, v in _own(readings).items()},
-        **{f"conclusion_{k}": v[conclusions] for k, v in _own(readings).items()},
-        "history": np.array([document.sentences[i].section == HISTORY for i in findings])[:, None],
-        "finding_place": np.linspace(0, 1, len(findings))[:, None],
-        "conclusion_place": np.linspace(0, 1, len(conclusions)),
-        "continues": (np.diff(paragraph[findings], prepend=-1) == 0)[:, None],
-    }
+class _Report:
+    def __init__(self, document: Document) -> None:
+        self.findings, self.conclusions = document.findings, document.conclusions
+        self.history = np.array([sentence.section == HISTORY for sentence in document.sentences])
+        self.paragraph = np.array(paragraphs(document.text, document.sentences))
+        self.readings = [
+            read_sentence(document.text[start:end], document.language) for start, end, _ in document.sentences
+        ]
+
+    def columns(self) -> Columns:
+        readings = self.readings
+        terms = _weighted([[(term, term in r.denied) for term in r.terms] for r in readings])
+        concepts = [[(name, f"#{name}" in r.denied) for name in r.anatomy | r.observations] for r in readings]
+        traits = _traits(readings)
+        return {
+            **self._similarity("stems", _weighted([r.stems for r in readings])),
+            **self._similarity("grams", _weighted([r.grams for r in readings])),
+            **self._similarity("concepts", _weighted(concepts)),
+            **self._similarity("terms", terms),
+            **self._coverage(terms),
+            **self._surroundings(terms),
+            **self._place_in_body(),
+            **self._statements(),
+            **self._place_in_report(),
+            **{f"finding_{name}": values[self.findings, None] for name, values in traits.items()},
+            **{f"conclusion_{name}": values[self.conclusions] for name, values in traits.items()},
+        }
+
+    def _similarity(self, name: str, vectors: np.ndarray) -> Columns:
+        """The paper's f1 to f3, on another view of the sentences."""
+        similarity = cosines(vectors[self.findings], vectors[self.conclusions])
+        return {
+            name: np.sqrt(similarity),
+            f"{name}_share": share_of_finding(similarity),
+            f"{name}_best": against_best_finding(similarity),
+        }
+
+    def _coverage(self, terms: np.ndarray) -> Columns:
+        present = (terms > 0).astype(np.float32)
+        common, totals = self._overlap(terms, present), terms.sum(axis=1)
+        covered = ratio(common, totals[self.conclusions])
+        in_one_finding = present * (present[self.findings].sum(axis=0) == 1)
+        bigrams = presence([list(pairwise(r.stems)) for r in self.readings])
+        return {
+            "covers_conclusion": covered,
+            "restates": covered**3,
+            "covers_finding": ratio(common, totals[self.findings, None]),
+            "only_here": np.log1p(self._overlap(in_one_finding, present)),
+            "bigrams": np.log1p(self._overlap(bigrams, bigrams)),
+        }
+
+    def _surroundings(self, terms: np.ndarray) -> Columns:
+        similarity = cosines(terms[self.findings], terms[self.conclusions])
+        among = cosines(terms[self.findings], terms[self.findings])
+        np.fill_diagonal(among, 0)
+        return {
+            "top_of_conclusion": similarity.max(axis=0),
+            "top_of_finding": similarity.max(axis=1, keepdims=True),
+            "like_previous": np.append(0, np.diag(among, 1))[:, None],
+            "through_others": np.sqrt(among @ similarity),
+        }
+
+    def _place_in_body(self) -> Columns:
+        sides, anatomy = [r.sides for r in self.readings], [r.anatomy for r in self.readings]
+        levels = self._carried([r.levels for r in self.readings])
+        side = self._agreement(self._carried(sides))
+        # 1 for the same vertebrae, 0 for an overlap such as L4-5 with L5-S1, -1 for none in common.
+        level = (
+            self._agreement(levels) + self._agreement([[named] if named else [] for named in levels])
+        ) / 2
+        return {
+            "same_side": self._agreement(sides),
+            "same_level": level,
+            # Side and level pool their evidence, so a model that learned on breasts can read a spine.
+            "same_place": (side > 0) | (level > 0),
+            "elsewhere": (side < 0) | (level < 0),
+            "same_anatomy": self._agreement(anatomy),
+            "same_carried_anatomy": self._agreement(self._carried(anatomy)),
+        }
+
+    def _statements(self) -> Columns:
+        readings = self.readings
+        terms, denied = np.split(presence([r.terms for r in readings] + [r.denied for r in readings]), 2)
+        affirmed = np.maximum(terms - denied, 0)
+        observed = presence([r.observations for r in readings])
+        described = observed * observed[self.findings].any(axis=0)
+        return {
+            "same_size": self._agreement([r.sizes for r in readings]),
+            "same_number": self._agreement([r.numbers for r in readings]),
+            "same_observation": self._agreement([r.observations for r in readings]),
+            "same_normality": self._agreement([[bool(r.denied) or "normal" in r.manner] for r in readings]),
+            "clashes": np.log1p(self._overlap(denied, affirmed) + self._overlap(affirmed, denied)),
+            "lacks_observation": ratio(
+                self._overlap(1 - observed, described), described[self.conclusions].sum(axis=1)
+            ),
+        }
+
+    def _place_in_report(self) -> Columns:
+        return {
+            "history": self.history[self.findings, None],
+            "finding_place": np.linspace(0, 1, len(self.findings))[:, None],
+            "conclusion_place": np.linspace(0, 1, len(self.conclusions)),
+            "continues": (np.diff(self.paragraph[self.findings], prepend=-1) == 0)[:, None],
+        }
+
+    def _overlap(self, of_findings: np.ndarray, of_conclusions: np.ndarray) -> np.ndarray:
+        return of_findings[self.findings] @ of_conclusions[self.conclusions].T
+
+    def _agreement(self, cues: Bags) -> np.ndarray:
+        return agreement(cues, self.findings, self.conclusions)
+
+    def _carried(self, cues: Sequence[frozenset[str]]) -> list[frozenset[str]]:
+        """A sentence that names no side, level or organ speaks of the last one named in its paragraph."""
+        carried = list(cues)
+        for index in range(1, len(carried)):
+            if not carried[index] and self.paragraph[index] == self.paragraph[index - 1]:
+                carried[index] = carried[index - 1]
+        return carried
 
 
-def _lexical_terms(reading: Reading) -> list[str]:
-    return sorted({*reading.stems, *reading.terms})
-
-
-def _weighted(bags: Sequence[Collection[Hashable]]) -> np.ndarray:
+def _weighted(bags: Bags) -> np.ndarray:
+    """As the paper's vectors, but a term in every sentence of a very short report still counts."""
     present = presence(bags)
     return present * np.log((len(bags) + 1) / present.sum(axis=0))
 
 
-def _similarities(readings: Sequence[Reading], findings: list[int], conclusions: list[int]) -> Columns:
-    views: dict[str, Sequence[Collection[Hashable]]] = {
-        "stems": [r.stems for r in readings],
-        "grams": [r.grams for r in readings],
-        "terms": [[(term, term in r.denied) for term in r.terms] for r in readings],
-        "concepts": [[(c, f"#{c}" in r.denied) for c in r.anatomy | r.observations] for r in readings],
-    }
-    columns = {}
-    for name, bags in views.items():
-        vectors = _weighted(bags)
-        similarity = cosines(vectors[findings], vectors[conclusions])
-        columns[name] = np.sqrt(similarity)
-        columns[f"{name}_share"] = share_of_finding(similarity)
-        columns[f"{name}_best"] = against_best_finding(similarity)
-        if name == "terms":
-            common = vectors[findings] @ (vectors[conclusions] > 0).T
-            totals = vectors.sum(axis=1)
-            columns["covers_conclusion"] = ratio(common, totals[conclusions])
-            columns["covers_finding"] = ratio(common, totals[findings, None])
-            present = (vectors > 0).astype(np.float32)
-            holders = present[findings].sum(axis=0)
-            columns["only_here"] = np.log1p((present[findings] * (holders == 1)) @ present[conclusions].T)
-            columns["top_of_conclusion"] = similarity.max(axis=0)
-            columns["top_of_finding"] = similarity.max(axis=1, keepdims=True)
-            among = cosines(vectors[findings], vectors[findings])
-            np.fill_diagonal(among, 0)
-            columns["like_previous"] = np.append(0, np.diag(among, 1))[:, None]
-            columns["through_others"] = np.sqrt(among @ similarity)
-    bigrams = presence([list(pairwise(r.stems)) for r in readings])
-    columns["bigrams"] = np.log1p(bigrams[findings] @ bigrams[conclusions].T)
-    return columns
-
-
-def _agreements(
-    readings: Sequence[Reading], paragraph: np.ndarray, findings: list[int], conclusions: list[int]
-) -> Columns:
-    levels = _carried([r.levels for r in readings], paragraph)
-    cues: dict[str, Sequence[Collection[Hashable]]] = {
-        "side": [r.sides for r in readings],
-        "carried_side": _carried([r.sides for r in readings], paragraph),
-        "level": levels,
-        "exact_level": [[named] if named else [] for named in levels],
-        "size": [r.sizes for r in readings],
-        "number": [r.numbers for r in readings],
-        "anatomy": [r.anatomy for r in readings],
-        "carried_anatomy": _carried([r.anatomy for r in readings], paragraph),
-        "observation": [r.observations for r in readings],
-        "abnormal": [[not r.denied and "normal" not in r.manner] for r in readings],
-    }
-    columns = {f"same_{name}": agreement(bags, findings, conclusions) for name, bags in cues.items()}
-    # Side and level pool their evidence, so a model that learned on breasts and lungs can read a spine.
-    side, level = columns["same_carried_side"], columns.pop("same_level") + columns.pop("same_exact_level")
-    columns["same_carried_side"] = np.maximum(side, level > 1).clip(0)
-    columns["elsewhere"] = (side < 0) | (level < 0)
-    columns["same_level"] = level / 2
-    terms = presence([r.terms for r in readings] + [r.denied for r in readings])
-    denied = terms[len(readings) :]
-    affirmed = np.maximum(terms[: len(readings)] - denied, 0)
-    clashes = denied[findings] @ affirmed[conclusions].T + affirmed[findings] @ denied[conclusions].T
-    columns["clashes"] = np.log1p(clashes)
-    return columns
-
-
-def _carried(cues: Sequence[frozenset[str]], paragraph: np.ndarray) -> list[frozenset[str]]:
-    """A sentence that names no side, level or organ speaks of the last one named in its paragraph."""
-    carried = list(cues)
-    for index in range(1, len(carried)):
-        if not carried[index] and paragraph[index] == paragraph[index - 1]:
-            carried[index] = carried[index - 1]
-    return carried
-
-
-def _own(readings: Sequence[Reading]) -> Columns:
+def _traits(readings: Sequence[Reading]) -> Columns:
     rows = [
         {
             "length": np.log1p(len(r.stems)),
@@ -144,9 +177,4 @@ def _own(readings: Sequence[Reading]) -> Columns:
     return {name: np.array([row[name] for row in rows], dtype=np.float32) for name in rows[0]}
 
 
-def _column_names() -> list[str]:
-    document = Document("a b", (Sentence(0, 1, FINDINGS), Sentence(2, 3, CONCLUSION)))
-    return list(_named_features(document, [read_sentence("a", "en")] * 2))
-
-
-COLUMNS = _column_names()
+COLUMNS = list(_Report(Document("a b", (Sentence(0, 1, FINDINGS), Sentence(2, 3, CONCLUSION)))).columns())
