@@ -30,7 +30,7 @@ def _categories(text: str, start: int, end: int) -> list[str]:
 
 
 def birads(text: str, split: Split | None = None) -> str | None:
-    """ "0" to "6" or "4A" to "4C": the higher side's, from the last addendum that gives one or the conclusion.
+    """The higher side's category, 0 to 6 or 4A to 4C, from the last addendum with one, else the conclusion.
 
     Categories in the history and the comparison are an earlier study's. Pass `split` if it is at hand.
     """

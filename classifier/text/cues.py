@@ -64,7 +64,7 @@ def negated_spans(sentence: str, language: str) -> tuple[tuple[int, int], ...]:
     spans = []
     for first, end, roles in cues:
         ahead = _scope(tokens, range(end, min(end + _REACH_FORWARD, len(tokens))), walls)
-        if "before" in roles and ahead:
+        if ("before" in roles or ("after" in roles and first == 0)) and ahead:
             spans.append((matches[ahead[0]].start(), matches[ahead[-1]].end()))
         elif "after" in roles:
             behind = _scope(tokens, range(first - 1, max(first - 1 - _REACH_BACK, -1), -1), walls)

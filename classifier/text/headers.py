@@ -116,8 +116,8 @@ def header_kind(name: str, language: str) -> str | None:
     while parts:
         for length in range(min(_LONGEST_NAME, len(parts)), 0, -1):
             if kind := kinds.get(" ".join(parts[:length])):
-                # "Abdominal examination:" and "CT with contrast:" label findings as often as not.
-                if kind != TECHNIQUE or parts[0] not in _qualifiers(language) | {"dose"}:
+                # "CT with contrast:" and "Follow-up MRI:" label findings as often as not.
+                if kind in (HISTORY, FINDINGS, CONCLUSION) or parts[0] not in _qualifiers(language):
                     named.add(kind)
                 break
         else:

@@ -17,7 +17,17 @@ _FILES: dict[str, dict[str, Any]] = {
 
 LANGUAGES: dict[str, str] = {code: content["name"] for code, content in _FILES.items()}
 
-_DETECTION_CHARACTERS = 1000
+_DETECTION_CHARACTERS = 700
+_TELLING_LISTS = (
+    "stop_words",
+    "common_words",
+    "headers.history",
+    "headers.findings",
+    "headers.conclusion",
+    "titles.organs",
+    "sides.left",
+    "sides.right",
+)
 
 
 def setting(language: str, key: str) -> str:
@@ -40,7 +50,7 @@ def phrases(language: str, key: str) -> frozenset[str]:
 def _languages_by_word() -> dict[str, list[str]]:
     found: dict[str, list[str]] = {}
     for language in LANGUAGES:
-        for word in phrases(language, "stop_words") | phrases(language, "common_words"):
+        for word in frozenset().union(*(phrases(language, key) for key in _TELLING_LISTS)):
             found.setdefault(word, []).append(language)
     return found
 
@@ -50,8 +60,8 @@ def detect_language(text: str, default: str = "en") -> str:
     known = _languages_by_word()
     scores: Counter[str] = Counter()
     for word in known.keys() & words(text[:_DETECTION_CHARACTERS]):
-        # A lone letter is as often an initial or a vertebra as a word.
-        weight = (6 if len(word) == 1 else 60) // len(known[word])
+        # The shortest words are as often initials and abbreviations.
+        weight = (6 if len(word) == 1 else 30 if len(word) == 2 else 60) // len(known[word])
         for language in known[word]:
             scores[language] += weight
     best = max(LANGUAGES, key=scores.__getitem__)

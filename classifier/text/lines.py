@@ -15,7 +15,8 @@ LINE = re.compile(rf"[^\s\ufeff\u200b][^{BREAKS}]*")
 LINE_BREAK = re.compile(rf"\r\n|[{BREAKS}]")
 MARKER = re.compile(
     rf"""
-      [{BULLETS}·]+ | [-–—*+>]{{1,3}}(?=\s) | [-–—*](?=[^\W\d]) | o(?=\t|\ \ |\ [A-Z][a-z])
+      [{BULLETS}·]+ | [-–—*]{{1,3}}(?=\s) | (?:[+>]|[-=]>)(?=\s+[^\W\d]) | [-–—*](?=[^\W\d])
+    | o(?=\t|\ \ |\ [A-Z][a-z])
     | \#?\d{{1,2}} (?: \.?\)-? | \.-(?!\d) | \.(?=\s|$|[^\W\d]{{2}})
                   | [:/](?=\ [A-Z]) | \ ?[-–](?=\ ?[A-Z][a-z\ ]|\ [A-Z]) )
     | [(\[]\d{{1,2}}[)\]] | \#\d{{1,2}}(?=\s)
@@ -75,6 +76,11 @@ def is_subheading(line: str, language: str) -> bool:
     return line.isupper() and line[-1].isalnum() and is_organ_label(" ".join(words(line)), language)
 
 
+def _indent(text: str, start: int) -> int:
+    margin = text[max(0, start - 20) : start].replace("\t", "    ")
+    return len(margin) - len(margin.rstrip(" "))
+
+
 def _wraps(line: str, following: str, full: bool, stop_ahead: bool, language: str) -> bool:
     """Whether the sentence of an unfinished line goes on in the next, which is not a list item."""
     if line.endswith(":") or is_cut_short(line, language):
@@ -88,7 +94,8 @@ def _wraps(line: str, following: str, full: bool, stop_ahead: bool, language: st
         return True
     if first.istitle() and "".join(words(first)) in openers(language):
         return False
-    return full and stop_ahead
+    in_prose = len(line) >= _NARROWEST and _STOP.search(line) is not None and first[:2].isupper()
+    return stop_ahead and (full or (in_prose and not line.isupper()))
 
 
 def blocks(text: str, start: int, end: int, language: str) -> Iterator[Span]:
@@ -115,6 +122,8 @@ def blocks(text: str, start: int, end: int, language: str) -> Iterator[Span]:
     for i in range(1, len(spans)):
         line, following, marker = lines[i - 1], lines[i], markers[i]
         number = item_number(markers[i - 1]) or number
+        if opened == spans[i - 1][0]:
+            in_item = markers[i - 1] is not None and _indent(text, opened) < _indent(text, spans[i][0])
         room = width - widths[i - 1] - len(following[:30].split()[0])
         full = _NARROWEST <= width <= _WIDEST and room <= 0.15 * width
         if blank_before[i]:
@@ -126,7 +135,8 @@ def blocks(text: str, start: int, end: int, language: str) -> Iterator[Span]:
             # "measuring\n14. It was": a number that carries on no list is the end of the sentence.
             joined = full and line[-1].isalpha() and item_number(marker) not in (None, 1, number, number + 1)
         else:
-            joined = is_finished(line) or _wraps(line, following, full, stop_ahead[i], language)
+            hangs = in_item and _indent(text, spans[i][0]) > 0 and not LABEL_START.match(following)
+            joined = is_finished(line) or hangs or _wraps(line, following, full, stop_ahead[i], language)
         if not joined:
             yield opened, spans[i - 1][1]
             opened = spans[i][0]

@@ -24,15 +24,15 @@ class Mark(NamedTuple):
 
 _LONGEST_HEADER = 70
 _COLON = re.compile(r"[:：](?:(?<!\d.)|(?!\d))(?:[*_]{1,3}(?!\w)|-(?=\s))?")
-_BOUNDARY = re.compile(r"[.!?][)\"”]?-?\s+|(?<=[a-z]{2})\.(?=[A-Z])|[:;|]\s*|\t+| {2,}")
+_BOUNDARY = re.compile(r"[.!?][)\"”]?-?(?:\s+|,\s*)|(?<=[a-z]{2})\.(?=[A-Z])|[:;|]\s*|\t+| {2,}")
 _LAST_WORDS = re.compile(r"\s(?=[^\W\d_])")
-_SENTENCE_START = re.compile(r"[.!?]-?\s+")
 _RUN_IN = re.compile(
     r"[*_#\[ ]{0,6}([^\W\d_][^\W\d_]*(?: [^\W\d_]+){0,3}?)"
     r"(?: ?[-–—=]{1,2} |[–—;]|(?P<loose>\. |\*\*|\] |-(?=[A-Z][a-z])| {1,8}(?=[A-Z][a-z ]|1[.)])|\t))"
 )
 _SHOUTED = re.compile(r"[A-ZÀ-Þ]{6}")
 _NUMBERING = re.compile(r"^\W*(?:\d{1,2}|[IVX]{1,4}|[A-F])[.)]\s+")
+_MAPPABLE = re.compile(r"[^\W\d]+(?: [^\W\d]+){0,4}")
 _MAIN = (FINDINGS, CONCLUSION, headers.FINDINGS_AND_CONCLUSION)
 _PLAIN = (*_MAIN, HISTORY, headers.TECHNIQUE, headers.COMPARISON, headers.RECOMMENDATION, headers.ADDENDUM)
 
@@ -50,16 +50,31 @@ def _signed() -> tuple[frozenset[str], tuple[str, ...]]:
     return frozenset(beginnings), tuple(f"{phrase} " for phrase in signed)
 
 
+@cache
+def _telling_starts() -> re.Pattern[str]:
+    """Matches up to a sentence that may open with a signature, or with a header in capitals."""
+    beginnings = "|".join(sorted(map(re.escape, _signed()[0])))
+    return re.compile(rf"\.-?\s++(?=[*(\[]|{_SHOUTED.pattern}|(?i:{beginnings}))")
+
+
 def _opens_signature(text: str, start: int) -> bool:
     beginnings, signed = _signed()
     opening = text[start : start + 60].lstrip("*_-=[(< ")
     if opening[:3].lower() not in beginnings or not opening[0].isupper():
         return False
-    return (" ".join(words(opening)) + " ").startswith(signed)
+    parts = words(opening)
+    if not (" ".join(parts) + " ").startswith(signed):
+        return False
+    # "Reported by the patient" signs nothing: a name, a colon or a date must follow so short a phrase.
+    rest = opening.split(maxsplit=2)[2:]
+    short = (
+        len(parts) > 2 and parts[1] in in_any_language("stop_words") and f"{parts[0]} {parts[1]} " in signed
+    )
+    return not (short and rest and rest[0].islower() and not any(mark in opening for mark in ":/"))
 
 
 def _is_doctors_name(line: str, language: str) -> bool:
-    """ "Dr. A. Reader" or "A READER, M.D.", alone on a line."""
+    """Whether a line holds only a name such as "Dr. A. Reader" or "A READER, M.D."."""
     parts = words(line)
     doctors = phrases(language, "sentences.doctors")
     if not 1 < len(parts) < 8 or doctors.isdisjoint((parts[0], parts[-1], " ".join(parts[-2:]))):
@@ -77,7 +92,7 @@ class _Reader:
     def kind(self, name: str, exact: bool = False) -> str | None:
         return self.own.get(name) or (exact_kind if exact else header_kind)(name, self.language)
 
-    def bare(self, line: str, fresh: bool) -> tuple[str | None, str]:
+    def bare(self, line: str, fresh: bool, parted: bool) -> tuple[str | None, str]:
         """A line that holds a header and nothing else, without a colon."""
         name = _name(line)
         if not name or name.split()[0] in phrases(self.language, "stop_words") - {"in", "en", "au", "il"}:
@@ -86,7 +101,9 @@ class _Reader:
         if kind == headers.ADDENDUM or name in self.own:
             return (kind if fresh or not line.islower() else None), name
         listed = MARKER.match(line) and not _NUMBERING.match(line) and line[0] != line[-1]
-        if listed or (not fresh and (line.islower() or is_finished(line))):
+        if listed or (not parted and is_finished(line)):
+            return None, name
+        if line.islower() and not parted and not (fresh and self.text[:1000].islower()):
             return None, name
         # "Follow-up." and "Correction" may be all that a sentence says.
         if kind not in _MAIN and (is_finished(line) or _NUMBERING.match(line)) and not line.isupper():
@@ -105,7 +122,7 @@ class _Reader:
         if not kind or (kind not in _PLAIN and name not in self.own):
             return None
         if match["loose"] and match["loose"] not in ("**", "] ", "\t"):
-            rest = self.text[match.end() : match.end() + 20]
+            rest = self.text[match.end() : min(end, match.end() + 20)]
             if not match[1].isupper() or (rest.isupper() and match["loose"] != ". " and rest[0] != "1"):
                 return None
         return Mark(start, match.end(), kind, name)
@@ -123,9 +140,9 @@ class _Reader:
                 start, opens = boundary.end(), True
         header = text[start : colon.start()]
         name = _name(header) if opens else ""
-        if name and start != line_start and (kind := self.kind(name)):
-            if kind in _PLAIN or name in self.own or not header.islower():
-                return Mark(start, colon.end(), kind, name)
+        kind = self.kind(name) if name and start != line_start else None
+        if kind and (kind in _PLAIN or name in self.own or not header.islower()):
+            return Mark(start, colon.end(), kind, name)
         if mark := self.mid_sentence(start, colon):
             return mark
         return Mark(start, colon.end(), None, name) if name and start == line_start and fresh else None
@@ -141,17 +158,20 @@ class _Reader:
                 continue
             if is_cut_short(before, self.language):
                 return None
+            # "Other Findings:" is one label, whereas "History: chest pain Findings:" is two.
+            follows_header = self.text[max(0, start - 3) : start].rstrip().endswith(":")
             stands_out = header.isupper() and not before.isupper()
-            # "Other Findings:" is one label, whereas "Chest pain Findings:" is not.
-            if stands_out or (
-                kind in _MAIN and len(before.split()) > 1 and (kind != FINDINGS or not before.istitle())
-            ):
-                if stands_out or kind != FINDINGS or self.text[start - 2 : start].strip().endswith(":"):
-                    return Mark(space.end(), colon.end(), kind, name)
+            if stands_out and (follows_header or " " in before):
+                return Mark(space.end(), colon.end(), kind, name)
+            if kind in _MAIN and (follows_header or (kind != FINDINGS and " " in before)):
+                return Mark(space.end(), colon.end(), kind, name)
         return None
 
-    def line(self, start: int, end: int, fresh: bool) -> Iterator[Mark]:
-        """The marks of one line. It is `fresh` unless it seems to carry on the line above."""
+    def line(self, start: int, end: int, fresh: bool, parted: bool) -> Iterator[Mark]:
+        """The marks of one line.
+
+        It is `parted` from the line above by a stop or a blank, and `fresh` unless it seems to carry that on.
+        """
         text = self.text
         line = text[start:end]
         floor = start
@@ -159,7 +179,7 @@ class _Reader:
             yield Mark(start, start, headers.SIGNATURE)
             return
         if len(line) <= _LONGEST_HEADER and ":" not in line:
-            kind, name = self.bare(line, fresh)
+            kind, name = self.bare(line, fresh, parted)
             if kind:
                 yield Mark(start, end, kind, name)
                 return
@@ -177,12 +197,11 @@ class _Reader:
                 return
         if fresh and (mark := self.run_in(start, end)):
             yield mark
-            floor = mark.body
         for colon in _COLON.finditer(text, floor, end):
             if mark := self.before_colon(start, floor, colon, fresh):
                 yield mark
             floor = colon.end()
-        for stop in _SENTENCE_START.finditer(text, start, end):
+        for stop in _telling_starts().finditer(text, start, end):
             if _opens_signature(text, stop.end()):
                 yield Mark(stop.end(), stop.end(), headers.SIGNATURE)
             elif _SHOUTED.match(text, stop.end()) and (mark := self.run_in(stop.end(), end)):
@@ -195,22 +214,17 @@ def find_marks(text: str, language: str, own: Mapping[str, str]) -> tuple[list[M
     found: list[Mark] = []
     above, above_end = "", 0
     for start, end in line_spans(text, 0, len(text)):
-        fresh = (
-            not above
-            or is_finished(above)
-            or has_blank_line(text, above_end, start)
-            or not (is_cut_short(above, language) or (len(above) > 45 and text[start].islower()))
-        )
-        found.extend(reader.line(start, end, fresh))
+        parted = not above or is_finished(above) or has_blank_line(text, above_end, start)
+        fresh = parted or not (is_cut_short(above, language) or (len(above) > 45 and text[start].islower()))
+        found.extend(reader.line(start, end, fresh, parted))
         above, above_end = text[start:end], end
 
     marks: list[Mark] = []
     unknown: dict[str, None] = {}
-    for mark in sorted(found, key=lambda mark: (mark.start, -mark.body)):
+    for mark in sorted(found, key=lambda mark: (mark.start, mark.kind is None, -mark.body)):
         if marks and (mark.start < marks[-1].body or mark.start == marks[-1].start):
             continue
-        if mark.kind is None and len(mark.name.split()) <= 5 and not is_organ_label(mark.name, language):
-            if text[mark.start].isalpha() and not any(map(str.isdigit, mark.name)):
-                unknown[mark.name] = None
+        if mark.kind is None and _MAPPABLE.fullmatch(mark.name) and not is_organ_label(mark.name, language):
+            unknown[mark.name] = None
         marks.append(mark._replace(kind=None) if mark.kind == headers.LABEL else mark)
     return marks, tuple(unknown)

@@ -1,6 +1,7 @@
 """A report's sections: those that its headers open, and those that it leaves without one."""
 
 from collections.abc import Iterator
+from itertools import pairwise
 
 from classifier.document import CONCLUSION, FINDINGS, HISTORY, Section
 from classifier.text import headers
@@ -42,9 +43,11 @@ def _settle_kinds(marks: list[Mark]) -> list[Mark]:
     for index, mark in enumerate(marks):
         kind = mark.kind
         ahead = {other for other, place in last.items() if place > index}
-        if settled and settled[-1].kind == ADDENDUM and kind not in (ADDENDUM, SIGNATURE, headers.ORIGINAL):
-            if CONCLUSION in seen or headers.ORIGINAL in ahead:
-                continue
+        in_addendum = (
+            settled and settled[-1].kind == ADDENDUM and (CONCLUSION in seen or headers.ORIGINAL in ahead)
+        )
+        if in_addendum and kind not in (ADDENDUM, SIGNATURE, headers.ORIGINAL):
+            continue
         if kind == headers.ORIGINAL:
             kind = _UNHEADED if FINDINGS not in seen and CONCLUSION not in seen else OTHER
         elif kind == headers.FINDINGS_AND_CONCLUSION:
@@ -97,14 +100,14 @@ def _unheaded(text: str, section: Section, has_findings: bool, language: str) ->
 def _end_of_entry(text: str, section: Section, by_line: bool, language: str) -> int | None:
     """Where the text resumes after a section that usually takes one paragraph, or `by_line` one line."""
     lines = line_spans(text, section.body, section.end)
-    gaps = [(above[1], below[0]) for above, below in zip(lines, lines[1:], strict=False)]
+    gaps = [(above[1], below[0]) for above, below in pairwise(lines)]
     for gap in gaps:
         if has_blank_line(text, *gap):
             return gap[1]
     if not by_line or not lines:
         return None
     sentences = list(sentence_spans(text, section.body, section.end, language))
-    for above, below in zip(sentences, sentences[1:], strict=False):
+    for above, below in pairwise(sentences):
         if LINE_BREAK.search(text, above[1], below[0]) and text[above[1] : below[0]].isspace():
             return below[0]
     if section.kind == COMPARISON and len(sentences) > 1 and not LINE_BREAK.search(text.strip()):
@@ -131,9 +134,9 @@ def _next_exam(
     """The start of a combined report's second examination, where it has no header that we know."""
     if following == CONCLUSION:
         for label in labels:
-            if section.body < label.start < section.end and is_title(label.name, language):
-                if text[section.body : label.start].strip():
-                    return Section(label.start, label.start, section.end, FINDINGS)
+            inside = section.body < label.start < section.end and text[section.body : label.start].strip()
+            if inside and is_title(label.name, language):
+                return Section(label.start, label.start, section.end, FINDINGS)
     elif following in _OPENING:
         lines = line_spans(text, section.body, section.end)
         if len(lines) > 1:
@@ -171,6 +174,45 @@ def _is_assessment(text: str, first: int, last: int, places: set[int], language:
     return all(word in allowed for word in words(text[first:place]))
 
 
+def _with_findings_after(
+    text: str, section: Section, current: str | None, following: str | None, language: str
+) -> list[Section]:
+    """A short section, and the findings that follow it under no header of their own."""
+    closes_front = following not in (*_OPENING, OTHER)
+    if current == CONCLUSION or (section.kind == SIGNATURE and current):
+        return [section]
+    if section.kind == HISTORY and not closes_front and not current:
+        return [section]
+    cut = _end_of_entry(text, section, closes_front and section.kind != SIGNATURE, language)
+    if cut is None:
+        return [section]
+    return [
+        section._replace(end=cut),
+        *_unheaded(text, Section(cut, cut, section.end, FINDINGS), False, language),
+    ]
+
+
+def _with_stray_ending(
+    text: str,
+    section: Section,
+    above: Section | None,
+    following: str | None,
+    labels: list[Mark],
+    language: str,
+) -> list[Section]:
+    """A section, and its last lines where they belong to the conclusion above or the examination below."""
+    interrupts = section.kind == RECOMMENDATION and above is not None and above.kind == CONCLUSION
+    if above and interrupts and (cut := _resumed_list(text, above, section, language)):
+        return [section._replace(end=cut), Section(cut, cut, section.end, CONCLUSION)]
+    if section.kind == FINDINGS and following not in _OPENING:
+        return [section]
+    after = _next_exam(text, section, following, labels, language)
+    if after is None:
+        return [section]
+    rest = _unheaded(text, after, False, language) if after.kind == FINDINGS else [after]
+    return [section._replace(end=after.start), *rest]
+
+
 def find_sections(text: str, marks: list[Mark], language: str) -> tuple[Section, ...]:
     """Sections in order. They do not overlap, and only white space lies outside them."""
     labels = [mark for mark in marks if mark.kind is None][:200]
@@ -192,32 +234,25 @@ def find_sections(text: str, marks: list[Mark], language: str) -> tuple[Section,
         findings_ahead = last.get(FINDINGS, -1) > index
         parts = [section]
         if kind == _UNHEADED:
-            letterhead = following in _OPENING and not is_finished(text[section.body : section.end].rstrip())
+            letterhead = following in (*_OPENING, OTHER) and not is_finished(
+                text[section.body : section.end].rstrip()
+            )
             parts = list(_unheaded(text, section, findings_ahead or letterhead, language))
-        elif kind in (*_ASIDES, HISTORY) and current != CONCLUSION and following != FINDINGS:
-            closes_front = following not in (*_OPENING, OTHER)
-            if current == FINDINGS or (not findings_ahead and (closes_front or kind != HISTORY)):
-                cut = _end_of_entry(text, section, closes_front and kind != SIGNATURE, language)
-                if cut is not None and (kind != SIGNATURE or current is None):
-                    rest = Section(cut, cut, section.end, FINDINGS)
-                    parts = [section._replace(end=cut), *_unheaded(text, rest, False, language)]
+        elif kind in (*_ASIDES, HISTORY):
+            if following != FINDINGS and (current == FINDINGS or not findings_ahead):
+                parts = _with_findings_after(text, section, current, following, language)
         elif kind in (FINDINGS, CONCLUSION, RECOMMENDATION):
-            after = None
-            if kind == RECOMMENDATION and sections and sections[-1].kind == CONCLUSION:
-                if cut := _resumed_list(text, sections[-1], section, language):
-                    after = Section(cut, cut, section.end, CONCLUSION)
-            if after is None and (kind != FINDINGS or following in _OPENING):
-                after = _next_exam(text, section, following, labels, language)
-            if after:
-                parts = [section._replace(end=after.start), after]
+            above = sections[-1] if sections else None
+            parts = _with_stray_ending(text, section, above, following, labels, language)
         for part in parts:
-            if part.kind in (FINDINGS, CONCLUSION) and (kind != _UNHEADED or following not in _OPENING):
+            # A conclusion that opens the report leaves the findings still to come.
+            if part.kind in (FINDINGS, CONCLUSION) and (
+                index or following not in _OPENING or kind == FINDINGS
+            ):
                 current = part.kind
             if part.kind in (FINDINGS, RECOMMENDATION):
                 inline = part.kind == RECOMMENDATION or CONCLUSION not in last
                 sections.extend(_assessments(text, part, inline, language))
             else:
                 sections.append(part)
-        if kind == CONCLUSION and FINDINGS not in last and following in _OPENING and index == 0:
-            current = None
     return tuple(section for section in sections if text[section.start : section.end].strip())

@@ -6,18 +6,19 @@ from functools import cache, lru_cache
 
 from classifier.text.folding import words
 from classifier.text.languages import in_any_language, openers, phrases, setting
-from classifier.text.lines import BULLETS, LINE_BREAK, Span, blocks, item_number, list_marker
+from classifier.text.lines import BULLETS, LINE_BREAK, Span, blocks, is_cut_short, item_number, list_marker
 
 # Every alternative matches once it has begun, so a long run of stops is read only once.
 _CANDIDATE = re.compile(rf"[.!?…{BULLETS})](?:(?<=[.!?…])[.!?…]*(?: \.(?!\w))*[)\]\"'”’»]*(?:-(?!\S))?)?")
-_SPACE = re.compile(r"[\s\ufeff\u200b]*")
+_PLAIN_STOP = re.compile(r"(?<=[a-zA-Z]{3})\.\s+(?=[A-Z][a-z]|[A-HJ-UWYZ][A-Z])")
 _STRAY = re.compile(r"(?:[\s\ufeff\u200b:;,]|\.(?!\d)|[-=_*]{3,})*")
 _ALPHANUMERIC = re.compile(r"[^\W_]")
-_NEXT_WORD = re.compile(r"[(\[\"'“‘«¿¡]*([^\W_]{0,30})")
+_NEXT_WORD = re.compile(r"([\s\ufeff\u200b]*)[(\[\"'“‘«¿¡]*([^\W_]{0,30})")
 _ITEM_NUMBER = re.compile(r"\s(\(?\d{1,2})$")
 _DOTTED = re.compile(r"(?<![^\W\d])(?:[^\W\d_]{1,4}\.\s?){0,2}[^\W\d_]+$")
 _NAME_SO_FAR = re.compile(r"\b(?:Dra?|Dott|Prof|Pr)\.?(?: [A-Z]\w*\.?){1,2}$")
 _CAPITAL_LABEL = re.compile(r"(?<=[a-zà-ÿ])\s+(?=[A-ZÀ-Þ]{3}[A-ZÀ-Þ /]{0,30}:\s)")
+_COMMA_BREAK = re.compile(r",(?:[A-Z]|\d{1,2}\. )")
 _LONGEST_ASIDE = 120
 _LONGEST_LABEL_WORDS = 5
 
@@ -34,9 +35,20 @@ def _last_parts(language: str) -> frozenset[str]:
     return frozenset(name.split()[-1] for name in _abbreviations(language))
 
 
+@cache
+def _truncations(language: str) -> tuple[str, ...]:
+    return tuple(phrases(language, "sentences.truncations"))
+
+
 @lru_cache(maxsize=8192)
 def _plain(word: str) -> str:
     return " ".join(words(word))
+
+
+def _next_word(text: str, position: int, end: int) -> tuple[int, str]:
+    """Where the text resumes after white space, and its first word."""
+    match = _NEXT_WORD.match(text, position, end)
+    return (match.end(1), match[2]) if match else (end, "")
 
 
 def _abbreviation(before: str, following: str, language: str) -> str | None:
@@ -52,10 +64,8 @@ def _abbreviation(before: str, following: str, language: str) -> str | None:
         if how := known.get(" ".join(parts[first:])):
             # "MR." and "MS." are an examination and a disease; "Ca." is a carcinoma after a hyphen.
             acronym = dotted[0][-2:].isupper() and len(parts[-1]) > 1 and not before.isupper()
-            if (
-                (acronym and first == len(parts) - 1)
-                or before[: dotted.start()].endswith("-")
-                and how == _NEVER
+            if (acronym and first == len(parts) - 1) or (
+                before[: dotted.start()].endswith("-") and how == _NEVER
             ):
                 return _OFTEN
             return how
@@ -77,17 +87,21 @@ def _is_ordinal(before: str, following: str, language: str) -> bool:
 
 
 def _ends_sentence(text: str, start: int, stop: re.Match[str], end: int, language: str) -> bool:
+    if stop.end() == end:
+        return True
     before = text[max(start, stop.start() - 30) : stop.start()]
     last = before.rpartition(" ")[2]
-    resumes = _SPACE.match(text, stop.end(), end).end()  # type: ignore[union-attr]
-    following = _NEXT_WORD.match(text, resumes, end)[1]  # type: ignore[index]
+    resumes, following = _next_word(text, stop.end(), end)
+    if text.startswith(",", stop.end()):
+        # Some exports write a comma for each line break.
+        return last[-3:].isalpha() and _COMMA_BREAK.match(text, stop.end(), end) is not None
     if resumes == stop.end():
         # "clear.The heart": a space was lost.
         glued = following[:1].isupper() and len(following) > 1 and last[-3:].isalpha() and last[-3:].islower()
         return glued and len(last) > 3 and _plain(last) not in _abbreviations(language)
     if not before.strip() or _inside_brackets(text, start, stop.end(), end):
         return False
-    small = following[:1].islower() and following[1:].islower() | (len(following) == 1)
+    small = following.islower() and following[0].isalpha()
     if stop[0][0] != "." or stop[0].startswith("..."):
         return not small
     if len(stop[0]) > 1:
@@ -100,6 +114,8 @@ def _ends_sentence(text: str, start: int, stop: re.Match[str], end: int, languag
         if following.isdecimal() and last in ("no", "No") and not list_marker(text, resumes, end, language):
             return False
         how = _abbreviation(before, following, language)
+    if how is None and last.islower() and last.endswith(_truncations(language)):
+        how = _SELDOM
     if how == _NEVER:
         return False
     opens = following[:1].isupper() and _plain(following) in openers(language)
@@ -114,6 +130,8 @@ def _ends_sentence(text: str, start: int, stop: re.Match[str], end: int, languag
     if text[start].islower() or LINE_BREAK.search(text, stop.end(), resumes):
         return True
     if setting(language, "sentences.capital_nouns"):
+        return False
+    if _plain(following) in phrases(language, "stop_words") and following not in ("the", "there"):
         return False
     return len(last) > 5 or _plain(following) in phrases(language, "negation.before")
 
@@ -144,7 +162,7 @@ def _next_item(
     value = int(item[1].lstrip("("))
     if not (before.endswith(":") if value == 1 else value == number + 1):
         return None
-    resumes = _SPACE.match(text, stop.end(), end).end()  # type: ignore[union-attr]
+    resumes, following = _next_word(text, stop.end(), end)
     if resumes == end or item_number(list_marker(text, resumes, end, language)) is not None:
         return None
     if value == 1:
@@ -154,26 +172,20 @@ def _next_item(
         return None
     if last in phrases(language, "stop_words") and last not in ("and", "y", "e", "et", "und"):
         return None
-    following = _NEXT_WORD.match(text, resumes, end)[1]  # type: ignore[index]
     return None if _plain(following) in phrases(language, "sentences.after_ordinals") else item.start(1)
 
 
 def _skip_markers(text: str, position: int, end: int, number: int, language: str) -> tuple[int, int]:
     """Where the next sentence's words begin, and the number of the list item that it belongs to."""
     while position < end:
-        if (
-            text[position].isalpha()
-            and text[position + 1 : position + 2].isalpha()
-            and text[position] not in "IVXivx"
-        ):
-            break
-        position = _STRAY.match(text, position, end).end()  # type: ignore[union-attr]
+        if stray := _STRAY.match(text, position, end):
+            position = stray.end()
         marker = list_marker(text, position, end, language)
         if not marker:
             break
         value = item_number(marker)
         if value not in (None, 1, number + 1) and marker[0].endswith("."):
-            following = _NEXT_WORD.match(text[marker.end() : marker.end() + 30].lstrip())[1]  # type: ignore[index]
+            _, following = _next_word(text, marker.end(), end)
             if _plain(following) in phrases(language, "sentences.after_ordinals"):
                 break
         position, number = marker.end(), value or number
@@ -181,24 +193,32 @@ def _skip_markers(text: str, position: int, end: int, number: int, language: str
 
 
 def _cut(text: str, start: int, end: int, language: str) -> Iterator[Span]:
+    abbreviated, truncations = _last_parts(language), _truncations(language)
     number = 0
     for position, block_end in blocks(text, start, end, language):
         position, number = _skip_markers(text, position, block_end, number, language)
         for stop in _CANDIDATE.finditer(text, position, block_end):
             if stop.start() < position:
                 continue
+            # Most stops are of this kind, and need none of the rules below.
+            if plain := _PLAIN_STOP.match(text, stop.start(), block_end):
+                before = text[max(position, stop.start() - _LONGEST_ASIDE) : stop.start()]
+                last = before.rpartition(" ")[2].lower()
+                whole = last.isalpha() and last.isascii() and last not in abbreviated
+                if whole and not last.endswith(truncations) and "(" not in before:
+                    yield position, stop.start() + 1
+                    position = plain.end()
+                    continue
             cut = None
             if stop[0] in BULLETS:
                 cut = stop.start()
             elif stop[0] in ".)" and text[stop.start() - 1].isdecimal():
                 cut = _next_item(text, position, stop, block_end, number, language)
-            if cut is None and stop[0] != ")":
-                if stop.end() == block_end or _ends_sentence(text, position, stop, block_end, language):
-                    cut = stop.end()
+            if cut is None and stop[0] != ")" and _ends_sentence(text, position, stop, block_end, language):
+                cut = stop.end()
             if cut is not None:
                 yield position, cut
-                position = _SPACE.match(text, cut, block_end).end()  # type: ignore[union-attr]
-                position, number = _skip_markers(text, position, block_end, number, language)
+                position, number = _skip_markers(text, cut, block_end, number, language)
         if position < block_end:
             yield position, block_end
 
@@ -206,7 +226,7 @@ def _cut(text: str, start: int, end: int, language: str) -> Iterator[Span]:
 def sentence_spans(text: str, start: int, end: int, language: str) -> Iterator[Span]:
     """The sentences of `text[start:end]`, without list markers, rules, or labels that head a list."""
     for first, last in _cut(text, start, end, language):
-        sentence = text[first:last].rstrip()
+        sentence = text[first:last].rstrip().removesuffix(",").rstrip()
         if not _ALPHANUMERIC.search(sentence):
             continue
         if sentence[-1] == ":" and len(sentence.split()) <= _LONGEST_LABEL_WORDS:
@@ -215,6 +235,7 @@ def sentence_spans(text: str, start: int, end: int, language: str) -> Iterator[S
         if sentence.count(":") > 1:
             # "LIVER: Normal SPLEEN: Enlarged"
             for gap in _CAPITAL_LABEL.finditer(text, first + sentence.index(":"), last):
-                yield first, gap.start()
-                first = gap.end()
+                if not is_cut_short(text[first : gap.start()], language):
+                    yield first, gap.start()
+                    first = gap.end()
         yield first, last

@@ -28,7 +28,7 @@ def split_report(
 ) -> Split:
     """Find a report's sections and linkable sentences.
 
-    `headers` maps normalised headers to one of `SECTION_KINDS` or to `LABEL`, and overrules the language files.
+    `headers` maps normalised headers to `SECTION_KINDS` or to `LABEL`, and overrules the language files.
     The sentences of the kinds in `also_linkable`, such as recommendations, count as conclusions.
     """
     language = language or detect_language(text)
