@@ -1,0 +1,1 @@
+"""The demonstration study: fictional reports with model-made labels."""

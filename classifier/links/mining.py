@@ -1,0 +1,205 @@
+"""Mining: which finding terms go with which conclusion terms, over the links of many reports."""
+
+from array import array
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import NamedTuple
+
+import numpy as np
+from scipy.sparse import csc_array, csr_array
+from scipy.special import xlogy
+
+from classifier.document import Document, Link
+from classifier.links.vocabulary import Token, has_content, sides_of, tokens
+from classifier.text import cues
+
+_LONGEST_PHRASE = 3
+_CANDIDATES_PER_RESULT = 30
+
+
+class Term(NamedTuple):
+    text: str
+    negated: bool
+
+
+class Example(NamedTuple):
+    report: int
+    """The key that the report was given with."""
+    finding: int
+    conclusion: int
+
+
+@dataclass(frozen=True, slots=True)
+class Association:
+    finding: Term
+    conclusion: Term
+    links: int
+    """Links with both terms."""
+    reports: int
+    finding_links: int
+    conclusion_links: int
+    npmi: float
+    """Normalised pointwise mutual information: 0 by chance, 1 where neither term occurs without the other."""
+    evidence: float
+    """Dunning's G² times reports per link, since the links of one report are not independent."""
+    repeats: bool
+    """In most of these links a word of one term is in the other sentence too: no inference was made."""
+    examples: tuple[Example, ...]
+
+
+class Mining(NamedTuple):
+    reports: int
+    links: int
+    associations: list[Association]
+    complete: bool
+    """False where weaker associations were left off."""
+
+
+_Key = tuple[tuple[str, ...], bool]
+
+
+@lru_cache(maxsize=20_000)
+def _phrases(sentence: str, language: str) -> dict[_Key, str]:
+    """Runs of up to three content words, by their roots and negation. Sides are left out."""
+    found: dict[_Key, str] = {}
+    run: list[Token] = []
+    previous = (0, False)
+    for token in tokens(sentence, language):
+        if len(token.word) < 2 or not has_content(token, language) or sides_of(token.word, language):
+            continue
+        negated = cues.is_negated(sentence, token.start, token.end, language)
+        if sentence[previous[0] : token.start] not in (" ", "-") or negated != previous[1]:
+            run = []
+        run = [*run[1 - _LONGEST_PHRASE :], token]
+        previous = (token.end, negated)
+        for first in range(len(run)):
+            key = (tuple(part.root for part in run[first:]), negated)
+            found.setdefault(key, sentence[run[first].start : token.end].lower())
+    return found
+
+
+class _Incidence:
+    """Which terms each link has at one of its ends."""
+
+    def __init__(self) -> None:
+        self.columns: dict[_Key, int] = {}
+        self.terms: list[Term] = []
+        self.roots: list[tuple[str, ...]] = []
+        self._entries = array("i")
+        self._row_ends = array("i", [0])
+
+    def add(self, sentence: str, language: str) -> None:
+        for key, wording in _phrases(sentence, language).items():
+            if key not in self.columns:
+                self.columns[key] = len(self.terms)
+                self.terms.append(Term(wording, key[1]))
+                self.roots.append(key[0])
+            self._entries.append(self.columns[key])
+        self._row_ends.append(len(self._entries))
+
+    def matrix(self) -> csc_array:
+        """(links, terms)"""
+        ones = np.ones(len(self._entries), dtype=np.int32)
+        shape = (len(self._row_ends) - 1, len(self.terms))
+        return csr_array((ones, np.asarray(self._entries), np.asarray(self._row_ends)), shape=shape).tocsc()
+
+    def mostly_hold(self, matrix: csc_array, links: np.ndarray, roots: set[str]) -> bool:
+        """Whether more than half of these links have one of the words at this end."""
+        keys = [((root,), negated) for root in roots for negated in (False, True)]
+        return any(
+            2 * np.isin(links, _links_of(matrix, self.columns[key]), assume_unique=True).sum() > len(links)
+            for key in keys
+            if key in self.columns
+        )
+
+
+def association_scores(
+    both: np.ndarray, first: np.ndarray, second: np.ndarray, total: int
+) -> tuple[np.ndarray, np.ndarray]:
+    """NPMI and G² of two-by-two tables, given by one cell, their margins and their total."""
+    both, first, second = (np.asarray(counts, dtype=float) for counts in (both, first, second))
+    cells = (both, first - both, second - both, total - first - second + both)
+    margins = (first, total - first, second, total - second)
+    g2 = 2 * (sum(xlogy(n, n) for n in cells) - sum(xlogy(n, n) for n in margins) + xlogy(total, total))
+    pmi = np.log(both * total / (first * second))
+    return np.divide(pmi, np.log(total / both), out=np.zeros_like(pmi), where=both < total), np.maximum(g2, 0)
+
+
+def mine(
+    reports: Iterable[tuple[int, Document, Iterable[Link]]],
+    *,
+    least_reports: int = 2,
+    limit: int = 2000,
+    examples: int = 3,
+) -> Mining:
+    """The pairs of terms that links join more often than chance, best evidence first."""
+    findings, conclusions = _Incidence(), _Incidence()
+    places = array("q")
+    report_count = 0
+    for key, document, links in reports:
+        report_count += 1
+        for finding, conclusion in sorted(set(links)):
+            findings.add(document.sentence(finding), document.language)
+            conclusions.add(document.sentence(conclusion), document.language)
+            places.extend((key, finding, conclusion))
+    if not findings.terms or not conclusions.terms:
+        return Mining(report_count, len(places) // 3, [], True)
+    found, complete = _associations(
+        findings, conclusions, np.asarray(places).reshape(-1, 3), least_reports, limit, examples
+    )
+    found.sort(key=lambda association: -round(association.evidence, 9))
+    return Mining(report_count, len(places) // 3, found, complete)
+
+
+def _associations(
+    findings: _Incidence, conclusions: _Incidence, places: np.ndarray, least: int, limit: int, examples: int
+) -> tuple[list[Association], bool]:
+    left, right = findings.matrix(), conclusions.matrix()
+    left_counts, right_counts = np.diff(left.indptr), np.diff(right.indptr)
+    together = (left.T @ right).tocoo()
+    frequent = together.data >= least
+    rows, columns, both = together.row[frequent], together.col[frequent], together.data[frequent]
+    npmi, g2 = association_scores(both, left_counts[rows], right_counts[columns], len(places))
+    lengths = np.array([len(r) for r in findings.roots])[rows]
+    lengths += np.array([len(r) for r in conclusions.roots])[columns]
+    order = np.lexsort((columns, rows, -lengths, -g2.round(9)))
+    order = order[npmi[order] > 1e-9]
+
+    found: list[Association] = []
+    told: dict[int, list[tuple[set[str], set[str]]]] = {}
+    for tried, pair in enumerate(order):
+        if len(found) == limit or tried == limit * _CANDIDATES_PER_RESULT:
+            return found, False
+        row, column = rows[pair], columns[pair]
+        shared = np.intersect1d(_links_of(left, row), _links_of(right, column), assume_unique=True)
+        _, firsts = np.unique(places[shared, 0], return_index=True)
+        if len(firsts) < least:
+            continue
+        # "pleural", "effusion" and "pleural effusion" on the very same links are one result, not three.
+        finding_roots, conclusion_roots = set(findings.roots[row]), set(conclusions.roots[column])
+        alike = told.setdefault(hash(shared.tobytes()), [])
+        if any(finding_roots & one and conclusion_roots & other for one, other in alike):
+            continue
+        alike.append((finding_roots, conclusion_roots))
+        spread = firsts[np.linspace(0, len(firsts) - 1, min(examples, len(firsts)), dtype=int)]
+        found.append(
+            Association(
+                finding=findings.terms[row],
+                conclusion=conclusions.terms[column],
+                links=int(both[pair]),
+                reports=len(firsts),
+                finding_links=int(left_counts[row]),
+                conclusion_links=int(right_counts[column]),
+                npmi=float(npmi[pair]),
+                evidence=float(g2[pair]) * len(firsts) / len(shared),
+                repeats=findings.mostly_hold(left, shared, conclusion_roots)
+                or conclusions.mostly_hold(right, shared, finding_roots),
+                examples=tuple(Example(*place) for place in places[shared[spread]].tolist()),
+            )
+        )
+    return found, True
+
+
+def _links_of(matrix: csc_array, column: int) -> np.ndarray:
+    return matrix.indices[matrix.indptr[column] : matrix.indptr[column + 1]]
