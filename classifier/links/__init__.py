@@ -2,7 +2,7 @@
 
 from classifier.links.calibration import uncertainty
 from classifier.links.corpus import METHODS
-from classifier.links.loading import load_model, starter_model
+from classifier.links.loading import load_model, starter_bytes, starter_model
 from classifier.links.model import LinkModel
 from classifier.links.training import Trained, evaluate, score, train
 
@@ -13,6 +13,7 @@ __all__ = [
     "evaluate",
     "load_model",
     "score",
+    "starter_bytes",
     "starter_model",
     "train",
     "uncertainty",

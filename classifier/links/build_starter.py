@@ -1,7 +1,7 @@
 """Rebuilds the starter model: `python -m classifier.links.build_starter REFERENCE.jsonl`.
 
 Each record needs `text`, `language`, `sentences` and one annotation with `links`. The file keeps weights,
-single words that several reports share, and a checksum of each report; no sentence can be read from it.
+single words that several reports share, and checksums of each report; no sentence can be read from it.
 """
 
 import argparse
@@ -13,11 +13,12 @@ from pathlib import Path
 import numpy as np
 
 from classifier.document import Document, Link, Sentence
-from classifier.folds import group_reports
+from classifier.folds import group_reports, text_digest
 from classifier.links.corpus import Links
 from classifier.links.default import DefaultModel, fit_default
 from classifier.links.instances import Instances, build_instances, label_pairs
 from classifier.links.loading import STARTER_FILE
+from classifier.modelfile import with_training_texts
 
 LEAST_REPORTS_PER_WORD = 3
 
@@ -63,7 +64,10 @@ def main() -> None:
     parser.add_argument("--output", type=Path, default=Path(str(STARTER_FILE)))
     arguments = parser.parse_args()
     _, documents, links = read_labelled(arguments.reference)
-    size = arguments.output.write_bytes(fit_starter(documents, links).to_bytes())
+    digests = [text_digest(document.text) for document in documents]
+    size = arguments.output.write_bytes(
+        with_training_texts(fit_starter(documents, links).to_bytes(), digests)
+    )
     print(f"Wrote {arguments.output}: {size:,} bytes from {len(documents)} reports.")
 
 

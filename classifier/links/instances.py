@@ -64,6 +64,12 @@ class Instances:
         enough = len(np.unique(self.report[~self.assisted])) >= ENOUGH_UNASSISTED
         return ~self.assisted if enough else np.ones(len(self), dtype=bool)
 
+    def at_random(self, pairs: int) -> np.ndarray:
+        """The rows of whole groups, drawn until they hold `pairs` rows."""
+        _, members, sizes = np.unique(self.group, return_inverse=True, return_counts=True)
+        order = np.random.default_rng(0).permutation(len(sizes))
+        return np.isin(members, order[np.cumsum(sizes[order]) - sizes[order] < pairs])
+
     def splits(self, folds: int) -> Iterator[tuple[np.ndarray, np.ndarray]]:
         """Masks of training and test rows that keep groups whole. A single group gives none."""
         groups, members = np.unique(self.group, return_inverse=True)

@@ -37,8 +37,12 @@ def load_model(data: bytes) -> LinkModel:
     return model
 
 
+def starter_bytes() -> bytes:
+    return STARTER_FILE.read_bytes()
+
+
 @cache
 def starter_model() -> DefaultModel:
     """The model for a study that has no labels yet. It learned from model-labelled reports."""
-    header, arrays = modelfile.unpack(STARTER_FILE.read_bytes())
+    header, arrays = modelfile.unpack(starter_bytes())
     return DefaultModel.from_parts({**header, **arrays})

@@ -1,5 +1,7 @@
 """How a model's selections compare with the references. An undefined figure is None."""
 
+from collections.abc import Mapping, Sequence
+from statistics import fmean
 from typing import Any
 
 import numpy as np
@@ -7,6 +9,8 @@ from scipy.stats import pearsonr
 
 from classifier.agreement.bootstrap import Bootstrap
 from classifier.links.instances import Instances
+
+MEASURES = ("precision", "recall", "f", "kappa")
 
 
 def pooled_scores(selected: np.ndarray, labels: np.ndarray) -> dict[str, Any]:
@@ -24,6 +28,12 @@ def pooled_scores(selected: np.ndarray, labels: np.ndarray) -> dict[str, Any]:
         "selected": chosen,
         "links": linked,
     }
+
+
+def mean_scores(rows: Sequence[Mapping[str, Any]]) -> dict[str, float | None]:
+    """The unweighted mean of each measure, over the rows in which it is defined."""
+    defined = {name: [row[name] for row in rows if row[name] is not None] for name in MEASURES}
+    return {name: fmean(values) if values else None for name, values in defined.items()}
 
 
 def headline_scores(instances: Instances, selected: np.ndarray, labels: np.ndarray) -> dict[str, Any]:
