@@ -150,14 +150,10 @@ def _working_state(annotation: Annotation) -> str:
     return State.SUBMITTED if annotation.state == State.SUBMITTED else State.DRAFT
 
 
-def _keep_activity(annotation: Annotation) -> None:
-    annotation.save(update_fields=["seconds", "visited"])
-
-
 @transaction.atomic
 def note_activity(*, annotation: Annotation, activity: Activity) -> None:
     if _lock(annotation, activity):
-        _keep_activity(annotation)
+        annotation.save(update_fields=["seconds", "visited"])
 
 
 @transaction.atomic
@@ -227,32 +223,32 @@ def submit_links(
     _submit(annotation, activity, detail, links=as_stored(final))
 
 
-def _check_version(annotation: Annotation, version: int | None, code: str) -> None:
-    if version is not None and version != annotation.version and code != annotation.code:
+def _check_unchanged(annotation: Annotation, seen: str | None, code: str) -> None:
+    if seen is not None and annotation.code not in (seen, code):
         stored = annotation.code or "no code"
         raise OutOfDate(f"This answer was changed to {stored} in another window. Choose again to replace it.")
 
 
 @transaction.atomic
 def choose_code(
-    *, annotation: Annotation, code: str, version: int | None = None, activity: Activity = NONE
+    *, annotation: Annotation, code: str, seen: str | None = None, activity: Activity = NONE
 ) -> None:
-    """Save a code without submitting it."""
+    """Save a code without submitting it. `seen` is the code that was on screen before."""
     code = scheme_of(annotation.study).check(code)
     if _lock(annotation, activity):
-        _check_version(annotation, version, code)
+        _check_unchanged(annotation, seen, code)
         _change(annotation, activity, "chose", {"code": code}, code=code, state=_working_state(annotation))
 
 
 @transaction.atomic
 def submit_code(
-    *, annotation: Annotation, code: str | None, version: int | None = None, activity: Activity = NONE
+    *, annotation: Annotation, code: str | None, seen: str | None = None, activity: Activity = NONE
 ) -> None:
     """Submit a legal code, or None for a report that cannot be coded."""
     code = "" if code is None else scheme_of(annotation.study).check(code)
     if not _lock(annotation, activity):
         return
-    _check_version(annotation, version, code)
+    _check_unchanged(annotation, seen, code)
     detail = {"code": code or "cannot be coded"}
     if annotation.suggested:
         detail["suggested"] = annotation.suggested["code"]

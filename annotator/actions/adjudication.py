@@ -1,0 +1,86 @@
+"""Settling a report's reference without touching anyone's answer."""
+
+from collections import Counter
+from collections.abc import Sequence
+from typing import Any
+
+from django.core.exceptions import PermissionDenied
+from django.db import transaction
+
+from annotator.actions.history import record_event
+from annotator.actions.references import batches, refresh_references, votes_on
+from annotator.models import Annotation, Member, Reference, Report, State, Task
+from annotator.models.annotations import as_links, as_stored
+from annotator.queries import blinding
+from annotator.queries.adjudication import open_disputes
+
+
+def _majority(task: str, values: Sequence[Any]) -> dict[str, Any]:
+    """Where there is no reference: the links that most drew, or the commonest code. Ties start unchosen."""
+    if task == Task.LINKS:
+        counts = Counter(link for value in values for link in as_links(value))
+        return {"links": as_stored(link for link, count in counts.items() if 2 * count > len(values))}
+    (code, most), (_, second) = [*Counter(values).most_common(2), ("", 0), ("", 0)][:2]
+    return {"code": code if most > second else ""}
+
+
+@transaction.atomic
+def open_adjudication(*, member: Member, report: Report, task: str) -> Annotation:
+    """The member's ruling on the report. Until they work on it, it follows the latest ruling or the majority."""
+    if not member.adjudicates or blinding.is_veiled(member, report, task):
+        raise PermissionDenied("You read this report yourself, so its answers are hidden from you for now.")
+    annotation, _ = Annotation.objects.get_or_create(
+        report=report,
+        task=task,
+        annotator=member,
+        adjudicated=True,
+        defaults={"study": member.study, "revision": report.revision},
+    )
+    annotation.report, annotation.annotator, annotation.study = report, member, member.study
+    if annotation.state == State.DRAFT and annotation.version == 0:
+        votes = votes_on(task, [report.pk])[report.pk]
+        rulings = [vote for vote in votes if vote.adjudicated]
+        people = [vote for vote in votes if vote.name != Member.LEGACY_NAME]
+        for name, value in _majority(task, [vote.value for vote in rulings[-1:] or people or votes]).items():
+            setattr(annotation, name, value)
+        annotation.save(update_fields=["links", "code"])
+    return annotation
+
+
+def accept_unanimous(*, member: Member, task: str) -> int:
+    """Rule for the readers on every report where they all gave the same answer, and say on how many."""
+    unanimous = open_disputes(member, task).filter(score=0)
+    count = 0
+    for batch in batches(list(unanimous.values_list("report_id", flat=True))):
+        with transaction.atomic():
+            still = unanimous.filter(report_id__in=batch).values("report")
+            references = Reference.objects.filter(task=task, report__in=still)
+            rulings = [
+                Annotation(
+                    study=member.study,
+                    report_id=report_id,
+                    annotator=member,
+                    task=task,
+                    adjudicated=True,
+                    state=State.SUBMITTED,
+                    links=links,
+                    code=code,
+                    revision=revision,
+                    version=1,
+                )
+                for report_id, links, code, revision in references.values_list(
+                    "report_id", "links", "code", "report__revision"
+                )
+            ]
+            Annotation.objects.bulk_create(
+                rulings,
+                update_conflicts=True,
+                unique_fields=["report", "task", "annotator", "adjudicated"],
+                update_fields=["state", "links", "code", "revision", "updated_at"],
+            )
+            refresh_references(study=member.study, task=task, report_ids=batch)
+            count += len(rulings)
+    record_event(
+        study=member.study, actor=member, verb="accepted unanimous answers", task=task, reports=count
+    )
+    return count

@@ -1,0 +1,206 @@
+"""Training a model on a study's references, and deciding whether it replaces the one in use."""
+
+import hashlib
+import random
+import time
+from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager
+from typing import Any
+
+from django.db import transaction
+
+from annotator.actions import versions
+from annotator.actions.history import record_event
+from annotator.actions.jobs import enqueue
+from annotator.actions.references import batches
+from annotator.actions.suggestions import (
+    PAUSE,
+    code_suggestion,
+    link_suggestion,
+    store_suggestions,
+    suggest_reports,
+    suggestions_for,
+)
+from annotator.models import Job, Member, ModelVersion, Reference, State, Study, Suggestion, Task
+from annotator.queries.learning import Examples, examples, learnable_references, version_in_use
+from annotator.queries.schemes import scheme_of
+from classifier import codes, links, modelfile
+from classifier.errors import TooLittleData
+from classifier.progress import Progress, silent
+
+KIND = "training.train"
+MEASURE = {Task.LINKS.value: "F", Task.CODES.value: "exact accuracy"}
+# Two versions are compared on at most this many reports, and on unassisted ones alone if there are enough.
+MOST_COMPARED = 3000
+ENOUGH_UNASSISTED = 20
+# Background training starts at this many references, and again after a tenth as many new answers.
+FIRST_AT = 10
+FEWEST_CHANGES, MOST_CHANGES = 5, 200
+
+
+def _fingerprint(data: Examples, method: str, study: Study) -> str:
+    digest = hashlib.sha256(f"{method} {study.scheme_revision if data.task == Task.CODES else ''}".encode())
+    for report, reference in zip(data.reports, data.references, strict=True):
+        digest.update(repr((report.pk, report.revision, reference.links, reference.code)).encode())
+    return digest.hexdigest()[:16]
+
+
+def _fit(study: Study, data: Examples, method: str, progress: Progress) -> tuple[Any, list[Suggestion]]:
+    """The learner's result, and the out-of-fold suggestion for each report."""
+    shared: dict[str, Any] = {"method": method, "groups": data.groups, "progress": progress}
+    trained: Any
+    if data.task == Task.LINKS:
+        assisted = [reference.assisted for reference in data.references]
+        trained = links.train(data.documents, data.labels, assisted=assisted, **shared)
+        suggestions = [link_suggestion(each, trained.model.threshold) for each in trained.out_of_fold]
+    else:
+        trained = codes.train(data.documents, data.labels, scheme_of(study), **shared)
+        suggestions = [code_suggestion(each) for each in trained.out_of_fold]
+        for suggestion, doubt in zip(suggestions, trained.miscoded, strict=True):
+            suggestion.miscoded = doubt
+    for suggestion, report in zip(suggestions, data.reports, strict=True):
+        suggestion.report_id, suggestion.revision = report.pk, report.revision
+        suggestion.basis = Suggestion.Basis.OUT_OF_FOLD
+    return trained, suggestions
+
+
+def _measure(task: str, references: Sequence[Reference], suggestions: Sequence[Suggestion]) -> float:
+    cases = list(zip(references, suggestions, strict=True))
+    if task == Task.CODES:
+        return sum(reference.code == suggestion.code for reference, suggestion in cases) / len(cases)
+    shared = sum(len(reference.link_set & suggestion.link_set) for reference, suggestion in cases)
+    selected = sum(len(reference.link_set) + len(suggestion.link_set) for reference, suggestion in cases)
+    return 2 * shared / selected if selected else 1.0
+
+
+def _compare(current: ModelVersion, data: Examples, new: list[Suggestion]) -> dict[str, Any] | None:
+    """Both versions' scores against today's references, on the same reports, none of which trained either."""
+    rows = [row for row, reference in enumerate(data.references) if not reference.assisted]
+    if len(rows) < ENOUGH_UNASSISTED:
+        rows = list(range(len(data)))
+    rows = sorted(random.Random(0).sample(rows, min(len(rows), MOST_COMPARED)))
+    old = suggestions_for(version=current, reports=[data.reports[row] for row in rows])
+    rows = [row for row in rows if old[data.reports[row].pk].basis != Suggestion.Basis.SEEN]
+    if not rows:
+        return None
+    references = [data.references[row] for row in rows]
+    return {
+        "against": current.number,
+        "reports": len(rows),
+        "new": _measure(data.task, references, [new[row] for row in rows]),
+        "old": _measure(data.task, references, [old[data.reports[row].pk] for row in rows]),
+    }
+
+
+def _verdict(version: ModelVersion, current: ModelVersion, asked: bool) -> tuple[bool, str]:
+    comparison = version.scores["comparison"]
+    if comparison is None:
+        return True, f"There were no reports on which to compare it fairly with the {current}."
+    name = f"the {current}" if current.is_starter else str(current)
+    remark = (
+        f"{MEASURE[version.task].capitalize()} {comparison['new']:.3f} against {comparison['old']:.3f} for {name}, "
+        f"on the same {comparison['reports']:,} reports."
+    )
+    chosen = asked and (current.is_starter or current.method != version.method)
+    return chosen or comparison["new"] >= comparison["old"], remark
+
+
+def train_model(
+    *,
+    study: Study,
+    task: str,
+    method: str = "default",
+    asked: bool = True,
+    actor: Member | None = None,
+    progress: Progress = silent,
+    commit: Callable[[], AbstractContextManager[Any]] = transaction.atomic,
+) -> ModelVersion:
+    """Train a version, and put it to use unless it scores worse than the one in use.
+
+    Whoever `asked` for a first model, or for another method, gets it whatever it scores. References that have
+    been learned already give the version that learned them.
+    """
+    data = examples(study, task)
+    if not data:
+        raise TooLittleData(
+            "There is nothing to train on yet: no report outside the held-out samples has a reference. "
+            "A report has one once its readers have finished it and agree, or it has been adjudicated."
+        )
+    current, fingerprint = version_in_use(study, task), _fingerprint(data, method, study)
+    for known in study.versions.filter(task=task, ready=True, scores__fingerprint=fingerprint).exclude(
+        checksum=""
+    ):
+        if asked and (current.is_starter or current.method != method):
+            versions.use_version(version=known, actor=actor)
+        return known
+    trained, suggestions = _fit(study, data, method, progress)
+    scores = {
+        **trained.scores,
+        "fingerprint": fingerprint,
+        "comparison": _compare(current, data, suggestions),
+        "assisted_references": sum(reference.assisted for reference in data.references),
+        "model_labelled": sum(reference.model_labelled for reference in data.references),
+    }
+    version = ModelVersion(
+        study=study,
+        task=task,
+        source=ModelVersion.Source.TRAINED,
+        method=method,
+        reports=len(data),
+        scores=scores,
+    )
+    file = modelfile.with_training_texts(trained.model.to_bytes(), (report.digest for report in data.reports))
+    versions.begin_version(version=version, data=file)
+    for batch in batches(suggestions):
+        for suggestion in batch:
+            suggestion.version_id = version.pk
+        store_suggestions(suggestions=batch)
+        time.sleep(PAUSE)
+    use, version.remark = _verdict(version, current, asked)
+    with commit():
+        version.ready = True
+        version.save(update_fields=["ready", "remark"])
+        record_event(study=study, actor=actor, verb="trained a model", task=task, model=str(version))
+        if use:
+            versions.use_version(version=version, actor=actor)
+    if use:
+        prepare_suggestions(version=version)
+    versions.drop_old_files(study=study, task=task)
+    return version
+
+
+def prepare_suggestions(*, version: ModelVersion) -> None:
+    """Store the suggestions that the agreement page is about to need."""
+    answers = version.study.annotations.filter(task=version.task, state=State.SUBMITTED)
+    answered = answers.exclude(annotator__name=Member.LEGACY_NAME).values("report")
+    suggest_reports(version=version, reports=version.study.reports.filter(pk__in=answered))
+
+
+def queue_training(*, study: Study, task: str, method: str, actor: Member | None = None) -> Job:
+    """With no `actor`, nobody asked for it."""
+    title = "Training the link model" if task == Task.LINKS else "Training the coder"
+    arguments = {"task": task, "method": method, "asked": actor is not None}
+    return enqueue(study=study, kind=KIND, title=title, arguments=arguments, actor=actor)
+
+
+def _is_due(study: Study, task: str) -> bool:
+    latest = study.versions.filter(task=task, source=ModelVersion.Source.TRAINED).order_by("-number").first()
+    job = study.jobs.filter(kind=KIND, arguments__task=task).order_by("-pk").first()
+    if job and job.active:
+        return False
+    changes = study.annotations.filter(task=task, state=State.SUBMITTED, practice=False)
+    if attempts := [each.created_at for each in (latest, job) if each]:
+        changes = changes.filter(updated_at__gt=max(attempts))
+    needed = min(max(latest.reports // 10 if latest else 0, FEWEST_CHANGES), MOST_CHANGES)
+    trainable = learnable_references(study, task).exclude(
+        report__in=study.samples.filter(task=task, held_out=True).values("entries__report")
+    )
+    return changes[:needed].count() == needed and trainable[:FIRST_AT].count() == FIRST_AT
+
+
+def retrain_due(*, study: Study) -> list[Job]:
+    """Queue training for each task that has had enough new answers since it was last tried."""
+    if not study.retrain or study.jobs.filter(kind__startswith="import", state__in=Job.ACTIVE).exists():
+        return []
+    due = [task for task in Task.values if _is_due(study, task)]
+    return [queue_training(study=study, task=task, method=version_in_use(study, task).method) for task in due]

@@ -1,0 +1,104 @@
+"""Storing model versions, choosing the one in use, and taking them from files or other studies."""
+
+import hashlib
+import time
+from datetime import timedelta
+
+from django.db import transaction
+from django.db.models import Max, ProtectedError
+from django.db.models.deletion import Collector
+from django.utils import timezone
+
+from annotator.actions.history import record_event
+from annotator.actions.references import batches
+from annotator.actions.suggestions import PAUSE
+from annotator.models import Member, ModelFile, ModelVersion, Study, Suggestion, Task
+from annotator.queries.learning import model_bytes, read_model, version_in_use
+from annotator.queries.schemes import scheme_of
+from classifier.errors import InputError
+
+PIECE_BYTES = 2 * 1024**2
+KEPT_VERSIONS = 10
+# A version that is still not ready after this long was left by a worker that died.
+ABANDONED_AFTER = timedelta(days=1)
+
+
+def begin_version(*, version: ModelVersion, data: bytes) -> None:
+    """Number and store the unsaved `version` with its file. Nothing uses it until it is marked ready."""
+    with transaction.atomic():
+        Study.objects.select_for_update(no_key=True).get(pk=version.study_id)
+        last = version.study.versions.filter(task=version.task).aggregate(last=Max("number"))["last"]
+        version.number, version.ready, version.checksum = last + 1, False, hashlib.sha256(data).hexdigest()
+        version.save()
+    for position, start in enumerate(range(0, len(data), PIECE_BYTES)):
+        ModelFile.objects.create(version=version, position=position, data=data[start : start + PIECE_BYTES])
+        time.sleep(PAUSE)
+
+
+@transaction.atomic
+def use_version(*, version: ModelVersion, actor: Member | None = None) -> None:
+    """Reports that a reader has already opened keep the suggestions that they had."""
+    if not version.usable:
+        raise InputError(f"The file of {version} is no longer kept, so it cannot be used.")
+    Study.objects.select_for_update(no_key=True).get(pk=version.study_id)
+    version.study.versions.filter(task=version.task, in_use=True).update(in_use=False)
+    version.in_use = True
+    version.save(update_fields=["in_use"])
+    record_event(
+        study=version.study, actor=actor, verb="put a model to use", task=version.task, model=str(version)
+    )
+
+
+def import_model(
+    *, study: Study, task: str, data: bytes, origin: str, actor: Member | None = None
+) -> ModelVersion:
+    """Keep a model file as a version, which is not yet in use. The same file is kept once."""
+    same = study.versions.filter(task=task, ready=True, checksum=hashlib.sha256(data).hexdigest()).first()
+    if same:
+        return same
+    model = read_model(task, data).model
+    if task == Task.CODES and tuple(model.codes) != scheme_of(study).axes:
+        raise InputError("That model codes under another kind of scheme than this study's.")
+    version = ModelVersion(
+        study=study,
+        task=task,
+        source=ModelVersion.Source.IMPORTED,
+        method=model.method,
+        remark=f"From {origin}"[:300],
+    )
+    begin_version(version=version, data=data)
+    version.ready = True
+    version.save(update_fields=["ready"])
+    record_event(study=study, actor=actor, verb="imported a model", task=task, model=str(version))
+    return version
+
+
+def borrow_model(*, study: Study, task: str, source: Study) -> ModelVersion:
+    """A version of `study` that is the model which `source` has in use."""
+    theirs = version_in_use(source, task)
+    if source == study:
+        return theirs
+    if theirs.is_starter:
+        raise InputError(f'The study "{source}" has no trained model for {task}. Train one there first.')
+    return import_model(study=study, task=task, data=model_bytes(theirs), origin=f"the study {source}")
+
+
+def _is_needed(version: ModelVersion) -> bool:
+    try:
+        Collector(using="default").collect([version])
+    except ProtectedError:
+        return True
+    return version.in_use or version.pinned_by.exists()
+
+
+def drop_old_files(*, study: Study, task: str) -> None:
+    """Free the files and suggestions of old versions. Their scores stay, for the learning curve."""
+    kept = study.versions.filter(task=task).exclude(checksum="").order_by("-number")
+    abandoned = kept.filter(ready=False, created_at__lt=timezone.now() - ABANDONED_AFTER)
+    for version in [*kept.filter(ready=True)[KEPT_VERSIONS:], *abandoned]:
+        if _is_needed(version) or not kept.filter(pk=version.pk, in_use=False).update(checksum=""):
+            continue
+        version.pieces.all().delete()
+        for ids in batches(list(version.suggestions.values_list("pk", flat=True)), 2000):
+            Suggestion.objects.filter(pk__in=ids).delete()
+            time.sleep(PAUSE)

@@ -1,0 +1,24 @@
+from argparse import ArgumentParser
+from typing import Any
+
+from annotator.actions.training import KIND
+from annotator.jobs.run import run_now
+from annotator.management.base import RadloomCommand, add_study_and_task, progress_bar, study_named
+
+
+class Command(RadloomCommand):
+    help = "Train a model on a study's references."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        add_study_and_task(parser)
+        parser.add_argument("--method", choices=["default", "paper"], default="default")
+
+    def run(self, **options: Any) -> Any:
+        study = study_named(options["study"])
+        arguments = {"task": options["task"], "method": options["method"]}
+        with progress_bar("Training") as watch:
+            return run_now(study=study, kind=KIND, title="Training", arguments=arguments, watch=watch)
+
+    def describe(self, result: Any) -> str:
+        use = "is in use" if result["in_use"] else "is not in use"
+        return f"Model {result['version']} learned from {result['reports']:,} reports and {use}. {result['remark']}"

@@ -1,0 +1,37 @@
+"""What an adjudicator sees: the disputes, and who chose what."""
+
+import random
+from string import ascii_uppercase
+from typing import NamedTuple
+
+from django.db.models import QuerySet
+
+from annotator.models import Annotation, Dispute, Member, Report, State
+from annotator.queries import blinding
+
+
+class Opinion(NamedTuple):
+    """One reader's answer, under a letter that hides their name."""
+
+    letter: str
+    annotation: Annotation
+
+
+def disputes(member: Member, task: str) -> QuerySet[Dispute]:
+    """Most disputed first."""
+    return member.study.disputes.filter(~blinding.veiled(member, task), task=task).order_by(
+        "-score", "report_id"
+    )
+
+
+def open_disputes(member: Member, task: str) -> QuerySet[Dispute]:
+    return disputes(member, task).filter(settled=False)
+
+
+def opinions(member: Member, report: Report, task: str) -> list[Opinion]:
+    """The letters are dealt anew for each report, so that a reader's habits do not give them away."""
+    submitted = report.annotations.filter(task=task, state=State.SUBMITTED, adjudicated=False, practice=False)
+    answers = list(blinding.visible_annotations(member, submitted).select_related("annotator").order_by("pk"))
+    random.Random(f"{member.study.key} {report.pk}").shuffle(answers)
+    letters = [*ascii_uppercase, *map(str, range(27, len(answers) + 1))]
+    return [Opinion(*pair) for pair in zip(letters, answers, strict=False)]

@@ -1,0 +1,61 @@
+"""A reader's own queue."""
+
+from typing import Any, NamedTuple
+
+from django.db.models import QuerySet
+
+from annotator.models import Annotation, Assignment, Member, Queue, State
+
+BEFORE, AFTER = 6, 18
+
+
+class Stretch(NamedTuple):
+    """Part of a queue, as (report id, label, state, position), and whether it goes on at either end."""
+
+    rows: list[tuple[Any, ...]]
+    earlier: bool
+    later: bool
+
+
+def _own(member: Member, task: str) -> QuerySet[Assignment]:
+    return Assignment.objects.filter(annotator=member, task=task)
+
+
+def counts(member: Member, task: str) -> Queue:
+    return next(iter(Queue.objects.filter(annotator=member, task=task)), Queue(task=task))
+
+
+def assignment_of(member: Member, task: str, report_id: int) -> Assignment | None:
+    return next(iter(_own(member, task).filter(report_id=report_id).select_related("report", "sample")), None)
+
+
+def next_report(member: Member, task: str, after: int | None = None) -> int | None:
+    """The first report to do that follows the report `after` in the queue, or else the first of all."""
+    waiting = (
+        _own(member, task).filter(finished=False).order_by("position").values_list("report_id", flat=True)
+    )
+    position = _own(member, task).filter(report_id=after).values("position")
+    return (after and waiting.filter(position__gt=position).first()) or waiting.first()
+
+
+def stretch(member: Member, task: str, position: int, before: int = BEFORE, after: int = AFTER) -> Stretch:
+    """`before` entries ahead of `position`, and `after` from it on."""
+    rows = _own(member, task).values_list("report_id", "report__label", "state", "position")
+    ahead = list(rows.filter(position__lt=position).order_by("-position")[: before + 1]) if before else []
+    behind = list(rows.filter(position__gte=position).order_by("position")[: after + 1]) if after else []
+    return Stretch([*reversed(ahead[:before]), *behind[:after]], len(ahead) > before, len(behind) > after)
+
+
+def last_finished(member: Member, task: str, adjudicated: bool, before: int | None = None) -> int | None:
+    """The report that the member finished last, or last before the report `before`."""
+    done = Annotation.objects.filter(annotator=member, task=task, adjudicated=adjudicated).exclude(
+        state=State.DRAFT
+    )
+    if moment := done.filter(report_id=before).values_list("updated_at", flat=True).first():
+        done = done.filter(updated_at__lt=moment)
+    return done.order_by("-updated_at").values_list("report_id", flat=True).first()
+
+
+def recent_codes(member: Member, most: int = 6) -> list[str]:
+    own = Annotation.objects.filter(annotator=member, task="codes", state=State.SUBMITTED).exclude(code="")
+    return list(dict.fromkeys(own.order_by("-updated_at").values_list("code", flat=True)[:40]))[:most]
