@@ -1,0 +1,167 @@
+"""The share of every code in groups of reports, of which people have coded only some."""
+
+import datetime
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import partial
+from typing import NamedTuple
+
+import numpy as np
+from scipy import sparse
+
+from classifier.codes.confusion import thin
+from classifier.codes.model import Model
+from classifier.codes.quantifier import Quantifier
+from classifier.codes.scheme import CODE, Scheme
+from classifier.codes.suggestion import Coder
+from classifier.document import Document
+
+CORRECTED = "default"
+COUNTED = "paper"
+METHODS = (CORRECTED, COUNTED)
+PERIODS = ("month", "quarter", "year")
+
+_Z = 1.96
+_TINY = 1e-6
+
+
+class Readings(NamedTuple):
+    """What a coder says of some reports on one axis, small enough to keep for an archive."""
+
+    probabilities: sparse.csr_array
+    first_choices: np.ndarray
+
+
+class Shares(NamedTuple):
+    """A share with its 95% interval, for each node of an axis."""
+
+    share: np.ndarray
+    low: np.ndarray
+    high: np.ndarray
+
+
+@dataclass(frozen=True)
+class GroupEstimate:
+    known: int
+    estimated: int
+    known_below: dict[str, np.ndarray]
+    """For each axis, how many of the known reports fall under each node."""
+    shares: dict[str, dict[str, Shares]]
+    """By method, then by axis."""
+
+
+def read(coder: Coder, documents: Sequence[Document]) -> dict[str, Readings]:
+    """Pass a few thousand reports at a time, and `join` the results."""
+    return {
+        axis: Readings(thin(found), found.argmax(axis=1))
+        for axis, found in coder.probabilities(documents).items()
+    }
+
+
+def join(batches: Sequence[Mapping[str, Readings]]) -> dict[str, Readings]:
+    return {
+        axis: Readings(
+            sparse.vstack([batch[axis].probabilities for batch in batches], format="csr"),
+            np.concatenate([batch[axis].first_choices for batch in batches]),
+        )
+        for axis in (batches[0] if batches else ())
+    }
+
+
+def period_of(day: datetime.date, by: str) -> str:
+    """2024-03, 2024-Q1 or 2024. These sort in the order of time."""
+    within = {"month": f"-{day.month:02}", "quarter": f"-Q{(day.month + 2) // 3}", "year": ""}[by]
+    return f"{day.year:04}{within}"
+
+
+def wilson(share: np.ndarray, reports: np.ndarray | float) -> tuple[np.ndarray, np.ndarray]:
+    """Wilson's 95% interval for a share observed among so many reports."""
+    pull = _Z**2 / reports
+    centre = (share + pull / 2) / (1 + pull)
+    half = np.sqrt(pull * share * (1 - share) + pull**2 / 4) / (1 + pull)
+    return np.maximum(centre - half, 0), np.minimum(centre + half, 1)
+
+
+def with_chance(shares: Shares, reports: int | np.ndarray) -> Shares:
+    """Widen intervals for these very reports into intervals for the rate that gave rise to them."""
+    low, high = wilson(shares.share, reports)
+    down, up = (
+        np.hypot(shares.share - shares.low, shares.share - low),
+        np.hypot(shares.high - shares.share, high - shares.share),
+    )
+    return Shares(shares.share, np.maximum(shares.share - down, 0), np.minimum(shares.share + up, 1))
+
+
+class Archive:
+    """Estimates shares in any group of an archive's reports.
+
+    `known_codes` are the whole codes that people gave. `readings` are what `model`, which must come
+    from `train`, says of the other reports; leave both out where there is nothing to estimate.
+    `nodes` has each axis's nodes in the order of every result.
+    """
+
+    def __init__(
+        self,
+        scheme: Scheme,
+        known_codes: Iterable[str],
+        model: Model | None = None,
+        readings: Mapping[str, Readings] | None = None,
+    ) -> None:
+        # A plain tree's path to an unlisted code depends on the codes around it, so all go in at once.
+        modelled = model.codes[CODE] if model and not scheme.is_acr else ()
+        self.scheme, self._readings = scheme.with_codes([*known_codes, *modelled]), readings or {}
+        self._quantifiers: dict[str, Quantifier] = {}
+        if model and readings:
+            for axis in scheme.axes:
+                truth, probabilities = model.held_out[axis]
+                path = partial(self.scheme.path, axis)
+                self._quantifiers[axis] = Quantifier(model.codes[axis], path, probabilities, truth)
+        self.nodes: dict[str, list[str]] = {}
+        for axis in scheme.axes:
+            learned = self._quantifiers[axis].nodes if self._quantifiers else []
+            self.nodes[axis] = sorted({*self.scheme.nodes(axis), *learned})
+        self._places = {axis: {node: i for i, node in enumerate(nodes)} for axis, nodes in self.nodes.items()}
+
+    def estimate(self, known_codes: Iterable[str], rows: Sequence[int] | np.ndarray = ()) -> GroupEstimate:
+        """For a group, not empty, of reports with known codes and of rows of the readings."""
+        tally, rows = Counter(known_codes), np.asarray(rows, dtype=int)
+        everyone = tally.total() + len(rows)
+        known = {axis: self._count_below(axis, tally) for axis in self.nodes}
+        shares: dict[str, dict[str, Shares]] = {method: {} for method in METHODS}
+        for axis in self.nodes:
+            for method, numbers in self._estimate_rest(axis, rows).items():
+                shares[method][axis] = Shares(*((known[axis] + part) / everyone for part in numbers))
+        return GroupEstimate(tally.total(), len(rows), known, shares)
+
+    def _count_below(self, axis: str, tally: Counter[str]) -> np.ndarray:
+        numbers, place = [0] * len(self.nodes[axis]), self._places[axis]
+        for code, reports in tally.items():
+            for node in self.scheme.path(axis, self.scheme.parts(code)[axis]):
+                numbers[place[node]] += reports
+        return np.array(numbers)
+
+    def _estimate_rest(self, axis: str, rows: np.ndarray) -> dict[str, tuple[np.ndarray, ...]]:
+        """By method: numbers of reports, with their lower and upper bounds."""
+        corrected, variance, counted = numbers = np.zeros((3, len(self.nodes[axis])))
+        if not len(rows):
+            return dict.fromkeys(METHODS, tuple(numbers))
+        quantifier, (probabilities, first_choices) = self._quantifiers[axis], self._readings[axis]
+        places = [self._places[axis][node] for node in quantifier.nodes]
+        numbers[:, places] = quantifier.estimate(probabilities[rows], first_choices[rows])
+
+        # Wilson's interval at the sample size that has this variance leans the right way near 0 and 1.
+        # A node that the coder has never seen can be as frequent as its absence from training allows.
+        reports = len(rows)
+        corrected = np.clip(corrected, 0, reports)
+        unseen = 1 / (1 / reports + 1 / quantifier.examples)
+        size = np.full(len(corrected), unseen)
+        size[places] = (
+            (corrected[places] + _TINY) * (reports - corrected[places] + _TINY) / (variance[places] + _TINY)
+        )
+        # The true number is whole, so each bound moves to the nearest whole number.
+        low, high = (np.round(bound * reports) for bound in wilson(corrected / reports, size))
+        return {
+            method: (number, np.minimum(low, number), np.maximum(high, number))
+            for method, number in ((CORRECTED, corrected), (COUNTED, counted))
+        }
