@@ -2,7 +2,7 @@
 
 import datetime
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NamedTuple
 
 from classifier.document import Link, Section, Sentence
 
@@ -32,6 +32,19 @@ class Answer:
         return "codes" if self.links is None else "links"
 
 
+class Version(NamedTuple):
+    """What tells the versions of one report apart."""
+
+    status: str = ""
+    """One of `versions.STATUSES`, or empty."""
+    time: str = ""
+    """Digits from the year down, which sort as text."""
+    line: int | None = None
+    """The line's number, where a table has a row for each line."""
+    subject: str = ""
+    """The examination. Two reports on different ones are never versions of each other."""
+
+
 @dataclass(slots=True)
 class Record:
     text: str
@@ -49,6 +62,10 @@ class Record:
     """Such a hash, from an earlier export."""
     where: str = ""
     """The place in the file, for messages: `reports.csv, row 41`."""
+    id_is_made_up: bool = False
+    """Whether `id` is only the file's name and the row's number."""
+    version: Version | None = None
+    """Set while the record may yet be joined with others or replaced."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -67,8 +84,12 @@ class Rejected(Problem):
     """A row, message or document that was left out."""
 
 
+@dataclass(frozen=True, slots=True)
 class Unreadable(Rejected):
-    """A whole file that was left out."""
+    """A whole file, or the rest of one, that was left out."""
+
+    option: str = ""
+    """The field of `Options` that would make it readable, if there is one."""
 
 
 class Notice(Problem):

@@ -1,0 +1,129 @@
+"""What every record must satisfy before it is stored, whichever reader or caller made it."""
+
+import json
+import re
+from collections import Counter
+from typing import Any
+
+from annotator.formats import limits
+from annotator.formats.record import Answer, Record
+from classifier.document import CONCLUSION, LINKABLE, Sentence
+from classifier.errors import InputError
+from classifier.text import LANGUAGES, SECTION_KINDS
+from classifier.text.words import fold_accents
+
+_UNSTORABLE = re.compile("[\0\ud800-\udfff]")
+_LANGUAGE_NAMES = {
+    "en": "eng english inglese ingles anglais englisch",
+    "it": "ita italian italiano italien italienisch",
+    "es": "spa esp spanish espanol castellano spagnolo espagnol spanisch",
+    "fr": "fra fre french francais francese frances franzosisch",
+    "de": "deu ger german deutsch tedesco aleman allemand",
+}
+_LANGUAGE_CODES = {name: code for code, names in _LANGUAGE_NAMES.items() for name in names.split()}
+_MOST_SECONDS = 10**9
+
+
+def storable(value: Any) -> Any:
+    """Databases refuse NUL and half a surrogate pair. One character stands for each, so offsets hold."""
+    if isinstance(value, str):
+        return _UNSTORABLE.sub(lambda found: " " if found[0] == "\0" else "\ufffd", value)
+    if isinstance(value, dict):
+        return {storable(key): storable(inner) for key, inner in value.items()}
+    if isinstance(value, list):
+        return [storable(inner) for inner in value]
+    return value
+
+
+def check_record(record: Record) -> list[str]:
+    """Tidy the record in place and return warnings. Raises InputError if it cannot be stored."""
+    if len(record.text) > limits.REPORT_CHARACTERS:
+        raise InputError(
+            f"The text has {len(record.text):,} characters; the limit for one report is "
+            f"{limits.REPORT_CHARACTERS:,}. If it is several reports, part them."
+        )
+    record.text, record.id = storable(record.text), storable(record.id).strip()
+    record.patient = storable(record.patient)
+    if not record.text.strip():
+        raise InputError("There is no report text.")
+    if len(record.id) > limits.ID_CHARACTERS or "\n" in record.id:
+        raise InputError(
+            f"The identifier has a line break or over {limits.ID_CHARACTERS} characters. Check the columns."
+        )
+    if record.metadata:
+        record.metadata = storable(record.metadata)
+        if len(json.dumps(record.metadata, ensure_ascii=False)) > limits.METADATA_CHARACTERS:
+            raise InputError(f"The metadata exceed {limits.METADATA_CHARACTERS:,} characters. Drop a column.")
+    if record.patient_hash and not re.fullmatch(r"[0-9a-f]{1,32}", record.patient_hash):
+        raise InputError('"patient_hash" is not one from an export. Give a patient number as "patient_id".')
+    _check_split(record)
+    for answer in record.annotations:
+        _check_answer(answer)
+    return _check_language(record)
+
+
+def _check_language(record: Record) -> list[str]:
+    if not record.language or record.language in LANGUAGES:
+        return []
+    given = storable(record.language)
+    name = re.split(r"[-_ ]", fold_accents(given.strip().lower()))[0]
+    record.language = name if name in LANGUAGES else _LANGUAGE_CODES.get(name, "")
+    if record.language:
+        return []
+    record.metadata.setdefault("language_as_typed", given[:40])
+    return [f'The language "{given[:40]}" is not one of {", ".join(LANGUAGES)}. The nearest one was used.']
+
+
+def _check_split(record: Record) -> None:
+    length, before = len(record.text), 0
+    for number, (start, end, section) in enumerate(record.sentences or ()):
+        if not before <= start < end <= length:
+            raise InputError(
+                f"Sentence {number} runs from {start} to {end}, but sentences must be in order, must not "
+                f"overlap and must lie within the text's {length} code points."
+            )
+        if section not in LINKABLE:
+            raise InputError(f'Sentence {number} is in "{section[:40]}"; use one of: {", ".join(LINKABLE)}.')
+        before = end
+    before = 0
+    for number, (start, body, end, kind) in enumerate(record.sections or ()):
+        if not before <= start <= body <= end <= length:
+            raise InputError(f"Section {number} overlaps another or lies outside the text.")
+        if kind not in SECTION_KINDS:
+            raise InputError(f'Section {number} is a "{kind[:40]}"; use one of: {", ".join(SECTION_KINDS)}.')
+        before = end
+
+
+def _check_answer(answer: Answer) -> None:
+    for name in ("annotator", "code", "sample", "note", "code_as_typed", "other_codes", "extra"):
+        setattr(answer, name, storable(getattr(answer, name)))
+    if max(len(answer.annotator), len(answer.sample)) > limits.NAME_CHARACTERS:
+        raise InputError(
+            f"An annotator's or sample's name has more than {limits.NAME_CHARACTERS} characters."
+        )
+    if answer.origin not in ("human", "model"):
+        raise InputError(f'The origin of an annotation is "human" or "model", not "{answer.origin[:40]}".')
+    if answer.state not in ("submitted", "draft", "skipped"):
+        raise InputError(f'The state "{answer.state[:40]}" is not "submitted", "draft" or "skipped".')
+    if not 0 <= answer.seconds < _MOST_SECONDS:
+        raise InputError('"seconds" is negative or far too large.')
+
+
+def check_pairs(sentences: list[Sentence]) -> None:
+    kinds = Counter(sentence.section == CONCLUSION for sentence in sentences)
+    if (pairs := kinds[True] * kinds[False]) > limits.SENTENCE_PAIRS:
+        raise InputError(
+            f"The report has {pairs:,} pairs of a finding and a conclusion; the limit is "
+            f"{limits.SENTENCE_PAIRS:,}. If it is several reports, part them."
+        )
+
+
+def check_links(links: list[Any], sentences: list[Sentence], annotator: str) -> None:
+    for finding, conclusion in links:
+        if not (0 <= finding < len(sentences) and 0 <= conclusion < len(sentences)):
+            fault = f"names a sentence that is not there (there are {len(sentences)}, counted from 0)"
+        elif sentences[finding].section == CONCLUSION or sentences[conclusion].section != CONCLUSION:
+            fault = "does not lead from a finding to a conclusion"
+        else:
+            continue
+        raise InputError(f'The link [{finding}, {conclusion}] by "{annotator}" {fault}.')

@@ -1,0 +1,207 @@
+"""Which column holds what, from its name and its first values."""
+
+import re
+from collections.abc import Mapping, Sequence
+from functools import lru_cache
+
+from annotator.formats.options import SINGLE_ROLES, TEXT_ROLES, Options, Question
+from classifier.text import split_report
+from classifier.text.words import fold_accents
+
+# The most telling name of each role comes first. Spaces, case, accents and "de", "di", "of" do not matter.
+_NAMES = {
+    "id": """id, accession, accession number, accession no, accession nr, accession num, accession nbr,
+        accession id, acc, acc no, acc num, acc number, accno, report id, report number, report no, uid,
+        identifier, exam id, exam number, study id, study uid, study instance uid, note id, document id,
+        doc id, case id, record id, order id, order number, order proc id, id referto, numero referto,
+        n referto, id esame, numero esame, codice referto, numero accesso, identificativo, id informe,
+        numero informe, numero acceso, n acceso, id estudio, identificador, identifiant, numero examen,
+        n examen, id examen, numero acces, befund id, befundnummer, befund nr, auftragsnummer,
+        untersuchungsnummer, untersuchungs id, zugangsnummer, case, numero, nummer, nr, no""",
+    "text": """text, report text, report, full report, full text, report body, radiology report, rad report,
+        final report, report content, result text, note text, line text, text line, report line, narrative,
+        transcription, body, content, document, note, testo, referto, testo referto, texto, informe,
+        texto informe, informe radiologico, reporte, texte, compte rendu, texte compte rendu, cr, rapport,
+        befundtext, bericht, berichtstext, befundbericht""",
+    "date": """date, exam date, examination date, study date, report date, service date, date service,
+        date exam, procedure date, date time, exam date time, study date time, report date time, exam time,
+        performed, performed date, result date, chart date, chart time, timestamp, data, data esame,
+        data referto, fecha, fecha estudio, fecha examen, fecha informe, date examen, date compte rendu,
+        datum, untersuchungsdatum, befunddatum""",
+    "code": """code, acr, acr code, code acr, acr index, diagnosis code, codes, codice, codice acr, codigo,
+        codigo acr, kode, acr kode, icd, icd code, icd9, icd10""",
+    "annotator": "annotator, coder, coded by",
+    "language": "language, lang, lingua, idioma, langue, sprache",
+    "patient": """patient id, patient number, patient no, pat id, pid, mrn, medical record number,
+        subject id, nhs number, hospital number, id paziente, codice paziente, id paciente, nhc,
+        numero historia, ipp, id patient, numero patient, patienten id, patientennummer, patienten nr""",
+    "line": """line, line number, line no, line num, line nbr, note line, seq, sequence, seq no, riga,
+        numero riga, linea, ligne, zeile, zeilennummer""",
+    "status": """status, report status, result status, state, stato, stato referto, estado, statut, etat,
+        befundstatus""",
+}
+_IDENTIFYING = """name, patient, patient name, pat name, pt name, full name, first name, last name,
+    middle name, given name, family name, surname, forename, dob, birth date, date birth, birthday, born,
+    patient dob, patient birth date, address, street, postcode, postal code, zip, zip code, phone,
+    phone number, telephone, mobile, email, ssn, social security number, insurance number, nome, cognome,
+    paziente, nome paziente, data nascita, codice fiscale, indirizzo, telefono, nombre, apellido, apellidos,
+    paciente, nombre paciente, fecha nacimiento, dni, direccion, nom, prenom, nom patient, date naissance,
+    ddn, adresse, nir, vorname, nachname, patientenname, geburtsdatum, geb datum, anschrift, telefon,
+    versichertennummer"""
+_IDENTIFYING_PART = re.compile(
+    r"birth|nascita|nacimiento|naissance|geburt|email|^(patient|pat|pt).*(name|address|phone|ssn|mrn)|mrn$"
+)
+_FILLERS = {"de", "del", "di", "du", "d", "dell", "della", "of", "the", "l"}
+_SECTION_KINDS = {
+    "history",
+    "findings",
+    "conclusion",
+    "recommendation",
+    "addendum",
+    "technique",
+    "comparison",
+}
+# As columns these hold an examination's name, although as headers they open a section.
+_NOT_SECTIONS = """exam, examination, study, procedure, modality, title, type, image, images, protocol,
+    esame, examen, estudio, untersuchung, exam description, study description, exam type, problems, birads,
+    side"""
+_DEFAULT_HEADERS = {
+    "history": "HISTORY",
+    "findings": "FINDINGS",
+    "conclusion": "IMPRESSION",
+    "text": "FINDINGS",
+}
+
+
+@lru_cache(maxsize=4096)
+def name_key(name: str) -> str:
+    words = re.findall(r"[^\W_]+", fold_accents(name.lower()).replace("º", ""))
+    return "".join(word for word in words if word not in _FILLERS) or name.strip()
+
+
+def _keys(names: str) -> list[str]:
+    return [name_key(name) for name in names.split(",")]
+
+
+_ROLES = {key: (role, rank) for role, names in _NAMES.items() for rank, key in enumerate(_keys(names))}
+_ROLES["id"] = ("id", -1)
+_IDENTIFYING_KEYS = set(_keys(_IDENTIFYING))
+_NOT_SECTION_KEYS = set(_keys(_NOT_SECTIONS))
+
+
+def named_role(name: str) -> str:
+    return _ROLES.get(name_key(name), ("", 0))[0]
+
+
+def looks_identifying(name: str) -> bool:
+    key = name_key(name)
+    return key in _IDENTIFYING_KEYS or named_role(name) == "patient" or bool(_IDENTIFYING_PART.search(key))
+
+
+def _as_header(name: str) -> str:
+    spaced = re.sub(r"(?<=[a-z])(?=[A-Z][a-z])|_", " ", name)
+    return " ".join(spaced.split()).rstrip(" :").upper()
+
+
+def opening_kind(text: str) -> str:
+    """The kind of the section header that the text starts with, if it does."""
+    sections = split_report(text.lstrip()[:200]).sections
+    return sections[0].kind if sections and sections[0].body > sections[0].start else ""
+
+
+@lru_cache(maxsize=4096)
+def _section(name: str) -> tuple[str, str]:
+    """The header and kind of the section that a column's name stands for, as the splitter knows them."""
+    header = _as_header(name)
+    if len(name) <= 60 and ":" not in header and name_key(name) not in _NOT_SECTION_KEYS:
+        for candidate in (header, re.sub(r"^(REPORT|RAD) | (TEXT|TXT|SECTION)$", "", header)):
+            if (kind := opening_kind(f"{candidate}: Text here.")) in _SECTION_KINDS:
+                return candidate, kind
+    return header, ""
+
+
+def section_header(name: str, role: str) -> str:
+    header, kind = _section(name)
+    return header if role in ("section", kind) else _DEFAULT_HEADERS[role]
+
+
+def is_known(name: str) -> bool:
+    return len(name) <= 60 and bool(named_role(name) or _section(name)[1] or looks_identifying(name))
+
+
+def _mean_words(values: Sequence[str]) -> float:
+    return sum(len(value.split()) for value in values) / max(1, sum(1 for value in values if value.strip()))
+
+
+def guess_roles(samples: Mapping[str, Sequence[str]], options: Options) -> tuple[dict[str, str], list[str]]:
+    """Each column's role, given its values in the first rows, and remarks on choices that were not plain."""
+    chosen = {name_key(name): role for name, role in options.columns.items()}
+    roles = {
+        name: role for name in samples if (role := options.columns.get(name) or chosen.get(name_key(name)))
+    }
+    free = [name for name in samples if name not in roles]
+    remarks: list[str] = []
+    if not any(role in TEXT_ROLES for role in roles.values()):
+        roles |= _text_roles({name: samples[name] for name in free}, remarks)
+    for role in SINGLE_ROLES:
+        taken = [name for name in roles if roles[name] == role]
+        if len(taken) > 1:
+            raise Question(
+                f'Both "{taken[0]}" and "{taken[1]}" are set as the {role}. Choose one.', "columns"
+            )
+        named = [name for name in free if name not in roles and named_role(name) == role]
+        if named and not taken:
+            roles[min(named, key=lambda name: _ROLES[name_key(name)][1])] = role
+    for name in free:
+        roles.setdefault(name, "drop" if options.drop_identifying and looks_identifying(name) else "metadata")
+    return {name: roles[name] for name in samples}, remarks
+
+
+def _text_roles(samples: Mapping[str, Sequence[str]], remarks: list[str]) -> dict[str, str]:
+    words = {name: _mean_words(values) for name, values in samples.items()}
+    kinds = {name: _section(name)[1] for name in samples}
+    sections = [name for name in samples if kinds[name] and name_key(name) != "text"]
+    texts = [name for name in samples if named_role(name) == "text"]
+    main = max(
+        texts, key=lambda name: (name_key(name) == "text" and words[name] > 0, words[name]), default=""
+    )
+    findings = [name for name in sections if kinds[name] == "findings" and name != main]
+    # Beside a column of findings, "report" may be a number and "note" a remark.
+    if main and name_key(main) != "text" and any(words[name] > words[main] for name in findings):
+        main = ""
+    if main:
+        roles = {main: "text"}
+        for name in sections:
+            if name != main and kinds[name] == "conclusion" and not _repeats(samples[name], samples[main]):
+                roles[name] = "section"
+                remarks.append(f'The column "{name}" was added to the text of "{main}" as its conclusion.')
+    elif any(kinds[name] in ("findings", "conclusion") for name in sections):
+        roles = dict.fromkeys(sections, "section")
+    else:
+        prose = [name for name in samples if words[name] >= 6]
+        if len(prose) != 1:
+            return {}
+        roles = {prose[0]: "text"}
+        remarks.append(f'No column has a usual name for the text, so "{prose[0]}" was read as the text.')
+    for name in samples:
+        like_text = words[name] >= 15 or (words[name] >= 3 and (name in texts or name in findings))
+        if like_text and name not in roles and not (main and _repeats(samples[name], samples[main])):
+            remarks.append(
+                f'The column "{name}" was kept as metadata. '
+                "If it is part of the report, set it as a section (--column NAME=section)."
+            )
+    return roles
+
+
+def _repeats(parts: Sequence[str], texts: Sequence[str]) -> bool:
+    """Whether a column mostly repeats what the text column has."""
+    found = [
+        " ".join(part.split()).lower() in " ".join(text.split()).lower()
+        for part, text in zip(parts, texts, strict=True)
+        if part.strip()
+    ]
+    return 2 * sum(found) >= len(found)
+
+
+def holds_text(name: str) -> bool:
+    return len(name) <= 60 and (named_role(name) == "text" or _section(name)[1] in ("findings", "conclusion"))

@@ -1,0 +1,139 @@
+"""Dates in their usual spellings. Day and month are never told apart by guessing.
+
+dateutil is not used because it guesses, and fills in what a value leaves out.
+"""
+
+import datetime
+import re
+from collections.abc import Callable, Iterable
+from contextlib import suppress
+
+from annotator.formats.options import Question
+from classifier.text.words import fold_accents
+
+_MONTH_NAMES = (
+    "january gennaio enero janvier januar janner",
+    "february febbraio febrero fevrier februar",
+    "march marzo mars marz maerz mrz",
+    "april aprile abril avril",
+    "may maggio mayo mai",
+    "june giugno junio juin juni",
+    "july luglio julio juillet juli",
+    "august agosto aout",
+    "september settembre septiembre setiembre septembre",
+    "october ottobre octubre octobre oktober",
+    "november novembre noviembre",
+    "december dicembre diciembre decembre dezember",
+)
+# "jui" could be juin or juillet.
+_MONTHS = {
+    name[:length]: month
+    for month, names in enumerate(_MONTH_NAMES, 1)
+    for name in names.split()
+    for length in range(3, len(name) + 1)
+    if name[:length] != "jui"
+}
+_NO_DATE = {"", "-", "--", "?", "na", "n/a", "#n/a", "nan", "nat", "null", "none", "unknown", "\\n"}
+_TIME = re.compile(
+    r"(?:(?<=\d)t|[\s,:_]+)(\d{1,2})[:h](\d\d)(?::(\d\d)(?:[.,]\d+)?)?\s*(?:([ap])\.? ?m\.?)?"
+    r"\s*(?:[a-z]{1,4})?\s*(?:[+-]\d\d:?(?:\d\d)?)?$"
+)
+_COMPACT = re.compile(r"((?:19|20)\d\d)(\d\d)(\d\d)(?:[t ]?(\d{2,6})(?:\.\d+)?|\.0)?(?:z|[+-]\d{4})?")
+_NUMERIC = re.compile(r"(\d{1,4})\s*[-/. ]\s*(\d{1,2})\s*[-/. ]\s*(\d{1,4})\.?(?: \d\d?\.\d\d(?:\.\d\d)?.*)?")
+_SERIAL = re.compile(r"([2-6]\d{4})(?:[.,]\d+)?")
+_SPREADSHEET_EPOCH = datetime.date(1899, 12, 30)
+_ANY_ORDER = ("dmy", "mdy", "ymd")
+_LONGEST = 60
+
+
+def is_blank(value: str) -> bool:
+    return value.strip().lower() in _NO_DATE
+
+
+def time_of_day(value: str) -> str:
+    """Six digits; zeros where the value has no time."""
+    text = value.strip().lower()[:_LONGEST]
+    if compact := _COMPACT.fullmatch(text):
+        return (compact[4] or "").ljust(6, "0")
+    if not (time := _TIME.search(text)):
+        return "000000"
+    hour = int(time[1]) % 12 + 12 * (time[4] == "p") if time[4] else int(time[1])
+    return f"{hour:02}{time[2]}{time[3] or '00'}"
+
+
+def readings(value: str) -> dict[str, datetime.date]:
+    """The date under each order that gives one. A spelling that needs no order has it under all."""
+    text = _TIME.sub("", fold_accents(value.strip().lower()[:_LONGEST]))
+    if compact := _COMPACT.fullmatch(text):
+        return _under_all(_date(*compact.group(1, 2, 3)))
+    if serial := _SERIAL.fullmatch(text):
+        return _under_all(_SPREADSHEET_EPOCH + datetime.timedelta(int(serial[1])))
+    if numeric := _NUMERIC.fullmatch(text) or re.fullmatch(r"(\d\d)(\d\d)(\d{4})", text):
+        a, b, c = numeric.groups()
+        if len(a) == 4:
+            return _under_all(_date(a, b, c))
+        dates = {"dmy": _date(c, b, a), "mdy": _date(c, a, b), "ymd": _date(a, b, c) if len(c) < 3 else None}
+        return {order: date for order, date in dates.items() if date}
+    months = [_MONTHS[word] for word in re.findall(r"[a-z]+", text) if word in _MONTHS]
+    numbers = re.findall(r"\d+", text)
+    if months and len(numbers) == 2:
+        day, year = numbers[::-1] if len(numbers[0]) == 4 else numbers
+        # The last, because "mar." before it is a Tuesday.
+        return _under_all(_date(year, str(months[-1]), day))
+    return {}
+
+
+def _under_all(date: datetime.date | None) -> dict[str, datetime.date]:
+    return dict.fromkeys(_ANY_ORDER, date) if date else {}
+
+
+def _date(year: str, month: str, day: str) -> datetime.date | None:
+    number = int(year)
+    if len(year) == 2:
+        number += 2000 if 2000 + number <= datetime.date.today().year + 1 else 1900
+    # Systems write 1899-12-30, 1900-01-01 or 9999-12-31 for "no date".
+    if 1900 < number < 2200:
+        with suppress(ValueError, OverflowError):
+            return datetime.date(number, int(month), int(day))
+    return None
+
+
+def plain_date(value: str) -> datetime.date | None:
+    """The date of a value that has only one reading."""
+    dates = set(readings(value).values())
+    return dates.pop() if len(dates) == 1 else None
+
+
+class DateColumn:
+    """Reads one column's dates. The whole column is gone through once, if a value has several readings."""
+
+    def __init__(self, name: str, order: str, all_values: Callable[[], Iterable[str]]) -> None:
+        self.name = name
+        self.order = order
+        self.all_values = all_values
+
+    def read(self, value: str) -> datetime.date | None:
+        dates = readings(value)
+        if not self.order:
+            if len(set(dates.values())) <= 1:
+                return next(iter(dates.values()), None)
+            self.order = self._find_order(value)
+        return dates.get(self.order)
+
+    def _find_order(self, example: str) -> str:
+        possible = set(_ANY_ORDER)
+        for value in self.all_values():
+            possible &= readings(value).keys() or possible
+        # Nobody writes 24/03/01 for 2024 where the same column also reads with the year last.
+        if len(possible) > 1:
+            possible.discard("ymd")
+        if len(possible) == 1:
+            return possible.pop()
+        cause = (
+            "day and month cannot be told apart" if possible else "some have the day first and some the month"
+        )
+        raise Question(
+            f'In the dates of the column "{self.name}", such as "{example.strip()}", {cause}. '
+            "Choose the date order (--date-order dmy or mdy).",
+            "date_order",
+        )

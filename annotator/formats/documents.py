@@ -1,0 +1,164 @@
+"""The text of one document: plain, Word, RTF, PDF or HTML."""
+
+import io
+import logging
+import re
+import unicodedata
+import zipfile
+from collections.abc import Iterator
+from html.parser import HTMLParser
+from typing import Any
+
+import docx
+from docx.oxml.ns import qn
+from pypdf import PdfReader
+from striprtf.striprtf import rtf_to_text
+
+from annotator.formats import limits
+from annotator.formats.encodings import decode
+from classifier.errors import InputError
+
+KINDS = {"text": "plain text", "docx": "Word", "rtf": "RTF", "pdf": "PDF", "html": "HTML"}
+
+# pypdf's warnings quote the file, and no report text may reach a log.
+logging.getLogger("pypdf").setLevel(logging.CRITICAL)
+
+_CONTROL = re.compile(r"[\x00-\x08\x0e-\x19\ufffd]")
+_LIGATURE = re.compile("[\ufb00-\ufb06]")
+
+
+def document_text(data: bytes, kind: str, encoding: str = "") -> tuple[str, str]:
+    """The text, and any doubt about it."""
+    try:
+        if kind == "pdf":
+            return _pdf(data)
+        if kind == "docx":
+            return _docx(data), ""
+        text, doubt = decode(data, encoding)
+        if kind == "rtf":
+            return _rtf(text), doubt
+    except InputError:
+        raise
+    except Exception as error:  # These libraries let through whatever a damaged file makes them raise.
+        raise InputError(f"The {KINDS[kind]} file is damaged. Open it and save it again.") from error
+    if len(_CONTROL.findall(text)) > 2 + len(text) / 50:
+        raise InputError("This is not a text file. Save the report as text, Word, RTF or PDF.")
+    return html_text(text) if kind == "html" else text, doubt
+
+
+def _rtf(source: str) -> str:
+    if not source.rstrip("\0 \r\n\t").endswith("}"):
+        raise InputError("The RTF file is cut short. Export it again.")
+    page = re.search(r"\\ansicpg(\d+)", source[:1000])
+    encoding = {"10000": "mac-roman", "0": "cp1252"}.get(page[1], f"cp{page[1]}") if page else "cp1252"
+    text = rtf_to_text(source, encoding=encoding, errors="replace")
+    # RTF writes a character beyond the first plane as two halves.
+    return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace").strip("\0 \r\n")
+
+
+def _pdf(data: bytes) -> tuple[str, str]:
+    reader = PdfReader(io.BytesIO(data))
+    if reader.is_encrypted and not reader.decrypt(""):
+        raise InputError("The PDF needs a password. Save a copy without one.")
+    if len(reader.pages) > limits.PDF_PAGES:
+        raise InputError(f"The PDF has more than {limits.PDF_PAGES} pages. Each file must hold one report.")
+    pages = [page.extract_text().strip() for page in reader.pages]
+    text = _LIGATURE.sub(
+        lambda found: unicodedata.normalize("NFKC", found[0]), "\n".join(filter(None, pages))
+    )
+    if not text or len(_CONTROL.findall(text)) > len(text) / 20:
+        raise InputError("The PDF has no readable text; it may be a scan. Run text recognition on it first.")
+    empty = [str(number) for number, page in enumerate(pages, 1) if not page]
+    return text, f"No text was found on page {', '.join(empty)}, which may be a scan." if empty else ""
+
+
+_MARKS = {qn("w:tab"): "\t", qn("w:br"): "\n", qn("w:cr"): "\n", qn("w:noBreakHyphen"): "-"}
+_UNSEEN = {
+    *map(qn, ("w:del", "w:moveFrom", "w:pPr")),
+    "{http://schemas.openxmlformats.org/markup-compatibility/2006}Fallback",
+}
+_SYMBOL_FONT = {"F0B1": "±", "F0B4": "×", "F0B0": "°", "F0A3": "≤", "F0B3": "≥", "F06D": "µ", "F0B7": "•"}
+
+
+def _docx(data: bytes) -> str:
+    limits.check_unzipped_size(zipfile.ZipFile(io.BytesIO(data)), 4 * limits.DOCUMENT_BYTES)
+    return "".join(_word_text(docx.Document(io.BytesIO(data)).element.body)).strip("\n")
+
+
+def _word_text(parent: Any) -> Iterator[str]:
+    """python-docx's own `text` leaves out tracked insertions, form fields and text boxes."""
+    for node in parent:
+        if node.tag == qn("w:t"):
+            yield node.text or ""
+        elif node.tag in _MARKS:
+            yield _MARKS[node.tag]
+        elif node.tag == qn("w:sym"):
+            yield _SYMBOL_FONT.get(node.get(qn("w:char"), "").upper(), "\ufffd")
+        elif node.tag == qn("w:p"):
+            listed = node.find(f"{qn('w:pPr')}/{qn('w:numPr')}") is not None
+            yield "- " * listed + "".join(_word_text(node)) + "\n"
+        elif node.tag == qn("w:tr"):
+            cells = ["".join(_word_text(cell)).strip() for cell in node]
+            yield _table_row([cell for cell in cells if cell]) + "\n"
+        elif node.tag not in _UNSEEN:
+            yield from _word_text(node)
+
+
+def _table_row(cells: list[str]) -> str:
+    """Two cells are a label and its text."""
+    if len(cells) == 2 and len(cells[0]) <= 40:
+        return f"{cells[0].rstrip(': ')}: {cells[1]}"
+    return "\t".join(cells)
+
+
+class _HtmlText(HTMLParser):
+    BLOCKS = {"p", "div", "br", "li", "ul", "ol", "dt", "dd", "table", "tr", "pre", "hr", "blockquote"}
+    BLOCKS |= {f"h{level}" for level in range(1, 7)}
+    UNSEEN = {"script", "style", "title"}
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.parts: list[str] = []
+        self.inside = ""
+
+    def handle_starttag(self, tag: str, attrs: Any) -> None:
+        if tag in self.UNSEEN or tag == "pre":
+            self.inside = tag
+        # Unit and record separators mark cells and rows until the whole row is known.
+        marks = {"td": "\x1f", "th": "\x1f", "tr": "\x1e", "li": "\n- "}
+        self.parts.append(marks.get(tag, "\n" * (tag in self.BLOCKS)))
+
+    def handle_endtag(self, tag: str) -> None:
+        if tag == self.inside:
+            self.inside = ""
+        self.parts.append("\x1e" if tag in ("tr", "table") else "\n" * (tag in self.BLOCKS))
+
+    def handle_data(self, data: str) -> None:
+        if self.inside not in self.UNSEEN:
+            self.parts.append(data if self.inside else re.sub(r"\s+", " ", data))
+
+
+def html_text(source: str) -> str:
+    parser = _HtmlText()
+    try:
+        parser.feed(source)
+        parser.close()
+    except AssertionError:  # What html.parser raises for a broken declaration.
+        raise InputError("The HTML is damaged. Save the report as text.") from None
+    rows = [
+        _table_row([cell.strip() for cell in row.split("\x1f") if cell.strip()])
+        for row in "".join(parser.parts).split("\x1e")
+    ]
+    lines = (line.strip() for row in rows for line in row.splitlines())
+    return "\n".join(line for line in lines if line not in ("", "-"))
+
+
+def embedded_text(data: bytes, media_type: str = "") -> str:
+    """The text of a document inside a message. `media_type` may carry a charset."""
+    media_type = media_type.lower()
+    marks = {b"%PDF": "pdf", b"{\\rt": "rtf", b"PK\x03\x04": "docx"}
+    kind = marks.get(data.lstrip()[:4]) or ("html" if "html" in media_type else "text")
+    if kind == "text" and re.search(r"image|jpe?g|png|tiff|dicom|audio|video|xml|octet", media_type):
+        raise InputError(f"An attachment of the type {media_type[:40]} cannot be read.")
+    charset = re.search(r'charset="?([\w-]+)', media_type)
+    return document_text(data, kind, charset[1] if charset else "")[0]

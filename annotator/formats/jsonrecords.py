@@ -1,0 +1,243 @@
+"""The JSON record, read and written."""
+
+import json
+from collections.abc import Iterator
+from dataclasses import fields
+from functools import partial
+from typing import IO, Any
+
+from annotator.formats import columns, limits
+from annotator.formats.encodings import find_encoding
+from annotator.formats.fhir import Resources
+from annotator.formats.jsonvalues import TOO_DEEP, Value, json_values
+from annotator.formats.options import Question, Reading
+from annotator.formats.record import Answer, Item, Notice, Record, Rejected
+from annotator.formats.tabular import Layout, as_text, no_text_column
+from classifier.document import Section, Sentence
+from classifier.errors import InputError
+
+_STRUCTURE = ("metadata", "sentences", "sections", "annotations", "suggestions", "patient_hash")
+_ANSWER_KEYS = {field.name for field in fields(Answer)} - {"extra"}
+_MOST_LAYOUTS = 200
+
+
+def json_records(file: IO[bytes], name: str, reading: Reading, *, by_line: bool) -> Iterator[Item]:
+    encoding = find_encoding(file, reading.options.encoding)
+    reading.encodings.add(encoding.name)
+    if encoding.doubt:
+        yield Notice(name, encoding.doubt)
+
+    def objects() -> Iterator[Value]:
+        return _unwrapped(json_values(file, encoding, by_line=by_line))
+
+    def all_values(key: str) -> Iterator[str]:
+        position = file.tell()
+        yield from (as_text(found.value.get(key)) for found in objects() if isinstance(found.value, dict))
+        file.seek(position)
+
+    reader = _RecordReader(partial(Layout, name, reading=reading, all_values=all_values), name)
+    with Resources() as resources:
+        for place, number, value, fault in objects():
+            where = f"{name}, {place}"
+            if fault or not isinstance(value, dict):
+                yield Rejected(where, fault or 'A record must be a JSON object, such as {"text": "…"}.')
+            elif not resources.add(value, where):
+                yield from reader.read(value, where, number)
+        if resources.count:
+            reading.formats.add("FHIR")
+            yield from resources.records(name)
+        elif not reader.found_text:
+            raise no_text_column(reader.keys) if reader.keys else InputError("It holds no JSON records.")
+
+
+def _unwrapped(values: Iterator[Value]) -> Iterator[Value]:
+    """An object with no text and one list of objects is only a wrapper."""
+    for found in values:
+        value = found.value
+        if isinstance(value, dict) and "text" not in value and "resourceType" not in value:
+            lists = [
+                inner
+                for key, inner in value.items()
+                if isinstance(inner, list) and inner and isinstance(inner[0], dict) and key not in _STRUCTURE
+            ]
+            if (
+                len(lists) == 1
+                and found.number == 1
+                and not any(map(columns.holds_text, value.keys() - {"report"}))
+            ):
+                yield from (Value(f"record {n}", n, inner) for n, inner in enumerate(lists[0], 1))
+                continue
+        yield found
+
+
+class _RecordReader:
+    def __init__(self, make_layout: "partial[Layout]", name: str) -> None:
+        self.make_layout = make_layout
+        self.name = name
+        self.layouts: dict[tuple[str, ...], Layout] = {}
+        self.remarked: set[str] = set()
+        self.keys: tuple[str, ...] = ()
+        self.found_text = False
+
+    def read(self, value: dict[str, Any], where: str, number: int) -> Iterator[Item]:
+        plain = {key: inner for key, inner in value.items() if key not in _STRUCTURE}
+        self.keys = tuple(plain)
+        if self.keys not in self.layouts:
+            if len(self.layouts) == _MOST_LAYOUTS:
+                self.layouts.clear()
+            samples = {key: [inner if isinstance(inner, str) else ""] for key, inner in plain.items()}
+            self.layouts[self.keys] = self.make_layout(samples)
+        layout = self.layouts[self.keys]
+        for remark in layout.remarks:
+            if remark not in self.remarked and len(self.remarked) < _MOST_LAYOUTS:
+                self.remarked.add(remark)
+                yield Notice(self.name, remark)
+        self.found_text |= bool(layout.parts)
+        try:
+            if not layout.parts:
+                raise InputError('The record has no "text".')
+            _check_nesting(value)
+            for role, key in layout.single.items():
+                if isinstance(plain[key], dict | list | bool):
+                    raise InputError(f'"{key}" must be text, since it is read as the {role}.')
+            record, notices = layout.read(plain, where, number)
+            _read_structure(value, record)
+        except Question:
+            raise
+        except InputError as error:
+            yield Rejected(where, str(error))
+        else:
+            yield record
+            yield from notices
+
+
+def _check_nesting(value: Any) -> None:
+    level = [value]
+    for _ in range(limits.JSON_NESTING):
+        level = [
+            inner
+            for outer in level
+            for inner in (outer.values() if isinstance(outer, dict) else outer)
+            if isinstance(inner, dict | list)
+        ]
+        if not level:
+            return
+    raise InputError(TOO_DEEP)
+
+
+def _typed(value: dict[str, Any], key: str, kind: Any, wanted: str) -> Any:
+    found = value.get(key)
+    if found is not None and not isinstance(found, kind):
+        raise InputError(f'"{key}" must be {wanted}.')
+    return found
+
+
+def _objects(value: dict[str, Any], key: str) -> list[dict[str, Any]] | None:
+    found = _typed(value, key, list, "a list of objects")
+    if found and not all(isinstance(inner, dict) for inner in found):
+        raise InputError(f'"{key}" must be a list of objects.')
+    return found
+
+
+def _whole(value: Any, what: str) -> int:
+    if isinstance(value, str) and value.isascii() and value.isdigit() and len(value) < 10:
+        return int(value)
+    if isinstance(value, bool) or not isinstance(value, int | float) or value != int(value):
+        raise InputError(f"{what} must be a whole number.")
+    return int(value)
+
+
+def _read_structure(value: dict[str, Any], record: Record) -> None:
+    record.metadata |= _typed(value, "metadata", dict, "an object") or {}
+    record.patient_hash = _typed(value, "patient_hash", str, "text") or ""
+    if (sentences := _objects(value, "sentences")) is not None:
+        record.sentences = [
+            Sentence(
+                _whole(span.get("start"), 'A sentence\'s "start"'),
+                _whole(span.get("end"), 'A sentence\'s "end"'),
+                as_text(span.get("section")),
+            )
+            for span in sentences
+        ]
+    if (sections := _objects(value, "sections")) is not None:
+        record.sections = [
+            Section(
+                _whole(span.get("start"), 'A section\'s "start"'),
+                _whole(span.get("body", span.get("start")), 'A section\'s "body"'),
+                _whole(span.get("end"), 'A section\'s "end"'),
+                as_text(span.get("kind", span.get("section"))),
+            )
+            for span in sections
+        ]
+    for annotation in _objects(value, "annotations") or ():
+        record.annotations += _answers(annotation)
+
+
+def _answers(value: dict[str, Any]) -> Iterator[Answer]:
+    def text(key: str) -> str:
+        return as_text(_typed(value, key, str | int | float, "text"))
+
+    def answer(**given: Any) -> Answer:
+        return Answer(
+            annotator=text("annotator").strip(),
+            origin=text("origin") or "human",
+            state=text("state") or "submitted",
+            adjudicated=bool(_typed(value, "adjudicated", bool, "true or false")),
+            sample=text("sample"),
+            assisted=bool(_typed(value, "assisted", bool, "true or false")),
+            seconds=_typed(value, "seconds", int | float, "a number") or 0,
+            note=text("note"),
+            extra={key: inner for key, inner in value.items() if key not in _ANSWER_KEYS},
+            **given,
+        )
+
+    links = _typed(value, "links", list, "a list of [finding, conclusion] pairs")
+    if links is None and "code" not in value:
+        raise InputError(f'The annotation by "{text("annotator")}" has neither "links" nor "code".')
+    if links is not None:
+        if not all(isinstance(link, list) and len(link) == 2 for link in links):
+            raise InputError('"links" must be a list of [finding, conclusion] pairs.')
+        yield answer(links=[(_whole(a, "A link's end"), _whole(b, "A link's end")) for a, b in links])
+    if "code" in value and (links is None or text("code")):
+        others = [as_text(code) for code in _typed(value, "other_codes", list, "a list") or ()]
+        yield answer(code=text("code"), code_as_typed=text("code_as_typed"), other_codes=others)
+
+
+def record_json(record: Record, suggestions: dict[str, Any] | None = None) -> dict[str, Any]:
+    value: dict[str, Any] = {
+        "id": record.id,
+        "text": record.text,
+        "language": record.language,
+        "date": record.date.isoformat() if record.date else None,
+        "metadata": record.metadata,
+        "sentences": [sentence._asdict() for sentence in record.sentences or ()],
+        "sections": [section._asdict() for section in record.sections or ()],
+        "annotations": [_answer_json(answer) for answer in record.annotations],
+    }
+    optional = {"patient_hash": record.patient_hash, "suggestions": suggestions}
+    return value | {key: inner for key, inner in optional.items() if inner}
+
+
+def _answer_json(answer: Answer) -> dict[str, Any]:
+    given = (
+        {"code": answer.code} if answer.links is None else {"links": [list(link) for link in answer.links]}
+    )
+    optional = {
+        "state": "" if answer.state == "submitted" else answer.state,
+        "adjudicated": answer.adjudicated,
+        "sample": answer.sample,
+        "assisted": answer.assisted,
+        "seconds": answer.seconds,
+        "note": answer.note,
+        "code_as_typed": answer.code_as_typed,
+        "other_codes": answer.other_codes,
+        **answer.extra,
+    }
+    stated = {key: value for key, value in optional.items() if value}
+    return {"annotator": answer.annotator, "origin": answer.origin, **given, **stated}
+
+
+def json_line(value: dict[str, Any]) -> str:
+    """Characters that some programs take for line ends are escaped."""
+    line = json.dumps(value, ensure_ascii=False)
+    return line.replace("\u2028", "\\u2028").replace("\u2029", "\\u2029").replace("\x85", "\\u0085") + "\n"

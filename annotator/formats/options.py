@@ -1,0 +1,90 @@
+"""What a user can say about the files of an import, and what the readers found out."""
+
+from dataclasses import dataclass, field
+
+from classifier.errors import InputError
+from classifier.text import LANGUAGES
+
+ROLES = {
+    "id": "Report identifier",
+    "text": "Report text",
+    "section": "Section, headed by the column's name",
+    "history": "Section: history",
+    "findings": "Section: findings",
+    "conclusion": "Section: conclusion",
+    "date": "Date",
+    "code": "Code",
+    "annotator": "Who gave the code",
+    "language": "Language",
+    "patient": "Patient number (only a hash is kept)",
+    "line": "Line number",
+    "status": "Status (preliminary, final…)",
+    "metadata": "Keep as metadata",
+    "mask": "Keep masked (equal values stay equal)",
+    "drop": "Drop",
+}
+TEXT_ROLES = ("text", "section", "history", "findings", "conclusion")
+SINGLE_ROLES = ("id", "date", "code", "annotator", "language", "patient", "line", "status")
+DATE_ORDERS = {
+    "dmy": "Day first (31/12/2024)",
+    "mdy": "Month first (12/31/2024)",
+    "ymd": "Year first (24/12/31)",
+}
+REPEATS = {"join": "Join their texts", "latest": "Keep the latest version, with its addenda"}
+
+
+class Question(InputError):
+    """The file is ambiguous until the user sets an option."""
+
+    def __init__(self, message: str, option: str) -> None:
+        super().__init__(message)
+        self.option = option
+
+
+@dataclass(frozen=True)
+class Options:
+    columns: dict[str, str] = field(default_factory=dict)
+    """A role for a column's name. Other columns' roles are guessed."""
+    encoding: str = ""
+    date_order: str = ""
+    language: str = ""
+    """For records that do not state their own."""
+    repeats: str = ""
+    """What to do with rows that share an identifier. By default a different text is a conflict."""
+    drop_identifying: bool = False
+    mask_text: bool = False
+
+    def __post_init__(self) -> None:
+        choices = [
+            *(("column role", role, ROLES) for role in self.columns.values()),
+            ("date order", self.date_order, DATE_ORDERS),
+            ("language", self.language, LANGUAGES),
+            ("way to treat repeats", self.repeats, REPEATS),
+        ]
+        for what, value, allowed in choices:
+            if value and value not in allowed:
+                raise InputError(f'"{value}" is not a {what}. Choose one of: {", ".join(allowed)}.')
+
+
+@dataclass
+class Column:
+    name: str
+    role: str
+    example: str = ""
+    identifying: bool = False
+
+
+@dataclass
+class Reading:
+    """One pass over an import's files: its options, and what a preview shows of them."""
+
+    options: Options = field(default_factory=Options)
+    key: str = ""
+    """Keys the hashes of masked columns."""
+    columns: dict[str, Column] = field(default_factory=dict)
+    formats: set[str] = field(default_factory=set)
+    encodings: set[str] = field(default_factory=set)
+    date_order: str = ""
+    """The order that was found or used for dates that need one."""
+    share: float = 0.0
+    """About how much has been read, from 0 to 1."""
