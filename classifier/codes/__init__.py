@@ -1,1 +1,27 @@
 """Code schemes, the learners that code reports under them, and quantification."""
+
+from classifier.codes.coder import title_coder
+from classifier.codes.decision import first_choice, is_right
+from classifier.codes.miscoded import inconsistent_duplicates
+from classifier.codes.model import HeldOut, Model, load_coder
+from classifier.codes.scheme import Scheme, too_short
+from classifier.codes.suggestion import Coder, CodeSuggestion
+from classifier.codes.training import METHODS, Trained, fit, train
+
+__all__ = [
+    "METHODS",
+    "CodeSuggestion",
+    "Coder",
+    "HeldOut",
+    "Model",
+    "Scheme",
+    "Trained",
+    "first_choice",
+    "fit",
+    "inconsistent_duplicates",
+    "is_right",
+    "load_coder",
+    "title_coder",
+    "too_short",
+    "train",
+]

@@ -18,8 +18,8 @@ Span = tuple[int, int]
 class CodeSuggestion:
     """A coder's answer for one report.
 
-    `code` is whole and legal, and `confidence` is the probability that it is exactly right. An
-    unsure coder stops at a shallower code than its first choice. `ranked` lists each axis's best
+    `code` is whole and legal. An unsure coder stops at a shallower code than its first choice, and
+    `confidence` is the probability that `code` is right as far as it goes. `ranked` lists each axis's best
     codes with their probabilities, best first, before any such backing off; there, a pathology
     code has its macro-area digit in front.
     """

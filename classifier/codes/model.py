@@ -1,0 +1,86 @@
+"""A trained coder with its out-of-fold record, and the opening of model files."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+from scipy import sparse
+
+from classifier import modelfile
+from classifier.codes import coder, paper
+from classifier.codes.suggestion import CodeSuggestion, Span
+from classifier.document import Document
+from classifier.errors import BadModelFile
+
+Learner = coder.DefaultCoder | paper.PaperCoder
+_PROBE = Document("Opening a model tries it on this one short report.")
+
+
+class HeldOut(NamedTuple):
+    """One axis's record of the training reports, each scored by a model that never saw it.
+
+    `truth` is each report's column. `probabilities` is (reports, codes), without the tiniest entries.
+    """
+
+    truth: np.ndarray
+    probabilities: sparse.csr_array
+
+
+class Model:
+    """A `Coder` that also knows how it erred in training, which quantification corrects for."""
+
+    def __init__(self, learner: Learner, held_out: Mapping[str, HeldOut]) -> None:
+        self.learner, self.held_out = learner, held_out
+        self.scheme, self.method, self.codes = learner.scheme, learner.method, learner.codes
+        self.counts = {
+            axis: np.bincount(found.truth, minlength=len(self.codes[axis]))
+            for axis, found in held_out.items()
+        }
+
+    def suggest(self, documents: Sequence[Document]) -> list[CodeSuggestion | None]:
+        return self.learner.suggest(documents)
+
+    def probabilities(self, documents: Sequence[Document]) -> dict[str, np.ndarray]:
+        return self.learner.probabilities(documents)
+
+    def evidence(self, document: Document, code: str) -> list[Span]:
+        return self.learner.evidence(document, code)
+
+    def typical_words(self, axis: str, code: str) -> list[str]:
+        return self.learner.typical_words(axis, code)
+
+    def to_bytes(self) -> bytes:
+        header, arrays = self.learner.to_parts()
+        for axis, (truth, probabilities) in self.held_out.items():
+            arrays[f"held_{axis}_truth"] = truth
+            arrays[f"held_{axis}_values"] = probabilities.data.astype(np.float16)
+            arrays[f"held_{axis}_columns"] = probabilities.indices
+            arrays[f"held_{axis}_starts"] = probabilities.indptr
+        return modelfile.pack(paper.KIND if self.method == "paper" else coder.KIND, header, arrays)
+
+
+def load_coder(data: bytes) -> Model:
+    """Open the file of any coder. `held_out` is empty unless the coder came from `train`."""
+    header, arrays = modelfile.unpack(data)
+    if header.get("kind") not in (coder.KIND, paper.KIND):
+        raise BadModelFile("This model file does not hold a model for codes.")
+    try:
+        learner = (coder.load_default if header["kind"] == coder.KIND else paper.load_paper)(header, arrays)
+        recorded = [axis for axis in learner.codes if f"held_{axis}_truth" in arrays]
+        model = Model(learner, {axis: _held_out(arrays, axis, len(learner.codes[axis])) for axis in recorded})
+        # Parts that do not fit each other should fail here, not under a reader.
+        model.suggest([_PROBE])
+    except (AttributeError, IndexError, KeyError, StopIteration, TypeError, ValueError) as error:
+        raise BadModelFile("The model file is damaged.") from error
+    return model
+
+
+def _held_out(arrays: Mapping[str, Any], axis: str, codes: int) -> HeldOut:
+    truth, values, columns, starts = (
+        arrays[f"held_{axis}_{name}"] for name in ("truth", "values", "columns", "starts")
+    )
+    probabilities = sparse.csr_array((values.astype(np.float32), columns, starts), shape=(len(truth), codes))
+    probabilities.check_format()
+    if truth.max(initial=0) >= codes:
+        raise ValueError("A report's code is not among the model's.")
+    return HeldOut(truth, probabilities)

@@ -1,0 +1,106 @@
+"""Reports as words, read quickly enough for a whole archive."""
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import chain, count, repeat
+
+import numpy as np
+from scipy import sparse
+
+from classifier.codes.suggestion import Span
+from classifier.document import CONCLUSION, Document
+from classifier.text.words import fold_accents, stop_words
+
+_SEPARATORS = {point: chr(point).lower() if chr(point).isalnum() else " " for point in range(128)}
+_WORD = re.compile(r"(?:[^\W_]|[\u0300-\u036f\u00ad])+")
+_BATCH = 2_000
+
+
+def tokens(text: str) -> list[str]:
+    """Runs of letters and digits, in lower case and without accents."""
+    text = fold_accents(text)
+    # Translating and splitting plain text is several times quicker than a regular expression.
+    return text.translate(_SEPARATORS).split() if text.isascii() else _WORD.findall(text.lower())
+
+
+def placed_tokens(text: str) -> Iterator[tuple[str, Span]]:
+    for match in _WORD.finditer(text):
+        for token in tokens(match[0]):
+            yield token, match.span()
+
+
+def conclusion(document: Document) -> str:
+    text = document.text
+    return " ".join([text[start:end] for start, end, section in document.sentences if section == CONCLUSION])
+
+
+def is_term(token: str) -> bool:
+    """Whether to learn from a token. `L4` and a category's `5` count; dates, ages and numbers do not."""
+    digits = sum(map(str.isdigit, token))
+    return len(token) <= 40 and digits <= (1 if digits == len(token) else 2)
+
+
+def is_telling(token: str, language: str) -> bool:
+    """Whether a word is worth showing to a reader as a reason."""
+    return len(token) > 1 and is_term(token) and token not in stop_words(language)
+
+
+class Numbering(dict[str, int]):
+    """Numbers each word as it is first met."""
+
+    def __missing__(self, word: str) -> int:
+        number = self[word] = len(self)
+        return number
+
+
+def flatten(rows: Sequence[list[str]], numbers: Mapping[str, int]) -> tuple[np.ndarray, np.ndarray]:
+    """The row and the number of every token in turn. A word that a plain mapping lacks is left out."""
+    lengths = np.fromiter(map(len, rows), np.int64, len(rows))
+    words = chain.from_iterable(rows)
+    growing = isinstance(numbers, Numbering)
+    found = map(numbers.__getitem__, words) if growing else map(numbers.get, words, repeat(-1))
+    columns = np.fromiter(found, np.int32, int(lengths.sum()))
+    known = columns >= 0
+    return np.repeat(np.arange(len(rows), dtype=np.int32), lengths)[known], columns[known]
+
+
+def count_words(texts: Sequence[str], numbers: Mapping[str, int]) -> sparse.csr_array:
+    """(texts, words): how often each text has each word."""
+    columns, counts, lengths = [np.zeros(0, np.int32)], [np.zeros(0, np.float32)], [np.zeros(1, np.int64)]
+    for start in range(0, len(texts), _BATCH):
+        batch = [tokens(text) for text in texts[start : start + _BATCH]]
+        rows, words = flatten(batch, numbers)
+        keys, times = np.unique(rows.astype(np.int64) << 32 | words, return_counts=True)
+        columns.append((keys & 0xFFFFFFFF).astype(np.int32))
+        counts.append(times.astype(np.float32))
+        lengths.append(np.bincount(keys >> 32, minlength=len(batch)))
+    starts = np.cumsum(np.concatenate(lengths), dtype=np.int32)
+    parts = (np.concatenate(counts), np.concatenate(columns), starts)
+    return sparse.csr_array(parts, shape=(len(texts), len(numbers)))
+
+
+def learn_words(texts: Sequence[str]) -> tuple[list[str], sparse.csr_array]:
+    """The terms of some texts, and their counts."""
+    numbers = Numbering()
+    counts = count_words(texts, numbers)
+    kept = {word: column for word, column in numbers.items() if word.isalpha() or is_term(word)}
+    return list(kept), counts[:, list(kept.values())]
+
+
+def numbered(words: Sequence[str]) -> dict[str, int]:
+    return dict(zip(words, count()))
+
+
+def unit_rows(matrix: sparse.csr_array) -> sparse.csr_array:
+    """Scale the rows to length 1, in place."""
+    sizes = np.diff(matrix.indptr)
+    filled = sizes > 0
+    if filled.any():
+        lengths = np.sqrt(np.add.reduceat(np.square(matrix.data), matrix.indptr[:-1][filled]))
+        matrix.data /= np.repeat(np.maximum(lengths, 1e-12), sizes[filled])
+    return matrix
+
+
+def rarity(frequencies: np.ndarray, reports: int) -> np.ndarray:
+    """The weight of a term that so many of the reports have: a softened inverse document frequency."""
+    return ((np.log((reports + 1) / (frequencies + 1)) + 1) ** 0.75).astype(np.float32)

@@ -1,0 +1,200 @@
+"""Coding from the words of a scheme's titles, which needs no coded reports."""
+
+import math
+from collections import Counter
+from collections.abc import Hashable, Mapping, Sequence
+from functools import lru_cache
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+
+from classifier.codes import acr
+from classifier.codes.columns import Columns, incidence, softmax
+from classifier.codes.scheme import ANATOMY, PATHOLOGY, Scheme
+from classifier.codes.terms import conclusion, is_telling, tokens
+from classifier.document import Document
+from classifier.text.cues import negated_spans
+from classifier.text.words import stems
+
+_OPENING_WORDS = 12
+_BODY_WEIGHT = 0.6
+_SHORTEST_PART = 5
+_SHARPNESS = 4.0
+_DEPTH_COST = 0.12
+_UNLISTED = 0.5
+"""The share of probability kept back for codes that no title leads to."""
+
+
+def titled_codes(scheme: Scheme, axis: str) -> set[str]:
+    """The legal codes that have a title. A titled ACR node that is too shallow gives its generic child."""
+    titled = {node for node in scheme.nodes(axis) if scheme.title(axis, node)}
+    codes = {node for node in titled if scheme.is_legal(axis, node)}
+    if axis == ANATOMY:
+        codes |= {acr.repair(node, "")[0] for node in titled if len(node) == 1}
+    elif axis == PATHOLOGY:
+        codes |= {node[0] + acr.repair("", node[1])[1] for node in titled if len(node) == 2}
+    return codes
+
+
+def affirmed(text: str, language: str) -> str:
+    """The text with what it denies blanked out."""
+    for start, end in negated_spans(text, language):
+        text = text[:start] + " " * (end - start) + text[end:]
+    return text
+
+
+class _Index:
+    """The titles and keywords of a scheme as phrases of stems in one language."""
+
+    def __init__(self, scheme: Scheme, language: str) -> None:
+        self.language = language
+        named = {
+            axis: [self._phrases(scheme, axis, node) for node in scheme.nodes(axis)] for axis in scheme.axes
+        }
+        phrases = sorted({phrase for nodes in named.values() for node in nodes for phrase in node})
+        uses = Counter(stem for phrase in phrases for stem in phrase)
+        rarity = {stem: math.log(1 + len(phrases) / times) for stem, times in uses.items()}
+        shares: list[dict[Hashable, float]] = [
+            {stem: rarity[stem] / sum(rarity[other] for other in phrase) for stem in phrase}
+            for phrase in phrases
+        ]
+        self.stems: dict[Hashable, int] = {stem: column for column, stem in enumerate(uses)}
+        self.phrases = incidence(shares, self.stems).T.tocsr()
+        keys: dict[Hashable, int] = {phrase: column for column, phrase in enumerate(phrases)}
+        self.nodes = {
+            axis: incidence([dict.fromkeys(node, 1.0) for node in nodes], keys).T.tocsr()
+            for axis, nodes in named.items()
+        }
+        self.stems_in = lru_cache(maxsize=100_000)(self._stems_in)
+
+    def _phrases(self, scheme: Scheme, axis: str, node: str) -> set[tuple[str, ...]]:
+        phrases = set()
+        for name in (scheme.title(axis, node), *scheme.keywords(axis, node, self.language)):
+            words = [word for word in tokens(name) if is_telling(word, self.language)]
+            phrases.add(tuple(sorted(set(stems(words, self.language)))))
+        return phrases - {()}
+
+    def _stems_in(self, word: str) -> tuple[str, ...]:
+        """The titles' stems that a word has. A German compound may have several."""
+        if not is_telling(word, self.language):
+            return ()
+        found = set(stems([word], self.language))
+        if self.language == "de":
+            size = len(word)
+            found |= {word[i:j] for i in range(size) for j in range(i + _SHORTEST_PART, size + 1)}
+        return tuple(sorted(stem for stem in found if stem in self.stems))
+
+    def mentions(self, document: Document) -> dict[Hashable, float]:
+        """How prominently a report affirms each stem. Its opening names the examination."""
+        words = tokens(affirmed(document.text, self.language))
+        prominent = words[:_OPENING_WORDS] + tokens(affirmed(conclusion(document), self.language))
+        return {
+            stem: weight
+            for part, weight in ((words, _BODY_WEIGHT), (prominent, 1.0))
+            for word in dict.fromkeys(part)
+            for stem in self.stems_in(word)
+        }
+
+
+class TitleMatcher:
+    """How well reports match the title of each node."""
+
+    def __init__(self, scheme: Scheme) -> None:
+        self.scheme = scheme
+        self.nodes = {axis: scheme.nodes(axis) for axis in scheme.axes}
+        self._indexes: dict[str, _Index] = {}
+
+    def __reduce__(self) -> tuple[type, tuple[Scheme]]:
+        # Workers are sent the scheme alone: the indexes hold caches, and are quick to build again.
+        return TitleMatcher, (self.scheme,)
+
+    def scores(self, documents: Sequence[Document]) -> dict[str, np.ndarray]:
+        """For each axis, (documents, nodes): 0 for no match, and about 1 for a good one."""
+        scores = {
+            axis: np.zeros((len(documents), len(nodes)), np.float32) for axis, nodes in self.nodes.items()
+        }
+        for language in {document.language for document in documents}:
+            index = self._index(language)
+            if not index.stems:
+                continue
+            rows = [row for row, document in enumerate(documents) if document.language == language]
+            matched = incidence([index.mentions(documents[row]) for row in rows], index.stems) @ index.phrases
+            # Squaring makes half of a title worth much less than the whole.
+            matched.data **= 2
+            for axis, found in scores.items():
+                found[rows] = np.log1p((matched @ index.nodes[axis]).toarray())
+        return scores
+
+    def word_weights(self, words: Sequence[str], language: str, parts: Mapping[str, str]) -> np.ndarray:
+        """How much each word has of the titles on the way to a code."""
+        index = self._index(language)
+        weights = np.zeros(len(index.stems))
+        for axis, node in parts.items():
+            path = self.scheme.path(axis, node)
+            weights += index.phrases @ (index.nodes[axis] @ np.isin(self.nodes[axis], path))
+        return np.array([sum(weights[index.stems[stem]] for stem in index.stems_in(word)) for word in words])
+
+    def _index(self, language: str) -> _Index:
+        if language not in self._indexes:
+            self._indexes[language] = _Index(self.scheme, language)
+        return self._indexes[language]
+
+
+class TitleScorer:
+    """The fallback's probabilities. They rank codes, and no data has calibrated them."""
+
+    name = "titles"
+
+    def __init__(self, scheme: Scheme) -> None:
+        self.scheme, self._matcher = scheme, TitleMatcher(scheme)
+        codes = {axis: titled_codes(scheme, axis) for axis in scheme.axes}
+        if scheme.is_acr:
+            areas = {code[0] for code in codes[ANATOMY]} & {code[0] for code in codes[PATHOLOGY]}
+            codes = {axis: {code for code in found if code[0] in areas} for axis, found in codes.items()}
+        self.columns = {axis: Columns(scheme, axis, found) for axis, found in codes.items()}
+        self._ancestry: dict[str, sparse.csr_array] = {
+            axis: columns.ancestry(self._matcher.nodes[axis]) for axis, columns in self.columns.items()
+        }
+        self._costs = {
+            axis: np.array([self._cost(axis, path) for path in columns.paths], np.float32)
+            for axis, columns in self.columns.items()
+        }
+
+    def _cost(self, axis: str, path: list[str]) -> float:
+        """What a code must earn: where nothing matches, the generic and the normal come first."""
+        code = path[-1]
+        generic = (axis == ANATOMY and code[1:] == "0") or (axis == PATHOLOGY and code[1:] == "11")
+        unspecified = axis == PATHOLOGY and code[2:] == "9"
+        return _DEPTH_COST * (len(path) - 2 * generic - unspecified)
+
+    def probabilities(self, documents: Sequence[Document]) -> dict[str, np.ndarray]:
+        logits = {
+            axis: _SHARPNESS * (scores @ self._ancestry[axis].T - self._costs[axis])
+            for axis, scores in self._matcher.scores(documents).items()
+        }
+        # The body part tells the macro-area: most pathologies have the same title in every area.
+        peaks = {
+            axis: np.maximum.reduceat(found, self.columns[axis].area_starts, axis=1)
+            for axis, found in logits.items()
+        }
+        areas = softmax(sum(peak * (0.3 if axis == PATHOLOGY else 1) for axis, peak in peaks.items()))
+        return {
+            axis: self.columns[axis].with_areas(softmax(found), areas * (1 - _UNLISTED))
+            for axis, found in logits.items()
+        }
+
+    def word_weights(self, document: Document, words: Sequence[str], parts: Mapping[str, str]) -> np.ndarray:
+        stated = set(tokens(affirmed(document.text, document.language)))
+        return self._matcher.word_weights(words, document.language, parts) * [
+            word in stated for word in words
+        ]
+
+    def to_parts(self) -> tuple[dict[str, Any], dict[str, np.ndarray]]:
+        return {}, {}
+
+    @classmethod
+    def from_parts(
+        cls, scheme: Scheme, header: Mapping[str, Any], arrays: Mapping[str, np.ndarray]
+    ) -> "TitleScorer":
+        return cls(scheme)

@@ -1,0 +1,158 @@
+"""Training a coder, and scoring it on reports that it did not train on."""
+
+from collections.abc import Hashable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from joblib import Parallel, delayed
+from scipy import sparse
+
+from classifier.codes.coder import fit_default
+from classifier.codes.miscoded import suspicion
+from classifier.codes.model import HeldOut, Learner, Model
+from classifier.codes.paper import fit_paper
+from classifier.codes.reliability import score
+from classifier.codes.scheme import Scheme, too_short
+from classifier.codes.suggestion import CodeSuggestion
+from classifier.document import Document
+from classifier.errors import InputError, TooLittleData
+from classifier.folds import assign_folds, group_reports
+from classifier.progress import Progress, silent
+
+METHODS = ("default", "paper")
+FOLDS = 5
+_BATCH = 2_000
+_LEAST_KEPT = 1e-3
+
+Groups = Sequence[Hashable | None] | np.ndarray
+_Fold = tuple[list[CodeSuggestion | None], dict[str, tuple[Sequence[str], sparse.csr_array]]]
+
+
+@dataclass(frozen=True, slots=True)
+class Trained:
+    """A model, and for each report given: its out-of-fold suggestion and the evidence against its code."""
+
+    model: Model
+    out_of_fold: list[CodeSuggestion | None]
+    miscoded: list[float | None]
+    scores: dict[str, Any]
+
+
+@dataclass(frozen=True, slots=True)
+class _Examples:
+    """The reports that can be learned from. `rows` are their places among those given."""
+
+    rows: list[int]
+    documents: list[Document]
+    codes: list[str]
+    groups: np.ndarray
+
+
+def fit(
+    documents: Sequence[Document],
+    codes: Sequence[str],
+    scheme: Scheme,
+    *,
+    method: str = "default",
+    groups: Groups | None = None,
+    n_jobs: int | None = None,
+) -> Learner:
+    """One coder, with no cross-validation. `groups` names each report's patient, where known."""
+    examples = _usable(documents, codes, scheme, method, groups)
+    return _fit(examples, np.arange(len(examples.rows)), scheme, method, n_jobs)
+
+
+def train(
+    documents: Sequence[Document],
+    codes: Sequence[str],
+    scheme: Scheme,
+    *,
+    method: str = "default",
+    groups: Groups | None = None,
+    n_jobs: int | None = None,
+    progress: Progress = silent,
+) -> Trained:
+    """A coder of all the reports, cross-validated in folds that part neither groups nor identical texts."""
+    examples = _usable(documents, codes, scheme, method, groups)
+    if len(set(examples.groups.tolist())) < 2:
+        raise TooLittleData("Training needs at least two coded reports that differ, from different patients.")
+    folds = assign_folds(examples.groups, FOLDS)
+    tested = [np.flatnonzero(folds == fold) for fold in range(folds.max() + 1)]
+    steps = len(tested) + 1
+    progress(0, steps)
+    tasks = (delayed(_try_fold)(examples, rows, scheme, method) for rows in tested)
+    results: list[_Fold] = []
+    for result in Parallel(n_jobs=n_jobs, return_as="generator")(tasks):
+        results.append(result)
+        progress(len(results), steps)
+    learner = _fit(examples, np.arange(len(folds)), scheme, method, n_jobs)
+
+    order = np.argsort(np.concatenate(tested))
+    in_fold_order = [suggestion for suggestions, _ in results for suggestion in suggestions]
+    suggestions = [suggestion for row in order if (suggestion := in_fold_order[row])]
+    held_out = {}
+    for axis in scheme.axes:
+        columns = {code: column for column, code in enumerate(learner.codes[axis])}
+        truth = np.array([columns[scheme.parts(code)[axis]] for code in examples.codes], dtype=np.int32)
+        blocks = [_in_columns(*found[axis], columns) for _, found in results]
+        held_out[axis] = HeldOut(truth, sparse.vstack(blocks, format="csr")[order])
+    suspicions = suspicion(examples.codes, suggestions, held_out, learner.codes, scheme)
+    scores = score(suggestions, examples.codes, scheme)
+    scores |= {"folds": len(tested), "too_short": len(documents) - len(folds)}
+    out_of_fold: list[CodeSuggestion | None] = [None] * len(documents)
+    miscoded: list[float | None] = [None] * len(documents)
+    for row, suggestion, doubt in zip(examples.rows, suggestions, suspicions, strict=True):
+        out_of_fold[row], miscoded[row] = suggestion, doubt
+    progress(steps, steps)
+    return Trained(Model(learner, held_out), out_of_fold, miscoded, scores)
+
+
+def _usable(
+    documents: Sequence[Document], codes: Sequence[str], scheme: Scheme, method: str, groups: Groups | None
+) -> _Examples:
+    if method not in METHODS:
+        raise InputError(f'There is no method "{method}". Choose default or paper.')
+    if len(codes) != len(documents) or (groups is not None and len(groups) != len(documents)):
+        raise InputError("Each report needs exactly one code, and one group if there are groups.")
+    standard = {code: scheme.check(code) for code in dict.fromkeys(codes)}
+    rows = [row for row, document in enumerate(documents) if not too_short(document.text)]
+    if not rows:
+        raise TooLittleData("No coded report has more than four words, so there is nothing to learn from.")
+    kept = [documents[row] for row in rows]
+    patients = None if groups is None else [groups[row] for row in rows]
+    together = group_reports([document.text for document in kept], patients)
+    return _Examples(rows, kept, [standard[codes[row]] for row in rows], together)
+
+
+def _fit(examples: _Examples, rows: np.ndarray, scheme: Scheme, method: str, n_jobs: int | None) -> Learner:
+    documents, codes = [examples.documents[row] for row in rows], [examples.codes[row] for row in rows]
+    if method == "paper":
+        return fit_paper(documents, codes, scheme, n_jobs)
+    return fit_default(
+        documents, codes, scheme, examples.groups[rows], explain=len(rows) == len(examples.rows)
+    )
+
+
+def _try_fold(examples: _Examples, tested: np.ndarray, scheme: Scheme, method: str) -> _Fold:
+    """The suggestions and each axis's probabilities for some reports, from a coder of all the others."""
+    learner = _fit(examples, np.setdiff1d(np.arange(len(examples.rows)), tested), scheme, method, 1)
+    documents = [examples.documents[row] for row in tested]
+    blocks: dict[str, list[sparse.csr_array]] = {axis: [] for axis in scheme.axes}
+    for start in range(0, len(documents), _BATCH):
+        for axis, found in learner.probabilities(documents[start : start + _BATCH]).items():
+            kept = np.where(found >= _LEAST_KEPT, found, 0).astype(np.float16).astype(np.float32)
+            blocks[axis].append(sparse.csr_array(kept))
+    probabilities = {
+        axis: (learner.codes[axis], sparse.vstack(blocks[axis], format="csr")) for axis in blocks
+    }
+    return learner.suggest(documents), probabilities
+
+
+def _in_columns(
+    codes: Sequence[str], probabilities: sparse.csr_array, columns: dict[str, int]
+) -> sparse.csr_array:
+    """A fold's probabilities in the columns of the final coder, which knows every code that a fold's does."""
+    moved = np.array([columns[code] for code in codes], dtype=np.int32)[probabilities.indices]
+    parts = (probabilities.data, moved, probabilities.indptr)
+    return sparse.csr_array(parts, shape=(probabilities.shape[0], len(columns)))
