@@ -1,5 +1,6 @@
 """A report's sections: those that its headers open, and those that it leaves without one."""
 
+import re
 from collections.abc import Iterator
 from itertools import pairwise
 
@@ -19,6 +20,7 @@ from classifier.text.headers import (
 from classifier.text.languages import phrases
 from classifier.text.lines import (
     LINE_BREAK,
+    Span,
     has_blank_line,
     is_cut_short,
     is_finished,
@@ -33,6 +35,7 @@ _UNHEADED = "unheaded"
 _ASIDES = (TECHNIQUE, COMPARISON, OTHER, SIGNATURE)
 _OPENING = (HISTORY, TECHNIQUE, COMPARISON, FINDINGS)
 _LONGEST_TITLE = 200
+_RUN_IN_TITLE = re.compile(r"(?:[A-ZÀ-Þ][A-ZÀ-Þ,-]* ){3,20}(?=[A-ZÀ-Þ][a-zà-ÿ])")
 
 
 def _settle_kinds(marks: list[Mark]) -> list[Mark]:
@@ -65,36 +68,44 @@ def _settle_kinds(marks: list[Mark]) -> list[Mark]:
     return settled
 
 
+def _end_of_title(text: str, lines: list[Span], language: str) -> int | None:
+    """Where the name of the examination ends, if one stands among the first lines."""
+    end = None
+    for index, (first, last) in enumerate(lines[:8]):
+        line = text[first:last]
+        below = text[slice(*lines[index + 1])] if index + 1 < len(lines) else ""
+        if end and len(line) < _LONGEST_TITLE and not is_finished(line) and _is_plain(line, language):
+            end = last  # the title was wrapped
+        elif len(line) < _LONGEST_TITLE and is_title(line, language) and not end:
+            runs_on = is_cut_short(line, language) or (below[:1].islower() and not line.islower())
+            if runs_on and not _is_plain(below, language):
+                break
+            end = last
+        elif not end and (shouted := _RUN_IN_TITLE.match(line)) and is_title(shouted[0], language):
+            return first + shouted.end()
+        elif end or is_finished(line) or len(line) > 60 or below[:1].islower():
+            break
+    return end
+
+
+def _is_plain(line: str, language: str) -> bool:
+    return line[:1].isalpha() and headers.is_organ_label(" ".join(words(line)), language)
+
+
 def _unheaded(text: str, section: Section, has_findings: bool, language: str) -> Iterator[Section]:
     """Text under no header: a letterhead and a title, and then the findings or a line of history."""
     start, body, end, _ = section
     lines = line_spans(text, body, end)
-    position = 0
-    for index, (first, last) in enumerate(lines[:8]):
-        line = text[first:last]
-        wraps = index + 1 < len(lines) and text[lines[index + 1][0]].islower()
-        if (
-            len(line) < _LONGEST_TITLE
-            and not wraps
-            and is_title(line, language)
-            and not is_cut_short(line, language)
-        ):
-            if has_findings or index + 1 < len(lines):
-                position = index + 1
-                if line.endswith(":") and not has_findings:
-                    break
-        elif is_finished(line) or wraps or len(line) > 60 or position:
-            break
-    rest = lines[position][0] if position < len(lines) else end
-    if position:
-        yield Section(start, body, rest, TECHNIQUE)
-        start = body = rest
+    title = _end_of_title(text, lines, language)
+    if title and (has_findings or title < lines[-1][1]):
+        yield Section(start, body, title, TECHNIQUE)
+        start = body = title
     kind = FINDINGS
     if has_findings:
         prose = text[body:end].rstrip()
         about_patient = not phrases(language, "sentences.history_words").isdisjoint(words(prose))
         kind = HISTORY if about_patient and is_finished(prose) and ":" not in prose else OTHER
-    yield Section(start, body, end, kind if position < len(lines) else OTHER)
+    yield Section(start, body, end, kind if lines else OTHER)
 
 
 def _end_of_entry(text: str, section: Section, by_line: bool, language: str) -> int | None:

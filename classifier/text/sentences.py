@@ -125,7 +125,7 @@ def _ends_sentence(text: str, start: int, stop: re.Match[str], end: int, languag
     if not small:
         return True
     if how == _OFTEN:
-        return False
+        return following in ("the", "there") or text[stop.end() : resumes] == "  "
     # A small letter follows: either an abbreviation that we do not know, or a careless typist.
     if text[start].islower() or LINE_BREAK.search(text, stop.end(), resumes):
         return True

@@ -106,6 +106,9 @@ ABBREVIATIONS = [
 NO_FINDINGS_HEADER = [
     "⟦f|The lungs are clear.⟧ ⟦f|No effusion.⟧",
     "CT CHEST WITH CONTRAST\n⟦f|The lungs are clear.⟧\nIMPRESSION: ⟦c|Normal.⟧",
+    "CT OF THE ABDOMEN AND\nPELVIS\n⟦f|The liver is normal.⟧",
+    "CT CHEST WITH CONTRAST ⟦f|The lungs are clear.⟧",
+    "⟦f|CT of the chest\nshows a mass.⟧",
     "⟦f|CT shows a mass⟧\nIMPRESSION: ⟦c|Mass.⟧",
     "EXAM: CT\nHISTORY: ⟦h|Pain.⟧\nCOMPARISON: None.\n\n⟦f|A cyst.⟧\n\n⟦f|No stone.⟧\n\nIMPRESSION: ⟦c|Cyst.⟧",
     "HISTORY: ⟦h|Pain.⟧\nTECHNIQUE: Axial images.\n⟦f|LIVER: A cyst.⟧\n⟦f|SPLEEN: Normal.⟧\nIMPRESSION: ⟦c|Cyst.⟧",
