@@ -28,6 +28,7 @@ def evaluate(
     method: str = "default",
     folds: int | Sequence[Hashable | None] = FOLDS,
     groups: Sequence[Hashable | None] | None = None,
+    scored: Sequence[bool] | None = None,
     n_jobs: int | None = None,
     progress: Progress = silent,
 ) -> dict[str, Any]:
@@ -36,6 +37,7 @@ def evaluate(
     `folds` is their number or a label per report; a report labelled None only ever trains.
     `groups` are patients. A patient's reports and identical texts always share a fold: where
     labels part them, they join the first one's fold, and `moved` counts those that did.
+    Reports that are not `scored` keep their folds and train, but their answers are not judged.
 
     Each axis has a key of its own, with what `measures.score_axis` gives.
     """
@@ -49,10 +51,13 @@ def evaluate(
         fold_of, moved = assign_folds(together, folds), 0
     else:
         fold_of, moved = _labelled_folds([folds[i] for i in kept], together)
+    judged = (fold_of != _TRAINING_ONLY) & (True if scored is None else np.array(scored, dtype=bool)[kept])
     splits = [
-        (np.flatnonzero(fold_of != fold), np.flatnonzero(fold_of == fold))
-        for fold in np.unique(fold_of[fold_of != _TRAINING_ONLY])
+        (np.flatnonzero(fold_of != fold), np.flatnonzero(judged & (fold_of == fold)))
+        for fold in np.unique(fold_of[judged])
     ]
+    if not splits:
+        raise TooLittleData("No report is left to test on.")
 
     progress(0, len(splits))
     answers: list[list[CodeSuggestion]] = []

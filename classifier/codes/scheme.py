@@ -90,12 +90,20 @@ class Scheme:
         return Scheme(trees, official=self.official)
 
     def with_title(self, axis: str, code: str, title: str) -> "Scheme":
-        if axis not in self.axes or not code or (self.is_acr and not acr.DIGITS.fullmatch(code)):
+        if axis not in self.axes or not (self.has(axis, code) or self.is_legal(axis, code)):
             raise InputError(f'The scheme has no {axis} code "{code}".')
-        tree = dict(self._trees[axis])
-        _grow(tree, self.path(axis, code))
-        tree[code] = (tree[code][0], " ".join(title.split()))
-        return Scheme({**self._trees, axis: tree}, official=self.official)
+        if self.is_acr and len(code) == 1:
+            # A macro-area is one thing, whichever axis it is seen from.
+            return self.with_titles({(each, code): title for each in self.axes})
+        return self.with_titles({(axis, code): title})
+
+    def with_titles(self, titles: Mapping[tuple[str, str], str]) -> "Scheme":
+        """`titles` are keyed by axis and node."""
+        trees = {axis: dict(tree) for axis, tree in self._trees.items()}
+        for (axis, node), title in titles.items():
+            _grow(trees[axis], self.path(axis, node))
+            trees[axis][node] = (trees[axis][node][0], " ".join(title.replace("\0", "").split()))
+        return Scheme(trees, official=self.official)
 
     def parts(self, whole: str) -> dict[str, str]:
         return dict(zip(self.axes, acr.split(whole), strict=True)) if self.is_acr else {CODE: whole}
@@ -139,6 +147,10 @@ class Scheme:
     def label(self, axis: str, node: str) -> str:
         """A node as it stands in a whole code: pathology 0311 is "0x.311", with any anatomy of area 0."""
         return f"{node[0]}x.{node[1:]}" if axis == PATHOLOGY and len(node) > 1 else node
+
+    def name(self, axis: str, node: str) -> str:
+        """A node's label and title, as one line."""
+        return f"{self.label(axis, node)} {self.title(axis, node)}".strip()
 
     def least_depth(self, axis: str) -> int:
         """The depth that a code must reach on this axis."""
