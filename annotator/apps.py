@@ -1,6 +1,23 @@
+from typing import Any
+
 from django.apps import AppConfig
+from django.contrib.auth.signals import user_logged_in
+from django.db import connections
+from django.db.models.signals import post_migrate
+
+from annotator.hosting import textindex
+
+
+def _index_text(using: str, **signal: Any) -> None:
+    textindex.install(connections[using])
 
 
 class AnnotatorConfig(AppConfig):
     name = "annotator"
     verbose_name = "Radloom"
+
+    def ready(self) -> None:
+        from annotator.middleware import mark_active
+
+        post_migrate.connect(_index_text, sender=self)
+        user_logged_in.connect(mark_active)

@@ -1,21 +1,49 @@
 """Django settings. A site changes them through environment variables."""
 
-import os
+from datetime import timedelta
 from pathlib import Path
 
 from csp.constants import NONE, SELF
+from django.http.request import split_domain_port
 
 from annotator import home
 from annotator.api.config import REST_FRAMEWORK, SPECTACULAR_SETTINGS  # noqa: F401
+from annotator.hosting import environment
 
 PACKAGE = Path(__file__).resolve().parent
 # A wheel carries templates and static files inside the package; a checkout has them beside it.
 ASSETS = PACKAGE if (PACKAGE / "templates").is_dir() else PACKAGE.parent
 HOME = home.data_folder()
 
-SECRET_KEY = os.environ.get("RADLOOM_SECRET_KEY") or home.secret_key(HOME)
+SECRET_KEY = environment.text("RADLOOM_SECRET_KEY") or home.secret_key(HOME)
 DEBUG = False
 ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]"]
+
+PUBLIC_URL = environment.public_url()
+PREFIX = PUBLIC_URL.prefix if PUBLIC_URL else ""
+if PUBLIC_URL:
+    ALLOWED_HOSTS = [split_domain_port(PUBLIC_URL.host)[0]]
+    FORCE_SCRIPT_NAME = PREFIX or None
+if PUBLIC_URL and PUBLIC_URL.scheme == "https":
+    SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = SECURE_SSL_REDIRECT = True
+    SECURE_HSTS_SECONDS = 365 * 24 * 3600
+if PREFIX:
+    # Another application on the same host may use Django's names. Pages look for a name ending in "csrftoken".
+    SESSION_COOKIE_NAME, CSRF_COOKIE_NAME = "radloom_sessionid", "radloom_csrftoken"
+    SESSION_COOKIE_PATH = CSRF_COOKIE_PATH = f"{PREFIX}/"
+SILENCED_SYSTEM_CHECKS = [
+    # Binding the hospital's other host names to HTTPS is not an application's decision.
+    "security.W005",
+    "security.W021",
+    # Locking out an address would lock out everyone behind the same proxy.
+    "axes.W006",
+]
+
+# Zero leaves the number of local processes for a job to `hosting.parallel`.
+PROCESSES = environment.number("RADLOOM_PROCESSES", 0)
+CLUSTER = environment.text("RADLOOM_CLUSTER")
+if CLUSTER:
+    environment.need_extra("cluster", "distributed", "RADLOOM_CLUSTER")
 
 INSTALLED_APPS = [
     "annotator",
@@ -26,6 +54,7 @@ INSTALLED_APPS = [
     "django.contrib.staticfiles",
     "django.contrib.humanize",
     "django.forms",
+    "axes",
     "django_htmx",
     "django_filters",
     "rest_framework",
@@ -33,6 +62,7 @@ INSTALLED_APPS = [
     "drf_spectacular_sidecar",
 ]
 MIDDLEWARE = [
+    "annotator.middleware.public_address",
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "csp.middleware.CSPMiddleware",
@@ -45,6 +75,7 @@ MIDDLEWARE = [
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "django_htmx.middleware.HtmxMiddleware",
+    "axes.middleware.AxesMiddleware",
 ]
 ROOT_URLCONF = "annotator.urls"
 TEMPLATES = [
@@ -69,19 +100,7 @@ TEMPLATES = [
 ]
 FORM_RENDERER = "django.forms.renderers.TemplatesSetting"
 
-DATABASES = {
-    "default": {
-        "ENGINE": "django.db.backends.sqlite3",
-        "NAME": HOME / "radloom.sqlite3",
-        "CONN_MAX_AGE": None,
-        "OPTIONS": {
-            # A deferred transaction that starts by reading fails at once when another writer got in first.
-            "transaction_mode": "IMMEDIATE",
-            "timeout": 30,
-            "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=NORMAL",
-        },
-    }
-}
+DATABASES = {"default": environment.database(HOME)}
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
 AUTH_USER_MODEL = "annotator.User"
@@ -90,6 +109,22 @@ AUTH_PASSWORD_VALIDATORS = [
     {"NAME": "django.contrib.auth.password_validation.CommonPasswordValidator"},
     {"NAME": "django.contrib.auth.password_validation.UserAttributeSimilarityValidator"},
 ]
+AUTHENTICATION_BACKENDS = ["axes.backends.AxesStandaloneBackend", "django.contrib.auth.backends.ModelBackend"]
+AXES_FAILURE_LIMIT = 8
+AXES_COOLOFF_TIME = timedelta(minutes=10)
+AXES_LOCKOUT_PARAMETERS = ["username"]
+AXES_RESET_ON_SUCCESS = True
+AXES_RESET_COOL_OFF_ON_FAILURE_DURING_LOCKOUT = False
+AXES_LOCKOUT_CALLABLE = "annotator.views.accounts.locked_out"
+AXES_USERNAME_CALLABLE = "annotator.views.accounts.attempted_name"
+AXES_SENSITIVE_PARAMETERS = ["username", "ip_address", "next"]
+AXES_DISABLE_ACCESS_LOG = True
+AXES_ENABLE_ADMIN = False
+
+# Activity is written to the session this often at most, in seconds, and a session ends when it goes unwritten.
+ACTIVITY_INTERVAL = 60
+SESSION_COOKIE_AGE = 60 * environment.number("RADLOOM_IDLE_MINUTES", 60) + ACTIVITY_INTERVAL
+SESSION_EXPIRE_AT_BROWSER_CLOSE = True
 LOGIN_URL = "login"
 LOGIN_REDIRECT_URL = "home"
 LOGOUT_REDIRECT_URL = "login"
@@ -109,19 +144,22 @@ CONTENT_SECURITY_POLICY = {
     }
 }
 
-STATIC_URL = "static/"
+STATIC_URL = f"{PREFIX}/static/"
+WHITENOISE_STATIC_PREFIX = "/static/"
 STATICFILES_DIRS = [ASSETS / "static"]
 WHITENOISE_USE_FINDERS = True
 
 USE_I18N = False
 USE_TZ = True
-TIME_ZONE = os.environ.get("RADLOOM_TIME_ZONE", "UTC")
+TIME_ZONE = environment.time_zone()
 DATE_FORMAT = "j M Y"
 DATETIME_FORMAT = "j M Y, H:i"
 
 LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
-    "handlers": {"stderr": {"class": "logging.StreamHandler"}},
+    "formatters": {"discreet": {"()": "annotator.hosting.logs.Discreet"}},
+    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "discreet"}},
     "root": {"handlers": ["stderr"], "level": "ERROR"},
+    "loggers": {"annotator": {"level": "WARNING"}, "django": {"handlers": [], "level": "ERROR"}},
 }

@@ -8,6 +8,7 @@ import tempfile
 _home = tempfile.mkdtemp(prefix="radloom-test-")
 atexit.register(shutil.rmtree, _home, ignore_errors=True)
 os.environ["RADLOOM_HOME"] = _home
+os.environ["RADLOOM_PROCESSES"] = "1"
 
 from annotator.settings import *  # noqa: E402, F403
 from annotator.settings import DATABASES, HOME  # noqa: E402

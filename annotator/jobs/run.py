@@ -9,9 +9,10 @@ from datetime import timedelta
 from typing import Any
 
 from django.db import DatabaseError, connection, transaction
-from django.db.models import QuerySet
+from django.db.models import F, QuerySet
 from django.utils import timezone
 
+from annotator.hosting.parallel import computing
 from annotator.models import Job, Study
 from classifier.errors import InputError
 from classifier.progress import Progress, silent
@@ -57,6 +58,10 @@ class Run:
             yield
             self._update(checkpoint=self.checkpoint)
 
+    def hand_back(self) -> None:
+        """Queue the job again at once, because its worker was told to stop. That does not count as a try."""
+        self._held().update(state=Job.State.QUEUED, tries=F("tries") - 1)
+
     @contextmanager
     def _leased(self) -> Iterator[None]:
         over = threading.Event()
@@ -81,7 +86,7 @@ class Run:
         """Run the job's function and store how it ended. A failure is raised again."""
         module, _, function = self.job.kind.rpartition(".")
         try:
-            with self._leased():
+            with self._leased(), computing():
                 result = getattr(importlib.import_module(f"annotator.jobs.{module}"), function)(self) or {}
         except Stopped:
             raise

@@ -4,30 +4,30 @@ import json
 import sys
 from argparse import ArgumentParser
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from typing import Any
 
-from django.core.management import call_command
 from django.core.management.base import BaseCommand, CommandError, CommandParser
-from django.db import DatabaseError
+from django.db import Error as DatabaseError
 from tqdm import tqdm
 
+from annotator.cli import explain
+from annotator.hosting.database import prepare_database
+from annotator.hosting.parallel import computing
 from annotator.jobs.run import Stopped
 from annotator.models import Study, Task
 from classifier.errors import InputError
 from classifier.progress import Progress
 
 
-def prepare_database() -> None:
-    call_command("migrate", verbosity=0)
-
-
 class RadloomCommand(BaseCommand):
     """Subclasses write `run`, which returns what `--json` prints, and `describe`, which words it."""
 
+    # Whether `run` may reach a learner, whose steps are then spread over processes or the cluster.
+    computes = True
     requires_system_checks: Any = []
     suppressed_base_arguments = {
-        "--version", "--verbosity", "--settings", "--pythonpath", "--traceback", "--no-color", "--force-color"
+        "--version", "--verbosity", "--settings", "--pythonpath", "--no-color", "--force-color"
     }  # fmt: skip
 
     def create_parser(self, prog_name: str, subcommand: str, **kwargs: Any) -> CommandParser:
@@ -41,26 +41,32 @@ class RadloomCommand(BaseCommand):
     def describe(self, result: Any) -> str:
         return "" if result is None else str(result)
 
-    def handle(self, *args: Any, **options: Any) -> None:
-        try:
-            prepare_database()
-            result = self.run(**options)
-        except InputError as error:
-            raise CommandError(str(error)) from error
-        except Stopped as error:
-            raise CommandError("The job was cancelled.") from error
-        except DatabaseError as error:
-            raise CommandError(f"The database failed: {str(error).splitlines()[0]}") from error
-        except BrokenPipeError:
-            sys.exit(1)
-        except OSError as error:
-            raise CommandError(f"{error.filename or 'The system'}: {error.strerror or error}") from error
-        except KeyboardInterrupt:
-            raise CommandError("Interrupted.", returncode=130) from None
-        if options["json"] and result is not None:
+    def show(self, result: Any, *, as_json: bool) -> None:
+        if as_json:
             self.stdout.write(json.dumps(result, allow_nan=False))
         elif text := self.describe(result):
             self.stdout.write(text)
+        self.stdout.flush()
+
+    def handle(self, *args: Any, **options: Any) -> None:
+        try:
+            prepare_database()
+            with computing() if self.computes else nullcontext():
+                result = self.run(**options)
+        except BrokenPipeError:
+            raise
+        except (InputError, DatabaseError, OSError) as error:
+            raise CommandError(explain(error)) from error
+        except Stopped as error:
+            raise CommandError("The job was cancelled.") from error
+        if result is not None:
+            self.show(result, as_json=options["json"])
+
+    def run_from_argv(self, argv: list[str]) -> None:
+        """As Django's, but a failure is left to `cli.main`, which does not put "CommandError" before it."""
+        self._called_from_command_line = True
+        options = self.create_parser(argv[0], argv[1]).parse_args(argv[2:])
+        self.execute(**vars(options))
 
 
 def add_study_and_task(parser: ArgumentParser) -> None:

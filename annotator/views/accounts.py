@@ -3,11 +3,12 @@
 from typing import Any
 
 from django import forms
+from django.conf import settings
 from django.contrib import messages
 from django.contrib.auth import login, update_session_auth_hash
 from django.contrib.auth import views as auth
 from django.contrib.auth.decorators import login_not_required
-from django.contrib.auth.forms import PasswordChangeForm, SetPasswordForm
+from django.contrib.auth.forms import AuthenticationForm, PasswordChangeForm, SetPasswordForm
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import path
@@ -19,6 +20,40 @@ from annotator.views.base import user_of
 from classifier.errors import InputError
 
 THEMES = ("auto", "light", "dark")
+
+
+class LoginForm(AuthenticationForm):
+    error_messages = {
+        **AuthenticationForm.error_messages,
+        "invalid_login": "That name and password do not match. Check both and try again.",
+    }
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.fields["username"].label = "Login name"
+
+    def clean_username(self) -> str:
+        """A tablet capitalises the first letter, and no two logins differ only in case."""
+        typed = self.cleaned_data["username"]
+        return User.objects.filter(username__iexact=typed).values_list("username", flat=True).first() or typed
+
+
+def attempted_name(request: HttpRequest, credentials: dict[str, Any] | None) -> str:
+    """What failed attempts are counted under."""
+    name = (credentials or {}).get("username") or request.POST.get("username", "")
+    return name.replace("\0", "").strip().lower()[:150]
+
+
+def locked_out(request: HttpRequest, *details: Any) -> HttpResponse:
+    minutes = int(settings.AXES_COOLOFF_TIME.total_seconds() / 60)
+    reason = (
+        f"There have been too many wrong passwords for this name. Try again in {minutes} minutes, "
+        "or ask your study's lead for a link to choose a new one."
+    )
+    return render(request, "error.html", {"title": "Please wait", "reason": reason}, status=429)
+
+
+sign_in = auth.LoginView.as_view(template_name="accounts/login.html", authentication_form=LoginForm)
 
 
 class WelcomeForm(SetPasswordForm):  # type: ignore[type-arg]
@@ -78,8 +113,8 @@ def theme(request: HttpRequest) -> HttpResponse:
 
 
 urlpatterns = [
-    path("login/", auth.LoginView.as_view(template_name="accounts/login.html"), name="login"),
-    path("logout/", auth.LogoutView.as_view(), name="logout"),
+    path("login/", sign_in, name="login"),
+    path("logout/", login_not_required(auth.LogoutView.as_view()), name="logout"),
     path("welcome/<str:token>/", welcome, name="welcome"),
     path("account/", account, name="account"),
     path("account/theme/", theme, name="theme"),

@@ -1,0 +1,1 @@
+"""Running an installation: its settings, database, backups, logs and processes."""

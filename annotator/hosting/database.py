@@ -1,0 +1,87 @@
+"""Creating the database on first use, and bringing it up to this version."""
+
+import logging
+import sqlite3
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+
+from django.conf import settings
+from django.core.management import call_command
+from django.db import connection
+from django.db.backends.base.base import BaseDatabaseWrapper
+from django.db.migrations.loader import MigrationLoader
+from django.utils import timezone
+
+from annotator import home
+from annotator.hosting import textindex
+from classifier.errors import InputError
+
+logger = logging.getLogger(__name__)
+
+# Any number that nothing else in the database takes as an advisory lock.
+UPGRADE_LOCK = 0x7261646C
+
+
+@contextmanager
+def exclusively() -> Iterator[None]:
+    """Keep other Radloom processes, on any machine, from creating, upgrading or restoring the database."""
+    if connection.vendor == "sqlite":
+        with home.locked(settings.HOME):
+            home.touch_private(Path(connection.settings_dict["NAME"]))
+            yield
+        return
+    with connection.cursor() as cursor:
+        cursor.execute("SELECT pg_advisory_lock(%s)", [UPGRADE_LOCK])
+        try:
+            yield
+        finally:
+            cursor.execute("SELECT pg_advisory_unlock(%s)", [UPGRADE_LOCK])
+
+
+def migration_state(database: BaseDatabaseWrapper, name: str) -> tuple[bool, bool]:
+    """Whether the database has been set up at all, and whether it lacks any of this version's changes."""
+    loader = MigrationLoader(database)
+    applied, known = set(loader.applied_migrations), set(loader.disk_migrations)
+    known |= {old for migration in loader.disk_migrations.values() for old in migration.replaces}
+    if any(app == "annotator" for app, _ in applied - known):
+        raise InputError(f"{name} was made by a newer Radloom than this one. Upgrade Radloom to open it.")
+    return bool(applied), bool(set(loader.graph.nodes) - applied)
+
+
+def copy_sqlite(source: Path, target: Path) -> None:
+    """A compact copy of one moment of `source`, which makes no writer wait. `target` is empty or missing."""
+    with closing(sqlite3.connect(source, timeout=60)) as database:
+        database.execute("VACUUM INTO ?", [str(home.touch_private(target))])
+
+
+def safety_copy_path(occasion: str) -> Path:
+    folder = settings.HOME / "backups"
+    folder.mkdir(mode=0o700, exist_ok=True)
+    return folder / f"before-{occasion}-{timezone.now():%Y%m%d-%H%M%S-%f}.radloom"
+
+
+def _back_up_before_upgrade() -> None:
+    path = safety_copy_path("upgrade")
+    draft = path.with_suffix(".partial")
+    try:
+        copy_sqlite(Path(connection.settings_dict["NAME"]), draft)
+    except sqlite3.Error as error:
+        draft.unlink(missing_ok=True)
+        raise InputError(
+            f"The database needs upgrading, but could not be backed up first ({error}). Nothing was changed. "
+            f"Make room in {path.parent} and try again."
+        ) from None
+    draft.replace(path)
+    logger.warning("Upgrading the database. It has been backed up to %s", path)
+
+
+def prepare_database() -> None:
+    """Every command starts with this. When there is nothing to do, it costs a few queries."""
+    with exclusively():
+        exists, outdated = migration_state(connection, "The database")
+        if outdated:
+            if exists and connection.vendor == "sqlite":
+                _back_up_before_upgrade()
+            call_command("migrate", verbosity=0, interactive=False, skip_checks=True)
+        textindex.install(connection)

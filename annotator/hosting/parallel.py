@@ -1,0 +1,69 @@
+"""Where joblib runs the learners' independent steps: in local processes, or on a Dask cluster."""
+
+import logging
+import os
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from contextvars import ContextVar
+from typing import Any
+
+from django.conf import settings
+
+logger = logging.getLogger(__name__)
+
+_configured = ContextVar("configured", default=False)
+
+
+def _end_with(parent: int) -> None:
+    """Runs in each local process, so that it does not outlive a worker that was killed."""
+
+    def watch() -> None:
+        while os.getppid() == parent:
+            time.sleep(1)
+        os._exit(1)
+
+    threading.Thread(target=watch, daemon=True).start()
+
+
+def _local() -> dict[str, Any]:
+    import joblib
+
+    # One core is left to the web server, and each process holds its own copy of the training reports.
+    count = settings.PROCESSES or max(1, min(4, joblib.cpu_count() - 1))
+    if count == 1:
+        return {"n_jobs": 1}
+    return {
+        "backend": "loky",
+        "n_jobs": count,
+        "inner_max_num_threads": 1,
+        # Otherwise joblib shares large arrays through temporary files.
+        "max_nbytes": None,
+        "initializer": _end_with,
+        "initargs": (os.getpid(),),
+    }
+
+
+def _options(stack: ExitStack) -> dict[str, Any]:
+    if not settings.CLUSTER:
+        return _local()
+    from annotator.hosting.cluster import ClusterBackend
+
+    backend = ClusterBackend(settings.CLUSTER)
+    stack.callback(backend.close)
+    return {"backend": backend, "n_jobs": -1}
+
+
+@contextmanager
+def computing() -> Iterator[None]:
+    """Every job and command runs inside this."""
+    if _configured.get():
+        yield
+        return
+    import joblib
+
+    with ExitStack() as stack:
+        stack.callback(_configured.reset, _configured.set(True))
+        stack.enter_context(joblib.parallel_config(**_options(stack)))
+        yield
