@@ -1,0 +1,193 @@
+"""Flagging a bad split, and replacing it so that every answer follows its text."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+from django.db import transaction
+from django.utils import timezone
+
+from annotator.actions import queues
+from annotator.actions.annotations import OutOfDate
+from annotator.actions.history import record_event
+from annotator.actions.references import refresh_references
+from annotator.actions.samples import deal
+from annotator.models import (
+    Annotation,
+    Assignment,
+    Event,
+    Member,
+    OldSplit,
+    Report,
+    Sample,
+    State,
+    Study,
+    Task,
+)
+from annotator.models.annotations import as_stored
+from annotator.models.mending import EarlierAnswer, SplitFlag
+from classifier.document import Section, Sentence
+from classifier.text.mending import Move, Piece, check_pieces, split_of
+
+RETURNED = (
+    "The lead mended this report's sentences. Your links followed their text: check them and submit again."
+)
+_ANSWER = ("state", "links", "suggested", "independent", "visited", "returned", "skip_reason")
+
+
+class NewSplit(NamedTuple):
+    report: Report
+    sentences: Sequence[Sentence]
+    sections: Sequence[Section]
+
+
+@transaction.atomic
+def flag_split(*, member: Member, report: Report, reason: str = "") -> SplitFlag:
+    """A reader has one open flag on a report; flagging it again changes the reason."""
+    reason = " ".join(reason.replace("\0", "").split())[:300]
+    flag = report.split_flags.filter(reporter=member, closed_at=None).first()
+    if flag is None:
+        record_event(study=member.study, actor=member, verb="flagged the split", report=report)
+        return SplitFlag.objects.create(study=member.study, report=report, reporter=member, reason=reason)
+    flag.reason = reason or flag.reason
+    flag.save(update_fields=["reason"])
+    return flag
+
+
+@transaction.atomic
+def dismiss_flags(*, report: Report, actor: Member) -> None:
+    if report.split_flags.filter(closed_at=None).update(closed_at=timezone.now()):
+        record_event(study=actor.study, actor=actor, verb="left the split as it was", report=report)
+
+
+@transaction.atomic
+def mend_split(*, report: Report, pieces: Sequence[Piece], revision: int, actor: Member) -> int:
+    """Store the split that was edited from `revision`. Returns how many answers went back to their readers."""
+    check_pieces(report.text, pieces)
+    change = NewSplit(report, *split_of(report.text, pieces))
+    report.refresh_from_db(from_queryset=Report.objects.select_for_update(no_key=True))
+    if report.revision != revision:
+        raise OutOfDate("Someone else mended this report while you were editing. Look at it again.")
+    report.split_flags.filter(closed_at=None).update(closed_at=timezone.now())
+    return replace_splits(study=actor.study, changes=[change], actor=actor, verb="mended the split")
+
+
+@transaction.atomic
+def replace_splits(*, study: Study, changes: Sequence[NewSplit], actor: Member | None, verb: str) -> int:
+    """Give locked reports their next revision. Returns how many answers went back to their readers."""
+    reports = {change.report.pk: change.report for change in changes}
+    answers = defaultdict(list)
+    locked = Annotation.objects.select_for_update(of=["self"]).select_related("annotator", "sample")
+    for annotation in locked.filter(report_id__in=reports, task=Task.LINKS):
+        answers[annotation.report_id].append(annotation)
+    OldSplit.objects.bulk_create(
+        OldSplit(report=each, revision=each.revision, sentences=each.sentences, sections=each.sections)
+        for each in reports.values()
+    )
+    returned = 0
+    gained, lost = [], []
+    for report, sentences, sections in changes:
+        before, was_unlinkable = report.document.sentences, report.why_unlinkable
+        report.set_split(sentences, sections)
+        report.revision += 1
+        report.save(update_fields=["sentences", "sections", "finding_count", "conclusion_count", "revision"])
+        if answers[report.pk]:
+            move = Move(report.text, before, sentences)
+            returned += sum(_follow(annotation, report, move) for annotation in answers[report.pk])
+        if report.why_unlinkable:
+            lost.append(report.pk)
+        elif was_unlinkable:
+            gained.append(report.pk)
+    Event.objects.bulk_create(
+        Event(study=study, report=each, actor=actor, verb=verb, detail={"revision": each.revision})
+        for each in reports.values()
+    )
+    _update_queues(study, [each for group in answers.values() for each in group], gained, lost)
+    refresh_references(study=study, task=Task.LINKS, report_ids=[pk for pk in answers if answers[pk]])
+    return returned
+
+
+def _follow(annotation: Annotation, report: Report, move: Move) -> bool:
+    """Carry one answer over to the report's new split, and say whether it went back to its reader."""
+    earlier = EarlierAnswer(
+        annotation=annotation,
+        revision=annotation.revision,
+        fields={name: getattr(annotation, name) for name in _ANSWER},
+    )
+    untouched = annotation.state == State.DRAFT and annotation.version == 0
+    goes_back = False
+    if restored := _answer_on_same_split(annotation, report):
+        for name, value in restored.items():
+            setattr(annotation, name, value)
+    elif move.pairs_changed:
+        # Nobody would ever resubmit for an imported or retired annotator, so their answers stand.
+        reachable = annotation.annotator.user_id is not None and not annotation.annotator.retired
+        goes_back = reachable and not untouched and not annotation.practice
+        sample = annotation.sample
+        if goes_back and annotation.independent is None and sample and sample.blind and sample.closed_at:
+            annotation.independent = {"state": annotation.state, "links": annotation.links, "code": ""}
+        _move_links(annotation, move)
+        if goes_back:
+            annotation.state, annotation.returned, annotation.skip_reason = State.DRAFT, RETURNED, ""
+    annotation.revision = report.revision
+    annotation.version += not untouched
+    annotation.save(update_fields=[*_ANSWER, "revision", "version"])
+    earlier.version = annotation.version
+    earlier.save()
+    return goes_back
+
+
+def _answer_on_same_split(annotation: Annotation, report: Report) -> dict[str, Any] | None:
+    """The answer before the last mending, if the new split undoes that and the reader has done nothing since."""
+    earlier = annotation.earlier.order_by("-pk").first()
+    if earlier is None or earlier.version != annotation.version:
+        return None
+    old = report.old_splits.filter(revision=earlier.revision).first()
+    return earlier.fields if old and old.sentences == report.sentences else None
+
+
+def _move_links(annotation: Annotation, move: Move) -> None:
+    annotation.links = as_stored(move.links(annotation.links))
+    annotation.visited = move.sentences(annotation.visited)
+    if annotation.independent is not None:
+        links = as_stored(move.links(annotation.independent["links"]))
+        annotation.independent = annotation.independent | {"links": links}
+    if annotation.suggested:
+        offered = annotation.suggested
+        rising = sorted(offered.get("probabilities", ()), key=lambda entry: entry[2])
+        best = {link: entry[2] for entry in rising for link in move.links([entry])}
+        annotation.suggested = offered | {
+            "links": as_stored(move.links(offered.get("links", ()))),
+            "probabilities": [[*link, best[link]] for link in sorted(best)],
+        }
+
+
+def _update_queues(study: Study, answers: Sequence[Annotation], gained: list[int], lost: list[int]) -> None:
+    queues.withdraw(
+        assignments=Assignment.objects.filter(report_id__in=lost, task=Task.LINKS), task=Task.LINKS
+    )
+    if gained:
+        queues.rewind_open_work(study=study, task=Task.LINKS)
+        waiting = Sample.objects.filter(entries__report_id__in=gained, task=Task.LINKS, closed_at=None)
+        for sample in waiting.distinct():
+            deal(sample=sample)
+    own = [
+        answer
+        for answer in answers
+        if not answer.adjudicated
+        and answer.report_id not in lost
+        and (answer.version or answer.state != State.DRAFT)
+    ]
+    for answer in own:
+        assignment = Assignment.objects.filter(
+            annotator=answer.annotator, task=Task.LINKS, report=answer.report_id
+        )
+        queued = assignment.update(state=answer.state, finished=answer.state != State.DRAFT)
+        if answer.returned and not queued:
+            queues.append(
+                annotator=answer.annotator,
+                task=Task.LINKS,
+                report_ids=[answer.report_id],
+                sample=answer.sample,
+            )
+    queues.recount(annotator_ids=[answer.annotator_id for answer in own], task=Task.LINKS)
