@@ -7,6 +7,7 @@ import numpy as np
 
 from classifier import modelfile
 from classifier.codes.association import typical_words
+from classifier.codes.cascade import CascadeScorer
 from classifier.codes.columns import Columns
 from classifier.codes.decision import UNCHANGED, Calibration, calibrate, decide
 from classifier.codes.ridge import RidgeScorer
@@ -17,6 +18,9 @@ from classifier.codes.titles import TitleScorer
 from classifier.document import Document
 
 KIND = "codes-default"
+MOST_FOR_RIDGE = 4_000
+"""Ridge learns more from each report, but its cost grows with the cube of their number."""
+
 _BATCH = 1_000
 _MARKED_WORDS = 8
 _LEAST_MARKED = 0.15
@@ -112,21 +116,29 @@ def fit_default(
     scheme: Scheme,
     groups: np.ndarray,
     *,
+    large: bool,
     explain: bool = True,
 ) -> DefaultCoder:
-    """Train on reports and their whole codes. Without `explain`, it has no typical words."""
+    """Train on reports and their whole codes. Without `explain`, the coder has no typical words."""
     parts = {code: scheme.parts(code) for code in set(codes)}
     nodes = {axis: [parts[code][axis] for code in codes] for axis in scheme.axes}
-    scorer, rows, held_out = RidgeScorer.fit(documents, nodes, scheme, groups)
-    calibration = calibrate(decide(scheme, scorer.columns, held_out), [codes[row] for row in rows], scheme)
     words, counts = learn_words([document.text for document in documents])
-    return DefaultCoder(
-        scorer, calibration, typical_words(documents, words, counts, nodes, scheme) if explain else None
-    )
+    scorer: Scorer
+    if large:
+        scorer, rows, held_out = CascadeScorer.fit(documents, nodes, scheme, groups, words, counts)
+    else:
+        scorer, rows, held_out = RidgeScorer.fit(documents, nodes, scheme, groups)
+    calibration = calibrate(decide(scheme, scorer.columns, held_out), [codes[row] for row in rows], scheme)
+    typical = typical_words(documents, words, counts, nodes, scheme) if explain else None
+    return DefaultCoder(scorer, calibration, typical)
 
 
 def load_default(header: Mapping[str, Any], arrays: Mapping[str, np.ndarray]) -> DefaultCoder:
-    readers = {"titles": TitleScorer.from_parts, "ridge": RidgeScorer.from_parts}
+    readers = {
+        "titles": TitleScorer.from_parts,
+        "ridge": RidgeScorer.from_parts,
+        "cascade": CascadeScorer.from_parts,
+    }
     scorer = readers[header["scorer"]](Scheme.from_json(header["scheme"]), header["learned"], arrays)
     slope, intercept = header["calibration"]
     return DefaultCoder(scorer, (float(slope), float(intercept)), header["typical"])

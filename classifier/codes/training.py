@@ -8,7 +8,7 @@ import numpy as np
 from joblib import Parallel, delayed
 from scipy import sparse
 
-from classifier.codes.coder import fit_default
+from classifier.codes.coder import MOST_FOR_RIDGE, fit_default
 from classifier.codes.miscoded import suspicion
 from classifier.codes.model import HeldOut, Learner, Model
 from classifier.codes.paper import fit_paper
@@ -129,9 +129,9 @@ def _fit(examples: _Examples, rows: np.ndarray, scheme: Scheme, method: str, n_j
     documents, codes = [examples.documents[row] for row in rows], [examples.codes[row] for row in rows]
     if method == "paper":
         return fit_paper(documents, codes, scheme, n_jobs)
-    return fit_default(
-        documents, codes, scheme, examples.groups[rows], explain=len(rows) == len(examples.rows)
-    )
+    # Folds use the final coder's learner, or their scores would describe another model.
+    large, final = len(examples.rows) > MOST_FOR_RIDGE, len(rows) == len(examples.rows)
+    return fit_default(documents, codes, scheme, examples.groups[rows], large=large, explain=final)
 
 
 def _try_fold(examples: _Examples, tested: np.ndarray, scheme: Scheme, method: str) -> _Fold:
