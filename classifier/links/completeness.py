@@ -4,37 +4,23 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from classifier.document import FINDINGS, Document, Link
-from classifier.links.completeness_statements import (
+from classifier.links.completeness_kinds import (
     CRITICAL,
+    KINDS,
+    LEVEL,
     MINOR,
+    NEGATION,
     POSITIVE,
-    Mention,
-    Statement,
-    read_statement,
+    SIDE,
+    SIZE,
+    UNSUPPORTED,
+    URGENCY,
 )
+from classifier.links.completeness_statements import Mention, Statement, read_statement
 from classifier.links.vocabulary import cue_list, default_lines, sided_parts, sides_of, tokens
 from classifier.text import cues
 
-SIDE = "side"
-LEVEL = "level"
-SIZE = "size"
-NEGATION = "negation"
-UNSUPPORTED = "unsupported"
-
-KINDS = {
-    CRITICAL: "Critical finding not in the conclusion",
-    SIDE: "Sides differ",
-    NEGATION: "Stated and denied",
-    LEVEL: "Spinal levels differ",
-    SIZE: "Sizes differ",
-    POSITIVE: "Finding not in the conclusion",
-    UNSUPPORTED: "Conclusion with no finding",
-    MINOR: "Minor finding not in the conclusion",
-}
-"""The kinds of note and their titles, most urgent first."""
-
 _OPPOSITE = {cues.LEFT: cues.RIGHT, cues.RIGHT: cues.LEFT}
-_URGENCY = {kind: place for place, kind in enumerate(KINDS)}
 
 
 class Note(NamedTuple):
@@ -72,7 +58,7 @@ def check_completeness(
         if (note.conclusion if note.finding is None else note.finding) not in in_conflict
         and (report.conclusions or note.kind == CRITICAL)
     ]
-    return sorted(conflicts + gaps, key=lambda note: _URGENCY[note.kind])
+    return sorted(conflicts + gaps, key=lambda note: URGENCY[note.kind])
 
 
 class _Report:
@@ -112,7 +98,7 @@ class _Report:
             ]
             if index in covered or not left_out:
                 continue
-            worst = min(left_out, key=lambda mention: _URGENCY[mention.weight])
+            worst = min(left_out, key=lambda mention: URGENCY[mention.weight])
             if worst.weight == CRITICAL and not cue_list(said.language, "mitigating").occur_in(said.text):
                 kind = CRITICAL
             elif worst.weight == CRITICAL:

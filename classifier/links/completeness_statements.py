@@ -5,13 +5,10 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import NamedTuple
 
+from classifier.links.completeness_kinds import CRITICAL, MINOR, POSITIVE
 from classifier.links.concepts import ANATOMY, concepts_of
 from classifier.links.vocabulary import Terms, cue_list, default_lines, has_content, tokens
 from classifier.text import cues
-
-CRITICAL = "critical"
-POSITIVE = "positive"
-MINOR = "minor"
 
 _LIST_BREAK = re.compile(r"[,;:]|\b(?:or|and|nor|ni|né|o|y|e|ou|et|oder|und|noch)\b", re.IGNORECASE)
 

@@ -14,6 +14,8 @@ from classifier.document import Document, Link
 from classifier.links.vocabulary import Token, has_content, sides_of, tokens
 from classifier.text import cues
 
+EXAMPLES = 3
+
 _LONGEST_PHRASE = 3
 _CANDIDATES_PER_RESULT = 30
 
@@ -131,7 +133,7 @@ def mine(
     *,
     least_reports: int = 2,
     limit: int = 2000,
-    examples: int = 3,
+    examples: int = EXAMPLES,
 ) -> Mining:
     """The pairs of terms that links join more often than chance, best evidence first."""
     findings, conclusions = _Incidence(), _Incidence()

@@ -15,8 +15,8 @@ from typing import NamedTuple
 
 from classifier.document import FINDINGS, Document, Sentence
 from classifier.folds import assign_folds, group_reports
-from classifier.links.completeness import KINDS, MINOR, SIDE, UNSUPPORTED, check_completeness
-from classifier.links.completeness_statements import CRITICAL, POSITIVE
+from classifier.links.completeness import check_completeness
+from classifier.links.completeness_kinds import CRITICAL, KINDS, MINOR, POSITIVE, SIDE, UNSUPPORTED
 from classifier.links.default import DefaultModel, fit_default
 from classifier.links.instances import build_instances, label_pairs
 from tests.shared import DATA

@@ -1,0 +1,128 @@
+"""The demonstration study's course: three samples after Sevenster et al., and two that are left to do."""
+
+import random
+from collections.abc import Sequence
+from typing import Any
+
+from django.db import transaction
+
+from annotator.actions import annotations, people, samples
+from annotator.actions.studies import create_study
+from annotator.actions.training import train_model
+from annotator.demo.cases import Case, read_cases
+from annotator.demo.readers import PANEL, REFERENCE, Reader
+from annotator.models import Member, Origin, Report, Role, Sample, Study, Task
+from annotator.models.reports import keyed_hash
+from classifier.folds import text_digest
+from classifier.text import split_report
+
+LOGINS = {"lead": Role.LEAD, "reader-1": Role.ANNOTATOR, "reader-2": Role.ANNOTATOR}
+_SIZES = {"S2": 16, "S3": 14, "S4": 8, "S5": 4}
+_SEED = 2
+
+
+def divide(cases: Sequence[Case]) -> dict[str, list[Case]]:
+    """The samples by name. Reports with a planted fault are in S1, where everyone can see them."""
+    sound = [case for case in cases if not (case.flaw or case.miscoded)]
+    random.Random(_SEED).shuffle(sound)
+    # As in the paper, the sample that everyone reads has no simple reports.
+    parts = {"S2": [case for case in sound if len(case.document.conclusions) >= 3][: _SIZES["S2"]]}
+    rest = [case for case in sound if case not in parts["S2"]]
+    for name in ("S3", "S4", "S5"):
+        parts[name], rest = rest[: _SIZES[name]], rest[_SIZES[name] :]
+    return {**parts, "Practice": rest[:2], "S1": rest + [case for case in cases if case not in sound]}
+
+
+@transaction.atomic
+def build_study(*, slug: str, login_prefix: str) -> Study:
+    study = create_study(slug=slug, name="Demonstration", language="en", fictional=True)
+    logins = [
+        people.add_person(study=study, name=login_prefix + name, role=role) for name, role in LOGINS.items()
+    ]
+    cases = read_cases()
+    reports = _store_reports(study, cases)
+    parts = divide(cases)
+    for task in Task.values:
+        course = _Course(study, task, reports, parts)
+        course.simulate("S1", [REFERENCE], blind=True, drawn="Drawn at random, to train the first model.")
+        course.simulate(
+            "S2",
+            [REFERENCE, *PANEL],
+            blind=True,
+            held_out=True,
+            drawn="Drawn at random from the reports with three or more conclusion sentences.",
+        )
+        train_model(study=study, task=task)
+        course.simulate("S3", [REFERENCE, PANEL[1]], drawn="Drawn at random, and pre-annotated by the model.")
+        train_model(study=study, task=task)
+        course.assign("S4", logins, drawn="Drawn at random, for you to try with suggestions.")
+        course.assign(
+            "S5", logins[1:], blind=True, held_out=True, drawn="Drawn at random, for you to try blind."
+        )
+        course.assign("Practice", logins[1:], purpose=Sample.Purpose.PRACTICE, drawn="Two reports of S1.")
+    return study
+
+
+def _store_reports(study: Study, cases: Sequence[Case]) -> dict[str, Report]:
+    reports = {}
+    for case in cases:
+        text = case.document.text
+        split = split_report(text, "en")
+        reports[case.id] = report = Report(
+            study=study,
+            identifier=case.id,
+            label=keyed_hash(study.key, case.id, 8),
+            digest=text_digest(text),
+            text=text,
+            date=case.date,
+            metadata={"modality": case.modality},
+        )
+        report.set_split(split.sentences, split.sections)
+        report.save()
+    study.report_count = len(cases)
+    study.save()
+    return reports
+
+
+class _Course:
+    """One task's samples."""
+
+    def __init__(
+        self, study: Study, task: str, reports: dict[str, Report], parts: dict[str, list[Case]]
+    ) -> None:
+        self.study = study
+        self.task = task
+        self.reports = reports
+        self.parts = {
+            name: [case for case in cases if task == Task.CODES or case.document.pairs]
+            for name, cases in parts.items()
+        }
+
+    def assign(self, name: str, members: Sequence[Member], **settings: Any) -> Sample:
+        return samples.create_sample(
+            sample=Sample(study=self.study, task=self.task, name=name, seed=_SEED, **settings),
+            report_ids=[self.reports[case.id].pk for case in self.parts[name]],
+            readers=members,
+        )
+
+    def simulate(self, name: str, readers: Sequence[Reader], **settings: Any) -> None:
+        members = [
+            people.annotator_named(study=self.study, name=each.name, origin=Origin.MODEL) for each in readers
+        ]
+        sample = self.assign(name, members, **settings)
+        for reader, member in zip(readers, members, strict=True):
+            member.study = self.study
+            for case in self.parts[name]:
+                self._answer(reader, member, case)
+        samples.close_sample(sample=sample)
+
+    def _answer(self, reader: Reader, member: Member, case: Case) -> None:
+        annotation = annotations.open_annotation(member=member, report=self.reports[case.id], task=self.task)
+        activity = annotations.Activity(seconds=reader.seconds(case, self.task))
+        if self.task == Task.LINKS:
+            links = reader.links(case, annotation.suggested_links if annotation.assisted else None)
+            annotations.submit_links(annotation=annotation, links=links, activity=activity)
+        else:
+            annotations.submit_code(
+                annotation=annotation, code=reader.code(case, annotation.code), activity=activity
+            )

@@ -1,0 +1,44 @@
+"""The completeness check of a whole study."""
+
+import time
+from typing import Any
+
+from annotator.actions.completeness import replace_notes
+from annotator.actions.jobs import store_analysis
+from annotator.actions.reading import linked_batches
+from annotator.actions.suggestions import PAUSE
+from annotator.jobs.run import Run
+from annotator.models.reading import CompletenessNote
+from annotator.queries.completeness import ANALYSIS, critical_terms
+from classifier.links.completeness import check_completeness
+from classifier.links.completeness_kinds import URGENCY
+from classifier.text import LANGUAGES
+
+
+def check(run: Run) -> dict[str, Any]:
+    study = run.study
+    terms = {language: critical_terms(study, language) for language in LANGUAGES}
+    counts = run.checkpoint.setdefault("counts", {"reports": 0, "blind": 0})
+    waiting = study.reports.filter(pk__gt=run.checkpoint.get("after", 0))
+    for ids, linked in linked_batches(study=study, reports=waiting):
+        notes = [
+            CompletenessNote(
+                study=study,
+                report=report,
+                revision=report.revision,
+                urgency=URGENCY[note.kind],
+                **note._asdict(),
+            )
+            for report, links in linked
+            for note in check_completeness(report.document, links, terms[report.language])
+        ]
+        with run.writing():
+            replace_notes(report_ids=[report.pk for report, _ in linked], notes=notes)
+            counts["reports"] += len(linked)
+            counts["blind"] += len(ids) - len(linked)
+            run.checkpoint["after"] = ids[-1]
+        run.progress(sum(counts.values()), study.report_count)
+        time.sleep(PAUSE)
+    with run.writing():
+        store_analysis(study=study, kind=ANALYSIS, data=counts, author=run.actor)
+    return counts

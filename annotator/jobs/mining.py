@@ -1,0 +1,42 @@
+"""Mining a study's links for finding terms and conclusion terms that go together."""
+
+from collections.abc import Iterator
+from dataclasses import asdict
+from typing import Any
+
+from annotator.actions.jobs import store_analysis
+from annotator.actions.reading import linked_batches
+from annotator.jobs.run import Run
+from annotator.models import Task
+from annotator.models.reports import LINKABLE
+from annotator.queries.mining import ANALYSIS
+from classifier.document import Document, Link
+from classifier.links import mining
+
+
+def mine(run: Run) -> dict[str, Any]:
+    """With the argument `references_only`, reports that only the model has linked are left out."""
+    study = run.study
+    references_only = bool(run.arguments.get("references_only"))
+    reports = study.reports.filter(LINKABLE)
+    if references_only:
+        reports = reports.filter(references__task=Task.LINKS)
+    total = reports.count()
+    revisions: dict[int, int] = {}
+
+    def linked_reports() -> Iterator[tuple[int, Document, set[Link]]]:
+        for _, linked in linked_batches(study=study, reports=reports):
+            for report, links in linked:
+                revisions[report.pk] = report.revision
+                yield report.pk, report.document, links
+            run.progress(len(revisions), total)
+
+    found = mining.mine(linked_reports())
+    associations = [
+        {**asdict(each), "examples": [[*place, revisions[place.report]] for place in each.examples]}
+        for each in found.associations
+    ]
+    data = {**found._asdict(), "associations": associations, "references_only": references_only}
+    with run.writing():
+        store_analysis(study=study, kind=ANALYSIS, data=data, author=run.actor)
+    return {"reports": found.reports, "associations": len(associations)}
