@@ -1,7 +1,5 @@
 from django.db import models
 
-from classifier.links.completeness_kinds import KINDS
-
 
 class CriticalTerms(models.Model):
     """A study's own list for one language. Without one, the default list applies."""
@@ -24,7 +22,7 @@ class CompletenessNote(models.Model):
     # The revision of the split that `finding` and `conclusion` index.
     revision = models.PositiveIntegerField()
     kind = models.CharField(max_length=12)
-    # The kind's place in KINDS, which orders the worklist.
+    # The kind's place in completeness_kinds.KINDS, which orders the worklist.
     urgency = models.PositiveSmallIntegerField()
     finding = models.PositiveIntegerField(null=True)
     conclusion = models.PositiveIntegerField(null=True)
@@ -35,10 +33,6 @@ class CompletenessNote(models.Model):
         indexes = [
             models.Index(fields=["study", "reviewed", "urgency", "report"], name="most_urgent_note_first")
         ]
-
-    @property
-    def title(self) -> str:
-        return KINDS[self.kind]
 
     @property
     def key(self) -> tuple[object, ...]:

@@ -22,7 +22,8 @@ from classifier.text import LANGUAGES
 def _row(note: CompletenessNote) -> dict[str, Any]:
     document = note.report.document
     places = (("Finding", note.finding), ("Conclusion", note.conclusion))
-    return {"note": note, "quotes": [(name, document.sentence(i)) for name, i in places if i is not None]}
+    quotes = [(name, document.sentence(index)) for name, index in places if index is not None]
+    return {"note": note, "title": KINDS[note.kind], "quotes": quotes}
 
 
 @study_view(ANALYSTS)
