@@ -75,6 +75,13 @@ def period_of(day: datetime.date, by: str) -> str:
     return f"{day.year:04}{within}"
 
 
+def periods_between(first: str, last: str, by: str) -> list[str]:
+    """Every period from `first` to `last`, both included."""
+    years = range(int(first[:4]), int(last[:4]) + 1)
+    periods = (period_of(datetime.date(year, month, 1), by) for year in years for month in range(1, 13))
+    return [period for period in dict.fromkeys(periods) if first <= period <= last]
+
+
 def wilson(share: np.ndarray, reports: np.ndarray | float) -> tuple[np.ndarray, np.ndarray]:
     """Wilson's 95% interval for a share observed among so many reports."""
     pull = _Z**2 / reports

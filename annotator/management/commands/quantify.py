@@ -1,0 +1,89 @@
+from argparse import ArgumentParser
+from collections.abc import Iterator
+from typing import Any
+
+from annotator.management.base import RadloomCommand, progress_bar, study_named
+from annotator.queries.shares import COLUMN, MOST_VALUES, OVERALL, Census, take_census
+from classifier.codes.quantification import METHODS, PERIODS, Shares
+from classifier.errors import InputError
+
+
+class Command(RadloomCommand):
+    help = "Estimate the share of every code, overall or by period, with 95 percent intervals."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("study", help="the study's short name")
+        parser.add_argument("--model-from", metavar="STUDY", help="estimate with that study's model")
+        grouping = parser.add_mutually_exclusive_group()
+        grouping.add_argument("--by", choices=PERIODS)
+        grouping.add_argument("--column", metavar="NAME", help="group by a metadata column instead")
+        parser.add_argument(
+            "--method",
+            choices=METHODS,
+            default=METHODS[0],
+            help="default corrects for shifting prevalence; paper counts the model's first choices",
+        )
+
+    def run(self, **options: Any) -> Any:
+        study = study_named(options["study"])
+        source = study_named(options["model_from"]) if options["model_from"] else None
+        if options["by"] and not study.reports.exclude(date=None).exists():
+            raise InputError(f'No report of "{study}" has a date. Import a date column, or leave out --by.')
+        with progress_bar("Estimating") as progress:
+            census = take_census(study, source=source, progress=progress)
+            groups = census.groups(_grouping(census, options["by"], options["column"]))
+            periods, estimates = [], []
+            for done, (name, reports) in enumerate(groups.items()):
+                progress(done, len(groups))
+                group, found = census.estimate(name, reports)
+                counts = {key: getattr(group, key) for key in ("reports", "known", "estimated", "uncodable")}
+                periods.append({"period": name, **counts})
+                estimates += _estimates(census, name, found.shares[options["method"]])
+        summary = census.summary()
+        summary["ungrouped"] = summary["reports"] - sum(period["reports"] for period in periods)
+        if summary["uncounted"]:
+            self.stderr.write(
+                f"No model is trained, so {summary['uncounted']:,} uncoded reports are left out."
+            )
+        if summary["ungrouped"]:
+            missing = "date" if options["by"] else "value in that column"
+            self.stderr.write(f"{summary['ungrouped']:,} reports have no {missing} and are left out.")
+        return {**summary, "method": options["method"], "periods": periods, "estimates": estimates}
+
+    def describe(self, result: Any) -> str:
+        lines = [
+            f"{result['reports']:,} reports: {result['known']:,} coded, {result['estimated']:,} estimated. "
+            f"{result['uncodable']:,} more cannot be coded."
+        ]
+        for row in result["estimates"]:
+            if row["depth"] == 1 and row["share"] >= 0.0005:
+                figures = f"{row['share']:6.1%} ({row['low']:.1%} to {row['high']:.1%})"
+                place = f"{row['period'] or ''}  {row['axis']:9}  {row['code']:8}".lstrip()
+                lines.append(f"{place}  {figures:26}{row['title']}".rstrip())
+        return "\n".join([*lines, "This is the first level of the tree. Add --json for every code."])
+
+
+def _grouping(census: Census, by: str | None, column: str | None) -> str:
+    if column is None:
+        return by or OVERALL
+    same = [name for name in census.columns if name.casefold() == column.casefold()]
+    if not same:
+        known = f" These have: {', '.join(sorted(census.columns))}." if census.columns else ""
+        raise InputError(f'There is no column "{column}" with {MOST_VALUES} values or fewer.{known}')
+    return COLUMN + (column if column in same else same[0])
+
+
+def _estimates(census: Census, period: str | None, shares: dict[str, Shares]) -> Iterator[dict[str, Any]]:
+    scheme = census.archive.scheme
+    for axis, nodes in census.archive.nodes.items():
+        for node, share, low, high in zip(nodes, *(part.tolist() for part in shares[axis]), strict=True):
+            yield {
+                "axis": axis,
+                "code": node,
+                "title": scheme.title(axis, node),
+                "depth": len(scheme.path(axis, node)),
+                "period": period,
+                "share": share,
+                "low": low,
+                "high": high,
+            }
