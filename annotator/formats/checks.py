@@ -2,11 +2,13 @@
 
 import json
 import re
-from collections import Counter
+from collections.abc import Callable
+from itertools import chain
 from typing import Any
 
 from annotator.formats import limits
 from annotator.formats.record import Answer, Record
+from classifier.codes.suggestion import CodeSuggestion
 from classifier.document import CONCLUSION, LINKABLE, Sentence
 from classifier.errors import InputError
 from classifier.text import LANGUAGES, SECTION_KINDS
@@ -22,6 +24,50 @@ _LANGUAGE_NAMES = {
 }
 _LANGUAGE_CODES = {name: code for code, names in _LANGUAGE_NAMES.items() for name in names.split()}
 _MOST_SECONDS = 10**9
+_STATES = ("submitted", "draft", "skipped")
+
+
+def _are_links(value: Any, width: int = 2) -> bool:
+    """With a width of 3, each link is followed by its probability."""
+    return isinstance(value, list) and all(
+        isinstance(link, list)
+        and len(link) == width
+        and all(type(end) is int for end in link[:2])
+        and all(isinstance(rest, int | float) for rest in link[2:])
+        for link in value
+    )
+
+
+def _is_independent_answer(value: Any) -> bool:
+    return (
+        isinstance(value, dict)
+        and value.get("state") in _STATES
+        and _are_links(value.get("links"))
+        and isinstance(value.get("code"), str)
+    )
+
+
+def _is_suggestion(value: Any) -> bool:
+    if not isinstance(value, dict):
+        return False
+    if value.keys() <= {"links", "probabilities"}:
+        return _are_links(value.get("links", [])) and _are_links(value.get("probabilities", []), 3)
+    try:
+        return "links" not in value and isinstance(CodeSuggestion.from_json(value).code, str)
+    except (AttributeError, KeyError, TypeError, ValueError):
+        return False
+
+
+EXTRA_KEYS: dict[str, Callable[[Any], bool]] = {
+    "practice": lambda value: isinstance(value, bool),
+    "blind": lambda value: isinstance(value, bool),
+    "held_out": lambda value: isinstance(value, bool),
+    "skip_reason": lambda value: isinstance(value, str) and len(value) <= 200,
+    "guideline_version": lambda value: type(value) is int and 0 < value < 10**6,
+    "independent": _is_independent_answer,
+    "suggested": _is_suggestion,
+}
+"""What an export adds to an annotation, each with the test of its shape."""
 
 
 def storable(value: Any) -> Any:
@@ -57,9 +103,8 @@ def check_record(record: Record) -> list[str]:
     if record.patient_hash and not re.fullmatch(r"[0-9a-f]{1,32}", record.patient_hash):
         raise InputError('"patient_hash" is not one from an export. Give a patient number as "patient_id".')
     _check_split(record)
-    for answer in record.annotations:
-        _check_answer(answer)
-    return _check_language(record)
+    warnings = [warning for answer in record.annotations for warning in _check_answer(answer)]
+    return warnings + _check_language(record)
 
 
 def _check_language(record: Record) -> list[str]:
@@ -94,36 +139,52 @@ def _check_split(record: Record) -> None:
         before = end
 
 
-def _check_answer(answer: Answer) -> None:
-    for name in ("annotator", "code", "sample", "note", "code_as_typed", "other_codes", "extra"):
-        setattr(answer, name, storable(getattr(answer, name)))
-    if max(len(answer.annotator), len(answer.sample)) > limits.NAME_CHARACTERS:
+def check_name(name: str) -> None:
+    if len(name) > limits.NAME_CHARACTERS or not name.isprintable():
         raise InputError(
-            f"An annotator's or sample's name has more than {limits.NAME_CHARACTERS} characters."
+            f"An annotator's or sample's name must be one line of at most {limits.NAME_CHARACTERS} characters."
         )
+
+
+def _check_answer(answer: Answer) -> list[str]:
+    check_name(answer.annotator)
+    check_name(answer.sample)
     if answer.origin not in ("human", "model"):
         raise InputError(f'The origin of an annotation is "human" or "model", not "{answer.origin[:40]}".')
-    if answer.state not in ("submitted", "draft", "skipped"):
-        raise InputError(f'The state "{answer.state[:40]}" is not "submitted", "draft" or "skipped".')
+    if answer.state not in _STATES:
+        raise InputError(f'The state "{answer.state[:40]}" is not one of: {", ".join(_STATES)}.')
     if not 0 <= answer.seconds < _MOST_SECONDS:
         raise InputError('"seconds" is negative or far too large.')
+    for name in ("code", "note", "code_as_typed", "other_codes", "extra"):
+        if value := getattr(answer, name):
+            setattr(answer, name, storable(value))
+    unknown = [key for key in answer.extra if key not in EXTRA_KEYS]
+    answer.extra = {
+        key: value for key, value in answer.extra.items() if key in EXTRA_KEYS and value is not None
+    }
+    for key, value in answer.extra.items():
+        if not EXTRA_KEYS[key](value):
+            raise InputError(
+                f'"{key}" of the annotation by "{answer.annotator}" is not as an export writes it.'
+            )
+    return [f"These keys of an annotation were not stored: {', '.join(unknown)[:200]}."] if unknown else []
 
 
-def check_pairs(sentences: list[Sentence]) -> None:
-    kinds = Counter(sentence.section == CONCLUSION for sentence in sentences)
-    if (pairs := kinds[True] * kinds[False]) > limits.SENTENCE_PAIRS:
+def check_pairs(pairs: int) -> None:
+    if pairs > limits.SENTENCE_PAIRS:
         raise InputError(
             f"The report has {pairs:,} pairs of a finding and a conclusion; the limit is "
             f"{limits.SENTENCE_PAIRS:,}. If it is several reports, part them."
         )
 
 
-def check_links(links: list[Any], sentences: list[Sentence], annotator: str) -> None:
-    for finding, conclusion in links:
+def check_links(answer: Answer, sentences: list[Sentence]) -> None:
+    earlier = [answer.extra.get(key, {}).get("links", ()) for key in ("independent", "suggested")]
+    for finding, conclusion in chain(answer.links or (), *earlier):
         if not (0 <= finding < len(sentences) and 0 <= conclusion < len(sentences)):
             fault = f"names a sentence that is not there (there are {len(sentences)}, counted from 0)"
         elif sentences[finding].section == CONCLUSION or sentences[conclusion].section != CONCLUSION:
             fault = "does not lead from a finding to a conclusion"
         else:
             continue
-        raise InputError(f'The link [{finding}, {conclusion}] by "{annotator}" {fault}.')
+        raise InputError(f'The link [{finding}, {conclusion}] by "{answer.annotator}" {fault}.')

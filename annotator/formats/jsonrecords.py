@@ -16,8 +16,16 @@ from annotator.formats.tabular import Layout, as_text, no_text_column
 from classifier.document import Section, Sentence
 from classifier.errors import InputError
 
-_STRUCTURE = ("metadata", "sentences", "sections", "annotations", "suggestions", "patient_hash")
-_ANSWER_KEYS = {field.name for field in fields(Answer)} - {"extra"}
+_STRUCTURE = (
+    "metadata",
+    "sentences",
+    "sections",
+    "annotations",
+    "suggestions",
+    "patient_hash",
+    "code_scheme",
+)
+_ANSWER_KEYS = {field.name for field in fields(Answer)} - {"extra", "repaired"}
 _MOST_LAYOUTS = 200
 
 
@@ -150,6 +158,7 @@ def _whole(value: Any, what: str) -> int:
 def _read_structure(value: dict[str, Any], record: Record) -> None:
     record.metadata |= _typed(value, "metadata", dict, "an object") or {}
     record.patient_hash = _typed(value, "patient_hash", str, "text") or ""
+    record.plain_codes = value.get("code_scheme") == "plain"
     if (sentences := _objects(value, "sentences")) is not None:
         record.sentences = [
             Sentence(
@@ -214,7 +223,11 @@ def record_json(record: Record, suggestions: dict[str, Any] | None = None) -> di
         "sections": [section._asdict() for section in record.sections or ()],
         "annotations": [_answer_json(answer) for answer in record.annotations],
     }
-    optional = {"patient_hash": record.patient_hash, "suggestions": suggestions}
+    optional = {
+        "patient_hash": record.patient_hash,
+        "code_scheme": "plain" if record.plain_codes else "",
+        "suggestions": suggestions,
+    }
     return value | {key: inner for key, inner in optional.items() if inner}
 
 

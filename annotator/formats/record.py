@@ -25,7 +25,8 @@ class Answer:
     code_as_typed: str = ""
     other_codes: list[str] = field(default_factory=list)
     extra: dict[str, Any] = field(default_factory=dict)
-    """Further keys of the annotation, as JSON values."""
+    """Further keys of the annotation, which `checks.EXTRA_KEYS` lists."""
+    repaired: bool = False
 
     @property
     def task(self) -> str:
@@ -60,6 +61,8 @@ class Record:
     """The patient's number. Only a keyed hash of it may be stored."""
     patient_hash: str = ""
     """Such a hash, from an earlier export."""
+    plain_codes: bool = False
+    """Whether an export says that its codes are of a one-axis scheme, not ACR."""
     where: str = ""
     """The place in the file, for messages: `reports.csv, row 41`."""
     id_is_made_up: bool = False

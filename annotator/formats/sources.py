@@ -59,6 +59,16 @@ def pasted_source(text: str) -> Source:
     return bytes_source(f"pasted-{hashlib.sha256(data).hexdigest()[:10]}.txt", data)
 
 
+def piped_source(stream: IO[bytes]) -> Source:
+    """Standard input has no name, so it is named by what it holds."""
+    copy = tempfile.TemporaryFile()  # noqa: SIM115 - closed by whoever opens the source.
+    digest = hashlib.sha256()
+    while block := stream.read(limits.MB):
+        digest.update(block)
+        copy.write(block)
+    return Source(f"piped-{digest.hexdigest()[:10]}", copy.tell(), lambda: copy)
+
+
 def path_sources(paths: Sequence[Path]) -> list[Source]:
     sources = []
     for path in paths:

@@ -1,8 +1,80 @@
+import datetime
+
 from django.db import models
+from django.utils import timezone
 
 
 class Import(models.Model):
-    """One run of an import."""
+    """One run of an import. Its counts are written with each batch, so they are true at any moment."""
+
+    class State(models.TextChoices):
+        PREVIEW = "preview"
+        RUNNING = "running"
+        DONE = "done"
+        UNDOING = "undoing"
+        UNDONE = "undone"
 
     study = models.ForeignKey("Study", models.CASCADE, related_name="imports")
+    name = models.CharField(max_length=200, blank=True)
+    actor = models.ForeignKey("Member", models.SET_NULL, null=True, related_name="+")
+    job = models.ForeignKey("Job", models.SET_NULL, null=True, related_name="+")
+    state = models.CharField(max_length=7, choices=State, default=State.PREVIEW)
+    # The fields of formats.options.Options.
+    options = models.JSONField(default=dict)
+    # Who is credited with a table's codes.
+    annotator = models.CharField(max_length=150, default="imported")
+    # Records that brought something new. `extended` of them only added answers to a report.
+    imported = models.PositiveIntegerField(default=0)
+    extended = models.PositiveIntegerField(default=0)
+    unchanged = models.PositiveIntegerField(default=0)
+    rejected = models.PositiveIntegerField(default=0)
+    warned = models.PositiveIntegerField(default=0)
+    unreadable = models.PositiveIntegerField(default=0)
+    unlinkable = models.PositiveIntegerField(default=0)
+    coded = models.PositiveIntegerField(default=0)
+    repaired = models.PositiveIntegerField(default=0)
+    # How many of the readers' items have been dealt with; a job that is taken up again goes on from there.
+    position = models.PositiveIntegerField(default=0)
     created_at = models.DateTimeField(auto_now_add=True)
+    touched_at = models.DateTimeField(default=timezone.now)
+
+    @property
+    def added(self) -> int:
+        return self.imported - self.extended
+
+    @property
+    def busy(self) -> bool:
+        """A command that was killed leaves no word, so its import counts as stopped once it is silent."""
+        if self.state not in (self.State.RUNNING, self.State.UNDOING):
+            return False
+        if self.job:
+            return self.job.active
+        return timezone.now() - self.touched_at < datetime.timedelta(minutes=2)
+
+
+class ImportProblem(models.Model):
+    """A rejected row or a warning."""
+
+    batch = models.ForeignKey(Import, models.CASCADE, related_name="problems")
+    rejected = models.BooleanField()
+    where = models.TextField()
+    reason = models.TextField()
+
+
+class Upload(models.Model):
+    """A file that waits to be imported. It may identify patients, so it is removed as soon as it can be."""
+
+    batch = models.ForeignKey(Import, models.CASCADE, related_name="uploads")
+    name = models.CharField(max_length=255)
+    size = models.BigIntegerField()
+
+
+class UploadChunk(models.Model):
+    BYTES = 1024 * 1024
+
+    upload = models.ForeignKey(Upload, models.CASCADE, related_name="chunks", db_index=False)
+    position = models.PositiveIntegerField()
+    data = models.BinaryField()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["upload", "position"], name="one_chunk_per_position")]

@@ -1,0 +1,292 @@
+"""Storing records in a study: in short batches, each planned outside its transaction."""
+
+import time
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import AbstractContextManager
+from itertools import islice
+from typing import Any
+
+from django.db import IntegrityError, transaction
+from django.db.models import F
+from django.utils import timezone
+
+from annotator.actions.bulk import Rows
+from annotator.actions.history import record_event
+from annotator.actions.import_plan import Entry, Plan
+from annotator.actions.people import annotator_named
+from annotator.actions.queues import recount
+from annotator.actions.references import Vote, decide_dispute, decide_reference, refresh_references
+from annotator.actions.studies import grow_scheme, store_scheme
+from annotator.formats import checks
+from annotator.formats.record import Answer, Item, Notice, Problem, Record, Rejected, Unreadable
+from annotator.models import (
+    Annotation,
+    Assignment,
+    Dispute,
+    Member,
+    Reference,
+    Report,
+    Sample,
+    SampleReport,
+    State,
+    StoredScheme,
+    Study,
+    Task,
+)
+from annotator.models.imports import Import, ImportProblem
+from annotator.queries.schemes import scheme_of
+from classifier.codes.scheme import CODE, Scheme
+
+BATCH_ITEMS = 500
+BATCH_CHARACTERS = 2_000_000
+# An imported answer counts as changed once, which tells it from a report that was only opened.
+IMPORTED_VERSION = 1
+# Planning the next batch leaves readers' saves their turn; this is for when there is little to plan.
+LEAST_GAP = 0.02
+
+Writing = Callable[[], AbstractContextManager[Any]]
+
+
+def store_records(
+    *,
+    study: Study,
+    records: Iterable[Item],
+    name: str = "records",
+    annotator: str = Member.LEGACY_NAME,
+    actor: Member | None = None,
+) -> Import:
+    """Import records, and the readers' rejections and warnings among them. The result holds the counts."""
+    checks.check_name(annotator)
+    batch = Import.objects.create(
+        study=study, name=name[:200], annotator=annotator, actor=actor, state=Import.State.RUNNING
+    )
+    continue_import(batch=batch, records=records)
+    return batch
+
+
+def continue_import(
+    *,
+    batch: Import,
+    records: Iterable[Item],
+    writing: Writing = transaction.atomic,
+    after_batch: Callable[[], None] = lambda: None,
+) -> None:
+    """Store the records from `batch.position` on."""
+    study, written = batch.study, 0.0
+    for items in _batches(islice(_named(records, batch), batch.position, None)):
+        study.refresh_from_db(fields=["scheme_revision"])
+        _adopt_plain_codes(study, items)
+        for last_try in (False, True):
+            changes = _Changes(batch, Plan(study, items, batch.annotator))
+            time.sleep(max(0, written + LEAST_GAP - time.monotonic()))
+            try:
+                with writing():
+                    changes.write(len(items))
+                break
+            except IntegrityError:
+                # Another import or a reader got in between the plan and the writing.
+                if last_try:
+                    raise
+        written = time.monotonic()
+        after_batch()
+    with writing():
+        _finish(batch)
+    study.refresh_from_db(fields=["report_count"])
+
+
+def _named(records: Iterable[Item], batch: Import) -> Iterator[Item]:
+    for number, item in enumerate(records, 1):
+        if isinstance(item, Record):
+            item.where = item.where or f"record {number}"
+            item.id = item.id.strip() or f"import-{batch.pk}:{number}"
+        yield item
+
+
+def _batches(items: Iterable[Item]) -> Iterator[list[Item]]:
+    batch: list[Item] = []
+    size = 0
+    for item in items:
+        batch.append(item)
+        size += len(item.text) if isinstance(item, Record) else 0
+        if len(batch) == BATCH_ITEMS or size > BATCH_CHARACTERS:
+            yield batch
+            batch, size = [], 0
+    if batch:
+        yield batch
+
+
+def _adopt_plain_codes(study: Study, items: Sequence[Item]) -> None:
+    """An export of ICD codes must not be "repaired" into ACR codes by a study that has chosen no scheme."""
+    wanted = any(isinstance(item, Record) and item.plain_codes for item in items)
+    chosen = StoredScheme.objects.filter(study=study), study.annotations.filter(task=Task.CODES)
+    if wanted and not any(rows.exists() for rows in chosen):
+        store_scheme(study=study, scheme=Scheme({CODE: {}}, official=False))
+
+
+def _finish(batch: Import) -> None:
+    batch.refresh_from_db(
+        fields=[f.name for f in Import._meta.fields if not f.is_relation and f.name != "id"]
+    )
+    if batch.repaired:
+        reason = f"{batch.repaired:,} of {batch.coded:,} codes needed repair, and are kept as typed too."
+        if 2 * batch.repaired > batch.coded and scheme_of(batch.study).is_acr:
+            reason += (
+                " That is most of them. If they are not ACR codes (ICD's 786.2 looks like a short one),"
+                " undo the import and give the study their scheme first (--scheme)."
+            )
+        ImportProblem.objects.create(batch=batch, rejected=False, where=batch.name, reason=reason)
+        batch.warned += 1
+    batch.state, batch.touched_at = Import.State.DONE, timezone.now()
+    batch.save(update_fields=["state", "warned", "touched_at"])
+    counts = {"imported": batch.imported, "unchanged": batch.unchanged, "rejected": batch.rejected}
+    record_event(study=batch.study, actor=batch.actor, verb="imported reports", report=None, **counts)
+
+
+class _Changes:
+    """A plan as rows. Whatever needs no new key is made ready before the transaction."""
+
+    def __init__(self, batch: Import, plan: Plan) -> None:
+        self.batch, self.study, self.plan = batch, batch.study, plan
+        owner = {"study_id": self.study.pk, "batch_id": batch.pk}
+        self.new = [entry for entry in plan.entries.values() if not entry.pk]
+        self.old = [entry for entry in plan.entries.values() if entry.pk and entry.added]
+        self.answers = [(entry, answer) for entry in plan.entries.values() for answer in entry.added]
+        self.reports, self.annotations = Rows(Report), Rows(Annotation)
+        for entry in self.new:
+            self.reports.add(owner | entry.fields)
+        for entry, answer in self.answers:
+            self.annotations.add(owner | _annotation(answer, entry))
+        designated = self.study.designated
+        self.decided: dict[type, tuple[Rows, list[Entry]]] = {
+            model: (Rows(model), []) for model in (Reference, Dispute)
+        }
+        for entry in self.new:
+            self._decide(entry, designated)
+
+    def _decide(self, entry: Entry, designated: Member | None) -> None:
+        votes = defaultdict(list)
+        for answer in entry.added:
+            if answer.state == State.SUBMITTED and not answer.extra.get("practice"):
+                # Annotators may have no key yet, and only the designated one's matters.
+                key = designated.pk if designated and designated.name == answer.annotator else 0
+                value = answer.code if answer.links is None else answer.links
+                votes[answer.task].append(
+                    Vote(key, answer.annotator, answer.origin, answer.adjudicated, answer.assisted, value)
+                )
+        for task, cast in votes.items():
+            for decide in (decide_reference, decide_dispute):
+                if found := decide(study=self.study, report_id=0, task=task, votes=cast):
+                    rows, entries = self.decided[type(found)]
+                    rows.add(
+                        {name: value for name, value in vars(found).items() if name not in ("_state", "id")}
+                    )
+                    entries.append(entry)
+
+    def write(self, items: int) -> None:
+        self.reports.insert()
+        stored = self.study.reports.filter(identifier__in=[entry.fields["identifier"] for entry in self.new])
+        for identifier, pk in stored.values_list("identifier", "pk"):
+            self.plan.entries[identifier].pk = pk
+        if self.answers:
+            self._write_answers()
+        Study.objects.filter(pk=self.study.pk).update(report_count=F("report_count") + len(self.new))
+        self._write_counts(self.plan.problems, items)
+
+    def _write_answers(self) -> None:
+        members = {
+            name: annotator_named(study=self.study, name=name, origin=self.plan.origins[name]).pk
+            for name in dict.fromkeys(answer.annotator for _, answer in self.answers)
+        }
+        samples = self._write_samples()
+        self.annotations.fill("report_id", [entry.pk for entry, _ in self.answers])
+        self.annotations.fill("annotator_id", [members[answer.annotator] for _, answer in self.answers])
+        self.annotations.fill("sample_id", [samples.get((a.task, a.sample)) for _, a in self.answers])
+        self.annotations.insert()
+        for rows, entries in self.decided.values():
+            rows.fill("report_id", [entry.pk for entry in entries])
+            rows.insert()
+        for task in Task.values:
+            if ids := [entry.pk for entry in self.old if any(a.task == task for a in entry.added)]:
+                follow_answers(study=self.study, task=task, report_ids=ids)
+        grow_scheme(study=self.study, codes=[answer.code for _, answer in self.answers if answer.code])
+
+    def _write_samples(self) -> dict[tuple[str, str], int]:
+        """A sample that comes with answers is over, so it is stored closed."""
+        named = defaultdict(list)
+        for entry, answer in self.answers:
+            if answer.sample:
+                named[answer.task, answer.sample].append((entry.pk, answer))
+        samples = {}
+        for (task, name), answers in named.items():
+            extra = answers[0][1].extra
+            sample, _ = self.study.samples.get_or_create(
+                task=task,
+                name=name,
+                defaults={
+                    "closed_at": timezone.now(),
+                    "drawn": "Imported with its answers",
+                    "blind": bool(extra.get("blind")),
+                    "held_out": bool(extra.get("held_out")),
+                    "purpose": Sample.Purpose.PRACTICE if extra.get("practice") else Sample.Purpose.STUDY,
+                },
+            )
+            entries = [SampleReport(sample=sample, report_id=pk) for pk in {pk for pk, _ in answers}]
+            SampleReport.objects.bulk_create(entries, ignore_conflicts=True)
+            Sample.objects.filter(pk=sample.pk).update(size=sample.entries.count())
+            if sample.closed_at:
+                readers = {answer.annotator for _, answer in answers if not answer.adjudicated}
+                sample.readers.add(*self.study.members.filter(name__in=readers))
+            samples[task, name] = sample.pk
+        return samples
+
+    def _write_counts(self, problems: Sequence[Problem], items: int) -> None:
+        rows = Rows(ImportProblem)
+        for problem in problems:
+            rejected = isinstance(problem, Rejected)
+            rows.add({"batch_id": self.batch.pk, "rejected": rejected, **checks.storable(problem.as_json())})
+        rows.insert()
+        kinds = {"rejected": Rejected, "warned": Notice, "unreadable": Unreadable}
+        counts = {name: sum(isinstance(p, kind) for p in problems) for name, kind in kinds.items()}
+        counts |= {**self.plan.counts, "position": items}
+        Import.objects.filter(pk=self.batch.pk).update(
+            touched_at=timezone.now(), **{name: F(name) + count for name, count in counts.items()}
+        )
+
+
+def _annotation(answer: Answer, entry: Entry) -> dict[str, Any]:
+    given = {"code": answer.code or ""} if answer.links is None else {"links": answer.links}
+    optional = {
+        "adjudicated": answer.adjudicated,
+        "assisted": answer.assisted,
+        "seconds": answer.seconds,
+        "note": answer.note,
+        "code_as_typed": answer.code_as_typed[:255],
+        "other_codes": answer.other_codes,
+        **{key: value for key, value in answer.extra.items() if key not in ("blind", "held_out")},
+    }
+    return {
+        "task": answer.task,
+        "state": answer.state,
+        "revision": entry.fields["revision"],
+        "version": IMPORTED_VERSION,
+        **given,
+        **{name: value for name, value in optional.items() if value},
+    }
+
+
+def follow_answers(*, study: Study, task: str, report_ids: Sequence[int]) -> None:
+    """Bring queues and references into step after answers were added or removed in bulk."""
+    answers = Annotation.objects.filter(report_id__in=report_ids, task=task, adjudicated=False)
+    states = {
+        (report, who): state for report, who, state in answers.values_list("report", "annotator", "state")
+    }
+    changed = []
+    for assignment in Assignment.objects.filter(report_id__in=report_ids, task=task):
+        state = states.get((assignment.report_id, assignment.annotator_id), "")
+        if state != assignment.state:
+            assignment.state, assignment.finished = state, state in (State.SUBMITTED, State.SKIPPED)
+            changed.append(assignment)
+    Assignment.objects.bulk_update(changed, ["state", "finished"])
+    recount(annotator_ids=[assignment.annotator_id for assignment in changed], task=task)
+    refresh_references(study=study, task=task, report_ids=report_ids)

@@ -1,0 +1,129 @@
+import sys
+from argparse import ArgumentParser
+from collections.abc import Iterator
+from itertools import chain
+from pathlib import Path
+from typing import Any
+
+from django.core.management.base import CommandError
+
+from annotator.actions.imports import store_records
+from annotator.actions.schemes import replace_scheme
+from annotator.actions.studies import create_study
+from annotator.formats import checks
+from annotator.formats.options import DATE_ORDERS, REPEATS, ROLES, Options, Reading
+from annotator.formats.record import Item, Notice, Unreadable
+from annotator.formats.scheme_file import read_scheme
+from annotator.formats.sniffing import ACCEPTED
+from annotator.formats.sources import Source, path_sources, piped_source, read_sources
+from annotator.management.base import RadloomCommand, progress_bar
+from annotator.models import Member, Study
+from annotator.models.imports import Import
+from classifier.errors import InputError
+from classifier.progress import Progress
+from classifier.text import LANGUAGES
+
+SHOWN = 20
+
+
+class Command(RadloomCommand):
+    help = f"Import reports from files or folders: {ACCEPTED}. The study is created if it is missing."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        add = parser.add_argument
+        add("study", help="the study's short name")
+        add("paths", nargs="+", metavar="PATH", help="files or folders; - reads standard input")
+        add("--language", default="", metavar="xx", help=f"{', '.join(LANGUAGES)}; detected if not given")
+        add("--scheme", type=Path, metavar="FILE", help="the study's code scheme, as CSV or xlsx")
+        add("--annotator", default=Member.LEGACY_NAME, metavar="NAME", help="who gave a code column's codes")
+        add("--column", action="append", default=[], metavar="NAME=ROLE", help=f"roles: {', '.join(ROLES)}")
+        add("--encoding", default="", help="such as utf-8 or cp1252; detected if not given")
+        add("--date-order", default="", choices=DATE_ORDERS, help="for dates such as 01/02/2024")
+        add("--repeats", default="", choices=REPEATS, help="for several rows with one identifier")
+        add("--drop-identifying", action="store_true", help="drop columns such as name and birth date")
+        add("--mask-text", action="store_true", help="mask what looks identifying in the text")
+
+    def handle(self, *args: Any, **options: Any) -> None:
+        self.unreadable: list[Unreadable] = []
+        super().handle(*args, **options)
+        if self.unreadable:
+            more = len(self.unreadable) - 1
+            raise CommandError(
+                f"{self.unreadable[0]}" + (f" ({more} more could not be read.)" if more else "")
+            )
+
+    def run(self, **options: Any) -> Any:
+        reading = Reading(_options(options))
+        checks.check_name(options["annotator"])
+        sources = [source for path in options["paths"] for source in _sources(path)]
+        scheme, remarks = None, []
+        if options["scheme"]:
+            with options["scheme"].open("rb") as file:
+                scheme, warnings = read_scheme(file, options["scheme"].name)
+            remarks = [Notice(options["scheme"].name, warning) for warning in warnings]
+        study = Study.objects.filter(slug=options["study"]).first() or create_study(slug=options["study"])
+        if scheme:
+            replace_scheme(study=study, scheme=scheme)
+        reading.key = study.key
+        with progress_bar("Importing") as watch:
+            batch = store_records(
+                study=study,
+                records=chain(remarks, self._watched(sources, reading, watch)),
+                name=", ".join(Path(path).name or path for path in checks.storable(options["paths"])),
+                annotator=options["annotator"].strip() or Member.LEGACY_NAME,
+            )
+        return self._result(batch, everything=options["json"])
+
+    def _watched(self, sources: list[Source], reading: Reading, watch: Progress) -> Iterator[Item]:
+        for number, item in enumerate(read_sources(sources, reading)):
+            if isinstance(item, Unreadable):
+                self.unreadable.append(item)
+            if number % 500 == 0:
+                watch(int(100 * reading.share), 100)
+            yield item
+
+    def _result(self, batch: Import, *, everything: bool) -> dict[str, Any]:
+        counts = ("imported", "extended", "unchanged", "unlinkable")
+        result: dict[str, Any] = {name: getattr(batch, name) for name in counts}
+        problems = batch.problems.order_by("pk").values("where", "reason")
+        failures = [problem.as_json() for problem in self.unreadable[:1]]
+        for name, count in {"rejected": batch.rejected, "warnings": batch.warned}.items():
+            rows = problems.filter(rejected=name == "rejected")
+            result[name] = list(rows) if everything else count
+            for row in rows[:SHOWN]:
+                if row not in failures:
+                    self._tell(
+                        f"{'Warning' if name == 'warnings' else 'Rejected'}: {row['where']}: {row['reason']}"
+                    )
+            if count > SHOWN:
+                self._tell(f"… and {count - SHOWN:,} more. --json and the study's Import page list them all.")
+        return result
+
+    def _tell(self, line: str) -> None:
+        # A file's cells must not be able to steer the terminal.
+        self.stderr.write("".join(c if c.isprintable() else " " for c in line), style_func=str)
+
+    def describe(self, result: Any) -> str:
+        text = "{imported:,} imported, {unchanged:,} unchanged, {rejected:,} rejected, {warnings:,} warnings."
+        if result["extended"]:
+            text += " {extended:,} of those imported only added answers to a report that was there."
+        if result["unlinkable"]:
+            text += " {unlinkable:,} have no findings or no conclusion: they can be coded but not linked."
+        return text.format(**result)
+
+
+def _options(options: dict[str, Any]) -> Options:
+    columns = {}
+    for choice in options["column"]:
+        name, _, role = choice.rpartition("=")
+        if not name or not role:
+            raise InputError(
+                f'--column takes a column\'s name and its role, as in Referto=text, not "{choice}".'
+            )
+        columns[name] = role
+    names = ("encoding", "date_order", "language", "repeats", "drop_identifying", "mask_text")
+    return Options(columns, **{name: options[name] for name in names})
+
+
+def _sources(path: str) -> list[Source]:
+    return [piped_source(sys.stdin.buffer)] if path == "-" else path_sources([Path(path)])
