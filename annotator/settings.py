@@ -121,6 +121,23 @@ AXES_SENSITIVE_PARAMETERS = ["username", "ip_address", "next"]
 AXES_DISABLE_ACCESS_LOG = True
 AXES_ENABLE_ADMIN = False
 
+OIDC_ISSUER = environment.text("RADLOOM_OIDC_ISSUER")
+PASSWORD_LOGIN = not (OIDC_ISSUER and environment.switch("RADLOOM_OIDC_ONLY"))
+if OIDC_ISSUER:
+    environment.need_extra("sso", "mozilla_django_oidc", "RADLOOM_OIDC_ISSUER")
+    OIDC_RP_CLIENT_ID = environment.required("RADLOOM_OIDC_CLIENT_ID", "RADLOOM_OIDC_ISSUER")
+    OIDC_RP_CLIENT_SECRET = environment.required("RADLOOM_OIDC_CLIENT_SECRET", "RADLOOM_OIDC_ISSUER")
+    OIDC_NAME_CLAIM = environment.text("RADLOOM_OIDC_CLAIM", "preferred_username")
+    OIDC_RP_SIGN_ALGO = environment.text("RADLOOM_OIDC_ALGORITHM", "RS256")
+    OIDC_RP_SCOPES = "openid profile email"
+    OIDC_USE_PKCE = True
+    OIDC_TIMEOUT = 10
+    OIDC_AUTHENTICATION_CALLBACK_URL = "sso-callback"
+    AXES_WHITELIST_CALLABLE = "annotator.views.accounts.is_single_sign_on"
+    AUTHENTICATION_BACKENDS.append("annotator.hosting.sso.Backend")
+if not PASSWORD_LOGIN:
+    AUTHENTICATION_BACKENDS.remove("django.contrib.auth.backends.ModelBackend")
+
 # Activity is written to the session this often at most, in seconds, and a session ends when it goes unwritten.
 ACTIVITY_INTERVAL = 60
 SESSION_COOKIE_AGE = 60 * environment.number("RADLOOM_IDLE_MINUTES", 60) + ACTIVITY_INTERVAL

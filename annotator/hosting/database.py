@@ -2,6 +2,7 @@
 
 import logging
 import sqlite3
+import time
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
@@ -21,6 +22,7 @@ logger = logging.getLogger(__name__)
 
 # Any number that nothing else in the database takes as an advisory lock.
 UPGRADE_LOCK = 0x7261646C
+CHECKPOINT_TRIES = 3
 
 
 @contextmanager
@@ -85,3 +87,24 @@ def prepare_database() -> None:
                 _back_up_before_upgrade()
             call_command("migrate", verbosity=0, interactive=False, skip_checks=True)
         textindex.install(connection)
+
+
+def scrub() -> None:
+    """Rewrite what deleted rows leave behind in the database's files. No transaction may be open."""
+    with connection.cursor() as cursor:
+        if connection.vendor != "sqlite":
+            for table in connection.introspection.table_names():
+                if table.startswith("annotator_"):
+                    cursor.execute(f"VACUUM (FULL, ANALYZE) {connection.ops.quote_name(table)}")
+            return
+        # The index notes a deletion beside the words, and drops both only when it merges its parts.
+        cursor.execute(f"INSERT INTO {textindex.TABLE}({textindex.TABLE}) VALUES ('optimize')")
+        cursor.execute("VACUUM")
+        for _ in range(CHECKPOINT_TRIES):
+            cursor.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+            if not cursor.fetchone()[0]:
+                return
+            time.sleep(1)
+    raise InputError(
+        "A long export or backup kept the database's log from being cleared. Resume this job later."
+    )

@@ -31,6 +31,19 @@ def text(name: str, default: str = "") -> str:
     return os.environ.get(name, "").strip() or default
 
 
+def required(name: str, because_of: str) -> str:
+    if not (value := text(name)):
+        raise InputError(f"{because_of} is set, so {name} must be set too.")
+    return value
+
+
+def switch(name: str) -> bool:
+    value = text(name, "no")
+    if value.lower() not in ("yes", "true", "1", "no", "false", "0"):
+        raise InputError(f'{name} is "{value}". Set it to yes or no.')
+    return value.lower() in ("yes", "true", "1")
+
+
 def number(name: str, default: int) -> int:
     if not (value := text(name)):
         return default

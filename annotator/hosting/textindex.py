@@ -63,3 +63,10 @@ def _install_postgresql(database: BaseDatabaseWrapper) -> None:
 def install(database: BaseDatabaseWrapper) -> None:
     if "annotator_report" in database.introspection.table_names():
         (_install_sqlite if database.vendor == "sqlite" else _install_postgresql)(database)
+
+
+def remove_from_sqlite(database: BaseDatabaseWrapper) -> None:
+    with database.cursor() as cursor:
+        for name in TRIGGERS:
+            cursor.execute(f"DROP TRIGGER IF EXISTS {name}")
+        cursor.execute(f"DROP TABLE IF EXISTS {TABLE}")

@@ -11,7 +11,7 @@ from django.contrib.auth.decorators import login_not_required
 from django.contrib.auth.forms import AuthenticationForm, PasswordChangeForm, SetPasswordForm
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
-from django.urls import path
+from django.urls import include, path
 from django.views.decorators.http import require_http_methods, require_POST
 
 from annotator.actions import people
@@ -44,6 +44,11 @@ def attempted_name(request: HttpRequest, credentials: dict[str, Any] | None) -> 
     return name.replace("\0", "").strip().lower()[:150]
 
 
+def is_single_sign_on(request: HttpRequest, credentials: dict[str, Any] | None) -> bool:
+    """The provider does its own throttling. Counted here, these attempts would all share an empty name."""
+    return request.resolver_match is not None and request.resolver_match.url_name == "sso-callback"
+
+
 def locked_out(request: HttpRequest, *details: Any) -> HttpResponse:
     minutes = int(settings.AXES_COOLOFF_TIME.total_seconds() / 60)
     reason = (
@@ -53,7 +58,11 @@ def locked_out(request: HttpRequest, *details: Any) -> HttpResponse:
     return render(request, "error.html", {"title": "Please wait", "reason": reason}, status=429)
 
 
-sign_in = auth.LoginView.as_view(template_name="accounts/login.html", authentication_form=LoginForm)
+sign_in = auth.LoginView.as_view(
+    template_name="accounts/login.html",
+    authentication_form=LoginForm,
+    extra_context={"single_sign_on": bool(settings.OIDC_ISSUER), "passwords": settings.PASSWORD_LOGIN},
+)
 
 
 class WelcomeForm(SetPasswordForm):  # type: ignore[type-arg]
@@ -119,3 +128,5 @@ urlpatterns = [
     path("account/", account, name="account"),
     path("account/theme/", theme, name="theme"),
 ]
+if settings.OIDC_ISSUER:
+    urlpatterns.append(path("", include("annotator.views.sso")))  # type: ignore[arg-type]

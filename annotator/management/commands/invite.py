@@ -36,6 +36,8 @@ class Command(RadloomCommand):
             raise InputError(
                 f'There is no login "{name}". A lead adds people to a study; --administrator makes a new one.'
             )
+        # Its next single sign-on then ties the login to that account.
+        people.set_preference(user=user, name="sso", value=None)
         origin = settings.PUBLIC_URL.origin if settings.PUBLIC_URL else "http://127.0.0.1:8000"
         return {"name": user.username, "link": origin + reverse("welcome", args=[people.invite(user=user)])}
 

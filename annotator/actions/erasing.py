@@ -1,0 +1,131 @@
+"""Erasing a report or a study for good. `hosting.database.scrub` then clears what the rows left on disk."""
+
+import time
+from collections.abc import Callable
+
+from django.db import transaction
+from django.db.models import F
+
+from annotator.actions import versions
+from annotator.actions.history import log_access, record_event
+from annotator.actions.queues import recount
+from annotator.actions.references import batches
+from annotator.actions.suggestions import PAUSE
+from annotator.models import Access, Job, Member, ModelFile, ModelVersion, Report, Sample, Study, Task
+from annotator.models.imports import Import, Upload
+from annotator.models.trends import Trends
+from annotator.queries.learning import model_bytes
+from classifier import modelfile
+from classifier.errors import InputError
+from classifier.progress import Progress, silent
+
+AFTER_REPORT = "erasing.after_report"
+WHOLE_STUDY = "erasing.whole_study"
+
+
+def _drop_uploads(study: Study) -> None:
+    study.imports.filter(state=Import.State.PREVIEW).delete()
+    if Upload.objects.filter(batch__study=study).exists():
+        raise InputError(
+            "An unfinished import still holds its files, and this report may be in them. "
+            "Finish or undo that import first. Nothing was erased."
+        )
+
+
+def _drop_results(study: Study) -> None:
+    """Stored results may quote the report, and a job that has read it starts again without it."""
+    study.analyses.filter(frozen=False).delete()
+    Trends.objects.filter(study=study).delete()
+    running = study.jobs.filter(state=Job.State.RUNNING).exclude(kind=AFTER_REPORT)
+    running.update(state=Job.State.QUEUED, tries=0)
+    for job in study.jobs.filter(state=Job.State.DONE):
+        counts = {name: value for name, value in job.result.items() if isinstance(value, int | float)}
+        if counts != job.result or job.checkpoint:
+            Job.objects.filter(pk=job.pk).update(result=counts, checkpoint={})
+
+
+@transaction.atomic
+def erase_report(*, report: Report, actor: Member, with_models: bool = True) -> Job:
+    """Delete the report with its answers, history and suggestions, and queue the job that finishes the work."""
+    study = actor.study
+    # Locked, so that a second click waits and then finds nothing to count twice.
+    if not list(Report.objects.filter(pk=report.pk).select_for_update().values_list("pk")):
+        raise InputError("That report has already been erased.")
+    _drop_uploads(study)
+    _drop_results(study)
+    readers = list(report.assignments.values_list("annotator_id", flat=True))
+    Sample.objects.filter(pk__in=report.sample_entries.values("sample")).update(size=F("size") - 1)
+    Study.objects.filter(pk=study.pk).update(report_count=F("report_count") - 1)
+    log_access(member=actor, action="erased", reports=[report])
+    record_event(study=study, actor=actor, verb="erased a report", label=report.label)
+    Report.objects.filter(pk=report.pk).delete()
+    for task in Task.values:
+        recount(annotator_ids=readers, task=task)
+    arguments = {"digest": report.digest} if with_models else {}
+    title = "Clearing the traces of an erased report"
+    return Job.objects.create(study=study, kind=AFTER_REPORT, title=title, arguments=arguments, actor=actor)
+
+
+@transaction.atomic
+def _drop_model(version: ModelVersion) -> None:
+    if version.in_use:
+        versions.use_version(version=version.study.versions.get(task=version.task, number=0))
+    version.pinned_by.update(pinned=None)
+    version.pieces.all().delete()
+    version.checksum, version.in_use = "", False
+    version.remark = "Its file was dropped, because it learned from a report that has been erased."
+    version.save(update_fields=["checksum", "in_use", "remark"])
+
+
+def drop_models_of(*, study: Study, digest: str, progress: Progress = silent) -> list[ModelVersion]:
+    """Drop the files of the study's models that learned from a text, and return those that were in use.
+
+    A model holds single words of its training reports, among which may be a name.
+    """
+    stored = list(study.versions.exclude(checksum=""))
+    were_in_use = []
+    for done, version in enumerate(stored):
+        progress(done, len(stored))
+        # One that is not ready was being written by a job that has been told to start again.
+        if not version.ready or digest in modelfile.training_texts(model_bytes(version)):
+            version.refresh_from_db()
+            if version.in_use:
+                were_in_use.append(version)
+            _drop_model(version)
+    return were_in_use
+
+
+@transaction.atomic
+def begin_erasing_study(*, actor: Member) -> Job:
+    """Shut everyone else out and stop the study's jobs. The returned job does the rest."""
+    study = actor.study
+    if job := study.jobs.filter(kind=WHOLE_STUDY, state__in=Job.ACTIVE).first():
+        return job
+    study.members.exclude(pk=actor.pk).update(retired=True)
+    study.jobs.filter(state__in=Job.ACTIVE).update(state=Job.State.CANCELLED)
+    Study.objects.filter(pk=study.pk).update(retrain=False)
+    log_access(member=actor, action="erased", detail=f"The whole study: {study.report_count:,} reports")
+    return Job.objects.create(study=study, kind=WHOLE_STUDY, title="Erasing the study", actor=actor)
+
+
+def empty_study(*, study: Study, progress: Progress = silent, commit: Callable = transaction.atomic) -> None:
+    """Delete all that can hold report text, in steps short enough for other studies' saves to get through."""
+    ids = list(study.reports.values_list("pk", flat=True))
+    for number, batch in enumerate(batches(ids)):
+        progress(number * len(batch), len(ids))
+        with commit():
+            Report.objects.filter(pk__in=batch).only("pk").delete()
+            Study.objects.filter(pk=study.pk).update(report_count=F("report_count") - len(batch))
+        time.sleep(PAUSE)
+    with commit():
+        ModelFile.objects.filter(version__study=study).delete()
+        study.imports.all().delete()
+        study.analyses.all().delete()
+        study.jobs.exclude(kind=WHOLE_STUDY).delete()
+
+
+@transaction.atomic
+def delete_study(*, study: Study) -> None:
+    """The access log stays, under a name that a later study of the same short name cannot open."""
+    Access.objects.filter(study_slug=study.slug).update(study_slug=f"{study.slug[:50]} (erased)")
+    Study.objects.filter(pk=study.pk).delete()

@@ -1,0 +1,26 @@
+"""The slow part of erasing: models, an archive's rows, and the database's files."""
+
+from typing import Any
+
+from annotator.actions import erasing
+from annotator.actions.training import queue_training
+from annotator.hosting.database import scrub
+from annotator.jobs.run import Run
+from annotator.models import ModelVersion
+
+
+def after_report(run: Run) -> dict[str, Any]:
+    if digest := run.arguments.get("digest"):
+        for version in erasing.drop_models_of(study=run.study, digest=digest, progress=run.progress):
+            if version.source == ModelVersion.Source.TRAINED:
+                queue_training(study=run.study, task=version.task, method=version.method, actor=run.actor)
+    scrub()
+    return {}
+
+
+def whole_study(run: Run) -> dict[str, Any]:
+    erasing.empty_study(study=run.study, progress=run.progress, commit=run.writing)
+    # The job goes with its study, so this comes first: until it is done, a worker that dies is replaced.
+    scrub()
+    erasing.delete_study(study=run.study)
+    return {}

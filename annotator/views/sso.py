@@ -1,0 +1,55 @@
+"""The two ends of a single sign-on. They are routed only where a provider is set."""
+
+import logging
+from typing import Any
+
+import jwt
+import requests
+from django.contrib import messages
+from django.contrib.auth.decorators import login_not_required
+from django.core.exceptions import SuspiciousOperation
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
+from django.urls import path
+from mozilla_django_oidc.views import OIDCAuthenticationCallbackView, OIDCAuthenticationRequestView
+
+from annotator.hosting.sso import provider_setting
+from annotator.views.base import View
+from classifier.errors import InputError
+
+logger = logging.getLogger(__name__)
+
+NOT_ACCEPTED = "The sign-in did not go through. Try again, and tell IT if it happens again."
+
+
+class Start(OIDCAuthenticationRequestView):
+    get_settings = staticmethod(provider_setting)
+
+
+class Callback(OIDCAuthenticationCallbackView):
+    def login_failure(self) -> HttpResponse:
+        raise InputError(NOT_ACCEPTED)
+
+
+def _explained(view: View) -> View:
+    @login_not_required
+    def wrapped(request: HttpRequest) -> Any:
+        try:
+            return view(request)
+        except InputError as error:
+            messages.error(request, str(error))
+        except (requests.ConnectionError, requests.Timeout):
+            logger.exception("The sign-in provider could not be reached")
+            messages.error(request, "The sign-in service could not be reached. Try again, or tell IT.")
+        except (requests.RequestException, jwt.PyJWTError, SuspiciousOperation):
+            logger.exception("A single sign-on was refused")
+            messages.error(request, NOT_ACCEPTED)
+        return redirect("login")
+
+    return wrapped
+
+
+urlpatterns = [
+    path("sso/", _explained(Start.as_view()), name="sso"),
+    path("sso/callback/", _explained(Callback.as_view()), name="sso-callback"),
+]
