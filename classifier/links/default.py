@@ -56,7 +56,6 @@ class DefaultModel(LinkModel):
         return THRESHOLD
 
     def has_seen(self, document: Document) -> bool:
-        """Whether this is a starter that was trained on the report, and so must not be scored on it."""
         return bool(self.rows_seen(np.array([fingerprints(document)]))[0])
 
     def rows_seen(self, prints: np.ndarray) -> np.ndarray:

@@ -36,6 +36,10 @@ class LinkModel(ABC):
     def parts(self) -> dict[str, Any]:
         """The model as named arrays and JSON values."""
 
+    def has_seen(self, document: Document) -> bool:
+        """Whether this is a starter that was trained on the report, and so must not be scored on it."""
+        return False
+
     def probabilities(self, documents: Sequence[Document]) -> list[dict[Link, float]]:
         """For each report, the probability of each of its pairs."""
         found = []

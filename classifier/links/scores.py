@@ -46,9 +46,8 @@ def headline_scores(instances: Instances, selected: np.ndarray, labels: np.ndarr
     reports, first, counts = _report_counts(scored, selected, labels)
     low = high = None
     if counts[:, 1].any():
-        bootstrap = Bootstrap(
-            [f"group {group}" for group in scored.group[first]], np.zeros(len(reports), int)
-        )
+        groups = [f"group {group}" for group in scored.group[first]]
+        bootstrap = Bootstrap(groups, np.zeros(len(reports), int), np.bincount(scored.report)[reports])
         agreed, total = bootstrap.totals(counts)
         resampled = agreed / np.where(total > 0, total, np.nan)
         interval = bootstrap.estimate(resampled, np.ones(len(reports), dtype=bool), why="")

@@ -4,11 +4,12 @@ python -m tests.benchmarks.links_accuracy [--nested]
 """
 
 import argparse
+import os
 import time
 
+import django
 import numpy as np
 
-from annotator.demo.cases import read_cases
 from classifier.links import METHODS, score, starter_model
 from classifier.links.build_starter import fit_starter, read_labelled
 from classifier.links.calibration import reliability
@@ -70,6 +71,10 @@ def left_out(documents, links, sources):
 
 
 def demonstration():
+    os.environ.setdefault("DJANGO_SETTINGS_MODULE", "tests.settings")
+    django.setup()
+    from annotator.demo.cases import read_cases
+
     cases = read_cases()
     documents = [case.document for case in cases]
     firm, selected = (

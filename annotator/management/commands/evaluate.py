@@ -45,7 +45,7 @@ class Command(RadloomCommand):
             return {**_headline(result["selection" if method == "paper" else method]), **result}
         if kind == TRANSFER:
             scores = result[method]
-            return {**_headline(scores["reference"] or scores["mean"] or scores["annotators"][0]), **result}
+            return {**_headline(scores["mean"] or scores["reference"] or scores["annotators"][0]), **result}
         return result
 
     def describe(self, result: Result) -> str:
