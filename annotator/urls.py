@@ -1,8 +1,17 @@
-from django.urls import include, path
+from django.urls import include, path, register_converter
+from django.urls.converters import StringConverter
+
+
+class TaskConverter(StringConverter):
+    regex = "(?:links|codes)"
+
+
+register_converter(TaskConverter, "task")
 
 # The modules of annotator.views, by where their routes stand. Those most used come first.
 IN_A_STUDY = (
-    "linking coding reports reading agreement adjudication imports exports people samples guideline history "
+    "saving linking coding "
+    "reports reading agreement adjudication imports exports people samples guideline history "
     "splits headers models link_evaluation code_evaluation scheme trends archive miscoded completeness mining "
     "jobs privacy"
 )

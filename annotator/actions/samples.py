@@ -44,6 +44,8 @@ def create_sample(
         study.open_tasks = [name for name in study.open_tasks if name != task]
         study.save(update_fields=["open_tasks"])
     queues.withdraw_open_work(study=study, task=task)
+    if sample.blind:
+        _withdraw_suggestions(sample)
     sample.readers.set(readers)
     deal(sample=sample)
     record_event(study=study, actor=actor, verb="made a sample", sample=sample.name, reports=len(ids))
@@ -67,11 +69,15 @@ def _adopt(sample: Sample, readers: Sequence[Member]) -> None:
     """Count what these readers had begun on the sample's reports, outside any sample, as part of it."""
     within = {"annotator__in": readers, "task": sample.task, "report__sample_entries__sample": sample}
     Assignment.objects.filter(**within, sample=None).update(sample=sample)
-    answers = Annotation.objects.filter(**within, adjudicated=False)
-    answers.filter(sample=None).update(sample=sample)
-    if sample.blind:
-        # They stay marked as assisted, because their readers have seen the suggestions.
-        answers.filter(state=State.DRAFT, version=0, assisted=True).update(links=[], code="", suggested=None)
+    Annotation.objects.filter(**within, adjudicated=False, sample=None).update(sample=sample)
+
+
+def _withdraw_suggestions(sample: Sample) -> None:
+    """Clear the drafts that hold only suggestions. They stay marked as assisted: their readers have looked."""
+    drafts = Annotation.objects.filter(
+        task=sample.task, report__sample_entries__sample=sample, state=State.DRAFT, version=0, assisted=True
+    )
+    drafts.update(links=[], code="", suggested=None)
 
 
 def deal(*, sample: Sample) -> None:

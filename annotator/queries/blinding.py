@@ -12,25 +12,27 @@ to it: annotations, the reference, events, disputes, or figures computed from th
 No suggestion for a report of an open blind sample is shown to anyone. Commands have no member and see all.
 """
 
-from typing import Any
-
 from django.db.models import Exists, OuterRef, Q, QuerySet
 
-from annotator.models import Annotation, Assignment, Member, Report, Role, SampleReport, State, Task
+from annotator.models import Annotation, Assignment, Member, Report, Role, Sample, SampleReport, State, Task
 from classifier.folds import text_digest
 
+_COUNTED = [purpose for purpose in Sample.Purpose.values if purpose != Sample.Purpose.PRACTICE]
 
-def _open_blind(task: Any, report: str) -> QuerySet[SampleReport]:
-    return SampleReport.objects.filter(
-        report=OuterRef(report), sample__task=task, sample__blind=True, sample__closed_at=None
+
+def _open_blind(task: str, report: Report | OuterRef) -> QuerySet[SampleReport]:
+    """Practice hides suggestions from its own readers only, since it goes on to show the reference."""
+    entries = SampleReport.objects.filter(
+        report=report, sample__task=task, sample__blind=True, sample__closed_at=None
     )
+    return entries.filter(sample__purpose__in=_COUNTED)
 
 
 def veiled(member: Member, task: str, report: str = "report") -> Q:
     """A filter for the rows whose report is veiled. `report` is the path to it: "pk" for reports themselves."""
     own = Assignment.objects.filter(annotator=member, task=task, report=OuterRef(report))
     unfinished = own.exclude(state=State.SUBMITTED)
-    blind = _open_blind(task, report)
+    blind = _open_blind(task, OuterRef(report))
     if member.adjudicates:
         waiting = unfinished.filter(sample__isnull=False, sample__closed_at=None)
         return Q(Exists(waiting)) | Q(Exists(blind.filter(sample__readers=member)))
@@ -72,14 +74,12 @@ def visible_annotations(member: Member | None, annotations: QuerySet[Annotation]
 
 def suggestions_hidden(task: str, report: str = "report") -> Q:
     """A filter for the rows on whose report no suggestion may be shown."""
-    return Q(Exists(_open_blind(task, report)))
+    return Q(Exists(_open_blind(task, OuterRef(report))))
 
 
 def may_suggest(report: Report, task: str) -> bool:
     """Whether a suggestion for this report may be shown."""
-    return not SampleReport.objects.filter(
-        report=report, sample__task=task, sample__blind=True, sample__closed_at=None
-    ).exists()
+    return not _open_blind(task, report).exists()
 
 
 def may_suggest_for_text(member: Member, text: str, task: str) -> bool:

@@ -4,7 +4,7 @@ from typing import Any, NamedTuple
 
 from django.db.models import QuerySet
 
-from annotator.models import Annotation, Assignment, Member, Queue, State
+from annotator.models import Annotation, Assignment, Member, Queue, Report, State
 
 BEFORE, AFTER = 6, 18
 
@@ -27,6 +27,16 @@ def counts(member: Member, task: str) -> Queue:
 
 def assignment_of(member: Member, task: str, report_id: int) -> Assignment | None:
     return next(iter(_own(member, task).filter(report_id=report_id).select_related("report", "sample")), None)
+
+
+def may_answer_unassigned(member: Member, task: str, report: Report) -> bool:
+    """Work begun can be gone on with. A blind sample takes answers only from those it was dealt to."""
+    if report.annotations.filter(annotator=member, task=task, adjudicated=False).exists():
+        return True
+    samples = report.sample_entries.filter(sample__task=task)
+    if member.adjudicates:
+        return not samples.filter(sample__blind=True).exists()
+    return task in member.study.open_tasks and not samples.exists()
 
 
 def next_report(member: Member, task: str, after: int | None = None) -> int | None:

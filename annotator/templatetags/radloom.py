@@ -1,9 +1,11 @@
-"""Filters that every template has."""
+"""Filters and tags that every template has."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
+from html import escape
 from typing import Any
 
 from django import template
+from django.utils.safestring import SafeString, mark_safe
 
 register = template.Library()
 
@@ -38,3 +40,15 @@ def duration(seconds: Any) -> str:
 @register.filter
 def item(mapping: Mapping[Any, Any] | None, key: Any) -> Any:
     return mapping.get(key) if mapping else None
+
+
+@register.simple_tag
+def queue_rows(rows: Iterable[tuple[int, str, str, int]], home: str, current: object) -> SafeString:
+    """A reader's list of reports."""
+    items = []
+    for report_id, label, state, _ in rows:
+        here = ' aria-current="page"' if report_id == current else ""
+        word = f'<span class="visually-hidden"> {escape(state)}</span>' if state else ""
+        link = f'<a href="{escape(home)}{report_id}/" class="{escape(state)}"{here}>{escape(label)}{word}</a>'
+        items.append(f"<li>{link}</li>")
+    return mark_safe("".join(items))

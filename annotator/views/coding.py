@@ -1,3 +1,142 @@
-from django.urls import URLPattern
+"""The coding page, with its search and its tree."""
 
-urlpatterns: list[URLPattern] = []
+from collections.abc import Iterable
+from typing import Any, NamedTuple
+
+from django.http import Http404, HttpRequest, HttpResponse
+from django.shortcuts import render
+from django.urls import path
+
+from annotator.models import Member, ModelVersion, Task
+from annotator.queries.access import READERS
+from annotator.queries.learning import open_model
+from annotator.queries.queues import recent_codes
+from annotator.queries.schemes import scheme_of
+from annotator.views.base import study_view
+from annotator.views.report_text import marked
+from annotator.views.work import Work, own_work, task_routes
+from classifier.codes.scheme import PATHOLOGY, Scheme
+from classifier.errors import InputError
+
+KEYS = ("12345", "QWERT")
+RESULTS = 7
+
+
+class Option(NamedTuple):
+    """A node of one axis, as it is offered. `titles` runs from the root down."""
+
+    axis: str
+    node: str
+    digits: str
+    titles: str
+    probability: float | None = None
+    key: str = ""
+    words: str = ""
+
+
+def _option(scheme: Scheme, axis: str, node: str) -> Option:
+    titles = [title for step in scheme.path(axis, node) if (title := scheme.title(axis, step))]
+    if not scheme.title(axis, node):
+        titles.append("no title")
+    digits = f".{node[1:]}" if axis == PATHOLOGY and len(node) > 1 else node
+    return Option(axis, node, digits, " › ".join(titles))
+
+
+def whole(scheme: Scheme, code: str, label: str = "") -> dict[str, Any]:
+    """A whole code, as it is offered."""
+    parts = [_option(scheme, axis, node) for axis, node in scheme.parts(code).items()] if code else []
+    return {"code": code, "label": label, "parts": parts}
+
+
+def _ranked(scheme: Scheme, ranked: dict[str, Any], coder: Any) -> Iterable[tuple[str, list[Option]]]:
+    for axis, keys in zip(scheme.axes, KEYS, strict=False):
+        options = []
+        for key, (node, probability) in zip(keys, ranked.get(axis, ()), strict=False):
+            words = coder.typical_words(axis, node)[:4] if coder and not scheme.title(axis, node) else []
+            offered = _option(scheme, axis, node)
+            options.append(offered._replace(probability=probability, key=key, words=", ".join(words)))
+        if options:
+            yield axis, options
+
+
+def coding_page(request: HttpRequest, work: Work, **extra: Any) -> HttpResponse:
+    annotation, suggested = work.annotation, work.suggested
+    scheme, report = scheme_of(annotation.study), annotation.report
+    version = ModelVersion.objects.filter(pk=annotation.suggested_by_id).first() if suggested else None
+    coder = None
+    if version and version.usable:
+        version.study = annotation.study
+        coder = open_model(version).model
+    if reference := work.practice_reference():
+        extra["feedback"] = whole(scheme, reference.code)
+    context = work.context(
+        code=annotation.code, suggested=suggested.get("code"), axes=scheme.axes, acr=scheme.is_acr
+    )
+    context |= {
+        "text": marked(report.text, coder.evidence(report.document, suggested["code"]) if coder else ()),
+        "scheme": scheme,
+        "chosen": whole(scheme, annotation.code),
+        "suggested": suggested
+        and {**whole(scheme, suggested["code"]), "confidence": suggested["confidence"]},
+        "from_titles": version and version.is_starter,
+        "ranked": list(_ranked(scheme, suggested.get("ranked", {}), coder)),
+        "recent": [whole(scheme, code) for code in recent_codes(annotation.annotator)],
+    }
+    return render(request, "work/codes.html", {**context, **extra})
+
+
+@study_view(READERS)
+def code(request: HttpRequest, member: Member, report_id: int) -> HttpResponse:
+    return coding_page(request, own_work(member, Task.CODES, report_id))
+
+
+def _matches(scheme: Scheme, axis: str, query: str, area: str) -> list[Option]:
+    """Legal nodes. Pathologies of the macro-area already chosen come first."""
+    near = scheme.search(axis, query, 2 * RESULTS, within=area) if axis == PATHOLOGY and area else []
+    nodes = dict.fromkeys(near or scheme.search(axis, query, 2 * RESULTS))
+    return [_option(scheme, axis, node) for node in nodes if scheme.is_legal(axis, node)][:RESULTS]
+
+
+@study_view(READERS)
+def search(request: HttpRequest, member: Member) -> HttpResponse:
+    scheme, query = scheme_of(member.study), request.GET.get("q", "").strip()[:100]
+    context: dict[str, Any] = {"query": query}
+    if query:
+        area = request.GET.get("area", "")[:1]
+        context["found"] = [
+            (axis, found) for axis in scheme.axes if (found := _matches(scheme, axis, query, area))
+        ]
+    # Digits are taken for a whole code, which the tree need not list.
+    if any(character.isdigit() for character in query) and (
+        not scheme.is_acr or "." in query.strip(".") or not context["found"]
+    ):
+        try:
+            context["typed"] = whole(scheme, scheme.check(query))
+        except InputError as error:
+            context["illegal"] = str(error)
+    return render(request, "work/_found.html", context)
+
+
+@study_view(READERS)
+def branch(request: HttpRequest, member: Member) -> HttpResponse:
+    """One level of the tree."""
+    scheme, axis = scheme_of(member.study), request.GET.get("axis", "")
+    if axis not in scheme.axes:
+        raise Http404
+    nodes = [
+        {
+            "option": _option(scheme, axis, node),
+            "title": scheme.title(axis, node),
+            "legal": scheme.is_legal(axis, node),
+            "opens": bool(scheme.children(axis, node)),
+        }
+        for node in scheme.children(axis, request.GET.get("node"))
+    ]
+    return render(request, "work/_branch.html", {"nodes": nodes})
+
+
+urlpatterns = [
+    *task_routes(Task.CODES, code),
+    path("code/search/", search, name="code-search"),
+    path("code/tree/", branch, name="code-tree"),
+]

@@ -1,19 +1,141 @@
+"""The list of studies, and a study's overview and settings."""
+
+from typing import Any
+
+from django import forms
+from django.contrib import messages
+from django.core.exceptions import PermissionDenied
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import render
-from django.urls import path
+from django.shortcuts import redirect, render
+from django.urls import path, reverse
+from django.utils.text import slugify
+from django.views.decorators.http import require_GET, require_http_methods
 
-from annotator.models import Member
-from annotator.queries.access import EVERYONE
-from annotator.views.base import study_view
+from annotator.actions.queues import top_up
+from annotator.actions.studies import create_study, update_study
+from annotator.models import Job, Member, Role, Study, Task
+from annotator.queries import progress, queues
+from annotator.queries.access import EVERYONE, LEADS, may_create_studies, membership, studies_of
+from annotator.queries.adjudication import open_disputes
+from annotator.queries.learning import version_in_use
+from annotator.views.base import study_view, user_of
+from annotator.views.work import ROUTE
+from classifier.errors import InputError
+from classifier.text import LANGUAGES
 
 
+class StudyForm(forms.Form):
+    name = forms.CharField(max_length=200)
+    language = forms.ChoiceField(
+        label="Language of the reports",
+        required=False,
+        choices=[("", "Detect it for each"), *LANGUAGES.items()],
+    )
+
+
+class SettingsForm(StudyForm):
+    open_tasks = forms.MultipleChoiceField(
+        label="Give every reader all the reports that are in no sample, for",
+        choices=Task.choices,
+        widget=forms.CheckboxSelectMultiple,
+        required=False,
+        help_text="They are read with suggestions. Making a task's first sample turns this off for that task.",
+    )
+    designated = forms.ModelChoiceField(
+        Member.objects.none(),
+        label="Whose answers are the reference",
+        required=False,
+        empty_label='The annotator named "reference", or else the majority',
+        help_text="An adjudicated answer always comes first. Models train and are scored on the reference.",
+    )
+    retrain = forms.BooleanField(label="Retrain the models by themselves as answers come in", required=False)
+
+    def __init__(self, study: Study, *args: Any) -> None:
+        super().__init__(*args, initial={name: getattr(study, name) for name in self.base_fields})
+        self.fields["designated"].queryset = study.members.order_by("name")  # type: ignore[attr-defined]
+
+
+def _landing(member: Member) -> str:
+    """A reader with work to do lands on it."""
+    if member.role == Role.ANNOTATOR:
+        for task in Task.values:
+            top_up(member=member, task=task)
+            if queues.counts(member, task).remaining:
+                return ROUTE[task]
+    return "study"
+
+
+@require_GET
 def home(request: HttpRequest) -> HttpResponse:
-    return render(request, "base.html")
+    user = user_of(request)
+    studies = list(studies_of(user))
+    if len(studies) == 1 and "all" not in request.GET:
+        member = membership(user, studies[0].slug)
+        return redirect(_landing(member) if member else "study", studies[0].slug)
+    return render(request, "studies/list.html", {"studies": studies, "may_create": may_create_studies(user)})
+
+
+def _free_slug(name: str) -> str:
+    stem = slugify(name)[:40].strip("-") or "study"
+    taken = set(Study.objects.filter(slug__startswith=stem).values_list("slug", flat=True))
+    return next(
+        slug for slug in (stem, *(f"{stem}-{n}" for n in range(2, len(taken) + 3))) if slug not in taken
+    )
+
+
+@require_http_methods(["GET", "POST"])
+def new(request: HttpRequest) -> HttpResponse:
+    if not may_create_studies(user_of(request)):
+        raise PermissionDenied("Only a lead or an administrator can start a study.")
+    form = StudyForm(request.POST or None)
+    if form.is_valid():
+        try:
+            slug = _free_slug(form.cleaned_data["name"])
+            return redirect("study", create_study(slug=slug, lead=user_of(request), **form.cleaned_data).slug)
+        except InputError as error:
+            form.add_error(None, str(error))
+    return render(request, "studies/new.html", {"form": form})
+
+
+def _task_summary(member: Member, task: str) -> dict[str, Any]:
+    study = member.study
+    if member.role == Role.ANNOTATOR:
+        top_up(member=member, task=task)
+    return {
+        "task": task,
+        "url": reverse(ROUTE[task], args=[study.slug]),
+        "open": task in study.open_tasks,
+        "queue": queues.counts(member, task),
+        "model": version_in_use(study, task),
+        "readers": progress.study_progress(study, task) if member.role != Role.ANNOTATOR else [],
+        "disputes": open_disputes(member, task).filter(score__gt=0).count() if member.adjudicates else 0,
+    }
 
 
 @study_view(EVERYONE)
 def overview(request: HttpRequest, member: Member) -> HttpResponse:
-    return render(request, "base.html")
+    study = member.study
+    context: dict[str, Any] = {"tasks": [_task_summary(member, task) for task in Task.values]}
+    if member.is_lead:
+        context["has_readers"] = study.members.exclude(pk=member.pk).exclude(name=Member.LEGACY_NAME).exists()
+        context["samples"] = progress.samples_with_progress(study)
+        context["jobs"] = study.jobs.filter(state__in=Job.ACTIVE)
+    return render(request, "studies/overview.html", context)
 
 
-urlpatterns = [path("", home, name="home"), path("s/<slug:study>/", overview, name="study")]
+@study_view(LEADS, "GET POST")
+def settings(request: HttpRequest, member: Member) -> HttpResponse:
+    form = SettingsForm(member.study, request.POST or None)
+    if form.is_valid():
+        update_study(study=member.study, actor=member, **form.cleaned_data)
+        messages.success(request, "The settings are saved.")
+        return redirect("settings", member.study.slug)
+    return render(request, "studies/settings.html", {"form": form})
+
+
+urlpatterns = [
+    path("", home, name="home"),
+    path("new/", new, name="new-study"),
+    path("s/<slug:study>/", overview, name="study"),
+    path("s/<slug:study>/settings/", settings, name="settings"),
+]

@@ -88,3 +88,12 @@ on("click", async ({ target }) => {
     button.textContent = "Copied";
   }
 });
+
+// A key presses the visible control whose data-key it is.
+on("keydown", (event) => {
+  if (isTyping(event) || event.repeat || event.key.length !== 1) return;
+  const control = document.querySelector(`[data-key="${CSS.escape(event.key.toLowerCase())}"]`);
+  if (!control?.offsetParent) return;
+  event.preventDefault();
+  control.click();
+});

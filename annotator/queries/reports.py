@@ -1,0 +1,113 @@
+"""Finding a study's reports by text, metadata, code and state."""
+
+from dataclasses import dataclass
+
+from django.db.models import Exists, OuterRef, Q, QuerySet, TextField
+from django.db.models.fields.json import KeyTextTransform
+from django.db.models.functions import Cast
+
+from annotator.models import Annotation, Dispute, Member, Reference, Report, Sample, State, Study, Task
+from annotator.models.reports import LINKABLE
+from annotator.queries import blinding
+from annotator.queries.schemes import scheme_of
+from annotator.queries.search import matching
+
+STATES = {
+    "unlinkable": "Cannot be linked",
+    **{
+        f"{task}-{state}": f"{name}: {label}"
+        for task, name in ((Task.LINKS.value, "Links"), (Task.CODES.value, "Code"))
+        for state, label in {
+            "unread": "no answer yet",
+            "settled": "has a reference",
+            "disputed": "disputed",
+            "skipped": "skipped by a reader",
+            "noted": "has a note",
+        }.items()
+    },
+}
+# Columns are gathered from this many of the first and of the last reports, since an archive is too slow to scan.
+_SURVEYED = 300
+
+
+def metadata_columns(study: Study) -> list[str]:
+    rows = study.reports.values_list("metadata", flat=True)
+    return sorted(
+        {name for order in ("pk", "-pk") for row in rows.order_by(order)[:_SURVEYED] for name in row}
+    )
+
+
+def metadata_value(column: str) -> Cast:
+    return Cast(KeyTextTransform(column, "metadata"), TextField())
+
+
+def _in_state(task: str, state: str) -> Exists:
+    same = {"report": OuterRef("pk"), "task": task}
+    answers = Annotation.objects.filter(**same)
+    return {
+        "unread": ~Exists(answers.filter(state=State.SUBMITTED)),
+        "settled": Exists(Reference.objects.filter(**same)),
+        "disputed": Exists(Dispute.objects.filter(**same, settled=False, score__gt=0)),
+        "skipped": Exists(answers.filter(state=State.SKIPPED)),
+        "noted": Exists(answers.exclude(note="")),
+    }[state]
+
+
+def _with_code(study: Study, typed: str) -> Q:
+    """For ACR, each side of the dot is a start: "05" is any code of the nipple, and "0.3" any breast tumour."""
+    if not scheme_of(study).is_acr:
+        return Q(code__istartswith=typed)
+    anatomy, _, pathology = typed.replace("x", "").partition(".")
+    return Q(code__startswith=anatomy.strip(), code__contains=f".{pathology.strip()}")
+
+
+@dataclass(frozen=True)
+class Search:
+    q: str = ""
+    column: str = ""
+    value: str = ""
+    code: str = ""
+    state: str = ""
+    sample: Sample | None = None
+
+    def reports(self, member: Member) -> QuerySet[Report]:
+        """A search by code or state passes over veiled reports, since matching would tell of their answers."""
+        study = member.study
+        reports: QuerySet[Report] = study.reports.all()
+        if self.q:
+            named = reports.filter(identifier=self.q) if member.is_lead else reports.none()
+            if not named.exists() and len(self.q) == 8 and self.q.isalnum() and not self.q.isalpha():
+                named = reports.filter(label=self.q)
+            reports = named if named.exists() else matching(reports, self.q)
+        if self.column and self.value:
+            reports = reports.alias(wanted=metadata_value(self.column)).filter(wanted__iexact=self.value)
+        if self.sample:
+            reports = reports.filter(sample_entries__sample=self.sample)
+        if self.code:
+            coded = study.references.filter(_with_code(study, self.code), task=Task.CODES)
+            reports = blinding.unveiled_reports(
+                member, Task.CODES, reports.filter(pk__in=coded.values("report"))
+            )
+        if self.state == "unlinkable":
+            reports = reports.exclude(LINKABLE)
+        elif self.state:
+            task, _, state = self.state.partition("-")
+            reports = blinding.unveiled_reports(member, task, reports.filter(_in_state(task, state)))
+        return reports
+
+    def __str__(self) -> str:
+        parts = [
+            self.q and f'the words "{self.q}"',
+            self.column and self.value and f"{self.column} {self.value}",
+            self.code and f"code {self.code}",
+            self.state and f'the state "{STATES[self.state]}"',
+            self.sample and f"a place in {self.sample}",
+        ]
+        return " and ".join(part for part in parts if part)
+
+
+def visible_codes(member: Member, reports: list[Report]) -> dict[int, Reference]:
+    references = Reference.objects.filter(
+        ~blinding.veiled(member, Task.CODES), report__in=reports, task=Task.CODES
+    )
+    return {reference.report_id: reference for reference in references}

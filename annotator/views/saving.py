@@ -1,0 +1,127 @@
+"""The one route by which the linking and coding pages save. Its body is a change, as JSON."""
+
+import json
+from collections.abc import Callable
+from typing import Any
+
+from django.core.exceptions import PermissionDenied
+from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.http.response import HttpResponseBase
+from django.shortcuts import get_object_or_404
+from django.urls import path
+from rest_framework import serializers
+
+from annotator.actions import annotations
+from annotator.models import Annotation, Member, State, Task
+from annotator.queries import blinding
+from annotator.queries.access import READERS
+from annotator.views.base import study_view
+from annotator.views.work import following_url
+from classifier.errors import InputError
+
+
+class Change(serializers.Serializer[Any]):
+    token = serializers.CharField(max_length=40, default="")
+    seconds = serializers.FloatField(min_value=0, max_value=1e9, default=0)
+    visited = serializers.ListField(child=serializers.IntegerField(), default=list)
+
+
+class LinkChange(Change):
+    finding = serializers.IntegerField()
+    conclusion = serializers.IntegerField()
+    linked = serializers.BooleanField()
+    revision = serializers.IntegerField()
+
+
+class LinksSubmission(Change):
+    seen = serializers.ListField(
+        child=serializers.ListField(child=serializers.IntegerField(), min_length=2, max_length=2)
+    )
+    revision = serializers.IntegerField()
+
+
+class CodeChoice(Change):
+    code = serializers.CharField()
+    seen = serializers.CharField(allow_blank=True)
+
+
+class CodeSubmission(CodeChoice):
+    code = serializers.CharField(allow_null=True)
+
+
+class Skip(Change):
+    reason = serializers.CharField(allow_blank=True)
+
+
+class Note(Change):
+    note = serializers.CharField(allow_blank=True, max_length=5000)
+
+
+STORED = ["state", "links", "code", "revision"]
+Handler = tuple[type[Change], Callable[..., None]]
+_EITHER: dict[str, Handler] = {
+    "skip": (Skip, annotations.skip),
+    "note": (Note, annotations.set_note),
+    "reopen": (Change, annotations.reopen),
+    "activity": (Change, annotations.note_activity),
+}
+CHANGES: dict[str, dict[str, Handler]] = {
+    Task.LINKS: {
+        **_EITHER,
+        "link": (LinkChange, annotations.set_link),
+        "submit": (LinksSubmission, annotations.submit_links),
+    },
+    Task.CODES: {
+        **_EITHER,
+        "choose": (CodeChoice, annotations.choose_code),
+        "submit": (CodeSubmission, annotations.submit_code),
+    },
+}
+
+
+def _carry_out(annotation: Annotation, body: bytes) -> str:
+    try:
+        change = json.loads(body)
+        form, action = CHANGES[annotation.task][change["kind"]]
+    except (ValueError, KeyError, TypeError, RecursionError):
+        raise InputError("The request is not a change that this page knows. Reload the page.") from None
+    parsed = form(data=change)
+    if not parsed.is_valid():
+        name, problems = next(iter(parsed.errors.items()))
+        raise InputError(f"The {name} was not accepted. {problems[0] if isinstance(problems, list) else ''}")
+    fields = dict(parsed.validated_data)
+    activity = annotations.Activity(fields.pop("token"), fields.pop("seconds"), fields.pop("visited"))
+    action(annotation=annotation, activity=activity, **fields)
+    return str(change["kind"])
+
+
+@study_view(READERS, "POST")
+def save(request: HttpRequest, member: Member, annotation_id: int) -> HttpResponse:
+    """Every reply, a refusal too, holds the stored answer, so that the page never goes on showing another."""
+    own = Annotation.objects.filter(annotator=member).select_related("report")
+    annotation = get_object_or_404(own, pk=annotation_id)
+    annotation.study, annotation.annotator = member.study, member
+    if annotation.adjudicated and (
+        not member.adjudicates or blinding.is_veiled(member, annotation.report, annotation.task)
+    ):
+        raise PermissionDenied("You can no longer adjudicate this report.")
+    reply: dict[str, Any] = {}
+    status = 200
+    try:
+        if _carry_out(annotation, request.body) in ("submit", "skip") and annotation.state != State.DRAFT:
+            reply["next"] = following_url(member, annotation)
+    except InputError as error:
+        annotation.refresh_from_db(fields=STORED)
+        reply["refused"], status = str(error), 409 if isinstance(error, annotations.OutOfDate) else 400
+    reply |= {name: getattr(annotation, name) for name in STORED}
+    return JsonResponse(reply, status=status)
+
+
+def save_as_reader(request: HttpRequest, **route: Any) -> HttpResponseBase:
+    """If someone else has signed in on this workstation, the page keeps its changes until its reader is back."""
+    if request.headers.get("X-Reader", str(request.user.pk)) != str(request.user.pk):
+        return HttpResponse("Someone else is signed in.", status=401, content_type="text/plain")
+    return save(request, **route)
+
+
+urlpatterns = [path("answers/<int:annotation_id>/", save_as_reader, name="save")]

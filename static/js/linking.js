@@ -1,0 +1,147 @@
+// The linking page. It shows the stored links with the outbox's changes laid over them.
+
+import { isTyping } from "./page.js";
+import { begin, byId, caution, config, leaving, save, unsaved } from "./work.js";
+
+const indexOf = (element) => Number(element.dataset.sentence);
+const findings = [...document.querySelectorAll(".findings .finding")];
+const conclusions = [...document.querySelectorAll(".conclusion")];
+const keyOf = (finding, conclusion) => `${finding},${conclusion}`;
+const setOf = (links) => new Set(links.map((link) => keyOf(...link)));
+
+const suggested = setOf(config.suggested);
+const others = Object.entries(config.others ?? {}).map(([name, links]) => [name, setOf(links)]);
+const visited = new Set(config.state === "submitted" ? conclusions.map(indexOf) : config.visited);
+let stored = setOf(config.links);
+let active = conclusions[0];
+let cursor = null;
+let warned = false;
+
+function apply(links, { kind, finding, conclusion, linked }) {
+  if (kind === "link") links[linked ? "add" : "delete"](keyOf(finding, conclusion));
+  return links;
+}
+
+const shown = () => unsaved().reduce(apply, new Set(stored));
+
+function drawFinding(element, links) {
+  const here = keyOf(indexOf(element), indexOf(active));
+  const all = conclusions.map((conclusion) => keyOf(indexOf(element), indexOf(conclusion))).filter((key) => links.has(key));
+  const offered = links.has(here) ? suggested.has(here) : all.length > 0 && all.every((key) => suggested.has(key));
+  element.classList.toggle("linked", all.length > 0);
+  element.classList.toggle("active", links.has(here));
+  element.classList.toggle("suggested", offered);
+  element.setAttribute("aria-checked", links.has(here));
+  element.setAttribute("aria-description", offered && links.has(here) ? "suggested" : "");
+  element.dataset.others = others.filter(([, theirs]) => theirs.has(here)).map(([name]) => name).join(", ");
+}
+
+function drawConclusion(element, links) {
+  const keys = findings.map((finding) => keyOf(indexOf(finding), indexOf(element)));
+  const count = keys.filter((key) => links.has(key)).length;
+  const compared = others.length > 1 ? others.map(([, theirs]) => theirs) : [links, ...others.map(([, theirs]) => theirs)];
+  const differs = keys.some((key) => compared.some((theirs) => theirs.has(key) !== compared[0].has(key)));
+  element.setAttribute("aria-pressed", element === active);
+  element.classList.toggle("linked", count > 0);
+  element.classList.toggle("unvisited", !visited.has(indexOf(element)));
+  element.classList.toggle("differs", differs);
+  element.querySelector(".tally").textContent = `${differs ? "differs · " : ""}${count || "no"} link${count === 1 ? "" : "s"}`;
+}
+
+function draw() {
+  const links = shown();
+  for (const element of findings) drawFinding(element, links);
+  for (const element of conclusions) drawConclusion(element, links);
+}
+
+function activate(conclusion, { reveal = true } = {}) {
+  if (!conclusion) return;
+  active = conclusion;
+  visited.add(indexOf(active));
+  draw();
+  active.scrollIntoView({ block: "nearest" });
+  if (reveal) document.querySelector(".findings .active")?.scrollIntoView({ block: "nearest" });
+}
+
+function point(finding) {
+  cursor?.classList.remove("cursor");
+  cursor = finding;
+  cursor.classList.add("cursor");
+  cursor.focus({ preventScroll: true });
+  cursor.scrollIntoView({ block: "nearest" });
+}
+
+function setLink(finding, conclusion, linked, undo) {
+  save({ kind: "link", finding: indexOf(finding), conclusion: indexOf(conclusion), linked, revision: config.revision }, undo);
+  caution("");
+  activate(conclusion, { reveal: false });
+}
+
+function toggle(finding) {
+  if (leaving()) return;
+  const conclusion = active;
+  const linked = !shown().has(keyOf(indexOf(finding), indexOf(conclusion)));
+  point(finding);
+  setLink(finding, conclusion, linked, () => {
+    point(finding);
+    setLink(finding, conclusion, !linked);
+  });
+}
+
+function move(step) {
+  const start = cursor ? findings.indexOf(cursor) + step : step > 0 ? 0 : findings.length - 1;
+  point(findings[Math.min(Math.max(start, 0), findings.length - 1)]);
+}
+
+function submit() {
+  if (leaving()) return;
+  const missed = conclusions.filter((conclusion) => !visited.has(indexOf(conclusion)));
+  if (missed.length && !warned) {
+    warned = true;
+    const numbers = missed.map((conclusion) => conclusions.indexOf(conclusion) + 1).join(", ");
+    caution(`You have not looked at conclusion${missed.length > 1 ? "s" : ""} ${numbers}. Submit again to go on anyway.`);
+    return;
+  }
+  const seen = [...shown()].map((key) => key.split(",").map(Number));
+  save({ kind: "submit", seen, revision: config.revision });
+}
+
+// The second click of a double click would take back the first, or submit past the warning.
+const single = (handler) => (event) => event.detail < 2 && handler(event);
+for (const finding of findings) finding.addEventListener("click", single(() => toggle(finding)));
+conclusions.forEach((conclusion, place) => {
+  conclusion.querySelector("kbd").textContent = place + 1;
+  conclusion.addEventListener("click", () => activate(conclusion));
+});
+byId("submit").addEventListener("click", single(submit));
+
+const turn = (step) => activate(conclusions.at((conclusions.indexOf(active) + step) % conclusions.length));
+const KEYS = {
+  ArrowDown: () => move(1),
+  ArrowUp: () => move(-1),
+  j: () => move(1),
+  k: () => move(-1),
+  ArrowRight: () => turn(1),
+  ArrowLeft: () => turn(-1),
+  " ": ({ repeat }) => repeat || (cursor ? toggle(cursor) : move(1)),
+};
+addEventListener("keydown", (event) => {
+  if (isTyping(event) || (event.key === " " && event.target.closest("summary, button:not(.conclusion)"))) return;
+  const action = /^[1-9]$/.test(event.key) ? () => activate(conclusions[event.key - 1]) : KEYS[event.key];
+  if (!action) return;
+  event.preventDefault();
+  action(event);
+});
+
+begin({
+  activity: () => ({ visited: [...visited] }),
+  stored(reply, entry) {
+    const expected = reply.refused ? stored : apply(stored, entry.change);
+    stored = setOf(reply.links);
+    if (stored.size !== expected.size || [...stored].some((key) => !expected.has(key))) {
+      caution("This report was changed in another window. These are the links now saved.");
+    }
+    draw();
+  },
+});
+activate(active);
