@@ -59,7 +59,7 @@ class DefaultModel(LinkModel):
         return bool(self.rows_seen(np.array([fingerprints(document)]))[0])
 
     def rows_seen(self, prints: np.ndarray) -> np.ndarray:
-        return np.isin(prints, () if self.seen is None else self.seen).any(axis=1)
+        return np.isin(prints, () if self.seen is None else self.seen).sum(axis=1) > 0
 
     def log_odds(self, instances: Instances) -> np.ndarray:
         features = _with_words(instances, self.language_models.features(instances))

@@ -88,13 +88,14 @@ class _Report:
 
     def _surroundings(self, terms: np.ndarray) -> Columns:
         similarity = cosines(terms[self.findings], terms[self.conclusions])
-        among = cosines(terms[self.findings], terms[self.findings])
-        np.fill_diagonal(among, 0)
+        unit = ratio(terms[self.findings], np.linalg.norm(terms[self.findings], axis=1, keepdims=True))
+        # The other findings' similarities, weighed by their likeness to this one, without a square matrix.
+        through_others = unit @ (unit.T @ similarity) - similarity
         return {
             "top_of_conclusion": similarity.max(axis=0),
             "top_of_finding": similarity.max(axis=1, keepdims=True),
-            "like_previous": np.append(0, np.diag(among, 1))[:, None],
-            "through_others": np.sqrt(among @ similarity),
+            "like_previous": np.append(0, (unit[1:] * unit[:-1]).sum(axis=1))[:, None],
+            "through_others": np.sqrt(np.where(through_others > 1e-5, through_others, 0)),
         }
 
     def _place_in_body(self) -> Columns:

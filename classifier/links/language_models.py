@@ -48,7 +48,7 @@ def fit_language_models(instances: Instances, labels: np.ndarray) -> LanguageMod
         ]
     )
     seen = np.flatnonzero(ratios.any(axis=1))
-    return LanguageModels([instances.vocabulary[place] for place in seen], ratios[seen])
+    return LanguageModels([instances.vocabulary[place] for place in seen.tolist()], ratios[seen])
 
 
 def cross_fitted_features(instances: Instances, labels: np.ndarray) -> np.ndarray:

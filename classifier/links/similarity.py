@@ -4,13 +4,18 @@ from collections.abc import Collection, Hashable, Sequence
 
 import numpy as np
 
+_MOST_CELLS = 10_000_000
+
 
 def presence(bags: Sequence[Collection[Hashable]]) -> np.ndarray:
     """(sentences, terms): 1 where the sentence holds the term."""
     places: dict[Hashable, int] = {}
     columns = [places.setdefault(term, len(places)) for bag in bags for term in bag]
-    matrix = np.zeros((len(bags), len(places)), dtype=np.float32)
-    matrix[np.repeat(np.arange(len(bags)), [len(bag) for bag in bags]), columns] = 1
+    # Only a text of thousands of sentences reaches the limit; its terms then share columns.
+    width = min(len(places), _MOST_CELLS // len(bags))
+    matrix = np.zeros((len(bags), width), dtype=np.float32)
+    rows = np.repeat(np.arange(len(bags)), [len(bag) for bag in bags])
+    matrix[rows, np.array(columns, dtype=int) % max(width, 1)] = 1
     return matrix
 
 
@@ -40,7 +45,7 @@ def agreement(
 ) -> np.ndarray:
     """1 where two sentences share a cue, -1 where each has its own, 0 where either has none."""
     present = presence(cues)
-    named = present.any(axis=1)
+    named = present.sum(axis=1) > 0
     shared = present[findings] @ present[conclusions].T > 0
     return np.where(shared, 1.0, -1.0) * np.outer(named[findings], named[conclusions])
 

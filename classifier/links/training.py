@@ -1,6 +1,6 @@
 """Training a link model, and measuring a method by cross-validation."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
@@ -44,7 +44,7 @@ def train(
     """
     corpus = prepare(documents, links, method, groups, assisted)
     tests = list(corpus.test_rows(FOLDS if len(documents) < _LARGE_STUDY else _FOLDS_WHEN_LARGE).values())
-    tasks = [corpus.fit, *(partial(corpus.trial, ~test, test) for test in tests)]
+    tasks: list[Callable[[], Any]] = [corpus.fit, *(partial(corpus.trial, ~test, test) for test in tests)]
     model, *trials = run_tasks(tasks, n_jobs, progress)
     probabilities = join_answers(tests, trials).probabilities
     # Callers apply the final model's threshold to the out-of-fold probabilities, so the scores do too.

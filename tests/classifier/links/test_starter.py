@@ -10,6 +10,7 @@ from classifier.errors import BadModelFile
 from classifier.folds import text_digest
 from classifier.links import load_model, score, starter_bytes, starter_model
 from classifier.links.build_starter import fit_starter, read_labelled
+from classifier.links.similarity import presence
 from classifier.text import LANGUAGES
 from tests.classifier.links.simulation import document_of, simulate
 from tests.shared import shared_file
@@ -80,6 +81,12 @@ def test_any_sentences_get_probabilities(findings, conclusions):
     (found,) = starter_model().probabilities([document])
     assert list(found) == document.pairs
     assert all(math.isfinite(p) and 0 <= p <= 1 for p in found.values())
+
+
+def test_thousands_of_sentences_need_no_square_matrix():
+    assert presence([[number] for number in range(20_000)]).nbytes <= 40_000_000
+    (found,) = starter_model().probabilities([document_of(["Clear."] * 49_999 + ["A cyst."], ["Cyst."])])
+    assert max(found, key=found.get) == (49_999, 50_000)
 
 
 def test_the_file_is_small_and_holds_only_single_words():
