@@ -1,0 +1,28 @@
+from django.db import models
+
+
+class ArchiveCoding(models.Model):
+    """A study's uncoded reports, coded by one model version.
+
+    The machine codes are that version's suggestions. They never become answers or references.
+    """
+
+    study = models.OneToOneField("Study", models.CASCADE, related_name="+")
+    version = models.ForeignKey("ModelVersion", models.RESTRICT, related_name="+")
+    finished_at = models.DateTimeField()
+    # How many reports it found, and what to expect of each threshold: see queries.archive.forecast.
+    forecast = models.JSONField()
+    # Codes of at least this confidence stand unreviewed. None stands until the lead has chosen.
+    threshold = models.FloatField(null=True)
+    review = models.ForeignKey("Sample", models.SET_NULL, null=True, related_name="+")
+
+
+class Audit(models.Model):
+    """A blind sample drawn at random from the machine codes that stood."""
+
+    sample = models.OneToOneField("Sample", models.CASCADE, related_name="+")
+    model = models.CharField(max_length=40)
+    threshold = models.FloatField()
+    standing = models.PositiveIntegerField()
+    # By report, a copy of its suggestion, so that the result outlives the model's file.
+    suggestions = models.JSONField()

@@ -3,7 +3,7 @@
 from classifier.codes.coder import title_coder
 from classifier.codes.decision import first_choice, is_right
 from classifier.codes.miscoded import inconsistent_duplicates
-from classifier.codes.model import HeldOut, Model, load_coder
+from classifier.codes.model import HeldOut, Model, load_coder, suggest_in_parallel
 from classifier.codes.scheme import Scheme, too_short
 from classifier.codes.suggestion import Coder, CodeSuggestion
 from classifier.codes.training import METHODS, Trained, fit, train
@@ -21,6 +21,7 @@ __all__ = [
     "inconsistent_duplicates",
     "is_right",
     "load_coder",
+    "suggest_in_parallel",
     "title_coder",
     "too_short",
     "train",

@@ -21,7 +21,7 @@ from classifier.document import Document
 _LEAST_ASSOCIATION = 6.0
 _WORDS_PER_NODE = 1_000
 _PASSES = 3
-_STEP = 1.0
+_STEP = 2.0
 _BATCH = 256
 _LEAST_STEPS = 40
 _HELD_OUT = 3_000

@@ -21,7 +21,7 @@ KIND = "codes-default"
 MOST_FOR_RIDGE = 4_000
 """Ridge learns more from each report, but its cost grows with the cube of their number."""
 
-_BATCH = 1_000
+BATCH = 1_000
 _MARKED_WORDS = 8
 _LEAST_MARKED = 0.15
 """A word is marked only if it has this share of the strongest word's weight."""
@@ -61,9 +61,10 @@ class DefaultCoder:
         suggestions: list[CodeSuggestion | None] = [None] * len(documents)
         if not all(self.codes.values()):
             return suggestions
-        rows = [row for row, document in enumerate(documents) if not too_short(document.text)]
-        for start in range(0, len(rows), _BATCH):
-            batch = rows[start : start + _BATCH]
+        for start in range(0, len(documents), BATCH):
+            rows = range(start, min(start + BATCH, len(documents)))
+            if not (batch := [row for row in rows if not too_short(documents[row].text)]):
+                continue
             probabilities = self.scorer.probabilities([documents[row] for row in batch])
             decided = decide(self.scheme, self.scorer.columns, probabilities, self._calibration)
             for row, suggestion in zip(batch, decided, strict=True):
@@ -74,9 +75,9 @@ class DefaultCoder:
         rows = {
             axis: np.zeros((len(documents), len(codes)), np.float32) for axis, codes in self.codes.items()
         }
-        for start in range(0, len(documents) if all(self.codes.values()) else 0, _BATCH):
-            for axis, found in self.scorer.probabilities(documents[start : start + _BATCH]).items():
-                rows[axis][start : start + _BATCH] = found / found.sum(axis=1, keepdims=True)
+        for start in range(0, len(documents) if all(self.codes.values()) else 0, BATCH):
+            for axis, found in self.scorer.probabilities(documents[start : start + BATCH]).items():
+                rows[axis][start : start + BATCH] = found / found.sum(axis=1, keepdims=True)
         return rows
 
     def evidence(self, document: Document, code: str) -> list[Span]:

@@ -4,15 +4,17 @@ from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
+from joblib import Parallel, delayed, effective_n_jobs
 from scipy import sparse
 
 from classifier import modelfile
 from classifier.codes import coder, paper
-from classifier.codes.suggestion import CodeSuggestion, Span
+from classifier.codes.suggestion import Coder, CodeSuggestion, Span
 from classifier.document import Document
 from classifier.errors import BadModelFile
 
 Learner = coder.DefaultCoder | paper.PaperCoder
+_LEAST_SHARE = coder.BATCH
 _PROBE = Document("Opening a model tries it on this one short report.")
 
 
@@ -57,6 +59,20 @@ class Model:
             arrays[f"held_{axis}_columns"] = probabilities.indices
             arrays[f"held_{axis}_starts"] = probabilities.indptr
         return modelfile.pack(paper.KIND if self.method == "paper" else coder.KIND, header, arrays)
+
+
+def suggest_in_parallel(
+    model: Coder, documents: Sequence[Document], n_jobs: int | None = None
+) -> list[CodeSuggestion | None]:
+    """`model.suggest`, shared out among joblib's workers."""
+    workers = min(effective_n_jobs(n_jobs), len(documents) // _LEAST_SHARE)
+    if workers < 2:
+        return model.suggest(documents)
+    learner = model.learner if isinstance(model, Model) else model
+    # Whole batches, so that each report is computed just as it would be in one process.
+    size = -(-len(documents) // (workers * _LEAST_SHARE)) * _LEAST_SHARE
+    tasks = (delayed(learner.suggest)(documents[i : i + size]) for i in range(0, len(documents), size))
+    return [suggestion for share in Parallel(n_jobs=n_jobs)(tasks) for suggestion in share]
 
 
 def load_coder(data: bytes) -> Model:

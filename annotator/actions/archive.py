@@ -1,0 +1,252 @@
+"""Coding an archive: the machine's codes, the threshold above which they stand, review and audit."""
+
+import json
+import random
+import secrets
+from collections.abc import Sequence
+from itertools import count
+
+from django.db import connection, transaction
+from django.db.models import Exists, F, OuterRef, QuerySet
+from django.utils import timezone
+
+from annotator.actions import queues
+from annotator.actions.history import record_event
+from annotator.actions.jobs import cancel_job, enqueue
+from annotator.actions.samples import create_sample
+from annotator.models import (
+    Annotation,
+    Job,
+    Member,
+    ModelVersion,
+    Sample,
+    SampleReport,
+    Study,
+    Suggestion,
+    Task,
+)
+from annotator.models.archive import ArchiveCoding, Audit
+from annotator.queries import archive
+from annotator.queries.learning import version_in_use
+from classifier.codes import CodeSuggestion
+from classifier.errors import InputError
+
+CODE, QUEUE = "archive.code", "archive.queue_review"
+MOST_AUDITED = 2_000
+
+
+def start_coding(*, study: Study, actor: Member | None = None) -> Job:
+    """Queue the coding of every report that has no reference, by the model in use."""
+    version = version_in_use(study, Task.CODES)
+    if version.is_starter:
+        raise InputError(
+            "The scheme's titles are too rough a guide for an archive. Train or import a coder first."
+        )
+    arguments = {"version": version.pk}
+    with transaction.atomic():
+        for job in study.jobs.filter(kind=CODE, state__in=Job.ACTIVE).exclude(arguments=arguments):
+            cancel_job(job=job, actor=actor)
+        return enqueue(
+            study=study,
+            kind=CODE,
+            title=f"Coding the archive with {version}",
+            arguments=arguments,
+            actor=actor,
+        )
+
+
+def machine_code_row(
+    version: ModelVersion, report_id: int, revision: int, seen: bool, answer: CodeSuggestion | None
+) -> tuple:
+    """A suggestion as `store_machine_codes` takes it. `seen` says that the model trained on the text."""
+    basis = "seen" if seen else "unseen"
+    if answer is None:
+        return version.pk, report_id, revision, basis, "", 0.0, "{}"
+    return (
+        version.pk,
+        report_id,
+        revision,
+        basis,
+        answer.code,
+        answer.confidence,
+        json.dumps(answer.to_json()),
+    )
+
+
+def store_machine_codes(*, rows: Sequence[tuple]) -> None:
+    """Plain SQL, since making model instances would take longer than coding the reports."""
+    with connection.cursor() as cursor:
+        cursor.executemany(
+            f"INSERT INTO {Suggestion._meta.db_table} (version_id, report_id, revision, basis, code, confidence, data) "
+            "VALUES (%s, %s, %s, %s, %s, %s, %s) ON CONFLICT DO NOTHING",
+            rows,
+        )
+
+
+@transaction.atomic
+def finish_coding(*, version: ModelVersion, forecast: dict, actor: Member | None = None) -> None:
+    """Make this version's codes the archive's. No code stands until the lead has seen the new figures."""
+    fields = {"version": version, "forecast": forecast, "finished_at": timezone.now(), "threshold": None}
+    ArchiveCoding.objects.update_or_create(study=version.study, defaults=fields)
+    record_event(
+        study=version.study,
+        actor=actor,
+        verb="coded the archive",
+        model=str(version),
+        reports=forecast["coded"],
+    )
+
+
+def _coding(study: Study) -> ArchiveCoding:
+    coding = ArchiveCoding.objects.select_for_update().filter(study=study).first()
+    if coding is None:
+        raise InputError("The archive has not been coded yet. Code it first.")
+    return coding
+
+
+def _check_readers(study: Study, readers: Sequence[Member]) -> None:
+    for reader in readers:
+        if reader.study_id != study.pk or reader.retired or not reader.annotates or not reader.user_id:
+            raise InputError(f"{reader} cannot be given reports to code in this study.")
+
+
+@transaction.atomic
+def set_threshold(
+    *, study: Study, threshold: float, readers: Sequence[Member], actor: Member | None = None
+) -> Job:
+    """Let codes of this confidence stand, and queue the job that deals the others to `readers`."""
+    coding = _coding(study)
+    if not 0 <= threshold <= 1:
+        raise InputError("The confidence must lie between 0 and 1.")
+    _check_readers(study, readers)
+    if not readers and archive.machine_codes(coding.version).filter(confidence__lt=threshold).exists():
+        raise InputError("Choose at least one reader for the reports below that confidence.")
+    coding.threshold = threshold
+    coding.save(update_fields=["threshold"])
+    record_event(
+        study=study,
+        actor=actor,
+        verb="let machine codes stand",
+        confidence=threshold,
+        model=str(coding.version),
+    )
+    for job in study.jobs.filter(kind=QUEUE, state__in=Job.ACTIVE):
+        cancel_job(job=job, actor=actor)
+    arguments = {"readers": sorted(reader.pk for reader in readers)}
+    return enqueue(
+        study=study, kind=QUEUE, title="Queueing reports for review", arguments=arguments, actor=actor
+    )
+
+
+def _being_read() -> Exists:
+    entries = SampleReport.objects.filter(
+        report=OuterRef("report"), sample__task=Task.CODES, sample__closed_at=None
+    )
+    return Exists(entries.exclude(sample__purpose=Sample.Purpose.PRACTICE))
+
+
+def to_review(coding: ArchiveCoding) -> QuerySet[Suggestion]:
+    """The codes below the threshold that no open sample has given to a reader yet."""
+    return archive.machine_codes(coding.version).filter(~_being_read(), confidence__lt=coding.threshold or 0)
+
+
+def to_release(coding: ArchiveCoding, readers: Sequence[Member]) -> QuerySet[SampleReport]:
+    """What waits untouched in the review sample, though its code now stands or its reader is no longer one."""
+    if coding.review is None or coding.review.closed_at:
+        return SampleReport.objects.none()
+    begun = Annotation.objects.filter(report=OuterRef("report"), sample=coding.review, version__gt=0)
+    unsure = coding.version.suggestions.filter(
+        report=OuterRef("report"), confidence__lt=coding.threshold or 0
+    )
+    dealt = coding.review.assignments.filter(report=OuterRef("report"), annotator__in=readers)
+    return coding.review.entries.filter(~Exists(begun), ~Exists(unsure) | ~Exists(dealt))
+
+
+@transaction.atomic
+def release_from_review(*, sample: Sample, report_ids: Sequence[int]) -> None:
+    begun = sample.annotations.filter(report_id__in=report_ids, version__gt=0).values("report")
+    untouched = list(
+        sample.entries.filter(report_id__in=report_ids)
+        .exclude(report__in=begun)
+        .values_list("report_id", flat=True)
+    )
+    queues.withdraw(assignments=sample.assignments.filter(report_id__in=untouched), task=Task.CODES)
+    removed, _ = sample.entries.filter(report_id__in=untouched).delete()
+    Sample.objects.filter(pk=sample.pk).update(size=F("size") - removed)
+
+
+def _new_sample(study: Study, title: str, purpose: str, drawn: str) -> Sample:
+    taken = set(study.samples.filter(task=Task.CODES).values_list("name", flat=True))
+    name = next(name for number in count(1) if (name := f"{title} {number}") not in taken)
+    return Sample(
+        study=study,
+        name=name,
+        task=Task.CODES,
+        purpose=purpose,
+        drawn=drawn,
+        readers_per_report=1,
+        seed=secrets.randbelow(10**6),
+    )
+
+
+@transaction.atomic
+def add_to_review(
+    *, study: Study, report_ids: Sequence[int], readers: Sequence[Member], actor: Member | None = None
+) -> None:
+    """Deal reports to the readers of the open review sample, which is made if there is none."""
+    coding = _coding(study)
+    drawn = f"Every report that {coding.version} coded with less than {coding.threshold:.0%} confidence."
+    sample = coding.review
+    if sample is None or sample.closed_at:
+        sample = _new_sample(study, "Archive review", Sample.Purpose.REVIEW, drawn)
+        coding.review = create_sample(sample=sample, report_ids=report_ids, readers=readers, actor=actor)
+        coding.save(update_fields=["review"])
+        return
+    SampleReport.objects.bulk_create(SampleReport(sample=sample, report_id=pk) for pk in report_ids)
+    Sample.objects.filter(pk=sample.pk).update(size=F("size") + len(report_ids), drawn=drawn)
+    sample.readers.set(readers)
+    # Reports that an open task had already put in these readers' queues would otherwise stay outside the sample.
+    queues.withdraw_open_work(study=study, task=Task.CODES)
+    for place, reader in enumerate(readers):
+        queues.append(
+            annotator=reader, task=Task.CODES, report_ids=report_ids[place :: len(readers)], sample=sample
+        )
+
+
+def draw_audit(*, study: Study, size: int, readers: Sequence[Member], actor: Member | None = None) -> Audit:
+    """Have readers code a random sample of the standing codes' reports, with no suggestion in sight."""
+    coding = archive.coding_of(study)
+    if coding is None or coding.threshold is None:
+        raise InputError("No machine code stands yet. Code the archive and choose a confidence first.")
+    _check_readers(study, readers)
+    if not readers or not 0 < size <= MOST_AUDITED:
+        raise InputError(f"An audit needs at least one reader, and from 1 to {MOST_AUDITED:,} reports.")
+    # A reader who has opened a report has seen its suggestion, and could not judge it blind.
+    opened = Annotation.objects.filter(report=OuterRef("report"), task=Task.CODES, annotator__in=readers)
+    standing = archive.machine_codes(coding.version).filter(confidence__gte=coding.threshold)
+    ids = list(
+        standing.filter(~_being_read(), ~Exists(opened))
+        .order_by("report_id")
+        .values_list("report_id", flat=True)
+    )
+    if not ids:
+        raise InputError("There is no standing machine code left to audit.")
+    drawn = (
+        f"Drawn at random from {len(ids):,} reports to which {coding.version} gave a code with at least "
+        f"{coding.threshold:.0%} confidence."
+    )
+    with transaction.atomic():
+        sample = _new_sample(study, "Archive audit", Sample.Purpose.AUDIT, drawn)
+        sample.blind = sample.held_out = True
+        chosen = random.Random(sample.seed).sample(ids, min(size, len(ids)))
+        create_sample(sample=sample, report_ids=chosen, readers=readers, actor=actor)
+        copies = coding.version.suggestions.filter(report__sample_entries__sample=sample).values_list(
+            "report_id", "data"
+        )
+        return Audit.objects.create(
+            sample=sample,
+            model=str(coding.version),
+            threshold=coding.threshold,
+            standing=len(ids),
+            suggestions={str(pk): data for pk, data in copies},
+        )

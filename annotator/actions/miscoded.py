@@ -1,0 +1,137 @@
+"""Keeping or changing a doubted code. Either is an adjudication: nobody's own answer changes."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from django.core.exceptions import PermissionDenied
+from django.db import transaction
+from django.db.models import F
+from django.utils import timezone
+
+from annotator.actions.annotations import OutOfDate
+from annotator.actions.references import batches, refresh_references
+from annotator.actions.studies import grow_scheme
+from annotator.models import Annotation, Event, Member, Report, State, Suggestion, Task
+from annotator.queries import miscoded
+from annotator.queries.schemes import scheme_of
+from classifier.errors import InputError
+
+Ruling = tuple[int, str, str | None]
+"""A report, the code that it was given, and the member's own earlier ruling on it, if any."""
+
+
+def _own(member: Member, report_ids: Sequence[int]) -> Any:
+    return Annotation.objects.filter(
+        annotator=member, task=Task.CODES, adjudicated=True, report_id__in=report_ids
+    )
+
+
+def _record(
+    member: Member, rulings: Sequence[Annotation], verb: str, details: Sequence[dict[str, str]]
+) -> None:
+    Event.objects.bulk_create(
+        Event(
+            study=member.study,
+            report_id=ruling.report_id,
+            annotation=ruling,
+            actor=member,
+            verb=verb,
+            detail=detail,
+        )
+        for ruling, detail in zip(rulings, details, strict=True)
+    )
+
+
+def _rule(
+    member: Member, codes: Mapping[int, str], stored: Mapping[int, str], shown: dict | None = None
+) -> list[Ruling]:
+    """Adjudicate reports in bulk: a normal report can have thousands of copies."""
+    if not member.adjudicates:
+        raise PermissionDenied
+    made: list[Ruling] = []
+    for ids in batches(list(codes)):
+        earlier = dict(_own(member, ids).filter(state=State.SUBMITTED).values_list("report_id", "code"))
+        Annotation.objects.bulk_create(
+            [
+                Annotation(
+                    study=member.study,
+                    report_id=pk,
+                    annotator=member,
+                    task=Task.CODES,
+                    adjudicated=True,
+                    state=State.SUBMITTED,
+                    code=codes[pk],
+                    revision=revision,
+                    assisted=shown is not None,
+                    guideline_version=member.study.guideline_version,
+                    **({"suggested": shown} if shown else {}),
+                )
+                for pk, revision in Report.objects.filter(pk__in=ids).values_list("pk", "revision")
+            ],
+            update_conflicts=True,
+            unique_fields=["report", "task", "annotator", "adjudicated"],
+            update_fields=["state", "code", "updated_at", *(["assisted", "suggested"] if shown else [])],
+        )
+        _own(member, ids).update(version=F("version") + 1)
+        rulings = list(_own(member, ids))
+        _record(
+            member,
+            rulings,
+            "adjudicated",
+            [{"code": each.code, "before": stored[each.report_id]} for each in rulings],
+        )
+        refresh_references(study=member.study, task=Task.CODES, report_ids=ids)
+        made += [(pk, codes[pk], earlier.get(pk)) for pk in ids]
+    grow_scheme(study=member.study, codes=codes.values())
+    return made
+
+
+@transaction.atomic
+def settle_doubt(*, member: Member, suggestion: Suggestion, seen: str, code: str) -> list[Ruling]:
+    """Give the suggestion's report `code`. `seen` is the reference that was on screen; to keep it, pass it as both."""
+    code, pk = scheme_of(member.study).check(code), suggestion.report_id
+    reference = miscoded.visible_references(member).filter(report_id=pk).first()
+    if reference is None:
+        raise InputError("This report no longer has a code to review.")
+    if reference.source == reference.Source.ADJUDICATED and reference.code == code:
+        return []
+    if reference.code != seen:
+        raise OutOfDate(f"This report's code was changed to {reference.code} meanwhile. Look at it again.")
+    # The doubted code is kept, so that error rates can be counted as if the model had not been heard.
+    shown = {**suggestion.data, "doubted": [reference.code, reference.assisted]}
+    return _rule(member, {pk: code}, {pk: seen}, shown)
+
+
+@transaction.atomic
+def settle_text(*, member: Member, digest: str, seen: int, code: str | None) -> list[Ruling]:
+    """Give every report of one text `code`, or with None confirm each one's own. `seen` is how many were shown."""
+    references = list(miscoded.same_text(member, digest))
+    if len(references) != seen:
+        raise OutOfDate(
+            f"There are now {len(references):,} coded reports with this text. Look at them again."
+        )
+    stored = {reference.report_id: reference.code for reference in references}
+    if code is None:
+        codes = {each.report_id: each.code for each in references if each.source != each.Source.ADJUDICATED}
+    else:
+        code = scheme_of(member.study).check(code)
+        codes = {pk: code for pk, before in stored.items() if before != code}
+    return _rule(member, codes, stored)
+
+
+@transaction.atomic
+def undo_rulings(*, member: Member, rulings: Sequence[Ruling]) -> None:
+    """Take back rulings, except those that the member has changed again since."""
+    for batch in batches(rulings):
+        made = {pk: (code, earlier) for pk, code, earlier in batch}
+        found = _own(member, list(made)).filter(state=State.SUBMITTED).select_for_update()
+        undone = [ruling for ruling in found if ruling.code == made[ruling.report_id][0]]
+        _record(member, undone, "took back a ruling", [{"code": ruling.code} for ruling in undone])
+        for ruling in undone:
+            if (earlier := made[ruling.report_id][1]) is None:
+                ruling.state = State.DRAFT
+            else:
+                ruling.code = earlier
+            ruling.version, ruling.updated_at = ruling.version + 1, timezone.now()
+        Annotation.objects.bulk_update(undone, ["state", "code", "version", "updated_at"])
+        refresh_references(study=member.study, task=Task.CODES, report_ids=made)

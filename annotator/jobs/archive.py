@@ -1,0 +1,89 @@
+"""The jobs of coding an archive. Each finds what is left to do, so it can stop and go on at any batch."""
+
+import random
+import time
+from collections.abc import Sequence
+from typing import Any
+
+from joblib import effective_n_jobs
+
+from annotator.actions import archive as actions
+from annotator.actions.references import batches
+from annotator.actions.suggestions import PAUSE
+from annotator.jobs.run import Run
+from annotator.models import ModelVersion, Report
+from annotator.queries import archive
+from annotator.queries.learning import open_model
+from classifier.codes import suggest_in_parallel
+from classifier.document import Document, Sentence
+
+BATCH = 2_000
+# Workers in other processes are sent the model with each share, so their shares are larger.
+SHARE = 5_000
+
+
+def _coded(version: ModelVersion, report_ids: Sequence[int]) -> list[tuple]:
+    model, trained_on = open_model(version)
+    rows = []
+    for ids in batches(report_ids, BATCH):
+        rows += Report.objects.filter(pk__in=ids).values_list(
+            "text", "sentences", "language", "pk", "revision", "digest"
+        )
+    documents = [
+        Document(text, tuple(map(Sentence._make, sentences)), language)
+        for text, sentences, language, *_ in rows
+    ]
+    return [
+        actions.machine_code_row(version, pk, revision, digest in trained_on, answer)
+        for (*_, pk, revision, digest), answer in zip(
+            rows, suggest_in_parallel(model, documents), strict=True
+        )
+    ]
+
+
+def code(run: Run) -> dict[str, Any]:
+    version = run.study.versions.get(pk=run.arguments["version"])
+    ids = list(archive.still_to_code(version).order_by("pk").values_list("pk", flat=True))
+    done = run.checkpoint.get("done", 0)
+    total, workers = done + len(ids), effective_n_jobs(None)
+    run.progress(done, total)
+    for share in batches(ids, BATCH if workers == 1 else SHARE * workers):
+        for place, rows in enumerate(batches(_coded(version, share), BATCH)):
+            if place:
+                time.sleep(PAUSE)
+            with run.writing():
+                actions.store_machine_codes(rows=rows)
+                run.checkpoint["done"] = done = done + len(rows)
+            run.progress(done, total)
+    forecast = archive.forecast(version)
+    with run.writing():
+        actions.finish_coding(version=version, forecast=forecast, actor=run.actor)
+    return {"reports": forecast["coded"], "too_short": forecast["too_short"], "model": str(version)}
+
+
+def queue_review(run: Run) -> dict[str, Any]:
+    """Make the review sample hold the reports below the threshold, and no others that nobody has begun."""
+    coding = archive.coding_of(run.study)
+    if coding is None or coding.threshold is None:
+        return {"queued": 0}
+    readers = list(run.study.members.filter(pk__in=run.arguments["readers"], retired=False).order_by("name"))
+    if coding.review:
+        for ids in batches(list(actions.to_release(coding, readers).values_list("report_id", flat=True))):
+            with run.writing():
+                actions.release_from_review(sample=coding.review, report_ids=ids)
+            time.sleep(PAUSE)
+    waiting = (
+        list(actions.to_review(coding).order_by("report_id").values_list("report_id", flat=True))
+        if readers
+        else []
+    )
+    # In a random order, so that a review which is never finished still covers all years alike.
+    random.Random(0).shuffle(waiting)
+    done = 0
+    for ids in batches(waiting, BATCH // 2):
+        with run.writing():
+            actions.add_to_review(study=run.study, report_ids=ids, readers=readers, actor=run.actor)
+        done += len(ids)
+        run.progress(done, len(waiting))
+        time.sleep(5 * PAUSE)
+    return {"queued": done}

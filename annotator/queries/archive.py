@@ -1,0 +1,228 @@
+"""The machine codes of an archive, and how often they are right."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import numpy as np
+from django.db.models import Exists, OuterRef, QuerySet, Subquery
+
+from annotator.models import (
+    Annotation,
+    Member,
+    ModelVersion,
+    Reference,
+    Report,
+    Sample,
+    SampleReport,
+    State,
+    Study,
+    Suggestion,
+    Task,
+)
+from annotator.models.archive import ArchiveCoding, Audit
+from annotator.queries import blinding
+from annotator.queries.answers import independent_answers
+from annotator.queries.schemes import scheme_of
+from classifier.codes import CodeSuggestion, Scheme, is_right
+from classifier.codes.quantification import wilson
+from classifier.codes.reliability import THRESHOLDS, reliability
+
+MOST_SCORED = 20_000
+ENOUGH_UNASSISTED = 20
+EXPORT_HEADER = ("id", "date", "code", "status", "machine_code", "confidence", "model")
+
+Case = tuple[CodeSuggestion, str]
+
+
+def coding_of(study: Study) -> ArchiveCoding | None:
+    return ArchiveCoding.objects.filter(study=study).select_related("version", "review").first()
+
+
+def _reference(report: str) -> QuerySet[Reference]:
+    return Reference.objects.filter(report=OuterRef(report), task=Task.CODES)
+
+
+def uncoded_reports(study: Study) -> QuerySet[Report]:
+    return study.reports.filter(~Exists(_reference("pk")))
+
+
+def still_to_code(version: ModelVersion) -> QuerySet[Report]:
+    """The uncoded reports that `version` has said nothing of yet."""
+    stored = Suggestion.objects.filter(version=version, report=OuterRef("pk"))
+    return uncoded_reports(version.study).filter(~Exists(stored))
+
+
+def machine_codes(version: ModelVersion) -> QuerySet[Suggestion]:
+    """The version's codes for the reports that have no reference."""
+    return version.suggestions.filter(~Exists(_reference("report"))).exclude(code="")
+
+
+def share(hits: int, reports: int) -> dict[str, Any] | None:
+    if not reports:
+        return None
+    low, high = wilson(np.array(hits / reports), reports)
+    return {"value": hits / reports, "low": float(low), "high": float(high)}
+
+
+def _outcomes(cases: Sequence[Case], scheme: Scheme) -> tuple[np.ndarray, np.ndarray]:
+    """Whether each suggestion is right as far as it goes, and whether it is the very code."""
+    right = [bool(code) and is_right(suggestion, code, scheme) for suggestion, code in cases]
+    return np.array(right, bool), np.array([suggestion.code == code for suggestion, code in cases], bool)
+
+
+def _scored_cases(version: ModelVersion) -> tuple[list[Case], bool]:
+    """Suggestions with the codes that people gave, and whether some of those were given with help.
+
+    What the model chose for review is no fair sample, so review samples are left out. For the same
+    reason a report that was looked at as possibly miscoded counts with the code that it had before.
+    """
+    reviewed = SampleReport.objects.filter(
+        report=OuterRef("report"), sample__task=Task.CODES, sample__purpose=Sample.Purpose.REVIEW
+    )
+    rulings = Annotation.objects.filter(
+        report=OuterRef("report"),
+        task=Task.CODES,
+        adjudicated=True,
+        state=State.SUBMITTED,
+        suggested__isnull=False,
+    )
+    rows = (
+        version.suggestions.filter(
+            Exists(_reference("report")), ~Exists(reviewed), ~blinding.suggestions_hidden(Task.CODES)
+        )
+        .exclude(code="")
+        .exclude(basis=Suggestion.Basis.SEEN)
+        .annotate(
+            truth=Subquery(_reference("report").values("code")),
+            assisted=Subquery(_reference("report").values("assisted")),
+            ruling=Subquery(rulings.order_by("pk").values("pk")[:1]),
+        )
+        # Labels are keyed hashes, so this order is as good as a random one.
+        .order_by("report__label")
+        .values_list("data", "truth", "assisted", "ruling")
+    )
+    found = list(rows[:MOST_SCORED])
+    offered = Annotation.objects.filter(
+        study=version.study, task=Task.CODES, adjudicated=True, suggested__isnull=False
+    )
+    before = {
+        pk: shown["doubted"] for pk, shown in offered.values_list("pk", "suggested") if "doubted" in shown
+    }
+    cases = [
+        (CodeSuggestion.from_json(data), *before.get(ruling, (truth, assisted)))
+        for data, truth, assisted, ruling in found
+    ]
+    unassisted = [(suggestion, truth) for suggestion, truth, assisted in cases if not assisted]
+    if len(unassisted) >= min(ENOUGH_UNASSISTED, len(cases)):
+        return unassisted, False
+    return [(suggestion, truth) for suggestion, truth, _ in cases], True
+
+
+def forecast(version: ModelVersion) -> dict[str, Any]:
+    """For each threshold: how many machine codes would stand, and how often such codes were right."""
+    archive = np.array(machine_codes(version).values_list("confidence", flat=True))
+    cases, assisted = _scored_cases(version)
+    confidences = np.array([suggestion.confidence for suggestion, _ in cases])
+    right, exact = _outcomes(cases, scheme_of(version.study))
+    choices = []
+    for threshold in THRESHOLDS:
+        standing, above = int((archive >= threshold).sum()), confidences >= threshold
+        choices.append(
+            {
+                "threshold": threshold,
+                "standing": standing,
+                "share": standing / len(archive) if len(archive) else None,
+                "queued": len(archive) - standing,
+                "tested": int(above.sum()),
+                "right": share(int(right[above].sum()), int(above.sum())),
+                "exact": share(int(exact[above].sum()), int(above.sum())),
+            }
+        )
+    return {
+        "coded": len(archive),
+        "too_short": version.suggestions.filter(~Exists(_reference("report")), code="").count(),
+        "tested": len(cases),
+        "assisted": assisted,
+        "choices": choices,
+        "reliability": reliability(confidences, right),
+    }
+
+
+def seconds_per_report(study: Study) -> float | None:
+    """The median time that the study's readers have lately taken to code a report."""
+    timed = study.annotations.filter(
+        task=Task.CODES, state=State.SUBMITTED, seconds__gt=0, sample__isnull=False
+    )
+    seconds = list(timed.order_by("-pk").values_list("seconds", flat=True)[:500])
+    return float(np.median(seconds)) if len(seconds) >= 10 else None
+
+
+def audit_result(audit: Audit) -> dict[str, Any]:
+    """How often the audited machine codes were right, by the answers given blind. Ask once it is closed."""
+    sample = audit.sample
+    readers = set(sample.readers.values_list("pk", flat=True))
+    reports = Report.objects.filter(sample_entries__sample=sample)
+    answers = {
+        answer.report_id: answer.value
+        for answer in independent_answers(sample.study, Task.CODES, None, reports)
+        if answer.annotator_id in readers and not answer.assisted
+    }
+    cases = [(CodeSuggestion.from_json(audit.suggestions[str(pk)]), code) for pk, code in answers.items()]
+    right, exact = _outcomes(cases, scheme_of(sample.study))
+    return {
+        "read": len(cases),
+        "right": share(int(right.sum()), len(cases)),
+        "exact": share(int(exact.sum()), len(cases)),
+    }
+
+
+def progress_of(sample: Sample) -> dict[str, int]:
+    counts = Counter(sample.assignments.values_list("finished", flat=True))
+    return {"done": counts[True], "total": max(sample.size, counts.total())}
+
+
+def export_rows(member: Member | None, coding: ArchiveCoding) -> Iterator[Sequence[Any]]:
+    """Every report with the code that now holds for it, and whose code that is."""
+    suggestion = Suggestion.objects.filter(version=coding.version, report=OuterRef("pk"))
+    hidden = blinding.suggestions_hidden(Task.CODES, "pk")
+    if member is not None:
+        hidden |= blinding.veiled(member, Task.CODES, "pk")
+    reports = Report.objects.filter(study_id=coding.study_id)
+    withheld = set(reports.filter(hidden).values_list("pk", flat=True))
+    rows = reports.order_by("pk").annotate(
+        reference=Subquery(_reference("pk").values("code")),
+        source=Subquery(_reference("pk").values("source")),
+        machine=Subquery(suggestion.values("code")),
+        confidence=Subquery(suggestion.values("confidence")),
+    )
+    yield EXPORT_HEADER
+    columns = rows.values_list("pk", "identifier", "date", "reference", "source", "machine", "confidence")
+    for pk, identifier, date, reference, source, machine, confidence in columns.iterator():
+        if pk in withheld:
+            yield identifier, date, "", "hidden while it is being read", "", None, ""
+        elif source:
+            status = "imported" if source == Reference.Source.LEGACY else "coded by a reader"
+            yield identifier, date, reference, status if reference else "cannot be coded", "", None, ""
+        elif not machine:
+            yield (
+                identifier,
+                date,
+                "",
+                "not coded yet" if machine is None else "too short to code",
+                "",
+                None,
+                "",
+            )
+        else:
+            stands = coding.threshold is not None and confidence >= coding.threshold
+            status = "machine code, unreviewed" if stands else "awaiting review"
+            yield (
+                identifier,
+                date,
+                machine if stands else "",
+                status,
+                machine,
+                confidence,
+                str(coding.version),
+            )
