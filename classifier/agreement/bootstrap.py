@@ -6,7 +6,6 @@ and one matrix product gives the sums of all resamples. Row 0 is always the data
 
 import math
 from collections.abc import Hashable, Sequence
-from functools import cache
 
 import numpy as np
 from scipy.sparse import csr_array, sparray
@@ -24,12 +23,19 @@ class Bootstrap:
 
     `patients` has an entry per report, None where unknown. `strata` numbers the reports: each stratum
     keeps its size and has its own random stream, so reports that only a model shares with one reader
-    cannot move the readers' intervals. Reports of a negative stratum take no part.
+    cannot move the readers' intervals. Reports of a negative stratum take no part. `sizes` counts the
+    items of each report.
     """
 
     def __init__(
-        self, patients: Sequence[Hashable | None], strata: np.ndarray, draws: int = DRAWS, seed: int = 0
+        self,
+        patients: Sequence[Hashable | None],
+        strata: np.ndarray,
+        sizes: np.ndarray,
+        draws: int = DRAWS,
+        seed: int = 0,
     ) -> None:
+        self._sizes = sizes
         self.draws = draws
         self.unit = np.full(len(patients), -1)
         placed: dict[Hashable, int] = {}
@@ -80,10 +86,6 @@ class Bootstrap:
         shape = (count, len(self._weights))
         return csr_array((ones, (classes[used], self.unit[used])), shape=shape) @ self._weights
 
-    def units(self, reports: np.ndarray) -> int:
-        """How many independent units the marked reports make up."""
-        return int(np.count_nonzero(np.bincount(self.unit[reports] + 1)[1:]))
-
     def estimate(self, values: np.ndarray, reports: np.ndarray, why: str) -> Estimate:
         """`values` (1 + draws) are NaN where undefined, and `why` is the reason to give if the first is."""
         count = int(np.count_nonzero(reports))
@@ -91,17 +93,18 @@ class Bootstrap:
             return undefined(why, count)
         found = Estimate(value=float(values[0]), low=None, high=None, reports=count, why="")
         resampled = np.sort(values[1:][~np.isnan(values[1:])])
-        units = self.units(reports)
+        sizes = np.bincount(self.unit[reports], self._sizes[reports])
         if not self.draws:
             found["why"] = "No interval was asked for."
-        elif units < LEAST_UNITS:
+        elif np.count_nonzero(sizes) < LEAST_UNITS:
             found["why"] = f"An interval needs at least {LEAST_UNITS} reports of different patients."
         elif len(resampled) < 0.9 * self.draws:
             found["why"] = "No interval: the figure rests on so few reports that many resamples miss them."
         elif resampled[-1] - resampled[0] < 1e-6:
             found["why"] = "No interval: every resample of these reports gives the same figure."
         else:
-            places = np.array([_tail(units), 1 - _tail(units)]) * (len(resampled) + 1) - 1
+            tail = _tail(sizes)
+            places = np.array([tail, 1 - tail]) * (len(resampled) + 1) - 1
             found["low"], found["high"] = np.interp(places, np.arange(len(resampled)), resampled).tolist()
         return found
 
@@ -110,9 +113,12 @@ def undefined(why: str, reports: int = 0) -> Estimate:
     return Estimate(value=None, low=None, high=None, reports=reports, why=why)
 
 
-@cache
-def _tail(units: int) -> float:
-    """The plain 2.5% tails are too narrow in small studies; widen them as Student's t would."""
+def _tail(sizes: np.ndarray) -> float:
+    """The plain 2.5% tails are too narrow in small studies; widen them as Student's t would.
+
+    Units of uneven size are worth fewer equal ones, so the count is Kish's effective one.
+    """
+    units = max(sizes.sum() ** 2 / (sizes**2).sum(), 2)
     return float(ndtr(math.sqrt(units / (units - 1)) * stdtrit(units - 1, 0.025)))
 
 

@@ -94,7 +94,10 @@ def code_agreement(
     With one code a report, precision, recall and micro-averaged F1 all equal exact agreement. At a
     depth, F1 counts only the codes that reach it, and so parts from exact agreement.
     """
-    panel = Panel(annotators, [r.answers for r in reports], [r.patient for r in reports], draws, seed)
+    patients = [report.patient for report in reports]
+    panel = Panel(
+        annotators, [report.answers for report in reports], patients, np.ones(len(reports)), draws, seed
+    )
     numbers = {UNCODABLE: 0}
     given = np.array(
         [

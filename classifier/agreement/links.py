@@ -55,10 +55,11 @@ def link_agreement(
     detail: bool = True,
 ) -> Analysis:
     """The whole analysis; without `detail`, all but the paragraph level and the nearest readers."""
-    panel = Panel(annotators, [r.answers for r in reports], [r.patient for r in reports], draws, seed)
     layout = _Layout(reports)
+    patients, sizes = [report.patient for report in reports], layout.pairs(layout.sentence)
+    panel = Panel(annotators, [report.answers for report in reports], patients, sizes, draws, seed)
     drawn = [layout.sentences_linked(reports, name) for name in panel.names]
-    sentences = _Links(panel, layout, drawn, np.arange(len(layout.report)))
+    sentences = _Links(panel, layout, drawn, layout.sentence)
     analysis = common_tables("links", sentences, reference)
     if detail:
         coarse = _Links(panel, layout, drawn, layout.paragraph).average(panel.reader_pairs)
@@ -83,6 +84,16 @@ class _Layout:
         _, first, paragraph = np.unique(keys, return_index=True, return_inverse=True)
         # A paragraph goes by the number of its first sentence.
         self.paragraph = first[paragraph]
+        self.sentence = np.arange(len(self.report))
+
+    def pairs(self, unit: np.ndarray) -> np.ndarray:
+        """How many links each report allows between its units: `self.sentence` or `self.paragraph`."""
+        leads = unit == self.sentence
+        findings, conclusions = (
+            np.bincount(self.report[leads & side], minlength=len(self.sizes))
+            for side in (~self.is_conclusion, self.is_conclusion)
+        )
+        return findings * conclusions
 
     def sentences_linked(self, reports: Sequence[LinkedReport], name: str) -> np.ndarray:
         """An annotator's links in all reports: (links, 2)."""
@@ -118,12 +129,7 @@ class _Links(Comparison):
         self._linked[np.repeat(np.arange(len(keys)), np.fromiter(map(len, keys), dtype=int)), places] = True
         self._reports = len(layout.sizes)
         self._selections = [self._per_report(linked) for linked in self._linked]
-        leads = unit == np.arange(len(unit))
-        findings, conclusions = (
-            np.bincount(layout.report[leads & side], minlength=self._reports)
-            for side in (~layout.is_conclusion, layout.is_conclusion)
-        )
-        self._items = findings * conclusions
+        self._items = layout.pairs(unit)
 
     def _per_report(self, marked: np.ndarray) -> np.ndarray:
         return np.bincount(self._report[marked], minlength=self._reports)

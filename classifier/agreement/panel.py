@@ -23,13 +23,17 @@ def choose_readers(annotators: Sequence[Annotator]) -> tuple[str, list[int]]:
 
 
 class Panel:
-    """`answered` holds, for each report, the names of those who submitted it. Other names are ignored."""
+    """`answered` holds, for each report, the names of those who submitted it. Other names are ignored.
+
+    `sizes` holds each report's number of items: its sentence pairs, or 1 for its code.
+    """
 
     def __init__(
         self,
         annotators: Sequence[Annotator],
         answered: Sequence[Collection[str]],
         patients: Sequence[Hashable | None],
+        sizes: np.ndarray,
         draws: int = DRAWS,
         seed: int = 0,
     ) -> None:
@@ -42,7 +46,7 @@ class Panel:
         ).reshape(len(self.names), len(answered))
         self.read_twice = self.present[self.readers].sum(axis=0) >= 2
         strata = np.where(self.read_twice, 0, np.where(self.present.sum(axis=0) >= 2, 1, -1))
-        self.bootstrap = Bootstrap(patients, strata, draws, seed)
+        self.bootstrap = Bootstrap(patients, strata, sizes, draws, seed)
         compared = [(i, patients[i]) for i in np.flatnonzero(self.read_twice).tolist()]
         known = any(patient for _, patient in compared)
         self.patients = len({(patient,) if patient else i for i, patient in compared}) if known else None

@@ -54,12 +54,14 @@ def test_bundling_an_archive_keeps_the_width(monkeypatch):
 
 
 def test_matrix_product_equals_recomputing_each_resample(monkeypatch):
-    monkeypatch.setattr(bootstrap, "_tail", lambda units: 0)
+    monkeypatch.setattr(bootstrap, "_tail", lambda sizes: 0)
     annotators = panel(3)[:3]
     reports = coded_reports(40, annotators, np.random.default_rng(3), missing=0.1)
     reports = [report for report in reports if len(report.answers) > 1]
     kappa = code_agreement(reports, annotators, Scheme.acr(), draws=25, detail=False)["pairs"][0]["kappa"]
-    resamples = Bootstrap([None] * len(reports), np.zeros(len(reports), dtype=int), draws=25)
+    resamples = Bootstrap(
+        [None] * len(reports), np.zeros(len(reports), dtype=int), np.ones(len(reports)), draws=25
+    )
     slow = []
     for times in resamples.totals(np.eye(len(reports))).T[1:].astype(int):
         drawn = [r.answers for r, count in zip(reports, times, strict=True) for _ in range(count)]

@@ -1,0 +1,50 @@
+"""Readying the model's side of an agreement report, and freezing a report."""
+
+from django.db import transaction
+
+from annotator.actions.history import record_event
+from annotator.actions.suggestions import suggest_reports
+from annotator.models import Analysis, Member, Study
+from annotator.queries.agreement import frozen
+from annotator.queries.agreement.evidence import Evidence, Scope, answered_reports, scored_version, unscored
+from annotator.queries.agreement.report import AgreementReport
+from classifier.errors import InputError
+from classifier.progress import Progress, silent
+
+AT_ONCE = 500
+LONGEST_NAME = 200
+
+
+def ask_model(*, study: Study, scope: Scope, most: int | None = AT_ONCE, progress: Progress = silent) -> int:
+    """Store the model's answers to the reports that people have answered; a blind sample has none yet.
+
+    If more than `most` are lacking, do nothing and return their number.
+    """
+    version = scored_version(study, scope)
+    if version is None:
+        return 0
+    waiting = unscored(version, answered_reports(study, scope))
+    count = waiting.count()
+    if most is not None and count > most:
+        return count
+    if count:
+        suggest_reports(version=version, reports=waiting, progress=progress)
+    return 0
+
+
+@transaction.atomic
+def freeze_analysis(
+    *, member: Member, name: str, evidence: Evidence, report: AgreementReport, methods: str
+) -> Analysis:
+    name = " ".join(name.replace("\x00", " ").split())
+    if not name or len(name) > LONGEST_NAME:
+        raise InputError(f"Give the frozen analysis a name of up to {LONGEST_NAME} characters.")
+    if not any(pair["reports"] for pair in report["analysis"]["pairs"]):
+        raise InputError("There is nothing to freeze: no report has been answered twice.")
+    if frozen.frozen_analyses(member).filter(name=name).exists():
+        raise InputError(f'There is already a frozen analysis "{name}". Choose another name.')
+    data = {"report": report, "methods": methods, "report_ids": [case.report_id for case in evidence.cases]}
+    record_event(study=member.study, actor=member, verb="froze the agreement report", name=name)
+    return Analysis.objects.create(
+        study=member.study, kind=frozen.KIND, name=name, frozen=True, author=member, data=data
+    )

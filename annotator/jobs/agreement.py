@@ -1,0 +1,14 @@
+"""Asking the model about more answered reports than a page can wait for."""
+
+from typing import Any
+
+from annotator.actions.agreement import ask_model
+from annotator.jobs.run import Run
+from annotator.queries.agreement.evidence import Scope
+
+
+def ask(run: Run) -> dict[str, Any]:
+    ask_model(
+        study=run.study, scope=Scope(run.arguments["task"], starter=True), most=None, progress=run.progress
+    )
+    return {}

@@ -1,0 +1,75 @@
+from argparse import ArgumentParser
+from typing import Any
+
+from annotator.actions.agreement import ask_model
+from annotator.management.base import RadloomCommand, add_study_and_task, progress_bar, study_named
+from annotator.queries.agreement.evidence import KINDS, Scope, gather, sample_named
+from annotator.queries.agreement.report import MEASURES, agreement_report, summary
+from classifier.errors import InputError
+
+
+class Command(RadloomCommand):
+    help = "Show how far a study's annotators agree with each other and with its model."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        add_study_and_task(parser)
+        parser.add_argument("--sample", help="only the reports of this sample")
+        parser.add_argument(
+            "--reader", action="append", default=[], metavar="NAME", help="only these annotators; repeat it"
+        )
+        parser.add_argument(
+            "--where", default="", metavar="COLUMN=VALUE", help="only reports with this metadata"
+        )
+        parser.add_argument(
+            "--answers",
+            choices=KINDS,
+            default="",
+            help="by default unassisted ones, unless there are too few",
+        )
+        parser.add_argument(
+            "--starter", action="store_true", help="with no trained link model, score the starter"
+        )
+        parser.add_argument("--seed", type=int, default=0, help="the seed of the bootstrap")
+
+    def run(self, **options: Any) -> dict[str, Any]:
+        study, task, where = study_named(options["study"]), options["task"], options["where"]
+        if options["seed"] < 0:
+            raise InputError("The seed must be 0 or more.")
+        sample = sample_named(study, task, options["sample"]) if options["sample"] else None
+        scope = Scope(task, sample, tuple(options["reader"]), where, options["answers"], options["starter"])
+        with progress_bar("Asking the model") as progress:
+            ask_model(study=study, scope=scope, most=None, progress=progress)
+        evidence = gather(study, None, scope)
+        if where and not evidence.cases:
+            raise InputError(f'No answered report has "{where}". Write it as COLUMN=VALUE, in the same case.')
+        return summary(agreement_report(study, evidence, options["seed"]))
+
+    def describe(self, result: dict[str, Any]) -> str:
+        overall = result["overall"]
+        if not any(pair["reports"] for pair in result["pairs"]):
+            return "No report has been submitted by two annotators, so there is nothing to compare."
+        among = "the people" if result["basis"] == "humans" else "all annotators (fewer than two are people)"
+        lines = [f"Among {among}, on {overall['reports']:,} reports ({result['answers']} answers):"]
+        for name, label in (("f", "F"), ("kappa", "kappa")):
+            interval = overall["intervals"][name]
+            note = overall["notes"].get(name) or f"95% interval {interval[0]:.3f} to {interval[1]:.3f}"
+            lines.append(f"  {label:6}{_shown(overall[name])}  ({note})")
+        lines += _table("Annotator", "selected", [(row["name"], row) for row in result["annotators"]])
+        lines += _table(
+            "Pair", "reports", [(f"{row['a']} against {row['b']}", row) for row in result["pairs"]]
+        )
+        return "\n".join(lines)
+
+
+def _table(title: str, count: str, rows: list[tuple[str, dict[str, Any]]]) -> list[str]:
+    width = max(len(title), *(len(name) for name, _ in rows))
+    head = title.ljust(width) + "".join(f"{name:>11}" for name in (count, *MEASURES))
+    body = [
+        f"{name:{width}}{row[count]:>11,}" + "".join(f"{_shown(row[measure]):>11}" for measure in MEASURES)
+        for name, row in rows
+    ]
+    return ["", head, *body]
+
+
+def _shown(value: float | None) -> str:
+    return "undefined" if value is None else f"{value:.3f}"

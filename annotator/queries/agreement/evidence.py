@@ -1,0 +1,209 @@
+"""The answers that one agreement report rests on."""
+
+from collections import Counter, defaultdict
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+from django.db.models import Exists, F, OuterRef, QuerySet
+
+from annotator.models import Annotation, Member, ModelVersion, Report, Sample, Study, Suggestion, Task
+from annotator.models.reports import LINKABLE
+from annotator.queries import blinding
+from annotator.queries.answers import Answer, independent_answers
+from annotator.queries.learning import version_in_use
+from classifier.agreement.bootstrap import LEAST_UNITS
+from classifier.agreement.panel import choose_readers
+from classifier.agreement.results import LEGACY, MODEL, Annotator
+from classifier.errors import InputError
+
+UNASSISTED, ASSISTED, ALL = KINDS = ("unassisted", "assisted", "all")
+MOST_VALUES = 60
+
+
+@dataclass(frozen=True)
+class Scope:
+    """What is compared. `where` is "column=value"; `answers` is one of `KINDS`, or blank to choose.
+
+    `starter` lets the shipped link model stand in for a trained one.
+    """
+
+    task: str
+    sample: Sample | None = None
+    readers: tuple[str, ...] = ()
+    where: str = ""
+    answers: str = ""
+    starter: bool = False
+
+
+class Case(NamedTuple):
+    """One report, with the answers by name. `model` is the study's model's answer, if it may be scored."""
+
+    report_id: int
+    patient: str
+    answers: dict[str, Answer]
+    model: Any
+
+
+@dataclass
+class Evidence:
+    """`names` and `values` are what the filters can offer. `withheld` counts reports veiled for the asker."""
+
+    scope: Scope
+    reports: QuerySet[Report]
+    version: ModelVersion | None
+    withheld: int
+    cases: list[Case] = field(default_factory=list)
+    annotators: list[Annotator] = field(default_factory=list)
+    names: list[str] = field(default_factory=list)
+    values: dict[str, list[str]] = field(default_factory=dict)
+
+    @property
+    def readers(self) -> list[str]:
+        return [self.annotators[place].name for place in choose_readers(self.annotators)[1]]
+
+    @property
+    def model_name(self) -> str:
+        return next((annotator.name for annotator in self.annotators if annotator.trained), "")
+
+    def answers_of(self, kind: str) -> list[dict[str, Any]]:
+        """For each case, the links or code by name, without the readers' answers of the other kind."""
+        unwanted = {UNASSISTED: True, ASSISTED: False}.get(kind)
+        readers, model = set(self.readers), self.model_name
+        return [
+            {
+                name: answer.value
+                for name, answer in case.answers.items()
+                if answer.assisted is not unwanted or name not in readers
+            }
+            | ({} if case.model is None else {model: case.model})
+            for case in self.cases
+        ]
+
+    def kinds(self) -> dict[str, int]:
+        """For each kind of answer that the readers gave, the number of reports that have two of it."""
+        readers = set(self.readers)
+        with_model = self.model_name in readers
+        found: Counter[str] = Counter()
+        for case in self.cases:
+            flags = [answer.assisted for name, answer in case.answers.items() if name in readers]
+            model = with_model and case.model is not None
+            for kind, count in ((UNASSISTED, flags.count(False)), (ASSISTED, flags.count(True))):
+                if count:
+                    found[kind] += count + model >= 2
+            found[ALL] += len(flags) + model >= 2
+        given = {kind: found[kind] for kind in (UNASSISTED, ASSISTED) if kind in found}
+        return given | {ALL: found[ALL]} if len(given) == 2 else given
+
+    def kind(self, kinds: dict[str, int]) -> str:
+        """The kind asked for, or else unassisted answers unless too few of them can be compared."""
+        if self.scope.answers:
+            return self.scope.answers
+        if len(kinds) < 2:
+            return next(iter(kinds), UNASSISTED)
+        if kinds[UNASSISTED] >= max(min(LEAST_UNITS, kinds[ASSISTED]), 1):
+            return UNASSISTED
+        return ASSISTED if kinds[ASSISTED] else ALL
+
+
+def sample_named(study: Study, task: str, name: str) -> Sample:
+    samples = samples_of(study, task)
+    if sample := samples.filter(name=name.replace("\x00", "")).first():
+        return sample
+    known = ", ".join(samples.values_list("name", flat=True)) or "none"
+    raise InputError(f'There is no sample "{name}" for {task}. There are: {known}.')
+
+
+def samples_of(study: Study, task: str) -> QuerySet[Sample]:
+    return study.samples.filter(task=task).exclude(purpose=Sample.Purpose.PRACTICE).order_by("name")
+
+
+def answered_reports(study: Study, scope: Scope, *, archive: bool = False) -> QuerySet[Report]:
+    """The reports that someone has worked on. With `archive`, legacy codes will do where there are none."""
+    answers = Annotation.objects.filter(study=study, task=scope.task, adjudicated=False, practice=False)
+    legacy = study.members.filter(name=Member.LEGACY_NAME).values("pk")
+    readers = study.members.exclude(pk__in=legacy).values("pk")
+    # Going by annotator passes over an archive's legacy codes without reading them.
+    fresh = Annotation.objects.filter(
+        annotator__in=readers, task=scope.task, adjudicated=False, practice=False
+    )
+    if not archive or fresh.exists():
+        answers = fresh
+    reports = Report.objects.filter(pk__in=answers.values("report"))
+    return reports.filter(sample_entries__sample=scope.sample) if scope.sample else reports
+
+
+def scored_version(study: Study, scope: Scope) -> ModelVersion | None:
+    version = version_in_use(study, scope.task)
+    return None if version.is_starter and not (scope.starter and scope.task == Task.LINKS) else version
+
+
+def unscored(version: ModelVersion, reports: QuerySet[Report]) -> QuerySet[Report]:
+    """Those of `reports` that the model has yet to be asked about."""
+    stored = Suggestion.objects.filter(version=version, report=OuterRef("pk"))
+    if version.task == Task.LINKS:
+        stored, reports = stored.filter(revision=OuterRef("revision")), reports.filter(LINKABLE)
+    return reports.filter(~Exists(stored))
+
+
+def gather(study: Study, member: Member | None, scope: Scope) -> Evidence:
+    """All that `member` may see within `scope`. A command has no member."""
+    answered = answered_reports(study, scope, archive=member is None)
+    reports = blinding.unveiled_reports(member, scope.task, answered)
+    withheld = answered.filter(blinding.veiled(member, scope.task, "pk")).count() if member else 0
+    evidence = Evidence(scope, reports, scored_version(study, scope), withheld)
+
+    answers = list(independent_answers(study, scope.task, member, reports))
+    members = study.members.in_bulk({answer.annotator_id for answer in answers})
+    evidence.names = [one.name for one in sorted(members.values(), key=lambda one: one.pk)]
+    _check_readers(study, scope)
+    by_report: defaultdict[int, dict[str, Answer]] = defaultdict(dict)
+    for answer in answers:
+        name = members[answer.annotator_id].name
+        if not scope.readers or name in scope.readers:
+            by_report[answer.report_id][name] = answer
+
+    predicted = _predictions(evidence.version, member, reports) if evidence.version else {}
+    seen: defaultdict[str, Counter[str]] = defaultdict(Counter)
+    for report_id, patient, metadata in reports.order_by("pk").values_list("pk", "patient", "metadata"):
+        plain = {key: str(value) for key, value in metadata.items() if isinstance(value, str | int | float)}
+        for column, value in plain.items():
+            seen[column][value] += 1
+        wanted = not scope.where or any(scope.where == f"{key}={value}" for key, value in plain.items())
+        if wanted and report_id in by_report:
+            evidence.cases.append(Case(report_id, patient, by_report[report_id], predicted.get(report_id)))
+    evidence.values = {
+        column: sorted(filter(None, values))
+        for column, values in sorted(seen.items())
+        if 1 < len(values) <= MOST_VALUES and values.total() > len(values)
+    }
+    evidence.annotators = _annotators(evidence, sorted(members.values(), key=lambda one: one.pk))
+    return evidence
+
+
+def _check_readers(study: Study, scope: Scope) -> None:
+    if scope.readers and (unknown := set(scope.readers) - set(study.members.values_list("name", flat=True))):
+        raise InputError(f'This study has no annotator "{min(unknown)}".')
+
+
+def _annotators(evidence: Evidence, members: list[Member]) -> list[Annotator]:
+    present = {name for case in evidence.cases for name in case.answers}
+    found = [
+        Annotator(one.name, LEGACY if one.legacy else one.origin) for one in members if one.name in present
+    ]
+    if any(case.model is not None for case in evidence.cases):
+        name = str(evidence.version)
+        while name in evidence.names:
+            name += " (in use)"
+        found.append(Annotator(name, MODEL, trained=True))
+    return found
+
+
+def _predictions(version: ModelVersion, member: Member | None, reports: QuerySet[Report]) -> dict[int, Any]:
+    """What the model says of reports that did not train it."""
+    rows = version.suggestions.filter(report__in=reports.values("pk")).exclude(basis=Suggestion.Basis.SEEN)
+    if member is not None:
+        rows = rows.filter(~blinding.suggestions_hidden(version.task))
+    if version.task == Task.CODES:
+        # A report too short to code has no suggestion, which is missing, not "cannot be coded".
+        return dict(rows.exclude(code="").values_list("report_id", "code"))
+    return dict(rows.filter(revision=F("report__revision")).values_list("report_id", "data__links"))

@@ -1,0 +1,22 @@
+"""Frozen analyses, and who may open them."""
+
+from django.db.models import QuerySet
+
+from annotator.models import Analysis, Member
+from annotator.queries import blinding
+from annotator.queries.agreement.evidence import Scope, answered_reports
+
+KIND = "agreement"
+
+
+def frozen_analyses(member: Member) -> QuerySet[Analysis]:
+    analyses = member.study.analyses.filter(kind=KIND, frozen=True)
+    return analyses.select_related("author").order_by("-created_at")
+
+
+def may_open(member: Member, analysis: Analysis) -> bool:
+    """Not while any report that it counts is veiled for the member."""
+    task = analysis.data["report"]["analysis"]["task"]
+    hidden = blinding.veiled(member, task, "pk")
+    reports = answered_reports(member.study, Scope(task)).filter(hidden)
+    return set(analysis.data["report_ids"]).isdisjoint(reports.values_list("pk", flat=True))

@@ -1,0 +1,193 @@
+"""The agreement report as plain JSON. Pages, downloads and frozen analyses are all made from it."""
+
+from collections.abc import Callable, Iterable
+from statistics import median
+from typing import Any, TypedDict
+
+from django.utils import timezone
+
+from annotator.models import Member, Study, Task
+from annotator.queries.agreement.evidence import ASSISTED, UNASSISTED, Evidence
+from annotator.queries.answers import Answer
+from annotator.queries.schemes import scheme_of
+from classifier.agreement.codes import CodedReport, code_agreement
+from classifier.agreement.links import LinkedReport, link_agreement
+from classifier.agreement.results import HUMAN, LEGACY, Analysis, Scores
+from classifier.document import Document, Sentence
+
+MEASURES = ("precision", "recall", "f", "kappa")
+
+
+class Effort(TypedDict):
+    """What answers of one kind took. `seconds` is the median; `name` is blank for all readers together."""
+
+    name: str
+    kind: str
+    answers: int
+    seconds: float | None
+    suggested: int
+    kept: int
+    added: int
+
+
+class AgreementReport(TypedDict):
+    """`kind` says which answers `analysis` counts; `by_kind` has the overall figures of each kind apart."""
+
+    study: str
+    fictional: bool
+    date: str
+    sample: dict[str, Any] | None
+    where: str
+    reference: str | None
+    model: dict[str, Any] | None
+    withheld: int
+    kind: str
+    kinds: dict[str, int]
+    by_kind: dict[str, Scores]
+    effort: list[Effort]
+    analysis: Analysis
+
+
+def agreement_report(study: Study, evidence: Evidence, seed: int = 0) -> AgreementReport:
+    designated = study.designated.name if study.designated else Member.REFERENCE_NAME
+    reference = designated if designated in evidence.readers else None
+    analyse = _analyser(study, evidence, reference, seed)
+    kinds = evidence.kinds()
+    kind = evidence.kind(kinds)
+    analysis = analyse(kind, True)
+    sample, version = evidence.scope.sample, evidence.version
+    return AgreementReport(
+        study=study.name,
+        fictional=study.fictional,
+        date=timezone.localdate().isoformat(),
+        sample=None
+        if sample is None
+        else {"name": sample.name, "size": sample.size, "drawn": sample.drawn, "blind": sample.blind},
+        where=evidence.scope.where,
+        reference=reference,
+        model={"name": evidence.model_name, "source": version.source, "reports": version.reports}
+        if version and evidence.model_name
+        else None,
+        withheld=evidence.withheld,
+        kind=kind,
+        kinds=kinds,
+        by_kind={
+            each: (analysis if each == kind else analyse(each, False))["overall"]
+            for each in (UNASSISTED, ASSISTED)
+            if each in kinds
+        },
+        effort=_efforts(evidence),
+        analysis=analysis,
+    )
+
+
+def linked_reports(evidence: Evidence) -> list[LinkedReport]:
+    """The sentences and paragraphs of each case, as yet without answers."""
+    layouts = {
+        report_id: LinkedReport.of(Document(text, tuple(map(Sentence._make, sentences))), {})
+        for report_id, text, sentences in evidence.reports.values_list("pk", "text", "sentences").iterator()
+    }
+    return [layouts[case.report_id]._replace(patient=case.patient) for case in evidence.cases]
+
+
+def _analyser(
+    study: Study, evidence: Evidence, reference: str | None, seed: int
+) -> Callable[[str, bool], Analysis]:
+    layouts = linked_reports(evidence) if evidence.scope.task == Task.LINKS else []
+
+    def analyse(kind: str, detail: bool) -> Analysis:
+        answers, annotators = evidence.answers_of(kind), evidence.annotators
+        if evidence.scope.task == Task.LINKS:
+            linked = [layout._replace(answers=given) for layout, given in zip(layouts, answers, strict=True)]
+            return link_agreement(linked, annotators, reference=reference, seed=seed, detail=detail)
+        coded = [
+            CodedReport(given, case.patient) for case, given in zip(evidence.cases, answers, strict=True)
+        ]
+        return code_agreement(
+            coded, annotators, scheme_of(study), reference=reference, seed=seed, detail=detail
+        )
+
+    return analyse
+
+
+def _efforts(evidence: Evidence) -> list[Effort]:
+    efforts = []
+    for kind in (UNASSISTED, ASSISTED):
+        by_reader: dict[str, list[Answer]] = {name: [] for name in evidence.readers}
+        for case in evidence.cases:
+            for name, answer in case.answers.items():
+                if name in by_reader and answer.assisted == (kind == ASSISTED):
+                    by_reader[name].append(answer)
+        rows = [_effort(name, kind, answers) for name, answers in by_reader.items() if answers]
+        if rows:
+            together = Effort(
+                name="",
+                kind=kind,
+                answers=sum(row["answers"] for row in rows),
+                seconds=_median_time(answer for answers in by_reader.values() for answer in answers),
+                suggested=sum(row["suggested"] for row in rows),
+                kept=sum(row["kept"] for row in rows),
+                added=sum(row["added"] for row in rows),
+            )
+            efforts += [together, *rows]
+    return efforts
+
+
+def _effort(name: str, kind: str, answers: list[Answer]) -> Effort:
+    suggested = kept = added = 0
+    for answer in answers:
+        if not answer.assisted or answer.suggested is None:
+            continue
+        if isinstance(answer.value, str):
+            shown, given = {answer.suggested.get("code")} - {None, ""}, {answer.value} - {""}
+        else:
+            shown, given = set(map(tuple, answer.suggested.get("links", ()))), set(map(tuple, answer.value))
+        suggested, kept, added = suggested + len(shown), kept + len(shown & given), added + len(given - shown)
+    seconds = _median_time(answers)
+    return Effort(
+        name=name,
+        kind=kind,
+        answers=len(answers),
+        seconds=seconds,
+        suggested=suggested,
+        kept=kept,
+        added=added,
+    )
+
+
+def _median_time(answers: Iterable[Answer]) -> float | None:
+    """Imported answers have no time, which is not a time of zero."""
+    times = [answer.seconds for answer in answers if answer.seconds]
+    return median(times) if times else None
+
+
+def summary(report: AgreementReport) -> dict[str, Any]:
+    """The form that the command and the API give: plain numbers first, and everything else in `details`."""
+    analysis = report["analysis"]
+    annotators = [_flat(row) for row in analysis["annotators"]]
+    for row in annotators:
+        row["legacy"] = row["origin"] == LEGACY
+        row["origin"] = HUMAN if row["legacy"] else row["origin"]
+    led_with = ("task", "basis", "overall", "annotators", "pairs")
+    return {
+        "task": analysis["task"],
+        "basis": analysis["basis"],
+        "answers": report["kind"],
+        "overall": _flat(analysis["overall"]),
+        "annotators": annotators,
+        "pairs": [_flat(pair) for pair in analysis["pairs"]],
+        "details": {key: value for key, value in analysis.items() if key not in led_with}
+        | {key: value for key, value in report.items() if key not in ("analysis", "kind")},
+    }
+
+
+def _flat(scores: Any) -> dict[str, Any]:
+    figures = {name: scores[name] for name in (*MEASURES, "exact")}
+    return {
+        **scores,
+        **{name: one["value"] for name, one in figures.items()},
+        "intervals": {
+            name: None if one["low"] is None else [one["low"], one["high"]] for name, one in figures.items()
+        },
+        "notes": {name: one["why"] for name, one in figures.items() if one["why"]},
+    }
