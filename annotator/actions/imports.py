@@ -34,14 +34,12 @@ from annotator.models import (
     Study,
     Task,
 )
-from annotator.models.imports import Import, ImportProblem
+from annotator.models.imports import IMPORTED_VERSION, Import, ImportProblem
 from annotator.queries.schemes import scheme_of
 from classifier.codes.scheme import CODE, Scheme
 
 BATCH_ITEMS = 500
 BATCH_CHARACTERS = 2_000_000
-# An imported answer counts as changed once, which tells it from a report that was only opened.
-IMPORTED_VERSION = 1
 # Planning the next batch leaves readers' saves their turn; this is for when there is little to plan.
 LEAST_GAP = 0.02
 
@@ -225,7 +223,7 @@ class _Changes:
                 name=name,
                 defaults={
                     "closed_at": timezone.now(),
-                    "drawn": "Imported with its answers",
+                    "drawn": Import.SAMPLES_DRAWN,
                     "blind": bool(extra.get("blind")),
                     "held_out": bool(extra.get("held_out")),
                     "purpose": Sample.Purpose.PRACTICE if extra.get("practice") else Sample.Purpose.STUDY,

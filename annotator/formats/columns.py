@@ -141,8 +141,7 @@ def guess_roles(samples: Mapping[str, Sequence[str]], options: Options) -> tuple
     }
     free = [name for name in samples if name not in roles]
     remarks: list[str] = []
-    if not any(role in TEXT_ROLES for role in roles.values()):
-        roles |= _text_roles({name: samples[name] for name in free}, remarks)
+    roles |= _text_roles(samples, roles, remarks)
     for role in SINGLE_ROLES:
         taken = [name for name in roles if roles[name] == role]
         if len(taken) > 1:
@@ -157,35 +156,40 @@ def guess_roles(samples: Mapping[str, Sequence[str]], options: Options) -> tuple
     return {name: roles[name] for name in samples}, remarks
 
 
-def _text_roles(samples: Mapping[str, Sequence[str]], remarks: list[str]) -> dict[str, str]:
-    words = {name: _mean_words(values) for name, values in samples.items()}
-    kinds = {name: _section(name)[1] for name in samples}
-    sections = [name for name in samples if kinds[name] and name_key(name) != "text"]
-    texts = [name for name in samples if named_role(name) == "text"]
-    main = max(
-        texts, key=lambda name: (name_key(name) == "text" and words[name] > 0, words[name]), default=""
-    )
-    findings = [name for name in sections if kinds[name] == "findings" and name != main]
-    # Beside a column of findings, "report" may be a number and "note" a remark.
-    if main and name_key(main) != "text" and any(words[name] > words[main] for name in findings):
-        main = ""
+def _text_roles(
+    samples: Mapping[str, Sequence[str]], chosen: Mapping[str, str], remarks: list[str]
+) -> dict[str, str]:
+    """Which of the columns that the user has given no role are part of the text."""
+    words = {name: _mean_words(values) for name, values in samples.items() if name not in chosen}
+    kinds = {name: kind for name in words if (kind := _section(name)[1]) and name_key(name) != "text"}
+    texts = [name for name in words if named_role(name) == "text"]
+    findings = [name for name, kind in kinds.items() if kind == "findings"]
+    main = next((name for name, role in chosen.items() if role == "text"), "")
+    if not main and texts:
+        main = max(texts, key=lambda name: (name_key(name) == "text" and words[name] > 0, words[name]))
+        # Beside a column of findings, "report" may be a number and "note" a remark.
+        if name_key(main) != "text" and any(words[name] > words[main] for name in findings):
+            main = ""
+    roles = {}
     if main:
-        roles = {main: "text"}
-        for name in sections:
-            if name != main and kinds[name] == "conclusion" and not _repeats(samples[name], samples[main]):
+        roles[main] = "text"
+        for name, kind in kinds.items():
+            if name != main and kind == "conclusion" and not _repeats(samples[name], samples[main]):
                 roles[name] = "section"
                 remarks.append(f'The column "{name}" was added to the text of "{main}" as its conclusion.')
-    elif any(kinds[name] in ("findings", "conclusion") for name in sections):
-        roles = dict.fromkeys(sections, "section")
-    else:
-        prose = [name for name in samples if words[name] >= 6]
-        if len(prose) != 1:
-            return {}
-        roles = {prose[0]: "text"}
+    elif {"findings", "conclusion"} & {*kinds.values()} or set(chosen.values()) & set(TEXT_ROLES):
+        roles = dict.fromkeys(kinds, "section")
+    elif len(prose := [name for name in words if words[name] >= 6]) == 1:
+        roles[prose[0]] = "text"
         remarks.append(f'No column has a usual name for the text, so "{prose[0]}" was read as the text.')
-    for name in samples:
+    for name in words:
         like_text = words[name] >= 15 or (words[name] >= 3 and (name in texts or name in findings))
-        if like_text and name not in roles and not (main and _repeats(samples[name], samples[main])):
+        if (
+            roles
+            and like_text
+            and name not in roles
+            and not (main and _repeats(samples[name], samples[main]))
+        ):
             remarks.append(
                 f'The column "{name}" was kept as metadata. '
                 "If it is part of the report, set it as a section (--column NAME=section)."

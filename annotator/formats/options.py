@@ -8,7 +8,7 @@ from classifier.text import LANGUAGES
 ROLES = {
     "id": "Report identifier",
     "text": "Report text",
-    "section": "Section, headed by the column's name",
+    "section": "Section, under this name",
     "history": "Section: history",
     "findings": "Section: findings",
     "conclusion": "Section: conclusion",
@@ -16,11 +16,11 @@ ROLES = {
     "code": "Code",
     "annotator": "Who gave the code",
     "language": "Language",
-    "patient": "Patient number (only a hash is kept)",
+    "patient": "Patient number (hashed)",
     "line": "Line number",
-    "status": "Status (preliminary, final…)",
+    "status": "Status, such as final",
     "metadata": "Keep as metadata",
-    "mask": "Keep masked (equal values stay equal)",
+    "mask": "Keep masked",
     "drop": "Drop",
 }
 TEXT_ROLES = ("text", "section", "history", "findings", "conclusion")
@@ -30,7 +30,11 @@ DATE_ORDERS = {
     "mdy": "Month first (12/31/2024)",
     "ymd": "Year first (24/12/31)",
 }
-REPEATS = {"join": "Join their texts", "latest": "Keep the latest version, with its addenda"}
+REPEATS = {
+    "join": "Join their texts",
+    "latest": "Keep the latest, with addenda",
+    "first": "Keep the first, reject the others",
+}
 
 
 class Question(InputError):

@@ -8,7 +8,7 @@ import tempfile
 import zipfile
 import zlib
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from functools import partial
 from pathlib import Path, PurePosixPath
 from typing import IO, Any, NamedTuple
@@ -61,12 +61,12 @@ def pasted_source(text: str) -> Source:
 
 def piped_source(stream: IO[bytes]) -> Source:
     """Standard input has no name, so it is named by what it holds."""
-    copy = tempfile.TemporaryFile()  # noqa: SIM115 - closed by whoever opens the source.
+    copy = tempfile.TemporaryFile()  # noqa: SIM115 - it lives as long as the command.
     digest = hashlib.sha256()
     while block := stream.read(limits.MB):
         digest.update(block)
         copy.write(block)
-    return Source(f"piped-{digest.hexdigest()[:10]}", copy.tell(), lambda: copy)
+    return Source(f"piped-{digest.hexdigest()[:10]}", copy.tell(), partial(nullcontext, copy))
 
 
 def path_sources(paths: Sequence[Path]) -> list[Source]:

@@ -95,7 +95,7 @@ class Layout:
                 notices.append(
                     Notice(where, f'The identifier is empty, so the report is called "{record.id}".')
                 )
-        elif self.by_line or self.reading.options.repeats:
+        elif self.by_line or self.reading.options.repeats in ("join", "latest"):
             line = re.fullmatch(r"(\d{1,9})(?:\.0)?", self.cell(values, "line"))
             time = timestamp(record.date, dates.time_of_day(self.cell(values, "date")))
             record.version = Version(

@@ -3,6 +3,9 @@ import datetime
 from django.db import models
 from django.utils import timezone
 
+# An imported answer counts as changed once, which tells it from a report that was only opened.
+IMPORTED_VERSION = 1
+
 
 class Import(models.Model):
     """One run of an import. Its counts are written with each batch, so they are true at any moment."""
@@ -13,6 +16,8 @@ class Import(models.Model):
         DONE = "done"
         UNDOING = "undoing"
         UNDONE = "undone"
+
+    SAMPLES_DRAWN = "Imported with its answers"
 
     study = models.ForeignKey("Study", models.CASCADE, related_name="imports")
     name = models.CharField(max_length=200, blank=True)

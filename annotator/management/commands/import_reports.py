@@ -11,7 +11,9 @@ from annotator.actions.imports import store_records
 from annotator.actions.schemes import replace_scheme
 from annotator.actions.studies import create_study
 from annotator.formats import checks
+from annotator.formats.columns import name_key
 from annotator.formats.options import DATE_ORDERS, REPEATS, ROLES, Options, Reading
+from annotator.formats.preview import look_at
 from annotator.formats.record import Item, Notice, Unreadable
 from annotator.formats.scheme_file import read_scheme
 from annotator.formats.sniffing import ACCEPTED
@@ -28,6 +30,7 @@ SHOWN = 20
 
 class Command(RadloomCommand):
     help = f"Import reports from files or folders: {ACCEPTED}. The study is created if it is missing."
+    computes = False
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         add = parser.add_argument
@@ -56,6 +59,7 @@ class Command(RadloomCommand):
         reading = Reading(_options(options))
         checks.check_name(options["annotator"])
         sources = [source for path in options["paths"] for source in _sources(path)]
+        _check_columns(sources, reading.options)
         scheme, remarks = None, []
         if options["scheme"]:
             with options["scheme"].open("rb") as file:
@@ -123,6 +127,17 @@ def _options(options: dict[str, Any]) -> Options:
         columns[name] = role
     names = ("encoding", "date_order", "language", "repeats", "drop_identifying", "mask_text")
     return Options(columns, **{name: options[name] for name in names})
+
+
+def _check_columns(sources: list[Source], options: Options) -> None:
+    """A misspelt `--column name=drop` must not let the names in."""
+    if not options.columns:
+        return
+    look_at(sources, reading := Reading(options))
+    found = set(map(name_key, reading.columns))
+    for name in options.columns:
+        if found and name_key(name) not in found:
+            raise InputError(f'There is no column "{name}". There are: {", ".join(reading.columns)[:500]}.')
 
 
 def _sources(path: str) -> list[Source]:

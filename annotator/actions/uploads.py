@@ -1,0 +1,93 @@
+"""An upload's life: received, previewed, started, and removed."""
+
+import datetime
+from collections.abc import Sequence
+from dataclasses import asdict
+
+from django.db import connection, transaction
+from django.utils import timezone
+
+from annotator.actions.jobs import cancel_job, enqueue
+from annotator.formats import checks, limits
+from annotator.formats.options import Options
+from annotator.formats.sources import Source
+from annotator.models import Job, Member
+from annotator.models.imports import Import, Upload, UploadChunk
+from classifier.errors import InputError
+
+ABANDONED_AFTER = datetime.timedelta(hours=24)
+
+
+def receive_upload(*, member: Member, sources: Sequence[Source]) -> Import:
+    """Keep the files for a preview. Each chunk is a write of its own, so that nobody waits long."""
+    if not sources:
+        raise InputError("Choose a file, or paste a report.")
+    for source in sources:
+        if source.size > limits.FILE_BYTES:
+            raise InputError(f"{source.name} is larger than {limits.megabytes(limits.FILE_BYTES)}. Split it.")
+    names = [checks.storable(source.name)[-255:] for source in sources]
+    name = names[0][:170] + (f" and {len(names) - 1:,} more" if names[1:] else "")
+    options = asdict(Options(drop_identifying=True))
+    batch = Import.objects.create(study=member.study, actor=member, name=name, options=options)
+    try:
+        for source, name in zip(sources, names, strict=True):
+            upload = Upload.objects.create(batch=batch, name=name, size=source.size)
+            with source.open() as file:
+                for position in range(-(-source.size // UploadChunk.BYTES)):
+                    UploadChunk.objects.create(
+                        upload=upload, position=position, data=file.read(UploadChunk.BYTES)
+                    )
+    except BaseException:
+        discard_upload(batch=batch)
+        raise
+    return batch
+
+
+def set_options(*, batch: Import, options: Options, annotator: str) -> None:
+    checks.check_name(annotator)
+    batch.options, batch.annotator = asdict(options), annotator or Member.LEGACY_NAME
+    waiting = Import.objects.filter(pk=batch.pk, state=Import.State.PREVIEW)
+    waiting.update(options=batch.options, annotator=batch.annotator, touched_at=timezone.now())
+
+
+@transaction.atomic
+def start_import(*, batch: Import, actor: Member) -> None:
+    """A second click does nothing."""
+    waiting = Import.objects.filter(pk=batch.pk, state=Import.State.PREVIEW)
+    if waiting.update(state=Import.State.RUNNING, touched_at=timezone.now()):
+        arguments = {"batch": batch.pk}
+        job = enqueue(
+            study=batch.study, kind="imports.store", title="Importing", arguments=arguments, actor=actor
+        )
+        Import.objects.filter(pk=batch.pk).update(job=job)
+    batch.refresh_from_db()
+
+
+def remove_files(*, batch: Import) -> None:
+    """On SQLite the freed pages are overwritten, which ordinary deleting does not do."""
+    chunks = list(UploadChunk.objects.filter(upload__batch=batch).values_list("pk", flat=True))
+    with connection.cursor() as cursor:
+        if sqlite := connection.vendor == "sqlite":
+            before = cursor.execute("PRAGMA secure_delete").fetchone()[0]
+            cursor.execute("PRAGMA secure_delete = ON")
+        try:
+            for start in range(0, len(chunks), 16):
+                UploadChunk.objects.filter(pk__in=chunks[start : start + 16]).delete()
+            batch.uploads.all().delete()
+        finally:
+            if sqlite:
+                cursor.execute(f"PRAGMA secure_delete = {('OFF', 'ON', 'FAST')[before]}")
+
+
+def discard_upload(*, batch: Import) -> None:
+    """Give up a preview, or the rest of an import that has stopped. What was stored stays."""
+    if batch.job and batch.job.active and batch.state == Import.State.RUNNING:
+        cancel_job(job=batch.job)
+    remove_files(batch=batch)
+    Import.objects.filter(pk=batch.pk, state=Import.State.PREVIEW).delete()
+
+
+def discard_abandoned_uploads() -> None:
+    old = Import.objects.filter(uploads__isnull=False, touched_at__lt=timezone.now() - ABANDONED_AFTER)
+    for batch in old.exclude(job__state__in=Job.ACTIVE).distinct():
+        discard_upload(batch=batch)
