@@ -15,17 +15,17 @@ AT_ONCE = 500
 LONGEST_NAME = 200
 
 
-def ask_model(*, study: Study, scope: Scope, most: int | None = AT_ONCE, progress: Progress = silent) -> int:
+def ask_model(*, study: Study, scope: Scope, however_many: bool = False, progress: Progress = silent) -> int:
     """Store the model's answers to the reports that people have answered; a blind sample has none yet.
 
-    If more than `most` are lacking, do nothing and return their number.
+    Where more are lacking than a page can wait for, do nothing and return their number.
     """
     version = scored_version(study, scope)
     if version is None:
         return 0
     waiting = unscored(version, answered_reports(study, scope))
     count = waiting.count()
-    if most is not None and count > most:
+    if count > AT_ONCE and not however_many:
         return count
     if count:
         suggest_reports(version=version, reports=waiting, progress=progress)

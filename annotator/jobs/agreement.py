@@ -9,6 +9,9 @@ from annotator.queries.agreement.evidence import Scope
 
 def ask(run: Run) -> dict[str, Any]:
     ask_model(
-        study=run.study, scope=Scope(run.arguments["task"], starter=True), most=None, progress=run.progress
+        study=run.study,
+        scope=Scope(run.arguments["task"], starter=True),
+        however_many=True,
+        progress=run.progress,
     )
     return {}

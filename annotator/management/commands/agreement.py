@@ -38,7 +38,7 @@ class Command(RadloomCommand):
         sample = sample_named(study, task, options["sample"]) if options["sample"] else None
         scope = Scope(task, sample, tuple(options["reader"]), where, options["answers"], options["starter"])
         with progress_bar("Asking the model") as progress:
-            ask_model(study=study, scope=scope, most=None, progress=progress)
+            ask_model(study=study, scope=scope, however_many=True, progress=progress)
         evidence = gather(study, None, scope)
         if where and not evidence.cases:
             raise InputError(f'No answered report has "{where}". Write it as COLUMN=VALUE, in the same case.')

@@ -44,6 +44,7 @@ class DisputedLink(NamedTuple):
     finding: str
     conclusion: str
     linked_by: list[str]
+    left_by: list[str]
 
 
 def reports_behind(study: Study, evidence: Evidence, kind: str, focus: Focus) -> tuple[str, list[Row]]:
@@ -112,6 +113,11 @@ def disputed_links(report: Report, answers: dict[str, Any]) -> list[DisputedLink
     disputed = set.union(*links.values()) - set.intersection(*links.values())
     sentence = report.document.sentence
     return [
-        DisputedLink(sentence(f), sentence(c), [name for name in links if (f, c) in links[name]])
+        DisputedLink(
+            sentence(f),
+            sentence(c),
+            [name for name in links if (f, c) in links[name]],
+            [name for name in links if (f, c) not in links[name]],
+        )
         for f, c in sorted(disputed, key=lambda link: link[::-1])
     ]

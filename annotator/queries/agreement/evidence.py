@@ -14,6 +14,7 @@ from annotator.queries.learning import version_in_use
 from classifier.agreement.bootstrap import LEAST_UNITS
 from classifier.agreement.panel import choose_readers
 from classifier.agreement.results import LEGACY, MODEL, Annotator
+from classifier.document import Document, Sentence
 from classifier.errors import InputError
 
 UNASSISTED, ASSISTED, ALL = KINDS = ("unassisted", "assisted", "all")
@@ -24,7 +25,7 @@ MOST_VALUES = 60
 class Scope:
     """What is compared. `where` is "column=value"; `answers` is one of `KINDS`, or blank to choose.
 
-    `starter` lets the shipped link model stand in for a trained one.
+    `starter` lets the shipped link model stand in where the study has no model of its own.
     """
 
     task: str
@@ -36,12 +37,16 @@ class Scope:
 
 
 class Case(NamedTuple):
-    """One report, with the answers by name. `model` is the study's model's answer, if it may be scored."""
+    """One report, with the answers by name. `model` is the study's model's answer, if it may be scored.
+
+    Codes are compared without the text, so their `document` is empty.
+    """
 
     report_id: int
     patient: str
     answers: dict[str, Answer]
     model: Any
+    document: Document
 
 
 @dataclass
@@ -134,7 +139,10 @@ def answered_reports(study: Study, scope: Scope, *, archive: bool = False) -> Qu
 
 def scored_version(study: Study, scope: Scope) -> ModelVersion | None:
     version = version_in_use(study, scope.task)
-    return None if version.is_starter and not (scope.starter and scope.task == Task.LINKS) else version
+    if not version.is_starter:
+        return version
+    wanted = scope.starter and scope.task == Task.LINKS and not study.members.filter(origin=MODEL).exists()
+    return version if wanted else None
 
 
 def unscored(version: ModelVersion, reports: QuerySet[Report]) -> QuerySet[Report]:
@@ -164,13 +172,17 @@ def gather(study: Study, member: Member | None, scope: Scope) -> Evidence:
 
     predicted = _predictions(evidence.version, member, reports) if evidence.version else {}
     seen: defaultdict[str, Counter[str]] = defaultdict(Counter)
-    for report_id, patient, metadata in reports.order_by("pk").values_list("pk", "patient", "metadata"):
+    columns = ["pk", "patient", "metadata", *(["text", "sentences"] if scope.task == Task.LINKS else [])]
+    for report_id, patient, metadata, *split in reports.order_by("pk").values_list(*columns):
         plain = {key: str(value) for key, value in metadata.items() if isinstance(value, str | int | float)}
         for column, value in plain.items():
             seen[column][value] += 1
         wanted = not scope.where or any(scope.where == f"{key}={value}" for key, value in plain.items())
         if wanted and report_id in by_report:
-            evidence.cases.append(Case(report_id, patient, by_report[report_id], predicted.get(report_id)))
+            document = Document(split[0], tuple(map(Sentence._make, split[1]))) if split else Document("")
+            evidence.cases.append(
+                Case(report_id, patient, by_report[report_id], predicted.get(report_id), document)
+            )
     evidence.values = {
         column: sorted(filter(None, values))
         for column, values in sorted(seen.items())

@@ -13,7 +13,6 @@ from annotator.queries.schemes import scheme_of
 from classifier.agreement.codes import CodedReport, code_agreement
 from classifier.agreement.links import LinkedReport, link_agreement
 from classifier.agreement.results import HUMAN, LEGACY, Analysis, Scores
-from classifier.document import Document, Sentence
 
 MEASURES = ("precision", "recall", "f", "kappa")
 
@@ -83,11 +82,7 @@ def agreement_report(study: Study, evidence: Evidence, seed: int = 0) -> Agreeme
 
 def linked_reports(evidence: Evidence) -> list[LinkedReport]:
     """The sentences and paragraphs of each case, as yet without answers."""
-    layouts = {
-        report_id: LinkedReport.of(Document(text, tuple(map(Sentence._make, sentences))), {})
-        for report_id, text, sentences in evidence.reports.values_list("pk", "text", "sentences").iterator()
-    }
-    return [layouts[case.report_id]._replace(patient=case.patient) for case in evidence.cases]
+    return [LinkedReport.of(case.document, {}, case.patient) for case in evidence.cases]
 
 
 def _analyser(

@@ -23,7 +23,6 @@ from annotator.queries.agreement.evidence import (
     Scope,
     answered_reports,
     gather,
-    sample_named,
     samples_of,
 )
 from annotator.queries.agreement.report import AgreementReport, agreement_report
@@ -33,7 +32,7 @@ from annotator.views.agreement.files import file_response
 from annotator.views.agreement.grid import LinkTo, figure, nowhere
 from annotator.views.agreement.methods import VERDICTS, methods_paragraph
 from annotator.views.agreement.tables import Tables, outsider_title
-from annotator.views.base import page_of, study_view
+from annotator.views.base import page_of, study_view, whole_number
 from classifier.agreement.codes import UNCODABLE_LABEL, Cut
 from classifier.agreement.results import MODEL
 from classifier.errors import InputError
@@ -140,8 +139,7 @@ def reports_page(request: HttpRequest, member: Member) -> HttpResponse:
         report = reports[row.report_id]
         answers = {name: value for name, value in given[report.pk].items() if name in row.answers}
         if scope.task == Task.LINKS:
-            counts = [(name, len(links)) for name, links in answers.items()]
-            detail: dict[str, Any] = {"counts": counts, "disputed": disputed_links(report, answers)}
+            detail: dict[str, Any] = {"disputed": disputed_links(report, answers)}
         else:
             groups = [
                 (
@@ -177,7 +175,8 @@ def _scope(request: HttpRequest, member: Member) -> Scope:
         raise InputError(f'There is no task "{task}". Choose links or codes.')
     if answers and answers not in KINDS:
         raise InputError(f'"{answers}" is no kind of answer. Choose {", ".join(KINDS)}.')
-    sample = sample_named(study, task, asked["sample"]) if asked.get("sample") else None
+    chosen = asked.get("sample")
+    sample = get_object_or_404(samples_of(study, task), pk=whole_number(chosen)) if chosen else None
     return Scope(task, sample, tuple(asked.getlist("reader")), asked.get("where", ""), answers, starter=True)
 
 
@@ -189,7 +188,7 @@ def _first_task(member: Member) -> str:
 def _query(scope: Scope) -> dict[str, Any]:
     query = {
         "task": scope.task,
-        "sample": scope.sample.name if scope.sample else "",
+        "sample": scope.sample.pk if scope.sample else "",
         "reader": scope.readers,
         "where": scope.where,
         "answers": scope.answers,
