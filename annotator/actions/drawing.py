@@ -3,7 +3,7 @@
 import random
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from django.db.models import Exists, OuterRef, QuerySet
 
@@ -26,7 +26,7 @@ class Draw:
     """With no `size`, every report that qualifies is taken."""
 
     size: int | None = None
-    search: Search = Search()
+    search: Search = field(default_factory=Search)
     stratify_by: str = ""
     equal_strata: bool = False
     reuse: bool = False

@@ -46,13 +46,14 @@ def compute_suggestions(*, version: ModelVersion, reports: Sequence[Report]) -> 
         found = [link_suggestion(each, model.threshold) for each in model.probabilities(documents)]
     else:
         found = [code_suggestion(each) for each in model.suggest(documents)]
-    for suggestion, report in zip(found, reports, strict=True):
+    for suggestion, report, document in zip(found, reports, documents, strict=True):
         suggestion.version_id, suggestion.report_id, suggestion.revision = (
             version.pk,
             report.pk,
             report.revision,
         )
-        if report.digest in trained_on:
+        # A link model also knows its training sentences under other headers.
+        if report.digest in trained_on or (version.task == Task.LINKS and model.has_seen(document)):
             suggestion.basis = Suggestion.Basis.SEEN
     return found
 

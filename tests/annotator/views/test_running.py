@@ -1,0 +1,80 @@
+"""The pages with which a lead runs a study."""
+
+import pytest
+
+from annotator.actions import annotations
+from annotator.models import Study
+from annotator.views.guideline import as_html
+from tests.factories import answer, client_of, make_report, make_sample
+
+
+def test_a_lead_starts_a_second_study_of_the_same_name(lead):
+    client = client_of(lead)
+    assert client.post("/new/", {"name": "Breast"}).url == "/s/breast-2/"
+    assert Study.objects.get(slug="breast-2").members.get().is_lead
+
+
+def test_a_reader_cannot_start_a_study(reader):
+    assert client_of(reader).post("/new/", {"name": "Mine"}).status_code == 403
+
+
+@pytest.mark.parametrize(
+    ("given", "blind", "held_out"),
+    [({}, True, True), ({"readers_per_report": 1}, False, False), ({"suggestions": "shown"}, False, True)],
+)
+def test_several_readers_make_a_sample_blind_and_held_out(
+    lead, reader, colleague, reports, given, blind, held_out
+):
+    form = {"name": "S2", "task": "links", "size": 3, "seed": 1, "order": "random", **given}
+    client_of(lead).post("/s/breast/samples/new/", {**form, "readers": [reader.pk, colleague.pk]})
+    sample = lead.study.samples.get()
+    assert (sample.blind, sample.held_out, sample.size) == (blind, held_out, 3)
+    assert "3 drawn at random (seed 1)" in sample.drawn
+
+
+def test_the_table_of_samples_describes_each(study, lead, reader):
+    made = [make_report(study, metadata={"birads": value, "Modality": "US"}) for value in ("2", "2", "4A")]
+    make_sample(study, made, [reader])
+    page = client_of(lead).get("/s/breast/samples/")
+    about = page.context["rows"][0][1]
+    assert (about.pairs, about.findings, about.conclusions) == (18, (3, 0), (2, 0))
+    assert (about.birads, about.modality) == ([("2", 2), ("4A", 1)], [("US", 3)])
+
+
+def test_a_guideline_is_versioned_and_answers_name_their_version(lead, reader, reports):
+    client = client_of(lead)
+    before = answer(reader, reports[0], links=[])
+    client.post("/s/breast/guideline/edit/", {"text": "Link **less**.", "version": 1})
+    stale = client.post("/s/breast/guideline/edit/", {"text": "My other draft", "version": 1})
+    assert "Version 2 was saved while" in stale.text and "My other draft" in stale.text
+    reader.study.refresh_from_db()
+    assert (before.guideline_version, answer(reader, reports[1], links=[]).guideline_version) == (1, 2)
+    assert client.get("/s/breast/guideline/text/").text == "<p>Link <strong>less</strong>.</p>"
+    assert "Linking sentences" in client.get("/s/breast/guideline/?version=1").text
+
+
+def test_guideline_markup_is_all_that_becomes_html():
+    assert as_html("# <b>\n- a\n- b\n\n> x\n> y") == (
+        "<h2>&lt;b&gt;</h2><ul><li>a</li><li>b</li></ul><blockquote>x<br>y</blockquote>"
+    )
+
+
+def test_a_reports_history_says_who_did_what(lead, reader, reports):
+    annotation = answer(reader, reports[0], links=[(0, 3)])
+    annotations.set_link(annotation=annotation, finding=2, conclusion=4, linked=True)
+    annotations.set_note(annotation=annotation, note="Hard to say")
+    rows = client_of(lead).get(f"/s/breast/reports/{reports[0].pk}/history/").context["page"].rows
+    assert [(str(event.actor), event.verb, words) for event, words in rows[:2]] == [
+        ("reader-1", "left a note", "note: Hard to say"),
+        ("reader-1", "linked", "3→5"),
+    ]
+
+
+def test_reports_are_found_by_words_identifier_label_and_metadata(study, lead):
+    wanted = make_report(
+        study, "FINDINGS: Bulge at L4-5.\nIMPRESSION: Disc bulge.", "00123", metadata={"age": 54}
+    )
+    make_report(study, metadata={"age": 5})
+    client = client_of(lead)
+    for query in ({"q": "L4-5"}, {"q": "00123"}, {"q": wanted.label}, {"column": "age", "value": "54"}):
+        assert client.get("/s/breast/reports/", query).context["page"].rows == [wanted], query
