@@ -2,7 +2,6 @@
 
 from classifier.codes.coder import title_coder
 from classifier.codes.decision import first_choice, is_right
-from classifier.codes.miscoded import inconsistent_duplicates
 from classifier.codes.model import HeldOut, Model, load_coder, suggest_in_parallel
 from classifier.codes.scheme import Scheme, too_short
 from classifier.codes.suggestion import Coder, CodeSuggestion
@@ -18,7 +17,6 @@ __all__ = [
     "Trained",
     "first_choice",
     "fit",
-    "inconsistent_duplicates",
     "is_right",
     "load_coder",
     "suggest_in_parallel",

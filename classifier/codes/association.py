@@ -46,9 +46,8 @@ def typical_words(
     has = presence(counts)
     frequencies = np.bincount(has.indices, minlength=len(words))
     # A word from a single report may be a name, and says little about a code.
-    telling = (frequencies > 1) & [
-        all(is_telling(word, language) for language in languages) for word in words
-    ]
+    telling = np.array([all(is_telling(word, language) for language in languages) for word in words], bool)
+    telling &= frequencies > 1
     chosen: dict[str, dict[str, list[int]]] = {}
     for axis, codes in nodes.items():
         columns = Columns(scheme, axis, codes)

@@ -24,7 +24,8 @@ MOST_FOR_RIDGE = 4_000
 BATCH = 1_000
 _MARKED_WORDS = 8
 _LEAST_MARKED = 0.15
-"""A word is marked only if it has this share of the strongest word's weight."""
+_LEAST_WEIGHT = 0.1
+"""A word is marked only if it has that share of the strongest word's weight, and adds this to the log-odds."""
 
 
 class Scorer(Protocol):
@@ -88,7 +89,7 @@ class DefaultCoder:
         if not words:
             return []
         weights = self.scorer.word_weights(document, words, self.scheme.parts(code))
-        least = max(weights.max() * _LEAST_MARKED, 1e-6)
+        least = max(weights.max() * _LEAST_MARKED, _LEAST_WEIGHT)
         marked = {
             words[i] for i in np.argsort(-weights, kind="stable")[:_MARKED_WORDS] if weights[i] >= least
         }

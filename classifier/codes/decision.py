@@ -1,6 +1,7 @@
 """From each axis's probabilities to one legal code and a confidence."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 
 import numpy as np
 from scipy.optimize import minimize
@@ -48,8 +49,7 @@ def decide(
         entries = list(zip(names, values.astype(float).round(4).ravel().tolist(), strict=True))
         width = places.shape[1]
         ranked.append([entries[start : start + width] for start in range(0, len(entries), width)])
-    odds = logit(joint.clip(_LEAST, 1 - _LEAST))
-    confidences = np.minimum(expit(calibration[0] * odds + calibration[1]), least).round(4).tolist()
+    confidences = np.minimum(_scaled(joint, calibration), least).round(4).tolist()
     ends = list(zip(*stops, strict=True))
     wholes = {end: scheme.join(dict(zip(scheme.axes, end, strict=True))) for end in set(ends)}
     return [
@@ -88,6 +88,16 @@ def calibrate(suggestions: Sequence[CodeSuggestion], codes: Sequence[str], schem
 
     slope, intercept = minimize(loss, UNCHANGED, jac=True, bounds=[(0.1, None), (None, None)]).x
     return round(float(slope), 4), round(float(intercept), 4)
+
+
+def recalibrated(suggestion: CodeSuggestion, calibration: Calibration) -> CodeSuggestion:
+    return replace(
+        suggestion, confidence=round(float(_scaled(np.array(suggestion.confidence), calibration)), 4)
+    )
+
+
+def _scaled(confidences: np.ndarray, calibration: Calibration) -> np.ndarray:
+    return expit(calibration[0] * logit(confidences.clip(_LEAST, 1 - _LEAST)) + calibration[1])
 
 
 def _best(probabilities: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

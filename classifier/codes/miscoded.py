@@ -1,6 +1,5 @@
 """Evidence that a stored code is wrong."""
 
-from collections import defaultdict
 from collections.abc import Mapping, Sequence
 
 import numpy as np
@@ -47,12 +46,3 @@ def suspicion(
 
 def _disputes(suggestion: CodeSuggestion, code: str, scheme: Scheme) -> bool:
     return not is_right(suggestion, code, scheme) and first_choice(suggestion, scheme) != code
-
-
-def inconsistent_duplicates(texts: Sequence[str], codes: Sequence[str]) -> list[list[int]]:
-    """Groups of reports that have the same text, case and spacing aside, but not the same code. Largest first."""
-    groups = defaultdict(list)
-    for row, text in enumerate(texts):
-        groups[" ".join(text.casefold().split())].append(row)
-    mixed = [rows for rows in groups.values() if len({codes[row] for row in rows}) > 1]
-    return sorted(mixed, key=len, reverse=True)

@@ -9,6 +9,7 @@ from scipy import sparse
 
 from classifier import modelfile
 from classifier.codes import coder, paper
+from classifier.codes.decision import Calibration, recalibrated
 from classifier.codes.suggestion import Coder, CodeSuggestion, Span
 from classifier.document import Document
 from classifier.errors import BadModelFile
@@ -29,10 +30,15 @@ class HeldOut(NamedTuple):
 
 
 class Model:
-    """A `Coder` that also knows how it erred in training, which quantification corrects for."""
+    """A `Coder` that also knows how it erred in training, which quantification corrects for.
 
-    def __init__(self, learner: Learner, held_out: Mapping[str, HeldOut]) -> None:
-        self.learner, self.held_out = learner, held_out
+    `calibration` is for the paper's learner, whose own confidences are far too high.
+    """
+
+    def __init__(
+        self, learner: Learner, held_out: Mapping[str, HeldOut], calibration: Calibration | None = None
+    ) -> None:
+        self.learner, self.held_out, self.calibration = learner, held_out, calibration
         self.scheme, self.method, self.codes = learner.scheme, learner.method, learner.codes
         self.counts = {
             axis: np.bincount(found.truth, minlength=len(self.codes[axis]))
@@ -40,7 +46,10 @@ class Model:
         }
 
     def suggest(self, documents: Sequence[Document]) -> list[CodeSuggestion | None]:
-        return self.learner.suggest(documents)
+        suggestions = self.learner.suggest(documents)
+        if self.calibration is None:
+            return suggestions
+        return [suggestion and recalibrated(suggestion, self.calibration) for suggestion in suggestions]
 
     def probabilities(self, documents: Sequence[Document]) -> dict[str, np.ndarray]:
         return self.learner.probabilities(documents)
@@ -53,6 +62,7 @@ class Model:
 
     def to_bytes(self) -> bytes:
         header, arrays = self.learner.to_parts()
+        header["recalibration"] = self.calibration
         for axis, (truth, probabilities) in self.held_out.items():
             arrays[f"held_{axis}_truth"] = truth
             arrays[f"held_{axis}_values"] = probabilities.data.astype(np.float16)
@@ -68,10 +78,10 @@ def suggest_in_parallel(
     workers = min(effective_n_jobs(n_jobs), len(documents) // _LEAST_SHARE)
     if workers < 2:
         return model.suggest(documents)
-    learner = model.learner if isinstance(model, Model) else model
+    bare = Model(model.learner, {}, model.calibration) if isinstance(model, Model) else model
     # Whole batches, so that each report is computed just as it would be in one process.
     size = -(-len(documents) // (workers * _LEAST_SHARE)) * _LEAST_SHARE
-    tasks = (delayed(learner.suggest)(documents[i : i + size]) for i in range(0, len(documents), size))
+    tasks = (delayed(bare.suggest)(documents[i : i + size]) for i in range(0, len(documents), size))
     return [suggestion for share in Parallel(n_jobs=n_jobs)(tasks) for suggestion in share]
 
 
@@ -83,7 +93,11 @@ def load_coder(data: bytes) -> Model:
     try:
         learner = (coder.load_default if header["kind"] == coder.KIND else paper.load_paper)(header, arrays)
         recorded = [axis for axis in learner.codes if f"held_{axis}_truth" in arrays]
-        model = Model(learner, {axis: _held_out(arrays, axis, len(learner.codes[axis])) for axis in recorded})
+        model = Model(
+            learner,
+            {axis: _held_out(arrays, axis, len(learner.codes[axis])) for axis in recorded},
+            header.get("recalibration"),
+        )
         # Parts that do not fit each other should fail here, not under a reader.
         model.suggest([_PROBE])
     except (AttributeError, IndexError, KeyError, StopIteration, TypeError, ValueError) as error:

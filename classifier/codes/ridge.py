@@ -8,6 +8,7 @@ which keeps its probabilities honest.
 
 from collections import Counter
 from collections.abc import Hashable, Mapping, Sequence
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -16,7 +17,7 @@ from scipy.optimize import minimize
 
 from classifier.codes.columns import Columns, incidence, softmax
 from classifier.codes.scheme import ANATOMY, PATHOLOGY, Scheme
-from classifier.codes.similarity import CONCLUSION_WEIGHTS, Examples
+from classifier.codes.similarity import CONCLUSION_WEIGHTS, Examples, WeightedExamples
 from classifier.codes.titles import TitleMatcher, titled_codes
 from classifier.document import Document
 
@@ -61,6 +62,7 @@ class _Axis:
         ]
         self.totals = np.zeros(len(columns), np.float32)
         self.totals[self.seen] = list(counts.values())
+        self._lay_out_blend()
         self.set_weights(_USUAL[self.shares_digits])
 
     def _roles(self, path: list[str]) -> list[dict[Hashable, float]]:
@@ -79,12 +81,27 @@ class _Axis:
             {("start", node[1:]): 1 / len(steps) for node in steps},
         ]
 
+    def _lay_out_blend(self) -> None:
+        """Put every role's entries in one (codes, evidence) matrix, noting which weight scales each."""
+        size = self.targets.shape[1]
+        blocks = [(role.tocoo(), view * size) for view in range(_VIEWS) for role in self.roles]
+        blocks += [(part.tocoo(), _VIEWS * size) for part in self.titles]
+        rows = np.concatenate([block.row for block, _ in blocks])
+        order = np.argsort(rows, kind="stable")
+        columns = np.concatenate([block.col + offset for block, offset in blocks])[order]
+        self._entries = np.concatenate([block.data for block, _ in blocks])[order]
+        self._weight_of = np.repeat(np.arange(len(blocks)), [block.nnz for block, _ in blocks])[order]
+        starts = np.searchsorted(rows[order], np.arange(len(self.columns) + 1)).astype(columns.dtype)
+        shape = (len(self.columns), _VIEWS * size + self.titles[0].shape[1])
+        self.blend = sparse.csr_array((self._entries.copy(), columns, starts), shape=shape)
+
     def set_weights(self, weights: np.ndarray) -> None:
         self.weights = weights.astype(np.float32)
-        each = iter(self.weights)
-        blocks = [sum(next(each) * role for role in self.roles) for _ in range(_VIEWS)]
-        self.blend = sparse.hstack([*blocks, sum(next(each) * part for part in self.titles)], format="csr")
-        self.bias = next(each) * (self.totals == 0) + next(each) * np.log(np.maximum(self.totals, 1))
+        self.blend.data = self._entries * self.weights[self._weight_of]
+        self.bias = self._bias(self.totals)
+
+    def _bias(self, totals: np.ndarray) -> np.ndarray:
+        return self.weights[-3] * (totals == 0) + self.weights[-2] * np.log(np.maximum(totals, 1))
 
     def evidence(self, scores: Sequence[np.ndarray], titles: np.ndarray) -> list[np.ndarray]:
         """(targets, reports) for each view's (reports, seen codes), and then the titles' matches."""
@@ -97,9 +114,7 @@ class _Axis:
         if totals is None:
             logits[:, :-1] += self.bias
         else:
-            logits[:, :-1] += self.weights[-3] * (totals == 0) + self.weights[-2] * np.log(
-                np.maximum(totals, 1)
-            )
+            logits[:, :-1] += self._bias(totals)
             logits[:, :-1][totals < 0] = -np.inf
         logits[:, -1] = self.weights[-1]
         return softmax(logits)[:, :-1]
@@ -224,11 +239,12 @@ class RidgeScorer:
             held_out[name] = axis.probabilities(evidence[name], totals)
         return scorer, rows, scorer._share_areas(held_out)
 
+    @cached_property
+    def _regression(self) -> WeightedExamples:
+        return WeightedExamples(self._examples, self._duals)
+
     def probabilities(self, documents: Sequence[Document]) -> dict[str, np.ndarray]:
-        similarities = self._examples.similarities(documents)
-        evidence = self._evidence(
-            documents, [s @ duals for s, duals in zip(similarities, self._duals, strict=True)]
-        )
+        evidence = self._evidence(documents, self._regression.scores(documents))
         return self._share_areas(
             {name: axis.probabilities(evidence[name]) for name, axis in self._axes.items()}
         )

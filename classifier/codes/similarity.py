@@ -127,7 +127,7 @@ class Examples:
     """The training reports, with which other reports are compared."""
 
     def __init__(self, space: TermSpace, by_term: Sequence[sparse.csr_array]) -> None:
-        self._space, self._by_term = space, by_term
+        self.space, self.by_term = space, by_term
 
     @classmethod
     def of(cls, documents: Sequence[Document]) -> "Examples":
@@ -142,13 +142,8 @@ class Examples:
             view.data = view.data.astype(np.float16).astype(np.float32)
         return cls(space, by_term)
 
-    def similarities(self, documents: Sequence[Document]) -> list[np.ndarray]:
-        """For each view, (documents, examples)."""
-        views = _views(_Reading(documents), self._space)
-        return [(view @ examples).toarray() for view, examples in zip(views, self._by_term, strict=True)]
-
     def among_themselves(self, view: int) -> np.ndarray:
-        examples = self._by_term[view]
+        examples = self.by_term[view]
         # Terms that many reports share are far quicker to multiply as a dense block.
         common = np.diff(examples.indptr) > examples.shape[1] / 30
         dense, rare = examples[common].toarray(), examples[~common]
@@ -157,14 +152,14 @@ class Examples:
     def word_shares(self, document: Document, pulls: Sequence[np.ndarray]) -> dict[str, float]:
         """What each word adds to a sum of the report's similarities, given each view's weights for them."""
         reading = _Reading([document])
-        vectors, shares = _word_vectors(reading, self._space), np.zeros(len(reading.words))
-        for view, examples, pull in zip(_word_views(reading, self._space), self._by_term, pulls, strict=True):
+        vectors, shares = _word_vectors(reading, self.space), np.zeros(len(reading.words))
+        for view, examples, pull in zip(_word_views(reading, self.space), self.by_term, pulls, strict=True):
             shares += view.toarray()[0] * ((vectors @ examples) @ pull)
         return dict(zip(reading.words, shares.tolist(), strict=True))
 
     def to_arrays(self) -> dict[str, np.ndarray]:
-        arrays = {"terms": self._space.terms, "frequencies": self._space.frequencies}
-        for view, examples in enumerate(self._by_term):
+        arrays = {"terms": self.space.terms, "frequencies": self.space.frequencies}
+        for view, examples in enumerate(self.by_term):
             arrays[f"view{view}_weights"] = examples.data.astype(np.float16)
             arrays[f"view{view}_reports"] = examples.indices.astype(np.uint16)
             arrays[f"view{view}_sizes"] = np.diff(examples.indptr).astype(np.uint16)
@@ -172,7 +167,10 @@ class Examples:
 
     @classmethod
     def from_arrays(cls, arrays: Mapping[str, np.ndarray], reports: int) -> "Examples":
-        space, by_term = TermSpace(arrays["terms"], arrays["frequencies"], reports), []
+        space, by_term = (
+            TermSpace(arrays["terms"], arrays["frequencies"].reshape(arrays["terms"].shape), reports),
+            [],
+        )
         for view in range(len(CONCLUSION_WEIGHTS)):
             weights, indices, sizes = (
                 arrays[f"view{view}_{name}"] for name in ("weights", "reports", "sizes")
@@ -185,3 +183,25 @@ class Examples:
             by_term.append(sparse.csr_array(parts, shape=(len(space.terms), reports)))
             by_term[-1].check_format()
         return cls(space, by_term)
+
+
+class WeightedExamples:
+    """Sums of a report's similarities to the examples, given each view's (examples, outputs) weights."""
+
+    def __init__(self, examples: Examples, weights: Sequence[np.ndarray]) -> None:
+        self._space, self._parts = examples.space, []
+        for by_term, dense in zip(examples.by_term, weights, strict=True):
+            # Most of the work is in the few terms that many examples have, so their sums are made once.
+            common = np.diff(by_term.indptr) > max(8, by_term.shape[1] // 100)
+            rare = by_term.copy()
+            rare.data[np.repeat(common, np.diff(by_term.indptr))] = 0
+            rare.eliminate_zeros()
+            self._parts.append((np.flatnonzero(common), by_term[common] @ dense, rare, dense))
+
+    def scores(self, documents: Sequence[Document]) -> list[np.ndarray]:
+        """For each view, (documents, outputs)."""
+        views = _views(_Reading(documents), self._space)
+        return [
+            view[:, common] @ sums + (view @ rare).toarray() @ dense
+            for view, (common, sums, rare, dense) in zip(views, self._parts, strict=True)
+        ]

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from itertools import chain, count, repeat
 
 import numpy as np
@@ -11,16 +12,32 @@ from classifier.codes.suggestion import Span
 from classifier.document import CONCLUSION, Document
 from classifier.text.words import fold_accents, stop_words
 
-_SEPARATORS = {point: chr(point).lower() if chr(point).isalnum() else " " for point in range(128)}
 _WORD = re.compile(r"(?:[^\W_]|[\u0300-\u036f\u00ad])+")
 _BATCH = 2_000
 
 
+def _plain(byte: int) -> int:
+    """What a byte of Windows-1252 is in a token: a letter or digit, a space, or 0 if it is no single one."""
+    character = bytes([byte]).decode("cp1252", "ignore")
+    folded = fold_accents(character).lower()
+    if folded and not _WORD.search(folded):
+        return ord(" ")
+    return ord(folded) if len(folded) == 1 and folded.isascii() else 0
+
+
+_PLAIN = bytes(map(_plain, range(256)))
+
+
 def tokens(text: str) -> list[str]:
     """Runs of letters and digits, in lower case and without accents."""
-    text = fold_accents(text)
-    # Translating and splitting plain text is several times quicker than a regular expression.
-    return text.translate(_SEPARATORS).split() if text.isascii() else _WORD.findall(text.lower())
+    # Translating bytes is about ten times quicker than folding accents and matching words.
+    with suppress(UnicodeEncodeError):
+        encoded = (
+            text.encode() if text.isascii() else text.replace("ß", "ss").replace("œ", "oe").encode("cp1252")
+        )
+        if 0 not in (plain := encoded.translate(_PLAIN)):
+            return plain.decode().split()
+    return _WORD.findall(fold_accents(text).lower())
 
 
 def placed_tokens(text: str) -> Iterator[tuple[str, Span]]:

@@ -97,17 +97,17 @@ class _Index:
         }
 
 
+@lru_cache(maxsize=16)
+def _index(scheme: Scheme, language: str) -> _Index:
+    return _Index(scheme, language)
+
+
 class TitleMatcher:
     """How well reports match the title of each node."""
 
     def __init__(self, scheme: Scheme) -> None:
         self.scheme = scheme
         self.nodes = {axis: scheme.nodes(axis) for axis in scheme.axes}
-        self._indexes: dict[str, _Index] = {}
-
-    def __reduce__(self) -> tuple[type, tuple[Scheme]]:
-        # Workers are sent the scheme alone: the indexes hold caches, and are quick to build again.
-        return TitleMatcher, (self.scheme,)
 
     def scores(self, documents: Sequence[Document]) -> dict[str, np.ndarray]:
         """For each axis, (documents, nodes): 0 for no match, and about 1 for a good one."""
@@ -115,7 +115,7 @@ class TitleMatcher:
             axis: np.zeros((len(documents), len(nodes)), np.float32) for axis, nodes in self.nodes.items()
         }
         for language in {document.language for document in documents}:
-            index = self._index(language)
+            index = _index(self.scheme, language)
             if not index.stems:
                 continue
             rows = [row for row, document in enumerate(documents) if document.language == language]
@@ -128,17 +128,12 @@ class TitleMatcher:
 
     def word_weights(self, words: Sequence[str], language: str, parts: Mapping[str, str]) -> np.ndarray:
         """How much each word has of the titles on the way to a code."""
-        index = self._index(language)
+        index = _index(self.scheme, language)
         weights = np.zeros(len(index.stems))
         for axis, node in parts.items():
             path = self.scheme.path(axis, node)
             weights += index.phrases @ (index.nodes[axis] @ np.isin(self.nodes[axis], path))
         return np.array([sum(weights[index.stems[stem]] for stem in index.stems_in(word)) for word in words])
-
-    def _index(self, language: str) -> _Index:
-        if language not in self._indexes:
-            self._indexes[language] = _Index(self.scheme, language)
-        return self._indexes[language]
 
 
 class TitleScorer:

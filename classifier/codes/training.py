@@ -9,6 +9,7 @@ from joblib import Parallel, delayed
 from scipy import sparse
 
 from classifier.codes.coder import MOST_FOR_RIDGE, fit_default
+from classifier.codes.decision import calibrate, recalibrated
 from classifier.codes.miscoded import suspicion
 from classifier.codes.model import HeldOut, Learner, Model
 from classifier.codes.paper import fit_paper
@@ -91,6 +92,9 @@ def train(
     order = np.argsort(np.concatenate(tested))
     in_fold_order = [suggestion for suggestions, _ in results for suggestion in suggestions]
     suggestions = [suggestion for row in order if (suggestion := in_fold_order[row])]
+    calibration = calibrate(suggestions, examples.codes, scheme) if method == "paper" else None
+    if calibration:
+        suggestions = [recalibrated(suggestion, calibration) for suggestion in suggestions]
     held_out = {}
     for axis in scheme.axes:
         columns = {code: column for column, code in enumerate(learner.codes[axis])}
@@ -105,7 +109,7 @@ def train(
     for row, suggestion, doubt in zip(examples.rows, suggestions, suspicions, strict=True):
         out_of_fold[row], miscoded[row] = suggestion, doubt
     progress(steps, steps)
-    return Trained(Model(learner, held_out), out_of_fold, miscoded, scores)
+    return Trained(Model(learner, held_out, calibration), out_of_fold, miscoded, scores)
 
 
 def _usable(
