@@ -7,14 +7,13 @@ from typing import Any
 from django.db import transaction
 
 from annotator.actions import annotations, people, samples
+from annotator.actions.imports import store_records
 from annotator.actions.studies import create_study
-from annotator.actions.training import train_model
+from annotator.actions.training import queue_training, train_model
 from annotator.demo.cases import Case, read_cases
 from annotator.demo.readers import PANEL, REFERENCE, Reader
+from annotator.formats.record import Record
 from annotator.models import Member, Origin, Report, Role, Sample, Study, Task
-from annotator.models.reports import keyed_hash
-from classifier.folds import text_digest
-from classifier.text import split_report
 
 LOGINS = {"lead": Role.LEAD, "reader-1": Role.ANNOTATOR, "reader-2": Role.ANNOTATOR}
 _SIZES = {"S2": 16, "S3": 14, "S4": 8, "S5": 4}
@@ -54,7 +53,7 @@ def build_study(*, slug: str, login_prefix: str) -> Study:
         )
         train_model(study=study, task=task)
         course.simulate("S3", [REFERENCE, PANEL[1]], drawn="Drawn at random, and pre-annotated by the model.")
-        train_model(study=study, task=task)
+        queue_training(study=study, task=task, method="default")
         course.assign("S4", logins, drawn="Drawn at random, for you to try with suggestions.")
         course.assign(
             "S5", logins[1:], blind=True, held_out=True, drawn="Drawn at random, for you to try blind."
@@ -64,24 +63,19 @@ def build_study(*, slug: str, login_prefix: str) -> Study:
 
 
 def _store_reports(study: Study, cases: Sequence[Case]) -> dict[str, Report]:
-    reports = {}
-    for case in cases:
-        text = case.document.text
-        split = split_report(text, "en")
-        reports[case.id] = report = Report(
-            study=study,
-            identifier=case.id,
-            label=keyed_hash(study.key, case.id, 8),
-            digest=text_digest(text),
-            text=text,
+    records = (
+        Record(
+            case.document.text,
+            id=case.id,
+            language="en",
             date=case.date,
             metadata={"modality": case.modality},
         )
-        report.set_split(split.sentences, split.sections)
-        report.save()
-    study.report_count = len(cases)
-    study.save()
-    return reports
+        for case in cases
+    )
+    store_records(study=study, records=records, name="Fictional reports")
+    study.refresh_from_db()
+    return {report.identifier: report for report in study.reports.all()}
 
 
 class _Course:

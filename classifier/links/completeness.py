@@ -10,7 +10,6 @@ from classifier.links.completeness_kinds import (
     LEVEL,
     MINOR,
     NEGATION,
-    POSITIVE,
     SIDE,
     SIZE,
     UNSUPPORTED,
@@ -20,6 +19,7 @@ from classifier.links.completeness_statements import Mention, Statement, read_st
 from classifier.links.vocabulary import cue_list, default_lines, sided_parts, sides_of, tokens
 from classifier.text import cues
 
+_USUAL_CONCLUSIONS = 5
 _OPPOSITE = {cues.LEFT: cues.RIGHT, cues.RIGHT: cues.LEFT}
 
 
@@ -43,12 +43,14 @@ def check_completeness(
 ) -> list[Note]:
     """What a second reader might query in a report, most urgent first.
 
-    In a report with no conclusion only critical findings are noted; in one with no findings, nothing.
+    A report with no conclusion gets one note if it has critical findings; one with no findings gets none.
     """
     critical = default_critical_terms(document.language) if critical_terms is None else tuple(critical_terms)
     report = _Report(document, links, critical)
     if not report.observations:
         return []
+    if not report.conclusions:
+        return list(report.unconcluded())
     conflicts = [note for conclusion in report.conclusions for note in report.conflicts(conclusion)]
     # A sentence that is in a conflict has been pointed out already.
     in_conflict = {index for note in conflicts for index in (note.finding, note.conclusion)}
@@ -56,7 +58,6 @@ def check_completeness(
         note
         for note in (*report.uncovered(), *report.unsupported())
         if (note.conclusion if note.finding is None else note.finding) not in in_conflict
-        and (report.conclusions or note.kind == CRITICAL)
     ]
     return sorted(conflicts + gaps, key=lambda note: URGENCY[note.kind])
 
@@ -84,7 +85,7 @@ class _Report:
             finding
             for conclusion, linked in self.support.items()
             for finding in linked
-            if not self.said[conclusion].reassuring
+            if _can_cover(self.said[conclusion], self.said[finding])
         }
         reassured = {finding for linked in self.support.values() for finding in linked} - covered
         for index in self.observations:
@@ -99,17 +100,25 @@ class _Report:
             if index in covered or not left_out:
                 continue
             worst = min(left_out, key=lambda mention: URGENCY[mention.weight])
-            if worst.weight == CRITICAL and not cue_list(said.language, "mitigating").occur_in(said.text):
-                kind = CRITICAL
-            elif worst.weight == CRITICAL:
-                kind = POSITIVE
-            elif len(left_out) < len(said.affirmed) or (index in reassured and worst.weight == MINOR):
-                continue
-            else:
-                kind = worst.weight
-            yield Note(kind, index, None, f"No conclusion covers “{said.wording(worst)}”.")
+            partly_covered = len(left_out) < len(said.affirmed)
+            if worst.weight == CRITICAL or not (
+                partly_covered or (index in reassured and worst.weight == MINOR)
+            ):
+                yield Note(worst.weight, index, None, f"No conclusion covers “{said.wording(worst)}”.")
+
+    def unconcluded(self) -> Iterator[Note]:
+        critical = [
+            (i, each) for i in self.observations for each in self.said[i].affirmed if each.weight == CRITICAL
+        ]
+        if critical:
+            terms = {each.name: f"“{self.said[i].wording(each)}”" for i, each in critical}
+            message = f"No conclusion was found, and the findings state {', '.join(terms.values())}."
+            yield Note(CRITICAL, critical[0][0], None, message)
 
     def unsupported(self) -> Iterator[Note]:
+        # Some templates put the description itself under the conclusion's header.
+        if len(self.conclusions) > max(_USUAL_CONCLUSIONS, len(self.observations)):
+            return
         described = frozenset().union(*(self.said[i].content for i in self.findings))
         for index, linked in self.support.items():
             said = self.said[index]
@@ -126,13 +135,16 @@ class _Report:
             if note := check(conclusion):
                 yield note
 
+    def _evidence(self, conclusion: int) -> list[int]:
+        """The linked findings that bear it out: "The left lung is clear" does not vouch for a left pneumonia."""
+        abnormal = bool(self.said[conclusion].affirmed)
+        return [i for i in self.support[conclusion] if not (abnormal and self.said[i].reassuring)]
+
     def _side(self, conclusion: int) -> Note | None:
         said = self.said[conclusion]
         if not said.sides:
             return None
-        # "The left lung is clear" does not vouch for a left pneumonia.
-        linked = [i for i in self.support[conclusion] if not (said.affirmed and self.said[i].reassuring)]
-        for findings in (linked, self._nearest_in_wording(said)):
+        for findings in (self._evidence(conclusion), self._nearest_in_wording(said)):
             if clash := self._other_side([i for i in findings if self.said[i].sides], said):
                 finding, side = clash
                 message = f"The finding says {_OPPOSITE[side]}; the conclusion says {side}."
@@ -156,7 +168,7 @@ class _Report:
         concluded = cues.levels(self.said[conclusion].text)
         if not concluded:
             return None
-        named = {i: levels for i in self.support[conclusion] if (levels := cues.levels(self.said[i].text))}
+        named = {i: levels for i in self._evidence(conclusion) if (levels := cues.levels(self.said[i].text))}
         found = frozenset().union(*named.values())
         if concluded <= found or found <= concluded:
             return None
@@ -216,6 +228,15 @@ class _Report:
         return max(findings, key=lambda i: len(self.said[i].content & conclusion.content))
 
 
+def _can_cover(conclusion: Statement, finding: Statement) -> bool:
+    """A link may be a model's mistake, so a critical finding also needs a conclusion that is about it."""
+    if conclusion.reassuring:
+        return False
+    if not finding.critical or conclusion.critical:
+        return True
+    return bool(finding.names & conclusion.names) or len(finding.content & conclusion.content) >= 3
+
+
 def _same_place(one: Statement, other: Statement) -> bool:
     return _compatible(one.sides, other.sides) and _compatible(one.organs, other.organs)
 
@@ -238,7 +259,7 @@ def _contradiction(stating: Statement, denying: Statement, unless: set[str]) -> 
             mention.name in stating.names
             and mention.name not in unless
             and _same_place(stating, denying)
-            and denying.phrase_around(mention) <= stating.content
+            and denying.qualified(mention) <= stating.content
         ):
             return mention
     return None

@@ -38,15 +38,23 @@ class Statement:
     def names(self) -> set[str]:
         return {mention.name for mention in self.affirmed}
 
+    @property
+    def critical(self) -> bool:
+        return any(mention.weight == CRITICAL for mention in self.affirmed)
+
     def wording(self, mention: Mention) -> str:
         return self.text[mention.start : mention.end]
 
-    def phrase_around(self, mention: Mention) -> frozenset[str]:
-        """The content of the list item that holds a term: "acute fracture" in "No acute fracture or mass"."""
-        breaks = [match.span() for match in _LIST_BREAK.finditer(self.text)]
-        first = max((end for _, end in breaks if end <= mention.start), default=0)
-        last = min((start for start, _ in breaks if start >= mention.end), default=len(self.text))
-        return _content(self.text[first:last], self.language)
+    def qualified(self, mention: Mention) -> frozenset[str]:
+        """The content of a term with its qualifiers."""
+        return _content(_list_item(self.text, mention.start, mention.end), self.language)
+
+
+def _list_item(text: str, start: int, end: int) -> str:
+    """The part of a list that holds a term: "No acute fracture" in "No acute fracture or mass"."""
+    breaks = [match.span() for match in _LIST_BREAK.finditer(text)]
+    first = max((after for _, after in breaks if after <= start), default=0)
+    return text[first : min((before for before, _ in breaks if before >= end), default=len(text))]
 
 
 def _content(text: str, language: str) -> frozenset[str]:
@@ -66,8 +74,14 @@ def _lexicon(language: str, critical: tuple[str, ...]) -> list[tuple[Terms, str]
 
 def _mentions(text: str, language: str, critical: tuple[str, ...]) -> list[Mention]:
     mitigated = cue_list(language, "mitigating").occur_in(text)
+
+    def weigh(weight: str, start: int, end: int) -> str:
+        if weight == CRITICAL:
+            return POSITIVE if cue_list(language, "past").occur_in(_list_item(text, start, end)) else CRITICAL
+        return MINOR if mitigated else weight
+
     found = [
-        Mention(start, end, name, MINOR if mitigated and weight == POSITIVE else weight)
+        Mention(start, end, name, weigh(weight, start, end))
         for terms, weight in _lexicon(language, critical)
         for start, end, name in terms.find(text)
     ]

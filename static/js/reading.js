@@ -88,7 +88,9 @@ function start() {
     });
     const others = [...rest].map((finding) => element("li", "", finding.textContent));
     if (others.length) groups.push(element("div", "rest", element("h2", "", "Other history and findings"), element("ul", "", ...others)));
-    regrouped.replaceChildren(...groups);
+    // Addenda, recommendations and the like have no linkable sentences, but belong to the report all the same.
+    const unlinkable = [...root.querySelectorAll(".written .report-text")].filter((block) => !block.querySelector(".said"));
+    regrouped.replaceChildren(...groups, ...unlinkable.map((block) => block.cloneNode(true)));
   }
 
   function setLayout(layout) {

@@ -2,8 +2,9 @@
 
 python -m tests.benchmarks.completeness [--half even|odd] [--show KIND]
 
-Faults are planted one at a time and chosen without the check's own word lists. The model links the damaged
-report afresh, and never trained on it. The rules were developed on the even half.
+Faults are planted one at a time and, the critical ones apart, chosen without the check's word lists.
+The model links the damaged report afresh, and never trained on it.
+The rules were developed on the even half.
 """
 
 import argparse
@@ -15,8 +16,9 @@ from typing import NamedTuple
 
 from classifier.document import FINDINGS, Document, Sentence
 from classifier.folds import assign_folds, group_reports
-from classifier.links.completeness import check_completeness
+from classifier.links.completeness import check_completeness, default_critical_terms
 from classifier.links.completeness_kinds import CRITICAL, KINDS, MINOR, POSITIVE, SIDE, UNSUPPORTED
+from classifier.links.completeness_statements import read_statement
 from classifier.links.default import DefaultModel, fit_default
 from classifier.links.instances import build_instances, label_pairs
 from tests.shared import DATA
@@ -67,6 +69,11 @@ def deletions(document, links):
                 ("  with minor notes", OMISSIONS | {MINOR}),
             ):
                 yield Fault(name, damaged, rest, kinds, orphans, dict(enumerate(kept)))
+            terms = default_critical_terms(document.language)
+            if any(read_statement(damaged.sentence(i), document.language, terms).critical for i in orphans):
+                yield Fault(
+                    "  of a critical finding", damaged, rest, {CRITICAL}, orphans, dict(enumerate(kept))
+                )
 
 
 def flips(document, links):
@@ -133,9 +140,10 @@ def measure(documents, references, chosen, link, show):
 def print_counts(title, counts):
     languages = ("all", "en", "es")
     print(f"\n{title:48}" + "".join(f"{language:>16}" for language in languages))
-    for name in ("conclusion deleted", "  with minor notes", "side flipped"):
+    for name in ("conclusion deleted", "  with minor notes", "  of a critical finding", "side flipped"):
         cells = [
-            f"{counts[f'found {name}', x] / counts[name, x]:.2f} of {counts[name, x]}" for x in languages
+            f"{counts[f'found {name}', x] / max(1, counts[name, x]):.2f} of {counts[name, x]}"
+            for x in languages
         ]
         print(f"{'recall: ' + name:48}" + "".join(f"{cell:>16}" for cell in cells))
     rows = {f"notes per untouched report: {kind}": [kind] for kind in KINDS}

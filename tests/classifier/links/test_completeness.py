@@ -85,6 +85,7 @@ def test_linked_sentences_are_compared(finding, conclusion, expected):
         ("A calcified nodule is unchanged.", ["minor"]),
         ("Pneumothorax cannot be excluded.", ["critical"]),
         ("No effusion, but there is a pneumothorax.", ["critical"]),
+        ("An old fracture and a tiny pneumothorax.", ["critical"]),
         ("The pneumothorax has resolved.", []),
         ("Views were taken to exclude a fracture.", []),
         ("The collecting system is normal.", []),
@@ -93,6 +94,11 @@ def test_linked_sentences_are_compared(finding, conclusion, expected):
 )
 def test_what_counts_as_a_finding(finding, expected):
     assert kinds(finding, "No acute disease.", linked=False) == expected
+
+
+def test_a_stray_link_does_not_hide_a_critical_finding():
+    assert kinds("Embolism in the right lower lobe.", "Basal pneumonia.") == ["critical"]
+    assert kinds("A spiculated outline.", "Probable carcinoma.") == []
 
 
 def test_a_short_word_is_not_taken_for_a_term():
@@ -122,6 +128,24 @@ def test_the_history_supports_a_conclusion_but_need_not_be_concluded():
 )
 def test_only_a_conclusion_that_asserts_something_needs_a_finding(conclusion, expected):
     assert kinds("The lungs are clear.", conclusion, linked=False) == expected
+
+
+def test_a_report_without_a_conclusion_gets_one_note_for_its_critical_findings():
+    [note] = check_completeness(report(["A nodule.", "An abscess.", "A fracture and an abscess."], []), [])
+    assert note == (
+        "critical",
+        1,
+        None,
+        "No conclusion was found, and the findings state “abscess”, “fracture”.",
+    )
+
+
+def test_a_description_under_the_conclusion_header_is_not_queried_line_by_line():
+    assert check_completeness(report(["Single fetus."], ["Cervix closed."] * 12), []) == []
+
+
+def test_a_normal_level_is_not_held_against_an_abnormal_one():
+    assert kinds("No herniation at L1-2.", "Disc bulge at L4-5.") == []
 
 
 def test_the_critical_terms_can_be_edited():
