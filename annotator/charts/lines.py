@@ -132,11 +132,16 @@ def _draw_band(chart: Chart, one: Series, colour: int, x: Scale | Bands, y: Scal
 def _draw_labels(chart: Chart, drawn: list[tuple[Position, str]], inside: Box) -> None:
     """Put each label on the first side of its point where it covers nothing. The tooltip has the rest."""
     taken: list[Box] = [(x - 5, y - 5, x + 5, y + 5) for (x, y), _ in drawn]
-    for (x, y), label in [item for item in drawn if item[1]][:MOST_MARKERS]:
+    # Points that share a label and stand above one another need it once, on the highest.
+    highest: dict[tuple[float, str], float] = {}
+    for (x, y), label in drawn:
+        if label:
+            highest[x, label] = min(y, highest.get((x, label), y))
+    for (x, label), y in list(highest.items())[:MOST_MARKERS]:
         text = shorten(label, 110)
         half = text_width(text) * 11 / 24
         beside = half + 8
-        sides = [(0, -13), (0, 13), (beside, 0), (-beside, 0)]
+        sides = [(0, -13), (beside, 0), (-beside, 0), (0, 13)]
         for dx, dy in sides + [(dx * (half + 2), dy) for dx in (1, -1) for dy in (-12, 12)]:
             box = (x + dx - half, y + dy - 6, x + dx + half, y + dy + 6)
             fits = inside[0] <= box[0] and inside[1] <= box[1] and box[2] <= inside[2] and box[3] <= inside[3]

@@ -47,9 +47,8 @@ class Panel:
         self.read_twice = self.present[self.readers].sum(axis=0) >= 2
         strata = np.where(self.read_twice, 0, np.where(self.present.sum(axis=0) >= 2, 1, -1))
         self.bootstrap = Bootstrap(patients, strata, sizes, draws, seed)
-        compared = [(i, patients[i]) for i in np.flatnonzero(self.read_twice).tolist()]
-        known = any(patient for _, patient in compared)
-        self.patients = len({(patient,) if patient else i for i, patient in compared}) if known else None
+        compared = {patients[i] for i in np.flatnonzero(self.read_twice).tolist()}
+        self.patients = len(compared) if compared and all(compared) else None
 
     @property
     def pairs(self) -> list[tuple[int, int]]:

@@ -133,6 +133,8 @@ def _effort(name: str, kind: str, answers: list[Answer]) -> Effort:
     for answer in answers:
         if not answer.assisted or answer.suggested is None:
             continue
+        shown: set[Any]
+        given: set[Any]
         if isinstance(answer.value, str):
             shown, given = {answer.suggested.get("code")} - {None, ""}, {answer.value} - {""}
         else:

@@ -1,5 +1,6 @@
 """The figures of the agreement report."""
 
+from statistics import fmean
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -69,7 +70,7 @@ def _selections(analysis: Analysis, link: LinkTo) -> Figure | None:
     def series(name: str, group: list[Average], measure: Measure, hollow: bool = False) -> Series:
         points = [
             Point(
-                row["compared"] / (1 if even else row["reports"]),
+                row["compared"] if even else _links_per_report(analysis, row["name"]),
                 row[measure]["value"],
                 label=row["name"],
                 href=link(a=row["name"]),
@@ -89,10 +90,23 @@ def _selections(analysis: Analysis, link: LinkTo) -> Figure | None:
         y=Axis("Mean against the readers"),
         width=WIDTH,
     )
-    caption = f"{counted(analysis['reports'], 'report')}. Those who link more gain recall and lose precision."
+    caption = f"Two marks for each annotator; the readers share {counted(analysis['reports'], 'report')}."
     if lines:
-        caption = f"{counted(analysis['reports'], 'report')}. The straight lines are least-squares fits to the readers."
+        caption += " Straight lines are least-squares fits to the readers."
     return Figure(chart, caption + (" Open marks are models." if models else ""))
+
+
+def _links_per_report(analysis: Analysis, name: str) -> float:
+    """Averaged over the readers as precision and recall are, so that a point's two sides count the same reports."""
+    return fmean(
+        (pair["both"] + only) / pair["reports"]
+        for pair in analysis["pairs"]
+        for own, other, only in (
+            (pair["a"], pair["b"], pair["only_a"]),
+            (pair["b"], pair["a"], pair["only_b"]),
+        )
+        if own == name and other in analysis["readers"] and pair["reports"]
+    )
 
 
 def _implied_f(precision: Series, recall: Series) -> Series:

@@ -45,7 +45,7 @@ def file_response(report: AgreementReport, methods: str, stem: str, wanted: str)
 
 
 def _workbook(report: AgreementReport, methods: str, tables: list[Table]) -> bytes:
-    about = [
+    about: list[list[Any]] = [
         ["About", ""],
         ["Study", report["study"] + " (fictional reports, model-labelled)" * report["fictional"]],
         ["Task", report["analysis"]["task"]],

@@ -76,11 +76,12 @@ def _statistics(report: AgreementReport) -> list[str]:
         )
     else:
         measures = "exact agreement on the whole code and Cohen's kappa were computed over"
+    units = "patients" if analysis["patients"] else "reports, grouped by patient where known"
     return [
         f"For every two annotators, {measures} the reports that both had submitted, and averaged over the "
         "pairs of annotators without weights.",
         f"Confidence intervals are expanded percentile intervals from {analysis['draws']:,} bootstrap resamples "
-        f"of {'patients' if analysis['patients'] else 'reports'} (seed {analysis['seed']}).",
+        f"of {units} (seed {analysis['seed']}).",
     ]
 
 
