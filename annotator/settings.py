@@ -99,6 +99,8 @@ TEMPLATES = [
     }
 ]
 FORM_RENDERER = "django.forms.renderers.TemplatesSetting"
+DATA_UPLOAD_MAX_NUMBER_FILES = 1000
+DATA_UPLOAD_MAX_MEMORY_SIZE = 16 << 20
 
 DATABASES = {"default": environment.database(HOME)}
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
@@ -169,8 +171,7 @@ WHITENOISE_USE_FINDERS = True
 USE_I18N = False
 USE_TZ = True
 TIME_ZONE = environment.time_zone()
-DATE_FORMAT = "j M Y"
-DATETIME_FORMAT = "j M Y, H:i"
+FORMAT_MODULE_PATH = "annotator.locale"
 
 LOGGING = {
     "version": 1,

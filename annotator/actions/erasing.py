@@ -28,7 +28,7 @@ def _drop_uploads(study: Study) -> None:
     if Upload.objects.filter(batch__study=study).exists():
         raise InputError(
             "An unfinished import still holds its files, and this report may be in them. "
-            "Finish or undo that import first. Nothing was erased."
+            "Finish or discard that import first. Nothing was erased."
         )
 
 

@@ -10,6 +10,8 @@ from django.db import close_old_connections, connection
 from django.db.models import F, Max, Q
 from django.utils import timezone
 
+from annotator.actions import training
+from annotator.actions.uploads import discard_abandoned_uploads
 from annotator.jobs import run
 from annotator.models import Event, Job, Study
 from classifier.errors import InputError
@@ -77,21 +79,23 @@ def hand_back() -> None:
 
 def queue_retraining(after_event: int) -> int:
     """Queue any training that is due in the studies changed since an event, and return the latest event."""
-    # The learners take a second to load, which the commands that import this module need not pay.
-    from annotator.actions.training import retrain_due
-
     latest = Event.objects.aggregate(latest=Max("pk", default=0))["latest"]
     studies = Study.objects.filter(retrain=True)
     if after_event:
         studies = studies.filter(pk__in=Event.objects.filter(pk__gt=after_event).values("study"))
     for study in studies:
         try:
-            retrain_due(study=study)
+            training.retrain_due(study=study)
         except DatabaseError:
             raise
         except Exception:
             logger.exception("Could not tell whether study %s is due for training", study.pk)
     return latest
+
+
+def tidy() -> None:
+    SessionStore.clear_expired()
+    discard_abandoned_uploads()
 
 
 def work_until(stop: threading.Event) -> None:
@@ -101,7 +105,7 @@ def work_until(stop: threading.Event) -> None:
         try:
             close_old_connections()
             if time.monotonic() >= tidy_at:
-                SessionStore.clear_expired()
+                tidy()
                 tidy_at = time.monotonic() + TIDY_SECONDS
             if time.monotonic() >= retrain_at:
                 last_event = queue_retraining(last_event)

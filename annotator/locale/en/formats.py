@@ -1,0 +1,4 @@
+"""How dates are written. Django takes these from a locale, and ignores the settings of the same names."""
+
+DATE_FORMAT = "j M Y"
+DATETIME_FORMAT = "j M Y, H:i"

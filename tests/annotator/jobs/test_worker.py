@@ -1,0 +1,75 @@
+from datetime import timedelta
+
+import pytest
+from django.db import OperationalError
+from django.utils import timezone
+
+from annotator.actions import training as training_actions
+from annotator.actions.history import record_event
+from annotator.actions.jobs import cancel_job, enqueue
+from annotator.actions.studies import create_study
+from annotator.jobs import run, worker
+from annotator.models import Job, Study
+
+LONG_AGO = timezone.now() - timedelta(hours=1)
+
+
+@pytest.fixture
+def job(study):
+    return enqueue(study=study, kind="training.train", title="Training")
+
+
+def test_a_held_job_is_not_claimed_until_its_lease_ends(job):
+    assert worker.claim().attempt == 1
+    assert worker.claim() is None
+    Job.objects.update(lease_until=LONG_AGO)
+    assert worker.claim().attempt == 2
+
+
+@pytest.mark.parametrize("loss", ["taken up", "cancelled", "handed back"])
+def test_a_run_that_has_lost_its_job_writes_nothing(job, loss):
+    stale = run.Run(worker.claim())
+    if loss == "taken up":
+        Job.objects.update(lease_until=LONG_AGO)
+        worker.claim()
+    elif loss == "cancelled":
+        cancel_job(job=job)
+    else:
+        stale.hand_back()
+    with pytest.raises(run.Stopped), stale.writing():
+        Study.objects.update(name="Written late")
+    assert Study.objects.get().name == "Breast study"
+
+
+def test_a_job_that_kills_three_workers_fails(job):
+    for _ in range(3):
+        assert worker.claim()
+        Job.objects.update(lease_until=LONG_AGO)
+    assert worker.claim() is None
+    job.refresh_from_db()
+    assert job.state == "failed" and "3 times" in job.error
+
+
+def test_only_studies_that_changed_are_looked_at_for_retraining(study, monkeypatch):
+    create_study(slug="quiet")
+    asked = []
+    monkeypatch.setattr(training_actions, "retrain_due", lambda study: asked.append(study.slug))
+    latest = worker.queue_retraining(0)
+    assert sorted(asked) == ["breast", "quiet"]
+    record_event(study=study, actor=None, verb="submitted")
+    worker.queue_retraining(worker.queue_retraining(latest))
+    assert asked[2:] == ["breast"]
+
+
+def test_health_tells_of_stalled_jobs_and_a_missing_database(job, client, monkeypatch):
+    assert client.get("/health/").json() == {"status": "ok", "jobs": "ok"}
+    Job.objects.update(created_at=LONG_AGO)
+    assert client.get("/health/").json()["jobs"] == "stalled"
+    worker.claim()
+    assert client.get("/health/").json()["jobs"] == "ok"
+
+    def away(*arguments, **options):
+        raise OperationalError
+
+    monkeypatch.setattr(Job.objects, "filter", away)
+    assert client.get("/health/").status_code == 503

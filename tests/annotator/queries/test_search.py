@@ -1,0 +1,77 @@
+import pytest
+from django.db import connection
+from hypothesis import HealthCheck, given, settings
+from hypothesis import strategies as st
+
+from annotator.actions.studies import create_study
+from annotator.hosting import textindex
+from annotator.models import Report
+from annotator.queries.search import matching
+from tests.factories import make_report
+
+TEXTS = {
+    "denied": "FINDINGS: No effusion. Disc bulge at L4-5, s/p fusion.",
+    "present": "FINDINGS: No mass. Large effusion. Two cysts of 1.5 cm. L4 and 5 are intact.",
+    "french": "RÉSULTATS : Pas de lésion. Épanchement pleural. Œdème.",
+    "german": "BEFUND: Größere Läsion. Kein Erguss. 100% O'Brien_test.",
+}
+
+
+@pytest.fixture
+def find(study):
+    for name, text in TEXTS.items():
+        make_report(study, text, name)
+    make_report(create_study(slug="other"), TEXTS["denied"], "elsewhere")
+    return lambda text: set(matching(study.reports.all(), text).values_list("identifier", flat=True))
+
+
+def test_terms_mean_what_a_radiologist_expects(find):
+    expected = {
+        "effusion": {"denied", "present"},
+        "no effusion": {"denied"},
+        "NO": {"denied", "present"},
+        "effusion large": {"present"},
+        '"effusion large"': set(),
+        "“large effusion”": {"present"},
+        "L4-5": {"denied"},
+        "s/p": {"denied"},
+        "1.5 cm": {"present"},
+        "cyst": {"present"},
+        '"cyst"': set(),
+        "epanchement": {"french"},
+        "ÉPANCHEMENT œdème": {"french"},
+        "pas de lésion": {"french"},
+        "pas de épanchement": set(),
+        "größere lasion": {"german"},
+        "100% o'brien_test": {"german"},
+        "mass OR fusion": set(),
+        '"unclosed fusion': set(),
+        "%": set(),
+        " ": set(TEXTS),
+    }
+    assert {text: find(text) for text in expected} == expected
+
+
+@settings(derandomize=True, deadline=None, max_examples=60, suppress_health_check=list(HealthCheck))
+@given(
+    st.text() | st.lists(st.sampled_from([*"\"'*:&|!()<>-\\^\0 ", "NEAR", "no", "de", "²", "ʹ"])).map("".join)
+)
+def test_nothing_typed_is_taken_for_query_syntax(find, text):
+    assert find(text) <= set(TEXTS)
+
+
+def test_the_index_follows_changes_and_works_in_a_subquery(study, find):
+    study.reports.filter(identifier="denied").update(text="Pneumothorax.")
+    study.reports.filter(identifier="present").delete()
+    assert (find("effusion"), find("pneumothorax")) == (set(), {"denied"})
+    assert Report.objects.filter(pk__in=matching(study.reports.all(), "pneumo").values("pk")).count() == 1
+
+
+def test_a_lost_index_is_rebuilt(transactional_db, study, find):
+    if connection.vendor == "sqlite":
+        textindex.remove_from_sqlite(connection)
+    else:
+        connection.cursor().execute("ALTER TABLE annotator_report DROP COLUMN words")
+    make_report(study, "A later effusion.", "later")
+    textindex.install(connection)
+    assert find("effusion") == {"denied", "present", "later"}
