@@ -29,8 +29,8 @@ _BLEND_REPORTS = 1_000
 # Where a blend starts, and stays while there are few reports: a weight for each role in each view,
 # then for the titles of the path and of the area, an unseen code, a code's log count, and "none of these".
 _USUAL = {
-    False: np.array([3, 2.5, 3, 0, 0] * _VIEWS + [1.5, 1, -1.5, 0, 3.0]),
-    True: np.array([1.5, 3, 0.5, 2, 3] * _VIEWS + [1.5, 1, -1, 0, 5.0]),
+    False: np.array([3, 2.5, 3, 0, 0] * _VIEWS + [3, 2, -1.5, 0, 3.0]),
+    True: np.array([1.5, 3, 0.5, 2, 3] * _VIEWS + [3, 2, -1, 0, 5.0]),
 }
 _PULL_TO_USUAL = 0.3
 
@@ -142,14 +142,15 @@ class _Axis:
         best = minimize(loss, usual, jac=True, method="L-BFGS-B", options={"maxiter": 30, "ftol": 2e-4})
         self.set_weights(best.x.round(3))
 
-    def pulls(self, node: str, path: list[str]) -> list[np.ndarray]:
-        """For each view, how much each seen code's score adds to a node's logit."""
+    def pulls(self, node: str) -> list[np.ndarray]:
+        """For each view, how much each seen code's score raises a node's logit above the average code's."""
+        codes = -self.totals / self.totals.sum()
         if node in self.columns.index:
-            row = self.blend[[self.columns.index[node]]].toarray()[0]
-            size = self.targets.shape[1]
-            return [self.targets @ row[view * size : (view + 1) * size] for view in range(_VIEWS)]
-        shared = [len(set(path) & set(self.columns.paths[column])) / len(path) for column in self.seen]
-        return [self.weights[: len(_ROLES)].sum() * np.square(shared)] * _VIEWS
+            codes[self.columns.index[node]] += 1
+        elif below := self.columns.below.get(node):
+            codes[below] += 1 / (below.stop - below.start)
+        row, size = self.blend.T @ codes, self.targets.shape[1]
+        return [self.targets @ row[view * size : (view + 1) * size] for view in range(_VIEWS)]
 
 
 def _candidates(scheme: Scheme, seen: Mapping[str, Sequence[str]]) -> dict[str, set[str]]:
@@ -271,9 +272,7 @@ class RidgeScorer:
         }
 
     def word_weights(self, document: Document, words: Sequence[str], parts: Mapping[str, str]) -> np.ndarray:
-        by_axis = [
-            axis.pulls(parts[name], self.scheme.path(name, parts[name])) for name, axis in self._axes.items()
-        ]
+        by_axis = [axis.pulls(parts[name]) for name, axis in self._axes.items()]
         pulls = [duals @ np.concatenate(view) for duals, *view in zip(self._duals, *by_axis, strict=True)]
         shares = self._examples.word_shares(document, pulls)
         titles = self._matcher.word_weights(words, document.language, parts)

@@ -12,11 +12,20 @@ from typing import NamedTuple
 import numpy as np
 from scipy import sparse
 
-from classifier.codes.terms import Numbering, conclusion, flatten, is_term, rarity, tokens, unit_rows
+from classifier.codes.terms import (
+    Numbering,
+    affirmed,
+    conclusion,
+    flatten,
+    is_term,
+    rarity,
+    tokens,
+    unit_rows,
+)
 from classifier.document import Document
 
 CONCLUSION_WEIGHTS = (0.0, 1.5)
-"""Two views of a report: as it stands, and led by its conclusion. Each axis learns which to trust."""
+"""Two views of a report: as it stands, and led by what its conclusion affirms. Each axis learns which to trust."""
 
 _PIECE = 4
 _WHOLE_WORD_SHARE = 0.25
@@ -43,7 +52,8 @@ class _Reading:
     def __init__(self, documents: Sequence[Document]) -> None:
         numbers = Numbering()
         rows, words = flatten([tokens(document.text) for document in documents], numbers)
-        last_rows, last_words = flatten([tokens(conclusion(document)) for document in documents], numbers)
+        concluded = [tokens(affirmed(conclusion(document), document.language)) for document in documents]
+        last_rows, last_words = flatten(concluded, numbers)
         self.words = list(numbers)
         hashes = [_hashes(word) for word in numbers]
         self.sizes = np.array([len(terms) for _, terms in hashes], dtype=np.int32)

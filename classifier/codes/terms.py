@@ -10,6 +10,7 @@ from scipy import sparse
 
 from classifier.codes.suggestion import Span
 from classifier.document import CONCLUSION, Document
+from classifier.text.cues import negated_spans
 from classifier.text.words import fold_accents, stop_words
 
 _WORD = re.compile(r"(?:[^\W_]|[\u0300-\u036f\u00ad])+")
@@ -49,6 +50,13 @@ def placed_tokens(text: str) -> Iterator[tuple[str, Span]]:
 def conclusion(document: Document) -> str:
     text = document.text
     return " ".join([text[start:end] for start, end, section in document.sentences if section == CONCLUSION])
+
+
+def affirmed(text: str, language: str) -> str:
+    """The text with what it denies blanked out."""
+    for start, end in negated_spans(text, language):
+        text = text[:start] + " " * (end - start) + text[end:]
+    return text
 
 
 def is_term(token: str) -> bool:

@@ -12,7 +12,7 @@ from scipy import sparse
 from classifier.codes import acr
 from classifier.codes.columns import Columns, incidence, softmax
 from classifier.codes.scheme import ANATOMY, PATHOLOGY, Scheme
-from classifier.codes.terms import conclusion, is_telling, tokens
+from classifier.codes.terms import affirmed, conclusion, is_telling, tokens
 from classifier.document import Document
 from classifier.text.cues import negated_spans
 from classifier.text.words import stems
@@ -22,6 +22,7 @@ _BODY_WEIGHT = 0.6
 _SHORTEST_PART = 5
 _SHARPNESS = 4.0
 _DEPTH_COST = 0.12
+_NORMAL, _UNSPECIFIED = "11", "99"
 _UNLISTED = 0.5
 """The share of probability kept back for codes that no title leads to."""
 
@@ -35,13 +36,6 @@ def titled_codes(scheme: Scheme, axis: str) -> set[str]:
     elif axis == PATHOLOGY:
         codes |= {node[0] + acr.repair("", node[1])[1] for node in titled if len(node) == 2}
     return codes
-
-
-def affirmed(text: str, language: str) -> str:
-    """The text with what it denies blanked out."""
-    for start, end in negated_spans(text, language):
-        text = text[:start] + " " * (end - start) + text[end:]
-    return text
 
 
 class _Index:
@@ -136,6 +130,12 @@ class TitleMatcher:
         return np.array([sum(weights[index.stems[stem]] for stem in index.stems_in(word)) for word in words])
 
 
+def _only_denies(document: Document) -> bool:
+    """Whether there is a conclusion, and each of its sentences denies something."""
+    sentences = [document.sentence(index) for index in document.conclusions]
+    return bool(sentences) and all(negated_spans(sentence, document.language) for sentence in sentences)
+
+
 class TitleScorer:
     """The fallback's probabilities. They rank codes, and no data has calibrated them."""
 
@@ -146,6 +146,10 @@ class TitleScorer:
         codes = {axis: titled_codes(scheme, axis) for axis in scheme.axes}
         if scheme.is_acr:
             areas = {code[0] for code in codes[ANATOMY]} & {code[0] for code in codes[PATHOLOGY]}
+            unspecified = {area + _UNSPECIFIED for area in areas}
+            codes[PATHOLOGY] |= {
+                code for code in unspecified if not scheme.official or scheme.has(PATHOLOGY, code)
+            }
             codes = {axis: {code for code in found if code[0] in areas} for axis, found in codes.items()}
         self.columns = {axis: Columns(scheme, axis, found) for axis, found in codes.items()}
         self._ancestry: dict[str, sparse.csr_array] = {
@@ -157,16 +161,28 @@ class TitleScorer:
         }
 
     def _cost(self, axis: str, path: list[str]) -> float:
-        """What a code must earn: where nothing matches, the generic and the normal come first."""
-        code = path[-1]
-        generic = (axis == ANATOMY and code[1:] == "0") or (axis == PATHOLOGY and code[1:] == "11")
-        unspecified = axis == PATHOLOGY and code[2:] == "9"
-        return _DEPTH_COST * (len(path) - 2 * generic - unspecified)
+        """What a code must earn: where nothing matches, the generic ones come first."""
+        digits = path[-1][1:]
+        generic = (axis, digits) in ((ANATOMY, "0"), (PATHOLOGY, _UNSPECIFIED))
+        return _DEPTH_COST * (len(path) - 2 * generic - (axis == PATHOLOGY and digits[1:] == "9"))
+
+    def _matches(self, documents: Sequence[Document]) -> dict[str, np.ndarray]:
+        """The titles' matches. Only a conclusion can make a report normal: most findings call something so."""
+        scores = self._matcher.scores(documents)
+        if self.scheme.is_acr:
+            verdicts = [Document(conclusion(each) or each.text, language=each.language) for each in documents]
+            concluded = self._matcher.scores(verdicts)[PATHOLOGY]
+            nodes = self._matcher.nodes[PATHOLOGY]
+            normal = np.array([node[1:2] == _NORMAL[0] for node in nodes], bool)
+            scores[PATHOLOGY] = np.where(normal, concluded, (concluded + scores[PATHOLOGY]) / 2)
+            denials = [_only_denies(document) for document in documents]
+            scores[PATHOLOGY] += np.outer(denials, [node[1:] == _NORMAL for node in nodes]) * _BODY_WEIGHT
+        return scores
 
     def probabilities(self, documents: Sequence[Document]) -> dict[str, np.ndarray]:
         logits = {
             axis: _SHARPNESS * (scores @ self._ancestry[axis].T - self._costs[axis])
-            for axis, scores in self._matcher.scores(documents).items()
+            for axis, scores in self._matches(documents).items()
         }
         # The body part tells the macro-area: most pathologies have the same title in every area.
         peaks = {
