@@ -110,6 +110,9 @@ _MR_BEFORE = re.compile(
 )
 
 
+_ABOUT_SPINE = re.compile(r"v[eé]rt[eé]br|spin|rachi|raqu|colonn|colum|dors|dis[cq]|som[ai]", re.IGNORECASE)
+
+
 def _vertebra(region: str, number: str) -> str:
     region = region.upper().strip(" -")
     return f"{_REGIONS.get(region, region)}{int(number)}"
@@ -126,6 +129,12 @@ def levels(text: str) -> frozenset[str]:
             or _MR_BEFORE.search(text, max(0, match.start() - 30), match.start())
         ):
             continue
+        if (
+            match[1][0] in "Dd"
+            and {first, last} <= {"T1", "T2", "T3", "T4"}
+            and not _ABOUT_SPINE.search(text)
+        ):
+            continue  # a diagonal artery, a part of the duodenum or a finger
         named = [_SPINE.index(name) for name in (first, last) if name in _SPINE]
         if named:
             found.update(_SPINE[min(named) : max(named) + 1])

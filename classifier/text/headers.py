@@ -110,7 +110,7 @@ def header_kind(name: str, language: str) -> str | None:
     if name in kinds:
         return kinds[name]
     parts = [_respelled(word, language) for word in name.split()]
-    if parts and kinds.get(parts[0]) == ADDENDUM:
+    if parts and parts[0] in in_any_language("headers.dated"):
         return ADDENDUM
     named = set()
     while parts:
@@ -124,7 +124,7 @@ def header_kind(name: str, language: str) -> str | None:
             if parts[0] not in _qualifiers(language) and not parts[0].isdigit():
                 return None
         del parts[:length]
-    if {FINDINGS, CONCLUSION} <= named:
+    if {FINDINGS, CONCLUSION} <= named and ADDENDUM not in named:
         return FINDINGS_AND_CONCLUSION
     return next((kind for kind in _PRECEDENCE if kind in named), None)
 

@@ -15,7 +15,7 @@ LINE = re.compile(rf"[^\s\ufeff\u200b][^{BREAKS}]*")
 LINE_BREAK = re.compile(rf"\r\n|[{BREAKS}]")
 MARKER = re.compile(
     rf"""
-      [{BULLETS}·]+ | [-–—*]{{1,3}}(?=\s) | (?:[+>]|[-=]>)(?=\s+[^\W\d]) | [-–—*](?=[^\W\d])
+      [{BULLETS}·]+ | [-–—*]{{1,3}}(?!\S) | (?:[+>]|[-=]>)(?=\s+[^\W\d]) | [-–—*](?=[^\W\d])
     | o(?=\t|\ \ |\ [A-Z][a-z])
     | \#?\d{{1,2}} (?: \.?\)-? | \.-(?!\d) | \.(?=\s|$|[^\W\d]{{2}})
                   | [:/](?=\ [A-Z]) | \ ?[-–](?=\ ?[A-Z][a-z\ ]|\ [A-Z]) )
@@ -133,7 +133,8 @@ def blocks(text: str, start: int, end: int, language: str) -> Iterator[Span]:
             )
         elif marker:
             # "measuring\n14. It was": a number that carries on no list is the end of the sentence.
-            joined = full and line[-1].isalpha() and item_number(marker) not in (None, 1, number, number + 1)
+            unfinished = line[-1] == ":" or (full and line[-1].isalpha())
+            joined = unfinished and item_number(marker) not in (None, 1, number, number + 1)
         else:
             hangs = in_item and _indent(text, spans[i][0]) > 0 and not LABEL_START.match(following)
             joined = is_finished(line) or hangs or _wraps(line, following, full, stop_ahead[i], language)

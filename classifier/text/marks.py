@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Mapping
 from functools import cache, lru_cache
+from itertools import dropwhile
 from typing import NamedTuple
 
 from classifier.document import CONCLUSION, FINDINGS, HISTORY
@@ -33,20 +34,23 @@ _RUN_IN = re.compile(
 _SHOUTED = re.compile(r"[A-ZÀ-Þ]{6}")
 _NUMBERING = re.compile(r"^\W*(?:\d{1,2}|[IVX]{1,4}|[A-F])[.)]\s+")
 _MAPPABLE = re.compile(r"[^\W\d]+(?: [^\W\d]+){0,4}")
+_SPACED_OUT = re.compile(r"(?:[a-z] ){4,}[a-z]")
+_LIST_ITEM = re.compile(r"(?:\d{1,2}[.)]|[-•*])\s")
 _MAIN = (FINDINGS, CONCLUSION, headers.FINDINGS_AND_CONCLUSION)
 _PLAIN = (*_MAIN, HISTORY, headers.TECHNIQUE, headers.COMPARISON, headers.RECOMMENDATION, headers.ADDENDUM)
 
 
 @lru_cache(maxsize=4096)
 def _name(header: str) -> str:
-    return normalise_header(_NUMBERING.sub("", header))
+    name = normalise_header(_NUMBERING.sub("", header))
+    return name.replace(" ", "") if _SPACED_OUT.fullmatch(name) else name
 
 
 @cache
 def _signed() -> tuple[frozenset[str], tuple[str, ...]]:
     """The first three letters of the phrases that open a signature, for a quick refusal, and the phrases."""
     signed = in_any_language("sentences.signed")
-    beginnings = {phrase[:3] for phrase in signed} | {"e-s"}
+    beginnings = {phrase[:3] for phrase in signed | in_any_language("sentences.before_signed")} | {"e-s"}
     return frozenset(beginnings), tuple(f"{phrase} " for phrase in signed)
 
 
@@ -57,20 +61,20 @@ def _telling_starts() -> re.Pattern[str]:
     return re.compile(rf"\.-?\s++(?=[*(\[]|{_SHOUTED.pattern}|(?i:{beginnings}))")
 
 
-def _opens_signature(text: str, start: int) -> bool:
+def _opens_signature(text: str, start: int, end: int) -> bool:
     beginnings, signed = _signed()
-    opening = text[start : start + 60].lstrip("*_-=[(< ")
-    if opening[:3].lower() not in beginnings or not opening[0].isupper():
+    opening = text[start : min(end, start + 90)].lstrip("*_-=[(< ")
+    if opening[:3].lower() not in beginnings:
         return False
-    parts = words(opening)
-    if not (" ".join(parts) + " ").startswith(signed):
+    parts = list(dropwhile(in_any_language("sentences.before_signed").__contains__, words(opening)))
+    phrase = next((phrase for phrase in signed if f"{' '.join(parts)} ".startswith(phrase)), None)
+    if phrase is None:
         return False
-    # "Reported by the patient" signs nothing: a name, a colon or a date must follow so short a phrase.
-    rest = opening.split(maxsplit=2)[2:]
-    short = (
-        len(parts) > 2 and parts[1] in in_any_language("stop_words") and f"{parts[0]} {parts[1]} " in signed
-    )
-    return not (short and rest and rest[0].islower() and not any(mark in opening for mark in ":/"))
+    # "Reported by the patient" signs nothing: a name, a colon or a date must follow such a phrase.
+    last = phrase.split()[-1]
+    if phrase.count(" ") > 2 or last not in in_any_language("stop_words"):
+        return True
+    return ":" in opening or "/" in opening or re.search(rf"\b(?i:{last}) [a-zà-ÿ]", opening) is None
 
 
 def _is_doctors_name(line: str, language: str) -> bool:
@@ -175,7 +179,9 @@ class _Reader:
         text = self.text
         line = text[start:end]
         floor = start
-        if _opens_signature(text, start) and (fresh or ":" in line):
+        if (parted or (not line[0].islower() and (fresh or ":" in line))) and _opens_signature(
+            text, start, end
+        ):
             yield Mark(start, start, headers.SIGNATURE)
             return
         if len(line) <= _LONGEST_HEADER and ":" not in line:
@@ -202,7 +208,7 @@ class _Reader:
                 yield mark
             floor = colon.end()
         for stop in _telling_starts().finditer(text, start, end):
-            if _opens_signature(text, stop.end()):
+            if _opens_signature(text, stop.end(), end):
                 yield Mark(stop.end(), stop.end(), headers.SIGNATURE)
             elif _SHOUTED.match(text, stop.end()) and (mark := self.run_in(stop.end(), end)):
                 yield mark
@@ -221,10 +227,23 @@ def find_marks(text: str, language: str, own: Mapping[str, str]) -> tuple[list[M
 
     marks: list[Mark] = []
     unknown: dict[str, None] = {}
+    main = None
     for mark in sorted(found, key=lambda mark: (mark.start, mark.kind is None, -mark.body)):
         if marks and (mark.start < marks[-1].body or mark.start == marks[-1].start):
             continue
         if mark.kind is None and _MAPPABLE.fullmatch(mark.name) and not is_organ_label(mark.name, language):
             unknown[mark.name] = None
+        if mark.kind in _MAIN:
+            main = mark
+        elif main and mark.kind and mark.name not in own:
+            mark = mark._replace(kind=_kind_within(text, mark, main))
         marks.append(mark._replace(kind=None) if mark.kind == headers.LABEL else mark)
     return marks, tuple(unknown)
+
+
+def _kind_within(text: str, mark: Mark, main: Mark) -> str | None:
+    """The kind of a lesser header after `main`. "Presentation: cephalic" and "2. Follow-up: CT" open nothing."""
+    if mark.name in in_any_language("headers.also_labels"):
+        return None if main.kind == FINDINGS else headers.OTHER
+    listed = _LIST_ITEM.match(text, mark.start) and not _LIST_ITEM.match(text, main.start)
+    return None if listed and mark.kind in _PLAIN and mark.kind != headers.ADDENDUM else mark.kind

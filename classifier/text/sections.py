@@ -51,6 +51,14 @@ def _settle_kinds(marks: list[Mark]) -> list[Mark]:
         )
         if in_addendum and kind not in (ADDENDUM, SIGNATURE, headers.ORIGINAL):
             continue
+        if (
+            kind == SIGNATURE
+            and not mark.name
+            and CONCLUSION not in seen
+            and FINDINGS in seen
+            and CONCLUSION in ahead
+        ):
+            continue  # "The study was read by Dr. Reader." among the findings signs nothing
         if kind == headers.ORIGINAL:
             kind = _UNHEADED if FINDINGS not in seen and CONCLUSION not in seen else OTHER
         elif kind == headers.FINDINGS_AND_CONCLUSION:

@@ -19,6 +19,8 @@ _DOTTED = re.compile(r"(?<![^\W\d])(?:[^\W\d_]{1,4}\.\s?){0,2}[^\W\d_]+$")
 _NAME_SO_FAR = re.compile(r"\b(?:Dra?|Dott|Prof|Pr)\.?(?: [A-Z]\w*\.?){1,2}$")
 _CAPITAL_LABEL = re.compile(r"(?<=[a-zà-ÿ])\s+(?=[A-ZÀ-Þ]{3}[A-ZÀ-Þ /]{0,30}:\s)")
 _COMMA_BREAK = re.compile(r",(?:[A-Z]|\d{1,2}\. )")
+_UNIT_FIRST = re.compile(r"[^\W\d] [cm]m$", re.IGNORECASE)
+_DAY_AND_MONTH = re.compile(r"\d\. \d\d?$")
 _LONGEST_ASIDE = 120
 _LONGEST_LABEL_WORDS = 5
 
@@ -81,12 +83,14 @@ def _is_ordinal(before: str, following: str, language: str) -> bool:
     parts = words(before)
     if not parts or not parts[-1].isdecimal() or len(parts[-1]) > 2:
         return False
+    if len(following) == 4 and following.isdecimal() and _DAY_AND_MONTH.search(before):
+        return True
     if following[:1].islower() or _plain(following) in phrases(language, "sentences.after_ordinals"):
         return True
     return len(parts) > 1 and parts[-2] in phrases(language, "sentences.before_ordinals")
 
 
-def _ends_sentence(text: str, start: int, stop: re.Match[str], end: int, language: str) -> bool:
+def _ends_sentence(text: str, start: int, stop: re.Match[str], end: int, number: int, language: str) -> bool:
     if stop.end() == end:
         return True
     before = text[max(start, stop.start() - 30) : stop.start()]
@@ -95,7 +99,10 @@ def _ends_sentence(text: str, start: int, stop: re.Match[str], end: int, languag
     if text.startswith(",", stop.end()):
         # Some exports write a comma for each line break.
         return last[-3:].isalpha() and _COMMA_BREAK.match(text, stop.end(), end) is not None
+    next_item = following.isdecimal() and item_number(list_marker(text, resumes, end, language)) == number + 1
     if resumes == stop.end():
+        if next_item and number and last[-1:].isalpha():
+            return True
         # "clear.The heart": a space was lost.
         glued = following[:1].isupper() and len(following) > 1 and last[-3:].isalpha() and last[-3:].islower()
         return glued and len(last) > 3 and _plain(last) not in _abbreviations(language)
@@ -111,7 +118,7 @@ def _ends_sentence(text: str, start: int, stop: re.Match[str], end: int, languag
     if len(last) < 4 or not last.isalpha() or _plain(last) in _last_parts(language):
         if _is_ordinal(before, following, language):
             return False
-        if following.isdecimal() and last in ("no", "No") and not list_marker(text, resumes, end, language):
+        if following.isdecimal() and last in ("no", "No") and not next_item:
             return False
         how = _abbreviation(before, following, language)
     if how is None and last.islower() and last.endswith(_truncations(language)):
@@ -121,7 +128,9 @@ def _ends_sentence(text: str, start: int, stop: re.Match[str], end: int, languag
     opens = following[:1].isupper() and _plain(following) in openers(language)
     if how == _SELDOM:
         on_new_line = following[:1].isupper() and _ends_short_line(text, stop.end(), resumes)
-        return opens or on_new_line or (not small and list_marker(text, resumes, end, language) is not None)
+        return opens or on_new_line or next_item
+    if how == _OFTEN and following.isdecimal() and _UNIT_FIRST.search(before):
+        return next_item and number > 0  # Italian "di cm. 3"
     if not small:
         return True
     if how == _OFTEN:
@@ -214,7 +223,11 @@ def _cut(text: str, start: int, end: int, language: str) -> Iterator[Span]:
                 cut = stop.start()
             elif stop[0] in ".)" and text[stop.start() - 1].isdecimal():
                 cut = _next_item(text, position, stop, block_end, number, language)
-            if cut is None and stop[0] != ")" and _ends_sentence(text, position, stop, block_end, language):
+            if (
+                cut is None
+                and stop[0] != ")"
+                and _ends_sentence(text, position, stop, block_end, number, language)
+            ):
                 cut = stop.end()
             if cut is not None:
                 yield position, cut

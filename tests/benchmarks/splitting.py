@@ -11,6 +11,7 @@ import time
 from collections import Counter
 
 from classifier.text import split_report
+from tests.benchmarks.coded_archive import simulate
 from tests.shared import DATA
 
 
@@ -78,6 +79,8 @@ def main():
             counts.update(same=(theirs & ours).total(), theirs=theirs.total(), ours=ours.total())
         found, extra = counts["same"] / counts["theirs"], 1 - counts["same"] / counts["ours"]
         print(f"{name:30} {found:.3f}  {extra:.3f}  {len(texts) / seconds(texts):9.0f}")
+    archive = [document.text for document in simulate(5000)[0]]
+    print(f"{'simulated archive':44} {len(archive) / seconds(archive):9.0f}")
     print("\nrepeated text: seconds for 200,000 characters, and against 50,000")
     for unit in AWKWARD:
         short, long = (seconds(["FINDINGS: x" + unit * (size // len(unit))]) for size in (50_000, 200_000))

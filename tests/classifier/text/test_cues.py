@@ -8,6 +8,7 @@ from classifier.text.cues import is_negated, levels, sides, sizes
     [
         ("en", "No effusion, mass or pneumothorax.", "pneumothorax", True),
         ("en", "No effusion, but a small mass.", "mass", False),
+        ("en", "The images fail to demonstrate a mass.", "mass", True),
         ("en", "A mass without calcification.", "mass", False),
         ("en", "The appendix is not seen.", "appendix", True),
         ("en", "The effusion is not seen on this view.", "effusion", True),
@@ -44,6 +45,8 @@ def test_sides():
         ("fused from C6 through T1", {"C6", "C7", "T1"}),
         ("frattura di D12, LWK 1", {"T12", "L1"}),
         ("T1 and T2 weighted images, high on T2", set()),
+        ("stenosis of the LAD and D1", set()),
+        ("tassement vertébral de D2", {"T2"}),
         ("fracture of T2", {"T2"}),
     ],
 )

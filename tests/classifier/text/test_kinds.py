@@ -14,6 +14,7 @@ HEADERS = [
     "[FINDINGS] ⟦f|Clear lungs.⟧\n[IMPRESSION] ⟦c|Normal.⟧",
     "FINDINGS - ⟦f|Clear lungs.⟧\nImpression – ⟦c|Normal.⟧",
     "FINDINGS ⟦f|The lungs are clear.⟧ IMPRESSION ⟦c|No acute disease.⟧",
+    "F I N D I N G S: ⟦f|A cyst.⟧\nI M P R E S S I O N: ⟦c|Cyst.⟧",
     "FINDINGS.\n⟦f|Clear lungs.⟧\nIMPRESSION.\n⟦c|Normal.⟧",
     "findings: ⟦f|clear lungs.⟧ ⟦f|no effusion.⟧ impression: ⟦c|normal.⟧",
     "findings\n⟦f|clear lungs⟧\n⟦f|no effusion⟧\nimpression\n⟦c|normal⟧",
@@ -47,11 +48,13 @@ HEADER_WORDS_IN_PROSE = [
     "FINDINGS: ⟦f|Comparison is limited by motion.⟧\n⟦f|Impression of a mass on the left.⟧\n⟦f|History of surgery is noted.⟧",
     "FINDINGS: ⟦f|A cyst.⟧\nIMPRESSION:\n⟦c|FINDINGS SUGGEST A CYST.⟧\n⟦c|Follow-up CT in 6 months.⟧",
     "FINDINGS: ⟦f|Normal study.⟧\nIMPRESSION:\n⟦c|Normal examination⟧",
+    "FINDINGS: ⟦f|Study was read by Dr. Reader.⟧ ⟦f|A cyst.⟧\nIMPRESSION: ⟦c|Cyst.⟧",
     "FINDINGS: ⟦f|Signal is normal.⟧ ⟦f|Read by itself the film is normal.⟧",
 ]
 LISTS = [
     "IMPRESSION: 1) ⟦c|Cyst.⟧ 2) ⟦c|Stone.⟧ (3) ⟦c|Scar.⟧",
     "IMPRESSION: 1. ⟦c|Cardiomegaly⟧ 2. ⟦c|Effusion⟧ 3. ⟦c|Oedema⟧",
+    "IMPRESSION:1. ⟦c|Cyst.⟧2. ⟦c|Stone.⟧",
     "IMPRESSION: 1.⟦c|Cyst.⟧ 2.⟦c|Stone.⟧",
     "IMPRESSION: 1. ⟦c|Spondylolisthesis, grade 2.⟧ 2. ⟦c|Stenosis.⟧",
     "IMPRESSION: 1. ⟦c|Diabetes type 2.⟧ ⟦c|No stone.⟧",
@@ -83,7 +86,10 @@ LABELS = [
     "FINDINGS:\n⟦f|LIVER:\nNormal.⟧\n\n⟦f|SPLEEN:\nEnlarged.⟧",
     "FINDINGS: ⟦f|LIVER: Normal⟧ ⟦f|SPLEEN: Enlarged⟧",
     "FINDINGS: ⟦f|Liver: Normal.⟧ ⟦f|Lymph nodes: None.⟧\nIMPRESSION:\n⟦c|RIGHT: Cyst.⟧\n⟦c|LEFT: Normal.⟧",
-    "FINDINGS:\n⟦f|Liver: Normal.⟧\nContrast: None.\n⟦f|Spleen: Normal.⟧\nIMPRESSION: ⟦c|Normal.⟧",
+    "FINDINGS:\n⟦f|Liver: Normal.⟧\nTechnique: Axial.\n⟦f|Spleen: Normal.⟧\nIMPRESSION: ⟦c|Normal.⟧",
+    "FINDINGS:\n⟦f|Single fetus.⟧\n⟦f|Presentation: Cephalic.⟧\n⟦f|Sex: Male.⟧\nIMPRESSION: ⟦c|Normal.⟧\nCC: Dr Reader",
+    "IMPRESSION:\n1. ⟦c|Cyst.⟧\n2. ⟦c|Recommendation: ultrasound.⟧\n3. ⟦c|Stone.⟧",
+    "IMPRESSION:\n- ⟦c|Cyst.⟧\n- ⟦c|Follow-up: 6 months.⟧\n- ⟦c|Stone.⟧",
     "FINDINGS:\nCOMPARISON: None.\n⟦f|The lungs are clear.⟧\nIMPRESSION: ⟦c|Normal.⟧",
 ]
 ABBREVIATIONS = [
@@ -96,6 +102,9 @@ ABBREVIATIONS = [
     "FINDINGS: ⟦f|Stable since 2019.⟧ ⟦f|Compared with 3.4.2020.⟧ ⟦f|Fracture of T12.⟧ ⟦f|5 mm shift; no bleed.⟧",
     "FINDINGS: ⟦f|Advise MR.⟧ ⟦f|Liver normal.⟧⟦f|Spleen normal.⟧",
     "Referto: ⟦f|Nodulo di ca. 8 mm al lobo sup. sn. in paz. con pregressa frattura.⟧ ⟦f|Non versamento.⟧",
+    "Referto: ⟦f|Nodulo di mm. 8 al QSE sin.⟧ ⟦f|Addensamento di circa cm. 3.⟧ ⟦f|Cute regolare.⟧",
+    "FINDINGS: ⟦f|Seen on series 4, im. 23.⟧ ⟦f|The U.S. study is old.⟧ ⟦f|SUV max. 4.5.⟧",
+    "Befund: ⟦f|Konstant seit dem 3. 4. 2020.⟧ ⟦f|Der M. supraspinatus ist intakt.⟧",
     "Hallazgos: ⟦f|Nódulo de aprox. 7 mm en mama izq. sin cambios.⟧ ⟦f|¿Quiste?⟧ ⟦f|Visto por la Dra. Lectora.⟧",
     "Résultats : ⟦f|Nodule d’env. 8 mm du lobe sup. droit (cf. image 3).⟧ ⟦f|Kyste ?⟧ ⟦f|Pas de masse.⟧",
     "Befund: ⟦f|Zyste re. Niere, z. B. Bosniak I, ca. 3 cm.⟧ ⟦f|Erguss bds.⟧ ⟦f|Kein Infiltrat.⟧",
@@ -123,6 +132,11 @@ NO_FINDINGS_HEADER = [
 AFTER_THE_CONCLUSION = [
     "IMPRESSION: ⟦c|Cyst.⟧ Electronically signed by Reader One on 3/4/21.",
     "IMPRESSION: ⟦c|Cyst.⟧\nDictated by: Reader One, M.D.\nTranscribed today.",
+    "IMPRESSION: ⟦c|Cyst.⟧\n\nFinal report electronically signed by Reader One",
+    "IMPRESSION: ⟦c|Cyst.⟧\n\nThis examination was interpreted by Reader One, MD.",
+    "impression: ⟦c|cyst.⟧\n\nelectronically signed by reader one",
+    "IMPRESSION: ⟦c|Cyst.⟧\n\nAddendum by Dr. Reader on 3 April 2021: Called.",
+    "IMPRESSION: ⟦c|Cyst.⟧\n⟦c|Correction of scoliosis is stable⟧\n⟦c|No stone⟧",
     "IMPRESSION: ⟦c|Cyst.⟧\nSigned: Reader One",
     "IMPRESSION: ⟦c|Cyst.⟧\n\nREADER ONE, M.D.",
     "IMPRESSION: ⟦c|Cyst⟧\n\nDr Reader One\nConsultant Radiologist",
@@ -141,6 +155,7 @@ AFTER_THE_CONCLUSION = [
 BREAST = [
     "FINDINGS: ⟦f|A cyst.⟧\nASSESSMENT: ⟦c|BI-RADS 2: Benign.⟧\nRECOMMENDATION: Screening.",
     "FINDINGS: ⟦f|A cyst.⟧\n⟦c|BI-RADS: 2⟧",
+    "FINDINGS: ⟦f|A cyst.⟧\n⟦c|BI-RADS CATEGORY:\n2 - Benign⟧",
     "FINDINGS: ⟦f|A cyst.⟧ ⟦c|BI-RADS 2.⟧",
     "FINDINGS: ⟦f|A cyst.⟧\nIMPRESSION: ⟦c|Benign.⟧\nRECOMMENDATION: Screening.\n⟦c|BI-RADS CATEGORY 2: Benign.⟧",
     "FINDINGS: ⟦f|A cyst.⟧\nIMPRESSION: ⟦c|Benign.⟧\n⟦c|BI-RADS: 2 - Benign⟧",

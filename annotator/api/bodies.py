@@ -1,0 +1,58 @@
+"""How request bodies are read, and how lists are paged."""
+
+import io
+from typing import IO, Any
+
+from rest_framework import parsers
+from rest_framework.exceptions import APIException, ParseError
+from rest_framework.pagination import CursorPagination
+
+MOST_BYTES = 2_500_000
+
+
+class TooLarge(APIException):
+    status_code = 413
+    default_detail = f"The body is over {MOST_BYTES:,} bytes. Send less at a time."
+
+
+def _read(stream: IO[bytes]) -> bytes:
+    body = stream.read(MOST_BYTES + 1)
+    if len(body) > MOST_BYTES:
+        raise TooLarge
+    return body
+
+
+class JsonParser(parsers.JSONParser):
+    def parse(self, stream: IO[bytes], media_type: str | None = None, parser_context: Any = None) -> Any:
+        # Windows tools put a byte order mark in front of UTF-8.
+        body = io.BytesIO(_read(stream).removeprefix(b"\xef\xbb\xbf"))
+        try:
+            return super().parse(body, media_type, parser_context)
+        except RecursionError:
+            raise ParseError("The JSON is nested too deeply.") from None
+
+
+class TextParser(parsers.BaseParser):
+    """A report sent as it is, by a system that has no JSON."""
+
+    media_type = "text/plain"
+
+    def parse(
+        self, stream: IO[bytes], media_type: str | None = None, parser_context: Any = None
+    ) -> dict[str, str]:
+        encoding = parser_context["encoding"]
+        try:
+            return {"text": _read(stream).decode(encoding)}
+        except (UnicodeError, LookupError):
+            raise ParseError(
+                f"The text is not {encoding}. Name its charset in the Content-Type header."
+            ) from None
+
+
+class Pages(CursorPagination):
+    """A cursor needs no count, stays fast at the end of an archive, and skips nothing while rows are added."""
+
+    ordering = "pk"
+    page_size = 50
+    page_size_query_param = "page_size"
+    max_page_size = 500

@@ -1,0 +1,168 @@
+"""Reports."""
+
+import json
+from typing import Any
+
+from django.db.models import Exists, OuterRef, QuerySet
+from django.shortcuts import get_object_or_404
+from django_filters import rest_framework as filters
+from drf_spectacular.utils import OpenApiExample, extend_schema, extend_schema_field
+from rest_framework import serializers
+from rest_framework.exceptions import PermissionDenied
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from annotator.actions.history import log_access
+from annotator.actions.imports import store_records
+from annotator.api.base import StudyView
+from annotator.api.fields import IdFilter, SectionSerializer, SentenceSerializer
+from annotator.formats.options import Reading
+from annotator.formats.sources import bytes_source, read_sources
+from annotator.models import Assignment, Member, Report, Task
+from annotator.models.reports import LINKABLE
+from annotator.queries import blinding
+from annotator.queries.search import matching
+from classifier.document import Section, Sentence
+from classifier.errors import InputError
+
+Reports = QuerySet[Report]
+
+MOST_RECORDS = 500
+EXAMPLE = (
+    "FINDINGS: There is a 9 mm cyst in the left breast. No enlarged nodes.\nIMPRESSION: Left breast cyst."
+)
+
+
+class SplitSerializer(serializers.Serializer):
+    language = serializers.CharField()
+    sentences = serializers.SerializerMethodField(help_text="The linkable ones, in text order.")
+    sections = serializers.SerializerMethodField()
+    why_unlinkable = serializers.CharField(help_text="Blank if the report has findings and a conclusion.")
+
+    @extend_schema_field(SentenceSerializer(many=True))
+    def get_sentences(self, report: Report) -> list[dict[str, Any]]:
+        return [Sentence(*sentence)._asdict() for sentence in report.sentences]
+
+    @extend_schema_field(SectionSerializer(many=True))
+    def get_sections(self, report: Report) -> list[dict[str, Any]]:
+        return [Section(*section)._asdict() for section in report.sections]
+
+
+class ReportSerializer(SplitSerializer):
+    id = serializers.IntegerField()
+    label = serializers.CharField(help_text="What readers see as its name.")  # type: ignore[assignment]
+    identifier = serializers.CharField(
+        required=False, help_text="The id that it was imported with. Leads only."
+    )
+    metadata = serializers.DictField(required=False, help_text="Leads only.")
+    date = serializers.DateField(allow_null=True)
+    revision = serializers.IntegerField(help_text="Rises whenever the split is mended.")
+    text = serializers.CharField()
+
+    def to_representation(self, report: Report) -> dict[str, Any]:
+        shown = super().to_representation(report)
+        if not self.context["member"].is_lead:
+            del shown["identifier"], shown["metadata"]
+        return shown
+
+
+class ProblemSerializer(serializers.Serializer):
+    where = serializers.CharField()
+    reason = serializers.CharField()
+
+
+class ImportSerializer(serializers.Serializer):
+    imported = serializers.IntegerField()
+    unchanged = serializers.IntegerField()
+    rejected = ProblemSerializer(many=True)
+    warnings = ProblemSerializer(many=True)
+
+
+class ReportFilter(filters.FilterSet):
+    q = filters.CharFilter(method="by_text", label="Words in the text, as in the search box.")
+    identifier = filters.CharFilter(method="by_identifier", label="Leads only.")
+    label = filters.CharFilter()
+    language = filters.CharFilter()
+    date_from = filters.DateFilter("date", "gte")
+    date_to = filters.DateFilter("date", "lte")
+    sample = IdFilter("sample_entries__sample", label="A sample's id.")
+    code = filters.CharFilter(method="by_code", label="The reference code, or its beginning.")
+    linkable = filters.BooleanFilter(method="by_linkable")
+    to_do = filters.ChoiceFilter(
+        method="by_queue", choices=Task.choices, label="Waiting in your queue for a task."
+    )
+
+    @property
+    def member(self) -> Member:
+        return self.request.parser_context["view"].member
+
+    def by_text(self, reports: Reports, name: str, text: str) -> Reports:
+        return matching(reports, text)
+
+    def by_identifier(self, reports: Reports, name: str, identifier: str) -> Reports:
+        if not self.member.is_lead:
+            raise PermissionDenied("Only a lead can look reports up by their identifier. Use the label.")
+        return reports.filter(identifier=identifier)
+
+    def by_code(self, reports: Reports, name: str, code: str) -> Reports:
+        coded = reports.filter(references__task=Task.CODES, references__code__startswith=code)
+        return blinding.unveiled_reports(self.member, Task.CODES, coded)
+
+    def by_linkable(self, reports: Reports, name: str, linkable: bool) -> Reports:
+        return reports.filter(LINKABLE if linkable else ~LINKABLE)
+
+    def by_queue(self, reports: Reports, name: str, task: str) -> Reports:
+        waiting = Assignment.objects.filter(
+            report=OuterRef("pk"), annotator=self.member, task=task, finished=False
+        )
+        return reports.filter(Exists(waiting))
+
+
+class ReportList(StudyView):
+    serializer_class = ReportSerializer
+    filterset_class = ReportFilter
+    queryset = Report.objects.none()
+
+    @extend_schema(summary="List and search reports", responses=ReportSerializer(many=True))
+    def get(self, request: Request, study: str) -> Response:
+        page = self.paginate_queryset(self.filter_queryset(self.study.reports.all()))
+        if page:
+            log_access(member=self.member, action="listed", reports=page, detail="API")
+        return self.get_paginated_response(self.get_serializer(page, many=True).data)
+
+    @extend_schema(
+        summary="Import reports, with any annotations",
+        request={"application/json": {"type": "array", "items": {"type": "object"}}},
+        responses=ImportSerializer,
+        examples=[OpenApiExample("One report", [{"id": "00123", "text": EXAMPLE}], request_only=True)],
+    )
+    def post(self, request: Request, study: str) -> Response:
+        """Takes a record in the form of the JSONL export, or a list of them. Sending it again is harmless."""
+        records = request.data if isinstance(request.data, list) else [request.data]
+        if not 0 < len(records) <= MOST_RECORDS:
+            raise InputError(f"Send from 1 to {MOST_RECORDS} records at a time.")
+        for number, record in enumerate(records, 1):
+            if not isinstance(record, dict) or record.get("id") in (None, "") or "text" not in record:
+                raise InputError(f'Record {number} needs an "id" and a "text". Nothing was imported.')
+        source = bytes_source("request.jsonl", "\n".join(map(json.dumps, records)).encode())
+        items = read_sources([source], Reading())
+        batch = store_records(study=self.study, records=items, name="Sent to the API", actor=self.member)
+        problems = batch.problems.order_by("pk").values("where", "reason")
+        return Response(
+            {
+                "imported": batch.imported,
+                "unchanged": batch.unchanged,
+                "rejected": list(problems.filter(rejected=True)),
+                "warnings": list(problems.filter(rejected=False)),
+            }
+        )
+
+
+class OneReport(StudyView):
+    serializer_class = ReportSerializer
+
+    @extend_schema(summary="One report")
+    def get(self, request: Request, study: str, report_id: int) -> Response:
+        report = get_object_or_404(self.study.reports, pk=report_id)
+        log_access(member=self.member, action="opened", reports=[report], detail="API")
+        return Response(self.get_serializer(report).data)

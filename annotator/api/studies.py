@@ -1,0 +1,107 @@
+"""Studies, their samples and their agreement."""
+
+from typing import Any
+
+from django.db.models import OuterRef, QuerySet, Subquery, Value
+from drf_spectacular.types import OpenApiTypes
+from drf_spectacular.utils import extend_schema
+from rest_framework import mixins, serializers
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from annotator.actions.agreement import ask_model
+from annotator.api.base import ApiView, StudyView
+from annotator.api.fields import TaskQuery
+from annotator.models import Member, Sample, Study
+from annotator.queries.access import studies_of
+from annotator.queries.agreement.evidence import KINDS, Scope, gather, sample_named
+from annotator.queries.agreement.report import agreement_report, summary
+from annotator.views.base import user_of
+
+
+class StudySerializer(serializers.ModelSerializer):
+    role = serializers.CharField(
+        allow_null=True, help_text="Yours. Null for an administrator who has not joined."
+    )
+    reports = serializers.IntegerField(source="report_count")
+    open_tasks = serializers.ListField(child=serializers.CharField())
+
+    class Meta:
+        model = Study
+        fields = ["slug", "name", "language", "role", "reports", "open_tasks", "fictional", "created_at"]
+
+
+class SampleSerializer(serializers.ModelSerializer):
+    class Meta:
+        model = Sample
+        fields = ["id", "name", "task", "purpose", "size", "blind", "held_out", "created_at", "closed_at"]
+
+
+class Studies(mixins.ListModelMixin, ApiView):
+    serializer_class = StudySerializer
+    queryset = Study.objects.none()
+
+    def get_queryset(self) -> QuerySet[Study]:
+        user, token = user_of(self.request), self.token
+        own = Member.objects.filter(study=OuterRef("pk"), user=user, retired=False)
+        studies = studies_of(user).annotate(role=Subquery(own.values("role")))
+        return studies.filter(pk=token.study_id) if token and token.study_id else studies
+
+    @extend_schema(summary="Your studies")
+    def get(self, request: Request) -> Response:
+        return self.list(request)
+
+
+class OneStudy(StudyView):
+    serializer_class = StudySerializer
+
+    @extend_schema(summary="One study")
+    def get(self, request: Request, study: str) -> Response:
+        own = Study.objects.annotate(role=Value(self.member.role)).get(pk=self.study.pk)
+        return Response(StudySerializer(own).data)
+
+
+class Samples(mixins.ListModelMixin, StudyView):
+    serializer_class = SampleSerializer
+    queryset = Sample.objects.none()
+    filterset_fields = ["task", "purpose", "blind"]
+
+    def get_queryset(self) -> QuerySet[Sample]:
+        return self.study.samples.all()
+
+    @extend_schema(summary="The study's samples", tags=["studies"])
+    def get(self, request: Request, study: str) -> Response:
+        return self.list(request)
+
+
+class AgreementQuery(TaskQuery):
+    sample = serializers.CharField(required=False, help_text="A sample's name.")
+    reader = serializers.ListField(child=serializers.CharField(), required=False, help_text="Only these.")
+    where = serializers.CharField(default="", help_text="COLUMN=VALUE in the reports' metadata. Leads only.")
+    answers = serializers.ChoiceField(
+        KINDS, required=False, help_text="By default unassisted, if there are enough."
+    )
+    starter = serializers.BooleanField(
+        default=False, help_text="With no trained link model, score the starter."
+    )
+    seed = serializers.IntegerField(default=0, min_value=0, help_text="Of the bootstrap.")
+
+
+class Agreement(StudyView):
+    @extend_schema(summary="Agreement", parameters=[AgreementQuery], responses=OpenApiTypes.OBJECT)
+    def get(self, request: Request, study: str) -> Response:
+        """What `radloom agreement --json` gives, without the reports that are veiled for you.
+
+        `withheld` counts those, and `unscored` the reports that the model is still to be asked about.
+        """
+        query: dict[str, Any] = self.checked(AgreementQuery, request.query_params)
+        if query["where"] and not self.member.is_lead:
+            self.permission_denied(request, "Only a lead can choose reports by their metadata.")
+        task = query["task"]
+        sample = sample_named(self.study, task, query["sample"]) if "sample" in query else None
+        readers = tuple(query.get("reader", ()))
+        scope = Scope(task, sample, readers, query["where"], query.get("answers", ""), query["starter"])
+        unscored = ask_model(study=self.study, scope=scope)
+        evidence = gather(self.study, self.member, scope)
+        figures = summary(agreement_report(self.study, evidence, query["seed"]))
+        return Response({**figures, "withheld": evidence.withheld, "unscored": unscored})
