@@ -1,5 +1,6 @@
 """A code scheme as a CSV or xlsx file."""
 
+import re
 from typing import IO
 
 from annotator.formats.tables import read_table
@@ -8,6 +9,8 @@ from classifier.errors import InputError
 
 COLUMNS = ("code", "title", "parent", "axis")
 MOST_ROWS = 200_000
+# Our CSV files put this apostrophe before text that a spreadsheet would take for a formula.
+_GUARD = re.compile(r"^'(?=[=+\-@])")
 
 
 def read_scheme(file: IO[bytes], name: str) -> tuple[Scheme, list[str]]:
@@ -23,7 +26,9 @@ def read_scheme(file: IO[bytes], name: str) -> tuple[Scheme, list[str]]:
             raise InputError(f"{name}: A scheme can have up to {MOST_ROWS:,} rows. Is this the right file?")
         # Empty rows make up for titles and gaps, so that an error names the row as the file has it.
         rows += [{}] * (row.number - 2 - len(rows))
-        rows.append(dict(zip(table.header, row.cells, strict=True)))
+        rows.append(
+            {title: _GUARD.sub("", cell) for title, cell in zip(table.header, row.cells, strict=True)}
+        )
         numeric += bool(row.numeric & code_columns)
     try:
         scheme = Scheme.from_rows(rows)

@@ -10,7 +10,7 @@ from classifier.codes.acr import ANATOMY, AXES, PATHOLOGY
 @cache
 def _entries() -> dict[tuple[str, str], dict[str, str]]:
     source = tomllib.loads(resources.files(__package__).joinpath("outline.toml").read_text("utf-8"))
-    entries = {}
+    entries: dict[tuple[str, str], dict[str, str]] = {}
     for area, entry in source["area"].items():
         entries |= {(axis, area): entry for axis in AXES}
         entries[ANATOMY, area + "0"] = {"title": f"{entry['title']}, in general"}

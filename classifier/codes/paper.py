@@ -15,11 +15,14 @@ from classifier.codes.suggestion import RANKED, CodeSuggestion, Span
 from classifier.codes.treeboost import TreeBoost
 from classifier.document import Document
 from classifier.errors import BadModelFile, TooLittleData
+from classifier.folds import assign_folds, group_reports
 from classifier.text.words import stems, stop_words, words
 
 KIND = "codes-paper"
 _BATCH = 2_000
 _SHOWN_WORDS = 8
+_MOST_CALIBRATING = 8_000
+_CALIBRATION_PARTS = 3
 _CHUNK = re.compile(r"[^\W_]+")
 
 
@@ -54,7 +57,7 @@ def vocabulary(documents: Sequence[Document]) -> dict[str, int]:
 
 
 class PaperCoder:
-    """A `Coder`. It never backs off, and its probabilities rank codes but are not calibrated."""
+    """A `Coder`. Its code is the paper's; its probabilities, which the paper has none of, are ours."""
 
     method = "paper"
 
@@ -108,13 +111,19 @@ class PaperCoder:
     def to_parts(self) -> tuple[dict[str, Any], dict[str, np.ndarray]]:
         """The header and the arrays that `load_paper` takes."""
         nodes = {axis: tree.nodes_ for axis, tree in self.trees.items()}
-        arrays = {}
+        arrays: dict[str, np.ndarray] = {}
         for axis, tree in self.trees.items():
             coef = tree.coef_.tocoo()
             parts = {"parents": tree.parents_, "intercept": tree.intercept_}
             parts |= {"weights": coef.data, "rows": coef.row, "columns": coef.col}
             arrays |= {f"{axis}_{name}": array for name, array in parts.items()}
-        return {"scheme": self.scheme.to_json(), "stems": self.stems, "nodes": nodes}, arrays
+        sharpness = {axis: tree.sharpness for axis, tree in self.trees.items()}
+        return {
+            "scheme": self.scheme.to_json(),
+            "stems": self.stems,
+            "nodes": nodes,
+            "sharpness": sharpness,
+        }, arrays
 
     def to_bytes(self) -> bytes:
         return modelfile.pack(KIND, *self.to_parts())
@@ -142,6 +151,28 @@ def _tree(scheme: Scheme, axis: str, rounds: int = ROUNDS, n_jobs: int | None = 
     return TreeBoost(rounds, scheme.least_depth(axis), partial(scheme.path, axis), n_jobs)
 
 
+def _fit_trees(
+    X: sparse.csr_array, nodes: Mapping[str, np.ndarray], scheme: Scheme, rounds: int, n_jobs: int | None
+) -> dict[str, TreeBoost]:
+    trees: dict[str, TreeBoost] = {}
+    for axis in scheme.axes:
+        trees[axis] = _tree(scheme, axis, rounds, n_jobs).fit(
+            X, nodes[axis], first_level=trees.get(scheme.axes[0])
+        )
+    return trees
+
+
+def _best_sharpness(tree: TreeBoost, X: sparse.csr_array, truth: np.ndarray) -> float:
+    """Boosted scores grow without bound on few reports. This scale makes them honest on unseen ones."""
+    right = tree.predict(X) == truth
+
+    def error(sharpness: float) -> float:
+        confidence = tree.set_params(sharpness=sharpness).predict_proba(X).max(axis=1)
+        return float(np.square(confidence - right).mean())
+
+    return min(np.geomspace(0.01, 2, 16).tolist(), key=error)
+
+
 def fit_paper(
     documents: Sequence[Document],
     codes: Sequence[str],
@@ -155,11 +186,18 @@ def fit_paper(
     if not columns:
         raise TooLittleData("The coded reports have no words to learn from.")
     X = term_matrix(documents, columns)
-    parts = [scheme.parts(code) for code in codes]
-    trees: dict[str, TreeBoost] = {}
-    for axis in scheme.axes:
-        nodes = [part[axis] for part in parts]
-        trees[axis] = _tree(scheme, axis, rounds, n_jobs).fit(X, nodes, first_level=trees.get(scheme.axes[0]))
+    nodes = {axis: np.array([scheme.parts(code)[axis] for code in codes]) for axis in scheme.axes}
+    trees = _fit_trees(X, nodes, scheme, rounds, n_jobs)
+    sample = np.random.default_rng(0).permutation(len(documents))[:_MOST_CALIBRATING]
+    groups = group_reports([documents[row].text for row in sample])
+    if groups.max() >= _CALIBRATION_PARTS:
+        tested = assign_folds(groups, _CALIBRATION_PARTS) == 0
+        learn, test = sample[~tested], sample[tested]
+        trial = _fit_trees(
+            X[learn], {axis: found[learn] for axis, found in nodes.items()}, scheme, rounds, n_jobs
+        )
+        for axis, tree in trees.items():
+            tree.sharpness = _best_sharpness(trial[axis], X[test], nodes[axis][test])
     # Only pivots matter from here on, so the model need not hold the reports' other words.
     pivots = np.unique(np.concatenate([[0], *(tree.coef_.indices for tree in trees.values())]))
     for tree in trees.values():
@@ -178,6 +216,7 @@ def load_paper(header: Mapping[str, Any], arrays: Mapping[str, np.ndarray]) -> P
             trees[axis] = _tree(scheme, axis).restore(
                 nodes, arrays[f"{axis}_parents"], coef, arrays[f"{axis}_intercept"]
             )
+            trees[axis].sharpness = float(header["sharpness"][axis])
         return PaperCoder(scheme, header["stems"], trees)
     except (IndexError, KeyError, TypeError, ValueError) as error:
         raise BadModelFile("The model file is damaged.") from error

@@ -12,7 +12,7 @@ from scipy import sparse
 
 from classifier.codes.confusion import thin
 from classifier.codes.model import Model
-from classifier.codes.quantifier import Quantifier
+from classifier.codes.quantifier import Counts, Quantifier
 from classifier.codes.scheme import CODE, Scheme
 from classifier.codes.suggestion import Coder
 from classifier.document import Document
@@ -136,9 +136,12 @@ class Archive:
         everyone = tally.total() + len(rows)
         known = {axis: self._count_below(axis, tally) for axis in self.nodes}
         shares: dict[str, dict[str, Shares]] = {method: {} for method in METHODS}
-        for axis in self.nodes:
-            for method, numbers in self._estimate_rest(axis, rows).items():
-                shares[method][axis] = Shares(*((known[axis] + part) / everyone for part in numbers))
+        counts = self._count_rest(rows)
+        for axis, nodes in self.nodes.items():
+            nothing = dict.fromkeys(METHODS, np.zeros((3, len(nodes))))
+            rest = self._with_bounds(axis, counts[axis], len(rows)) if counts else nothing
+            for method, numbers in rest.items():
+                shares[method][axis] = Shares(*((known[axis] + numbers) / everyone))
         return GroupEstimate(tally.total(), len(rows), known, shares)
 
     def _count_below(self, axis: str, tally: Counter[str]) -> np.ndarray:
@@ -148,27 +151,45 @@ class Archive:
                 numbers[place[node]] += reports
         return np.array(numbers)
 
-    def _estimate_rest(self, axis: str, rows: np.ndarray) -> dict[str, tuple[np.ndarray, ...]]:
-        """By method: numbers of reports, with their lower and upper bounds."""
-        corrected, variance, counted = numbers = np.zeros((3, len(self.nodes[axis])))
+    def _count_rest(self, rows: np.ndarray) -> dict[str, Counts]:
         if not len(rows):
-            return dict.fromkeys(METHODS, tuple(numbers))
-        quantifier, (probabilities, first_choices) = self._quantifiers[axis], self._readings[axis]
-        places = [self._places[axis][node] for node in quantifier.nodes]
-        numbers[:, places] = quantifier.estimate(probabilities[rows], first_choices[rows])
+            return {}
+        counts = {
+            axis: self._quantifiers[axis].estimate(probabilities[rows], first_choices[rows])
+            for axis, (probabilities, first_choices) in self._readings.items()
+        }
+        if self.scheme.is_acr:
+            self._agree_on_areas(counts)
+        return counts
 
-        # Wilson's interval at the sample size that has this variance leans the right way near 0 and 1.
-        # A node that the coder has never seen can be as frequent as its absence from training allows.
-        reports = len(rows)
-        corrected = np.clip(corrected, 0, reports)
-        unseen = 1 / (1 / reports + 1 / quantifier.examples)
-        size = np.full(len(corrected), unseen)
-        size[places] = (
-            (corrected[places] + _TINY) * (reports - corrected[places] + _TINY) / (variance[places] + _TINY)
-        )
+    def _agree_on_areas(self, counts: dict[str, Counts]) -> None:
+        """Both axes have the same macro-areas, so each takes the mean of their two estimates."""
+        tops = {axis: np.unique(self._quantifiers[axis].areas) for axis in counts}
+        if len({tuple(self._quantifiers[axis].nodes[top] for top in tops[axis]) for axis in counts}) > 1:
+            return
+        numbers = np.array([counts[axis].corrected[top] for axis, top in tops.items()])
+        variances = np.array([counts[axis].variance[top] for axis, top in tops.items()])
+        for (axis, top), own in zip(tops.items(), numbers, strict=True):
+            corrected, variance, _ = counts[axis]
+            corrected *= (numbers.mean(axis=0) / own)[np.searchsorted(top, self._quantifiers[axis].areas)]
+            corrected[top], variance[top] = numbers.mean(axis=0), variances.mean(axis=0) + numbers.var(axis=0)
+
+    def _with_bounds(self, axis: str, counts: Counts, reports: int) -> dict[str, np.ndarray]:
+        """By method, (3, nodes): numbers of reports, and their lower and upper bounds."""
+        quantifier = self._quantifiers[axis]
+        places = [self._places[axis][node] for node in quantifier.nodes]
+        corrected, counted = np.zeros((2, len(self.nodes[axis])))
+        corrected[places], counted[places] = np.clip(counts.corrected, 0, reports), counts.counted
+
+        # Wilson's interval, at the sample size that has the same variance, leans the right way near 0
+        # and 1. A node that the coder has never seen can be as frequent as its absence from training allows.
+        size = np.full(len(corrected), 1 / (1 / reports + 1 / quantifier.examples))
+        inside = corrected[places]
+        size[places] = (inside + _TINY) * (reports - inside + _TINY) / (counts.variance + _TINY)
         # The true number is whole, so each bound moves to the nearest whole number.
-        low, high = (np.round(bound * reports) for bound in wilson(corrected / reports, size))
+        low, high = np.round(np.multiply(wilson(corrected / reports, size), reports))
+        # A plain count is biased, so its interval is the corrected one, stretched to reach it.
         return {
-            method: (number, np.minimum(low, number), np.maximum(high, number))
+            method: np.array([number, np.minimum(low, number), np.maximum(high, number)])
             for method, number in ((CORRECTED, corrected), (COUNTED, counted))
         }

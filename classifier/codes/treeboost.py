@@ -1,7 +1,6 @@
 """TreeBoost.MH under the variable constraint of Baccianella et al., section 3.2."""
 
 from collections.abc import Callable, Sequence
-from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
@@ -25,12 +24,15 @@ class TreeBoost(ClassifierMixin, BaseEstimator):
 
     A document goes to the best child down to `least_depth`. Below, it goes on only while the best
     child scores above zero. `path` gives a code's nodes from the first level down; by default
-    they are its prefixes.
+    they are its prefixes. `sharpness` scales the scores in `predict_proba`, and changes no prediction.
 
     `nodes_` lists the nodes by depth and then by parent, with `parents_` as indexes into it (ROOT
     on the first level). `coef_` is (nodes, terms) and `intercept_` (nodes,). `classes_` are the
     nodes at which a document can stop.
     """
+
+    coef_: sparse.csr_array
+    intercept_: np.ndarray
 
     def __init__(
         self,
@@ -38,11 +40,13 @@ class TreeBoost(ClassifierMixin, BaseEstimator):
         least_depth: int = 1,
         path: Callable[[str], Sequence[str]] = digit_path,
         n_jobs: int | None = None,
+        sharpness: float = 1.0,
     ) -> None:
         self.rounds = rounds
         self.least_depth = least_depth
         self.path = path
         self.n_jobs = n_jobs
+        self.sharpness = sharpness
 
     def fit(self, X: Any, y: Any, first_level: "TreeBoost | None" = None) -> Self:
         """`first_level` is a tree fitted on the same documents, whose first decision this one shares."""
@@ -71,8 +75,8 @@ class TreeBoost(ClassifierMixin, BaseEstimator):
             if first_level.nodes_[first_level._families[0][1]] != nodes[top]:
                 raise ValueError("The two trees do not have the same first level.")
             committees.insert(0, (first_level.coef_[top], first_level.intercept_[top]))
-        self.coef_ = sparse.vstack([coef for coef, _ in committees], format="csr")
-        self.intercept_ = np.concatenate([intercept for _, intercept in committees])
+        coefs, intercepts = zip(*committees, strict=True)
+        self._set_weights(sparse.vstack(coefs, format="csr"), np.concatenate(intercepts))
         return self
 
     def restore(
@@ -84,7 +88,7 @@ class TreeBoost(ClassifierMixin, BaseEstimator):
         if (parents >= np.arange(len(nodes))).any() or parents[0] != ROOT or (np.diff(parents) < 0).any():
             raise ValueError("The nodes are not in the order of their parents.")
         self._set_tree(nodes, parents)
-        self.coef_, self.intercept_, self.n_features_in_ = coef, intercept, coef.shape[1]
+        self._set_weights(coef, intercept)
         return self
 
     def predict(self, X: Any) -> np.ndarray:
@@ -98,7 +102,7 @@ class TreeBoost(ClassifierMixin, BaseEstimator):
         Each node shares its probability among its children, and stopping, by a softmax of their
         scores. The code that `predict` gives then changes places with the most probable one.
         """
-        scores = self._scores(self._checked(X))
+        scores = self.sharpness * self._scores(self._checked(X))
         reach = np.empty_like(scores)
         for parent, children in self._families:
             may_stop = self._may_stop(parent)
@@ -131,7 +135,10 @@ class TreeBoost(ClassifierMixin, BaseEstimator):
         stops = np.flatnonzero(self._depths >= self.least_depth)
         self._stops = np.array(sorted(stops, key=nodes.__getitem__))
         self.classes_ = np.array(nodes)[self._stops]
-        vars(self).pop("_by_term", None)
+
+    def _set_weights(self, coef: sparse.csr_array, intercept: np.ndarray) -> None:
+        self.coef_, self.intercept_, self.n_features_in_ = coef, intercept, coef.shape[1]
+        self._by_term = coef.T.tocsr()
 
     def _family_data(
         self, X: sparse.csr_array, route: np.ndarray, parent: int, children: slice
@@ -147,10 +154,6 @@ class TreeBoost(ClassifierMixin, BaseEstimator):
     def _checked(self, X: Any) -> sparse.csr_array:
         check_is_fitted(self)
         return presence(validate_data(self, X, accept_sparse="csr", reset=False))
-
-    @cached_property
-    def _by_term(self) -> sparse.csr_array:
-        return self.coef_.T.tocsr()
 
     def _scores(self, X: sparse.csr_array) -> np.ndarray:
         """(nodes, documents)"""

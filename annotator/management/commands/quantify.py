@@ -32,7 +32,8 @@ class Command(RadloomCommand):
         with progress_bar("Estimating") as progress:
             census = take_census(study, source=source, progress=progress)
             groups = census.groups(_grouping(census, options["by"], options["column"]))
-            periods, estimates = [], []
+            periods: list[dict[str, Any]] = []
+            estimates: list[dict[str, Any]] = []
             for done, (name, reports) in enumerate(groups.items()):
                 progress(done, len(groups))
                 group, found = census.estimate(name, reports)

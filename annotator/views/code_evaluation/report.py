@@ -68,12 +68,12 @@ class Comparison:
     def summary(self) -> Table:
         measures = [("top1", "First choice right", SHARE), ("top5", "In the best five", SHARE)]
         measures += [("micro_f1", "Micro F1", SCORE), ("macro_f1", "Macro F1", SCORE)]
-        rows = {
+        rows: dict[str, Callable[..., Result]] = {
             axis.capitalize(): lambda result, axis=axis: result[axis] | result[axis][self.counting]
             for axis in self.first["axes"]
         }
         if len(rows) > 1:
-            rows["Whole code"] = lambda result: {"top1": result["accuracy"]}  # type: ignore[misc]
+            rows["Whole code"] = lambda result: {"top1": result["accuracy"]}
         caption = (
             "The first choice and the best five are taken before an unsure coder stops at a shallower code. "
             "F1 judges the code that it suggests in the end, and only the exact code counts."
@@ -231,7 +231,7 @@ class Comparison:
         caption: str,
         corner: str,
         measures: list[tuple[str, str, str]],
-        rows: dict[str, Any],
+        rows: dict[str, Callable[[Result], Result]],
     ) -> Table:
         """`rows` finds, for each label, the row's figures in a result. Empty rows are left out."""
         columns = [

@@ -24,7 +24,7 @@ ENOUGH_PER_PERIOD = 200
 NEGLIGIBLE = 0.25
 # Over a longer span, periods with no reports are left out instead of shown as gaps.
 MOST_PERIODS = 600
-WIDTH = 960
+WIDTH = 1120
 SHARE = Axis("Share of reports", low=0, percent=True)
 HEADER = [
     "axis",
@@ -67,8 +67,8 @@ class Selection:
         by, method = request.GET.get("by", ""), request.GET.get("method", "")
         by = by if by in trends.groups else _first_grouping(trends)
         method = method if method in METHOD_NAMES else CORRECTED
-        chance = bool(request.GET.get("chance"))
-        place = Place.asked(request, scheme, {"by": by, "method": method, "chance": "on" if chance else ""})
+        chance = request.GET.get("chance") != "off"
+        place = Place.asked(request, scheme, {"by": by, "method": method, "chance": "" if chance else "off"})
         return cls(place, TrendView(trends, place.axis, by, method, chance))
 
     @property
