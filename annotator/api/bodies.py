@@ -1,11 +1,13 @@
 """How request bodies are read, and how lists are paged."""
 
 import io
+import re
 from typing import IO, Any
 
 from rest_framework import parsers
-from rest_framework.exceptions import APIException, ParseError
-from rest_framework.pagination import CursorPagination
+from rest_framework.exceptions import APIException, NotFound, ParseError
+from rest_framework.pagination import Cursor, CursorPagination
+from rest_framework.request import Request
 
 MOST_BYTES = 2_500_000
 
@@ -56,3 +58,9 @@ class Pages(CursorPagination):
     page_size = 50
     page_size_query_param = "page_size"
     max_page_size = 500
+
+    def decode_cursor(self, request: Request) -> Cursor | None:
+        cursor = super().decode_cursor(request)
+        if cursor and cursor.position is not None and not re.fullmatch("[0-9]{1,18}", str(cursor.position)):
+            raise NotFound(self.invalid_cursor_message)
+        return cursor

@@ -14,6 +14,9 @@ from classifier.text import SECTION_KINDS
 class IdFilter(NumberFilter):
     field_class = forms.IntegerField
 
+    def __init__(self, *args: Any, **options: Any) -> None:
+        super().__init__(*args, min_value=0, max_value=2**63 - 1, **options)
+
 
 class LinksField(serializers.ListField):
     child = serializers.ListField(child=serializers.IntegerField(min_value=0), min_length=2, max_length=2)

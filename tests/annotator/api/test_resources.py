@@ -15,6 +15,10 @@ def test_pages_lead_through_every_report_once(api, lead, reports):
     assert Access.objects.filter(action="listed").count() == 2
 
 
+def test_a_made_up_cursor_is_not_found(api, lead):
+    assert api(lead).get("reports/", cursor="cD1hYmM=").status_code == 404
+
+
 def test_reports_are_filtered(api, study, lead, reader, reports):
     wanted = make_report(study, "FINDINGS: Spiculated mass.", "00123", date="2024-03-01")
     answer(reader, wanted, code="05.311")
@@ -30,7 +34,9 @@ def test_reports_are_filtered(api, study, lead, reader, reports):
         assert [row["id"] for row in caller.rows("reports/", **{name: value})] == [wanted.pk], name
 
 
-@pytest.mark.parametrize("query", [{"date_from": "soon"}, {"sample": "1.5"}, {"q": "\0"}, {"to_do": "all"}])
+@pytest.mark.parametrize(
+    "query", [{"date_from": "soon"}, {"sample": "1.5"}, {"sample": 10**30}, {"q": "\0"}, {"to_do": "all"}]
+)
 def test_a_bad_filter_is_named(api, lead, query):
     reply = api(lead).get("reports/", **query)
     assert reply.status_code == 400

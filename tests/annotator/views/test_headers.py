@@ -67,6 +67,16 @@ def test_linked_reports_change_only_when_the_lead_says_so(study, lead, reader):
     assert (own.links, own.state) == ([[0, 1]], State.DRAFT)
 
 
+def test_the_page_queues_its_jobs(study, lead, reports):
+    map_header(lead, "conclusion")
+    client_of(lead).post(reverse("headers-count", args=[study.slug]))
+    client_of(lead).post(reverse("headers-apply", args=[study.slug]), {"answered_too": "on"})
+    assert dict(study.jobs.values_list("kind", "arguments")) == {
+        "headers.count": {},
+        "headers.apply": {"answered_too": True},
+    }
+
+
 def test_a_header_without_a_word_is_refused(study, lead):
     map_header(lead, "conclusion", new_header="***", new_kind="other")
     assert study.headers == {}
