@@ -19,7 +19,7 @@ def _is_number(value: object) -> bool:
 @register.filter
 def score(value: Any, digits: int = 3) -> str:
     """A measure such as F or kappa."""
-    return f"{value:.{digits}f}".replace("-", "−") if _is_number(value) else UNDEFINED
+    return f"{value:z.{digits}f}".replace("-", "−") if _is_number(value) else UNDEFINED
 
 
 @register.filter

@@ -1,6 +1,5 @@
 """Drawing samples, and following their reading."""
 
-import secrets
 from typing import Any
 
 from django import forms
@@ -140,9 +139,10 @@ def overview(request: HttpRequest, member: Member) -> HttpResponse:
 @study_view(LEADS, "GET POST")
 def new(request: HttpRequest, member: Member) -> HttpResponse:
     searched = {name: request.GET[name] for name in SearchForm.base_fields if request.GET.get(name)}
+    number = member.study.samples.count() + 1
     initial = {
-        "name": f"S{member.study.samples.count() + 1}",
-        "seed": secrets.randbelow(10_000),
+        "name": f"S{number}",
+        "seed": number,
         "readers": _possible_readers(member).filter(role=Role.ANNOTATOR),
         **searched,
     }
