@@ -119,10 +119,8 @@ def report_shifted(archive, model, readings, codes, size, draws):
             ratios = "  ".join(
                 f"{name} {error / errors['count']:.2f}" for name, error in errors.items() if name != "count"
             )
-            print(
-                f"  {axis:9} {shift.__name__:9} count {errors['count']:.4%}  {ratios}  held {np.mean(held):.1%} {np.mean(common):.1%}",
-                flush=True,
-            )
+            coverage = f"held {np.mean(held):.1%} {np.mean(common):.1%}"
+            print(f"  {axis:9} {shift.__name__:9} count {errors['count']:.4%}  {ratios}  {coverage}")
 
 
 def main():
