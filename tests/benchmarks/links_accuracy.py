@@ -1,11 +1,9 @@
 """The link models' F on the model-labelled reference set, which is in the evaluation data folder.
 
-python -m tests.benchmarks.links_accuracy [--nested]
+python -m tests.benchmarks.links_accuracy
 """
 
-import argparse
 import os
-import time
 
 import django
 import numpy as np
@@ -17,7 +15,6 @@ from classifier.links.corpus import prepare
 from classifier.links.default import fit_default
 from classifier.links.instances import label_pairs
 from classifier.links.scores import pooled_scores
-from classifier.links.selection import nested_selection
 from tests.classifier.links.simulation import shuffled
 from tests.shared import DATA
 
@@ -90,17 +87,7 @@ def demonstration():
 
 
 def main():
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--nested", action="store_true", help="only the nested feature selection")
-    nested = parser.parse_args().nested
     identifiers, documents, links = read_labelled(DATA / "links" / "reference.jsonl")
-    if nested:
-        start = time.process_time()
-        result = nested_selection(prepare(documents, links, "paper"), 12)
-        print(
-            f"Nested F {result['f']:.3f}, most often {result['optimal']}, {time.process_time() - start:.0f} s"
-        )
-        return
     sources = np.array([identifier.split("-")[0] for identifier in identifiers])
     cross_validation(documents, links, sources)
     left_out(documents, links, sources)
