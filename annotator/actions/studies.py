@@ -6,6 +6,7 @@ from importlib import resources
 
 from django.db import transaction
 from django.db.models import F
+from django.utils.text import slugify
 
 from annotator.actions.history import record_event
 from annotator.actions.queues import withdraw_open_work
@@ -33,6 +34,15 @@ SHORT_NAME = re.compile(r"[A-Za-z0-9_-]{1,60}")
 def _check_language(language: str) -> None:
     if language and language not in LANGUAGES:
         raise InputError(f'The language "{language}" is not known. Use one of {", ".join(LANGUAGES)}.')
+
+
+def free_slug(name: str) -> str:
+    """A short name, made from `name`, that no study has."""
+    stem = slugify(name)[:40].strip("-") or "study"
+    taken = set(Study.objects.filter(slug__startswith=stem).values_list("slug", flat=True))
+    return next(
+        slug for slug in (stem, *(f"{stem}-{n}" for n in range(2, len(taken) + 3))) if slug not in taken
+    )
 
 
 @transaction.atomic

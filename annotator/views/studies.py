@@ -8,11 +8,10 @@ from django.core.exceptions import PermissionDenied
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import path, reverse
-from django.utils.text import slugify
 from django.views.decorators.http import require_GET, require_http_methods
 
 from annotator.actions.queues import top_up
-from annotator.actions.studies import create_study, update_study
+from annotator.actions.studies import create_study, free_slug, update_study
 from annotator.models import Job, Member, Role, Study, Task
 from annotator.queries import progress, queues
 from annotator.queries.access import EVERYONE, LEADS, may_create_studies, membership, studies_of
@@ -75,14 +74,6 @@ def home(request: HttpRequest) -> HttpResponse:
     return render(request, "studies/list.html", {"studies": studies, "may_create": may_create_studies(user)})
 
 
-def _free_slug(name: str) -> str:
-    stem = slugify(name)[:40].strip("-") or "study"
-    taken = set(Study.objects.filter(slug__startswith=stem).values_list("slug", flat=True))
-    return next(
-        slug for slug in (stem, *(f"{stem}-{n}" for n in range(2, len(taken) + 3))) if slug not in taken
-    )
-
-
 @require_http_methods(["GET", "POST"])
 def new(request: HttpRequest) -> HttpResponse:
     if not may_create_studies(user_of(request)):
@@ -90,7 +81,7 @@ def new(request: HttpRequest) -> HttpResponse:
     form = StudyForm(request.POST or None)
     if form.is_valid():
         try:
-            slug = _free_slug(form.cleaned_data["name"])
+            slug = free_slug(form.cleaned_data["name"])
             return redirect("study", create_study(slug=slug, lead=user_of(request), **form.cleaned_data).slug)
         except InputError as error:
             form.add_error(None, str(error))
@@ -119,7 +110,7 @@ def overview(request: HttpRequest, member: Member) -> HttpResponse:
     if member.is_lead:
         context["has_readers"] = study.members.exclude(pk=member.pk).exclude(name=Member.LEGACY_NAME).exists()
         context["samples"] = progress.samples_with_progress(study)
-        context["jobs"] = study.jobs.filter(state__in=Job.ACTIVE)
+        context["jobs"] = list(study.jobs.filter(state__in=Job.ACTIVE).order_by("-state", "pk"))
     return render(request, "studies/overview.html", context)
 
 
