@@ -1,8 +1,9 @@
 """The default learner for large archives: logistic regression for the macro-area, then within it.
 
 Each axis of each area has its own regression, in which a code's weights are the sum of its path's.
-A word gets a weight for a node only where the two go together in training. That shuts out most of
-the noise, and leaves a small model that codes a report with a few sparse products.
+A word gets a weight for a node where the two go together in training. The commonest words, which
+phrase what is normal and what is denied, get a cautious one everywhere. That shuts out most of the
+noise, and leaves a small model that codes a report with a few sparse products.
 """
 
 from collections.abc import Mapping, Sequence
@@ -10,7 +11,6 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from scipy import sparse
-from scipy.optimize import minimize_scalar
 
 from classifier.codes.association import g_statistic, one_hot, presence
 from classifier.codes.columns import Columns, softmax
@@ -21,31 +21,52 @@ from classifier.document import Document
 _LEAST_ASSOCIATION = 6.0
 _WORDS_PER_NODE = 1_000
 _PASSES = 3
-_STEP = 2.0
+_COMMON_WORDS = 400
+_CAUTION = 0.15
+_STEP = 4.0
 _BATCH = 256
 _LEAST_STEPS = 40
 _HELD_OUT = 3_000
-_CONCLUSION_WEIGHT = 0.5
+_SHARPNESSES = np.geomspace(0.5, 4, 25).tolist()
+_SLIPS = np.geomspace(0.001, 0.3, 30).tolist()
+_CONCLUSION_WEIGHT = 0.25
 _LEAST_AREA = 0.002
-"""An area less likely than this is not looked into: its codes share it by their biases alone."""
+"""An area less likely than this is not looked into: its codes share it as in training."""
 
 
-class _Regression(NamedTuple):
-    """Logits for the areas, or for one axis's codes in one area. `weights` is (words, outcomes)."""
+class _Regression:
+    """The areas, or one axis's codes in one area. `weights` is (words, outcomes).
 
-    weights: sparse.csr_array
-    bias: np.ndarray
+    `floor` is the probability of each outcome whatever the text says, since people's codes have slips.
+    """
+
+    def __init__(self, weights: sparse.csr_array, bias: np.ndarray, floor: np.ndarray) -> None:
+        self.weights, self.bias, self.floor = weights, bias, floor
+        # Words with a weight for most outcomes multiply much faster as a dense block.
+        sizes = np.diff(weights.indptr)
+        full = sizes > weights.shape[1] / 2
+        self._dense = np.vstack([np.zeros((1, weights.shape[1]), np.float32), weights[full].toarray()])
+        self._dense_rows = np.cumsum(full, dtype=np.int32) * full
+        self._sparse = weights.copy()
+        self._sparse.data[np.repeat(full, sizes)] = 0
+        self._sparse.eliminate_zeros()
 
     def logits(self, X: sparse.csr_array) -> np.ndarray:
-        return (X @ self.weights).toarray() + self.bias
+        moved = sparse.csr_array(
+            (X.data, self._dense_rows[X.indices], X.indptr), shape=(X.shape[0], len(self._dense))
+        )
+        return moved @ self._dense + (X @ self._sparse).toarray() + self.bias
 
-    def scaled(self, factor: float) -> "_Regression":
+    def probabilities(self, X: sparse.csr_array) -> np.ndarray:
+        return softmax(self.logits(X)) * (1 - self.floor.sum()) + self.floor
+
+    def calibrated(self, sharpness: float, slips: float) -> "_Regression":
         weights = self.weights.copy()
-        weights.data = (weights.data * factor).astype(np.float16).astype(np.float32)
-        return _Regression(weights, (self.bias * factor).astype(np.float32))
+        weights.data = (weights.data * sharpness).astype(np.float16).astype(np.float32)
+        return _Regression(weights, self.bias * sharpness, self.floor * (slips / float(self.floor.sum())))
 
 
-def _allowed(X: sparse.csr_array, members: sparse.csr_array) -> tuple[np.ndarray, np.ndarray]:
+def _associated(X: sparse.csr_array, members: sparse.csr_array) -> tuple[np.ndarray, np.ndarray]:
     """The pairs of a word and a node in whose reports it is clearly more common than in the others."""
     has = presence(X)
     together = (members.T.tocsr() @ has).tocoo()
@@ -61,6 +82,21 @@ def _allowed(X: sparse.csr_array, members: sparse.csr_array) -> tuple[np.ndarray
     return together.col[kept], together.row[kept]
 
 
+def _allowed(X: sparse.csr_array, members: sparse.csr_array) -> sparse.coo_array:
+    """(words, nodes): how freely each weight may move."""
+    shape = (X.shape[1], members.shape[1])
+    pairs = _associated(X, members)
+    associated = sparse.csr_array((np.ones(len(pairs[0]), np.float32), pairs), shape=shape)
+    common = np.argsort(-np.bincount(X.indices, minlength=shape[0]), kind="stable")[:_COMMON_WORDS]
+    pairs = (
+        np.repeat(common, shape[1]).astype(np.int32),
+        np.tile(np.arange(shape[1], dtype=np.int32), len(common)),
+    )
+    return associated.maximum(
+        sparse.csr_array((np.full(len(pairs[0]), _CAUTION, np.float32), pairs), shape=shape)
+    ).tocoo()
+
+
 class _Descent:
     """Adagrad on the allowed weights of one regression. `ancestry` is (outcomes, nodes)."""
 
@@ -70,13 +106,14 @@ class _Descent:
         outcomes, nodes = ancestry.shape
         self.truth, self.ancestry, self.shape = truth, ancestry, (X.shape[1], nodes)
         self.allowed = _allowed(X[rows], one_hot(truth[rows], outcomes) @ ancestry)
-        words, word_of = np.unique(self.allowed[0], return_inverse=True)
+        words, word_of = np.unique(self.allowed.row, return_inverse=True)
         self.X = X[:, words]
-        self.places = word_of * nodes + self.allowed[1]
+        self.places = word_of * nodes + self.allowed.col
         self.weights = np.zeros((len(words), nodes), np.float32)
-        self.squares = np.full(len(self.places), 0.01, np.float32)
+        self.squares = np.full(len(self.places), 0.3, np.float32)
         counts = np.bincount(truth[rows], minlength=outcomes) + 0.5
-        self.bias = np.log(counts / counts.sum()).astype(np.float32)
+        self.shares = (counts / counts.sum()).astype(np.float32)
+        self.bias = np.log(self.shares)
         self.bias_squares = np.ones_like(self.bias)
         self.batch = int(np.clip(len(rows) // _LEAST_STEPS, 8, _BATCH))
 
@@ -92,7 +129,7 @@ class _Descent:
                 X = self.X[batch]
                 errors = softmax(self.logits(X))
                 errors[np.arange(len(batch)), self.truth[batch]] -= 1
-                slopes = (X.T @ (to_nodes @ errors.T).T).ravel()[self.places]
+                slopes = (X.T @ (to_nodes @ errors.T).T).ravel()[self.places] * self.allowed.data
                 self.squares += np.square(slopes)
                 self.weights.ravel()[self.places] -= _STEP * slopes / np.sqrt(self.squares)
                 slopes = errors.sum(axis=0)
@@ -100,8 +137,8 @@ class _Descent:
                 self.bias -= 0.1 * _STEP * slopes / np.sqrt(self.bias_squares)
 
     def regression(self) -> _Regression:
-        by_node = sparse.csr_array((self.weights.ravel()[self.places], self.allowed), shape=self.shape)
-        return _Regression((by_node @ self.ancestry.T).tocsr(), self.bias.copy())
+        by_node = sparse.csr_array((self.weights.ravel()[self.places], self.allowed.coords), shape=self.shape)
+        return _Regression((by_node @ self.ancestry.T).tocsr(), self.bias.copy(), self.shares)
 
 
 class _Fitted(NamedTuple):
@@ -121,14 +158,18 @@ def _regress(X: sparse.csr_array, truth: np.ndarray, ancestry: sparse.csr_array,
     return _Fitted(early, descent.regression(), early.logits(X[held]), truth[held])
 
 
-def _sharpness(fits: Sequence[_Fitted]) -> float:
-    """The factor on some regressions' logits that best fits the held-out reports."""
-
-    def loss(factor: float) -> float:
-        found = [softmax(fit.logits * factor)[np.arange(len(fit.truth)), fit.truth] for fit in fits]
-        return float(-np.log(np.concatenate(found)).sum(dtype=float) + 5 * np.log(factor) ** 2)
-
-    return float(minimize_scalar(loss, bounds=(0.3, 3), options={"xatol": 0.01}).x)
+def _calibration(fits: Sequence[_Fitted]) -> tuple[float, float]:
+    """The factor on some regressions' logits, and the share of slips, that best fit the held-out reports."""
+    by_slip = np.concatenate([fit.early.floor[fit.truth] for fit in fits])
+    losses = {}
+    for sharpness in _SHARPNESSES:
+        by_text = np.concatenate(
+            [softmax(fit.logits * sharpness)[np.arange(len(fit.truth)), fit.truth] for fit in fits]
+        )
+        for slips in _SLIPS:
+            loss = -np.log((1 - slips) * by_text + slips * by_slip).sum(dtype=float)
+            losses[sharpness, slips] = loss + 5 * np.log(sharpness) ** 2 + 5 * slips
+    return min(losses, key=losses.__getitem__)
 
 
 def _weigh(counts: sparse.csr_array, rarities: np.ndarray) -> sparse.csr_array:
@@ -163,7 +204,7 @@ class CascadeScorer:
         each = iter(regressions[1:])
         self._within = {axis: [next(each) for _ in self._areas] for axis in scheme.axes}
         self._shares = {
-            axis: np.concatenate([softmax(regression.bias[None].copy())[0] for regression in within])
+            axis: np.concatenate([regression.floor / regression.floor.sum() for regression in within])
             for axis, within in self._within.items()
         }
 
@@ -200,9 +241,13 @@ class CascadeScorer:
                 rows, below = np.flatnonzero(areas == number), tree.below[area]
                 targets = _targets(ancestry[below])
                 stages[-1].append(_regress(X[rows], truth[rows] - below.start, targets, held[rows]))
-        scaled = [(fit, factor) for fits in stages for factor in [_sharpness(fits)] for fit in fits]
-        early = cls(scheme, columns, words, rarities, [fit.early.scaled(factor) for fit, factor in scaled])
-        final = cls(scheme, columns, words, rarities, [fit.final.scaled(factor) for fit, factor in scaled])
+        scaled = [
+            (fit, found)
+            for fits, found in zip(stages, map(_calibration, stages), strict=True)
+            for fit in fits
+        ]
+        early = cls(scheme, columns, words, rarities, [fit.early.calibrated(*found) for fit, found in scaled])
+        final = cls(scheme, columns, words, rarities, [fit.final.calibrated(*found) for fit, found in scaled])
         return final, np.flatnonzero(held), early._probabilities(X[held])
 
     def probabilities(self, documents: Sequence[Document]) -> dict[str, np.ndarray]:
@@ -210,17 +255,17 @@ class CascadeScorer:
         return self._probabilities(_features(documents, counts, self._numbers, self._rarities))
 
     def _probabilities(self, X: sparse.csr_array) -> dict[str, np.ndarray]:
-        areas = softmax(self._regressions[0].logits(X))
+        areas = self._regressions[0].probabilities(X)
         found = {axis: np.repeat(areas, tree.area_sizes, axis=1) for axis, tree in self.columns.items()}
         for axis, shares in self._shares.items():
             found[axis] *= shares
-        likely = areas >= _LEAST_AREA
+        likely = areas - self._regressions[0].floor >= _LEAST_AREA
         for number in np.flatnonzero(likely.any(axis=0)):
             rows = np.flatnonzero(likely[:, number])
             some = X[rows]
             for axis, within in self._within.items():
                 below = self.columns[axis].below[self._areas[number]]
-                found[axis][rows, below] = softmax(within[number].logits(some)) * areas[rows, number, None]
+                found[axis][rows, below] = within[number].probabilities(some) * areas[rows, number, None]
         return found
 
     def word_weights(self, document: Document, words: Sequence[str], parts: Mapping[str, str]) -> np.ndarray:
@@ -250,7 +295,8 @@ class CascadeScorer:
             "starts": weights.indptr,
         }
         bias = np.concatenate([regression.bias for regression in self._regressions])
-        return header, arrays | {"bias": bias, "rarities": self._rarities}
+        floor = np.concatenate([regression.floor for regression in self._regressions])
+        return header, arrays | {"bias": bias, "floor": floor, "rarities": self._rarities}
 
     @classmethod
     def from_parts(
@@ -264,8 +310,9 @@ class CascadeScorer:
         parts = (arrays["weights"].astype(np.float32), arrays["words"], arrays["starts"])
         weights = sparse.csc_array(parts, shape=(len(header["words"]), sum(sizes)))
         weights.check_format()
+        bias, floor = (arrays[name].reshape(sum(sizes)) for name in ("bias", "floor"))
         spans = [slice(end - size, end) for end, size in zip(np.cumsum(sizes), sizes, strict=True)]
-        regressions = [_Regression(weights[:, span].tocsr(), arrays["bias"][span]) for span in spans]
+        regressions = [_Regression(weights[:, span].tocsr(), bias[span], floor[span]) for span in spans]
         return cls(
             scheme, columns, header["words"], arrays["rarities"].reshape(len(header["words"])), regressions
         )

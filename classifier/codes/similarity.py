@@ -31,6 +31,7 @@ _PIECE = 4
 _WHOLE_WORD_SHARE = 0.25
 _PAIR_SHARE = 0.4
 _PAIR_LETTERS = 5
+_RARITY_POWER = 0.75
 _CONCLUSION_DECAY = 0.1
 """The principal diagnosis comes first, so later words of a conclusion count for less."""
 
@@ -99,7 +100,7 @@ class TermSpace(NamedTuple):
 
     def rarity(self, terms: np.ndarray) -> np.ndarray:
         columns, known = self.find(terms)
-        return rarity(self.frequencies[columns] * known, self.reports)
+        return rarity(self.frequencies[columns] * known, self.reports) ** _RARITY_POWER
 
     def spread(self, terms: np.ndarray, sizes: np.ndarray, weights: np.ndarray) -> sparse.csr_array:
         """(owners, columns), from the terms of each owner in turn."""

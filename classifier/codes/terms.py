@@ -127,5 +127,5 @@ def unit_rows(matrix: sparse.csr_array) -> sparse.csr_array:
 
 
 def rarity(frequencies: np.ndarray, reports: int) -> np.ndarray:
-    """The weight of a term that so many of the reports have: a softened inverse document frequency."""
-    return ((np.log((reports + 1) / (frequencies + 1)) + 1) ** 0.75).astype(np.float32)
+    """The inverse document frequency of terms that so many of the reports have."""
+    return (np.log((reports + 1) / (frequencies + 1)) + 1).astype(np.float32)
