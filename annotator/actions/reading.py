@@ -33,6 +33,7 @@ class Reading:
     notes: list[Note]
     links_hidden: bool
     link_reference: Reference | None
+    link_suggestion: Suggestion | None
     code_reference: Reference | None
     code_suggestion: Suggestion | None
 
@@ -84,6 +85,7 @@ def _reading(
         notes=[] if hidden else check_completeness(report.document, links, terms),
         links_hidden=hidden,
         link_reference=reference,
+        link_suggestion=suggestion,
         code_reference=references.get(Task.CODES),
         code_suggestion=suggestions.get(Task.CODES),
     )

@@ -7,7 +7,9 @@ from typing import Any
 from django.db import transaction
 
 from annotator.actions import annotations, people, samples
+from annotator.actions.archive import start_coding
 from annotator.actions.imports import store_records
+from annotator.actions.mending import flag_split
 from annotator.actions.studies import create_study
 from annotator.actions.training import queue_training, train_model
 from annotator.demo.cases import Case, read_cases
@@ -53,12 +55,18 @@ def build_study(*, slug: str, login_prefix: str) -> Study:
         )
         train_model(study=study, task=task)
         course.simulate("S3", [REFERENCE, PANEL[1]], drawn="Drawn at random, and pre-annotated by the model.")
-        queue_training(study=study, task=task, method="default")
         course.assign("S4", logins, drawn="Drawn at random, for you to try with suggestions.")
         course.assign(
             "S5", logins[1:], blind=True, held_out=True, drawn="Drawn at random, for you to try blind."
         )
         course.assign("Practice", logins[1:], purpose=Sample.Purpose.PRACTICE, drawn="Two reports of S1.")
+    # Second versions learn from S3 too. The link model is the slower, so the worker trains it.
+    queue_training(study=study, task=Task.LINKS, method="default")
+    train_model(study=study, task=Task.CODES)
+    start_coding(study=study)
+    unconcluded = next(report for report in reports.values() if report.why_unlinkable)
+    reason = "No conclusion was found. Should the last sentence be one?"
+    flag_split(member=study.members.get(name=REFERENCE.name), report=unconcluded, reason=reason)
     return study
 
 

@@ -69,6 +69,9 @@ def test_the_demonstration_fills_every_page_and_leaves_real_work_alone(study):
         queue = demo.members.get(name="demo-reader-1").assignments.filter(task=task).order_by("position")
         assert [each.sample.name for each in queue] == ["Practice"] * 2 + ["S4"] * 8 + ["S5"] * 4
 
+    # Fewer folds fill the same pages in a fraction of the time.
+    slow = ("link_evaluation.protocol", "code_evaluation.compare")
+    demo.jobs.filter(kind__in=slow).update(arguments={"folds": 2})
     work_off()
     assert set(demo.jobs.values_list("state", flat=True)) == {Job.State.DONE}
     noted = set(demo.completeness_notes.values_list("report__identifier", flat=True))
