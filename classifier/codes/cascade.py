@@ -18,11 +18,13 @@ from classifier.codes.scheme import Scheme
 from classifier.codes.terms import conclusion, count_words, numbered, rarity, unit_rows
 from classifier.document import Document
 
-_LEAST_ASSOCIATION = 6.0
+_LEAST_ASSOCIATION = 10.8
+"""The G statistic that chance exceeds once in a thousand."""
+
 _WORDS_PER_NODE = 1_000
 _PASSES = 3
 _COMMON_WORDS = 400
-_CAUTION = 0.15
+_CAUTION = 0.08
 _STEP = 4.0
 _BATCH = 256
 _LEAST_STEPS = 40

@@ -64,7 +64,7 @@ class DefaultCoder:
             return suggestions
         for start in range(0, len(documents), BATCH):
             rows = range(start, min(start + BATCH, len(documents)))
-            if not (batch := [row for row in rows if not too_short(documents[row].text)]):
+            if not (batch := [row for row in rows if _is_codable(documents[row].text)]):
                 continue
             probabilities = self.scorer.probabilities([documents[row] for row in batch])
             decided = decide(self.scheme, self.scorer.columns, probabilities, self._calibration)
@@ -105,6 +105,11 @@ class DefaultCoder:
 
     def to_bytes(self) -> bytes:
         return modelfile.pack(KIND, *self.to_parts())
+
+
+def _is_codable(text: str) -> bool:
+    # A report's first line nearly always settles it, and is quicker to split.
+    return not (too_short(text[:80]) and too_short(text))
 
 
 def title_coder(scheme: Scheme) -> DefaultCoder:
