@@ -169,7 +169,8 @@ def restore(path: Path, *, replace: bool = False) -> dict[str, Any]:
             _check(file, path)
             if database.migration_state(file, str(path))[1]:
                 _migrate(file)
-            replaced = _make_way(replace)
+        replaced = _make_way(replace)
+        with _opened(staged) as file:
             if connection.vendor == "sqlite":
                 textindex.install(file)
                 with closing(sqlite3.connect(connection.settings_dict["NAME"], timeout=60)) as live:

@@ -1,0 +1,112 @@
+"""Text search on a simulated archive, against a plain scan, and what the index adds to storing a report.
+
+python -m tests.benchmarks.search [--reports N]      (on PostgreSQL if DATABASE_URL is set)
+"""
+
+import argparse
+import csv
+import os
+import subprocess
+import sys
+import time
+from collections import Counter
+from itertools import islice
+
+import django
+
+os.environ["DJANGO_SETTINGS_MODULE"] = "tests.settings"
+django.setup()
+
+from django.conf import settings  # noqa: E402
+from django.db import connection, transaction  # noqa: E402
+
+from annotator.actions.bulk import Rows  # noqa: E402
+from annotator.actions.studies import create_study  # noqa: E402
+from annotator.hosting import textindex  # noqa: E402
+from annotator.models import Report  # noqa: E402
+from annotator.queries.search import matching  # noqa: E402
+from classifier.text import split_report  # noqa: E402
+
+COMPARED = 10_000
+
+
+def seconds(work, *arguments):
+    start = time.perf_counter()
+    work(*arguments)
+    return time.perf_counter() - start
+
+
+def store(study, records):
+    records = iter(records)
+    while batch := list(islice(records, 500)):
+        rows = Rows(Report)
+        for record in batch:
+            rows.add({"study_id": study.pk, "identifier": record["id"], "text": record["text"]})
+        with transaction.atomic():
+            rows.insert()
+
+
+def seconds_without_index(study, records):
+    with transaction.atomic():
+        if connection.vendor == "sqlite":
+            textindex.remove_from_sqlite(connection)
+        else:
+            connection.cursor().execute("ALTER TABLE annotator_report DROP COLUMN words")
+        taken = seconds(store, study, records)
+        transaction.set_rollback(True)
+    return taken
+
+
+def first_page(reports):
+    return list(reports.order_by("pk").values_list("pk", "label")[:26])
+
+
+def measure(records):
+    study = create_study(slug="archive")
+    first = list(islice(records, COMPARED))
+    bare, indexed = seconds_without_index(study, first), seconds(store, study, first)
+    splitting = seconds(lambda: [split_report(record["text"], "en") for record in first])
+    print(
+        f"Per report: insert {bare / len(first) * 1e6:.0f} µs, with the index {indexed / len(first) * 1e6:.0f} µs,"
+    )
+    print(f"so the index adds {(indexed - bare) / (bare + splitting):.0%} to splitting and inserting.")
+    rest = seconds(store, study, records)
+    connection.cursor().execute("ANALYZE" if connection.vendor == "postgresql" else "SELECT 1")
+    print(f"{study.reports.count():,} reports on {connection.vendor}, the rest stored in {rest:.0f} s")
+    words = [word for word, _ in Counter(" ".join(r["text"] for r in first).lower().split()).most_common()]
+    words = [word for word in words if word.isalpha()]
+    scan = seconds(first_page, study.reports.filter(text__icontains="unheard"))
+    print(f"{'A scan for an absent word':<28}{scan * 1000:>8.0f} ms")
+    print(f"{'':<28}{'page':>8}{'count':>11}{'matches':>10}")
+    for name, text in {
+        "Absent word": "unheard",
+        "Rare word": words[-1],
+        "Word in every report": "findings",
+        "Three common words": " ".join(words[:3]),
+        "Phrase of common words": f'"{words[1]} {words[0]}"',
+        "Absent phrase, common words": f'"{words[0]} findings"',
+        "Three-letter start": words[0][:3],
+    }.items():
+        found = matching(study.reports.all(), text)
+        page, count = seconds(first_page, found), seconds(found.count)
+        print(f"{name:<28}{page * 1000:>8.0f} ms{count * 1000:>8.0f} ms{found.count():>10,}")
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--reports", default="244064")
+    path = settings.HOME / "archive.csv"
+    subprocess.run(
+        [sys.executable, "-m", "tests.benchmarks.archive", parser.parse_args().reports, path], check=True
+    )
+    name = connection.settings_dict["NAME"]
+    connection.creation.create_test_db(verbosity=0, serialize=False)
+    try:
+        with path.open(encoding="utf-8", newline="") as file:
+            measure(csv.DictReader(file))
+    finally:
+        connection.creation.destroy_test_db(name, verbosity=0)
+
+
+if __name__ == "__main__":
+    main()
