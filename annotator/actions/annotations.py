@@ -4,14 +4,14 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from django.db import transaction
+from django.db import IntegrityError, transaction
 from django.db.models import F
 from django.utils import timezone
 
 from annotator.actions.references import refresh_references
 from annotator.actions.studies import grow_scheme
-from annotator.actions.suggestions import suggestion_for
-from annotator.models import Annotation, Assignment, Event, Member, Queue, Report, State, Task
+from annotator.actions.suggestions import suggestions_for
+from annotator.models import Annotation, Assignment, Event, Member, Queue, Report, Sample, State
 from annotator.models.annotations import as_links, as_stored
 from annotator.queries import blinding
 from annotator.queries.learning import version_in_use
@@ -39,39 +39,52 @@ NONE = Activity()
 
 
 def open_annotation(
-    *, member: Member, report: Report, task: str, assignment: Assignment | None = None
+    *,
+    member: Member,
+    report: Report,
+    task: str,
+    assignment: Assignment | None = None,
+    may_suggest: bool | None = None,
 ) -> Annotation:
-    """The member's own answer. The first opening fixes the suggestions that they are shown."""
-    key = {"report": report, "task": task, "annotator": member, "adjudicated": False}
-    annotation = Annotation.objects.filter(**key).first()
+    """The member's own answer. The first opening fixes the suggestions that they are shown.
+
+    A caller that has already looked up the `assignment`, or asked `blinding.may_suggest`, passes them on.
+    """
+    own = Annotation.objects.filter(report=report, task=task, annotator=member, adjudicated=False)
+    annotation = next(iter(own), None)
     if annotation is None:
-        assignment = (
-            assignment or Assignment.objects.filter(report=report, task=task, annotator=member).first()
-        )
-        annotation = _begin(member, report, task, assignment)
+        assignment = assignment or member.assignments.filter(report=report, task=task).first()
+        if may_suggest is None:
+            may_suggest = blinding.may_suggest(report, task)
+        annotation = _draft(member, report, task, assignment and assignment.sample, may_suggest)
+        try:
+            with transaction.atomic():
+                annotation.save()
+        except IntegrityError:
+            # Another window opened it at the same moment.
+            annotation = own.get()
     annotation.report, annotation.annotator, annotation.study = report, member, member.study
     return annotation
 
 
-def _begin(member: Member, report: Report, task: str, assignment: Assignment | None) -> Annotation:
-    sample = assignment.sample if assignment else None
-    fields: dict[str, Any] = {
-        "study": member.study,
-        "sample": sample,
-        "practice": bool(sample and sample.is_practice),
-        "revision": report.revision,
-        "guideline_version": member.study.guideline_version,
-    }
-    if not (sample and sample.blind) and blinding.may_suggest(report, task):
+def _draft(member: Member, report: Report, task: str, sample: Sample | None, may_suggest: bool) -> Annotation:
+    draft = Annotation(
+        study=member.study,
+        report=report,
+        task=task,
+        annotator=member,
+        sample=sample,
+        practice=bool(sample and sample.is_practice),
+        revision=report.revision,
+        guideline_version=member.study.guideline_version,
+    )
+    if may_suggest and not (sample and sample.blind):
         version = (sample and sample.pinned) or version_in_use(member.study, task)
         version.study = member.study
-        if data := suggestion_for(version=version, report=report).data:
-            fields |= {"assisted": True, "suggested": data, "suggested_by": version}
-            fields |= {"links": data["links"]} if task == Task.LINKS else {"code": data["code"]}
-    annotation, _ = Annotation.objects.get_or_create(
-        report=report, task=task, annotator=member, adjudicated=False, defaults=fields
-    )
-    return annotation
+        if data := suggestions_for(version=version, reports=[report], keep=False)[report.pk].data:
+            draft.assisted, draft.suggested, draft.suggested_by = True, data, version
+            draft.links, draft.code = data.get("links", []), data.get("code", "")
+    return draft
 
 
 def _lock(annotation: Annotation, activity: Activity) -> bool:

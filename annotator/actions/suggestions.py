@@ -4,13 +4,13 @@ import time
 from collections.abc import Iterable, Mapping, Sequence
 
 from django.db import transaction
-from django.db.models import Exists, OuterRef, QuerySet
+from django.db.models import Exists, F, OuterRef, QuerySet
 
 from annotator.actions.references import batches
-from annotator.models import ModelVersion, Report, Suggestion, Task
+from annotator.models import Assignment, ModelVersion, Queue, Report, Study, Suggestion, Task
 from annotator.models.annotations import as_stored
 from annotator.models.reports import LINKABLE
-from annotator.queries.learning import open_model
+from annotator.queries.learning import open_model, version_in_use
 from classifier.codes.suggestion import CodeSuggestion
 from classifier.document import Link
 from classifier.links import uncertainty
@@ -19,6 +19,7 @@ from classifier.progress import Progress, silent
 NEGLIGIBLE = 0.02
 # Between two bulk writes, so that readers' saves get their turn on SQLite.
 PAUSE = 0.01
+AHEAD = 200
 _ANSWER = ["revision", "basis", "code", "confidence", "miscoded", "data"]
 
 
@@ -64,7 +65,9 @@ def store_suggestions(*, suggestions: Iterable[Suggestion]) -> None:
     )
 
 
-def suggestions_for(*, version: ModelVersion, reports: Sequence[Report]) -> dict[int, Suggestion]:
+def suggestions_for(
+    *, version: ModelVersion, reports: Sequence[Report], keep: bool = True
+) -> dict[int, Suggestion]:
     """By report, the stored suggestion or else a new one. Ask `queries.blinding` before showing any."""
     found = {}
     for batch in batches(reports):
@@ -74,7 +77,8 @@ def suggestions_for(*, version: ModelVersion, reports: Sequence[Report]) -> dict
                 found[stored.report_id] = stored
         if missing := [report for report in batch if report.pk not in found]:
             computed = compute_suggestions(version=version, reports=missing)
-            store_suggestions(suggestions=computed)
+            if keep:
+                store_suggestions(suggestions=computed)
             found |= {suggestion.report_id: suggestion for suggestion in computed}
     return found
 
@@ -99,3 +103,11 @@ def suggest_reports(*, version: ModelVersion, reports: QuerySet[Report], progres
             store_suggestions(suggestions=computed)
         done += len(batch)
         progress(done, len(ids))
+
+
+def suggest_ahead(*, study: Study) -> None:
+    """Store suggestions for the reports that come next in each queue, so that opening one need not wait."""
+    for queue in Queue.objects.filter(annotator__study=study, finished__lt=F("total")):
+        waiting = Assignment.objects.filter(annotator=queue.annotator_id, task=queue.task, finished=False)
+        ids = list(waiting.order_by("position").values_list("report_id", flat=True)[:AHEAD])
+        suggest_reports(version=version_in_use(study, queue.task), reports=Report.objects.filter(pk__in=ids))

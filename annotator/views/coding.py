@@ -4,10 +4,11 @@ from collections.abc import Iterable
 from typing import Any, NamedTuple
 
 from django.http import Http404, HttpRequest, HttpResponse
-from django.shortcuts import render
+from django.shortcuts import get_object_or_404, render
 from django.urls import path
 
-from annotator.models import Member, ModelVersion, Task
+from annotator.models import Annotation, Member, Task
+from annotator.queries import blinding
 from annotator.queries.access import READERS
 from annotator.queries.learning import open_model
 from annotator.queries.queues import recent_codes
@@ -48,38 +49,45 @@ def whole(scheme: Scheme, code: str, label: str = "") -> dict[str, Any]:
     return {"code": code, "label": label, "parts": parts}
 
 
-def _ranked(scheme: Scheme, ranked: dict[str, Any], coder: Any) -> Iterable[tuple[str, list[Option]]]:
+def _coder(annotation: Annotation) -> Any:
+    """The coder that made the suggestions, if its file is still kept."""
+    version = annotation.suggested_by
+    if version is None or not version.usable:
+        return None
+    version.study = annotation.study
+    return open_model(version).model
+
+
+def _ranked(
+    scheme: Scheme, ranked: dict[str, Any], annotation: Annotation
+) -> Iterable[tuple[str, list[Option]]]:
+    """An untitled code is shown with the words that are typical of it."""
     for axis, keys in zip(scheme.axes, KEYS, strict=False):
         options = []
         for key, (node, probability) in zip(keys, ranked.get(axis, ()), strict=False):
-            words = coder.typical_words(axis, node)[:4] if coder and not scheme.title(axis, node) else []
-            offered = _option(scheme, axis, node)
-            options.append(offered._replace(probability=probability, key=key, words=", ".join(words)))
+            coder = None if scheme.title(axis, node) else _coder(annotation)
+            words = ", ".join(coder.typical_words(axis, node)[:4]) if coder else ""
+            options.append(
+                _option(scheme, axis, node)._replace(probability=probability, key=key, words=words)
+            )
         if options:
             yield axis, options
 
 
 def coding_page(request: HttpRequest, work: Work, **extra: Any) -> HttpResponse:
     annotation, suggested = work.annotation, work.suggested
-    scheme, report = scheme_of(annotation.study), annotation.report
-    version = ModelVersion.objects.filter(pk=annotation.suggested_by_id).first() if suggested else None
-    coder = None
-    if version and version.usable:
-        version.study = annotation.study
-        coder = open_model(version).model
+    scheme = scheme_of(annotation.study)
     if reference := work.practice_reference():
         extra["feedback"] = whole(scheme, reference.code)
     context = work.context(
         code=annotation.code, suggested=suggested.get("code"), axes=scheme.axes, acr=scheme.is_acr
     )
     context |= {
-        "text": marked(report.text, coder.evidence(report.document, suggested["code"]) if coder else ()),
         "scheme": scheme,
         "chosen": whole(scheme, annotation.code),
-        "suggested": suggested
-        and {**whole(scheme, suggested["code"]), "confidence": suggested["confidence"]},
-        "from_titles": version and version.is_starter,
-        "ranked": list(_ranked(scheme, suggested.get("ranked", {}), coder)),
+        "suggested": suggested,
+        "from_titles": suggested and annotation.suggested_by and annotation.suggested_by.is_starter,
+        "ranked": list(_ranked(scheme, suggested.get("ranked", {}), annotation)),
         "recent": [whole(scheme, code) for code in recent_codes(annotation.annotator)],
     }
     return render(request, "work/codes.html", {**context, **extra})
@@ -88,6 +96,21 @@ def coding_page(request: HttpRequest, work: Work, **extra: Any) -> HttpResponse:
 @study_view(READERS)
 def code(request: HttpRequest, member: Member, report_id: int) -> HttpResponse:
     return coding_page(request, own_work(member, Task.CODES, report_id))
+
+
+@study_view(READERS)
+def evidence(request: HttpRequest, member: Member, report_id: int) -> HttpResponse:
+    """The text with the words that speak for the suggestion. It follows the page, which need not wait for it."""
+    own = member.annotations.filter(task=Task.CODES, adjudicated=False).select_related(
+        "report", "suggested_by"
+    )
+    annotation = get_object_or_404(own, report_id=report_id)
+    annotation.study, report = member.study, annotation.report
+    suggested = Work(annotation, blinding.may_suggest(report, Task.CODES)).suggested
+    coder = _coder(annotation) if suggested else None
+    if not coder or not (spans := coder.evidence(report.document, suggested["code"])):
+        return HttpResponse(status=204)
+    return render(request, "work/_evidence.html", {"text": marked(report.text, spans), "report": report})
 
 
 def _matches(scheme: Scheme, axis: str, query: str, area: str) -> list[Option]:
@@ -137,6 +160,7 @@ def branch(request: HttpRequest, member: Member) -> HttpResponse:
 
 urlpatterns = [
     *task_routes(Task.CODES, code),
+    path("code/<int:report_id>/evidence/", evidence, name="code-evidence"),
     path("code/search/", search, name="code-search"),
     path("code/tree/", branch, name="code-tree"),
 ]

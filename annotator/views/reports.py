@@ -8,7 +8,7 @@ from django.shortcuts import render
 from django.urls import path
 
 from annotator.actions.history import log_access
-from annotator.models import Member, Report, Sample
+from annotator.models import Member, Reference, Report, Sample
 from annotator.queries.access import EVERYONE
 from annotator.queries.reports import STATES, Search, metadata_columns, visible_codes
 from annotator.views.base import page_of, study_view
@@ -51,6 +51,22 @@ def _excerpt(report: Report) -> str:
     return text[:EXCERPT] + ("…" if len(text) > EXCERPT else "")
 
 
+def _row(report: Report, reference: Reference | None) -> tuple[str, ...]:
+    """Plain strings, which a template renders several times faster than models and dates."""
+    code, source = (reference.code or "none", reference.get_source_display()) if reference else ("", "")
+    date = report.date.isoformat() if report.date else ""
+    return (
+        str(report.pk),
+        report.label,
+        report.identifier,
+        date,
+        report.why_unlinkable,
+        _excerpt(report),
+        code,
+        source,
+    )
+
+
 @study_view(EVERYONE)
 def reports(request: HttpRequest, member: Member) -> HttpResponse:
     form = SearchForm(member, request.GET)
@@ -60,7 +76,7 @@ def reports(request: HttpRequest, member: Member) -> HttpResponse:
     if page.rows:
         log_access(member=member, action="listed", reports=page.rows)
     codes = visible_codes(member, page.rows)
-    rows = [(report, _excerpt(report), codes.get(report.pk)) for report in page.rows]
+    rows = [_row(report, codes.get(report.pk)) for report in page.rows]
     context = {"form": form, "page": page, "rows": rows, "searched": search != Search()}
     return render(request, "reports/list.html", context)
 

@@ -51,14 +51,13 @@ class Work:
     """An answer that is open on a page."""
 
     annotation: Annotation
+    # The report may have joined a blind sample since its suggestions were first shown.
+    may_suggest: bool = False
     assignment: Assignment | None = None
 
     @property
     def suggested(self) -> dict[str, Any]:
-        """The report may have joined a blind sample since these were first shown."""
-        annotation = self.annotation
-        shown = annotation.suggested and blinding.may_suggest(annotation.report, annotation.task)
-        return annotation.suggested if shown else {}
+        return (self.may_suggest and self.annotation.suggested) or {}
 
     def practice_reference(self) -> Reference | None:
         annotation = self.annotation
@@ -103,7 +102,11 @@ def own_work(member: Member, task: str, report_id: int) -> Work:
         )
     if assignment is None and not queues.may_answer_unassigned(member, task, report):
         raise PermissionDenied("This report is not in your queue.")
-    return Work(open_annotation(member=member, report=report, task=task, assignment=assignment), assignment)
+    allowed = blinding.may_suggest(report, task)
+    annotation = open_annotation(
+        member=member, report=report, task=task, assignment=assignment, may_suggest=allowed
+    )
+    return Work(annotation, allowed, assignment)
 
 
 @study_view(READERS)

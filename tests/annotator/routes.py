@@ -21,7 +21,7 @@ _TABLE = [
         api-report api-suggestion api-annotations api-references api-suggestions"""),
     (MEMBERS, "POST", "paste reports-highlights api-suggest"),
     (READING, "GET", """link link-report link-previous link-more code code-report code-previous code-more
-        code-search code-tree"""),
+        code-search code-tree code-evidence"""),
     (READING, "POST", "save splits-flag"),
     (READING, "PUT", "api-answer"),
     (WATCHING, "GET", """models evaluation-links evaluation-links-figure evaluation-links-workbook

@@ -87,7 +87,7 @@ class Browser:
         self.times[step].append(time.perf_counter() - start)
         if response.status == 302:
             return response.headers["Location"]
-        assert response.status == 200, (path, response.status, text[:300])
+        assert response.status in (200, 204), (path, response.status, text[:300])
         return json.loads(text) if body else text
 
     def open(self, step, path):
@@ -107,6 +107,7 @@ class Browser:
 
     def code_report(self, path):
         _, config = self.open("open the next to code", path)
+        self.ask("mark the words (after opening)", f"{path}evidence/")
         change = {"kind": "submit", "code": config["code"] or None, "seen": config["code"]}
         return self.ask("submit a code", config["save"], change)["next"]
 
@@ -142,7 +143,7 @@ def measure(site, sizes):
 def report(medians):
     sizes = list(medians)
     print(
-        f"{'median ms (× empty page)':<26}"
+        f"{'median ms (× empty page)':<32}"
         + "".join(f"{size:>16,}" for size in sizes)
         + "  largest ÷ smallest"
     )
@@ -151,7 +152,7 @@ def report(medians):
             f"{1000 * each[step]:.1f} ({each[step] / each['empty page']:.1f}×)" for each in medians.values()
         ]
         growth = medians[sizes[-1]][step] / medians[sizes[0]][step]
-        print(f"{step:<26}" + "".join(f"{cell:>16}" for cell in cells) + f"{growth:>20.2f}")
+        print(f"{step:<32}" + "".join(f"{cell:>16}" for cell in cells) + f"{growth:>20.2f}")
 
 
 def run(description, work):
