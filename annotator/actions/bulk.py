@@ -1,10 +1,22 @@
 """Inserting many rows without making a model instance for each."""
 
 import json
-from collections.abc import Mapping, Sequence
+import sqlite3
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 from django.db import connection, models
+
+_as_json = json.JSONEncoder(separators=(",", ":"), check_circular=False).encode
+_MOST_PARAMETERS = 30_000
+
+
+def _converter(field: "models.Field[Any, Any]") -> Callable[[Any], Any] | None:
+    if isinstance(field, models.JSONField):
+        return _as_json
+    if isinstance(field, models.DateTimeField):
+        return connection.ops.adapt_datetimefield_value
+    return connection.ops.adapt_datefield_value if isinstance(field, models.DateField) else None
 
 
 class Rows:
@@ -16,28 +28,24 @@ class Rows:
     def __init__(self, model: type[models.Model]) -> None:
         fields = [field for field in model._meta.fields if not field.primary_key]
         self.values: list[list[Any]] = []
-        self._columns = {field.attname: (i, field) for i, field in enumerate(fields)}
-        self._defaults = [self._prepared(field, field.get_default()) for field in fields]
+        self._columns = {field.attname: (i, _converter(field)) for i, field in enumerate(fields)}
+        self._defaults: list[Any] = [None] * len(fields)
+        self._defaults = self.row({field.attname: field.get_default() for field in fields})
         quote = connection.ops.quote_name
         names = ", ".join(quote(str(field.column)) for field in fields)
         self._sql = f"INSERT INTO {quote(model._meta.db_table)} ({names}) VALUES "
         self._row = f"({', '.join(['%s'] * len(fields))})"
 
-    @staticmethod
-    def _prepared(field: "models.Field[Any, Any]", value: Any) -> Any:
-        if value is None:
-            return None
-        if isinstance(field, models.JSONField):
-            return json.dumps(value, separators=(",", ":"))
-        return field.get_db_prep_save(value, connection) if isinstance(field, models.DateField) else value
-
-    def add(self, values: Mapping[str, Any]) -> None:
+    def row(self, values: Mapping[str, Any]) -> list[Any]:
         """`values` are by attribute name (`study_id`); other columns take their defaults."""
         row = self._defaults.copy()
         for name, value in values.items():
-            index, field = self._columns[name]
-            row[index] = self._prepared(field, value)
-        self.values.append(row)
+            index, convert = self._columns[name]
+            row[index] = convert(value) if convert and value is not None else value
+        return row
+
+    def add(self, values: Mapping[str, Any]) -> None:
+        self.values.append(self.row(values))
 
     def fill(self, name: str, values: Sequence[Any]) -> None:
         """Set a plain column in every row, such as a key that is known only now."""
@@ -47,8 +55,11 @@ class Rows:
 
     def insert(self) -> None:
         # Many rows to a statement: SQLite's full-text index is flushed after each, and a server costs a trip.
-        size = (connection.features.max_query_params or 30_000) // len(self._columns)
         with connection.cursor() as cursor:
+            most = _MOST_PARAMETERS
+            if connection.vendor == "sqlite":
+                most = min(most, connection.connection.getlimit(sqlite3.SQLITE_LIMIT_VARIABLE_NUMBER))
+            size = most // len(self._columns)
             for start in range(0, len(self.values), size):
                 rows = self.values[start : start + size]
                 cursor.execute(

@@ -40,10 +40,13 @@ from classifier.codes.scheme import CODE, Scheme
 
 BATCH_ITEMS = 500
 BATCH_CHARACTERS = 2_000_000
+MOST_DECISIONS = 20_000
 # Planning the next batch leaves readers' saves their turn; this is for when there is little to plan.
 LEAST_GAP = 0.02
 
 Writing = Callable[[], AbstractContextManager[Any]]
+Decisions = dict[tuple[Vote, ...] | None, list[tuple[type, list[Any]]]]
+"""The rows of the reference and the dispute that follow from some votes."""
 
 
 def store_records(
@@ -72,11 +75,14 @@ def continue_import(
 ) -> None:
     """Store the records from `batch.position` on."""
     study, written = batch.study, 0.0
+    decisions: Decisions = {}
     for items in _batches(islice(_named(records, batch), batch.position, None)):
         study.refresh_from_db(fields=["scheme_revision"])
         _adopt_plain_codes(study, items)
+        if len(decisions) > MOST_DECISIONS:
+            decisions.clear()
         for last_try in (False, True):
-            changes = _Changes(batch, Plan(study, items, batch.annotator))
+            changes = _Changes(batch, Plan(study, items, batch.annotator), decisions)
             time.sleep(max(0, written + LEAST_GAP - time.monotonic()))
             try:
                 with writing():
@@ -144,7 +150,8 @@ def _finish(batch: Import) -> None:
 class _Changes:
     """A plan as rows. Whatever needs no new key is made ready before the transaction."""
 
-    def __init__(self, batch: Import, plan: Plan) -> None:
+    def __init__(self, batch: Import, plan: Plan, decisions: Decisions) -> None:
+        self.decisions = decisions
         self.batch, self.study, self.plan = batch, batch.study, plan
         owner = {"study_id": self.study.pk, "batch_id": batch.pk}
         self.new = [entry for entry in plan.entries.values() if not entry.pk]
@@ -167,19 +174,26 @@ class _Changes:
         for answer in entry.added:
             if answer.state == State.SUBMITTED and not answer.extra.get("practice"):
                 # Annotators may have no key yet, and only the designated one's matters.
-                key = designated.pk if designated and designated.name == answer.annotator else 0
+                pk = designated.pk if designated and designated.name == answer.annotator else 0
                 value = answer.code if answer.links is None else answer.links
                 votes[answer.task].append(
-                    Vote(key, answer.annotator, answer.origin, answer.adjudicated, answer.assisted, value)
+                    Vote(pk, answer.annotator, answer.origin, answer.adjudicated, answer.assisted, value)
                 )
         for task, cast in votes.items():
-            for decide in (decide_reference, decide_dispute):
-                if found := decide(study=self.study, report_id=0, task=task, votes=cast):
-                    rows, entries = self.decided[type(found)]
-                    rows.add(
-                        {name: value for name, value in vars(found).items() if name not in ("_state", "id")}
-                    )
-                    entries.append(entry)
+            # An archive's reports share a few thousand codes between them.
+            key = tuple(cast) if task == Task.CODES else None
+            if key is None or key not in self.decisions:
+                self.decisions[key] = list(self._decision(task, cast))
+            for model, row in self.decisions[key]:
+                rows, entries = self.decided[model]
+                rows.values.append(row.copy())
+                entries.append(entry)
+
+    def _decision(self, task: str, votes: list[Vote]) -> Iterator[tuple[type, list[Any]]]:
+        for decide in (decide_reference, decide_dispute):
+            if found := decide(study=self.study, report_id=0, task=task, votes=votes):
+                values = {name: value for name, value in vars(found).items() if name not in ("_state", "id")}
+                yield type(found), self.decided[type(found)][0].row(values)
 
     def write(self, items: int) -> None:
         self.reports.insert()

@@ -14,6 +14,7 @@ from annotator.actions.references import batches
 from annotator.actions.uploads import remove_files
 from annotator.models import Annotation, Assignment, Member, Report, Sample, Study, Task
 from annotator.models.imports import Import
+from annotator.models.trends import Trends
 from annotator.queries.imports import why_not_undoable, work_since
 from classifier.errors import InputError
 from classifier.progress import Progress, silent
@@ -87,5 +88,6 @@ def _tidy(study: Study, samples: list[int], annotators: list[int]) -> None:
     study.members.filter(~Exists(answers), pk__in=annotators, user=None, assignments=None).delete()
     # Stored results may count, or quote, the reports that are gone.
     study.analyses.filter(frozen=False).delete()
+    Trends.objects.filter(study=study).delete()
     for task in Task.values:
         rewind_open_work(study=study, task=task)

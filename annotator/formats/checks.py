@@ -15,6 +15,7 @@ from classifier.text import LANGUAGES, SECTION_KINDS
 from classifier.text.words import fold_accents
 
 _UNSTORABLE = re.compile("[\0\ud800-\udfff]")
+_LETTER_OR_DIGIT = re.compile(r"[^\W_]")
 _LANGUAGE_NAMES = {
     "en": "eng english inglese ingles anglais englisch",
     "it": "ita italian italiano italien italienisch",
@@ -73,6 +74,8 @@ EXTRA_KEYS: dict[str, Callable[[Any], bool]] = {
 def storable(value: Any) -> Any:
     """Databases refuse NUL and half a surrogate pair. One character stands for each, so offsets hold."""
     if isinstance(value, str):
+        if value.isascii() and "\0" not in value:
+            return value
         return _UNSTORABLE.sub(lambda found: " " if found[0] == "\0" else "\ufffd", value)
     if isinstance(value, dict):
         return {storable(key): storable(inner) for key, inner in value.items()}
@@ -90,7 +93,7 @@ def check_record(record: Record) -> list[str]:
         )
     record.text, record.id = storable(record.text), storable(record.id).strip()
     record.patient = storable(record.patient)
-    if not record.text.strip():
+    if not _LETTER_OR_DIGIT.search(record.text):
         raise InputError("There is no report text.")
     if len(record.id) > limits.ID_CHARACTERS or "\n" in record.id:
         raise InputError(
@@ -158,6 +161,8 @@ def _check_answer(answer: Answer) -> list[str]:
     for name in ("code", "note", "code_as_typed", "other_codes", "extra"):
         if value := getattr(answer, name):
             setattr(answer, name, storable(value))
+    if not answer.extra:
+        return []
     unknown = [key for key in answer.extra if key not in EXTRA_KEYS]
     answer.extra = {
         key: value for key, value in answer.extra.items() if key in EXTRA_KEYS and value is not None

@@ -51,6 +51,7 @@ _IDENTIFYING = """name, patient, patient name, pat name, pt name, full name, fir
 _IDENTIFYING_PART = re.compile(
     r"birth|nascita|nacimiento|naissance|geburt|email|^(patient|pat|pt).*(name|address|phone|ssn|mrn)|mrn$"
 )
+_PROSE_WORDS = 15
 _FILLERS = {"de", "del", "di", "du", "d", "dell", "della", "of", "the", "l"}
 _SECTION_KINDS = {
     "history",
@@ -174,7 +175,12 @@ def _text_roles(
     if main:
         roles[main] = "text"
         for name, kind in kinds.items():
-            if name != main and kind == "conclusion" and not _repeats(samples[name], samples[main]):
+            if name == main or kind != "conclusion" or not _lacks_it(samples[main], samples[name]):
+                continue
+            # A column that is called "text" is the whole report, by the definition of the record.
+            if name_key(main) == "text":
+                words[name] = _PROSE_WORDS
+            else:
                 roles[name] = "section"
                 remarks.append(f'The column "{name}" was added to the text of "{main}" as its conclusion.')
     elif {"findings", "conclusion"} & {*kinds.values()} or set(chosen.values()) & set(TEXT_ROLES):
@@ -183,7 +189,7 @@ def _text_roles(
         roles[prose[0]] = "text"
         remarks.append(f'No column has a usual name for the text, so "{prose[0]}" was read as the text.')
     for name in words:
-        like_text = words[name] >= 15 or (words[name] >= 3 and (name in texts or name in findings))
+        like_text = words[name] >= _PROSE_WORDS or (words[name] >= 3 and (name in texts or name in findings))
         if (
             roles
             and like_text
@@ -195,6 +201,13 @@ def _text_roles(
                 "If it is part of the report, set it as a section (--column NAME=section)."
             )
     return roles
+
+
+def _lacks_it(texts: Sequence[str], conclusions: Sequence[str]) -> bool:
+    """Whether the texts mostly have no conclusion, neither of their own nor that of another column."""
+    splits = (split_report(text[:20_000]) for text in texts[:20])
+    concluded = [any(section.kind == "conclusion" for section in split.sections) for split in splits]
+    return 2 * sum(concluded) < len(concluded) and not _repeats(conclusions, texts)
 
 
 def _repeats(parts: Sequence[str], texts: Sequence[str]) -> bool:

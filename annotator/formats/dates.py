@@ -6,7 +6,6 @@ dateutil is not used because it guesses, and fills in what a value leaves out.
 import datetime
 import re
 from collections.abc import Callable, Iterable
-from contextlib import suppress
 
 from annotator.formats.options import Question
 from classifier.text.words import fold_accents
@@ -38,6 +37,7 @@ _TIME = re.compile(
     r"(?:(?<=\d)t|[\s,:_]+)(\d{1,2})[:h](\d\d)(?::(\d\d)(?:[.,]\d+)?)?\s*(?:([ap])\.? ?m\.?)?"
     r"\s*(?:[a-z]{1,4})?\s*(?:[+-]\d\d:?(?:\d\d)?)?$"
 )
+_ISO = re.compile(r"(\d{4})-(\d\d)-(\d\d)")
 _COMPACT = re.compile(r"((?:19|20)\d\d)(\d\d)(\d\d)(?:[t ]?(\d{2,6})(?:\.\d+)?|\.0)?(?:z|[+-]\d{4})?")
 _NUMERIC = re.compile(r"(\d{1,4})\s*[-/. ]\s*(\d{1,2})\s*[-/. ]\s*(\d{1,4})\.?(?: \d\d?\.\d\d(?:\.\d\d)?.*)?")
 _SERIAL = re.compile(r"([2-6]\d{4})(?:[.,]\d+)?")
@@ -93,8 +93,10 @@ def _date(year: str, month: str, day: str) -> datetime.date | None:
         number += 2000 if 2000 + number <= datetime.date.today().year + 1 else 1900
     # Systems write 1899-12-30, 1900-01-01 or 9999-12-31 for "no date".
     if 1900 < number < 2200:
-        with suppress(ValueError, OverflowError):
+        try:
             return datetime.date(number, int(month), int(day))
+        except (ValueError, OverflowError):
+            return None
     return None
 
 
@@ -113,6 +115,8 @@ class DateColumn:
         self.all_values = all_values
 
     def read(self, value: str) -> datetime.date | None:
+        if iso := _ISO.fullmatch(value):
+            return _date(*iso.groups())
         dates = readings(value)
         if not self.order:
             if len(set(dates.values())) <= 1:

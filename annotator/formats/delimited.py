@@ -9,12 +9,14 @@ from typing import NamedTuple
 
 from annotator.formats import limits
 from annotator.formats.rows import LOOK_AHEAD, Known, Row, find_header, known_names
+from classifier.errors import InputError
 
 csv.field_size_limit(limits.DOCUMENT_BYTES)
 
 _SEPARATORS = ",;\t|"
 _NO_SEPARATOR = "\x1f"
 _SAMPLE_CHARACTERS = 200_000
+_MOST_LINES_IN_A_ROW = 50_000
 _EXCEL_SEPARATOR = re.compile(r'"?sep=(.)"?\s*', re.IGNORECASE)
 _EXCEL_TEXT = re.compile(r'="([^"]*)"')
 _BAD_QUOTES = (
@@ -83,6 +85,8 @@ def _parse(lines: Iterable[str], dialect: Dialect, width: int) -> Iterator[Row]:
     taken: list[str] = []
 
     def take() -> str | None:
+        if len(taken) > _MOST_LINES_IN_A_ROW:
+            raise csv.Error
         line = again.popleft() if again else next(source, None)
         if line is not None:
             taken.append(line)
@@ -97,14 +101,17 @@ def _parse(lines: Iterable[str], dialect: Dialect, width: int) -> Iterator[Row]:
             strict=True,
         )
 
-    reader = start()
+    reader, read_again = start(), 0
     for number in count(1):
         taken.clear()
         try:
-            row = Row(number, [_without_excel_guard(cell) for cell in next(reader)])
+            row = Row(number, list(map(_without_excel_guard, next(reader))))
         except StopIteration:
             return
         except csv.Error:
+            read_again += len(taken) - 1
+            if read_again > 20 * _MOST_LINES_IN_A_ROW:
+                raise InputError(f"Reading stopped at row {number}. {_BAD_QUOTES}") from None
             again.extendleft(reversed(taken[1:]))
             row = _unquoted_row(number, taken[0], dialect, width)
             reader = start()

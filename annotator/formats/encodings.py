@@ -30,7 +30,9 @@ _MARKS = (
     (codecs.BOM_UTF16_LE, "utf-16"),
     (codecs.BOM_UTF16_BE, "utf-16"),
 )
-_USUAL = frozenset("àáâäçèéêëìíîïñòóôöùúûüßœÀÁÂÄÇÈÉÊËÌÍÎÏÑÒÓÔÖÙÚÛÜŒåøæãõ°µ²³×±½¼¾ºª¿¡«»‘’“”„–—…•·€£®©™§´\xa0")
+_USUAL = frozenset(
+    "àáâäçèéêëìíîïñòóôöùúûüßœÀÁÂÄÇÈÉÊËÌÍÎÏÑÒÓÔÖÙÚÛÜŒåøæãõ°µ²³×÷±½¼¾ºª¿¡«»‘’“”„–—…•·€£®©™§´\xa0"
+)
 _ASCII = bytes(range(128))
 _UNDECODED = re.compile("[\udc80-\udcff]")
 _WORDS_WITH_HIGH_BYTES = re.compile(rb"[A-Za-z]?[\x80-\xff]+[A-Za-z]?")
@@ -176,6 +178,11 @@ def read_lines(file: IO[bytes], encoding: Encoding) -> Iterator[str]:
             )
         # Files that were joined end to end have a mark at each seam.
         yield line.removeprefix("\ufeff")
+
+
+def decode_western(data: bytes) -> str:
+    """For text that is declared as Latin-1, which in practice means Windows-1252 or UTF-8."""
+    return data.decode("utf-8", _LENIENT)
 
 
 def decode(data: bytes, given: str = "") -> tuple[str, str]:

@@ -92,14 +92,16 @@ class Resources:
         if faults and not text:
             raise InputError(f"There is no report text. {faults[0]}")
         when = report.get("effectiveDateTime") or report.get("effectivePeriod", {}).get("start")
-        identifier = _identifier(report)
+        when = when or report.get("issued", "")
+        date, identifier = plain_date(when), _identifier(report)
         exam, status = _concept(report.get("code")), str(report.get("status", ""))
+        metadata = {"exam": exam, "status": status, "date_as_typed": "" if date else when}
         yield Record(
             patient.mask(text),
             identifier or fallback_id,
             language=str(report.get("language", "")),
-            date=plain_date((when or report.get("issued", ""))[:10]),
-            metadata={key: value for key, value in {"exam": exam, "status": status}.items() if value},
+            date=date,
+            metadata={key: value for key, value in metadata.items() if value},
             patient=next(iter(patient.numbers), ""),
             where=where,
             id_is_made_up=not identifier,
@@ -196,12 +198,9 @@ def _narrative(report: Resource) -> str:
     # A server's default narrative only lists the resource's elements, the patient among them.
     if narrative.get("status") == "empty" or re.match(r"Generated Narrative|id ?: ", text):
         return ""
-    if narrative.get("status") in ("generated", "extensions"):
-        display = (report.get("subject") or {}).get("display", "")
-        text = without_identity_lines(text)
-        if display.strip():
-            text = re.sub(rf"\b{re.escape(display)}\b", "X" * len(display), text)
-    return text.strip()
+    if display := (report.get("subject") or {}).get("display", "").strip():
+        text = re.sub(rf"(?<!\w){re.escape(display)}(?!\w)", "X" * len(display), text)
+    return without_identity_lines(text).strip()
 
 
 def _with_conclusion(body: str, report: Resource) -> str:

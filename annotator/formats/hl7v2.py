@@ -2,7 +2,7 @@
 
 import base64
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from typing import IO
 
@@ -12,7 +12,7 @@ from annotator.formats import limits
 from annotator.formats.columns import opening_kind
 from annotator.formats.dates import plain_date, time_of_day
 from annotator.formats.documents import embedded_text
-from annotator.formats.encodings import Encoding, decode, find_encoding, open_text
+from annotator.formats.encodings import Encoding, decode, decode_western, find_encoding, open_text
 from annotator.formats.options import Reading
 from annotator.formats.privacy import Patient
 from annotator.formats.record import Item, Notice, Record, Rejected, Version
@@ -21,6 +21,7 @@ from classifier.errors import InputError
 
 MESSAGE_START = re.compile(r"(?:MSH|FHS|BHS)[^\w\s][^\w\s]{4,5}(?=\w|[^\w\s])")
 _SEGMENT_NAME = re.compile(r"[A-Z][A-Z0-9]{2}")
+_STRAY = "Z00"
 _FRAMING = "\x0b\x1c\x1a\r\n\ufeff"
 _CHARACTER_SETS = {
     **{f"8859/{part}": f"iso8859-{part}" for part in (2, 3, 4, 5, 6, 7, 8, 9, 15)},
@@ -42,6 +43,7 @@ _HEADERS = {
 }
 _CODED = ("CE", "CWE", "CNE", "CF")
 _TEXTUAL = ("TX", "FT", "ST", "")
+_DECODERS: dict[str, Callable[[str], bytes]] = {"base64": base64.b64decode, "hex": bytes.fromhex}
 _UID = re.compile(r"\d+(\.\d+){4,}")
 
 
@@ -109,7 +111,9 @@ def hl7_records(file: IO[bytes], name: str, reading: Reading) -> Iterator[Item]:
             if not wide:
                 declared = _at(segments[0].split(text[3]), 17).split(text[5])[0].strip().upper()
                 encoding = reading.options.encoding or _CHARACTER_SETS.get(declared, "")
-                text, doubt = decode(text.encode("latin-1"), encoding)
+                data = text.encode("latin-1")
+                western = declared == "8859/1" and not encoding
+                text, doubt = (decode_western(data), "") if western else decode(data, encoding)
             yield from _read_message(_Message(text, encoding), where, f"{name}:{number}")
             if doubt:
                 yield Notice(where, doubt)
@@ -130,17 +134,24 @@ def _messages(text: IO[str]) -> Iterator[list[str]]:
                 yield segments
             segments, size = [line], 0
         elif line and segments:
-            is_segment = _SEGMENT_NAME.match(line) and line[3:4] == segments[0][3]
-            if not is_segment and segments[-1].startswith(("OBX", "NTE")):
-                # A line break that the sender did not escape.
-                segments[-1] += "\n" + line
-            elif line.startswith("ADD") and is_segment:
-                segments[-1] += line[4:]
-            elif is_segment:
-                segments.append(line)
+            _add_line(segments, line)
     if not segments:
         raise InputError("It holds no HL7 message: no line starts with MSH.")
     yield segments
+
+
+def _add_line(segments: list[str], line: str) -> None:
+    bar, last = segments[0][3], segments[-1]
+    if _SEGMENT_NAME.match(line) and line[3:4] == bar:
+        if line.startswith("ADD"):
+            segments[-1] += line[4:]
+        else:
+            segments.append(line)
+    elif last.count(bar) == {"OBX": 5, "NTE": 3}.get(last[:3]) and f"OBX{bar}" not in line:
+        # A line break in the text that the sender did not escape.
+        segments[-1] += "\n" + line
+    elif line.strip() and not _SEGMENT_NAME.fullmatch(line):
+        segments.append(_STRAY + bar)
 
 
 def _read_message(message: _Message, where: str, fallback_id: str) -> Iterator[Item]:
@@ -159,6 +170,8 @@ def _read_message(message: _Message, where: str, fallback_id: str) -> Iterator[I
             orders[-1].observations.append(segment)
         elif segment[0] == "NTE" and orders and orders[-1].pid is latest["PID"]:
             orders[-1].notes.append(segment)
+    if any(segment[0] == _STRAY for segment in message.segments):
+        yield Notice(where, "A line that is no HL7 segment was left out. Check that the text is whole.")
     if not orders:
         raise InputError("There is no report text: the message has no OBR or OBX segment.")
     for number, order in enumerate(orders, 1):
@@ -288,8 +301,8 @@ def _attachment(message: _Message, obx: list[str], faults: list[str]) -> str:
         return ""
     _, kind, subtype, coding, data = (message.part(obx, 5, component) for component in range(1, 6))
     try:
-        decoders = {"base64": base64.b64decode, "hex": bytes.fromhex}
-        return embedded_text(decoders.get(coding.lower(), str.encode)(data), f"{kind}/{subtype}")  # type: ignore
+        decoder = _DECODERS.get(coding.lower(), str.encode)
+        return embedded_text(decoder(data), f"{kind}/{subtype}")
     except InputError as error:
         faults.append(str(error))
     except ValueError:

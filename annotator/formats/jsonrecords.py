@@ -1,7 +1,7 @@
 """The JSON record, read and written."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import fields
 from functools import partial
 from typing import IO, Any
@@ -10,9 +10,9 @@ from annotator.formats import columns, limits
 from annotator.formats.encodings import find_encoding
 from annotator.formats.fhir import Resources
 from annotator.formats.jsonvalues import TOO_DEEP, Value, json_values
-from annotator.formats.options import Question, Reading
+from annotator.formats.layout import Layout, as_text, no_text_column
+from annotator.formats.options import SINGLE_ROLES, Question, Reading
 from annotator.formats.record import Answer, Item, Notice, Record, Rejected
-from annotator.formats.tabular import Layout, as_text, no_text_column
 from classifier.document import Section, Sentence
 from classifier.errors import InputError
 
@@ -26,6 +26,7 @@ _STRUCTURE = (
     "code_scheme",
 )
 _ANSWER_KEYS = {field.name for field in fields(Answer)} - {"extra", "repaired"}
+_OWN_KEYS = ("id", "date", "language", "code")
 _MOST_LAYOUTS = 200
 
 
@@ -43,7 +44,7 @@ def json_records(file: IO[bytes], name: str, reading: Reading, *, by_line: bool)
         yield from (as_text(found.value.get(key)) for found in objects() if isinstance(found.value, dict))
         file.seek(position)
 
-    reader = _RecordReader(partial(Layout, name, reading=reading, all_values=all_values), name)
+    reader = _RecordReader(name, reading, all_values)
     with Resources() as resources:
         for place, number, value, fault in objects():
             where = f"{name}, {place}"
@@ -79,9 +80,10 @@ def _unwrapped(values: Iterator[Value]) -> Iterator[Value]:
 
 
 class _RecordReader:
-    def __init__(self, make_layout: "partial[Layout]", name: str) -> None:
-        self.make_layout = make_layout
+    def __init__(self, name: str, reading: Reading, all_values: Callable[[str], Iterable[str]]) -> None:
+        self.make_layout = partial(Layout, name, reading=reading, all_values=all_values)
         self.name = name
+        self.chosen = reading.options.columns
         self.layouts: dict[tuple[str, ...], Layout] = {}
         self.remarked: set[str] = set()
         self.keys: tuple[str, ...] = ()
@@ -89,6 +91,16 @@ class _RecordReader:
 
     def read(self, value: dict[str, Any], where: str, number: int) -> Iterator[Item]:
         plain = {key: inner for key, inner in value.items() if key not in _STRUCTURE}
+        # A key such as "data" or "status" names a date or a status only where it holds a single value.
+        nested = {
+            key: plain.pop(key)
+            for key, inner in list(plain.items())
+            if isinstance(inner, dict | list | bool)
+            and key not in _OWN_KEYS
+            and columns.named_role(key) in SINGLE_ROLES
+            and not columns.looks_identifying(key)
+            and key not in self.chosen
+        }
         self.keys = tuple(plain)
         if self.keys not in self.layouts:
             if len(self.layouts) == _MOST_LAYOUTS:
@@ -108,7 +120,9 @@ class _RecordReader:
             for role, key in layout.single.items():
                 if isinstance(plain[key], dict | list | bool):
                     raise InputError(f'"{key}" must be text, since it is read as the {role}.')
+            layout.convert = "sentences" not in value
             record, notices = layout.read(plain, where, number)
+            record.metadata |= nested
             _read_structure(value, record)
         except Question:
             raise

@@ -28,7 +28,7 @@ class Row(NamedTuple):
 
     @property
     def blank(self) -> bool:
-        return not self.fault and not any(cell.strip() for cell in self.cells)
+        return not self.fault and not any(map(str.strip, self.cells))
 
 
 def known_names(row: Row, known: Known | None) -> int:
@@ -46,4 +46,5 @@ def find_header(rows: Sequence[Row], known: Known | None) -> int | None:
     if named := wide or [i for i, (names, filled) in enumerate(scores) if names > 1]:
         return max(named, key=lambda i: scores[i])
     first = next(i for i, row in enumerate(rows) if row.filled >= usual or scores[i][0])
-    return None if any(len(cell) > _LONGEST_NAME for cell in rows[first].cells) else first
+    is_prose = any(len(cell) > _LONGEST_NAME or len(cell.split()) > 6 for cell in rows[first].cells)
+    return None if is_prose else first

@@ -1,154 +1,27 @@
-"""Records from rows with named columns: a table's, or a JSON object's keys."""
+"""Records from CSV files and workbooks."""
 
-import hashlib
 import re
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import partial
 from itertools import chain, islice
-from typing import IO, Any
+from typing import IO
 
-from annotator.formats import columns, dates
-from annotator.formats.options import SINGLE_ROLES, TEXT_ROLES, Column, Question, Reading
-from annotator.formats.record import Answer, Item, Notice, Record, Rejected, Version
+from annotator.formats import columns
+from annotator.formats.layout import Layout, markup_of, no_text_column
+from annotator.formats.options import Question, Reading
+from annotator.formats.record import Item, Notice, Rejected
 from annotator.formats.rows import Row
 from annotator.formats.tables import Table, read_tables
-from annotator.formats.versions import read_status, timestamp
 from classifier.errors import InputError
 
 _SAMPLE_ROWS = 200
-_ROUNDED = re.compile(r"\d(?:[.,]\d+)?[Ee]\+\d+")
-_SPREADSHEET_ERRORS = {"#NAME?", "#VALUE!", "#REF!", "#N/A", "#NOME?", "#NOM?", "#¿NOMBRE?", "#DIV/0!"}
-_MISSING = {"", "NULL", "\\N", "NaN", "nan", "NA"}
+_LIKE_TEXT = re.compile(r"[A-Za-z]{4} ?: |(?:[^\W\d]{2} \S{0,20}){4}")
+_LEFTOVERS = {
+    "HTML tags": re.compile(r"<br ?/?>|</p>|</div>|&nbsp;", re.IGNORECASE),
+    "line breaks spelled as \\n or _x000D_": re.compile(r"[.:] ?(?:\\r)?\\n|_x000D_|\\\.br\\"),
+    "garbled accents such as Ã©": re.compile("[ÃÂ][\xa0-\xbf]|â€|\ufffd"),
+}
 _CELL_LIMITS = (255, 32_767)
-
-
-class Layout:
-    """Turns the values of one set of columns into records."""
-
-    def __init__(
-        self,
-        name: str,
-        samples: Mapping[str, Sequence[str]],
-        reading: Reading,
-        all_values: Callable[[str], Iterable[str]],
-    ) -> None:
-        self.name = name
-        self.reading = reading
-        self.roles, self.remarks = columns.guess_roles(samples, reading.options)
-        self.parts = {column: role for column, role in self.roles.items() if role in TEXT_ROLES}
-        self.single = {role: column for column, role in self.roles.items() if role in SINGLE_ROLES}
-        date = self.single.get("date", "")
-        self.dates = dates.DateColumn(date, reading.options.date_order, lambda: all_values(date))
-        ids = samples.get(self.single.get("id", ""), ())
-        # Under identifiers that never repeat, "line" or "sequence" means something else.
-        self.by_line = "line" in self.single and len(set(ids)) < len(ids)
-        if self.by_line:
-            self.remarks.append(
-                f'Rows with one identifier were joined in the order of "{self.single["line"]}".'
-            )
-        unused = {"line": not self.by_line, "annotator": "code" not in self.single, "status": True}
-        self.kept = [column for column, role in self.roles.items() if role == "metadata" or unused.get(role)]
-        self.masked = [column for column, role in self.roles.items() if role == "mask"]
-        for column, role in self.roles.items():
-            self._describe(column, role, samples[column])
-
-    def _describe(self, column: str, role: str, values: Sequence[str]) -> None:
-        identifying = columns.looks_identifying(column)
-        example = next((value.strip()[:120] for value in values if value.strip()), "")
-        self.reading.columns.setdefault(column, Column(column, role, example, identifying))
-        if identifying and role == "metadata":
-            self.remarks.append(
-                f'The column "{column}" looks identifying and is stored as it is. '
-                "It can be dropped or masked (--drop-identifying)."
-            )
-
-    def cell(self, values: Mapping[str, Any], role: str) -> str:
-        text = as_text(values.get(self.single.get(role, ""))).strip()
-        return "" if text in _MISSING else text
-
-    def read(self, values: Mapping[str, Any], where: str, number: int) -> tuple[Record, list[Notice]]:
-        record = Record(self._text(values), self.cell(values, "id"), where=where)
-        record.language, record.patient = self.cell(values, "language"), self.cell(values, "patient")
-        record.metadata = {column: values[column] for column in self.kept if values[column] not in ("", None)}
-        for column in self.masked:
-            if value := as_text(values[column]).strip():
-                key = self.reading.key.encode()
-                record.metadata[column] = hashlib.blake2b(value.encode(), key=key, digest_size=6).hexdigest()
-        if code := self.cell(values, "code"):
-            record.annotations.append(Answer(self.cell(values, "annotator"), code=code))
-        notices = self._read_date(record, self.cell(values, "date"))
-        for column in self.parts:
-            if (cell := as_text(values[column]).strip()) in _SPREADSHEET_ERRORS:
-                reason = (
-                    f'"{column}" holds the spreadsheet error {cell} in place of its text. Export it again.'
-                )
-                if cell == record.text.strip():
-                    raise InputError(reason)
-                notices.append(Notice(where, reason))
-        if _ROUNDED.fullmatch(record.id):
-            raise InputError(
-                f'A spreadsheet has rounded the identifier to "{record.id}". Export that column as text.'
-            )
-        if not record.id:
-            record.id, record.id_is_made_up = f"{self.name}:{number}", True
-            if "id" in self.single and record.text.strip():
-                notices.append(
-                    Notice(where, f'The identifier is empty, so the report is called "{record.id}".')
-                )
-        elif self.by_line or self.reading.options.repeats in ("join", "latest"):
-            line = re.fullmatch(r"(\d{1,9})(?:\.0)?", self.cell(values, "line"))
-            time = timestamp(record.date, dates.time_of_day(self.cell(values, "date")))
-            record.version = Version(
-                read_status(self.cell(values, "status")), time, int(line[1]) if line else None
-            )
-        return record, notices
-
-    def _text(self, values: Mapping[str, Any]) -> str:
-        filled = {}
-        for column in self.parts:
-            value = values[column]
-            if isinstance(value, list) and all(isinstance(line, str) for line in value):
-                value = "\n".join(value)
-            if not isinstance(value, str | None):
-                raise InputError(f'"{column}" is not text.')
-            if value and value.strip() not in _MISSING:
-                filled[column] = value
-        texts: list[str] = []
-        for column, value in filled.items():
-            role = self.parts[column]
-            after_section = bool(texts) and any(self.parts[other] != "text" for other in filled)
-            if role == "text" and (not after_section or columns.opening_kind(value)):
-                texts.append(value)
-            else:
-                header = columns.section_header(column, role)
-                headed = value.lstrip().upper().startswith(f"{header}:")
-                texts.append(value.strip() if headed else f"{header}: {value.strip()}")
-        return "\n\n".join(texts)
-
-    def _read_date(self, record: Record, value: str) -> list[Notice]:
-        if dates.is_blank(value):
-            return []
-        record.date = self.dates.read(value)
-        self.reading.date_order = self.dates.order or self.reading.date_order
-        if record.date:
-            return []
-        record.metadata["date_as_typed"] = value
-        order = f" in the order {self.dates.order}" if self.dates.order else ""
-        reason = f'"{value[:60]}" is not a whole date{order}. The report was imported without a date.'
-        return [Notice(record.where, reason)]
-
-
-def as_text(value: Any) -> str:
-    return "" if value is None else str(value)
-
-
-def no_text_column(names: Iterable[str]) -> Question:
-    listed = ", ".join(f'"{name[:40]}"' for name in islice(names, 20))
-    return Question(
-        f"No column is known to hold the report's text; there are {listed}. "
-        'Name it "text", or choose it (--column NAME=text).',
-        "columns",
-    )
 
 
 def table_records(file: IO[bytes], name: str, reading: Reading) -> Iterator[Item]:
@@ -183,6 +56,9 @@ def table_records(file: IO[bytes], name: str, reading: Reading) -> Iterator[Item
             skipped.append(table)
             continue
         found = True
+        # If the order of the dates has to be asked for, let that be before any report is stored.
+        for value in samples.get(layout.single.get("date", ""), ()):
+            layout.dates.read(value)
         yield from (Notice(table.name, remark) for remark in _remarks(table, layout, samples))
         yield from _read_rows(table, chain(first, table.rows), layout)
     if not found:
@@ -209,6 +85,9 @@ def _remarks(table: Table, layout: Layout, samples: Mapping[str, Sequence[str]])
                 f'Each row is read as a report, but the column "{column}" repeats. If its rows belong '
                 "together, make it the identifier (--column NAME=id) and join them (--repeats join)."
             )
+        for what, pattern in _LEFTOVERS.items() if column in layout.parts else ():
+            if any(pattern.search(value) and not markup_of(value) for value in values):
+                yield f'The text in "{column}" holds {what}, kept as they are. Export it as plain text if you can.'
         if column in layout.parts and (longest := max(map(len, values), default=0)) in _CELL_LIMITS:
             yield f'The longest text in "{column}" has exactly {longest:,} characters: it was probably cut.'
 
@@ -231,6 +110,11 @@ def _read_rows(table: Table, rows: Iterable[Row], layout: Layout) -> Iterator[It
         if row.doubt and not record.text.strip():
             yield Rejected(where, f"There is no report text. {row.doubt}")
             continue
+        if " " in record.id and _LIKE_TEXT.search(record.id) and not record.id_is_made_up:
+            reason = (
+                "The identifier looks like text. If cells have line breaks but no quotes, export as xlsx."
+            )
+            notices.append(Notice(where, reason))
         if row.doubt:
             notices.append(Notice(where, row.doubt))
         numeric.update(watched[i] for i in row.numeric if i in watched)

@@ -16,6 +16,7 @@ from openpyxl.xml.constants import SHARED_STRINGS, SHEET_MAIN_NS
 
 from annotator.formats import limits
 from annotator.formats.rows import Row
+from annotator.formats.writing import SHEET_ROWS
 from classifier.errors import InputError
 
 _ESCAPE = re.compile(r"_x([0-9A-Fa-f]{4})_")
@@ -82,6 +83,8 @@ def _rows(sheet: Any) -> Iterator[Row]:
     sheet.reset_dimensions()
     with _damage_explained():
         for number, cells in enumerate(sheet.iter_rows(), 1):
+            if number > SHEET_ROWS:
+                raise InputError(f"A sheet has more than {SHEET_ROWS:,} rows, which xlsx does not allow.")
             texts = [_shown(cell) for cell in cells]
             while texts and not texts[-1]:
                 texts.pop()

@@ -1,0 +1,172 @@
+"""Records from rows with named columns: a table's, or a JSON object's keys."""
+
+import hashlib
+import re
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from itertools import islice
+from typing import Any
+
+from annotator.formats import columns, dates
+from annotator.formats.documents import document_text
+from annotator.formats.options import SINGLE_ROLES, TEXT_ROLES, Column, Question, Reading
+from annotator.formats.record import Answer, Notice, Record, Version
+from annotator.formats.versions import read_status, timestamp
+from classifier.errors import InputError
+
+_ROUNDED = re.compile(r"\d(?:[.,]\d+)?[Ee]\+\d+")
+_SPREADSHEET_ERRORS = {"#NAME?", "#VALUE!", "#REF!", "#N/A", "#NOME?", "#NOM?", "#¿NOMBRE?", "#DIV/0!"}
+_MISSING = {"", "NULL", "\\N", "NaN", "nan", "NA"}
+
+
+class Layout:
+    """Turns the values of one set of columns into records."""
+
+    def __init__(
+        self,
+        name: str,
+        samples: Mapping[str, Sequence[str]],
+        reading: Reading,
+        all_values: Callable[[str], Iterable[str]],
+    ) -> None:
+        self.name = name
+        # Off for a record that brings sentences, since those index the text as it is.
+        self.convert = True
+        self.reading = reading
+        self.roles, self.remarks = columns.guess_roles(samples, reading.options)
+        self.parts = {column: role for column, role in self.roles.items() if role in TEXT_ROLES}
+        self.single = {role: column for column, role in self.roles.items() if role in SINGLE_ROLES}
+        date = self.single.get("date", "")
+        self.dates = dates.DateColumn(date, reading.options.date_order, lambda: all_values(date))
+        ids = samples.get(self.single.get("id", ""), ())
+        line = self.single.get("line", "")
+        # A "sequence" may number versions or MR series, so it orders lines only when asked to.
+        asked = reading.options.repeats == "join" or line in reading.options.columns
+        self.by_line = bool(line) and (asked or ("seq" not in line.lower() and len(set(ids)) < len(ids)))
+        if self.by_line:
+            self.remarks.append(
+                f'Rows with one identifier were joined in the order of "{self.single["line"]}".'
+            )
+        unused = {"line": not self.by_line, "annotator": "code" not in self.single, "status": True}
+        self.kept = [column for column, role in self.roles.items() if role == "metadata" or unused.get(role)]
+        self.masked = [column for column, role in self.roles.items() if role == "mask"]
+        for column, role in self.roles.items():
+            self._describe(column, role, samples[column])
+
+    def _describe(self, column: str, role: str, values: Sequence[str]) -> None:
+        identifying = columns.looks_identifying(column)
+        example = next((value.strip()[:120] for value in values if value.strip()), "")
+        self.reading.columns.setdefault(column, Column(column, role, example, identifying))
+        if role == "patient" and column not in self.reading.options.columns:
+            self.remarks.append(f'Of "{column}" only a keyed hash is kept, to group each patient\'s reports.')
+        if identifying and role == "metadata":
+            self.remarks.append(
+                f'The column "{column}" looks identifying and is stored as it is. '
+                "It can be dropped or masked (--drop-identifying)."
+            )
+
+    def cell(self, values: Mapping[str, Any], role: str) -> str:
+        if role not in self.single:
+            return ""
+        text = as_text(values[self.single[role]]).replace("\0", " ").strip()
+        return "" if text in _MISSING else text
+
+    def read(self, values: Mapping[str, Any], where: str, number: int) -> tuple[Record, list[Notice]]:
+        record = Record(self._text(values), self.cell(values, "id"), where=where)
+        record.language, record.patient = self.cell(values, "language"), self.cell(values, "patient")
+        for column in self.kept:
+            value = values[column].strip() if isinstance(values[column], str) else values[column]
+            if value not in ("", None):
+                record.metadata[column] = value
+        for column in self.masked:
+            if value := as_text(values[column]).strip():
+                key = self.reading.key.encode()
+                record.metadata[column] = hashlib.blake2b(value.encode(), key=key, digest_size=6).hexdigest()
+        if code := self.cell(values, "code"):
+            record.annotations.append(Answer(self.cell(values, "annotator"), code=code))
+        notices = self._read_date(record, self.cell(values, "date"))
+        for column in self.parts:
+            if (cell := as_text(values[column]).strip()) in _SPREADSHEET_ERRORS:
+                reason = (
+                    f'"{column}" holds the spreadsheet error {cell} in place of its text. Export it again.'
+                )
+                if cell == record.text.strip():
+                    raise InputError(reason)
+                notices.append(Notice(where, reason))
+        if _ROUNDED.fullmatch(record.id):
+            raise InputError(
+                f'A spreadsheet has rounded the identifier to "{record.id}". Export that column as text.'
+            )
+        if not record.id:
+            record.id, record.id_is_made_up = f"{self.name}:{number}", True
+            if "id" in self.single and record.text.strip():
+                notices.append(
+                    Notice(where, f'The identifier is empty, so the report is called "{record.id}".')
+                )
+        elif self.by_line or self.reading.options.repeats in ("join", "latest"):
+            line = re.fullmatch(r"(\d{1,9})(?:\.0)?", self.cell(values, "line")) if self.by_line else None
+            time = timestamp(record.date, dates.time_of_day(self.cell(values, "date")))
+            record.version = Version(
+                read_status(self.cell(values, "status")), time, int(line[1]) if line else None
+            )
+        return record, notices
+
+    def _text(self, values: Mapping[str, Any]) -> str:
+        filled = {}
+        for column in self.parts:
+            value = values[column]
+            if isinstance(value, list) and all(isinstance(line, str) for line in value):
+                value = "\n".join(value)
+            if not isinstance(value, str | None):
+                raise InputError(f'"{column}" is not text.')
+            if value and self.convert and (kind := markup_of(value)):
+                value = document_text(value.encode(errors="replace"), kind, "utf-8")[0]
+            if value and value.strip() not in _MISSING:
+                filled[column] = value
+        texts: list[str] = []
+        for column, value in filled.items():
+            role = self.parts[column]
+            after_section = bool(texts) and any(self.parts[other] != "text" for other in filled)
+            if role == "text" and (not after_section or columns.opening_kind(value)):
+                texts.append(value)
+            else:
+                header = columns.section_header(column, role)
+                headed = value.lstrip().upper().startswith(f"{header}:")
+                texts.append(value.strip() if headed else f"{header}: {value.strip()}")
+        return "\n\n".join(texts)
+
+    def _read_date(self, record: Record, value: str) -> list[Notice]:
+        if dates.is_blank(value):
+            return []
+        record.date = self.dates.read(value)
+        self.reading.date_order = self.dates.order or self.reading.date_order
+        if record.date:
+            return []
+        record.metadata["date_as_typed"] = value
+        order = f" in the order {self.dates.order}" if self.dates.order else ""
+        reason = f'"{value[:60]}" is not a whole date{order}. The report was imported without a date.'
+        return [Notice(record.where, reason)]
+
+
+def markup_of(cell: str) -> str:
+    """Some systems keep each report as a whole RTF or HTML document."""
+    start = cell[:40].lstrip().lower()
+    return (
+        "rtf"
+        if start.startswith("{\\rtf")
+        else "html"
+        if start.startswith(("<html", "<!doctype html"))
+        else ""
+    )
+
+
+def as_text(value: Any) -> str:
+    return "" if value is None else str(value)
+
+
+def no_text_column(names: Iterable[str]) -> Question:
+    listed = ", ".join(f'"{name[:40]}"' for name in islice(names, 20))
+    return Question(
+        f"No column is known to hold the report's text; there are {listed}. "
+        'Name it "text", or choose it (--column NAME=text).',
+        "columns",
+    )

@@ -1,0 +1,119 @@
+import datetime
+
+import pytest
+from django.core.files.uploadedfile import SimpleUploadedFile
+from django.urls import reverse
+from django.utils import timezone
+
+from annotator.actions import imports
+from annotator.actions.jobs import resume_job
+from annotator.jobs.run import Run
+from annotator.jobs.worker import work_off
+from annotator.models.imports import Import, UploadChunk
+from tests.factories import client_of
+from tests.formats.reading import as_xlsx
+
+TABLE = 'Accession;Name;Date;Report\n007;Someone;21/03/2024;"FINDINGS: A <b>cyst.\nIMPRESSION: Cyst."\n008;Else;;\n'
+
+
+@pytest.fixture
+def client(lead):
+    return client_of(lead)
+
+
+def upload(client, content, name="r.csv"):
+    file = SimpleUploadedFile(name, content.encode() if isinstance(content, str) else content)
+    return client.post(reverse("import", args=["breast"]), {"files": [file]})["Location"]
+
+
+def run(client, url, **choices):
+    response = client.post(url, {"start": "1", **choices})
+    work_off()
+    return response
+
+
+def test_the_preview_shows_the_split_and_stores_no_report(client, study):
+    page = client.get(upload(client, TABLE)).text
+    assert "<span>A &lt;b&gt;cyst.</span>" in page
+    assert "21 March 2024" in page
+    assert "Looks identifying" in page
+    assert not study.reports.exists()
+
+
+def test_an_import_ends_with_counts_and_a_list_and_its_upload_is_gone(client, study):
+    run(client, url := upload(client, TABLE))
+    report = study.reports.get()
+    assert (report.identifier, report.metadata) == ("007", {})
+    assert "<b>1</b> rejected" in client.get(url).text
+    listed = b"".join(client.get(f"{url}problems/").streaming_content).decode("utf-8-sig")
+    assert listed.splitlines()[1] == 'rejected,"r.csv, row 3",There is no report text.'
+    assert not UploadChunk.objects.exists()
+
+
+def test_a_workbook_is_read_across_chunks(client, study, monkeypatch):
+    monkeypatch.setattr(UploadChunk, "BYTES", 700)
+    run(client, upload(client, as_xlsx([["id", "text"], ["007", "Clear."]]), "r.xlsx"))
+    assert study.reports.get().text == "Clear."
+
+
+def test_pasted_text(client, study):
+    run(
+        client,
+        client.post(reverse("import", args=["breast"]), {"text": "Clear.\r\nIMPRESSION: Normal."})[
+            "Location"
+        ],
+    )
+    assert study.reports.get().text == "Clear.\nIMPRESSION: Normal."
+
+
+@pytest.mark.parametrize(
+    ("content", "question", "choice", "stored"),
+    [
+        ("date,text\n01/02/2024,a\n", "Choose the date order", {"date_order": "mdy"}, ("a", "2024-01-02")),
+        ("id,text\n1,a\n1,b\n", "more than one text", {"repeats": "join"}, ("a\nb", "None")),
+        ("x,y\n1,a\n", "No column", {"column": "y", "role": "text", "shown": "metadata"}, ("a", "None")),
+    ],
+)
+def test_an_ambiguous_file_waits_for_an_answer(client, study, content, question, choice, stored):
+    url = upload(client, content)
+    assert question in run(client, url).text
+    assert not study.reports.exists()
+    run(client, url, **choice)
+    assert (study.reports.get().text, str(study.reports.get().date)) == stored
+
+
+def test_masking_is_offered_and_applied(client, study):
+    url = upload(client, "MRN: 77123\nClear.", "a.txt")
+    assert "<q>MRN: 77123</q>" in client.get(url).text
+    run(client, url, mask_text="on")
+    assert study.reports.get().text == "MRN: XXXXX\nClear."
+
+
+def test_a_second_click_starts_nothing(client, study):
+    url = upload(client, TABLE)
+    client.post(url, {"start": "1"})
+    run(client, url)
+    assert study.jobs.count() == 1
+
+
+def test_a_job_that_is_taken_up_again_counts_each_row_once(client, study, monkeypatch):
+    monkeypatch.setattr(imports, "BATCH_ITEMS", 2)
+    url = upload(client, "id,text\n1,a\n2,\n3,c\n4,d\n5,e\n")
+    with monkeypatch.context() as patch:
+        patch.setattr(Run, "progress", lambda *_: 1 / 0)
+        run(client, url)
+    assert "stopped before its end" in client.get(url).text
+    resume_job(job=study.jobs.get())
+    work_off()
+    batch = study.imports.get()
+    assert (batch.state, batch.imported, batch.unchanged, batch.problems.count()) == ("done", 4, 0, 1)
+
+
+def test_uploads_that_are_discarded_or_abandoned_are_removed(client, study):
+    discarded, _, fresh = (upload(client, TABLE) for _ in range(3))
+    client.post(f"{discarded}discard/")
+    Import.objects.filter(pk=study.imports.earliest("pk").pk).update(
+        touched_at=timezone.now() - datetime.timedelta(2)
+    )
+    client.get(reverse("import", args=["breast"]))
+    assert (study.imports.count(), UploadChunk.objects.count(), client.get(fresh).status_code) == (1, 1, 200)

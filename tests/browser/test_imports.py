@@ -1,0 +1,57 @@
+import json
+
+import pytest
+from playwright.sync_api import expect
+
+from annotator.jobs.worker import work_off
+from tests.browser.checks import assert_well_made
+
+pytestmark = pytest.mark.django_db(transaction=True)
+
+EXPORT = """Radiology export
+Accession;Patient name;Exam date;ACR;Why;Report
+00123;Example, Testa;01/02/2024;05.311;Palpable lump.;"FINDINGS: A 9 mm cyst at 2 o'clock. Größe stable.
+IMPRESSION: 1. Simple cyst. 2. BI-RADS 2."
+00124;Example, Testb;03/04/2024;6.2;Cough.;"MRN: 77123
+FINDINGS: Right lower lobe opacity. No effusion.
+IMPRESSION: Pneumonia."
+00125;Example, Testc;03/04/2024;;;
+"""
+
+
+def test_a_lead_corrects_imports_exports_and_undoes(sign_in, lead, study):
+    page = sign_in(lead)
+    page.goto("/s/breast/import/")
+    assert_well_made(page)
+    page.set_input_files(
+        "[name=files]", {"name": "ris.csv", "mimeType": "text/csv", "buffer": EXPORT.encode("cp1252")}
+    )
+    start = page.get_by_role("button", name="Import", exact=True)
+    expect(start).to_be_disabled()
+    page.get_by_label("Date order").select_option("dmy")
+    expect(page.get_by_text("1 February 2024")).to_be_visible()
+    page.get_by_label("Why").select_option("history")
+    expect(page.locator(".example span", has_text="Palpable lump.")).to_be_visible()
+    assert_well_made(page)
+    with page.expect_navigation():
+        start.click()
+    work_off()
+    expect(page.get_by_text("There is no report text.")).to_be_visible()
+    assert_well_made(page)
+    result = page.url
+
+    page.goto("/s/breast/export/")
+    assert_well_made(page)
+    with page.expect_download() as download:
+        page.get_by_role("button", name="JSONL").click()
+    first = json.loads(download.value.path().read_text(encoding="utf-8").splitlines()[0])
+    assert (first["id"], first["date"], first["metadata"]) == ("00123", "2024-02-01", {"birads": "2"})
+    assert first["text"].startswith("HISTORY: Palpable lump.\n\nFINDINGS: A 9 mm cyst at 2 o'clock. Größe")
+
+    page.goto(result)
+    page.on("dialog", lambda dialog: dialog.accept())
+    with page.expect_navigation():
+        page.get_by_role("button", name="Undo this import").click()
+    work_off()
+    expect(page.get_by_text("This import has been undone.")).to_be_visible()
+    assert not study.reports.exists()
