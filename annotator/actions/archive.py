@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from itertools import count
 
 from django.db import connection, transaction
-from django.db.models import Exists, F, OuterRef, QuerySet
+from django.db.models import Exists, F, Max, Min, OuterRef, QuerySet
 from django.utils import timezone
 
 from annotator.actions import queues
@@ -213,6 +213,15 @@ def add_to_review(
         )
 
 
+def _put_before_review(audit: Sample, readers: Sequence[Member]) -> None:
+    """At the back of a queue, behind thousands of reports to review, an audit would never be read."""
+    for reader in readers:
+        queue = reader.assignments.filter(task=Task.CODES)
+        if queue.filter(sample__purpose=Sample.Purpose.REVIEW, finished=False).exists():
+            ends = queue.aggregate(first=Min("position"), last=Max("position"))
+            queue.filter(sample=audit).update(position=F("position") - (ends["last"] - ends["first"] + 1))
+
+
 def draw_audit(*, study: Study, size: int, readers: Sequence[Member], actor: Member | None = None) -> Audit:
     """Have readers code a random sample of the standing codes' reports, with no suggestion in sight."""
     coding = archive.coding_of(study)
@@ -240,6 +249,7 @@ def draw_audit(*, study: Study, size: int, readers: Sequence[Member], actor: Mem
         sample.blind = sample.held_out = True
         chosen = random.Random(sample.seed).sample(ids, min(size, len(ids)))
         create_sample(sample=sample, report_ids=chosen, readers=readers, actor=actor)
+        _put_before_review(sample, readers)
         copies = coding.version.suggestions.filter(report__sample_entries__sample=sample).values_list(
             "report_id", "data"
         )

@@ -1,21 +1,24 @@
 """The jobs of coding an archive. Each finds what is left to do, so it can stop and go on at any batch."""
 
+import json
 import random
 import time
 from collections.abc import Sequence
 from typing import Any
 
+from django.db.models import TextField
+from django.db.models.functions import Cast
 from joblib import effective_n_jobs
 
 from annotator.actions import archive as actions
 from annotator.actions.references import batches
 from annotator.actions.suggestions import PAUSE
 from annotator.jobs.run import Run
-from annotator.models import ModelVersion, Report
+from annotator.models import ModelVersion
 from annotator.queries import archive
 from annotator.queries.learning import open_model
 from classifier.codes import suggest_in_parallel
-from classifier.document import Document, Sentence
+from classifier.document import CONCLUSION, Document, Sentence
 
 BATCH = 2_000
 # Workers in other processes are sent the model with each share, so their shares are larger.
@@ -24,14 +27,15 @@ SHARE = 5_000
 
 def _coded(version: ModelVersion, report_ids: Sequence[int]) -> list[tuple]:
     model, trained_on = open_model(version)
-    rows = []
-    for ids in batches(report_ids, BATCH):
-        rows += Report.objects.filter(pk__in=ids).values_list(
-            "text", "sentences", "language", "pk", "revision", "digest"
-        )
+    # A range of keys is much quicker to ask for than a list of them.
+    reports = archive.still_to_code(version).filter(pk__range=(report_ids[0], report_ids[-1]))
+    split = Cast("sentences", TextField())
+    rows = list(reports.values_list("text", "language", split, "pk", "revision", "digest"))
+    # One call parses all the splits. Of a report's sentences, coders heed only the conclusions.
+    splits = json.loads(f"[{','.join(row[2] for row in rows)}]")
     documents = [
-        Document(text, tuple(map(Sentence._make, sentences)), language)
-        for text, sentences, language, *_ in rows
+        Document(row[0], tuple([Sentence(*each) for each in sentences if each[2] == CONCLUSION]), row[1])
+        for row, sentences in zip(rows, splits, strict=True)
     ]
     return [
         actions.machine_code_row(version, pk, revision, digest in trained_on, answer)

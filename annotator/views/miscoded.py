@@ -25,14 +25,17 @@ EXCERPT = 140
 
 def _described(scheme: Scheme, code: str, coder: Any = None) -> dict[str, Any]:
     """A code with a line for each axis: its titles from the root down, or else its typical words."""
-    lines = []
+    lines: list[str] = []
+    names = []
     for axis, node in scheme.parts(code).items():
-        titles = [title for step in scheme.path(axis, node) if (title := scheme.title(axis, step))]
-        if coder and not scheme.title(axis, node) and (words := coder.typical_words(axis, node)[:4]):
-            titles.append(f"often with “{', '.join(words)}”")
         # The second axis need not name the macro-area again.
-        lines.append(" › ".join(titles[1:] if lines and scheme.title(axis, node[0]) else titles))
-    return {"code": code, "lines": [line for line in lines if line]}
+        path = scheme.path(axis, node)[1 if lines else 0 :]
+        titles = [title for step in path if (title := scheme.title(axis, step))]
+        names += titles[-1:]
+        if coder and not scheme.title(axis, node) and (words := coder.typical_words(axis, node)[:4]):
+            titles.append(f"Typical words: {', '.join(words)}")
+        lines.append(" › ".join(titles))
+    return {"code": code, "names": names, "lines": [line for line in lines if line]}
 
 
 def _session_key(member: Member) -> str:
@@ -144,6 +147,8 @@ def text(request: HttpRequest, member: Member, report_id: int) -> HttpResponse:
     uses = list(references.values_list("code").annotate(n=Count("pk")).order_by("-n", "code"))
     if len(uses) < 2:
         return redirect(following)
+    version = miscoded.judge(member.study)
+    coder = open_model(version).model if version else None
     log_access(member=member, action="opened", reports=[report])
     return _render(
         request,
@@ -151,7 +156,7 @@ def text(request: HttpRequest, member: Member, report_id: int) -> HttpResponse:
         "text",
         report=report,
         short=too_short(report.text),
-        options=[{**_described(scheme, code), "reports": count} for code, count in uses],
+        options=[{**_described(scheme, code, coder), "reports": count} for code, count in uses],
         total=sum(count for _, count in uses),
         copies=references.order_by("report_id").values("report_id", "report__label", "report__date", "code")[
             :50

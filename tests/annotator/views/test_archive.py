@@ -142,6 +142,13 @@ def test_an_audit_is_blind_and_counts_the_readers_codes(study, lead, reader, cod
     assert (result["right"]["low"], result["right"]["high"]) == pytest.approx((0.301, 0.954), abs=1e-3)
 
 
+def test_an_audit_is_read_before_the_review_queue(study, reader, coded):
+    let_stand(study, SURE, [reader])
+    actions.draw_audit(study=study, size=2, readers=[reader])
+    purposes = reader.assignments.order_by("position").values_list("sample__purpose", flat=True)
+    assert list(purposes) == ["audit"] * 2 + ["review"] * 4
+
+
 def test_answers_from_the_review_queue_give_no_error_rate(study, reader, version, coded):
     _, vague, _ = coded
     sample = let_stand(study, SURE, [reader])
