@@ -56,7 +56,7 @@ def open_annotation(
         assignment = assignment or member.assignments.filter(report=report, task=task).first()
         if may_suggest is None:
             may_suggest = blinding.may_suggest(report, task)
-        annotation = _draft(member, report, task, assignment and assignment.sample, may_suggest)
+        annotation = _draft(member, report, task, assignment.sample if assignment else None, may_suggest)
         try:
             with transaction.atomic():
                 annotation.save()

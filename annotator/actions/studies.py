@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable
 from importlib import resources
+from typing import Any
 
 from django.db import transaction
 from django.db.models import F
@@ -61,7 +62,9 @@ def create_study(
         ModelVersion.objects.create(
             study=study, task=task, number=0, source=ModelVersion.Source.STARTER, in_use=True
         )
-    actor = lead and Member.objects.create(study=study, user=lead, name=lead.username, role=Role.LEAD)
+    actor = (
+        Member.objects.create(study=study, user=lead, name=lead.username, role=Role.LEAD) if lead else None
+    )
     record_event(study=study, actor=actor, verb="created the study")
     return study
 
@@ -93,7 +96,7 @@ def update_study(
         for field, value in changed.items():
             setattr(study, field, value)
         study.save(update_fields=changed)
-        shown = {field: str(value) for field, value in changed.items()}
+        shown: dict[str, Any] = {field: str(value) for field, value in changed.items()}
         record_event(study=study, actor=actor, verb="changed the settings", **shown)
     if "designated" in changed:
         refresh_study(study=study)

@@ -26,13 +26,13 @@ from annotator.queries.learning import Examples, examples, learnable_references,
 from annotator.queries.schemes import scheme_of
 from classifier import codes, links, modelfile
 from classifier.errors import TooLittleData
+from classifier.links.instances import ENOUGH_UNASSISTED
 from classifier.progress import Progress, silent
 
 KIND = "training.train"
 MEASURE = {Task.LINKS.value: "F", Task.CODES.value: "exact accuracy"}
 # Two versions are compared on at most this many reports, and on unassisted ones alone if there are enough.
 MOST_COMPARED = 3000
-ENOUGH_UNASSISTED = 20
 # Background training starts at this many references, and again after a tenth as many new answers.
 FIRST_AT = 10
 FEWEST_CHANGES, MOST_CHANGES = 5, 200

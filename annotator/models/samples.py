@@ -1,6 +1,7 @@
 from django.db import models
 
 from annotator.models.annotations import State
+from annotator.models.people import Member
 from annotator.models.studies import Task
 
 
@@ -25,7 +26,7 @@ class Sample(models.Model):
     blind = models.BooleanField(default=False)
     held_out = models.BooleanField(default=False)
     pinned = models.ForeignKey("ModelVersion", models.SET_NULL, null=True, related_name="pinned_by")
-    readers = models.ManyToManyField("Member", related_name="samples")
+    readers = models.ManyToManyField(Member, related_name="samples")
     # Unset, every reader reads every report.
     readers_per_report = models.PositiveSmallIntegerField(null=True)
     order = models.CharField(max_length=9, choices=Order, default=Order.RANDOM)

@@ -12,6 +12,8 @@ to it: annotations, the reference, events, disputes, or figures computed from th
 No suggestion for a report of an open blind sample is shown to anyone. Commands have no member and see all.
 """
 
+from typing import Any
+
 from django.db.models import Exists, OuterRef, Q, QuerySet
 
 from annotator.models import Annotation, Assignment, Member, Report, Role, Sample, SampleReport, State, Task
@@ -20,7 +22,7 @@ from classifier.folds import text_digest
 _COUNTED = [purpose for purpose in Sample.Purpose.values if purpose != Sample.Purpose.PRACTICE]
 
 
-def _open_blind(task: str, report: Report | OuterRef) -> QuerySet[SampleReport]:
+def _open_blind(task: str, report: Any) -> QuerySet[SampleReport]:
     """Practice hides suggestions from its own readers only, since it goes on to show the reference."""
     entries = SampleReport.objects.filter(
         report=report, sample__task=task, sample__blind=True, sample__closed_at=None

@@ -39,7 +39,7 @@ def may_answer_unassigned(member: Member, task: str, report: Report) -> bool:
     return task in member.study.open_tasks and not samples.exists()
 
 
-def next_report(member: Member, task: str, after: int | None = None) -> int | None:
+def next_report(member: Member, task: str, after: int = 0) -> int | None:
     """The first report to do that follows the report `after` in the queue, or else the first of all."""
     waiting = (
         _own(member, task).filter(finished=False).order_by("position").values_list("report_id", flat=True)
@@ -56,7 +56,7 @@ def stretch(member: Member, task: str, position: int, before: int = BEFORE, afte
     return Stretch([*reversed(ahead[:before]), *behind[:after]], len(ahead) > before, len(behind) > after)
 
 
-def last_finished(member: Member, task: str, adjudicated: bool, before: int | None = None) -> int | None:
+def last_finished(member: Member, task: str, adjudicated: bool, before: int = 0) -> int | None:
     """The report that the member finished last, or last before the report `before`."""
     done = Annotation.objects.filter(annotator=member, task=task, adjudicated=adjudicated).exclude(
         state=State.DRAFT

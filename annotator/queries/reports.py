@@ -1,6 +1,7 @@
 """Finding a study's reports by text, metadata, code and state."""
 
 from dataclasses import dataclass
+from typing import Any
 
 from django.db.models import Exists, OuterRef, Q, QuerySet, TextField
 from django.db.models.fields.json import KeyTextTransform
@@ -41,7 +42,7 @@ def metadata_value(column: str) -> Cast:
     return Cast(KeyTextTransform(column, "metadata"), TextField())
 
 
-def _in_state(task: str, state: str) -> Exists:
+def _in_state(task: str, state: str) -> Any:
     same = {"report": OuterRef("pk"), "task": task}
     answers = Annotation.objects.filter(**same)
     return {

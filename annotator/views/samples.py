@@ -27,7 +27,7 @@ def _possible_readers(member: Member) -> QuerySet[Member]:
     )
 
 
-def _readers_field() -> forms.ModelMultipleChoiceField:  # type: ignore[type-arg]
+def _readers_field() -> forms.ModelMultipleChoiceField:
     return forms.ModelMultipleChoiceField(
         Member.objects.none(), widget=forms.CheckboxSelectMultiple, required=False
     )

@@ -49,8 +49,8 @@ class SettingsForm(StudyForm):
     )
     retrain = forms.BooleanField(label="Retrain the models by themselves as answers come in", required=False)
 
-    def __init__(self, study: Study, *args: Any) -> None:
-        super().__init__(*args, initial={name: getattr(study, name) for name in self.base_fields})
+    def __init__(self, study: Study, data: Any) -> None:
+        super().__init__(data, initial={name: getattr(study, name) for name in self.base_fields})
         self.fields["designated"].queryset = study.members.order_by("name")  # type: ignore[attr-defined]
 
 
