@@ -118,29 +118,33 @@ class _Descent:
         self.bias = np.log(self.shares)
         self.bias_squares = np.ones_like(self.bias)
         self.batch = int(np.clip(len(rows) // _LEAST_STEPS, 8, _BATCH))
+        self.random = np.random.default_rng(0)
 
-    def logits(self, X: sparse.csr_array) -> np.ndarray:
-        return (self.ancestry @ (X @ self.weights).T).T + self.bias
+    def _step(self, batch: np.ndarray) -> np.ndarray:
+        """Learn from some rows, and give the allowed weights as they then stand."""
+        X, flat = self.X[batch], self.weights.ravel()
+        errors = softmax((self.ancestry @ (X @ self.weights).T).T + self.bias)
+        errors[np.arange(len(batch)), self.truth[batch]] -= 1
+        slopes = errors.sum(axis=0)
+        self.bias_squares += np.square(slopes)
+        self.bias -= 0.1 * _STEP * slopes / np.sqrt(self.bias_squares)
+        slopes = (X.T @ (errors @ self.ancestry)).ravel()[self.places] * self.allowed.data
+        self.squares += np.square(slopes)
+        flat[self.places] = moved = flat[self.places] - _STEP * slopes / np.sqrt(self.squares)
+        return moved
 
-    def learn(self, rows: np.ndarray) -> None:
-        random, to_nodes = np.random.default_rng(0), self.ancestry.T.tocsr()
-        for _ in range(_PASSES):
-            order = random.permutation(rows)
-            for start in range(0, len(order), self.batch):
-                batch = order[start : start + self.batch]
-                X = self.X[batch]
-                errors = softmax(self.logits(X))
-                errors[np.arange(len(batch)), self.truth[batch]] -= 1
-                slopes = (X.T @ (to_nodes @ errors.T).T).ravel()[self.places] * self.allowed.data
-                self.squares += np.square(slopes)
-                self.weights.ravel()[self.places] -= _STEP * slopes / np.sqrt(self.squares)
-                slopes = errors.sum(axis=0)
-                self.bias_squares += np.square(slopes)
-                self.bias -= 0.1 * _STEP * slopes / np.sqrt(self.bias_squares)
-
-    def regression(self) -> _Regression:
-        by_node = sparse.csr_array((self.weights.ravel()[self.places], self.allowed.coords), shape=self.shape)
-        return _Regression((by_node @ self.ancestry.T).tocsr(), self.bias.copy(), self.shares)
+    def learn(self, rows: np.ndarray, passes: int) -> _Regression:
+        """The mean over the last pass. The last step alone would lean to the codes of its own batch."""
+        steps = -(-len(rows) // self.batch)
+        weights, bias = np.zeros_like(self.squares), np.zeros_like(self.bias)
+        for number in range(1, passes + 1):
+            for batch in np.array_split(self.random.permutation(rows), steps) if steps else ():
+                moved = self._step(batch)
+                if number == passes:
+                    weights += moved / steps
+                    bias += self.bias / steps
+        by_node = sparse.csr_array((weights, self.allowed.coords), shape=self.shape)
+        return _Regression((by_node @ self.ancestry.T).tocsr(), bias, self.shares)
 
 
 class _Fitted(NamedTuple):
@@ -154,10 +158,8 @@ class _Fitted(NamedTuple):
 
 def _regress(X: sparse.csr_array, truth: np.ndarray, ancestry: sparse.csr_array, held: np.ndarray) -> _Fitted:
     descent = _Descent(X, truth, ancestry, np.flatnonzero(~held))
-    descent.learn(np.flatnonzero(~held))
-    early = descent.regression()
-    descent.learn(np.flatnonzero(held))
-    return _Fitted(early, descent.regression(), early.logits(X[held]), truth[held])
+    early = descent.learn(np.flatnonzero(~held), _PASSES)
+    return _Fitted(early, descent.learn(np.arange(len(truth)), 1), early.logits(X[held]), truth[held])
 
 
 def _calibration(fits: Sequence[_Fitted]) -> tuple[float, float]:
