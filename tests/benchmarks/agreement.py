@@ -18,7 +18,7 @@ django.setup()
 
 import numpy as np  # noqa: E402
 from django.db import connection  # noqa: E402
-from django.test.utils import setup_test_environment  # noqa: E402
+from django.test.utils import override_settings  # noqa: E402
 from sklearn.metrics import cohen_kappa_score  # noqa: E402
 
 from annotator.actions.studies import create_study  # noqa: E402
@@ -104,7 +104,7 @@ def main():
         f"scikit-learn's kappa per pair and resample would take {library / bare['links']:,.0f} times as long"
     )
 
-    setup_test_environment()
+    override_settings(ALLOWED_HOSTS=["testserver"]).enable()
     name = connection.creation.create_test_db(verbosity=0, autoclobber=True)
     try:
         study = create_study(slug="large", name="Large")
@@ -113,7 +113,7 @@ def main():
         client = client_of(make_member(study, "lead", "lead"))
         for task in bare:
             show = partial(client.get, "/s/large/agreement/", {"task": task})
-            assert show().context["analysis"]["reports"] == options.reports
+            assert f"<b>{options.reports:,}</b>" in show().text
             page = seconds(show)
             behind = seconds(partial(client.get, "/s/large/agreement/reports/", {"task": task}))
             print(

@@ -12,7 +12,7 @@ from annotator.queries.agreement.evidence import Evidence
 from annotator.queries.agreement.report import linked_reports
 from annotator.queries.schemes import scheme_of
 from classifier.agreement.codes import Cut, cuts
-from classifier.agreement.consensus import code_dispute, link_dispute
+from classifier.agreement.consensus import code_dispute
 from classifier.agreement.links import PARAGRAPHS, SENTENCES
 from classifier.errors import InputError
 
@@ -78,7 +78,8 @@ def _link_rows(evidence: Evidence, answers: Answers, compared: Compared, level: 
             links = {name: layouts[place]._replace(answers=given).links(name, level) for name in names}
         else:
             links = {name: as_links(given[name]) for name in names}
-        scores = [1 - link_dispute([links[a], links[b]]) for a, b in pairs if links[a] or links[b]]
+        sides = [(links[a], links[b]) for a, b in pairs]
+        scores = [2 * len(a & b) / (len(a) + len(b)) for a, b in sides if a or b]
         if pairs:
             agreement = fmean(scores) if scores else None
             order = (2 if agreement is None else agreement, -sum(map(len, links.values())))
@@ -102,7 +103,12 @@ def _code_rows(
             agreement = fmean(len(two) == 1 for two in chosen)
             wholes = {name: given[name] for pair in pairs for name in pair}
             rows.append(
-                Row(case.report_id, agreement, wholes, (agreement, -code_dispute([*wholes.values()])))
+                Row(
+                    case.report_id,
+                    agreement,
+                    wholes,
+                    (agreement, -code_dispute(sorted(set(wholes.values())))),
+                )
             )
     return cut.title, rows
 

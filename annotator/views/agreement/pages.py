@@ -1,5 +1,8 @@
 """The agreement report, the reports behind its figures, and its frozen copies."""
 
+import gc
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 from urllib.parse import urlencode
 
@@ -40,7 +43,21 @@ from classifier.errors import InputError
 ASKING = "agreement.ask"
 
 
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    """A large study is half a million small lists, and searching them for cycles took a third of the page."""
+    if not gc.isenabled():
+        yield
+        return
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.enable()
+
+
 @study_view(EVERYONE)
+@_collector_paused()
 def report_page(request: HttpRequest, member: Member) -> HttpResponse:
     study, scope = member.study, _scope(request, member)
     waiting = ask_model(study=study, scope=scope)
@@ -76,6 +93,7 @@ def report_page(request: HttpRequest, member: Member) -> HttpResponse:
 
 
 @study_view(EVERYONE)
+@_collector_paused()
 def report_file(request: HttpRequest, member: Member) -> HttpResponseBase:
     _, report = _computed(request, member)
     stem = f"{member.study.slug}-agreement-{report['analysis']['task']}"
@@ -116,6 +134,7 @@ def frozen_page(request: HttpRequest, member: Member, analysis_id: int) -> HttpR
 
 
 @study_view(EVERYONE)
+@_collector_paused()
 def reports_page(request: HttpRequest, member: Member) -> HttpResponse:
     study, scope, asked = member.study, _scope(request, member), request.GET
     evidence = gather(study, member, scope)

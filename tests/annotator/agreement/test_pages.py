@@ -1,6 +1,8 @@
 import csv
 import html
 import io
+import json
+import random
 import re
 import zipfile
 from xml.etree import ElementTree
@@ -180,3 +182,32 @@ def test_a_frozen_analysis_keeps_the_blinding(blind, lead, reader):
 )
 def test_bad_addresses_are_refused_plainly(blind, lead, path, query, status):
     assert get(lead, path, **query).status_code == status
+
+
+@pytest.mark.parametrize("task", ["links", "codes"])
+def test_any_patchwork_of_answers_gives_a_page_without_nan(study, reports, lead, task):
+    origins = {"a": "human", "b": "human", "c": "human", "m": "model", "imported": "human"}
+    members = [
+        Member.objects.create(study=study, name=name, origin=origin) for name, origin in origins.items()
+    ]
+    client = client_of(lead)
+    for seed in range(20):
+        chance = random.Random(seed)
+        Annotation.objects.all().delete()
+        Annotation.objects.bulk_create(
+            Annotation(
+                study=study,
+                report=report,
+                annotator=member,
+                task=task,
+                state="submitted",
+                links=chance.choice([[], [], [[0, 3]], [[0, 3], [1, 4]]]),
+                code=chance.choice(["", "05.31", "05.311", "60.21"]),
+                assisted=chance.random() < 0.3,
+            )
+            for member in chance.sample(members, chance.randint(1, 5))
+            for report in chance.sample(reports, chance.randint(1, 3))
+        )
+        page = client.get(PAGE, {"task": task})
+        json.dumps(page.context["report"], allow_nan=False)
+        assert not re.search(r"\b(nan|NaN|None)\b", page.text), seed
