@@ -1,5 +1,6 @@
 """Reading the stored trends of a study."""
 
+import string
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -12,7 +13,11 @@ from annotator.models.trends import Trends
 from annotator.queries.coded import withheld_reports
 from annotator.queries.learning import version_in_use
 from annotator.queries.shares import OVERALL, Group
-from classifier.codes.quantification import Shares, with_chance
+from classifier.codes.quantification import Shares, add_up, with_chance
+from classifier.codes.scheme import PATHOLOGY
+
+ANY_AREA = "x"
+"""In place of a pathology's macro-area digit, this sums over the areas: x31 is every benign neoplasm."""
 
 
 class Share(NamedTuple):
@@ -66,8 +71,16 @@ class TrendView:
     def everyone(self) -> Group:
         return Group(*self.trends.groups[OVERALL][0])
 
+    def is_pooled(self, node: str) -> bool:
+        return self.axis == PATHOLOGY and node.startswith(ANY_AREA)
+
+    def members(self, node: str) -> list[str]:
+        """The stored nodes whose shares add up to this one's."""
+        nodes = [area + node[1:] for area in string.digits] if self.is_pooled(node) else [node]
+        return [each for each in nodes if each in self.places]
+
     def known(self, node: str) -> int:
-        return self.trends.known[self.axis][self.places[node]]
+        return sum(self.trends.known[self.axis][self.places[each]] for each in self.members(node))
 
     def overall(self, node: str) -> Share:
         return self._shares(self._overall, [self.everyone], node)[0]
@@ -76,7 +89,8 @@ class TrendView:
         return self._shares(self._grouped, self.groups, node)
 
     def _shares(self, values: np.ndarray, groups: list[Group], node: str) -> list[Share]:
-        shares = Shares(*values[:, :, self.places[node]].T.astype(float))
+        parts = values[:, :, [self.places[each] for each in self.members(node)]].astype(float)
+        shares = add_up(Shares(*parts.transpose(1, 2, 0)))
         if self.chance:
             shares = with_chance(shares, np.array([group.reports for group in groups]))
         return [Share(*row) for row in np.transpose(shares).round(7).tolist()]

@@ -57,8 +57,9 @@ class Place:
     @property
     def axes(self) -> list[Step]:
         """Changing the axis keeps the macro-area, which both share."""
+        area = self.node[:1] if self.node[:1].isdigit() else ""
         axes = self.scheme.axes if self.scheme.is_acr else ()
-        return [Step(axis.capitalize(), self.href(self.node[:1], axis), axis == self.axis) for axis in axes]
+        return [Step(axis.capitalize(), self.href(area, axis), axis == self.axis) for axis in axes]
 
     def children_among(self, nodes: list[str]) -> list[str]:
         parent = [self.node] if self.node else []

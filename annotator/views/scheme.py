@@ -20,6 +20,7 @@ from annotator.queries.learning import open_model, version_in_use
 from annotator.queries.schemes import scheme_of
 from annotator.views.base import download, page_of, study_view
 from annotator.views.code_tree import Place
+from classifier.codes.scheme import PATHOLOGY
 from classifier.codes.suggestion import Coder
 from classifier.errors import InputError
 
@@ -58,6 +59,7 @@ def _row(place: Place, node: str, below: Counter[str], coder: Coder | None) -> d
     title, ancestors = scheme.title(axis, node), scheme.path(axis, node)[:-1]
     return {
         "label": scheme.label(axis, node),
+        "as_filter": f"{node[0]}.{node[1:]}" if axis == PATHOLOGY else node,
         "title": title,
         "href": place.href(node),
         "under": " › ".join(filter(None, (scheme.title(axis, step) for step in ancestors))),

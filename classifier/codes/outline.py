@@ -8,8 +8,13 @@ from classifier.codes.acr import ANATOMY, AXES, PATHOLOGY
 
 
 @cache
+def _source() -> dict[str, dict[str, dict[str, str]]]:
+    return tomllib.loads(resources.files(__package__).joinpath("outline.toml").read_text("utf-8"))
+
+
+@cache
 def _entries() -> dict[tuple[str, str], dict[str, str]]:
-    source = tomllib.loads(resources.files(__package__).joinpath("outline.toml").read_text("utf-8"))
+    source = _source()
     entries: dict[tuple[str, str], dict[str, str]] = {}
     for area, entry in source["area"].items():
         entries |= {(axis, area): entry for axis in AXES}
@@ -24,6 +29,11 @@ def rows() -> list[dict[str, str]]:
     return [
         {"axis": axis, "code": node, "title": entry["title"]} for (axis, node), entry in _entries().items()
     ]
+
+
+def common_pathologies() -> dict[str, str]:
+    """The digits after the dot that mean the same in every macro-area, with their titles."""
+    return {digits: entry["title"] for digits, entry in _source()["every_area"].items()}
 
 
 def keywords(axis: str, node: str, language: str | None = None) -> list[str]:

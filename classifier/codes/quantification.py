@@ -90,6 +90,13 @@ def wilson(share: np.ndarray, reports: np.ndarray | float) -> tuple[np.ndarray, 
     return np.maximum(centre - half, 0), np.minimum(centre + half, 1)
 
 
+def add_up(parts: Shares) -> Shares:
+    """The sum of the shares of disjoint nodes (the first dimension), taking their errors as independent."""
+    share = np.minimum(parts.share.sum(axis=0), 1)
+    down, up = (np.linalg.norm(bound - parts.share, axis=0) for bound in (parts.low, parts.high))
+    return Shares(share, np.maximum(share - down, 0), np.minimum(share + up, 1))
+
+
 def with_chance(shares: Shares, reports: int | np.ndarray) -> Shares:
     """Widen intervals for these very reports into intervals for the rate that gave rise to them."""
     low, high = wilson(shares.share, reports)

@@ -23,6 +23,9 @@ STEADINESS = 10.0
 MISFIT = 0.25
 """The standard error of a correction, as a part of it, that stands for the confusion table's flaws."""
 
+REFIT = 0.1
+"""The standard error, in log-odds, of taking the folds' coders for the one trained on all reports."""
+
 _CENTRING_STEADINESS = 5.0
 _CENTRING_ITERATIONS = 15
 _MOST_ITERATIONS = 100
@@ -101,7 +104,7 @@ class Quantifier:
         doubt = self._doubt(guesses, weights, corrected)
         spread = corrected * (1 - corrected / reports) + 1
         gain = spread / np.maximum(spread - doubt, 1)
-        training = (doubt * gain) ** 2 / (self._trained_doubt + 1)
+        training = (doubt * gain) ** 2 * (1 / (self._trained_doubt + 1) + REFIT**2)
         variance = doubt * gain + training + (MISFIT * (corrected - uncorrected)) ** 2
         return Counts(corrected, variance, self._below @ np.bincount(first_choices, minlength=len(found)))
 

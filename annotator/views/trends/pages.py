@@ -27,7 +27,7 @@ def trends(request: HttpRequest, member: Member) -> HttpResponse:
     if stored:
         shown = Selection.asked(request, scheme_of(study), stored)
         place, query = shown.place, request.GET.get("q", "").strip()[:200]
-        found = place.scheme.search(place.axis, query, MOST_FOUND) if query else []
+        found = scheme_of(study).search(place.axis, query, MOST_FOUND) if query else []
         if len(found) == 1 or (found and found[0] == query):
             return redirect(request.path + place.href(found[0]))
         context |= {

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 from django.http import HttpRequest
@@ -10,10 +10,11 @@ from django.http import HttpRequest
 from annotator.charts import Axis, Chart, Point, Series, bar_chart, interval_chart, line_chart
 from annotator.models.trends import Trends
 from annotator.queries.shares import COLUMN, OVERALL
-from annotator.queries.trends import TrendView
+from annotator.queries.trends import ANY_AREA, TrendView
 from annotator.views.code_tree import Place
+from classifier.codes.outline import common_pathologies
 from classifier.codes.quantification import CORRECTED, COUNTED, PERIODS, periods_between
-from classifier.codes.scheme import Scheme
+from classifier.codes.scheme import PATHOLOGY, Scheme
 
 METHOD_NAMES = {CORRECTED: "Corrected for model errors", COUNTED: "Plain count of suggestions"}
 MOST_LINES = 6
@@ -42,19 +43,20 @@ HEADER = [
 
 
 def grouping_name(by: str) -> str:
-    return (
-        "Nothing (overall)"
-        if by == OVERALL
-        else by.capitalize()
-        if by in PERIODS
-        else by.removeprefix(COLUMN)
-    )
+    if by == OVERALL:
+        return "Nothing (overall)"
+    return by.capitalize() if by in PERIODS else by.removeprefix(COLUMN)
 
 
 def _first_grouping(trends: Trends) -> str:
     periods = [by for by in PERIODS if len(trends.groups.get(by, ())) > 1]
     full = [by for by in periods if trends.summary["reports"] / len(trends.groups[by]) >= ENOUGH_PER_PERIOD]
     return full[0] if full else periods[-1] if periods else OVERALL
+
+
+def _with_pooled_branch(scheme: Scheme) -> Scheme:
+    titles = {"": "All areas together", **common_pathologies()} if scheme.is_acr else {}
+    return scheme.with_titles({(PATHOLOGY, ANY_AREA + digits): title for digits, title in titles.items()})
 
 
 @dataclass(frozen=True)
@@ -68,7 +70,11 @@ class Selection:
         by = by if by in trends.groups else _first_grouping(trends)
         method = method if method in METHOD_NAMES else CORRECTED
         chance = request.GET.get("chance") != "off"
-        place = Place.asked(request, scheme, {"by": by, "method": method, "chance": "" if chance else "off"})
+        place = Place.asked(
+            request,
+            _with_pooled_branch(scheme),
+            {"by": by, "method": method, "chance": "" if chance else "off"},
+        )
         return cls(place, TrendView(trends, place.axis, by, method, chance))
 
     @property
@@ -92,13 +98,29 @@ class Selection:
     @cached_property
     def own(self) -> list[str]:
         """The node itself, unless it is the root or was not in the tree when the shares were estimated."""
-        return [self.place.node] if self.place.node in self.view.places else []
+        node = self.place.node
+        return [node] if self.view.members(node) and (node, self.place.axis) != (ANY_AREA, PATHOLOGY) else []
 
     @cached_property
     def children(self) -> list[str]:
-        """The most frequent first."""
-        shown = self.occurring(self.place.children_among(list(self.view.places)))
-        return sorted(shown, key=lambda node: -self.view.overall(node).share)
+        """The most frequent first. Below the last level that all areas share come the areas themselves."""
+        place = self.place
+        if self.view.is_pooled(place.node):
+            nodes = place.scheme.children(place.axis, place.node) or self.view.members(place.node)
+        else:
+            nodes = place.children_among(list(self.view.places))
+        return sorted(self.occurring(nodes), key=lambda node: -self.view.overall(node).share)
+
+    @property
+    def pooled_href(self) -> str:
+        """The same pathology in all areas together, where it means the same in all."""
+        place, pooled = self.place, ANY_AREA + self.place.node[1:]
+        offered = place.axis == PATHOLOGY and pooled != place.node and place.scheme.has(place.axis, pooled)
+        return place.href(pooled) if offered else ""
+
+    def _title(self, node: str) -> str:
+        by_area = self.view.is_pooled(self.place.node) and not self.view.is_pooled(node)
+        return self.place.scheme.title(self.place.axis, node[:1] if by_area else node)
 
     def occurring(self, nodes: Iterable[str]) -> list[str]:
         return [
@@ -109,7 +131,7 @@ class Selection:
         overall, (scheme, axis) = self.view.overall(node), (self.place.scheme, self.place.axis)
         return {
             "label": scheme.label(axis, node),
-            "title": scheme.title(axis, node),
+            "title": self._title(node),
             "href": self.place.href(node),
             "overall": overall,
             "known": self.view.known(node),
@@ -144,7 +166,8 @@ class Selection:
         most = MOST_LINES if self.grouping else MOST_BARS
         which = "The codes" if len(self.children) <= most else f"The {most} commonest codes"
         title = f"{which} below {self.place.name}" if self.place.node else f"{which} of the first level"
-        names = {node: self.place.scheme.name(self.place.axis, node) for node in self.children[:most]}
+        label = partial(self.place.scheme.label, self.place.axis)
+        names = {node: f"{label(node)} {self._title(node)}".strip() for node in self.children[:most]}
         if not self.grouping:
             points = [
                 Point(name, *self.view.overall(node), href=self.place.href(node))

@@ -99,6 +99,18 @@ def test_the_page_drills_down_and_its_files_hold_the_same_figures(study, lead):
     }
 
 
+def test_a_pathology_is_summed_over_all_areas(study, lead):
+    fill(study)
+    for code in ("33.41", "33.411"):
+        answer(lead, make_report(study), code=code)
+    client = estimated(lead)
+    href = client.get(PAGE, {"axis": "pathology", "code": "441"}).context["shown"].pooled_href
+    shown = client.get(PAGE + href).context["shown"]
+    assert (shown.own_row["known"], shown.own_row["overall"].share) == (8, pytest.approx(8 / 26, abs=1e-6))
+    assert [(row["title"], row["known"]) for row in shown.child_rows] == [("Skeleton", 6), ("Spine", 2)]
+    assert client.get(PAGE, {"axis": "pathology", "code": "x"}).context["shown"].children == ["x2", "x4"]
+
+
 def test_a_year_without_reports_is_a_gap_in_the_chart(study, lead):
     fill(study)
     figure = estimated(lead).get(f"{PAGE}figure.svg", {"code": "6", "by": "year", "own": ""}).text
