@@ -102,17 +102,18 @@ def _scored_cases(version: ModelVersion) -> tuple[list[Case], bool]:
         .order_by("report__label")
         .values_list("data", "truth", "assisted", "ruling")
     )
-    found = list(rows[:MOST_SCORED])
     offered = Annotation.objects.filter(
         study=version.study, task=Task.CODES, adjudicated=True, suggested__isnull=False
     )
     before = {
-        pk: shown["doubted"] for pk, shown in offered.values_list("pk", "suggested") if "doubted" in shown
+        pk: shown["doubted"]
+        for pk, shown in offered.values_list("pk", "suggested")
+        if shown and "doubted" in shown
     }
-    cases = [
-        (CodeSuggestion.from_json(data), *before.get(ruling, (truth, assisted)))
-        for data, truth, assisted, ruling in found
-    ]
+    cases: list[tuple[CodeSuggestion, str, bool]] = []
+    for data, truth, assisted, ruling in rows[:MOST_SCORED]:
+        code, helped = before.get(ruling, (truth, assisted))
+        cases.append((CodeSuggestion.from_json(data), code, helped))
     unassisted = [(suggestion, truth) for suggestion, truth, assisted in cases if not assisted]
     if len(unassisted) >= min(ENOUGH_UNASSISTED, len(cases)):
         return unassisted, False

@@ -4,7 +4,7 @@ from typing import Any
 
 from django.db.models import Count, Exists, Min, OuterRef, Q, QuerySet, Subquery
 
-from annotator.models import Annotation, Member, ModelVersion, Reference, State, Study, Suggestion, Task
+from annotator.models import Annotation, Member, ModelVersion, Reference, State, Study, Task
 from annotator.queries import blinding
 
 _ADJUDICATED = Q(source=Reference.Source.ADJUDICATED)
@@ -24,7 +24,7 @@ def visible_references(member: Member) -> QuerySet[Reference]:
     return member.study.references.filter(_shown(member), task=Task.CODES).exclude(code="")
 
 
-def doubts(member: Member, version: ModelVersion) -> QuerySet[Suggestion]:
+def doubts(member: Member, version: ModelVersion) -> QuerySet[Any]:
     """Out-of-fold suggestions that dispute a reference, strongest first, with that code as `stored`.
 
     An adjudicated code has had its second look. One answered since training is not the code that was judged.

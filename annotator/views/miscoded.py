@@ -60,12 +60,10 @@ def _go(member: Member, route: str, report_id: int | None, otherwise: str) -> st
 @study_view(ADJUDICATORS)
 def queue(request: HttpRequest, member: Member) -> HttpResponse:
     version, scheme = miscoded.judge(member.study), scheme_of(member.study)
-    doubts = (
-        miscoded.doubts(member, version).values("report_id", "report__label", "stored", "miscoded", "data")
-        if version
-        else []
-    )
-    page = page_of(request, doubts)
+    if version is None:
+        return _render(request, member, "queue")
+    columns = ("report_id", "report__label", "stored", "miscoded", "data")
+    page = page_of(request, miscoded.doubts(member, version).values(*columns))
     for row in page.rows:
         proposed = first_choice(CodeSuggestion.from_json(row["data"]), scheme)
         row |= {"stored": _described(scheme, row["stored"]), "proposed": _described(scheme, proposed)}
@@ -96,7 +94,7 @@ def review(request: HttpRequest, member: Member, report_id: int) -> HttpResponse
         "review",
         report=report,
         text=marked(report.text, coder.evidence(report.document, proposed)),
-        stored=_described(scheme, doubt.stored, coder),  # type: ignore[attr-defined]
+        stored=_described(scheme, doubt.stored, coder),
         proposed=_described(scheme, proposed, coder),
         following=following,
     )

@@ -25,7 +25,7 @@ def one_hot(truth: np.ndarray, size: int) -> sparse.csr_array:
 
 
 def g_statistic(
-    together: np.ndarray, word: np.ndarray, node: np.ndarray, reports: np.ndarray | float
+    together: np.ndarray, word: np.ndarray, node: np.ndarray | float, reports: np.ndarray | float
 ) -> np.ndarray:
     """The log-likelihood ratio of a word and a node, from numbers of reports. Negative where they shun each other."""
     cells = (together, word - together, node - together, reports - word - node + together, reports)

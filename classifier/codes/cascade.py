@@ -7,6 +7,7 @@ noise, and leaves a small model that codes a report with a few sparse products.
 """
 
 from collections.abc import Mapping, Sequence
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -60,12 +61,24 @@ class _Regression:
         return moved @ self._dense + (X @ self._sparse).toarray() + self.bias
 
     def probabilities(self, X: sparse.csr_array) -> np.ndarray:
+        if len(self.bias) == 1:
+            return np.ones((X.shape[0], 1), np.float32)
         return softmax(self.logits(X)) * (1 - self.floor.sum()) + self.floor
 
     def calibrated(self, sharpness: float, slips: float) -> "_Regression":
+        if len(self.bias) == 1:
+            return self
         weights = self.weights.copy()
         weights.data = (weights.data * sharpness).astype(np.float16).astype(np.float32)
         return _Regression(weights, self.bias * sharpness, self.floor * (slips / float(self.floor.sum())))
+
+
+@lru_cache(maxsize=4)
+def _foregone(words: int) -> _Regression:
+    """The regression with one outcome. A flat scheme has one for every code, so they are all one object."""
+    return _Regression(
+        sparse.csr_array((words, 1), dtype=np.float32), np.zeros(1, np.float32), np.ones(1, np.float32)
+    )
 
 
 def _associated(X: sparse.csr_array, members: sparse.csr_array) -> tuple[np.ndarray, np.ndarray]:
@@ -157,6 +170,9 @@ class _Fitted(NamedTuple):
 
 
 def _regress(X: sparse.csr_array, truth: np.ndarray, ancestry: sparse.csr_array, held: np.ndarray) -> _Fitted:
+    if ancestry.shape[0] == 1:
+        only = _foregone(X.shape[1])
+        return _Fitted(only, only, np.zeros((0, 1), np.float32), truth[:0])
     descent = _Descent(X, truth, ancestry, np.flatnonzero(~held))
     early = descent.learn(np.flatnonzero(~held), _PASSES)
     return _Fitted(early, descent.learn(np.arange(len(truth)), 1), early.logits(X[held]), truth[held])
@@ -225,7 +241,10 @@ class CascadeScorer:
         """The scorer, some of the reports, and those reports' held-out probabilities."""
         frequencies = np.bincount(counts.indices, minlength=len(words))
         kept = np.flatnonzero(frequencies > 1)
-        words, rarities = [words[column] for column in kept], rarity(frequencies[kept], len(documents))
+        words, rarities = (
+            [words[column] for column in kept.tolist()],
+            rarity(frequencies[kept], len(documents)),
+        )
         X = _features(documents, counts[:, kept], numbered(words), rarities)
         # Each group is held out whole; one so large that it would fill the sample alone never is.
         sizes, wanted = np.bincount(groups), min(_HELD_OUT, len(documents) // 10)
@@ -316,7 +335,12 @@ class CascadeScorer:
         weights.check_format()
         bias, floor = (arrays[name].reshape(sum(sizes)) for name in ("bias", "floor"))
         spans = [slice(end - size, end) for end, size in zip(np.cumsum(sizes), sizes, strict=True)]
-        regressions = [_Regression(weights[:, span].tocsr(), bias[span], floor[span]) for span in spans]
+        regressions = [
+            _Regression(weights[:, span].tocsr(), bias[span], floor[span])
+            if size > 1
+            else _foregone(weights.shape[0])
+            for span, size in zip(spans, sizes, strict=True)
+        ]
         return cls(
             scheme, columns, header["words"], arrays["rarities"].reshape(len(header["words"])), regressions
         )

@@ -1,6 +1,6 @@
 """The default coder: a scorer's probabilities, made into suggestions and explained."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any, Protocol
 
 import numpy as np
@@ -141,7 +141,7 @@ def fit_default(
 
 
 def load_default(header: Mapping[str, Any], arrays: Mapping[str, np.ndarray]) -> DefaultCoder:
-    readers = {
+    readers: dict[str, Callable[..., Scorer]] = {
         "titles": TitleScorer.from_parts,
         "ridge": RidgeScorer.from_parts,
         "cascade": CascadeScorer.from_parts,

@@ -189,7 +189,9 @@ class TitleScorer:
             axis: np.maximum.reduceat(found, self.columns[axis].area_starts, axis=1)
             for axis, found in logits.items()
         }
-        areas = softmax(sum(peak * (0.3 if axis == PATHOLOGY else 1) for axis, peak in peaks.items()))
+        areas = softmax(
+            np.sum([peak * (0.3 if axis == PATHOLOGY else 1) for axis, peak in peaks.items()], axis=0)
+        )
         return {
             axis: self.columns[axis].with_areas(softmax(found), areas * (1 - _UNLISTED))
             for axis, found in logits.items()

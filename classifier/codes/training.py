@@ -27,7 +27,7 @@ _BATCH = 2_000
 _LEAST_KEPT = 1e-3
 
 Groups = Sequence[Hashable | None] | np.ndarray
-_Fold = tuple[list[CodeSuggestion | None], dict[str, tuple[Sequence[str], sparse.csr_array]]]
+_Fold = tuple[list[CodeSuggestion | None], dict[str, tuple[list[str], sparse.csr_array]]]
 
 
 @dataclass(frozen=True, slots=True)
