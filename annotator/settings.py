@@ -177,7 +177,7 @@ LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
     "formatters": {"discreet": {"()": "annotator.hosting.logs.Discreet"}},
-    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "discreet"}},
+    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "discreet", "level": "WARNING"}},
     "root": {"handlers": ["stderr"], "level": "ERROR"},
     "loggers": {"annotator": {"level": "WARNING"}, "django": {"handlers": [], "level": "ERROR"}},
 }

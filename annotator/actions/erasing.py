@@ -1,7 +1,9 @@
 """Erasing a report or a study for good. `hosting.database.scrub` then clears what the rows left on disk."""
 
+import hashlib
 import time
 from collections.abc import Callable
+from datetime import datetime
 
 from django.db import transaction
 from django.db.models import F
@@ -77,7 +79,17 @@ def _drop_model(version: ModelVersion) -> None:
     version.save(update_fields=["checksum", "in_use", "remark"])
 
 
-def drop_models_of(*, study: Study, digest: str, progress: Progress = silent) -> list[ModelVersion]:
+def _learned_from(version: ModelVersion, digest: str, erased_at: datetime) -> bool:
+    # One that was being written at the time lost its job then. A later one may still be in the writing.
+    if not version.ready and version.created_at <= erased_at:
+        return True
+    data = model_bytes(version)
+    return hashlib.sha256(data).hexdigest() == version.checksum and digest in modelfile.training_texts(data)
+
+
+def drop_models_of(
+    *, study: Study, digest: str, erased_at: datetime, progress: Progress = silent
+) -> list[ModelVersion]:
     """Drop the files of the study's models that learned from a text, and return those that were in use.
 
     A model holds single words of its training reports, among which may be a name.
@@ -86,8 +98,7 @@ def drop_models_of(*, study: Study, digest: str, progress: Progress = silent) ->
     were_in_use = []
     for done, version in enumerate(stored):
         progress(done, len(stored))
-        # One that is not ready was being written by a job that has been told to start again.
-        if not version.ready or digest in modelfile.training_texts(model_bytes(version)):
+        if _learned_from(version, digest, erased_at):
             version.refresh_from_db()
             if version.in_use:
                 were_in_use.append(version)

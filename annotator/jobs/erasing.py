@@ -11,7 +11,10 @@ from annotator.models import ModelVersion
 
 def after_report(run: Run) -> dict[str, Any]:
     if digest := run.arguments.get("digest"):
-        for version in erasing.drop_models_of(study=run.study, digest=digest, progress=run.progress):
+        were_in_use = erasing.drop_models_of(
+            study=run.study, digest=digest, erased_at=run.job.created_at, progress=run.progress
+        )
+        for version in were_in_use:
             if version.source == ModelVersion.Source.TRAINED:
                 queue_training(study=run.study, task=version.task, method=version.method, actor=run.actor)
     scrub()

@@ -3,6 +3,7 @@
 import logging
 import threading
 import time
+from collections.abc import Callable
 
 from django.contrib.sessions.backends.db import SessionStore
 from django.db import Error as DatabaseError
@@ -10,7 +11,7 @@ from django.db import close_old_connections, connection
 from django.db.models import F, Max, Q
 from django.utils import timezone
 
-from annotator.actions import training
+from annotator.actions import suggestions, training
 from annotator.actions.uploads import discard_abandoned_uploads
 from annotator.jobs import run
 from annotator.models import Event, Job, Study
@@ -20,16 +21,22 @@ logger = logging.getLogger(__name__)
 
 MAX_TRIES = 3
 POLL_SECONDS = 0.5
-RETRAIN_SECONDS = 15
+FOLLOW_SECONDS = 15
 TIDY_SECONDS = 3600
+
+# The jobs that someone sits waiting for. They have a lane of their own, so that no training holds them up.
+AWAITED = Q(kind__regex=r"^(imports|headers|agreement)\.")
+ANY = Q()
 
 _running: set[run.Run] = set()
 
 
-def claim() -> Job | None:
+def claim(lane: Q = ANY) -> Job | None:
     """The oldest job that is waiting or whose worker has died, now held by this one."""
     now = timezone.now()
-    free = Job.objects.filter(Q(state=Job.State.QUEUED) | Q(state=Job.State.RUNNING, lease_until__lt=now))
+    free = Job.objects.filter(
+        lane, Q(state=Job.State.QUEUED) | Q(state=Job.State.RUNNING, lease_until__lt=now)
+    )
     for job in free.order_by("pk")[:10]:
         unclaimed = free.filter(pk=job.pk, attempt=job.attempt)
         if job.tries >= MAX_TRIES:
@@ -45,9 +52,9 @@ def claim() -> Job | None:
     return None
 
 
-def work_one() -> bool:
+def work_one(lane: Q = ANY) -> bool:
     """Run the next job, and say whether there was one."""
-    job = claim()
+    job = claim(lane)
     if job is None:
         return False
     attempt = run.Run(job)
@@ -77,42 +84,66 @@ def hand_back() -> None:
         attempt.hand_back()
 
 
-def queue_retraining(after_event: int) -> int:
-    """Queue any training that is due in the studies changed since an event, and return the latest event."""
+def follow_changes(after_event: int) -> int:
+    """Queue training and suggest ahead in the studies changed since an event, and return the latest event."""
     latest = Event.objects.aggregate(latest=Max("pk", default=0))["latest"]
-    studies = Study.objects.filter(retrain=True)
+    studies = Study.objects.all()
     if after_event:
         studies = studies.filter(pk__in=Event.objects.filter(pk__gt=after_event).values("study"))
     for study in studies:
         try:
             training.retrain_due(study=study)
+            suggestions.suggest_ahead(study=study)
         except DatabaseError:
             raise
         except Exception:
-            logger.exception("Could not tell whether study %s is due for training", study.pk)
+            logger.exception("Could not follow the changes to study %s", study.pk)
     return latest
 
 
-def tidy() -> None:
-    SessionStore.clear_expired()
-    discard_abandoned_uploads()
+class Chores:
+    """What a worker does between jobs, each thing when it is due."""
+
+    def __init__(self) -> None:
+        self._last_event = 0
+        self._follow_at = time.monotonic() + FOLLOW_SECONDS
+        self._tidy_at = 0.0
+
+    def __call__(self) -> None:
+        if time.monotonic() >= self._tidy_at:
+            SessionStore.clear_expired()
+            discard_abandoned_uploads()
+            self._tidy_at = time.monotonic() + TIDY_SECONDS
+        if time.monotonic() >= self._follow_at:
+            self._last_event = follow_changes(self._last_event)
+            self._follow_at = time.monotonic() + FOLLOW_SECONDS
 
 
-def work_until(stop: threading.Event) -> None:
-    """A worker's life. It waits for a database that has gone away."""
-    last_event, retrain_at, tidy_at = 0, time.monotonic() + RETRAIN_SECONDS, 0.0
-    while not stop.is_set():
-        try:
-            close_old_connections()
-            if time.monotonic() >= tidy_at:
-                tidy()
-                tidy_at = time.monotonic() + TIDY_SECONDS
-            if time.monotonic() >= retrain_at:
-                last_event = queue_retraining(last_event)
-                retrain_at = time.monotonic() + RETRAIN_SECONDS
-            if not work_one():
-                stop.wait(POLL_SECONDS)
-        except DatabaseError as error:
-            logger.error("The worker cannot use the database (%s) and will try again", type(error).__name__)
-            connection.close()
-            stop.wait(5)
+def _work_in(lane: Q, stop: threading.Event, between_jobs: Callable[[], None] = lambda: None) -> None:
+    """It waits for a database that has gone away. Any other failure ends both lanes, for a fresh start."""
+    try:
+        while not stop.is_set():
+            try:
+                close_old_connections()
+                between_jobs()
+                if not work_one(lane):
+                    stop.wait(POLL_SECONDS)
+            except DatabaseError as error:
+                logger.error("The worker cannot use the database (%s), and waits", type(error).__name__)
+                connection.close()
+                stop.wait(5)
+    except Exception:
+        logger.exception("The worker failed")
+    finally:
+        stop.set()
+        connection.close()
+
+
+def start_lanes(stop: threading.Event) -> list[threading.Thread]:
+    lanes = [
+        threading.Thread(target=_work_in, args=arguments, daemon=True)
+        for arguments in [(AWAITED, stop, Chores()), (~AWAITED, stop)]
+    ]
+    for lane in lanes:
+        lane.start()
+    return lanes

@@ -37,7 +37,7 @@ def test_commands_started_together_share_one_new_private_database(new_site):
     ("variables", "named"),
     [
         ({"DATABASE_URL": "mysql://user:hunter2@host/db"}, "DATABASE_URL"),
-        ({"RADLOOM_HOME": os.path.abspath(__file__)}, "RADLOOM_HOME"),
+        ({"RADLOOM_HOME": __file__}, "RADLOOM_HOME"),
         ({"RADLOOM_OIDC_ISSUER": "http://127.0.0.1"}, "RADLOOM_OIDC_CLIENT_ID"),
     ],
 )

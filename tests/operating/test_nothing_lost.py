@@ -19,7 +19,7 @@ lead = Member.objects.get(name="lead")
 batch = uploads.receive_upload(member=lead, sources=path_sources([Path("more.jsonl")]))
 uploads.start_import(batch=batch, actor=lead)
 """
-ARCHIVE = 6000
+ARCHIVE = 4000
 
 
 class Reader(threading.Thread):

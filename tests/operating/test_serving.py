@@ -75,4 +75,6 @@ def test_the_demonstration_runs_its_jobs_and_uses_no_network(new_site):
     assert site.query("SELECT DISTINCT state FROM annotator_job") == [("done",)]
     lines = notes.read_text().splitlines()
     assert any("socket.bind" in line for line in lines)
-    assert [line for line in lines if "127.0.0.1" not in line and "'::1'" not in line] == []
+    # waitress parses its default address, which is a number and so is not looked up.
+    local = ("127.0.0.1", "'::1'", "getaddrinfo 0.0.0.0")
+    assert [line for line in lines if not any(each in line for each in local)] == []

@@ -3,7 +3,7 @@ import signal
 import threading
 from argparse import SUPPRESS, ArgumentParser
 from contextlib import suppress
-from typing import Any
+from typing import Any, NoReturn
 
 from django.db import DatabaseError
 
@@ -24,13 +24,12 @@ def _stop_with_parent(stop: threading.Event) -> None:
     threading.Thread(target=watch, daemon=True).start()
 
 
-def _exit_when(stop: threading.Event) -> None:
+def _exit(status: int) -> NoReturn:
     """A job cannot be interrupted from outside, but it survives the end of its process at any moment."""
-    stop.wait()
-    threading.Timer(5, os._exit, [0]).start()
+    threading.Timer(5, os._exit, [status]).start()
     with suppress(DatabaseError):
         worker.hand_back()
-    os._exit(0)
+    os._exit(status)
 
 
 class Command(RadloomCommand):
@@ -41,22 +40,22 @@ class Command(RadloomCommand):
         parser.add_argument("--once", action="store_true", help="stop when no job is waiting")
         parser.add_argument("--child", action="store_true", help=SUPPRESS)
 
-    def run(self, **options: Any) -> dict[str, int] | None:
+    def run(self, **options: Any) -> dict[str, int]:
         if options["once"]:
             return {"jobs": worker.work_off()}
-        stop = threading.Event()
+        stop, told = threading.Event(), list[int]()
         for number in (signal.SIGINT, signal.SIGTERM):
-            signal.signal(number, lambda *_: stop.set())
+            signal.signal(number, lambda number, frame: told.append(number))
         if options["child"]:
             _stop_with_parent(stop)
         else:
             self.stderr.write("Waiting for jobs. Press Ctrl+C to stop.", style_func=str)
-        threading.Thread(target=_exit_when, args=[stop]).start()
-        try:
-            worker.work_until(stop)
-        finally:
-            stop.set()
-        return None
+        worker.start_lanes(stop)
+        # A signal's handler must take no lock, and on Windows an endless wait cannot be interrupted.
+        while not told and not stop.wait(0.2):
+            pass
+        stop.set()
+        _exit(0 if told else 1)
 
     def describe(self, result: Any) -> str:
         return f"Jobs run: {result['jobs']}."

@@ -1,3 +1,4 @@
+import threading
 from datetime import timedelta
 
 import pytest
@@ -8,7 +9,7 @@ from annotator.actions import training as training_actions
 from annotator.actions.history import record_event
 from annotator.actions.jobs import cancel_job, enqueue
 from annotator.actions.studies import create_study
-from annotator.jobs import run, worker
+from annotator.jobs import imports, run, training, worker
 from annotator.models import Job, Study
 
 LONG_AGO = timezone.now() - timedelta(hours=1)
@@ -54,11 +55,28 @@ def test_only_studies_that_changed_are_looked_at_for_retraining(study, monkeypat
     create_study(slug="quiet")
     asked = []
     monkeypatch.setattr(training_actions, "retrain_due", lambda study: asked.append(study.slug))
-    latest = worker.queue_retraining(0)
+    latest = worker.follow_changes(0)
     assert sorted(asked) == ["breast", "quiet"]
     record_event(study=study, actor=None, verb="submitted")
-    worker.queue_retraining(worker.queue_retraining(latest))
+    worker.follow_changes(worker.follow_changes(latest))
     assert asked[2:] == ["breast"]
+
+
+def test_an_import_does_not_wait_for_a_training(transactional_db, job, monkeypatch):
+    imported, stop = threading.Event(), threading.Event()
+
+    def train(run):
+        enqueue(study=job.study, kind="imports.store", title="Importing")
+        overtaken = imported.wait(30)
+        stop.set()
+        return {"overtaken": overtaken}
+
+    monkeypatch.setattr(training, "train", train)
+    monkeypatch.setattr(imports, "store", lambda run: imported.set())
+    for lane in worker.start_lanes(stop):
+        lane.join()
+    job.refresh_from_db()
+    assert job.result == {"overtaken": True}
 
 
 def test_health_tells_of_stalled_jobs_and_a_missing_database(job, client, monkeypatch):

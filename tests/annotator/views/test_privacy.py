@@ -13,8 +13,9 @@ from annotator.actions.history import log_access
 from annotator.actions.jobs import enqueue, store_analysis
 from annotator.actions.studies import create_study
 from annotator.actions.training import train_model
+from annotator.actions.versions import begin_version
 from annotator.jobs import run, worker
-from annotator.models import Access, ModelFile, Report, Study, User
+from annotator.models import Access, ModelFile, ModelVersion, Report, Study, User
 from annotator.models.imports import Import, Upload, UploadChunk
 from annotator.queries.learning import model_bytes, version_in_use
 from classifier import modelfile
@@ -85,6 +86,20 @@ def test_the_lead_may_keep_the_models(transactional_db, lead, reader, reports, r
     client_of(lead).post(reverse("reports-erase", args=["breast", rare.pk]), {"typed": rare.label})
     assert worker.work_off() == 1
     assert version_in_use(lead.study, "links") == learned and ModelFile.objects.exists()
+
+
+def test_a_model_being_written_is_dropped_only_if_it_was_begun_before(transactional_db, lead, rare):
+    def begin():
+        version = ModelVersion(study=lead.study, task="links", source="trained")
+        begin_version(version=version, data=b"the first piece")
+        version.pieces.update(data=b"the first")
+        return version
+
+    stale = begin()
+    erase(lead, rare)
+    fresh = begin()
+    worker.work_off()
+    assert (stale.pieces.count(), fresh.pieces.count()) == (0, 1)
 
 
 def test_a_job_that_has_read_the_report_cannot_store_its_result(lead, rare):
