@@ -133,10 +133,13 @@ def _finish(batch: Import) -> None:
         fields=[f.name for f in Import._meta.fields if not f.is_relation and f.name != "id"]
     )
     if batch.repaired:
-        reason = f"{batch.repaired:,} of {batch.coded:,} codes needed repair, and are kept as typed too."
+        reason = (
+            f"{batch.repaired:,} of {batch.coded:,} codes needed repair; each is kept as typed too. Check that no "
+            "spreadsheet has dropped their zeros: 05.311 cut to 5.311 is repaired to 50.311."
+        )
         if 2 * batch.repaired > batch.coded and scheme_of(batch.study).is_acr:
             reason += (
-                " That is most of them. If they are not ACR codes (ICD's 786.2 looks like a short one),"
+                " Most codes needed it. If they are not ACR codes (ICD's 786.2 looks like a short one),"
                 " undo the import and give the study their scheme first (--scheme)."
             )
         ImportProblem.objects.create(batch=batch, rejected=False, where=batch.name, reason=reason)

@@ -3,14 +3,16 @@
 import datetime
 from collections.abc import Sequence
 from dataclasses import asdict
+from pathlib import PurePosixPath
 
 from django.db import connection, transaction
 from django.utils import timezone
 
 from annotator.actions.jobs import cancel_job, enqueue
+from annotator.actions.studies import create_study, free_slug
 from annotator.formats import checks, limits
 from annotator.formats.options import Options
-from annotator.formats.sources import Source
+from annotator.formats.sources import PASTED, Source
 from annotator.models import Job, Member
 from annotator.models.imports import Import, Upload, UploadChunk
 from classifier.errors import InputError
@@ -19,7 +21,10 @@ ABANDONED_AFTER = datetime.timedelta(hours=24)
 
 
 def receive_upload(*, member: Member, sources: Sequence[Source]) -> Import:
-    """Keep the files for a preview. Each chunk is a write of its own, so that nobody waits long."""
+    """Keep the files for a preview, in a new study if the member's is fictional.
+
+    Each chunk is a write of its own, so that nobody waits long.
+    """
     if not sources:
         raise InputError("Choose a file, or paste a report.")
     for source in sources:
@@ -27,6 +32,9 @@ def receive_upload(*, member: Member, sources: Sequence[Source]) -> Import:
             raise InputError(f"{source.name} is larger than {limits.megabytes(limits.FILE_BYTES)}. Split it.")
     names = [checks.storable(source.name)[-255:] for source in sources]
     name = names[0][:170] + (f" and {len(names) - 1:,} more" if names[1:] else "")
+    if member.study.fictional:
+        title = "Pasted reports" if names[0].startswith(PASTED) else PurePosixPath(names[0]).stem[:200]
+        member = create_study(slug=free_slug(title), name=title, lead=member.user).members.get()
     options = asdict(Options(drop_identifying=True))
     batch = Import.objects.create(study=member.study, actor=member, name=name, options=options)
     try:

@@ -184,7 +184,7 @@ def _text_roles(
                 roles[name] = "section"
                 remarks.append(f'The column "{name}" was added to the text of "{main}" as its conclusion.')
     elif {"findings", "conclusion"} & {*kinds.values()} or set(chosen.values()) & set(TEXT_ROLES):
-        roles = dict.fromkeys(kinds, "section")
+        roles = {name: "section" for name in kinds if name not in texts or words[name] > 1}
     elif len(prose := [name for name in words if words[name] >= 6]) == 1:
         roles[prose[0]] = "text"
         remarks.append(f'No column has a usual name for the text, so "{prose[0]}" was read as the text.')

@@ -1,12 +1,12 @@
 """The text of one document: plain, Word, RTF, PDF or HTML."""
 
+import html
 import io
 import logging
 import re
 import unicodedata
 import zipfile
 from collections.abc import Iterator
-from html.parser import HTMLParser
 from typing import Any
 
 import docx
@@ -111,43 +111,47 @@ def _table_row(cells: list[str]) -> str:
     return "\t".join(cells)
 
 
-class _HtmlText(HTMLParser):
-    BLOCKS = {"p", "div", "br", "li", "ul", "ol", "dt", "dd", "table", "tr", "pre", "hr", "blockquote"}
-    BLOCKS |= {f"h{level}" for level in range(1, 7)}
-    UNSEEN = {"script", "style", "title"}
+_BLOCKS = {
+    "p",
+    "div",
+    "br",
+    "li",
+    "ul",
+    "ol",
+    "dt",
+    "dd",
+    "pre",
+    "hr",
+    "blockquote",
+    *(f"h{n}" for n in range(1, 7)),
+}
+# Unit and record separators mark cells and rows until the whole row is known.
+_TAG_MARKS = {
+    "td": "\x1f",
+    "th": "\x1f",
+    "li": "\n- ",
+    **dict.fromkeys(("tr", "/tr", "table", "/table"), "\x1e"),
+}
+_HIDDEN_HTML = re.compile(
+    r"<!--.*?(?:-->|\Z)|<(script|style|title)\b[^<>]*(?<!/)>.*?(?:</\1\s*>|\Z)|<[!?][^<>]*>", re.I | re.S
+)
+_TAG = re.compile(r"<(/?[A-Za-z][\w:]*+)[^<>]*>")
 
-    def __init__(self) -> None:
-        super().__init__()
-        self.parts: list[str] = []
-        self.inside = ""
 
-    def handle_starttag(self, tag: str, attrs: Any) -> None:
-        if tag in self.UNSEEN or tag == "pre":
-            self.inside = tag
-        # Unit and record separators mark cells and rows until the whole row is known.
-        marks = {"td": "\x1f", "th": "\x1f", "tr": "\x1e", "li": "\n- "}
-        self.parts.append(marks.get(tag, "\n" * (tag in self.BLOCKS)))
-
-    def handle_endtag(self, tag: str) -> None:
-        if tag == self.inside:
-            self.inside = ""
-        self.parts.append("\x1e" if tag in ("tr", "table") else "\n" * (tag in self.BLOCKS))
-
-    def handle_data(self, data: str) -> None:
-        if self.inside not in self.UNSEEN:
-            self.parts.append(data if self.inside else re.sub(r"\s+", " ", data))
+def _html_parts(source: str) -> Iterator[str]:
+    """`html.parser` takes quadratic time over unclosed tags, so a damaged file would stall it."""
+    parts = _TAG.split(_HIDDEN_HTML.sub("", source))
+    preformatted = False
+    for text, tag in zip(parts[::2], [*map(str.lower, parts[1::2]), ""], strict=True):
+        yield html.unescape(text if preformatted else re.sub(r"\s+", " ", text))
+        yield _TAG_MARKS.get(tag, "\n" * (tag.lstrip("/") in _BLOCKS))
+        preformatted = tag == "pre" or (preformatted and tag != "/pre")
 
 
 def html_text(source: str) -> str:
-    parser = _HtmlText()
-    try:
-        parser.feed(source)
-        parser.close()
-    except AssertionError:  # What html.parser raises for a broken declaration.
-        raise InputError("The HTML is damaged. Save the report as text.") from None
     rows = [
         _table_row([cell.strip() for cell in row.split("\x1f") if cell.strip()])
-        for row in "".join(parser.parts).split("\x1e")
+        for row in "".join(_html_parts(source)).split("\x1e")
     ]
     lines = (line.strip() for row in rows for line in row.splitlines())
     return "\n".join(line for line in lines if line not in ("", "-"))

@@ -21,6 +21,7 @@ from classifier.errors import InputError
 
 MESSAGE_START = re.compile(r"(?:MSH|FHS|BHS)[^\w\s][^\w\s]{4,5}(?=\w|[^\w\s])")
 _SEGMENT_NAME = re.compile(r"[A-Z][A-Z0-9]{2}")
+_TEXT_FIELDS = {"OBX": 5, "NTE": 3}
 _STRAY = "Z00"
 _FRAMING = "\x0b\x1c\x1a\r\n\ufeff"
 _CHARACTER_SETS = {
@@ -121,37 +122,48 @@ def hl7_records(file: IO[bytes], name: str, reading: Reading) -> Iterator[Item]:
             yield Rejected(where, str(error))
 
 
+@dataclass
+class _Segments:
+    """A message's segments as they arrive. One may be spread over very many lines."""
+
+    parts: list[list[str]]
+    bar: str
+    # Whether the last segment broke off inside its text, at a line break that the sender did not escape.
+    in_text: bool = False
+
+    def add(self, line: str) -> None:
+        if _SEGMENT_NAME.match(line) and line[3:4] == self.bar:
+            if line.startswith("ADD"):
+                self.parts[-1].append(line[4:])
+            else:
+                self.parts.append([line])
+            self.in_text = line.count(self.bar) == _TEXT_FIELDS.get(line[:3])
+        elif self.in_text and f"OBX{self.bar}" not in line:
+            self.parts[-1].append(f"\n{line}")
+            self.in_text = self.bar not in line
+        elif line.strip() and not _SEGMENT_NAME.fullmatch(line):
+            self.parts.append([_STRAY + self.bar])
+
+    def whole(self) -> list[str]:
+        return ["".join(parts) for parts in self.parts]
+
+
 def _messages(text: IO[str]) -> Iterator[list[str]]:
-    segments: list[str] = []
-    size = 0
+    segments, size = None, 0
     while line := text.readline(limits.DOCUMENT_BYTES):
-        line = line.removeprefix("ï»¿").strip(_FRAMING)
         size += len(line)
         if size >= limits.DOCUMENT_BYTES:
             raise InputError(f"A message is larger than {limits.megabytes(limits.DOCUMENT_BYTES)}.")
+        line = line.removeprefix("ï»¿").strip(_FRAMING)
         if line.startswith("MSH") and MESSAGE_START.match(line):
             if segments:
-                yield segments
-            segments, size = [line], 0
-        elif line and segments:
-            _add_line(segments, line)
+                yield segments.whole()
+            segments, size = _Segments([[line]], line[3]), 0
+        elif segments and line:
+            segments.add(line)
     if not segments:
         raise InputError("It holds no HL7 message: no line starts with MSH.")
-    yield segments
-
-
-def _add_line(segments: list[str], line: str) -> None:
-    bar, last = segments[0][3], segments[-1]
-    if _SEGMENT_NAME.match(line) and line[3:4] == bar:
-        if line.startswith("ADD"):
-            segments[-1] += line[4:]
-        else:
-            segments.append(line)
-    elif last.count(bar) == {"OBX": 5, "NTE": 3}.get(last[:3]) and f"OBX{bar}" not in line:
-        # A line break in the text that the sender did not escape.
-        segments[-1] += "\n" + line
-    elif line.strip() and not _SEGMENT_NAME.fullmatch(line):
-        segments.append(_STRAY + bar)
+    yield segments.whole()
 
 
 def _read_message(message: _Message, where: str, fallback_id: str) -> Iterator[Item]:

@@ -63,7 +63,7 @@ def _unwrapped(values: Iterator[Value]) -> Iterator[Value]:
     """An object with no text and one list of objects is only a wrapper."""
     for found in values:
         value = found.value
-        if isinstance(value, dict) and "text" not in value and "resourceType" not in value:
+        if isinstance(value, dict) and len(value) < 50 and value.keys().isdisjoint(("text", "resourceType")):
             lists = [
                 inner
                 for key, inner in value.items()
@@ -83,13 +83,18 @@ class _RecordReader:
     def __init__(self, name: str, reading: Reading, all_values: Callable[[str], Iterable[str]]) -> None:
         self.make_layout = partial(Layout, name, reading=reading, all_values=all_values)
         self.name = name
-        self.chosen = reading.options.columns
+        self.options = reading.options
         self.layouts: dict[tuple[str, ...], Layout] = {}
         self.remarked: set[str] = set()
         self.keys: tuple[str, ...] = ()
         self.found_text = False
 
     def read(self, value: dict[str, Any], where: str, number: int) -> Iterator[Item]:
+        if len(value) > limits.COLUMNS:
+            yield Rejected(
+                where, f"The record has more than {limits.COLUMNS:,} keys. Give a list of records."
+            )
+            return
         plain = {key: inner for key, inner in value.items() if key not in _STRUCTURE}
         # A key such as "data" or "status" names a date or a status only where it holds a single value.
         nested = {
@@ -99,7 +104,7 @@ class _RecordReader:
             and key not in _OWN_KEYS
             and columns.named_role(key) in SINGLE_ROLES
             and not columns.looks_identifying(key)
-            and key not in self.chosen
+            and key not in self.options.columns
         }
         self.keys = tuple(plain)
         if self.keys not in self.layouts:
@@ -108,10 +113,6 @@ class _RecordReader:
             samples = {key: [inner if isinstance(inner, str) else ""] for key, inner in plain.items()}
             self.layouts[self.keys] = self.make_layout(samples)
         layout = self.layouts[self.keys]
-        for remark in layout.remarks:
-            if remark not in self.remarked and len(self.remarked) < _MOST_LAYOUTS:
-                self.remarked.add(remark)
-                yield Notice(self.name, remark)
         self.found_text |= bool(layout.parts)
         try:
             if not layout.parts:
@@ -129,8 +130,25 @@ class _RecordReader:
         except InputError as error:
             yield Rejected(where, str(error))
         else:
+            remarks = [*layout.remarks, *self._remarks(value, layout, record)]
             yield record
             yield from notices
+            for remark in remarks:
+                if remark not in self.remarked and len(self.remarked) < _MOST_LAYOUTS:
+                    self.remarked.add(remark)
+                    yield Notice(self.name, remark)
+
+    def _remarks(self, value: dict[str, Any], layout: Layout, record: Record) -> Iterator[str]:
+        """Also drops identifying metadata, if that was asked for."""
+        if isinstance(value.get(layout.single.get("code", "")), int | float):
+            yield "Codes are written as numbers, so zeros may have been lost (05.311 becomes 5.311). Check them."
+        for key in filter(columns.looks_identifying, value.get("metadata") or ()):
+            if self.options.drop_identifying:
+                del record.metadata[key]
+            fate = (
+                "was dropped" if self.options.drop_identifying else "is stored as it is (--drop-identifying)"
+            )
+            yield f'"{key}" in the metadata looks identifying and {fate}.'
 
 
 def _check_nesting(value: Any) -> None:
@@ -182,7 +200,9 @@ def _read_structure(value: dict[str, Any], record: Record) -> None:
             )
             for span in sentences
         ]
-    if (sections := _objects(value, "sections")) is not None:
+    if isinstance(value.get("sections"), dict):
+        record.metadata["sections"] = value["sections"]
+    elif (sections := _objects(value, "sections")) is not None:
         record.sections = [
             Section(
                 _whole(span.get("start"), 'A section\'s "start"'),

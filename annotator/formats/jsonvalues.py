@@ -103,17 +103,17 @@ class _Stream:
 
     def _object_or_its_list(self) -> Iterator[Any]:
         pairs: list[tuple[str, Any]] = []
-        wrapper = False
+        wrapper = is_record = False
         for _ in self._members("}"):
             key = str(self._value())
             self._expect(":")
-            is_record = any(name == "text" and isinstance(value, str) for name, value in pairs)
             if key in _LISTS and self._peek() == "[" and not is_record and self._objects_follow():
                 wrapper = True
                 yield from self._elements()
             else:
                 pairs.append((key, self._value()))
-        if not wrapper or isinstance(dict(pairs).get("text"), str):
+                is_record |= key == "text" and isinstance(pairs[-1][1], str)
+        if is_record or not wrapper:
             yield _object(pairs)
 
     def _objects_follow(self) -> bool:

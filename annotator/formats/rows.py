@@ -4,6 +4,8 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
+from annotator.formats import limits
+
 Known = Callable[[str], bool]
 """Whether a cell is a column name that the caller expects."""
 
@@ -32,7 +34,11 @@ class Row(NamedTuple):
 
 
 def known_names(row: Row, known: Known | None) -> int:
-    if known is None or any(len(cell) > 2 * _LONGEST_NAME for cell in row.cells):
+    if (
+        known is None
+        or len(row.cells) > limits.COLUMNS
+        or any(len(cell) > 2 * _LONGEST_NAME for cell in row.cells)
+    ):
         return 0
     return sum(1 for cell in set(row.cells) if known(cell))
 

@@ -77,7 +77,9 @@ def _has_table_header(text: str, chosen_columns: bool) -> bool:
     for separator in "\t;,|":
         for line in lines:
             cells = next(csv.reader([line], delimiter=separator), [])
-            if len(cells) < 2 or any(len(cell) > 40 or ":" in cell or cell.endswith(".") for cell in cells):
+            if not 2 <= len(cells) <= 200 or any(
+                len(cell) > 40 or ":" in cell or cell.endswith(".") for cell in cells
+            ):
                 continue
             others = sum(columns.is_known(cell) for cell in cells if not columns.holds_text(cell))
             texts = sum(map(columns.holds_text, cells))

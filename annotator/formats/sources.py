@@ -27,6 +27,7 @@ from annotator.formats.tabular import table_records
 from annotator.formats.versions import resolve_versions
 from classifier.errors import InputError
 
+PASTED = "pasted-"
 _MANY_REPORTS = {
     "table": "table",
     "json": "JSON",
@@ -56,7 +57,7 @@ def bytes_source(name: str, data: bytes) -> Source:
 def pasted_source(text: str) -> Source:
     """Pasting the same text again adds nothing."""
     data = storable(text).replace("\r\n", "\n").encode()
-    return bytes_source(f"pasted-{hashlib.sha256(data).hexdigest()[:10]}.txt", data)
+    return bytes_source(f"{PASTED}{hashlib.sha256(data).hexdigest()[:10]}.txt", data)
 
 
 def piped_source(stream: IO[bytes]) -> Source:

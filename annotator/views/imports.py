@@ -65,7 +65,11 @@ def upload(request: HttpRequest, member: Member) -> HttpResponse:
         if (text := request.POST.get("text", "")).strip():
             sources.append(pasted_source(text))
         batch = uploads.receive_upload(member=member, sources=sources)
-        return redirect("import-detail", member.study.slug, batch.pk)
+        if batch.study != member.study:
+            messages.info(
+                request, f'Your reports have a study of their own, "{batch.study.name}", which you lead.'
+            )
+        return redirect("import-detail", batch.study.slug, batch.pk)
     history = member.study.imports.select_related("actor", "job").order_by("-pk")
     return render(
         request,
@@ -90,6 +94,7 @@ def detail(request: HttpRequest, member: Member, batch_id: int) -> HttpResponse:
         "page": page_of(request, batch.problems.order_by("-rejected", "pk")),
         "why_not_undoable": queries.why_not_undoable(batch),
         "has_files": batch.uploads.exists(),
+        "has_readers": member.study.members.filter(user__isnull=False, retired=False).count() > 1,
         "left": batch.reports.count() if batch.state == Import.State.UNDONE else 0,
     }
     return render(request, "imports/result.html", context)

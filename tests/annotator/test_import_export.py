@@ -10,6 +10,7 @@ from django.core.management import CommandError, call_command
 
 from annotator.actions import annotations
 from annotator.actions.samples import close_sample
+from annotator.actions.studies import create_study
 from annotator.models import Access, Study
 from tests.factories import answer, make_report, make_sample
 from tests.shared import shared_file, shared_records
@@ -78,6 +79,12 @@ def test_a_mistaken_option_stops_the_command_before_anything_is_made(write, opti
     assert not Study.objects.exists()
 
 
+def test_the_demonstration_study_takes_no_real_reports(write):
+    create_study(slug="demo", fictional=True)
+    with pytest.raises(CommandError, match="fictional"):
+        imported("demo", write("a.txt", "Clear."))
+
+
 def test_codes_of_another_scheme_are_not_repaired_even_in_a_copy_of_the_study(write):
     scheme = write("icd.csv", "code,title\n786,Chest symptoms\n786.2,Cough\n")
     assert (
@@ -109,11 +116,12 @@ def worked(study, reader, colleague, reports):
 
 
 def test_an_export_imports_back_whole(worked, write):
+    command("suggest", worked.slug, "--task", "links")
     original = exported(worked.slug)
     path = write("all.jsonl", command("export", worked.slug))
     result = imported("copy", path)
     assert (result["imported"], result["rejected"], result["warnings"]) == (5, [], [])
-    assert "links" in original[3]["suggestions"]
+    assert "links" in original[2]["suggestions"]
     assert [len(record["annotations"]) for record in original] == [2, 1, 3, 0, 0]
     assert exported("copy") == [
         {k: v for k, v in record.items() if k != "suggestions"} for record in original

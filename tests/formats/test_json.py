@@ -53,7 +53,15 @@ def test_the_whole_record():
 
 
 def test_a_code_written_as_a_number_keeps_its_zeros():
-    assert read("a.jsonl", '{"text": "a", "code": 471.3310}').only.annotations[0].code == "471.3310"
+    result = read("a.jsonl", '{"text": "a", "code": 471.3310}')
+    assert result.only.annotations[0].code == "471.3310"
+    assert result.warns("written as numbers")
+
+
+def test_identifying_metadata_is_pointed_out_or_dropped():
+    content = '{"text": "a", "metadata": {"dob": "1950-01-02", "site": "n"}}'
+    assert read("a.jsonl", content).warns('"dob" in the metadata looks identifying')
+    assert read("a.jsonl", content, drop_identifying=True).only.metadata == {"site": "n"}
 
 
 @pytest.mark.parametrize(

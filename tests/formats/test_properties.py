@@ -77,6 +77,22 @@ def test_no_damage_crashes_a_reader(name, changes):
     assert_accounted_for(read(name, bytes(content), repeats="latest"))
 
 
+@pytest.mark.parametrize(
+    ("name", "start", "repeated"),
+    [
+        ("a.csv", "id,text\n", 'x","y\n'),
+        ("a.csv", "", "c{},"),
+        ("a.json", "{", '"{}": "a b", '),
+        ("a.html", "", "<a "),
+        ("a.html", "", "<!--"),
+        ("a.hl7", test_hl7v2.message("a").rstrip("F|\r"), "\nb"),
+    ],
+    ids=["quotes", "columns", "keys", "tags", "comments", "lines"],
+)
+def test_inputs_that_invite_quadratic_time_come_to_an_end(name, start, repeated):
+    assert_accounted_for(read(name, start + "".join(repeated.format(n) for n in range(100_000)) + " end"))
+
+
 def places(value):
     for key in value if isinstance(value, dict) else range(len(value)):
         yield value, key

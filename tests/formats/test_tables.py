@@ -1,12 +1,14 @@
 import codecs
 import datetime
 import io
+import zipfile
 
 import pytest
+from openpyxl.xml.constants import SHARED_STRINGS
 
 from annotator.formats.tables import read_table
 from classifier.errors import InputError
-from tests.formats.reading import TEXT, as_csv, as_xlsx, read
+from tests.formats.reading import TEXT, as_csv, as_xlsx, as_zip, read
 
 ROWS = [["id", "text"], ["00123", TEXT], ["00124", "Normal study."]]
 WANTED = {"00123": TEXT, "00124": "Normal study."}
@@ -142,6 +144,23 @@ def test_numbers_in_a_workbook_are_read_as_shown_with_a_warning():
     assert [(r.id, r.annotations[0].code) for r in result.records] == [("00123", "05.310"), ("7", "60.2")]
     assert result.records[0].date == datetime.date(2024, 3, 1)
     assert result.warns('holds "code" as numbers')
+
+
+def test_shared_strings_as_excel_writes_them_in_a_sheet_that_misstates_its_size():
+    with zipfile.ZipFile(io.BytesIO(as_xlsx([]))) as book:
+        parts = {name: book.read(name).decode() for name in book.namelist()}
+    space = 'xmlns="http://schemas.openxmlformats.org/spreadsheetml/2006/main"'
+    strings = (
+        "<si><t>text</t></si><si><r><t>Größe_x000D_\n</t></r><r><t>stable.</t></r><rPh><t>no</t></rPh></si>"
+    )
+    rows = "".join(f'<row r="{n + 1}"><c r="A{n + 1}" t="s"><v>{n}</v></c></row>' for n in range(2))
+    listed = f'<Override PartName="/xl/sharedStrings.xml" ContentType="{SHARED_STRINGS}"/></Types>'
+    parts["[Content_Types].xml"] = parts["[Content_Types].xml"].replace("</Types>", listed)
+    parts["xl/sharedStrings.xml"] = f"<sst {space}>{strings}</sst>"
+    parts["xl/worksheets/sheet1.xml"] = (
+        f'<worksheet {space}><dimension ref="A1"/><sheetData>{rows}</sheetData></worksheet>'
+    )
+    assert read("a.xlsx", as_zip(parts)).only.text == "Größe\r\nstable."
 
 
 def test_every_sheet_is_read_or_named():

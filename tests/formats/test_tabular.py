@@ -30,6 +30,10 @@ def test_a_column_per_section_in_file_order_without_the_empty_ones():
     assert record.metadata == {"exam": "CR chest"}
 
 
+def test_a_report_number_beside_the_sections_is_not_text():
+    assert table(["report", "findings"], ["17", "Clear lungs."]).only.text == "FINDINGS: Clear lungs."
+
+
 def test_a_conclusion_beside_the_report_is_joined_only_where_the_report_lacks_it():
     assert (
         table(["referto", "conclusioni"], ["Nodulo.", "Benigno."]).only.text

@@ -66,6 +66,10 @@ class Command(RadloomCommand):
                 scheme, warnings = read_scheme(file, options["scheme"].name)
             remarks = [Notice(options["scheme"].name, warning) for warning in warnings]
         study = Study.objects.filter(slug=options["study"]).first() or create_study(slug=options["study"])
+        if study.fictional:
+            raise InputError(
+                f'"{study}" is a demonstration, whose reports are fictional. Give a new name to start your own study.'
+            )
         if scheme:
             replace_scheme(study=study, scheme=scheme)
         reading.key = study.key

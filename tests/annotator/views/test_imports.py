@@ -9,6 +9,7 @@ from annotator.actions import imports
 from annotator.actions.jobs import resume_job
 from annotator.jobs.run import Run
 from annotator.jobs.worker import work_off
+from annotator.models import Study
 from annotator.models.imports import Import, UploadChunk
 from tests.factories import client_of
 from tests.formats.reading import as_xlsx
@@ -80,6 +81,15 @@ def test_an_ambiguous_file_waits_for_an_answer(client, study, content, question,
     assert not study.reports.exists()
     run(client, url, **choice)
     assert (study.reports.get().text, str(study.reports.get().date)) == stored
+
+
+def test_an_upload_to_the_demonstration_starts_a_study_of_its_own(client, study, lead):
+    Study.objects.update(fictional=True)
+    run(client, url := upload(client, TABLE, "Chest 2024.csv"))
+    own = Study.objects.get(slug="chest-2024")
+    assert (own.fictional, own.report_count, own.members.get().user) == (False, 1, lead.user)
+    assert "Add readers" in client.get(url).text
+    assert not study.imports.exists()
 
 
 def test_masking_is_offered_and_applied(client, study):
