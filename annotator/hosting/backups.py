@@ -51,8 +51,8 @@ def _migrate(file: BaseDatabaseWrapper) -> None:
     call_command("migrate", database=file.alias, verbosity=0, interactive=False, skip_checks=True)
 
 
-def _rows(model: type[Model], fields: list[Field], source: str, target: Any) -> Iterator[list[Any]]:
-    # JSON travels as its text, which is quicker and keeps a JSON null apart from a missing value.
+def _rows(model: type[Model], fields: list[Field], source: str, target: Any) -> Any:
+    """Yields rows as `target` takes them. JSON stays text, which keeps a JSON null apart from a missing value."""
     as_text = [isinstance(field, JSONField) for field in fields]
     columns = [
         Cast(field.attname, TextField()) if raw else field.attname

@@ -1,7 +1,7 @@
 """Where joblib runs the learners' independent steps: in local processes, or on a Dask cluster."""
 
-import logging
 import os
+import signal
 import threading
 import time
 from collections.abc import Iterator
@@ -11,13 +11,14 @@ from typing import Any
 
 from django.conf import settings
 
-logger = logging.getLogger(__name__)
-
 _configured = ContextVar("configured", default=False)
 
 
-def _end_with(parent: int) -> None:
-    """Runs in each local process, so that it does not outlive a worker that was killed."""
+def _end_with_parent() -> None:
+    """Runs in each local process. It outlasts a signal to stop, which would fail the job, but not its parent."""
+    parent = os.getppid()
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, signal.SIG_IGN)
 
     def watch() -> None:
         while os.getppid() == parent:
@@ -40,8 +41,7 @@ def _local() -> dict[str, Any]:
         "inner_max_num_threads": 1,
         # Otherwise joblib shares large arrays through temporary files.
         "max_nbytes": None,
-        "initializer": _end_with,
-        "initargs": (os.getpid(),),
+        "initializer": _end_with_parent,
     }
 
 

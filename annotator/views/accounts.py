@@ -65,7 +65,7 @@ sign_in = auth.LoginView.as_view(
 )
 
 
-class WelcomeForm(SetPasswordForm):  # type: ignore[type-arg]
+class WelcomeForm(SetPasswordForm):
     def __init__(self, user: User | None, *args: Any) -> None:
         super().__init__(user or User(), *args)
         self.fields["new_password1"].label = "Password"

@@ -7,7 +7,6 @@ from annotator.management.commands import serve
 
 class Command(serve.Command):
     help = "Load a study of fictional reports, start the server and print the logins."
-    computes = True
 
     def prepare(self, listener: socket.socket) -> dict[str, Any]:
         self.stderr.write("Preparing the demonstration study.", style_func=str)
