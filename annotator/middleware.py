@@ -6,6 +6,7 @@ from typing import Any
 
 from django.conf import settings
 from django.contrib.auth.middleware import LoginRequiredMiddleware
+from django.db import connection
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 
@@ -39,6 +40,23 @@ def no_store(get_response: GetResponse) -> GetResponse:
         response = get_response(request)
         response["Cache-Control"] = "no-store"
         return response
+
+    return middleware
+
+
+def unhurried_bookkeeping(get_response: GetResponse) -> GetResponse:
+    """Showing a page writes to the access log. Unlike a save, it need not wait for the disk to confirm that."""
+
+    def middleware(request: HttpRequest) -> HttpResponse:
+        ready = connection.vendor == "sqlite" and connection.connection and not connection.in_atomic_block
+        if request.method != "GET" or not ready:
+            return get_response(request)
+        connection.connection.execute("PRAGMA synchronous=NORMAL")
+        try:
+            return get_response(request)
+        finally:
+            if connection.connection:
+                connection.connection.execute("PRAGMA synchronous=FULL")
 
     return middleware
 

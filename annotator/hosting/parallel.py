@@ -35,6 +35,8 @@ def _local() -> dict[str, Any]:
     count = settings.PROCESSES or max(1, min(4, joblib.cpu_count() - 1))
     if count == 1:
         return {"n_jobs": 1}
+    # The processes inherit this. Their warnings would go past the log's formatter, and may quote data.
+    os.environ.setdefault("PYTHONWARNINGS", "ignore")
     return {
         "backend": "loky",
         "n_jobs": count,
