@@ -8,7 +8,7 @@ from typing import Any
 from annotator.formats import checks
 from annotator.formats.columns import name_key
 from annotator.formats.record import Answer, Item, Notice, Problem, Record, Rejected
-from annotator.models import Annotation, Member, Report, SampleReport, Study, Task
+from annotator.models import Annotation, Report, SampleReport, Study, Task
 from annotator.models.annotations import as_stored
 from annotator.models.reports import keyed_hash
 from annotator.queries.schemes import scheme_of
@@ -201,11 +201,9 @@ class Plan:
                 known[key] = (answer.state, _value(answer))
                 added.append(answer)
             elif known[key] != (answer.state, _value(answer)):
-                what = "links" if answer.task == Task.LINKS else f'code ("{known[key][1]}")'
-                way_out = "another --annotator" if name == Member.LEGACY_NAME else "another annotator's name"
                 raise InputError(
-                    f'The report "{record.id}" already has a different answer by "{name}", whose {what} '
-                    f"stayed. To keep both, import this one under {way_out}."
+                    f'The report "{record.id}" already has a different answer by "{name}" for {answer.task}, which '
+                    "was kept. To keep both, import this one under another annotator's name."
                 )
         return added
 

@@ -31,11 +31,13 @@ _MARKS = (
     (codecs.BOM_UTF16_BE, "utf-16"),
 )
 _USUAL = frozenset(
-    "àáâäçèéêëìíîïñòóôöùúûüßœÀÁÂÄÇÈÉÊËÌÍÎÏÑÒÓÔÖÙÚÛÜŒåøæãõ°µ²³×÷±½¼¾ºª¿¡«»‘’“”„–—…•·€£®©™§´\xa0"
+    "àáâäçèéêëìíîïñòóôöùúûüßœÀÁÂÄÇÈÉÊËÌÍÎÏÑÒÓÔÖÙÚÛÜŒåøæãõÅØÆÃÕ°µ²³×÷±½¼¾ºª¿¡«»‘’“”„–—…•·€£®©™§´\xa0"
 )
 _ASCII = bytes(range(128))
 _UNDECODED = re.compile("[\udc80-\udcff]")
 _WORDS_WITH_HIGH_BYTES = re.compile(rb"[A-Za-z]?[\x80-\xff]+[A-Za-z]?")
+# Two Windows-1252 characters can pass for one of UTF-8 ("É" and a no-break space do), but for none of these.
+_SURELY_UTF8 = re.compile("[\xa0-\xff\u0152\u0153\u2010-\u22ff]|[\u0100-\ud7ff]{3}")
 _BLOCK = limits.MB
 
 
@@ -71,8 +73,7 @@ def find_encoding(file: IO[bytes], given: str = "") -> Encoding:
     good, stray, sample = _survey_utf8(file)
     if not stray:
         return Encoding("utf-8")
-    # Two Windows-1252 characters can pass for one of UTF-8 by chance, but hardly ever do.
-    if head.startswith(codecs.BOM_UTF8) or good * 50 > stray:
+    if head.startswith(codecs.BOM_UTF8) or good:
         doubt = "The file mixes UTF-8 with another encoding, which was read as Windows-1252. Check accents."
         return Encoding("utf-8", _LENIENT, doubt)
     return _single_byte(sample)
@@ -113,7 +114,7 @@ def _checked(file: IO[bytes], name: str) -> Encoding:
 
 
 def _survey_utf8(file: IO[bytes]) -> tuple[int, int, bytes]:
-    """How many characters beyond ASCII are valid UTF-8, how many bytes are not, and a sample of those."""
+    """How much beyond ASCII is surely UTF-8, how many bytes are not, and a sample of those."""
     good = stray = 0
     sample = b""
     for block, text in _blocks(file, "utf-8", "surrogateescape"):
@@ -121,7 +122,7 @@ def _survey_utf8(file: IO[bytes]) -> tuple[int, int, bytes]:
             continue
         undecoded = len(_UNDECODED.findall(text))
         stray += undecoded
-        good += len(text) - len(text.encode("ascii", "ignore")) - undecoded
+        good += len(_SURELY_UTF8.findall(text))
         if undecoded and len(sample) < _BLOCK:
             sample += block
     return good, stray, sample
@@ -143,7 +144,8 @@ def _single_byte(sample: bytes) -> Encoding:
     windows = _plausibility(words, "cp1252")
     if windows >= 0.8:
         return Encoding("cp1252", _LENIENT)
-    name = max(("cp1252", "mac-roman", "cp850"), key=lambda name: _plausibility(words, name))
+    candidates = ("cp1252", "mac-roman", "cp850") if words.total() >= 3 else ("cp1252",)
+    name = max(candidates, key=lambda name: _plausibility(words, name))
     if _plausibility(words, name) < 0.8:
         enough = len(sample.translate(None, _ASCII)) >= 50
         guess = from_bytes(sample).best() if enough else None
@@ -182,7 +184,8 @@ def read_lines(file: IO[bytes], encoding: Encoding) -> Iterator[str]:
 
 def decode_western(data: bytes) -> str:
     """For text that is declared as Latin-1, which in practice means Windows-1252 or UTF-8."""
-    return data.decode("utf-8", _LENIENT)
+    text = data.decode("utf-8", "surrogateescape")
+    return data.decode("cp1252", _LENIENT) if _UNDECODED.search(text) else text
 
 
 def decode(data: bytes, given: str = "") -> tuple[str, str]:

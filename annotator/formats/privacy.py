@@ -90,6 +90,9 @@ class Patient:
                 text = _mask_name(text, parts)
         if patterns:
             text = re.sub(rf"(?<!\w)(?:{'|'.join(patterns)})(?!\w)", _hide_last_group, text, flags=re.I)
+        # The message may only refer to its patient, and these two labels are unmistakable.
+        for kind in ("a birth date", "a patient number"):
+            text = _PATTERNS[kind].sub(_hide_last_group, text)
         return text
 
 

@@ -60,6 +60,11 @@ def pasted_source(text: str) -> Source:
     return bytes_source(f"{PASTED}{hashlib.sha256(data).hexdigest()[:10]}.txt", data)
 
 
+def open_source(name: str, size: int, file: IO[bytes]) -> Source:
+    """For a file that its owner keeps open."""
+    return Source(name, size, lambda: nullcontext(file))
+
+
 def piped_source(stream: IO[bytes]) -> Source:
     """Standard input has no name, so it is named by what it holds."""
     copy = tempfile.TemporaryFile()  # noqa: SIM115 - it lives as long as the command.
@@ -67,7 +72,7 @@ def piped_source(stream: IO[bytes]) -> Source:
     while block := stream.read(limits.MB):
         digest.update(block)
         copy.write(block)
-    return Source(f"piped-{digest.hexdigest()[:10]}", copy.tell(), partial(nullcontext, copy))
+    return open_source(f"piped-{digest.hexdigest()[:10]}", copy.tell(), copy)
 
 
 def path_sources(paths: Sequence[Path]) -> list[Source]:
@@ -86,7 +91,7 @@ def path_sources(paths: Sequence[Path]) -> list[Source]:
 
 
 def _file_source(path: Path, name: str, member: bool) -> Source:
-    return Source(storable(name), path.stat().st_size, partial(open, os.fspath(path), "rb"), member)
+    return Source(storable(name), path.stat().st_size, lambda: path.open("rb"), member)
 
 
 def _walk(folder: Path) -> Iterator[Path]:

@@ -44,7 +44,7 @@ def file(request: HttpRequest, member: Member) -> HttpResponseBase:
         sample = get_object_or_404(study.samples, pk=whole_number(request.GET["sample"]))
         reports = reports.filter(sample_entries__sample=sample)
     log_export(study=study, member=member, what=f"{form} {table}".strip(), sample=sample)
-    name = "-".join(filter(None, (study.slug, sample and slugify(sample.name), table)))
+    name = "-".join(filter(None, (study.slug, slugify(sample.name) if sample else "", table)))
     content = export_chunks(study, member, form=form, table=table, reports=reports)
     return download(content, f"{name}.{form}", CONTENT_TYPES[form])
 

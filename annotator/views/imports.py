@@ -1,8 +1,6 @@
 """Uploading reports, the preview with its corrections, and what became of each import."""
 
-from contextlib import nullcontext
 from dataclasses import replace
-from functools import partial
 from itertools import chain
 from typing import Any
 
@@ -22,7 +20,7 @@ from annotator.formats import encodings
 from annotator.formats.options import DATE_ORDERS, REPEATS, ROLES, Options
 from annotator.formats.preview import Preview, look_at
 from annotator.formats.record import Record
-from annotator.formats.sources import Source, pasted_source
+from annotator.formats.sources import open_source, pasted_source
 from annotator.formats.writing import CSV_TYPE, csv_chunks
 from annotator.models import Member, Report, Study
 from annotator.models.imports import Import
@@ -50,18 +48,13 @@ class OptionsForm(forms.Form):
     annotator = forms.CharField(label="Credit the codes to", max_length=100, required=False)
     mask_text = forms.BooleanField(label="Mask text that looks identifying", required=False)
 
-    def __init__(self, *args: Any, **kwargs: Any) -> None:
-        super().__init__(*args, label_suffix="", **kwargs)
-
 
 @study_view(LEADS, "GET POST")
 def upload(request: HttpRequest, member: Member) -> HttpResponse:
     uploads.discard_abandoned_uploads()
     if request.method == "POST":
         files = request.FILES.getlist("files")
-        sources = [
-            Source(file.name or "upload", file.size or 0, partial(nullcontext, file)) for file in files
-        ]
+        sources = [open_source(file.name or "upload", file.size or 0, file) for file in files]
         if (text := request.POST.get("text", "")).strip():
             sources.append(pasted_source(text))
         batch = uploads.receive_upload(member=member, sources=sources)

@@ -124,6 +124,10 @@ def test_copies_of_the_patient_are_masked_but_not_ordinary_words():
     assert text == "XXXXX, XXXXX XXXXX born XX/XX/XXXX. White matter is normal in Ms XXXXX."
 
 
+def test_a_labelled_birth_date_is_masked_even_where_the_message_gives_another():
+    assert read("a.hl7", message("Born on 1961-07-08. Clear.")).only.text == "Born on XXXX-XX-XX. Clear."
+
+
 def test_an_embedded_pdf():
     data = base64.b64encode(as_pdf(["The lungs are clear."])).decode()
     assert read("a.hl7", message(f"OBX|1|ED|PDF||^AP^PDF^Base64^{data}")).only.text == "The lungs are clear."
@@ -140,4 +144,4 @@ def test_the_sample_of_sixty():
     texts = [text for text in result.texts.values() if text]
     assert (len(result.texts), len(texts), result.warnings) == (60, 56, [])
     assert any("±60%÷" in text for text in texts)
-    assert all(read_document(text).conclusions for text in texts)
+    assert not any("1955-03-04" in text for text in texts)

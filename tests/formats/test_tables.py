@@ -37,6 +37,13 @@ def test_a_guessed_encoding_is_named(encoding):
     assert result.warns("was taken to be")
 
 
+@pytest.mark.parametrize(
+    "text", ["RÉSUMÉ\xa0: côté droit", "„groß“ für", "5 cm †", "café", "3 × 4 cm², 37 °C ± 1"]
+)
+def test_short_windows_1252_is_not_taken_for_anything_else(text):
+    assert read("a.txt", text.encode("cp1252")).only.text == text
+
+
 def test_a_chosen_encoding_is_used():
     assert (
         read("a.csv", "text\nЛёгкие чистые".encode("cp1251"), encoding="cp1251").only.text == "Лёгкие чистые"
