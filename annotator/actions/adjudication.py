@@ -8,11 +8,13 @@ from django.core.exceptions import PermissionDenied
 from django.db import transaction
 
 from annotator.actions.history import record_event
-from annotator.actions.references import batches, refresh_references, votes_on
-from annotator.models import Annotation, Member, Reference, Report, State, Task
+from annotator.actions.references import batches, readers_among, refresh_references, votes_on
+from annotator.models import Annotation, Event, Member, Reference, Report, State, Task
 from annotator.models.annotations import as_links, as_stored
 from annotator.queries import blinding
 from annotator.queries.adjudication import open_disputes
+
+_ACCEPTED = "accepted the unanimous answer"
 
 
 def _majority(task: str, values: Sequence[Any]) -> dict[str, Any]:
@@ -40,8 +42,9 @@ def open_adjudication(*, member: Member, report: Report, task: str) -> Annotatio
     if annotation.state == State.DRAFT and annotation.version == 0:
         votes = votes_on(task, [report.pk])[report.pk]
         rulings = [vote for vote in votes if vote.adjudicated]
-        people = [vote for vote in votes if vote.name != Member.LEGACY_NAME]
-        for name, value in _majority(task, [vote.value for vote in rulings[-1:] or people or votes]).items():
+        for name, value in _majority(
+            task, [vote.value for vote in rulings[-1:] or readers_among(votes)]
+        ).items():
             setattr(annotation, name, value)
         annotation.save(update_fields=["links", "code"])
     return annotation
@@ -77,6 +80,16 @@ def accept_unanimous(*, member: Member, task: str) -> int:
                 update_conflicts=True,
                 unique_fields=["report", "task", "annotator", "adjudicated"],
                 update_fields=["state", "links", "code", "revision", "updated_at"],
+            )
+            Event.objects.bulk_create(
+                Event(
+                    study=member.study,
+                    report_id=each.report_id,
+                    annotation=each,
+                    actor=member,
+                    verb=_ACCEPTED,
+                )
+                for each in rulings
             )
             refresh_references(study=member.study, task=task, report_ids=batch)
             count += len(rulings)

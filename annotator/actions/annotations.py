@@ -33,6 +33,8 @@ class Activity:
     token: str = ""
     seconds: float = 0
     visited: Sequence[int] = ()
+    # Whether the page showed a draft when the change was made.
+    on_draft: bool = False
 
 
 NONE = Activity()
@@ -104,16 +106,18 @@ def _change(
     annotation: Annotation, activity: Activity, verb: str, detail: dict[str, Any], **fields: Any
 ) -> None:
     """Set `fields`, with the event and all that follows from the answer."""
-    before = annotation.state
-    sample = annotation.sample if annotation.sample_id and annotation.independent is None else None
-    if sample and sample.blind and sample.closed_at:
+    before, untouched = annotation.state, annotation.version == 0
+    if annotation.independent is None and blinding.is_revision(annotation):
         annotation.independent = {"state": before, "links": annotation.links, "code": annotation.code}
-    untouched = annotation.version == 0
+    # An answer's time decides between rulings, so a note does not move it.
+    if "state" in fields:
+        fields["updated_at"] = timezone.now()
+    if before == State.DRAFT and fields.get("state", before) != before:
+        fields["finished_at"] = timezone.now()
     for name, value in fields.items():
         setattr(annotation, name, value)
     annotation.version += 1
-    annotation.updated_at = timezone.now()
-    annotation.save(update_fields=[*fields, "independent", "seconds", "visited", "version", "updated_at"])
+    annotation.save(update_fields=[*fields, "independent", "seconds", "visited", "version"])
     _record(annotation, activity, verb, detail)
     if not annotation.adjudicated and (untouched or annotation.state != before):
         _mirror_state(annotation)
@@ -158,9 +162,15 @@ def _check_links(annotation: Annotation, links: Iterable[Sequence[int]]) -> None
             raise InputError(f"[{finding}, {conclusion}] is not a finding and a conclusion of this report.")
 
 
-def _working_state(annotation: Annotation) -> str:
+def _working_state(annotation: Annotation, activity: Activity) -> str:
     """A submitted answer stays submitted when it is corrected, so that it never drops out unnoticed."""
-    return State.SUBMITTED if annotation.state == State.SUBMITTED else State.DRAFT
+    if annotation.state != State.SUBMITTED:
+        return State.DRAFT
+    if activity.on_draft:
+        raise OutOfDate(
+            "The report has been submitted in another window meanwhile. If you still want the change, make it again."
+        )
+    return State.SUBMITTED
 
 
 @transaction.atomic
@@ -187,7 +197,9 @@ def set_link(
     links = annotation.link_set | {link} if linked else annotation.link_set - {link}
     detail = {"finding": finding, "conclusion": conclusion, "revision": annotation.revision}
     verb = "linked" if linked else "unlinked"
-    _change(annotation, activity, verb, detail, links=as_stored(links), state=_working_state(annotation))
+    _change(
+        annotation, activity, verb, detail, links=as_stored(links), state=_working_state(annotation, activity)
+    )
 
 
 def _submit(annotation: Annotation, activity: Activity, detail: dict[str, Any], **answer: Any) -> None:
@@ -246,11 +258,18 @@ def _check_unchanged(annotation: Annotation, seen: str | None, code: str) -> Non
 def choose_code(
     *, annotation: Annotation, code: str, seen: str | None = None, activity: Activity = NONE
 ) -> None:
-    """Save a code without submitting it. `seen` is the code that was on screen before."""
-    code = scheme_of(annotation.study).check(code)
+    """Save a code, or none, without submitting it. `seen` is the code that was on screen before."""
+    code = code and scheme_of(annotation.study).check(code)
     if _lock(annotation, activity):
         _check_unchanged(annotation, seen, code)
-        _change(annotation, activity, "chose", {"code": code}, code=code, state=_working_state(annotation))
+        _change(
+            annotation,
+            activity,
+            "chose",
+            {"code": code or "none"},
+            code=code,
+            state=_working_state(annotation, activity),
+        )
 
 
 @transaction.atomic

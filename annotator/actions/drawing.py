@@ -50,7 +50,9 @@ def allocate(sizes: Mapping[str, int], wanted: int, *, equal: bool) -> dict[str,
     return shares
 
 
-def _candidates(sample: Sample, draw: Draw, actor: Member) -> tuple[QuerySet[Report], list[str]]:
+def _candidates(
+    sample: Sample, draw: Draw, readers: Sequence[Member], actor: Member
+) -> tuple[QuerySet[Report], list[str]]:
     """The reports that qualify, and the conditions in words."""
     reports, conditions = draw.search.reports(actor), [str(draw.search)]
     same = {"report": OuterRef("pk")}
@@ -64,6 +66,12 @@ def _candidates(sample: Sample, draw: Draw, actor: Member) -> tuple[QuerySet[Rep
     elif not draw.reuse and not draw.search.sample:
         reports = reports.filter(~Exists(SampleReport.objects.filter(**same, sample__task=sample.task)))
         conditions.append("no place in another sample")
+    assisted = sample.study.annotations.filter(
+        task=sample.task, annotator__in=readers, assisted=True, version__gt=0
+    )
+    if sample.blind and not sample.is_practice and assisted.exists():
+        reports = reports.exclude(pk__in=assisted.values("report"))
+        conditions.append("no work by these readers with suggestions on screen")
     return reports.order_by("pk"), [condition for condition in conditions if condition]
 
 
@@ -93,7 +101,7 @@ def draw_sample(*, sample: Sample, draw: Draw, readers: Sequence[Member], actor:
         raise InputError(
             f"Each report needs {sample.readers_per_report} readers, but {len(readers)} are chosen."
         )
-    reports, conditions = _candidates(sample, draw, actor)
+    reports, conditions = _candidates(sample, draw, readers, actor)
     available = reports.count()
     size = draw.size or available
     if not available or size > available:

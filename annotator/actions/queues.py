@@ -29,12 +29,15 @@ def recount(*, annotator_ids: Iterable[int], task: str) -> None:
 def append(*, annotator: Member, task: str, report_ids: Sequence[int], sample: Sample | None) -> None:
     """Queue reports that the reader has not been given. Practice goes to the front, all else to the back."""
     own = Assignment.objects.filter(annotator=annotator, task=task)
+    practice = bool(sample and sample.is_practice)
     ends = own.aggregate(first=Min("position", default=0), last=Max("position", default=0))
-    position = ends["first"] - len(report_ids) if sample and sample.is_practice else ends["last"] + 1
+    position = ends["first"] - len(report_ids) if practice else ends["last"] + 1
     for ids in batches(report_ids):
         answers = Annotation.objects.filter(
             report_id__in=ids, task=task, annotator=annotator, adjudicated=False
         )
+        # A draft that was opened and left belongs to whatever gives the report out now.
+        answers.filter(state=State.DRAFT, version=0).update(sample=sample, practice=practice)
         states = dict(answers.values_list("report_id", "state"))
         Assignment.objects.bulk_create(
             (

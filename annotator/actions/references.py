@@ -41,7 +41,7 @@ def batches(items: Sequence[T], size: int = BATCH) -> Iterator[Sequence[T]]:
         yield items[start : start + size]
 
 
-def _readers(votes: Sequence[Vote]) -> list[Vote]:
+def readers_among(votes: Sequence[Vote]) -> list[Vote]:
     """People outvote model-origin annotators, and both outvote the codes that came with an archive."""
     independent = [vote for vote in votes if not vote.adjudicated]
     named = [vote for vote in independent if vote.name != Member.LEGACY_NAME]
@@ -58,7 +58,7 @@ def decide_reference(
     *, study: Study, report_id: int, task: str, votes: Sequence[Vote], waiting: bool = False
 ) -> Reference | None:
     """The unsaved reference for `votes`, oldest first. `waiting` says that an assigned reader has not finished."""
-    readers = _readers(votes)
+    readers = readers_among(votes)
     if chosen := [vote for vote in votes if vote.adjudicated][-1:]:
         source = Reference.Source.ADJUDICATED
     elif chosen := [vote for vote in readers if _is_designated(study, vote)]:
@@ -89,7 +89,7 @@ def decide_reference(
 def decide_dispute(
     *, study: Study, report_id: int, task: str, votes: Sequence[Vote], waiting: bool = False
 ) -> Dispute | None:
-    values = [vote.value for vote in _readers(votes)]
+    values = [vote.value for vote in readers_among(votes)]
     if waiting or len(values) < 2:
         return None
     score = (

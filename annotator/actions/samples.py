@@ -10,8 +10,19 @@ from django.utils import timezone
 from annotator.actions import queues
 from annotator.actions.history import record_event
 from annotator.actions.references import batches, refresh_references
-from annotator.models import Annotation, Assignment, Member, Sample, SampleReport, State, Suggestion
+from annotator.models import Annotation, Assignment, Member, Sample, SampleReport, State, Study, Suggestion
+from annotator.models.annotations import as_stored
 from classifier.errors import InputError
+
+
+def _is_the_only(sample: Sample) -> bool:
+    counted = sample.study.samples.filter(task=sample.task).exclude(purpose=Sample.Purpose.PRACTICE)
+    return list(counted[:2]) == [sample]
+
+
+def _set_open(study: Study, task: str, *, is_open: bool) -> None:
+    study.open_tasks = [name for name in study.open_tasks if name != task] + ([task] if is_open else [])
+    study.save(update_fields=["open_tasks"])
 
 
 @transaction.atomic
@@ -37,12 +48,9 @@ def create_sample(
     SampleReport.objects.bulk_create(
         (SampleReport(sample=sample, report_id=pk) for pk in ids), batch_size=2000
     )
-    if not sample.is_practice and not study.samples.filter(task=task).exclude(pk=sample.pk).exclude(
-        purpose=Sample.Purpose.PRACTICE
-    ):
+    if _is_the_only(sample):
         # From its first sample on, the lead decides who reads what.
-        study.open_tasks = [name for name in study.open_tasks if name != task]
-        study.save(update_fields=["open_tasks"])
+        _set_open(study, task, is_open=False)
     queues.withdraw_open_work(study=study, task=task)
     if sample.blind:
         _withdraw_suggestions(sample)
@@ -73,11 +81,18 @@ def _adopt(sample: Sample, readers: Sequence[Member]) -> None:
 
 
 def _withdraw_suggestions(sample: Sample) -> None:
-    """Clear the drafts that hold only suggestions. They stay marked as assisted: their readers have looked."""
+    """Take the suggestions out of drafts, which stay marked as assisted: their readers have looked."""
     drafts = Annotation.objects.filter(
-        task=sample.task, report__sample_entries__sample=sample, state=State.DRAFT, version=0, assisted=True
+        task=sample.task, report__sample_entries__sample=sample, state=State.DRAFT, suggested__isnull=False
     )
-    drafts.update(links=[], code="", suggested=None)
+    for draft in drafts:
+        draft.links = as_stored(draft.link_set - draft.suggested_links)
+        if draft.code == (draft.suggested or {}).get("code"):
+            draft.code = ""
+        if draft.version:
+            draft.returned = "This report has joined a blind sample, so its suggestions have been taken away."
+        draft.suggested = None
+        draft.save(update_fields=["links", "code", "returned", "suggested"])
 
 
 def deal(*, sample: Sample) -> None:
@@ -154,6 +169,9 @@ def delete_sample(*, sample: Sample, actor: Member | None = None) -> None:
     ids = list(sample.entries.values_list("report_id", flat=True))
     queues.withdraw(assignments=sample.assignments.all(), task=sample.task)
     sample.annotations.filter(assisted=False).delete()
+    sample.annotations.update(practice=False)
+    if _is_the_only(sample):
+        _set_open(sample.study, sample.task, is_open=True)
     record_event(study=sample.study, actor=actor, verb="removed a sample", sample=sample.name)
     sample.delete()
     queues.rewind_open_work(study=sample.study, task=sample.task)

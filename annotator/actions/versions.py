@@ -5,7 +5,7 @@ import time
 from datetime import timedelta
 
 from django.db import transaction
-from django.db.models import Max, ProtectedError
+from django.db.models import Max, ProtectedError, RestrictedError
 from django.db.models.deletion import Collector
 from django.utils import timezone
 
@@ -86,7 +86,7 @@ def borrow_model(*, study: Study, task: str, source: Study) -> ModelVersion:
 def _is_needed(version: ModelVersion) -> bool:
     try:
         Collector(using="default").collect([version])
-    except ProtectedError:
+    except (ProtectedError, RestrictedError):
         return True
     return version.in_use or version.pinned_by.exists()
 

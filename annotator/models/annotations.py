@@ -46,7 +46,7 @@ class Annotation(models.Model):
     assisted = models.BooleanField(default=False)
     suggested = models.JSONField(null=True)
     suggested_by = models.ForeignKey("ModelVersion", models.SET_NULL, null=True, related_name="+")
-    # The state, links and code as they stood when a blind sample closed; set at the first change after that.
+    # The state, links and code as they stood before the first revision (`blinding.is_revision`).
     independent = models.JSONField(null=True)
     # The conclusion sentences that the reader has had active.
     visited = models.JSONField(default=list)
@@ -59,6 +59,8 @@ class Annotation(models.Model):
     # Counts the changes to the answer, so that a page can tell that it is out of date.
     version = models.PositiveIntegerField(default=0)
     updated_at = models.DateTimeField(default=timezone.now)
+    # When it last stopped being a draft. Corrections leave it alone, so that going back keeps its order.
+    finished_at = models.DateTimeField(default=timezone.now)
 
     class Meta:
         constraints = [
@@ -68,7 +70,7 @@ class Annotation(models.Model):
         ]
         indexes = [
             models.Index(fields=["study", "task"], name="answers_of_study"),
-            models.Index(fields=["annotator", "task", "updated_at"], name="answers_by_recency"),
+            models.Index(fields=["annotator", "task", "finished_at"], name="answers_by_recency"),
         ]
 
     @property

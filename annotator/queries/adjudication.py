@@ -35,3 +35,10 @@ def opinions(member: Member, report: Report, task: str) -> list[Opinion]:
     random.Random(f"{member.study.key} {report.pk}").shuffle(answers)
     letters = [*ascii_uppercase, *map(str, range(27, len(answers) + 1))]
     return [Opinion(*pair) for pair in zip(letters, answers, strict=False)]
+
+
+def later_ruling(own: Annotation) -> Annotation | None:
+    """Another adjudicator's ruling, if it has replaced the work in `own`."""
+    rulings = own.report.annotations.filter(task=own.task, adjudicated=True, state=State.SUBMITTED)
+    latest = rulings.order_by("updated_at", "pk").last() if own.version else None
+    return None if latest == own else latest

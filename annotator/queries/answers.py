@@ -23,7 +23,7 @@ class Answer(NamedTuple):
 def independent_answers(
     study: Study, task: str, member: Member | None, reports: QuerySet[Report] | None = None
 ) -> Iterator[Answer]:
-    """Submitted answers that `member` may see, as they stood before any revision after a blind sample closed.
+    """Submitted answers that `member` may see, as they stood before any revision.
 
     Adjudicated and practice answers are left out. Legacy ones (`Member.legacy`) are not.
     """

@@ -58,6 +58,22 @@ def is_veiled(member: Member, report: Report, task: str) -> bool:
     return Report.objects.filter(veiled(member, task, "pk"), pk=report.pk).exists()
 
 
+def is_revision(annotation: Annotation) -> bool:
+    """Whether a change now is no longer independent, and so is kept out of agreement.
+
+    That is so once the answer's sample is closed, and on a report of a blind sample whenever its author can see
+    the other answers.
+    """
+    if annotation.adjudicated or annotation.practice:
+        return False
+    entries = SampleReport.objects.filter(report_id=annotation.report_id, sample__task=annotation.task)
+    samples = list(entries.values_list("sample_id", "sample__blind", "sample__closed_at", "sample__purpose"))
+    if any(pk == annotation.sample_id and closed for pk, _, closed, _ in samples):
+        return True
+    blind = any(blind and purpose in _COUNTED for _, blind, _, purpose in samples)
+    return blind and not is_veiled(annotation.annotator, annotation.report, annotation.task)
+
+
 def visible_annotations(member: Member | None, annotations: QuerySet[Annotation]) -> QuerySet[Annotation]:
     """The member's own answers, and others' on reports that are not veiled. Only leads see others' drafts.
 

@@ -7,7 +7,7 @@ from typing import Any
 
 from django.db.models import Count, Q, QuerySet
 
-from annotator.models import Annotation, Queue, Report, Sample, State, Study
+from annotator.models import Annotation, Assignment, Queue, Report, Sample, State, Study
 
 # The typical time is taken from a reader's latest answers.
 _TIMED = 200
@@ -24,7 +24,7 @@ class ReaderProgress:
 
 
 def _median_seconds(answers: QuerySet[Annotation]) -> float | None:
-    timed = answers.filter(state=State.SUBMITTED, adjudicated=False, seconds__gt=0).order_by("-updated_at")
+    timed = answers.filter(state=State.SUBMITTED, adjudicated=False, seconds__gt=0).order_by("-finished_at")
     seconds = list(timed.values_list("seconds", flat=True)[:_TIMED])
     return median(seconds) if seconds else None
 
@@ -55,6 +55,14 @@ def sample_progress(sample: Sample) -> list[ReaderProgress]:
         )
         for pk, name, total, done, skips in rows.order_by("annotator__name")
     ]
+
+
+def given_elsewhere(sample: Sample) -> int:
+    """How many readings the sample did not deal, because their readers already had the report."""
+    theirs = Assignment.objects.filter(
+        task=sample.task, annotator__samples=sample, report__sample_entries__sample=sample
+    )
+    return theirs.exclude(sample=sample).count()
 
 
 def samples_with_progress(study: Study) -> QuerySet[Sample]:

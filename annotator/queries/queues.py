@@ -61,11 +61,11 @@ def last_finished(member: Member, task: str, adjudicated: bool, before: int = 0)
     done = Annotation.objects.filter(annotator=member, task=task, adjudicated=adjudicated).exclude(
         state=State.DRAFT
     )
-    if moment := done.filter(report_id=before).values_list("updated_at", flat=True).first():
-        done = done.filter(updated_at__lt=moment)
-    return done.order_by("-updated_at").values_list("report_id", flat=True).first()
+    if moment := done.filter(report_id=before).values_list("finished_at", flat=True).first():
+        done = done.filter(finished_at__lt=moment)
+    return done.order_by("-finished_at").values_list("report_id", flat=True).first()
 
 
 def recent_codes(member: Member, most: int = 6) -> list[str]:
     own = Annotation.objects.filter(annotator=member, task="codes", state=State.SUBMITTED).exclude(code="")
-    return list(dict.fromkeys(own.order_by("-updated_at").values_list("code", flat=True)[:40]))[:most]
+    return list(dict.fromkeys(own.order_by("-finished_at").values_list("code", flat=True)[:40]))[:most]

@@ -1,10 +1,10 @@
 """Finding a study's reports by text, metadata, code and state."""
 
+import json
 from dataclasses import dataclass
 from typing import Any
 
-from django.db.models import Exists, OuterRef, Q, QuerySet, TextField
-from django.db.models.fields.json import KeyTextTransform
+from django.db.models import Exists, Func, OuterRef, Q, QuerySet, TextField, Value
 from django.db.models.functions import Cast
 
 from annotator.models import Annotation, Dispute, Member, Reference, Report, Sample, State, Study, Task
@@ -38,8 +38,23 @@ def metadata_columns(study: Study) -> list[str]:
     )
 
 
-def metadata_value(column: str) -> Cast:
-    return Cast(KeyTextTransform(column, "metadata"), TextField())
+class _Column(Func):
+    """Django's own key lookup takes a column named "2020" for a place in a list."""
+
+    output_field = TextField()
+    template = "(%(expressions)s)"
+    arg_joiner = " ->> "
+
+    def as_sqlite(self, compiler: Any, connection: Any, **options: Any) -> Any:
+        metadata, name = self.get_source_expressions()
+        path = Value(f"$.{json.dumps(name.value)}")
+        return compiler.compile(
+            Cast(Func(metadata, path, function="JSON_EXTRACT", output_field=TextField()), TextField())
+        )
+
+
+def metadata_value(column: str) -> Func:
+    return _Column("metadata", Value(column))
 
 
 def _in_state(task: str, state: str) -> Any:
@@ -81,7 +96,10 @@ class Search:
                 named = reports.filter(label=self.q)
             reports = named if named.exists() else matching(reports, self.q)
         if self.column and self.value:
-            reports = reports.alias(wanted=metadata_value(self.column)).filter(wanted__iexact=self.value)
+            # SQLite ignores the case of plain letters only.
+            spellings = {self.value, self.value.lower(), self.value.upper(), self.value.capitalize()}
+            wanted = Q(*(Q(wanted__iexact=each) for each in spellings), _connector=Q.OR)
+            reports = reports.alias(wanted=metadata_value(self.column)).filter(wanted)
         if self.sample:
             reports = reports.filter(sample_entries__sample=self.sample)
         if self.code:

@@ -13,7 +13,7 @@ from django.urls import path, reverse
 from annotator.actions.adjudication import accept_unanimous, open_adjudication
 from annotator.models import Member, Task
 from annotator.queries.access import ADJUDICATORS
-from annotator.queries.adjudication import disputes, open_disputes, opinions
+from annotator.queries.adjudication import disputes, later_ruling, open_disputes, opinions
 from annotator.queries.schemes import scheme_of
 from annotator.views.base import page_of, study_view
 from annotator.views.coding import coding_page, whole
@@ -64,6 +64,8 @@ def adjudicate(request: HttpRequest, member: Member, task: str, report_id: int) 
         "answers": answers,
         "disputes": open_disputes(member, task).filter(score__gt=0).values("report_id", "report__label")[:25],
     }
+    if overruled := later_ruling(work.annotation):
+        extra["overruled"], answers = overruled, {**answers, "ruling": overruled}
     if task == Task.LINKS:
         return linking_page(request, work, {name: answer.links for name, answer in answers.items()}, **extra)
     choosers = defaultdict(list)

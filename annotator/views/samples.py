@@ -174,6 +174,7 @@ def detail(request: HttpRequest, member: Member, sample_id: int) -> HttpResponse
         "form": form,
         "readers": readers,
         "unfinished": sum(reader.total - reader.finished for reader in readers),
+        "elsewhere": progress.given_elsewhere(sample),
         "begun": any(reader.finished for reader in readers),
         "page": page,
         "rows": [(report_id, label, readings[report_id]) for report_id, label in page.rows],

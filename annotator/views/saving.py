@@ -24,6 +24,7 @@ class Change(serializers.Serializer[Any]):
     token = serializers.CharField(max_length=40, default="")
     seconds = serializers.FloatField(min_value=0, max_value=1e9, default=0)
     visited = serializers.ListField(child=serializers.IntegerField(), default=list)
+    on_draft = serializers.BooleanField(default=False)
 
 
 class LinkChange(Change):
@@ -41,7 +42,7 @@ class LinksSubmission(Change):
 
 
 class CodeChoice(Change):
-    code = serializers.CharField()
+    code = serializers.CharField(allow_blank=True)
     seen = serializers.CharField(allow_blank=True)
 
 
@@ -90,7 +91,7 @@ def _carry_out(annotation: Annotation, body: bytes) -> str:
         name, problems = next(iter(parsed.errors.items()))
         raise InputError(f"The {name} was not accepted. {problems[0] if isinstance(problems, list) else ''}")
     fields = dict(parsed.validated_data)
-    activity = annotations.Activity(fields.pop("token"), fields.pop("seconds"), fields.pop("visited"))
+    activity = annotations.Activity(**{name: fields.pop(name) for name in Change().fields})
     action(annotation=annotation, activity=activity, **fields)
     return str(change["kind"])
 

@@ -20,7 +20,7 @@ function wholeCode() {
 
 function draw() {
   const code = wholeCode();
-  const uncodable = !code && config.state === "submitted" && !config.code && !Object.keys(choice).length;
+  const uncodable = !code && config.state === "submitted" && !Object.keys(choice).length;
   const partial = acr ? `${choice.anatomy?.node ?? "__"}.${choice.pathology?.node.slice(1) ?? "__"}` : "__";
   byId("digits").textContent = code || (uncodable ? "Cannot be coded" : partial);
   for (const axis of axes) byId(`chosen-${axis}`).textContent = choice[axis]?.titles ?? "Not chosen yet";
@@ -38,11 +38,13 @@ function setChoice(next, undo) {
   choice = next;
   const code = wholeCode();
   caution("");
-  if (code && code !== sent) {
+  const cleared = !Object.keys(choice).length;
+  if ((code || cleared) && code !== sent) {
     save({ kind: "choose", code, seen: sent }, undo);
     sent = code;
   } else {
     save({ kind: "activity" }, undo);
+    if (!code && sent) caution(`Not a whole code yet. ${sent} is still the one saved.`);
   }
   draw();
 }
@@ -128,6 +130,26 @@ document.addEventListener("htmx:afterSwap", ({ target }) => {
 // Enter may come before the results of what was typed, so it asks for them and waits.
 byId("finder").addEventListener("submit", () => (takeFirst = search.value.trim() !== ""));
 search.addEventListener("input", () => (takeFirst = false));
+
+// Digits pick suggestions, but a reader who knows the code just types it. A quick second digit, or a dot,
+// shows that: the picks are taken back and the digits go to the search box.
+const QUICK_MS = 800;
+const SLOW_MS = 4000;
+let typed = { digits: "", at: -Infinity, before: choice };
+function onTyping(event) {
+  if (isTyping(event) || !/^[\d.]$/.test(event.key)) return void (event.key !== "Shift" && (typed.at = -Infinity));
+  const gap = event.timeStamp - typed.at;
+  if (gap > SLOW_MS) typed = { digits: "", before: choice };
+  typed = { ...typed, digits: typed.digits + event.key, at: event.timeStamp };
+  if (gap > (event.key === "." ? SLOW_MS : QUICK_MS) || event.repeat || leaving()) return;
+  event.preventDefault();
+  event.stopPropagation();
+  setChoice(typed.before);
+  search.value = typed.digits;
+  search.focus();
+  search.dispatchEvent(new Event("input", { bubbles: true }));
+}
+addEventListener("keydown", onTyping, { capture: true });
 
 addEventListener("keydown", (event) => {
   const step = { ArrowDown: 1, ArrowUp: -1 }[event.key];

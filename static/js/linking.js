@@ -4,7 +4,8 @@ import { isTyping } from "./page.js";
 import { begin, byId, caution, config, leaving, save, unsaved } from "./work.js";
 
 const indexOf = (element) => Number(element.dataset.sentence);
-const findings = [...document.querySelectorAll(".findings .finding")];
+const pane = document.querySelector(".findings");
+const findings = [...pane.querySelectorAll(".finding")];
 const conclusions = [...document.querySelectorAll(".conclusion")];
 const keyOf = (finding, conclusion) => `${finding},${conclusion}`;
 const setOf = (links) => new Set(links.map((link) => keyOf(...link)));
@@ -24,6 +25,12 @@ function apply(links, { kind, finding, conclusion, linked }) {
 
 const shown = () => unsaved().reduce(apply, new Set(stored));
 
+/** Whether the others disagree on a link; where there is just one other answer, whether `links` does. */
+function differs(key, links) {
+  const compared = [...others.map(([, theirs]) => theirs), ...(others.length > 1 ? [] : [links])];
+  return compared.some((theirs) => theirs.has(key) !== compared[0].has(key));
+}
+
 function drawFinding(element, links) {
   const here = keyOf(indexOf(element), indexOf(active));
   const all = conclusions.map((conclusion) => keyOf(indexOf(element), indexOf(conclusion))).filter((key) => links.has(key));
@@ -39,13 +46,14 @@ function drawFinding(element, links) {
 function drawConclusion(element, links) {
   const keys = findings.map((finding) => keyOf(indexOf(finding), indexOf(element)));
   const count = keys.filter((key) => links.has(key)).length;
-  const compared = others.length > 1 ? others.map(([, theirs]) => theirs) : [links, ...others.map(([, theirs]) => theirs)];
-  const differs = keys.some((key) => compared.some((theirs) => theirs.has(key) !== compared[0].has(key)));
+  const differing = keys.some((key) => differs(key, links));
+  // An adjudicator need not look at a conclusion on which the readers agree.
+  if (others.length > 1 && !differing) visited.add(indexOf(element));
   element.setAttribute("aria-pressed", element === active);
   element.classList.toggle("linked", count > 0);
   element.classList.toggle("unvisited", !visited.has(indexOf(element)));
-  element.classList.toggle("differs", differs);
-  element.querySelector(".tally").textContent = `${differs ? "differs · " : ""}${count || "no"} link${count === 1 ? "" : "s"}`;
+  element.classList.toggle("differs", differing);
+  element.querySelector(".tally").textContent = `${differing ? "differs · " : ""}${count || "no"} link${count === 1 ? "" : "s"}`;
 }
 
 function draw() {
@@ -60,7 +68,34 @@ function activate(conclusion, { reveal = true } = {}) {
   visited.add(indexOf(active));
   draw();
   active.scrollIntoView({ block: "nearest" });
-  if (reveal) document.querySelector(".findings .active")?.scrollIntoView({ block: "nearest" });
+  if (reveal && lit().length) {
+    cursor?.classList.remove("cursor");
+    cursor = null;
+    lit()[0].scrollIntoView({ block: "nearest" });
+  }
+  tellHidden();
+}
+
+/** The findings to look at for the active conclusion: those that answers differ on, or else its links. */
+function lit() {
+  const links = shown();
+  const differing = findings.filter((finding) => differs(keyOf(indexOf(finding), indexOf(active)), links));
+  return differing.length ? differing : findings.filter((finding) => finding.classList.contains("active"));
+}
+
+function tellHidden() {
+  const { top, bottom } = pane.getBoundingClientRect();
+  const boxes = lit().map((finding) => finding.getBoundingClientRect());
+  const counts = { above: boxes.filter((box) => box.bottom < top + 8), below: boxes.filter((box) => box.top > bottom - 8) };
+  const parts = Object.entries(counts).filter(([, hidden]) => hidden.length);
+  byId("more").hidden = !parts.length;
+  byId("more").firstChild.textContent = `${parts.map(([side, hidden]) => `${hidden.length} more ${side}`).join(", ")} `;
+  byId("advice").hidden = parts.length > 0;
+}
+
+function nextLit() {
+  const next = lit().find((finding) => findings.indexOf(finding) > findings.indexOf(cursor)) ?? lit()[0];
+  if (next) point(next);
 }
 
 function point(finding) {
@@ -89,7 +124,7 @@ function toggle(finding) {
 }
 
 function move(step) {
-  const start = cursor ? findings.indexOf(cursor) + step : step > 0 ? 0 : findings.length - 1;
+  const start = cursor ? findings.indexOf(cursor) + step : findings.indexOf(lit()[0]);
   point(findings[Math.min(Math.max(start, 0), findings.length - 1)]);
 }
 
@@ -113,12 +148,15 @@ conclusions.forEach((conclusion, place) => {
   conclusion.querySelector("kbd").textContent = place + 1;
   conclusion.addEventListener("click", () => activate(conclusion));
 });
+pane.addEventListener("scroll", tellHidden, { passive: true });
+byId("more").addEventListener("click", nextLit);
 byId("submit").addEventListener("click", single(submit));
 
 const turn = (step) => activate(conclusions.at((conclusions.indexOf(active) + step) % conclusions.length));
 const KEYS = {
   ArrowDown: () => move(1),
   ArrowUp: () => move(-1),
+  l: nextLit,
   j: () => move(1),
   k: () => move(-1),
   ArrowRight: () => turn(1),
@@ -144,4 +182,5 @@ begin({
     draw();
   },
 });
-activate(active);
+draw();
+activate((others.length > 1 && document.querySelector(".conclusion.differs")) || active);

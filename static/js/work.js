@@ -39,7 +39,7 @@ export function save(change, undo) {
   refusal = null;
   if (undo) undoable.push(undo);
   byId("undo").disabled = !undoable.length;
-  outbox.add(config.save, config.label, { ...change, ...activity() });
+  outbox.add(config.save, config.label, { ...change, ...activity(), on_draft: config.state !== "submitted" });
 }
 
 export function caution(text) {
@@ -60,11 +60,12 @@ export function reloadSaying(text) {
 
 function onReply({ detail: { entry, reply } }) {
   const own = entry.url === config.save;
-  if (reply.refused) refusal = own ? reply.refused : `A change to report ${entry.label} was not saved. ${reply.refused}`;
+  if (reply.refused) refusal = own && !entry.inherited ? reply.refused : `A change to report ${entry.label} was not saved. ${reply.refused}`;
   if (!own || !reply.state) return;
   if (reply.revision !== config.revision) {
     return reloadSaying("The lead has mended this report's sentences since you opened it. Check your links again.");
   }
+  config.state = reply.state;
   if (reply.state === "draft") byId("finished")?.remove();
   page.stored(reply, entry);
   if (reply.next && !entry.inherited) goingTo = reply.next;

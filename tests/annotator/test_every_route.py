@@ -87,7 +87,8 @@ def test_each_route_admits_its_roles_and_nobody_else(study, world):
     own = {
         role: answer(members[role], report, links=[(0, 3)]) for role in ("lead", "adjudicator", "annotator")
     }
-    answer(members["annotator"], report, code="00.311")
+    for role in own:
+        answer(members[role], report, code="00.311")
     analyse(study)
     clients = {role: client_of(member) for role, member in members.items()}
     clients["lead"].post("/s/breast/agreement/freeze/?task=links", {"name": "Table 3"})

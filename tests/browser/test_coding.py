@@ -77,3 +77,19 @@ def test_an_adjudicator_picks_a_readers_code(sign_in, lead, reader, colleague, r
     page.wait_for_url("**/adjudicate/?task=codes")
     reference = reports[0].references.get()
     assert (reference.source, reference.code) == ("adjudicated", "00.32")
+
+
+def test_a_code_typed_straight_in_is_not_taken_for_picks(page, reader, reports):
+    page.keyboard.type("33.21\n")
+    expect(page.locator("#digits")).to_have_text("33.21")
+    assert accepted(page, reader, reports, 0) == "33.21"
+
+
+def test_undo_brings_back_cannot_be_coded(page, reader, reports):
+    accepted(page, reader, reports, 0, "x")
+    page.goto(f"/s/breast/code/{reports[0].pk}/")
+    page.wait_for_selector("body[data-ready]")
+    page.keyboard.type("2u")
+    expect(page.locator("#digits")).to_have_text("Cannot be coded")
+    expect(page.locator("#saved")).to_have_text("Saved")
+    assert reader.annotations.get(task="codes", report=reports[0]).uncodable

@@ -5,7 +5,7 @@ from annotator.actions.annotations import Activity, OutOfDate, open_annotation
 from annotator.actions.queues import top_up
 from annotator.models import State, Suggestion
 from annotator.queries.answers import independent_answers
-from annotator.queries.queues import counts
+from annotator.queries.queues import counts, last_finished
 from classifier.errors import InputError
 from tests.factories import answer, make_sample
 
@@ -102,8 +102,9 @@ def test_a_correction_keeps_an_answer_submitted_and_moves_the_reference(reader, 
     assert reports[0].references.get().links == [[0, 3], [2, 4]]
 
 
-def test_edits_after_a_blind_sample_closes_are_revisions(study, reader, reports):
-    sample = make_sample(study, reports, [reader], blind=True)
+@pytest.mark.parametrize("blind", [True, False])
+def test_edits_after_a_sample_closes_are_revisions(study, reader, reports, blind):
+    sample = make_sample(study, reports, [reader], blind=blind)
     done = answer(reader, reports[0], links=[(0, 3)])
     late = open_annotation(member=reader, report=reports[1], task="links")
     samples.close_sample(sample=sample)
@@ -129,3 +130,24 @@ def test_a_code_changed_in_another_window_is_not_overwritten_unseen(reader, repo
     annotation = answer(reader, reports[0], code="05.311")
     with pytest.raises(OutOfDate, match=r"05\.311"):
         annotations.submit_code(annotation=annotation, code="00.32", seen="00.19")
+
+
+def test_a_click_made_on_a_draft_does_not_alter_an_answer_submitted_since(blank):
+    annotations.submit_links(annotation=blank, links=[(0, 3)])
+    with pytest.raises(OutOfDate, match="submitted in another window"):
+        link(blank, 1, 3, on_draft=True)
+    assert blank.report.references.get().links == [[0, 3]]
+
+
+def test_an_answer_by_someone_who_can_see_a_blind_sample_is_not_independent(study, lead, reader, reports):
+    open_annotation(member=lead, report=reports[0], task="links")
+    make_sample(study, reports, [reader], blind=True)
+    for member in (reader, lead):
+        answer(member, reports[0], links=[(0, 3)])
+    assert [each.annotator_id for each in independent_answers(study, "links", None)] == [reader.pk]
+
+
+def test_going_back_keeps_its_order_after_a_correction(reader, reports):
+    made = [answer(reader, report, links=[]) for report in reports[:3]]
+    link(made[1], 0, 3)
+    assert last_finished(reader, "links", False, before=reports[1].pk) == reports[0].pk

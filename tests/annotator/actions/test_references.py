@@ -1,7 +1,8 @@
-from annotator.actions import annotations, people
+from annotator.actions import annotations, people, samples
 from annotator.actions.adjudication import accept_unanimous, open_adjudication
 from annotator.actions.queues import top_up
 from annotator.actions.studies import update_study
+from annotator.queries.adjudication import later_ruling
 from tests.factories import answer, make_member, make_sample
 
 
@@ -72,3 +73,33 @@ def test_unanimous_reports_are_accepted_in_bulk_and_disputed_ones_left(lead, rea
     open_adjudication(member=lead, report=reports[0], task="codes")
     assert accept_unanimous(member=lead, task="codes") == 2
     assert [reference(report) for report in reports] == [("adjudicated", "05.311")] * 2 + [None] * 2
+    assert reports[0].events.last().verb == "accepted the unanimous answer"
+
+
+def test_a_note_does_not_bring_back_an_overruled_ruling(study, lead, reports):
+    rulings = []
+    for member, code in ((make_member(study, "adjudicator", "adjudicator"), "00.32"), (lead, "05.311")):
+        rulings.append(open_adjudication(member=member, report=reports[0], task="codes"))
+        annotations.submit_code(annotation=rulings[-1], code=code)
+    annotations.set_note(annotation=rulings[0], note="I still think so")
+    assert reference(reports[0]) == ("adjudicated", "05.311")
+    assert [later_ruling(ruling) for ruling in rulings] == [rulings[1], None]
+
+
+def test_adjudication_starts_from_the_peoples_majority(study, lead, reader, colleague, reports):
+    for name in ("model-1", "model-2"):
+        answer(people.annotator_named(study=study, name=name, origin="model"), reports[0], links=[])
+    for member in (reader, colleague):
+        answer(member, reports[0], links=[(0, 3)])
+    assert open_adjudication(member=lead, report=reports[0], task="links").links == [[0, 3]]
+
+
+def test_a_report_opened_before_it_became_practice_is_practice_and_the_reverse(study, lead, reader, reports):
+    top_up(member=reader, task="codes")
+    draft = annotations.open_annotation(member=reader, report=reports[0], task="codes")
+    sample = make_sample(study, reports[:1], [reader], task="codes", purpose="practice")
+    draft.refresh_from_db()
+    assert draft.practice
+    samples.delete_sample(sample=sample)
+    answer(reader, reports[0], code="00.32")
+    assert reference(reports[0]) == ("single", "00.32")

@@ -5,7 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from annotator.actions import people, queues, samples
-from annotator.actions.annotations import open_annotation
+from annotator.actions.annotations import open_annotation, set_link
 from annotator.actions.drawing import Draw, allocate, draw_sample
 from annotator.models import Sample, Suggestion
 from annotator.queries.queues import counts, next_report
@@ -135,3 +135,23 @@ def test_a_sample_with_work_in_it_cannot_be_removed(study, reader, reports):
     assert counts(reader, "links").total == 2
     with pytest.raises(InputError, match="Close it instead"):
         samples.delete_sample(sample=worked)
+
+
+def test_removing_the_only_sample_opens_the_task_again(study, reader, reports):
+    samples.delete_sample(sample=make_sample(study, reports, [reader]))
+    assert "links" in study.open_tasks
+
+
+def test_a_blind_draw_passes_over_reports_that_its_readers_did_with_suggestions(study, lead, reader, reports):
+    answer(reader, reports[0], links=[(0, 3)])
+    sample = Sample(study=study, name="S2", task="links", blind=True)
+    assert draw_sample(sample=sample, draw=Draw(), readers=[reader], actor=lead).size == 3
+
+
+def test_a_draft_that_joins_a_blind_sample_keeps_only_the_readers_own_links(study, reader, reports):
+    draft = open_annotation(member=reader, report=reports[0], task="links")
+    assert draft.links and [1, 4] not in draft.links
+    set_link(annotation=draft, finding=1, conclusion=4, linked=True)
+    make_sample(study, reports, [reader], blind=True)
+    draft.refresh_from_db()
+    assert draft.links == [[1, 4]] and "taken away" in draft.returned

@@ -78,3 +78,12 @@ def test_reports_are_found_by_words_identifier_label_and_metadata(study, lead):
     client = client_of(lead)
     for query in ({"q": "L4-5"}, {"q": "00123"}, {"q": wanted.label}, {"column": "age", "value": "54"}):
         assert client.get("/s/breast/reports/", query).context["page"].rows == [wanted], query
+
+
+@pytest.mark.parametrize("column", ["2020", "modalité", "a.b c"])
+def test_any_column_can_be_searched_whatever_the_case_of_its_values(study, lead, column):
+    wanted = make_report(study, metadata={column: "Écho"})
+    make_report(study, metadata={column: "IRM"})
+    assert client_of(lead).get("/s/breast/reports/", {"column": column, "value": "écho"}).context[
+        "page"
+    ].rows == [wanted]

@@ -119,7 +119,7 @@ def test_queries_do_not_grow_with_the_queue(study, reader, django_assert_max_num
     with django_assert_max_num_queries(18):
         client.get(f"/s/breast/link/{made[10].pk}/")
     send(client, page, kind="link", finding=1, conclusion=3, linked=True, revision=1, token="a")
-    with django_assert_max_num_queries(10):
+    with django_assert_max_num_queries(11):
         stored = send(
             client, page, kind="link", finding=1, conclusion=4, linked=True, revision=1, token="b"
         ).json()
