@@ -52,6 +52,7 @@ _IDENTIFYING_PART = re.compile(
     r"birth|nascita|nacimiento|naissance|geburt|email|^(patient|pat|pt).*(name|address|phone|ssn|mrn)|mrn$"
 )
 _PROSE_WORDS = 15
+_VAGUE_NAMES = ("note", "document", "cr")
 _FILLERS = {"de", "del", "di", "du", "d", "dell", "della", "of", "the", "l"}
 _SECTION_KINDS = {
     "history",
@@ -164,6 +165,7 @@ def _text_roles(
     words = {name: _mean_words(values) for name, values in samples.items() if name not in chosen}
     kinds = {name: kind for name in words if (kind := _section(name)[1]) and name_key(name) != "text"}
     texts = [name for name in words if named_role(name) == "text"]
+    texts = [name for name in texts if name_key(name) not in _VAGUE_NAMES or words[name] >= 4]
     findings = [name for name, kind in kinds.items() if kind == "findings"]
     main = next((name for name, role in chosen.items() if role == "text"), "")
     if not main and texts:

@@ -55,7 +55,7 @@ def _find_dialect(sample: list[str], separators: str, known: Known | None) -> tu
         Dialect(separator, padded, escape)
         for separator in separators
         if separator in text
-        for padded in ((False, True) if f'{separator} "' in text else (False,))
+        for padded in _paddings(separator, sample[0], text)
         for escape in escapes
     ]
     best, best_score = (Dialect(_NO_SEPARATOR), 1), (-1, 0.0, 0)
@@ -76,6 +76,13 @@ def _find_dialect(sample: list[str], separators: str, known: Known | None) -> tu
         if score > best_score:
             best, best_score = (dialect, width), score
     return best
+
+
+def _paddings(separator: str, first_line: str, text: str) -> tuple[bool, ...]:
+    """Whether spaces after the separator may be layout, the likelier answer first."""
+    if first_line.count(f"{separator} ") == first_line.count(separator) > 0:
+        return (True, False)
+    return (False, True) if f'{separator} "' in text else (False,)
 
 
 def _parse(lines: Iterable[str], dialect: Dialect, width: int) -> Iterator[Row]:

@@ -15,6 +15,8 @@ from annotator.formats.tables import Table, read_tables
 from classifier.errors import InputError
 
 _SAMPLE_ROWS = 200
+_OUR_ANSWERS = {"annotator", "origin", "adjudicated", "task"}
+_OUR_PAIRS = {"finding_text", "conclusion_text", "study_reference"}
 _LIKE_TEXT = re.compile(r"[A-Za-z]{4} ?: |(?:[^\W\d]{2} \S{0,20}){4}")
 _LEFTOVERS = {
     "HTML tags": re.compile(r"<br ?/?>|</p>|</div>|&nbsp;", re.IGNORECASE),
@@ -45,8 +47,14 @@ def table_records(file: IO[bytes], name: str, reading: Reading) -> Iterator[Item
         file.seek(position)
 
     skipped: list[Table] = []
-    found = False
+    found = answers = False
     for table in tables():
+        if set(table.header) >= _OUR_ANSWERS or set(table.header) >= _OUR_PAIRS:
+            answers = True
+            yield Rejected(
+                table.name, "This is an exported table of answers. To bring answers back, import the JSONL."
+            )
+            continue
         first = list(islice(table.rows, _SAMPLE_ROWS))
         samples = {c: [row.cells[i] for row in first if not row.fault] for i, c in enumerate(table.header)}
         layout = Layout(table.name, samples, reading, partial(all_values, table.name))
@@ -61,7 +69,7 @@ def table_records(file: IO[bytes], name: str, reading: Reading) -> Iterator[Item
             layout.dates.read(value)
         yield from (Notice(table.name, remark) for remark in _remarks(table, layout, samples))
         yield from _read_rows(table, chain(first, table.rows), layout)
-    if not found:
+    if not found and not answers:
         raise no_text_column(skipped[0].header) if skipped else InputError("The file is empty.")
     for table in skipped:
         yield Notice(

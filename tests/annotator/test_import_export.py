@@ -167,6 +167,15 @@ def test_a_workbook_keeps_codes_and_formula_like_text_as_text(worked, tmp_path):
     assert [path.name for path in tmp_path.iterdir()] == ["all.xlsx"]
 
 
+def test_an_exported_workbook_gives_back_its_reports_and_says_what_it_cannot(worked, tmp_path):
+    command("export", worked.slug, "--output", tmp_path / "all.xlsx")
+    result = imported("copy", tmp_path / "all.xlsx")
+    assert [record["text"] for record in exported("copy")] == [
+        record["text"] for record in exported(worked.slug)
+    ]
+    assert ["import the JSONL" in problem["reason"] for problem in result["rejected"]] == [True, True]
+
+
 def test_with_json_the_output_is_one_value(study, reports):
     assert json.loads(command("export", study.slug, "--format", "jsonl", "--json")) == exported(study.slug)
 

@@ -62,6 +62,14 @@ def test_with_no_text_column_the_file_is_refused_and_its_columns_are_named():
     assert problem.option == "columns"
 
 
+def test_a_column_of_short_notes_is_not_taken_for_the_text():
+    assert "No column is known" in table(["id", "code", "note"], ["1", "05.31", "checked twice"]).refusal
+
+
+def test_spaces_after_every_separator_are_layout():
+    assert read("a.csv", "id, text\n1, Clear.\n").texts == {"1": "Clear."}
+
+
 def test_rows_with_no_identifier_go_by_file_and_row():
     assert table(["text"], ["Normal."], ["Normal."]).texts == {"a.csv:2": "Normal.", "a.csv:3": "Normal."}
 
