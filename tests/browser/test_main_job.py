@@ -1,0 +1,85 @@
+"""A lead's first study, from an upload to F and kappa, wholly in the browser."""
+
+import json
+
+import pytest
+from playwright.sync_api import expect
+
+from annotator.jobs.worker import work_off
+from annotator.models import Study
+from tests.browser.checks import assert_well_made
+from tests.factories import PASSWORD, TEXT
+
+pytestmark = pytest.mark.django_db(transaction=True)
+
+
+def join(page, link):
+    """Follow an invitation in a browser of one's own."""
+    reader = page.context.browser.new_page()
+    reader.goto(link)
+    for field in ("Password", "The same again"):
+        reader.get_by_label(field, exact=True).fill(PASSWORD)
+    reader.get_by_role("button", name="Continue").click()
+    return reader
+
+
+def finish(page):
+    with page.expect_navigation():
+        page.keyboard.press("Enter")
+
+
+def link(page, wanted):
+    page.wait_for_selector("body[data-ready]")
+    for conclusion in (3, 4):
+        page.locator(f'.conclusion[data-sentence="{conclusion}"]').click()
+        for finding in range(3):
+            page.locator(f'.findings [data-sentence="{finding}"]').set_checked(
+                (finding, conclusion) in wanted
+            )
+    finish(page)
+
+
+def code(page, typed):
+    page.wait_for_selector("body[data-ready]")
+    page.keyboard.type(f"/{typed}\n")
+    expect(page.locator("#search")).to_have_value("")
+    finish(page)
+
+
+def test_a_lead_imports_invites_and_sees_the_agreement(sign_in, lead, tmp_path):
+    file = tmp_path / "reports.jsonl"
+    file.write_text("".join(json.dumps({"id": f"00{n}", "text": TEXT.format(size=n)}) + "\n" for n in (1, 2)))
+    page = sign_in(lead)
+    page.get_by_role("link", name="Import reports").click()
+    page.set_input_files("input[type=file]", file)
+    page.wait_for_url("**/import/*/")
+    with page.expect_navigation():
+        page.get_by_role("button", name="Import", exact=True).click()
+    work_off()
+    page.get_by_role("link", name="Add readers").click()
+    answers = {"reader-1": ({(0, 3), (2, 4)}, "00.32"), "reader-2": ({(0, 3), (1, 3), (2, 4)}, "05.311")}
+    for name, (links, second_code) in answers.items():
+        page.get_by_label("Login name").fill(name)
+        with page.expect_navigation():
+            page.get_by_role("button", name="Add", exact=True).click()
+        reader = join(page, page.locator("#sign-in-link").input_value())
+        link(reader, links)
+        link(reader, links)
+        reader.get_by_role("link", name="Code", exact=True).click()
+        reader.wait_for_url("**/code/*/")
+        code(reader, "05.311")
+        code(reader, second_code)
+        reader.close()
+
+    # Of 12 pairs, 4 were linked by both and 2 by one: F is 8/10, and kappa (10/12 - 1/2) / (1 - 1/2).
+    page.goto("/s/breast/agreement/")
+    expect(page.locator(".stat b").first).to_have_text("0.800")
+    expect(page.locator(".stat b").nth(1)).to_have_text("0.667")
+    page.goto("/s/breast/agreement/?task=codes")
+    expect(page.locator(".stat b").first).to_have_text("0.500")
+
+    report = Study.objects.get().reports.first().pk
+    for address in ("", "people/", "reports/", "samples/new/", "models/", "adjudicate/", f"adjudicate/links/{report}/",
+                    f"reports/{report}/history/", "settings/"):  # fmt: skip
+        page.goto(f"/s/breast/{address}")
+        assert_well_made(page)
