@@ -53,9 +53,23 @@ def still_to_code(version: ModelVersion) -> QuerySet[Report]:
     return uncoded_reports(version.study).filter(~Exists(stored))
 
 
+def waiting_count(member: Member, coding: ArchiveCoding | None) -> int:
+    """How many reports there are to code, less those whose answers the member may not know of."""
+    reports = still_to_code(coding.version) if coding else uncoded_reports(member.study)
+    return (
+        blinding.unveiled_reports(member, Task.CODES, reports)
+        .exclude(blinding.suggestions_hidden(Task.CODES, "pk"))
+        .count()
+    )
+
+
+def _unanswered(version: ModelVersion) -> QuerySet[Suggestion]:
+    return version.suggestions.filter(~Exists(_reference("report")), ~blinding.suggestions_hidden(Task.CODES))
+
+
 def machine_codes(version: ModelVersion) -> QuerySet[Suggestion]:
-    """The version's codes for the reports that have no reference."""
-    return version.suggestions.filter(~Exists(_reference("report"))).exclude(code="")
+    """The version's codes for the reports that have no reference and are in no open blind sample."""
+    return _unanswered(version).exclude(code="")
 
 
 def share(hits: int, reports: int) -> dict[str, Any] | None:
@@ -142,7 +156,7 @@ def forecast(version: ModelVersion) -> dict[str, Any]:
         )
     return {
         "coded": len(archive),
-        "too_short": version.suggestions.filter(~Exists(_reference("report")), code="").count(),
+        "too_short": _unanswered(version).filter(code="").count(),
         "tested": len(cases),
         "assisted": assisted,
         "choices": choices,

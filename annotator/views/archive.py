@@ -95,9 +95,7 @@ def page(request: HttpRequest, member: Member) -> HttpResponse:
         "coding": coding,
         "version": version,
         "job": job if job and job.state != Job.State.DONE else None,
-        "waiting": (
-            archive.still_to_code(coding.version) if coding else archive.uncoded_reports(study)
-        ).count(),
+        "waiting": archive.waiting_count(member, coding),
         "audits": [
             {
                 "audit": audit,

@@ -8,10 +8,15 @@ It reads the evaluation data folder (RADLOOM_TEST_DATA).
 import csv
 import json
 import random
+from collections import Counter
 
 import numpy as np
+from sklearn.feature_extraction.text import TfidfVectorizer
+from sklearn.pipeline import make_pipeline
+from sklearn.svm import LinearSVC
 
-from classifier.codes import Scheme, fit, title_coder, too_short, train
+from classifier.codes import Scheme, first_choice, fit, title_coder, too_short, train
+from classifier.codes.coder import fit_default
 from classifier.codes.reliability import score
 from classifier.folds import assign_folds, group_reports
 from classifier.text import read_document
@@ -94,7 +99,40 @@ def swap_codes(codes, rng, pool):
     return noisy
 
 
+def both_learners():
+    """Chest reports by their first MeSH problem: real text in enough bulk to try the cascade on."""
+    with (DATA / "reports" / "openi.csv").open(encoding="utf-8", newline="") as file:
+        text = "INDICATION: {indication}\n\nFINDINGS: {findings}\n\nIMPRESSION: {impression}"
+        rows = [row for row in csv.DictReader(file) if row["findings"] or row["impression"]]
+    documents, codes, folds = folded((text.format(**row), row["Problems"].split(";")[0]) for row in rows)
+    scheme = Scheme.from_rows({"code": code, "title": "", "parent": ""} for code in sorted(set(codes)))
+    texts, codes, right = (
+        np.array([document.text for document in documents], object),
+        np.array(codes, object),
+        Counter(),
+    )
+    for fold in range(5):
+        taught, tested = np.flatnonzero(folds != fold), np.flatnonzero(folds == fold)
+        for name, large in (("ridge", False), ("cascade", True)):
+            groups = group_reports(texts[taught])
+            coder = fit_default(
+                [documents[row] for row in taught], codes[taught], scheme, groups, large=large
+            )
+            found = [first_choice(each, scheme) for each in coder.suggest([documents[row] for row in tested])]
+            right[name] += (codes[tested] == found).sum()
+        peer = make_pipeline(TfidfVectorizer(sublinear_tf=True, min_df=2), LinearSVC(random_state=0))
+        right["linear SVM"] += (
+            peer.fit(texts[taught], codes[taught]).predict(texts[tested]) == codes[tested]
+        ).sum()
+    print(
+        f"openi, {len(codes):,} reports:",
+        *(f"{name} {hits / len(codes):.3f}" for name, hits in right.items()),
+        sep="  ",
+    )
+
+
 def main():
+    both_learners()
     for read in (casimage, medpix, cmc):
         scheme, documents, codes, _ = data = read()
         if scheme.is_acr:
