@@ -45,5 +45,6 @@ def mentions(text: str, start: int, end: int) -> Iterator[Mention]:
         if second := _CATEGORY.search(text, match.end(), limit):
             between = text[match.end() : second.start()]
             sided = not in_any_language("sides.left", "sides.right").isdisjoint(words(between))
-            if _OTHER_SIDE.fullmatch(between) or (sided and "." not in between and _is_filler(between)):
+            one_sentence = "." not in between.rstrip(" .:")  # the stop of "li. 4" ends none
+            if _OTHER_SIDE.fullmatch(between) or (sided and one_sentence and _is_filler(between)):
                 yield Mention(name.start(), _category(second))

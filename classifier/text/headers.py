@@ -49,6 +49,8 @@ _PRECEDENCE = (
 )
 _PLURAL = re.compile(r"\((?:s|es|en|i)\)", re.IGNORECASE)
 _LEVEL = re.compile(r"[ctlsd]?\d+")
+_DATED = re.compile(r"([a-z ]+?)(?: [a-z]{2,3})? \d\d?[ .]\d\d?[ .]\d{2,4}\b")
+_UMLAUT = re.compile(r"(?<=[aou])e")
 _LONGEST_NAME = 4
 _SHORTEST_MISSPELLING = 8
 
@@ -93,10 +95,22 @@ def _long_words(language: str) -> list[str]:
 def _respelled(word: str, language: str) -> str:
     if len(word) < _SHORTEST_MISSPELLING - 1 or word in _kinds(language) or word in _qualifiers(language):
         return word
+    if (plain := _UMLAUT.sub("", word)) in _kinds(language):
+        return plain  # "Ergaenzung"
     near = [
         known for known in _long_words(language) if known[0] == word[0] and abs(len(known) - len(word)) < 2
     ]
     return next(iter(get_close_matches(word, near, n=1, cutoff=0.87)), word)
+
+
+def _compounded(word: str, language: str) -> tuple[str, ...]:
+    """A qualifier and a header written as one word, taken apart: "Kurzbeurteilung", "Röntgenbefund"."""
+    kinds = _kinds(language)
+    if word not in kinds:
+        for cut in range(3, len(word) - 5):
+            if word[cut:] in kinds and word[:cut] in _qualifiers(language):
+                return word[:cut], word[cut:]
+    return (word,)
 
 
 def exact_kind(name: str, language: str) -> str | None:
@@ -109,8 +123,10 @@ def header_kind(name: str, language: str) -> str | None:
     kinds = _kinds(language)
     if name in kinds:
         return kinds[name]
-    parts = [_respelled(word, language) for word in name.split()]
+    parts = [_respelled(part, language) for word in name.split() for part in _compounded(word, language)]
     if parts and parts[0] in in_any_language("headers.dated"):
+        return ADDENDUM
+    if (dated := _DATED.match(name)) and kinds.get(dated[1]) == ADDENDUM:
         return ADDENDUM
     named = set()
     while parts:
@@ -121,7 +137,7 @@ def header_kind(name: str, language: str) -> str | None:
                     named.add(kind)
                 break
         else:
-            if parts[0] not in _qualifiers(language) and not parts[0].isdigit():
+            if parts[0] not in _qualifiers(language) and not parts[0].replace(".", "").isdigit():
                 return None
         del parts[:length]
     if {FINDINGS, CONCLUSION} <= named and ADDENDUM not in named:

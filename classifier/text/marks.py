@@ -29,7 +29,7 @@ _BOUNDARY = re.compile(r"[.!?][)\"”]?-?(?:\s+|,\s*)|(?<=[a-z]{2})\.(?=[A-Z])|[
 _LAST_WORDS = re.compile(r"\s(?=[^\W\d_])")
 _RUN_IN = re.compile(
     r"[*_#\[ ]{0,6}([^\W\d_][^\W\d_]*(?: [^\W\d_]+){0,3}?)"
-    r"(?: ?[-–—=]{1,2} |[–—;]|(?P<loose>\. |\*\*|\] |-(?=[A-Z][a-z])| {1,8}(?=[A-Z][a-z ]|1[.)])|\t))"
+    r"(?: ?[-–—=]{1,2} |\.-|[–—;]|(?P<loose>\. |\*\*|\] |-(?=[A-Z][a-z])| {1,8}(?=[A-Z][a-z ]|1[.)])|\t))"
 )
 _SHOUTED = re.compile(r"[A-ZÀ-Þ]{6}")
 _NUMBERING = re.compile(r"^\W*(?:\d{1,2}|[IVX]{1,4}|[A-F])[.)]\s+")
@@ -50,7 +50,8 @@ def _name(header: str) -> str:
 def _signed() -> tuple[frozenset[str], tuple[str, ...]]:
     """The first three letters of the phrases that open a signature, for a quick refusal, and the phrases."""
     signed = in_any_language("sentences.signed")
-    beginnings = {phrase[:3] for phrase in signed | in_any_language("sentences.before_signed")} | {"e-s"}
+    openings = signed | in_any_language("sentences.before_signed")
+    beginnings = {f"{phrase} "[:3] for phrase in openings if len(phrase) > 1} | {"e-s"}
     return frozenset(beginnings), tuple(f"{phrase} " for phrase in signed)
 
 
@@ -67,9 +68,10 @@ def _opens_signature(text: str, start: int, end: int) -> bool:
     if opening[:3].lower() not in beginnings:
         return False
     parts = list(dropwhile(in_any_language("sentences.before_signed").__contains__, words(opening)))
-    phrase = next((phrase for phrase in signed if f"{' '.join(parts)} ".startswith(phrase)), None)
-    if phrase is None:
+    said = f"{' '.join(parts)} "
+    if not said.startswith(signed):
         return False
+    phrase = max(filter(said.startswith, signed), key=len)
     # "Reported by the patient" signs nothing: a name, a colon or a date must follow such a phrase.
     last = phrase.split()[-1]
     if phrase.count(" ") > 2 or last not in in_any_language("stop_words"):
@@ -85,7 +87,9 @@ def _is_doctors_name(line: str, language: str) -> bool:
         return False
     if parts[0] not in doctors and "," not in line:
         return False
-    capitals = all(word[0].isupper() or word in ("med.", "de", "von") for word in line.split())
+    capitals = all(
+        word[0].isupper() or word.isdecimal() or word in ("med.", "de", "von") for word in line.split()
+    )
     return capitals and phrases(language, "stop_words").isdisjoint(part for part in parts if len(part) > 2)
 
 
@@ -127,7 +131,10 @@ class _Reader:
             return None
         if match["loose"] and match["loose"] not in ("**", "] ", "\t"):
             rest = self.text[match.end() : min(end, match.end() + 20)]
-            if not match[1].isupper() or (rest.isupper() and match["loose"] != ". " and rest[0] != "1"):
+            if match["loose"] == ". ":
+                if not match[1].isupper() and kind in (headers.RECOMMENDATION, headers.ADDENDUM):
+                    return None
+            elif not match[1].isupper() or (rest.isupper() and rest[0] != "1"):
                 return None
         return Mark(start, match.end(), kind, name)
 
@@ -136,6 +143,10 @@ class _Reader:
         start = max(floor, colon.start() - _LONGEST_HEADER)
         if start == line_start:
             name = _name(text[start : colon.start()])
+            if text[colon.start() - 1] == ")" and not self.kind(name):
+                # "Impression (discussed with the ward):"
+                plain = _name(text[start : colon.start()].partition("(")[0])
+                name = plain if self.kind(plain, exact=True) else name
             if (kind := self.kind(name)) and (fresh or name in self.own or not text[start].islower()):
                 return Mark(start, colon.end(), kind, name)
         opens = start == floor
@@ -167,6 +178,8 @@ class _Reader:
             stands_out = header.isupper() and not before.isupper()
             if stands_out and (follows_header or " " in before):
                 return Mark(space.end(), colon.end(), kind, name)
+            if header.isupper() and follows_header and name in in_any_language("headers.unmistakable"):
+                return Mark(space.end(), colon.end(), kind, name)
             if kind in _MAIN and (follows_header or (kind != FINDINGS and " " in before)):
                 return Mark(space.end(), colon.end(), kind, name)
         return None
@@ -184,7 +197,7 @@ class _Reader:
         ):
             yield Mark(start, start, headers.SIGNATURE)
             return
-        if len(line) <= _LONGEST_HEADER and ":" not in line:
+        if len(line) <= _LONGEST_HEADER and not _COLON.search(line):
             kind, name = self.bare(line, fresh, parted)
             if kind:
                 yield Mark(start, end, kind, name)
@@ -231,6 +244,8 @@ def find_marks(text: str, language: str, own: Mapping[str, str]) -> tuple[list[M
     for mark in sorted(found, key=lambda mark: (mark.start, mark.kind is None, -mark.body)):
         if marks and (mark.start < marks[-1].body or mark.start == marks[-1].start):
             continue
+        if mark.kind is None and main is None and mark.name in phrases(language, "headers.of_findings"):
+            mark = mark._replace(body=mark.start, kind=FINDINGS)
         if mark.kind is None and _MAPPABLE.fullmatch(mark.name) and not is_organ_label(mark.name, language):
             unknown[mark.name] = None
         if mark.kind in _MAIN:

@@ -2,12 +2,13 @@
 
 import re
 from collections.abc import Iterator
+from functools import cache
 from itertools import pairwise
 
 from classifier.document import CONCLUSION, FINDINGS, HISTORY, Section
 from classifier.text import headers
 from classifier.text.assessment import mentions
-from classifier.text.folding import words
+from classifier.text.folding import fold_accents, words
 from classifier.text.headers import (
     ADDENDUM,
     COMPARISON,
@@ -23,6 +24,7 @@ from classifier.text.lines import (
     Span,
     has_blank_line,
     is_cut_short,
+    is_exam_name,
     is_finished,
     item_number,
     line_spans,
@@ -96,6 +98,25 @@ def _end_of_title(text: str, lines: list[Span], language: str) -> int | None:
     return end
 
 
+def _opens_with(text: str, first: int, last: int, key: str, language: str) -> bool:
+    opening = words(text[first : min(last, first + 30)])
+    return any(" ".join(opening[:length]) in phrases(language, key) for length in (1, 2, 3))
+
+
+def _end_of_greeting(text: str, lines: list[Span], language: str) -> int | None:
+    """Where the salutation and thanks that open a letter end."""
+    end = None
+    for first, last in lines[:4]:
+        if not _opens_with(text, first, last, "sentences.greetings", language):
+            break
+        # The findings may begin on the line of the thanks.
+        end = next(sentence_spans(text, first, last, language), (first, last))[1]
+        if text[end:last].strip(", "):
+            break
+        end = last
+    return end
+
+
 def _is_plain(line: str, language: str) -> bool:
     return line[:1].isalpha() and headers.is_organ_label(" ".join(words(line)), language)
 
@@ -104,6 +125,10 @@ def _unheaded(text: str, section: Section, has_findings: bool, language: str) ->
     """Text under no header: a letterhead and a title, and then the findings or a line of history."""
     start, body, end, _ = section
     lines = line_spans(text, body, end)
+    if greeted := _end_of_greeting(text, lines, language):
+        yield Section(start, body, greeted, OTHER)
+        start = body = greeted
+        lines = line_spans(text, body, end)
     title = _end_of_title(text, lines, language)
     if title and (has_findings or title < lines[-1][1]):
         yield Section(start, body, title, TECHNIQUE)
@@ -125,6 +150,9 @@ def _end_of_entry(text: str, section: Section, by_line: bool, language: str) -> 
             return gap[1]
     if not by_line or not lines:
         return None
+    for (_, above_end), (first, last) in pairwise(lines[:-1]):
+        if is_finished(text[above_end - 3 : above_end]) and is_exam_name(text[first:last], language):
+            return first
     sentences = list(sentence_spans(text, section.body, section.end, language))
     for above, below in pairwise(sentences):
         if LINE_BREAK.search(text, above[1], below[0]) and text[above[1] : below[0]].isspace():
@@ -232,8 +260,58 @@ def _with_stray_ending(
     return [section._replace(end=after.start), *rest]
 
 
+def _with_summing_up(text: str, section: Section, language: str) -> list[Section]:
+    """Findings, with the paragraph that goes on from "In summary, ..." as a conclusion."""
+    if section.kind != FINDINGS or not _summing_up(language).search(
+        fold_accents(text[section.body : section.end]).lower()
+    ):
+        return [section]
+    spans = list(sentence_spans(text, section.body, section.end, language))
+    for index, (first, last) in enumerate(spans):
+        if index and _opens_with(text, first, last, "sentences.summing_up", language):
+            gaps = ((above[1], below[0]) for above, below in pairwise(spans[index:]))
+            end = next((gap[0] for gap in gaps if has_blank_line(text, *gap)), section.end)
+            return [
+                section._replace(end=first),
+                Section(first, first, end, CONCLUSION),
+                Section(end, end, section.end, FINDINGS),
+            ]
+    return [section]
+
+
+@cache
+def _summing_up(language: str) -> re.Pattern[str]:
+    return re.compile(
+        "|".join(phrase.replace(" ", r"\s+") for phrase in phrases(language, "sentences.summing_up"))
+    )
+
+
+def _with_closing_remark(text: str, marks: list[Mark], language: str) -> list[Section] | None:
+    """The sections with "Comment:" as the conclusion, if longer findings stand above it under no header."""
+    remarks = [mark for mark in marks if mark.kind == headers.READING]
+    if len(remarks) != 1 or remarks[0].name not in phrases(language, "headers.remarks"):
+        return None
+    sections = _sections(
+        text, [mark._replace(kind=CONCLUSION) if mark is remarks[0] else mark for mark in marks], language
+    )
+    findings, conclusion = (
+        sum(section.end - section.body for section in sections if section.kind == kind)
+        for kind in (FINDINGS, CONCLUSION)
+    )
+    return sections if findings > conclusion else None
+
+
 def find_sections(text: str, marks: list[Mark], language: str) -> tuple[Section, ...]:
     """Sections in order. They do not overlap, and only white space lies outside them."""
+    sections = _sections(text, marks, language)
+    if all(section.kind != CONCLUSION for section in sections):
+        sections = _with_closing_remark(text, marks, language) or [
+            part for section in sections for part in _with_summing_up(text, section, language)
+        ]
+    return tuple(section for section in sections if text[section.start : section.end].strip())
+
+
+def _sections(text: str, marks: list[Mark], language: str) -> list[Section]:
     labels = [mark for mark in marks if mark.kind is None][:200]
     opening = _settle_kinds([mark for mark in marks if mark.kind])
     if not opening or text[: opening[0].start].strip():
@@ -274,4 +352,4 @@ def find_sections(text: str, marks: list[Mark], language: str) -> tuple[Section,
                 sections.extend(_assessments(text, part, inline, language))
             else:
                 sections.append(part)
-    return tuple(section for section in sections if text[section.start : section.end].strip())
+    return sections

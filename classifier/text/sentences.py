@@ -16,10 +16,12 @@ _ALPHANUMERIC = re.compile(r"[^\W_]")
 _NEXT_WORD = re.compile(r"([\s\ufeff\u200b]*)[(\[\"'“‘«¿¡]*([^\W_]{0,30})")
 _ITEM_NUMBER = re.compile(r"\s(\(?\d{1,2})$")
 _DOTTED = re.compile(r"(?<![^\W\d])(?:[^\W\d_]{1,4}\.\s?){0,2}[^\W\d_]+$")
-_NAME_SO_FAR = re.compile(r"\b(?:Dra?|Dott|Prof|Pr)\.?(?: [A-Z]\w*\.?){1,2}$")
+_NAME_SO_FAR = re.compile(r"\b(?:Dra?|Dott|Prof|Pr)\.?(?:[ -][A-Z]\w*\.?){1,3}$")
 _CAPITAL_LABEL = re.compile(r"(?<=[a-zà-ÿ])\s+(?=[A-ZÀ-Þ]{3}[A-ZÀ-Þ /]{0,30}:\s)")
 _COMMA_BREAK = re.compile(r",(?:[A-Z]|\d{1,2}\. )")
 _UNIT_FIRST = re.compile(r"[^\W\d] [cm]m$", re.IGNORECASE)
+_SMALLER_UNIT = re.compile(r"\d\d? ?(?:oz|days?|in|min|sec|mos?)\b(?! (?:ago|later|after))")
+_LETTERED = re.compile(r"[;,] (\(?([b-h]))$")
 _DAY_AND_MONTH = re.compile(r"\d\. \d\d?$")
 _LONGEST_ASIDE = 120
 _LONGEST_LABEL_WORDS = 5
@@ -81,6 +83,8 @@ def _is_ordinal(before: str, following: str, language: str) -> bool:
     if not phrases(language, "sentences.after_ordinals"):
         return False
     parts = words(before)
+    if parts and parts[-1] in ("i", "ii", "iii", "iv", "vi", "vii", "viii", "ix", "xi", "xii"):
+        return _plain(following) in phrases(language, "sentences.after_ordinals") and following != "Grad"
     if not parts or not parts[-1].isdecimal() or len(parts[-1]) > 2:
         return False
     if len(following) == 4 and following.isdecimal() and _DAY_AND_MONTH.search(before):
@@ -115,13 +119,14 @@ def _ends_sentence(text: str, start: int, stop: re.Match[str], end: int, number:
         return not (small and stop[0][-1] in ")]")
 
     how = None
-    if len(last) < 4 or not last.isalpha() or _plain(last) in _last_parts(language):
+    if len(last) < 4 or last.isupper() or not last.isalpha() or _plain(last) in _last_parts(language):
         if _is_ordinal(before, following, language):
             return False
         if following.isdecimal() and last in ("no", "No") and not next_item:
             return False
         how = _abbreviation(before, following, language)
-    if how is None and last.islower() and last.endswith(_truncations(language)):
+    adjective = last.islower() or (last == before and last.istitle())
+    if how is None and adjective and last.endswith(_truncations(language)):
         how = _SELDOM
     if how == _NEVER:
         return False
@@ -131,6 +136,8 @@ def _ends_sentence(text: str, start: int, stop: re.Match[str], end: int, number:
         return opens or on_new_line or next_item
     if how == _OFTEN and following.isdecimal() and _UNIT_FIRST.search(before):
         return next_item and number > 0  # Italian "di cm. 3"
+    if how == _OFTEN and _SMALLER_UNIT.match(text, resumes, end) and last.lower() not in ("mm", "cm"):
+        return False  # "34 wks. 2 days"
     if not small:
         return True
     if how == _OFTEN:
@@ -184,6 +191,14 @@ def _next_item(
     return None if _plain(following) in phrases(language, "sentences.after_ordinals") else item.start(1)
 
 
+def _next_lettered(text: str, start: int, bracket: int) -> int | None:
+    """Where "b)" begins, if the sentence at `start` is item "a)"."""
+    item = _LETTERED.search(text, max(start, bracket - 4), bracket)
+    if item and text[max(0, start - 5) : start].rstrip().endswith(f"{chr(ord(item[2]) - 1)})"):
+        return item.start(1)
+    return None
+
+
 def _skip_markers(text: str, position: int, end: int, number: int, language: str) -> tuple[int, int]:
     """Where the next sentence's words begin, and the number of the list item that it belongs to."""
     while position < end:
@@ -213,7 +228,7 @@ def _cut(text: str, start: int, end: int, language: str) -> Iterator[Span]:
             if plain := _PLAIN_STOP.match(text, stop.start(), block_end):
                 before = text[max(position, stop.start() - _LONGEST_ASIDE) : stop.start()]
                 last = before.rpartition(" ")[2].lower()
-                whole = last.isalpha() and last.isascii() and last not in abbreviated
+                whole = last.isalpha() and last.isascii() and last.strip("ivx") and last not in abbreviated
                 if whole and not last.endswith(truncations) and "(" not in before:
                     yield position, stop.start() + 1
                     position = plain.end()
@@ -223,6 +238,8 @@ def _cut(text: str, start: int, end: int, language: str) -> Iterator[Span]:
                 cut = stop.start()
             elif stop[0] in ".)" and text[stop.start() - 1].isdecimal():
                 cut = _next_item(text, position, stop, block_end, number, language)
+            elif stop[0] == ")":
+                cut = _next_lettered(text, position, stop.start())
             if (
                 cut is None
                 and stop[0] != ")"
