@@ -25,6 +25,7 @@ from annotator.models import Job, Member, ModelVersion, Reference, State, Study,
 from annotator.queries.learning import Examples, examples, learnable_references, version_in_use
 from annotator.queries.schemes import scheme_of
 from classifier import codes, links, modelfile
+from classifier.codes.suggestion import CodeSuggestion
 from classifier.errors import TooLittleData
 from classifier.links.instances import ENOUGH_UNASSISTED
 from classifier.progress import Progress, silent
@@ -64,10 +65,15 @@ def _fit(study: Study, data: Examples, method: str, progress: Progress) -> tuple
     return trained, suggestions
 
 
-def _measure(task: str, references: Sequence[Reference], suggestions: Sequence[Suggestion]) -> float:
+def _measure(
+    study: Study, task: str, references: Sequence[Reference], suggestions: Sequence[Suggestion]
+) -> float:
     cases = list(zip(references, suggestions, strict=True))
     if task == Task.CODES:
-        return sum(reference.code == suggestion.code for reference, suggestion in cases) / len(cases)
+        # First choices are compared, or a coder would be marked down for stopping short when it is unsure.
+        scheme = scheme_of(study)
+        answers = [(each.code, CodeSuggestion.from_json(given.data)) for each, given in cases if given.data]
+        return sum(code == codes.first_choice(answer, scheme) for code, answer in answers) / len(cases)
     shared = sum(len(reference.link_set & suggestion.link_set) for reference, suggestion in cases)
     selected = sum(len(reference.link_set) + len(suggestion.link_set) for reference, suggestion in cases)
     return 2 * shared / selected if selected else 1.0
@@ -87,8 +93,8 @@ def _compare(current: ModelVersion, data: Examples, new: list[Suggestion]) -> di
     return {
         "against": current.number,
         "reports": len(rows),
-        "new": _measure(data.task, references, [new[row] for row in rows]),
-        "old": _measure(data.task, references, [old[data.reports[row].pk] for row in rows]),
+        "new": _measure(current.study, data.task, references, [new[row] for row in rows]),
+        "old": _measure(current.study, data.task, references, [old[data.reports[row].pk] for row in rows]),
     }
 
 

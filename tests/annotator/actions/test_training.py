@@ -42,6 +42,7 @@ def test_with_no_references_the_message_says_what_to_do(study):
 
 def test_training_reports_get_out_of_fold_suggestions_and_their_copies_are_never_scored(study, trained):
     assert trained.in_use and trained.reports == 10
+    assert trained.scores["comparison"]["new"] == pytest.approx(trained.scores["accuracy"])
     assert set(trained.suggestions.values_list("basis", flat=True)) == {Suggestion.Basis.OUT_OF_FOLD}
     copy, new = (make_report(study, CASES["45.41"].format(size)) for size in (1, 99))
     assert suggestion_for(version=trained, report=copy).basis == Suggestion.Basis.SEEN
@@ -66,7 +67,8 @@ def test_a_worse_version_does_not_replace_the_one_in_use_but_can_be_chosen(
 
     def spoiled(*arguments):
         result, suggestions = real(*arguments)
-        suggestions[0].code = suggestions[1].code = suggestions[2].code = "99.99"
+        for suggestion in suggestions[:3]:
+            suggestion.data["ranked"] = {"anatomy": [["99", 1]], "pathology": [["999", 1]]}
         return result, suggestions
 
     monkeypatch.setattr(training, "_fit", spoiled)
