@@ -36,6 +36,8 @@ _NUMBERING = re.compile(r"^\W*(?:\d{1,2}|[IVX]{1,4}|[A-F])[.)]\s+")
 _MAPPABLE = re.compile(r"[^\W\d]+(?: [^\W\d]+){0,4}")
 _SPACED_OUT = re.compile(r"(?:[a-z] ){4,}[a-z]")
 _LIST_ITEM = re.compile(r"(?:\d{1,2}[.)]|[-•*])\s")
+_ITEM_BEFORE = re.compile(r"[.;:] +\d{1,2}[.)] +$")
+_FIRST_ITEM = re.compile(r"\s*1[.)]\s")
 _MAIN = (FINDINGS, CONCLUSION, headers.FINDINGS_AND_CONCLUSION)
 _PLAIN = (*_MAIN, HISTORY, headers.TECHNIQUE, headers.COMPARISON, headers.RECOMMENDATION, headers.ADDENDUM)
 
@@ -260,5 +262,8 @@ def _kind_within(text: str, mark: Mark, main: Mark) -> str | None:
     """The kind of a lesser header after `main`. "Presentation: cephalic" and "2. Follow-up: CT" open nothing."""
     if mark.name in in_any_language("headers.also_labels"):
         return None if main.kind == FINDINGS else headers.OTHER
-    listed = _LIST_ITEM.match(text, mark.start) and not _LIST_ITEM.match(text, main.start)
+    numbered = _LIST_ITEM.match(text, mark.start) or (
+        _ITEM_BEFORE.search(text, max(0, mark.start - 8), mark.start) and _FIRST_ITEM.match(text, main.body)
+    )
+    listed = numbered and not _LIST_ITEM.match(text, main.start)
     return None if listed and mark.kind in _PLAIN and mark.kind != headers.ADDENDUM else mark.kind

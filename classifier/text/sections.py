@@ -37,6 +37,7 @@ _UNHEADED = "unheaded"
 _ASIDES = (TECHNIQUE, COMPARISON, OTHER, SIGNATURE)
 _OPENING = (HISTORY, TECHNIQUE, COMPARISON, FINDINGS)
 _LONGEST_TITLE = 200
+_BEFORE_ITEM = re.compile(r"[.;] +(?=\d)")
 _RUN_IN_TITLE = re.compile(r"(?:[A-ZÀ-Þ][A-ZÀ-Þ,-]* ){3,20}(?=[A-ZÀ-Þ][a-zà-ÿ])")
 
 
@@ -141,7 +142,9 @@ def _unheaded(text: str, section: Section, has_findings: bool, language: str) ->
     yield Section(start, body, end, kind if lines else OTHER)
 
 
-def _end_of_entry(text: str, section: Section, by_line: bool, language: str) -> int | None:
+def _end_of_entry(
+    text: str, section: Section, by_line: bool, among_findings: bool, language: str
+) -> int | None:
     """Where the text resumes after a section that usually takes one paragraph, or `by_line` one line."""
     lines = line_spans(text, section.body, section.end)
     gaps = [(above[1], below[0]) for above, below in pairwise(lines)]
@@ -157,18 +160,23 @@ def _end_of_entry(text: str, section: Section, by_line: bool, language: str) -> 
     for above, below in pairwise(sentences):
         if LINE_BREAK.search(text, above[1], below[0]) and text[above[1] : below[0]].isspace():
             return below[0]
-    if section.kind == COMPARISON and len(sentences) > 1 and not LINE_BREAK.search(text.strip()):
+    if len(sentences) < 2:
+        return None
+    margin = LINE_BREAK.split(text[max(0, section.start - 20) : section.start])[-1]
+    if section.kind == COMPARISON and (margin.strip() or not LINE_BREAK.search(text.strip())):
         return sentences[1][0]
-    return None
+    return sentences[1][0] if among_findings and margin.strip() and section.kind != HISTORY else None
 
 
 def _resumed_list(text: str, conclusion: Section, aside: Section, language: str) -> int | None:
     """Where a conclusion's numbered list goes on after one item's recommendation."""
 
     def numbered(section: Section) -> list[tuple[int, int]]:
-        spans = line_spans(text, section.body, section.end)
+        end = section.end
+        spans = line_spans(text, section.body, end)
+        spans += [(gap.end(), end) for gap in _BEFORE_ITEM.finditer(text, section.body, end)]
         found = ((first, item_number(list_marker(text, first, last, language))) for first, last in spans)
-        return [(first, number) for first, number in found if number]
+        return sorted((first, number) for first, number in found if number)
 
     after = numbered(aside)
     before = numbered(conclusion) if after else []
@@ -230,7 +238,9 @@ def _with_findings_after(
         return [section]
     if section.kind == HISTORY and not closes_front and not current:
         return [section]
-    cut = _end_of_entry(text, section, closes_front and section.kind != SIGNATURE, language)
+    cut = _end_of_entry(
+        text, section, closes_front and section.kind != SIGNATURE, current == FINDINGS, language
+    )
     if cut is None:
         return [section]
     return [
