@@ -193,8 +193,12 @@ class Archive:
         size = np.full(len(corrected), 1 / (1 / reports + 1 / quantifier.examples))
         inside = corrected[places]
         size[places] = (inside + _TINY) * (reports - inside + _TINY) / (counts.variance + _TINY)
+        low, high = np.multiply(wilson(corrected / reports, size), reports)
+        # Where the variance dwarfs a number near zero, that sample size is near zero too and says nothing.
+        reach = np.full(len(corrected), _Z**2 * (1 + reports / quantifier.examples))
+        reach[places] += 2 * _Z * np.sqrt(counts.variance)
         # The true number is whole, so each bound moves to the nearest whole number.
-        low, high = np.round(np.multiply(wilson(corrected / reports, size), reports))
+        low, high = np.round([np.maximum(low, corrected - reach), np.minimum(high, corrected + reach)])
         # A plain count is biased, so its interval is the corrected one, stretched to reach it.
         return {
             method: np.array([number, np.minimum(low, number), np.maximum(high, number)])

@@ -15,7 +15,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy import sparse
 
-from classifier.codes.confusion import Confusion, scale_rows
+from classifier.codes.confusion import LEAST_KEPT, Confusion, scale_rows
 
 STEADINESS = 10.0
 """As how many reports the belief counts that a node's share moves with its parent's."""
@@ -105,7 +105,9 @@ class Quantifier:
         spread = corrected * (1 - corrected / reports) + 1
         gain = spread / np.maximum(spread - doubt, 1)
         training = (doubt * gain) ** 2 * (1 / (self._trained_doubt + 1) + REFIT**2)
-        variance = doubt * gain + training + (MISFIT * (corrected - uncorrected)) ** 2
+        # Dropped probabilities hide a few reports that stray into a node, and as many that stray out.
+        strays = 2 * LEAST_KEPT * (spread - 1)
+        variance = doubt * gain + training + strays + (MISFIT * (corrected - uncorrected)) ** 2
         return Counts(corrected, variance, self._below @ np.bincount(first_choices, minlength=len(found)))
 
     def _found(self, guesses: sparse.csr_array, weights: np.ndarray) -> np.ndarray:

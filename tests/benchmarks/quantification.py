@@ -36,11 +36,10 @@ def casimage():
 
 
 def quapy_shares(model, axis, probabilities):
-    """By method, a share for each of the model's codes."""
+    """By method, a share for each of the model's codes. PACC stays unadjusted where its matrix is singular."""
     if not importlib.util.find_spec("quapy"):
         return {}
-    from quapy.functional import solve_adjustment
-    from quapy.method.aggregative import EMQ
+    from quapy.method.aggregative import ACC, EMQ
 
     truth, held_out = model.held_out[axis]
     counts = np.bincount(truth, minlength=probabilities.shape[1])
@@ -53,7 +52,7 @@ def quapy_shares(model, axis, probabilities):
         ]
     )
     with warnings.catch_warnings(action="ignore"):
-        adjusted = solve_adjustment(
+        adjusted = ACC.solve_adjustment(
             rates, posteriors.mean(axis=0), method="inversion", solver="exact-cc"
         ).clip(0)
         return {"EMQ": EMQ.EM(counts / counts.sum(), posteriors)[0], "PACC": adjusted / adjusted.sum()}

@@ -87,6 +87,15 @@ def test_known_codes_are_counted_and_only_the_rest_is_uncertain():
     assert share[at("never")] == 0 < high[at("never")]
 
 
+def test_a_code_that_the_coder_knows_but_never_suggests_has_a_low_upper_bound():
+    truth = np.arange(600) % 5
+    certain = np.eye(len(CODES))[truth]
+    model = SimpleNamespace(codes={"code": CODES}, held_out={"code": HeldOut(truth, thin(certain))})
+    archive = Archive(TREE, [], model, {"code": Readings(thin(certain), truth)})
+    high = archive.estimate([], range(100)).shares[CORRECTED]["code"].high
+    assert high[archive.nodes["code"].index("c")] <= 0.05
+
+
 def test_both_axes_give_a_macro_area_the_same_share():
     rng = np.random.default_rng(4)
     codes = {
