@@ -98,17 +98,23 @@ def _compare(current: ModelVersion, data: Examples, new: list[Suggestion]) -> di
     }
 
 
+def _name(version: ModelVersion) -> str:
+    return f"the {version}" if version.is_starter else str(version)
+
+
 def _verdict(version: ModelVersion, current: ModelVersion, asked: bool) -> tuple[bool, str]:
     comparison = version.scores["comparison"]
     if comparison is None:
-        return True, f"There were no reports on which to compare it fairly with the {current}."
-    name = f"the {current}" if current.is_starter else str(current)
+        return True, f"There were no reports on which to compare it fairly with {_name(current)}."
     remark = (
-        f"{MEASURE[version.task].capitalize()} {comparison['new']:.3f} against {comparison['old']:.3f} for {name}, "
-        f"on the same {comparison['reports']:,} reports."
+        f"{MEASURE[version.task].capitalize()} {comparison['new']:.3f} against {comparison['old']:.3f} for "
+        f"{_name(current)}, on the same {comparison['reports']:,} reports."
     )
-    chosen = asked and (current.is_starter or current.method != version.method)
-    return chosen or comparison["new"] >= comparison["old"], remark
+    if comparison["new"] >= comparison["old"]:
+        return True, remark
+    if asked and (current.is_starter or current.method != version.method):
+        return True, f"{remark} It scores worse, and was put to use because it was asked for."
+    return False, remark
 
 
 def train_model(
@@ -137,6 +143,8 @@ def train_model(
         checksum=""
     ):
         if asked and (current.is_starter or current.method != method):
+            known.remark = f"Asked for in place of {_name(current)}, whatever it scores."
+            known.save(update_fields=["remark"])
             versions.use_version(version=known, actor=actor)
         return known
     trained, suggestions = _fit(study, data, method, progress)
