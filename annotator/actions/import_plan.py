@@ -47,7 +47,7 @@ def split_of(study: Study, record: Record) -> Split:
 
 
 def _value(answer: Answer) -> Any:
-    return answer.code if answer.links is None else as_stored(answer.links)
+    return (answer.code, answer.other_codes) if answer.links is None else as_stored(answer.links)
 
 
 class Plan:
@@ -78,12 +78,12 @@ class Plan:
         reports = Report.objects.filter(study=self.study, identifier__in=identifiers).values(*wanted)
         by_pk = {row["pk"]: Entry(dict(row), row["pk"]) for row in reports}
         answers = Annotation.objects.filter(report_id__in=by_pk).values_list(
-            "report_id", "annotator__name", "task", "adjudicated", "state", "links", "code"
+            "report_id", "annotator__name", "task", "adjudicated", "state", "links", "code", "other_codes"
         )
-        for pk, name, task, adjudicated, state, links, code in answers:
+        for pk, name, task, adjudicated, state, links, *codes in answers:
             by_pk[pk].known[name, task, adjudicated] = (
                 state,
-                as_stored(links) if task == Task.LINKS else code,
+                as_stored(links) if task == Task.LINKS else tuple(codes),
             )
         return {entry.fields["identifier"]: entry for entry in by_pk.values()}
 
@@ -221,6 +221,8 @@ def _text_conflict(record: Record, stored: dict[str, Any]) -> str:
     cause = (
         f'Conflict: the report "{record.id}" is already there and differs {how}. The stored text was kept.'
     )
+    if record.version and record.version.subject:
+        return f"{cause} To use this version, undo the earlier import and import all versions together."
     if record.id_is_made_up:
         return f"{cause} Rows with no identifier go by file name and row: if this is a new file, rename it."
     return (

@@ -52,6 +52,7 @@ _IDENTIFYING_PART = re.compile(
     r"birth|nascita|nacimiento|naissance|geburt|email|^(patient|pat|pt).*(name|address|phone|ssn|mrn)|mrn$"
 )
 _PROSE_WORDS = 15
+_COMMENT = ("comment", "coment", "kommentar")
 _VAGUE_NAMES = ("note", "document", "cr")
 _FILLERS = {"de", "del", "di", "du", "d", "dell", "della", "of", "the", "l"}
 _SECTION_KINDS = {
@@ -187,11 +188,15 @@ def _text_roles(
                 remarks.append(f'The column "{name}" was added to the text of "{main}" as its conclusion.')
     elif {"findings", "conclusion"} & {*kinds.values()} or set(chosen.values()) & set(TEXT_ROLES):
         roles = {name: "section" for name in kinds if name not in texts or words[name] > 1}
+        # "Comment" heads the conclusion in some reports, but not beside a column for that.
+        plain = {name: role for name, role in roles.items() if not name_key(name).startswith(_COMMENT)}
+        if any(kinds[name] == "conclusion" for name in plain):
+            roles = plain
     elif len(prose := [name for name in words if words[name] >= 6]) == 1:
         roles[prose[0]] = "text"
         remarks.append(f'No column has a usual name for the text, so "{prose[0]}" was read as the text.')
     for name in words:
-        like_text = words[name] >= _PROSE_WORDS or (words[name] >= 3 and (name in texts or name in findings))
+        like_text = words[name] >= _PROSE_WORDS or (words[name] > 0 and _named_as_text(name, kinds, texts))
         if (
             roles
             and like_text
@@ -203,6 +208,11 @@ def _text_roles(
                 "If it is part of the report, set it as a section (--column NAME=section)."
             )
     return roles
+
+
+def _named_as_text(name: str, kinds: Mapping[str, str], texts: Sequence[str]) -> bool:
+    second_of_its_name = re.fullmatch(r"(.+) \(\d+\)", name)
+    return name in kinds or name in texts or bool(second_of_its_name and holds_text(second_of_its_name[1]))
 
 
 def _lacks_it(texts: Sequence[str], conclusions: Sequence[str]) -> bool:

@@ -121,7 +121,7 @@ def _sections(root: Dataset) -> Iterator[str]:
         if item.get("RelationshipType") == "HAS CONCEPT MOD" or not (body := _body(item, 1)):
             continue
         # Under a name that the splitter does not know, text would count as part of the section before it.
-        opener = "FINDINGS:\n" if not kind and before not in ("", "findings") else ""
+        opener = "FINDINGS:\n" if not kind and before != "findings" else ""
         before = kind or "findings"
         yield f"{opener}{heading.upper()}: {body}" if heading else opener + body
 

@@ -16,7 +16,9 @@ from striprtf.striprtf import rtf_to_text
 
 from annotator.formats import limits
 from annotator.formats.encodings import decode
+from classifier.document import CONCLUSION, FINDINGS
 from classifier.errors import InputError
+from classifier.text import split_report
 
 KINDS = {"text": "plain text", "docx": "Word", "rtf": "RTF", "pdf": "PDF", "html": "HTML"}
 
@@ -24,6 +26,8 @@ KINDS = {"text": "plain text", "docx": "Word", "rtf": "RTF", "pdf": "PDF", "html
 logging.getLogger("pypdf").setLevel(logging.CRITICAL)
 
 _CONTROL = re.compile(r"[\x00-\x08\x0e-\x19\ufffd]")
+_ACCESSION = re.compile(r"^accession(?: number| no\.?| ?#)? ?: *(\w+)", re.I | re.M)
+_RULE = re.compile(r"^[-=_*]{4,}\r?$|\f", re.M)
 _LIGATURE = re.compile("[\ufb00-\ufb06]")
 
 
@@ -44,6 +48,16 @@ def document_text(data: bytes, kind: str, encoding: str = "") -> tuple[str, str]
     if len(_CONTROL.findall(text)) > 2 + len(text) / 50:
         raise InputError("This is not a text file. Save the report as text, Word, RTF or PDF.")
     return html_text(text) if kind == "html" else text, doubt
+
+
+def holds_several_reports(text: str) -> bool:
+    """Several accession numbers, or several conclusions with rules or page breaks between them."""
+    text = text[: limits.REPORT_CHARACTERS]
+    if len(set(_ACCESSION.findall(text))) > 1:
+        return True
+    parts = _RULE.split(text)[:20]
+    kinds = ({section.kind for section in split_report(part).sections} for part in parts)
+    return len(parts) > 1 and sum({FINDINGS, CONCLUSION} <= found for found in kinds) > 1
 
 
 def _rtf(source: str) -> str:
@@ -77,15 +91,25 @@ _UNSEEN = {
     *map(qn, ("w:del", "w:moveFrom", "w:pPr")),
     "{http://schemas.openxmlformats.org/markup-compatibility/2006}Fallback",
 }
+_SUPERSCRIPTS = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
 _SYMBOL_FONT = {"F0B1": "±", "F0B4": "×", "F0B0": "°", "F0A3": "≤", "F0B3": "≥", "F06D": "µ", "F0B7": "•"}
 
 
 def _docx(data: bytes) -> str:
     limits.check_unzipped_size(zipfile.ZipFile(io.BytesIO(data)), 4 * limits.DOCUMENT_BYTES)
-    return "".join(_word_text(docx.Document(io.BytesIO(data)).element.body)).strip("\n")
+    document = docx.Document(io.BytesIO(data))
+    lists = set(document.styles.element.xpath("w:style[w:pPr/w:numPr]/@w:styleId"))
+    return "".join(_word_text(document.element.body, lists)).strip("\n")
 
 
-def _word_text(parent: Any) -> Iterator[str]:
+def _setting(node: Any, group: str, name: str) -> str:
+    """The value of a run's or paragraph's property, or "" where it is absent or switched off."""
+    found = node.find(f"{qn(group)}/{qn(name)}")
+    value = "" if found is None else found.get(qn("w:val"), "on")
+    return "" if value in ("0", "false", "off") else value
+
+
+def _word_text(parent: Any, list_styles: set[str]) -> Iterator[str]:
     """python-docx's own `text` leaves out tracked insertions, form fields and text boxes."""
     for node in parent:
         if node.tag == qn("w:t"):
@@ -95,13 +119,20 @@ def _word_text(parent: Any) -> Iterator[str]:
         elif node.tag == qn("w:sym"):
             yield _SYMBOL_FONT.get(node.get(qn("w:char"), "").upper(), "\ufffd")
         elif node.tag == qn("w:p"):
-            listed = node.find(f"{qn('w:pPr')}/{qn('w:numPr')}") is not None
-            yield "- " * listed + "".join(_word_text(node)) + "\n"
+            listed = (
+                bool(_setting(node, "w:pPr", "w:numPr")) or _setting(node, "w:pPr", "w:pStyle") in list_styles
+            )
+            yield "- " * listed + "".join(_word_text(node, list_styles)) + "\n"
+        elif node.tag == qn("w:r"):
+            if not any(_setting(node, "w:rPr", name) for name in ("w:strike", "w:dstrike", "w:vanish")):
+                run = "".join(_word_text(node, list_styles))
+                raised = _setting(node, "w:rPr", "w:vertAlign") == "superscript"
+                yield run.translate(_SUPERSCRIPTS) if raised else run
         elif node.tag == qn("w:tr"):
-            cells = ["".join(_word_text(cell)).strip() for cell in node]
+            cells = ["".join(_word_text(cell, list_styles)).strip() for cell in node]
             yield _table_row([cell for cell in cells if cell]) + "\n"
         elif node.tag not in _UNSEEN:
-            yield from _word_text(node)
+            yield from _word_text(node, list_styles)
 
 
 def _table_row(cells: list[str]) -> str:

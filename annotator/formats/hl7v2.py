@@ -42,6 +42,7 @@ _HEADERS = {
     "59776-5": "FINDINGS",
     "18782-3": "FINDINGS",
 }
+_FINDING_CODES = ("SCT", "SNM", "SNM3", "SRT", "RADLEX")
 _CODED = ("CE", "CWE", "CNE", "CF")
 _TEXTUAL = ("TX", "FT", "ST", "")
 _DECODERS: dict[str, Callable[[str], bytes]] = {"base64": base64.b64decode, "hex": bytes.fromhex}
@@ -263,6 +264,10 @@ def _narrative(message: _Message, observations: list[list[str]]) -> str:
         if (value := _value(message, obx)) is None:
             continue
         header = _header(message, obx)
+        # A size or a coded finding says little without what it is of; a LOINC name only titles the report.
+        label, system = message.part(obx, 3, 2), message.part(obx, 3, 3).upper()
+        if label and value and not header and system in _FINDING_CODES and not value.startswith(label):
+            value = f"{label}: {value}"
         if not runs or runs[-1][0] != header:
             runs.append((header, []))
         runs[-1][1].append(value)

@@ -15,6 +15,7 @@ from classifier.errors import InputError
 
 _ROUNDED = re.compile(r"\d(?:[.,]\d+)?[Ee]\+\d+")
 _SPREADSHEET_ERRORS = {"#NAME?", "#VALUE!", "#REF!", "#N/A", "#NOME?", "#NOM?", "#¿NOMBRE?", "#DIV/0!"}
+_SECTION_COLUMNS = ("section", "sectionname", "sectiontype", "sezione", "seccion", "abschnitt")
 _MISSING = {"", "NULL", "\\N", "NaN", "nan", "NA"}
 
 
@@ -48,6 +49,8 @@ class Layout:
             )
         unused = {"line": not self.by_line, "annotator": "code" not in self.single, "status": True}
         self.kept = [column for column, role in self.roles.items() if role == "metadata" or unused.get(role)]
+        self.heading = next((c for c in self.kept if columns.name_key(c) in _SECTION_COLUMNS), "")
+        self.last_heading = ("", "")
         self.masked = [column for column, role in self.roles.items() if role == "mask"]
         for column, role in self.roles.items():
             self._describe(column, role, samples[column])
@@ -108,7 +111,15 @@ class Layout:
             record.version = Version(
                 read_status(self.cell(values, "status")), time, int(line[1]) if line else None
             )
+            self._head(record)
         return record, notices
+
+    def _head(self, record: Record) -> None:
+        """Where a table has a row for each section, the section's name goes before its text."""
+        heading = as_text(record.metadata.pop(self.heading, "")).rstrip(":")
+        if heading and (record.id, heading) != self.last_heading and not columns.opening_kind(record.text):
+            record.text = f"{heading.upper()}: {record.text}"
+        self.last_heading = (record.id, heading)
 
     def _text(self, values: Mapping[str, Any]) -> str:
         filled = {}

@@ -7,6 +7,7 @@ import os
 import tempfile
 import zipfile
 import zlib
+from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from functools import partial
@@ -16,7 +17,7 @@ from typing import IO, Any, NamedTuple
 from annotator.formats import limits
 from annotator.formats.checks import storable
 from annotator.formats.dicom import dicom_record
-from annotator.formats.documents import KINDS, document_text
+from annotator.formats.documents import KINDS, document_text, holds_several_reports
 from annotator.formats.hl7v2 import hl7_records
 from annotator.formats.jsonrecords import json_records
 from annotator.formats.options import Question, Reading
@@ -76,17 +77,28 @@ def piped_source(stream: IO[bytes]) -> Source:
 
 
 def path_sources(paths: Sequence[Path]) -> list[Source]:
-    sources = []
+    """Files of one name from several paths are told apart by their folders, as in jan/export.csv."""
+    found: dict[Path, tuple[Path, bool]] = {}
     for path in paths:
         if path.is_dir():
-            members = [_file_source(file, file.relative_to(path).as_posix(), True) for file in _walk(path)]
+            members = {file.resolve(): (file.relative_to(path), True) for file in _walk(path)}
             if not members:
                 raise InputError(f"{path}: The folder holds no files.")
-            sources += members
+            found |= members
         elif path.is_file():
-            sources.append(_file_source(path, path.name, False))
+            found[path.resolve()] = (Path(path.name), False)
         else:
             raise InputError(f"{path}: There is no such file or folder.")
+    namesakes = defaultdict(list)
+    for file, (name, _) in found.items():
+        namesakes[name].append(file)
+    sources = []
+    for file, (name, member) in found.items():
+        same = namesakes[name]
+        if len(same) > 1:
+            on_one_drive = len({other.anchor for other in same}) == 1
+            name = file.relative_to(os.path.commonpath(same)) if on_one_drive else file
+        sources.append(_file_source(file, name.as_posix(), member))
     return sources
 
 
@@ -174,6 +186,10 @@ def _read_file(file: IO[bytes], kind: str, source: Source, reading: Reading, dep
         yield Record(text, name if suffix[1:].isdigit() else name.removesuffix(suffix), where=name)
         if doubt:
             yield Notice(name, doubt)
+        if holds_several_reports(text):
+            yield Notice(
+                name, "This looks like several reports, but was read as one. Put each in a file of its own."
+            )
 
 
 def _zip_members(file: IO[bytes], prefix: str) -> list[Source]:

@@ -85,6 +85,13 @@ def _remarks(table: Table, layout: Layout, samples: Mapping[str, Sequence[str]])
         yield f"{len(table.titles)} rows above the header were left out, and some hold long text."
     if not any(samples.values()):
         yield "The table has a header but no rows that can be read."
+    ids = [value for value in samples.get(layout.single.get("id", ""), ()) if value.strip()]
+    expected = layout.by_line or layout.reading.options.repeats or "annotator" in layout.single
+    if len(set(ids)) < len(ids) and not expected:
+        yield (
+            f'"{layout.single["id"]}" is read as the identifier, but repeats: rows that share a value are one report. '
+            "If they are separate reports, choose another column (--column NAME=metadata)."
+        )
     for column, values in samples.items():
         filled = [value for value in values if value.strip()]
         other_id = columns.named_role(column) == "id" and layout.roles[column] == "metadata"

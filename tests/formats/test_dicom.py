@@ -70,5 +70,6 @@ def test_an_image_and_a_cut_file_are_refused():
 def test_findings_after_an_impression_are_findings_again():
     record = read_all(path_sources([shared_file("formats/dicom_sr/report03.dcm")])).only
     document = read_document(record.text)
+    assert "lung fields are clear" in document.sentence(document.findings[0])
     assert record.id.startswith("1.2.276.")
     assert [document.sentence(i) for i in document.conclusions] == ["Negative chest.", "Negative study."]

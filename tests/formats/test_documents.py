@@ -42,6 +42,29 @@ def test_word_text_is_what_the_page_shows_with_changes_accepted():
     assert read("a.docx", saved(document)).only.text == "FINDINGS: There is no mass.\nImpression: Normal."
 
 
+def test_word_lists_superscripts_and_struck_out_words():
+    document = docx.Document()
+    paragraph = document.add_paragraph(style="List Number")
+    paragraph.add_run("No ").font.strike = True
+    paragraph.add_run("mass of 3 cm").font.strike = False
+    paragraph.add_run("2").font.superscript = True
+    assert read("a.docx", saved(document)).only.text == "- mass of 3 cm²"
+
+
+@pytest.mark.parametrize("between", ["\n=====\n", "\nAccession: 1\nAccession: 2\n"])
+def test_several_reports_in_one_document_are_pointed_out(between):
+    assert read("a.txt", TEXT + between + TEXT).warns("several reports")
+    assert not read("a.txt", f"Accession: 1\n=====\n{TEXT}").warnings
+
+
+def test_files_of_one_name_are_told_apart_by_their_folders(tmp_path):
+    paths = [tmp_path / month / "export.csv" for month in ("jan", "feb")]
+    for path in paths:
+        path.parent.mkdir()
+        path.write_text("text\nClear.")
+    assert list(read_all(path_sources(paths)).texts) == ["jan/export.csv:2", "feb/export.csv:2"]
+
+
 def test_rtf_in_its_own_code_page_and_with_unicode():
     assert read("a.rtf", rb"{\rtf1\ansi\ansicpg1250 \'9a 5\u215?3\par b}").only.text == "š 5×3\nb"
     assert "cut short" in read("a.rtf", rb"{\rtf1\ansi There is no").refusal

@@ -128,6 +128,10 @@ def test_a_labelled_birth_date_is_masked_even_where_the_message_gives_another():
     assert read("a.hl7", message("Born on 1961-07-08. Clear.")).only.text == "Born on XXXX-XX-XX. Clear."
 
 
+def test_a_finding_keeps_its_name():
+    assert read("a.hl7", message("OBX|1|TX|1^Liver mass^SCT||4 mm")).only.text == "Liver mass: 4 mm"
+
+
 def test_an_embedded_pdf():
     data = base64.b64encode(as_pdf(["The lungs are clear."])).decode()
     assert read("a.hl7", message(f"OBX|1|ED|PDF||^AP^PDF^Base64^{data}")).only.text == "The lungs are clear."

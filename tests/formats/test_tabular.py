@@ -70,6 +70,28 @@ def test_spaces_after_every_separator_are_layout():
     assert read("a.csv", "id, text\n1, Clear.\n").texts == {"1": "Clear."}
 
 
+@pytest.mark.parametrize("other", ["report", "Addendum", "Quesito"])
+def test_a_section_beside_the_report_is_pointed_out(other):
+    assert table(["report", other], ["The lungs are clear.", "Pain."]).warns("was kept as metadata")
+
+
+def test_comments_beside_the_impression_are_not_a_conclusion():
+    assert (
+        table(["findings", "impression", "comments"], ["Clear.", "", "Called."]).only.text
+        == "FINDINGS: Clear."
+    )
+
+
+def test_a_row_for_each_section_keeps_the_sections():
+    rows = ["A", "Findings", "A cyst."], ["A", "Findings", "No mass."], ["A", "Impression", "Benign."]
+    text = table(["id", "section", "text"], *rows, repeats="join").only.text
+    assert text == "FINDINGS: A cyst.\nNo mass.\nIMPRESSION: Benign."
+
+
+def test_an_identifier_that_repeats_is_pointed_out_even_with_equal_texts():
+    assert table(["study id", "text"], ["BREAST", "Clear."], ["BREAST", "Clear."]).warns("but repeats")
+
+
 def test_rows_with_no_identifier_go_by_file_and_row():
     assert table(["text"], ["Normal."], ["Normal."]).texts == {"a.csv:2": "Normal.", "a.csv:3": "Normal."}
 

@@ -58,7 +58,7 @@ class Command(RadloomCommand):
     def run(self, **options: Any) -> Any:
         reading = Reading(_options(options))
         checks.check_name(options["annotator"])
-        sources = [source for path in options["paths"] for source in _sources(path)]
+        sources = _sources(options["paths"])
         _check_columns(sources, reading.options)
         scheme, remarks = None, []
         if options["scheme"]:
@@ -144,5 +144,6 @@ def _check_columns(sources: list[Source], options: Options) -> None:
             raise InputError(f'There is no column "{name}". There are: {", ".join(reading.columns)[:500]}.')
 
 
-def _sources(path: str) -> list[Source]:
-    return [piped_source(sys.stdin.buffer)] if path == "-" else path_sources([Path(path)])
+def _sources(paths: list[str]) -> list[Source]:
+    files = path_sources([Path(path) for path in paths if path != "-"])
+    return [*files, piped_source(sys.stdin.buffer)] if "-" in paths else files

@@ -134,6 +134,15 @@ def test_codes_are_read_repaired_or_reported_and_the_report_is_always_kept(study
     assert scheme_of(study).has("pathology", "6771")
 
 
+def test_different_further_codes_are_a_different_answer(study):
+    store(study, record(Answer(code="05.31, 05.32")))
+    assert counts(store(study, record(Answer(code="05.31, 05.32")), record(Answer(code="05.31")))) == (
+        0,
+        1,
+        1,
+    )
+
+
 def test_mostly_repaired_codes_raise_the_question_of_the_scheme(study):
     assert "not ACR codes" in reasons(store(study, record(Answer(code="786.2"))))
 
