@@ -23,6 +23,10 @@ logger = logging.getLogger(__name__)
 # Any number that nothing else in the database takes as an advisory lock.
 UPGRADE_LOCK = 0x7261646C
 CHECKPOINT_TRIES = 3
+MUCH_CHANGED = """
+SELECT relname FROM pg_stat_user_tables stored JOIN pg_stat_xact_user_tables own USING (relid, relname)
+WHERE starts_with(relname, 'annotator_') AND stored.n_mod_since_analyze + own.n_tup_ins >= 300
+"""
 
 
 @contextmanager
@@ -78,6 +82,18 @@ def _back_up_before_upgrade() -> None:
     logger.warning("Upgrading the database. It has been backed up to %s", path)
 
 
+def refresh_statistics() -> None:
+    """Have PostgreSQL count the tables that have changed, which it does itself only once a tenth has.
+
+    Until then it takes a new study for a single row, and picks plans that run for minutes.
+    """
+    if connection.vendor == "postgresql":
+        with connection.cursor() as cursor:
+            cursor.execute(MUCH_CHANGED)
+            for (table,) in cursor.fetchall():
+                cursor.execute(f"ANALYZE (SKIP_LOCKED) {connection.ops.quote_name(table)}")
+
+
 def prepare_database() -> None:
     """Every command starts with this. When there is nothing to do, it costs a few queries."""
     with exclusively():
@@ -87,6 +103,7 @@ def prepare_database() -> None:
                 _back_up_before_upgrade()
             call_command("migrate", verbosity=0, interactive=False, skip_checks=True)
         textindex.install(connection)
+    refresh_statistics()
 
 
 def scrub() -> None:

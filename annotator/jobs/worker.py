@@ -13,6 +13,7 @@ from django.utils import timezone
 
 from annotator.actions import suggestions, training
 from annotator.actions.uploads import discard_abandoned_uploads
+from annotator.hosting.database import refresh_statistics
 from annotator.jobs import run
 from annotator.models import Event, Job, Study
 from classifier.errors import InputError
@@ -67,6 +68,7 @@ def work_one(lane: Q = ANY) -> bool:
         logger.exception("Job %s (%s) failed", job.pk, job.kind)
     finally:
         _running.discard(attempt)
+    refresh_statistics()
     return True
 
 
@@ -115,6 +117,7 @@ class Chores:
             discard_abandoned_uploads()
             self._tidy_at = time.monotonic() + TIDY_SECONDS
         if time.monotonic() >= self._follow_at:
+            refresh_statistics()
             self._last_event = follow_changes(self._last_event)
             self._follow_at = time.monotonic() + FOLLOW_SECONDS
 
