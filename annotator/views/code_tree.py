@@ -6,6 +6,7 @@ from urllib.parse import urlencode
 
 from django.http import Http404, HttpRequest
 
+from annotator.queries.trends import ANY_AREA
 from classifier.codes.scheme import Scheme
 
 
@@ -46,12 +47,16 @@ class Place:
 
     @property
     def name(self) -> str:
-        return self.scheme.name(self.axis, self.node) if self.node else "All codes"
+        return self._name_of(self.node) if self.node else "All codes"
+
+    def _name_of(self, node: str) -> str:
+        pooled = self.scheme.is_acr and node == ANY_AREA
+        return self.scheme.title(self.axis, node) if pooled else self.scheme.name(self.axis, node)
 
     @property
     def trail(self) -> list[Step]:
         path = self.scheme.path(self.axis, self.node) if self.node else []
-        steps = [Step(self.scheme.name(self.axis, node), self.href(node), node == self.node) for node in path]
+        steps = [Step(self._name_of(node), self.href(node), node == self.node) for node in path]
         return [Step("All codes", self.href(""), not path), *steps]
 
     @property

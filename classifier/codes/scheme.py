@@ -172,10 +172,17 @@ class Scheme:
         """
         typed = "".join(query.split()).casefold()
         words = [f" {word}" for word in _words(query).split()]
+        # Every match holds these digits or the first word. Testing for them first spares most nodes the ranking.
+        before, dot, after = typed.partition(".")
+        digits = after if dot and axis == PATHOLOGY else before
         ranked = []
         for order, entry in enumerate(self._entries[axis]):
-            rank = self._code_rank(axis, entry.node, typed, bool(within))
-            if rank is None and words:
+            rank = (
+                self._code_rank(axis, entry.node, typed, bool(within))
+                if digits in entry.node.casefold()
+                else None
+            )
+            if rank is None and words and words[0] in entry.inherited:
                 rank = _word_rank(entry, words)
             if rank is not None and (not within or within in self.path(axis, entry.node)):
                 ranked.append((rank, not self.is_legal(axis, entry.node), len(entry.node), order, entry.node))
