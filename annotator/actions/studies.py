@@ -69,6 +69,14 @@ def create_study(
     return study
 
 
+def refuse_if_fictional(study: Study) -> None:
+    """Real reports must not come to stand under the notice that all are fictional."""
+    if study.fictional:
+        raise InputError(
+            f'"{study}" is a demonstration, whose reports are fictional. Give a new name to start your own study.'
+        )
+
+
 def update_study(
     *,
     study: Study,

@@ -14,6 +14,7 @@ from rest_framework.response import Response
 
 from annotator.actions.history import log_access
 from annotator.actions.imports import store_records
+from annotator.actions.studies import refuse_if_fictional
 from annotator.api.base import StudyView
 from annotator.api.fields import IdFilter, SectionSerializer, SentenceSerializer
 from annotator.formats.options import Reading
@@ -138,6 +139,7 @@ class ReportList(StudyView):
     )
     def post(self, request: Request, study: str) -> Response:
         """Takes a record in the form of the JSONL export, or a list of them. Sending it again is harmless."""
+        refuse_if_fictional(self.study)
         records = request.data if isinstance(request.data, list) else [request.data]
         if not 0 < len(records) <= MOST_RECORDS:
             raise InputError(f"Send from 1 to {MOST_RECORDS} records at a time.")

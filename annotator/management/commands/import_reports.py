@@ -9,7 +9,7 @@ from django.core.management.base import CommandError
 
 from annotator.actions.imports import store_records
 from annotator.actions.schemes import replace_scheme
-from annotator.actions.studies import create_study
+from annotator.actions.studies import create_study, refuse_if_fictional
 from annotator.formats import checks
 from annotator.formats.columns import name_key
 from annotator.formats.options import DATE_ORDERS, REPEATS, ROLES, Options, Reading
@@ -66,10 +66,7 @@ class Command(RadloomCommand):
                 scheme, warnings = read_scheme(file, options["scheme"].name)
             remarks = [Notice(options["scheme"].name, warning) for warning in warnings]
         study = Study.objects.filter(slug=options["study"]).first() or create_study(slug=options["study"])
-        if study.fictional:
-            raise InputError(
-                f'"{study}" is a demonstration, whose reports are fictional. Give a new name to start your own study.'
-            )
+        refuse_if_fictional(study)
         if scheme:
             replace_scheme(study=study, scheme=scheme)
         reading.key = study.key

@@ -3,7 +3,7 @@ from django.apps import apps
 from django.core.management import call_command
 
 from annotator.models import Access, Job
-from tests.factories import TEXT, answer, make_member, make_report
+from tests.factories import TEXT, answer, client_of, make_member, make_report
 
 
 def test_pages_lead_through_every_report_once(api, lead, reports):
@@ -168,3 +168,13 @@ def test_a_lead_starts_cancels_and_resumes_a_job(api, lead, reader):
 def test_the_schema_is_valid_and_has_no_warnings(tmp_path):
     call_command("spectacular", "--validate", "--fail-on-warn", "--file", tmp_path / "schema.yaml")
     assert "/api/v1/studies/{study}/suggest/" in (tmp_path / "schema.yaml").read_text(encoding="utf-8")
+
+
+def test_reports_cannot_be_added_to_the_demonstration(study, lead):
+    study.fictional = True
+    study.save()
+    sent = client_of(lead).post(
+        "/api/v1/studies/breast/reports/", {"id": "1", "text": "A cyst."}, "application/json"
+    )
+    assert sent.status_code == 400 and "fictional" in sent.json()["detail"]
+    assert not study.reports.exists()
