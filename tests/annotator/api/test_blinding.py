@@ -50,9 +50,9 @@ def test_no_route_gives_a_suggestion_for_a_blind_report(request, api, who, repor
     assert other["links"]["links"]
 
 
-def test_a_draft_begun_from_suggestions_is_hidden_once_its_report_is_blind(api, study, lead, reader, reports):
+def test_a_draft_loses_its_suggestions_once_its_report_is_blind(api, study, lead, reader, reports):
     draft = annotations.open_annotation(member=lead, report=reports[0], task=Task.LINKS)
     annotations.set_note(annotation=draft, note="Later")
     assert api(lead).rows("annotations/")[0]["links"]
     make_sample(study, reports[:1], [reader], blind=True)
-    assert api(lead).rows("annotations/")[0]["links"] is None
+    assert api(lead).rows("annotations/")[0]["links"] == []
