@@ -91,7 +91,7 @@ def _carry_out(annotation: Annotation, body: bytes) -> str:
         name, problems = next(iter(parsed.errors.items()))
         raise InputError(f"The {name} was not accepted. {problems[0] if isinstance(problems, list) else ''}")
     fields = dict(parsed.validated_data)
-    activity = annotations.Activity(**{name: fields.pop(name) for name in Change().fields})
+    activity = annotations.Activity(**{name: fields.pop(name) for name in vars(annotations.NONE)})
     action(annotation=annotation, activity=activity, **fields)
     return str(change["kind"])
 
