@@ -15,7 +15,7 @@ def runs(sizes, keep):
     yield "pages", ["--sizes", *sizes, *(["--keep", keep] if keep else [])]
     for size in sizes:
         yield "importing", ["--reports", size]
-    yield "archive_coding", ["--reports", sizes[len(sizes) // 2]]
+        yield "archive_coding", ["--reports", size]
     yield "agreement", []
     yield "search", largest
     yield "trends_pages", largest
