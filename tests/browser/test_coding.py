@@ -49,7 +49,7 @@ def test_one_key_accepts_and_one_key_picks_another(page, reader, reports):
 
 def test_search_and_tree_reach_any_code(page, reader, reports):
     page.keyboard.press("h")
-    page.locator("#tree .twig").first.click()
+    page.locator("#tree .tree").first.locator(".twig").first.click()
     page.locator('#tree [data-node="05"]').click()
     assert accepted(page, reader, reports, 0) == "05.31"
     page.keyboard.type("/8.9\n")
