@@ -7,7 +7,9 @@ from typing import Any
 from django.core.exceptions import PermissionDenied
 from django.db import transaction
 
+from annotator.actions.annotations import check_current
 from annotator.actions.history import record_event
+from annotator.actions.locks import hold_study, share_study
 from annotator.actions.references import batches, readers_among, refresh_references, votes_on
 from annotator.models import Annotation, Event, Member, Reference, Report, State, Task
 from annotator.models.annotations import as_links, as_stored
@@ -31,6 +33,8 @@ def open_adjudication(*, member: Member, report: Report, task: str) -> Annotatio
     """The member's ruling on the report. Until they work on it, it follows the latest ruling or the majority."""
     if not member.adjudicates or blinding.is_veiled(member, report, task):
         raise PermissionDenied("You read this report yourself, so its answers are hidden from you for now.")
+    share_study(member.study)
+    check_current(report)
     annotation, _ = Annotation.objects.get_or_create(
         report=report,
         task=task,
@@ -56,6 +60,7 @@ def accept_unanimous(*, member: Member, task: str) -> int:
     count = 0
     for batch in batches(list(unanimous.values_list("report_id", flat=True))):
         with transaction.atomic():
+            hold_study(member.study)
             still = unanimous.filter(report_id__in=batch).values("report")
             references = Reference.objects.filter(task=task, report__in=still)
             rulings = [

@@ -5,21 +5,24 @@ from dataclasses import dataclass
 from typing import Any
 
 from django.db import IntegrityError, transaction
-from django.db.models import F
 from django.utils import timezone
 
+from annotator.actions.exposures import remember_exposures
+from annotator.actions.locks import share_study
+from annotator.actions.queues import follow_state
 from annotator.actions.references import refresh_references
 from annotator.actions.studies import grow_scheme
 from annotator.actions.suggestions import suggestions_for
-from annotator.models import Annotation, Assignment, Event, Member, Queue, Report, Sample, State
+from annotator.models import Annotation, Assignment, Event, Member, Report, Sample, State
 from annotator.models.annotations import as_links, as_stored
-from annotator.queries import blinding
+from annotator.queries import blinding, independence
 from annotator.queries.learning import version_in_use
 from annotator.queries.schemes import scheme_of
 from classifier.errors import InputError
 
 # No single request can account for more active time than this.
 MAX_SECONDS = 1800
+ERASED = "The report has been removed from the study."
 
 
 class OutOfDate(InputError):
@@ -33,8 +36,13 @@ class Activity:
     token: str = ""
     seconds: float = 0
     visited: Sequence[int] = ()
-    # Whether the page showed a draft when the change was made.
+    # The state that the page showed when the change was made. Changes kept from release 1.0 say only `on_draft`.
+    on_state: str = ""
     on_draft: bool = False
+
+    @property
+    def state_shown(self) -> str:
+        return self.on_state or (State.DRAFT if self.on_draft else "")
 
 
 NONE = Activity()
@@ -61,12 +69,23 @@ def open_annotation(
         annotation = _draft(member, report, task, assignment.sample if assignment else None, may_suggest)
         try:
             with transaction.atomic():
+                share_study(member.study)
+                check_current(report)
                 annotation.save()
         except IntegrityError:
             # Another window opened it at the same moment.
             annotation = own.get()
     annotation.report, annotation.annotator, annotation.study = report, member, member.study
     return annotation
+
+
+def check_current(report: Report) -> None:
+    """Under the study's lock: refuse a report that has been erased or mended since it was read."""
+    revision = Report.objects.filter(pk=report.pk).values_list("revision", flat=True).first()
+    if revision is None:
+        raise InputError(ERASED)
+    if revision != report.revision:
+        raise OutOfDate("The lead has just mended this report's sentences. Open it again.")
 
 
 def _draft(member: Member, report: Report, task: str, sample: Sample | None, may_suggest: bool) -> Annotation:
@@ -91,9 +110,14 @@ def _draft(member: Member, report: Report, task: str, sample: Sample | None, may
 
 def _lock(annotation: Annotation, activity: Activity) -> bool:
     """Bring `annotation` up to date under its lock. False means that this request was carried out before."""
-    stored = Annotation.objects.select_for_update().get(pk=annotation.pk)
+    share_study(annotation.study)
+    locked = Annotation.objects.select_for_update(of=["self"]).select_related("sample")
+    stored = next(iter(locked.filter(pk=annotation.pk)), None)
+    if stored is None:
+        raise InputError(ERASED)
     for field in Annotation._meta.concrete_fields:
         setattr(annotation, field.attname, getattr(stored, field.attname))
+    annotation.sample = stored.sample
     if activity.token and Event.objects.filter(annotation=annotation, token=activity.token).exists():
         return False
     annotation.seconds += min(max(activity.seconds, 0), MAX_SECONDS)
@@ -102,30 +126,55 @@ def _lock(annotation: Annotation, activity: Activity) -> bool:
     return True
 
 
+def _check_allowed(annotation: Annotation, activity: Activity, fields: dict[str, Any]) -> None:
+    """A finished answer changes only from a page that shows it as it is, and in a closed sample stays finished."""
+    before = annotation.state
+    parts = fields.keys() & {"state", "links", "code", "skip_reason"}
+    if before == State.DRAFT or all(getattr(annotation, name) == fields[name] for name in parts):
+        return
+    if activity.state_shown not in ("", before):
+        raise OutOfDate(
+            f"The report has been {before} in another window meanwhile. If you still want the change, make it again."
+        )
+    if fields["state"] not in (before, State.SUBMITTED) and annotation.in_closed_sample:
+        raise InputError(
+            f'The sample "{annotation.sample}" is closed, so this answer can be corrected but not withdrawn.'
+        )
+
+
 def _change(
     annotation: Annotation, activity: Activity, verb: str, detail: dict[str, Any], **fields: Any
 ) -> None:
-    """Set `fields`, with the event and all that follows from the answer."""
-    before, untouched = annotation.state, annotation.version == 0
-    if annotation.independent is None and blinding.is_revision(annotation):
-        annotation.independent = {"state": before, "links": annotation.links, "code": annotation.code}
-    # An answer's time decides between rulings, so a note does not move it.
-    if "state" in fields:
-        fields["updated_at"] = timezone.now()
-    if before == State.DRAFT and fields.get("state", before) != before:
+    """Set the answer's `fields`, among them its state, with the event and all that follows from it."""
+    _check_allowed(annotation, activity, fields)
+    before, after = annotation.state, fields["state"]
+    if (
+        annotation.independent is None
+        and State.SUBMITTED in (before, after)
+        and independence.is_revision(annotation)
+    ):
+        fields["independent"] = annotation.standing
+    if before == State.SUBMITTED and after != before:
+        report = Report.objects.filter(pk=annotation.report_id)
+        remember_exposures(study=annotation.study, task=annotation.task, reports=report)
+    fields["updated_at"] = timezone.now()
+    if before == State.DRAFT and after != before:
         fields["finished_at"] = timezone.now()
-    for name, value in fields.items():
-        setattr(annotation, name, value)
-    annotation.version += 1
-    annotation.save(update_fields=[*fields, "independent", "seconds", "visited", "version"])
-    _record(annotation, activity, verb, detail)
-    if not annotation.adjudicated and (untouched or annotation.state != before):
-        _mirror_state(annotation)
-    if {before, annotation.state} != {State.DRAFT}:
+    _store(annotation, activity, verb, detail, **fields)
+    if {before, after} != {State.DRAFT}:
         refresh_references(study=annotation.study, task=annotation.task, report_ids=[annotation.report_id])
 
 
-def _record(annotation: Annotation, activity: Activity, verb: str, detail: dict[str, Any]) -> None:
+def _store(
+    annotation: Annotation, activity: Activity, verb: str, detail: dict[str, Any], **fields: Any
+) -> None:
+    before, untouched = annotation.state, annotation.version == 0
+    for name, value in fields.items():
+        setattr(annotation, name, value)
+    annotation.version += 1
+    annotation.save(update_fields=[*fields, "seconds", "visited", "version"])
+    if not annotation.adjudicated and (untouched or annotation.state != before):
+        follow_state(annotation=annotation)
     Event.objects.create(
         study_id=annotation.study_id,
         report_id=annotation.report_id,
@@ -135,16 +184,6 @@ def _record(annotation: Annotation, activity: Activity, verb: str, detail: dict[
         detail=detail,
         token=activity.token,
     )
-
-
-def _mirror_state(annotation: Annotation) -> None:
-    own = {"annotator_id": annotation.annotator_id, "task": annotation.task}
-    assignment = Assignment.objects.filter(**own, report_id=annotation.report_id)
-    finished = annotation.state != State.DRAFT
-    if assignment.filter(finished=not finished).update(finished=finished, state=annotation.state):
-        Queue.objects.filter(**own).update(finished=F("finished") + (1 if finished else -1))
-    else:
-        assignment.update(state=annotation.state)
 
 
 def _check_revision(annotation: Annotation, revision: int | None) -> None:
@@ -162,15 +201,14 @@ def _check_links(annotation: Annotation, links: Iterable[Sequence[int]]) -> None
             raise InputError(f"[{finding}, {conclusion}] is not a finding and a conclusion of this report.")
 
 
-def _working_state(annotation: Annotation, activity: Activity) -> str:
-    """A submitted answer stays submitted when it is corrected, so that it never drops out unnoticed."""
-    if annotation.state != State.SUBMITTED:
+def _working_state(annotation: Annotation) -> str:
+    """A submitted answer stays submitted when it is corrected, so that it never drops out unnoticed.
+
+    Working on a skipped report takes it up again, unless its sample is closed.
+    """
+    if annotation.state == State.SKIPPED and not annotation.in_closed_sample:
         return State.DRAFT
-    if activity.on_draft:
-        raise OutOfDate(
-            "The report has been submitted in another window meanwhile. If you still want the change, make it again."
-        )
-    return State.SUBMITTED
+    return annotation.state
 
 
 @transaction.atomic
@@ -197,9 +235,7 @@ def set_link(
     links = annotation.link_set | {link} if linked else annotation.link_set - {link}
     detail = {"finding": finding, "conclusion": conclusion, "revision": annotation.revision}
     verb = "linked" if linked else "unlinked"
-    _change(
-        annotation, activity, verb, detail, links=as_stored(links), state=_working_state(annotation, activity)
-    )
+    _change(annotation, activity, verb, detail, links=as_stored(links), state=_working_state(annotation))
 
 
 def _submit(annotation: Annotation, activity: Activity, detail: dict[str, Any], **answer: Any) -> None:
@@ -268,7 +304,7 @@ def choose_code(
             "chose",
             {"code": code or "none"},
             code=code,
-            state=_working_state(annotation, activity),
+            state=_working_state(annotation),
         )
 
 
@@ -285,9 +321,7 @@ def submit_code(
     if annotation.suggested:
         detail["suggested"] = annotation.suggested["code"]
     _submit(annotation, activity, detail, code=code)
-    # A new branch in the tree would tell the other readers of a blind sample what this one chose.
-    if not (annotation.sample and annotation.sample.blind):
-        grow_scheme(study=annotation.study, codes=[code])
+    grow_scheme(study=annotation.study, coded=[(annotation.report_id, code)])
 
 
 @transaction.atomic
@@ -306,8 +340,22 @@ def reopen(*, annotation: Annotation, activity: Activity = NONE) -> None:
         _change(annotation, activity, "reopened", {}, state=State.DRAFT, skip_reason="")
 
 
+def keeping_both(earlier: str, later: str, separator: str) -> str:
+    """One text that loses neither of two."""
+    if earlier in later:
+        return later
+    return earlier if later in earlier else earlier + separator + later
+
+
 @transaction.atomic
-def set_note(*, annotation: Annotation, note: str, activity: Activity = NONE) -> None:
+def set_note(
+    *, annotation: Annotation, note: str, seen: str | None = None, activity: Activity = NONE
+) -> None:
+    """`seen` is the note that was edited. One that another window has written since is kept too."""
     note = note.replace("\0", "").strip()
-    if _lock(annotation, activity) and note != annotation.note:
-        _change(annotation, activity, "left a note", {"note": note}, note=note)
+    if not _lock(annotation, activity):
+        return
+    if seen is not None and seen.split() != annotation.note.split():
+        note = keeping_both(annotation.note, note, "\n\n")
+    if note != annotation.note:
+        _store(annotation, activity, "left a note", {"note": note}, note=note)

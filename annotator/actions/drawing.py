@@ -4,6 +4,7 @@ import random
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from typing import Any
 
 from django.db.models import Exists, OuterRef, QuerySet
 
@@ -11,7 +12,7 @@ from annotator.actions.samples import create_sample
 from annotator.actions.suggestions import suggest_reports
 from annotator.models import Member, Reference, Report, Sample, SampleReport, Task
 from annotator.models.reports import LINKABLE
-from annotator.queries import blinding
+from annotator.queries import blinding, independence
 from annotator.queries.learning import version_in_use
 from annotator.queries.reports import Search, metadata_value
 from classifier.errors import InputError
@@ -50,6 +51,17 @@ def allocate(sizes: Mapping[str, int], wanted: int, *, equal: bool) -> dict[str,
     return shares
 
 
+def _not_blind(sample: Sample, readers: Sequence[Member]) -> dict[str, QuerySet[Any, Any]]:
+    """The keys of the reports that some of `readers` could not read blind, under the condition that they fail."""
+    study, task = sample.study, sample.task
+    opened = study.annotations.filter(task=task, annotator__in=readers, assisted=True)
+    unfit: dict[str, QuerySet[Any, Any]] = {"no suggestions shown to these readers": opened.values("report")}
+    for reader in readers:
+        seen = independence.worked_on(study, task).filter(independence.exposed(reader, task))
+        unfit[f"no other answer that {reader} could see"] = seen.values("pk")
+    return unfit
+
+
 def _candidates(
     sample: Sample, draw: Draw, readers: Sequence[Member], actor: Member
 ) -> tuple[QuerySet[Report], list[str]]:
@@ -66,12 +78,11 @@ def _candidates(
     elif not draw.reuse and not draw.search.sample:
         reports = reports.filter(~Exists(SampleReport.objects.filter(**same, sample__task=sample.task)))
         conditions.append("no place in another sample")
-    assisted = sample.study.annotations.filter(
-        task=sample.task, annotator__in=readers, assisted=True, version__gt=0
-    )
-    if sample.blind and not sample.is_practice and assisted.exists():
-        reports = reports.exclude(pk__in=assisted.values("report"))
-        conditions.append("no work by these readers with suggestions on screen")
+    if sample.blind and not sample.is_practice:
+        for condition, unfit in _not_blind(sample, readers).items():
+            if passed_over := reports.filter(pk__in=unfit).count():
+                reports = reports.exclude(pk__in=unfit)
+                conditions.append(f"{condition} ({passed_over:,} passed over)")
     return reports.order_by("pk"), [condition for condition in conditions if condition]
 
 

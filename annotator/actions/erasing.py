@@ -10,6 +10,7 @@ from django.db.models import F
 
 from annotator.actions import versions
 from annotator.actions.history import log_access, record_event
+from annotator.actions.locks import hold_study
 from annotator.actions.queues import recount
 from annotator.actions.references import batches
 from annotator.actions.suggestions import PAUSE
@@ -50,8 +51,8 @@ def _drop_results(study: Study) -> None:
 def erase_report(*, report: Report, actor: Member, with_models: bool = True) -> Job:
     """Delete the report with its answers, history and suggestions, and queue the job that finishes the work."""
     study = actor.study
-    # Locked, so that a second click waits and then finds nothing to count twice.
-    if not list(Report.objects.filter(pk=report.pk).select_for_update().values_list("pk")):
+    hold_study(study)
+    if not Report.objects.filter(pk=report.pk).exists():
         raise InputError("That report has already been erased.")
     _drop_uploads(study)
     _drop_results(study)
@@ -110,6 +111,7 @@ def drop_models_of(
 def begin_erasing_study(*, actor: Member) -> Job:
     """Shut everyone else out and stop the study's jobs. The returned job does the rest."""
     study = actor.study
+    hold_study(study)
     if job := study.jobs.filter(kind=WHOLE_STUDY, state__in=Job.ACTIVE).first():
         return job
     study.members.exclude(pk=actor.pk).update(retired=True)
@@ -125,6 +127,7 @@ def empty_study(*, study: Study, progress: Progress = silent, commit: Callable =
     for number, batch in enumerate(batches(ids)):
         progress(number * len(batch), len(ids))
         with commit():
+            hold_study(study)
             Report.objects.filter(pk__in=batch).only("pk").delete()
             Study.objects.filter(pk=study.pk).update(report_count=F("report_count") - len(batch))
         time.sleep(PAUSE)
@@ -138,5 +141,6 @@ def empty_study(*, study: Study, progress: Progress = silent, commit: Callable =
 @transaction.atomic
 def delete_study(*, study: Study) -> None:
     """The access log stays, under a name that a later study of the same short name cannot open."""
+    hold_study(study)
     Access.objects.filter(study_slug=study.slug).update(study_slug=f"{study.slug[:50]} (erased)")
     Study.objects.filter(pk=study.pk).delete()

@@ -5,6 +5,7 @@ from collections.abc import Collection, Mapping, Sequence
 from django.db import transaction
 
 from annotator.actions.history import record_event
+from annotator.actions.locks import hold_study
 from annotator.actions.mending import NewSplit, replace_splits
 from annotator.models import Member, Report, Study
 from annotator.queries.splits import Rules, rules_of, split_for, stored_split, worked_on
@@ -30,7 +31,8 @@ def set_headers(
     *, study: Study, actor: Member | None, kinds: Mapping[str, str], also_linkable: Collection[str]
 ) -> bool:
     """Map each header to its kind, or forget it if that is blank. Says whether anything changed."""
-    study.refresh_from_db(from_queryset=Study.objects.select_for_update(no_key=True))
+    hold_study(study)
+    study.refresh_from_db()
     before = rules_of(study)
     wanted = study.headers | {_checked(header, kind): kind for header, kind in kinds.items()}
     study.headers = {name: kind for name, kind in sorted(wanted.items()) if kind}
@@ -48,7 +50,8 @@ def set_headers(
 
 @transaction.atomic
 def note_rules_applied(*, study: Study, rules: Rules) -> None:
-    study.refresh_from_db(from_queryset=Study.objects.select_for_update(no_key=True))
+    hold_study(study)
+    study.refresh_from_db()
     if rules_of(study) == rules:
         study.settings["rules_pending"] = False
         study.save(update_fields=["settings"])
@@ -81,8 +84,9 @@ def apply_splits(
     *, study: Study, actor: Member | None, changes: Sequence[NewSplit], answered_too: bool
 ) -> dict[str, int]:
     """Store planned splits, but not over one mended meanwhile, nor under readers' work unless `answered_too`."""
-    locked = Report.objects.select_for_update(no_key=True).filter(pk__in=[each.report.pk for each in changes])
-    revisions = dict(locked.values_list("pk", "revision"))
+    hold_study(study)
+    stored = Report.objects.filter(pk__in=[each.report.pk for each in changes])
+    revisions = dict(stored.values_list("pk", "revision"))
     current = [each for each in changes if revisions.get(each.report.pk) == each.report.revision]
     answers = worked_on(each.report for each in current).values_list("report_id", flat=True)
     spared = set() if answered_too else set(answers)

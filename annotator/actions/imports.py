@@ -14,6 +14,7 @@ from django.utils import timezone
 from annotator.actions.bulk import Rows
 from annotator.actions.history import record_event
 from annotator.actions.import_plan import Entry, Plan
+from annotator.actions.locks import hold_study
 from annotator.actions.people import annotator_named
 from annotator.actions.queues import recount
 from annotator.actions.references import Vote, decide_dispute, decide_reference, refresh_references
@@ -199,6 +200,7 @@ class _Changes:
                 yield type(found), self.decided[type(found)][0].row(values)
 
     def write(self, items: int) -> None:
+        hold_study(self.study)
         self.reports.insert()
         stored = self.study.reports.filter(identifier__in=[entry.fields["identifier"] for entry in self.new])
         for identifier, pk in stored.values_list("identifier", "pk"):
@@ -224,7 +226,9 @@ class _Changes:
         for task in Task.values:
             if ids := [entry.pk for entry in self.old if any(a.task == task for a in entry.added)]:
                 follow_answers(study=self.study, task=task, report_ids=ids)
-        grow_scheme(study=self.study, codes=[answer.code for _, answer in self.answers if answer.code])
+        grow_scheme(
+            study=self.study, coded=[(entry.pk, answer.code) for entry, answer in self.answers if answer.code]
+        )
 
     def _write_samples(self) -> dict[tuple[str, str], int]:
         """A sample that comes with answers is over, so it is stored closed."""

@@ -8,8 +8,10 @@ from django.db import transaction
 from django.utils import timezone
 
 from annotator.actions import queues
-from annotator.actions.annotations import OutOfDate
+from annotator.actions.annotations import OutOfDate, keeping_both
+from annotator.actions.exposures import remember_exposures
 from annotator.actions.history import record_event
+from annotator.actions.locks import hold_study, share_study
 from annotator.actions.references import refresh_references
 from annotator.actions.samples import deal
 from annotator.models import (
@@ -26,6 +28,7 @@ from annotator.models import (
 )
 from annotator.models.annotations import as_stored
 from annotator.models.mending import EarlierAnswer, SplitFlag
+from annotator.queries import independence
 from classifier.document import Section, Sentence
 from classifier.text.mending import Move, Piece, check_pieces, split_of
 
@@ -43,13 +46,15 @@ class NewSplit(NamedTuple):
 
 @transaction.atomic
 def flag_split(*, member: Member, report: Report, reason: str = "") -> SplitFlag:
-    """A reader has one open flag on a report; flagging it again changes the reason."""
+    """A reader has one open flag on a report; flagging it again adds to the reason."""
+    share_study(member.study)
+    report.refresh_from_db(fields=["revision"])
     reason = " ".join(reason.replace("\0", "").split())[:300]
     flag = report.split_flags.filter(reporter=member, closed_at=None).first()
     if flag is None:
         record_event(study=member.study, actor=member, verb="flagged the split", report=report)
         return SplitFlag.objects.create(study=member.study, report=report, reporter=member, reason=reason)
-    flag.reason = reason or flag.reason
+    flag.reason = keeping_both(flag.reason, reason, "; ")[-300:]
     flag.save(update_fields=["reason"])
     return flag
 
@@ -65,7 +70,8 @@ def mend_split(*, report: Report, pieces: Sequence[Piece], revision: int, actor:
     """Store the split that was edited from `revision`. Returns how many answers went back to their readers."""
     check_pieces(report.text, pieces)
     change = NewSplit(report, *split_of(report.text, pieces))
-    report.refresh_from_db(from_queryset=Report.objects.select_for_update(no_key=True))
+    hold_study(actor.study)
+    report.refresh_from_db()
     if report.revision != revision:
         raise OutOfDate("Someone else mended this report while you were editing. Look at it again.")
     report.split_flags.filter(closed_at=None).update(closed_at=timezone.now())
@@ -74,11 +80,12 @@ def mend_split(*, report: Report, pieces: Sequence[Piece], revision: int, actor:
 
 @transaction.atomic
 def replace_splits(*, study: Study, changes: Sequence[NewSplit], actor: Member | None, verb: str) -> int:
-    """Give locked reports their next revision. Returns how many answers went back to their readers."""
+    """Give reports of a held study their next revision. Returns how many answers went back to their readers."""
     reports = {change.report.pk: change.report for change in changes}
+    remember_exposures(study=study, task=Task.LINKS, reports=Report.objects.filter(pk__in=reports))
     answers = defaultdict(list)
-    locked = Annotation.objects.select_for_update(of=["self"]).select_related("annotator", "sample")
-    for annotation in locked.filter(report_id__in=reports, task=Task.LINKS):
+    stored = Annotation.objects.filter(report_id__in=reports, task=Task.LINKS)
+    for annotation in stored.select_related("annotator__study", "sample"):
         answers[annotation.report_id].append(annotation)
     OldSplit.objects.bulk_create(
         OldSplit(report=each, revision=each.revision, sentences=each.sentences, sections=each.sections)
@@ -123,9 +130,8 @@ def _follow(annotation: Annotation, report: Report, move: Move) -> bool:
         # Nobody would ever resubmit for an imported or retired annotator, so their answers stand.
         reachable = annotation.annotator.user_id is not None and not annotation.annotator.retired
         goes_back = reachable and not untouched and not annotation.practice
-        sample = annotation.sample
-        if goes_back and annotation.independent is None and sample and sample.blind and sample.closed_at:
-            annotation.independent = {"state": annotation.state, "links": annotation.links, "code": ""}
+        if goes_back and annotation.independent is None and independence.is_revision(annotation):
+            annotation.independent = annotation.standing
         _move_links(annotation, move)
         if goes_back:
             annotation.state, annotation.returned, annotation.skip_reason = State.DRAFT, RETURNED, ""

@@ -9,9 +9,10 @@ from django.db.models import F
 from django.utils import timezone
 
 from annotator.actions.annotations import OutOfDate
+from annotator.actions.locks import hold_study
 from annotator.actions.references import batches, refresh_references
 from annotator.actions.studies import grow_scheme
-from annotator.models import Annotation, Event, Member, Report, State, Suggestion, Task
+from annotator.models import Annotation, Event, Member, Reference, Report, State, Suggestion, Task
 from annotator.queries import miscoded
 from annotator.queries.schemes import scheme_of
 from classifier.errors import InputError
@@ -82,13 +83,19 @@ def _rule(
         )
         refresh_references(study=member.study, task=Task.CODES, report_ids=ids)
         made += [(pk, codes[pk], earlier.get(pk)) for pk in ids]
-    grow_scheme(study=member.study, codes=codes.values())
+    grow_scheme(study=member.study, coded=codes.items())
     return made
+
+
+def _shown(suggestion: Suggestion, reference: Reference) -> dict[str, Any]:
+    """The doubted code is kept, so that error rates can be counted as if the model had not been heard."""
+    return {**suggestion.data, "doubted": [reference.code, reference.assisted]}
 
 
 @transaction.atomic
 def settle_doubt(*, member: Member, suggestion: Suggestion, seen: str, code: str) -> list[Ruling]:
     """Give the suggestion's report `code`. `seen` is the reference that was on screen; to keep it, pass it as both."""
+    hold_study(member.study)
     code, pk = scheme_of(member.study).check(code), suggestion.report_id
     reference = miscoded.visible_references(member).filter(report_id=pk).first()
     if reference is None:
@@ -97,14 +104,22 @@ def settle_doubt(*, member: Member, suggestion: Suggestion, seen: str, code: str
         return []
     if reference.code != seen:
         raise OutOfDate(f"This report's code was changed to {reference.code} meanwhile. Look at it again.")
-    # The doubted code is kept, so that error rates can be counted as if the model had not been heard.
-    shown = {**suggestion.data, "doubted": [reference.code, reference.assisted]}
-    return _rule(member, {pk: code}, {pk: seen}, shown)
+    return _rule(member, {pk: code}, {pk: seen}, _shown(suggestion, reference))
+
+
+def note_doubt(*, ruling: Annotation) -> None:
+    """Record that the model's doubt led to this ruling, which is about to be made on the coding page."""
+    member, version = ruling.annotator, miscoded.judge(ruling.study)
+    doubt = miscoded.doubts(member, version).filter(report=ruling.report).first() if version else None
+    if doubt:
+        ruling.assisted, ruling.suggested = True, _shown(doubt, ruling.report.references.get(task=Task.CODES))
+        ruling.save(update_fields=["assisted", "suggested"])
 
 
 @transaction.atomic
 def settle_text(*, member: Member, digest: str, seen: int, code: str | None) -> list[Ruling]:
     """Give every report of one text `code`, or with None confirm each one's own. `seen` is how many were shown."""
+    hold_study(member.study)
     references = list(miscoded.same_text(member, digest))
     if len(references) != seen:
         raise OutOfDate(
@@ -122,9 +137,10 @@ def settle_text(*, member: Member, digest: str, seen: int, code: str | None) -> 
 @transaction.atomic
 def undo_rulings(*, member: Member, rulings: Sequence[Ruling]) -> None:
     """Take back rulings, except those that the member has changed again since."""
+    hold_study(member.study)
     for batch in batches(rulings):
         made = {pk: (code, earlier) for pk, code, earlier in batch}
-        found = _own(member, list(made)).filter(state=State.SUBMITTED).select_for_update()
+        found = _own(member, list(made)).filter(state=State.SUBMITTED)
         undone = [ruling for ruling in found if ruling.code == made[ruling.report_id][0]]
         _record(member, undone, "took back a ruling", [{"code": ruling.code} for ruling in undone])
         for ruling in undone:

@@ -10,7 +10,10 @@ from django.db import transaction
 from django.utils import timezone
 
 from annotator.actions import queues, samples
+from annotator.actions.exposures import remember_exposures
 from annotator.actions.history import record_event
+from annotator.actions.locks import hold_study
+from annotator.actions.references import refresh_references
 from annotator.models import Invitation, Member, Origin, Role, Study, Task, User
 from annotator.queries.access import may_reset
 from classifier.errors import InputError
@@ -66,45 +69,77 @@ def join_as_administrator(*, study: Study, user: User) -> Member:
     return member
 
 
+def _hold(member: Member) -> None:
+    """Two leads who demote each other at once must not each count on the other."""
+    hold_study(member.study)
+    member.refresh_from_db(fields=["role", "retired", "admitted_at"])
+
+
 def _keep_a_lead(member: Member) -> None:
-    others = member.study.members.filter(role=Role.LEAD, retired=False).exclude(pk=member.pk)
-    if member.is_lead and not others.exists():
+    leads = member.study.members.filter(role=Role.LEAD, retired=False, user__isnull=False)
+    if list(leads[:2]) == [member]:
         raise InputError(f"{member.name} is the study's only lead. Make someone else a lead first.")
 
 
-def _free_queue(member: Member, actor: Member | None) -> None:
-    for sample in member.samples.filter(closed_at=None):
-        samples.set_readers(sample=sample, readers=list(sample.readers.exclude(pk=member.pk)), actor=actor)
+def _remember_exposures(member: Member) -> None:
     for task in Task.values:
-        queues.withdraw(assignments=member.assignments.filter(task=task, finished=False), task=task)
+        remember_exposures(study=member.study, task=task, reports=member.study.reports.all(), only=member)
+
+
+def _free_queue(member: Member, actor: Member | None) -> dict[str, int]:
+    """Take back all that the member has yet to finish. Returns what moved, for the history."""
+    taken_back = dealt = 0
+    for sample in member.samples.filter(closed_at=None):
+        others = list(sample.readers.exclude(pk=member.pk))
+        moved = samples.set_readers(sample=sample, readers=others, actor=actor)
+        taken_back, dealt = taken_back + moved.taken_back, dealt + moved.dealt
+    for task in Task.values:
+        assignments = member.assignments.filter(task=task)
+        waiting = list(assignments.filter(finished=False).values_list("report_id", flat=True))
+        taken_back += queues.take_back(assignments=assignments, task=task)
+        refresh_references(study=member.study, task=task, report_ids=waiting)
     member.queues.update(cursor=0, more=False)
+    return {"readings_taken_back": taken_back, "dealt_to_others": dealt}
 
 
 @transaction.atomic
 def set_role(*, member: Member, role: str, actor: Member | None = None) -> None:
+    _hold(member)
     if role == member.role:
         return
     _keep_a_lead(member)
+    if not member.retired:
+        _remember_exposures(member)
+    moved = _free_queue(member, actor) if role == Role.VIEWER else {}
     member.role = role
     member.save(update_fields=["role"])
-    if not member.annotates:
-        _free_queue(member, actor)
-    record_event(study=member.study, actor=actor, verb="changed a role", name=member.name, role=role)
+    record_event(
+        study=member.study,
+        actor=actor,
+        verb="changed a role",
+        report=None,
+        name=member.name,
+        role=role,
+        **moved,
+    )
 
 
 @transaction.atomic
 def set_retired(*, member: Member, retired: bool, actor: Member | None = None) -> None:
     """A retired person keeps their answers and loses access. Their unfinished reports go to the others."""
+    _hold(member)
     if retired == member.retired:
         return
     if retired:
         _keep_a_lead(member)
-        _free_queue(member, actor)
+        _remember_exposures(member)
+    else:
+        member.admitted_at = timezone.now()
     member.retired = retired
-    member.save(update_fields=["retired"])
-    record_event(
-        study=member.study, actor=actor, verb="retired" if retired else "brought back", name=member.name
-    )
+    member.save(update_fields=["retired", "admitted_at"])
+    moved = _free_queue(member, actor) if retired else {}
+    verb = "retired" if retired else "brought back"
+    record_event(study=member.study, actor=actor, verb=verb, report=None, name=member.name, **moved)
 
 
 def _digest(token: str) -> str:

@@ -3,10 +3,22 @@
 from collections.abc import Iterable, Sequence
 
 from django.db import transaction
-from django.db.models import Count, Exists, Max, Min, OuterRef, Q, QuerySet
+from django.db.models import Count, Exists, F, Max, Min, OuterRef, Q, QuerySet
 
+from annotator.actions.locks import share_study
 from annotator.actions.references import batches
-from annotator.models import Annotation, Assignment, Member, Queue, Sample, SampleReport, State, Study, Task
+from annotator.models import (
+    Annotation,
+    Assignment,
+    Member,
+    Queue,
+    Sample,
+    SampleReport,
+    State,
+    Study,
+    Task,
+    Withdrawal,
+)
 from annotator.models.reports import LINKABLE
 
 # How many reports of an open task stand in a queue at a time; an archive is handed out as it is worked through.
@@ -17,12 +29,14 @@ def recount(*, annotator_ids: Iterable[int], task: str) -> None:
     """Store the counts of these readers' queues, after their assignments changed in bulk."""
     for annotator_id in set(annotator_ids):
         counts = Assignment.objects.filter(annotator_id=annotator_id, task=task).aggregate(
-            total=Count("pk"), done=Count("pk", filter=Q(finished=True))
+            total=Count("pk"),
+            done=Count("pk", filter=Q(finished=True)),
+            skipped=Count("pk", filter=Q(state=State.SKIPPED)),
         )
         Queue.objects.update_or_create(
             annotator_id=annotator_id,
             task=task,
-            defaults={"total": counts["total"], "finished": counts["done"]},
+            defaults={"total": counts["total"], "finished": counts["done"], "skipped": counts["skipped"]},
         )
 
 
@@ -54,6 +68,7 @@ def append(*, annotator: Member, task: str, report_ids: Sequence[int], sample: S
             ),
             ignore_conflicts=True,
         )
+        Withdrawal.objects.filter(annotator=annotator, task=task, report_id__in=ids).delete()
         position += len(ids)
     recount(annotator_ids=[annotator.pk], task=task)
 
@@ -65,6 +80,33 @@ def withdraw(*, assignments: QuerySet[Assignment], task: str) -> None:
     recount(annotator_ids=annotator_ids, task=task)
 
 
+def take_back(*, assignments: QuerySet[Assignment], task: str) -> int:
+    """Withdraw those of `assignments` that are unfinished, keeping a record for progress, and say how many."""
+    unfinished = assignments.filter(finished=False)
+    rows = unfinished.values("annotator_id", "report_id", "sample_id")
+    withdrawals = [Withdrawal(task=task, **row) for row in rows]
+    Withdrawal.objects.bulk_create(withdrawals, batch_size=2000, ignore_conflicts=True)
+    withdraw(assignments=unfinished, task=task)
+    return len(withdrawals)
+
+
+def follow_state(*, annotation: Annotation) -> None:
+    """Copy an answer's state to its assignment and the counts of its queue."""
+    own = {"annotator_id": annotation.annotator_id, "task": annotation.task}
+    assignment = Assignment.objects.filter(**own, report_id=annotation.report_id)
+    before = assignment.values_list("state", "finished").first()
+    if before is None:
+        return
+    state_before, was_finished = before
+    finished = annotation.state != State.DRAFT
+    assignment.update(state=annotation.state, finished=finished)
+    skips = (annotation.state == State.SKIPPED) - (state_before == State.SKIPPED)
+    if skips or finished != was_finished:
+        Queue.objects.filter(**own).update(
+            finished=F("finished") + (finished - was_finished), skipped=F("skipped") + skips
+        )
+
+
 @transaction.atomic
 def top_up(*, member: Member, task: str) -> None:
     """If the task is open, queue the next reports that are in no sample.
@@ -73,6 +115,7 @@ def top_up(*, member: Member, task: str) -> None:
     """
     if task not in member.study.open_tasks or not member.annotates:
         return
+    share_study(member.study)
     queue, _ = Queue.objects.select_for_update().get_or_create(annotator=member, task=task)
     room = OPEN_BATCH - queue.remaining
     if room <= 0:

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple, TypeVar
 
 from django.db import connection, transaction
 
+from annotator.actions.locks import hold_study
 from annotator.models import (
     Annotation,
     Assignment,
@@ -151,5 +152,8 @@ def refresh_study(*, study: Study) -> None:
     """Decide anew wherever someone other than the archive has answered."""
     answers = study.annotations.exclude(annotator__name=Member.LEGACY_NAME)
     for task in Task.values:
-        ids = answers.filter(task=task).values_list("report_id", flat=True)
-        refresh_references(study=study, task=task, report_ids=ids)
+        answered = answers.filter(task=task).values_list("report_id", flat=True).distinct()
+        for ids in batches(list(answered)):
+            with transaction.atomic():
+                hold_study(study)
+                refresh_references(study=study, task=task, report_ids=ids)

@@ -3,16 +3,38 @@
 import random
 from collections import Counter, defaultdict
 from collections.abc import Sequence
+from typing import NamedTuple
 
 from django.db import transaction
 from django.utils import timezone
 
 from annotator.actions import queues
+from annotator.actions.exposures import remember_exposures
 from annotator.actions.history import record_event
+from annotator.actions.locks import hold_study
 from annotator.actions.references import batches, refresh_references
-from annotator.models import Annotation, Assignment, Member, Sample, SampleReport, State, Study, Suggestion
+from annotator.actions.studies import grow_scheme
+from annotator.models import (
+    Annotation,
+    Assignment,
+    Member,
+    Report,
+    Sample,
+    SampleReport,
+    State,
+    Study,
+    Suggestion,
+)
 from annotator.models.annotations import as_stored
+from annotator.queries import independence
 from classifier.errors import InputError
+
+
+class Moved(NamedTuple):
+    """How many readings were taken back from readers, and how many were given out."""
+
+    taken_back: int
+    dealt: int
 
 
 def _is_the_only(sample: Sample) -> bool:
@@ -21,6 +43,7 @@ def _is_the_only(sample: Sample) -> bool:
 
 
 def _set_open(study: Study, task: str, *, is_open: bool) -> None:
+    study.refresh_from_db(fields=["open_tasks"])
     study.open_tasks = [name for name in study.open_tasks if name != task] + ([task] if is_open else [])
     study.save(update_fields=["open_tasks"])
 
@@ -34,6 +57,7 @@ def create_sample(
     Uncertain-first order takes the confidences stored for the model in use; ties keep the order given.
     """
     study, task = sample.study, sample.task
+    hold_study(study)
     if study.samples.filter(task=task, name=sample.name).exists():
         raise InputError(
             f'There is already a sample named "{sample.name}" for this task. Choose another name.'
@@ -43,6 +67,8 @@ def create_sample(
     if sample.blind:
         sample.pinned = None
     ids = list(dict.fromkeys(report_ids))
+    for batch in batches(ids, 5000):
+        remember_exposures(study=study, task=task, reports=Report.objects.filter(pk__in=batch))
     sample.size = len(ids)
     sample.save()
     SampleReport.objects.bulk_create(
@@ -52,8 +78,6 @@ def create_sample(
         # From its first sample on, the lead decides who reads what.
         _set_open(study, task, is_open=False)
     queues.withdraw_open_work(study=study, task=task)
-    if sample.blind:
-        _withdraw_suggestions(sample)
     sample.readers.set(readers)
     deal(sample=sample)
     record_event(study=study, actor=actor, verb="made a sample", sample=sample.name, reports=len(ids))
@@ -81,23 +105,26 @@ def _adopt(sample: Sample, readers: Sequence[Member]) -> None:
 
 
 def _withdraw_suggestions(sample: Sample) -> None:
-    """Take the suggestions out of drafts, which stay marked as assisted: their readers have looked."""
-    drafts = Annotation.objects.filter(
-        task=sample.task, report__sample_entries__sample=sample, state=State.DRAFT, suggested__isnull=False
-    )
+    """Take the suggestions out of answers not submitted, which stay marked as assisted: their readers have looked."""
+    assisted = Annotation.objects.filter(task=sample.task, report__in=sample.reports, suggested__isnull=False)
+    drafts = assisted.exclude(state=State.SUBMITTED)
+    if sample.is_practice:
+        drafts = drafts.filter(annotator__in=sample.readers.all())
     for draft in drafts:
         draft.links = as_stored(draft.link_set - draft.suggested_links)
         if draft.code == (draft.suggested or {}).get("code"):
             draft.code = ""
-        if draft.version:
+        if draft.version and draft.state == State.DRAFT:
             draft.returned = "This report has joined a blind sample, so its suggestions have been taken away."
         draft.suggested = None
         draft.save(update_fields=["links", "code", "returned", "suggested"])
 
 
-def deal(*, sample: Sample) -> None:
-    """Give each report the readers that it still needs, spreading the work evenly."""
+def deal(*, sample: Sample) -> int:
+    """Give each report the readers that it still needs, spreading the work evenly. Returns the readings dealt."""
     readers = list(sample.readers.filter(retired=False).order_by("name"))
+    if sample.blind:
+        _withdraw_suggestions(sample)
     if not sample.is_practice:
         _adopt(sample, readers)
     held: defaultdict[int, set[int]] = defaultdict(set)
@@ -112,11 +139,17 @@ def deal(*, sample: Sample) -> None:
     shares = defaultdict(list)
     rng = random.Random(sample.seed)
     ids = list(sample.entries.order_by("pk").values_list("report_id", flat=True))
+    exposed = {
+        reader: set(
+            sample.reports.filter(independence.exposed(reader, sample.task)).values_list("pk", flat=True)
+        )
+        for reader in (readers if sample.readers_per_report else ())
+    }
     for report_id in ids:
         free = [reader for reader in readers if reader.pk not in held[report_id]]
         if sample.readers_per_report:
-            # Chance breaks ties, so that every two readers come to share some reports.
-            free.sort(key=lambda reader: (load[reader.pk], rng.random()))
+            # Those whose answer would count come first. Chance breaks ties, so that every two share some reports.
+            free.sort(key=lambda reader: (report_id in exposed[reader], load[reader.pk], rng.random()))
             free = free[: max(0, sample.readers_per_report - counted[report_id])]
         for reader in free:
             shares[reader].append(report_id)
@@ -126,6 +159,7 @@ def deal(*, sample: Sample) -> None:
             annotator=reader, task=sample.task, report_ids=_in_order(sample, reader, share), sample=sample
         )
     _refresh(sample)
+    return sum(map(len, shares.values()))
 
 
 def _refresh(sample: Sample) -> None:
@@ -135,38 +169,66 @@ def _refresh(sample: Sample) -> None:
     )
 
 
+def _hold(sample: Sample) -> None:
+    hold_study(sample.study)
+    sample.refresh_from_db(fields=["closed_at"])
+
+
+def _given_codes(sample: Sample) -> list[tuple[int, str]]:
+    answers = Annotation.objects.filter(task=sample.task, report__in=sample.reports, state=State.SUBMITTED)
+    return list(answers.exclude(code="").values_list("report_id", "code"))
+
+
 @transaction.atomic
-def set_readers(*, sample: Sample, readers: Sequence[Member], actor: Member | None = None) -> None:
-    """Readers who leave keep their answers; what they had yet to finish goes to the others."""
+def set_readers(*, sample: Sample, readers: Sequence[Member], actor: Member | None = None) -> Moved:
+    """Readers who leave keep their answers; what they had yet to finish goes to others who can take it."""
+    _hold(sample)
     if sample.closed_at:
         raise InputError(f'The sample "{sample}" is closed, so its readers cannot change.')
+    remember_exposures(study=sample.study, task=sample.task, reports=sample.reports)
     sample.readers.set(readers)
-    leavers = sample.assignments.filter(finished=False).exclude(annotator__in=readers)
-    queues.withdraw(assignments=leavers, task=sample.task)
-    deal(sample=sample)
-    names = ", ".join(sorted(reader.name for reader in readers))
+    leavers = sample.assignments.exclude(annotator__in=readers)
+    moved = Moved(queues.take_back(assignments=leavers, task=sample.task), deal(sample=sample))
     record_event(
-        study=sample.study, actor=actor, verb="set a sample's readers", sample=sample.name, readers=names
+        study=sample.study,
+        actor=actor,
+        verb="set a sample's readers",
+        sample=sample.name,
+        readers=", ".join(sorted(reader.name for reader in readers)) or "none",
+        readings_taken_back=moved.taken_back,
+        readings_dealt=moved.dealt,
     )
+    return moved
 
 
 @transaction.atomic
 def close_sample(*, sample: Sample, actor: Member | None = None) -> None:
     """End the reading. Unfinished reports leave the queues, and a blind sample's answers become visible."""
-    if not Sample.objects.filter(pk=sample.pk, closed_at=None).update(closed_at=timezone.now()):
+    _hold(sample)
+    if sample.closed_at:
         return
-    sample.refresh_from_db()
-    queues.withdraw(assignments=sample.assignments.filter(finished=False), task=sample.task)
+    sample.closed_at = timezone.now()
+    sample.save(update_fields=["closed_at"])
+    unfinished = queues.take_back(assignments=sample.assignments.all(), task=sample.task)
     _refresh(sample)
-    record_event(study=sample.study, actor=actor, verb="closed a sample", sample=sample.name)
+    grow_scheme(study=sample.study, coded=_given_codes(sample))
+    record_event(
+        study=sample.study,
+        actor=actor,
+        verb="closed a sample",
+        sample=sample.name,
+        readings_taken_back=unfinished,
+    )
 
 
 @transaction.atomic
 def delete_sample(*, sample: Sample, actor: Member | None = None) -> None:
     """Remove a sample that was drawn by mistake."""
+    _hold(sample)
     if sample.annotations.exclude(state=State.DRAFT, version=0).exists():
         raise InputError(f'Readers have worked on "{sample}", so it cannot be removed. Close it instead.')
-    ids = list(sample.entries.values_list("report_id", flat=True))
+    remember_exposures(study=sample.study, task=sample.task, reports=sample.reports)
+    ids, coded = list(sample.entries.values_list("report_id", flat=True)), _given_codes(sample)
     queues.withdraw(assignments=sample.assignments.all(), task=sample.task)
     sample.annotations.filter(assisted=False).delete()
     sample.annotations.update(practice=False)
@@ -175,5 +237,5 @@ def delete_sample(*, sample: Sample, actor: Member | None = None) -> None:
     record_event(study=sample.study, actor=actor, verb="removed a sample", sample=sample.name)
     sample.delete()
     queues.rewind_open_work(study=sample.study, task=sample.task)
-    for batch in batches(ids):
-        refresh_references(study=sample.study, task=sample.task, report_ids=batch)
+    refresh_references(study=sample.study, task=sample.task, report_ids=ids)
+    grow_scheme(study=sample.study, coded=coded)

@@ -4,7 +4,8 @@ from django.db import transaction
 
 from annotator.actions.history import record_event
 from annotator.actions.studies import store_scheme
-from annotator.models import Member, Study, Task
+from annotator.models import Member, State, Study, Task
+from annotator.queries import blinding
 from annotator.queries.schemes import scheme_of
 from classifier.codes.scheme import Scheme
 from classifier.errors import InputError
@@ -22,11 +23,11 @@ def replace_scheme(*, study: Study, scheme: Scheme, actor: Member | None = None)
     """Codes in use stay in the tree, and keep the site's own titles where the new scheme has none."""
     current = _latest_scheme(study)
     answers = study.annotations.filter(task=Task.CODES).exclude(code="")
-    used = list(answers.values_list("code", flat=True).distinct())
+    shown = answers.filter(~blinding.suggestions_hidden(Task.CODES), state=State.SUBMITTED)
     if scheme.is_acr == current.is_acr:
-        scheme = scheme.with_codes(used)
+        scheme = scheme.with_codes(shown.values_list("code", flat=True).distinct())
         scheme = scheme.with_titles(_own_titles(current, scheme))
-    elif used or study.versions.filter(task=Task.CODES, number__gt=0).exists():
+    elif answers.exists() or study.versions.filter(task=Task.CODES, number__gt=0).exists():
         had = "ACR codes, so its scheme needs an axis column" if current.is_acr else "codes of a single tree"
         raise InputError(f"This study already has {had}. For another kind of scheme, start a new study.")
     if scheme.to_json() != current.to_json():

@@ -1,6 +1,7 @@
 """Creating a study, and changing its settings, scheme and guideline."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterable
 from importlib import resources
 from typing import Any
@@ -10,6 +11,7 @@ from django.db.models import F
 from django.utils.text import slugify
 
 from annotator.actions.history import record_event
+from annotator.actions.locks import hold_study
 from annotator.actions.queues import withdraw_open_work
 from annotator.actions.references import refresh_study
 from annotator.models import (
@@ -24,12 +26,15 @@ from annotator.models import (
     User,
 )
 from annotator.models.studies import new_key
+from annotator.queries import blinding
 from annotator.queries.schemes import scheme_of
 from classifier.codes.scheme import Scheme
 from classifier.errors import InputError
 from classifier.text import LANGUAGES
 
 SHORT_NAME = re.compile(r"[A-Za-z0-9_-]{1,60}")
+# Some thirty printed pages.
+LONGEST_GUIDELINE = 100_000
 
 
 def _check_language(language: str) -> None:
@@ -99,6 +104,7 @@ def update_study(
     if not changed:
         return
     with transaction.atomic():
+        hold_study(study)
         for task in set(study.open_tasks) - set(open_tasks):
             withdraw_open_work(study=study, task=task)
         for field, value in changed.items():
@@ -119,14 +125,23 @@ def store_scheme(*, study: Study, scheme: Scheme) -> None:
     Suggestion.objects.filter(version__study=study, version__task=Task.CODES, version__number=0).delete()
 
 
-def grow_scheme(*, study: Study, codes: Iterable[str]) -> None:
-    """Add to the tree any of these legal whole codes that it lacks."""
+def grow_scheme(*, study: Study, coded: Iterable[tuple[int, str]]) -> None:
+    """Add to the tree the legal whole codes that it lacks. Each comes with the report that was given it.
+
+    A new branch would tell a blind sample's readers what someone chose, so its codes wait until it is over.
+    """
     scheme = scheme_of(study)
+    reports: defaultdict[str, list[int]] = defaultdict(list)
+    for report_id, code in coded:
+        reports[code].append(report_id)
     missing = [
         code
-        for code in set(codes)
+        for code in reports
         if code and not all(scheme.has(axis, node) for axis, node in scheme.parts(code).items())
     ]
+    if missing:
+        blind = blinding.read_blind(study, Task.CODES)
+        missing = [code for code in missing if not blind.issuperset(reports[code])]
     if missing:
         with transaction.atomic():
             latest = Study.objects.select_for_update(no_key=True).get(pk=study.pk)
@@ -139,6 +154,11 @@ def save_guideline(*, study: Study, actor: Member | None, text: str, based_on: i
     text = text.replace("\r\n", "\n").strip() + "\n"
     if not text.strip():
         raise InputError("The guideline cannot be empty.")
+    if len(text) > LONGEST_GUIDELINE:
+        raise InputError(
+            f"The guideline has {len(text):,} characters, and can have {LONGEST_GUIDELINE:,}. Shorten it."
+        )
+    hold_study(study)
     current = study.guidelines.latest("version")
     if current.text == text:
         return current

@@ -9,6 +9,7 @@ from django.utils import timezone
 from annotator.actions.history import record_event
 from annotator.actions.imports import LEAST_GAP, Writing, follow_answers
 from annotator.actions.jobs import enqueue
+from annotator.actions.locks import hold_study
 from annotator.actions.queues import rewind_open_work, withdraw
 from annotator.actions.references import batches
 from annotator.actions.uploads import remove_files
@@ -62,7 +63,7 @@ def undo_import(
 
 def _take_back(batch: Import, ids: list[int]) -> int:
     """Returns how many of the reports had to stay."""
-    list(Report.objects.filter(pk__in=ids).select_for_update().values_list("pk"))
+    hold_study(batch.study)
     worked_on = set(work_since(batch, ids).values_list("report", flat=True))
     free = set(ids) - worked_on
     own = list(Report.objects.filter(pk__in=free, batch=batch).values_list("pk", flat=True))

@@ -95,8 +95,6 @@ class Agreement(StudyView):
         `withheld` counts those, and `unscored` the reports that the model is still to be asked about.
         """
         query: dict[str, Any] = self.checked(AgreementQuery, request.query_params)
-        if query["where"] and not self.member.is_lead:
-            self.permission_denied(request, "Only a lead can choose reports by their metadata.")
         task = query["task"]
         sample = sample_named(self.study, task, query["sample"]) if "sample" in query else None
         readers = tuple(query.get("reader", ()))

@@ -12,6 +12,7 @@ from django.db import DatabaseError, connection, transaction
 from django.db.models import F, QuerySet
 from django.utils import timezone
 
+from annotator.actions.locks import hold_study
 from annotator.hosting.parallel import computing
 from annotator.models import Job, Study
 from classifier.errors import InputError
@@ -55,6 +56,7 @@ class Run:
     def writing(self) -> Iterator[None]:
         """A transaction that commits, with `checkpoint`, only while the job is this run's."""
         with transaction.atomic():
+            hold_study(self.job.study)
             yield
             self._update(checkpoint=self.checkpoint)
 

@@ -1,13 +1,13 @@
 """The stored data, one file per subject."""
 
-from annotator.models import archive, imports, mending, reading, tokens, trends  # noqa: F401
-from annotator.models.annotations import Annotation, Dispute, Reference, State
+from annotator.models import archive, imports, mending, reading, receipts, tokens, trends  # noqa: F401
+from annotator.models.annotations import Annotation, Dispute, Exposure, Reference, State
 from annotator.models.history import Access, Event
 from annotator.models.jobs import Analysis, Job
 from annotator.models.learning import ModelFile, ModelVersion, Suggestion
 from annotator.models.people import Invitation, Member, Origin, Role, User
 from annotator.models.reports import OldSplit, Report
-from annotator.models.samples import Assignment, Queue, Sample, SampleReport
+from annotator.models.samples import Assignment, Queue, Sample, SampleReport, Withdrawal
 from annotator.models.studies import Guideline, StoredScheme, Study, Task
 
 __all__ = [
@@ -17,6 +17,7 @@ __all__ = [
     "Assignment",
     "Dispute",
     "Event",
+    "Exposure",
     "Guideline",
     "Invitation",
     "Job",
@@ -37,4 +38,5 @@ __all__ = [
     "Suggestion",
     "Task",
     "User",
+    "Withdrawal",
 ]

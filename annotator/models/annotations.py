@@ -1,4 +1,5 @@
 from collections.abc import Iterable, Sequence
+from typing import Any
 
 from django.db import models
 from django.utils import timezone
@@ -46,7 +47,7 @@ class Annotation(models.Model):
     assisted = models.BooleanField(default=False)
     suggested = models.JSONField(null=True)
     suggested_by = models.ForeignKey("ModelVersion", models.SET_NULL, null=True, related_name="+")
-    # The state, links and code as they stood before the first revision (`blinding.is_revision`).
+    # The state, links and code as they stood before the first revision (`independence.is_revision`).
     independent = models.JSONField(null=True)
     # The conclusion sentences that the reader has had active.
     visited = models.JSONField(default=list)
@@ -82,8 +83,40 @@ class Annotation(models.Model):
         return as_links((self.suggested or {}).get("links", ()))
 
     @property
+    def standing(self) -> dict[str, Any]:
+        """The answer as it is now, in the form of `independent`."""
+        return {"state": self.state, "links": self.links, "code": self.code}
+
+    @property
+    def revised(self) -> bool:
+        """Whether agreement counts something other than the answer as it is now."""
+        return self.independent not in (None, self.standing)
+
+    @property
+    def too_late(self) -> bool:
+        """Whether it had not been submitted when it stopped being independent, and so counts in no agreement."""
+        return self.independent is not None and self.independent["state"] != State.SUBMITTED
+
+    @property
+    def in_closed_sample(self) -> bool:
+        return self.sample is not None and self.sample.closed_at is not None
+
+    @property
     def uncodable(self) -> bool:
         return self.task == Task.CODES and self.state == State.SUBMITTED and not self.code
+
+
+class Exposure(models.Model):
+    """Someone has been able to see another's answer to a report, even if it is hidden from them again."""
+
+    annotator = models.ForeignKey("Member", models.CASCADE, related_name="exposures", db_index=False)
+    report = models.ForeignKey("Report", models.CASCADE, related_name="exposures")
+    task = models.CharField(max_length=5, choices=Task)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["annotator", "task", "report"], name="one_exposure_per_report")
+        ]
 
 
 class Reference(models.Model):

@@ -2,6 +2,7 @@ from django.db import models
 
 from annotator.models.annotations import State
 from annotator.models.people import Member
+from annotator.models.reports import Report
 from annotator.models.studies import Task
 
 
@@ -44,6 +45,10 @@ class Sample(models.Model):
         return self.name
 
     @property
+    def reports(self) -> models.QuerySet[Report]:
+        return Report.objects.filter(sample_entries__sample=self)
+
+    @property
     def is_practice(self) -> bool:
         return self.purpose == self.Purpose.PRACTICE
 
@@ -82,13 +87,29 @@ class Assignment(models.Model):
         ]
 
 
+class Withdrawal(models.Model):
+    """An assignment that was taken back unfinished, because its reader left or its sample was closed."""
+
+    annotator = models.ForeignKey("Member", models.CASCADE, related_name="withdrawals", db_index=False)
+    report = models.ForeignKey("Report", models.CASCADE, related_name="withdrawals")
+    task = models.CharField(max_length=5, choices=Task)
+    sample = models.ForeignKey(Sample, models.CASCADE, null=True, related_name="withdrawals")
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["annotator", "task", "report"], name="one_withdrawal_per_report")
+        ]
+
+
 class Queue(models.Model):
     """The counts of one reader's assignments for one task, stored because every page shows them."""
 
     annotator = models.ForeignKey("Member", models.CASCADE, related_name="queues", db_index=False)
     task = models.CharField(max_length=5, choices=Task)
     total = models.IntegerField(default=0)
+    # Submitted or skipped.
     finished = models.IntegerField(default=0)
+    skipped = models.IntegerField(default=0)
     # For an open task: the last report handed out, and whether others were waiting behind it.
     cursor = models.BigIntegerField(default=0)
     more = models.BooleanField(default=False)
@@ -99,3 +120,7 @@ class Queue(models.Model):
     @property
     def remaining(self) -> int:
         return self.total - self.finished
+
+    @property
+    def submitted(self) -> int:
+        return self.finished - self.skipped

@@ -20,6 +20,15 @@ class Answer(NamedTuple):
     suggested: dict[str, Any] | None
 
 
+def _readings(
+    study: Study, task: str, member: Member | None, reports: QuerySet[Report] | None
+) -> QuerySet[Annotation]:
+    rows = Annotation.objects.filter(study=study, task=task, adjudicated=False, practice=False)
+    if reports is not None:
+        rows = rows.filter(report__in=reports.values("pk"))
+    return rows if member is None else rows.filter(~blinding.veiled(member, task))
+
+
 def independent_answers(
     study: Study, task: str, member: Member | None, reports: QuerySet[Report] | None = None
 ) -> Iterator[Answer]:
@@ -28,16 +37,19 @@ def independent_answers(
     Adjudicated and practice answers are left out. Legacy ones (`Member.legacy`) are not.
     """
     field = "links" if task == Task.LINKS else "code"
-    rows = Annotation.objects.filter(study=study, task=task, adjudicated=False, practice=False)
-    if reports is not None:
-        rows = rows.filter(report__in=reports.values("pk"))
-    if member is not None:
-        rows = rows.filter(~blinding.veiled(member, task))
     columns = ("report_id", "annotator_id", field, "assisted", "seconds", "suggested", "state", "independent")
-    for report_id, annotator_id, value, assisted, seconds, suggested, state, before in rows.values_list(
-        *columns
-    ):
+    rows = _readings(study, task, member, reports).values_list(*columns)
+    for report_id, annotator_id, value, assisted, seconds, suggested, state, before in rows:
         if before is not None:
             state, value = before["state"], before[field]
         if state == State.SUBMITTED:
             yield Answer(report_id, annotator_id, value, assisted, seconds, suggested)
+
+
+def revised_answers(
+    study: Study, task: str, member: Member | None, reports: QuerySet[Report]
+) -> list[Annotation]:
+    """The answers of which `independent_answers` gives an earlier form, or nothing."""
+    rows = _readings(study, task, member, reports).filter(independent__isnull=False)
+    columns = ("report_id", "annotator_id", "state", "links", "code", "independent")
+    return [annotation for annotation in rows.only(*columns) if annotation.revised]

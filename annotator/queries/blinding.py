@@ -6,8 +6,9 @@ to it: annotations, the reference, events, disputes, or figures computed from th
 - For everyone: a report that a sample has given them and that they have not submitted, and every report of
   an open blind sample in which they read.
 - For annotators and viewers: every report of an open blind sample.
-- For annotators: any other report in their queue that they have not submitted and, while the task is open,
-  any that is still to reach it.
+- For annotators, until they submit it: any other report in their queue; while the task is open, any that is
+  still to reach it; and any that a person has answered, since it may yet be given to them, unless they read
+  in a closed sample of it.
 
 No suggestion for a report of an open blind sample is shown to anyone. Commands have no member and see all.
 """
@@ -16,10 +17,23 @@ from typing import Any
 
 from django.db.models import Exists, OuterRef, Q, QuerySet
 
-from annotator.models import Annotation, Assignment, Member, Report, Role, Sample, SampleReport, State, Task
+from annotator.models import (
+    Annotation,
+    Assignment,
+    Member,
+    Origin,
+    Report,
+    Role,
+    Sample,
+    SampleReport,
+    State,
+    Study,
+    Task,
+)
 from classifier.folds import text_digest
 
 _COUNTED = [purpose for purpose in Sample.Purpose.values if purpose != Sample.Purpose.PRACTICE]
+BY_A_PERSON = Q(annotator__origin=Origin.HUMAN) & ~Q(annotator__name=Member.LEGACY_NAME)
 
 
 def _open_blind(task: str, report: Any) -> QuerySet[SampleReport]:
@@ -38,16 +52,27 @@ def veiled(member: Member, task: str, report: str = "report") -> Q:
     if member.adjudicates:
         waiting = unfinished.filter(sample__isnull=False, sample__closed_at=None)
         return Q(Exists(waiting)) | Q(Exists(blind.filter(sample__readers=member)))
-    condition = Q(Exists(blind))
-    if member.role == Role.ANNOTATOR:
-        condition |= Q(Exists(unfinished.filter(sample__closed_at=None)))
-        if task in member.study.open_tasks:
-            sampled = SampleReport.objects.filter(report=OuterRef(report), sample__task=task)
-            submitted = Annotation.objects.filter(
-                report=OuterRef(report), task=task, annotator=member, state=State.SUBMITTED
-            )
-            condition |= ~Exists(sampled) & ~Exists(submitted)
-    return condition
+    if member.role != Role.ANNOTATOR:
+        return Q(Exists(blind))
+    queued = Exists(unfinished.filter(sample__closed_at=None))
+    return Q(Exists(blind)) | Q(queued) | _yet_to_answer(member, task, report)
+
+
+def _yet_to_answer(member: Member, task: str, report: str) -> Q:
+    submitted = Annotation.objects.filter(report=OuterRef(report), task=task, state=State.SUBMITTED)
+    samples = SampleReport.objects.filter(report=OuterRef(report), sample__task=task)
+    read_and_closed = samples.filter(sample__readers=member, sample__closed_at__isnull=False)
+    may_come = Q(Exists(submitted.filter(BY_A_PERSON)), ~Exists(read_and_closed))
+    if task in member.study.open_tasks:
+        may_come |= Q(~Exists(samples))
+    return may_come & Q(~Exists(submitted.filter(annotator=member)))
+
+
+def veils(member: Member, assignment: Assignment) -> bool:
+    """Whether the assignment alone veils its report for its reader. It saves asking `veiled` in the usual case."""
+    sample = assignment.sample
+    binding = sample.closed_at is None if sample else member.role == Role.ANNOTATOR
+    return binding and assignment.state != State.SUBMITTED
 
 
 def unveiled_reports(member: Member | None, task: str, reports: QuerySet[Report]) -> QuerySet[Report]:
@@ -56,22 +81,6 @@ def unveiled_reports(member: Member | None, task: str, reports: QuerySet[Report]
 
 def is_veiled(member: Member, report: Report, task: str) -> bool:
     return Report.objects.filter(veiled(member, task, "pk"), pk=report.pk).exists()
-
-
-def is_revision(annotation: Annotation) -> bool:
-    """Whether a change now is no longer independent, and so is kept out of agreement.
-
-    That is so once the answer's sample is closed, and on a report of a blind sample whenever its author can see
-    the other answers.
-    """
-    if annotation.adjudicated or annotation.practice:
-        return False
-    entries = SampleReport.objects.filter(report_id=annotation.report_id, sample__task=annotation.task)
-    samples = list(entries.values_list("sample_id", "sample__blind", "sample__closed_at", "sample__purpose"))
-    if any(pk == annotation.sample_id and closed for pk, _, closed, _ in samples):
-        return True
-    blind = any(blind and purpose in _COUNTED for _, blind, _, purpose in samples)
-    return blind and not is_veiled(annotation.annotator, annotation.report, annotation.task)
 
 
 def visible_annotations(member: Member | None, annotations: QuerySet[Annotation]) -> QuerySet[Annotation]:
@@ -93,6 +102,12 @@ def visible_annotations(member: Member | None, annotations: QuerySet[Annotation]
 def suggestions_hidden(task: str, report: str = "report") -> Q:
     """A filter for the rows on whose report no suggestion may be shown."""
     return Q(Exists(_open_blind(task, OuterRef(report))))
+
+
+def read_blind(study: Study, task: str) -> set[int]:
+    """The reports of the study's open blind samples."""
+    entries = SampleReport.objects.filter(sample__study=study, sample__task=task, sample__closed_at=None)
+    return set(entries.filter(suggestions_hidden(task)).values_list("report", flat=True))
 
 
 def may_suggest(report: Report, task: str) -> bool:

@@ -12,7 +12,7 @@ from annotator.formats.jsonrecords import json_line, record_json
 from annotator.formats.record import Answer
 from annotator.formats.writing import csv_chunks, write_xlsx
 from annotator.models import Annotation, Member, Report, State, Study, Task
-from annotator.models.annotations import as_links
+from annotator.models.annotations import as_links, as_stored
 from annotator.queries import blinding, exports
 from annotator.queries.answers import independent_answers
 from classifier.document import Document, Sentence
@@ -26,6 +26,7 @@ Table = Iterator[list[Any]]
 _WHO = ["id", "annotator", "origin", "state", "adjudicated", "practice", "sample", "assisted", "seconds"]
 _LINK = ["finding", "conclusion", "finding_text", "conclusion_text", "link_suggested"]
 _CODE = ["code", "code_as_typed", "other_codes", "code_suggested"]
+_COLUMNS = {Task.LINKS.value: _LINK, Task.CODES.value: _CODE}
 _BLOCK = 1024 * 1024
 
 
@@ -72,7 +73,12 @@ def _document(row: dict[str, Any]) -> Document:
 def _answer_rows(member: Member | None, reports: QuerySet[Report], tasks: list[str]) -> Table:
     """An answer with no links still has a row: "nothing is related" is not "not done"."""
     with_links = Task.LINKS in tasks
-    header = [*_WHO, "task", *_LINK * with_links, *_CODE * (Task.CODES in tasks), "note"]
+    header = [*_WHO, "task"]
+    for task in tasks:
+        header += _COLUMNS[task]
+    header += ["note", "revised"]
+    if Task.CODES in tasks:
+        header.append("code_independent")
     yield header
     for page in exports.report_pages(
         _answered(reports, tasks), "identifier", *("text", "sentences") * with_links
@@ -102,7 +108,14 @@ def _who(identifier: str, answer: Answer) -> dict[str, Any]:
     ]
     note = " ".join(filter(None, (answer.extra.get("skip_reason"), answer.note)))
     cells = dict(zip(_WHO, [*who, round(answer.seconds, 1) or None], strict=True))
-    return cells | {"task": answer.task, "note": note}
+    now = {"state": answer.state, "links": as_stored(answer.links or ()), "code": answer.code or ""}
+    before = answer.extra.get("independent", now)
+    return cells | {
+        "task": answer.task,
+        "note": note,
+        "revised": int(before != now),
+        "code_independent": before["code"] if before["state"] == State.SUBMITTED else None,
+    }
 
 
 def _link_cells(answer: Answer, document: Document) -> list[dict[str, Any]]:

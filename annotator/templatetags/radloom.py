@@ -5,6 +5,7 @@ from html import escape
 from typing import Any
 
 from django import template
+from django.utils.crypto import salted_hmac
 from django.utils.safestring import SafeString, mark_safe
 
 register = template.Library()
@@ -40,6 +41,12 @@ def duration(seconds: Any) -> str:
 @register.filter
 def item(mapping: Mapping[Any, Any] | None, key: Any) -> Any:
     return mapping.get(key) if mapping else None
+
+
+@register.filter
+def outbox_key(user: Any) -> str:
+    """What the browser encrypts this person's unsent words with. It holds it only while their page is open."""
+    return salted_hmac("outbox", str(user.pk), algorithm="sha256").hexdigest()
 
 
 @register.simple_tag

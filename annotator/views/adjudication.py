@@ -11,6 +11,7 @@ from django.template.defaultfilters import pluralize
 from django.urls import path, reverse
 
 from annotator.actions.adjudication import accept_unanimous, open_adjudication
+from annotator.actions.miscoded import note_doubt
 from annotator.models import Member, Task
 from annotator.queries.access import ADJUDICATORS
 from annotator.queries.adjudication import disputes, later_ruling, open_disputes, opinions
@@ -18,6 +19,7 @@ from annotator.queries.schemes import scheme_of
 from annotator.views.base import page_of, study_view
 from annotator.views.coding import coding_page, whole
 from annotator.views.linking import linking_page
+from annotator.views.miscoded import FROM_MISCODED
 from annotator.views.work import Work
 from classifier.errors import InputError
 
@@ -53,7 +55,11 @@ def adjudicate(request: HttpRequest, member: Member, task: str, report_id: int) 
     report = get_object_or_404(member.study.reports, pk=report_id)
     if task == Task.LINKS and report.why_unlinkable:
         raise InputError(f"{report.why_unlinkable} in this report, so it cannot be linked.")
-    work = Work(open_adjudication(member=member, report=report, task=task))
+    ruling = open_adjudication(member=member, report=report, task=task)
+    from_miscoded = task == Task.CODES and FROM_MISCODED in request.GET
+    if from_miscoded:
+        note_doubt(ruling=ruling)
+    work = Work(ruling, query=f"?{FROM_MISCODED}" if from_miscoded else "")
     named = "names" in request.GET
     answers = {
         annotation.annotator.name if named else letter: annotation
@@ -61,6 +67,7 @@ def adjudicate(request: HttpRequest, member: Member, task: str, report_id: int) 
     }
     extra: dict[str, Any] = {
         "named": named,
+        "from_miscoded": from_miscoded,
         "answers": answers,
         "disputes": open_disputes(member, task).filter(score__gt=0).values("report_id", "report__label")[:25],
     }

@@ -6,7 +6,7 @@ from functools import wraps
 from typing import Any, cast
 
 from django.contrib import messages
-from django.core.exceptions import PermissionDenied
+from django.core.exceptions import ObjectDoesNotExist, PermissionDenied
 from django.db.models import QuerySet
 from django.http import Http404, HttpRequest, HttpResponse, StreamingHttpResponse
 from django.http.response import HttpResponseBase
@@ -57,6 +57,9 @@ def study_view(roles: Collection[str], methods: str = "GET") -> Callable[[View],
                 return view(request, member, **route)
             except InputError as error:
                 return refused(request, str(error))
+            except ObjectDoesNotExist:
+                # It was there when the request began, and someone has erased it since.
+                raise Http404 from None
 
         return wrapped
 

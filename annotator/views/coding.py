@@ -1,6 +1,7 @@
 """The coding page, with its search and its tree."""
 
 from collections.abc import Iterable
+from contextlib import suppress
 from typing import Any, NamedTuple
 
 from django.http import Http404, HttpRequest, HttpResponse
@@ -13,7 +14,7 @@ from annotator.queries.access import READERS
 from annotator.queries.learning import open_model
 from annotator.queries.queues import recent_codes
 from annotator.queries.schemes import scheme_of
-from annotator.views.base import study_view
+from annotator.views.base import study_view, whole_number
 from annotator.views.report_text import marked
 from annotator.views.work import Work, own_work, task_routes
 from classifier.codes.scheme import PATHOLOGY, Scheme
@@ -120,6 +121,15 @@ def _matches(scheme: Scheme, axis: str, query: str, area: str) -> list[Option]:
     return [_option(scheme, axis, node) for node in nodes if scheme.is_legal(axis, node)][:RESULTS]
 
 
+def _typed_codes(scheme: Scheme, query: str, pauses: str) -> list[str]:
+    """The legal codes that may be meant. The digits before each of the `pauses` may have been picks."""
+    codes = []
+    for start in {0, *map(whole_number, pauses.split()[:10])}:
+        with suppress(InputError):
+            codes.append(scheme.check(query[start:]))
+    return sorted(set(codes), key=len) or [scheme.check(query)]
+
+
 @study_view(READERS)
 def search(request: HttpRequest, member: Member) -> HttpResponse:
     scheme, query = scheme_of(member.study), request.GET.get("q", "").strip()[:100]
@@ -134,7 +144,9 @@ def search(request: HttpRequest, member: Member) -> HttpResponse:
         not scheme.is_acr or "." in query.strip(".") or not context["found"]
     ):
         try:
-            context["typed"] = whole(scheme, scheme.check(query))
+            context["typed"] = [
+                whole(scheme, code) for code in _typed_codes(scheme, query, request.GET.get("pauses", ""))
+            ]
         except InputError as error:
             context["illegal"] = str(error)
     return render(request, "work/_found.html", context)

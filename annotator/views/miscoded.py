@@ -21,6 +21,8 @@ from annotator.views.report_text import marked
 from classifier.codes import CodeSuggestion, Scheme, first_choice, too_short
 
 EXCERPT = 140
+# In the address of an adjudication that was opened from this queue, and leads back to it.
+FROM_MISCODED = "miscoded"
 
 
 def _described(scheme: Scheme, code: str, coder: Any = None) -> dict[str, Any]:
@@ -57,6 +59,12 @@ def _go(member: Member, route: str, report_id: int | None, otherwise: str) -> st
     return reverse(route, args=[slug, report_id]) if report_id else reverse(otherwise, args=[slug])
 
 
+def doubt_after_url(member: Member, report_id: int) -> str:
+    version = miscoded.judge(member.study)
+    following = miscoded.doubt_after(member, version, report_id) if version else None
+    return _go(member, "miscoded-report", following, "miscoded")
+
+
 @study_view(ADJUDICATORS)
 def queue(request: HttpRequest, member: Member) -> HttpResponse:
     version, scheme = miscoded.judge(member.study), scheme_of(member.study)
@@ -76,7 +84,7 @@ def review(request: HttpRequest, member: Member, report_id: int) -> HttpResponse
     version, scheme = miscoded.judge(member.study), scheme_of(member.study)
     if version is None:
         return redirect("miscoded", member.study.slug)
-    following = _go(member, "miscoded-report", miscoded.doubt_after(member, version, report_id), "miscoded")
+    following = doubt_after_url(member, report_id)
     if request.method == "POST":
         seen, code = request.POST.get("seen", ""), request.POST.get("code", "")
         suggestion = get_object_or_404(version.suggestions.exclude(code=""), report=report)

@@ -7,16 +7,17 @@ from typing import Any
 from django.core.exceptions import PermissionDenied
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.http.response import HttpResponseBase
-from django.shortcuts import get_object_or_404
 from django.urls import path
 from rest_framework import serializers
 
 from annotator.actions import annotations
+from annotator.actions.mending import flag_split
 from annotator.models import Annotation, Member, State, Task
 from annotator.queries import blinding
 from annotator.queries.access import READERS
 from annotator.views.base import study_view
-from annotator.views.work import following_url
+from annotator.views.miscoded import FROM_MISCODED, doubt_after_url
+from annotator.views.work import following_url, standing
 from classifier.errors import InputError
 
 
@@ -24,6 +25,7 @@ class Change(serializers.Serializer[Any]):
     token = serializers.CharField(max_length=40, default="")
     seconds = serializers.FloatField(min_value=0, max_value=1e9, default=0)
     visited = serializers.ListField(child=serializers.IntegerField(), default=list)
+    on_state = serializers.ChoiceField(State.values, default="")
     on_draft = serializers.BooleanField(default=False)
 
 
@@ -50,18 +52,24 @@ class CodeSubmission(CodeChoice):
     code = serializers.CharField(allow_null=True)
 
 
-class Skip(Change):
+class Reason(Change):
     reason = serializers.CharField(allow_blank=True)
 
 
 class Note(Change):
-    note = serializers.CharField(allow_blank=True, max_length=5000)
+    note = serializers.CharField(allow_blank=True, max_length=20_000)
+    seen = serializers.CharField(allow_blank=True, required=False)
 
 
-STORED = ["state", "links", "code", "revision"]
+def _flag(*, annotation: Annotation, reason: str, activity: annotations.Activity) -> None:
+    annotations.note_activity(annotation=annotation, activity=activity)
+    flag_split(member=annotation.annotator, report=annotation.report, reason=reason)
+
+
+STORED = ["state", "links", "code", "revision", "note"]
 Handler = tuple[type[Change], Callable[..., None]]
 _EITHER: dict[str, Handler] = {
-    "skip": (Skip, annotations.skip),
+    "skip": (Reason, annotations.skip),
     "note": (Note, annotations.set_note),
     "reopen": (Change, annotations.reopen),
     "activity": (Change, annotations.note_activity),
@@ -70,6 +78,7 @@ CHANGES: dict[str, dict[str, Handler]] = {
     Task.LINKS: {
         **_EITHER,
         "link": (LinkChange, annotations.set_link),
+        "flag": (Reason, _flag),
         "submit": (LinksSubmission, annotations.submit_links),
     },
     Task.CODES: {
@@ -80,7 +89,8 @@ CHANGES: dict[str, dict[str, Handler]] = {
 }
 
 
-def _carry_out(annotation: Annotation, body: bytes) -> str:
+def _carry_out(annotation: Annotation, body: bytes) -> tuple[str, annotations.Activity]:
+    """Returns the change's kind, and what the page reported with it."""
     try:
         change = json.loads(body)
         form, action = CHANGES[annotation.task][change["kind"]]
@@ -93,29 +103,49 @@ def _carry_out(annotation: Annotation, body: bytes) -> str:
     fields = dict(parsed.validated_data)
     activity = annotations.Activity(**{name: fields.pop(name) for name in vars(annotations.NONE)})
     action(annotation=annotation, activity=activity, **fields)
-    return str(change["kind"])
+    return change["kind"], activity
+
+
+def _own(member: Member, annotation_id: int) -> Annotation | None:
+    found = Annotation.objects.filter(annotator=member, pk=annotation_id).select_related("report")
+    for annotation in found:
+        annotation.study, annotation.annotator = member.study, member
+        return annotation
+    return None
+
+
+def _gone() -> HttpResponse:
+    return HttpResponse(annotations.ERASED, status=404, content_type="text/plain; charset=utf-8")
+
+
+def _reply(annotation: Annotation, status: int = 200, **more: str) -> HttpResponse:
+    """Every reply, a refusal too, holds the stored answer, so that the page never goes on showing another."""
+    return JsonResponse({name: getattr(annotation, name) for name in STORED} | more, status=status)
 
 
 @study_view(READERS, "POST")
 def save(request: HttpRequest, member: Member, annotation_id: int) -> HttpResponse:
-    """Every reply, a refusal too, holds the stored answer, so that the page never goes on showing another."""
-    own = Annotation.objects.filter(annotator=member).select_related("report")
-    annotation = get_object_or_404(own, pk=annotation_id)
-    annotation.study, annotation.annotator = member.study, member
+    if (annotation := _own(member, annotation_id)) is None:
+        return _gone()
     if annotation.adjudicated and (
         not member.adjudicates or blinding.is_veiled(member, annotation.report, annotation.task)
     ):
         raise PermissionDenied("You can no longer adjudicate this report.")
-    reply: dict[str, Any] = {}
-    status = 200
     try:
-        if _carry_out(annotation, request.body) in ("submit", "skip") and annotation.state != State.DRAFT:
-            reply["next"] = following_url(member, annotation)
+        kind, activity = _carry_out(annotation, request.body)
     except InputError as error:
-        annotation.refresh_from_db(fields=STORED)
-        reply["refused"], status = str(error), 409 if isinstance(error, annotations.OutOfDate) else 400
-    reply |= {name: getattr(annotation, name) for name in STORED}
-    return JsonResponse(reply, status=status)
+        if (stored := _own(member, annotation_id)) is None:
+            return _gone()
+        status = 409 if isinstance(error, annotations.OutOfDate) else 400
+        return _reply(stored, status, refused=str(error), standing=standing(stored))
+    if kind in ("submit", "skip") and annotation.state != State.DRAFT:
+        if FROM_MISCODED in request.GET:
+            return _reply(annotation, next=doubt_after_url(member, annotation.report_id))
+        return _reply(annotation, next=following_url(member, annotation))
+    # Most saves are clicks on a draft, which leave the page's notice as it is.
+    if annotation.state == State.DRAFT and activity.state_shown in ("", State.DRAFT):
+        return _reply(annotation)
+    return _reply(annotation, standing=standing(annotation))
 
 
 def save_as_reader(request: HttpRequest, **route: Any) -> HttpResponseBase:

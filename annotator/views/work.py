@@ -12,7 +12,7 @@ from annotator.actions.annotations import open_annotation
 from annotator.actions.history import log_access
 from annotator.actions.queues import top_up
 from annotator.models import Annotation, Assignment, Member, Reference, State, Task
-from annotator.queries import blinding, queues
+from annotator.queries import blinding, independence, queues
 from annotator.queries.access import READERS
 from annotator.queries.adjudication import open_disputes
 from annotator.views.base import View, study_view, whole_number
@@ -46,6 +46,26 @@ def following_url(member: Member, annotation: Annotation) -> str:
     return report_url(member, task, report_id) if report_id else reverse(ROUTE[task], args=[slug])
 
 
+def standing(annotation: Annotation, assignment: Assignment | None = None) -> str:
+    """What the reader should know before working on: where the answer stands, and whether a change will count."""
+    if annotation.state == State.SKIPPED:
+        return f"You skipped this report: {annotation.skip_reason}."
+    submitted = annotation.state == State.SUBMITTED
+    sentences = ["You have submitted this report."] if submitted else []
+    if not independence.is_revision(annotation, assignment):
+        return " ".join([*sentences, "Corrections count at once."]) if submitted else ""
+    why = (
+        "Its sample is closed" if annotation.in_closed_sample else "Another answer to it has been open to you"
+    )
+    if (annotation.independent or annotation.standing)["state"] == State.SUBMITTED:
+        sentences.append(f"{why}, so corrections are saved but no longer change agreement.")
+    else:
+        sentences.append(f"{why}, so your answer is saved but will not count towards agreement.")
+        if annotation.annotator.is_lead and annotation.sample is None:
+            sentences.append("To be compared with your readers, draw a sample that you read too.")
+    return " ".join(sentences)
+
+
 @dataclass(frozen=True)
 class Work:
     """An answer that is open on a page."""
@@ -54,6 +74,8 @@ class Work:
     # The report may have joined a blind sample since its suggestions were first shown.
     may_suggest: bool = False
     assignment: Assignment | None = None
+    # Sent with each save, to say where the reader came from.
+    query: str = ""
 
     @property
     def suggested(self) -> dict[str, Any]:
@@ -77,10 +99,12 @@ class Work:
             "annotation": annotation,
             "report": report,
             "home": home,
+            "standing": standing(annotation, assignment),
             "sample": assignment and assignment.sample,
             "config": {
-                "save": reverse("save", args=[member.study.slug, annotation.pk]),
+                "save": reverse("save", args=[member.study.slug, annotation.pk]) + self.query,
                 "reader": member.user_id,
+                "reopens": bool(assignment or annotation.adjudicated) and not annotation.in_closed_sample,
                 "label": report.label,
                 "state": annotation.state,
                 "revision": annotation.revision,
@@ -106,6 +130,8 @@ def own_work(member: Member, task: str, report_id: int) -> Work:
     annotation = open_annotation(
         member=member, report=report, task=task, assignment=assignment, may_suggest=allowed
     )
+    if assignment and annotation.sample_id == assignment.sample_id:
+        annotation.sample = assignment.sample
     return Work(annotation, allowed, assignment)
 
 

@@ -40,11 +40,15 @@ class Panel:
         self.annotators = list(annotators)
         self.names = [annotator.name for annotator in annotators]
         self.seed = seed
-        self.basis, self.readers = choose_readers(annotators)
         self.present = np.array(
             [[name in names for names in answered] for name in self.names], dtype=bool
         ).reshape(len(self.names), len(answered))
-        self.read_twice = self.present[self.readers].sum(axis=0) >= 2
+        self.basis, candidates = choose_readers(annotators)
+        self.read_twice = self.present[candidates].sum(axis=0) >= 2
+        # Someone who shares no report with the others is no reader of this comparison.
+        sharing = [place for place in candidates if (self.present[place] & self.read_twice).any()]
+        self.readers = sharing or candidates
+        self.outsiders = [place for place in range(len(self.names)) if place not in candidates]
         strata = np.where(self.read_twice, 0, np.where(self.present.sum(axis=0) >= 2, 1, -1))
         self.bootstrap = Bootstrap(patients, strata, sizes, draws, seed)
         compared = {patients[i] for i in np.flatnonzero(self.read_twice).tolist()}

@@ -10,7 +10,6 @@ def common_tables(task: str, comparison: Comparison, reference: str | None) -> A
     """`reference` names the designated annotator, who counts as a reader like any other."""
     panel = comparison.panel
     comparison.measures(pair for pair in panel.pairs if panel.shared(*pair).any())
-    everyone = range(len(panel.names))
     items = comparison.count(0, 0).items[panel.read_twice].sum() if panel.names else 0
     return Analysis(
         task=task,
@@ -24,9 +23,9 @@ def common_tables(task: str, comparison: Comparison, reference: str | None) -> A
         overall=comparison.average(
             [pair for a, b in panel.reader_pairs for pair in ((a, b), (b, a))],
         ),
-        annotators=[_average(comparison, a) for a in everyone],
+        annotators=[_average(comparison, a) for a in range(len(panel.names))],
         pairs=[comparison.pair(a, b) for a, b in panel.pairs],
-        outsiders=[_outsider(comparison, a, reference) for a in everyone if a not in panel.readers],
+        outsiders=[_outsider(comparison, a, reference) for a in panel.outsiders],
         coefficients=comparison.coefficients(),
         levels=[],
         nearest=[],

@@ -11,7 +11,8 @@ const partsIn = (element) => Object.fromEntries([...element.querySelectorAll("[d
 let choice = partsIn(byId("chosen"));
 // The code that the server will hold once the outbox is empty.
 let sent = config.code;
-let takeFirst = false;
+// What to do once the results of the typed search are there: "pick" the first, or "accept" a whole code.
+let whenFound = null;
 
 function wholeCode() {
   if (!axes.every((axis) => choice[axis])) return "";
@@ -62,7 +63,8 @@ function withPart(axis, part) {
 }
 
 function endSearch() {
-  search.value = "";
+  search.value = byId("pauses").value = "";
+  whenFound = null;
   byId("found").replaceChildren();
   byId("offered").hidden = false;
   search.blur();
@@ -74,8 +76,11 @@ function pick(option) {
   const searching = search.value !== "";
   setChoice(option.dataset.whole ? partsIn(option) : withPart(option.dataset.axis, partOf(option)), () => setChoice(before));
   endSearch();
-  if (wholeCode()) byId("tree").close();
-  else if (searching) search.focus();
+  if (wholeCode()) {
+    byId("tree").close();
+    // So that Enter accepts the code, instead of pressing a button again.
+    document.activeElement.blur();
+  } else if (searching) search.focus();
 }
 
 function submit(code) {
@@ -97,9 +102,37 @@ function move(step) {
 }
 
 const results = () => byId("found").firstElementChild;
-function pickFirst() {
-  const first = !byId("illegal") && results().querySelector("button.option");
-  if (first) pick(first);
+
+/** The results may lag behind the typing, so this asks for them and `onFound` goes on. */
+function find(then) {
+  whenFound = then;
+  byId("finder").dispatchEvent(new Event("find"));
+}
+
+function onFound() {
+  const then = whenFound;
+  whenFound = null;
+  const first = !byId("unclear") && !byId("illegal") && results().querySelector("button.option");
+  if (then === "pick" && first) pick(first);
+  if (then !== "accept") return;
+  if (first?.dataset.whole) {
+    pick(first);
+    submit(wholeCode());
+  } else {
+    caution(`Pick one of the results for “${search.value.trim()}” first, or press Esc to keep the code shown.`);
+    search.focus();
+  }
+}
+
+/** What has been typed is the reader's latest word, so the code shown is not accepted past it. */
+function accept() {
+  if (search.value.trim()) find("accept");
+  else submit(wholeCode());
+}
+
+function unfold(twig, open) {
+  twig.parentElement.querySelector("ul").hidden = !open;
+  twig.setAttribute("aria-expanded", open);
 }
 
 document.addEventListener("click", ({ target }) => {
@@ -107,49 +140,53 @@ document.addEventListener("click", ({ target }) => {
   const twig = target.closest(".twig") ?? target.closest("span.option")?.previousElementSibling;
   if (option) pick(option);
   else if (twig && twig !== target) twig.click();
-  else if (twig) {
-    const list = twig.parentElement.querySelector("ul");
-    list.hidden = !list.hidden;
-    twig.setAttribute("aria-expanded", !list.hidden);
-  }
+  else if (twig) unfold(twig, twig.getAttribute("aria-expanded") === "false");
 });
-byId("submit").addEventListener("click", (event) => event.detail < 2 && submit(wholeCode()));
+byId("submit").addEventListener("click", (event) => event.detail < 2 && accept());
 byId("uncodable").addEventListener("click", (event) => event.detail < 2 && submit(null));
 
+document.addEventListener("htmx:afterRequest", ({ target, detail }) => {
+  if (target.matches(".twig") && !detail.successful) unfold(target, false);
+});
 document.addEventListener("htmx:afterSwap", ({ target }) => {
   if (target.id === "found") {
     if (!search.value.trim()) byId("found").replaceChildren();
     byId("offered").hidden = Boolean(results());
-    if (takeFirst && results()?.dataset.query === search.value.trim()) {
-      takeFirst = false;
-      pickFirst();
-    }
+    if (results()?.dataset.query === search.value.trim()) onFound();
   }
   draw();
 });
-// Enter may come before the results of what was typed, so it asks for them and waits.
-byId("finder").addEventListener("submit", () => (takeFirst = search.value.trim() !== ""));
-search.addEventListener("input", () => (takeFirst = false));
+byId("finder").addEventListener("submit", () => (whenFound = search.value.trim() ? "pick" : null));
+search.addEventListener("input", (event) => {
+  whenFound = null;
+  if (event.inputType?.startsWith("delete")) byId("pauses").value = "";
+});
 
-// Digits pick suggestions, but a reader who knows the code just types it. A quick second digit, or a dot,
-// shows that: the picks are taken back and the digits go to the search box.
-const QUICK_MS = 800;
-const SLOW_MS = 4000;
-let typed = { digits: "", at: -Infinity, before: choice };
-function onTyping(event) {
-  if (isTyping(event) || !/^[\d.]$/.test(event.key)) return void (event.key !== "Shift" && (typed.at = -Infinity));
-  const gap = event.timeStamp - typed.at;
-  if (gap > SLOW_MS) typed = { digits: "", before: choice };
-  typed = { ...typed, digits: typed.digits + event.key, at: event.timeStamp };
-  if (gap > (event.key === "." ? SLOW_MS : QUICK_MS) || event.repeat || leaving()) return;
+// Digits pick suggestions, but a reader who knows the code just types it. A dot, or a digit that picks nothing,
+// shows that: the picks are taken back and all the digits go to the search box. Digits before a pause may have
+// been picks after all, so the search is told of the pauses and asks if that leaves two codes.
+const PAUSE_MS = 800;
+const FORGET_MS = 10000;
+let run = null;
+
+function onDigit(event) {
+  if (event.key === "Shift") return;
+  if (isTyping(event) || leaving() || !/^[\d.]$/.test(event.key)) return void (run = null);
+  if (!run || event.timeStamp - run.at > FORGET_MS) run = { digits: "", pauses: [], before: choice, at: Infinity };
+  if (event.timeStamp - run.at > PAUSE_MS) run.pauses.push(run.digits.length);
+  run.digits += event.key;
+  run.at = event.timeStamp;
+  if (document.querySelector(`.option[data-key="${event.key}"]`)?.offsetParent) return;
   event.preventDefault();
-  event.stopPropagation();
-  setChoice(typed.before);
-  search.value = typed.digits;
+  if (choice !== run.before) setChoice(run.before);
+  search.value += run.digits;
+  byId("pauses").value = run.pauses.join(" ");
+  run = null;
   search.focus();
   search.dispatchEvent(new Event("input", { bubbles: true }));
 }
-addEventListener("keydown", onTyping, { capture: true });
+addEventListener("keydown", onDigit, { capture: true });
+addEventListener("pointerdown", () => (run = null));
 
 addEventListener("keydown", (event) => {
   const step = { ArrowDown: 1, ArrowUp: -1 }[event.key];
@@ -157,17 +194,16 @@ addEventListener("keydown", (event) => {
   if (step && inPicker && !event.target.closest(".pane")) move(step);
   else if (event.key === "Escape" && !document.querySelector("dialog[open]")) endSearch();
   else if (event.key === "/" && !isTyping(event)) search.focus();
-  // Where no digit picks a suggestion, it starts a typed code.
-  else if (/^\d$/.test(event.key) && !isTyping(event) && !event.defaultPrevented) return search.focus();
   else return;
   event.preventDefault();
 });
 
 begin({
   stored(reply, entry) {
-    if (unsaved().length || (reply.next && !entry.inherited) || reply.code === sent) return;
-    if (entry.inherited) reloadSaying("");
-    else reloadSaying(reply.refused ?? "This report was changed in another window. This is the code now saved.");
+    if (unsaved().length || reply.next) return;
+    if (reply.code === sent) draw();
+    else if (entry.inherited || reply.refused) reloadSaying("");
+    else reloadSaying("This report was changed in another window. This is the code now saved.");
   },
 });
 draw();

@@ -1,62 +1,106 @@
 // Changes wait here, in order, until the server has acknowledged them.
 //
-// They are also kept in the browser's storage, so that closing the tab or being signed out loses none: the
-// next linking or coding page sends them. Each has a token, so sending one twice does no harm.
+// They are also kept in the browser, so that closing the tab or being signed out loses none: the person's next
+// page sends them, whichever it is. Each has a token, so sending one twice does no harm. A change that the server
+// refuses is kept as a refusal, until the reader has made it again or dismissed it.
 
+import { canSeal, seal, Shelf, unseal } from "./keeping.js";
 import { csrfToken } from "./page.js";
 
 const RETRY_MS = [300, 1000, 2000, 4000];
 const TIMEOUT_MS = 20000;
-// Free text may quote the report, and so is never written to the browser's storage.
-const KEPT_KINDS = ["link", "choose", "submit", "reopen"];
+const WORDS_LOST = "Its window was closed before it could be sent. Write it again.";
 
 const pause = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
+/** Reporting the time spent is no work of the reader's, and is not worth keeping. */
+export const isWork = ({ change }) => change.kind !== "activity";
 
-function storage(use) {
-  try {
-    return use(localStorage);
-  } catch {
-    // Storage is forbidden or full. The change is still sent, and leaving the page still warns.
-    return undefined;
-  }
+/** Whether `entry`, made after `refusal` was shown and now accepted, leaves nothing of it to tell. */
+function overtakes(entry, refusal) {
+  const [now, then] = [entry.change, refusal.change];
+  if (entry.url !== refusal.url || !(entry.at > refusal.at)) return false;
+  if (now.kind === "submit" && then.kind !== "note" && then.kind !== "flag") return true;
+  return now.kind === then.kind && now.finding === then.finding && now.conclusion === then.conclusion;
 }
 
-export class Outbox extends EventTarget {
-  #reader;
-  #prefix;
+class Outbox extends EventTarget {
+  #unsent = new Shelf("radloom");
+  #refused = new Shelf("radloom-refused");
   #sending = false;
   #clock = 0;
-  /** Entries are {key, url, label, change, inherited}. */
+  /** Entries are {name, url, page, label, at, change}. Typed `words` are kept as `sealed`. */
   waiting = [];
+  /** "saved", "saving", "offline" or "signed-out". */
+  status = "saved";
 
-  constructor(reader) {
-    super();
-    this.#reader = reader;
-    this.#prefix = `radloom:${reader}:`;
+  /** Entries with the `reason` for which they were refused. */
+  get refusals() {
+    return this.#refused.all();
   }
 
-  /** Take up what earlier pages could not send. */
+  /** Whether closing the window now would lose something. */
+  get fragile() {
+    return this.waiting.some((entry) => isWork(entry) && !entry.kept);
+  }
+
+  /** Take up what other pages could not send. It goes ahead of this page's later changes. */
   inherit() {
-    const keys = storage((stored) => Object.keys(stored).filter((key) => key.startsWith(this.#prefix))) ?? [];
-    for (const key of keys.sort()) {
-      const entry = storage((stored) => JSON.parse(stored.getItem(key)));
-      if (entry) this.waiting.push({ ...entry, key, inherited: true });
+    const known = new Set(this.waiting.map(({ name }) => name));
+    for (const entry of this.#unsent.all()) {
+      if (!known.has(entry.name)) this.waiting.push({ ...entry, inherited: true, kept: true });
     }
     this.#send();
   }
 
-  add(url, label, change) {
+  /** `report` is {url, page, label}. `words` are the fields of the change that were typed. */
+  add(report, change, words) {
     const token = crypto.getRandomValues(new Uint32Array(3)).join("-");
     this.#clock = Math.max(Date.now(), this.#clock + 1);
-    const entry = { url, label, change: { ...change, token } };
-    const key = `${this.#prefix}${this.#clock}:${token}`;
-    if (KEPT_KINDS.includes(change.kind)) storage((stored) => stored.setItem(key, JSON.stringify(entry)));
-    this.waiting.push({ ...entry, key });
+    const plain = { ...report, at: this.#clock, change: { ...change, token }, worded: Boolean(words) };
+    const entry = { ...plain, name: `${this.#clock}:${token}`, words };
+    if (isWork(entry)) entry.kept = this.#unsent.put(entry.name, plain) && (!words || canSeal);
+    if (words && canSeal) {
+      seal(words).then((sealed) => {
+        entry.sealed = sealed;
+        if (this.waiting.includes(entry)) this.#unsent.put(entry.name, { ...plain, sealed });
+      });
+    }
+    this.waiting.push(entry);
+    if (this.status !== "saved") this.#tell(this.status);
     this.#send();
   }
 
-  #tell(name, detail) {
-    this.dispatchEvent(new CustomEvent(name, { detail }));
+  dismiss(refusal) {
+    this.#refused.remove(refusal.name);
+    this.#tell(this.status);
+  }
+
+  #tell(status) {
+    this.status = status;
+    this.dispatchEvent(new Event("status"));
+  }
+
+  /** The server's reply, or null if another window has dealt with the entry. */
+  async #deliver(entry) {
+    if (entry.inherited && !this.#unsent.get(entry.name)) return null;
+    const earlier = this.#refused.get(entry.name);
+    // Sent again, it might go through against an answer that has changed since.
+    if (earlier && earlier.reason !== WORDS_LOST) return post(entry.url, { kind: "activity" });
+    const words = entry.worded ? (entry.words ?? (await unseal(entry.sealed))) : {};
+    return words ? post(entry.url, { ...entry.change, ...words }) : { refused: WORDS_LOST };
+  }
+
+  #settle(entry, reply) {
+    const { name, url, page, label, change, sealed } = entry;
+    if (!reply || !isWork(entry)) return;
+    if (reply.refused) {
+      this.#refused.put(name, { url, page, label, change, sealed, reason: reply.refused, at: Date.now() });
+      return;
+    }
+    for (const refusal of this.refusals) {
+      const found = refusal.name === name && refusal.reason === WORDS_LOST;
+      if (found || overtakes(entry, refusal)) this.#refused.remove(refusal.name);
+    }
   }
 
   async #send() {
@@ -64,26 +108,29 @@ export class Outbox extends EventTarget {
     this.#sending = true;
     let failures = 0;
     while (this.waiting.length) {
-      if (!failures) this.#tell("status", "saving");
+      if (!failures) this.#tell("saving");
       const entry = this.waiting[0];
-      const reply = await post(entry.url, this.#reader, entry.change);
-      if (reply.retry) {
-        this.#tell("status", reply.retry);
+      const reply = await this.#deliver(entry);
+      if (reply?.retry) {
+        this.#tell(reply.retry);
         await pause(RETRY_MS[Math.min(failures++, RETRY_MS.length - 1)]);
         continue;
       }
       failures = 0;
+      this.#settle(entry, reply);
       this.waiting.shift();
-      storage((stored) => stored.removeItem(entry.key));
-      this.#tell("reply", { entry, reply });
+      this.#unsent.remove(entry.name);
+      this.dispatchEvent(new CustomEvent("reply", { detail: { entry, reply } }));
     }
     this.#sending = false;
-    this.#tell("status", "saved");
+    this.#tell("saved");
   }
 }
 
+export const outbox = new Outbox();
+
 /** The server's reply, or {retry} with the reason why there was none. */
-export async function post(url, reader, change) {
+export async function post(url, change) {
   try {
     const response = await fetch(url, {
       method: "POST",
@@ -92,7 +139,7 @@ export async function post(url, reader, change) {
         Accept: "application/json",
         "Content-Type": "application/json",
         "X-CSRFToken": csrfToken(),
-        "X-Reader": reader,
+        "X-Reader": document.body.dataset.reader,
       },
       keepalive: true,
       signal: AbortSignal.timeout(TIMEOUT_MS),

@@ -5,20 +5,34 @@ export function csrfToken() {
   return document.cookie.match(/(?:^|; )(?:\w+_)?csrftoken=([^;]+)/)?.[1] ?? "";
 }
 
-const trouble = document.getElementById("trouble");
-
-export function showTrouble(text, { signIn = false } = {}) {
-  trouble.replaceChildren(text);
-  if (signIn) {
-    const link = Object.assign(document.createElement("a"), { textContent: "Sign in again", target: "_blank" });
-    link.href = document.body.dataset.login;
-    trouble.append(" ", link);
-  }
-  trouble.hidden = false;
+export function element(tag, properties, ...children) {
+  const made = Object.assign(document.createElement(tag), properties);
+  made.append(...children);
+  return made;
 }
 
-export function clearTrouble() {
-  trouble.hidden = true;
+const trouble = document.getElementById("trouble");
+const troubles = new Map();
+
+/** `content` is text or a list of elements. Each `source` has its own line, so that one does not wipe out another. */
+export function showTrouble(content, { signIn = false, source = "request" } = {}) {
+  const line = element("div", {}, ...[content].flat());
+  if (signIn) line.append(" ", element("a", { href: document.body.dataset.login, target: "_blank" }, "Sign in again"));
+  // Said anew at each retry, it would take the focus away and be read out again.
+  if (typeof content === "string" && troubles.get(source)?.isEqualNode(line)) return;
+  clearTrouble(source);
+  troubles.set(source, line);
+  // An open dialog covers the banner.
+  const dialog = source === "loading" && document.querySelector("dialog[open]");
+  if (dialog) dialog.firstElementChild.after(Object.assign(line, { className: "notice error", role: "alert" }));
+  else trouble.append(line);
+  trouble.hidden = !trouble.hasChildNodes();
+}
+
+export function clearTrouble(source = "request") {
+  troubles.get(source)?.remove();
+  troubles.delete(source);
+  trouble.hidden = !trouble.hasChildNodes();
 }
 
 /** Whether a key press is meant for a field, a dialog or the browser, and so is no shortcut. */
@@ -30,15 +44,23 @@ export function isTyping(event) {
 const on = (name, handler) => document.addEventListener(name, handler);
 
 on("htmx:configRequest", (event) => (event.detail.headers["X-CSRFToken"] = csrfToken()));
-on("htmx:afterRequest", (event) => event.detail.successful && event.detail.requestConfig.verb !== "get" && clearTrouble());
-for (const name of ["htmx:sendError", "htmx:timeout"]) {
-  on(name, () => showTrouble("The server could not be reached, so your last step was not saved. Try it again."));
-}
-on("htmx:responseError", ({ detail: { xhr } }) => {
-  if (xhr.status === 401) showTrouble("You have been signed out, so your last step was not saved.", { signIn: true });
-  else if (xhr.getResponseHeader("Content-Type")?.startsWith("text/plain")) showTrouble(xhr.responseText);
-  else showTrouble("Something went wrong on the server, so your last step was not saved. Try it again.");
+// What has `data-once` loads until it has succeeded. htmx's own "once" gives up after a failure.
+on("htmx:beforeRequest", (event) => event.detail.elt.dataset.once === "loaded" && event.preventDefault());
+on("htmx:afterRequest", ({ detail: { elt, successful, requestConfig } }) => {
+  if (!successful) return;
+  if ("once" in elt.dataset) elt.dataset.once = "loaded";
+  clearTrouble(requestConfig.verb === "get" ? "loading" : "request");
 });
+
+function failed({ detail: { xhr, requestConfig } }) {
+  const source = requestConfig.verb === "get" ? "loading" : "request";
+  const outcome = source === "loading" ? "so that could not be loaded" : "so your last step was not saved";
+  if (!xhr.status) showTrouble(`The server could not be reached, ${outcome}. Try it again.`, { source });
+  else if (xhr.status === 401) showTrouble(`You have been signed out, ${outcome}.`, { source, signIn: true });
+  else if (xhr.getResponseHeader("Content-Type")?.startsWith("text/plain")) showTrouble(xhr.responseText, { source });
+  else showTrouble(`Something went wrong on the server, ${outcome}. Try it again.`, { source });
+}
+for (const name of ["htmx:sendError", "htmx:timeout", "htmx:responseError"]) on(name, failed);
 
 // A finished job changes what its page shows, but a half-filled form is worth more than fresh figures.
 let edited = false;

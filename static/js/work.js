@@ -1,7 +1,7 @@
 // What the linking and coding pages share: saving, active time, undo, and going on to the next report.
 
-import { Outbox, post } from "./outbox.js";
-import { clearTrouble, isTyping, showTrouble } from "./page.js";
+import { outbox, post } from "./outbox.js";
+import { isTyping } from "./page.js";
 
 export const config = JSON.parse(document.getElementById("config").textContent);
 export const byId = (id) => document.getElementById(id);
@@ -17,11 +17,9 @@ function tick() {
 }
 for (const name of ["keydown", "pointerdown", "pointermove", "wheel"]) addEventListener(name, tick, { passive: true, capture: true });
 
-const outbox = new Outbox(config.reader);
 const undoable = [];
 let page;
 let goingTo = null;
-let refusal = null;
 
 function activity() {
   const seconds = Math.round(unreported * 10) / 10;
@@ -29,17 +27,23 @@ function activity() {
   return { seconds, ...page.activity?.() };
 }
 
+const isOwn = ({ url }) => url.split("?")[0] === config.save.split("?")[0];
+
 /** This report's changes that the server has yet to acknowledge. */
-export const unsaved = () => outbox.waiting.filter(({ url }) => url === config.save).map(({ change }) => change);
+export const unsaved = () => outbox.waiting.filter(isOwn).map(({ change }) => change);
 
 /** Whether the report is on its way out, and so takes no more changes. */
 export const leaving = () => goingTo !== null || unsaved().some(({ kind }) => kind === "submit" || kind === "skip");
 
+function send(change, words) {
+  const report = { url: config.save, page: location.pathname, label: config.label };
+  outbox.add(report, { ...change, ...activity(), on_state: config.state }, words);
+}
+
 export function save(change, undo) {
-  refusal = null;
   if (undo) undoable.push(undo);
   byId("undo").disabled = !undoable.length;
-  outbox.add(config.save, config.label, { ...change, ...activity(), on_draft: config.state !== "submitted" });
+  send(change);
 }
 
 export function caution(text) {
@@ -58,33 +62,72 @@ export function reloadSaying(text) {
   goingTo = location.href.split("#")[0];
 }
 
+/** Leave once all is saved, but not while something is being typed. */
+function goOn() {
+  if (goingTo && outbox.status === "saved" && !document.querySelector("dialog[open] form")) location.assign(goingTo);
+}
+
+// The note that the server will hold once the outbox is empty.
+let note = byId("note-text").value.trim();
+
+function sendForm(form) {
+  const kind = form.dataset.change;
+  const words = Object.fromEntries(new FormData(form));
+  if (kind === "note") {
+    words.seen = note;
+    note = words.note.trim();
+  }
+  send({ kind }, words);
+}
+
+function showNote(reply, entry) {
+  byId("noted").hidden = !reply.note;
+  const field = byId("note-text");
+  if (reply.note === note || field.value.trim() !== note || unsaved().some(({ kind }) => kind === "note")) return;
+  if (entry.words && entry.change.kind === "note" && !reply.refused) caution("Another window had left a note too. Both are kept.");
+  field.value = note = reply.note;
+}
+
+function showStanding({ state, standing }) {
+  config.state = state;
+  const notice = byId("finished");
+  if (!notice || standing === undefined) return;
+  notice.hidden = !standing;
+  byId("standing-text").textContent = standing;
+  byId("reopen").hidden = state === "draft" || !config.reopens;
+  byId("withdraws").hidden = state !== "submitted";
+}
+
 function onReply({ detail: { entry, reply } }) {
-  const own = entry.url === config.save;
-  if (reply.refused) refusal = own && !entry.inherited ? reply.refused : `A change to report ${entry.label} was not saved. ${reply.refused}`;
-  if (!own || !reply.state) return;
+  if (!isOwn(entry)) return;
+  // An earlier page's change is not on this one yet.
+  if (!reply || (entry.inherited && reply.next)) return reloadSaying("");
+  if (!reply.state) return reply.refused && caution(reply.refused);
   if (reply.revision !== config.revision) {
     return reloadSaying("The lead has mended this report's sentences since you opened it. Check your links again.");
   }
-  config.state = reply.state;
-  if (reply.state === "draft") byId("finished")?.remove();
+  if (reply.next) goingTo = reply.next;
+  else if (entry.change.kind === "flag" && !reply.refused) caution("Flagged. The lead will look at the split.");
+  showStanding(reply);
+  showNote(reply, entry);
   page.stored(reply, entry);
-  if (reply.next && !entry.inherited) goingTo = reply.next;
 }
 
-const LABELS = { saved: "Saved", saving: "Saving…", offline: "Not saved yet", "signed-out": "Not saved yet" };
-function onStatus({ detail: status }) {
-  const failed = refusal && status === "saved";
-  byId("saved").dataset.status = failed ? "refused" : status;
-  byId("saved").textContent = failed ? "Not saved" : LABELS[status];
-  if (status === "offline") showTrouble("The server cannot be reached. Your changes are kept, and will be sent as soon as it can.");
-  else if (status === "signed-out") showTrouble("You have been signed out. Your changes are kept, and will be sent when you are back.", { signIn: true });
-  else if (refusal) showTrouble(refusal);
-  else clearTrouble();
-  if (status === "saved" && goingTo) location.assign(goingTo);
+const LABELS = { saved: "Saved", saving: "Saving…", offline: "Not saved yet", "signed-out": "Not saved yet", refused: "Not saved" };
+function onStatus() {
+  const status = outbox.status === "saved" && outbox.refusals.some(isOwn) ? "refused" : outbox.status;
+  byId("saved").dataset.status = status;
+  byId("saved").textContent = LABELS[status];
+  goOn();
 }
+
+// The second of two quick presses of Enter in a dialog's form is not meant for the report behind it.
+const DOUBLE_MS = 700;
+let enteredDialog = -Infinity;
 
 function onKey(event) {
   if (document.querySelector("dialog[open]")) {
+    if (event.key === "Enter" && event.target.closest("form")) enteredDialog = event.timeStamp;
     // The key that opened a sheet also closes it.
     const sheet = { g: "guideline", "?": "keys" }[event.key];
     if (sheet && byId(sheet).open) {
@@ -95,15 +138,12 @@ function onKey(event) {
     event.preventDefault();
     undo();
   } else if (event.key === "Enter" && !isTyping(event)) {
-    // Enter keeps its usual meaning on a link or button that was reached with Tab or the arrows.
-    if (stepped && event.target.closest("a, summary, button:not(.conclusion, #submit)")) return;
+    // On a link or a button, Enter keeps its usual meaning.
+    if (event.target.closest("a, summary, button:not(.conclusion, #submit)")) return;
     event.preventDefault();
-    if (!event.repeat) (byId("continue") ?? byId("submit")).click();
+    if (!event.repeat && event.timeStamp - enteredDialog > DOUBLE_MS) (byId("continue") ?? byId("submit")).click();
   }
 }
-let stepped = false;
-addEventListener("keyup", ({ key }) => key !== "Shift" && (stepped = ["Tab", "ArrowUp", "ArrowDown"].includes(key)));
-addEventListener("pointerdown", () => (stepped = false));
 
 /** `handlers.stored(reply, entry)` is given the stored answer after each request. */
 export function begin(handlers) {
@@ -111,26 +151,28 @@ export function begin(handlers) {
   outbox.addEventListener("reply", onReply);
   outbox.addEventListener("status", onStatus);
   addEventListener("keydown", onKey, { capture: true });
+  // A button that is clicked does not take the focus, so that Enter still submits afterwards.
+  addEventListener("mousedown", (event) => event.target.closest("main button:not(.conclusion, dialog *)") && event.preventDefault());
   byId("undo").addEventListener("click", undo);
   byId("reopen")?.addEventListener("click", () => save({ kind: "reopen" }));
   for (const form of document.querySelectorAll("form[data-change]")) {
-    form.addEventListener("submit", () => save({ kind: form.dataset.change, ...Object.fromEntries(new FormData(form)) }));
+    form.addEventListener("submit", () => sendForm(form));
+    form.closest("dialog").addEventListener("close", goOn);
   }
-  addEventListener("beforeunload", (event) => outbox.waiting.some(({ change }) => change.kind !== "activity") && event.preventDefault());
   // Back can bring a page out of the browser's memory, showing an answer that has changed since.
   addEventListener("pageshow", (event) => event.persisted && location.reload());
   document.addEventListener("visibilitychange", () => {
     if (goingTo) return;
     if (document.hidden) {
       tick();
-      if (!outbox.waiting.length) post(config.save, config.reader, { kind: "activity", ...activity() });
+      if (!outbox.waiting.length) post(config.save, { kind: "activity", ...activity() });
     } else {
       lastSeen = performance.now();
       // The reply shows what another window has changed meanwhile.
       if (!outbox.waiting.length) save({ kind: "activity" });
     }
   });
-  refusal = sessionStorage.getItem(NOTICE);
+  caution(sessionStorage.getItem(NOTICE) ?? "");
   sessionStorage.removeItem(NOTICE);
   outbox.inherit();
   document.querySelector(".queue [aria-current]")?.scrollIntoView({ block: "nearest" });

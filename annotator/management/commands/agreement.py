@@ -46,14 +46,17 @@ class Command(RadloomCommand):
 
     def describe(self, result: dict[str, Any]) -> str:
         overall = result["overall"]
+        left_out = result["details"]["left_out"]
         if not any(pair["reports"] for pair in result["pairs"]):
-            return "No report has been submitted by two annotators, so there is nothing to compare."
+            nothing = "No report has been submitted by two annotators, so there is nothing to compare."
+            return "\n".join([nothing, *left_out])
         among = "the people" if result["basis"] == "humans" else "all annotators (fewer than two are people)"
         lines = [f"Among {among}, on {overall['reports']:,} reports ({result['answers']} answers):"]
         for name, label in (("f", "F"), ("kappa", "kappa")):
             interval = overall["intervals"][name]
             note = overall["notes"].get(name) or f"95% interval {interval[0]:.3f} to {interval[1]:.3f}"
             lines.append(f"  {label:6}{_shown(overall[name])}  ({note})")
+        lines += left_out
         lines += _table("Annotator", "selected", [(row["name"], row) for row in result["annotators"]])
         lines += _table(
             "Pair", "reports", [(f"{row['a']} against {row['b']}", row) for row in result["pairs"]]

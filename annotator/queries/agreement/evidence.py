@@ -4,12 +4,24 @@ from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
+from django.core.exceptions import PermissionDenied
 from django.db.models import Exists, F, OuterRef, QuerySet
 
-from annotator.models import Annotation, Member, ModelVersion, Report, Sample, Study, Suggestion, Task
+from annotator.models import (
+    Annotation,
+    Member,
+    ModelVersion,
+    Origin,
+    Report,
+    Sample,
+    State,
+    Study,
+    Suggestion,
+    Task,
+)
 from annotator.models.reports import LINKABLE
 from annotator.queries import blinding
-from annotator.queries.answers import Answer, independent_answers
+from annotator.queries.answers import Answer, independent_answers, revised_answers
 from annotator.queries.learning import version_in_use
 from classifier.agreement.bootstrap import LEAST_UNITS
 from classifier.agreement.panel import choose_readers
@@ -51,16 +63,22 @@ class Case(NamedTuple):
 
 @dataclass
 class Evidence:
-    """`names` and `values` are what the filters can offer. `withheld` counts reports veiled for the asker."""
+    """`names` and `values` are what the filters can offer. `withheld` counts reports veiled for the asker.
+
+    `revised` counts the answers that stand here in an earlier form, and `too_late` by name those left out.
+    """
 
     scope: Scope
     reports: QuerySet[Report]
     version: ModelVersion | None
     withheld: int
+    by_lead: bool
     cases: list[Case] = field(default_factory=list)
     annotators: list[Annotator] = field(default_factory=list)
     names: list[str] = field(default_factory=list)
     values: dict[str, list[str]] = field(default_factory=dict)
+    revised: int = 0
+    too_late: Counter[str] = field(default_factory=Counter)
 
     @property
     def readers(self) -> list[str]:
@@ -100,11 +118,13 @@ class Evidence:
         return given | {ALL: found[ALL]} if len(given) == 2 else given
 
     def kind(self, kinds: dict[str, int]) -> str:
-        """The kind asked for, or else unassisted answers unless too few of them can be compared."""
+        """The kind asked for, or else unassisted answers unless, outside a blind sample, too few can be compared."""
         if self.scope.answers:
             return self.scope.answers
         if len(kinds) < 2:
             return next(iter(kinds), UNASSISTED)
+        if self.scope.sample and self.scope.sample.blind:
+            return UNASSISTED
         if kinds[UNASSISTED] >= max(min(LEAST_UNITS, kinds[ASSISTED]), 1):
             return UNASSISTED
         return ASSISTED if kinds[ASSISTED] else ALL
@@ -155,46 +175,75 @@ def unscored(version: ModelVersion, reports: QuerySet[Report]) -> QuerySet[Repor
 
 def gather(study: Study, member: Member | None, scope: Scope) -> Evidence:
     """All that `member` may see within `scope`. A command has no member."""
+    # An export's other columns may identify the patient, or give away the code.
+    by_lead = member is None or member.is_lead
+    if scope.where and not by_lead:
+        raise PermissionDenied("Only a lead can choose reports by their metadata.")
     answered = answered_reports(study, scope, archive=member is None)
     reports = blinding.unveiled_reports(member, scope.task, answered)
     withheld = answered.filter(blinding.veiled(member, scope.task, "pk")).count() if member else 0
-    evidence = Evidence(scope, reports, scored_version(study, scope), withheld)
+    evidence = Evidence(scope, reports, scored_version(study, scope), withheld, by_lead)
 
+    members = list(study.members.order_by("pk"))
     answers = list(independent_answers(study, scope.task, member, reports))
-    members = study.members.in_bulk({answer.annotator_id for answer in answers})
-    evidence.names = [one.name for one in sorted(members.values(), key=lambda one: one.pk)]
-    _check_readers(study, scope)
+    answering = {answer.annotator_id for answer in answers}
+    evidence.names = [one.name for one in members if one.pk in answering]
+    compared = _compared(members, scope)
     by_report: defaultdict[int, dict[str, Answer]] = defaultdict(dict)
     for answer in answers:
-        name = members[answer.annotator_id].name
-        if not scope.readers or name in scope.readers:
+        if name := compared.get(answer.annotator_id):
             by_report[answer.report_id][name] = answer
 
     predicted = _predictions(evidence.version, member, reports) if evidence.version else {}
     seen: defaultdict[str, Counter[str]] = defaultdict(Counter)
+    wanted = set()
     columns = ["pk", "patient", "metadata", *(["text", "sentences"] if scope.task == Task.LINKS else [])]
     for report_id, patient, metadata, *split in reports.order_by("pk").values_list(*columns):
         plain = {key: str(value) for key, value in metadata.items() if isinstance(value, str | int | float)}
         for column, value in plain.items():
             seen[column][value] += 1
-        wanted = not scope.where or any(scope.where == f"{key}={value}" for key, value in plain.items())
-        if wanted and report_id in by_report:
+        if scope.where and not any(scope.where == f"{key}={value}" for key, value in plain.items()):
+            continue
+        wanted.add(report_id)
+        if report_id in by_report:
             document = Document(split[0], tuple(map(Sentence._make, split[1]))) if split else Document("")
             evidence.cases.append(
                 Case(report_id, patient, by_report[report_id], predicted.get(report_id), document)
             )
-    evidence.values = {
+    if by_lead:
+        evidence.values = _filter_values(seen)
+    evidence.annotators = _annotators(evidence, members)
+
+    for annotation in revised_answers(study, scope.task, member, reports):
+        if annotation.report_id not in wanted or annotation.annotator_id not in compared:
+            continue
+        if not annotation.too_late:
+            evidence.revised += 1
+        elif annotation.state == State.SUBMITTED:
+            evidence.too_late[compared[annotation.annotator_id]] += 1
+    return evidence
+
+
+def _filter_values(seen: dict[str, Counter[str]]) -> dict[str, list[str]]:
+    return {
         column: sorted(filter(None, values))
         for column, values in sorted(seen.items())
         if 1 < len(values) <= MOST_VALUES and values.total() > len(values)
     }
-    evidence.annotators = _annotators(evidence, sorted(members.values(), key=lambda one: one.pk))
-    return evidence
 
 
-def _check_readers(study: Study, scope: Scope) -> None:
-    if scope.readers and (unknown := set(scope.readers) - set(study.members.values_list("name", flat=True))):
+def _compared(members: list[Member], scope: Scope) -> dict[int, str]:
+    """By key, the names asked for. Failing that all, but in a sample no people other than its readers."""
+    if unknown := set(scope.readers) - {one.name for one in members}:
         raise InputError(f'This study has no annotator "{min(unknown)}".')
+    if scope.readers:
+        members = [one for one in members if one.name in scope.readers]
+    elif sample := scope.sample:
+        # A reader who has left keeps their answers in the sample.
+        answers = sample.annotations.filter(adjudicated=False).values_list("annotator", flat=True)
+        readers = {*sample.readers.values_list("pk", flat=True), *answers.distinct()}
+        members = [one for one in members if one.pk in readers or one.legacy or one.origin == Origin.MODEL]
+    return {one.pk: one.name for one in members}
 
 
 def _annotators(evidence: Evidence, members: list[Member]) -> list[Annotator]:

@@ -2,12 +2,13 @@
 
 from collections.abc import Callable, Iterable
 from statistics import median
-from typing import Any, TypedDict
+from typing import Any, NotRequired, TypedDict
 
 from django.utils import timezone
 
 from annotator.models import Member, Study, Task
 from annotator.queries.agreement.evidence import ASSISTED, UNASSISTED, Evidence
+from annotator.queries.agreement.left_out import left_out
 from annotator.queries.answers import Answer
 from annotator.queries.schemes import scheme_of
 from classifier.agreement.codes import CodedReport, code_agreement
@@ -40,6 +41,8 @@ class AgreementReport(TypedDict):
     reference: str | None
     model: dict[str, Any] | None
     withheld: int
+    # An analysis that was frozen by release 1.0 lacks it.
+    left_out: NotRequired[list[str]]
     kind: str
     kinds: dict[str, int]
     by_kind: dict[str, Scores]
@@ -54,30 +57,42 @@ def agreement_report(study: Study, evidence: Evidence, seed: int = 0) -> Agreeme
     kinds = evidence.kinds()
     kind = evidence.kind(kinds)
     analysis = analyse(kind, True)
-    sample, version = evidence.scope.sample, evidence.version
+    by_kind = {
+        each: analysis if each == kind else analyse(each, False)
+        for each in (UNASSISTED, ASSISTED)
+        if each in kinds
+    }
+    readers = set(analysis["readers"]).union(
+        *(each["readers"] for each in by_kind.values() if each["reports"])
+    )
+    version = evidence.version
     return AgreementReport(
         study=study.name,
         fictional=study.fictional,
         date=timezone.localdate().isoformat(),
-        sample=None
-        if sample is None
-        else {"name": sample.name, "size": sample.size, "drawn": sample.drawn, "blind": sample.blind},
+        sample=_described(evidence),
         where=evidence.scope.where,
-        reference=reference,
+        reference=reference if reference in analysis["readers"] else None,
         model={"name": evidence.model_name, "source": version.source, "reports": version.reports}
         if version and evidence.model_name
         else None,
         withheld=evidence.withheld,
+        left_out=left_out(evidence, kind, analysis),
         kind=kind,
         kinds=kinds,
-        by_kind={
-            each: (analysis if each == kind else analyse(each, False))["overall"]
-            for each in (UNASSISTED, ASSISTED)
-            if each in kinds
-        },
-        effort=_efforts(evidence),
+        by_kind={each: found["overall"] for each, found in by_kind.items()},
+        effort=_efforts(evidence, readers),
         analysis=analysis,
     )
+
+
+def _described(evidence: Evidence) -> dict[str, Any] | None:
+    sample = evidence.scope.sample
+    if sample is None:
+        return None
+    # The search that it was drawn from may give away its codes.
+    drawn = sample.drawn if evidence.by_lead or sample.closed_at else ""
+    return {"name": sample.name, "size": sample.size, "drawn": drawn, "blind": sample.blind}
 
 
 def linked_reports(evidence: Evidence) -> list[LinkedReport]:
@@ -105,10 +120,10 @@ def _analyser(
     return analyse
 
 
-def _efforts(evidence: Evidence) -> list[Effort]:
+def _efforts(evidence: Evidence, readers: set[str]) -> list[Effort]:
     efforts = []
     for kind in (UNASSISTED, ASSISTED):
-        by_reader: dict[str, list[Answer]] = {name: [] for name in evidence.readers}
+        by_reader: dict[str, list[Answer]] = {name: [] for name in evidence.readers if name in readers}
         for case in evidence.cases:
             for name, answer in case.answers.items():
                 if name in by_reader and answer.assisted == (kind == ASSISTED):

@@ -61,11 +61,12 @@ def _design(report: AgreementReport) -> list[str]:
         sentences.append("Each report was answered by at least two of them.")
     if sample := report["sample"]:
         drawn = f" ({sample['drawn'].rstrip('.')})" if sample["drawn"] else ""
-        blind = ", read blind to each other's answers and to the model" if sample["blind"] else ""
+        read_blind = sample["blind"] and report["kind"] == UNASSISTED
+        blind = ", read blind to each other's answers and to the model" if read_blind else ""
         sentences.append(f"The reports belong to sample {sample['name']}{drawn}{blind}.")
     if report["where"]:
         sentences.append(f"The analysis was limited to reports with {report['where'].replace('=', ' ', 1)}.")
-    return [*sentences, ASSISTANCE[report["kind"]]]
+    return [*sentences, ASSISTANCE[report["kind"]], *report.get("left_out", ())]
 
 
 def _statistics(report: AgreementReport) -> list[str]:

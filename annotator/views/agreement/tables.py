@@ -115,7 +115,10 @@ class Tables:
                 "No links counts the reports in which neither drew any: they have no F of their own."
             )
         table = Table("pairs", "Every pair", note, ["Pair", "Reports", *tallies, *self.measures])
+        shown = {*self.analysis["readers"], *(outsider["name"] for outsider in self.analysis["outsiders"])}
         for pair in self.analysis["pairs"]:
+            if not shown.issuperset((pair["a"], pair["b"])):
+                continue
             href = self.link(a=pair["a"], b=[pair["b"]])
             numbers = [pair["both"], pair["only_a"], pair["only_b"], pair["empty_reports"]][: len(tallies)]
             counts = [count(number, href) for number in (pair["reports"], *numbers)]
@@ -201,7 +204,8 @@ class Tables:
             "Reports are those with two answers of the kind; they need not be equally hard.",
             ["Answers", "Reports", self.measures[-2], "Kappa", *self._effort_columns()],
         )
-        for row in self.report["effort"] if ASSISTED in self.report["kinds"] else ():
+        efforts = self.report["effort"]
+        for row in efforts if any(row["kind"] == ASSISTED for row in efforts) else ():
             if not row["name"]:
                 scores, href = self.report["by_kind"][row["kind"]], self.link(answers=row["kind"])
                 figures = [

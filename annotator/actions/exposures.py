@@ -1,0 +1,22 @@
+"""Remembering who could see others' answers, since hiding them again does not make anyone blind."""
+
+from django.db.models import QuerySet
+
+from annotator.models import Exposure, Member, Report, Study
+from annotator.queries.independence import sees_another, worked_on
+
+
+def remember_exposures(
+    *, study: Study, task: str, reports: QuerySet[Report], only: Member | None = None
+) -> None:
+    """Call before any change that may hide an answer to `reports`, from anyone or from `only`."""
+    answered = reports & worked_on(study, task)
+    if not answered.exists():
+        return
+    for member in [only] if only else study.members.filter(user__isnull=False, retired=False):
+        seen = answered.filter(sees_another(member, task)).values_list("pk", flat=True)
+        Exposure.objects.bulk_create(
+            (Exposure(annotator=member, task=task, report_id=pk) for pk in seen),
+            batch_size=2000,
+            ignore_conflicts=True,
+        )

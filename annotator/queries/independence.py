@@ -1,0 +1,57 @@
+"""When an answer stops being independent: as soon as its author could see another's, whether or not they looked.
+
+Agreement counts the answer as it stood at that moment. An answer that had not been submitted by then is not
+counted at all. It still serves as a reference.
+"""
+
+from django.db.models import Exists, OuterRef, Q, QuerySet
+
+from annotator.models import Annotation, Assignment, Exposure, Member, Report, State, Study
+from annotator.queries import blinding
+
+_SUBMITTED = Q(state=State.SUBMITTED)
+# Opening a report does not count as a change, and skipping it is one.
+_WORKED_ON = _SUBMITTED | Q(version__gt=1) | Q(version=1, state=State.DRAFT)
+
+
+def worked_on(study: Study, task: str) -> QuerySet[Report]:
+    """The only reports on which anyone can be exposed. Asking about these alone passes over an archive."""
+    answers = study.annotations.filter(task=task, version__gt=0).exclude(annotator__name=Member.LEGACY_NAME)
+    return Report.objects.filter(pk__in=answers.values("report"))
+
+
+def sees_another(member: Member, task: str) -> Q:
+    """A filter for the reports on which the member can see another's answer now.
+
+    Like suggestions, an archive's codes and a model's imported answers do not rule out a first answer.
+    """
+    answers = Annotation.objects.filter(report=OuterRef("pk"), task=task)
+    # Leads and adjudicators can follow unfinished work in the history.
+    others = answers.filter(_WORKED_ON if member.adjudicates else _SUBMITTED).exclude(annotator=member)
+    has_submitted = Exists(answers.filter(_SUBMITTED, annotator=member))
+    there = Q(Exists(others.filter(blinding.BY_A_PERSON))) | Q(has_submitted, Exists(others))
+    return there & ~blinding.veiled(member, task, "pk")
+
+
+def once_exposed(member: Member, task: str, report: str = "report") -> Exists:
+    return Exists(Exposure.objects.filter(annotator=member, task=task, report=OuterRef(report)))
+
+
+def exposed(member: Member, task: str) -> Q:
+    """A filter for the reports on which the member can see another's answer, or once could."""
+    return Q(once_exposed(member, task, "pk")) | sees_another(member, task)
+
+
+def is_revision(annotation: Annotation, assignment: Assignment | None = None) -> bool:
+    """Whether a change made now is kept out of agreement. Closing a sample has that effect too.
+
+    A caller that has the answer's `assignment` from `queues.assignment_of` passes it on.
+    """
+    if annotation.adjudicated or annotation.practice:
+        return False
+    if annotation.independent is not None or annotation.in_closed_sample:
+        return True
+    if assignment and blinding.veils(annotation.annotator, assignment):
+        return assignment.once_exposed  # type: ignore[attr-defined]
+    report = Report.objects.filter(pk=annotation.report_id)
+    return report.filter(exposed(annotation.annotator, annotation.task)).exists()
