@@ -13,7 +13,8 @@ from annotator.models import Job, Member
 from annotator.models.reading import CompletenessNote
 from annotator.queries.access import ADJUDICATORS, ANALYSTS, LEADS
 from annotator.queries.completeness import ANALYSIS, count_by_kind, critical_terms, visible_notes
-from annotator.views.base import page_of, study_view
+from annotator.views.base import study_view
+from annotator.views.paging import page_by_key
 from classifier.errors import InputError
 from classifier.links.completeness_kinds import KINDS, MINOR, URGENCY
 from classifier.text import LANGUAGES
@@ -33,7 +34,7 @@ def worklist(request: HttpRequest, member: Member) -> HttpResponse:
     notes = visible_notes(member).filter(reviewed=reviewed)
     counts = count_by_kind(notes)
     notes = notes.filter(urgency=URGENCY[kind]) if kind in KINDS else notes.filter(urgency__lt=URGENCY[MINOR])
-    page = page_of(request, notes.select_related("report").order_by("urgency", "report_id", "pk"))
+    page = page_by_key(request, notes.select_related("report").order_by("urgency", "report_id"))
     if page.rows:
         log_access(member=member, action="listed", reports={note.report for note in page.rows})
     analysis = study.analyses.filter(kind=ANALYSIS).first()
