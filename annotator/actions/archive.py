@@ -35,13 +35,19 @@ CODE, QUEUE = "archive.code", "archive.queue_review"
 MOST_AUDITED = 2_000
 
 
-def start_coding(*, study: Study, actor: Member | None = None) -> Job:
-    """Queue the coding of every report that has no reference, by the model in use."""
-    version = version_in_use(study, Task.CODES)
+def start_coding(*, study: Study, only_new: bool = False, actor: Member | None = None) -> Job:
+    """Queue the coding of every report that has no reference, by the model in use.
+
+    With `only_new`, the model that coded the archive goes on to the reports that it has not seen.
+    """
+    coding = archive.coding_of(study) if only_new else None
+    version = coding.version if coding else version_in_use(study, Task.CODES)
     if version.is_starter:
         raise InputError(
             "The scheme's titles are too rough a guide for an archive. Train or import a coder first."
         )
+    if not version.usable:
+        raise InputError(f"The file of {version} is no longer kept. Code the archive with the model in use.")
     arguments = {"version": version.pk}
     with transaction.atomic():
         for job in study.jobs.filter(kind=CODE, state__in=Job.ACTIVE).exclude(arguments=arguments):
@@ -84,16 +90,39 @@ def store_machine_codes(*, rows: Sequence[tuple]) -> None:
 
 
 @transaction.atomic
-def finish_coding(*, version: ModelVersion, forecast: dict, actor: Member | None = None) -> None:
-    """Make this version's codes the archive's. No code stands until the lead has seen the new figures."""
-    fields = {"version": version, "forecast": forecast, "finished_at": timezone.now(), "threshold": None}
-    ArchiveCoding.objects.update_or_create(study=version.study, defaults=fields)
-    record_event(
-        study=version.study,
-        actor=actor,
-        verb="coded the archive",
-        model=str(version),
-        reports=forecast["coded"],
+def finish_coding(
+    *, version: ModelVersion, forecast: dict, reports: int, actor: Member | None = None
+) -> None:
+    """Make this version's codes the archive's.
+
+    The chosen confidence goes on holding for the model that it was chosen for, and new reports below it join
+    the open review. No code of another model stands until the lead has seen its figures.
+    """
+    study = version.study
+    fields = {"version": version, "forecast": forecast, "finished_at": timezone.now()}
+    if not ArchiveCoding.objects.filter(study=study, version=version).exists():
+        fields["threshold"] = None
+        _cancel_queueing(study, actor)
+    coding, _ = ArchiveCoding.objects.update_or_create(study=study, defaults=fields)
+    record_event(study=study, actor=actor, verb="coded the archive", model=str(version), reports=reports)
+    review = coding.review if coding.threshold is not None else None
+    if review and not review.closed_at and not _queueing(study).exists():
+        _queue_review(study, list(review.readers.all()), actor)
+
+
+def _queueing(study: Study) -> QuerySet[Job]:
+    return study.jobs.filter(kind=QUEUE, state__in=Job.ACTIVE)
+
+
+def _cancel_queueing(study: Study, actor: Member | None) -> None:
+    for job in _queueing(study):
+        cancel_job(job=job, actor=actor)
+
+
+def _queue_review(study: Study, readers: Sequence[Member], actor: Member | None) -> Job:
+    arguments = {"readers": sorted(reader.pk for reader in readers)}
+    return enqueue(
+        study=study, kind=QUEUE, title="Queueing reports for review", arguments=arguments, actor=actor
     )
 
 
@@ -130,24 +159,8 @@ def set_threshold(
         confidence=threshold,
         model=str(coding.version),
     )
-    for job in study.jobs.filter(kind=QUEUE, state__in=Job.ACTIVE):
-        cancel_job(job=job, actor=actor)
-    arguments = {"readers": sorted(reader.pk for reader in readers)}
-    return enqueue(
-        study=study, kind=QUEUE, title="Queueing reports for review", arguments=arguments, actor=actor
-    )
-
-
-def _being_read() -> Exists:
-    entries = SampleReport.objects.filter(
-        report=OuterRef("report"), sample__task=Task.CODES, sample__closed_at=None
-    )
-    return Exists(entries.exclude(sample__purpose=Sample.Purpose.PRACTICE))
-
-
-def to_review(coding: ArchiveCoding) -> QuerySet[Suggestion]:
-    """The codes below the threshold that no open sample has given to a reader yet."""
-    return archive.machine_codes(coding.version).filter(~_being_read(), confidence__lt=coding.threshold or 0)
+    _cancel_queueing(study, actor)
+    return _queue_review(study, readers, actor)
 
 
 def to_release(coding: ArchiveCoding, readers: Sequence[Member]) -> QuerySet[SampleReport]:
@@ -232,12 +245,8 @@ def draw_audit(*, study: Study, size: int, readers: Sequence[Member], actor: Mem
         raise InputError(f"An audit needs at least one reader, and from 1 to {MOST_AUDITED:,} reports.")
     # A reader who has opened a report has seen its suggestion, and could not judge it blind.
     opened = Annotation.objects.filter(report=OuterRef("report"), task=Task.CODES, annotator__in=readers)
-    standing = archive.machine_codes(coding.version).filter(confidence__gte=coding.threshold)
-    ids = list(
-        standing.filter(~_being_read(), ~Exists(opened))
-        .order_by("report_id")
-        .values_list("report_id", flat=True)
-    )
+    standing = archive.in_no_sample(coding.version).filter(~Exists(opened), confidence__gte=coding.threshold)
+    ids = list(standing.order_by("report_id").values_list("report_id", flat=True))
     if not ids:
         raise InputError("There is no standing machine code left to audit.")
     drawn = (

@@ -15,7 +15,9 @@ from annotator.actions.references import batches
 from annotator.actions.suggestions import PAUSE
 from annotator.jobs.run import Run
 from annotator.models import ModelVersion
+from annotator.models.archive import ArchiveCoding
 from annotator.queries import archive
+from annotator.queries.archive_status import Status, tally
 from annotator.queries.learning import open_model
 from classifier.codes import suggest_in_parallel
 from classifier.document import CONCLUSION, Document, Sentence
@@ -60,9 +62,16 @@ def code(run: Run) -> dict[str, Any]:
                 run.checkpoint["done"] = done = done + len(rows)
             run.progress(done, total)
     forecast = archive.forecast(version)
+    found = tally(None, ArchiveCoding(study=run.study, version=version))
     with run.writing():
-        actions.finish_coding(version=version, forecast=forecast, actor=run.actor)
-    return {"reports": forecast["coded"], "too_short": forecast["too_short"], "model": str(version)}
+        actions.finish_coding(
+            version=version, forecast=forecast, reports=found.machine_coded, actor=run.actor
+        )
+    return {
+        "reports": found.machine_coded,
+        "too_short": found.statuses[Status.TOO_SHORT],
+        "model": str(version),
+    }
 
 
 def queue_review(run: Run) -> dict[str, Any]:
@@ -77,7 +86,7 @@ def queue_review(run: Run) -> dict[str, Any]:
                 actions.release_from_review(sample=coding.review, report_ids=ids)
             time.sleep(PAUSE)
     waiting = (
-        list(actions.to_review(coding).order_by("report_id").values_list("report_id", flat=True))
+        list(archive.to_review(coding).order_by("report_id").values_list("report_id", flat=True))
         if readers
         else []
     )

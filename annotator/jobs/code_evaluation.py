@@ -62,7 +62,7 @@ def _part_of(progress: Progress, step: int, steps: int) -> Progress:
 
 
 def _examples(run: Run) -> tuple[Examples, list[str]]:
-    everything, withheld = examples(run.study, Task.CODES, held_out=True), withheld_reports(run.study)
+    everything, withheld = examples(run.study, Task.CODES, held_out=True), set(withheld_reports(run.study))
     references = [each for each in everything.references if each.report_id not in withheld]
     notes = []
     if blind := len(everything) - len(references):

@@ -16,7 +16,7 @@ MOST_COLUMNS = 12
 
 def estimate(run: Run) -> dict[str, Any]:
     basis = current_basis(run.study)
-    census = take_census(run.study, without=withheld_reports(run.study), progress=run.progress)
+    census = take_census(run.study, without=set(withheld_reports(run.study)), progress=run.progress)
     groupings = {by: groups for by in (OVERALL, *PERIODS, *_columns(census)) if (groups := census.groups(by))}
     trends = Trends(
         study=run.study, basis=basis, summary=census.summary(), nodes=census.archive.nodes, groups={}

@@ -1,7 +1,7 @@
 """The machine codes of an archive, and how often they are right."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -30,7 +30,6 @@ from classifier.codes.reliability import THRESHOLDS, reliability
 
 MOST_SCORED = 20_000
 ENOUGH_UNASSISTED = 20
-EXPORT_HEADER = ("id", "date", "code", "status", "machine_code", "confidence", "model")
 
 Case = tuple[CodeSuggestion, str]
 
@@ -53,23 +52,28 @@ def still_to_code(version: ModelVersion) -> QuerySet[Report]:
     return uncoded_reports(version.study).filter(~Exists(stored))
 
 
-def waiting_count(member: Member, coding: ArchiveCoding | None) -> int:
+def waiting_count(member: Member) -> int:
     """How many reports there are to code, less those whose answers the member may not know of."""
-    reports = still_to_code(coding.version) if coding else uncoded_reports(member.study)
-    return (
-        blinding.unveiled_reports(member, Task.CODES, reports)
-        .exclude(blinding.suggestions_hidden(Task.CODES, "pk"))
-        .count()
-    )
-
-
-def _unanswered(version: ModelVersion) -> QuerySet[Suggestion]:
-    return version.suggestions.filter(~Exists(_reference("report")), ~blinding.suggestions_hidden(Task.CODES))
+    reports = blinding.unveiled_reports(member, Task.CODES, uncoded_reports(member.study))
+    return reports.exclude(blinding.suggestions_hidden(Task.CODES, "pk")).count()
 
 
 def machine_codes(version: ModelVersion) -> QuerySet[Suggestion]:
     """The version's codes for the reports that have no reference and are in no open blind sample."""
-    return _unanswered(version).exclude(code="")
+    coded = version.suggestions.exclude(code="")
+    return coded.filter(~Exists(_reference("report")), ~blinding.suggestions_hidden(Task.CODES))
+
+
+def in_no_sample(version: ModelVersion) -> QuerySet[Suggestion]:
+    """The machine codes whose reports no open sample has given to a reader."""
+    entries = SampleReport.objects.filter(
+        report=OuterRef("report"), sample__task=Task.CODES, sample__closed_at=None
+    )
+    return machine_codes(version).filter(~Exists(entries.exclude(sample__purpose=Sample.Purpose.PRACTICE)))
+
+
+def to_review(coding: ArchiveCoding) -> QuerySet[Suggestion]:
+    return in_no_sample(coding.version).filter(confidence__lt=coding.threshold or 0)
 
 
 def share(hits: int, reports: int) -> dict[str, Any] | None:
@@ -88,11 +92,13 @@ def _outcomes(cases: Sequence[Case], scheme: Scheme) -> tuple[np.ndarray, np.nda
 def _scored_cases(version: ModelVersion) -> tuple[list[Case], bool]:
     """Suggestions with the codes that people gave, and whether some of those were given with help.
 
-    What the model chose for review is no fair sample, so review samples are left out. For the same
-    reason a report that was looked at as possibly miscoded counts with the code that it had before.
+    Reports that were picked by the model's confidence, for a review or an audit, are no fair sample and are left
+    out. For the same reason one that was looked at as possibly miscoded counts with the code that it had before.
     """
-    reviewed = SampleReport.objects.filter(
-        report=OuterRef("report"), sample__task=Task.CODES, sample__purpose=Sample.Purpose.REVIEW
+    picked = SampleReport.objects.filter(
+        report=OuterRef("report"),
+        sample__task=Task.CODES,
+        sample__purpose__in=[Sample.Purpose.REVIEW, Sample.Purpose.AUDIT],
     )
     rulings = Annotation.objects.filter(
         report=OuterRef("report"),
@@ -103,7 +109,7 @@ def _scored_cases(version: ModelVersion) -> tuple[list[Case], bool]:
     )
     rows = (
         version.suggestions.filter(
-            Exists(_reference("report")), ~Exists(reviewed), ~blinding.suggestions_hidden(Task.CODES)
+            Exists(_reference("report")), ~Exists(picked), ~blinding.suggestions_hidden(Task.CODES)
         )
         .exclude(code="")
         .exclude(basis=Suggestion.Basis.SEEN)
@@ -135,28 +141,22 @@ def _scored_cases(version: ModelVersion) -> tuple[list[Case], bool]:
 
 
 def forecast(version: ModelVersion) -> dict[str, Any]:
-    """For each threshold: how many machine codes would stand, and how often such codes were right."""
-    archive = np.array(machine_codes(version).values_list("confidence", flat=True))
+    """For each threshold, how often codes of that confidence were right."""
     cases, assisted = _scored_cases(version)
     confidences = np.array([suggestion.confidence for suggestion, _ in cases])
     right, exact = _outcomes(cases, scheme_of(version.study))
     choices = []
     for threshold in THRESHOLDS:
-        standing, above = int((archive >= threshold).sum()), confidences >= threshold
+        above = confidences >= threshold
         choices.append(
             {
                 "threshold": threshold,
-                "standing": standing,
-                "share": standing / len(archive) if len(archive) else None,
-                "queued": len(archive) - standing,
                 "tested": int(above.sum()),
                 "right": share(int(right[above].sum()), int(above.sum())),
                 "exact": share(int(exact[above].sum()), int(above.sum())),
             }
         )
     return {
-        "coded": len(archive),
-        "too_short": _unanswered(version).filter(code="").count(),
         "tested": len(cases),
         "assisted": assisted,
         "choices": choices,
@@ -176,12 +176,13 @@ def seconds_per_report(study: Study) -> float | None:
 def audit_result(audit: Audit) -> dict[str, Any]:
     """How often the audited machine codes were right, by the answers given blind. Ask once it is closed."""
     sample = audit.sample
-    readers = set(sample.readers.values_list("pk", flat=True))
+    # Not the sample's readers of today: one who has left it keeps their answers.
+    dealt = set(sample.assignments.values_list("report", "annotator"))
     reports = Report.objects.filter(sample_entries__sample=sample)
     answers = {
         answer.report_id: answer.value
         for answer in independent_answers(sample.study, Task.CODES, None, reports)
-        if answer.annotator_id in readers and not answer.assisted
+        if (answer.report_id, answer.annotator_id) in dealt and not answer.assisted
     }
     cases = [(CodeSuggestion.from_json(audit.suggestions[str(pk)]), code) for pk, code in answers.items()]
     right, exact = _outcomes(cases, scheme_of(sample.study))
@@ -193,51 +194,9 @@ def audit_result(audit: Audit) -> dict[str, Any]:
 
 
 def progress_of(sample: Sample) -> dict[str, int]:
-    counts = Counter(sample.assignments.values_list("finished", flat=True))
-    return {"done": counts[True], "total": max(sample.size, counts.total())}
-
-
-def export_rows(member: Member | None, coding: ArchiveCoding) -> Iterator[Sequence[Any]]:
-    """Every report with the code that now holds for it, and whose code that is."""
-    suggestion = Suggestion.objects.filter(version=coding.version, report=OuterRef("pk"))
-    hidden = blinding.suggestions_hidden(Task.CODES, "pk")
-    if member is not None:
-        hidden |= blinding.veiled(member, Task.CODES, "pk")
-    reports = Report.objects.filter(study_id=coding.study_id)
-    withheld = set(reports.filter(hidden).values_list("pk", flat=True))
-    rows = reports.order_by("pk").annotate(
-        reference=Subquery(_reference("pk").values("code")),
-        source=Subquery(_reference("pk").values("source")),
-        machine=Subquery(suggestion.values("code")),
-        confidence=Subquery(suggestion.values("confidence")),
-    )
-    yield EXPORT_HEADER
-    columns = rows.values_list("pk", "identifier", "date", "reference", "source", "machine", "confidence")
-    for pk, identifier, date, reference, source, machine, confidence in columns.iterator():
-        if pk in withheld:
-            yield identifier, date, "", "hidden while it is being read", "", None, ""
-        elif source:
-            status = "imported" if source == Reference.Source.LEGACY else "coded by a reader"
-            yield identifier, date, reference, status if reference else "cannot be coded", "", None, ""
-        elif not machine:
-            yield (
-                identifier,
-                date,
-                "",
-                "not coded yet" if machine is None else "too short to code",
-                "",
-                None,
-                "",
-            )
-        else:
-            stands = coding.threshold is not None and confidence >= coding.threshold
-            status = "machine code, unreviewed" if stands else "awaiting review"
-            yield (
-                identifier,
-                date,
-                machine if stands else "",
-                status,
-                machine,
-                confidence,
-                str(coding.version),
-            )
+    states = Counter(sample.assignments.values_list("state", flat=True))
+    return {
+        "done": states[State.SUBMITTED],
+        "skipped": states[State.SKIPPED],
+        "total": max(sample.size, states.total()),
+    }

@@ -12,23 +12,30 @@ from classifier.codes.scheme import Scheme
 EXAMPLES = 4
 
 
-def _open_entries(study: Study) -> QuerySet[SampleReport]:
-    return SampleReport.objects.filter(sample__study=study, sample__task=Task.CODES, sample__closed_at=None)
+def _open_entries(study: Study, task: str) -> QuerySet[SampleReport]:
+    return SampleReport.objects.filter(sample__study=study, sample__task=task, sample__closed_at=None)
 
 
-def withheld_reports(study: Study) -> set[int]:
-    """The reports of open blind samples, which stored analyses leave out."""
-    return set(_open_entries(study).filter(suggestions_hidden(Task.CODES)).values_list("report", flat=True))
+def withheld_reports(study: Study, task: str = Task.CODES) -> QuerySet[SampleReport, int]:
+    """The keys of the reports of open blind samples, which stored analyses leave out."""
+    blind = _open_entries(study, task).filter(sample__blind=True)
+    return blind.filter(suggestions_hidden(task)).values_list("report", flat=True)
+
+
+def veiled_reports(member: Member) -> QuerySet[SampleReport, int]:
+    """The keys of the reports whose codes a lead, adjudicator or viewer may not know.
+
+    For these roles only an open sample veils a report, and asking about those alone is far quicker.
+    """
+    entries = _open_entries(member.study, Task.CODES)
+    return entries.filter(veiled(member, Task.CODES)).values_list("report", flat=True)
 
 
 def code_counts(member: Member) -> Counter[str]:
     """How many reports have each whole code, as far as a lead, adjudicator or viewer may know."""
     references = member.study.references.filter(task=Task.CODES).exclude(code="")
-    # For these roles only an open sample veils a report, and asking about those alone is far quicker.
-    sampled = Reference.objects.filter(
-        task=Task.CODES, report__in=_open_entries(member.study).values("report")
-    )
-    hidden = sampled.filter(veiled(member, Task.CODES)).values_list("code", flat=True)
+    veiled_ones = Reference.objects.filter(task=Task.CODES, report__in=veiled_reports(member))
+    hidden = veiled_ones.values_list("code", flat=True)
     return Counter(dict(references.values_list("code").annotate(Count("pk")))) - Counter(hidden)
 
 

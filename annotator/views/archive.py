@@ -13,10 +13,12 @@ from annotator.actions import archive as actions
 from annotator.actions.history import log_access
 from annotator.actions.samples import close_sample
 from annotator.formats.writing import CSV_TYPE, XLSX_TYPE, csv_chunks, xlsx_bytes
-from annotator.models import Job, Member, Role, Task
+from annotator.models import Member, Role, Task
 from annotator.models.archive import ArchiveCoding, Audit
 from annotator.queries import archive
 from annotator.queries.access import LEADS
+from annotator.queries.archive_status import Status, Tally, export_rows, tally
+from annotator.queries.latest import unfinished_job
 from annotator.queries.learning import version_in_use
 from annotator.views.base import download, study_view, whole_number
 from classifier.errors import InputError
@@ -57,22 +59,39 @@ def _reliability_chart(curve: list[dict[str, Any]]) -> charts.Chart:
     )
 
 
+def _choices(coding: ArchiveCoding, found: Tally, seconds: float | None) -> list[dict[str, Any]]:
+    """The thresholds at which a code would stand, highest first: today's counts with the stored accuracy."""
+    choices = []
+    for choice in reversed(coding.forecast["choices"]):
+        standing = found.standing_from(choice["threshold"])
+        queued = found.machine_coded - standing
+        if standing or choice["threshold"] == coding.threshold:
+            counts = {
+                "standing": standing,
+                "share": standing / found.machine_coded if standing else 0,
+                "queued": queued,
+                "seconds": seconds and seconds * queued,
+                "thin": choice["tested"] < FEWEST_TESTED,
+            }
+            choices.append(choice | counts)
+    return choices
+
+
 def _coded(member: Member, coding: ArchiveCoding) -> dict[str, Any]:
     seconds, review = archive.seconds_per_report(member.study), coding.review
     readers = _readers(member)
     ticked = (
         review.readers.all() if review else [reader for reader in readers if not reader.is_lead] or readers
     )
-    choices = [
-        {
-            **choice,
-            "seconds": seconds and seconds * choice["queued"],
-            "thin": choice["tested"] < FEWEST_TESTED,
-        }
-        for choice in reversed(coding.forecast["choices"])
-        if choice["standing"] or choice["threshold"] == coding.threshold
-    ]
+    found = tally(member, coding)
+    choices = _choices(coding, found, seconds)
     return {
+        "statuses": [(status, found.statuses[status]) for status in Status if found.statuses[status]],
+        "standing": found.statuses[Status.STANDS],
+        "awaiting": found.statuses[Status.AWAITING],
+        "waiting": found.statuses[Status.NOT_CODED],
+        "hidden": found.statuses[Status.HIDDEN],
+        "unqueued": archive.to_review(coding).count() if coding.threshold else 0,
         "choices": choices,
         "chosen": next((choice for choice in choices if choice["threshold"] == coding.threshold), None),
         "timed": bool(seconds),
@@ -89,13 +108,11 @@ def _coded(member: Member, coding: ArchiveCoding) -> dict[str, Any]:
 def page(request: HttpRequest, member: Member) -> HttpResponse:
     study = member.study
     coding, version = archive.coding_of(study), version_in_use(study, Task.CODES)
-    job = study.jobs.filter(kind__in=[actions.CODE, actions.QUEUE]).order_by("-pk").first()
     audits = Audit.objects.filter(sample__study=study).select_related("sample__study").order_by("-pk")
-    context = {
+    context: dict[str, Any] = {
         "coding": coding,
         "version": version,
-        "job": job if job and job.state != Job.State.DONE else None,
-        "waiting": archive.waiting_count(member, coding),
+        "job": unfinished_job(study, kind__in=[actions.CODE, actions.QUEUE]),
         "audits": [
             {
                 "audit": audit,
@@ -108,12 +125,13 @@ def page(request: HttpRequest, member: Member) -> HttpResponse:
             for audit in audits
         ],
     }
-    return render(request, "archive/page.html", context | (_coded(member, coding) if coding else {}))
+    context |= _coded(member, coding) if coding else {"waiting": archive.waiting_count(member)}
+    return render(request, "archive/page.html", context)
 
 
 @study_view(LEADS, "POST")
 def start(request: HttpRequest, member: Member) -> HttpResponse:
-    actions.start_coding(study=member.study, actor=member)
+    actions.start_coding(study=member.study, only_new="only_new" in request.POST, actor=member)
     return redirect("archive", member.study.slug)
 
 
@@ -149,7 +167,7 @@ def codes(request: HttpRequest, member: Member) -> HttpResponseBase:
     if (coding := archive.coding_of(member.study)) is None:
         raise Http404
     log_access(member=member, action="exported", detail="The identifier and code of every report")
-    rows, name = archive.export_rows(member, coding), f"{member.study.slug}-codes"
+    rows, name = export_rows(member, coding), f"{member.study.slug}-codes"
     if request.GET.get("format") == "xlsx":
         return download(xlsx_bytes({"Codes": rows}), f"{name}.xlsx", XLSX_TYPE)
     return download(csv_chunks(rows), f"{name}.csv", CSV_TYPE)

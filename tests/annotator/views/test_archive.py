@@ -1,25 +1,27 @@
 import csv
 import io
+from collections import Counter
 
 import pytest
 from django.urls import reverse
 
 from annotator.actions import archive as actions
 from annotator.actions import miscoded as miscoded_actions
-from annotator.actions.annotations import open_annotation
+from annotator.actions.annotations import open_annotation, skip
+from annotator.actions.erasing import erase_report
 from annotator.actions.jobs import cancel_job, resume_job
-from annotator.actions.samples import close_sample
+from annotator.actions.samples import close_sample, set_readers
 from annotator.actions.suggestions import compute_suggestions
 from annotator.actions.training import train_model
 from annotator.actions.versions import drop_old_files
 from annotator.jobs import archive as jobs
 from annotator.jobs.run import Stopped
-from annotator.models import Job, Sample, Task
+from annotator.models import Job, Origin, Sample, Task
 from annotator.models.archive import Audit
 from annotator.queries import archive, miscoded
 from classifier.errors import InputError
-from tests.annotator.archives import add_archive, train_on, work_off
-from tests.factories import answer, client_of, make_sample
+from tests.annotator.archives import VAGUE, add_archive, train_on, work_off
+from tests.factories import answer, client_of, make_report, make_sample
 
 SURE = 0.6
 
@@ -51,6 +53,23 @@ def downloaded(lead):
     return {row["id"]: row for row in rows}
 
 
+def page_of(lead):
+    return client_of(lead).get(reverse("archive", args=[lead.study.slug]))
+
+
+def agreed_figures(lead):
+    """How many codes stand, await review and are hidden, once the page is seen to agree with its file."""
+    page, statuses = page_of(lead).context, Counter(row["status"] for row in downloaded(lead).values())
+    assert dict(page["statuses"]) == statuses
+    assert (page["chosen"]["standing"], page["chosen"]["queued"]) == (page["standing"], page["awaiting"])
+    return page["standing"], page["awaiting"], page["hidden"]
+
+
+def work_off_all(study):
+    while job := study.jobs.filter(state=Job.State.QUEUED).first():
+        work_off(job)
+
+
 def test_machine_codes_are_the_usual_suggestions_and_never_answers(study, version, coded):
     clear, vague, short = coded
     stored = {each.report: each for each in archive.machine_codes(version)}
@@ -59,8 +78,8 @@ def test_machine_codes_are_the_usual_suggestions_and_never_answers(study, versio
         found = version.suggestions.get(report_id=usual.report_id)
         assert (found.data, found.confidence, found.basis) == (usual.data, usual.confidence, usual.basis)
     assert (study.references.count(), study.annotations.count()) == (60, 60)
-    forecast = archive.coding_of(study).forecast
-    assert (forecast["coded"], forecast["too_short"], forecast["tested"]) == (16, 1, 60)
+    assert study.jobs.get().result == {"reports": 16, "too_short": 1, "model": "model 1"}
+    assert archive.coding_of(study).forecast["tested"] == 60
 
 
 def test_the_titles_alone_may_not_code_an_archive(study, lead, reports):
@@ -140,6 +159,94 @@ def test_an_audit_is_blind_and_counts_the_readers_codes(study, lead, reader, cod
     assert (result["read"], result["right"]["value"]) == (4, 0.75)
     # Wilson's interval for 3 of 4.
     assert (result["right"]["low"], result["right"]["high"]) == pytest.approx((0.301, 0.954), abs=1e-3)
+
+
+def test_the_page_and_its_file_agree_through_an_audit_a_review_and_an_erasure(study, lead, reader, coded):
+    clear, vague, _ = coded
+    let_stand(study, SURE, [reader])
+    assert agreed_figures(lead) == (12, 4, 0)
+    audit = actions.draw_audit(study=study, size=3, readers=[reader])
+    assert agreed_figures(lead) == (9, 4, 3)
+    assert "3 reports are in a blind sample" in page_of(lead).text
+    for entry in audit.sample.entries.all()[:2]:
+        answer(reader, entry.report, code=clear[entry.report])
+    close_sample(sample=audit.sample)
+    answer(reader, vague[0], code="60.11")
+    assert agreed_figures(lead) == (10, 3, 0)
+    erase_report(report=vague[1], actor=lead)
+    assert agreed_figures(lead) == (10, 2, 0)
+
+
+def test_a_lead_who_reviews_sees_the_uncertain_codes_but_no_answer_to_their_own_list(study, lead, coded):
+    _, vague, _ = coded
+    let_stand(study, SURE, [lead])
+    imported = study.references.first().report
+    make_sample(study, [imported], [lead], task=Task.CODES)
+    rows = downloaded(lead)
+    assert all(rows[report.identifier]["machine_code"] for report in vague)
+    assert rows[imported.identifier]["code"] == ""
+    assert agreed_figures(lead) == (12, 4, 1)
+
+
+def test_a_models_label_is_not_called_a_readers(study, lead, reader, coded):
+    report = coded[1][0]
+    study.members.filter(pk=reader.pk).update(origin=Origin.MODEL)
+    answer(reader, report, code="60.11")
+    row = downloaded(lead)[report.identifier]
+    assert (row["code"], row["status"]) == ("60.11", "model-labelled")
+
+
+def test_coding_new_reports_keeps_the_standing_codes_even_after_retraining(study, lead, reader, coded):
+    start = reverse("archive-start", args=[study.slug])
+    let_stand(study, SURE, [reader])
+    answer(reader, coded[1][0], code="60.11")
+    assert train_model(study=study, task=Task.CODES).in_use
+    new = make_report(study, VAGUE.format(number=9))
+    client_of(lead).post(start, {"only_new": ""})
+    work_off_all(study)
+    assert agreed_figures(lead) == (12, 4, 0)
+    assert new in queued(reader)
+
+    assert "none will stand until" in page_of(lead).text
+    client_of(lead).post(start)
+    work_off_all(study)
+    assert page_of(lead).context["standing"] == 0
+
+
+def test_a_skipped_or_abandoned_report_has_not_been_reviewed(study, lead, reader, coded):
+    sample = let_stand(study, SURE, [reader])
+    skip(annotation=open_annotation(member=reader, report=coded[1][0], task=Task.CODES), reason="Unclear")
+    assert archive.progress_of(sample) == {"done": 0, "skipped": 1, "total": 4}
+    assert "no reader's list" not in page_of(lead).text
+    close_sample(sample=sample)
+    assert "4 uncertain codes are on no reader's list" in page_of(lead).text
+
+
+@pytest.mark.parametrize(
+    ("tested", "said"),
+    [(6, "only 6 such codes were tested"), (20, "<b>0%</b>expected to be right (0% to 16%), from 20 tested")],
+)
+def test_an_expectation_says_what_it_rests_on(study, lead, reader, coded, tested, said):
+    let_stand(study, SURE, [reader])
+    coding = archive.coding_of(study)
+    for choice in coding.forecast["choices"]:
+        # As the first release stored it, with the counts of its day.
+        choice |= {"tested": tested, "right": archive.share(0, tested), "standing": 96, "queued": 7}
+    coding.save()
+    assert said in page_of(lead).text
+    assert agreed_figures(lead) == (12, 4, 0)
+
+
+def test_an_audit_keeps_a_leavers_answers_and_stays_out_of_the_forecast(
+    study, reader, colleague, version, coded
+):
+    let_stand(study, SURE, [colleague])
+    audit = actions.draw_audit(study=study, size=2, readers=[reader])
+    answer(reader, queued(reader).pop(), code="60.11")
+    set_readers(sample=audit.sample, readers=[colleague])
+    close_sample(sample=audit.sample)
+    assert archive.audit_result(audit)["read"] == 1
+    assert archive.forecast(version)["tested"] == 60
 
 
 def test_an_audit_is_read_before_the_review_queue(study, reader, coded):
