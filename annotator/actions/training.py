@@ -22,6 +22,7 @@ from annotator.actions.suggestions import (
     suggestions_for,
 )
 from annotator.models import Job, Member, ModelVersion, Reference, State, Study, Suggestion, Task
+from annotator.queries.latest import latest_job
 from annotator.queries.learning import Examples, examples, learnable_references, version_in_use
 from annotator.queries.schemes import scheme_of
 from classifier import codes, links, modelfile
@@ -34,6 +35,7 @@ KIND = "training.train"
 MEASURE = {Task.LINKS.value: "F", Task.CODES.value: "exact accuracy"}
 # Two versions are compared on at most this many reports, and on unassisted ones alone if there are enough.
 MOST_COMPARED = 3000
+FEWEST_TO_PROVE = 20
 # Background training starts at this many references, and again after a tenth as many new answers.
 FIRST_AT = 10
 FEWEST_CHANGES, MOST_CHANGES = 5, 200
@@ -102,19 +104,37 @@ def _name(version: ModelVersion) -> str:
     return f"the {version}" if version.is_starter else str(version)
 
 
+def _is_insisted_on(method: str, current: ModelVersion, asked: bool) -> bool:
+    """Whoever asks for a first model, or for the other method in place of one trained here, gets it."""
+    other_method = current.source == ModelVersion.Source.TRAINED and current.method != method
+    return asked and (current.is_starter or other_method)
+
+
 def _verdict(version: ModelVersion, current: ModelVersion, asked: bool) -> tuple[bool, str]:
+    """Whether `version` replaces `current`, and why.
+
+    A model that may know more than the new one is replaced only on good evidence: on a handful of reports, or
+    on ones that neither gets right, any model is as good as another.
+    """
     comparison = version.scores["comparison"]
     if comparison is None:
-        return True, f"There were no reports on which to compare it fairly with {_name(current)}."
-    remark = (
-        f"{MEASURE[version.task].capitalize()} {comparison['new']:.3f} against {comparison['old']:.3f} for "
-        f"{_name(current)}, on the same {comparison['reports']:,} reports."
-    )
-    if comparison["new"] >= comparison["old"]:
+        earned = False
+        remark = f"It could not be compared with {_name(current)}, which learned from the same reports."
+    else:
+        remark = (
+            f"{MEASURE[version.task].capitalize()} {comparison['new']:.3f} against {comparison['old']:.3f} for "
+            f"{_name(current)}, on the same {comparison['reports']:,} reports."
+        )
+        earned = comparison["new"] >= comparison["old"]
+        may_know_more = current.source == ModelVersion.Source.IMPORTED or current.reports > version.reports
+        proven = comparison["new"] > comparison["old"] and comparison["reports"] >= FEWEST_TO_PROVE
+        if earned and may_know_more and not proven:
+            earned, remark = False, f"{remark} That does not show it to be better."
+    if earned:
         return True, remark
-    if asked and (current.is_starter or current.method != version.method):
-        return True, f"{remark} It scores worse, and was put to use because it was asked for."
-    return False, remark
+    if _is_insisted_on(version.method, current, asked):
+        return True, f"{remark} It was put to use because it was asked for."
+    return False, f"{remark} It was not put to use."
 
 
 def train_model(
@@ -127,10 +147,9 @@ def train_model(
     progress: Progress = silent,
     commit: Callable[[], AbstractContextManager[Any]] = transaction.atomic,
 ) -> ModelVersion:
-    """Train a version, and put it to use unless it scores worse than the one in use.
+    """Train a version, and put it to use if it compares well with the one in use, or is insisted on.
 
-    Whoever `asked` for a first model, or for another method, gets it whatever it scores. References that have
-    been learned already give the version that learned them.
+    References that have been learned already give the version that learned them.
     """
     data = examples(study, task)
     if not data:
@@ -142,7 +161,7 @@ def train_model(
     for known in study.versions.filter(task=task, ready=True, scores__fingerprint=fingerprint).exclude(
         checksum=""
     ):
-        if asked and (current.is_starter or current.method != method):
+        if _is_insisted_on(method, current, asked):
             known.remark = f"Asked for in place of {_name(current)}, whatever it scores."
             known.save(update_fields=["remark"])
             versions.use_version(version=known, actor=actor)
@@ -170,8 +189,10 @@ def train_model(
             suggestion.version_id = version.pk
         store_suggestions(suggestions=batch)
         time.sleep(PAUSE)
-    use, version.remark = _verdict(version, current, asked)
     with commit():
+        use, version.remark = _verdict(version, current, asked)
+        if version_in_use(study, task) != current:
+            use, version.remark = False, "Another model was put to use while this one was being trained."
         version.ready = True
         version.save(update_fields=["ready", "remark"])
         record_event(study=study, actor=actor, verb="trained a model", task=task, model=str(version))
@@ -199,7 +220,7 @@ def queue_training(*, study: Study, task: str, method: str, actor: Member | None
 
 def _is_due(study: Study, task: str) -> bool:
     latest = study.versions.filter(task=task, source=ModelVersion.Source.TRAINED).order_by("-number").first()
-    job = study.jobs.filter(kind=KIND, arguments__task=task).order_by("-pk").first()
+    job = latest_job(study, kind=KIND, arguments__task=task)
     if job and job.active:
         return False
     changes = study.annotations.filter(task=task, state=State.SUBMITTED, practice=False)

@@ -13,6 +13,7 @@ def train(run: Run) -> dict[str, Any]:
     return {
         "reports": version.reports,
         "version": version.number,
+        "nothing_new": version.created_at < run.job.created_at,
         "method": version.method,
         "in_use": version.in_use,
         "remark": version.remark,

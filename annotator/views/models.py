@@ -13,7 +13,8 @@ from annotator.actions.history import record_event
 from annotator.charts import Axis, Point, Series, line_chart
 from annotator.models import Job, Member, ModelVersion, Task
 from annotator.queries.access import ANALYSTS, LEADS
-from annotator.queries.learning import model_bytes
+from annotator.queries.latest import latest_job
+from annotator.queries.learning import model_bytes, version_in_use
 from annotator.views.base import download, study_view
 from classifier.errors import InputError
 
@@ -33,7 +34,7 @@ def _summary(member: Member, task: str) -> dict[str, Any]:
             )
     series = [Series(method, [points[size] for size in sorted(points)]) for method, points in curves.items()]
     measure = training.MEASURE[task]
-    job = member.study.jobs.filter(kind=training.KIND, arguments__task=task).order_by("-pk").first()
+    job = latest_job(member.study, kind=training.KIND, arguments__task=task)
     return {
         "task": task,
         "measure": measure,
@@ -41,6 +42,8 @@ def _summary(member: Member, task: str) -> dict[str, Any]:
             row for place, row in enumerate(rows) if place < LISTED or row[0].in_use or row[0].is_starter
         ],
         "job": job if job and job.state != Job.State.DONE else None,
+        "needless": job if job and job.actor_id and job.result.get("nothing_new") else None,
+        "method": version_in_use(member.study, task).method,
         "chart": any(len(each.points) > 1 for each in series)
         and line_chart(
             "Learning curve", series, x=Axis("Training reports", 0, whole=True), y=Axis(measure, 0, 1)

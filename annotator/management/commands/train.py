@@ -21,4 +21,6 @@ class Command(RadloomCommand):
 
     def describe(self, result: Any) -> str:
         use = "is in use" if result["in_use"] else "is not in use"
+        if result["nothing_new"]:
+            return f"Nothing new to learn: model {result['version']} learned from the same references, and {use}."
         return f"Model {result['version']} learned from {result['reports']:,} reports and {use}. {result['remark']}"

@@ -12,7 +12,7 @@ from annotator.jobs.worker import work_off
 from annotator.models import Suggestion
 from annotator.queries.learning import examples, model_bytes, version_in_use
 from classifier.errors import InputError, TooLittleData
-from tests.factories import answer, make_report, make_sample
+from tests.factories import answer, client_of, make_member, make_report, make_sample
 
 CASES = {
     "00.311": "FINDINGS: An oval breast mass of {} mm with smooth margins.\nIMPRESSION: Fibroadenoma.",
@@ -80,8 +80,46 @@ def test_a_worse_version_does_not_replace_the_one_in_use_but_can_be_chosen(
     assert version_in_use(study, "codes") == worse
 
 
-def test_the_same_references_are_learned_once(study, trained):
-    assert training.train_model(study=study, task="codes") == trained
+@pytest.mark.parametrize(
+    ("start", "method", "why"),
+    [
+        (0, "default", "could not be compared"),
+        (0, "paper", "could not be compared"),
+        (4, "default", "1.000 against 1.000 for model 1, on the same 2 reports. That does not show"),
+    ],
+)
+def test_an_imported_model_is_not_replaced_without_evidence(study, trained, start, method, why):
+    other = create_study(slug="other")
+    imported = versions.borrow_model(study=other, task="codes", source=study)
+    versions.use_version(version=imported)
+    code_reports(make_member(other, "reader-3"), 8, start)
+    # The second time, the version that has learned these references is found again.
+    for _ in range(2):
+        assert why in training.train_model(study=other, task="codes", method=method).remark
+        assert version_in_use(other, "codes") == imported
+
+
+def test_a_model_chosen_during_training_stays_in_use(study, reader, trained):
+    code_reports(reader, 2, start=10)
+    starter = study.versions.get(task="codes", number=0)
+    training.train_model(study=study, task="codes", progress=lambda *_: versions.use_version(version=starter))
+    assert version_in_use(study, "codes") == starter
+
+
+@pytest.mark.django_db(transaction=True)
+def test_the_same_references_are_learned_once_and_the_page_and_command_say_so(study, lead, reader):
+    code_reports(reader, 10)
+    client, said = client_of(lead), []
+    for _ in range(2):
+        client.post("/s/breast/models/codes/train/", {"method": "paper"})
+        work_off()
+        page = client.get("/s/breast/models/").text
+        said.append("nothing new to learn" in page)
+    assert (said, study.versions.filter(task="codes").count()) == ([False, True], 2)
+    assert '<option value="paper" selected>' in page
+    output = io.StringIO()
+    call_command("train", "breast", "--task", "codes", "--method", "paper", stdout=output)
+    assert output.getvalue().startswith("Nothing new to learn: model 1")
 
 
 @pytest.mark.django_db(transaction=True)
