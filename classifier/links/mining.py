@@ -1,6 +1,7 @@
 """Mining: which finding terms go with which conclusion terms, over the links of many reports."""
 
 from array import array
+from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import lru_cache
@@ -48,6 +49,9 @@ class Association:
     repeats: bool
     """In most of these links a word of one term is in the other sentence too: no inference was made."""
     examples: tuple[Example, ...]
+    language: str = ""
+    all_links: int = 0
+    """The links of that language, among which chance is reckoned."""
 
 
 class Mining(NamedTuple):
@@ -116,6 +120,23 @@ class _Incidence:
         )
 
 
+class _Links:
+    """The links of one language."""
+
+    def __init__(self) -> None:
+        self.findings, self.conclusions = _Incidence(), _Incidence()
+        self._places = array("q")
+
+    def add(self, key: int, document: Document, link: Link) -> None:
+        self.findings.add(document.sentence(link[0]), document.language)
+        self.conclusions.add(document.sentence(link[1]), document.language)
+        self._places.extend((key, *link))
+
+    def places(self) -> np.ndarray:
+        """(links, 3): the report, the finding and the conclusion."""
+        return np.asarray(self._places).reshape(-1, 3)
+
+
 def association_scores(
     both: np.ndarray, first: np.ndarray, second: np.ndarray, total: int
 ) -> tuple[np.ndarray, np.ndarray]:
@@ -135,28 +156,33 @@ def mine(
     limit: int = 2000,
     examples: int = EXAMPLES,
 ) -> Mining:
-    """The pairs of terms that links join more often than chance, best evidence first."""
-    findings, conclusions = _Incidence(), _Incidence()
-    places = array("q")
-    report_count = 0
+    """The pairs of terms that links join more often than chance, best evidence first.
+
+    Each language is mined on its own. Unrelated words of two languages can share a root, and in a mixed
+    collection any two words of one language meet more often than chance.
+    """
+    by_language: defaultdict[str, _Links] = defaultdict(_Links)
+    report_count = link_count = 0
     for key, document, links in reports:
         report_count += 1
-        for finding, conclusion in sorted(set(links)):
-            findings.add(document.sentence(finding), document.language)
-            conclusions.add(document.sentence(conclusion), document.language)
-            places.extend((key, finding, conclusion))
-    if not findings.terms or not conclusions.terms:
-        return Mining(report_count, len(places) // 3, [], True)
-    found, complete = _associations(
-        findings, conclusions, np.asarray(places).reshape(-1, 3), least_reports, limit, examples
-    )
+        for link in sorted(set(links)):
+            by_language[document.language].add(key, document, link)
+            link_count += 1
+    found, complete = [], True
+    for language, linked in sorted(by_language.items()):
+        associations, all_found = _associations(linked, language, least_reports, limit, examples)
+        found += associations
+        complete &= all_found
     found.sort(key=lambda association: -round(association.evidence, 9))
-    return Mining(report_count, len(places) // 3, found, complete)
+    return Mining(report_count, link_count, found[:limit], complete and len(found) <= limit)
 
 
 def _associations(
-    findings: _Incidence, conclusions: _Incidence, places: np.ndarray, least: int, limit: int, examples: int
+    linked: _Links, language: str, least: int, limit: int, examples: int
 ) -> tuple[list[Association], bool]:
+    findings, conclusions, places = linked.findings, linked.conclusions, linked.places()
+    if not findings.terms or not conclusions.terms:
+        return [], True
     left, right = findings.matrix(), conclusions.matrix()
     left_counts, right_counts = np.diff(left.indptr), np.diff(right.indptr)
     together = (left.T @ right).tocoo()
@@ -198,6 +224,8 @@ def _associations(
                 repeats=findings.mostly_hold(left, shared, conclusion_roots)
                 or conclusions.mostly_hold(right, shared, finding_roots),
                 examples=tuple(Example(*place) for place in places[shared[spread]].tolist()),
+                language=language,
+                all_links=len(places),
             )
         )
     return found, True

@@ -8,14 +8,14 @@ from classifier.document import Document, Sentence
 from classifier.links.mining import Example, Term, association_scores, mine
 
 
-def reports(*pairs):
-    for key, (finding, conclusion) in enumerate(pairs, 100):
+def reports(*pairs, language="en", first=100):
+    for key, (finding, conclusion) in enumerate(pairs, first):
         text = f"{finding} {conclusion}"
         sentences = (
             Sentence(0, len(finding), "findings"),
             Sentence(len(finding) + 1, len(text), "conclusion"),
         )
-        yield key, Document(text, sentences), [(0, 1)]
+        yield key, Document(text, sentences, language), [(0, 1)]
 
 
 PAIRS = [
@@ -55,6 +55,21 @@ def test_counts_examples_and_negation():
     )
     assert pneumonia.examples == (Example(100, 0, 1), Example(101, 0, 1), Example(102, 0, 1))
     assert [a.finding.text for a in mining.associations if a.repeats] == ["pleural effusion"]
+
+
+def test_each_language_is_mined_as_if_it_were_alone():
+    french = [("Consolidation.", "Pneumonie.")] * 2 + [("Kyste.", "Bénin.")] * 2
+    # Every Italian link has these two terms, so among Italian links they meet no more often than chance.
+    italian = [("Nodulo.", "Tumore.")] * 3
+    parts = [
+        list(reports(*PAIRS)),
+        list(reports(*french, language="fr", first=200)),
+        list(reports(*italian, language="it", first=300)),
+    ]
+    mixed = mine(report for part in parts for report in part)
+    assert set(mixed.associations) == {each for part in parts for each in mine(part).associations}
+    assert {(each.language, each.all_links) for each in mixed.associations} == {("en", 8), ("fr", 4)}
+    assert mixed.links == 15
 
 
 def test_the_limit_keeps_the_best_and_says_so():
