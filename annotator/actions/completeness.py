@@ -54,13 +54,7 @@ def save_critical_terms(
 def replace_notes(*, report_ids: Sequence[int], notes: Sequence[CompletenessNote]) -> None:
     """Make `notes` the notes of these reports. One that was there before keeps its row, and so its review."""
     stored = {note.key: note for note in CompletenessNote.objects.filter(report_id__in=report_ids)}
-    new = []
-    for note in notes:
-        if (old := stored.pop(note.key, None)) is None:
-            new.append(note)
-        elif old.message != note.message:
-            old.message = note.message
-            old.save(update_fields=["message"])
+    new = [note for note in notes if stored.pop(note.key, None) is None]
     CompletenessNote.objects.filter(pk__in=[note.pk for note in stored.values()]).delete()
     CompletenessNote.objects.bulk_create(new)
 

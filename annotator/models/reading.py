@@ -36,5 +36,5 @@ class CompletenessNote(models.Model):
 
     @property
     def key(self) -> tuple[object, ...]:
-        """What a note has in common with the same note of a later check."""
-        return self.report_id, self.revision, self.kind, self.finding, self.conclusion
+        """What a note has in common with the same note of a later check. Another term makes another note."""
+        return self.report_id, self.revision, self.kind, self.finding, self.conclusion, self.message

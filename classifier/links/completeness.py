@@ -104,7 +104,10 @@ class _Report:
             if worst.weight == CRITICAL or not (
                 partly_covered or (index in reassured and worst.weight == MINOR)
             ):
-                yield Note(worst.weight, index, None, f"No conclusion covers “{said.wording(worst)}”.")
+                # Every critical term is named, or one could pass unseen behind another that has been reviewed.
+                named = [each for each in left_out if each.weight == CRITICAL] or [worst]
+                terms = {each.name: f"“{said.wording(each)}”" for each in named}
+                yield Note(worst.weight, index, None, f"No conclusion covers {' or '.join(terms.values())}.")
 
     def unconcluded(self) -> Iterator[Note]:
         critical = [
