@@ -8,6 +8,7 @@ from annotator.actions.jobs import store_analysis
 from annotator.actions.training import ENOUGH_UNASSISTED
 from annotator.jobs.run import Run
 from annotator.models import Task
+from annotator.queries import staleness
 from annotator.queries.coded import withheld_reports
 from annotator.queries.learning import Examples, examples
 from annotator.queries.schemes import scheme_of
@@ -30,6 +31,7 @@ def compare(run: Run) -> dict[str, Any]:
 
 
 def _evaluate(run: Run, methods: Sequence[str]) -> list[dict[str, Any]]:
+    made_from = staleness.basis(run.study, Task.CODES, staleness.REFERENCES)
     data, notes = _examples(run)
     folds, protocol = _folds(data, run.arguments, notes)
     scored = _scored(data, notes)
@@ -51,8 +53,9 @@ def _evaluate(run: Run, methods: Sequence[str]) -> list[dict[str, Any]]:
         moved = f"{result['moved']:,} reports joined the fold of an identical text or of the same patient."
         result |= {"protocol": protocol.format(folds=result["folds"]), "basis": basis}
         result["notes"] = [*notes, moved] if result["moved"] else notes
+        stored = {**result, staleness.BASIS: made_from}
         with run.writing():
-            store_analysis(study=run.study, kind=ANALYSIS, name=method, data=result, author=run.actor)
+            store_analysis(study=run.study, kind=ANALYSIS, name=method, data=stored, author=run.actor)
         results.append(result)
     return results
 

@@ -8,7 +8,9 @@ from annotator.actions.jobs import store_analysis
 from annotator.actions.reading import linked_batches
 from annotator.actions.suggestions import PAUSE
 from annotator.jobs.run import Run
+from annotator.models import Task
 from annotator.models.reading import CompletenessNote
+from annotator.queries import staleness
 from annotator.queries.completeness import ANALYSIS, critical_terms
 from classifier.links.completeness import check_completeness
 from classifier.links.completeness_kinds import URGENCY
@@ -18,6 +20,7 @@ from classifier.text import LANGUAGES
 def check(run: Run) -> dict[str, Any]:
     study = run.study
     terms = {language: critical_terms(study, language) for language in LANGUAGES}
+    made_from = run.checkpoint.setdefault("basis", staleness.basis(study, Task.LINKS, staleness.WHOLE_STUDY))
     counts = run.checkpoint.setdefault("counts", {"reports": 0, "blind": 0})
     waiting = study.reports.filter(pk__gt=run.checkpoint.get("after", 0))
     for ids, linked in linked_batches(study=study, reports=waiting):
@@ -40,5 +43,7 @@ def check(run: Run) -> dict[str, Any]:
         run.progress(sum(counts.values()), study.report_count)
         time.sleep(PAUSE)
     with run.writing():
-        store_analysis(study=study, kind=ANALYSIS, data=counts, author=run.actor)
+        store_analysis(
+            study=study, kind=ANALYSIS, data={**counts, staleness.BASIS: made_from}, author=run.actor
+        )
     return counts

@@ -8,7 +8,7 @@ from annotator.actions.jobs import store_analysis
 from annotator.jobs.run import Run
 from annotator.models import Member, Origin, Report, Sample, Study, Task
 from annotator.models.annotations import as_links
-from annotator.queries import blinding
+from annotator.queries import blinding, staleness
 from annotator.queries import link_evaluation as queries
 from annotator.queries.answers import independent_answers
 from annotator.queries.learning import Examples, examples
@@ -37,6 +37,7 @@ def evaluate(run: Run) -> dict[str, Any]:
 
 def protocol(run: Run) -> dict[str, Any]:
     """The paper's whole protocol, with `folds` or `fold_column`."""
+    made_from = staleness.basis(run.study, Task.LINKS, staleness.REFERENCES)
     found = queries.shown_examples(run.study)
     result = run_protocol(found.documents, found.labels, **_options(run, found))
     for method in links.METHODS:
@@ -46,11 +47,12 @@ def protocol(run: Run) -> dict[str, Any]:
         "model_labelled": _model_labelled(found),
         "fold_column": run.arguments.get("fold_column") or "",
     }
-    return _store(run, result)
+    return _store(run, result, made_from)
 
 
 def transfer(run: Run) -> dict[str, Any]:
     """Train on the samples named in `train` (none: on all other references), and test on the sample `test`."""
+    made_from = staleness.basis(run.study, Task.LINKS, staleness.ANSWERS)
     sample = queries.sample_named(run.study, run.arguments["test"])
     sources = [queries.sample_named(run.study, name) for name in run.arguments.get("train", ())]
     tested = _test_reports(sample)
@@ -93,7 +95,7 @@ def transfer(run: Run) -> dict[str, Any]:
             "mean": mean_scores(people) if len(people) > 1 else None,
             "reference": against_annotator(documents, selections, reference) if reference else None,
         }
-    return _store(run, result)
+    return _store(run, result, made_from)
 
 
 def _options(run: Run, found: Examples) -> dict[str, Any]:
@@ -110,9 +112,10 @@ def _model_labelled(found: Examples) -> int:
     return sum(reference.model_labelled for reference in found.references)
 
 
-def _store(run: Run, result: dict[str, Any]) -> dict[str, Any]:
+def _store(run: Run, result: dict[str, Any], made_from: dict[str, Any]) -> dict[str, Any]:
+    stored = {**result, staleness.BASIS: made_from}
     with run.writing():
-        store_analysis(study=run.study, kind=run.job.kind, data=result, author=run.actor)
+        store_analysis(study=run.study, kind=run.job.kind, data=stored, author=run.actor)
     return result
 
 

@@ -9,6 +9,7 @@ from annotator.actions.reading import linked_batches
 from annotator.jobs.run import Run
 from annotator.models import Task
 from annotator.models.reports import LINKABLE
+from annotator.queries import staleness
 from annotator.queries.mining import ANALYSIS
 from classifier.document import Document, Link
 from classifier.links import mining
@@ -18,6 +19,9 @@ def mine(run: Run) -> dict[str, Any]:
     """With the argument `references_only`, reports that only the model has linked are left out."""
     study = run.study
     references_only = bool(run.arguments.get("references_only"))
+    made_from = staleness.basis(
+        study, Task.LINKS, staleness.REFERENCES if references_only else staleness.WHOLE_STUDY
+    )
     reports = study.reports.filter(LINKABLE)
     if references_only:
         reports = reports.filter(references__task=Task.LINKS)
@@ -36,7 +40,12 @@ def mine(run: Run) -> dict[str, Any]:
         {**asdict(each), "examples": [[*place, revisions[place.report]] for place in each.examples]}
         for each in found.associations
     ]
-    data = {**found._asdict(), "associations": associations, "references_only": references_only}
+    data = {
+        **found._asdict(),
+        "associations": associations,
+        "references_only": references_only,
+        staleness.BASIS: made_from,
+    }
     with run.writing():
         store_analysis(study=study, kind=ANALYSIS, data=data, author=run.actor)
     return {"reports": found.reports, "associations": len(associations)}

@@ -5,17 +5,18 @@ from typing import Any
 import numpy as np
 
 from annotator.jobs.run import Run
+from annotator.models import Task
 from annotator.models.trends import Trends, TrendTable
+from annotator.queries import staleness
 from annotator.queries.coded import withheld_reports
 from annotator.queries.shares import COLUMN, OVERALL, Census, take_census
-from annotator.queries.trends import current_basis
 from classifier.codes.quantification import METHODS, PERIODS
 
 MOST_COLUMNS = 12
 
 
 def estimate(run: Run) -> dict[str, Any]:
-    basis = current_basis(run.study)
+    basis = staleness.basis(run.study, Task.CODES, staleness.WHOLE_STUDY)
     census = take_census(run.study, without=set(withheld_reports(run.study)), progress=run.progress)
     groupings = {by: groups for by in (OVERALL, *PERIODS, *_columns(census)) if (groups := census.groups(by))}
     trends = Trends(

@@ -9,7 +9,7 @@ class Trends(models.Model):
 
     study = models.OneToOneField("Study", models.CASCADE, related_name="+")
     created_at = models.DateTimeField(auto_now_add=True)
-    # What they were estimated from, so that the page can tell that they are out of date.
+    # What they were estimated from, as `queries.staleness` notes it.
     basis = models.JSONField()
     summary = models.JSONField()
     # For each axis, its nodes in the order of the tables' rows, and the known reports under each.

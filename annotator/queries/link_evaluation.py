@@ -5,9 +5,10 @@ from typing import Any
 
 from django.db.models import QuerySet
 
-from annotator.models import Analysis, Job, Member, Reference, Report, Sample, Study, Task
+from annotator.models import Analysis, Member, Reference, Report, Sample, Study, Task
 from annotator.models.reports import LINKABLE
 from annotator.queries import blinding
+from annotator.queries.latest import latest_analysis
 from annotator.queries.learning import Examples, examples, learnable_references
 from classifier.errors import InputError
 from classifier.links.protocol import compare_lengths
@@ -61,19 +62,9 @@ def reports_of(sample: Sample) -> QuerySet[Report]:
     return Report.objects.filter(LINKABLE, sample_entries__sample=sample)
 
 
-def stored(study: Study, kind: str) -> Analysis | None:
-    return study.analyses.filter(kind=kind).order_by("-pk").first()
-
-
-def unfinished_job(study: Study, kind: str) -> Job | None:
-    """The latest job of this kind, unless it ended well."""
-    job = study.jobs.filter(kind=kind).defer("result").order_by("-pk").first()
-    return job if job and job.state != Job.State.DONE else None
-
-
 def visible_transfer(member: Member) -> Analysis | None:
     """The last test on a sample, unless some of that sample's answers are hidden from the member."""
-    analysis = stored(member.study, TRANSFER)
+    analysis = latest_analysis(member.study, TRANSFER)
     if analysis is None:
         return None
     tested = member.study.reports.filter(sample_entries__sample=analysis.data["test_id"])

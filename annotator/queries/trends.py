@@ -3,15 +3,12 @@
 import string
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
-from django.db.models import Max, Q
 
-from annotator.models import Event, Study, Task
+from annotator.models import Study
 from annotator.models.trends import Trends
-from annotator.queries.coded import withheld_reports
-from annotator.queries.learning import version_in_use
 from annotator.queries.shares import OVERALL, Group
 from classifier.codes.quantification import Shares, add_up, with_chance
 from classifier.codes.scheme import PATHOLOGY
@@ -28,25 +25,6 @@ class Share(NamedTuple):
 
 def stored_trends(study: Study) -> Trends | None:
     return Trends.objects.filter(study=study).first()
-
-
-def current_basis(study: Study) -> dict[str, Any]:
-    return {
-        "reports": study.report_count,
-        "references": study.references.filter(task=Task.CODES).count(),
-        "version": version_in_use(study, Task.CODES).pk,
-        "withheld": len(withheld_reports(study)),
-        "designated": study.designated_id,
-        "event": Event.objects.aggregate(last=Max("pk"))["last"] or 0,
-    }
-
-
-def is_stale(study: Study, trends: Trends) -> bool:
-    """Whether reports, codes, the tree or the model have changed since."""
-    if current_basis(study) | {"event": trends.basis["event"]} != trends.basis:
-        return True
-    since = study.events.filter(pk__gt=trends.basis["event"])
-    return since.filter(Q(annotation__task=Task.CODES) | Q(verb="replaced the code scheme")).exists()
 
 
 @dataclass(frozen=True)

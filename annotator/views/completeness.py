@@ -9,10 +9,12 @@ from django.urls import path
 
 from annotator.actions.completeness import JOB, save_critical_terms, set_reviewed, start_check
 from annotator.actions.history import log_access
-from annotator.models import Job, Member
+from annotator.models import Member
 from annotator.models.reading import CompletenessNote
 from annotator.queries.access import ADJUDICATORS, ANALYSTS, LEADS
 from annotator.queries.completeness import ANALYSIS, count_by_kind, critical_terms, visible_notes
+from annotator.queries.latest import latest_analysis, unfinished_job
+from annotator.queries.staleness import staleness_of
 from annotator.views.base import study_view
 from annotator.views.paging import page_by_key
 from classifier.errors import InputError
@@ -37,8 +39,7 @@ def worklist(request: HttpRequest, member: Member) -> HttpResponse:
     page = page_by_key(request, notes.select_related("report").order_by("urgency", "report_id"))
     if page.rows:
         log_access(member=member, action="listed", reports={note.report for note in page.rows})
-    analysis = study.analyses.filter(kind=ANALYSIS).first()
-    job = study.jobs.filter(kind=JOB).order_by("pk").last()
+    analysis = latest_analysis(study, ANALYSIS)
     context = {
         "page": page,
         "rows": [_row(note) for note in page.rows],
@@ -47,8 +48,8 @@ def worklist(request: HttpRequest, member: Member) -> HttpResponse:
         "kinds": [(name, title, counts.get(name, 0)) for name, title in KINDS.items()],
         "total": sum(counts.values()) - counts.get(MINOR, 0),
         "analysis": analysis,
-        "unchecked": max(0, study.report_count - sum(analysis.data.values())) if analysis else 0,
-        "job": job if job and job.state != Job.State.DONE else None,
+        "stale": analysis and staleness_of(study, analysis),
+        "job": unfinished_job(study, kind=JOB),
     }
     return render(request, "completeness/worklist.html", context)
 

@@ -86,8 +86,12 @@ def test_the_protocol_fills_the_page_without_open_blind_samples(study, lead, lin
     scores = load_workbook(io.BytesIO(get(lead, "evaluation-links-workbook").content))["Scores"]
     assert scores["E3"].value == pytest.approx(data["selection"]["f"])
 
+    assert "out of date" not in page
     close(linked[2])
-    assert "now 9 references; this evaluation had 8" in get(lead, "evaluation-links").text
+    assert "Changed since: references." in get(lead, "evaluation-links").text
+    assert "out-of-date" in get(lead, "evaluation-links-figure", "curve")["Content-Disposition"]
+    about = load_workbook(io.BytesIO(get(lead, "evaluation-links-workbook").content))["About"]
+    assert about["B2"].value.startswith("Cross-validation: These results")
 
 
 def test_assisted_and_model_labelled_references_are_said_to_be_so(study, lead, linked):
@@ -100,7 +104,7 @@ def test_assisted_and_model_labelled_references_are_said_to_be_so(study, lead, l
     assert "1 of the 8 references are model-labelled" in page
 
 
-def test_testing_on_a_sample_gives_a_row_for_each_reader(study, lead, linked):
+def test_testing_on_a_sample_gives_a_row_for_each_reader(study, lead, colleague, linked):
     reports, _, second = linked
     close(second)
     study.reports.filter(pk__in=[reports[0].pk, reports[9].pk]).update(patient="same")
@@ -115,7 +119,14 @@ def test_testing_on_a_sample_gives_a_row_for_each_reader(study, lead, linked):
     )
     assert first["precision"] > other["precision"]
     assert result["default"]["mean"]["f"] == pytest.approx((first["f"] + other["f"]) / 2)
-    assert "reader-2" in get(lead, "evaluation-links-samples").text
+    page = get(lead, "evaluation-links-samples").text
+    assert "reader-2" in page
+    assert "out of date" not in page
+    # The two readers still differ on this report, so it has no reference to change.
+    answer(
+        colleague, reports[9], links=[(0, len(reports[9].sentences) - 1), (1, len(reports[9].sentences) - 1)]
+    )
+    assert "answers" in get(lead, "evaluation-links-samples").context["stale"].warning
 
 
 def test_results_on_reports_that_go_blind_again_are_hidden(study, lead, colleague, linked):

@@ -5,6 +5,7 @@ from typing import Any
 from annotator.jobs.run import run_now
 from annotator.management.base import RadloomCommand, add_study_and_task, progress_bar, study_named
 from annotator.models import Task
+from annotator.queries.coded import withheld_reports
 from annotator.queries.link_evaluation import PROTOCOL, TRANSFER
 from annotator.templatetags.radloom import score
 from annotator.views.link_evaluation import figures
@@ -46,11 +47,15 @@ class Command(RadloomCommand):
         if kind == TRANSFER:
             scores = result[method]
             return {**_headline(scores["mean"] or scores["reference"] or scores["annotators"][0]), **result}
+        if options["task"] == Task.LINKS and withheld_reports(study, Task.LINKS).exists():
+            self.stderr.write(
+                "This includes the references of open blind samples, which the page leaves out."
+            )
         return result
 
     def describe(self, result: Result) -> str:
         if "f" not in result:
-            return "\n".join(_code_lines(result))
+            return "\n".join([*_code_lines(result), *result["notes"]])
         if "selection" in result:
             lines = _protocol_lines(result)
         else:

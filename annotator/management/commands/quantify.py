@@ -3,6 +3,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from annotator.management.base import RadloomCommand, progress_bar, study_named
+from annotator.queries.coded import withheld_reports
 from annotator.queries.shares import COLUMN, MOST_VALUES, OVERALL, Census, take_census
 from classifier.codes.quantification import METHODS, PERIODS, Shares
 from classifier.errors import InputError
@@ -45,6 +46,10 @@ class Command(RadloomCommand):
         if summary["uncounted"]:
             self.stderr.write(
                 f"No model is trained, so {summary['uncounted']:,} uncoded reports are left out."
+            )
+        if blind := len(set(withheld_reports(study))):
+            self.stderr.write(
+                f"This counts the reports of open blind samples ({blind:,}), which the page leaves out."
             )
         if summary["ungrouped"]:
             missing = "date" if options["by"] else "value in that column"

@@ -9,10 +9,12 @@ from annotator.actions.jobs import enqueue
 from annotator.charts import svg_response
 from annotator.formats.writing import XLSX_TYPE, xlsx_bytes
 from annotator.jobs.code_evaluation import ANALYSIS
-from annotator.models import Analysis, Job, Member, Study, Task
+from annotator.models import Analysis, Member, Study, Task
 from annotator.queries.access import ANALYSTS, LEADS
+from annotator.queries.latest import unfinished_job
 from annotator.queries.learning import learnable_references
 from annotator.queries.schemes import scheme_of
+from annotator.queries.staleness import staleness_of
 from annotator.views.base import download, study_view
 from annotator.views.code_evaluation.report import COUNTINGS, LEARNERS, Comparison
 from annotator.views.code_tree import Place
@@ -50,15 +52,15 @@ def _comparison(request: HttpRequest, study: Study, analyses: list[Analysis]) ->
     counting = request.GET.get("counting", "")
     counting = counting if counting in COUNTINGS else "usual"
     results = {method: each.data for method in LEARNERS for each in analyses if each.name == method}
-    return Comparison(results, Place.asked(request, scheme_of(study), {"counting": counting}), counting)
+    place = Place.asked(request, scheme_of(study), {"counting": counting})
+    return Comparison(results, place, counting, staleness_of(study, analyses[-1]))
 
 
 @study_view(ANALYSTS)
 def evaluation(request: HttpRequest, member: Member) -> HttpResponse:
     study, analyses = member.study, _latest(member.study)
-    job = study.jobs.filter(kind__startswith="code_evaluation.").defer("result").order_by("-pk").first()
     context: dict[str, Any] = {
-        "job": job if job and job.state != Job.State.DONE else None,
+        "job": unfinished_job(study, kind__startswith="code_evaluation."),
         "protocols": {key: label for key, (label, _) in _protocols(study).items()},
         "coded": learnable_references(study, Task.CODES).exists(),
     }
@@ -67,6 +69,7 @@ def evaluation(request: HttpRequest, member: Member) -> HttpResponse:
         context |= {
             "shown": shown,
             "place": shown.place,
+            "stale": shown.stale,
             "countings": COUNTINGS,
             "at": analyses[0].created_at,
         }
@@ -87,7 +90,8 @@ def start(request: HttpRequest, member: Member) -> HttpResponse:
 @study_view(ANALYSTS)
 def workbook(request: HttpRequest, member: Member) -> HttpResponseBase:
     shown = _comparison(request, member.study, _latest(member.study))
-    return download(xlsx_bytes(shown.sheets()), f"{member.study.slug}-code-evaluation.xlsx", XLSX_TYPE)
+    name = shown.stale.file_name(f"{member.study.slug}-code-evaluation")
+    return download(xlsx_bytes(shown.sheets()), f"{name}.xlsx", XLSX_TYPE)
 
 
 @study_view(ANALYSTS)
@@ -96,7 +100,7 @@ def figure(request: HttpRequest, member: Member) -> HttpResponse:
     chart = shown.reliability_chart if "reliability" in request.GET else shown.shares_chart
     if chart is None:
         raise Http404
-    return svg_response(chart)
+    return svg_response(chart, shown.stale.file_name(chart.title))
 
 
 urlpatterns = [

@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import Any, NamedTuple
 
 from annotator.charts import Axis, Chart, Point, Series, bar_chart, line_chart
+from annotator.queries.staleness import Staleness
 from annotator.views.code_tree import Place
 from classifier.codes.measures import FREQUENCY_LIMITS, frequency_range
 
@@ -59,6 +60,7 @@ class Comparison:
     results: dict[str, Result]
     place: Place
     counting: str
+    stale: Staleness
 
     @property
     def first(self) -> Result:
@@ -223,7 +225,7 @@ class Comparison:
         for axis in self.first["axes"]:
             for number, table in enumerate(self.axis_tables(axis), 3):
                 sheets[f"Table {number}, {axis}"] = table.sheet
-        return sheets | {"About": [["Item", "Value"], *about]}
+        return sheets | {"About": [["Item", "Value"], *self.stale.rows, *about]}
 
     def _side_by_side(
         self,

@@ -12,6 +12,8 @@ from annotator.formats.writing import XLSX_TYPE, xlsx_bytes
 from annotator.models import Member
 from annotator.queries import link_evaluation as queries
 from annotator.queries.access import ANALYSTS, LEADS
+from annotator.queries.latest import latest_analysis, unfinished_job
+from annotator.queries.staleness import Staleness, staleness_of
 from annotator.views.base import download, study_view
 from annotator.views.link_evaluation import figures
 from classifier.errors import InputError
@@ -25,16 +27,17 @@ def _method(request: HttpRequest) -> str:
 @study_view(ANALYSTS)
 def cross_validation(request: HttpRequest, member: Member) -> HttpResponse:
     study, method = member.study, _method(request)
-    analysis = queries.stored(study, queries.PROTOCOL)
+    analysis = latest_analysis(study, queries.PROTOCOL)
     context: dict[str, Any] = {
         "analysis": analysis,
-        "job": queries.unfinished_job(study, queries.PROTOCOL),
+        "job": unfinished_job(study, kind=queries.PROTOCOL),
         "references": queries.shown_references(study).count(),
     }
     if analysis:
         data = analysis.data
         context |= {
             "data": data,
+            "stale": staleness_of(study, analysis),
             "enough_unassisted": ENOUGH_UNASSISTED,
             "method": method,
             "methods": figures.METHOD_TITLES,
@@ -56,22 +59,30 @@ def start(request: HttpRequest, member: Member) -> HttpResponse:
 
 @study_view(ANALYSTS)
 def figure(request: HttpRequest, member: Member, name: str) -> HttpResponse:
-    analysis, method = queries.stored(member.study, queries.PROTOCOL), _method(request)
+    analysis, method = latest_analysis(member.study, queries.PROTOCOL), _method(request)
     charts = figures.charts(analysis.data, method) if analysis else {}
-    if name not in charts:
+    if analysis is None or name not in charts:
         raise Http404
-    return svg_response(charts[name], f"links {name} {method}")
+    return svg_response(
+        charts[name], staleness_of(member.study, analysis).file_name(f"links {name} {method}")
+    )
 
 
 @study_view(ANALYSTS)
 def workbook(request: HttpRequest, member: Member) -> HttpResponseBase:
-    analysis, transfer = queries.stored(member.study, queries.PROTOCOL), queries.visible_transfer(member)
+    analysis, transfer = latest_analysis(member.study, queries.PROTOCOL), queries.visible_transfer(member)
     sheets = figures.protocol_sheets(analysis.data) if analysis else {}
     if transfer:
         sheets["Test on a sample"] = figures.transfer_sheet(transfer.data)
     if not sheets:
         raise Http404
-    return download(xlsx_bytes(sheets), f"{member.study.slug}-link-evaluation.xlsx", XLSX_TYPE)
+    warnings = []
+    for title, result in (("Cross-validation", analysis), ("Test on a sample", transfer)):
+        if result and (warning := staleness_of(member.study, result).warning):
+            warnings.append(f"{title}: {warning}")
+    stale = Staleness(" ".join(warnings))
+    name = stale.file_name(f"{member.study.slug}-link-evaluation")
+    return download(xlsx_bytes({**sheets, **stale.sheets}), f"{name}.xlsx", XLSX_TYPE)
 
 
 @study_view(ANALYSTS)
@@ -87,8 +98,9 @@ def samples(request: HttpRequest, member: Member) -> HttpResponse:
     context: dict[str, Any] = {
         "analysis": analysis,
         "data": analysis.data if analysis else {},
+        "stale": analysis and staleness_of(member.study, analysis),
         "tables": tables,
-        "job": queries.unfinished_job(member.study, queries.TRANSFER),
+        "job": unfinished_job(member.study, kind=queries.TRANSFER),
         "samples": list(choices.values()),
         "first": first,
         "second": second,

@@ -8,10 +8,11 @@ from django.urls import path, reverse
 from annotator.actions.jobs import enqueue
 from annotator.charts import svg_response
 from annotator.formats.writing import CSV_TYPE, XLSX_TYPE, csv_chunks, xlsx_bytes
-from annotator.models import Job, Member
+from annotator.models import Member
 from annotator.queries.access import ANALYSTS, LEADS
+from annotator.queries.latest import unfinished_job
 from annotator.queries.schemes import scheme_of
-from annotator.queries.trends import is_stale, stored_trends
+from annotator.queries.trends import stored_trends
 from annotator.views.base import download, study_view
 from annotator.views.trends.selection import METHOD_NAMES, Selection
 
@@ -22,10 +23,9 @@ MOST_FOUND = 8
 @study_view(ANALYSTS)
 def trends(request: HttpRequest, member: Member) -> HttpResponse:
     study, stored = member.study, stored_trends(member.study)
-    job = study.jobs.filter(kind=KIND).order_by("-pk").first()
-    context: dict[str, Any] = {"job": job if job and job.state != Job.State.DONE else None, "trends": stored}
+    context: dict[str, Any] = {"job": unfinished_job(study, kind=KIND), "trends": stored}
     if stored:
-        shown = Selection.asked(request, scheme_of(study), stored)
+        shown = Selection.asked(request, study, stored)
         place, query = shown.place, request.GET.get("q", "").strip()[:200]
         found = scheme_of(study).search(place.axis, query, MOST_FOUND) if query else []
         if len(found) == 1 or (found and found[0] == query):
@@ -34,7 +34,7 @@ def trends(request: HttpRequest, member: Member) -> HttpResponse:
             "shown": shown,
             "place": place,
             "methods": METHOD_NAMES,
-            "stale": is_stale(study, stored),
+            "stale": shown.stale,
             "query": query,
             "found": [(place.scheme.name(place.axis, node), place.href(node)) for node in found],
         }
@@ -51,7 +51,7 @@ def _selection(request: HttpRequest, member: Member) -> Selection:
     stored = stored_trends(member.study)
     if stored is None:
         raise Http404
-    return Selection.asked(request, scheme_of(member.study), stored)
+    return Selection.asked(request, member.study, stored)
 
 
 @study_view(ANALYSTS)
@@ -59,10 +59,11 @@ def table(request: HttpRequest, member: Member, kind: str) -> HttpResponseBase:
     """The codes on screen, or with `all` every code of the axis that occurs."""
     shown = _selection(request, member)
     nodes = shown.occurring(shown.view.places) if "all" in request.GET else [*shown.own, *shown.children]
-    name = f"{member.study.slug}-trends.{kind}"
+    name = shown.stale.file_name(f"{member.study.slug}-trends")
     if kind == "csv":
-        return download(csv_chunks(shown.table(nodes)), name, CSV_TYPE)
-    return download(xlsx_bytes({"Shares": shown.table(nodes), "About": shown.about()}), name, XLSX_TYPE)
+        return download(csv_chunks(shown.table(nodes)), f"{name}.csv", CSV_TYPE)
+    sheets = {"Shares": shown.table(nodes), "Overall": shown.overall_table(nodes), "About": shown.about()}
+    return download(xlsx_bytes(sheets), f"{name}.xlsx", XLSX_TYPE)
 
 
 @study_view(ANALYSTS)
@@ -71,7 +72,7 @@ def figure(request: HttpRequest, member: Member) -> HttpResponse:
     chart = shown.own_chart if "own" in request.GET else shown.children_chart
     if chart is None:
         raise Http404
-    return svg_response(chart)
+    return svg_response(chart, shown.stale.file_name(chart.title))
 
 
 urlpatterns = [

@@ -6,10 +6,14 @@ from functools import cached_property, partial
 from typing import Any
 
 from django.http import HttpRequest
+from django.utils import timezone
 
 from annotator.charts import Axis, Chart, Point, Series, bar_chart, interval_chart, line_chart
+from annotator.models import Study
 from annotator.models.trends import Trends
+from annotator.queries.schemes import scheme_of
 from annotator.queries.shares import COLUMN, OVERALL
+from annotator.queries.staleness import Staleness, staleness
 from annotator.queries.trends import ANY_AREA, TrendView
 from annotator.views.code_tree import Place
 from classifier.codes.outline import common_pathologies
@@ -63,19 +67,21 @@ def _with_pooled_branch(scheme: Scheme) -> Scheme:
 class Selection:
     place: Place
     view: TrendView
+    stale: Staleness
 
     @classmethod
-    def asked(cls, request: HttpRequest, scheme: Scheme, trends: Trends) -> "Selection":
+    def asked(cls, request: HttpRequest, study: Study, trends: Trends) -> "Selection":
         by, method = request.GET.get("by", ""), request.GET.get("method", "")
         by = by if by in trends.groups else _first_grouping(trends)
         method = method if method in METHOD_NAMES else CORRECTED
         chance = request.GET.get("chance") != "off"
         place = Place.asked(
             request,
-            _with_pooled_branch(scheme),
+            _with_pooled_branch(scheme_of(study)),
             {"by": by, "method": method, "chance": "" if chance else "off"},
         )
-        return cls(place, TrendView(trends, place.axis, by, method, chance))
+        view = TrendView(trends, place.axis, by, method, chance)
+        return cls(place, view, staleness(study, trends.basis, trends.created_at))
 
     @property
     def groupings(self) -> list[tuple[str, str]]:
@@ -135,7 +141,7 @@ class Selection:
             "href": self.place.href(node),
             "overall": overall,
             "known": self.view.known(node),
-            "estimated": max(round(overall.share * self.view.everyone.reports) - self.view.known(node), 0),
+            "likely": max(round(overall.share * self.view.everyone.reports) - self.view.known(node), 0),
         }
 
     @property
@@ -210,17 +216,28 @@ class Selection:
             for group, share in zip(self.view.groups, self.view.by_group(node), strict=True):
                 yield [*named, group.name or "all", *share, group.reports, *group[1:]]
 
+    def overall_table(self, nodes: Iterable[str]) -> Iterator[list[Any]]:
+        """The page's table of codes, whatever the grouping."""
+        yield ["axis", "code", "title", "share", "low", "high", "have_this_code", "likely_more"]
+        for node in nodes:
+            row = self.row(node)
+            yield [self.place.axis, node, row["title"], *row["overall"], row["known"], row["likely"]]
+
     def about(self) -> list[list[Any]]:
         """What a reader of the downloaded table needs to know of it."""
         summary = self.view.trends.summary
         covered = "the model's uncertainty" + (" and chance" if self.view.chance else "")
         return [
             ["item", "value"],
-            ["estimated on", self.view.trends.created_at.date().isoformat()],
+            *self.stale.rows,
+            ["estimated on", timezone.localdate(self.view.trends.created_at).isoformat()],
             ["method", METHOD_NAMES[self.view.method]],
             ["model", summary["model"] or "none"],
             ["share", "The part of `reports` with this code or one below it"],
             ["low, high", f"A 95% interval for {covered}"],
+            ["known, estimated, uncodable", "A group's reports of any code"],
+            ["have_this_code", "Reports with this code, or one below it, as their reference"],
+            ["likely_more", "How many of the estimated reports are likely to have it too"],
             ["reports (the denominator)", summary["reports"]],
             ["known: with a reference code", summary["known"]],
             ["of those, model-labelled", summary["model_labelled"]],

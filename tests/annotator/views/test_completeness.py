@@ -69,6 +69,34 @@ def test_edited_terms_apply_at_once_and_the_default_can_be_restored(study, lead,
     assert study.completeness_notes.get(kind="critical").message == "No conclusion covers “pneumothorax”."
 
 
+@pytest.mark.parametrize(
+    ("terms", "named"),
+    [
+        ("surgical swab", "“surgical swab”"),
+        ("pneumothorax\nsurgical swab", "“pneumothorax” or “surgical swab”"),
+    ],
+)
+def test_a_new_term_in_a_reviewed_sentence_is_to_be_reviewed(study, lead, terms, named):
+    make_report(study, "FINDINGS: A pneumothorax and a surgical swab.\n\nIMPRESSION: Normal chest.")
+    check(lead)
+    client = client_of(lead)
+    client.post(url("completeness-review", study.completeness_notes.get().pk), {"reviewed": "yes"})
+    client.post(url("completeness-terms"), {"terms": terms})
+    work_off()
+    note = study.completeness_notes.get()
+    assert (note.message, note.reviewed) == (f"No conclusion covers {named}.", False)
+
+
+def test_next_skips_no_note_after_some_were_marked(study, lead):
+    reports = [make_report(study, FLIPPED) for _ in range(30)]
+    check(lead)
+    client = client_of(lead)
+    first = client.get(url("completeness")).context["page"]
+    for note in first.rows[:5]:
+        client.post(url("completeness-review", note.pk), {"reviewed": "yes"})
+    assert listed(lead, page=2, after=first.after) == [(report.identifier, "side") for report in reports[25:]]
+
+
 def test_a_bad_list_is_refused_and_stays_in_the_form(study, lead):
     page = client_of(lead).post(url("completeness-terms"), {"terms": "my own term\n???"}).content.decode()
     assert "Line 2" in page
@@ -87,4 +115,4 @@ def test_notes_vanish_when_their_report_is_blinded_or_mended(study, lead, reader
 
 def test_the_page_says_when_reports_came_after_the_check(study, lead, faulty):
     make_report(study)
-    assert "1 report has been added" in client_of(lead).get(url("completeness")).content.decode()
+    assert "Changed since: reports." in client_of(lead).get(url("completeness")).content.decode()

@@ -63,10 +63,22 @@ def test_the_export_follows_the_filter_keeps_text_as_text_and_is_logged(lead, li
         "7",
         "1.0",
     )
+    assert row["language"] == "en"
     assert not row["example_1_finding"].startswith("=")
     assert Access.objects.get(action="exported").reports
     sheet = load_workbook(io.BytesIO(get(lead, "mining-export", format="xlsx").content)).active
     assert [row[0] for row in sheet.values] == ["finding_term", "consolidation", "gallstones"]
+
+
+def test_a_result_of_the_first_release_opens_and_is_not_taken_for_current(study, lead, linked):
+    analysis = study.analyses.get()
+    del analysis.data["made_from"]
+    for row in analysis.data["associations"]:
+        del row["language"], row["all_links"]
+    analysis.save()
+    assert "may be out of date" in get(lead, "mining").text
+    [row] = csv.DictReader(io.StringIO(get(lead, "mining-export", q="pneu").content.decode("utf-8-sig")))
+    assert (row["all_links"], row["language"]) == ("7", "")
 
 
 def test_a_study_without_reports_mines_nothing_and_says_so(lead):

@@ -1,6 +1,7 @@
 import csv
 import io
 import json
+import re
 
 import openpyxl
 import pytest
@@ -125,13 +126,15 @@ def test_search_goes_to_a_code_and_odd_addresses_do_no_harm(study, lead):
     assert client.get(PAGE, {"axis": "x"}).status_code == client.get(PAGE, {"code": "x"}).status_code == 404
 
 
-def test_the_page_tells_when_codes_have_changed_since(study, lead):
-    fill(study)
-    client = estimated(lead)
-    assert not client.get(PAGE).context["stale"]
-    answer(lead, study.reports.first(), code="05.311")
-    assert client.get(PAGE).context["stale"]
-    assert not estimated(lead).get(PAGE).context["stale"]
+def test_a_codes_reports_and_a_groups_reports_go_by_different_names(study, lead):
+    fill(study, uncoded=6)
+    client, query = estimated(lead), {"code": "45", "by": "year", "method": "paper"}
+    heads = re.findall(r'<th scope="col" class="number">(.*?)</th>', client.get(PAGE, query).text)
+    assert {head for head in heads if heads.count(head) > 1} == {"Share", "95% interval"}
+    book = openpyxl.load_workbook(io.BytesIO(client.get(f"{PAGE}shares.xlsx", query).content))
+    # Twelve knees are coded and six are not. The years have 18 and 6 coded reports of any code.
+    assert list(book["Overall"].values)[1][-2:] == (12, 6)
+    assert [row[-3:-1] for row in book["Shares"].values if row[1] == "45"] == [(18, 0), (6, 6)]
 
 
 def test_an_open_blind_sample_is_left_out(study, lead, reader):
@@ -141,6 +144,9 @@ def test_an_open_blind_sample_is_left_out(study, lead, reader):
     answer(reader, hidden, code="05.311")
     shown = estimated(lead).get(PAGE).context["shown"]
     assert (shown.children, shown.view.trends.summary["withheld"]) == (["4", "6"], 1)
+    warned = io.StringIO()
+    call_command("quantify", "breast", stdout=io.StringIO(), stderr=warned)
+    assert "open blind samples (1)" in warned.getvalue()
 
 
 def test_only_a_lead_estimates_and_a_failure_says_why(study, lead, reports):

@@ -1,0 +1,108 @@
+"""Whether a stored result still describes its study.
+
+A job notes its `basis` before it reads anything, and stores it with the result. The result's page and its
+downloads then ask `staleness`.
+"""
+
+from collections.abc import Iterable, Mapping
+from datetime import datetime
+from typing import Any, NamedTuple
+
+from django.db.models import Count, Max, QuerySet, Sum
+from django.utils import dateformat, timezone
+
+from annotator.models import Analysis, OldSplit, State, Study, Task
+from annotator.queries.coded import withheld_reports
+from annotator.queries.learning import version_in_use
+
+BASIS = "made_from"
+"""The key of the basis in an analysis's data."""
+
+
+def _not_withheld(study: Study, task: str, rows: QuerySet[Any]) -> QuerySet[Any]:
+    withheld = withheld_reports(study, task)
+    return rows.exclude(report__in=withheld) if withheld.exists() else rows
+
+
+def _references(study: Study, task: str) -> Any:
+    # A reference that changes is stored as a new row. Reading them all would be too slow for a page.
+    references = _not_withheld(study, task, study.references.filter(task=task))
+    return references.aggregate(count=Count("pk"), last=Max("pk"))
+
+
+def _answers(study: Study, task: str) -> Any:
+    submitted = study.annotations.filter(task=task, state=State.SUBMITTED, practice=False)
+    return _not_withheld(study, task, submitted).aggregate(count=Count("pk"), changes=Sum("version"))
+
+
+def _reports(study: Study, task: str) -> Any:
+    return [study.report_count, study.reports.order_by("pk").values_list("pk", flat=True).last()]
+
+
+def _blind(study: Study, task: str) -> Any:
+    return withheld_reports(study, task).aggregate(count=Count("pk"), last=Max("pk"))
+
+
+def _splits(study: Study, task: str) -> Any:
+    return OldSplit.objects.filter(report__study=study).count()
+
+
+def _scheme(study: Study, task: str) -> Any:
+    return study.scheme_revision if task == Task.CODES else None
+
+
+def _model(study: Study, task: str) -> Any:
+    return version_in_use(study, task).pk
+
+
+# What a result can be made from, in a reader's words. Each function's value changes when that does.
+_PARTS = {
+    "references": _references,
+    "answers": _answers,
+    "reports": _reports,
+    "blind samples": _blind,
+    "sentence splits": _splits,
+    "code scheme": _scheme,
+    "model in use": _model,
+}
+REFERENCES = ("references", "sentence splits", "code scheme")
+ANSWERS = (*REFERENCES, "answers")
+WHOLE_STUDY = (*REFERENCES, "reports", "blind samples", "model in use")
+
+
+class Staleness(NamedTuple):
+    """`warning` is blank for a result that is up to date."""
+
+    warning: str
+
+    def file_name(self, stem: str) -> str:
+        """A CSV file or a figure has nowhere else to say it."""
+        return f"{stem}-out-of-date" if self.warning else stem
+
+    @property
+    def rows(self) -> list[list[str]]:
+        """For a workbook's sheet of items and values."""
+        return [["Warning", self.warning]] if self.warning else []
+
+    @property
+    def sheets(self) -> dict[str, list[list[str]]]:
+        """For a workbook that has no such sheet."""
+        return {"About": [["Item", "Value"], *self.rows]} if self.warning else {}
+
+
+def basis(study: Study, task: str, parts: Iterable[str]) -> dict[str, Any]:
+    return {"task": task, "parts": {name: _PARTS[name](study, task) for name in parts}}
+
+
+def staleness(study: Study, stored: Mapping[str, Any], made_at: datetime) -> Staleness:
+    day = dateformat.format(timezone.localtime(made_at), "j F Y")
+    if "parts" not in stored:
+        # The first release kept no basis.
+        return Staleness(f"These results of {day} may be out of date.")
+    now = basis(study, stored["task"], stored["parts"])["parts"]
+    changed = ", ".join(name for name in _PARTS if now.get(name) != stored["parts"].get(name))
+    return Staleness(changed and f"These results of {day} are out of date. Changed since: {changed}.")
+
+
+def staleness_of(study: Study, analysis: Analysis) -> Staleness:
+    return staleness(study, analysis.data.get(BASIS, {}), analysis.created_at)
