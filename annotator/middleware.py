@@ -13,6 +13,8 @@ from django.shortcuts import render
 GetResponse = Callable[[HttpRequest], HttpResponse]
 
 LAST_ACTIVE = "last_active"
+# The hidden field that tells one form on one page from all others. See `annotator.once`.
+FORM_NAME = "form_name"
 
 
 def is_scripted(request: HttpRequest) -> bool:
@@ -76,7 +78,7 @@ def _typed_work(request: HttpRequest) -> list[tuple[str, str]]:
     if request.method != "POST" or request.FILES or any("password" in name for name in request.POST):
         return []
     fields = [(name, value) for name, values in request.POST.lists() for value in values]
-    return [(name, value) for name, value in fields if name != "csrfmiddlewaretoken"]
+    return [(name, value) for name, value in fields if name not in ("csrfmiddlewaretoken", FORM_NAME)]
 
 
 class LoginRequired(LoginRequiredMiddleware):

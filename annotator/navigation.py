@@ -19,6 +19,7 @@ MENU: dict[str, list[tuple[str, str, Collection[str]]]] = {
         ("Read pasted text", "paste", EVERYONE),
         ("Completeness", "completeness", ANALYSTS),
         ("Possibly miscoded", "miscoded", ADJUDICATORS),
+        ("Skips and notes", "remarks", ADJUDICATORS),
         ("Flagged splits", "splits", LEADS),
         ("Guideline", "guideline", EVERYONE),
     ],

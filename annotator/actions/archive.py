@@ -11,6 +11,7 @@ from django.db.models import Exists, F, Max, Min, OuterRef, QuerySet
 from django.utils import timezone
 
 from annotator.actions import queues
+from annotator.actions.exposures import remember_exposures
 from annotator.actions.history import record_event
 from annotator.actions.jobs import cancel_job, enqueue
 from annotator.actions.samples import create_sample
@@ -215,6 +216,7 @@ def add_to_review(
         coding.review = create_sample(sample=sample, report_ids=report_ids, readers=readers, actor=actor)
         coding.save(update_fields=["review"])
         return
+    remember_exposures(study=study, task=Task.CODES, reports=study.reports.filter(pk__in=report_ids))
     SampleReport.objects.bulk_create(SampleReport(sample=sample, report_id=pk) for pk in report_ids)
     Sample.objects.filter(pk=sample.pk).update(size=F("size") + len(report_ids), drawn=drawn)
     sample.readers.set(readers)

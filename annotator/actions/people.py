@@ -1,9 +1,9 @@
 """Adding people to a study, their roles, and the one-time links by which they choose a password."""
 
-import hashlib
 import secrets
 from datetime import timedelta
 
+from axes.utils import reset as reset_attempts
 from django.contrib.auth.validators import UnicodeUsernameValidator
 from django.core.exceptions import ValidationError
 from django.db import transaction
@@ -14,8 +14,10 @@ from annotator.actions.exposures import remember_exposures
 from annotator.actions.history import record_event
 from annotator.actions.locks import hold_study
 from annotator.actions.references import refresh_references
+from annotator.actions.tokens import revoke_tokens
 from annotator.models import Invitation, Member, Origin, Role, Study, Task, User
-from annotator.queries.access import may_reset
+from annotator.models.tokens import token_digest
+from annotator.queries.access import live_invitation, may_reset
 from classifier.errors import InputError
 
 LINK_LIFETIME = timedelta(days=7)
@@ -39,19 +41,38 @@ def check_username(name: str) -> None:
         raise InputError(f'The name "{name}" is kept for codes that come with an import. Choose another.')
 
 
+class LoginExists(InputError):
+    """The name is that of a login which may be someone else's, or in someone else's hands."""
+
+    def __init__(self, user: User) -> None:
+        super().__init__(f'There is already a login "{user.username}". Confirm that it is the same person.')
+        self.user = user
+
+
 @transaction.atomic
-def add_person(*, study: Study, name: str, role: str, actor: Member | None = None) -> Member:
-    """Give the login `name` a role, making the login if it is new. It takes over answers imported in its name."""
+def add_person(
+    *, study: Study, name: str, role: str, actor: Member | None = None, same_as: int = 0
+) -> Member:
+    """Give the login `name` a role, making the login if it is new. It takes over answers imported in its name.
+
+    A lead who adds a login that exists must first have been told whose it is, and passes its key as `same_as`.
+    """
     check_username(name)
-    user = User.objects.filter(username__iexact=name).first() or User.objects.create_user(name)
+    hold_study(study)
+    user = User.objects.filter(username__iexact=name).first()
+    if user and (known := study.members.filter(user=user).first()):
+        advice = " Choose Bring back to let them in again." if known.retired else ""
+        raise InputError(f"{known.name} is already in this study.{advice}")
+    if user and actor and same_as != user.pk:
+        raise LoginExists(user)
+    verb = "added an existing login" if user else "added a person"
+    user = user or User.objects.create_user(name)
     member = annotator_named(study=study, name=user.username)
-    if member.user_id:
-        raise InputError(f"{member.name} is already in this study.")
     if member.origin == Origin.MODEL:
         raise InputError(f'"{member.name}" is the name of a model\'s answers in this study. Choose another.')
-    member.user, member.role, member.retired = user, role, False
+    member.user, member.role, member.retired, member.admitted_at = user, role, False, timezone.now()
     member.save()
-    record_event(study=study, actor=actor, verb="added a person", name=member.name, role=role)
+    record_event(study=study, actor=actor, verb=verb, name=member.name, role=role)
     return member
 
 
@@ -142,44 +163,42 @@ def set_retired(*, member: Member, retired: bool, actor: Member | None = None) -
     record_event(study=member.study, actor=actor, verb=verb, report=None, name=member.name, **moved)
 
 
-def _digest(token: str) -> str:
-    return hashlib.sha256(token.encode()).hexdigest()
-
-
 @transaction.atomic
-def invite(*, user: User | None, issuer: User | None = None) -> str:
+def invite(*, user: User | None, issuer: User | None = None, token: str = "") -> str:
     """A token that lets `user` choose a password once; with no user, that creates the first administrator."""
     if user and issuer and not may_reset(issuer, user):
         raise InputError(
             f"{user.username} also has access outside the studies that you lead, so only an administrator "
             "can make this link."
         )
-    token = secrets.token_urlsafe(32)
+    token = token or secrets.token_urlsafe(32)
     Invitation.objects.filter(user=user).delete()
     Invitation.objects.create(
-        digest=_digest(token), user=user, issuer=issuer, expires_at=timezone.now() + LINK_LIFETIME
+        digest=token_digest(token), user=user, issuer=issuer, expires_at=timezone.now() + LINK_LIFETIME
     )
     return token
 
 
 @transaction.atomic
-def invite_member(*, member: Member, actor: Member) -> str:
+def invite_member(*, member: Member, actor: Member, token: str = "") -> str:
     if member.user is None:
         raise InputError(f"{member.name} has no login. Add a person of that name first.")
-    token = invite(user=member.user, issuer=actor.user)
+    token = invite(user=member.user, issuer=actor.user, token=token)
     record_event(study=member.study, actor=actor, verb="made a sign-in link", name=member.name)
     return token
 
 
 def invitation_for(token: str) -> Invitation | None:
     """The invitation that `token` still opens."""
-    invitation = Invitation.objects.filter(digest=_digest(token), expires_at__gt=timezone.now()).first()
-    if invitation is None:
-        return None
-    if invitation.user is None:
-        return None if User.objects.filter(is_superuser=True).exists() else invitation
-    # The login may have joined another study since; a link kept by its maker must not open that one.
-    return invitation if not invitation.issuer or may_reset(invitation.issuer, invitation.user) else None
+    return live_invitation(digest=token_digest(token))
+
+
+@transaction.atomic
+def close_other_ways_in(*, user: User, keep_tokens: bool = False) -> None:
+    """After a new password: whoever knew the old one may have made tokens, or may hold a link that sets another."""
+    user.invitations.all().delete()
+    if not keep_tokens:
+        revoke_tokens(user=user)
 
 
 @transaction.atomic
@@ -194,6 +213,8 @@ def accept_invitation(*, invitation: Invitation, password: str, name: str = "") 
         user = User(username=name, is_superuser=True)
     user.set_password(password)
     user.save()
+    close_other_ways_in(user=user)
+    reset_attempts(username=user.username)
     return user
 
 

@@ -142,10 +142,26 @@ def _refresh_batch(study: Study, task: str, ids: Sequence[int]) -> None:
         case: dict[str, Any] = {"study": study, "report_id": report_id, "task": task, "votes": votes}
         references.append(decide_reference(**case, waiting=report_id in waiting))
         disputes.append(decide_dispute(**case, waiting=report_id in waiting))
-    Reference.objects.filter(report_id__in=ids, task=task).delete()
-    Reference.objects.bulk_create(filter(None, references))
+    _replace_references(task, ids, list(filter(None, references)))
     Dispute.objects.filter(report_id__in=ids, task=task).delete()
     Dispute.objects.bulk_create(filter(None, disputes))
+
+
+def _content(reference: Reference) -> tuple[Any, ...]:
+    return reference.source, reference.links, reference.code, reference.assisted, reference.model_labelled
+
+
+def _replace_references(task: str, ids: Sequence[int], decided: list[Reference]) -> None:
+    """A reference is a new row exactly when it has changed, which is how `queries.staleness` tells."""
+    wanted = {reference.report_id: reference for reference in decided}
+    outdated = []
+    for stored in Reference.objects.filter(report_id__in=ids, task=task):
+        if stored.report_id in wanted and _content(stored) == _content(wanted[stored.report_id]):
+            del wanted[stored.report_id]
+        else:
+            outdated.append(stored.pk)
+    Reference.objects.filter(pk__in=outdated).delete()
+    Reference.objects.bulk_create(wanted.values())
 
 
 def refresh_study(*, study: Study) -> None:

@@ -140,7 +140,7 @@ def grow_scheme(*, study: Study, coded: Iterable[tuple[int, str]]) -> None:
         if code and not all(scheme.has(axis, node) for axis, node in scheme.parts(code).items())
     ]
     if missing:
-        blind = blinding.read_blind(study, Task.CODES)
+        blind = set(blinding.withheld_reports(study, Task.CODES))
         missing = [code for code in missing if not blind.issuperset(reports[code])]
     if missing:
         with transaction.atomic():

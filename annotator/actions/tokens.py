@@ -10,6 +10,7 @@ from django.utils import timezone
 from annotator.actions.history import record_event
 from annotator.models import Study, User
 from annotator.models.tokens import ApiToken, token_digest
+from classifier.errors import InputError
 
 PREFIX = "radloom_"
 # A token's last use is stored this seldom, so that reading stays free of writes.
@@ -29,20 +30,31 @@ def _record(token: ApiToken, verb: str) -> None:
 
 @transaction.atomic
 def create_token(
-    *, user: User, name: str, study: Study | None = None, may_write: bool = False, days: int | None = None
+    *,
+    user: User,
+    name: str,
+    study: Study | None = None,
+    may_write: bool = False,
+    days: int | None = None,
+    random: str = "",
 ) -> str:
-    """The secret, which is not stored and cannot be shown again."""
-    secret = PREFIX + secrets.token_urlsafe(32)
-    token = ApiToken.objects.create(
-        user=user,
-        name=name,
-        digest=token_digest(secret),
-        ending=secret[-4:],
-        study=study,
-        may_write=may_write,
-        expires_at=timezone.now() + timedelta(days=days) if days else None,
-    )
-    _record(token, "made an API token")
+    """The secret, which is not stored. `random` is its random part; the same one again makes no second token."""
+    secret = PREFIX + (random or secrets.token_urlsafe(32))
+    fields = {
+        "user": user,
+        "name": name,
+        "ending": secret[-4:],
+        "study": study,
+        "may_write": may_write,
+        "expires_at": timezone.now() + timedelta(days=days) if days else None,
+    }
+    token, created = ApiToken.objects.get_or_create(digest=token_digest(secret), defaults=fields)
+    if created:
+        _record(token, "made an API token")
+    elif token.revoked_at:
+        raise InputError(
+            "The token that this form made has been revoked. Send the form anew to make another."
+        )
     return secret
 
 
@@ -50,6 +62,11 @@ def create_token(
 def revoke_token(*, token: ApiToken) -> None:
     if ApiToken.objects.filter(pk=token.pk, revoked_at=None).update(revoked_at=timezone.now()):
         _record(token, "revoked an API token")
+
+
+def revoke_tokens(*, user: User) -> None:
+    for token in live_tokens().filter(user=user):
+        revoke_token(token=token)
 
 
 def use_token(*, secret: str) -> ApiToken | None:

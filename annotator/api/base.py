@@ -15,9 +15,9 @@ from rest_framework.views import exception_handler
 
 from annotator.actions.annotations import OutOfDate
 from annotator.api.bodies import TooLarge
-from annotator.models import Member
+from annotator.models import Member, Study
 from annotator.models.tokens import ApiToken
-from annotator.queries.access import EVERYONE, LEADS
+from annotator.queries.access import EVERYONE, LEADS, token_opens
 from annotator.views.base import member_for, user_of
 from classifier.errors import InputError
 
@@ -66,7 +66,7 @@ class StudyView(ApiView):
     def initial(self, request: Request, *args: Any, **route: Any) -> None:
         super().initial(request, *args, **route)
         token = self.token
-        if token and token.study and token.study.slug != route["study"]:
+        if token and not token_opens(token, Study.objects.filter(slug=route["study"])).exists():
             raise Http404
         self.member = member_for(user_of(request), route["study"])
         self.study = self.member.study

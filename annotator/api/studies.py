@@ -13,7 +13,7 @@ from annotator.actions.agreement import ask_model
 from annotator.api.base import ApiView, StudyView
 from annotator.api.fields import TaskQuery
 from annotator.models import Member, Sample, Study
-from annotator.queries.access import studies_of
+from annotator.queries.access import studies_of, token_opens
 from annotator.queries.agreement.evidence import KINDS, Scope, gather, sample_named
 from annotator.queries.agreement.report import agreement_report, summary
 from annotator.views.base import user_of
@@ -45,7 +45,7 @@ class Studies(mixins.ListModelMixin, ApiView):
         user, token = user_of(self.request), self.token
         own = Member.objects.filter(study=OuterRef("pk"), user=user, retired=False)
         studies = studies_of(user).annotate(role=Subquery(own.values("role")))
-        return studies.filter(pk=token.study_id) if token and token.study_id else studies
+        return token_opens(token, studies) if token else studies
 
     @extend_schema(summary="Your studies")
     def get(self, request: Request) -> Response:

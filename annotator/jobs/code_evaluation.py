@@ -9,7 +9,7 @@ from annotator.actions.training import ENOUGH_UNASSISTED
 from annotator.jobs.run import Run
 from annotator.models import Task
 from annotator.queries import staleness
-from annotator.queries.coded import withheld_reports
+from annotator.queries.blinding import withheld_reports
 from annotator.queries.learning import Examples, examples
 from annotator.queries.schemes import scheme_of
 from classifier.codes import evaluation

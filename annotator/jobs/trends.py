@@ -8,7 +8,7 @@ from annotator.jobs.run import Run
 from annotator.models import Task
 from annotator.models.trends import Trends, TrendTable
 from annotator.queries import staleness
-from annotator.queries.coded import withheld_reports
+from annotator.queries.blinding import withheld_reports
 from annotator.queries.shares import COLUMN, OVERALL, Census, take_census
 from classifier.codes.quantification import METHODS, PERIODS
 

@@ -7,6 +7,11 @@ class User(AbstractUser):
 
     preferences = models.JSONField(default=dict, blank=True)
 
+    @property
+    def is_unclaimed(self) -> bool:
+        """Whether it has been made for someone who has yet to take it up."""
+        return self.last_login is None and not self.has_usable_password() and not self.is_superuser
+
 
 class Role(models.TextChoices):
     LEAD = "lead"

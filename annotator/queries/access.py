@@ -1,8 +1,12 @@
 """Who may enter which study."""
 
-from django.db.models import QuerySet
+from typing import Any, NamedTuple
 
-from annotator.models import Member, Role, Study, User
+from django.db.models import QuerySet
+from django.utils import timezone
+
+from annotator.models import Invitation, Member, Role, Study, User
+from annotator.models.tokens import ApiToken
 
 LEADS = (Role.LEAD,)
 ADJUDICATORS = (Role.LEAD, Role.ADJUDICATOR)
@@ -34,4 +38,51 @@ def may_reset(issuer: User, user: User) -> bool:
     led = issuer.memberships.filter(role=Role.LEAD, retired=False).values("study")
     return (
         not user.is_superuser and not user.memberships.filter(retired=False).exclude(study__in=led).exists()
+    )
+
+
+def token_opens(token: ApiToken, studies: QuerySet[Study]) -> QuerySet[Study]:
+    """Those of its user's `studies` that the token opens. Being let into another study never widens one."""
+    if token.study_id:
+        return studies.filter(pk=token.study_id)
+    if token.user.is_superuser:
+        return studies
+    later = token.user.memberships.filter(admitted_at__gt=token.created_at)
+    return studies.exclude(pk__in=later.values("study"))
+
+
+def _still_valid(invitation: Invitation) -> bool:
+    user, issuer = invitation.user, invitation.issuer
+    if user is None:
+        return not User.objects.filter(is_superuser=True).exists()
+    if issuer is None or may_reset(issuer, user):
+        return True
+    # The login has joined another study since. Its lead was told of a first link, and of no other.
+    led = issuer.memberships.filter(role=Role.LEAD, retired=False).values("study")
+    return user.is_unclaimed and user.memberships.filter(study__in=led, retired=False).exists()
+
+
+def live_invitation(**which: Any) -> Invitation | None:
+    invitation = Invitation.objects.filter(**which, expires_at__gt=timezone.now()).first()
+    return invitation if invitation and _still_valid(invitation) else None
+
+
+class KnownLogin(NamedTuple):
+    """What a lead is told before adding a login that exists. Only studies that they are in are named."""
+
+    user: User
+    shared: list[Study]
+    elsewhere: int
+    # The other leads who can, or could, make a link that opens the login.
+    leads: list[str]
+    invitation: Invitation | None
+
+
+def known_login(asker: User, user: User) -> KnownLogin:
+    studies = Study.objects.filter(members__user=user)
+    shared = list(studies.filter(pk__in=studies_of(asker)).order_by("name"))
+    leads = User.objects.filter(memberships__study__in=studies, memberships__role=Role.LEAD)
+    names = leads.exclude(pk__in=[asker.pk, user.pk]).order_by("username").values_list("username", flat=True)
+    return KnownLogin(
+        user, shared, studies.count() - len(shared), list(names.distinct()), live_invitation(user=user)
     )

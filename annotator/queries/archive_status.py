@@ -9,7 +9,8 @@ from django.db.models import Case, Count, FilteredRelation, Q, QuerySet, Value, 
 
 from annotator.models import Member, Reference, Report, SampleReport, Task
 from annotator.models.archive import ArchiveCoding
-from annotator.queries.coded import veiled_reports, withheld_reports
+from annotator.queries.blinding import withheld_reports
+from annotator.queries.coded import veiled_reports
 from classifier.codes.reliability import THRESHOLDS
 
 EXPORT_HEADER = ("id", "date", "code", "status", "machine_code", "confidence", "model")

@@ -13,8 +13,6 @@ to it: annotations, the reference, events, disputes, or figures computed from th
 No suggestion for a report of an open blind sample is shown to anyone. Commands have no member and see all.
 """
 
-from typing import Any
-
 from django.db.models import Exists, OuterRef, Q, QuerySet
 
 from annotator.models import (
@@ -36,19 +34,18 @@ _COUNTED = [purpose for purpose in Sample.Purpose.values if purpose != Sample.Pu
 BY_A_PERSON = Q(annotator__origin=Origin.HUMAN) & ~Q(annotator__name=Member.LEGACY_NAME)
 
 
-def _open_blind(task: str, report: Any) -> QuerySet[SampleReport]:
+def _open_blind(task: str) -> QuerySet[SampleReport]:
     """Practice hides suggestions from its own readers only, since it goes on to show the reference."""
-    entries = SampleReport.objects.filter(
-        report=report, sample__task=task, sample__blind=True, sample__closed_at=None
+    return SampleReport.objects.filter(
+        sample__task=task, sample__blind=True, sample__closed_at=None, sample__purpose__in=_COUNTED
     )
-    return entries.filter(sample__purpose__in=_COUNTED)
 
 
 def veiled(member: Member, task: str, report: str = "report") -> Q:
     """A filter for the rows whose report is veiled. `report` is the path to it: "pk" for reports themselves."""
     own = Assignment.objects.filter(annotator=member, task=task, report=OuterRef(report))
     unfinished = own.exclude(state=State.SUBMITTED)
-    blind = _open_blind(task, OuterRef(report))
+    blind = _open_blind(task).filter(report=OuterRef(report))
     if member.adjudicates:
         waiting = unfinished.filter(sample__isnull=False, sample__closed_at=None)
         return Q(Exists(waiting)) | Q(Exists(blind.filter(sample__readers=member)))
@@ -101,18 +98,17 @@ def visible_annotations(member: Member | None, annotations: QuerySet[Annotation]
 
 def suggestions_hidden(task: str, report: str = "report") -> Q:
     """A filter for the rows on whose report no suggestion may be shown."""
-    return Q(Exists(_open_blind(task, OuterRef(report))))
+    return Q(Exists(_open_blind(task).filter(report=OuterRef(report))))
 
 
-def read_blind(study: Study, task: str) -> set[int]:
-    """The reports of the study's open blind samples."""
-    entries = SampleReport.objects.filter(sample__study=study, sample__task=task, sample__closed_at=None)
-    return set(entries.filter(suggestions_hidden(task)).values_list("report", flat=True))
+def withheld_reports(study: Study, task: str = Task.CODES) -> QuerySet[SampleReport, int]:
+    """The keys of the reports of open blind samples, which stored analyses leave out."""
+    return _open_blind(task).filter(sample__study=study).values_list("report", flat=True)
 
 
 def may_suggest(report: Report, task: str) -> bool:
     """Whether a suggestion for this report may be shown."""
-    return not _open_blind(task, report).exists()
+    return not _open_blind(task).filter(report=report).exists()
 
 
 def may_suggest_for_text(member: Member, text: str, task: str) -> bool:

@@ -5,21 +5,11 @@ from collections.abc import Iterable
 
 from django.db.models import Count, QuerySet
 
-from annotator.models import Member, Reference, Report, SampleReport, Study, Task
-from annotator.queries.blinding import suggestions_hidden, veiled
+from annotator.models import Member, Reference, Report, SampleReport, Task
+from annotator.queries.blinding import veiled
 from classifier.codes.scheme import Scheme
 
 EXAMPLES = 4
-
-
-def _open_entries(study: Study, task: str) -> QuerySet[SampleReport]:
-    return SampleReport.objects.filter(sample__study=study, sample__task=task, sample__closed_at=None)
-
-
-def withheld_reports(study: Study, task: str = Task.CODES) -> QuerySet[SampleReport, int]:
-    """The keys of the reports of open blind samples, which stored analyses leave out."""
-    blind = _open_entries(study, task).filter(sample__blind=True)
-    return blind.filter(suggestions_hidden(task)).values_list("report", flat=True)
 
 
 def veiled_reports(member: Member) -> QuerySet[SampleReport, int]:
@@ -27,7 +17,9 @@ def veiled_reports(member: Member) -> QuerySet[SampleReport, int]:
 
     For these roles only an open sample veils a report, and asking about those alone is far quicker.
     """
-    entries = _open_entries(member.study, Task.CODES)
+    entries = SampleReport.objects.filter(
+        sample__study=member.study, sample__task=Task.CODES, sample__closed_at=None
+    )
     return entries.filter(veiled(member, Task.CODES)).values_list("report", flat=True)
 
 

@@ -3,24 +3,35 @@
 from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 from statistics import fmean, median, stdev
-from typing import Any
+from typing import Any, NamedTuple
 
 from django.db.models import Count, Q, QuerySet
 
-from annotator.models import Annotation, Assignment, Queue, Report, Sample, State, Study
+from annotator.models import Annotation, Assignment, Member, Queue, Sample, State, Study, Withdrawal
 
 # The typical time is taken from a reader's latest answers.
 _TIMED = 200
 
 
 @dataclass
-class ReaderProgress:
-    name: str
-    total: int
-    finished: int
-    seconds: float | None
-    more: bool = False
+class Progress:
+    """What has become of the readings that were given out. `more` says that an open task has others waiting."""
+
+    submitted: int = 0
     skipped: int = 0
+    to_do: int = 0
+    taken_back: int = 0
+    more: bool = False
+
+    @property
+    def total(self) -> int:
+        return self.submitted + self.skipped + self.to_do + self.taken_back
+
+
+class ReaderProgress(NamedTuple):
+    reader: Member
+    progress: Progress
+    seconds: float | None
 
 
 def _median_seconds(answers: QuerySet[Annotation]) -> float | None:
@@ -29,32 +40,68 @@ def _median_seconds(answers: QuerySet[Annotation]) -> float | None:
     return median(seconds) if seconds else None
 
 
+def _counts(rows: QuerySet[Any], by: str) -> Counter[int]:
+    return Counter(dict(rows.order_by().values_list(by).annotate(Count("pk"))))
+
+
+def _progress(
+    assignments: QuerySet[Assignment], withdrawals: QuerySet[Withdrawal], by: str
+) -> dict[int, Progress]:
+    found: defaultdict[int, Progress] = defaultdict(Progress)
+    for key, state, count in assignments.order_by().values_list(by, "state").annotate(Count("pk")):
+        if state == State.SUBMITTED:
+            found[key].submitted = count
+        elif state == State.SKIPPED:
+            found[key].skipped = count
+        else:
+            found[key].to_do += count
+    for key, count in _counts(withdrawals, by).items():
+        found[key].taken_back = count
+    return found
+
+
 def study_progress(study: Study, task: str) -> list[ReaderProgress]:
-    queues = Queue.objects.filter(annotator__study=study, task=task, total__gt=0).select_related("annotator")
-    return [
-        ReaderProgress(
-            queue.annotator.name,
-            queue.total,
-            queue.finished,
-            _median_seconds(queue.annotator.annotations.filter(task=task)),
-            more=queue.more,
+    taken_back = _counts(Withdrawal.objects.filter(annotator__study=study, task=task), "annotator")
+    queues = Queue.objects.filter(annotator__study=study, task=task).select_related("annotator")
+    rows = []
+    for queue in queues.order_by("annotator__name"):
+        reader = queue.annotator
+        progress = Progress(
+            queue.submitted, queue.skipped, queue.remaining, taken_back[reader.pk], queue.more
         )
-        for queue in queues.order_by("annotator__name")
-    ]
+        if progress.total:
+            rows.append(
+                ReaderProgress(reader, progress, _median_seconds(reader.annotations.filter(task=task)))
+            )
+    return rows
 
 
 def sample_progress(sample: Sample) -> list[ReaderProgress]:
-    rows = sample.assignments.values_list("annotator", "annotator__name").annotate(
-        Count("pk"),
-        done=Count("pk", filter=Q(finished=True)),
-        skips=Count("pk", filter=Q(state=State.SKIPPED)),
-    )
+    found = _progress(sample.assignments.all(), sample.withdrawals.all(), "annotator")
     return [
-        ReaderProgress(
-            name, total, done, _median_seconds(sample.annotations.filter(annotator=pk)), skipped=skips
-        )
-        for pk, name, total, done, skips in rows.order_by("annotator__name")
+        ReaderProgress(reader, found[reader.pk], _median_seconds(sample.annotations.filter(annotator=reader)))
+        for reader in sample.study.members.filter(pk__in=found).order_by("name")
     ]
+
+
+def not_blind(sample: Sample) -> list[tuple[Member, int, int]]:
+    """The readers some of whose readings will not count as independent or blind.
+
+    Each comes with the number of reports on which they could see another's answer before giving their own, and
+    in a blind sample the number on which they were shown suggestions.
+    """
+    rows = []
+    for reader in sample.readers.order_by("name") if not sample.is_practice else ():
+        own = reader.annotations.filter(task=sample.task, adjudicated=False, report__in=sample.reports)
+        counted = own.filter(
+            Q(independent__state=State.SUBMITTED) | Q(state=State.SUBMITTED, independent__isnull=True)
+        )
+        exposures = reader.exposures.filter(task=sample.task, report__in=sample.reports)
+        exposed = exposures.exclude(report__in=counted.values("report")).count()
+        assisted = own.filter(assisted=True).count() if sample.blind else 0
+        if exposed or assisted:
+            rows.append((reader, exposed, assisted))
+    return rows
 
 
 def given_elsewhere(sample: Sample) -> int:
@@ -65,10 +112,18 @@ def given_elsewhere(sample: Sample) -> int:
     return theirs.exclude(sample=sample).count()
 
 
-def samples_with_progress(study: Study) -> QuerySet[Sample]:
-    return study.samples.annotate(
-        assigned=Count("assignments"), finished=Count("assignments", filter=Q(assignments__finished=True))
-    ).order_by("pk")
+def samples_with_progress(study: Study) -> list[tuple[Sample, Progress]]:
+    """What was taken back and dealt to another reader counts once, with that reader."""
+    assignments = Assignment.objects.filter(sample__study=study)
+    found = _progress(assignments, Withdrawal.objects.filter(sample__study=study), "sample")
+    rows = []
+    for sample in study.samples.order_by("pk"):
+        progress = found.get(sample.pk, Progress())
+        if sample.readers_per_report:
+            over = progress.total - sample.size * sample.readers_per_report
+            progress.taken_back = max(0, progress.taken_back - max(0, over))
+        rows.append((sample, progress))
+    return rows
 
 
 def readings(sample: Sample, report_ids: list[int]) -> dict[int, list[dict[str, Any]]]:
@@ -113,8 +168,7 @@ def _tally(rows: list[dict[str, Any]], column: str) -> list[tuple[str, int]]:
 
 
 def describe(sample: Sample) -> Description:
-    reports = Report.objects.filter(sample_entries__sample=sample)
-    rows = list(reports.values_list("finding_count", "conclusion_count", "metadata"))
+    rows = list(sample.reports.values_list("finding_count", "conclusion_count", "metadata"))
     metadata = [row[2] for row in rows]
     return Description(
         pairs=sum(findings * conclusions for findings, conclusions, _ in rows),

@@ -12,7 +12,7 @@ from django.db.models import Count, Max, QuerySet, Sum
 from django.utils import dateformat, timezone
 
 from annotator.models import Analysis, OldSplit, State, Study, Task
-from annotator.queries.coded import withheld_reports
+from annotator.queries.blinding import withheld_reports
 from annotator.queries.learning import version_in_use
 
 BASIS = "made_from"

@@ -1,12 +1,16 @@
 """Filters and tags that every template has."""
 
+import secrets
 from collections.abc import Iterable, Mapping
 from html import escape
 from typing import Any
 
 from django import template
 from django.utils.crypto import salted_hmac
+from django.utils.html import format_html_join
 from django.utils.safestring import SafeString, mark_safe
+
+from annotator.middleware import FORM_NAME
 
 register = template.Library()
 
@@ -41,6 +45,14 @@ def duration(seconds: Any) -> str:
 @register.filter
 def item(mapping: Mapping[Any, Any] | None, key: Any) -> Any:
     return mapping.get(key) if mapping else None
+
+
+@register.simple_tag(takes_context=True)
+def csrf_token(context: template.Context) -> SafeString:
+    """Takes the place of Django's tag, so that no form can lack the name by which it is carried out only once."""
+    field = '<input type="hidden" name="{}" value="{}">'
+    fields = [("csrfmiddlewaretoken", context.get("csrf_token", "")), (FORM_NAME, secrets.token_hex(32))]
+    return format_html_join("", field, fields)
 
 
 @register.filter

@@ -15,6 +15,8 @@ from django.urls import include, path
 from django.views.decorators.http import require_http_methods, require_POST
 
 from annotator.actions import people
+from annotator.actions.tokens import live_tokens
+from annotator.lockouts import counted_under
 from annotator.models import User
 from annotator.views.base import user_of
 from classifier.errors import InputError
@@ -41,7 +43,7 @@ class LoginForm(AuthenticationForm):
 def attempted_name(request: HttpRequest, credentials: dict[str, Any] | None) -> str:
     """What failed attempts are counted under."""
     name = (credentials or {}).get("username") or request.POST.get("username", "")
-    return name.replace("\0", "").strip().lower()[:150]
+    return counted_under(name)
 
 
 def is_single_sign_on(request: HttpRequest, credentials: dict[str, Any] | None) -> bool:
@@ -63,6 +65,7 @@ sign_in = auth.LoginView.as_view(
     authentication_form=LoginForm,
     extra_context={"single_sign_on": bool(settings.OIDC_ISSUER), "passwords": settings.PASSWORD_LOGIN},
 )
+sign_in.repeatable = True  # type: ignore[attr-defined]
 
 
 class WelcomeForm(SetPasswordForm):
@@ -80,6 +83,9 @@ class WelcomeForm(SetPasswordForm):
 @require_http_methods(["GET", "POST"])
 def welcome(request: HttpRequest, token: str) -> HttpResponse:
     invitation = people.invitation_for(token)
+    if invitation is None and request.method == "POST" and request.user.is_authenticated:
+        # A second click, after the first had signed them in.
+        return redirect("home")
     if invitation is None:
         reason = "This link has been used or has expired. Ask the study's lead for a new one."
         return render(
@@ -101,14 +107,31 @@ def welcome(request: HttpRequest, token: str) -> HttpResponse:
     return render(request, "accounts/welcome.html", {"form": form, "invited": invitation.user})
 
 
+class AccountForm(PasswordChangeForm):
+    def __init__(self, user: User, *args: Any) -> None:
+        super().__init__(user, *args)
+        self.fields["new_password1"].help_text = "At least 10 characters, and not a common one."
+        self.fields["old_password"].widget.attrs.pop("autofocus")
+        if live_tokens().filter(user=user).exists():
+            self.fields["keep_tokens"] = forms.BooleanField(
+                label="Keep my API tokens working",
+                required=False,
+                help_text="Tick this only if nobody else has known your password.",
+            )
+
+
 @require_http_methods(["GET", "POST"])
 def account(request: HttpRequest) -> HttpResponse:
-    form = PasswordChangeForm(user_of(request), request.POST or None)
-    form.fields["new_password1"].help_text = "At least 10 characters, and not a common one."
-    form.fields["old_password"].widget.attrs.pop("autofocus")
+    user = user_of(request)
+    form = AccountForm(user, request.POST or None)
     if form.is_valid():
         update_session_auth_hash(request, form.save())
-        messages.success(request, "Your password has been changed.")
+        keep_tokens = form.cleaned_data.get("keep_tokens", False)
+        people.close_other_ways_in(user=user, keep_tokens=keep_tokens)
+        revoked = (
+            " Your API tokens have been revoked." if "keep_tokens" in form.fields and not keep_tokens else ""
+        )
+        messages.success(request, f"Your password has been changed.{revoked}")
         return redirect("account")
     return render(request, "accounts/account.html", {"form": form})
 

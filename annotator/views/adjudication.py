@@ -16,10 +16,11 @@ from annotator.models import Member, Task
 from annotator.queries.access import ADJUDICATORS
 from annotator.queries.adjudication import disputes, later_ruling, open_disputes, opinions
 from annotator.queries.schemes import scheme_of
-from annotator.views.base import page_of, study_view
+from annotator.views.base import study_view
 from annotator.views.coding import coding_page, whole
 from annotator.views.linking import linking_page
 from annotator.views.miscoded import FROM_MISCODED
+from annotator.views.paging import page_by_key
 from annotator.views.work import Work
 from classifier.errors import InputError
 
@@ -37,7 +38,7 @@ def queue(request: HttpRequest, member: Member) -> HttpResponse:
     found = disputes(member, task)
     counts = found.aggregate(**{f"{name}_count": Count("pk", filter=kind) for name, kind in SHOWN.items()})
     rows = found.filter(SHOWN[str(shown)]).values("report_id", "report__label", "score", "answers")
-    context = {"task": task, "shown": shown, "page": page_of(request, rows), **counts}
+    context = {"task": task, "shown": shown, "page": page_by_key(request, rows), **counts}
     return render(request, "adjudication/queue.html", context)
 
 

@@ -16,7 +16,8 @@ from annotator.queries import miscoded
 from annotator.queries.access import ADJUDICATORS
 from annotator.queries.learning import open_model
 from annotator.queries.schemes import scheme_of
-from annotator.views.base import page_of, study_view, whole_number
+from annotator.views.base import study_view, whole_number
+from annotator.views.paging import page_by_key
 from annotator.views.report_text import marked
 from classifier.codes import CodeSuggestion, Scheme, first_choice, too_short
 
@@ -71,7 +72,7 @@ def queue(request: HttpRequest, member: Member) -> HttpResponse:
     if version is None:
         return _render(request, member, "queue")
     columns = ("report_id", "report__label", "stored", "miscoded", "data")
-    page = page_of(request, miscoded.doubts(member, version).values(*columns))
+    page = page_by_key(request, miscoded.doubts(member, version).values(*columns))
     for row in page.rows:
         proposed = first_choice(CodeSuggestion.from_json(row["data"]), scheme)
         row |= {"stored": _described(scheme, row["stored"]), "proposed": _described(scheme, proposed)}
@@ -110,7 +111,7 @@ def review(request: HttpRequest, member: Member, report_id: int) -> HttpResponse
 
 @study_view(ADJUDICATORS)
 def texts(request: HttpRequest, member: Member) -> HttpResponse:
-    page = page_of(request, miscoded.mixed_texts(member))
+    page = page_by_key(request, miscoded.mixed_texts(member))
     reports = Report.objects.only("identifier", "text").in_bulk([row["first"] for row in page.rows])
     shared = miscoded.visible_references(member).filter(
         report__in=member.study.reports.filter(digest__in=[row["report__digest"] for row in page.rows])

@@ -8,12 +8,13 @@ from django.urls import path, reverse
 
 from annotator.actions import people
 from annotator.models import Member, Role
-from annotator.queries.access import LEADS, may_reset
-from annotator.views.base import study_view, user_of
+from annotator.once import secret_of, sending_of
+from annotator.queries.access import LEADS, known_login, live_invitation, may_reset
+from annotator.views.base import study_view, user_of, whole_number
 from classifier.errors import InputError
 
-# Links wait in the session until the next page shows them, so that reloading it makes no new one.
-LINKS = "sign_in_links"
+# In the session, for a client that loads the list of people without following the redirect to it.
+NEW_LINK = "new_link"
 
 
 class PersonForm(forms.Form):
@@ -23,34 +24,58 @@ class PersonForm(forms.Form):
     role = forms.ChoiceField(choices=Role.choices, initial=Role.ANNOTATOR)
 
 
-def _make_link(request: HttpRequest, person: Member, actor: Member) -> None:
-    url = request.build_absolute_uri(
-        reverse("welcome", args=[people.invite_member(member=person, actor=actor)])
-    )
-    request.session[LINKS] = {"study": actor.study_id, "name": person.name, "url": url}
+def _with_new_link(request: HttpRequest, person: Member, actor: Member) -> HttpResponse:
+    """The address names the sending, from which the page works the link out again as often as it is loaded."""
+    sending = request.session[NEW_LINK] = sending_of(request)
+    people.invite_member(member=person, actor=actor, token=secret_of(request, sending))
+    return redirect(f"{reverse('people', args=[actor.study.slug])}?link={sending}")
+
+
+def _link_shown(request: HttpRequest, member: Member) -> dict[str, str] | None:
+    token = secret_of(request, request.GET.get("link", request.session.pop(NEW_LINK, "")))
+    invitation = people.invitation_for(token) if request.method == "GET" else None
+    if invitation and (person := member.study.members.filter(user=invitation.user).first()):
+        return {"name": person.name, "url": request.build_absolute_uri(reverse("welcome", args=[token]))}
+    return None
+
+
+def _added(request: HttpRequest, person: Member, actor: Member) -> HttpResponse:
+    user = person.user
+    assert user is not None
+    if not user.is_unclaimed:
+        messages.success(request, f"{person} can now open this study with the login that they have.")
+    elif live_invitation(user=user):
+        messages.success(
+            request, f"{person} is added. The link that they were given before opens this study too."
+        )
+    elif may_reset(user_of(request), user):
+        return _with_new_link(request, person, actor)
+    else:
+        messages.warning(
+            request, f"{person} is added, but has no password yet. An administrator can make them a link."
+        )
+    return redirect("people", actor.study.slug)
 
 
 @study_view(LEADS, "GET POST")
 def members(request: HttpRequest, member: Member) -> HttpResponse:
     study, form = member.study, PersonForm(request.POST or None)
     if form.is_valid():
+        same_as = whole_number(request.POST.get("same_as"))
         try:
-            person = people.add_person(study=study, actor=member, **form.cleaned_data)
+            person = people.add_person(study=study, actor=member, same_as=same_as, **form.cleaned_data)
+        except people.LoginExists as found:
+            login = known_login(user_of(request), found.user)
+            return render(
+                request, "people/existing.html", {"login": login, "role": form.cleaned_data["role"]}
+            )
         except InputError as error:
             form.add_error("name", str(error))
         else:
-            assert person.user is not None
-            if not person.user.has_usable_password() and may_reset(user_of(request), person.user):
-                _make_link(request, person, member)
-            else:
-                messages.warning(
-                    request, f"{person} already had a login here, and can now open this study with it."
-                )
-            return redirect("people", study.slug)
-    link = request.session.pop(LINKS, None)
+            return _added(request, person, member)
     context = {
         "form": form,
-        "link": link if link and link["study"] == study.pk else None,
+        "link": _link_shown(request, member),
         "people": study.members.exclude(user=None).select_related("user").order_by("retired", "name"),
         "others": study.members.filter(user=None).order_by("name"),
         "roles": Role.choices,
@@ -77,8 +102,7 @@ def change(request: HttpRequest, member: Member, member_id: int) -> HttpResponse
 
 @study_view(LEADS, "POST")
 def link(request: HttpRequest, member: Member, member_id: int) -> HttpResponse:
-    _make_link(request, get_object_or_404(member.study.members, pk=member_id), member)
-    return redirect("people", member.study.slug)
+    return _with_new_link(request, get_object_or_404(member.study.members, pk=member_id), member)
 
 
 urlpatterns = [

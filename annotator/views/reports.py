@@ -11,7 +11,8 @@ from annotator.actions.history import log_access
 from annotator.models import Member, Reference, Report, Sample
 from annotator.queries.access import EVERYONE
 from annotator.queries.reports import STATES, Search, metadata_columns, visible_codes
-from annotator.views.base import page_of, study_view
+from annotator.views.base import study_view
+from annotator.views.paging import page_by_key
 
 EXCERPT = 160
 
@@ -72,7 +73,7 @@ def reports(request: HttpRequest, member: Member) -> HttpResponse:
     form = SearchForm(member, request.GET)
     search = form.search() if form.is_valid() else None
     found = search.reports(member) if search else member.study.reports.none()
-    page = page_of(request, found.defer("sections", "metadata").order_by("pk"))
+    page = page_by_key(request, found.defer("sections", "metadata").order_by("pk"))
     if page.rows:
         log_access(member=member, action="listed", reports=page.rows)
     codes = visible_codes(member, page.rows)

@@ -115,12 +115,13 @@ class SampleForm(SearchForm):
     def draw(self, member: Member) -> Sample:
         given = self.cleaned_data
         readers = list(given["readers"])
-        several = (given["readers_per_report"] or len(readers)) > 1 and not given["practice"]
+        several = (given["readers_per_report"] or len(readers)) > 1
         sample = Sample(
             study=member.study,
             purpose=Sample.Purpose.PRACTICE if given["practice"] else Sample.Purpose.STUDY,
             blind=given["suggestions"] == "hidden" or (several and not given["suggestions"]),
-            held_out=given["training"] == "held" or (several and not given["training"]),
+            held_out=given["training"] == "held"
+            or (several and not given["training"] and not given["practice"]),
             **{
                 name: given[name]
                 for name in ("name", "task", "readers_per_report", "seed", "order", "pinned")
@@ -132,7 +133,10 @@ class SampleForm(SearchForm):
 
 @study_view(LEADS)
 def overview(request: HttpRequest, member: Member) -> HttpResponse:
-    rows = [(sample, progress.describe(sample)) for sample in progress.samples_with_progress(member.study)]
+    rows = [
+        (sample, done, progress.describe(sample))
+        for sample, done in progress.samples_with_progress(member.study)
+    ]
     return render(request, "samples/list.html", {"rows": rows})
 
 
@@ -153,7 +157,9 @@ def new(request: HttpRequest, member: Member) -> HttpResponse:
         except InputError as error:
             form.add_error(None, str(error))
         else:
-            messages.success(request, f"{sample} has been drawn and is in its readers' queues.")
+            dealt = sample.assignments.filter(finished=False).exists()
+            where = " and is in its readers' queues" if dealt else ""
+            messages.success(request, f"{sample} has been drawn{where}.")
             return redirect("samples-detail", member.study.slug, sample.pk)
     return render(request, "samples/new.html", {"form": form, "searched": searched})
 
@@ -163,8 +169,11 @@ def detail(request: HttpRequest, member: Member, sample_id: int) -> HttpResponse
     sample = get_object_or_404(member.study.samples, pk=sample_id)
     form = ReadersForm(member, sample, request.POST or None)
     if form.is_valid():
-        samples.set_readers(sample=sample, readers=list(form.cleaned_data["readers"]), actor=member)
-        messages.success(request, "The readers are saved, and the reports dealt.")
+        moved = samples.set_readers(sample=sample, readers=list(form.cleaned_data["readers"]), actor=member)
+        messages.success(
+            request,
+            f"The readers are saved. Readings dealt: {moved.dealt:,}. Taken back: {moved.taken_back:,}.",
+        )
         return redirect("samples-detail", member.study.slug, sample.pk)
     page = page_of(request, sample.entries.order_by("pk").values_list("report_id", "report__label"))
     readings = progress.readings(sample, [report_id for report_id, _ in page.rows])
@@ -173,9 +182,11 @@ def detail(request: HttpRequest, member: Member, sample_id: int) -> HttpResponse
         "sample": sample,
         "form": form,
         "readers": readers,
-        "unfinished": sum(reader.total - reader.finished for reader in readers),
+        "unfinished": sum(row.progress.to_do for row in readers),
         "elsewhere": progress.given_elsewhere(sample),
-        "begun": any(reader.finished for reader in readers),
+        "begun": any(row.progress.submitted or row.progress.skipped for row in readers),
+        "has_readers": sample.readers.exists(),
+        "not_blind": progress.not_blind(sample),
         "page": page,
         "rows": [(report_id, label, readings[report_id]) for report_id, label in page.rows],
     }

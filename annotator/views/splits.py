@@ -21,7 +21,8 @@ from annotator.models import Member, OldSplit, Report
 from annotator.models.mending import SplitFlag
 from annotator.queries import splits
 from annotator.queries.access import LEADS, READERS
-from annotator.views.base import page_of, study_view, whole_number
+from annotator.views.base import study_view, whole_number
+from annotator.views.paging import page_by_key
 from classifier.document import CONCLUSION, LINKABLE
 from classifier.errors import InputError
 from classifier.text import SECTION_KINDS, mending
@@ -45,7 +46,7 @@ def worklist(request: HttpRequest, member: Member) -> HttpResponse:
     reports = splits.unlinkable_reports(member.study) if unlinkable else splits.flagged_reports(member.study)
     flags = SplitFlag.objects.filter(closed_at=None).select_related("reporter").order_by("pk")
     rows = reports.defer("text", "sentences", "sections", "metadata")
-    page = page_of(request, rows.prefetch_related(Prefetch("split_flags", flags, to_attr="flags")))
+    page = page_by_key(request, rows.prefetch_related(Prefetch("split_flags", flags, to_attr="flags")))
     return render(request, "splits/list.html", {"page": page, "unlinkable": unlinkable})
 
 

@@ -17,6 +17,7 @@ from annotator.queries import progress, queues
 from annotator.queries.access import EVERYONE, LEADS, may_create_studies, membership, studies_of
 from annotator.queries.adjudication import open_disputes
 from annotator.queries.learning import version_in_use
+from annotator.queries.remarks import remarks
 from annotator.views.base import study_view, user_of
 from annotator.views.work import ROUTE
 from classifier.errors import InputError
@@ -99,6 +100,7 @@ def _task_summary(member: Member, task: str) -> dict[str, Any]:
         "queue": queues.counts(member, task),
         "model": version_in_use(study, task),
         "readers": progress.study_progress(study, task) if member.role != Role.ANNOTATOR else [],
+        "remarks": remarks(member, task).count() if member.adjudicates else 0,
         "disputes": open_disputes(member, task).filter(score__gt=0).count() if member.adjudicates else 0,
     }
 

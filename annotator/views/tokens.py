@@ -11,13 +11,20 @@ from django.views.decorators.http import require_http_methods, require_POST
 
 from annotator.actions.tokens import create_token, live_tokens, revoke_token
 from annotator.models import Study, User
-from annotator.queries.access import studies_of
+from annotator.once import secret_of, sending_of
+from annotator.queries.access import studies_of, token_opens
 from annotator.views.base import user_of
+from classifier.errors import InputError
 
 
 class TokenForm(forms.Form):
     name = forms.CharField(label="What is it for?", max_length=100)
-    study = forms.ModelChoiceField(Study.objects.none(), required=False, empty_label="All my studies")
+    study = forms.ModelChoiceField(
+        Study.objects.none(),
+        required=False,
+        empty_label="All my studies",
+        help_text="A study that you are added to later needs a new token.",
+    )
     days = forms.TypedChoiceField(
         label="Expires",
         choices=[(30, "In 30 days"), (365, "In a year"), (0, "Never")],
@@ -42,9 +49,16 @@ def tokens(request: HttpRequest) -> HttpResponse:
     context: dict[str, Any] = {"form": form}
     if form.is_valid():
         # Shown in this reply and not after a redirect, so that the secret is never in the session.
-        context = {"secret": create_token(user=user, **form.cleaned_data), "form": TokenForm(user)}
+        try:
+            secret = create_token(
+                user=user, random=secret_of(request, sending_of(request)), **form.cleaned_data
+            )
+            context = {"secret": secret, "form": TokenForm(user)}
+        except InputError as error:
+            form.add_error(None, str(error))
     own = live_tokens().filter(user=user).select_related("study").order_by("-pk")
-    return render(request, "tokens/tokens.html", {**context, "tokens": own})
+    rows = [(token, token_opens(token, studies_of(user))) for token in own]
+    return render(request, "tokens/tokens.html", {**context, "tokens": rows})
 
 
 @require_POST

@@ -28,7 +28,8 @@ _TABLE = [
         evaluation-links-samples evaluation-codes evaluation-codes-xlsx evaluation-codes-figure scheme scheme-csv
         scheme-xlsx trends trends-csv trends-xlsx trends-figure completeness mining mining-export jobs-status
         api-jobs api-job"""),
-    (ADJUDICATING, "GET", "adjudicate adjudicate-report miscoded miscoded-report miscoded-texts miscoded-text"),
+    (ADJUDICATING, "GET", """adjudicate adjudicate-report miscoded miscoded-report miscoded-texts miscoded-text
+        remarks"""),
     (ADJUDICATING, "POST", """adjudicate-unanimous miscoded-report miscoded-text miscoded-undo completeness-run
         completeness-review mining-run"""),
     (LEAD, "GET POST", """settings import import-detail people samples-new samples-detail guideline-edit splits-mend

@@ -5,7 +5,7 @@ from typing import Any
 from annotator.jobs.run import run_now
 from annotator.management.base import RadloomCommand, add_study_and_task, progress_bar, study_named
 from annotator.models import Task
-from annotator.queries.coded import withheld_reports
+from annotator.queries.blinding import withheld_reports
 from annotator.queries.link_evaluation import PROTOCOL, TRANSFER
 from annotator.templatetags.radloom import score
 from annotator.views.link_evaluation import figures

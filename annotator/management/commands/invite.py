@@ -6,6 +6,7 @@ from django.db import transaction
 from django.urls import reverse
 
 from annotator.actions import people
+from annotator.actions.tokens import revoke_tokens
 from annotator.management.base import RadloomCommand
 from annotator.models import User
 from classifier.errors import InputError
@@ -30,6 +31,9 @@ class Command(RadloomCommand):
         if options["administrator"]:
             people.check_username(name)
             user = user or User.objects.create_user(name)
+            if not user.is_superuser:
+                # They would otherwise come to open every study.
+                revoke_tokens(user=user)
             user.is_superuser = True
             user.save()
         if user is None:
@@ -37,6 +41,8 @@ class Command(RadloomCommand):
                 f'There is no login "{name}". A lead adds people to a study; --administrator makes a new one.'
             )
         # Its next single sign-on then ties the login to that account.
+        if user.preferences.get("sso"):
+            revoke_tokens(user=user)
         people.set_preference(user=user, name="sso", value=None)
         origin = settings.PUBLIC_URL.origin if settings.PUBLIC_URL else "http://127.0.0.1:8000"
         return {"name": user.username, "link": origin + reverse("welcome", args=[people.invite(user=user)])}

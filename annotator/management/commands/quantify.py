@@ -3,7 +3,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from annotator.management.base import RadloomCommand, progress_bar, study_named
-from annotator.queries.coded import withheld_reports
+from annotator.queries.blinding import withheld_reports
 from annotator.queries.shares import COLUMN, MOST_VALUES, OVERALL, Census, take_census
 from classifier.codes.quantification import METHODS, PERIODS, Shares
 from classifier.errors import InputError
