@@ -101,7 +101,7 @@ def _snapshot(draft: Path) -> dict[str, int]:
     with _opened(draft) as file:
         if connection.vendor != "sqlite":
             _migrate(file)
-            textindex.remove_from_sqlite(file)
+            textindex.remove(file)
             with transaction.atomic(), connection.cursor() as cursor:
                 cursor.execute("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ, READ ONLY")
                 _copy_tables(connections[DEFAULT_DB_ALIAS], file)

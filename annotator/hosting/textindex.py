@@ -1,63 +1,86 @@
 """The full-text index of reports, which the database keeps up to date and `queries.search` reads.
 
-It is derived data, and no part of the migrations: `install` makes whatever is missing. That also covers SQLite's
-way of altering a table, which drops its triggers.
+It is derived data, and no part of the migrations: `install` makes it anew unless it is whole and as defined here.
+That also covers SQLite's way of altering a table, which drops its triggers.
 """
+
+import hashlib
 
 from django.db import transaction
 from django.db.backends.base.base import BaseDatabaseWrapper
 
 TABLE = "report_words"
+# Word processors leave these inside words. Nobody can see them, so a search passes over them.
+INVISIBLE = (
+    "\u00ad\u034f\u180e\u200b\u200c\u200d\u2060\ufeff"  # The soft hyphen, and spaces and joiners of no width.
+    "\u061c\u200e\u200f\u202a\u202b\u202c\u202d\u202e\u2066\u2067\u2068\u2069"  # Marks of writing direction.
+)
 
-_ADD = f"INSERT INTO {TABLE}(rowid, text) VALUES (new.id, new.text);"
-_REMOVE = f"INSERT INTO {TABLE}({TABLE}, rowid, text) VALUES ('delete', old.id, old.text);"
-TRIGGERS = {
+
+def _visible(column: str) -> str:
+    """SQLite's expression for a text without `INVISIBLE`. Only one that is not ASCII need be gone through."""
+    cleaned = column
+    for character in INVISIBLE:
+        cleaned = f"replace({cleaned}, '{character}', '')"
+    return f"iif(length({column}) = length(CAST({column} AS BLOB)), {column}, {cleaned})"
+
+
+_ADD = f"INSERT INTO {TABLE}(rowid, text) VALUES (new.id, {_visible('new.text')});"
+_REMOVE = f"INSERT INTO {TABLE}({TABLE}, rowid, text) VALUES ('delete', old.id, {_visible('old.text')});"
+_TRIGGERS = {
     f"{TABLE}_insert": f"AFTER INSERT ON annotator_report BEGIN {_ADD} END",
     f"{TABLE}_delete": f"AFTER DELETE ON annotator_report BEGIN {_REMOVE} END",
     f"{TABLE}_update": (
         f"AFTER UPDATE OF text ON annotator_report WHEN old.text != new.text BEGIN {_REMOVE} {_ADD} END"
     ),
 }
+SQLITE = [
+    f"CREATE VIRTUAL TABLE {TABLE} USING fts5(text, content='', columnsize=0, "
+    "tokenize='unicode61 remove_diacritics 2')",
+    *(f"CREATE TRIGGER {name} {body}" for name, body in _TRIGGERS.items()),
+]
+_FILL_SQLITE = f"INSERT INTO {TABLE}(rowid, text) SELECT id, {_visible('text')} FROM annotator_report"
 
-# PostgreSQL's parser takes "s/p" for a file and the end of "L4-5" for a negative number, so it is given only
-# words, with their accents off. The "simple" configuration has no stop words, and so keeps "no".
-POSTGRESQL_WORDS = r"""
-CREATE OR REPLACE FUNCTION radloom_words(text) RETURNS text LANGUAGE sql IMMUTABLE PARALLEL SAFE AS $$
-SELECT regexp_replace(
-    CASE WHEN octet_length($1) = length($1) THEN $1
-    ELSE regexp_replace(normalize($1, NFD), '[\u0300-\u036f]', '', 'g') END,
-    '[^[:alnum:]]+', ' ', 'g')
-$$"""
+POSTGRESQL = [
+    rf"""CREATE OR REPLACE FUNCTION radloom_plain(text) RETURNS text LANGUAGE sql IMMUTABLE PARALLEL SAFE AS $$
+    SELECT CASE WHEN octet_length($1) = length($1) THEN $1
+    ELSE normalize(regexp_replace(normalize($1, NFD), '[\u0300-\u036f{INVISIBLE}]', '', 'g'), NFC) END $$""",
+    # The parser takes "s/p" for a file and the end of "L4-5" for a negative number, so it is given only words,
+    # each between spaces.
+    """CREATE OR REPLACE FUNCTION radloom_words(text) RETURNS text LANGUAGE sql IMMUTABLE PARALLEL SAFE AS $$
+    SELECT lower(regexp_replace(' ' || radloom_plain($1) || ' ', '[^[:alnum:]]{2,}|[^[:alnum:] ]', ' ', 'g')) $$""",
+    # `words` says which words a report has; the "simple" configuration has no stop words, and so keeps "no".
+    # Phrases are looked for in `wording`, since a tsvector knows only 255 places of a word, and none past 16,383.
+    """ALTER TABLE annotator_report
+    ADD COLUMN words tsvector GENERATED ALWAYS AS (to_tsvector('simple', radloom_words(text))) STORED,
+    ADD COLUMN wording text GENERATED ALWAYS AS (radloom_words(text)) STORED""",
+    f"CREATE INDEX {TABLE} ON annotator_report USING gin (words)",
+]
 
 
 def _install_sqlite(database: BaseDatabaseWrapper) -> None:
     with database.cursor() as cursor:
-        cursor.execute("SELECT name FROM sqlite_master WHERE type = 'trigger'")
-        if TRIGGERS.keys() <= {name for (name,) in cursor.fetchall()}:
+        cursor.execute("SELECT sql FROM sqlite_master")
+        if set(SQLITE) <= {sql for (sql,) in cursor.fetchall()}:
             return
         with transaction.atomic(database.alias):
-            cursor.execute(
-                f"CREATE VIRTUAL TABLE IF NOT EXISTS {TABLE} USING fts5(text, content='annotator_report', "
-                "content_rowid='id', columnsize=0, tokenize='unicode61 remove_diacritics 2')"
-            )
-            for name, body in TRIGGERS.items():
-                cursor.execute(f"CREATE TRIGGER IF NOT EXISTS {name} {body}")
-            cursor.execute(f"INSERT INTO {TABLE}({TABLE}) VALUES ('rebuild')")
+            remove(database)
+            for statement in [*SQLITE, _FILL_SQLITE]:
+                cursor.execute(statement)
 
 
 def _install_postgresql(database: BaseDatabaseWrapper) -> None:
+    definition = hashlib.sha256("".join(POSTGRESQL).encode()).hexdigest()
     with database.cursor() as cursor:
-        cursor.execute("SELECT to_regclass(%s)", [TABLE])
-        if cursor.fetchone()[0]:
+        cursor.execute("SELECT obj_description(to_regclass(%s), 'pg_class')", [TABLE])
+        if cursor.fetchone()[0] == definition:
             return
         with transaction.atomic(database.alias):
-            cursor.execute(POSTGRESQL_WORDS)
-            # Stored, because a phrase is checked against the words of each report that the index offers.
-            cursor.execute(
-                "ALTER TABLE annotator_report ADD COLUMN IF NOT EXISTS words tsvector GENERATED ALWAYS AS "
-                "(to_tsvector('simple', radloom_words(left(text, 100000)))) STORED"
-            )
-            cursor.execute(f"CREATE INDEX {TABLE} ON annotator_report USING gin (words)")
+            remove(database)
+            for statement in POSTGRESQL:
+                cursor.execute(statement)
+            cursor.execute(f"COMMENT ON INDEX {TABLE} IS '{definition}'")
+            cursor.execute("ANALYZE annotator_report")
 
 
 def install(database: BaseDatabaseWrapper) -> None:
@@ -65,8 +88,11 @@ def install(database: BaseDatabaseWrapper) -> None:
         (_install_sqlite if database.vendor == "sqlite" else _install_postgresql)(database)
 
 
-def remove_from_sqlite(database: BaseDatabaseWrapper) -> None:
+def remove(database: BaseDatabaseWrapper) -> None:
     with database.cursor() as cursor:
-        for name in TRIGGERS:
-            cursor.execute(f"DROP TRIGGER IF EXISTS {name}")
-        cursor.execute(f"DROP TABLE IF EXISTS {TABLE}")
+        if database.vendor == "sqlite":
+            for name in _TRIGGERS:
+                cursor.execute(f"DROP TRIGGER IF EXISTS {name}")
+            cursor.execute(f"DROP TABLE IF EXISTS {TABLE}")
+        else:
+            cursor.execute("ALTER TABLE annotator_report DROP IF EXISTS words, DROP IF EXISTS wording")

@@ -13,7 +13,7 @@ from django.db import connection
 from django.db.models import QuerySet
 from django.db.models.expressions import RawSQL
 
-from annotator.hosting.textindex import TABLE
+from annotator.hosting.textindex import INVISIBLE, TABLE
 from annotator.models import Report
 
 NEGATIONS = frozenset(
@@ -31,7 +31,8 @@ class Term(NamedTuple):
 
 
 def terms_of(text: str) -> list[Term]:
-    text = re.sub("[“”„«»]", '"', unicodedata.normalize("NFC", text[:500]))
+    text = re.sub(f"[{INVISIBLE}]", "", text[:500])
+    text = re.sub("[“”„«»]", '"', unicodedata.normalize("NFC", text))
     terms, carried = [], list[str]()
     for quoted, bare in re.findall(r'"([^"]*)"|([^\s"]+)', text):
         words = carried + re.findall(r"[^\W_]+", quoted or bare)
@@ -48,12 +49,14 @@ def _sqlite_ids(terms: list[Term]) -> RawSQL:
 
 
 def _postgresql_ids(terms: list[Term]) -> RawSQL:
-    query = " & ".join(
-        " <-> ".join(re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFD", word)) for word in words)
-        + ":*" * open_ended
-        for words, open_ended in terms
-    )
-    return RawSQL("SELECT id FROM annotator_report WHERE words @@ to_tsquery('simple', %s)", [query])
+    conditions = ["words @@ to_tsquery('simple', radloom_plain(%s))"]
+    values = [" & ".join(" & ".join(words) + ":*" * open_ended for words, open_ended in terms)]
+    for words, open_ended in terms:
+        if len(words) > 1:
+            phrase = "rtrim(radloom_words(%s))" if open_ended else "radloom_words(%s)"
+            conditions.append(f"strpos(wording, {phrase}) > 0")
+            values.append(" ".join(words))
+    return RawSQL(f"SELECT id FROM annotator_report WHERE {' AND '.join(conditions)}", values)
 
 
 def matching(reports: QuerySet[Report], text: str) -> QuerySet[Report]:

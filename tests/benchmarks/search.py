@@ -48,10 +48,7 @@ def store(study, records):
 
 def seconds_without_index(study, records):
     with transaction.atomic():
-        if connection.vendor == "sqlite":
-            textindex.remove_from_sqlite(connection)
-        else:
-            connection.cursor().execute("ALTER TABLE annotator_report DROP COLUMN words")
+        textindex.remove(connection)
         taken = seconds(store, study, records)
         transaction.set_rollback(True)
     return taken

@@ -68,10 +68,44 @@ def test_the_index_follows_changes_and_works_in_a_subquery(study, find):
 
 
 def test_a_lost_index_is_rebuilt(transactional_db, study, find):
-    if connection.vendor == "sqlite":
-        textindex.remove_from_sqlite(connection)
-    else:
-        connection.cursor().execute("ALTER TABLE annotator_report DROP COLUMN words")
+    textindex.remove(connection)
     make_report(study, "A later effusion.", "later")
     textindex.install(connection)
     assert find("effusion") == {"denied", "present", "later"}
+
+
+def test_an_index_of_another_version_is_replaced(transactional_db, study, find, monkeypatch):
+    textindex.remove(connection)
+    with monkeypatch.context() as patch:
+        for name in ("SQLITE", "POSTGRESQL"):
+            patch.setattr(textindex, name, [sql.replace("\u00ad", "~") for sql in getattr(textindex, name)])
+        textindex.install(connection)
+    make_report(study, "Pneumo\u00adthorax.", "hyphen")
+    assert find("pneumothorax") == set()
+    textindex.install(connection)
+    assert find("pneumothorax") == {"hyphen"}
+
+
+@pytest.mark.parametrize("mark", "\u00ad\u200b\u200c\u200d\u200e\u202c\u2060\ufeff", ids=ascii)
+def test_a_character_that_cannot_be_seen_parts_no_word(study, find, mark):
+    report = make_report(study, f"No pneumo{mark}thorax.", "marked")
+    assert find("pneumothorax") == find(f"n{mark}o pneu{mark}mothorax") == {"marked"}
+    assert (find("thorax"), find(f"no ef{mark}fusion")) == (set(), {"denied"})
+    study.reports.filter(pk=report.pk).update(text="Clear.")
+    assert find("pneumothorax") == set()
+
+
+@pytest.mark.parametrize(
+    "filler",
+    [
+        "No mass. " * 300,
+        " ".join(f"w{number}" for number in range(28_000)),
+        " ".join(chr(0xAC00 + number % 9000) * 20 + chr(0xAC00 + number // 9000) for number in range(9000)),
+    ],
+    ids=["a word 300 times", "28,000 words", "letters that decompose"],
+)
+def test_words_and_phrases_are_found_at_the_end_of_a_long_report(study, find, filler):
+    report = make_report(study, identifier="long")
+    study.reports.filter(pk=report.pk).update(text=f"{filler} No pneumothorax. Small nodule.")
+    assert find("nodule") == find("no pneumo") == find('"small nodule"') == {"long"}
+    assert find("no nodule") == find('"nodule small"') == find('"small nod"') == set()
