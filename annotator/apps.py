@@ -3,9 +3,10 @@ from typing import Any
 from django.apps import AppConfig
 from django.contrib.auth.signals import user_logged_in
 from django.db import connections
+from django.db.backends.signals import connection_created
 from django.db.models.signals import post_migrate
 
-from annotator.hosting import textindex
+from annotator.hosting import database, textindex
 
 
 def _index_text(using: str, **signal: Any) -> None:
@@ -19,5 +20,6 @@ class AnnotatorConfig(AppConfig):
     def ready(self) -> None:
         from annotator.middleware import mark_active
 
+        connection_created.connect(database.mark_in_use)
         post_migrate.connect(_index_text, sender=self)
         user_logged_in.connect(mark_active)

@@ -3,12 +3,8 @@
 So a backup restores into either database, and an old one is brought up to date by the ordinary migrations.
 """
 
-import os
-import shutil
-import sqlite3
-import tempfile
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
 from typing import Any
 
@@ -16,19 +12,18 @@ from django.apps import apps
 from django.conf import settings
 from django.core.management import call_command
 from django.core.management.color import no_style
-from django.db import DEFAULT_DB_ALIAS, DatabaseError, connection, connections, transaction
+from django.db import DEFAULT_DB_ALIAS, connection, connections, transaction
 from django.db.backends.base.base import BaseDatabaseWrapper
 from django.db.models import Field, JSONField, Model, TextField
 from django.db.models.functions import Cast
 from django.db.utils import ConnectionHandler
 
-from annotator import home
-from annotator.hosting import database, textindex
+from annotator.hosting import backupfile, database, textindex
+from annotator.hosting.drafts import draft_of
 from annotator.models import Report, Study, User
 from classifier.errors import InputError
 
 FILE_ALIAS = "backup"
-SQLITE_HEADER = b"SQLite format 3\0"
 ROWS_AT_ONCE = 100
 
 
@@ -90,14 +85,9 @@ def _contents(alias: str) -> dict[str, int]:
     return {"studies": Study.objects.using(alias).count(), "reports": Report.objects.using(alias).count()}
 
 
-def _is_backup(path: Path) -> bool:
-    with path.open("rb") as file:
-        return file.read(len(SQLITE_HEADER)) == SQLITE_HEADER
-
-
 def _snapshot(draft: Path) -> dict[str, int]:
     if connection.vendor == "sqlite":
-        database.copy_sqlite(Path(connection.settings_dict["NAME"]), draft)
+        database.copy_sqlite(draft)
     with _opened(draft) as file:
         if connection.vendor != "sqlite":
             _migrate(file)
@@ -105,9 +95,6 @@ def _snapshot(draft: Path) -> dict[str, int]:
             with transaction.atomic(), connection.cursor() as cursor:
                 cursor.execute("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ, READ ONLY")
                 _copy_tables(connections[DEFAULT_DB_ALIAS], file)
-        with file.cursor() as cursor:
-            # Whoever reads a backup must not find a way into the running server.
-            cursor.execute("DELETE FROM django_session")
         return _contents(FILE_ALIAS)
 
 
@@ -115,30 +102,11 @@ def back_up(path: Path) -> dict[str, Any]:
     """Write one consistent moment of everything to `path`, which appears whole or not at all."""
     if not path.parent.is_dir():
         raise InputError(f"There is no folder {path.parent}. Make it first, or name another place.")
-    if path.exists() and (path.parent.samefile(settings.HOME) or not _is_backup(path)):
+    if path.exists() and not backupfile.is_backup(path):
         raise InputError(f"{path} exists and is not an earlier backup. Give the backup another name.")
-    handle, name = tempfile.mkstemp(prefix=f"{path.name}.", suffix=".partial", dir=path.parent)
-    os.close(handle)
-    draft = Path(name)
-    try:
+    with backupfile.writing(path) as draft:
         contents = _snapshot(draft)
-        with draft.open("r+b") as written:
-            os.fsync(written.fileno())
-        draft.replace(path)
-    finally:
-        draft.unlink(missing_ok=True)
     return {"path": str(path), "bytes": path.stat().st_size, **contents}
-
-
-def _check(file: BaseDatabaseWrapper, path: Path) -> None:
-    try:
-        with file.cursor() as cursor:
-            cursor.execute("PRAGMA quick_check(1)")
-            sound = cursor.fetchone()[0] == "ok" and "annotator_study" in file.introspection.table_names()
-    except DatabaseError:
-        sound = False
-    if not sound:
-        raise InputError(f"{path} is damaged or is not a Radloom backup. Nothing was changed.")
 
 
 def _make_way(replace: bool) -> str | None:
@@ -155,26 +123,20 @@ def _make_way(replace: bool) -> str | None:
 
 def restore(path: Path, *, replace: bool = False) -> dict[str, Any]:
     """Make the installation what the backup holds, in one transaction. The backup itself is only read."""
-    if not _is_backup(path):
-        raise InputError(f"{path} is not a Radloom backup. Name a file that `radloom backup` wrote.")
-    if Path(f"{path}-wal").exists():
-        raise InputError(f"{path} is a database in use, not a backup. Run `radloom backup` where it is used.")
     with (
+        database.alone() if replace else nullcontext(),
         database.exclusively(),
-        tempfile.TemporaryDirectory(prefix="restoring-", dir=settings.HOME) as folder,
+        draft_of(settings.HOME / "restoring") as staged,
     ):
-        staged = home.touch_private(Path(folder) / "staged")
-        shutil.copyfile(path, staged)
+        backupfile.copy_checked(path, staged)
         with _opened(staged) as file:
-            _check(file, path)
             if database.migration_state(file, str(path))[1]:
                 _migrate(file)
         replaced = _make_way(replace)
         with _opened(staged) as file:
             if connection.vendor == "sqlite":
                 textindex.install(file)
-                with closing(sqlite3.connect(connection.settings_dict["NAME"], timeout=60)) as live:
-                    file.connection.backup(live)
+                file.connection.backup(connection.connection)
             else:
                 _copy_tables(file, connections[DEFAULT_DB_ALIAS])
                 with connection.cursor() as cursor:

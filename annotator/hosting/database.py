@@ -1,27 +1,31 @@
-"""Creating the database on first use, and bringing it up to this version."""
+"""The database as a whole: creating, upgrading, locking and scrubbing it."""
 
 import logging
 import sqlite3
 import time
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
 from django.conf import settings
 from django.core.management import call_command
-from django.db import connection
+from django.db import OperationalError, connection
 from django.db.backends.base.base import BaseDatabaseWrapper
 from django.db.migrations.loader import MigrationLoader
 from django.utils import timezone
 
 from annotator import home
-from annotator.hosting import textindex
+from annotator.hosting import backupfile, drafts, textindex
 from classifier.errors import InputError
 
 logger = logging.getLogger(__name__)
 
-# Any number that nothing else in the database takes as an advisory lock.
+# Any numbers that nothing else in the database takes as advisory locks.
 UPGRADE_LOCK = 0x7261646C
+IN_USE_LOCK = UPGRADE_LOCK + 1
+# Long enough for the worker of a server that has just been stopped to end.
+LEAVING_MILLISECONDS = 2000
 CHECKPOINT_TRIES = 3
 MUCH_CHANGED = """
 SELECT relname FROM pg_stat_user_tables stored JOIN pg_stat_xact_user_tables own USING (relid, relname)
@@ -45,6 +49,37 @@ def exclusively() -> Iterator[None]:
             cursor.execute("SELECT pg_advisory_unlock(%s)", [UPGRADE_LOCK])
 
 
+def mark_in_use(connection: BaseDatabaseWrapper, **signal: Any) -> None:
+    """Every connection holds a lock that `alone` needs. On SQLite it does so by itself."""
+    if connection.vendor == "postgresql":
+        with connection.cursor() as cursor:
+            cursor.execute("SELECT pg_advisory_lock_shared(%s)", [IN_USE_LOCK])
+
+
+@contextmanager
+def alone() -> Iterator[None]:
+    """Refuse if any other Radloom process has the database open, and make those that come meanwhile wait."""
+    if connection.vendor == "sqlite":
+        patience = f"PRAGMA busy_timeout={LEAVING_MILLISECONDS}"
+        statements = [patience, "PRAGMA locking_mode=EXCLUSIVE", "BEGIN EXCLUSIVE", "COMMIT"]
+    else:
+        patience = f"SET lock_timeout={LEAVING_MILLISECONDS}"
+        statements = [patience, f"SELECT pg_advisory_lock({IN_USE_LOCK})", "RESET lock_timeout"]
+    with connection.cursor() as cursor:
+        try:
+            for statement in statements:
+                cursor.execute(statement)
+        except OperationalError as error:
+            raise InputError(
+                "A server, worker or command is using the database, and what it saves would be lost. Stop them "
+                "all, on every machine, and try again. Nothing was changed."
+            ) from error
+    try:
+        yield
+    finally:
+        connection.close()
+
+
 def migration_state(database: BaseDatabaseWrapper, name: str) -> tuple[bool, bool]:
     """Whether the database has been set up at all, and whether it lacks any of this version's changes."""
     loader = MigrationLoader(database)
@@ -55,10 +90,10 @@ def migration_state(database: BaseDatabaseWrapper, name: str) -> tuple[bool, boo
     return bool(applied), bool(set(loader.graph.nodes) - applied)
 
 
-def copy_sqlite(source: Path, target: Path) -> None:
-    """A compact copy of one moment of `source`, which makes no writer wait. `target` is empty or missing."""
-    with closing(sqlite3.connect(source, timeout=60)) as database:
-        database.execute("VACUUM INTO ?", [str(home.touch_private(target))])
+def copy_sqlite(target: Path) -> None:
+    """A compact copy of one moment of the database, which makes no writer wait. `target` is an empty file."""
+    with connection.cursor() as cursor:
+        cursor.execute("VACUUM INTO %s", [str(target)])
 
 
 def safety_copy_path(occasion: str) -> Path:
@@ -69,16 +104,14 @@ def safety_copy_path(occasion: str) -> Path:
 
 def _back_up_before_upgrade() -> None:
     path = safety_copy_path("upgrade")
-    draft = path.with_suffix(".partial")
     try:
-        copy_sqlite(Path(connection.settings_dict["NAME"]), draft)
-    except sqlite3.Error as error:
-        draft.unlink(missing_ok=True)
+        with backupfile.writing(path) as draft:
+            copy_sqlite(draft)
+    except (OperationalError, sqlite3.Error, OSError) as error:
         raise InputError(
             f"The database needs upgrading, but could not be backed up first ({error}). Nothing was changed. "
             f"Make room in {path.parent} and try again."
         ) from None
-    draft.replace(path)
     logger.warning("Upgrading the database. It has been backed up to %s", path)
 
 
@@ -96,6 +129,7 @@ def refresh_statistics() -> None:
 
 def prepare_database() -> None:
     """Every command starts with this. When there is nothing to do, it costs a few queries."""
+    drafts.remove_abandoned()
     with exclusively():
         exists, outdated = migration_state(connection, "The database")
         if outdated:
@@ -106,8 +140,7 @@ def prepare_database() -> None:
     refresh_statistics()
 
 
-def scrub() -> None:
-    """Rewrite what deleted rows leave behind in the database's files. No transaction may be open."""
+def _rewrite_files() -> None:
     with connection.cursor() as cursor:
         if connection.vendor != "sqlite":
             for table in connection.introspection.table_names():
@@ -125,3 +158,14 @@ def scrub() -> None:
     raise InputError(
         "A long export or backup kept the database's log from being cleared. Resume this job later."
     )
+
+
+def scrub() -> None:
+    """Clear what deleted rows leave in the database's files and in drafts of it. No transaction may be open."""
+    left = drafts.remove_abandoned()
+    _rewrite_files()
+    if left:
+        raise InputError(
+            f"An interrupted backup left a copy of the reports that Radloom may not remove. Ask IT to delete "
+            f"{left[0]}, then resume this job."
+        )

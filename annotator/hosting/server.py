@@ -109,7 +109,8 @@ def serve(listener: socket.socket, ready: Callable[[], None]) -> None:
     )
     # Loads every view now, so that the first visitor does not wait for it.
     get_resolver().check()
-    connection.close()
+    # It stays open, which tells `restore` that a server is running even before its first visitor.
+    connection.ensure_connection()
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     ready()
     server.run()

@@ -13,6 +13,7 @@ from django.utils import timezone
 
 from annotator.actions import suggestions, training
 from annotator.actions.uploads import discard_abandoned_uploads
+from annotator.hosting import drafts
 from annotator.hosting.database import refresh_statistics
 from annotator.jobs import run
 from annotator.models import Event, Job, Study
@@ -115,6 +116,7 @@ class Chores:
         if time.monotonic() >= self._tidy_at:
             SessionStore.clear_expired()
             discard_abandoned_uploads()
+            drafts.remove_abandoned()
             self._tidy_at = time.monotonic() + TIDY_SECONDS
         if time.monotonic() >= self._follow_at:
             refresh_statistics()

@@ -1,6 +1,7 @@
 import json
+import sqlite3
 import threading
-from contextlib import suppress
+from contextlib import closing, suppress
 from pathlib import Path
 
 import pytest
@@ -20,6 +21,13 @@ batch = uploads.receive_upload(member=lead, sources=path_sources([Path("more.jso
 uploads.start_import(batch=batch, actor=lead)
 """
 ARCHIVE = 4000
+# The process ends, with no tidying up, at the moment when its copy of the database is complete.
+KILLED = """
+import os, pathlib
+from annotator.hosting import backups
+backups._contents = backups._make_way = lambda argument: os._exit(9)
+backups.{}(pathlib.Path("good"))
+"""
 
 
 class Reader(threading.Thread):
@@ -150,16 +158,58 @@ def test_restore_replaces_only_when_told_and_keeps_what_was_there(site):
     assert b"Renamed" in Path(kept).read_bytes()
 
 
-@pytest.mark.parametrize("damage", [lambda data: data[: len(data) // 2], lambda data: b"PK" + data])
-def test_a_damaged_backup_changes_nothing(site, damage):
+@pytest.mark.parametrize("command", ["serve", "worker"])
+def test_nothing_is_replaced_under_a_running_server_or_worker(site, command):
+    site.run("backup", "good")
+    site.query("UPDATE annotator_study SET name = 'Renamed'")
+    if command == "serve":
+        running = site.serve("--no-worker")
+    else:
+        running = site.start("worker")
+        eventually(lambda: "Waiting for jobs" in site.log.read_text(), "the worker has started")
+    assert "Stop them all" in site.attempt("restore", "good", "--replace").stderr
+    assert site.value("SELECT name FROM annotator_study") == "Renamed"
+    running.kill()
+    running.wait()
+    site.run("restore", "good", "--replace")
+    assert site.value("SELECT name FROM annotator_study") == "breast"
+
+
+def test_the_copy_that_a_killed_backup_or_restore_leaves_is_removed(site):
+    def copies_after_killing(step):
+        assert site.attempt("shell", "--no-imports", "-c", KILLED.format(step)).returncode == 9
+        return [path for path in site.folder.rglob("*.partial") if b"9 mm" in path.read_bytes()]
+
+    lead = Person(site.serve().told["url"]).sign_in("lead")
+    site.run("backup", "good")
+    (of_restore,) = copies_after_killing("restore")
+    (of_backup,) = copies_after_killing("back_up")
+    assert (of_restore.parent, of_backup.parent) == (site.home, site.folder)
+    report, label = site.query("SELECT id, label FROM annotator_report")[0]
+    assert lead.post(f"s/breast/reports/{report}/erase/", data={"typed": label}).ok
+    eventually(lambda: site.value("SELECT state FROM annotator_job") == "done", "the report is erased")
+    assert not of_backup.exists() and (site.folder / "good").exists()
+
+
+def test_a_damaged_backup_changes_nothing(site):
     site.run("backup", backup := site.folder / "backup")
-    backup.write_bytes(damage(backup.read_bytes()))
-    done = site.attempt("restore", backup, "--replace")
-    assert done.returncode == 1 and "not a Radloom backup" in done.stderr
-    assert site.value("SELECT count(*) FROM annotator_report") == 60
+    data = backup.read_bytes()
+    for damaged in (data[: len(data) // 2], b"PK" + data, data.replace(b" 3 mm", b" 7 mm", 1)):
+        backup.write_bytes(damaged)
+        done = site.attempt("restore", backup, "--replace")
+        assert done.returncode == 1 and "not a Radloom backup" in done.stderr
+    assert site.value("SELECT count(*) FROM annotator_report WHERE text LIKE '% 3 mm%'") == 1
 
 
-def test_a_backup_does_not_overwrite_another_kind_of_file(site):
+def test_a_backup_overwrites_only_an_earlier_backup(site):
     (notes := site.folder / "notes.txt").write_text("mine")
-    assert "another name" in site.attempt("backup", notes).stderr
-    assert notes.read_text() == "mine"
+    with closing(sqlite3.connect(registry := site.folder / "registry.sqlite3")) as database:
+        database.execute("CREATE TABLE patients (name)")
+    for path in (notes, registry):
+        before = path.read_bytes()
+        assert "another name" in site.attempt("backup", path).stderr
+        assert path.read_bytes() == before
+    site.run("backup", nightly := site.folder / "nightly")
+    site.query("UPDATE annotator_study SET name = 'Renamed'")
+    site.run("backup", nightly)
+    assert b"Renamed" in nightly.read_bytes()
