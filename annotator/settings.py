@@ -72,6 +72,7 @@ MIDDLEWARE = [
     "django.middleware.common.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
+    "annotator.request_limits.limit_body",
     "annotator.middleware.LoginRequired",
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
@@ -101,6 +102,9 @@ TEMPLATES = [
 ]
 FORM_RENDERER = "django.forms.renderers.TemplatesSetting"
 DATA_UPLOAD_MAX_NUMBER_FILES = 1000
+# The preview of an import has three for each of up to 2,000 columns.
+DATA_UPLOAD_MAX_NUMBER_FIELDS = 10_000
+# The text beside an upload's files. Any other request has the lower limit of `request_limits`.
 DATA_UPLOAD_MAX_MEMORY_SIZE = 16 << 20
 
 DATABASES = {"default": environment.database(HOME)}

@@ -25,5 +25,7 @@ urlpatterns = [
     ),
     path("api/", include("annotator.api.urls")),
 ]
+handler400 = "annotator.views.errors.bad_request"
 handler403 = "annotator.views.errors.forbidden"
 handler404 = "annotator.views.errors.not_found"
+handler500 = "annotator.views.errors.server_error"

@@ -9,25 +9,18 @@ from rest_framework.exceptions import APIException, NotFound, ParseError
 from rest_framework.pagination import Cursor, CursorPagination
 from rest_framework.request import Request
 
-MOST_BYTES = 2_500_000
+from annotator.request_limits import BODY_TOO_LARGE
 
 
 class TooLarge(APIException):
     status_code = 413
-    default_detail = f"The body is over {MOST_BYTES:,} bytes. Send less at a time."
-
-
-def _read(stream: IO[bytes]) -> bytes:
-    body = stream.read(MOST_BYTES + 1)
-    if len(body) > MOST_BYTES:
-        raise TooLarge
-    return body
+    default_detail = BODY_TOO_LARGE
 
 
 class JsonParser(parsers.JSONParser):
     def parse(self, stream: IO[bytes], media_type: str | None = None, parser_context: Any = None) -> Any:
         # Windows tools put a byte order mark in front of UTF-8.
-        body = io.BytesIO(_read(stream).removeprefix(b"\xef\xbb\xbf"))
+        body = io.BytesIO(stream.read().removeprefix(b"\xef\xbb\xbf"))
         try:
             return super().parse(body, media_type, parser_context)
         except RecursionError:
@@ -44,7 +37,7 @@ class TextParser(parsers.BaseParser):
     ) -> dict[str, str]:
         encoding = parser_context["encoding"]
         try:
-            return {"text": _read(stream).decode(encoding)}
+            return {"text": stream.read().decode(encoding)}
         except (UnicodeError, LookupError):
             raise ParseError(
                 f"The text is not {encoding}. Name its charset in the Content-Type header."

@@ -6,8 +6,8 @@ import shutil
 import sqlite3
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
+from io import BufferedRandom
 from pathlib import Path
-from typing import BinaryIO
 
 from annotator.hosting.drafts import draft_of
 from classifier.errors import InputError
@@ -18,9 +18,9 @@ SMALLEST_PAGE = 512
 WRITE_VERSION = 18
 
 
-def _checksum_line(file: BinaryIO) -> bytes:
+def _checksum_line(file: BufferedRandom) -> bytes:
     file.seek(0)
-    digest = hashlib.file_digest(file, "sha256").hexdigest()  # type: ignore[arg-type]
+    digest = hashlib.file_digest(file, "sha256").hexdigest()
     return f"\nRadloom backup, SHA-256 {digest}\n".encode()
 
 

@@ -15,16 +15,22 @@ def _route(record: logging.LogRecord) -> str:
     return f"Status {getattr(record, 'status_code', 500)} for {getattr(request, 'method', '')} {route}"
 
 
+def causes(error: BaseException | None) -> list[BaseException]:
+    """The error, what led to it, and so on."""
+    found: list[BaseException] = []
+    while error is not None and error not in found:
+        found.append(error)
+        error = error.__cause__ or error.__context__
+    return found
+
+
 def trace(error: BaseException) -> str:
     """A traceback, with those of its causes, that names each exception's type and leaves out its message."""
-    parts, seen = [], set()
-    cause: BaseException | None = error
-    while cause is not None and id(cause) not in seen:
-        seen.add(id(cause))
+    parts = []
+    for cause in causes(error):
         kind = type(cause)
         frames = "".join(traceback.format_tb(cause.__traceback__))
         parts.append(f"{kind.__module__}.{kind.__qualname__}, raised here:\n{frames}")
-        cause = cause.__cause__ or cause.__context__
     return "Caused by ".join(parts).rstrip()
 
 

@@ -19,6 +19,7 @@ from django.core.wsgi import get_wsgi_application
 from django.db import connection
 from django.urls import get_resolver
 
+from annotator.hosting import gate
 from classifier.errors import InputError
 
 logger = logging.getLogger(__name__)
@@ -104,9 +105,11 @@ def serve(listener: socket.socket, ready: Callable[[], None]) -> None:
         threads=THREADS,
         connection_limit=CONNECTIONS,
         asyncore_use_poll=True,
-        max_request_body_size=4 << 30,
+        # The gate has the limits.
+        max_request_body_size=sys.maxsize,
         ident="Radloom",
     )
+    server.channel_class = gate.Channel
     # Loads every view now, so that the first visitor does not wait for it.
     get_resolver().check()
     # It stays open, which tells `restore` that a server is running even before its first visitor.

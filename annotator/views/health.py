@@ -9,6 +9,7 @@ from django.urls import path
 from django.utils import timezone
 from django.views.decorators.http import require_safe
 
+from annotator.hosting import disk
 from annotator.models import Job
 
 PATIENCE = timedelta(minutes=2)
@@ -25,9 +26,10 @@ def _jobs_stalled() -> bool:
 @require_safe
 def health(request: HttpRequest) -> JsonResponse:
     try:
+        disk.try_writing()
         return JsonResponse({"status": "ok", "jobs": "stalled" if _jobs_stalled() else "ok"})
-    except DatabaseError:
-        return JsonResponse({"status": "no database"}, status=503)
+    except (DatabaseError, OSError) as error:
+        return JsonResponse({"status": "disk full" if disk.is_full(error) else "no database"}, status=503)
 
 
 urlpatterns = [path("health/", health, name="health")]

@@ -7,6 +7,7 @@ from typing import Any
 from django import forms
 from django.conf import settings
 from django.contrib import messages
+from django.core.exceptions import RequestDataTooBig, TooManyFilesSent
 from django.http import HttpRequest, HttpResponse
 from django.http.response import HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect, render
@@ -27,13 +28,21 @@ from annotator.models.imports import Import
 from annotator.queries import imports as queries
 from annotator.queries.access import LEADS
 from annotator.queries.schemes import scheme_of
+from annotator.request_limits import UPLOAD_BYTES, UPLOAD_TOO_LARGE
 from annotator.views.base import download, page_of, study_view
+from annotator.views.errors import OVER_LIMIT
 from annotator.views.report_text import blocks
 from classifier.errors import InputError
 from classifier.text import LANGUAGES
 
 REPORTS_SHOWN = 3
 PROBLEMS_SHOWN = 8
+# What the server would refuse, and its words, for the upload page to say before it sends anything.
+LIMITS = {
+    "files": (settings.DATA_UPLOAD_MAX_NUMBER_FILES, OVER_LIMIT[TooManyFilesSent]),
+    "pasted": (settings.DATA_UPLOAD_MAX_MEMORY_SIZE, OVER_LIMIT[RequestDataTooBig]),
+    "bytes": (UPLOAD_BYTES, UPLOAD_TOO_LARGE),
+}
 
 
 def _choice(label: str, unset: str, choices: dict[str, str]) -> forms.ChoiceField:
@@ -64,11 +73,7 @@ def upload(request: HttpRequest, member: Member) -> HttpResponse:
             )
         return redirect("import-detail", batch.study.slug, batch.pk)
     history = member.study.imports.select_related("actor", "job").order_by("-pk")
-    return render(
-        request,
-        "imports/upload.html",
-        {"page": page_of(request, history), "most_files": settings.DATA_UPLOAD_MAX_NUMBER_FILES},
-    )
+    return render(request, "imports/upload.html", {"page": page_of(request, history), "limits": LIMITS})
 
 
 @study_view(LEADS, "GET POST")

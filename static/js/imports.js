@@ -1,23 +1,40 @@
 // The upload form: dropping files on it, and going on to the preview as soon as there are some.
 
-import { showTrouble } from "./page.js";
+import { clearTrouble, showTrouble } from "./page.js";
 
 const form = document.getElementById("upload");
 const zone = form.querySelector(".drop");
 const input = form.elements.files;
 const sending = document.getElementById("sending");
+const limits = JSON.parse(document.getElementById("limits").textContent);
+
+/** What the server would say of too large an upload, or nothing. */
+function refusal() {
+  const pasted = new Blob([form.elements.text.value]).size;
+  const bytes = [...input.files].reduce((sum, file) => sum + file.size, pasted);
+  const amounts = { files: input.files.length, pasted, bytes };
+  for (const [name, [most, reason]] of Object.entries(limits)) {
+    if (amounts[name] > most) return reason;
+  }
+  return "";
+}
 
 function send() {
-  if (input.files.length > Number(form.dataset.mostFiles)) {
-    showTrouble(`That is more than ${form.dataset.mostFiles} files. Put them in one zip and upload that.`);
-    input.value = "";
-  } else if (input.files.length) {
-    form.requestSubmit();
-  }
+  if (input.files.length) form.requestSubmit();
 }
 
 input.addEventListener("change", send);
-form.addEventListener("submit", () => (sending.hidden = false));
+form.addEventListener("submit", (event) => {
+  const reason = refusal();
+  if (reason) {
+    event.preventDefault();
+    showTrouble(reason);
+    input.value = "";
+  } else {
+    clearTrouble();
+    sending.hidden = false;
+  }
+});
 // Back from the preview restores the page as it was left.
 addEventListener("pageshow", () => (sending.hidden = true));
 

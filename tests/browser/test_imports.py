@@ -55,3 +55,20 @@ def test_a_lead_corrects_imports_exports_and_undoes(sign_in, lead, study):
     work_off()
     expect(page.get_by_text("This import has been undone.")).to_be_visible()
     assert not study.reports.exists()
+
+
+def test_the_page_says_what_is_too_much_before_sending_it(sign_in, lead):
+    page = sign_in(lead)
+    page.goto("/s/breast/import/")
+    sent = []
+    page.on("request", lambda request: request.method == "POST" and sent.append(request.url))
+    files = [{"name": f"{n}.txt", "mimeType": "text/plain", "buffer": b"Normal."} for n in range(1001)]
+    page.set_input_files("[name=files]", files)
+    expect(page.get_by_role("alert")).to_contain_text("more than 1,000 files")
+    page.get_by_text("Or paste a report").click()
+    # Laying out that much text would take the browser long.
+    page.eval_on_selector("#pasted", "area => { area.hidden = true; area.value = 'é'.repeat(9e6) }")
+    page.get_by_role("button", name="Preview").click()
+    expect(page.get_by_role("alert")).to_contain_text("16 MB")
+    expect(page.locator("#sending")).to_be_hidden()
+    assert sent == []

@@ -60,6 +60,10 @@ def test_everything_works_behind_tls_under_a_sub_path(site, ending):
     foreign = person.post(page["save"], json={}, headers={"Origin": "https://elsewhere.example"})
     assert foreign.status_code == 403
 
+    for path, status in [("s/breast/import/", 302), ("s/breast/paste/", 413)]:
+        files = {"files": ("large.txt", bytes(3_000_000))}
+        assert person.post(path, files=files, allow_redirects=False).status_code == status
+
     overview = person.get("s/breast/")
     assert "max-age" in overview.headers["Strict-Transport-Security"]
     assert overview.headers["Cache-Control"] == "no-store"

@@ -1,0 +1,63 @@
+"""How much a request may carry. `radloom serve` asks before it stores a body, and the middleware words the refusal."""
+
+from django.http import HttpRequest, HttpResponse
+from django.urls import Resolver404, resolve
+
+from annotator.formats.limits import FILE_BYTES
+from annotator.middleware import GetResponse
+from annotator.models import User
+from annotator.queries.access import LEADS, membership
+from annotator.views.errors import too_large
+
+BODY_BYTES = 2_500_000
+UPLOAD_BYTES = FILE_BYTES
+# The routes that take files. All are for a study's leads.
+UPLOAD_ROUTES = ("import", "models-import", "scheme-import")
+
+BODY_TOO_LARGE = f"That is more than the {BODY_BYTES / 1e6} MB that can be sent here. Send less at a time."
+UPLOAD_TOO_LARGE = (
+    f"That is more than the {UPLOAD_BYTES >> 30} GB that one upload can hold. Upload it in parts."
+)
+NOT_A_LEAD = (
+    "Only a lead of the study can upload that much, and you may have been signed out. "
+    "Sign in as a lead and upload it again."
+)
+
+
+def _study_uploaded_to(request: HttpRequest) -> str | None:
+    try:
+        route = resolve(request.path_info)
+    except Resolver404:
+        return None
+    return route.kwargs["study"] if request.method == "POST" and route.url_name in UPLOAD_ROUTES else None
+
+
+def _leads(user: object, slug: str) -> bool:
+    if not isinstance(user, User):
+        return False
+    member = membership(user, slug)
+    return member.role in LEADS if member else user.is_superuser
+
+
+def why_refused(request: HttpRequest, size: int) -> str:
+    """The reason not to take a body of `size` bytes, if there is one. It reads nothing of the body."""
+    if size <= BODY_BYTES:
+        return ""
+    slug = _study_uploaded_to(request)
+    if slug is None:
+        return BODY_TOO_LARGE
+    if not _leads(request.user, slug):
+        return NOT_A_LEAD
+    return UPLOAD_TOO_LARGE if size > UPLOAD_BYTES else ""
+
+
+def limit_body(get_response: GetResponse) -> GetResponse:
+    """It has to come before whatever reads a form, which stores the form's files."""
+
+    def middleware(request: HttpRequest) -> HttpResponse:
+        length = str(request.META.get("CONTENT_LENGTH", ""))
+        if length.isdecimal() and (reason := why_refused(request, int(length))):
+            return too_large(request, reason)
+        return get_response(request)
+
+    return middleware
