@@ -135,7 +135,7 @@ if OIDC_ISSUER:
     OIDC_RP_CLIENT_ID = environment.required("RADLOOM_OIDC_CLIENT_ID", "RADLOOM_OIDC_ISSUER")
     OIDC_RP_CLIENT_SECRET = environment.required("RADLOOM_OIDC_CLIENT_SECRET", "RADLOOM_OIDC_ISSUER")
     OIDC_NAME_CLAIM = environment.text("RADLOOM_OIDC_CLAIM", "preferred_username")
-    OIDC_RP_SIGN_ALGO = environment.text("RADLOOM_OIDC_ALGORITHM", "RS256")
+    OIDC_RP_SIGN_ALGO = environment.text("RADLOOM_OIDC_ALGORITHM")
     OIDC_RP_SCOPES = "openid profile email"
     OIDC_USE_PKCE = True
     OIDC_TIMEOUT = 10

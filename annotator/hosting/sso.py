@@ -2,6 +2,7 @@
 
 from functools import lru_cache
 from typing import Any
+from urllib.parse import quote
 
 import requests
 from django.conf import settings
@@ -9,6 +10,7 @@ from django.contrib.auth.backends import ModelBackend
 from django.core.exceptions import SuspiciousOperation
 from mozilla_django_oidc.auth import OIDCAuthenticationBackend
 
+from annotator.hosting import idtokens
 from annotator.models import User
 from classifier.errors import InputError
 
@@ -20,12 +22,23 @@ ENDPOINTS = {
 }
 
 
+def _object_in(response: requests.Response) -> dict[str, Any]:
+    response.raise_for_status()
+    if not isinstance(found := response.json(), dict):
+        raise SuspiciousOperation
+    return found
+
+
+def _fetch(address: str) -> dict[str, Any]:
+    return _object_in(requests.get(address, timeout=settings.OIDC_TIMEOUT))
+
+
 @lru_cache(maxsize=1)
 def _discovery(issuer: str) -> dict[str, Any]:
-    address = f"{issuer.rstrip('/')}/.well-known/openid-configuration"
-    response = requests.get(address, timeout=settings.OIDC_TIMEOUT)
-    response.raise_for_status()
-    return response.json()
+    found = _fetch(f"{issuer.rstrip('/')}/.well-known/openid-configuration")
+    if not found.get("authorization_endpoint"):
+        raise SuspiciousOperation
+    return found
 
 
 def provider_setting(name: str, *default: Any) -> Any:
@@ -38,12 +51,24 @@ def provider_setting(name: str, *default: Any) -> Any:
 class _Exchange(OIDCAuthenticationBackend):
     get_settings = staticmethod(provider_setting)
 
-    def verify_token(self, token: str, **kwargs: Any) -> dict[str, Any]:
-        """The library checks the signature, expiry and nonce, but not whom the token is from or for."""
-        claims = super().verify_token(token, **kwargs)
-        audience = claims.get("aud")
-        for_us = settings.OIDC_RP_CLIENT_ID in (audience if isinstance(audience, list) else [audience])
-        if not for_us or claims.get("iss", "").rstrip("/") != settings.OIDC_ISSUER.rstrip("/"):
+    def get_token(self, payload: dict[str, Any]) -> dict[str, Any]:
+        """A provider lists the ways to send a secret that it knows, but may allow a client only one of them."""
+        form = {name: value for name, value in payload.items() if name not in ("client_id", "client_secret")}
+        client = (quote(self.OIDC_RP_CLIENT_ID, safe=""), quote(self.OIDC_RP_CLIENT_SECRET, safe=""))
+        ways: list[dict[str, Any]] = [{"data": form, "auth": client}, {"data": payload}]
+        listed = _discovery(settings.OIDC_ISSUER).get("token_endpoint_auth_methods_supported") or []
+        if "client_secret_post" in listed:
+            ways.reverse()
+        for way in ways:
+            response = requests.post(self.OIDC_OP_TOKEN_ENDPOINT, timeout=settings.OIDC_TIMEOUT, **way)
+            if response.ok:
+                break
+        return _object_in(response)
+
+    def verify_token(self, token: str, **expected: Any) -> dict[str, Any]:
+        """The library calls this with a nonce for the ID token, and with none for signed user information."""
+        claims = idtokens.claims_of(token, lambda: _fetch(self.OIDC_OP_JWKS_ENDPOINT).get("keys") or [])
+        if "nonce" in expected and ("exp" not in claims or claims.get("nonce") != expected["nonce"]):
             raise SuspiciousOperation
         return claims
 
@@ -51,7 +76,7 @@ class _Exchange(OIDCAuthenticationBackend):
         claims = payload
         if settings.OIDC_NAME_CLAIM not in claims:
             claims = self.get_userinfo(access_token, id_token, payload)
-            if claims.get("sub") != payload["sub"]:
+            if not isinstance(claims, dict) or claims.get("sub") != payload["sub"]:
                 raise SuspiciousOperation
         return _login_for(claims, [payload["iss"], payload["sub"]])
 

@@ -25,6 +25,13 @@ NOT_ACCEPTED = "The sign-in did not go through. Try again, and tell IT if it hap
 class Start(OIDCAuthenticationRequestView):
     get_settings = staticmethod(provider_setting)
 
+    def get(self, request: HttpRequest) -> HttpResponse:
+        """The library puts a "?" after the provider's address, even if that has a query of its own."""
+        response, address = super().get(request), self.OIDC_OP_AUTH_ENDPOINT
+        if "?" in address:
+            response["Location"] = response["Location"].replace(f"{address}?", f"{address}&", 1)
+        return response
+
 
 class Callback(OIDCAuthenticationCallbackView):
     def login_failure(self) -> HttpResponse:

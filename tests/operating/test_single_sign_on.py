@@ -3,8 +3,11 @@ import html
 import oidc_provider_mock
 import pytest
 import requests
+from cryptography.hazmat.primitives.asymmetric import ec
 
 from tests.factories import PASSWORD
+from tests.operating import provider as own
+from tests.operating.provider import CLIENT, KEY, OTHER_KEY, SECRET, USUAL, published
 from tests.operating.site import Person
 
 NAMES = {"one": "Reader-1", "namesake": "reader-1", "stranger": "visitor"}
@@ -16,7 +19,7 @@ def provider():
 
 
 def serve(site, issuer, **variables):
-    client = {"RADLOOM_OIDC_CLIENT_ID": "radloom", "RADLOOM_OIDC_CLIENT_SECRET": "secret"}
+    client = {"RADLOOM_OIDC_CLIENT_ID": CLIENT, "RADLOOM_OIDC_CLIENT_SECRET": SECRET}
     return site.serve("--no-worker", RADLOOM_OIDC_ISSUER=issuer, **client, **variables).told["url"]
 
 
@@ -60,3 +63,67 @@ def test_passwords_can_be_turned_off_and_a_provider_that_is_down_is_explained(si
     person.cookies.set("csrftoken", "x" * 32)
     assert "Sign out" not in person.post("login/", data={"username": "lead", "password": PASSWORD}).text
     assert "could not be reached" in person.get("sso/").text
+
+
+CURVE = ec.generate_private_key(ec.SECP256R1())
+ACCEPTED = {
+    "the usual": {},
+    "a clock ahead": {"ahead": 3},
+    "basic authentication only": {"accepts": "basic"},
+    "PS256": {"algorithm": "PS256"},
+    "ES256": {"algorithm": "ES256", "key": CURVE, "keys": [published(CURVE, kid="1")]},
+    "no kid": {"header": {}, "keys": [published(KEY)]},
+    "a kid only in the token": {"keys": [published(KEY)]},
+    "no kid among several keys": {
+        "header": {},
+        "keys": [{"kty": "new"}, published(CURVE), published(OTHER_KEY, kid="0"), published(KEY, kid="1")],
+    },
+    "several audiences": {"claims": {"aud": [CLIENT, "another"]}},
+    "the name only in signed user information": {"claims": {"preferred_username": None}},
+}
+REFUSED = {
+    "another issuer": {"claims": {"iss": "https://elsewhere.example"}},
+    "another audience": {"claims": {"aud": "another"}},
+    "another nonce": {"claims": {"nonce": "another"}},
+    **{f"no {name}": {"claims": {name: None}} for name in ("iss", "aud", "nonce", "exp", "sub")},
+    "expired": {"ahead": -600},
+    "not yet valid": {"ahead": 600},
+    "another key": {"key": OTHER_KEY},
+    "another key and no kid": {"key": OTHER_KEY, "header": {}},
+    "a key for encryption": {"keys": [published(KEY, kid="1", use="enc")]},
+    "a key for another algorithm": {"algorithm": "PS256", "keys": [published(KEY, kid="1", alg="RS256")]},
+    "unsigned": {"algorithm": "none", "key": None},
+    "signed with the client's secret": {"algorithm": "HS256", "key": SECRET},
+    "signed with a published secret": {
+        "algorithm": "HS256",
+        "key": bytes(33),
+        "keys": [{"kty": "oct", "k": "A" * 44, "kid": "1"}],
+    },
+    "another person's user information": {"claims": {"preferred_username": None, "sub": "two"}},
+    "no token": {"reply": {"id_token": None}},
+    "no keys": {"keys": None},
+    "a wrong secret": {"accepts": "neither"},
+}
+
+
+def outcomes(provider, url, ways):
+    found = {}
+    for name, way in ways.items():
+        provider.way = USUAL | way
+        page = Person(url).get("sso/")
+        said = [words for words in ("Sign out", "did not go through") if words in page.text]
+        found[name] = said[0] if said else page.status_code
+    return found
+
+
+def test_providers_may_differ_but_every_check_holds(site):
+    with own.running() as provider:
+        found = outcomes(provider, serve(site, provider.url), ACCEPTED | REFUSED)
+    assert found == dict.fromkeys(ACCEPTED, "Sign out") | dict.fromkeys(REFUSED, "did not go through")
+
+
+def test_addresses_may_have_a_query_and_a_set_algorithm_is_the_only_one(site):
+    with own.running(policy="staff") as provider:
+        url = serve(site, provider.url, RADLOOM_OIDC_ALGORITHM="HS256")
+        found = outcomes(provider, url, {"HS256": {"algorithm": "HS256", "key": SECRET}, "RS256": {}})
+    assert found == {"HS256": "Sign out", "RS256": "did not go through"}
