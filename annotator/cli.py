@@ -20,7 +20,15 @@ GROUPS = {
     "Look after the installation": "backup restore invite access_log worker",
 }
 # Django's commands that work on the data, and so need the database to be there and up to date.
-NEED_DATABASE = {"changepassword", "createsuperuser", "dbshell", "dumpdata", "migrate", "shell"}
+NEED_DATABASE = {
+    "axes_reset_username",
+    "changepassword",
+    "createsuperuser",
+    "dbshell",
+    "dumpdata",
+    "migrate",
+    "shell",
+}
 
 
 def _help() -> str:

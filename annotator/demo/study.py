@@ -64,6 +64,8 @@ def build_study(*, slug: str, login_prefix: str) -> Study:
     queue_training(study=study, task=Task.LINKS, method="default")
     train_model(study=study, task=Task.CODES)
     start_coding(study=study)
+    noted = study.annotations.filter(task=Task.LINKS, sample__name="S3").earliest("pk")
+    annotations.set_note(annotation=noted, note="Should a normal finding be linked to a normal conclusion?")
     unconcluded = next(report for report in reports.values() if report.why_unlinkable)
     reason = "No conclusion was found. Should the last sentence be one?"
     flag_split(member=study.members.get(name=REFERENCE.name), report=unconcluded, reason=reason)

@@ -6,9 +6,10 @@ to it: annotations, the reference, events, disputes, or figures computed from th
 - For everyone: a report that a sample has given them and that they have not submitted, and every report of
   an open blind sample in which they read.
 - For annotators and viewers: every report of an open blind sample.
-- For annotators, until they submit it: any other report in their queue; while the task is open, any that is
-  still to reach it; and any that a person has answered, since it may yet be given to them, unless they read
-  in a closed sample of it.
+- For annotators: any other report in their queue that they have not submitted and, while the task is open,
+  any that is still to reach it.
+- For annotators too: any report that a person has answered and they have not, since it may yet be given to
+  them, unless they read in a closed sample of it. The totals that a lead has frozen are shown all the same.
 
 No suggestion for a report of an open blind sample is shown to anyone. Commands have no member and see all.
 """
@@ -41,28 +42,44 @@ def _open_blind(task: str) -> QuerySet[SampleReport]:
     )
 
 
+def _submitted(task: str, report: str) -> QuerySet[Annotation]:
+    return Annotation.objects.filter(report=OuterRef(report), task=task, state=State.SUBMITTED)
+
+
 def veiled(member: Member, task: str, report: str = "report") -> Q:
     """A filter for the rows whose report is veiled. `report` is the path to it: "pk" for reports themselves."""
+    condition = being_read(member, task, report)
+    if member.role == Role.ANNOTATOR:
+        submitted = _submitted(task, report)
+        read_and_closed = SampleReport.objects.filter(
+            report=OuterRef(report),
+            sample__task=task,
+            sample__readers=member,
+            sample__closed_at__isnull=False,
+        )
+        condition |= Q(
+            Exists(submitted.filter(BY_A_PERSON)),
+            ~Exists(submitted.filter(annotator=member)),
+            ~Exists(read_and_closed),
+        )
+    return condition
+
+
+def being_read(member: Member, task: str, report: str = "report") -> Q:
+    """`veiled`, but for the reports that nobody has planned to give the member."""
     own = Assignment.objects.filter(annotator=member, task=task, report=OuterRef(report))
     unfinished = own.exclude(state=State.SUBMITTED)
     blind = _open_blind(task).filter(report=OuterRef(report))
     if member.adjudicates:
         waiting = unfinished.filter(sample__isnull=False, sample__closed_at=None)
         return Q(Exists(waiting)) | Q(Exists(blind.filter(sample__readers=member)))
-    if member.role != Role.ANNOTATOR:
-        return Q(Exists(blind))
-    queued = Exists(unfinished.filter(sample__closed_at=None))
-    return Q(Exists(blind)) | Q(queued) | _yet_to_answer(member, task, report)
-
-
-def _yet_to_answer(member: Member, task: str, report: str) -> Q:
-    submitted = Annotation.objects.filter(report=OuterRef(report), task=task, state=State.SUBMITTED)
-    samples = SampleReport.objects.filter(report=OuterRef(report), sample__task=task)
-    read_and_closed = samples.filter(sample__readers=member, sample__closed_at__isnull=False)
-    may_come = Q(Exists(submitted.filter(BY_A_PERSON)), ~Exists(read_and_closed))
-    if task in member.study.open_tasks:
-        may_come |= Q(~Exists(samples))
-    return may_come & Q(~Exists(submitted.filter(annotator=member)))
+    condition = Q(Exists(blind))
+    if member.role == Role.ANNOTATOR:
+        condition |= Q(Exists(unfinished.filter(sample__closed_at=None)))
+        if task in member.study.open_tasks:
+            sampled = SampleReport.objects.filter(report=OuterRef(report), sample__task=task)
+            condition |= ~Exists(sampled) & ~Exists(_submitted(task, report).filter(annotator=member))
+    return condition
 
 
 def veils(member: Member, assignment: Assignment) -> bool:

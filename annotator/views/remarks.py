@@ -7,7 +7,7 @@ from django.urls import path
 from annotator.actions.history import log_access
 from annotator.models import Member, Task
 from annotator.queries.access import ADJUDICATORS
-from annotator.queries.remarks import remarks, veiled_count
+from annotator.queries.remarks import remarks, some_veiled
 from annotator.views.base import study_view
 from annotator.views.paging import page_by_key
 
@@ -21,7 +21,7 @@ def listing(request: HttpRequest, member: Member) -> HttpResponse:
     # A note may quote its report.
     if page.rows:
         log_access(member=member, action="listed", reports={row.report for row in page.rows}, detail="notes")
-    context = {"task": task, "page": page, "veiled": veiled_count(member, task)}
+    context = {"task": task, "page": page, "veiled": some_veiled(member, task)}
     return render(request, "reports/remarks.html", context)
 
 

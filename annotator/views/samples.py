@@ -134,7 +134,7 @@ class SampleForm(SearchForm):
 @study_view(LEADS)
 def overview(request: HttpRequest, member: Member) -> HttpResponse:
     rows = [
-        (sample, done, progress.describe(sample))
+        (sample, progress.describe(sample), done)
         for sample, done in progress.samples_with_progress(member.study)
     ]
     return render(request, "samples/list.html", {"rows": rows})

@@ -15,8 +15,8 @@ def frozen_analyses(member: Member) -> QuerySet[Analysis]:
 
 
 def may_open(member: Member, analysis: Analysis) -> bool:
-    """Not while any report that it counts is veiled for the member."""
+    """Not while any report that it counts is being read and so veiled for the member."""
     task = analysis.data["report"]["analysis"]["task"]
-    hidden = blinding.veiled(member, task, "pk")
+    hidden = blinding.being_read(member, task, "pk")
     reports = answered_reports(member.study, Scope(task)).filter(hidden)
     return set(analysis.data["report_ids"]).isdisjoint(reports.values_list("pk", flat=True))
