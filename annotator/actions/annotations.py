@@ -174,7 +174,7 @@ def _store(
     annotation.version += 1
     annotation.save(update_fields=[*fields, "seconds", "visited", "version"])
     if not annotation.adjudicated and (untouched or annotation.state != before):
-        follow_state(annotation=annotation)
+        follow_state(annotation=annotation, before=before)
     Event.objects.create(
         study_id=annotation.study_id,
         report_id=annotation.report_id,

@@ -90,20 +90,15 @@ def take_back(*, assignments: QuerySet[Assignment], task: str) -> int:
     return len(withdrawals)
 
 
-def follow_state(*, annotation: Annotation) -> None:
-    """Copy an answer's state to its assignment and the counts of its queue."""
+def follow_state(*, annotation: Annotation, before: str) -> None:
+    """Copy an answer's state, which was `before`, to its assignment and the counts of its queue."""
     own = {"annotator_id": annotation.annotator_id, "task": annotation.task}
+    after = annotation.state
     assignment = Assignment.objects.filter(**own, report_id=annotation.report_id)
-    before = assignment.values_list("state", "finished").first()
-    if before is None:
-        return
-    state_before, was_finished = before
-    finished = annotation.state != State.DRAFT
-    assignment.update(state=annotation.state, finished=finished)
-    skips = (annotation.state == State.SKIPPED) - (state_before == State.SKIPPED)
-    if skips or finished != was_finished:
+    if assignment.update(state=after, finished=after != State.DRAFT) and after != before:
         Queue.objects.filter(**own).update(
-            finished=F("finished") + (finished - was_finished), skipped=F("skipped") + skips
+            finished=F("finished") + ((after != State.DRAFT) - (before != State.DRAFT)),
+            skipped=F("skipped") + ((after == State.SKIPPED) - (before == State.SKIPPED)),
         )
 
 

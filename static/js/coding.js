@@ -112,7 +112,7 @@ function find(then) {
 function onFound() {
   const then = whenFound;
   whenFound = null;
-  const first = !byId("unclear") && !byId("illegal") && results().querySelector("button.option");
+  const first = byId("unclear") || byId("illegal") ? null : results().querySelector("button.option");
   if (then === "pick" && first) pick(first);
   if (then !== "accept") return;
   if (first?.dataset.whole) {

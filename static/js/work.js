@@ -127,7 +127,7 @@ let enteredDialog = -Infinity;
 
 function onKey(event) {
   if (document.querySelector("dialog[open]")) {
-    if (event.key === "Enter" && event.target.closest("form")) enteredDialog = event.timeStamp;
+    if (event.key === "Enter" && event.target.matches("form :not(textarea)")) enteredDialog = event.timeStamp;
     // The key that opened a sheet also closes it.
     const sheet = { g: "guideline", "?": "keys" }[event.key];
     if (sheet && byId(sheet).open) {

@@ -1,29 +1,15 @@
-"""Real Chromium against a live server. Without Chromium these tests are skipped, except in CI."""
-
-import os
-import shutil
+"""A real browser against a live server."""
 
 import pytest
-from playwright.sync_api import sync_playwright
 
+from tests.browser.launching import launched
 from tests.factories import PASSWORD
-
-NAMES = ("chromium", "chromium-browser", "google-chrome", "chrome")
-QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
 
 
 @pytest.fixture(scope="module")
 def browser():
-    path = os.environ.get("RADLOOM_CHROMIUM") or next(filter(None, map(shutil.which, NAMES)), None)
-    if path is None:
-        stop = pytest.fail if os.environ.get("CI") else pytest.skip
-        stop("needs Chromium: install it, or set RADLOOM_CHROMIUM to its path")
-    # Playwright keeps an event loop running in this thread, which Django takes for asynchronous code.
-    with pytest.MonkeyPatch.context() as patch, sync_playwright() as playwright:
-        patch.setenv("DJANGO_ALLOW_ASYNC_UNSAFE", "1")
-        browser = playwright.chromium.launch(executable_path=path, args=QUIET)
+    with launched("chromium") as browser:
         yield browser
-        browser.close()
 
 
 @pytest.fixture

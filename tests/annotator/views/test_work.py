@@ -123,8 +123,8 @@ def test_queries_do_not_grow_with_the_queue(study, reader, django_assert_max_num
         stored = send(
             client, page, kind="link", finding=1, conclusion=4, linked=True, revision=1, token="b"
         ).json()
-    # PostgreSQL takes one more, to lock the report.
-    with django_assert_max_num_queries(20):
+    # PostgreSQL takes two more, to lock the study and the report.
+    with django_assert_max_num_queries(21):
         assert (
             send(client, page, kind="submit", seen=stored["links"], revision=1, token="c").status_code == 200
         )
