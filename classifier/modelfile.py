@@ -2,17 +2,27 @@
 
 import io
 import json
+import math
 import zipfile
-import zlib
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from typing import Any
 
 import numpy as np
+from scipy import sparse
 
 from classifier.errors import BadModelFile
 
 FORMAT = 1
+DAMAGED = "This is not a Radloom model file, or it is damaged. Download it again from the study that made it."
+# Models unpack to between two and eight times their size. Only one of thousands of all but identical reports
+# goes far beyond, and the spare bytes are for that.
 MAX_UNPACKED_BYTES = 4 * 1024**3
+_MOST_GROWTH = 20
+_SPARE_BYTES = 128 * 1024**2
+_MOST_HEADER_VALUES = 5_000_000
+# No weight comes near this, and products of numbers below it do not overflow.
+_LARGEST_NUMBER = 1e12
 _HEADER = "header"
 _TRAINED_ON = "trained_on"
 
@@ -29,25 +39,78 @@ def pack(kind: str, header: Mapping[str, Any], arrays: Mapping[str, np.ndarray])
     return buffer.getvalue()
 
 
-def unpack(data: bytes) -> tuple[dict[str, Any], dict[str, np.ndarray]]:
-    """The header, with its `kind`, and the arrays of a model file."""
+@contextmanager
+def refusing_damage() -> Iterator[None]:
+    """Whatever goes wrong while a file is opened and tried is the file's fault."""
     try:
-        with zipfile.ZipFile(io.BytesIO(data)) as archive:
-            size = sum(member.file_size for member in archive.infolist())
-        if size > MAX_UNPACKED_BYTES:
-            raise BadModelFile("The model file unpacks to more than 4 GB.")
-        with np.load(io.BytesIO(data), allow_pickle=False) as stored:
-            arrays = {name: stored[name] for name in stored.files if name != _TRAINED_ON}
-        header = json.loads(arrays.pop(_HEADER).tobytes())
-        newer = header["format"] > FORMAT
+        with np.errstate(all="ignore"):
+            yield
     except BadModelFile:
         raise
-    except (zipfile.BadZipFile, zlib.error, AttributeError, EOFError, KeyError, MemoryError, OSError,
-            RuntimeError, TypeError, ValueError) as error:  # fmt: skip
-        raise BadModelFile("This is not a Radloom model file, or it is damaged.") from error
-    if newer:
-        raise BadModelFile("The model file comes from a newer Radloom. Upgrade to open it.")
-    return header, arrays
+    except Exception as error:
+        raise BadModelFile(DAMAGED) from error
+
+
+def require(condition: object) -> None:
+    if not condition:
+        raise BadModelFile(DAMAGED)
+
+
+def check_sparse(matrix: sparse.csr_array | sparse.csc_array) -> None:
+    """scipy trusts a matrix's indexes with raw memory, and its own check passes over one that seems empty."""
+    matrix.check_format()
+    require((np.diff(matrix.indptr) >= 0).all())
+
+
+def _archive(data: bytes) -> zipfile.ZipFile:
+    """The stated sizes can be trusted, because `zipfile` never inflates a member past its own."""
+    archive = zipfile.ZipFile(io.BytesIO(data))
+    members = archive.infolist()
+    for member in members:
+        # What looks like a comment is the entries of later members, behind a damaged length.
+        require(member.compress_type in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED) and not member.comment)
+    size = sum(member.file_size for member in members)
+    if size > min(_SPARE_BYTES + _MOST_GROWTH * len(data), MAX_UNPACKED_BYTES):
+        raise BadModelFile(
+            f"The file unpacks to {size >> 20:,} MB, which is more than a model of its size can. "
+            "Download it again from the study that made it."
+        )
+    return archive
+
+
+def _array(archive: zipfile.ZipFile, name: str) -> np.ndarray:
+    with archive.open(f"{name}.npy") as member:
+        array = np.lib.format.read_array(member, allow_pickle=False)
+        # Reading to the end is also what verifies the member's checksum.
+        require(not member.read(1))
+    require(array.dtype.kind in "biuf")
+    # An empty array takes no room in the file, however long its other sides claim to be.
+    require(array.size or math.prod(filter(None, array.shape)) < 100_000)
+    if array.dtype.kind == "f":
+        _number(array.min(initial=0))
+        _number(array.max(initial=0))
+    return array
+
+
+def _number(value: Any) -> float:
+    require(abs(float(value)) < _LARGEST_NUMBER)
+    return float(value)
+
+
+def _header(archive: zipfile.ZipFile) -> dict[str, Any]:
+    encoded = _array(archive, _HEADER).tobytes()
+    require(sum(map(encoded.count, b",[{")) < _MOST_HEADER_VALUES)
+    return json.loads(encoded, parse_float=_number, parse_constant=_number)
+
+
+def unpack(data: bytes) -> tuple[dict[str, Any], dict[str, np.ndarray]]:
+    """The header, with its `kind`, and the arrays of a model file."""
+    with refusing_damage(), _archive(data) as archive:
+        header = _header(archive)
+        if header["format"] > FORMAT:
+            raise BadModelFile("The model file comes from a newer Radloom. Upgrade to open it.")
+        names = [name.removesuffix(".npy") for name in archive.namelist()]
+        return header, {name: _array(archive, name) for name in names if name not in (_HEADER, _TRAINED_ON)}
 
 
 def with_training_texts(data: bytes, digests: Iterable[str]) -> bytes:
@@ -61,6 +124,10 @@ def with_training_texts(data: bytes, digests: Iterable[str]) -> bytes:
 
 def training_texts(data: bytes) -> frozenset[str]:
     """The digests that `with_training_texts` added, if it did."""
-    with np.load(io.BytesIO(data), allow_pickle=False) as stored:
-        numbers = stored[_TRAINED_ON].tolist() if _TRAINED_ON in stored.files else []
-    return frozenset(f"{number:016x}" for number in numbers)
+    with refusing_damage(), _archive(data) as archive:
+        if f"{_TRAINED_ON}.npy" not in archive.namelist():
+            return frozenset()
+        numbers = _array(archive, _TRAINED_ON)
+        # Digests do not compress.
+        require(numbers.dtype.itemsize == 8 and numbers.nbytes < 2 * len(data))
+        return frozenset(f"{number:016x}" for number in numbers.tolist())

@@ -13,7 +13,7 @@ from annotator.actions.history import record_event
 from annotator.actions.references import batches
 from annotator.actions.suggestions import PAUSE
 from annotator.models import Member, ModelFile, ModelVersion, Study, Suggestion, Task
-from annotator.queries.learning import model_bytes, read_model, version_in_use
+from annotator.queries.learning import checked_bytes, model_bytes, read_model, version_in_use
 from annotator.queries.schemes import scheme_of
 from classifier.errors import InputError
 
@@ -40,6 +40,8 @@ def use_version(*, version: ModelVersion, actor: Member | None = None) -> None:
     """Reports that a reader has already opened keep the suggestions that they had."""
     if not version.usable:
         raise InputError(f"The file of {version} is no longer kept, so it cannot be used.")
+    if not version.is_starter:
+        checked_bytes(version)
     Study.objects.select_for_update(no_key=True).get(pk=version.study_id)
     version.study.versions.filter(task=version.task, in_use=True).update(in_use=False)
     version.in_use = True
@@ -53,9 +55,9 @@ def import_model(
     *, study: Study, task: str, data: bytes, origin: str, actor: Member | None = None
 ) -> ModelVersion:
     """Keep a model file as a version, which is not yet in use. The same file is kept once."""
-    same = study.versions.filter(task=task, ready=True, checksum=hashlib.sha256(data).hexdigest()).first()
-    if same:
-        return same
+    for same in study.versions.filter(task=task, ready=True, checksum=hashlib.sha256(data).hexdigest()):
+        if model_bytes(same) == data:
+            return same
     model = read_model(task, data).model
     if task == Task.CODES and tuple(model.codes) != scheme_of(study).axes:
         raise InputError("That model codes under another kind of scheme than this study's.")
@@ -80,7 +82,7 @@ def borrow_model(*, study: Study, task: str, source: Study) -> ModelVersion:
         return theirs
     if theirs.is_starter:
         raise InputError(f'The study "{source}" has no trained model for {task}. Train one there first.')
-    return import_model(study=study, task=task, data=model_bytes(theirs), origin=f"the study {source}")
+    return import_model(study=study, task=task, data=checked_bytes(theirs), origin=f"the study {source}")
 
 
 def _is_needed(version: ModelVersion) -> bool:

@@ -1,5 +1,6 @@
 """Model versions, their files, and the references that they learn from."""
 
+import hashlib
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any, NamedTuple
@@ -13,7 +14,7 @@ from annotator.queries.schemes import scheme_of
 from classifier import codes, links, modelfile
 from classifier.codes.scheme import too_short
 from classifier.document import Document
-from classifier.errors import InputError
+from classifier.errors import BadModelFile, InputError
 from classifier.folds import group_reports
 
 
@@ -33,12 +34,23 @@ def model_bytes(version: ModelVersion) -> bytes:
         return links.starter_bytes()
     if not version.checksum:
         raise InputError(f"There is no file for {version}.")
-    return _stored_bytes(version.pk)
-
-
-def _stored_bytes(version_id: int) -> bytes:
-    pieces = ModelFile.objects.filter(version_id=version_id).order_by("position")
+    pieces = ModelFile.objects.filter(version=version).order_by("position")
     return b"".join(pieces.values_list("data", flat=True))
+
+
+def checked_bytes(version: ModelVersion) -> bytes:
+    """The file of a version that is not a starter, if it is still what was stored."""
+    data = model_bytes(version)
+    if hashlib.sha256(data).hexdigest() != version.checksum:
+        raise _damaged(version)
+    return data
+
+
+def _damaged(version: ModelVersion) -> BadModelFile:
+    return BadModelFile(
+        f"The stored file of {version} is damaged. Under Models, a lead can use another version or import the "
+        "file again."
+    )
 
 
 def read_model(task: str, data: bytes) -> OpenModel:
@@ -56,7 +68,7 @@ def open_model(version: ModelVersion) -> OpenModel:
         )
     if not version.checksum:
         raise InputError(f"The file of {version} has been dropped to save space. Use a later version.")
-    return _stored(version.pk, version.task, version.checksum)
+    return _stored(version, version.checksum)
 
 
 @lru_cache(maxsize=1)
@@ -70,8 +82,11 @@ def _title_coder(study: Study, scheme_revision: str) -> OpenModel:
 
 
 @lru_cache(maxsize=6)
-def _stored(version_id: int, task: str, checksum: str) -> OpenModel:
-    return read_model(task, _stored_bytes(version_id))
+def _stored(version: ModelVersion, checksum: str) -> OpenModel:
+    try:
+        return read_model(version.task, checked_bytes(version))
+    except BadModelFile as error:
+        raise _damaged(version) from error
 
 
 @dataclass(frozen=True)

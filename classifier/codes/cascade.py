@@ -13,6 +13,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy import sparse
 
+from classifier import modelfile
 from classifier.codes.association import g_statistic, one_hot, presence
 from classifier.codes.columns import Columns, softmax
 from classifier.codes.scheme import Scheme
@@ -332,7 +333,7 @@ class CascadeScorer:
         ]
         parts = (arrays["weights"].astype(np.float32), arrays["words"], arrays["starts"])
         weights = sparse.csc_array(parts, shape=(len(header["words"]), sum(sizes)))
-        weights.check_format()
+        modelfile.check_sparse(weights)
         bias, floor = (arrays[name].reshape(sum(sizes)) for name in ("bias", "floor"))
         spans = [slice(end - size, end) for end, size in zip(np.cumsum(sizes), sizes, strict=True)]
         regressions = [

@@ -148,4 +148,6 @@ def load_default(header: Mapping[str, Any], arrays: Mapping[str, np.ndarray]) ->
     }
     scorer = readers[header["scorer"]](Scheme.from_json(header["scheme"]), header["learned"], arrays)
     slope, intercept = header["calibration"]
+    for by_code in header["typical"].values():
+        modelfile.require(all(isinstance(word, str) for words in by_code.values() for word in words))
     return DefaultCoder(scorer, (float(slope), float(intercept)), header["typical"])

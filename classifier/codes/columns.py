@@ -6,6 +6,7 @@ import numpy as np
 from scipy import sparse
 
 from classifier.codes.scheme import Scheme
+from classifier.codes.scheme_rows import LONGEST_CODE
 
 
 def incidence(rows: Sequence[Mapping[Hashable, float]], keys: Mapping[Hashable, int]) -> sparse.csr_array:
@@ -31,7 +32,11 @@ class Columns:
     """Codes in tree order, so that those at and below any node are one slice."""
 
     def __init__(self, scheme: Scheme, axis: str, codes: Iterable[str]) -> None:
-        self.paths = sorted(scheme.path(axis, code) for code in set(codes))
+        codes = set(codes)
+        # They may come from a model file, and a path takes room by the square of its code's length.
+        if any(len(code) > LONGEST_CODE for code in codes):
+            raise ValueError("A code is too long.")
+        self.paths = sorted(scheme.path(axis, code) for code in codes)
         self.codes = [path[-1] for path in self.paths]
         self.index = {code: column for column, code in enumerate(self.codes)}
         self.below: dict[str, slice] = {}

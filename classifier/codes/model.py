@@ -13,6 +13,7 @@ from classifier.codes.decision import Calibration, recalibrated
 from classifier.codes.suggestion import Coder, CodeSuggestion, Span
 from classifier.document import Document
 from classifier.errors import BadModelFile
+from classifier.modelfile import require
 
 Learner = coder.DefaultCoder | paper.PaperCoder
 _LEAST_SHARE = coder.BATCH
@@ -90,19 +91,33 @@ def load_coder(data: bytes) -> Model:
     header, arrays = modelfile.unpack(data)
     if header.get("kind") not in (coder.KIND, paper.KIND):
         raise BadModelFile("This model file does not hold a model for codes.")
-    try:
+    with modelfile.refusing_damage():
         learner = (coder.load_default if header["kind"] == coder.KIND else paper.load_paper)(header, arrays)
-        recorded = [axis for axis in learner.codes if f"held_{axis}_truth" in arrays]
+        recorded = learner.codes if any(name.startswith("held_") for name in arrays) else {}
         model = Model(
             learner,
             {axis: _held_out(arrays, axis, len(learner.codes[axis])) for axis in recorded},
             header.get("recalibration"),
         )
-        # Parts that do not fit each other should fail here, not under a reader.
-        model.suggest([_PROBE])
-    except (AttributeError, IndexError, KeyError, StopIteration, TypeError, ValueError) as error:
-        raise BadModelFile("The model file is damaged.") from error
+        _try_out(model)
     return model
+
+
+def _try_out(model: Model) -> None:
+    """Parts that do not fit each other should fail here, not under a reader."""
+    scheme = model.scheme
+    require(all(scheme.is_legal(axis, code) for axis, codes in model.codes.items() for code in codes))
+    areas = [{scheme.path(axis, code)[0] for code in codes} for axis, codes in model.codes.items()]
+    require(all(each == areas[0] for each in areas))
+    require(len({len(found.truth) for found in model.held_out.values()}) <= 1)
+    (suggestion,) = model.suggest([_PROBE])
+    if suggestion is None:
+        require(model.method == "titles")
+        return
+    require(0 <= suggestion.confidence <= 1)
+    for axis, found in model.probabilities([_PROBE]).items():
+        require(found.shape == (1, len(model.codes[axis])) and np.isfinite(found).all())
+    model.evidence(_PROBE, suggestion.code)
 
 
 def _held_out(arrays: Mapping[str, Any], axis: str, codes: int) -> HeldOut:
@@ -110,7 +125,6 @@ def _held_out(arrays: Mapping[str, Any], axis: str, codes: int) -> HeldOut:
         arrays[f"held_{axis}_{name}"] for name in ("truth", "values", "columns", "starts")
     )
     probabilities = sparse.csr_array((values.astype(np.float32), columns, starts), shape=(len(truth), codes))
-    probabilities.check_format()
-    if truth.max(initial=0) >= codes:
-        raise ValueError("A report's code is not among the model's.")
+    modelfile.check_sparse(probabilities)
+    require(truth.max(initial=0) < codes)
     return HeldOut(truth, probabilities)

@@ -14,7 +14,7 @@ from classifier.codes.scheme import Scheme, too_short
 from classifier.codes.suggestion import RANKED, CodeSuggestion, Span
 from classifier.codes.treeboost import TreeBoost
 from classifier.document import Document
-from classifier.errors import BadModelFile, TooLittleData
+from classifier.errors import TooLittleData
 from classifier.folds import assign_folds, group_reports
 from classifier.text.words import stems, stop_words, words
 
@@ -207,7 +207,8 @@ def fit_paper(
 
 
 def load_paper(header: Mapping[str, Any], arrays: Mapping[str, np.ndarray]) -> PaperCoder:
-    try:
+    with modelfile.refusing_damage():
+        modelfile.require(all(isinstance(stem, str) for stem in header["stems"]))
         scheme, trees = Scheme.from_json(header["scheme"]), {}
         for axis in scheme.axes:
             nodes = header["nodes"][axis]
@@ -218,5 +219,3 @@ def load_paper(header: Mapping[str, Any], arrays: Mapping[str, np.ndarray]) -> P
             )
             trees[axis].sharpness = float(header["sharpness"][axis])
         return PaperCoder(scheme, header["stems"], trees)
-    except (IndexError, KeyError, TypeError, ValueError) as error:
-        raise BadModelFile("The model file is damaged.") from error

@@ -61,10 +61,14 @@ class Scheme:
         """The reverse of `to_json`. Nothing stored means the starter outline."""
         if not stored:
             return cls.acr()
-        trees = {
-            axis: {node: (parent, title) for node, parent, title in nodes}
-            for axis, nodes in stored["axes"].items()
-        }
+        trees: dict[str, Tree] = {axis: {} for axis in stored["axes"]}
+        for axis, tree in trees.items():
+            for node, parent, title in stored["axes"][axis]:
+                # A model file brings its own scheme, and a path through a tree that loops would never end.
+                follows_parent = node not in tree and (parent is None or parent in tree)
+                if not (follows_parent and 0 < len(node) <= LONGEST_CODE):
+                    raise InputError("The stored scheme is damaged.")
+                tree[node] = (parent, title)
         return cls(trees, official=stored["official"])
 
     def to_json(self) -> dict[str, Any]:

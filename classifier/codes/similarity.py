@@ -12,6 +12,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy import sparse
 
+from classifier import modelfile
 from classifier.codes.terms import (
     Numbering,
     affirmed,
@@ -182,6 +183,7 @@ class Examples:
             TermSpace(arrays["terms"], arrays["frequencies"].reshape(arrays["terms"].shape), reports),
             [],
         )
+        modelfile.require(0 <= space.frequencies.min() <= space.frequencies.max() <= reports)
         for view in range(len(CONCLUSION_WEIGHTS)):
             weights, indices, sizes = (
                 arrays[f"view{view}_{name}"] for name in ("weights", "reports", "sizes")
@@ -192,7 +194,7 @@ class Examples:
                 np.cumsum(np.append(0, sizes), dtype=np.int32),
             )
             by_term.append(sparse.csr_array(parts, shape=(len(space.terms), reports)))
-            by_term[-1].check_format()
+            modelfile.check_sparse(by_term[-1])
         return cls(space, by_term)
 
 

@@ -25,15 +25,11 @@ def load_model(data: bytes) -> LinkModel:
     header, arrays = modelfile.unpack(data)
     if header.get("kind") != KIND:
         raise BadModelFile("This model file is not for linking sentences. Choose a link model's file.")
-    try:
-        if not all(np.isfinite(array).all() for array in arrays.values()):
-            raise ValueError("Some weights are not numbers.")
+    with modelfile.refusing_damage():
         model = _READERS[header["method"]]({**header, **arrays})
-        model.links([_TRIAL])
-    except (AttributeError, IndexError, KeyError, RecursionError, TypeError, ValueError) as error:
-        raise BadModelFile(
-            "The link model is damaged, or comes from another version of Radloom. Export it again."
-        ) from error
+        (probabilities,) = model.probabilities([_TRIAL])
+        modelfile.require(np.isfinite([model.threshold, *probabilities.values()]).all())
+        model.has_seen(_TRIAL)
     return model
 
 

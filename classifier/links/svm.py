@@ -51,7 +51,12 @@ class KernelSVM:
 
     @classmethod
     def from_parts(cls, parts: Mapping[str, np.ndarray], name: str) -> "KernelSVM":
-        return cls(*(parts[f"{name}.{field.name}"] for field in fields(cls)))
+        svm = cls(*(parts[f"{name}.{field.name}"] for field in fields(cls)))
+        rows, columns = svm.basis.shape
+        shapes = [part.shape for part in (svm.centre, svm.scale, svm.slopes, svm.weights, svm.bias)]
+        if shapes != [(columns,), (columns,), (columns,), (rows,), (1,)]:
+            raise ValueError("The parts of the SVM do not fit each other.")
+        return svm
 
 
 def fit_svm(features: np.ndarray, labels: np.ndarray, settings: Settings) -> KernelSVM:
