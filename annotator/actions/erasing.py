@@ -85,7 +85,10 @@ def _learned_from(version: ModelVersion, digest: str, erased_at: datetime) -> bo
     if not version.ready and version.created_at <= erased_at:
         return True
     data = model_bytes(version)
-    return hashlib.sha256(data).hexdigest() == version.checksum and digest in modelfile.training_texts(data)
+    if hashlib.sha256(data).hexdigest() != version.checksum:
+        # A damaged file cannot say what it learned from.
+        return version.ready
+    return digest in modelfile.training_texts(data)
 
 
 def drop_models_of(

@@ -4,7 +4,6 @@ from collections.abc import Collection
 from typing import Any
 
 from django.contrib.auth.decorators import login_not_required
-from django.core.exceptions import RequestDataTooBig
 from django.http import Http404
 from rest_framework import exceptions, serializers
 from rest_framework.generics import GenericAPIView
@@ -14,7 +13,6 @@ from rest_framework.response import Response
 from rest_framework.views import exception_handler
 
 from annotator.actions.annotations import OutOfDate
-from annotator.api.bodies import TooLarge
 from annotator.models import Member, Study
 from annotator.models.tokens import ApiToken
 from annotator.queries.access import EVERYONE, LEADS, token_opens
@@ -29,8 +27,6 @@ def error_response(error: Exception, context: dict[str, Any]) -> Response | None
     if isinstance(error, exceptions.ValidationError):
         names = ", ".join(map(str, error.detail)) if isinstance(error.detail, dict) else "the request"
         return Response({"detail": f"Something is wrong with: {names}.", "fields": error.detail}, 400)
-    if isinstance(error, RequestDataTooBig):
-        error = TooLarge()
     if isinstance(error, Http404):
         error = exceptions.NotFound("There is no such thing, or it belongs to a study that you are not in.")
     return exception_handler(error, context)

@@ -5,16 +5,9 @@ import re
 from typing import IO, Any
 
 from rest_framework import parsers
-from rest_framework.exceptions import APIException, NotFound, ParseError
+from rest_framework.exceptions import NotFound, ParseError
 from rest_framework.pagination import Cursor, CursorPagination
 from rest_framework.request import Request
-
-from annotator.request_limits import BODY_TOO_LARGE
-
-
-class TooLarge(APIException):
-    status_code = 413
-    default_detail = BODY_TOO_LARGE
 
 
 class JsonParser(parsers.JSONParser):

@@ -30,7 +30,7 @@ class Outbox extends EventTarget {
   #clock = 0;
   /** Entries are {name, url, page, label, at, change}. Typed `words` are kept as `sealed`. */
   waiting = [];
-  /** "saved", "saving", "offline" or "signed-out". */
+  /** "saved", "saving", "offline", "full" or "signed-out". */
   status = "saved";
 
   /** Entries with the `reason` for which they were refused. */
@@ -146,6 +146,7 @@ export async function post(url, change) {
     });
     const type = response.headers.get("Content-Type") ?? "";
     if (response.status === 401) return { retry: "signed-out" };
+    if (response.status === 507) return { retry: "full" };
     if (response.status < 500 && type.startsWith("application/json")) return await response.json();
     // Radloom refuses in plain text. Anything else is a proxy or a restart, and passes.
     if (response.status < 500 && type.startsWith("text/plain")) return { refused: await response.text() };

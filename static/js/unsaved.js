@@ -10,6 +10,8 @@ function showWaiting() {
   const fate = outbox.fragile ? "Keep this window open: your changes" : "Your changes are kept, and";
   if (outbox.status === "offline") {
     showTrouble(`The server cannot be reached. ${fate} will be sent as soon as it can.`, { source: "outbox" });
+  } else if (outbox.status === "full") {
+    showTrouble(`The server's disk is full: tell IT. ${fate} will be sent when there is room.`, { source: "outbox" });
   } else if (outbox.status === "signed-out") {
     showTrouble(`You have been signed out. ${fate} will be sent when you are back.`, { source: "outbox", signIn: true });
   } else {

@@ -113,11 +113,11 @@ function onReply({ detail: { entry, reply } }) {
   page.stored(reply, entry);
 }
 
-const LABELS = { saved: "Saved", saving: "Saving…", offline: "Not saved yet", "signed-out": "Not saved yet", refused: "Not saved" };
+const LABELS = { saved: "Saved", saving: "Saving…", refused: "Not saved" };
 function onStatus() {
   const status = outbox.status === "saved" && outbox.refusals.some(isOwn) ? "refused" : outbox.status;
   byId("saved").dataset.status = status;
-  byId("saved").textContent = LABELS[status];
+  byId("saved").textContent = LABELS[status] ?? "Not saved yet";
   goOn();
 }
 

@@ -2,6 +2,7 @@
 
 Three rules must hold throughout: no work is lost or reversed unnoticed; agreement counts each answer as it stood
 when its author could first see another's; and pages, downloads and the database agree.
+RADLOOM_TEST_EXAMPLES sets the number of runs, for a deeper search.
 """
 
 import csv
@@ -29,6 +30,7 @@ from annotator.actions.adjudication import open_adjudication
 from annotator.actions.drawing import Draw, draw_sample
 from annotator.actions.erasing import erase_report
 from annotator.actions.mending import mend_split
+from annotator.actions.queues import top_up
 from annotator.actions.references import refresh_references
 from annotator.actions.studies import create_study
 from annotator.models import Annotation, Assignment, Member, Queue, Sample
@@ -65,7 +67,7 @@ class ReadingStudy(RuleBasedStateMachine):
         for _ in range(2):
             make_report(self.study)
         self.numbers = count()
-        self.tabs = []
+        self.tabs, self.tabs_when_compared = [], 0
         # By annotation, the answer as it was last acknowledged to its reader, and the notes not edited away.
         self.acknowledged, self.notes = {}, {}
         # By (member, report), the answer that counts from the moment that they could see another's.
@@ -90,17 +92,19 @@ class ReadingStudy(RuleBasedStateMachine):
     def answers(self):
         return self.study.annotations.filter(task=self.task, adjudicated=False)
 
-    @initialize(group=groups, how=st.sampled_from(["open", "assisted", "blind"]))
+    @initialize(group=groups, how=st.sampled_from(["blind", "assisted", "open"]))
     def begin(self, group, how):
         if how != "open":
             self.draw(group | {"reader-1"}, how == "blind", None, False)
+        self.open_a_report_and_work("reader-1", 0, "answer", 0)
 
     # What readers do, through the pages.
 
     @rule(name=names, place=places, move=moves, choice=st.integers(0, 2))
     def open_a_report_and_work(self, name, place, move, choice):
         client, report = self.clients[name], one_of(self.study.reports.order_by("pk"), place)
-        client.get(f"/s/breast/{self.task[:-1]}/")
+        if self.member(name).annotates and not self.member(name).retired:
+            top_up(member=self.member(name), task=self.task)
         page = client.get(f"/s/breast/{self.task[:-1]}/{report.pk}/")
         if page.status_code == 200:
             shown = page.context["annotation"]
@@ -193,6 +197,15 @@ class ReadingStudy(RuleBasedStateMachine):
             samples.set_readers(sample=sample, readers=self.readers(group))
             self.forget_drafts()
 
+    @rule(name=names, place=places)
+    def leave_and_come_back(self, name, place):
+        if sample := self.study.samples.filter(closed_at=None).order_by("pk").first():
+            others = set(sample.readers.values_list("name", flat=True)) - {name}
+            for group in (others, others | {name}):
+                self.change_the_readers(0, group)
+                self.agreement_counts_answers_as_they_stood()
+            self.open_a_report_and_work(name, place, "answer", 1)
+
     @rule(place=places, act=st.sampled_from([samples.close_sample, samples.delete_sample]))
     def end_a_sample(self, place, act):
         if sample := one_of(self.study.samples.order_by("pk"), place):
@@ -248,10 +261,12 @@ class ReadingStudy(RuleBasedStateMachine):
         }
         now = {key: self.value(answer.standing) for key, answer in own.items() if answer.state == "submitted"}
         submitted = self.study.annotations.filter(task=self.task, state="submitted")
+        given = list(submitted.values_list("annotator", "report"))
         for member in self.study.members.filter(retired=False).select_related("study"):
-            others = blinding.visible_annotations(member, submitted).exclude(annotator=member)
-            for key in {(member.pk, report) for report in others.values_list("report", flat=True)}:
-                self.settled.setdefault(key, now.get(key))
+            if any(who != member.pk and (member.pk, report) not in self.settled for who, report in given):
+                others = blinding.visible_annotations(member, submitted).exclude(annotator=member)
+                for report in others.values_list("report", flat=True):
+                    self.settled.setdefault((member.pk, report), now.get((member.pk, report)))
         counted = {
             (each.annotator_id, each.report_id): self.value({"code": each.value, "links": each.value})
             for each in independent_answers(self.study, self.task, None)
@@ -305,8 +320,10 @@ class ReadingStudy(RuleBasedStateMachine):
         )
         assert derived() == stored
 
+    @precondition(lambda self: len(self.tabs) >= self.tabs_when_compared + 3)
     @rule()
     def pages_and_downloads_agree(self):
+        self.tabs_when_compared = len(self.tabs)
         client, lead = self.clients["lead"], self.member("lead")
 
         def rows(address):
@@ -355,7 +372,7 @@ def test_the_three_rules_hold_whatever_people_do(db, task):
             derandomize=True,
             database=None,
             deadline=None,
-            max_examples=int(os.environ.get("RADLOOM_TEST_EXAMPLES", 12)),
+            max_examples=int(os.environ.get("RADLOOM_TEST_EXAMPLES", 15)),
             stateful_step_count=16,
             phases=[Phase.generate],
             suppress_health_check=list(HealthCheck),

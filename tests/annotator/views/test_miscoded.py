@@ -1,3 +1,5 @@
+import re
+
 import pytest
 from django.urls import reverse
 
@@ -99,3 +101,14 @@ def test_differing_codes_can_be_confirmed_and_undo_restores_an_earlier_ruling(le
     client.post(url("miscoded-undo"))
     assert [code_of(report) for report in copies] == ["60.11", "60.11", "60.21"]
     assert {reference.source for reference in Reference.objects.filter(report__in=copies)} == {"adjudicated"}
+
+
+def test_another_code_leads_on_to_the_next_doubt_and_keeps_the_doubted_code(lead, swapped):
+    client, (first, second) = client_of(lead), listed(lead)[:2]
+    doubted = Reference.objects.get(report=first).code
+    review = client.get(reverse("miscoded-report", args=["breast", first]))
+    page = client.get(re.search(r'data-key="a" href="([^"]+)"', review.text)[1])
+    change = {"kind": "submit", "code": "05.311", "seen": doubted}
+    reply = client.post(page.context["config"]["save"], change, "application/json").json()
+    assert reply["next"] == reverse("miscoded-report", args=["breast", second])
+    assert lead.annotations.get().suggested["doubted"] == [doubted, False]
