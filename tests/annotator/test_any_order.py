@@ -10,7 +10,7 @@ import io
 import os
 from collections import Counter
 from contextlib import suppress
-from itertools import count
+from itertools import count, cycle
 
 import pytest
 from django.db import transaction
@@ -45,7 +45,8 @@ CODES = ("05.311", "00.32", "45.41")
 names = st.sampled_from(sorted(ROLES))
 groups = st.sets(names, min_size=1)
 places = st.integers(0, 5)
-moves = st.sampled_from(["answer", "answer", "answer", "change", "skip", "reopen", "note"])
+MOVES = ["answer", "skip", "change", "note", "reopen", "note", "skip", "change"]
+moves = st.sampled_from(["answer", "answer", *MOVES[:5]])
 
 
 def one_of(items, place):
@@ -125,9 +126,12 @@ class ReadingStudy(RuleBasedStateMachine):
             self.agreement_counts_answers_as_they_stood()
 
     @precondition(lambda self: self.tabs)
-    @rule(place=places, move=moves, choice=st.integers(0, 2))
-    def work_in_a_tab_left_open(self, place, move, choice):
-        self.work(one_of(reversed(self.tabs), place), move, choice)
+    @rule(place=places, order=st.permutations(MOVES), choice=st.integers(0, 2))
+    def work_in_two_tabs_left_open(self, place, order, choice):
+        tab = one_of(reversed(self.tabs), place)
+        for window, move in zip(cycle([tab, dict(tab)]), order):
+            self.work(window, move, choice)
+            self.agreement_counts_answers_as_they_stood()
 
     def work(self, tab, move, choice):
         if move in ("answer", "change") and self.task == "codes":
@@ -379,4 +383,4 @@ def test_the_three_rules_hold_whatever_people_do(db, task):
         ),
     )
     # The run must have reached what the rules are about.
-    assert all(machine.happened[each] for each in ("revision", "agreement", ("submit", 200)))
+    assert all(machine.happened[each] for each in ("revision", "agreement", ("submit", 200), ("skip", 409)))
