@@ -7,6 +7,7 @@ A reply that is no redirect, such as a form with its errors, leaves no receipt. 
 either redirects, or like a page's script names the wanted state.
 """
 
+import hashlib
 import secrets
 import time
 from collections.abc import Callable
@@ -15,6 +16,7 @@ from typing import Any
 
 from django.conf import settings
 from django.contrib import messages
+from django.core.files.uploadedfile import UploadedFile
 from django.db import IntegrityError, transaction
 from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
 from django.shortcuts import render
@@ -34,12 +36,20 @@ def _keyed(request: HttpRequest, purpose: str, value: object) -> str:
     return salted_hmac(purpose, repr((session, value)), algorithm="sha256").hexdigest()
 
 
+def _digest(file: UploadedFile) -> str:
+    digest = hashlib.sha256()
+    for chunk in file.chunks():
+        digest.update(chunk)
+    file.seek(0)
+    return digest.hexdigest()
+
+
 def sending_of(request: HttpRequest) -> str:
     """The same for two sendings of one form with the same entries, and otherwise new."""
     if not request.POST.get(FORM_NAME):
         return secrets.token_hex(32)
     entries = sorted(entry for entry in request.POST.lists() if entry[0] != "csrfmiddlewaretoken")
-    files = [(name, file.name, file.size) for name in request.FILES for file in request.FILES.getlist(name)]
+    files = [(file.name, _digest(file)) for name in request.FILES for file in request.FILES.getlist(name)]
     return _keyed(request, "sending", (request.get_full_path(), entries, files))
 
 

@@ -342,9 +342,8 @@ def reopen(*, annotation: Annotation, activity: Activity = NONE) -> None:
 
 def keeping_both(earlier: str, later: str, separator: str) -> str:
     """One text that loses neither of two."""
-    if earlier in later:
-        return later
-    return earlier if later in earlier else earlier + separator + later
+    parts = [*earlier.split(separator), *later.split(separator)]
+    return separator.join(dict.fromkeys(filter(None, parts)))
 
 
 @transaction.atomic

@@ -14,6 +14,7 @@ from annotator.actions import queues
 from annotator.actions.exposures import remember_exposures
 from annotator.actions.history import record_event
 from annotator.actions.jobs import cancel_job, enqueue
+from annotator.actions.locks import hold_study
 from annotator.actions.samples import create_sample
 from annotator.models import (
     Annotation,
@@ -128,7 +129,8 @@ def _queue_review(study: Study, readers: Sequence[Member], actor: Member | None)
 
 
 def _coding(study: Study) -> ArchiveCoding:
-    coding = ArchiveCoding.objects.select_for_update().filter(study=study).first()
+    hold_study(study)
+    coding = ArchiveCoding.objects.filter(study=study).first()
     if coding is None:
         raise InputError("The archive has not been coded yet. Code it first.")
     return coding

@@ -9,6 +9,7 @@ from django.db.models import F
 from django.utils import timezone
 
 from annotator.actions.annotations import OutOfDate
+from annotator.actions.exposures import remember_exposures
 from annotator.actions.locks import hold_study
 from annotator.actions.references import batches, refresh_references
 from annotator.actions.studies import grow_scheme
@@ -140,6 +141,7 @@ def undo_rulings(*, member: Member, rulings: Sequence[Ruling]) -> None:
     hold_study(member.study)
     for batch in batches(rulings):
         made = {pk: (code, earlier) for pk, code, earlier in batch}
+        remember_exposures(study=member.study, task=Task.CODES, reports=Report.objects.filter(pk__in=made))
         found = _own(member, list(made)).filter(state=State.SUBMITTED)
         undone = [ruling for ruling in found if ruling.code == made[ruling.report_id][0]]
         _record(member, undone, "took back a ruling", [{"code": ruling.code} for ruling in undone])

@@ -50,8 +50,8 @@ def append(*, annotator: Member, task: str, report_ids: Sequence[int], sample: S
         answers = Annotation.objects.filter(
             report_id__in=ids, task=task, annotator=annotator, adjudicated=False
         )
-        # A draft that was opened and left belongs to whatever gives the report out now.
-        answers.filter(state=State.DRAFT, version=0).update(sample=sample, practice=practice)
+        # A draft that was never submitted belongs to whatever gives the report out now.
+        answers.filter(state=State.DRAFT, independent__isnull=True).update(sample=sample, practice=practice)
         states = dict(answers.values_list("report_id", "state"))
         Assignment.objects.bulk_create(
             (

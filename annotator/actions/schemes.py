@@ -3,6 +3,7 @@
 from django.db import transaction
 
 from annotator.actions.history import record_event
+from annotator.actions.locks import hold_study
 from annotator.actions.studies import store_scheme
 from annotator.models import Member, State, Study, Task
 from annotator.queries import blinding
@@ -15,7 +16,8 @@ LONGEST_TITLE = 300
 
 def _latest_scheme(study: Study) -> Scheme:
     """The scheme as stored, which nobody else can change until the transaction ends."""
-    return scheme_of(Study.objects.select_for_update(no_key=True).get(pk=study.pk))
+    hold_study(study)
+    return scheme_of(Study.objects.get(pk=study.pk))
 
 
 @transaction.atomic

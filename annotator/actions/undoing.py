@@ -6,6 +6,7 @@ from django.db import transaction
 from django.db.models import Exists, F, OuterRef
 from django.utils import timezone
 
+from annotator.actions.exposures import remember_exposures
 from annotator.actions.history import record_event
 from annotator.actions.imports import LEAST_GAP, Writing, follow_answers
 from annotator.actions.jobs import enqueue
@@ -72,6 +73,8 @@ def _take_back(batch: Import, ids: list[int]) -> int:
     Report.objects.filter(pk__in=own).only("pk").delete()
     Study.objects.filter(pk=batch.study_id).update(report_count=F("report_count") - len(own))
     if others := sorted(free - set(own)):
+        for task in Task.values:
+            remember_exposures(study=batch.study, task=task, reports=Report.objects.filter(pk__in=others))
         Annotation.objects.filter(report_id__in=others, batch=batch).delete()
         for task in Task.values:
             follow_answers(study=batch.study, task=task, report_ids=others)

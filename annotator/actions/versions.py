@@ -10,6 +10,7 @@ from django.db.models.deletion import Collector
 from django.utils import timezone
 
 from annotator.actions.history import record_event
+from annotator.actions.locks import hold_study
 from annotator.actions.references import batches
 from annotator.actions.suggestions import PAUSE
 from annotator.models import Member, ModelFile, ModelVersion, Study, Suggestion, Task
@@ -26,7 +27,7 @@ ABANDONED_AFTER = timedelta(days=1)
 def begin_version(*, version: ModelVersion, data: bytes) -> None:
     """Number and store the unsaved `version` with its file. Nothing uses it until it is marked ready."""
     with transaction.atomic():
-        Study.objects.select_for_update(no_key=True).get(pk=version.study_id)
+        hold_study(version.study)
         last = version.study.versions.filter(task=version.task).aggregate(last=Max("number"))["last"]
         version.number, version.ready, version.checksum = last + 1, False, hashlib.sha256(data).hexdigest()
         version.save()
@@ -42,7 +43,7 @@ def use_version(*, version: ModelVersion, actor: Member | None = None) -> None:
         raise InputError(f"The file of {version} is no longer kept, so it cannot be used.")
     if not version.is_starter:
         checked_bytes(version)
-    Study.objects.select_for_update(no_key=True).get(pk=version.study_id)
+    hold_study(version.study)
     version.study.versions.filter(task=version.task, in_use=True).update(in_use=False)
     version.in_use = True
     version.save(update_fields=["in_use"])

@@ -32,13 +32,14 @@ def may_create_studies(user: User) -> bool:
 
 
 def may_reset(issuer: User, user: User) -> bool:
-    """A link to choose a password opens the login, so its maker must already see all that the login does."""
+    """A link to choose a password opens the login, so its maker must already see all that the login does.
+
+    A study from which it has been retired counts too, since it can be brought back.
+    """
     if issuer.is_superuser:
         return True
     led = issuer.memberships.filter(role=Role.LEAD, retired=False).values("study")
-    return (
-        not user.is_superuser and not user.memberships.filter(retired=False).exclude(study__in=led).exists()
-    )
+    return not user.is_superuser and not user.memberships.exclude(study__in=led).exists()
 
 
 def token_opens(token: ApiToken, studies: QuerySet[Study]) -> QuerySet[Study]:

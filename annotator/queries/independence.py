@@ -10,13 +10,18 @@ from annotator.models import Annotation, Assignment, Exposure, Member, Report, S
 from annotator.queries import blinding
 
 _SUBMITTED = Q(state=State.SUBMITTED)
-# Opening a report does not count as a change, and skipping it is one.
-_WORKED_ON = _SUBMITTED | Q(version__gt=1) | Q(version=1, state=State.DRAFT)
+# A note or a skip says nothing of the answer. An imported draft has no events.
+_WORKED_ON = (
+    _SUBMITTED
+    | Q(events__detail__has_any_keys=["finding", "links", "code"])
+    | Q(batch__isnull=False, state=State.DRAFT)
+)
 
 
 def worked_on(study: Study, task: str) -> QuerySet[Report]:
     """The only reports on which anyone can be exposed. Asking about these alone passes over an archive."""
-    answers = study.annotations.filter(task=task, version__gt=0).exclude(annotator__name=Member.LEGACY_NAME)
+    readers = study.members.exclude(name=Member.LEGACY_NAME).values("pk")
+    answers = Annotation.objects.filter(annotator__in=readers, task=task, version__gt=0)
     return Report.objects.filter(pk__in=answers.values("report"))
 
 

@@ -9,6 +9,7 @@ from annotator.actions.drawing import Draw, draw_sample
 from annotator.actions.imports import store_records
 from annotator.actions.mending import mend_split
 from annotator.actions.schemes import replace_scheme
+from annotator.actions.undoing import undo_import
 from annotator.formats.record import Answer, Record
 from annotator.models import Sample
 from annotator.queries.answers import independent_answers
@@ -251,3 +252,37 @@ def test_a_new_code_joins_the_tree_only_when_its_blind_sample_closes(study, lead
     assert not scheme_of(study).has("pathology", "43310")
     samples.close_sample(sample=sample)
     assert scheme_of(study).has("pathology", "43310")
+
+
+@pytest.mark.parametrize("purpose", ["study", "practice"])
+def test_a_draft_left_in_an_earlier_sample_counts_in_the_one_that_deals_it_again(
+    study, reader, reports, purpose
+):
+    first = make_sample(study, reports[:1], [reader], "codes", blind=True, purpose=purpose)
+    annotations.choose_code(
+        annotation=open_annotation(member=reader, report=reports[0], task="codes"), code="00.32"
+    )
+    samples.close_sample(sample=first)
+    make_sample(study, reports[:1], [reader], "codes", "S2", blind=True)
+    answer(reader, reports[0], code="05.311")
+    assert counted(reader) == ["05.311"]
+
+
+def test_undoing_an_import_does_not_make_those_who_saw_its_answers_blind(study, lead, reports):
+    record = Record(reports[0].text, reports[0].identifier, annotations=[Answer("outsider", code="05.311")])
+    undo_import(batch=store_records(study=study, records=[record]), actor=lead)
+    answer(lead, reports[0], code="05.311")
+    assert counted(lead) == []
+
+
+@pytest.mark.parametrize(("chose", "expected"), [(False, ["05.311"]), (True, [])])
+def test_a_lead_is_exposed_to_unfinished_work_but_not_to_a_note_or_a_skip(
+    lead, reader, reports, chose, expected
+):
+    theirs = open_annotation(member=reader, report=reports[0], task="codes")
+    if chose:
+        annotations.choose_code(annotation=theirs, code="00.32")
+    annotations.set_note(annotation=theirs, note="Hard")
+    annotations.skip(annotation=theirs, reason="Outside my field")
+    answer(lead, reports[0], code="05.311")
+    assert counted(lead) == expected

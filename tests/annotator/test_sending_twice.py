@@ -268,3 +268,10 @@ def test_a_second_sending_waits_for_the_first(lead, monkeypatch):
         second = pool.submit(post)
         assert first.result() == second.result()
     assert lead.study.events.filter(verb="made a sign-in link").count() == 1
+
+
+def test_a_corrected_file_of_the_same_name_and_size_is_no_repeat(lead):
+    client = client_of(lead)
+    for size in (3, 7):
+        reply = send(client, "import", ({}, {"files": ("a.txt", TEXT.format(size=size).encode())}))
+        assert f"a {size} mm cyst" in client.get(reply.url).text

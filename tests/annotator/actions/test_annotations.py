@@ -151,3 +151,10 @@ def test_going_back_keeps_its_order_after_a_correction(reader, reports):
     made = [answer(reader, report, links=[]) for report in reports[:3]]
     link(made[1], 0, 3)
     assert last_finished(reader, "links", False, before=reports[1].pk) == reports[0].pk
+
+
+@pytest.mark.parametrize(("first", "second"), [("not malignant", "malignant"), ("normal", "abnormal")])
+def test_a_note_from_a_stale_window_loses_neither_even_if_one_holds_the_other(blank, first, second):
+    for note in (first, second, second):
+        annotations.set_note(annotation=blank, note=note, seen="")
+    assert blank.note == f"{first}\n\n{second}"

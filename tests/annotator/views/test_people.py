@@ -151,3 +151,9 @@ def test_a_retired_person_loses_access_and_the_last_lead_stays(lead, reader):
     assert client.get("/s/breast/").status_code == 404
     with pytest.raises(InputError, match="only lead"):
         people.set_role(member=lead, role="viewer")
+
+
+def test_a_login_retired_from_another_study_cannot_be_taken_over_and_brought_back(lead, reader, other_lead):
+    people.set_retired(member=make_member(other_lead.study, reader.name), retired=True)
+    with pytest.raises(InputError, match="only an administrator"):
+        people.invite_member(member=reader, actor=lead)
