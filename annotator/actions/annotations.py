@@ -105,6 +105,8 @@ def _draft(member: Member, report: Report, task: str, sample: Sample | None, may
         if data := suggestions_for(version=version, reports=[report], keep=False)[report.pk].data:
             draft.assisted, draft.suggested, draft.suggested_by = True, data, version
             draft.links, draft.code = data.get("links", []), data.get("code", "")
+    elif sample:
+        draft.assisted = member.suggestions_seen.filter(report=report, task=task).exists()
     return draft
 
 

@@ -4,9 +4,8 @@ import random
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any
 
-from django.db.models import Exists, OuterRef, QuerySet
+from django.db.models import Exists, OuterRef, Q, QuerySet
 
 from annotator.actions.samples import create_sample
 from annotator.actions.suggestions import suggest_reports
@@ -51,14 +50,14 @@ def allocate(sizes: Mapping[str, int], wanted: int, *, equal: bool) -> dict[str,
     return shares
 
 
-def _not_blind(sample: Sample, readers: Sequence[Member]) -> dict[str, QuerySet[Any, Any]]:
-    """The keys of the reports that some of `readers` could not read blind, under the condition that they fail."""
-    study, task = sample.study, sample.task
-    opened = study.annotations.filter(task=task, annotator__in=readers, assisted=True)
-    unfit: dict[str, QuerySet[Any, Any]] = {"no suggestions shown to these readers": opened.values("report")}
+def _not_blind(sample: Sample, readers: Sequence[Member]) -> dict[str, Q]:
+    """Filters for the reports that some of `readers` could not read blind, under the condition that they fail."""
+    unfit = {"no suggestions shown to these readers": independence.shown_suggestions(sample.task, readers)}
     for reader in readers:
-        seen = independence.worked_on(study, task).filter(independence.exposed(reader, task))
-        unfit[f"no other answer that {reader} could see"] = seen.values("pk")
+        seen = independence.worked_on(sample.study, sample.task).filter(
+            independence.exposed(reader, sample.task)
+        )
+        unfit[f"no other answer that {reader} could see"] = Q(pk__in=seen.values("pk"))
     return unfit
 
 
@@ -80,8 +79,8 @@ def _candidates(
         conditions.append("no place in another sample")
     if sample.blind and not sample.is_practice:
         for condition, unfit in _not_blind(sample, readers).items():
-            if passed_over := reports.filter(pk__in=unfit).count():
-                reports = reports.exclude(pk__in=unfit)
+            if passed_over := reports.filter(unfit).count():
+                reports = reports.exclude(unfit)
                 conditions.append(f"{condition} ({passed_over:,} passed over)")
     return reports.order_by("pk"), [condition for condition in conditions if condition]
 

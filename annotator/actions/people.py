@@ -93,7 +93,7 @@ def join_as_administrator(*, study: Study, user: User) -> Member:
 def _hold(member: Member) -> None:
     """Two leads who demote each other at once must not each count on the other."""
     hold_study(member.study)
-    member.refresh_from_db(fields=["role", "retired", "admitted_at"])
+    member.refresh_from_db(fields=["role", "retired", "reads_blind", "admitted_at"])
 
 
 def _keep_a_lead(member: Member) -> None:
@@ -133,7 +133,8 @@ def set_role(*, member: Member, role: str, actor: Member | None = None) -> None:
         _remember_exposures(member)
     moved = _free_queue(member, actor) if role == Role.VIEWER else {}
     member.role = role
-    member.save(update_fields=["role"])
+    member.reads_blind = member.reads_blind and member.adjudicates
+    member.save(update_fields=["role", "reads_blind"])
     record_event(
         study=member.study,
         actor=actor,
@@ -161,6 +162,22 @@ def set_retired(*, member: Member, retired: bool, actor: Member | None = None) -
     moved = _free_queue(member, actor) if retired else {}
     verb = "retired" if retired else "brought back"
     record_event(study=member.study, actor=actor, verb=verb, report=None, name=member.name, **moved)
+
+
+@transaction.atomic
+def set_reads_blind(*, member: Member, reads_blind: bool) -> None:
+    """A lead or adjudicator gives up seeing others' answers to their open queue, so that their own count."""
+    _hold(member)
+    if reads_blind == member.reads_blind:
+        return
+    _remember_exposures(member)
+    member.reads_blind = reads_blind
+    member.save(update_fields=["reads_blind"])
+    for task in Task.values if reads_blind else ():
+        queues.top_up(member=member, task=task)
+        queues.put_exposed_last(member=member, task=task)
+    verb = "hid others' answers from themselves" if reads_blind else "chose to see others' answers again"
+    record_event(study=member.study, actor=member, verb=verb)
 
 
 @transaction.atomic

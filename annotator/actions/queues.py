@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from django.db import transaction
 from django.db.models import Count, Exists, F, Max, Min, OuterRef, Q, QuerySet
 
+from annotator.actions.exposures import remember_exposures
 from annotator.actions.locks import share_study
 from annotator.actions.references import batches
 from annotator.models import (
@@ -12,6 +13,7 @@ from annotator.models import (
     Assignment,
     Member,
     Queue,
+    Report,
     Sample,
     SampleReport,
     State,
@@ -20,6 +22,7 @@ from annotator.models import (
     Withdrawal,
 )
 from annotator.models.reports import LINKABLE
+from annotator.queries.independence import once_exposed
 
 # How many reports of an open task stand in a queue at a time; an archive is handed out as it is worked through.
 OPEN_BATCH = 500
@@ -126,7 +129,19 @@ def top_up(*, member: Member, task: str) -> None:
     queue.cursor = max(ids, default=queue.cursor)
     queue.save(update_fields=["cursor", "more"])
     if ids:
+        if member.reads_blind:
+            remember_exposures(
+                study=member.study, task=task, reports=Report.objects.filter(pk__in=ids), only=member
+            )
         append(annotator=member, task=task, report_ids=ids, sample=None)
+
+
+def put_exposed_last(*, member: Member, task: str) -> None:
+    """Let a reader begin with the reports of an open task on which their answer will count."""
+    own = member.assignments.filter(task=task)
+    ends = own.aggregate(first=Min("position", default=0), last=Max("position", default=0))
+    exposed = own.filter(once_exposed(member, task), sample=None, finished=False)
+    exposed.update(position=F("position") + (ends["last"] - ends["first"] + 1))
 
 
 def rewind_open_work(*, study: Study, task: str) -> None:

@@ -8,7 +8,7 @@ from django.db.models import QuerySet
 from annotator.actions.references import batches
 from annotator.actions.suggestions import compute_suggestions, suggestion_for, suggestions_for
 from annotator.formats import limits
-from annotator.models import Member, Reference, Report, Study, Suggestion, Task
+from annotator.models import Member, Reference, Report, Study, Suggestion, SuggestionSeen, Task
 from annotator.queries import blinding
 from annotator.queries.completeness import critical_terms
 from annotator.queries.learning import version_in_use
@@ -46,6 +46,12 @@ def read_report(*, member: Member, report: Report) -> Reading:
         wanted = not report.why_unlinkable if task == Task.LINKS else not references.get(task)
         if wanted and blinding.may_suggest(report, task):
             suggestions[task] = suggestion_for(version=version_in_use(member.study, task), report=report)
+    seen = [
+        SuggestionSeen(annotator=member, report=report, task=task)
+        for task in suggestions
+        if suggestions[task].data
+    ]
+    SuggestionSeen.objects.bulk_create(seen, ignore_conflicts=True)
     return _reading(member.study, report, references, suggestions)
 
 

@@ -1,7 +1,7 @@
 """The stored data, one file per subject."""
 
 from annotator.models import archive, imports, mending, reading, receipts, tokens, trends  # noqa: F401
-from annotator.models.annotations import Annotation, Dispute, Exposure, Reference, State
+from annotator.models.annotations import Annotation, Dispute, Exposure, Reference, State, SuggestionSeen
 from annotator.models.history import Access, Event
 from annotator.models.jobs import Analysis, Job
 from annotator.models.learning import ModelFile, ModelVersion, Suggestion
@@ -36,6 +36,7 @@ __all__ = [
     "StoredScheme",
     "Study",
     "Suggestion",
+    "SuggestionSeen",
     "Task",
     "User",
     "Withdrawal",

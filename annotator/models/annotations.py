@@ -119,6 +119,21 @@ class Exposure(models.Model):
         ]
 
 
+class SuggestionSeen(models.Model):
+    """Someone has read a report with its suggestions outside their queue, and so can no longer answer it blind."""
+
+    annotator = models.ForeignKey("Member", models.CASCADE, related_name="suggestions_seen", db_index=False)
+    report = models.ForeignKey("Report", models.CASCADE, related_name="suggestions_seen")
+    task = models.CharField(max_length=5, choices=Task)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(
+                fields=["annotator", "task", "report"], name="one_suggestion_seen_per_report"
+            )
+        ]
+
+
 class Reference(models.Model):
     """The answer that models train and are scored on. `actions.references` derives it from the annotations."""
 

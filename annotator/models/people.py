@@ -37,6 +37,8 @@ class Member(models.Model):
     role = models.CharField(max_length=12, choices=Role, default=Role.ANNOTATOR)
     origin = models.CharField(max_length=5, choices=Origin, default=Origin.HUMAN)
     retired = models.BooleanField(default=False)
+    # A lead or adjudicator who has asked to be kept, as an annotator is, from others' answers to their open queue.
+    reads_blind = models.BooleanField(default=False)
     # When a lead last let the login in. A token for all its studies that is older does not open this one.
     admitted_at = models.DateTimeField(null=True)
 

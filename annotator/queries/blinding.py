@@ -5,6 +5,7 @@ to it: annotations, the reference, events, disputes, or figures computed from th
 
 - For everyone: a report that a sample has given them and that they have not submitted, and every report of
   an open blind sample in which they read.
+- For a lead or adjudicator who `reads_blind`: any other report in their queue that they have not submitted.
 - For annotators and viewers: every report of an open blind sample.
 - For annotators: any other report in their queue that they have not submitted and, while the task is open,
   any that is still to reach it.
@@ -71,7 +72,9 @@ def being_read(member: Member, task: str, report: str = "report") -> Q:
     unfinished = own.exclude(state=State.SUBMITTED)
     blind = _open_blind(task).filter(report=OuterRef(report))
     if member.adjudicates:
-        waiting = unfinished.filter(sample__isnull=False, sample__closed_at=None)
+        waiting = unfinished.filter(sample__closed_at=None)
+        if not member.reads_blind:
+            waiting = waiting.filter(sample__isnull=False)
         return Q(Exists(waiting)) | Q(Exists(blind.filter(sample__readers=member)))
     condition = Q(Exists(blind))
     if member.role == Role.ANNOTATOR:
@@ -85,8 +88,16 @@ def being_read(member: Member, task: str, report: str = "report") -> Q:
 def veils(member: Member, assignment: Assignment) -> bool:
     """Whether the assignment alone veils its report for its reader. It saves asking `veiled` in the usual case."""
     sample = assignment.sample
-    binding = sample.closed_at is None if sample else member.role == Role.ANNOTATOR
+    binding = sample.closed_at is None if sample else member.role == Role.ANNOTATOR or member.reads_blind
     return binding and assignment.state != State.SUBMITTED
+
+
+def may_read_blind(member: Member) -> bool:
+    """Whether a lead or adjudicator could lose answers of an open task by being able to see a colleague's."""
+    if not member.adjudicates or member.reads_blind or not member.study.open_tasks:
+        return False
+    colleagues = member.study.members.filter(user__isnull=False, retired=False).exclude(role=Role.VIEWER)
+    return colleagues.exclude(pk=member.pk).exists()
 
 
 def unveiled_reports(member: Member | None, task: str, reports: QuerySet[Report]) -> QuerySet[Report]:

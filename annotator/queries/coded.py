@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable
+from typing import Any
 
 from django.db.models import Count, QuerySet
 
@@ -12,15 +13,19 @@ from classifier.codes.scheme import Scheme
 EXAMPLES = 4
 
 
-def veiled_reports(member: Member) -> QuerySet[SampleReport, int]:
+def veiled_reports(member: Member) -> QuerySet[Any, int]:
     """The keys of the reports whose codes a lead, adjudicator or viewer may not know.
 
-    For these roles only an open sample veils a report, and asking about those alone is far quicker.
+    For these roles only an open sample or their own queue veils a report, and asking about those is far quicker.
     """
     entries = SampleReport.objects.filter(
         sample__study=member.study, sample__task=Task.CODES, sample__closed_at=None
     )
-    return entries.filter(veiled(member, Task.CODES)).values_list("report", flat=True)
+    sampled = entries.filter(veiled(member, Task.CODES)).values_list("report", flat=True)
+    if not member.reads_blind:
+        return sampled
+    queued = member.assignments.filter(veiled(member, Task.CODES), task=Task.CODES, sample=None)
+    return sampled.union(queued.values_list("report", flat=True))
 
 
 def code_counts(member: Member) -> Counter[str]:

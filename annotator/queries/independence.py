@@ -4,9 +4,11 @@ Agreement counts the answer as it stood at that moment. An answer that had not b
 counted at all. It still serves as a reference.
 """
 
+from collections.abc import Sequence
+
 from django.db.models import Exists, OuterRef, Q, QuerySet
 
-from annotator.models import Annotation, Assignment, Exposure, Member, Report, State, Study
+from annotator.models import Annotation, Assignment, Exposure, Member, Report, State, Study, SuggestionSeen
 from annotator.queries import blinding
 
 _SUBMITTED = Q(state=State.SUBMITTED)
@@ -45,6 +47,13 @@ def once_exposed(member: Member, task: str, report: str = "report") -> Exists:
 def exposed(member: Member, task: str) -> Q:
     """A filter for the reports on which the member can see another's answer, or once could."""
     return Q(once_exposed(member, task, "pk")) | sees_another(member, task)
+
+
+def shown_suggestions(task: str, readers: Sequence[Member]) -> Q:
+    """A filter for the reports whose suggestions one of `readers` has had on screen."""
+    opened = Annotation.objects.filter(annotator__in=readers, task=task, assisted=True)
+    read = SuggestionSeen.objects.filter(annotator__in=readers, task=task)
+    return Q(pk__in=opened.values("report")) | Q(pk__in=read.values("report"))
 
 
 def is_revision(annotation: Annotation, assignment: Assignment | None = None) -> bool:

@@ -5,9 +5,10 @@ from dataclasses import dataclass, field
 from statistics import fmean, median, stdev
 from typing import Any, NamedTuple
 
-from django.db.models import Count, Q, QuerySet
+from django.db.models import Count, Exists, OuterRef, Q, QuerySet
 
 from annotator.models import Annotation, Assignment, Member, Queue, Sample, State, Study, Withdrawal
+from annotator.queries import independence
 
 # The typical time is taken from a reader's latest answers.
 _TIMED = 200
@@ -98,10 +99,20 @@ def not_blind(sample: Sample) -> list[tuple[Member, int, int]]:
         )
         exposures = reader.exposures.filter(task=sample.task, report__in=sample.reports)
         exposed = exposures.exclude(report__in=counted.values("report")).count()
-        assisted = own.filter(assisted=True).count() if sample.blind else 0
+        # Reading a report's suggestions after answering it, as after the sample has closed, does no harm.
+        shown = sample.reports.filter(independence.shown_suggestions(sample.task, [reader]))
+        assisted = (
+            shown.exclude(pk__in=own.filter(assisted=False).values("report")).count() if sample.blind else 0
+        )
         if exposed or assisted:
             rows.append((reader, exposed, assisted))
     return rows
+
+
+def submitted_late(sample: Sample) -> int:
+    """How many answers came in after their reports had been taken back."""
+    taken_back = sample.withdrawals.filter(annotator=OuterRef("annotator"), report=OuterRef("report"))
+    return sample.annotations.filter(Exists(taken_back), state=State.SUBMITTED).count()
 
 
 def given_elsewhere(sample: Sample) -> int:

@@ -186,6 +186,7 @@ def detail(request: HttpRequest, member: Member, sample_id: int) -> HttpResponse
         "elsewhere": progress.given_elsewhere(sample),
         "begun": any(row.progress.submitted or row.progress.skipped for row in readers),
         "has_readers": sample.readers.exists(),
+        "late": progress.submitted_late(sample),
         "not_blind": progress.not_blind(sample),
         "page": page,
         "rows": [(report_id, label, readings[report_id]) for report_id, label in page.rows],

@@ -4,6 +4,7 @@ import json
 from collections.abc import Callable
 from typing import Any
 
+from django.contrib import messages
 from django.core.exceptions import PermissionDenied
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.http.response import HttpResponseBase
@@ -139,6 +140,8 @@ def save(request: HttpRequest, member: Member, annotation_id: int) -> HttpRespon
         status = 409 if isinstance(error, annotations.OutOfDate) else 400
         return _reply(stored, status, refused=str(error), standing=standing(stored))
     if kind in ("submit", "skip") and annotation.state != State.DRAFT:
+        if annotation.too_late and annotation.in_closed_sample:
+            messages.warning(request, f"Report {annotation.report.label}: {standing(annotation)}")
         if FROM_MISCODED in request.GET:
             return _reply(annotation, next=doubt_after_url(member, annotation.report_id))
         return _reply(annotation, next=following_url(member, annotation))

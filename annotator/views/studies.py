@@ -10,11 +10,12 @@ from django.shortcuts import redirect, render
 from django.urls import path, reverse
 from django.views.decorators.http import require_GET, require_http_methods
 
+from annotator.actions.people import set_reads_blind
 from annotator.actions.queues import top_up
 from annotator.actions.studies import create_study, free_slug, update_study
 from annotator.models import Job, Member, Role, Study, Task
-from annotator.queries import progress, queues
-from annotator.queries.access import EVERYONE, LEADS, may_create_studies, membership, studies_of
+from annotator.queries import blinding, progress, queues
+from annotator.queries.access import ADJUDICATORS, EVERYONE, LEADS, may_create_studies, membership, studies_of
 from annotator.queries.adjudication import open_disputes
 from annotator.queries.learning import version_in_use
 from annotator.queries.remarks import remarks
@@ -91,7 +92,7 @@ def new(request: HttpRequest) -> HttpResponse:
 
 def _task_summary(member: Member, task: str) -> dict[str, Any]:
     study = member.study
-    if member.role == Role.ANNOTATOR:
+    if member.role == Role.ANNOTATOR or member.reads_blind:
         top_up(member=member, task=task)
     return {
         "task": task,
@@ -109,11 +110,24 @@ def _task_summary(member: Member, task: str) -> dict[str, Any]:
 def overview(request: HttpRequest, member: Member) -> HttpResponse:
     study = member.study
     context: dict[str, Any] = {"tasks": [_task_summary(member, task) for task in Task.values]}
+    context["may_read_blind"] = study.report_count and blinding.may_read_blind(member)
     if member.is_lead:
         context["has_readers"] = study.members.exclude(pk=member.pk).exclude(name=Member.LEGACY_NAME).exists()
         context["samples"] = progress.samples_with_progress(study)
         context["jobs"] = list(study.jobs.filter(state__in=Job.ACTIVE).order_by("-state", "pk"))
     return render(request, "studies/overview.html", context)
+
+
+@study_view(ADJUDICATORS, "POST")
+def read_blind(request: HttpRequest, member: Member) -> HttpResponse:
+    set_reads_blind(member=member, reads_blind=request.POST.get("blind") == "yes")
+    if not member.reads_blind:
+        messages.success(request, "You can see the others' answers again.")
+    else:
+        messages.success(
+            request, "Others' answers to the reports on your list are hidden until you submit yours."
+        )
+    return redirect(ROUTE.get(request.POST.get("task", ""), "study"), member.study.slug)
 
 
 @study_view(LEADS, "GET POST")
@@ -131,4 +145,5 @@ urlpatterns = [
     path("new/", new, name="new-study"),
     path("s/<slug:study>/", overview, name="study"),
     path("s/<slug:study>/settings/", settings, name="settings"),
+    path("s/<slug:study>/read-blind/", read_blind, name="read-blind"),
 ]

@@ -55,14 +55,14 @@ def standing(annotation: Annotation, assignment: Assignment | None = None) -> st
     if not independence.is_revision(annotation, assignment):
         return " ".join([*sentences, "Corrections count at once."]) if submitted else ""
     why = (
-        "Its sample is closed" if annotation.in_closed_sample else "Another answer to it has been open to you"
+        "Its sample is closed"
+        if annotation.in_closed_sample
+        else "You have been able to see another's answer"
     )
     if (annotation.independent or annotation.standing)["state"] == State.SUBMITTED:
         sentences.append(f"{why}, so corrections are saved but no longer change agreement.")
     else:
         sentences.append(f"{why}, so your answer is saved but will not count towards agreement.")
-        if annotation.annotator.is_lead and annotation.sample is None:
-            sentences.append("To be compared with your readers, draw a sample that you read too.")
     return " ".join(sentences)
 
 
@@ -112,6 +112,9 @@ class Work:
             },
         }
         if not annotation.adjudicated:
+            context["may_read_blind"] = (
+                assignment and not assignment.sample and blinding.may_read_blind(member)
+            )
             context["queue"] = queues.counts(member, task)
             context["stretch"] = queues.stretch(member, task, assignment.position if assignment else 0)
         return context

@@ -162,21 +162,24 @@ search.addEventListener("input", (event) => {
   if (event.inputType?.startsWith("delete")) byId("pauses").value = "";
 });
 
-// Digits pick suggestions, but a reader who knows the code just types it. A dot, or a digit that picks nothing,
-// shows that: the picks are taken back and all the digits go to the search box. Digits before a pause may have
-// been picks after all, so the search is told of the pauses and asks if that leaves two codes.
+// Digits pick suggestions, but a reader who knows the code just types it. A dot, a digit that picks nothing, or
+// a long quick run shows that: the picks are taken back and all the digits go to the search box. Digits before a
+// pause may have been picks after all, so the search is told of the pauses and asks if that leaves two codes.
 const PAUSE_MS = 800;
+const MOST_QUICK_PICKS = 3;
 const FORGET_MS = 10000;
 let run = null;
 
 function onDigit(event) {
   if (event.key === "Shift") return;
-  if (isTyping(event) || leaving() || !/^[\d.]$/.test(event.key)) return void (run = null);
+  if (isTyping(event) || leaving() || !/^[\d.,]$/.test(event.key)) return void (run = null);
   if (!run || event.timeStamp - run.at > FORGET_MS) run = { digits: "", pauses: [], before: choice, at: Infinity };
   if (event.timeStamp - run.at > PAUSE_MS) run.pauses.push(run.digits.length);
-  run.digits += event.key;
+  // Many number pads have a comma for the dot.
+  run.digits += event.key.replace(",", ".");
   run.at = event.timeStamp;
-  if (document.querySelector(`.option[data-key="${event.key}"]`)?.offsetParent) return;
+  const picks = document.querySelector(`.option[data-key="${event.key}"]`)?.offsetParent;
+  if (picks && run.digits.length - (run.pauses.at(-1) ?? 0) <= MOST_QUICK_PICKS) return;
   event.preventDefault();
   if (choice !== run.before) setChoice(run.before);
   search.value += run.digits;

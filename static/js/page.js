@@ -73,6 +73,11 @@ on("submit", (event) => {
   const token = event.target.elements.csrfmiddlewaretoken;
   if (token) token.value = csrfToken() || token.value;
 });
+// The second click of a double click may land on the next page, which nobody has looked at yet.
+on("click", (event) => {
+  const button = event.target.closest("button");
+  if (event.detail > 1 && button?.type === "submit" && button.form?.method === "post") event.preventDefault();
+});
 on("change", (event) => event.target.closest("[data-autosubmit]") && event.target.form.requestSubmit());
 
 function markTheme() {
@@ -113,7 +118,7 @@ on("click", async ({ target }) => {
 
 // A key presses the visible control whose data-key it is.
 on("keydown", (event) => {
-  if (isTyping(event) || event.repeat || event.key.length !== 1) return;
+  if (isTyping(event) || event.defaultPrevented || event.repeat || event.key.length !== 1) return;
   const control = document.querySelector(`[data-key="${CSS.escape(event.key.toLowerCase())}"]`);
   if (!control?.offsetParent) return;
   event.preventDefault();

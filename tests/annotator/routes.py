@@ -31,7 +31,7 @@ _TABLE = [
     (ADJUDICATING, "GET", """adjudicate adjudicate-report miscoded miscoded-report miscoded-texts miscoded-text
         remarks"""),
     (ADJUDICATING, "POST", """adjudicate-unanimous miscoded-report miscoded-text miscoded-undo completeness-run
-        completeness-review mining-run"""),
+        completeness-review mining-run read-blind"""),
     (LEAD, "GET POST", """settings import import-detail people samples-new samples-detail guideline-edit splits-mend
         headers completeness-terms reports-erase settings-erase"""),
     (LEAD, "GET", """import-status import-problems export export-file samples history splits models-export archive

@@ -218,11 +218,13 @@ class ReadingStudy(RuleBasedStateMachine):
 
     @rule(
         name=names.filter(lambda name: name != "lead"),
-        change=st.sampled_from(["retire", "annotator", "lead", "viewer"]),
+        change=st.sampled_from(["hide", "retire", "annotator", "lead", "viewer"]),
     )
     def change_a_person(self, name, change):
         member = self.member(name)
-        if change == "retire":
+        if change == "hide":
+            people.set_reads_blind(member=member, reads_blind=member.adjudicates and not member.reads_blind)
+        elif change == "retire":
             people.set_retired(member=member, retired=not member.retired)
         else:
             people.set_role(member=member, role=change)

@@ -13,6 +13,8 @@ from annotator.actions.undoing import undo_import
 from annotator.formats.record import Answer, Record
 from annotator.models import Sample
 from annotator.queries.answers import independent_answers
+from annotator.queries.coded import code_counts
+from annotator.queries.progress import not_blind
 from annotator.queries.reports import Search
 from annotator.queries.schemes import scheme_of
 from classifier.codes import Scheme
@@ -150,7 +152,8 @@ def test_a_lead_who_answered_only_for_practice_is_no_reader(study, lead, reader,
     assert [(line.title, line.entries[1].value) for line in lines] == [
         ("reader-1", 3), ("reader-2", 6), ("All", 4.5)
     ]  # fmt: skip
-    assert b"lead" not in client_of(lead).get("/s/breast/agreement/download/?task=links&file=csv").content
+    table = client_of(lead).get("/s/breast/agreement/download/?task=links&file=csv").text
+    assert [row.split(",")[0] for row in table.splitlines() if "lead" in row] == ["left-out"]
 
 
 def test_a_samples_table_holds_no_person_but_its_readers(study, lead, reader, colleague):
@@ -286,3 +289,53 @@ def test_a_lead_is_exposed_to_unfinished_work_but_not_to_a_note_or_a_skip(
     annotations.skip(annotation=theirs, reason="Outside my field")
     answer(lead, reports[0], code="05.311")
     assert counted(lead) == expected
+
+
+def test_a_lead_who_reads_an_open_task_is_warned_and_can_hide_the_others_answers(lead, reader, reports):
+    answer(reader, reports[0], code="05.311")
+    client = client_of(lead)
+    assert "Hide theirs until I submit" in client.get("/s/breast/code/", follow=True).text
+    page = client.post("/s/breast/read-blind/", {"blind": "yes", "task": "codes"}, follow=True)
+    assert page.context["report"] == reports[1] and "Hide theirs" not in page.text
+    lead.refresh_from_db()
+    for report in reports[1:3]:
+        answer(reader, report, code="45.41")
+    for address in (f"reports/{reports[1].pk}/history/", "export/file/?file=codes.csv"):
+        assert b"45.41" not in b"".join(client.get(f"/s/breast/{address}"))
+    assert not code_counts(lead)["45.41"]
+    for report in reports[:2]:
+        answer(lead, report, code="00.32")
+    client.post("/s/breast/read-blind/", {"blind": "no"})
+    lead.refresh_from_db()
+    answer(lead, reports[2], code="45.41")
+    assert counted(lead) == ["00.32"]
+
+
+def test_suggestions_seen_under_reports_rule_out_a_blind_reading(study, lead, reader, colleague, reports):
+    for member, report in ((reader, reports[0]), (colleague, reports[1])):
+        client_of(member).get(f"/s/breast/reports/{report.pk}/")
+    sample = draw_blind(lead, [reader])
+    assert set(sample.reports) == set(reports[1:])
+    samples.set_readers(sample=sample, readers=[reader, colleague])
+    assert not_blind(sample) == [(colleague, 0, 1)]
+    assert [answer(colleague, report, links=[]).assisted for report in reports[1:3]] == [True, False]
+
+
+def test_an_answer_submitted_just_after_closing_is_said_to_be_late(study, lead, reader, reports):
+    sample, client = make_sample(study, reports, [reader], "codes", blind=True), client_of(reader)
+    save = client.get("/s/breast/code/", follow=True).context["config"]["save"]
+    samples.close_sample(sample=sample)
+    reply = client.post(save, {"kind": "submit", "code": "05.311", "seen": ""}, "application/json").json()
+    assert "will not count towards agreement" in client.get(reply["next"]).text
+    assert "was submitted afterwards" in client_of(lead).get(f"/s/breast/samples/{sample.pk}/").text
+    table = client_of(lead).get("/s/breast/agreement/download/?task=codes&file=csv").content
+    assert b"(reader-1: 1) was left out" in table
+
+
+def test_a_pair_that_shares_few_reports_is_pointed_out(study, lead, reader, colleague, reports):
+    for report in reports:
+        for member in (reader, colleague):
+            answer(member, report, code="05.311")
+    assert "share only" not in agreement(lead).text
+    answer(make_member(study, "reader-3"), reports[0], code="00.32")
+    assert "reader-1 and reader-3 share only 1 report" in agreement(lead).text

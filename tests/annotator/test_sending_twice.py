@@ -97,6 +97,7 @@ def sendings(study, lead, reader, colleague):
         "tokens": ({}, {"name": "PACS", "days": 30}),
         "tokens-revoke": ({"token_id": lead.user.api_tokens.get().pk}, {}),
         "new-study": ({}, {"name": "Chest"}),
+        "read-blind": ({}, {"blind": "yes"}),
         "settings": ({}, {"name": "Renamed"}),
         "settings-erase": ({}, {"typed": "breast"}),
         "paste": ({}, {"text": TEXT}),

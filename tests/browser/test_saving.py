@@ -306,3 +306,26 @@ def test_a_closed_samples_answer_offers_no_way_back_onto_the_list(open_page, stu
     page.reload()
     expect(ready(page).locator("#reopen")).to_be_hidden()
     assert reports[0].references.get().code == "05.311"
+
+
+@pytest.mark.parametrize(("typed", "searched"), [("44,43", "44.43"), ("3321", "3321")])
+def test_a_comma_or_a_long_run_of_digits_is_typing_too(open_page, reader, reports, typed, searched):
+    page = open_page("code")
+    page.keyboard.type(typed)
+    expect(page.locator("#search")).to_have_value(searched)
+    saved(page)
+    assert own(reader, reports[0], "codes").code == "756.72"
+
+
+def test_the_second_click_of_a_double_click_sends_no_form_on_the_next_page(sign_in, lead):
+    page = sign_in(lead)
+    page.goto("/s/breast/people/")
+    page.get_by_label("Login name").fill("reader-7")
+    add = page.get_by_role("button", name="Add", exact=True)
+    add.evaluate(
+        "button => button.dispatchEvent(new MouseEvent('click', {bubbles: true, cancelable: true, detail: 2}))"
+    )
+    page.get_by_label("Login name").fill("reader-8")
+    add.dblclick()
+    expect(page.locator("#sign-in-link")).to_be_visible()
+    assert sorted(lead.study.members.values_list("name", flat=True)) == ["lead", "reader-8"]

@@ -11,9 +11,10 @@ from annotator.queries.agreement.evidence import ASSISTED, UNASSISTED, Evidence
 from annotator.queries.agreement.left_out import left_out
 from annotator.queries.answers import Answer
 from annotator.queries.schemes import scheme_of
+from classifier.agreement.bootstrap import LEAST_UNITS
 from classifier.agreement.codes import CodedReport, code_agreement
 from classifier.agreement.links import LinkedReport, link_agreement
-from classifier.agreement.results import HUMAN, LEGACY, Analysis, Scores
+from classifier.agreement.results import HUMAN, LEGACY, Analysis, Pair, Scores
 
 MEASURES = ("precision", "recall", "f", "kappa")
 
@@ -171,6 +172,16 @@ def _median_time(answers: Iterable[Answer]) -> float | None:
     """Imported answers have no time, which is not a time of zero."""
     times = [answer.seconds for answer in answers if answer.seconds]
     return median(times) if times else None
+
+
+def thin_pairs(analysis: Analysis) -> list[Pair]:
+    """Pairs of readers who share very few reports where others share more, yet weigh as much in the mean."""
+    readers = set(analysis["readers"])
+    pairs = [
+        pair for pair in analysis["pairs"] if pair["reports"] and readers.issuperset((pair["a"], pair["b"]))
+    ]
+    most = max((pair["reports"] for pair in pairs), default=0)
+    return [pair for pair in pairs if pair["reports"] < min(LEAST_UNITS, most / 2)]
 
 
 def summary(report: AgreementReport) -> dict[str, Any]:

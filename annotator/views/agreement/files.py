@@ -25,7 +25,7 @@ def file_response(report: AgreementReport, methods: str, stem: str, wanted: str)
     if wanted == "xlsx":
         return download(_workbook(report, methods, tables), f"{stem}.xlsx", XLSX_TYPE)
     if wanted == "csv":
-        return download(csv_bytes(_long_rows(tables)), f"{stem}.csv", CSV_TYPE)
+        return download(csv_bytes(_long_rows(tables, report.get("left_out", []))), f"{stem}.csv", CSV_TYPE)
     drawn = figures(report["analysis"], nowhere)
     if wanted in drawn:
         return svg_response(drawn[wanted].chart, f"{stem}-{wanted}")
@@ -76,7 +76,7 @@ def _wide_rows(table: Table) -> Iterator[list[Any]]:
         yield [*row, " ".join(filter(None, notes))]
 
 
-def _long_rows(tables: list[Table]) -> Iterator[list[Any]]:
+def _long_rows(tables: list[Table], left_out: list[str]) -> Iterator[list[Any]]:
     """A row for each number of every table, for R or SPSS."""
     yield ["table", "row", "measure", "value", "low", "high", "reports", "note"]
     for table in tables:
@@ -89,3 +89,5 @@ def _long_rows(tables: list[Table]) -> Iterator[list[Any]]:
                 rest = [found["low"], found["high"], found["reports"], found["why"]] if found else [None] * 4
                 if entry.text:
                     yield [table.key, name, UNITS.get(column, column), entry.value, *rest]
+    for sentence in left_out:
+        yield ["left-out", None, None, None, None, None, None, sentence]

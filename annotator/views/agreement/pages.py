@@ -28,7 +28,7 @@ from annotator.queries.agreement.evidence import (
     gather,
     samples_of,
 )
-from annotator.queries.agreement.report import AgreementReport, agreement_report
+from annotator.queries.agreement.report import AgreementReport, agreement_report, thin_pairs
 from annotator.queries.schemes import scheme_of
 from annotator.views.agreement.figures import figures
 from annotator.views.agreement.files import file_response
@@ -248,6 +248,7 @@ def _presented(report: AgreementReport, methods: str, link: LinkTo, files: str) 
         "compared": any(pair["reports"] for pair in analysis["pairs"]),
         "f": figure(analysis["overall"]["f"], link()),
         "kappa": figure(analysis["overall"]["kappa"], link()),
+        "thin_pairs": thin_pairs(analysis),
         "behind": link(),
         "readers": tables.readers(),
         "outsiders": outsiders,
