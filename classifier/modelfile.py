@@ -59,7 +59,8 @@ def require(condition: object) -> None:
 def check_sparse(matrix: sparse.csr_array | sparse.csc_array) -> None:
     """scipy trusts a matrix's indexes with raw memory, and its own check passes over one that seems empty."""
     matrix.check_format()
-    require((np.diff(matrix.indptr) >= 0).all())
+    # Not by their differences, which overflow.
+    require((matrix.indptr[1:] >= matrix.indptr[:-1]).all())
 
 
 def _archive(data: bytes) -> zipfile.ZipFile:

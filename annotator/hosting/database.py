@@ -27,6 +27,14 @@ IN_USE_LOCK = UPGRADE_LOCK + 1
 # Long enough for the worker of a server that has just been stopped to end.
 LEAVING_MILLISECONDS = 2000
 CHECKPOINT_TRIES = 3
+OUTWAIT_SECONDS = 300
+# Writers in any database of the server, and readers in this one.
+OLDER_ARE_OVER = """
+SELECT pg_snapshot_xmin(pg_current_snapshot()) > %s::xid8 AND NOT EXISTS (
+    SELECT FROM pg_stat_activity
+    WHERE datname = current_database() AND usesysid IS NOT NULL AND age(backend_xmin) >= age(xid(%s::xid8))
+)
+"""
 MUCH_CHANGED = """
 SELECT relname FROM pg_stat_user_tables stored JOIN pg_stat_xact_user_tables own USING (relid, relname)
 WHERE starts_with(relname, 'annotator_') AND stored.n_mod_since_analyze + own.n_tup_ins >= 300
@@ -140,9 +148,26 @@ def prepare_database() -> None:
     refresh_statistics()
 
 
+def _outwait_transactions(cursor: Any) -> None:
+    """PostgreSQL copies deleted rows into the new files while any older transaction of the server is open."""
+    cursor.execute("SELECT pg_current_xact_id()::text")
+    (now,) = cursor.fetchone()
+    deadline = time.monotonic() + OUTWAIT_SECONDS
+    while time.monotonic() < deadline:
+        cursor.execute(OLDER_ARE_OVER, [now, now])
+        if cursor.fetchone()[0]:
+            return
+        time.sleep(0.2)
+    raise InputError(
+        "A long transaction on the database server, such as a backup, keeps the erased text from being cleared. "
+        "Resume this job later."
+    )
+
+
 def _rewrite_files() -> None:
     with connection.cursor() as cursor:
         if connection.vendor != "sqlite":
+            _outwait_transactions(cursor)
             for table in connection.introspection.table_names():
                 if table.startswith("annotator_"):
                     cursor.execute(f"VACUUM (FULL, ANALYZE) {connection.ops.quote_name(table)}")

@@ -370,7 +370,7 @@ class ReadingStudy(RuleBasedStateMachine):
 
 
 @pytest.mark.parametrize("task", ["links", "codes"])
-def test_the_three_rules_hold_whatever_people_do(db, task):
+def test_the_three_rules_hold_whatever_people_do(transactional_db, task):
     machine = type("Machine", (ReadingStudy,), {"task": task, "happened": Counter()})
     run_state_machine_as_test(
         machine,

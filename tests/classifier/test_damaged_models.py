@@ -5,6 +5,7 @@ import io
 import json
 import tracemalloc
 import zipfile
+from contextlib import contextmanager
 from pathlib import Path
 
 import numpy as np
@@ -18,6 +19,16 @@ from tests.classifier.codes.invented import coded_documents
 FIXTURES = Path(__file__).parents[1] / "fixtures/format-1"
 DOCUMENTS, CODES = coded_documents(12)
 TREE = codes.Scheme.from_rows({"code": code, "title": ""} for code in ("4", "45", "44", "6", "8"))
+
+
+@contextmanager
+def little_memory(most):
+    tracemalloc.start()
+    try:
+        yield
+        assert tracemalloc.get_traced_memory()[1] < most
+    finally:
+        tracemalloc.stop()
 
 
 def sound_file(name):
@@ -83,14 +94,15 @@ def damaged_files(data):
     "name", ["links-default", "links-paper", "codes-default", "codes-paper", "codes-cascade", "codes-tree"]
 )
 def test_a_file_with_a_changed_part_is_refused_or_works(name):
-    refused = 0
-    for data in damaged_files(sound_file(name)):
-        try:
-            model = load(name, data)
-        except BadModelFile:
-            refused += 1
-        else:
-            use(model)
+    refused, files = 0, damaged_files(sound_file(name))
+    with little_memory(200 << 20):
+        for data in files:
+            try:
+                model = load(name, data)
+            except BadModelFile:
+                refused += 1
+            else:
+                use(model)
     assert refused > 50
 
 
@@ -123,10 +135,5 @@ def test_a_small_file_that_unpacks_to_much_is_refused_unread(member):
     archive = zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED, compresslevel=1)
     with archive, archive.open(f"{member}.npy", "w") as file:
         np.lib.format.write_array(file, np.zeros(200 << 20, np.uint8))
-    tracemalloc.start()
-    try:
-        with pytest.raises(BadModelFile, match="unpacks to"):
-            links.load_model(buffer.getvalue())
-        assert tracemalloc.get_traced_memory()[1] < 10 << 20
-    finally:
-        tracemalloc.stop()
+    with little_memory(10 << 20), pytest.raises(BadModelFile, match="unpacks to"):
+        links.load_model(buffer.getvalue())

@@ -1,8 +1,11 @@
+from contextlib import closing
 from pathlib import Path
 
+import pytest
 from django.db import connection
 
 from annotator.hosting.database import scrub
+from classifier.errors import InputError
 from tests.factories import make_report
 
 RARE = "qzyxwvut"
@@ -28,5 +31,22 @@ def test_neither_a_table_nor_the_search_index_keeps_a_deleted_word(transactional
     # Only the index has the word in one piece.
     make_report(study, f"FINDINGS: {RARE[:4]}\u00ad{RARE[4:]}.").delete()
     assert is_on_disk()
+    scrub()
+    assert not is_on_disk()
+
+
+@pytest.mark.skipif(connection.vendor == "sqlite", reason="only PostgreSQL keeps rows for older transactions")
+@pytest.mark.parametrize("statement", ["SELECT pg_current_xact_id()", "SELECT 1"])
+def test_scrubbing_does_not_claim_success_while_an_older_transaction_keeps_the_text(
+    transactional_db, study, monkeypatch, statement
+):
+    report = make_report(study, f"FINDINGS: {RARE}.")
+    with closing(connection.copy()) as other, other.cursor() as cursor, monkeypatch.context() as patch:
+        cursor.execute("BEGIN ISOLATION LEVEL REPEATABLE READ")
+        cursor.execute(statement)
+        report.delete()
+        patch.setattr("annotator.hosting.database.OUTWAIT_SECONDS", 0.5)
+        with pytest.raises(InputError, match="long transaction"):
+            scrub()
     scrub()
     assert not is_on_disk()
