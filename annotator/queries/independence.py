@@ -56,16 +56,25 @@ def shown_suggestions(task: str, readers: Sequence[Member]) -> Q:
     return Q(pk__in=opened.values("report")) | Q(pk__in=read.values("report"))
 
 
+def with_exposure(assignments: QuerySet[Assignment], member: Member, task: str) -> QuerySet[Assignment]:
+    return assignments.select_related("sample").annotate(once_exposed=once_exposed(member, task))
+
+
 def is_revision(annotation: Annotation, assignment: Assignment | None = None) -> bool:
     """Whether a change made now is kept out of agreement. Closing a sample has that effect too.
 
-    A caller that has the answer's `assignment` from `queues.assignment_of` passes it on.
+    A caller that has the answer's `assignment` from `with_exposure` passes it on.
     """
     if annotation.adjudicated or annotation.practice:
         return False
     if annotation.independent is not None or annotation.in_closed_sample:
         return True
-    if assignment and blinding.veils(annotation.annotator, assignment):
+    member = annotation.annotator
+    if assignment is None and annotation.state != State.SUBMITTED:
+        own = member.assignments.filter(task=annotation.task, report_id=annotation.report_id)
+        assignment = next(iter(with_exposure(own, member, annotation.task)), None)
+    # The usual case, and several times quicker to ask about.
+    if assignment and blinding.veils(member, assignment):
         return assignment.once_exposed  # type: ignore[attr-defined]
     report = Report.objects.filter(pk=annotation.report_id)
-    return report.filter(exposed(annotation.annotator, annotation.task)).exists()
+    return report.filter(exposed(member, annotation.task)).exists()

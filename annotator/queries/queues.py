@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 from django.db.models import QuerySet
 
 from annotator.models import Annotation, Assignment, Member, Queue, Report, State
-from annotator.queries.independence import once_exposed
+from annotator.queries.independence import with_exposure
 
 BEFORE, AFTER = 6, 18
 
@@ -27,8 +27,8 @@ def counts(member: Member, task: str) -> Queue:
 
 
 def assignment_of(member: Member, task: str, report_id: int) -> Assignment | None:
-    found = _own(member, task).filter(report_id=report_id).select_related("report", "sample")
-    return next(iter(found.annotate(once_exposed=once_exposed(member, task))), None)
+    found = _own(member, task).filter(report_id=report_id).select_related("report")
+    return next(iter(with_exposure(found, member, task)), None)
 
 
 def may_answer_unassigned(member: Member, task: str, report: Report) -> bool:

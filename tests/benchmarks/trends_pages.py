@@ -52,7 +52,7 @@ def fill(study, codes):
         )
         for report, code in zip(reports, codes, strict=True)
     )
-    grow_scheme(study=study, codes=codes)
+    grow_scheme(study=study, coded=((0, code) for code in codes))
 
 
 def median_seconds(client, address):
