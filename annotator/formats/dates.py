@@ -37,6 +37,7 @@ _TIME = re.compile(
     r"(?:(?<=\d)t|[\s,:_]+)(\d{1,2})[:h](\d\d)(?::(\d\d)(?:[.,]\d+)?)?\s*(?:([ap])\.? ?m\.?)?"
     r"\s*(?:[a-z]{1,4})?\s*(?:[+-]\d\d:?(?:\d\d)?)?$"
 )
+_OFFSET = re.compile(r"(?:\d{10,14}|\d:\d\d)(?:[.,]\d+)? ?(?:z|utc|gmt|([+-]\d\d):?(\d\d)?)$", re.I)
 _ISO = re.compile(r"(\d{4})-(\d\d)-(\d\d)")
 _COMPACT = re.compile(r"((?:19|20)\d\d)(\d\d)(\d\d)(?:[t ]?(\d{2,6})(?:\.\d+)?|\.0)?(?:z|[+-]\d{4})?")
 _NUMERIC = re.compile(r"(\d{1,4})\s*[-/. ]\s*(\d{1,2})\s*[-/. ]\s*(\d{1,4})\.?(?: \d\d?\.\d\d(?:\.\d\d)?.*)?")
@@ -59,6 +60,20 @@ def time_of_day(value: str) -> str:
         return "000000"
     hour = int(time[1]) % 12 + 12 * (time[4] == "p") if time[4] else int(time[1])
     return f"{hour:02}{time[2]}{time[3] or '00'}"
+
+
+def moment(value: str, offset: str = "", *, date: datetime.date | None = None) -> str:
+    """The value in ISO 8601, or "" if it has no date. `offset` serves where it has none of its own."""
+    date = date or plain_date(value)
+    if not date:
+        return ""
+    time = time_of_day(value)
+    own = _OFFSET.search(value.strip()) or _OFFSET.fullmatch(f"0:00{offset.strip()}")
+    zone = "" if not own else f"{own[1]}:{own[2] or '00'}" if own[1] else "+00:00"
+    try:
+        return datetime.datetime.fromisoformat(f"{date}T{time}{zone}").isoformat()
+    except ValueError:
+        return f"{date}T00:00:00"
 
 
 def readings(value: str) -> dict[str, datetime.date]:

@@ -8,9 +8,9 @@ from typing import IO, Any
 
 from annotator.formats import columns, limits
 from annotator.formats.encodings import find_encoding
-from annotator.formats.fhir import Resources
 from annotator.formats.jsonvalues import TOO_DEEP, Value, json_values
 from annotator.formats.layout import Layout, as_text, no_text_column
+from annotator.formats.messages.fhir import Resources
 from annotator.formats.options import SINGLE_ROLES, Question, Reading
 from annotator.formats.record import Answer, Item, Notice, Record, Rejected
 from classifier.document import Section, Sentence
@@ -30,7 +30,9 @@ _OWN_KEYS = ("id", "date", "language", "code")
 _MOST_LAYOUTS = 200
 
 
-def json_records(file: IO[bytes], name: str, reading: Reading, *, by_line: bool) -> Iterator[Item]:
+def json_records(
+    file: IO[bytes], name: str, reading: Reading, resources: Resources, *, by_line: bool
+) -> Iterator[Item]:
     encoding = find_encoding(file, reading.options.encoding)
     reading.encodings.add(encoding.name)
     if encoding.doubt:
@@ -45,18 +47,16 @@ def json_records(file: IO[bytes], name: str, reading: Reading, *, by_line: bool)
         file.seek(position)
 
     reader = _RecordReader(name, reading, all_values)
-    with Resources() as resources:
-        for place, number, value, fault in objects():
-            where = f"{name}, {place}"
-            if fault or not isinstance(value, dict):
-                yield Rejected(where, fault or 'A record must be a JSON object, such as {"text": "…"}.')
-            elif not resources.add(value, where):
-                yield from reader.read(value, where, number)
-        if resources.count:
-            reading.formats.add("FHIR")
-            yield from resources.records(name)
-        elif not reader.found_text:
-            raise no_text_column(reader.keys) if reader.keys else InputError("It holds no JSON records.")
+    for place, number, value, fault in objects():
+        where = f"{name}, {place}"
+        if fault or not isinstance(value, dict):
+            yield Rejected(where, fault or 'A record must be a JSON object, such as {"text": "…"}.')
+        elif not resources.add(value, name, where):
+            yield from reader.read(value, where, number)
+    if name in resources.files:
+        reading.formats.add("FHIR")
+    elif not reader.found_text:
+        raise no_text_column(reader.keys) if reader.keys else InputError("It holds no JSON records.")
 
 
 def _unwrapped(values: Iterator[Value]) -> Iterator[Value]:

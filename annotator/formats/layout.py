@@ -7,10 +7,10 @@ from itertools import islice
 from typing import Any
 
 from annotator.formats import columns, dates
-from annotator.formats.documents import document_text
+from annotator.formats.documents import without_markup
 from annotator.formats.options import SINGLE_ROLES, TEXT_ROLES, Column, Question, Reading
 from annotator.formats.record import Answer, Notice, Record, Version
-from annotator.formats.versions import read_status, timestamp
+from annotator.formats.versions import read_status
 from classifier.errors import InputError
 
 _ROUNDED = re.compile(r"\d(?:[.,]\d+)?[Ee]\+\d+")
@@ -74,7 +74,8 @@ class Layout:
         return "" if text in _MISSING else text
 
     def read(self, values: Mapping[str, Any], where: str, number: int) -> tuple[Record, list[Notice]]:
-        record = Record(self._text(values), self.cell(values, "id"), where=where)
+        warnings: list[str] = []
+        record = Record(self._text(values, warnings), self.cell(values, "id"), where=where)
         record.language, record.patient = self.cell(values, "language"), self.cell(values, "patient")
         for column in self.kept:
             value = values[column].strip() if isinstance(values[column], str) else values[column]
@@ -86,7 +87,8 @@ class Layout:
                 record.metadata[column] = hashlib.blake2b(value.encode(), key=key, digest_size=6).hexdigest()
         if code := self.cell(values, "code"):
             record.annotations.append(Answer(self.cell(values, "annotator"), code=code))
-        notices = self._read_date(record, self.cell(values, "date"))
+        notices = [Notice(where, warning) for warning in warnings]
+        notices += self._read_date(record, self.cell(values, "date"))
         for column in self.parts:
             if (cell := as_text(values[column]).strip()) in _SPREADSHEET_ERRORS:
                 reason = (
@@ -107,7 +109,7 @@ class Layout:
                 )
         elif self.by_line or self.reading.options.repeats in ("join", "latest"):
             line = re.fullmatch(r"(\d{1,9})(?:\.0)?", self.cell(values, "line")) if self.by_line else None
-            time = timestamp(record.date, dates.time_of_day(self.cell(values, "date")))
+            time = dates.moment(self.cell(values, "date"), date=record.date)
             record.version = Version(
                 read_status(self.cell(values, "status")), time, int(line[1]) if line else None
             )
@@ -121,7 +123,7 @@ class Layout:
             record.text = f"{heading.upper()}: {record.text}"
         self.last_heading = (record.id, heading)
 
-    def _text(self, values: Mapping[str, Any]) -> str:
+    def _text(self, values: Mapping[str, Any], warnings: list[str]) -> str:
         filled = {}
         for column in self.parts:
             value = values[column]
@@ -129,8 +131,9 @@ class Layout:
                 value = "\n".join(value)
             if not isinstance(value, str | None):
                 raise InputError(f'"{column}" is not text.')
-            if value and self.convert and (kind := markup_of(value)):
-                value = document_text(value.encode(errors="replace"), kind, "utf-8")[0]
+            if value and self.convert:
+                value, remarks = without_markup(value)
+                warnings += remarks
             if value and value.strip() not in _MISSING:
                 filled[column] = value
         texts: list[str] = []
@@ -156,18 +159,6 @@ class Layout:
         order = f" in the order {self.dates.order}" if self.dates.order else ""
         reason = f'"{value[:60]}" is not a whole date{order}. The report was imported without a date.'
         return [Notice(record.where, reason)]
-
-
-def markup_of(cell: str) -> str:
-    """Some systems keep each report as a whole RTF or HTML document."""
-    start = cell[:40].lstrip().lower()
-    return (
-        "rtf"
-        if start.startswith("{\\rtf")
-        else "html"
-        if start.startswith(("<html", "<!doctype html"))
-        else ""
-    )
 
 
 def as_text(value: Any) -> str:

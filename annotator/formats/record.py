@@ -33,17 +33,32 @@ class Answer:
         return "codes" if self.links is None else "links"
 
 
+class Part(NamedTuple):
+    """A stretch of a record's text that a later message can replace on its own, as an HL7 observation."""
+
+    key: str
+    """The same in every version, and once in each."""
+    start: int
+    end: int
+    """Equal to `start` where this version deletes the part."""
+
+
 class Version(NamedTuple):
     """What tells the versions of one report apart."""
 
     status: str = ""
     """One of `versions.STATUSES`, or empty."""
     time: str = ""
-    """Digits from the year down, which sort as text."""
+    """When this version was issued, from `dates.moment`."""
     line: int | None = None
     """The line's number, where a table has a row for each line."""
     subject: str = ""
-    """The examination. Two reports on different ones are never versions of each other."""
+    """The examination. Two final reports on different ones are never versions of each other."""
+    number: int | None = None
+    """The sender's own count of versions."""
+    parent: str = ""
+    """The identifier of the document that this one replaces or adds to, where it has another of its own."""
+    parts: tuple[Part, ...] = ()
 
 
 @dataclass(slots=True)
@@ -93,6 +108,14 @@ class Unreadable(Rejected):
 
     option: str = ""
     """The field of `Options` that would make it readable, if there is one."""
+
+
+class Failure(Unreadable):
+    """A file that was left out through a fault of Radloom's own."""
+
+
+class PassedOver(Rejected):
+    """Something sound that is no report, such as an image or a dose record."""
 
 
 class Notice(Problem):

@@ -7,7 +7,7 @@ from pathlib import PurePosixPath
 from typing import IO
 
 from annotator.formats import columns
-from annotator.formats.hl7v2 import MESSAGE_START
+from annotator.formats.messages.hl7v2 import MESSAGE_START
 from annotator.formats.tables import OLD_OFFICE_MARK, ZIP_MARK
 from classifier.errors import InputError
 

@@ -11,15 +11,17 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from functools import partial
+from itertools import chain
 from pathlib import Path, PurePosixPath
 from typing import IO, Any, NamedTuple
 
 from annotator.formats import limits
 from annotator.formats.checks import storable
-from annotator.formats.dicom import dicom_record
 from annotator.formats.documents import KINDS, document_text, holds_several_reports
-from annotator.formats.hl7v2 import hl7_records
 from annotator.formats.jsonrecords import json_records
+from annotator.formats.messages.dicom import dicom_records
+from annotator.formats.messages.fhir import Resources
+from annotator.formats.messages.hl7v2 import hl7_records
 from annotator.formats.options import Question, Reading
 from annotator.formats.privacy import mask_text
 from annotator.formats.record import Item, Notice, Record, Rejected, Unreadable
@@ -128,15 +130,18 @@ def read_sources(sources: Sequence[Source], reading: Reading) -> Iterator[Item]:
 def read_versions(sources: Sequence[Source], reading: Reading) -> Iterator[Item]:
     """The same, before the rows or messages of one report are brought together."""
     options = reading.options
-    for item in _read_all(sources, reading, 0):
-        if isinstance(item, Record):
-            item.language = item.language or options.language
-            if options.mask_text:
-                item.text = mask_text(item.text)
-        yield item
+    with Resources() as resources:
+        for item in chain(_read_all(sources, reading, resources, 0), resources.records()):
+            if isinstance(item, Record):
+                item.language = item.language or options.language
+                if options.mask_text:
+                    item.text = mask_text(item.text)
+            yield item
 
 
-def _read_all(sources: Sequence[Source], reading: Reading, depth: int) -> Iterator[Item]:
+def _read_all(
+    sources: Sequence[Source], reading: Reading, resources: Resources, depth: int
+) -> Iterator[Item]:
     total, done = sum(source.size for source in sources) or 1, 0
     for source in sources:
         kind = ""
@@ -146,7 +151,7 @@ def _read_all(sources: Sequence[Source], reading: Reading, depth: int) -> Iterat
             with source.open() as file:
                 kind = sniff(file, source.name, bool(reading.options.columns))
                 reading.formats.add(_FORMATS[kind])
-                for item in _read_file(file, kind, source, reading, depth):
+                for item in _read_file(file, kind, source, reading, resources, depth):
                     if not depth and kind not in ("zip", "gzip"):
                         reading.share = (done + file.tell()) / total
                     yield item
@@ -161,31 +166,32 @@ def _read_all(sources: Sequence[Source], reading: Reading, depth: int) -> Iterat
         reading.share = done / total
 
 
-def _read_file(file: IO[bytes], kind: str, source: Source, reading: Reading, depth: int) -> Iterator[Item]:
+def _read_file(
+    file: IO[bytes], kind: str, source: Source, reading: Reading, resources: Resources, depth: int
+) -> Iterator[Item]:
     name = source.name
     if kind == "table":
         yield from table_records(file, name, reading)
     elif kind in ("json", "jsonl"):
-        yield from json_records(file, name, reading, by_line=kind == "jsonl")
+        yield from json_records(file, name, reading, resources, by_line=kind == "jsonl")
     elif kind == "hl7":
         yield from hl7_records(file, name, reading)
     elif kind in ("zip", "gzip"):
         if depth == limits.ZIP_NESTING:
             raise InputError(f"Archives are nested more than {limits.ZIP_NESTING} deep. Unpack it.")
         members = _zip_members(file, name if depth else "") if kind == "zip" else [_gzip_member(file, source)]
-        yield from _read_all(members, reading, depth + 1)
+        yield from _read_all(members, reading, resources, depth + 1)
     elif source.size > limits.DOCUMENT_BYTES:
         raise InputError(f"A document may have at most {limits.megabytes(limits.DOCUMENT_BYTES)}.")
     elif kind == "dicom":
         file.seek(0)
-        yield dicom_record(file, name)
+        yield from dicom_records(file.read(), name)
     else:
         file.seek(0)
-        text, doubt = document_text(file.read(), kind, reading.options.encoding)
+        text, warnings = document_text(file.read(), kind, reading.options.encoding)
         suffix = PurePosixPath(name).suffix
         yield Record(text, name if suffix[1:].isdigit() else name.removesuffix(suffix), where=name)
-        if doubt:
-            yield Notice(name, doubt)
+        yield from (Notice(name, warning) for warning in warnings)
         if holds_several_reports(text):
             yield Notice(
                 name, "This looks like several reports, but was read as one. Put each in a file of its own."

@@ -7,7 +7,8 @@ from itertools import chain, islice
 from typing import IO
 
 from annotator.formats import columns
-from annotator.formats.layout import Layout, markup_of, no_text_column
+from annotator.formats.documents import markup_of
+from annotator.formats.layout import Layout, no_text_column
 from annotator.formats.options import Question, Reading
 from annotator.formats.record import Item, Notice, Rejected
 from annotator.formats.rows import Row

@@ -10,7 +10,7 @@ from dataclasses import asdict, replace
 from itertools import groupby
 
 from annotator.formats.columns import name_key, opening_kind
-from annotator.formats.record import Answer, Item, Notice, Record, Rejected, Version
+from annotator.formats.record import Answer, Item, Notice, Part, Record, Rejected, Version
 from classifier.document import Section, Sentence
 
 STATUSES = {
@@ -28,10 +28,6 @@ def read_status(value: str) -> str:
         if any(key == start or (len(start) > 1 and key.startswith(start)) for start in starts.split()):
             return status
     return ""
-
-
-def timestamp(date: datetime.date | None, time: str) -> str:
-    return f"{date:%Y%m%d}{time}" if date else ""
 
 
 def resolve_versions(items: Iterable[Item], repeats: str) -> Iterator[Item]:
@@ -58,7 +54,9 @@ def resolve_versions(items: Iterable[Item], repeats: str) -> Iterator[Item]:
 def _thaw(frozen: str) -> Record:
     record = Record(**(data := json.loads(frozen)))
     record.date = data["date"] and datetime.date.fromisoformat(data["date"])
-    record.version = Version(*data["version"])
+    record.version = Version(*data["version"][:-1])._replace(
+        parts=tuple(Part(*p) for p in data["version"][-1])
+    )
     record.sentences = data["sentences"] and [Sentence(*span) for span in data["sentences"]]
     record.sections = data["sections"] and [Section(*span) for span in data["sections"]]
     record.annotations = [Answer(**answer) for answer in data["annotations"]]
@@ -131,9 +129,13 @@ def _only_adds(later: Record, earlier: Record) -> bool:
 def _latest(records: list[Record]) -> Iterator[Item]:
     timed = all(_version(record).time for record in records)
 
-    def age(record: Record) -> tuple[bool, str, bool]:
+    def age(record: Record) -> tuple[bool, float, bool]:
         status, time, *_ = _version(record)
-        return status != "preliminary", time if timed else "", status not in ("", "preliminary", "final")
+        return (
+            status != "preliminary",
+            datetime.datetime.fromisoformat(time).timestamp() if timed else 0,
+            status not in ("", "preliminary", "final"),
+        )
 
     kept, *others = sorted(records, key=age)
     for later in others:

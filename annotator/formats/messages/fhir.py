@@ -1,20 +1,20 @@
 """FHIR DiagnosticReport resources in JSON, from DSTU2 to R5."""
 
 import base64
-import datetime
 import json
 import re
 import sqlite3
+from collections import Counter
 from collections.abc import Iterator
-from contextlib import suppress
 from typing import Any, Self
 
 from annotator.formats import limits
 from annotator.formats.columns import opening_kind
-from annotator.formats.dates import plain_date
-from annotator.formats.documents import embedded_text, html_text
+from annotator.formats.dates import moment, plain_date
+from annotator.formats.documents.html import html_text
+from annotator.formats.messages.attachments import attachment_text
 from annotator.formats.privacy import Patient, without_identity_lines
-from annotator.formats.record import Item, Notice, Record, Rejected, Version
+from annotator.formats.record import Item, Notice, Record, Rejected, Unreadable, Version
 from annotator.formats.versions import read_status
 from classifier.document import CONCLUSION
 from classifier.errors import InputError
@@ -26,12 +26,12 @@ _REFERRED_TO = ("Patient", "Observation", "Binary")
 
 
 class Resources:
-    """A file's resources. They wait in a temporary database, since a report may precede what it refers to."""
+    """An import's resources. They wait in a temporary database, since a report may precede what it refers to."""
 
     def __init__(self) -> None:
-        self.count = 0
+        self.files: dict[str, None] = {}
         self.store = sqlite3.connect("")
-        self.store.execute("CREATE TABLE reports (place TEXT, resource TEXT)")
+        self.store.execute("CREATE TABLE reports (file TEXT, place TEXT, resource TEXT)")
         self.store.execute("CREATE TABLE others (reference TEXT PRIMARY KEY, resource TEXT)")
 
     def __enter__(self) -> Self:
@@ -40,40 +40,45 @@ class Resources:
     def __exit__(self, *_: object) -> None:
         self.store.close()
 
-    def add(self, value: Any, where: str) -> bool:
+    def add(self, value: Any, name: str, where: str) -> bool:
         """Take a resource or a Bundle's entry. False for anything else."""
         if not isinstance(value, dict):
             return False
         resource = value if "resourceType" in value else value.get("resource")
         if not isinstance(resource, dict) or "resourceType" not in resource:
             return "text" not in value and not value.keys().isdisjoint({"fullUrl", "request", "response"})
-        self.count += 1
+        self.files[name] = None
         kind = resource["resourceType"]
         if kind == "Bundle":
             for number, entry in enumerate(_list(resource.get("entry")), 1):
-                self.add(entry, f"{where}, entry {number}")
+                self.add(entry, name, f"{where}, entry {number}")
         elif kind == "DiagnosticReport":
-            self.store.execute("INSERT INTO reports VALUES (?, ?)", [json.dumps(where), json.dumps(resource)])
+            self.store.execute(
+                "INSERT INTO reports VALUES (?, ?, ?)", [name, json.dumps(where), json.dumps(resource)]
+            )
         elif kind in _REFERRED_TO:
             for reference in (f"{kind}/{resource.get('id')}", value.get("fullUrl")):
                 row = [json.dumps(reference), json.dumps(resource)]
                 self.store.execute("INSERT OR REPLACE INTO others VALUES (?, ?)", row)
         return True
 
-    def records(self, name: str) -> Iterator[Item]:
-        number = 0
-        for number, (place, stored) in enumerate(self.store.execute("SELECT * FROM reports"), 1):
+    def records(self) -> Iterator[Item]:
+        numbers: Counter[str] = Counter()
+        for name, place, stored in self.store.execute("SELECT * FROM reports"):
+            numbers[name] += 1
             where = json.loads(place)
             try:
-                yield from self._read(json.loads(stored), where, f"{name}:{number}")
+                yield from self._read(json.loads(stored), where, f"{name}:{numbers[name]}")
             except InputError as error:
                 yield Rejected(where, str(error))
             except (AttributeError, TypeError, KeyError):
                 yield Rejected(
                     where, "An element has a shape that FHIR does not allow. Validate the resource."
                 )
-        if not number:
-            raise InputError("It holds FHIR resources, but no DiagnosticReport.")
+        if not numbers:
+            yield from (
+                Unreadable(name, "It holds FHIR resources, but no DiagnosticReport.") for name in self.files
+            )
 
     def _follow(self, reference: str, report: Resource) -> Resource:
         if reference.startswith("#"):
@@ -120,7 +125,7 @@ class Resources:
                 if "data" not in source:
                     raise InputError("The presentedForm is only a link, which is never followed.")
                 data = base64.b64decode("".join(source["data"].split()), validate=True)
-                if (text := embedded_text(data, media_type)).strip():
+                if (text := attachment_text(data, media_type).text).strip():
                     texts.setdefault(media_type.split(";")[0], []).append(text)
             except InputError as error:
                 faults.append(str(error))
@@ -171,10 +176,7 @@ def _identifier(report: Resource) -> str:
 
 
 def _issued(report: Resource) -> str:
-    instant = report.get("issued") or report.get("meta", {}).get("lastUpdated", "")
-    with suppress(ValueError, OverflowError):
-        return f"{datetime.datetime.fromisoformat(instant).astimezone(datetime.UTC):%Y%m%d%H%M%S}"
-    return ""
+    return moment(report.get("issued") or report.get("meta", {}).get("lastUpdated", ""))
 
 
 def _patient(subject: Resource, resource: Resource) -> Patient:
@@ -194,7 +196,7 @@ def _patient(subject: Resource, resource: Resource) -> Patient:
 
 def _narrative(report: Resource) -> str:
     narrative = report.get("text") or {}
-    text = html_text(narrative.get("div", ""))
+    text = html_text(narrative.get("div", "")).text
     # A server's default narrative only lists the resource's elements, the patient among them.
     if narrative.get("status") == "empty" or re.match(r"Generated Narrative|id ?: ", text):
         return ""

@@ -1,19 +1,20 @@
 """DICOM structured reports, and reports wrapped as an encapsulated PDF."""
 
+import io
 import logging
 import warnings
 from collections.abc import Iterator
-from typing import IO
 
 import pydicom
 from pydicom import Dataset
 
 from annotator.formats import limits
 from annotator.formats.columns import opening_kind
-from annotator.formats.dates import plain_date
-from annotator.formats.documents import embedded_text
+from annotator.formats.damage import library_errors
+from annotator.formats.dates import moment, plain_date
+from annotator.formats.messages.attachments import attachment_text
 from annotator.formats.privacy import Patient
-from annotator.formats.record import Record, Version
+from annotator.formats.record import Item, Record, Version
 from classifier.errors import InputError
 
 # pydicom's warnings quote values, and no patient data may reach a log.
@@ -40,16 +41,14 @@ _HEADINGS = {
 }
 
 
-def dicom_record(file: IO[bytes], name: str) -> Record:
-    try:
-        with warnings.catch_warnings(action="ignore"):
-            dataset = pydicom.dcmread(file, stop_before_pixels=True, force=True)
-            _check_whole(dataset)
-            return _record(dataset, name)
-    except InputError:
-        raise
-    except Exception as error:  # pydicom parses lazily and raises many kinds.
-        raise InputError("The DICOM file is damaged. Export it again.") from error
+def dicom_records(data: bytes, name: str) -> list[Item]:
+    with (
+        library_errors("The DICOM file is damaged. Export it again."),
+        warnings.catch_warnings(action="ignore"),
+    ):
+        dataset = pydicom.dcmread(io.BytesIO(data), stop_before_pixels=True, force=True)
+        _check_whole(dataset)
+        return [_record(dataset, name)]
 
 
 def _check_whole(dataset: Dataset) -> None:
@@ -65,7 +64,7 @@ def _record(dataset: Dataset, name: str) -> Record:
         return str(dataset.get(keyword) or "").strip()
 
     if "EncapsulatedDocument" in dataset:
-        text = embedded_text(dataset.EncapsulatedDocument, value("MIMETypeOfEncapsulatedDocument"))
+        text = attachment_text(dataset.EncapsulatedDocument, value("MIMETypeOfEncapsulatedDocument")).text
     elif value("ValueType") == "CONTAINER":
         text = "\n\n".join(_sections(dataset))
     else:
@@ -87,7 +86,11 @@ def _record(dataset: Dataset, name: str) -> Record:
         patient=value("PatientID"),
         where=name,
         id_is_made_up=not identifier,
-        version=Version(status, value("ContentDate") + value("ContentTime"), subject=f"DICOM {title}"),
+        version=Version(
+            status,
+            moment(value("ContentDate") + value("ContentTime"), value("TimezoneOffsetFromUTC")),
+            subject=f"DICOM {title}",
+        ),
     )
 
 

@@ -10,13 +10,14 @@ import hl7
 
 from annotator.formats import limits
 from annotator.formats.columns import opening_kind
-from annotator.formats.dates import plain_date, time_of_day
-from annotator.formats.documents import embedded_text
+from annotator.formats.dates import moment, plain_date
+from annotator.formats.documents import without_markup
 from annotator.formats.encodings import Encoding, decode, decode_western, find_encoding, open_text
+from annotator.formats.messages.attachments import attachment_text, fuller_report
 from annotator.formats.options import Reading
 from annotator.formats.privacy import Patient
 from annotator.formats.record import Item, Notice, Record, Rejected, Version
-from annotator.formats.versions import read_status, timestamp
+from annotator.formats.versions import read_status
 from classifier.errors import InputError
 
 MESSAGE_START = re.compile(r"(?:MSH|FHS|BHS)[^\w\s][^\w\s]{4,5}(?=\w|[^\w\s])")
@@ -218,9 +219,7 @@ def _read_order(message: _Message, order: _Order, where: str, fallback_id: str) 
         patient=next(iter(patient.numbers), ""),
         where=where,
         id_is_made_up=not identifier,
-        version=Version(
-            stage, timestamp(plain_date(issued), time_of_day(issued)), subject=f"HL7 {part(obr, 4)}"
-        ),
+        version=Version(stage, moment(issued), subject=f"HL7 {part(obr, 4)}"),
     )
     yield from (Notice(where, f"{fault} The rest of the report was imported.") for fault in faults[:1])
 
@@ -243,7 +242,7 @@ def _text(message: _Message, order: _Order, faults: list[str]) -> str:
     text = _narrative(message, current)
     if len(text) < 80:
         attached = "\n\n".join(filter(None, (_attachment(message, obx, faults) for obx in current)))
-        text = max(text, attached, key=len)
+        text = fuller_report(text, attached).text
     notes = "\n".join(_lines(message, _at(nte, 3)) for nte in order.notes).strip()
     return (
         f"{text}\n\nNOTE: {notes}"
@@ -274,8 +273,7 @@ def _narrative(message: _Message, observations: list[list[str]]) -> str:
     parts: list[str] = []
     for header, lines in runs:
         text = "\n".join(lines).strip()
-        if text.startswith("{\\rtf"):
-            text = embedded_text(text.encode())
+        text = without_markup(text).text
         # Without a header of its own, text would count as part of the section before it.
         header = header or ("FINDINGS" if parts else "")
         opens = opening_kind(text)
@@ -319,7 +317,7 @@ def _attachment(message: _Message, obx: list[str], faults: list[str]) -> str:
     _, kind, subtype, coding, data = (message.part(obx, 5, component) for component in range(1, 6))
     try:
         decoder = _DECODERS.get(coding.lower(), str.encode)
-        return embedded_text(decoder(data), f"{kind}/{subtype}")
+        return attachment_text(decoder(data), f"{kind}/{subtype}").text
     except InputError as error:
         faults.append(str(error))
     except ValueError:

@@ -1,0 +1,1 @@
+"""Reports that travel between systems: HL7 v2, CDA, FHIR and DICOM."""
