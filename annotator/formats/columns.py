@@ -146,17 +146,20 @@ def guess_roles(samples: Mapping[str, Sequence[str]], options: Options) -> tuple
     remarks: list[str] = []
     roles |= _text_roles(samples, roles, remarks)
     for role in SINGLE_ROLES:
-        taken = [name for name in roles if roles[name] == role]
-        if len(taken) > 1:
-            raise Question(
-                f'Both "{taken[0]}" and "{taken[1]}" are set as the {role}. Choose one.', "columns"
-            )
         named = [name for name in free if name not in roles and named_role(name) == role]
-        if named and not taken:
+        if named and role not in roles.values():
             roles[min(named, key=lambda name: _ROLES[name_key(name)][1])] = role
     for name in free:
         roles.setdefault(name, "drop" if options.drop_identifying and looks_identifying(name) else "metadata")
     return {name: roles[name] for name in samples}, remarks
+
+
+def check_single_roles(roles: Mapping[str, str]) -> None:
+    for role in SINGLE_ROLES:
+        if len(taken := [name for name in roles if roles[name] == role]) > 1:
+            raise Question(
+                f'Both "{taken[0]}" and "{taken[1]}" are set as the {role}. Choose one.', "columns"
+            )
 
 
 def _text_roles(

@@ -1,5 +1,6 @@
 """Telling a damaged file from a fault of our own."""
 
+import logging
 import traceback
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -7,6 +8,8 @@ from contextlib import contextmanager
 from classifier.errors import InputError
 
 _OUR_PACKAGES = ("annotator", "classifier")
+
+log = logging.getLogger(__name__)
 
 
 def _raised_by_us(error: Exception) -> bool:
@@ -29,3 +32,17 @@ def library_errors(message: str) -> Iterator[None]:
         if isinstance(error, InputError) or _raised_by_us(error):
             raise
         raise InputError(message) from error
+
+
+def own_fault(error: Exception) -> str:
+    """What to tell the user of an error that no reader expected. Its own message may quote the report."""
+    places = [
+        f"{name}:{line}"
+        for frame, line in traceback.walk_tb(error.__traceback__)
+        if (name := frame.f_globals.get("__name__", "")).partition(".")[0] in _OUR_PACKAGES
+    ]
+    log.error("A reader failed with %s at %s", type(error).__name__, " > ".join(places))
+    return (
+        "Radloom failed while reading this file, which may well be sound. Save it in another format, "
+        f"or tell Radloom's maintainers of {type(error).__name__} at {places[-1]}."
+    )

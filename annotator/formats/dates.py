@@ -122,11 +122,18 @@ def plain_date(value: str) -> datetime.date | None:
 
 
 class DateColumn:
-    """Reads one column's dates. The whole column is gone through once, if a value has several readings."""
+    """Reads one column's dates. The whole column is gone through once, if a value has several readings.
 
-    def __init__(self, name: str, order: str, all_values: Callable[[], Iterable[str]]) -> None:
+    The user's `answer` on the order may be about another file, so unless it is `binding` a column that
+    settles its own order keeps that.
+    """
+
+    def __init__(
+        self, name: str, answer: str, all_values: Callable[[], Iterable[str]], *, binding: bool
+    ) -> None:
         self.name = name
-        self.order = order
+        self.answer = answer
+        self.order = answer if binding else ""
         self.all_values = all_values
 
     def read(self, value: str) -> datetime.date | None:
@@ -143,6 +150,8 @@ class DateColumn:
         possible = set(_ANY_ORDER)
         for value in self.all_values():
             possible &= readings(value).keys() or possible
+        if self.answer and (self.answer in possible or not possible):
+            return self.answer
         # Nobody writes 24/03/01 for 2024 where the same column also reads with the year last.
         if len(possible) > 1:
             possible.discard("ymd")

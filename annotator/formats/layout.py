@@ -10,7 +10,7 @@ from annotator.formats import columns, dates
 from annotator.formats.documents import without_markup
 from annotator.formats.options import SINGLE_ROLES, TEXT_ROLES, Column, Question, Reading
 from annotator.formats.record import Answer, Notice, Record, Version
-from annotator.formats.versions import read_status
+from annotator.formats.versions import AFTER_FINAL, read_status
 from classifier.errors import InputError
 
 _ROUNDED = re.compile(r"\d(?:[.,]\d+)?[Ee]\+\d+")
@@ -37,7 +37,9 @@ class Layout:
         self.parts = {column: role for column, role in self.roles.items() if role in TEXT_ROLES}
         self.single = {role: column for column, role in self.roles.items() if role in SINGLE_ROLES}
         date = self.single.get("date", "")
-        self.dates = dates.DateColumn(date, reading.options.date_order, lambda: all_values(date))
+        self.dates = dates.DateColumn(
+            date, reading.options.date_order, lambda: all_values(date), binding=reading.one_file
+        )
         ids = samples.get(self.single.get("id", ""), ())
         line = self.single.get("line", "")
         # A "sequence" may number versions or MR series, so it orders lines only when asked to.
@@ -54,6 +56,8 @@ class Layout:
         self.masked = [column for column, role in self.roles.items() if role == "mask"]
         for column, role in self.roles.items():
             self._describe(column, role, samples[column])
+        # Only now, so that a preview still shows the columns among which the user must choose.
+        columns.check_single_roles(self.roles)
 
     def _describe(self, column: str, role: str, values: Sequence[str]) -> None:
         identifying = columns.looks_identifying(column)
@@ -107,14 +111,25 @@ class Layout:
                 notices.append(
                     Notice(where, f'The identifier is empty, so the report is called "{record.id}".')
                 )
-        elif self.by_line or self.reading.options.repeats in ("join", "latest"):
-            line = re.fullmatch(r"(\d{1,9})(?:\.0)?", self.cell(values, "line")) if self.by_line else None
-            time = dates.moment(self.cell(values, "date"), date=record.date)
-            record.version = Version(
-                read_status(self.cell(values, "status")), time, int(line[1]) if line else None
-            )
-            self._head(record)
+        else:
+            record.version = self._version(values, record)
+            if self.by_line or self.reading.options.repeats in ("join", "latest"):
+                self._head(record)
         return record, notices
+
+    def _version(self, values: Mapping[str, Any], record: Record) -> Version | None:
+        repeats, date = self.reading.options.repeats, self.cell(values, "date")
+        status = "" if repeats == "first" else read_status(self.cell(values, "status"))
+        line = re.fullmatch(r"(\d{1,9})(?:\.0)?", self.cell(values, "line")) if self.by_line else None
+        # A date alone is stored with the report anyway.
+        if not (status or line or repeats == "latest" or ":" in date):
+            return None
+        return Version(
+            status,
+            dates.moment(date, date=record.date),
+            int(line[1]) if line else None,
+            rough=repeats != "latest" and status not in AFTER_FINAL,
+        )
 
     def _head(self, record: Record) -> None:
         """Where a table has a row for each section, the section's name goes before its text."""
@@ -152,7 +167,6 @@ class Layout:
         if dates.is_blank(value):
             return []
         record.date = self.dates.read(value)
-        self.reading.date_order = self.dates.order or self.reading.date_order
         if record.date:
             return []
         record.metadata["date_as_typed"] = value

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 
+from annotator.formats.glance import Glance
 from classifier.errors import InputError
 from classifier.text import LANGUAGES
 
@@ -35,6 +36,9 @@ REPEATS = {
     "latest": "Keep the latest, with addenda",
     "first": "Keep the first, reject the others",
 }
+# How many files a preview offers to leave out.
+MOST_FILES = 60
+MOST_DOCUMENTS = 10
 
 
 class Question(InputError):
@@ -57,6 +61,10 @@ class Options:
     """What to do with rows that share an identifier. By default a different text is a conflict."""
     drop_identifying: bool = False
     mask_text: bool = False
+    left_out: list[str] = field(default_factory=list)
+    """Files to pass over, by their names within their folder or zip."""
+    index: str = ""
+    """A table among the files that has a row for each document, with its date, identifier and so on."""
 
     def __post_init__(self) -> None:
         choices = [
@@ -79,6 +87,12 @@ class Column:
 
 
 @dataclass
+class File:
+    name: str
+    left_out: bool = False
+
+
+@dataclass
 class Reading:
     """One pass over an import's files: its options, and what a preview shows of them."""
 
@@ -88,7 +102,16 @@ class Reading:
     columns: dict[str, Column] = field(default_factory=dict)
     formats: set[str] = field(default_factory=set)
     encodings: set[str] = field(default_factory=set)
-    date_order: str = ""
-    """The order that was found or used for dates that need one."""
     share: float = 0.0
     """About how much has been read, from 0 to 1."""
+    one_file: bool = False
+    glance: Glance | None = None
+    """Set where only the files' starts are wanted."""
+    files: dict[str, File] = field(default_factory=dict)
+    """The first of the files, and of the documents only a few."""
+    documents: int = 0
+
+    def note_file(self, name: str, *, is_document: bool) -> None:
+        self.documents += is_document
+        if len(self.files) < MOST_FILES and not (is_document and self.documents > MOST_DOCUMENTS):
+            self.files[name] = File(name)

@@ -59,6 +59,17 @@ class Version(NamedTuple):
     parent: str = ""
     """The identifier of the document that this one replaces or adds to, where it has another of its own."""
     parts: tuple[Part, ...] = ()
+    rough: bool = False
+    """Whether `time` is only a table's date, which alone is no sign of a later version."""
+
+    def to_json(self) -> dict[str, Any] | None:
+        """What a later import needs to know."""
+        kept = ("status", "time", "subject", "number", "parts", "rough")
+        return {name: value for name in kept if (value := getattr(self, name))} or None
+
+    @classmethod
+    def from_json(cls, stored: dict[str, Any]) -> "Version":
+        return cls(**stored | {"parts": tuple(Part(*part) for part in stored.get("parts", ()))})
 
 
 @dataclass(slots=True)
@@ -83,7 +94,10 @@ class Record:
     id_is_made_up: bool = False
     """Whether `id` is only the file's name and the row's number."""
     version: Version | None = None
-    """Set while the record may yet be joined with others or replaced."""
+    versions: list["Record"] = field(default_factory=list)
+    """The versions that it was made from, earliest first, where an import had several."""
+    other_ids: list[str] = field(default_factory=list)
+    """The identifiers that other versions go by."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -108,6 +122,13 @@ class Unreadable(Rejected):
 
     option: str = ""
     """The field of `Options` that would make it readable, if there is one."""
+
+
+@dataclass(frozen=True, slots=True)
+class Withdrawn(Rejected):
+    """A report that its sender has taken back. An earlier import may have stored it."""
+
+    record: Record
 
 
 class Failure(Unreadable):

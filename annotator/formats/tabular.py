@@ -9,10 +9,11 @@ from typing import IO
 from annotator.formats import columns
 from annotator.formats.documents import markup_of
 from annotator.formats.layout import Layout, no_text_column
-from annotator.formats.options import Question, Reading
+from annotator.formats.options import DATE_ORDERS, Question, Reading
 from annotator.formats.record import Item, Notice, Rejected
 from annotator.formats.rows import Row
 from annotator.formats.tables import Table, read_tables
+from annotator.formats.versions import read_status
 from classifier.errors import InputError
 
 _SAMPLE_ROWS = 200
@@ -80,6 +81,9 @@ def table_records(file: IO[bytes], name: str, reading: Reading) -> Iterator[Item
 
 def _remarks(table: Table, layout: Layout, samples: Mapping[str, Sequence[str]]) -> Iterator[str]:
     yield from layout.remarks
+    if layout.dates.answer and layout.dates.order not in ("", layout.dates.answer):
+        own = DATE_ORDERS[layout.dates.order].lower()
+        yield f'The dates in "{layout.dates.name}" can only be {own}, so the chosen order was not used for them.'
     if table.doubt:
         yield table.doubt
     if any(len(cell) > 200 for row in table.titles for cell in row.cells):
@@ -87,7 +91,10 @@ def _remarks(table: Table, layout: Layout, samples: Mapping[str, Sequence[str]])
     if not any(samples.values()):
         yield "The table has a header but no rows that can be read."
     ids = [value for value in samples.get(layout.single.get("id", ""), ()) if value.strip()]
-    expected = layout.by_line or layout.reading.options.repeats or "annotator" in layout.single
+    has_versions = any(map(read_status, samples.get(layout.single.get("status", ""), ())))
+    expected = (
+        layout.by_line or layout.reading.options.repeats or "annotator" in layout.single or has_versions
+    )
     if len(set(ids)) < len(ids) and not expected:
         yield (
             f'"{layout.single["id"]}" is read as the identifier, but repeats: rows that share a value are one report. '

@@ -1,6 +1,6 @@
 """The stored data, one file per subject."""
 
-from annotator.models import archive, imports, mending, reading, receipts, tokens, trends  # noqa: F401
+from annotator.models import archive, imports, mending, reading, receipts, texts, tokens, trends  # noqa: F401
 from annotator.models.annotations import Annotation, Dispute, Exposure, Reference, State, SuggestionSeen
 from annotator.models.history import Access, Event
 from annotator.models.jobs import Analysis, Job

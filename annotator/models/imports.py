@@ -28,9 +28,13 @@ class Import(models.Model):
     options = models.JSONField(default=dict)
     # Who is credited with a table's codes.
     annotator = models.CharField(max_length=150, default="imported")
-    # Records that brought something new. `extended` of them only added answers to a report.
+    # Records that brought something new. Of them, `extended` only added answers to a report,
+    # and `replaced` gave one a later text.
     imported = models.PositiveIntegerField(default=0)
     extended = models.PositiveIntegerField(default=0)
+    replaced = models.PositiveIntegerField(default=0)
+    # Later versions that were left for a lead to decide on.
+    waiting = models.PositiveIntegerField(default=0)
     unchanged = models.PositiveIntegerField(default=0)
     rejected = models.PositiveIntegerField(default=0)
     warned = models.PositiveIntegerField(default=0)
@@ -38,6 +42,8 @@ class Import(models.Model):
     unlinkable = models.PositiveIntegerField(default=0)
     coded = models.PositiveIntegerField(default=0)
     repaired = models.PositiveIntegerField(default=0)
+    # The [axis, node] pairs that its codes added to the scheme.
+    grown = models.JSONField(default=list)
     # How many of the readers' items have been dealt with; a job that is taken up again goes on from there.
     position = models.PositiveIntegerField(default=0)
     created_at = models.DateTimeField(auto_now_add=True)
@@ -45,7 +51,7 @@ class Import(models.Model):
 
     @property
     def added(self) -> int:
-        return self.imported - self.extended
+        return self.imported - self.extended - self.replaced
 
     @property
     def busy(self) -> bool:
@@ -55,6 +61,15 @@ class Import(models.Model):
         if self.job:
             return self.job.active
         return timezone.now() - self.touched_at < datetime.timedelta(minutes=2)
+
+
+class Repeat(models.Model):
+    """An import brought a report that was there already, and so keeps it when the first is undone."""
+
+    batch = models.ForeignKey(Import, models.CASCADE, related_name="repeats")
+    report = models.ForeignKey("Report", models.CASCADE, related_name="repeats")
+    # The answers that it brought again, each as [annotator's name, task, adjudicated].
+    answers = models.JSONField(default=list)
 
 
 class ImportProblem(models.Model):

@@ -32,6 +32,8 @@ class Report(models.Model):
     sentences = models.JSONField(default=list)
     sections = models.JSONField(default=list)
     text = models.TextField()
+    # What its sender said of this version, as formats.record.Version.to_json gives it.
+    marks = models.JSONField(null=True)
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["study", "identifier"], name="one_report_per_id")]
@@ -45,6 +47,12 @@ class Report(models.Model):
         self.sections = [list(section) for section in sections]
         self.conclusion_count = sum(section == CONCLUSION for _, _, section in self.sentences)
         self.finding_count = len(self.sentences) - self.conclusion_count
+
+    @property
+    def splits_of_this_text(self) -> "models.QuerySet[OldSplit]":
+        """The earlier splits, but for those of a text that has been replaced."""
+        replaced = self.other_texts.aggregate(last=models.Max("revision"))["last"]
+        return self.old_splits.filter(revision__gt=replaced or 0)
 
     @property
     def document(self) -> Document:

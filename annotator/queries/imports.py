@@ -1,11 +1,11 @@
 """Reading an upload back from the database, and whether an import can be undone."""
 
-import io
 from functools import partial
-from typing import IO, Any
+from typing import IO
 
 from django.db.models import Q, QuerySet
 
+from annotator.formats.chunks import open_chunks
 from annotator.formats.options import Options, Reading
 from annotator.formats.sources import Source
 from annotator.models import Annotation, State
@@ -13,46 +13,15 @@ from annotator.models.imports import IMPORTED_VERSION, Import, Upload, UploadChu
 from classifier.errors import InputError
 
 
-class _Chunks(io.RawIOBase):
-    """An upload as a seekable file, with one chunk in memory."""
-
-    def __init__(self, upload: Upload) -> None:
-        self.upload = upload
-        self.position = 0
-        self.held: tuple[int, bytes] = (-1, b"")
-
-    def readable(self) -> bool:
-        return True
-
-    def seekable(self) -> bool:
-        return True
-
-    def seek(self, offset: int, whence: int = io.SEEK_SET) -> int:
-        position = (
-            offset + {io.SEEK_SET: 0, io.SEEK_CUR: self.position, io.SEEK_END: self.upload.size}[whence]
-        )
-        if position < 0:
-            raise OSError("The position is before the start of the file.")
-        self.position = position
-        return position
-
-    def readinto(self, buffer: Any) -> int:
-        if self.position >= self.upload.size:
-            return 0
-        number, start = divmod(self.position, UploadChunk.BYTES)
-        if self.held[0] != number:
-            data = self.upload.chunks.filter(position=number).values_list("data", flat=True).first()
-            if data is None:
-                raise InputError("The upload is no longer there. Upload the file again.")
-            self.held = (number, bytes(data))
-        part = self.held[1][start : start + len(buffer)]
-        buffer[: len(part)] = part
-        self.position += len(part)
-        return len(part)
+def _chunk(upload: Upload, number: int) -> bytes:
+    data = upload.chunks.filter(position=number).values_list("data", flat=True).first()
+    if data is None:
+        raise InputError("The upload is no longer there. Upload the file again.")
+    return bytes(data)
 
 
 def _open(upload: Upload) -> IO[bytes]:
-    return io.BufferedReader(_Chunks(upload), 64 * 1024)
+    return open_chunks(upload.size, UploadChunk.BYTES, partial(_chunk, upload))
 
 
 def upload_sources(batch: Import) -> list[Source]:

@@ -3,14 +3,16 @@
 import csv
 import io
 import zipfile
+from functools import partial
 from typing import NamedTuple
 
 import openpyxl
 from pypdf import PdfWriter
 from pypdf.generic import DictionaryObject, NameObject, StreamObject
 
+from annotator.formats.chunks import open_chunks
 from annotator.formats.options import Options, Reading
-from annotator.formats.record import Notice, Record, Rejected
+from annotator.formats.record import Failure, Notice, Record, Rejected
 from annotator.formats.sources import bytes_source, read_sources
 
 TEXT = 'FINDINGS: A 9 mm cyst, "simple"; à côté.\nIMPRESSION: Größe 9 mm – benign.'
@@ -40,8 +42,23 @@ class Result(NamedTuple):
         return any(words in str(warning) for warning in self.warnings)
 
 
+def _as_uploaded(source):
+    with source.open() as file:
+        file.seek(0)
+        data = file.read()
+    size = 1000 + len(data) // 7
+    fetch = lambda number: data[number * size : (number + 1) * size]  # noqa: E731
+    return source._replace(open=partial(open_chunks, len(data), size, fetch))
+
+
 def read_all(sources, **options):
-    items = list(read_sources(sources, Reading(Options(**options), key="key")))
+    """Reads them as the command does and as the page does, which must come to the same."""
+    items, uploaded = (
+        list(read_sources(each, Reading(Options(**options), key="key")))
+        for each in (sources, [_as_uploaded(source) for source in sources])
+    )
+    assert uploaded == items
+    assert not [item for item in items if isinstance(item, Failure)]
     return Result(
         *([item for item in items if isinstance(item, kind)] for kind in (Record, Rejected, Notice))
     )

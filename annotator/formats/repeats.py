@@ -1,0 +1,165 @@
+"""Several rows, messages or documents of one import under one identifier: joining them, or keeping the latest."""
+
+import json
+import pickle
+import sqlite3
+from collections.abc import Iterable, Iterator
+from contextlib import closing
+from dataclasses import replace
+from functools import cmp_to_key
+from itertools import groupby, pairwise
+
+from annotator.formats.amending import as_addendum
+from annotator.formats.record import Answer, Item, Notice, Record, Rejected, Version, Withdrawn
+from annotator.formats.versions import combine, marks, order, same_examination
+
+_REMARKS = {
+    "replaced": 'This version of "{id}" was replaced by a later one ({later}).',
+    "in part": 'Part of this version of "{id}" was corrected later ({later}). The rest was kept.',
+    "added": 'This addendum was added to the report "{id}".',
+    "empty": 'This version of "{id}" has no text, so the earlier one was kept.',
+}
+
+
+def resolve_repeats(items: Iterable[Item], repeats: str) -> Iterator[Item]:
+    """Records that may have others of their identifier wait in a temporary database until all have been read."""
+    parents: dict[str, str] = {}
+    with closing(sqlite3.connect("")) as waiting:
+        waiting.execute("CREATE TABLE records (id TEXT, patient TEXT, record BLOB)")
+        for item in items:
+            if not isinstance(item, Record) or not _may_repeat(item, repeats):
+                yield item
+                continue
+            if parent := marks(item).parent:
+                parents[json.dumps(item.id)] = json.dumps(parent)
+            row = [json.dumps(item.id), json.dumps(item.patient), pickle.dumps(item)]
+            waiting.execute("INSERT INTO records VALUES (?, ?, ?)", row)
+        waiting.execute("CREATE INDEX by_report ON records (id, patient)")
+        for child, root in _roots(parents).items():
+            waiting.execute("UPDATE records SET id = ? WHERE id = ?", [root, child])
+        rows = waiting.execute(
+            "SELECT first, record FROM records"
+            " JOIN (SELECT id, patient, min(rowid) AS first FROM records GROUP BY id, patient) USING (id, patient)"
+            " ORDER BY first, records.rowid"
+        )
+        for _, group in groupby(rows, key=lambda row: row[0]):
+            # Nothing but this function has written what is unpickled here.
+            yield from _resolve([pickle.loads(record) for _, record in group], repeats)
+
+
+def _may_repeat(record: Record, repeats: str) -> bool:
+    version = marks(record)
+    is_marked = bool(version.subject or version.status) or version.line is not None
+    return is_marked or (repeats in ("join", "latest") and not record.id_is_made_up)
+
+
+def _roots(parents: dict[str, str]) -> dict[str, str]:
+    """For each document that replaces another, the first of their line."""
+    roots: dict[str, str] = {}
+    for child in parents:
+        line: dict[str, None] = {}
+        while child in parents and child not in roots and child not in line:
+            line[child] = None
+            child = parents[child]
+        roots |= dict.fromkeys(line, roots.get(child, child))
+    return roots
+
+
+def _resolve(records: list[Record], repeats: str) -> Iterator[Item]:
+    if all(marks(record).line is not None for record in records):
+        stages: dict[Version, list[Record]] = {}
+        for record in records:
+            stages.setdefault(Version(marks(record).status), []).append(record)
+        if repeats != "join" and any(map(_repeats_a_line, stages.values())):
+            reason = (
+                f'Two rows of "{records[0].id}" have the same line number. '
+                "Mend the file, or choose to join them all the same (--repeats join)."
+            )
+            yield from (Rejected(record.where, reason) for record in records)
+            return
+        reports = [[_joined(sorted(stage, key=lambda r: marks(r).line or 0)) for stage in stages.values()]]
+    else:
+        reports = _by_report(records, repeats)
+    kept = []
+    for versions in reports:
+        for item in _latest(versions):
+            if isinstance(item, Record):
+                kept.append(item)
+            else:
+                yield item
+    yield from [_joined(kept)] if repeats == "join" and kept else kept
+
+
+def _repeats_a_line(rows: list[Record]) -> bool:
+    return len({marks(row).line for row in rows}) < len(rows)
+
+
+def _by_report(records: list[Record], repeats: str) -> list[list[Record]]:
+    """Each list holds the versions of one report."""
+    if not any(marks(record).subject for record in records):
+        if repeats == "join":
+            return [[_joined(records)]]
+        ordered = sorted(records, key=_AGE)
+        # Unless the user has said that the later row wins, rows that nothing tells apart are in conflict.
+        tied = len(ordered) > 1 and order(marks(ordered[-1]), marks(ordered[-2])) == 0
+        if tied and repeats != "latest":
+            return [ordered[:-1], ordered[-1:]]
+        return [records]
+    subjects: dict[str, list[Record]] = {}
+    for record in records:
+        subjects.setdefault(marks(record).subject, []).append(record)
+    if len(subjects) == 2:
+        one, other = (marks(max(versions, key=_AGE)) for versions in subjects.values())
+        if same_examination(one, other) and not (one.time and one.time == other.time):
+            return [records]
+    return [records] if any(marks(record).parent for record in records) else list(subjects.values())
+
+
+_AGE = cmp_to_key(lambda a, b: order(marks(a), marks(b)))
+
+
+def _joined(records: list[Record]) -> Record:
+    first = records[0]
+    if len(records) == 1:
+        return first
+    texts = [first.text]
+    for before, record in pairwise(records):
+        opens_addendum = marks(record).status == "addendum" and marks(before).status != "addendum"
+        texts.append(as_addendum(record.text) if opens_addendum else record.text)
+    answers: list[Answer] = []
+    for record in records:
+        answers += [answer for answer in record.annotations if answer not in answers and answer.links is None]
+    return replace(
+        first,
+        text="\n".join(texts),
+        date=next((record.date for record in records if record.date), None),
+        metadata={key: value for record in reversed(records) for key, value in record.metadata.items()},
+        annotations=answers,
+        sentences=None,
+        sections=None,
+        version=first.version and first.version._replace(parts=()),
+        versions=[],
+    )
+
+
+def _latest(records: list[Record]) -> Iterator[Item]:
+    """Of versions that nothing else tells apart, the one that came later in the files is the later."""
+    versions = sorted(records, key=_AGE)
+    kept = versions[0]
+    for later in versions[1:]:
+        earlier, (kept, how) = kept, combine(kept, later)
+        if how != "replaced" or earlier.text != kept.text:
+            where = later.where if how in ("added", "empty") else earlier.where
+            yield Notice(where, _REMARKS[how].format(id=versions[0].id, later=later.where))
+    names = {name for version in versions for name in (version.id, marks(version).parent) if name}
+    kept = replace(
+        kept,
+        id=versions[0].id,
+        other_ids=sorted(names - {versions[0].id}),
+        versions=versions if len(versions) > 1 else [],
+    )
+    if marks(kept).status == "withdrawn":
+        reason = f'The report "{kept.id}" is marked as cancelled, deleted or entered in error.'
+        yield Withdrawn(kept.where, reason, kept)
+    else:
+        yield kept
