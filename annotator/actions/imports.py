@@ -12,6 +12,7 @@ from django.db.models import F
 from django.utils import timezone
 
 from annotator.actions.bulk import Rows
+from annotator.actions.designation import follow_designation
 from annotator.actions.history import record_event
 from annotator.actions.import_plan import Entry, Plan
 from annotator.actions.locks import hold_study
@@ -80,6 +81,7 @@ def continue_import(
     for items in _batches(islice(_named(records, batch), batch.position, None)):
         study.refresh_from_db(fields=["scheme_revision"])
         _adopt_plain_codes(study, items)
+        follow_designation(batch=batch, items=items)
         if len(decisions) > MOST_DECISIONS:
             decisions.clear()
         for last_try in (False, True):

@@ -6,13 +6,13 @@ from dataclasses import fields
 from functools import partial
 from typing import IO, Any
 
-from annotator.formats import columns, limits
+from annotator.formats import checks, columns, limits
 from annotator.formats.encodings import find_encoding
 from annotator.formats.jsonvalues import TOO_DEEP, Value, json_values
 from annotator.formats.layout import Layout, as_text, no_text_column
 from annotator.formats.messages.fhir import Resources
 from annotator.formats.options import SINGLE_ROLES, Question, Reading
-from annotator.formats.record import Answer, Item, Notice, Record, Rejected
+from annotator.formats.record import Answer, Designated, Item, Notice, Record, Rejected
 from classifier.document import Section, Sentence
 from classifier.errors import InputError
 
@@ -24,6 +24,7 @@ _STRUCTURE = (
     "suggestions",
     "patient_hash",
     "code_scheme",
+    "designated_annotator",
 )
 _ANSWER_KEYS = {field.name for field in fields(Answer)} - {"extra", "repaired"}
 _OWN_KEYS = ("id", "date", "language", "code")
@@ -191,6 +192,7 @@ def _read_structure(value: dict[str, Any], record: Record) -> None:
     record.metadata |= _typed(value, "metadata", dict, "an object") or {}
     record.patient_hash = _typed(value, "patient_hash", str, "text") or ""
     record.plain_codes = value.get("code_scheme") == "plain"
+    record.designated = _designated(value)
     if (sentences := _objects(value, "sentences")) is not None:
         record.sentences = [
             Sentence(
@@ -214,6 +216,17 @@ def _read_structure(value: dict[str, Any], record: Record) -> None:
         ]
     for annotation in _objects(value, "annotations") or ():
         record.annotations += _answers(annotation)
+
+
+def _designated(value: dict[str, Any]) -> Designated | None:
+    wanted = 'an object such as {"annotator": "reader-1", "origin": "human"}'
+    if (given := _typed(value, "designated_annotator", dict, wanted)) is None:
+        return None
+    name, origin = given.get("annotator"), given.get("origin", "human")
+    if not isinstance(name, str) or not name.strip() or origin not in ("human", "model"):
+        raise InputError(f'"designated_annotator" must be {wanted}.')
+    checks.check_name(name)
+    return Designated(name.strip(), origin)
 
 
 def _answers(value: dict[str, Any]) -> Iterator[Answer]:
@@ -260,6 +273,7 @@ def record_json(record: Record, suggestions: dict[str, Any] | None = None) -> di
     optional = {
         "patient_hash": record.patient_hash,
         "code_scheme": "plain" if record.plain_codes else "",
+        "designated_annotator": record.designated and record.designated._asdict(),
         "suggestions": suggestions,
     }
     return value | {key: inner for key, inner in optional.items() if inner}

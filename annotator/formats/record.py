@@ -61,6 +61,13 @@ class Version(NamedTuple):
     parts: tuple[Part, ...] = ()
 
 
+class Designated(NamedTuple):
+    """The annotator whose answers were the reference in an exported study."""
+
+    annotator: str
+    origin: str = "human"
+
+
 @dataclass(slots=True)
 class Record:
     text: str
@@ -78,6 +85,7 @@ class Record:
     """Such a hash, from an earlier export."""
     plain_codes: bool = False
     """Whether an export says that its codes are of a one-axis scheme, not ACR."""
+    designated: Designated | None = None
     where: str = ""
     """The place in the file, for messages: `reports.csv, row 41`."""
     id_is_made_up: bool = False

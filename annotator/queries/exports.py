@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from django.db.models import Q, QuerySet
 
-from annotator.formats.record import Answer, Record
+from annotator.formats.record import Answer, Designated, Record
 from annotator.models import Annotation, Member, Reference, Report, State, Study, Suggestion, Task
 from annotator.queries import blinding
 from annotator.queries.schemes import scheme_of
@@ -45,6 +45,7 @@ def study_records(
     study: Study, member: Member | None, reports: QuerySet[Report] | None = None
 ) -> Iterator[Exported]:
     plain = not scheme_of(study).is_acr
+    designated = Designated(study.designated.name, study.designated.origin) if study.designated else None
     fields = (
         "identifier",
         "text",
@@ -71,6 +72,7 @@ def study_records(
                 answers[row["pk"]],
                 patient_hash=row["patient"],
                 plain_codes=plain,
+                designated=designated if answers[row["pk"]] else None,
             )
             yield Exported(record, _as_record(suggested[row["pk"]]))
 
