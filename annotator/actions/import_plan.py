@@ -2,22 +2,32 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
-from annotator.formats import checks
-from annotator.formats.columns import name_key
-from annotator.formats.record import Answer, Item, Notice, Problem, Record, Rejected
-from annotator.models import Annotation, Report, SampleReport, Study, Task
+from annotator.actions.import_versions import Outcome, Verdict, Versions, has_marks
+from annotator.formats import checks, limits
+from annotator.formats.columns import name_key, named_role
+from annotator.formats.record import Answer, Item, Notice, Problem, Record, Rejected, Withdrawn
+from annotator.models import Annotation, Report, SampleReport, StoredScheme, Study, Task
 from annotator.models.annotations import as_stored
 from annotator.models.reports import keyed_hash
+from annotator.models.texts import OtherText
+from annotator.queries.imports import AS_IMPORTED
 from annotator.queries.schemes import scheme_of
 from annotator.queries.splits import split_for
-from classifier.codes.scheme import TypedCode
+from classifier.codes.scheme import CODE, Scheme, TypedCode
 from classifier.document import CONCLUSION, Sentence
 from classifier.errors import InputError
 from classifier.folds import text_digest
 from classifier.text import Split, birads
+
+WHERE_TO_DECIDE = "See Later versions on the Import page."
+_REMARKS = {
+    Outcome.REPLACES: 'The report "{}" now has the text of this later version. The earlier is kept in its history.',
+    Outcome.WAITS: 'This is a later version of "{}", which people have answered, so it waits for a lead to decide '
+    f"(--replace-answered). {WHERE_TO_DECIDE}",
+}
 
 AnswerKey = tuple[str, str, bool]
 """The annotator's name, the task, and whether the answer is adjudicated."""
@@ -32,6 +42,15 @@ class Entry:
     known: dict[AnswerKey, tuple[str, Any]] = field(default_factory=dict)
     """The state and value of each answer that it has."""
     added: list[Answer] = field(default_factory=list)
+    as_imported: set[str] = field(default_factory=set)
+    """The annotators whose codes stand as an import brought them."""
+    repeated: list[AnswerKey] | None = None
+    """Once a record has named a stored report, the answers that came again."""
+    other_ids: list[str] = field(default_factory=list)
+    verdict: Verdict | None = None
+    later: OtherText | None = None
+    """The version that the verdict is about, unsaved."""
+    split: Split | None = None
 
 
 def split_of(study: Study, record: Record) -> Split:
@@ -50,67 +69,138 @@ def _value(answer: Answer) -> Any:
     return (answer.code, answer.other_codes) if answer.links is None else as_stored(answer.links)
 
 
+def repair_warning(coded: int, repaired: int, scheme: Scheme) -> str:
+    if not repaired:
+        return ""
+    reason = (
+        f"{repaired:,} of {coded:,} codes needed repair; each is kept as typed too. Check that no "
+        "spreadsheet has dropped their zeros: 05.311 cut to 5.311 is repaired to 50.311."
+    )
+    if 2 * repaired > coded and scheme.is_acr:
+        reason += (
+            " Most codes needed it. If they are not ACR codes (ICD's 786.2 looks like a short one),"
+            " they must be imported after the study has been given their scheme (--scheme)."
+        )
+    return reason
+
+
+def scheme_for(study: Study, items: Sequence[Item]) -> Scheme | None:
+    """An export of ICD codes must not be "repaired" into ACR codes by a study that has chosen no scheme."""
+    if not any(isinstance(item, Record) and item.plain_codes for item in items):
+        return None
+    chosen = StoredScheme.objects.filter(study=study), study.annotations.filter(task=Task.CODES)
+    return None if any(rows.exists() for rows in chosen) else Scheme({CODE: {}}, official=False)
+
+
 class Plan:
-    def __init__(self, study: Study, items: Sequence[Item], annotator: str) -> None:
+    def __init__(
+        self, study: Study, items: Sequence[Item], annotator: str, *, replace_answered: bool = False
+    ) -> None:
         self.study = study
         self.annotator = annotator
-        self.scheme = scheme_of(study)
+        self.new_scheme = scheme_for(study, items)
+        self.scheme = self.new_scheme or scheme_of(study)
         self.counts: Counter[str] = Counter()
         self.problems: list[Problem] = []
+        self.taken: list[Record] = []
         self.origins = dict(study.members.values_list("name", "origin"))
         self._open_samples = {
             (task, name): pk
             for task, name, pk in study.samples.filter(closed_at=None).values_list("task", "name", "pk")
         }
         self._codes: dict[str, TypedCode] = {}
-        self.entries = self._stored([checks.storable(i.id).strip() for i in items if isinstance(i, Record)])
+        records = [item.record if isinstance(item, Withdrawn) else item for item in items]
+        self.entries: dict[str, Entry] = {}
+        self._by_other_id: dict[str, Entry] = {}
+        self._load([name for record in records if isinstance(record, Record) for name in _names(record)])
+        stored = [entry.pk for entry in self.entries.values()]
+        self._versions = Versions(stored, replace_answered=replace_answered)
         for item in items:
-            if not isinstance(item, Record):
+            if isinstance(item, Withdrawn):
+                self.problems.append(self._withdraw(item))
+            elif not isinstance(item, Record):
                 self.problems.append(item)
-                continue
-            try:
-                self.problems += [Notice(item.where, reason) for reason in self._add(item)]
-            except InputError as error:
-                self.problems.append(Rejected(item.where, str(error)))
+            else:
+                try:
+                    self.problems += [Notice(item.where, reason) for reason in self._add(item)]
+                except InputError as error:
+                    self.problems.append(Rejected(item.where, str(error)))
 
-    def _stored(self, identifiers: list[str]) -> dict[str, Entry]:
-        wanted = ("pk", "identifier", "text", "sentences", "revision", "date", "metadata", "patient")
-        reports = Report.objects.filter(study=self.study, identifier__in=identifiers).values(*wanted)
+    def _load(self, names: list[str]) -> None:
+        others = dict(self.study.other_identifiers.filter(identifier__in=names).values_list("identifier", "report"))
+        wanted = ("pk", "identifier", "text", "sentences", "revision", "date", "metadata", "patient", "marks", "language")
+        reports = list(Report.objects.filter(study=self.study, identifier__in=names).values(*wanted))
+        reports += Report.objects.filter(pk__in=others.values()).values(*wanted)
         by_pk = {row["pk"]: Entry(dict(row), row["pk"]) for row in reports}
-        answers = Annotation.objects.filter(report_id__in=by_pk).values_list(
-            "report_id", "annotator__name", "task", "adjudicated", "state", "links", "code", "other_codes"
-        )
-        for pk, name, task, adjudicated, state, links, *codes in answers:
-            by_pk[pk].known[name, task, adjudicated] = (
-                state,
-                as_stored(links) if task == Task.LINKS else tuple(codes),
-            )
-        return {entry.fields["identifier"]: entry for entry in by_pk.values()}
+        answers = Annotation.objects.filter(report_id__in=by_pk).annotate(as_imported=AS_IMPORTED)
+        columns = ("annotator__name", "task", "adjudicated", "state", "links", "code", "other_codes")
+        for pk, as_imported, name, task, adjudicated, state, links, *codes in answers.values_list(
+            "report_id", "as_imported", *columns
+        ):
+            value = as_stored(links) if task == Task.LINKS else tuple(codes)
+            by_pk[pk].known[name, task, adjudicated] = (state, value)
+            if as_imported and task == Task.CODES and not adjudicated:
+                by_pk[pk].as_imported.add(name)
+        self.entries = {entry.fields["identifier"]: entry for entry in by_pk.values()}
+        self._by_other_id = {name: by_pk[pk] for name, pk in others.items()}
+
+    def _find(self, record: Record) -> Entry | None:
+        found = (self.entries.get(name) or self._by_other_id.get(name) for name in _names(record))
+        return next(filter(None, found), None)
+
+    def _weigh(self, record: Record, entry: Entry | None) -> Verdict | None:
+        if entry is None or not entry.pk or entry.later or not has_marks(record):
+            return None
+        return self._versions.weigh(record, entry.fields, self._patient(record))
+
+    def _withdraw(self, item: Withdrawn) -> Rejected:
+        entry = self._find(item.record)
+        try:
+            verdict = self._weigh(item.record, entry)
+        except InputError as error:
+            return Rejected(item.where, str(error))
+        if entry is None:
+            return item
+        if verdict is None or verdict.outcome != Outcome.WAITS:
+            return Rejected(item.where, f"{item.reason} Nothing shows this to be later than the one in the study, which stays.")
+        entry.verdict, entry.later = verdict, self._other_text(verdict.record, entry, {})
+        self.counts["waiting"] += verdict.is_new
+        return Rejected(item.where, f"{item.reason} It is in the study until a lead erases it. {WHERE_TO_DECIDE}")
 
     def _add(self, record: Record) -> list[str]:
         """Take all of the record, or raise and take none of it. Returns warnings."""
+        entry, names, is_empty = self._find(record), _names(record), not record.text.strip()
+        if verdict := self._weigh(record, entry):
+            record = verdict.record
         warnings = checks.check_record(record)
         if record.plain_codes and self.scheme.is_acr:
             raise InputError("Its codes are not ACR codes, as this study's are. Import it into a new study.")
         answers = [read for answer in record.annotations if (read := self._read(answer, record, warnings))]
-        entry = self.entries.get(record.id)
         is_new = entry is None
+        split, codes = None, {}
         if entry is None:
             entry = Entry(self._new_report(record))
+        elif verdict is None or verdict.outcome == Outcome.SAME_TEXT:
+            warnings += self._compare(record, entry.fields, but_status=verdict is not None)
+            warnings += [f'This version of "{record.id}" has no text, so the stored one was kept.'] * is_empty
         else:
-            warnings += self._compare(record, entry.fields)
+            split = self._split(replace(record, language=entry.fields["language"]))
+            codes = _changed_codes(answers, entry)
+            answers = [answer for answer in answers if answer.annotator not in codes]
         added = self._new_answers(record, answers, entry)
         if record.sentences is None and any(answer.links for answer in added):
             warnings.append('The record has links but no "sentences", so they were laid on our own split.')
 
-        self.entries[record.id] = entry
-        for answer in added:
-            entry.known[answer.annotator, answer.task, answer.adjudicated] = (answer.state, _value(answer))
-            self.origins[answer.annotator] = answer.origin
-            if answer.code:
-                self.counts["coded"] += 1
-                self.counts["repaired"] += answer.repaired
-        entry.added += added
+        self.entries[entry.fields["identifier"]] = entry
+        self.taken.append(record)
+        self._note_names(entry, names)
+        self._note_answers(entry, answers, added)
+        if verdict:
+            entry.verdict, entry.split = verdict, split
+        if verdict and split:
+            entry.later = self._other_text(record, entry, codes, split)
+            self.counts.update(["waiting"] if verdict.outcome == Outcome.WAITS else ["imported", "replaced"])
+            return [*warnings, _REMARKS[verdict.outcome].format(record.id)]
         self.counts["imported" if is_new or added else "unchanged"] += 1
         self.counts["extended"] += bool(added) and not is_new
         self.counts["unlinkable"] += is_new and not (
@@ -118,17 +208,55 @@ class Plan:
         )
         return warnings
 
+    def _note_names(self, entry: Entry, names: list[str]) -> None:
+        for name in names:
+            if name not in self.entries and name not in self._by_other_id and len(name) <= limits.ID_CHARACTERS:
+                self._by_other_id[name] = entry
+                entry.other_ids.append(name)
+
+    def _note_answers(self, entry: Entry, answers: list[Answer], added: list[Answer]) -> None:
+        if entry.pk:
+            again = [(a.annotator, a.task, a.adjudicated) for a in answers if a not in added]
+            entry.repeated = [*(entry.repeated or ()), *again]
+        for answer in added:
+            entry.known[answer.annotator, answer.task, answer.adjudicated] = (answer.state, _value(answer))
+            self.origins[answer.annotator] = answer.origin
+            if answer.code:
+                self.counts["coded"] += 1
+                self.counts["repaired"] += answer.repaired
+        entry.added += added
+
+    def _other_text(self, record: Record, entry: Entry, codes: dict[str, Any], split: Split | None = None) -> OtherText:
+        """What the later version does not say again is kept, but for a category that was read from the text."""
+        stored = entry.fields
+        kept = dict(stored["metadata"])
+        if split and kept.get("birads") == birads(stored["text"], split_for(self.study, stored["text"])):
+            kept.pop("birads", None)
+        given = {key: value for key, value in record.metadata.items() if stored["metadata"].get(key) != value}
+        return OtherText(
+            study=self.study,
+            report_id=entry.pk,
+            state=OtherText.State.WAITING,
+            text=record.text,
+            digest=text_digest(record.text),
+            date=record.date or stored["date"],
+            metadata=_with_birads(kept | given, record.text, split) if split else kept,
+            marks=_marks(record),
+            codes=codes,
+        )
+
     def _patient(self, record: Record) -> str:
         return keyed_hash(self.study.key, record.patient, 32) if record.patient else record.patient_hash
 
-    def _new_report(self, record: Record) -> dict[str, Any]:
+    def _split(self, record: Record) -> Split:
         split = split_of(self.study, record)
         conclusions = sum(sentence.section == CONCLUSION for sentence in split.sentences)
-        findings = len(split.sentences) - conclusions
-        checks.check_pairs(findings * conclusions)
-        metadata = record.metadata
-        if "birads" not in map(name_key, metadata) and (category := birads(record.text, split)):
-            metadata = {**metadata, "birads": category}
+        checks.check_pairs((len(split.sentences) - conclusions) * conclusions)
+        return split
+
+    def _new_report(self, record: Record) -> dict[str, Any]:
+        split = self._split(record)
+        conclusions = sum(sentence.section == CONCLUSION for sentence in split.sentences)
         return {
             "identifier": record.id,
             "label": keyed_hash(self.study.key, record.id, 8),
@@ -137,15 +265,16 @@ class Plan:
             "language": split.language,
             "date": record.date,
             "revision": 1,
-            "finding_count": findings,
+            "finding_count": len(split.sentences) - conclusions,
             "conclusion_count": conclusions,
-            "metadata": metadata,
+            "metadata": _with_birads(record.metadata, record.text, split),
             "sentences": split.sentences,
             "sections": split.sections,
             "text": record.text,
+            "marks": _marks(record),
         }
 
-    def _compare(self, record: Record, stored: dict[str, Any]) -> list[str]:
+    def _compare(self, record: Record, stored: dict[str, Any], *, but_status: bool) -> list[str]:
         if record.text != stored["text"]:
             raise InputError(_text_conflict(record, stored))
         if record.sentences is not None and record.sentences != [tuple(span) for span in stored["sentences"]]:
@@ -158,6 +287,7 @@ class Plan:
         differing += [
             key for key, value in record.metadata.items() if str(stored["metadata"].get(key)) != str(value)
         ]
+        differing = [name for name in differing if not (but_status and named_role(name) == "status")]
         if differing:
             names = ", ".join(differing[:10])
             return [f'The report "{record.id}" is already there; what it has was kept for: {names}.']
@@ -216,16 +346,46 @@ class Plan:
             )
 
 
+def _names(record: Record) -> list[str]:
+    return [checks.storable(name).strip() for name in (record.id, *record.other_ids)]
+
+
+def _marks(record: Record) -> dict[str, Any] | None:
+    return checks.storable(record.version.to_json()) if record.version else None
+
+
+def _with_birads(metadata: dict[str, Any], text: str, split: Split) -> dict[str, Any]:
+    if "birads" not in map(name_key, metadata) and (category := birads(text, split)):
+        return {**metadata, "birads": category}
+    return metadata
+
+
+def _changed_codes(answers: list[Answer], entry: Entry) -> dict[str, Any]:
+    """A later version's code takes the place of the one that came with the earlier."""
+    return {
+        answer.annotator: {name: getattr(answer, name) for name in ("code", "other_codes", "code_as_typed")}
+        for answer in answers
+        if answer.annotator in entry.as_imported
+        and answer.code
+        and not answer.adjudicated
+        and entry.known[answer.annotator, Task.CODES, False][1] != _value(answer)
+    }
+
+
 def _text_conflict(record: Record, stored: dict[str, Any]) -> str:
-    how = "in its white space only" if record.text.split() == stored["text"].split() else "in its text"
-    cause = (
-        f'Conflict: the report "{record.id}" is already there and differs {how}. The stored text was kept.'
-    )
+    new, old = record.text, stored["text"]
+    how = "in its text"
+    if new.split() == old.split():
+        how = "in its white space only"
+    elif len(new) == len(old) and all(a == b or "X" in (a, b) for a, b in zip(new, old, strict=True)):
+        how = "only in what is masked"
+    cause = f'Conflict: the report "{record.id}" is already there and differs {how}. The stored text was kept.'
     if record.version and record.version.subject:
-        return f"{cause} To use this version, undo the earlier import and import all versions together."
+        return f"{cause} Nothing shows this to be a later version of the same patient's same examination."
     if record.id_is_made_up:
         return f"{cause} Rows with no identifier go by file name and row: if this is a new file, rename it."
     return (
-        f"{cause} If the file has several rows for a report, undo the import and join them or keep "
-        "the latest (--repeats). Otherwise give this one another identifier."
+        f"{cause} If this is a later version, it needs a later status, or a later date and the choice to keep the "
+        "latest (--repeats latest). Several rows of one report can be joined, once the earlier import is undone "
+        "(--repeats join). Otherwise give this one another identifier."
     )

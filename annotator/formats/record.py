@@ -64,7 +64,7 @@ class Version(NamedTuple):
 
     def to_json(self) -> dict[str, Any] | None:
         """What a later import needs to know."""
-        kept = ("status", "time", "subject", "number", "parts", "rough")
+        kept = ("status", "time", "subject", "number", "parts")
         return {name: value for name in kept if (value := getattr(self, name))} or None
 
     @classmethod

@@ -1,0 +1,94 @@
+"""What a record does to a report that is stored under its identifier, going by the marks of their versions."""
+
+from collections.abc import Collection
+from dataclasses import replace
+from enum import Enum, auto
+from typing import Any, NamedTuple
+
+from annotator.formats import checks
+from annotator.formats.columns import named_role
+from annotator.formats.record import Record, Version
+from annotator.formats.dates import moment
+from annotator.formats.versions import brought_up_to_date, marks, order, read_status
+from annotator.models.texts import OtherText
+from annotator.queries.texts import answered_reports
+from classifier.errors import InputError
+
+
+class Outcome(Enum):
+    SAME_TEXT = auto()
+    REPLACES = auto()
+    WAITS = auto()
+
+
+class Verdict(NamedTuple):
+    outcome: Outcome
+    record: Record
+    """The report as all its versions make it."""
+    is_new: bool = True
+    """False where the same text is waiting already."""
+
+
+def has_marks(record: Record) -> bool:
+    """Whether the record could be told from another version of its report. Links belong to one text alone."""
+    version = record.version
+    if version is None or any(answer.links is not None for answer in record.annotations):
+        return False
+    return bool(version.status or version.subject) or not version.rough
+
+
+def _as_record(stored: dict[str, Any], arrived: Record, patient: str) -> Record:
+    if stored["marks"]:
+        version = Version.from_json(stored["marks"])
+    else:
+        # A report that came with no marks may still have a status and a day.
+        statuses = (str(value) for key, value in stored["metadata"].items() if named_role(key) == "status")
+        other_day = not marks(arrived).subject and stored["date"] != arrived.date
+        version = Version(read_status(next(statuses, "")), moment("", date=stored["date"]) if other_day else "")
+    return Record(
+        stored["text"],
+        arrived.id,
+        date=stored["date"],
+        metadata=stored["metadata"],
+        patient_hash=patient,
+        version=version._replace(rough=marks(arrived).rough),
+    )
+
+
+class Versions:
+    """For the stored reports of one batch of records."""
+
+    def __init__(self, report_ids: Collection[int], *, replace_answered: bool) -> None:
+        later = OtherText.objects.filter(report_id__in=report_ids).exclude(state=OtherText.State.EARLIER)
+        self._unused = {row["report_id"]: dict(row) for row in later.order_by("pk").values()}
+        self._held = set() if replace_answered else answered_reports(report_ids)
+        self._replace_answered = replace_answered
+
+    def weigh(self, record: Record, stored: dict[str, Any], patient: str) -> Verdict | None:
+        """None where the marks say nothing. Raises InputError for a version that is not to be used."""
+        for version in (record, *record.versions):
+            version.text = checks.storable(version.text)
+        unused = self._unused.get(stored["pk"])
+        newest = _as_record(unused or stored, record, stored["patient"])
+        whole = brought_up_to_date(newest, replace(record, patient_hash=patient))
+        if whole is None:
+            return None
+        whole = replace(whole, id=record.id, where=record.where, annotations=record.annotations)
+        is_new = whole.text != newest.text or _is_withdrawn(whole) != _is_withdrawn(newest)
+        if not is_new and unused and record.text == stored["text"]:
+            return None
+        if not is_new and record.text not in newest.text and order(marks(record), marks(newest)) < 0:
+            raise InputError(f'This is an earlier version of "{record.id}". The later one was kept.')
+        if _is_withdrawn(whole):
+            if not _is_withdrawn(record):
+                raise InputError(f'This is an earlier version of "{record.id}", which has been withdrawn since.')
+            return Verdict(Outcome.WAITS, whole, is_new)
+        if whole.text == stored["text"]:
+            return Verdict(Outcome.SAME_TEXT, whole)
+        if not is_new and unused and unused["state"] == OtherText.State.DECLINED and not self._replace_answered:
+            raise InputError(f'A lead has chosen to keep the text of "{record.id}" that was answered.')
+        return Verdict(Outcome.WAITS if stored["pk"] in self._held else Outcome.REPLACES, whole, is_new)
+
+
+def _is_withdrawn(record: Record) -> bool:
+    return marks(record).status == "withdrawn"
