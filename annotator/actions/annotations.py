@@ -189,6 +189,9 @@ def _store(
 
 
 def _check_revision(annotation: Annotation, revision: int | None) -> None:
+    if reason := annotation.report.why_unlinkable:
+        is_stale = revision not in (None, annotation.revision)
+        raise (OutOfDate if is_stale else InputError)(f"{reason} in this report, so it cannot be linked.")
     if revision is not None and revision != annotation.revision:
         raise OutOfDate(
             "The lead has mended this report's sentences since you opened it. Check your links again."
@@ -267,8 +270,6 @@ def submit_links(
     if not _lock(annotation, activity):
         return
     _check_revision(annotation, revision)
-    if reason := annotation.report.why_unlinkable:
-        raise InputError(f"{reason} in this report, so it cannot be linked.")
     if seen is not None and as_links(seen) != annotation.link_set:
         raise OutOfDate("These links were changed in another window. Check them, then submit again.")
     final = annotation.link_set if links is None else as_links(links)

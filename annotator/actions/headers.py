@@ -8,13 +8,16 @@ from annotator.actions.history import record_event
 from annotator.actions.locks import hold_study
 from annotator.actions.mending import NewSplit, replace_splits
 from annotator.models import Member, Report, Study
-from annotator.queries.splits import Rules, rules_of, split_for, stored_split, worked_on
+from annotator.models.mending import SplitFlag
+from annotator.queries.splits import Rules, loss_by, rules_of, split_for, stored_split, worked_on
 from classifier.errors import InputError
 from classifier.text import LABEL, SECTION_KINDS, normalise_header, split_report
 from classifier.text.headers import ADDENDUM, RECOMMENDATION
+from classifier.text.mending import Move
 
 OPTIONAL_KINDS = (RECOMMENDATION, ADDENDUM)
 LONGEST_HEADER = 70
+WOULD_LOSE = "The new headers would drop links, so it was left. Split automatically shows what they would do."
 
 
 def _checked(header: str, kind: str) -> str:
@@ -83,14 +86,31 @@ def plan_splits(*, study: Study, reports: Sequence[Report]) -> tuple[list[NewSpl
 def apply_splits(
     *, study: Study, actor: Member | None, changes: Sequence[NewSplit], answered_too: bool
 ) -> dict[str, int]:
-    """Store planned splits, but not over one mended meanwhile, nor under readers' work unless `answered_too`."""
+    """Store planned splits, but not over one mended meanwhile, nor under readers' work unless `answered_too`.
+
+    Even then, one that would drop links is only flagged, for the lead to confirm on the mending page.
+    """
     hold_study(study)
     stored = Report.objects.filter(pk__in=[each.report.pk for each in changes])
     revisions = dict(stored.values_list("pk", "revision"))
     current = [each for each in changes if revisions.get(each.report.pk) == each.report.revision]
-    answers = worked_on(each.report for each in current).values_list("report_id", flat=True)
-    spared = set() if answered_too else set(answers)
-    wanted = [each for each in current if each.report.pk not in spared]
+    answered = set(worked_on(each.report for each in current).values_list("report_id", flat=True))
+    wanted, counts = [], {"answered": 0, "flagged": 0}
+    for change in current:
+        if change.report.pk in answered and not answered_too:
+            counts["answered"] += 1
+        elif change.report.pk in answered and _would_lose(change, actor):
+            flag = {"report": change.report, "reporter": actor, "reason": WOULD_LOSE, "closed_at": None}
+            SplitFlag.objects.get_or_create(study=study, **flag)
+            counts["flagged"] += 1
+        else:
+            wanted.append(change)
     verb = "applied the section headers"
     returned = replace_splits(study=study, changes=wanted, actor=actor, verb=verb) if wanted else 0
-    return {"changed": len(wanted), "answered": len(spared), "returned": returned}
+    return {"changed": len(wanted), "returned": returned, **counts}
+
+
+def _would_lose(change: NewSplit, actor: Member | None) -> bool:
+    report = change.report
+    move = Move(report.text, report.document.sentences, change.sentences)
+    return bool(loss_by(move, report, change.sentences, actor))

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from django.db import transaction
 from django.utils import timezone
@@ -29,7 +29,7 @@ from annotator.models import (
 from annotator.models.annotations import as_stored
 from annotator.models.mending import EarlierAnswer, SplitFlag
 from annotator.queries import independence
-from classifier.document import Section, Sentence
+from classifier.document import CONCLUSION, Section, Sentence
 from classifier.text.mending import Move, Piece, check_pieces, split_of
 
 RETURNED = (
@@ -123,10 +123,11 @@ def _follow(annotation: Annotation, report: Report, move: Move) -> bool:
     )
     untouched = annotation.state == State.DRAFT and annotation.version == 0
     goes_back = False
-    if restored := _answer_on_same_split(annotation, report):
-        for name, value in restored.items():
+    if left := _as_reader_left_it(annotation, report):
+        for name, value in left.fields.items():
             setattr(annotation, name, value)
-    elif move.pairs_changed:
+        move = _move_since(report, left.revision)
+    if move.pairs_changed:
         # Nobody would ever resubmit for an imported or retired annotator, so their answers stand.
         reachable = annotation.annotator.user_id is not None and not annotation.annotator.retired
         goes_back = reachable and not untouched and not annotation.practice
@@ -140,16 +141,30 @@ def _follow(annotation: Annotation, report: Report, move: Move) -> bool:
     annotation.save(update_fields=[*_ANSWER, "revision", "version"])
     earlier.version = annotation.version
     earlier.save()
-    return goes_back
+    return goes_back and not report.why_unlinkable
 
 
-def _answer_on_same_split(annotation: Annotation, report: Report) -> dict[str, Any] | None:
-    """The answer before the last mending, if the new split undoes that and the reader has done nothing since."""
-    earlier = annotation.earlier.order_by("-pk").first()
-    if earlier is None or earlier.version != annotation.version:
-        return None
-    old = report.old_splits.filter(revision=earlier.revision).first()
-    return earlier.fields if old and old.sentences == report.sentences else None
+def _as_reader_left_it(annotation: Annotation, report: Report) -> EarlierAnswer | None:
+    """The answer before all the mendings since its reader last touched it, with the links that those dropped."""
+    found, version = None, annotation.version
+    for earlier in annotation.earlier.order_by("-pk"):
+        # A note or a skip that arrives for a report with no pairs says nothing about its links.
+        untouched = earlier.version == version or not _had_pairs(report, earlier.revision + 1)
+        suggestions_withdrawn = earlier.fields["suggested"] and not annotation.suggested
+        if not untouched or suggestions_withdrawn:
+            break
+        found, version = earlier, max(earlier.version - 1, 0)
+    return found
+
+
+def _had_pairs(report: Report, revision: int) -> bool:
+    sentences = report.old_splits.get(revision=revision).sentences
+    return len({section == CONCLUSION for _, _, section in sentences}) == 2
+
+
+def _move_since(report: Report, revision: int) -> Move:
+    old = report.old_splits.get(revision=revision)
+    return Move(report.text, [Sentence(*each) for each in old.sentences], report.document.sentences)
 
 
 def _move_links(annotation: Annotation, move: Move) -> None:
@@ -172,11 +187,6 @@ def _update_queues(study: Study, answers: Sequence[Annotation], gained: list[int
     queues.withdraw(
         assignments=Assignment.objects.filter(report_id__in=lost, task=Task.LINKS), task=Task.LINKS
     )
-    if gained:
-        queues.rewind_open_work(study=study, task=Task.LINKS)
-        waiting = Sample.objects.filter(entries__report_id__in=gained, task=Task.LINKS, closed_at=None)
-        for sample in waiting.distinct():
-            deal(sample=sample)
     own = [
         answer
         for answer in answers
@@ -189,7 +199,9 @@ def _update_queues(study: Study, answers: Sequence[Annotation], gained: list[int
             annotator=answer.annotator, task=Task.LINKS, report=answer.report_id
         )
         queued = assignment.update(state=answer.state, finished=answer.state != State.DRAFT)
-        if answer.returned and not queued:
+        # A sample's reading that left the queue with its report comes back with it.
+        reading = answer.sample and answer.state != State.DRAFT and answer.batch_id is None
+        if not queued and (answer.returned or (reading and answer.report_id in gained)):
             queues.append(
                 annotator=answer.annotator,
                 task=Task.LINKS,
@@ -197,3 +209,8 @@ def _update_queues(study: Study, answers: Sequence[Annotation], gained: list[int
                 sample=answer.sample,
             )
     queues.recount(annotator_ids=[answer.annotator_id for answer in own], task=Task.LINKS)
+    if gained:
+        queues.rewind_open_work(study=study, task=Task.LINKS)
+        waiting = Sample.objects.filter(entries__report_id__in=gained, task=Task.LINKS, closed_at=None)
+        for sample in waiting.distinct():
+            deal(sample=sample)

@@ -83,6 +83,13 @@ def withdraw(*, assignments: QuerySet[Assignment], task: str) -> None:
     recount(annotator_ids=annotator_ids, task=task)
 
 
+@transaction.atomic
+def withdraw_unlinkable(*, member: Member) -> None:
+    share_study(member.study)
+    unlinkable = member.study.reports.exclude(LINKABLE)
+    withdraw(assignments=member.assignments.filter(task=Task.LINKS, report__in=unlinkable), task=Task.LINKS)
+
+
 def take_back(*, assignments: QuerySet[Assignment], task: str) -> int:
     """Withdraw those of `assignments` that are unfinished, keeping a record for progress, and say how many."""
     unfinished = assignments.filter(finished=False)

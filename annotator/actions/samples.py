@@ -24,8 +24,10 @@ from annotator.models import (
     State,
     Study,
     Suggestion,
+    Task,
 )
 from annotator.models.annotations import as_stored
+from annotator.models.reports import LINKABLE
 from annotator.queries import independence
 from classifier.errors import InputError
 
@@ -138,7 +140,9 @@ def deal(*, sample: Sample) -> int:
             load[annotator_id] += 1
     shares = defaultdict(list)
     rng = random.Random(sample.seed)
-    ids = list(sample.entries.order_by("pk").values_list("report_id", flat=True))
+    # A mending may have left a report with nothing to link.
+    readable = sample.reports.filter(LINKABLE) if sample.task == Task.LINKS else sample.reports
+    ids = list(sample.entries.filter(report__in=readable).order_by("pk").values_list("report_id", flat=True))
     exposed = {
         reader: set(
             sample.reports.filter(independence.exposed(reader, sample.task)).values_list("pk", flat=True)

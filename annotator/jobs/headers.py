@@ -13,6 +13,7 @@ from annotator.queries.splits import rules_of, unknown_headers
 
 BATCH = 200
 PAUSE = 0.01
+COUNTS = ("changed", "kept", "answered", "flagged", "returned")
 
 
 def _batches(run: Run, after: int = 0) -> Iterator[list[Report]]:
@@ -37,7 +38,7 @@ def apply(run: Run) -> dict[str, Any]:
     rules = rules_of(run.study)
     if run.checkpoint.get("rules") != rules:
         run.checkpoint.update(rules=rules, after=0, counts={})
-    counts = Counter({"changed": 0, "kept": 0, "answered": 0, "returned": 0} | run.checkpoint["counts"])
+    counts = Counter(dict.fromkeys(COUNTS, 0) | run.checkpoint["counts"])
     for batch in _batches(run, run.checkpoint["after"]):
         changes, kept = plan_splits(study=run.study, reports=batch)
         with run.writing():

@@ -4,7 +4,7 @@ from typing import Any, NamedTuple
 
 from django.db.models import QuerySet
 
-from annotator.models import Annotation, Assignment, Member, Queue, Report, State
+from annotator.models import Annotation, Assignment, Member, Queue, Report, State, Task
 from annotator.queries.independence import with_exposure
 
 BEFORE, AFTER = 6, 18
@@ -63,6 +63,8 @@ def last_finished(member: Member, task: str, adjudicated: bool, before: int = 0)
     done = Annotation.objects.filter(annotator=member, task=task, adjudicated=adjudicated).exclude(
         state=State.DRAFT
     )
+    if task == Task.LINKS:
+        done = done.filter(report__finding_count__gt=0, report__conclusion_count__gt=0)
     if moment := done.filter(report_id=before).values_list("finished_at", flat=True).first():
         done = done.filter(finished_at__lt=moment)
     return done.order_by("-finished_at").values_list("report_id", flat=True).first()

@@ -21,8 +21,7 @@ from annotator.views.coding import coding_page, whole
 from annotator.views.linking import linking_page
 from annotator.views.miscoded import FROM_MISCODED
 from annotator.views.paging import page_by_key
-from annotator.views.work import Work
-from classifier.errors import InputError
+from annotator.views.work import Work, nothing_to_link
 
 SHOWN = {
     "disputed": Q(settled=False, score__gt=0),
@@ -55,7 +54,7 @@ def unanimous(request: HttpRequest, member: Member, task: str) -> HttpResponse:
 def adjudicate(request: HttpRequest, member: Member, task: str, report_id: int) -> HttpResponse:
     report = get_object_or_404(member.study.reports, pk=report_id)
     if task == Task.LINKS and report.why_unlinkable:
-        raise InputError(f"{report.why_unlinkable} in this report, so it cannot be linked.")
+        return nothing_to_link(request, report, reverse("adjudicate", args=[member.study.slug]))
     ruling = open_adjudication(member=member, report=report, task=task)
     from_miscoded = task == Task.CODES and FROM_MISCODED in request.GET
     if from_miscoded:

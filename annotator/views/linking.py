@@ -5,14 +5,16 @@ from html import escape
 from typing import Any
 
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import render
+from django.shortcuts import redirect, render
+from django.urls import reverse
 from django.utils.safestring import SafeString, mark_safe
 
+from annotator.actions.annotations import OutOfDate
 from annotator.models import Member, Report, Task
 from annotator.queries.access import READERS
 from annotator.views.base import study_view
 from annotator.views.report_text import Block, blocks
-from annotator.views.work import Work, own_work, task_routes
+from annotator.views.work import NothingToLink, Work, nothing_to_link, own_work, task_routes
 
 
 def _findings(block: Block) -> Iterable[str]:
@@ -70,7 +72,14 @@ def linking_page(
 
 @study_view(READERS)
 def link(request: HttpRequest, member: Member, report_id: int) -> HttpResponse:
-    return linking_page(request, own_work(member, Task.LINKS, report_id))
+    try:
+        work = own_work(member, Task.LINKS, report_id)
+    except NothingToLink as found:
+        return nothing_to_link(request, found.report, reverse("link", args=[member.study.slug]))
+    except OutOfDate:
+        # It was mended while this page was being made.
+        return redirect(request.path)
+    return linking_page(request, work)
 
 
 urlpatterns = task_routes(Task.LINKS, link)

@@ -121,7 +121,10 @@ def _gone() -> HttpResponse:
 
 def _reply(annotation: Annotation, status: int = 200, **more: str) -> HttpResponse:
     """Every reply, a refusal too, holds the stored answer, so that the page never goes on showing another."""
-    return JsonResponse({name: getattr(annotation, name) for name in STORED} | more, status=status)
+    stored = {name: getattr(annotation, name) for name in STORED}
+    if annotation.task == Task.LINKS and annotation.report.why_unlinkable:
+        stored["unlinkable"] = True
+    return JsonResponse(stored | more, status=status)
 
 
 @study_view(READERS, "POST")

@@ -88,7 +88,7 @@ def _after_step(request: HttpRequest, member: Member, report: Report, pieces: li
 
 
 def _editor(
-    report: Report, steps: list[list[Piece]], revision: int, cutting: int | None = None
+    member: Member, report: Report, steps: list[list[Piece]], revision: int, cutting: int | None = None
 ) -> dict[str, Any]:
     text, pieces, saved = report.text, steps[-1], _pieces(report, report)
     ends_above = dict(zip(pieces, [0, *(piece.end for piece in pieces)], strict=False))
@@ -123,6 +123,7 @@ def _editor(
         "findings": len(sentences) - conclusions,
         "conclusions": conclusions,
         "affected": splits.worked_on([report]).count() if move.pairs_changed else 0,
+        "loss": splits.loss_by(move, report, sentences, member),
         "earlier": report.old_splits.order_by("-revision").values_list("revision", flat=True),
         "flags": report.split_flags.filter(closed_at=None).select_related("reporter").order_by("pk"),
         "linkable_kinds": LINKABLE_KINDS,
@@ -136,15 +137,18 @@ def mend(request: HttpRequest, member: Member, report_id: int) -> HttpResponse:
     if request.method == "GET":
         log_access(member=member, action="opened", reports=[report])
         return render(
-            request, "splits/mend.html", _editor(report, [_pieces(report, report)], report.revision)
+            request, "splits/mend.html", _editor(member, report, [_pieces(report, report)], report.revision)
         )
-    pieces = _posted(request, report)[-1]
-    if pieces == _pieces(report, report):
+    steps, revision = _posted(request, report), whole_number(request.POST.get("revision"))
+    if steps[-1] == _pieces(report, report):
         dismiss_flags(report=report, actor=member)
         messages.success(request, "The split stays as it is.")
     else:
-        revision = whole_number(request.POST.get("revision"))
-        returned = mend_split(report=report, pieces=pieces, revision=revision, actor=member)
+        editor = _editor(member, report, steps, revision)
+        # The form names how many answers were warned of, since more may have come in while it was open.
+        if editor["loss"].answers > whole_number(request.POST.get("accept_loss")):
+            return render(request, "splits/mend.html", editor | {"unconfirmed": True})
+        returned = mend_split(report=report, pieces=steps[-1], revision=revision, actor=member)
         sent = f" {returned} answer{pluralize(returned)} went back to be checked." if returned else ""
         messages.success(request, f"The split is saved.{sent}")
     return redirect("splits-mend", member.study.slug, report.pk)
@@ -161,7 +165,7 @@ def step(request: HttpRequest, member: Member, report_id: int) -> HttpResponse:
         steps.append(pieces)
     mending.check_pieces(report.text, steps[-1])
     cutting = whole_number(request.POST.get("at")) if name == "words" else None
-    context = _editor(report, steps, whole_number(request.POST.get("revision")), cutting)
+    context = _editor(member, report, steps, whole_number(request.POST.get("revision")), cutting)
     return render(request, "splits/_editor.html", context)
 
 

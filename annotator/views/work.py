@@ -10,13 +10,12 @@ from django.urls import URLPattern, path, reverse
 
 from annotator.actions.annotations import open_annotation
 from annotator.actions.history import log_access
-from annotator.actions.queues import top_up
-from annotator.models import Annotation, Assignment, Member, Reference, State, Task
+from annotator.actions.queues import top_up, withdraw_unlinkable
+from annotator.models import Annotation, Assignment, Member, Reference, Report, State, Task
 from annotator.queries import blinding, independence, queues
 from annotator.queries.access import READERS
 from annotator.queries.adjudication import open_disputes
 from annotator.views.base import View, study_view, whole_number
-from classifier.errors import InputError
 
 # The name that each task's routes begin with.
 ROUTE = {Task.LINKS.value: "link", Task.CODES.value: "code"}
@@ -120,13 +119,25 @@ class Work:
         return context
 
 
+class NothingToLink(Exception):
+    """The report has no findings or no conclusion, which a mending can bring about under a reader's open page."""
+
+    def __init__(self, report: Report) -> None:
+        self.report = report
+
+
+def nothing_to_link(request: HttpRequest, report: Report, onward: str) -> HttpResponse:
+    return render(request, "work/nothing_to_link.html", {"report": report, "onward": onward})
+
+
 def own_work(member: Member, task: str, report_id: int) -> Work:
     assignment = queues.assignment_of(member, task, report_id)
     report = assignment.report if assignment else get_object_or_404(member.study.reports, pk=report_id)
     if task == Task.LINKS and report.why_unlinkable:
-        raise InputError(
-            f"{report.why_unlinkable} in this report, so it cannot be linked. It can still be coded."
-        )
+        if assignment:
+            # Or the queue would lead straight back here.
+            withdraw_unlinkable(member=member)
+        raise NothingToLink(report)
     if assignment is None and not queues.may_answer_unassigned(member, task, report):
         raise PermissionDenied("This report is not in your queue.")
     allowed = blinding.may_suggest(report, task)

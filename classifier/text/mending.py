@@ -154,6 +154,14 @@ class Move:
             for index, heirs in enumerate(self._heirs)
         )
 
+    @property
+    def drops_sentences(self) -> bool:
+        return not all(self._heirs)
+
+    def dropped(self, links: Iterable[Sequence[int]]) -> set[Link]:
+        """Those of `links` that have nowhere to go."""
+        return {(link[0], link[1]) for link in links if not self.links([link])}
+
     def sentences(self, indexes: Iterable[int]) -> list[int]:
         return sorted({heir for index in indexes if index < len(self._heirs) for heir in self._heirs[index]})
 

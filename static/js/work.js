@@ -103,6 +103,8 @@ function onReply({ detail: { entry, reply } }) {
   // An earlier page's change is not on this one yet.
   if (!reply || (entry.inherited && reply.next)) return reloadSaying("");
   if (!reply.state) return reply.refused && caution(reply.refused);
+  // The page that comes in its place says why.
+  if (reply.unlinkable) return reloadSaying("");
   if (reply.revision !== config.revision) {
     return reloadSaying("The lead has mended this report's sentences since you opened it. Check your links again.");
   }

@@ -54,15 +54,21 @@ def test_sentences_that_the_splitter_did_not_make_are_kept(study, lead):
     report.set_split([(10, 26, "findings")], [])
     report.save()
     map_header(lead, "conclusion")
-    assert apply(study) == {"changed": 0, "kept": 1, "answered": 0, "returned": 0}
+    assert apply(study) == {"changed": 0, "kept": 1, "answered": 0, "flagged": 0, "returned": 0}
 
 
 def test_linked_reports_change_only_when_the_lead_says_so(study, lead, reader):
     report = make_report(study, "FINDINGS: A cyst.\nIMPRESSION: Cyst.\nRECOMMENDATION: Rescan.")
     own = answer(reader, report, links=[(0, 1)])
     map_header(lead, "", also_linkable="recommendation")
-    assert apply(study) == {"changed": 0, "kept": 0, "answered": 1, "returned": 0}
-    assert apply(study, answered_too=True) == {"changed": 1, "kept": 0, "answered": 0, "returned": 1}
+    assert apply(study) == {"changed": 0, "kept": 0, "answered": 1, "flagged": 0, "returned": 0}
+    assert apply(study, answered_too=True) == {
+        "changed": 1,
+        "kept": 0,
+        "answered": 0,
+        "flagged": 0,
+        "returned": 1,
+    }
     own.refresh_from_db()
     assert (own.links, own.state) == ([[0, 1]], State.DRAFT)
 
