@@ -69,17 +69,6 @@ def erase_report(*, report: Report, actor: Member, with_models: bool = True) -> 
     return Job.objects.create(study=study, kind=AFTER_REPORT, title=title, arguments=arguments, actor=actor)
 
 
-@transaction.atomic
-def _drop_model(version: ModelVersion) -> None:
-    if version.in_use:
-        versions.use_version(version=version.study.versions.get(task=version.task, number=0))
-    version.pinned_by.update(pinned=None)
-    version.pieces.all().delete()
-    version.checksum, version.in_use = "", False
-    version.remark = "Its file was dropped, because it learned from a report that has been erased."
-    version.save(update_fields=["checksum", "in_use", "remark"])
-
-
 def _learned_from(version: ModelVersion, digest: str, erased_at: datetime) -> bool:
     # One that was being written at the time lost its job then. A later one may still be in the writing.
     if not version.ready and version.created_at <= erased_at:
@@ -106,7 +95,7 @@ def drop_models_of(
             version.refresh_from_db()
             if version.in_use:
                 were_in_use.append(version)
-            _drop_model(version)
+            versions.drop_file(version=version, because="it learned from a report that has been erased")
     return were_in_use
 
 

@@ -14,6 +14,7 @@ from annotator.actions.history import record_event
 from annotator.actions.locks import hold_study
 from annotator.actions.queues import withdraw_open_work
 from annotator.actions.references import refresh_study
+from annotator.actions.versions import drop_coders
 from annotator.models import (
     Guideline,
     Member,
@@ -118,6 +119,8 @@ def update_study(
 
 @transaction.atomic
 def store_scheme(*, study: Study, scheme: Scheme) -> None:
+    if scheme.is_acr != scheme_of(study).is_acr:
+        drop_coders(study=study)
     StoredScheme.objects.update_or_create(study=study, defaults={"data": scheme.to_json()})
     study.scheme_revision = new_key()
     study.save(update_fields=["scheme_revision"])

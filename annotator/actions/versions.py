@@ -5,15 +5,18 @@ import time
 from datetime import timedelta
 
 from django.db import transaction
-from django.db.models import Max, ProtectedError, RestrictedError
+from django.db.models import Max, ProtectedError, Q, RestrictedError
 from django.db.models.deletion import Collector
 from django.utils import timezone
 
 from annotator.actions.history import record_event
+from annotator.actions.jobs import cancel_job
 from annotator.actions.locks import hold_study
 from annotator.actions.references import batches
 from annotator.actions.suggestions import PAUSE
-from annotator.models import Member, ModelFile, ModelVersion, Study, Suggestion, Task
+from annotator.models import Job, Member, ModelFile, ModelVersion, State, Study, Suggestion, Task
+from annotator.models.archive import ArchiveCoding
+from annotator.models.trends import Trends
 from annotator.queries.learning import checked_bytes, model_bytes, read_model, version_in_use
 from annotator.queries.schemes import scheme_of
 from classifier.errors import InputError
@@ -50,6 +53,34 @@ def use_version(*, version: ModelVersion, actor: Member | None = None) -> None:
     record_event(
         study=version.study, actor=actor, verb="put a model to use", task=version.task, model=str(version)
     )
+
+
+@transaction.atomic
+def drop_file(*, version: ModelVersion, because: str) -> None:
+    """Nothing can use the version from now on. Its scores stay."""
+    if version.in_use:
+        use_version(version=version.study.versions.get(task=version.task, number=0))
+    version.pinned_by.update(pinned=None)
+    version.pieces.all().delete()
+    version.checksum, version.in_use = "", False
+    version.remark = f"Its file was dropped, because {because}."
+    version.save(update_fields=["checksum", "in_use", "remark"])
+
+
+@transaction.atomic
+def drop_coders(*, study: Study) -> None:
+    """Forget all that was learned or suggested under a scheme whose codes mean nothing in the study's new one."""
+    training = Q(kind="training.train", arguments__task=Task.CODES) | Q(kind__startswith="archive.")
+    for job in study.jobs.filter(training, state__in=Job.ACTIVE):
+        cancel_job(job=job)
+    for version in study.versions.filter(task=Task.CODES).exclude(checksum=""):
+        drop_file(version=version, because="it codes under the scheme that the study had before")
+    ArchiveCoding.objects.filter(study=study).delete()
+    Trends.objects.filter(study=study).delete()
+    Suggestion.objects.filter(version__study=study, version__task=Task.CODES).delete()
+    answers = study.annotations.filter(task=Task.CODES)
+    answers.filter(state=State.DRAFT, version=0).update(code="")
+    answers.filter(suggested__isnull=False).update(suggested=None, suggested_by=None)
 
 
 def import_model(

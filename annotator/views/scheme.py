@@ -1,5 +1,6 @@
 """Browsing a study's code scheme, editing its titles, and bringing in the site's own."""
 
+import re
 from collections import Counter
 from typing import Any
 
@@ -11,7 +12,7 @@ from django.urls import path, reverse
 
 from annotator.actions.history import log_access
 from annotator.actions.schemes import LONGEST_TITLE, replace_scheme, set_title
-from annotator.formats.scheme_file import read_scheme, scheme_rows
+from annotator.formats.scheme_file import KINDS, read_scheme, scheme_rows
 from annotator.formats.writing import CSV_TYPE, XLSX_TYPE, csv_bytes, xlsx_bytes
 from annotator.models import Member, Report, Task
 from annotator.queries.access import ANALYSTS, LEADS
@@ -26,6 +27,7 @@ from classifier.errors import InputError
 
 MOST_FOUND = 50
 ROWS = 100
+_FLAG = re.compile(r" \(--[^)]*\)")
 
 
 @study_view(ANALYSTS)
@@ -102,12 +104,19 @@ def upload(request: HttpRequest, member: Member) -> HttpResponse:
     file = request.FILES.get("file")
     if file is None:
         raise InputError("Choose a CSV or xlsx file first.")
-    scheme, warnings = read_scheme(file, file.name or "The file")
-    replace_scheme(study=member.study, scheme=scheme, actor=member)
+    current = scheme_of(member.study)
+    kind = request.POST.get("kind", "") if request.POST.get("kind") in KINDS else ""
+    try:
+        scheme, warnings = read_scheme(file, file.name or "The file", kind=kind, current=current)
+    except InputError as error:
+        raise InputError(_FLAG.sub("", str(error))) from error
+    warnings += replace_scheme(study=member.study, scheme=scheme, actor=member)
     codes = sum(len(scheme.nodes(axis)) for axis in scheme.axes)
-    messages.success(request, f"The scheme was imported with {codes:,} codes.")
+    shape = "ACR's two trees" if scheme.is_acr else "one tree"
+    instead = ", in place of ACR's two" if current.is_acr and not scheme.is_acr else ""
+    messages.success(request, f"The scheme was imported with {codes:,} codes in {shape}{instead}.")
     for warning in warnings:
-        messages.warning(request, warning)
+        messages.warning(request, _FLAG.sub("", warning))
     return redirect("scheme", member.study.slug)
 
 

@@ -15,12 +15,14 @@ from annotator.formats.columns import name_key
 from annotator.formats.options import DATE_ORDERS, REPEATS, ROLES, Options, Reading
 from annotator.formats.preview import look_at
 from annotator.formats.record import Item, Notice, Unreadable
-from annotator.formats.scheme_file import read_scheme
+from annotator.formats.scheme_file import KINDS, read_scheme
 from annotator.formats.sniffing import ACCEPTED
 from annotator.formats.sources import Source, path_sources, piped_source, read_sources
 from annotator.management.base import RadloomCommand, progress_bar
 from annotator.models import Member, Study
 from annotator.models.imports import Import
+from annotator.queries.schemes import scheme_of
+from classifier.codes.scheme import Scheme
 from classifier.errors import InputError
 from classifier.progress import Progress
 from classifier.text import LANGUAGES
@@ -38,6 +40,7 @@ class Command(RadloomCommand):
         add("paths", nargs="+", metavar="PATH", help="files or folders; - reads standard input")
         add("--language", default="", metavar="xx", help=f"{', '.join(LANGUAGES)}; detected if not given")
         add("--scheme", type=Path, metavar="FILE", help="the study's code scheme, as CSV or xlsx")
+        add("--scheme-kind", default="", choices=KINDS, help="whole ACR codes or one tree, if it has no axis")
         add("--annotator", default=Member.LEGACY_NAME, metavar="NAME", help="who gave a code column's codes")
         add("--column", action="append", default=[], metavar="NAME=ROLE", help=f"roles: {', '.join(ROLES)}")
         add("--encoding", default="", help="such as utf-8 or cp1252; detected if not given")
@@ -60,15 +63,13 @@ class Command(RadloomCommand):
         checks.check_name(options["annotator"])
         sources = _sources(options["paths"])
         _check_columns(sources, reading.options)
-        scheme, remarks = None, []
-        if options["scheme"]:
-            with options["scheme"].open("rb") as file:
-                scheme, warnings = read_scheme(file, options["scheme"].name)
-            remarks = [Notice(options["scheme"].name, warning) for warning in warnings]
-        study = Study.objects.filter(slug=options["study"]).first() or create_study(slug=options["study"])
+        study = Study.objects.filter(slug=options["study"]).first()
+        scheme, warnings = _scheme(options, study)
+        study = study or create_study(slug=options["study"])
         refuse_if_fictional(study)
         if scheme:
-            replace_scheme(study=study, scheme=scheme)
+            warnings += replace_scheme(study=study, scheme=scheme)
+        remarks = [Notice(options["scheme"].name, warning) for warning in warnings]
         reading.key = study.key
         with progress_bar("Importing") as watch:
             batch = store_records(
@@ -115,6 +116,14 @@ class Command(RadloomCommand):
         if result["unlinkable"]:
             text += " {unlinkable:,} have no findings or no conclusion: they can be coded but not linked."
         return text.format(**result)
+
+
+def _scheme(options: dict[str, Any], study: Study | None) -> tuple[Scheme | None, list[str]]:
+    if not options["scheme"]:
+        return None, []
+    with options["scheme"].open("rb") as file:
+        current = scheme_of(study) if study else None
+        return read_scheme(file, options["scheme"].name, kind=options["scheme_kind"], current=current)
 
 
 def _options(options: dict[str, Any]) -> Options:

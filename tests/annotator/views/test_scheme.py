@@ -4,20 +4,24 @@ import openpyxl
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 
+from annotator.actions.imports import store_records
 from annotator.actions.training import train_model
+from annotator.actions.undoing import undo_import
+from annotator.formats.record import Answer, Record
 from annotator.formats.scheme_file import read_scheme
 from annotator.models import Access
 from annotator.queries.schemes import scheme_of
 from classifier.errors import InputError
 from tests.annotator.coded_study import fill
+from tests.classifier.codes.invented import coded_texts
 from tests.factories import answer, client_of, make_member, make_report, make_sample
 
 PAGE = "/s/breast/scheme/"
 
 
-def upload(lead, content, name="index.csv"):
+def upload(lead, content, name="index.csv", **more):
     file = SimpleUploadedFile(name, content)
-    response = client_of(lead).post(f"{PAGE}import/", {"file": file}, follow=True)
+    response = client_of(lead).post(f"{PAGE}import/", {"file": file, **more}, follow=True)
     lead.study.refresh_from_db()
     return response.text
 
@@ -87,3 +91,25 @@ def test_codes_that_a_spreadsheet_holds_as_numbers_are_warned_of(study, lead):
         book.active.append(row)
     book.save(file)
     assert "stored as numbers" in upload(lead, file.getvalue(), "index.xlsx")
+
+
+def test_the_page_asks_about_doubtful_codes_and_takes_the_answer(study, lead):
+    page = upload(lead, b"code,title\n60.21,Ours\n")
+    assert "Say which they are" in page
+    assert "--scheme" not in page
+    upload(lead, b"code,title\n60.21,Ours\n", kind="acr")
+    assert scheme_of(study).title("pathology", "621") == "Ours"
+
+
+def test_a_study_whose_reports_are_gone_takes_another_kind_of_scheme_and_drops_its_coder(study, lead):
+    texts, codes = coded_texts(30)
+    records = [Record(text, annotations=[Answer(code=code)]) for text, code in zip(texts, codes, strict=True)]
+    batch = store_records(study=study, records=records)
+    version, client = train_model(study=study, task="codes"), client_of(lead)
+    undo_import(batch=batch, actor=lead)
+    assert "coders of the earlier scheme were dropped" in upload(lead, b"code,title\n786.2,Cyst\n")
+    assert client.post(f"/s/breast/models/{version.pk}/use/").status_code == 400
+    report = make_report(study)
+    assert client.get(f"/s/breast/code/{report.pk}/").context["annotation"].code == "786.2"
+    for page in ("scheme", "models", "miscoded", "archive", "trends"):
+        assert client.get(f"/s/breast/{page}/").status_code == 200
