@@ -1,18 +1,18 @@
 """How much a request may carry. `radloom serve` asks before it stores a body, and the middleware words the refusal."""
 
 from django.http import HttpRequest, HttpResponse
-from django.urls import Resolver404, resolve
+from django.urls import Resolver404, ResolverMatch, resolve
 
 from annotator.formats.limits import FILE_BYTES
 from annotator.middleware import GetResponse
 from annotator.models import User
-from annotator.queries.access import LEADS, membership
+from annotator.queries.access import LEADS, may_create_studies, membership
 from annotator.views.errors import too_large
 
 BODY_BYTES = 2_500_000
 UPLOAD_BYTES = FILE_BYTES
-# The routes that take files. All are for a study's leads.
-UPLOAD_ROUTES = ("import", "models-import", "scheme-import")
+# The routes that take files. All are for leads.
+UPLOAD_ROUTES = ("import", "models-import", "scheme-import", "open-study")
 
 BODY_TOO_LARGE = f"That is more than the {BODY_BYTES / 1e6} MB that can be sent here. Send less at a time."
 UPLOAD_TOO_LARGE = (
@@ -24,17 +24,19 @@ NOT_A_LEAD = (
 )
 
 
-def _study_uploaded_to(request: HttpRequest) -> str | None:
+def _upload_route(request: HttpRequest) -> ResolverMatch | None:
     try:
         route = resolve(request.path_info)
     except Resolver404:
         return None
-    return route.kwargs["study"] if request.method == "POST" and route.url_name in UPLOAD_ROUTES else None
+    return route if request.method == "POST" and route.url_name in UPLOAD_ROUTES else None
 
 
-def _leads(user: object, slug: str) -> bool:
+def _leads(user: object, slug: str | None) -> bool:
     if not isinstance(user, User):
         return False
+    if slug is None:
+        return may_create_studies(user)
     member = membership(user, slug)
     return member.role in LEADS if member else user.is_superuser
 
@@ -43,10 +45,10 @@ def why_refused(request: HttpRequest, size: int) -> str:
     """The reason not to take a body of `size` bytes, if there is one. It reads nothing of the body."""
     if size <= BODY_BYTES:
         return ""
-    slug = _study_uploaded_to(request)
-    if slug is None:
+    route = _upload_route(request)
+    if route is None:
         return BODY_TOO_LARGE
-    if not _leads(request.user, slug):
+    if not _leads(request.user, route.kwargs.get("study")):
         return NOT_A_LEAD
     return UPLOAD_TOO_LARGE if size > UPLOAD_BYTES else ""
 

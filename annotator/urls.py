@@ -15,7 +15,7 @@ IN_A_STUDY = (
     "splits headers models link_evaluation code_evaluation scheme trends archive miscoded completeness mining "
     "jobs privacy"
 )
-AT_THE_ROOT = "studies accounts tokens health"
+AT_THE_ROOT = "studies moving accounts tokens health"
 
 urlpatterns = [
     *(path("", include(f"annotator.views.{name}")) for name in AT_THE_ROOT.split()),

@@ -53,7 +53,10 @@ class Rows:
         for row, value in zip(self.values, values, strict=True):
             row[index] = value
 
-    def insert(self) -> None:
+    def insert(self, *, with_keys: bool = False) -> list[int]:
+        """Returns the rows' new keys in their order, if those are asked for."""
+        keys: list[int] = []
+        ending = " RETURNING id" if with_keys else ""
         # Many rows to a statement: SQLite's full-text index is flushed after each, and a server costs a trip.
         with connection.cursor() as cursor:
             most = _MOST_PARAMETERS
@@ -62,6 +65,9 @@ class Rows:
             size = most // len(self._columns)
             for start in range(0, len(self.values), size):
                 rows = self.values[start : start + size]
-                cursor.execute(
-                    self._sql + ", ".join([self._row] * len(rows)), [v for row in rows for v in row]
-                )
+                sql = self._sql + ", ".join([self._row] * len(rows)) + ending
+                cursor.execute(sql, [value for row in rows for value in row])
+                if with_keys:
+                    # Keys are given out in the rows' order, but may be reported in another.
+                    keys += sorted(key for (key,) in cursor.fetchall())
+        return keys

@@ -13,3 +13,9 @@ def log_export(*, study: Study, member: Member | None, what: str, sample: Sample
         Access.objects.create(study_slug=study.slug, username=COMMAND_LINE, action="exported", detail=detail)
     else:
         log_access(member=member, action="exported", detail=detail)
+
+
+def log_study_file(*, study: Study, member: Member | None, with_key: bool) -> None:
+    log_export(
+        study=study, member=member, what=f"a study file {'with' if with_key else 'without'} the secret key"
+    )

@@ -67,7 +67,7 @@ def add_person(
         raise LoginExists(user)
     verb = "added an existing login" if user else "added a person"
     user = user or User.objects.create_user(name)
-    member = annotator_named(study=study, name=user.username)
+    member = _awaiting(study, user) or annotator_named(study=study, name=user.username)
     if member.origin == Origin.MODEL:
         raise InputError(f'"{member.name}" is the name of a model\'s answers in this study. Choose another.')
     member.user, member.role, member.retired, member.admitted_at = user, role, False, timezone.now()
@@ -76,16 +76,32 @@ def add_person(
     return member
 
 
+def _awaiting(study: Study, user: User) -> Member | None:
+    """The place that a login of this name had before the study was moved."""
+    same_name = study.members.filter(name__iexact=user.username).order_by("pk")
+    return next((member for member in same_name if member.awaits_login), None)
+
+
+def join_as_lead(*, study: Study, user: User) -> Member:
+    """In a study that was moved, a lead of the same name goes on with their own work."""
+    member = _awaiting(study, user)
+    if member and member.is_lead and not member.retired:
+        member.user, member.admitted_at = user, timezone.now()
+        member.save(update_fields=["user", "admitted_at"])
+        return member
+    name = user.username
+    while study.members.filter(name=name).exists():
+        name += "+"
+    return Member.objects.create(study=study, user=user, name=name, role=Role.LEAD)
+
+
 @transaction.atomic
 def join_as_administrator(*, study: Study, user: User) -> Member:
     """An administrator who opens a study becomes one of its leads, for all its members to see."""
-    name = user.username
-    while study.members.filter(name=name).exclude(user=user).exists():
-        name += "+"
-    member, joined = Member.objects.get_or_create(
-        study=study, user=user, defaults={"name": name, "role": Role.LEAD}
-    )
-    if joined:
+    hold_study(study)
+    member = study.members.filter(user=user).first()
+    if member is None:
+        member = join_as_lead(study=study, user=user)
         record_event(study=study, actor=member, verb="joined as an administrator")
     return member
 

@@ -43,6 +43,13 @@ def _check_language(language: str) -> None:
         raise InputError(f'The language "{language}" is not known. Use one of {", ".join(LANGUAGES)}.')
 
 
+def check_slug(slug: str) -> None:
+    if not SHORT_NAME.fullmatch(slug):
+        raise InputError(f'"{slug}" cannot be a study\'s short name. Use up to 60 letters, digits, - and _.')
+    if Study.objects.filter(slug=slug).exists():
+        raise InputError(f'There is already a study with the short name "{slug}". Choose another.')
+
+
 def free_slug(name: str) -> str:
     """A short name, made from `name`, that no study has."""
     stem = slugify(name)[:40].strip("-") or "study"
@@ -56,10 +63,7 @@ def free_slug(name: str) -> str:
 def create_study(
     *, slug: str, name: str = "", language: str = "", lead: User | None = None, fictional: bool = False
 ) -> Study:
-    if not SHORT_NAME.fullmatch(slug):
-        raise InputError(f'"{slug}" cannot be a study\'s short name. Use up to 60 letters, digits, - and _.')
-    if Study.objects.filter(slug=slug).exists():
-        raise InputError(f'There is already a study with the short name "{slug}". Choose another.')
+    check_slug(slug)
     _check_language(language)
     study = Study.objects.create(slug=slug, name=name or slug, language=language, fictional=fictional)
     text = resources.files("annotator").joinpath("guideline.md").read_text(encoding="utf-8")

@@ -8,6 +8,7 @@ from typing import IO
 
 from annotator.formats import columns
 from annotator.formats.messages.hl7v2 import MESSAGE_START
+from annotator.formats.study_file import is_study_file
 from annotator.formats.tables import OLD_OFFICE_MARK, ZIP_MARK
 from classifier.errors import InputError
 
@@ -30,6 +31,8 @@ def sniff(file: IO[bytes], name: str, chosen_columns: bool = False) -> str:
     suffix = PurePosixPath(name).suffix.lower()
     if not head.strip():
         raise InputError("The file is empty.")
+    if is_study_file(head):
+        raise InputError("This is a whole study. Open it by itself, under New study › Open a study file.")
     if head.startswith((ZIP_MARK, b"PK\x05\x06")):
         return _zip_kind(file)
     if head.startswith(OLD_OFFICE_MARK):

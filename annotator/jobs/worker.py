@@ -12,11 +12,13 @@ from django.db.models import F, Max, Q
 from django.utils import timezone
 
 from annotator.actions import suggestions, training
+from annotator.actions.moving.opening import discard_abandoned_openings
 from annotator.actions.uploads import discard_abandoned_uploads
 from annotator.hosting import drafts
 from annotator.hosting.database import refresh_statistics
 from annotator.jobs import run
-from annotator.models import Event, Job, Study
+from annotator.models import Event, Job
+from annotator.queries.access import whole_studies
 from classifier.errors import InputError
 
 logger = logging.getLogger(__name__)
@@ -90,7 +92,7 @@ def hand_back() -> None:
 def follow_changes(after_event: int) -> int:
     """Queue training and suggest ahead in the studies changed since an event, and return the latest event."""
     latest = Event.objects.aggregate(latest=Max("pk", default=0))["latest"]
-    studies = Study.objects.all()
+    studies = whole_studies()
     if after_event:
         studies = studies.filter(pk__in=Event.objects.filter(pk__gt=after_event).values("study"))
     for study in studies:
@@ -116,6 +118,7 @@ class Chores:
         if time.monotonic() >= self._tidy_at:
             SessionStore.clear_expired()
             discard_abandoned_uploads()
+            discard_abandoned_openings()
             drafts.remove_abandoned()
             self._tidy_at = time.monotonic() + TIDY_SECONDS
         if time.monotonic() >= self._follow_at:

@@ -16,6 +16,7 @@ from annotator.hosting.database import prepare_database
 from annotator.hosting.parallel import computing
 from annotator.jobs.run import Stopped
 from annotator.models import Study, Task
+from annotator.queries.access import whole_studies
 from classifier.errors import InputError
 from classifier.progress import Progress
 
@@ -75,9 +76,9 @@ def add_study_and_task(parser: ArgumentParser) -> None:
 
 
 def study_named(slug: str) -> Study:
-    if study := Study.objects.filter(slug=slug).first():
+    if study := whole_studies().filter(slug=slug).first():
         return study
-    known = ", ".join(Study.objects.order_by("slug").values_list("slug", flat=True)[:20])
+    known = ", ".join(whole_studies().order_by("slug").values_list("slug", flat=True)[:20])
     raise InputError(
         f'There is no study "{slug}". ' + (f"There are: {known}." if known else "Import reports first.")
     )

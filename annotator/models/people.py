@@ -57,6 +57,11 @@ class Member(models.Model):
         return self.name == self.LEGACY_NAME
 
     @property
+    def awaits_login(self) -> bool:
+        """Whether they had a login where the study was moved from, and have none here yet."""
+        return self.user_id is None and self.admitted_at is not None
+
+    @property
     def is_lead(self) -> bool:
         return self.role == Role.LEAD
 

@@ -2,6 +2,9 @@ import secrets
 
 from django.db import models
 
+OPENING = ".opening-"
+"""How a study's short name begins while its file is being opened. No address can name such a study."""
+
 
 class Task(models.TextChoices):
     LINKS = "links", "Linking"

@@ -6,6 +6,7 @@ from django.db.models import QuerySet
 from django.utils import timezone
 
 from annotator.models import Invitation, Member, Role, Study, User
+from annotator.models.studies import OPENING
 from annotator.models.tokens import ApiToken
 
 LEADS = (Role.LEAD,)
@@ -21,9 +22,14 @@ def membership(user: User, slug: str) -> Member | None:
     return next(iter(members), None)
 
 
+def whole_studies() -> QuerySet[Study]:
+    """All but those whose file is still being opened."""
+    return Study.objects.exclude(slug__startswith=OPENING)
+
+
 def studies_of(user: User) -> QuerySet[Study]:
     if user.is_superuser:
-        return Study.objects.order_by("name")
+        return whole_studies().order_by("name")
     return Study.objects.filter(members__user=user, members__retired=False).order_by("name")
 
 

@@ -13,6 +13,7 @@ to it: annotations, the reference, events, disputes, or figures computed from th
   them, unless they read in a closed sample of it. The totals that a lead has frozen are shown all the same.
 
 No suggestion for a report of an open blind sample is shown to anyone. Commands have no member and see all.
+A study file has to hold everything, so only a lead from whom no answer is veiled can have one.
 """
 
 from django.db.models import Exists, OuterRef, Q, QuerySet
@@ -90,6 +91,10 @@ def veils(member: Member, assignment: Assignment) -> bool:
     sample = assignment.sample
     binding = sample.closed_at is None if sample else member.role == Role.ANNOTATOR or member.reads_blind
     return binding and assignment.state != State.SUBMITTED
+
+
+def reads_in_open_blind_sample(member: Member) -> bool:
+    return member.samples.filter(blind=True, closed_at=None, purpose__in=_COUNTED).exists()
 
 
 def may_read_blind(member: Member) -> bool:

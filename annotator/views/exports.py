@@ -6,12 +6,14 @@ from django.shortcuts import get_object_or_404, render
 from django.urls import path
 from django.utils.text import slugify
 
-from annotator.actions.exports import log_export
+from annotator.actions.exports import log_export, log_study_file
+from annotator.formats import study_file
 from annotator.formats.writing import CSV_TYPE, XLSX_TYPE
 from annotator.models import Member
 from annotator.queries.access import LEADS
 from annotator.queries.export_tables import TABLES, export_chunks
 from annotator.queries.exports import veiled_count
+from annotator.queries.moving.writing import study_file_chunks, why_not_movable
 from annotator.views.base import download, study_view, whole_number
 from classifier.errors import InputError
 
@@ -28,6 +30,7 @@ def export(request: HttpRequest, member: Member) -> HttpResponse:
         "blind": [sample for sample in samples if sample.blind and not sample.closed_at],
         "veiled": veiled_count(member) if any(not sample.closed_at for sample in samples) else 0,
         "large": member.study.report_count > SLOW_WORKBOOK,
+        "immovable": why_not_movable(member.study, member),
     }
     return render(request, "exports/export.html", context)
 
@@ -49,7 +52,16 @@ def file(request: HttpRequest, member: Member) -> HttpResponseBase:
     return download(content, f"{name}.{form}", CONTENT_TYPES[form])
 
 
+@study_view(LEADS)
+def whole_study(request: HttpRequest, member: Member) -> HttpResponseBase:
+    study, with_key = member.study, "without_key" not in request.GET
+    content = study_file_chunks(study, member, with_key=with_key)
+    log_study_file(study=study, member=member, with_key=with_key)
+    return download(content, study.slug + study_file.ENDING, study_file.CONTENT_TYPE)
+
+
 urlpatterns = [
     path("export/", export, name="export"),
     path("export/file/", file, name="export-file"),
+    path("export/study/", whole_study, name="export-study"),
 ]

@@ -77,7 +77,8 @@ def members(request: HttpRequest, member: Member) -> HttpResponse:
         "form": form,
         "link": _link_shown(request, member),
         "people": study.members.exclude(user=None).select_related("user").order_by("retired", "name"),
-        "others": study.members.filter(user=None).order_by("name"),
+        "awaiting": study.members.filter(user=None, admitted_at__isnull=False).order_by("retired", "name"),
+        "others": study.members.filter(user=None, admitted_at=None).order_by("name"),
         "roles": Role.choices,
         "unsampled": study.samples.filter(closed_at=None).exists(),
     }

@@ -4,7 +4,7 @@ from typing import Any
 
 from django import forms
 from django.contrib import messages
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import path
@@ -21,7 +21,8 @@ from classifier.errors import InputError
 
 def _possible_readers(member: Member) -> QuerySet[Member]:
     return (
-        member.study.members.filter(retired=False, user__isnull=False)
+        # After a move, readers keep their samples while they wait to be invited again.
+        member.study.members.filter(Q(user__isnull=False) | Q(admitted_at__isnull=False), retired=False)
         .exclude(role=Role.VIEWER)
         .order_by("name")
     )

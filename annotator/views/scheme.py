@@ -1,6 +1,5 @@
 """Browsing a study's code scheme, editing its titles, and bringing in the site's own."""
 
-import re
 from collections import Counter
 from typing import Any
 
@@ -12,6 +11,7 @@ from django.urls import path, reverse
 
 from annotator.actions.history import log_access
 from annotator.actions.schemes import LONGEST_TITLE, replace_scheme, set_title
+from annotator.formats.advice import without_flags
 from annotator.formats.scheme_file import KINDS, read_scheme, scheme_rows
 from annotator.formats.writing import CSV_TYPE, XLSX_TYPE, csv_bytes, xlsx_bytes
 from annotator.models import Member, Report, Task
@@ -27,7 +27,6 @@ from classifier.errors import InputError
 
 MOST_FOUND = 50
 ROWS = 100
-_FLAG = re.compile(r" \(--[^)]*\)")
 
 
 @study_view(ANALYSTS)
@@ -109,14 +108,14 @@ def upload(request: HttpRequest, member: Member) -> HttpResponse:
     try:
         scheme, warnings = read_scheme(file, file.name or "The file", kind=kind, current=current)
     except InputError as error:
-        raise InputError(_FLAG.sub("", str(error))) from error
+        raise InputError(without_flags(error)) from error
     warnings += replace_scheme(study=member.study, scheme=scheme, actor=member)
     codes = sum(len(scheme.nodes(axis)) for axis in scheme.axes)
     shape = "ACR's two trees" if scheme.is_acr else "one tree"
     instead = ", in place of ACR's two" if current.is_acr and not scheme.is_acr else ""
     messages.success(request, f"The scheme was imported with {codes:,} codes in {shape}{instead}.")
     for warning in warnings:
-        messages.warning(request, _FLAG.sub("", warning))
+        messages.warning(request, without_flags(warning))
     return redirect("scheme", member.study.slug)
 
 

@@ -16,6 +16,8 @@ _TABLE = [
     (SIGNED_IN, "GET", "home account tokens api-docs api-schema api-studies"),
     (SIGNED_IN, "POST", "account theme tokens"),
     (LEAD | {"outsider"}, "GET POST", "new-study"),
+    (LEAD | {"outsider"}, "POST", "open-study"),
+    (LEAD, "GET", "export-study"),
     (MEMBERS, "GET", """study reports reports-read reports-history paste guideline guideline-text agreement
         agreement-reports agreement-download agreement-frozen api-study api-samples api-agreement api-reports
         api-report api-suggestion api-annotations api-references api-suggestions"""),

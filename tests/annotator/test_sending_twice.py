@@ -25,6 +25,7 @@ from annotator.middleware import FORM_NAME
 from annotator.models import Job
 from annotator.models.reading import CompletenessNote
 from annotator.models.receipts import Receipt
+from annotator.queries.moving.writing import study_file_chunks
 from classifier import links
 from classifier.text import mending
 from tests.annotator.archives import add_archive, import_codes, train_on, work_off
@@ -61,6 +62,7 @@ def changes(before, after):
 @pytest.fixture
 def sendings(study, lead, reader, colleague):
     """For each route, what differs in its address and the entries that make it act."""
+    study_file = b"".join(study_file_chunks(study, None))
     coded, _ = train_on(study, {0: "81.21"})
     add_archive(study)
     work_off(archive.start_coding(study=study))
@@ -97,6 +99,7 @@ def sendings(study, lead, reader, colleague):
         "tokens": ({}, {"name": "PACS", "days": 30}),
         "tokens-revoke": ({"token_id": lead.user.api_tokens.get().pk}, {}),
         "new-study": ({}, {"name": "Chest"}),
+        "open-study": ({}, {"file": ("a.radloom-study", study_file)}),
         "read-blind": ({}, {"blind": "yes"}),
         "settings": ({}, {"name": "Renamed"}),
         "settings-erase": ({}, {"typed": "breast"}),

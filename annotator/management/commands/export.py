@@ -6,26 +6,36 @@ from typing import Any
 
 from django.utils import timezone
 
-from annotator.actions.exports import log_export
+from annotator.actions.exports import log_export, log_study_file
+from annotator.formats import study_file
 from annotator.management.base import RadloomCommand, study_named
+from annotator.models import Study
 from annotator.queries.export_tables import FORMATS, TABLES, export_chunks
+from annotator.queries.moving.writing import study_file_chunks
 from classifier.errors import InputError
+
+STUDY = "study"
 
 
 class Command(RadloomCommand):
-    help = "Export a study's reports and answers. JSONL imports back whole."
+    help = "Export a study's reports and answers. --format study moves the whole study."
     computes = False
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         add = parser.add_argument
         add("study", help="the study's short name")
-        add("--format", choices=FORMATS, help="by default the ending of --output, or else jsonl")
+        add("--format", choices=(*FORMATS, STUDY), help="by default the ending of --output, or else jsonl")
         add("--output", type=Path, metavar="PATH", help="by default JSONL and CSV go to standard output")
         add("--table", choices=TABLES, default="", help="for CSV and xlsx; pairs has a column per annotator")
+        add("--without-key", action="store_true", help="leave the study's secret key out of a study file")
 
     def run(self, **options: Any) -> Any:
         study, output, table = study_named(options["study"]), options["output"], options["table"]
         ending = output.suffix[1:].lower() if output else ""
+        if options["format"] == STUDY or (not options["format"] and f".{ending}" == study_file.ENDING):
+            if table:
+                raise InputError("--table is for --format csv or xlsx. A study file always holds everything.")
+            return self._whole_study(study, output, with_key=not options["without_key"])
         form = options["format"] or (ending if ending in FORMATS else "csv" if table else "jsonl")
         if table and form == "jsonl":
             raise InputError("--table is for --format csv or xlsx. JSONL always holds everything.")
@@ -38,6 +48,15 @@ class Command(RadloomCommand):
             return None
         _write(output, chunks)
         return {"output": str(output), "format": form, "reports": study.report_count}
+
+    def _whole_study(self, study: Study, output: Path | None, *, with_key: bool) -> Any:
+        output = output or Path(f"{study.slug}-{timezone.now():%Y%m%d-%H%M%S}{study_file.ENDING}")
+        if str(output) == "-":
+            raise InputError("A study file is not text. Give --output the name of a file.")
+        chunks = study_file_chunks(study, None, with_key=with_key)
+        log_study_file(study=study, member=None, with_key=with_key)
+        _write(output, chunks)
+        return {"output": str(output), "format": STUDY, "reports": study.report_count}
 
     def _print(self, chunks: Iterable[bytes]) -> None:
         # Bytes where possible, so that the output is UTF-8 whatever the console's code page.

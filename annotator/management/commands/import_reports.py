@@ -8,6 +8,7 @@ from typing import Any
 from django.core.management.base import CommandError
 
 from annotator.actions.imports import store_records
+from annotator.actions.moving.opening import open_study
 from annotator.actions.schemes import replace_scheme
 from annotator.actions.studies import create_study, refuse_if_fictional
 from annotator.formats import checks
@@ -18,6 +19,7 @@ from annotator.formats.record import Item, Notice, Unreadable
 from annotator.formats.scheme_file import KINDS, read_scheme
 from annotator.formats.sniffing import ACCEPTED
 from annotator.formats.sources import Source, path_sources, piped_source, read_sources
+from annotator.formats.study_file import is_study_file
 from annotator.management.base import RadloomCommand, progress_bar
 from annotator.models import Member, Study
 from annotator.models.imports import Import
@@ -37,7 +39,12 @@ class Command(RadloomCommand):
     def add_arguments(self, parser: ArgumentParser) -> None:
         add = parser.add_argument
         add("study", help="the study's short name")
-        add("paths", nargs="+", metavar="PATH", help="files or folders; - reads standard input")
+        add(
+            "paths",
+            nargs="+",
+            metavar="PATH",
+            help="files or folders, or one study file; - reads standard input",
+        )
         add("--language", default="", metavar="xx", help=f"{', '.join(LANGUAGES)}; detected if not given")
         add("--scheme", type=Path, metavar="FILE", help="the study's code scheme, as CSV or xlsx")
         add("--scheme-kind", default="", choices=KINDS, help="whole ACR codes or one tree, if it has no axis")
@@ -62,6 +69,8 @@ class Command(RadloomCommand):
         reading = Reading(_options(options))
         checks.check_name(options["annotator"])
         sources = _sources(options["paths"])
+        if len(sources) == 1 and _is_study_file(sources[0]):
+            return self._open_study(sources[0], options)
         _check_columns(sources, reading.options)
         study = Study.objects.filter(slug=options["study"]).first()
         scheme, warnings = _scheme(options, study)
@@ -79,6 +88,16 @@ class Command(RadloomCommand):
                 annotator=options["annotator"].strip() or Member.LEGACY_NAME,
             )
         return self._result(batch, everything=options["json"])
+
+    def _open_study(self, source: Source, options: dict[str, Any]) -> dict[str, Any]:
+        if _options(options) != Options() or options["scheme"] or options["annotator"] != Member.LEGACY_NAME:
+            raise InputError("A study file is opened as it is, so it takes no options. Leave them out.")
+        with source.open() as file, progress_bar("Opening") as watch:
+            study = open_study(file=file, slug=options["study"], progress=watch)
+        self._tell("The study has no logins yet. An administrator can open it, and invite its people again.")
+        counts = dict.fromkeys(("extended", "replaced", "waiting", "unchanged", "unlinkable"), 0)
+        problems = {name: [] if options["json"] else 0 for name in ("rejected", "warnings")}
+        return {"imported": study.report_count, **counts, **problems}
 
     def _watched(self, sources: list[Source], reading: Reading, watch: Progress) -> Iterator[Item]:
         for number, item in enumerate(read_sources(sources, reading)):
@@ -116,6 +135,16 @@ class Command(RadloomCommand):
         if result["unlinkable"]:
             text += " {unlinkable:,} have no findings or no conclusion: they can be coded but not linked."
         return text.format(**result)
+
+
+def _is_study_file(source: Source) -> bool:
+    try:
+        with source.open() as file:
+            file.seek(0)
+            return is_study_file(file.read(4096))
+    except OSError:
+        # The import says what is wrong with it.
+        return False
 
 
 def _scheme(options: dict[str, Any], study: Study | None) -> tuple[Scheme | None, list[str]]:

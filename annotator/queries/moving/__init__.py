@@ -1,0 +1,1 @@
+"""What a study file carries, and a study as such a file."""

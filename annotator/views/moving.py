@@ -1,0 +1,36 @@
+"""Opening a study file as a new study."""
+
+from django.contrib import messages
+from django.core.exceptions import PermissionDenied
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
+from django.urls import path
+from django.views.decorators.http import require_POST
+
+from annotator.actions.moving.opening import open_study
+from annotator.queries.access import may_create_studies
+from annotator.views.base import user_of
+from classifier.errors import InputError
+
+
+@require_POST
+def open_file(request: HttpRequest) -> HttpResponse:
+    user = user_of(request)
+    if not may_create_studies(user):
+        raise PermissionDenied("Only a lead or an administrator can start a study.")
+    try:
+        if (upload := request.FILES.get("file")) is None or upload.file is None:
+            raise InputError("Choose a study file first.")
+        study = open_study(file=upload.file, lead=user)
+    except InputError as error:
+        messages.error(request, str(error))
+        return redirect("new-study")
+    name = study.members.get(user=user).name
+    messages.success(
+        request, f"The study is here, with {study.report_count:,} reports. You lead it as {name}."
+    )
+    has_people = any(member.awaits_login for member in study.members.filter(retired=False))
+    return redirect("people" if has_people else "study", study.slug)
+
+
+urlpatterns = [path("new/open/", open_file, name="open-study")]
