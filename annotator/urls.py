@@ -11,7 +11,7 @@ register_converter(TaskConverter, "task")
 # The modules of annotator.views, by where their routes stand. Those most used come first.
 IN_A_STUDY = (
     "saving linking coding "
-    "reports reading remarks agreement adjudication imports exports people samples guideline history "
+    "reports reading remarks agreement adjudication imports later_versions exports people samples guideline history "
     "splits headers models link_evaluation code_evaluation scheme trends archive miscoded completeness mining "
     "jobs privacy"
 )

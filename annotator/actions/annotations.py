@@ -85,7 +85,7 @@ def check_current(report: Report) -> None:
     if revision is None:
         raise InputError(ERASED)
     if revision != report.revision:
-        raise OutOfDate("The lead has just mended this report's sentences. Open it again.")
+        raise OutOfDate("This report has just been mended or replaced by a later version. Open it again.")
 
 
 def _draft(member: Member, report: Report, task: str, sample: Sample | None, may_suggest: bool) -> Annotation:
@@ -194,7 +194,7 @@ def _check_revision(annotation: Annotation, revision: int | None) -> None:
         raise (OutOfDate if is_stale else InputError)(f"{reason} in this report, so it cannot be linked.")
     if revision is not None and revision != annotation.revision:
         raise OutOfDate(
-            "The lead has mended this report's sentences since you opened it. Check your links again."
+            "This report has been mended or replaced by a later version since you opened it. Check your answer again."
         )
 
 
@@ -295,11 +295,17 @@ def _check_unchanged(annotation: Annotation, seen: str | None, code: str) -> Non
 
 @transaction.atomic
 def choose_code(
-    *, annotation: Annotation, code: str, seen: str | None = None, activity: Activity = NONE
+    *,
+    annotation: Annotation,
+    code: str,
+    seen: str | None = None,
+    revision: int | None = None,
+    activity: Activity = NONE,
 ) -> None:
     """Save a code, or none, without submitting it. `seen` is the code that was on screen before."""
     code = code and scheme_of(annotation.study).check(code)
     if _lock(annotation, activity):
+        _check_revision(annotation, revision)
         _check_unchanged(annotation, seen, code)
         _change(
             annotation,
@@ -313,12 +319,18 @@ def choose_code(
 
 @transaction.atomic
 def submit_code(
-    *, annotation: Annotation, code: str | None, seen: str | None = None, activity: Activity = NONE
+    *,
+    annotation: Annotation,
+    code: str | None,
+    seen: str | None = None,
+    revision: int | None = None,
+    activity: Activity = NONE,
 ) -> None:
     """Submit a legal code, or None for a report that cannot be coded."""
     code = "" if code is None else scheme_of(annotation.study).check(code)
     if not _lock(annotation, activity):
         return
+    _check_revision(annotation, revision)
     _check_unchanged(annotation, seen, code)
     detail = {"code": code or "cannot be coded"}
     if annotation.suggested:

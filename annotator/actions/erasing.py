@@ -16,6 +16,7 @@ from annotator.actions.references import batches
 from annotator.actions.suggestions import PAUSE
 from annotator.models import Access, Job, Member, ModelFile, ModelVersion, Report, Sample, Study, Task
 from annotator.models.imports import Import, Upload
+from annotator.models.texts import OtherText
 from annotator.models.trends import Trends
 from annotator.queries.learning import model_bytes
 from classifier import modelfile
@@ -61,15 +62,16 @@ def erase_report(*, report: Report, actor: Member, with_models: bool = True) -> 
     Study.objects.filter(pk=study.pk).update(report_count=F("report_count") - 1)
     log_access(member=actor, action="erased", reports=[report])
     record_event(study=study, actor=actor, verb="erased a report", label=report.label)
+    earlier = list(report.other_texts.filter(state=OtherText.State.EARLIER).values_list("digest", flat=True))
     Report.objects.filter(pk=report.pk).delete()
     for task in Task.values:
         recount(annotator_ids=readers, task=task)
-    arguments = {"digest": report.digest} if with_models else {}
+    arguments = {"digest": report.digest, "earlier_digests": earlier} if with_models else {}
     title = "Clearing the traces of an erased report"
     return Job.objects.create(study=study, kind=AFTER_REPORT, title=title, arguments=arguments, actor=actor)
 
 
-def _learned_from(version: ModelVersion, digest: str, erased_at: datetime) -> bool:
+def _learned_from(version: ModelVersion, digests: set[str], erased_at: datetime) -> bool:
     # One that was being written at the time lost its job then. A later one may still be in the writing.
     if not version.ready and version.created_at <= erased_at:
         return True
@@ -77,13 +79,13 @@ def _learned_from(version: ModelVersion, digest: str, erased_at: datetime) -> bo
     if hashlib.sha256(data).hexdigest() != version.checksum:
         # A damaged file cannot say what it learned from.
         return version.ready
-    return digest in modelfile.training_texts(data)
+    return not digests.isdisjoint(modelfile.training_texts(data))
 
 
 def drop_models_of(
-    *, study: Study, digest: str, erased_at: datetime, progress: Progress = silent
+    *, study: Study, digests: set[str], erased_at: datetime, progress: Progress = silent
 ) -> list[ModelVersion]:
-    """Drop the files of the study's models that learned from a text, and return those that were in use.
+    """Drop the files of the study's models that learned from one of some texts, and return those that were in use.
 
     A model holds single words of its training reports, among which may be a name.
     """
@@ -91,7 +93,7 @@ def drop_models_of(
     were_in_use = []
     for done, version in enumerate(stored):
         progress(done, len(stored))
-        if _learned_from(version, digest, erased_at):
+        if _learned_from(version, digests, erased_at):
             version.refresh_from_db()
             if version.in_use:
                 were_in_use.append(version)

@@ -79,7 +79,7 @@ def repair_warning(coded: int, repaired: int, scheme: Scheme) -> str:
     if 2 * repaired > coded and scheme.is_acr:
         reason += (
             " Most codes needed it. If they are not ACR codes (ICD's 786.2 looks like a short one),"
-            " they must be imported after the study has been given their scheme (--scheme)."
+            " give the study their scheme first (--scheme), and undo any import of them before that."
         )
     return reason
 
@@ -127,8 +127,22 @@ class Plan:
                     self.problems.append(Rejected(item.where, str(error)))
 
     def _load(self, names: list[str]) -> None:
-        others = dict(self.study.other_identifiers.filter(identifier__in=names).values_list("identifier", "report"))
-        wanted = ("pk", "identifier", "text", "sentences", "revision", "date", "metadata", "patient", "marks", "language")
+        others = dict(
+            self.study.other_identifiers.filter(identifier__in=names).values_list("identifier", "report")
+        )
+        wanted = (
+            "pk",
+            "identifier",
+            "text",
+            "sentences",
+            "revision",
+            "date",
+            "metadata",
+            "patient",
+            "marks",
+            "language",
+            "batch_id",
+        )
         reports = list(Report.objects.filter(study=self.study, identifier__in=names).values(*wanted))
         reports += Report.objects.filter(pk__in=others.values()).values(*wanted)
         by_pk = {row["pk"]: Entry(dict(row), row["pk"]) for row in reports}
@@ -162,10 +176,15 @@ class Plan:
         if entry is None:
             return item
         if verdict is None or verdict.outcome != Outcome.WAITS:
-            return Rejected(item.where, f"{item.reason} Nothing shows this to be later than the one in the study, which stays.")
+            return Rejected(
+                item.where,
+                f"{item.reason} Nothing shows this to be later than the one in the study, which stays.",
+            )
         entry.verdict, entry.later = verdict, self._other_text(verdict.record, entry, {})
         self.counts["waiting"] += verdict.is_new
-        return Rejected(item.where, f"{item.reason} It is in the study until a lead erases it. {WHERE_TO_DECIDE}")
+        return Rejected(
+            item.where, f"{item.reason} It is in the study until a lead erases it. {WHERE_TO_DECIDE}"
+        )
 
     def _add(self, record: Record) -> list[str]:
         """Take all of the record, or raise and take none of it. Returns warnings."""
@@ -180,14 +199,15 @@ class Plan:
         split, codes = None, {}
         if entry is None:
             entry = Entry(self._new_report(record))
-        elif verdict is None or verdict.outcome == Outcome.SAME_TEXT:
+        elif verdict is None or verdict.outcome in (Outcome.SAME_TEXT, Outcome.OVERTAKEN):
             warnings += self._compare(record, entry.fields, but_status=verdict is not None)
             warnings += [f'This version of "{record.id}" has no text, so the stored one was kept.'] * is_empty
         else:
             split = self._split(replace(record, language=entry.fields["language"]))
             codes = _changed_codes(answers, entry)
-            answers = [answer for answer in answers if answer.annotator not in codes]
-        added = self._new_answers(record, answers, entry)
+        added = self._new_answers(
+            record, [answer for answer in answers if answer.annotator not in codes], entry
+        )
         if record.sentences is None and any(answer.links for answer in added):
             warnings.append('The record has links but no "sentences", so they were laid on our own split.')
 
@@ -195,9 +215,10 @@ class Plan:
         self.taken.append(record)
         self._note_names(entry, names)
         self._note_answers(entry, answers, added)
-        if verdict:
+        if verdict and verdict.outcome == Outcome.SAME_TEXT:
+            entry.verdict, entry.later = verdict, self._other_text(record, entry, {})
+        elif verdict and split:
             entry.verdict, entry.split = verdict, split
-        if verdict and split:
             entry.later = self._other_text(record, entry, codes, split)
             self.counts.update(["waiting"] if verdict.outcome == Outcome.WAITS else ["imported", "replaced"])
             return [*warnings, _REMARKS[verdict.outcome].format(record.id)]
@@ -210,7 +231,11 @@ class Plan:
 
     def _note_names(self, entry: Entry, names: list[str]) -> None:
         for name in names:
-            if name not in self.entries and name not in self._by_other_id and len(name) <= limits.ID_CHARACTERS:
+            if (
+                name not in self.entries
+                and name not in self._by_other_id
+                and len(name) <= limits.ID_CHARACTERS
+            ):
                 self._by_other_id[name] = entry
                 entry.other_ids.append(name)
 
@@ -226,13 +251,16 @@ class Plan:
                 self.counts["repaired"] += answer.repaired
         entry.added += added
 
-    def _other_text(self, record: Record, entry: Entry, codes: dict[str, Any], split: Split | None = None) -> OtherText:
+    def _other_text(
+        self, record: Record, entry: Entry, codes: dict[str, Any], split: Split | None = None
+    ) -> OtherText:
         """What the later version does not say again is kept, but for a category that was read from the text."""
         stored = entry.fields
         kept = dict(stored["metadata"])
         if split and kept.get("birads") == birads(stored["text"], split_for(self.study, stored["text"])):
             kept.pop("birads", None)
         given = {key: value for key, value in record.metadata.items() if stored["metadata"].get(key) != value}
+        status = {key: value for key, value in given.items() if named_role(key) == "status"}
         return OtherText(
             study=self.study,
             report_id=entry.pk,
@@ -240,7 +268,7 @@ class Plan:
             text=record.text,
             digest=text_digest(record.text),
             date=record.date or stored["date"],
-            metadata=_with_birads(kept | given, record.text, split) if split else kept,
+            metadata=_with_birads(kept | given, record.text, split) if split else kept | status,
             marks=_marks(record),
             codes=codes,
         )
@@ -379,7 +407,9 @@ def _text_conflict(record: Record, stored: dict[str, Any]) -> str:
         how = "in its white space only"
     elif len(new) == len(old) and all(a == b or "X" in (a, b) for a, b in zip(new, old, strict=True)):
         how = "only in what is masked"
-    cause = f'Conflict: the report "{record.id}" is already there and differs {how}. The stored text was kept.'
+    cause = (
+        f'Conflict: the report "{record.id}" is already there and differs {how}. The stored text was kept.'
+    )
     if record.version and record.version.subject:
         return f"{cause} Nothing shows this to be a later version of the same patient's same examination."
     if record.id_is_made_up:

@@ -7,8 +7,8 @@ from typing import Any, NamedTuple
 
 from annotator.formats import checks
 from annotator.formats.columns import named_role
-from annotator.formats.record import Record, Version
 from annotator.formats.dates import moment
+from annotator.formats.record import Record, Version
 from annotator.formats.versions import brought_up_to_date, marks, order, read_status
 from annotator.models.texts import OtherText
 from annotator.queries.texts import answered_reports
@@ -17,6 +17,8 @@ from classifier.errors import InputError
 
 class Outcome(Enum):
     SAME_TEXT = auto()
+    OVERTAKEN = auto()
+    """It has the stored text, but a later version is known."""
     REPLACES = auto()
     WAITS = auto()
 
@@ -44,7 +46,9 @@ def _as_record(stored: dict[str, Any], arrived: Record, patient: str) -> Record:
         # A report that came with no marks may still have a status and a day.
         statuses = (str(value) for key, value in stored["metadata"].items() if named_role(key) == "status")
         other_day = not marks(arrived).subject and stored["date"] != arrived.date
-        version = Version(read_status(next(statuses, "")), moment("", date=stored["date"]) if other_day else "")
+        version = Version(
+            read_status(next(statuses, "")), moment("", date=stored["date"]) if other_day else ""
+        )
     return Record(
         stored["text"],
         arrived.id,
@@ -75,20 +79,37 @@ class Versions:
             return None
         whole = replace(whole, id=record.id, where=record.where, annotations=record.annotations)
         is_new = whole.text != newest.text or _is_withdrawn(whole) != _is_withdrawn(newest)
-        if not is_new and unused and record.text == stored["text"]:
-            return None
-        if not is_new and record.text not in newest.text and order(marks(record), marks(newest)) < 0:
+        is_earlier = order(marks(record), marks(newest)) < 0
+        if not is_new and (unused or is_earlier) and record.text == stored["text"]:
+            return Verdict(Outcome.OVERTAKEN, record)
+        if not is_new and is_earlier and not _is_part_of(record, newest):
             raise InputError(f'This is an earlier version of "{record.id}". The later one was kept.')
         if _is_withdrawn(whole):
             if not _is_withdrawn(record):
-                raise InputError(f'This is an earlier version of "{record.id}", which has been withdrawn since.')
+                raise InputError(
+                    f'This is an earlier version of "{record.id}", which has been withdrawn since.'
+                )
             return Verdict(Outcome.WAITS, whole, is_new)
+        if whole.text == stored["text"] and is_earlier:
+            return Verdict(Outcome.OVERTAKEN, replace(record, text=whole.text))
         if whole.text == stored["text"]:
-            return Verdict(Outcome.SAME_TEXT, whole)
-        if not is_new and unused and unused["state"] == OtherText.State.DECLINED and not self._replace_answered:
+            # Where neither is the later, the stored report may have come without its marks.
+            version = whole.version if stored["marks"] or whole.text != record.text else record.version
+            return Verdict(Outcome.SAME_TEXT, replace(record, text=whole.text, version=version))
+        if (
+            not is_new
+            and unused
+            and unused["state"] == OtherText.State.DECLINED
+            and not self._replace_answered
+        ):
             raise InputError(f'A lead has chosen to keep the text of "{record.id}" that was answered.')
         return Verdict(Outcome.WAITS if stored["pk"] in self._held else Outcome.REPLACES, whole, is_new)
 
 
 def _is_withdrawn(record: Record) -> bool:
     return marks(record).status == "withdrawn"
+
+
+def _is_part_of(record: Record, whole: Record) -> bool:
+    """As a report is of itself with an addendum."""
+    return bool(record.text.strip()) and record.text in whole.text

@@ -14,7 +14,8 @@ from django.utils import timezone
 from annotator.actions.bulk import Rows
 from annotator.actions.designation import follow_designation
 from annotator.actions.history import record_event
-from annotator.actions.import_plan import Entry, Plan
+from annotator.actions.import_plan import Entry, Plan, repair_warning
+from annotator.actions.import_texts import PlanOutOfDate, check_still_true, write_versions
 from annotator.actions.locks import hold_study
 from annotator.actions.people import annotator_named
 from annotator.actions.queues import recount
@@ -32,16 +33,15 @@ from annotator.models import (
     Sample,
     SampleReport,
     State,
-    StoredScheme,
     Study,
     Task,
 )
-from annotator.models.imports import IMPORTED_VERSION, Import, ImportProblem
+from annotator.models.imports import IMPORTED_VERSION, Import, ImportProblem, Repeat
 from annotator.queries.schemes import scheme_of
-from classifier.codes.scheme import CODE, Scheme
 
 BATCH_ITEMS = 500
 BATCH_CHARACTERS = 2_000_000
+TRIES = 3
 MOST_DECISIONS = 20_000
 # Planning the next batch leaves readers' saves their turn; this is for when there is little to plan.
 LEAST_GAP = 0.02
@@ -58,11 +58,17 @@ def store_records(
     name: str = "records",
     annotator: str = Member.LEGACY_NAME,
     actor: Member | None = None,
+    replace_answered: bool = False,
 ) -> Import:
     """Import records, and the readers' rejections and warnings among them. The result holds the counts."""
     checks.check_name(annotator)
     batch = Import.objects.create(
-        study=study, name=name[:200], annotator=annotator, actor=actor, state=Import.State.RUNNING
+        study=study,
+        name=name[:200],
+        annotator=annotator,
+        actor=actor,
+        state=Import.State.RUNNING,
+        options={"replace_answered": replace_answered},
     )
     continue_import(batch=batch, records=records)
     return batch
@@ -79,21 +85,23 @@ def continue_import(
     study, written = batch.study, 0.0
     decisions: Decisions = {}
     for items in _batches(islice(_named(records, batch), batch.position, None)):
-        study.refresh_from_db(fields=["scheme_revision"])
-        _adopt_plain_codes(study, items)
         follow_designation(batch=batch, items=items)
         if len(decisions) > MOST_DECISIONS:
             decisions.clear()
-        for last_try in (False, True):
-            changes = _Changes(batch, Plan(study, items, batch.annotator), decisions)
+        for tries_left in reversed(range(TRIES)):
+            study.refresh_from_db(fields=["scheme_revision"])
+            plan = Plan(
+                study, items, batch.annotator, replace_answered=bool(batch.options.get("replace_answered"))
+            )
+            changes = _Changes(batch, plan, decisions)
             time.sleep(max(0, written + LEAST_GAP - time.monotonic()))
             try:
                 with writing():
                     changes.write(len(items))
                 break
-            except IntegrityError:
+            except (IntegrityError, PlanOutOfDate):
                 # Another import or a reader got in between the plan and the writing.
-                if last_try:
+                if not tries_left:
                     raise
         written = time.monotonic()
         after_batch()
@@ -123,28 +131,11 @@ def _batches(items: Iterable[Item]) -> Iterator[list[Item]]:
         yield batch
 
 
-def _adopt_plain_codes(study: Study, items: Sequence[Item]) -> None:
-    """An export of ICD codes must not be "repaired" into ACR codes by a study that has chosen no scheme."""
-    wanted = any(isinstance(item, Record) and item.plain_codes for item in items)
-    chosen = StoredScheme.objects.filter(study=study), study.annotations.filter(task=Task.CODES)
-    if wanted and not any(rows.exists() for rows in chosen):
-        store_scheme(study=study, scheme=Scheme({CODE: {}}, official=False))
-
-
 def _finish(batch: Import) -> None:
     batch.refresh_from_db(
         fields=[f.name for f in Import._meta.fields if not f.is_relation and f.name != "id"]
     )
-    if batch.repaired:
-        reason = (
-            f"{batch.repaired:,} of {batch.coded:,} codes needed repair; each is kept as typed too. Check that no "
-            "spreadsheet has dropped their zeros: 05.311 cut to 5.311 is repaired to 50.311."
-        )
-        if 2 * batch.repaired > batch.coded and scheme_of(batch.study).is_acr:
-            reason += (
-                " Most codes needed it. If they are not ACR codes (ICD's 786.2 looks like a short one),"
-                " undo the import and give the study their scheme first (--scheme)."
-            )
+    if reason := repair_warning(batch.coded, batch.repaired, scheme_of(batch.study)):
         ImportProblem.objects.create(batch=batch, rejected=False, where=batch.name, reason=reason)
         batch.warned += 1
     batch.state, batch.touched_at = Import.State.DONE, timezone.now()
@@ -168,6 +159,10 @@ class _Changes:
             self.reports.add(owner | entry.fields)
         for entry, answer in self.answers:
             self.annotations.add(owner | _annotation(answer, entry))
+        self.repeats = Rows(Repeat)
+        for entry in plan.entries.values():
+            if entry.repeated is not None and entry.fields["batch_id"] != batch.pk:
+                self.repeats.add({"batch_id": batch.pk, "report_id": entry.pk, "answers": entry.repeated})
         designated = self.study.designated
         self.decided: dict[type, tuple[Rows, list[Entry]]] = {
             model: (Rows(model), []) for model in (Reference, Dispute)
@@ -203,12 +198,18 @@ class _Changes:
 
     def write(self, items: int) -> None:
         hold_study(self.study)
+        entries = list(self.plan.entries.values())
+        check_still_true(batch=self.batch, entries=entries)
+        if self.plan.new_scheme:
+            store_scheme(study=self.study, scheme=self.plan.new_scheme)
         self.reports.insert()
         stored = self.study.reports.filter(identifier__in=[entry.fields["identifier"] for entry in self.new])
         for identifier, pk in stored.values_list("identifier", "pk"):
             self.plan.entries[identifier].pk = pk
+        write_versions(batch=self.batch, entries=entries)
         if self.answers:
             self._write_answers()
+        self.repeats.insert()
         Study.objects.filter(pk=self.study.pk).update(report_count=F("report_count") + len(self.new))
         self._write_counts(self.plan.problems, items)
 
@@ -228,9 +229,11 @@ class _Changes:
         for task in Task.values:
             if ids := [entry.pk for entry in self.old if any(a.task == task for a in entry.added)]:
                 follow_answers(study=self.study, task=task, report_ids=ids)
-        grow_scheme(
-            study=self.study, coded=[(entry.pk, answer.code) for entry, answer in self.answers if answer.code]
-        )
+        coded = [(entry.pk, answer.code) for entry, answer in self.answers if answer.code]
+        if grown := grow_scheme(study=self.study, coded=coded):
+            self.batch.refresh_from_db(fields=["grown"])
+            self.batch.grown += grown
+            self.batch.save(update_fields=["grown"])
 
     def _write_samples(self) -> dict[tuple[str, str], int]:
         """A sample that comes with answers is over, so it is stored closed."""

@@ -1,6 +1,5 @@
 """Flagging a bad split, and replacing it so that every answer follows its text."""
 
-from collections import defaultdict
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -27,13 +26,19 @@ from annotator.models import (
     Task,
 )
 from annotator.models.annotations import as_stored
-from annotator.models.mending import EarlierAnswer, SplitFlag
+from annotator.models.mending import MENDED, EarlierAnswer, SplitFlag
 from annotator.queries import independence
+from annotator.queries.splits import stored_split
+from annotator.queries.texts import text_at
 from classifier.document import CONCLUSION, Section, Sentence
 from classifier.text.mending import Move, Piece, check_pieces, split_of
+from classifier.text.rewording import addenda
 
 RETURNED = (
     "The lead mended this report's sentences. Your links followed their text: check them and submit again."
+)
+SUPERSEDED = (
+    "A later version of this report replaced the one that you answered. Check your answer and submit again."
 )
 _ANSWER = ("state", "links", "suggested", "independent", "visited", "returned", "skip_reason")
 
@@ -75,32 +80,33 @@ def mend_split(*, report: Report, pieces: Sequence[Piece], revision: int, actor:
     if report.revision != revision:
         raise OutOfDate("Someone else mended this report while you were editing. Look at it again.")
     report.split_flags.filter(closed_at=None).update(closed_at=timezone.now())
-    return replace_splits(study=actor.study, changes=[change], actor=actor, verb="mended the split")
+    return replace_splits(study=actor.study, changes=[change], actor=actor, verb=MENDED)
 
 
 @transaction.atomic
-def replace_splits(*, study: Study, changes: Sequence[NewSplit], actor: Member | None, verb: str) -> int:
-    """Give reports of a held study their next revision. Returns how many answers went back to their readers."""
+def replace_splits(
+    *,
+    study: Study,
+    changes: Sequence[NewSplit],
+    actor: Member | None,
+    verb: str,
+    tasks: Sequence[str] = (Task.LINKS,),
+) -> int:
+    """Give reports of a held study their next revision. Returns how many answers went back to their readers.
+
+    Codes are among the `tasks` whose answers follow only where the text has been replaced too.
+    """
     reports = {change.report.pk: change.report for change in changes}
-    remember_exposures(study=study, task=Task.LINKS, reports=Report.objects.filter(pk__in=reports))
-    answers = defaultdict(list)
-    stored = Annotation.objects.filter(report_id__in=reports, task=Task.LINKS)
-    for annotation in stored.select_related("annotator__study", "sample"):
-        answers[annotation.report_id].append(annotation)
     OldSplit.objects.bulk_create(
         OldSplit(report=each, revision=each.revision, sentences=each.sentences, sections=each.sections)
         for each in reports.values()
     )
-    returned = 0
     gained, lost = [], []
     for report, sentences, sections in changes:
-        before, was_unlinkable = report.document.sentences, report.why_unlinkable
+        was_unlinkable = report.why_unlinkable
         report.set_split(sentences, sections)
         report.revision += 1
         report.save(update_fields=["sentences", "sections", "finding_count", "conclusion_count", "revision"])
-        if answers[report.pk]:
-            move = Move(report.text, before, sentences)
-            returned += sum(_follow(annotation, report, move) for annotation in answers[report.pk])
         if report.why_unlinkable:
             lost.append(report.pk)
         elif was_unlinkable:
@@ -109,16 +115,24 @@ def replace_splits(*, study: Study, changes: Sequence[NewSplit], actor: Member |
         Event(study=study, report=each, actor=actor, verb=verb, detail={"revision": each.revision})
         for each in reports.values()
     )
-    _update_queues(study, [each for group in answers.values() for each in group], gained, lost)
-    refresh_references(study=study, task=Task.LINKS, report_ids=[pk for pk in answers if answers[pk]])
+    returned = 0
+    for task in tasks:
+        remember_exposures(study=study, task=task, reports=Report.objects.filter(pk__in=reports))
+        stored = Annotation.objects.filter(report_id__in=reports, task=task)
+        answers = list(stored.select_related("annotator__study", "sample"))
+        returned += sum(_follow(answer, reports[answer.report_id]) for answer in answers)
+        _update_queues(study, task, answers, *((gained, lost) if task == Task.LINKS else ([], [])))
+        refresh_references(
+            study=study, task=task, report_ids=sorted({answer.report_id for answer in answers})
+        )
     return returned
 
 
-def _follow(annotation: Annotation, report: Report, move: Move) -> bool:
+def _follow(annotation: Annotation, report: Report) -> bool:
     """Carry one answer over to the report's new split, and say whether it went back to its reader."""
     earlier = EarlierAnswer(
         annotation=annotation,
-        revision=annotation.revision,
+        revision=report.revision - 1,
         fields={name: getattr(annotation, name) for name in _ANSWER},
     )
     untouched = annotation.state == State.DRAFT and annotation.version == 0
@@ -126,22 +140,23 @@ def _follow(annotation: Annotation, report: Report, move: Move) -> bool:
     if left := _as_reader_left_it(annotation, report):
         for name, value in left.fields.items():
             setattr(annotation, name, value)
-        move = _move_since(report, left.revision)
-    if move.pairs_changed:
+    move, why = _change_since(report, (left or earlier).revision, annotation.task)
+    if why:
         # Nobody would ever resubmit for an imported or retired annotator, so their answers stand.
         reachable = annotation.annotator.user_id is not None and not annotation.annotator.retired
         goes_back = reachable and not untouched and not annotation.practice
         if goes_back and annotation.independent is None and independence.is_revision(annotation):
             annotation.independent = annotation.standing
-        _move_links(annotation, move)
+        if annotation.task == Task.LINKS:
+            _move_links(annotation, move)
         if goes_back:
-            annotation.state, annotation.returned, annotation.skip_reason = State.DRAFT, RETURNED, ""
+            annotation.state, annotation.returned, annotation.skip_reason = State.DRAFT, why, ""
     annotation.revision = report.revision
     annotation.version += not untouched
     annotation.save(update_fields=[*_ANSWER, "revision", "version"])
     earlier.version = annotation.version
     earlier.save()
-    return goes_back and not report.why_unlinkable
+    return goes_back and not (annotation.task == Task.LINKS and report.why_unlinkable)
 
 
 def _as_reader_left_it(annotation: Annotation, report: Report) -> EarlierAnswer | None:
@@ -149,7 +164,9 @@ def _as_reader_left_it(annotation: Annotation, report: Report) -> EarlierAnswer 
     found, version = None, annotation.version
     for earlier in annotation.earlier.order_by("-pk"):
         # A note or a skip that arrives for a report with no pairs says nothing about its links.
-        untouched = earlier.version == version or not _had_pairs(report, earlier.revision + 1)
+        untouched = earlier.version == version or (
+            annotation.task == Task.LINKS and not _had_pairs(report, earlier.revision + 1)
+        )
         suggestions_withdrawn = earlier.fields["suggested"] and not annotation.suggested
         if not untouched or suggestions_withdrawn:
             break
@@ -162,9 +179,16 @@ def _had_pairs(report: Report, revision: int) -> bool:
     return len({section == CONCLUSION for _, _, section in sentences}) == 2
 
 
-def _move_since(report: Report, revision: int) -> Move:
-    old = report.old_splits.get(revision=revision)
-    return Move(report.text, [Sentence(*each) for each in old.sentences], report.document.sentences)
+def _change_since(report: Report, revision: int, task: str) -> tuple[Move, str]:
+    """Where the sentences went, and why an answer to the task needs checking, if it does."""
+    old, old_text = report.old_splits.get(revision=revision), text_at(report, revision)
+    sentences, sections = stored_split(old.sentences, old.sections)
+    move = Move(report.text, sentences, report.document.sentences, old_text)
+    if old_text == report.text:
+        return move, RETURNED if move.pairs_changed and task == Task.LINKS else ""
+    # An addendum has no sentences to link, but it may well change the code.
+    added = addenda(old_text, sections) != addenda(report.text, stored_split([], report.sections)[1])
+    return move, SUPERSEDED if move.pairs_changed or (added and task == Task.CODES) else ""
 
 
 def _move_links(annotation: Annotation, move: Move) -> None:
@@ -183,10 +207,10 @@ def _move_links(annotation: Annotation, move: Move) -> None:
         }
 
 
-def _update_queues(study: Study, answers: Sequence[Annotation], gained: list[int], lost: list[int]) -> None:
-    queues.withdraw(
-        assignments=Assignment.objects.filter(report_id__in=lost, task=Task.LINKS), task=Task.LINKS
-    )
+def _update_queues(
+    study: Study, task: str, answers: Sequence[Annotation], gained: list[int], lost: list[int]
+) -> None:
+    queues.withdraw(assignments=Assignment.objects.filter(report_id__in=lost, task=task), task=task)
     own = [
         answer
         for answer in answers
@@ -195,22 +219,20 @@ def _update_queues(study: Study, answers: Sequence[Annotation], gained: list[int
         and (answer.version or answer.state != State.DRAFT)
     ]
     for answer in own:
-        assignment = Assignment.objects.filter(
-            annotator=answer.annotator, task=Task.LINKS, report=answer.report_id
-        )
+        assignment = Assignment.objects.filter(annotator=answer.annotator, task=task, report=answer.report_id)
         queued = assignment.update(state=answer.state, finished=answer.state != State.DRAFT)
         # A sample's reading that left the queue with its report comes back with it.
         reading = answer.sample and answer.state != State.DRAFT and answer.batch_id is None
         if not queued and (answer.returned or (reading and answer.report_id in gained)):
             queues.append(
                 annotator=answer.annotator,
-                task=Task.LINKS,
+                task=task,
                 report_ids=[answer.report_id],
                 sample=answer.sample,
             )
-    queues.recount(annotator_ids=[answer.annotator_id for answer in own], task=Task.LINKS)
+    queues.recount(annotator_ids=[answer.annotator_id for answer in own], task=task)
     if gained:
-        queues.rewind_open_work(study=study, task=Task.LINKS)
-        waiting = Sample.objects.filter(entries__report_id__in=gained, task=Task.LINKS, closed_at=None)
+        queues.rewind_open_work(study=study, task=task)
+        waiting = Sample.objects.filter(entries__report_id__in=gained, task=task, closed_at=None)
         for sample in waiting.distinct():
             deal(sample=sample)

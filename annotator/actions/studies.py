@@ -128,10 +128,11 @@ def store_scheme(*, study: Study, scheme: Scheme) -> None:
     Suggestion.objects.filter(version__study=study, version__task=Task.CODES, version__number=0).delete()
 
 
-def grow_scheme(*, study: Study, coded: Iterable[tuple[int, str]]) -> None:
+def grow_scheme(*, study: Study, coded: Iterable[tuple[int, str]]) -> list[tuple[str, str]]:
     """Add to the tree the legal whole codes that it lacks. Each comes with the report that was given it.
 
     A new branch would tell a blind sample's readers what someone chose, so its codes wait until it is over.
+    Returns the axis and node of each addition.
     """
     scheme = scheme_of(study)
     reports: defaultdict[str, list[int]] = defaultdict(list)
@@ -145,10 +146,12 @@ def grow_scheme(*, study: Study, coded: Iterable[tuple[int, str]]) -> None:
     if missing:
         blind = set(blinding.withheld_reports(study, Task.CODES))
         missing = [code for code in missing if not blind.issuperset(reports[code])]
-    if missing:
-        with transaction.atomic():
-            latest = Study.objects.select_for_update(no_key=True).get(pk=study.pk)
-            store_scheme(study=study, scheme=scheme_of(latest).with_codes(missing))
+    if not missing:
+        return []
+    with transaction.atomic():
+        before = scheme_of(Study.objects.select_for_update(no_key=True).get(pk=study.pk))
+        store_scheme(study=study, scheme=(after := before.with_codes(missing)))
+    return [(axis, node) for axis in after.axes for node in after.nodes(axis) if not before.has(axis, node)]
 
 
 @transaction.atomic

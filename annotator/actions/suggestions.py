@@ -11,6 +11,7 @@ from annotator.models import Assignment, ModelVersion, Queue, Report, Study, Sug
 from annotator.models.annotations import as_stored
 from annotator.models.reports import LINKABLE
 from annotator.queries.learning import open_model, version_in_use
+from annotator.queries.texts import known_by_an_earlier_text
 from classifier.codes.suggestion import CodeSuggestion
 from classifier.document import Link
 from classifier.links import uncertainty
@@ -47,6 +48,8 @@ def compute_suggestions(*, version: ModelVersion, reports: Sequence[Report]) -> 
         found = [link_suggestion(each, model.threshold) for each in model.probabilities(documents)]
     else:
         found = [code_suggestion(each) for each in model.suggest(documents)]
+    revised = [report.pk for report in reports if report.revision > 1]
+    known = known_by_an_earlier_text(revised, trained_on)
     for suggestion, report, document in zip(found, reports, documents, strict=True):
         suggestion.version_id, suggestion.report_id, suggestion.revision = (
             version.pk,
@@ -54,7 +57,8 @@ def compute_suggestions(*, version: ModelVersion, reports: Sequence[Report]) -> 
             report.revision,
         )
         # A link model also knows its training sentences under other headers.
-        if report.digest in trained_on or (version.task == Task.LINKS and model.has_seen(document)):
+        is_known = report.digest in trained_on or report.pk in known
+        if is_known or (version.task == Task.LINKS and model.has_seen(document)):
             suggestion.basis = Suggestion.Basis.SEEN
     return found
 

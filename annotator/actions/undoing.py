@@ -1,9 +1,11 @@
-"""Taking back what an import added, as long as nobody has worked on it."""
+"""Taking back what an import added, as long as nobody has worked on it and no other import brought it too."""
 
 import time
+from collections import defaultdict
+from itertools import chain
 
 from django.db import transaction
-from django.db.models import Exists, F, OuterRef
+from django.db.models import Exists, F, OuterRef, Subquery
 from django.utils import timezone
 
 from annotator.actions.exposures import remember_exposures
@@ -13,11 +15,15 @@ from annotator.actions.jobs import enqueue
 from annotator.actions.locks import hold_study
 from annotator.actions.queues import rewind_open_work, withdraw
 from annotator.actions.references import batches
+from annotator.actions.studies import store_scheme
+from annotator.actions.texts import restore_text
 from annotator.actions.uploads import remove_files
 from annotator.models import Annotation, Assignment, Member, Report, Sample, Study, Task
-from annotator.models.imports import Import
+from annotator.models.imports import Import, Repeat
+from annotator.models.texts import OtherText
 from annotator.models.trends import Trends
-from annotator.queries.imports import why_not_undoable, work_since
+from annotator.queries.imports import mended, restorable_texts, why_not_undoable, work_since
+from annotator.queries.schemes import scheme_of
 from classifier.errors import InputError
 from classifier.progress import Progress, silent
 
@@ -47,26 +53,34 @@ def undo_import(
         *study.samples.filter(annotations__batch=batch).values_list("pk", flat=True).distinct(),
     ]
     annotators = list(batch.annotations.values_list("annotator", flat=True).distinct())
-    answered = batch.annotations.values_list("report", flat=True)
-    touched = sorted({*batch.reports.values_list("pk", flat=True), *answered})
+    ids = [
+        rows.values_list("report", flat=True)
+        for rows in (batch.annotations, batch.other_texts, batch.repeats)
+    ]
+    touched = sorted({*batch.reports.values_list("pk", flat=True), *chain(*ids)})
     kept = 0
     for number, some in enumerate(batches(touched, BATCH)):
         with writing():
-            kept += _take_back(batch, list(some))
+            kept += _take_back(batch, list(some), actor)
         progress(number * BATCH + len(some), len(touched))
         time.sleep(LEAST_GAP)
     with writing():
-        _tidy(study, samples, annotators)
+        hold_study(study)
         Import.objects.filter(pk=batch.pk).update(state=Import.State.UNDONE, touched_at=timezone.now())
+        _tidy(study, samples, annotators)
+        _prune_scheme(study)
         record_event(study=study, actor=actor, verb="undid an import", reports=len(touched) - kept, kept=kept)
     batch.refresh_from_db()
 
 
-def _take_back(batch: Import, ids: list[int]) -> int:
+def _take_back(batch: Import, ids: list[int], actor: Member | None) -> int:
     """Returns how many of the reports had to stay."""
     hold_study(batch.study)
-    worked_on = set(work_since(batch, ids).values_list("report", flat=True))
-    free = set(ids) - worked_on
+    _restore_texts(batch, ids, actor)
+    staying = set(work_since(batch, ids).values_list("report", flat=True))
+    passed_on = _pass_on(batch, [pk for pk in ids if pk not in staying])
+    staying.update(mended(batch.reports.filter(pk__in=ids)).values_list("pk", flat=True))
+    free = set(ids) - staying
     own = list(Report.objects.filter(pk__in=free, batch=batch).values_list("pk", flat=True))
     for task in Task.values:
         withdraw(assignments=Assignment.objects.filter(report_id__in=own, task=task), task=task)
@@ -78,7 +92,48 @@ def _take_back(batch: Import, ids: list[int]) -> int:
         Annotation.objects.filter(report_id__in=others, batch=batch).delete()
         for task in Task.values:
             follow_answers(study=batch.study, task=task, report_ids=others)
-    return len(worked_on)
+    return len(staying) + passed_on
+
+
+def _restore_texts(batch: Import, ids: list[int], actor: Member | None) -> None:
+    batch.other_texts.filter(report_id__in=ids).exclude(state=OtherText.State.EARLIER).delete()
+    for earlier in restorable_texts(batch).filter(report_id__in=ids).select_related("study", "report"):
+        restore_text(earlier=earlier, actor=actor)
+    heirs = Repeat.objects.filter(report=OuterRef("report"), batch__gt=batch).order_by("pk").values("batch")
+    batch.other_texts.filter(Exists(heirs), report_id__in=ids).update(batch=Subquery(heirs[:1]))
+
+
+def _pass_on(batch: Import, ids: list[int]) -> int:
+    """Reports and answers that another import brought too become that one's. Returns how many reports did."""
+    batch.repeats.filter(report_id__in=ids).delete()
+    repeats = list(Repeat.objects.filter(report_id__in=ids).order_by("-pk"))
+    heirs = {repeat.report_id: repeat.batch_id for repeat in repeats}
+    answer_heirs = {(repeat.report_id, *key): repeat.batch_id for repeat in repeats for key in repeat.answers}
+    reports, answers = defaultdict(list), defaultdict(list)
+    for pk in batch.reports.filter(pk__in=heirs).values_list("pk", flat=True):
+        reports[heirs[pk]].append(pk)
+    brought = batch.annotations.filter(report_id__in=heirs)
+    for pk, *key in brought.values_list("pk", "report", "annotator__name", "task", "adjudicated"):
+        if heir := answer_heirs.get(tuple(key)):
+            answers[heir].append(pk)
+    for model, by_heir in ((Report, reports), (Annotation, answers)):
+        for heir, pks in by_heir.items():
+            model.objects.filter(pk__in=pks).update(batch=heir)
+    return sum(map(len, reports.values()))
+
+
+def _prune_scheme(study: Study) -> None:
+    """The branches that undone imports added go, unless an answer uses them or someone has given them a title."""
+    grown = list(chain(*study.imports.filter(state=Import.State.UNDONE).values_list("grown", flat=True)))
+    study.refresh_from_db(fields=["scheme_revision"])
+    scheme = scheme_of(study)
+    codes = (
+        study.annotations.filter(task=Task.CODES).exclude(code="").values_list("code", flat=True).distinct()
+    )
+    used = {pair for code in codes for pair in scheme.parts(code).items()}
+    pruned = scheme.without(pair for pair in map(tuple, grown) if pair not in used)
+    if pruned.to_json() != scheme.to_json():
+        store_scheme(study=study, scheme=pruned)
 
 
 def _tidy(study: Study, samples: list[int], annotators: list[int]) -> None:

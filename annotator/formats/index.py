@@ -4,10 +4,11 @@ import json
 import sqlite3
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from itertools import chain, islice
 from pathlib import PurePosixPath
-from typing import IO, Self
+from typing import Self
 
 from annotator.formats import columns
 from annotator.formats.files import ARCHIVES, Source, members
@@ -41,6 +42,17 @@ def _spellings(name: str) -> list[str]:
     return list(dict.fromkeys([path, without_ending(path), last, without_ending(last)]))
 
 
+def every_file(sources: Sequence[Source], depth: int = 0) -> Iterator[Source]:
+    """The files, and those inside the ones that are named as archives. Each can be opened until the next."""
+    for source in sources:
+        yield source
+        if source.name.lower().endswith((".zip", ".gz")):
+            # What is wrong with an archive is told when it is read.
+            with suppress(InputError), source.open() as file:
+                if (kind := sniff(file, source.name)) in ARCHIVES:
+                    yield from every_file(members(file, kind, source, depth), depth + 1)
+
+
 class Index:
     """The rows wait in a temporary database. With no index chosen, documents pass through as they are."""
 
@@ -59,30 +71,18 @@ class Index:
         self.rows.close()
 
     def load(self, sources: Sequence[Source]) -> Iterator[Item]:
-        for name, _ in self._walk(sources, 0):
-            for spelling in _spellings(name) if name != self.name else ():
+        for name in (source.name for source in every_file(sources) if source.name != self.name):
+            for spelling in _spellings(name):
                 self.files.setdefault(spelling, []).append(name)
-        for _, file in self._walk(sources, 0):
-            if file:
-                self.reading.note_file(self.name, is_document=False)
-                tables = read_tables(
-                    file, self.name, known=columns.is_known, encoding=self.reading.options.encoding
-                )
-                yield from self._store(next(tables, None))
+        for source in every_file(sources):
+            if source.name == self.name:
+                with source.open() as file:
+                    encoding = self.reading.options.encoding
+                    yield from self._store(
+                        next(read_tables(file, self.name, known=columns.is_known, encoding=encoding), None)
+                    )
                 return
         raise InputError("There is no such file among those to import, so it cannot be their index.")
-
-    def _walk(self, sources: Sequence[Source], depth: int) -> Iterator[tuple[str, IO[bytes] | None]]:
-        """Every file's name, and for the index the open file too."""
-        for source in sources:
-            if source.name == self.name or source.name.lower().endswith((".zip", ".gz")):
-                with source.open() as file:
-                    if source.name == self.name:
-                        yield source.name, file
-                    elif (kind := sniff(file, source.name)) in ARCHIVES:
-                        yield from self._walk(members(file, kind, source, depth), depth + 1)
-            else:
-                yield source.name, None
 
     def _file_named(self, cell: str) -> str:
         """A cell may have the folders above those that were imported. It must fit one file alone."""

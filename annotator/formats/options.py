@@ -65,6 +65,8 @@ class Options:
     """Files to pass over, by their names within their folder or zip."""
     index: str = ""
     """A table among the files that has a row for each document, with its date, identifier and so on."""
+    replace_answered: bool = False
+    """Whether a later version replaces a text that people have answered, without waiting for a lead."""
 
     def __post_init__(self) -> None:
         choices = [
@@ -87,12 +89,6 @@ class Column:
 
 
 @dataclass
-class File:
-    name: str
-    left_out: bool = False
-
-
-@dataclass
 class Reading:
     """One pass over an import's files: its options, and what a preview shows of them."""
 
@@ -107,11 +103,14 @@ class Reading:
     one_file: bool = False
     glance: Glance | None = None
     """Set where only the files' starts are wanted."""
-    files: dict[str, File] = field(default_factory=dict)
-    """The first of the files, and of the documents only a few."""
+    files: dict[str, bool] = field(default_factory=dict)
+    """Whether each is a document, for the first of the files. Of documents only a few are listed."""
+    has_more_files: bool = False
     documents: int = 0
 
     def note_file(self, name: str, *, is_document: bool) -> None:
         self.documents += is_document
         if len(self.files) < MOST_FILES and not (is_document and self.documents > MOST_DOCUMENTS):
-            self.files[name] = File(name)
+            self.files[name] = is_document
+        else:
+            self.has_more_files = True

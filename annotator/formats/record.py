@@ -65,7 +65,8 @@ class Version(NamedTuple):
     def to_json(self) -> dict[str, Any] | None:
         """What a later import needs to know."""
         kept = ("status", "time", "subject", "number", "parts")
-        return {name: value for name in kept if (value := getattr(self, name))} or None
+        known = self._asdict() | {"parts": [list(part) for part in self.parts]}
+        return {name: known[name] for name in kept if known[name]} or None
 
     @classmethod
     def from_json(cls, stored: dict[str, Any]) -> "Version":

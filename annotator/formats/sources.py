@@ -22,7 +22,7 @@ from annotator.formats.jsonrecords import json_records
 from annotator.formats.messages.dicom import dicom_records
 from annotator.formats.messages.fhir import Resources
 from annotator.formats.messages.hl7v2 import hl7_records
-from annotator.formats.options import File, Question, Reading
+from annotator.formats.options import Question, Reading
 from annotator.formats.privacy import mask_text
 from annotator.formats.record import Failure, Item, Notice, Record, Rejected, Unreadable
 from annotator.formats.repeats import resolve_repeats
@@ -154,9 +154,7 @@ class _Readers:
         for source in sources:
             if reading.glance and not reading.glance.goes_on():
                 return
-            if source.name in reading.options.left_out:
-                reading.files[source.name] = File(source.name, left_out=True)
-            elif source.name != reading.options.index:
+            if source.name not in reading.options.left_out and source.name != reading.options.index:
                 for item, share in self._guarded(source, depth):
                     if not depth and share is not None:
                         reading.share = (done + share) / total

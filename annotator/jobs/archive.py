@@ -19,6 +19,7 @@ from annotator.models.archive import ArchiveCoding
 from annotator.queries import archive
 from annotator.queries.archive_status import Status, tally
 from annotator.queries.learning import open_model
+from annotator.queries.texts import known_by_an_earlier_text
 from classifier.codes import suggest_in_parallel
 from classifier.document import CONCLUSION, Document, Sentence
 
@@ -39,8 +40,9 @@ def _coded(version: ModelVersion, report_ids: Sequence[int]) -> list[tuple]:
         Document(row[0], tuple([Sentence(*each) for each in sentences if each[2] == CONCLUSION]), row[1])
         for row, sentences in zip(rows, splits, strict=True)
     ]
+    known = known_by_an_earlier_text([pk for *_, pk, revision, _ in rows if revision > 1], trained_on)
     return [
-        actions.machine_code_row(version, pk, revision, digest in trained_on, answer)
+        actions.machine_code_row(version, pk, revision, digest in trained_on or pk in known, answer)
         for (*_, pk, revision, digest), answer in zip(
             rows, suggest_in_parallel(model, documents), strict=True
         )

@@ -11,8 +11,9 @@ from annotator.models import ModelVersion
 
 def after_report(run: Run) -> dict[str, Any]:
     if digest := run.arguments.get("digest"):
+        digests = {digest, *run.arguments.get("earlier_digests", ())}
         were_in_use = erasing.drop_models_of(
-            study=run.study, digest=digest, erased_at=run.job.created_at, progress=run.progress
+            study=run.study, digests=digests, erased_at=run.job.created_at, progress=run.progress
         )
         for version in were_in_use:
             if version.source == ModelVersion.Source.TRAINED:

@@ -5,14 +5,15 @@ from collections.abc import Collection, Container
 from difflib import SequenceMatcher
 from typing import NamedTuple
 
-from django.db.models import Count, Q, QuerySet
+from django.db.models import Count, QuerySet
 
-from annotator.models import Annotation, Member, Origin, Report, Study
+from annotator.models import Annotation, Report, Study
 from annotator.models.texts import OtherText
 from annotator.queries.blinding import BY_A_PERSON
 
 # Comparing word by word takes quadratic time at worst.
 _MOST_WORDS = 3000
+_MOST_TEXTS = 20
 
 
 def _by_people(report_ids: Collection[int]) -> QuerySet[Annotation]:
@@ -59,10 +60,29 @@ def differences(old: str, new: str) -> tuple[list[Stretch], list[Stretch]]:
     if max(len(before), len(after)) > _MOST_WORDS:
         before, after = (text.splitlines(keepends=True) for text in (old, new))
     short = max(len(before), len(after)) <= _MOST_WORDS
-    matcher = SequenceMatcher(None, [w.strip() for w in before], [w.strip() for w in after], autojunk=not short)
+    matcher = SequenceMatcher(
+        None, [w.strip() for w in before], [w.strip() for w in after], autojunk=not short
+    )
     sides: tuple[list[Stretch], list[Stretch]] = ([], [])
     for kind, old_start, old_end, new_start, new_end in matcher.get_opcodes():
         for side, words in zip(sides, (before[old_start:old_end], after[new_start:new_end]), strict=True):
             text = "".join(words)
-            side += [Stretch(text.removesuffix(text.lstrip()), False), Stretch(text.lstrip(), kind != "equal")]
+            side += [
+                Stretch(text.removesuffix(text.lstrip()), False),
+                Stretch(text.lstrip(), kind != "equal"),
+            ]
     return sides
+
+
+def other_texts(
+    report: Report, *, unused: bool
+) -> list[tuple[OtherText, tuple[list[Stretch], list[Stretch]]]]:
+    """The newest first, each with its differences from the text in use, the earlier of the two first."""
+    found = report.other_texts.exclude(text="").order_by("-pk")
+    if not unused:
+        found = found.filter(state=OtherText.State.EARLIER)
+    return [
+        (each, differences(each.text, report.text) if each.revision else differences(report.text, each.text))
+        for each in found[:_MOST_TEXTS]
+        if not each.withdrawn
+    ]

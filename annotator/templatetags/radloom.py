@@ -10,6 +10,7 @@ from django.utils.crypto import salted_hmac
 from django.utils.html import format_html_join
 from django.utils.safestring import SafeString, mark_safe
 
+from annotator.formats.advice import without_flags
 from annotator.middleware import FORM_NAME
 
 register = template.Library()
@@ -71,3 +72,11 @@ def queue_rows(rows: Iterable[tuple[int, str, str, int]], home: str, current: ob
         link = f'<a href="{escape(home)}{report_id}/" class="{escape(state)}"{here}>{escape(label)}{word}</a>'
         items.append(f"<li>{link}</li>")
     return mark_safe("".join(items))
+
+
+register.filter(without_flags)
+
+
+@register.filter(is_safe=True)
+def one_line(text: str) -> str:
+    return " ".join(text.split())

@@ -11,6 +11,7 @@ from annotator.models import Event, Member, Report, State, Task
 from annotator.queries import blinding
 from annotator.queries.access import EVERYONE, LEADS
 from annotator.queries.history import visible_events
+from annotator.queries.texts import other_texts
 from annotator.views.base import Page, page_of, study_view
 
 _ABOUT_SUGGESTIONS = ("suggested", "kept", "removed", "added")
@@ -72,6 +73,7 @@ def report_history(request: HttpRequest, member: Member, report_id: int) -> Http
         "sentences": [
             (each.section, document.sentence(index)) for index, each in enumerate(document.sentences)
         ],
+        "other_texts": other_texts(report, unused=member.is_lead),
         "tasks": [_answers(member, report, task) for task in Task.values],
         "page": member.adjudicates and _events(request, visible_events(member).filter(report=report)),
     }

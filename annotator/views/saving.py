@@ -47,6 +47,7 @@ class LinksSubmission(Change):
 class CodeChoice(Change):
     code = serializers.CharField(allow_blank=True)
     seen = serializers.CharField(allow_blank=True)
+    revision = serializers.IntegerField(required=False)
 
 
 class CodeSubmission(CodeChoice):

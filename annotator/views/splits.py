@@ -83,7 +83,7 @@ def _after_step(request: HttpRequest, member: Member, report: Report, pieces: li
             split = splits.split_for(member.study, report.text, report.language)
             return mending.pieces_of(report.text, split.sentences, split.sections, report.language)
         case "revision":
-            return _pieces(report, get_object_or_404(report.old_splits, revision=at))
+            return _pieces(report, get_object_or_404(report.splits_of_this_text, revision=at))
     return pieces
 
 
@@ -124,7 +124,7 @@ def _editor(
         "conclusions": conclusions,
         "affected": splits.worked_on([report]).count() if move.pairs_changed else 0,
         "loss": splits.loss_by(move, report, sentences, member),
-        "earlier": report.old_splits.order_by("-revision").values_list("revision", flat=True),
+        "earlier": report.splits_of_this_text.order_by("-revision").values_list("revision", flat=True),
         "flags": report.split_flags.filter(closed_at=None).select_related("reporter").order_by("pk"),
         "linkable_kinds": LINKABLE_KINDS,
         "shown_kinds": SHOWN_KINDS,

@@ -19,6 +19,7 @@ from annotator.queries.access import ADJUDICATORS, EVERYONE, LEADS, may_create_s
 from annotator.queries.adjudication import open_disputes
 from annotator.queries.learning import version_in_use
 from annotator.queries.remarks import remarks
+from annotator.queries.texts import waiting_texts
 from annotator.views.base import study_view, user_of
 from annotator.views.work import ROUTE
 from classifier.errors import InputError
@@ -114,6 +115,7 @@ def overview(request: HttpRequest, member: Member) -> HttpResponse:
     if member.is_lead:
         context["has_readers"] = study.members.exclude(pk=member.pk).exclude(name=Member.LEGACY_NAME).exists()
         context["samples"] = progress.samples_with_progress(study)
+        context["waiting"] = waiting_texts(study).count()
         context["jobs"] = list(study.jobs.filter(state__in=Job.ACTIVE).order_by("-state", "pk"))
     return render(request, "studies/overview.html", context)
 

@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -91,6 +91,19 @@ class Scheme:
         for whole in set(whole_codes):
             for axis, node in self.parts(whole).items():
                 _grow(trees[axis], self.path(axis, node))
+        return Scheme(trees, official=self.official)
+
+    def without(self, nodes: Iterable[Sequence[str]]) -> "Scheme":
+        """This scheme less those of the (axis, node) pairs that have no title and no child that stays."""
+        unwanted = {(axis, node) for axis, node in nodes}
+        trees = {axis: dict(tree) for axis, tree in self._trees.items()}
+        for axis, tree in trees.items():
+            for node in reversed(self.nodes(axis)):
+                is_needed = self.title(axis, node) or any(
+                    child in tree for child in self.children(axis, node)
+                )
+                if (axis, node) in unwanted and not is_needed:
+                    del tree[node]
         return Scheme(trees, official=self.official)
 
     def with_title(self, axis: str, code: str, title: str) -> "Scheme":

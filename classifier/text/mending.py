@@ -9,6 +9,7 @@ from classifier.document import CONCLUSION, LINKABLE, Link, Section, Sentence
 from classifier.errors import InputError
 from classifier.text.headers import OTHER, SECTION_KINDS
 from classifier.text.lines import list_marker
+from classifier.text.rewording import heirs_by_wording, wordings
 from classifier.text.sentences import sentence_spans
 
 HEADER = "header"
@@ -134,25 +135,21 @@ def set_kind(pieces: Sequence[Piece], start: int, kind: str, whole_section: bool
 
 
 class Move:
-    """Where the sentences of one split went in another split of the same text."""
+    """Where the sentences of one split went in another, which is of the same text unless `old_text` is given."""
 
-    def __init__(self, text: str, old: Sequence[Sentence], new: Sequence[Sentence]) -> None:
-        def same_side(before: Sentence, after: Sentence) -> bool:
-            return (before.section == CONCLUSION) == (after.section == CONCLUSION)
-
-        self._heirs = [
-            [
-                index
-                for index, after in enumerate(new)
-                if after.start < before.end and before.start < after.end and same_side(before, after)
+    def __init__(
+        self, text: str, old: Sequence[Sentence], new: Sequence[Sentence], old_text: str | None = None
+    ) -> None:
+        if old_text is None or old_text == text:
+            self._heirs = [
+                [index for index, after in enumerate(new) if _overlap(before, after)] for before in old
             ]
-            for before in old
-        ]
-        # Moving a sentence from the history to the findings, or a stop in or out of it, changes no pair.
-        self.pairs_changed = len(old) != len(new) or any(
-            heirs != [index] or _letters(text, old[index]) != _letters(text, new[index])
-            for index, heirs in enumerate(self._heirs)
-        )
+            # Moving a sentence from the history to the findings, or a stop in or out of it, changes no pair.
+            was, now = ([_letters(text, sentence) for sentence in split] for split in (old, new))
+        else:
+            self._heirs = heirs_by_wording(old_text, old, text, new)
+            was, now = wordings(old_text, old), wordings(text, new)
+        self.pairs_changed = was != now or any(heirs != [index] for index, heirs in enumerate(self._heirs))
 
     @property
     def drops_sentences(self) -> bool:
@@ -173,6 +170,11 @@ class Move:
             for finding in self.sentences([link[0]])
             for conclusion in self.sentences([link[1]])
         }
+
+
+def _overlap(before: Sentence, after: Sentence) -> bool:
+    same_side = (before.section == CONCLUSION) == (after.section == CONCLUSION)
+    return same_side and after.start < before.end and before.start < after.end
 
 
 def _letters(text: str, sentence: Sentence) -> str:

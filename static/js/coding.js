@@ -41,7 +41,7 @@ function setChoice(next, undo) {
   caution("");
   const cleared = !Object.keys(choice).length;
   if ((code || cleared) && code !== sent) {
-    save({ kind: "choose", code, seen: sent }, undo);
+    save({ kind: "choose", code, seen: sent, revision: config.revision }, undo);
     sent = code;
   } else {
     save({ kind: "activity" }, undo);
@@ -89,7 +89,7 @@ function submit(code) {
     caution(`Choose the ${axes.filter((axis) => !choice[axis]).join(" and the ")} first.`);
     return search.focus();
   }
-  save({ kind: "submit", code, seen: sent });
+  save({ kind: "submit", code, seen: sent, revision: config.revision });
   sent = code ?? "";
 }
 

@@ -106,7 +106,7 @@ function onReply({ detail: { entry, reply } }) {
   // The page that comes in its place says why.
   if (reply.unlinkable) return reloadSaying("");
   if (reply.revision !== config.revision) {
-    return reloadSaying("The lead has mended this report's sentences since you opened it. Check your links again.");
+    return reloadSaying("This report has been mended or replaced by a later version since you opened it. Check your answer again.");
   }
   if (reply.next) goingTo = reply.next;
   else if (entry.change.kind === "flag" && !reply.refused) caution("Flagged. The lead will look at the split.");

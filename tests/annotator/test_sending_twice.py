@@ -80,6 +80,7 @@ def sendings(study, lead, reader, colleague):
     note = CompletenessNote.objects.create(study=study, report=other, revision=1, kind="side", urgency=0)
     preview = uploads.receive_upload(member=lead, sources=[pasted_source(TEXT.format(size=901))])
     imported = store_records(study=study, records=[Record(TEXT.format(size=902), "new")])
+    later = report.other_texts.create(study=study, state="waiting", text=TEXT.format(size=903))
     waiting, stopped = (
         enqueue(study=study, kind="mining.mine", title=name, arguments={name: 1}) for name in "ab"
     )
@@ -118,6 +119,7 @@ def sendings(study, lead, reader, colleague):
         "mining-run": ({}, {}),
         "import": ({}, {"files": ("a.txt", TEXT.encode())}),
         "import-detail": ({"batch_id": preview.pk}, {"start": 1}),
+        "import-versions": ({}, {"take": later.pk}),
         "import-discard": ({"batch_id": preview.pk}, {}),
         "import-undo": ({"batch_id": imported.pk}, {}),
         "people": ({}, {"name": "reader-7", "role": "annotator"}),

@@ -12,6 +12,7 @@ from annotator.actions.schemes import replace_scheme
 from annotator.actions.studies import create_study, refuse_if_fictional
 from annotator.formats import checks
 from annotator.formats.columns import name_key
+from annotator.formats.index import every_file
 from annotator.formats.options import DATE_ORDERS, REPEATS, ROLES, Options, Reading
 from annotator.formats.preview import look_at
 from annotator.formats.record import Item, Notice, Unreadable
@@ -46,6 +47,24 @@ class Command(RadloomCommand):
         add("--encoding", default="", help="such as utf-8 or cp1252; detected if not given")
         add("--date-order", default="", choices=DATE_ORDERS, help="for dates such as 01/02/2024")
         add("--repeats", default="", choices=REPEATS, help="for several rows with one identifier")
+        add(
+            "--index",
+            default="",
+            metavar="NAME",
+            help="the table that gives the documents' dates and identifiers",
+        )
+        add(
+            "--leave-out",
+            action="append",
+            default=[],
+            metavar="NAME",
+            help="a file of a folder or zip to pass over",
+        )
+        add(
+            "--replace-answered",
+            action="store_true",
+            help="take later versions even of reports that people have answered",
+        )
         add("--drop-identifying", action="store_true", help="drop columns such as name and birth date")
         add("--mask-text", action="store_true", help="mask what looks identifying in the text")
 
@@ -62,6 +81,7 @@ class Command(RadloomCommand):
         reading = Reading(_options(options))
         checks.check_name(options["annotator"])
         sources = _sources(options["paths"])
+        _check_files(sources, reading.options)
         _check_columns(sources, reading.options)
         study = Study.objects.filter(slug=options["study"]).first()
         scheme, warnings = _scheme(options, study)
@@ -77,6 +97,7 @@ class Command(RadloomCommand):
                 records=chain(remarks, self._watched(sources, reading, watch)),
                 name=", ".join(Path(path).name or path for path in checks.storable(options["paths"])),
                 annotator=options["annotator"].strip() or Member.LEGACY_NAME,
+                replace_answered=options["replace_answered"],
             )
         return self._result(batch, everything=options["json"])
 
@@ -89,7 +110,7 @@ class Command(RadloomCommand):
             yield item
 
     def _result(self, batch: Import, *, everything: bool) -> dict[str, Any]:
-        counts = ("imported", "extended", "unchanged", "unlinkable")
+        counts = ("imported", "extended", "replaced", "waiting", "unchanged", "unlinkable")
         result: dict[str, Any] = {name: getattr(batch, name) for name in counts}
         problems = batch.problems.order_by("pk").values("where", "reason")
         failures = [problem.as_json() for problem in self.unreadable[:1]]
@@ -113,6 +134,10 @@ class Command(RadloomCommand):
         text = "{imported:,} imported, {unchanged:,} unchanged, {rejected:,} rejected, {warnings:,} warnings."
         if result["extended"]:
             text += " {extended:,} of those imported only added answers to a report that was there."
+        if result["replaced"]:
+            text += " {replaced:,} of those imported gave a report its later text."
+        if result["waiting"]:
+            text += " {waiting:,} wait for a lead's decision, under Later versions on the Import page."
         if result["unlinkable"]:
             text += " {unlinkable:,} have no findings or no conclusion: they can be coded but not linked."
         return text.format(**result)
@@ -135,8 +160,16 @@ def _options(options: dict[str, Any]) -> Options:
                 f'--column takes a column\'s name and its role, as in Referto=text, not "{choice}".'
             )
         columns[name] = role
-    names = ("encoding", "date_order", "language", "repeats", "drop_identifying", "mask_text")
-    return Options(columns, **{name: options[name] for name in names})
+    names = ("encoding", "date_order", "language", "repeats", "drop_identifying", "mask_text", "index")
+    return Options(columns, left_out=options["leave_out"], **{name: options[name] for name in names})
+
+
+def _check_files(sources: list[Source], options: Options) -> None:
+    if named := [name for name in (*options.left_out, options.index) if name]:
+        found = [source.name for source in every_file(sources)]
+        for name in named:
+            if name not in found:
+                raise InputError(f'There is no file "{name}" to import. There are: {", ".join(found)[:500]}.')
 
 
 def _check_columns(sources: list[Source], options: Options) -> None:

@@ -1,0 +1,52 @@
+"""Writing what an import's plan holds for the versions of stored reports."""
+
+from collections.abc import Sequence
+
+from annotator.actions.import_plan import Entry
+from annotator.actions.import_versions import Outcome
+from annotator.actions.texts import drop_unused_texts, replace_texts
+from annotator.models import Report
+from annotator.models.imports import Import
+from annotator.models.texts import OtherIdentifier
+from annotator.queries.texts import answered_reports
+
+
+class PlanOutOfDate(Exception):
+    """Someone has answered, mended or erased a report since the plan was made."""
+
+
+def check_still_true(*, batch: Import, entries: Sequence[Entry]) -> None:
+    changing = {entry.pk: entry for entry in entries if entry.later}
+    revisions = dict(Report.objects.filter(pk__in=changing).values_list("pk", "revision"))
+    if any(revisions.get(pk) != entry.fields["revision"] for pk, entry in changing.items()):
+        raise PlanOutOfDate
+    replaced = [
+        pk for pk, entry in changing.items() if entry.verdict and entry.verdict.outcome == Outcome.REPLACES
+    ]
+    if not batch.options.get("replace_answered") and answered_reports(replaced):
+        raise PlanOutOfDate
+
+
+def write_versions(*, batch: Import, entries: Sequence[Entry]) -> None:
+    """The study must be held."""
+    OtherIdentifier.objects.bulk_create(
+        OtherIdentifier(study=batch.study, report_id=entry.pk, identifier=name)
+        for entry in entries
+        for name in entry.other_ids
+    )
+    replacing = []
+    for entry in entries:
+        later, verdict = entry.later, entry.verdict
+        if later is None or verdict is None:
+            continue
+        later.batch = batch
+        if verdict.outcome == Outcome.REPLACES and entry.split:
+            replacing.append((later, entry.split))
+        elif verdict.outcome == Outcome.WAITS and verdict.is_new:
+            drop_unused_texts(report_ids=[entry.pk])
+            later.save()
+        elif verdict.outcome == Outcome.SAME_TEXT and later.marks != entry.fields["marks"]:
+            drop_unused_texts(report_ids=[entry.pk])
+            Report.objects.filter(pk=entry.pk).update(marks=later.marks, metadata=later.metadata)
+    if replacing:
+        replace_texts(study=batch.study, texts=replacing, actor=batch.actor)

@@ -1,0 +1,252 @@
+from itertools import permutations
+
+import pytest
+from django.urls import reverse
+
+from annotator.actions import annotations, imports, queues
+from annotator.actions.annotations import OutOfDate
+from annotator.actions.erasing import erase_report
+from annotator.actions.suggestions import suggestion_for
+from annotator.models import Queue
+from annotator.models.texts import OtherText
+from annotator.queries.learning import version_in_use
+from annotator.queries.search import matching
+from tests.annotator.archives import train_on, work_off
+from tests.annotator.importing import bring, oru, reasons, undo
+from tests.factories import answer, client_of
+
+FINDINGS = "FINDINGS: The heart is normal. A 7 mm nodule lies in the left upper lobe."
+DRAFT = ("FINDINGS: A 6 mm nodule lies in the left upper lobe.", "IMPRESSION: Right upper lobe nodule.")
+FINAL = (FINDINGS, "IMPRESSION: Left upper lobe nodule.")
+CORRECTED = (FINDINGS, "IMPRESSION: Left upper lobe granuloma.")
+DAY_1, DAY_2, DAY_3 = "20240301101500", "20240302101500", "20240303101500"
+PRELIMINARY, SIGNED = oru("P", DAY_1, *DRAFT), oru("F", DAY_2, *FINAL)
+
+
+def text(study):
+    return study.reports.get().text
+
+
+def table(status, impression, date="2024-03-01", code=""):
+    return f'id,status,date,code,text\nA1,{status},{date},{code},"{FINDINGS}\nIMPRESSION: {impression}"\n'
+
+
+def decide(lead, **choice):
+    return client_of(lead).post(reverse("import-versions", args=["breast"]), choice, follow=True).text
+
+
+def test_the_final_report_replaces_the_preliminary_one_of_an_earlier_import(study, lead):
+    bring(study, PRELIMINARY)
+    batch = bring(study, SIGNED)
+    report = study.reports.get()
+    assert (batch.imported, batch.replaced, batch.added, batch.rejected) == (1, 1, 0, 0)
+    assert (report.text, report.metadata["status"], report.finding_count) == ("\n".join(FINAL), "final", 2)
+    assert [matching(study.reports, word).count() for word in ("heart", "right")] == [1, 0]
+    page = client_of(lead).get(reverse("reports-history", args=["breast", report.pk])).text
+    assert "<del>Right</del>" in page
+    assert "<ins>Left</ins>" in page
+
+
+@pytest.mark.parametrize("order", permutations(range(3)), ids=str)
+def test_the_latest_version_stands_in_whatever_order_they_come(study, order):
+    versions = [PRELIMINARY, SIGNED, oru("C", DAY_3, *CORRECTED)]
+    for number in order:
+        bring(study, versions[number])
+    assert text(study) == "\n".join(CORRECTED)
+    again = bring(study, "".join(versions))
+    assert (again.unchanged, again.imported, again.rejected) == (1, 0, 0)
+
+
+def test_an_earlier_version_is_refused_with_its_cause(study):
+    bring(study, SIGNED)
+    assert "an earlier version" in reasons(bring(study, PRELIMINARY), rejected=True)
+
+
+def test_times_are_compared_with_their_offsets(study):
+    bring(study, oru("C", "20241027024000+0200", *FINAL))
+    bring(study, oru("C", "20241027021000+0100", *CORRECTED))
+    assert text(study) == "\n".join(CORRECTED)
+
+
+@pytest.mark.parametrize(
+    "other",
+    [
+        oru("F", DAY_2, *CORRECTED),
+        oru("C", DAY_3, *CORRECTED, patient="800999"),
+        oru("C", DAY_3, *CORRECTED, exam="MR2"),
+    ],
+    ids=["no sign", "another patient", "another examination"],
+)
+def test_a_different_text_that_is_no_later_version_is_a_conflict(study, other):
+    bring(study, SIGNED)
+    assert "Conflict" in reasons(bring(study, other), rejected=True)
+    assert text(study) == "\n".join(FINAL)
+
+
+@pytest.mark.parametrize("together", [True, False])
+def test_the_procedure_may_change_before_the_report_is_signed(study, together):
+    versions = [PRELIMINARY, oru("F", DAY_2, *FINAL, exam="CT2")]
+    for content in ["".join(versions)] if together else versions:
+        assert not bring(study, content).rejected
+    assert text(study) == "\n".join(FINAL)
+
+
+def test_a_report_stored_without_marks_goes_by_its_status(study):
+    bring(study, PRELIMINARY)
+    study.reports.update(marks=None)
+    assert bring(study, SIGNED).replaced == 1
+
+
+def test_signing_the_same_text_is_remembered(study):
+    bring(study, oru("P", DAY_1, *FINAL))
+    batch = bring(study, SIGNED)
+    assert (batch.unchanged, batch.warned, study.reports.get().metadata["status"]) == (1, 0, "final")
+    assert bring(study, oru("P", DAY_3, *DRAFT)).rejected == 1
+
+
+@pytest.mark.parametrize("order", [(0, 1), (1, 0), (0, 1, 1, 0)], ids=str)
+def test_an_addendum_that_comes_alone_is_added_once(study, order):
+    versions = [SIGNED, oru("A", DAY_3, ("CT&ADT", "", "Stable since 2019.", "F"))]
+    for number in order:
+        bring(study, versions[number])
+    assert text(study) == "\n".join(FINAL) + "\n\nADDENDUM:\nStable since 2019."
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "options", "wins"),
+    [
+        (("Preliminary", "2024-03-01"), ("Final", "2024-03-01"), {}, True),
+        (("Final", "2024-03-01"), ("Amended", "2024-03-01"), {}, True),
+        (("Final", "2024-03-01"), ("Preliminary", "2024-03-02"), {"repeats": "latest"}, False),
+        (("Final", "2024-03-01"), ("Final", "2024-03-02"), {}, False),
+        (("Final", "2024-03-01"), ("Final", "2024-03-02"), {"repeats": "latest"}, True),
+        (("", "2024-03-01"), ("", "2024-03-02"), {"repeats": "latest"}, True),
+        (("", "2024-03-01 09:00"), ("", "2024-03-01 10:00"), {"repeats": "latest"}, True),
+        (("", "2024-03-01"), ("", "2024-03-01"), {"repeats": "latest"}, False),
+        (("Preliminary", "2024-03-01"), ("Final", "2024-03-02"), {"repeats": "first"}, False),
+    ],
+)
+def test_rows_of_tables_are_versions_too(study, first, second, options, wins):
+    bring(study, table(first[0], "Old.", first[1]), "a.csv")
+    batch = bring(study, table(second[0], "New.", second[1]), "b.csv", **options)
+    assert (text(study)[-4:], batch.replaced, batch.rejected) == (("New.", 1, 0) if wins else ("Old.", 0, 1))
+
+
+def test_the_later_version_brings_its_code_and_undoing_takes_both_back(study):
+    bring(study, table("Preliminary", "BI-RADS 3.", code="60.21"), "a.csv")
+    batch = bring(study, table("Final", "BI-RADS 4.", code="60.32"), "b.csv")
+    assert (study.references.get().code, study.reports.get().metadata["birads"]) == ("60.32", "4")
+    undo(batch)
+    report = study.reports.get()
+    assert (study.references.get().code, report.metadata) == (
+        "60.21",
+        {"status": "Preliminary", "birads": "3"},
+    )
+    assert report.text.endswith("BI-RADS 3.")
+    assert not OtherText.objects.exists()
+
+
+@pytest.fixture
+def answered(study, reader):
+    bring(study, PRELIMINARY)
+    report = study.reports.get()
+    for task in ("links", "codes"):
+        queues.top_up(member=reader, task=task)
+    answer(reader, report, links=[(0, 1)])
+    answer(reader, report, code="60.21")
+    return report
+
+
+def answers(report):
+    return list(report.annotations.order_by("task").values_list("state", "links", "code"))
+
+
+def test_an_answered_report_waits_for_the_lead_and_then_its_answers_follow(study, lead, reader, answered):
+    batch = bring(study, SIGNED)
+    assert (batch.waiting, batch.imported, batch.unchanged, text(study)) == (1, 0, 0, "\n".join(DRAFT))
+    assert "waits for your decision" in client_of(lead).get(reverse("study", args=["breast"])).text
+    assert "2 answers went back" in decide(lead, take=OtherText.objects.get().pk)
+    assert text(study) == "\n".join(FINAL)
+    assert answers(answered) == [("draft", [], "60.21"), ("draft", [[1, 2]], "")]
+    assert [queue.remaining for queue in Queue.objects.filter(annotator=reader)] == [1, 1]
+    assert not study.references.exists()
+    assert (
+        "A later version" in client_of(reader).get(reverse("code-report", args=["breast", answered.pk])).text
+    )
+
+
+def test_a_declined_version_is_not_asked_about_again_but_can_still_be_taken(study, lead, answered):
+    bring(study, SIGNED)
+    assert bring(study, SIGNED).waiting == OtherText.objects.count() == 1
+    assert bring(study, PRELIMINARY).unchanged == 1
+    decide(lead, keep=(later := OtherText.objects.get().pk))
+    assert "chosen to keep" in reasons(bring(study, SIGNED), rejected=True)
+    assert [state for state, *_ in answers(answered)] == ["submitted"] * 2
+    decide(lead, take=later)
+    assert text(study) == "\n".join(FINAL)
+
+
+def test_a_decision_on_an_overtaken_version_does_nothing(study, lead, answered):
+    bring(study, SIGNED)
+    seen = OtherText.objects.get().pk
+    bring(study, oru("C", DAY_3, *CORRECTED))
+    assert "a still later version" in decide(lead, take=seen)
+    assert (text(study), OtherText.objects.get().text) == ("\n".join(DRAFT), "\n".join(CORRECTED))
+
+
+def test_undoing_gives_readers_their_submitted_answers_back(study, answered):
+    before = answers(answered)
+    undo(bring(study, SIGNED, replace_answered=True))
+    assert (text(study), answers(answered)) == ("\n".join(DRAFT), before)
+    assert study.references.count() == 2
+
+
+def test_answers_stand_where_only_the_signature_differs(study, answered):
+    before = answers(answered)
+    bring(study, oru("F", DAY_2, "TECHNIQUE: Helical CT.", *DRAFT), replace_answered=True)
+    assert (text(study)[:9], answers(answered)) == ("TECHNIQUE", before)
+
+
+def test_an_addendum_sends_back_the_code_but_not_the_links(study, answered):
+    bring(study, oru("F", DAY_2, *DRAFT, "ADDENDUM: Biopsy shows a hamartoma."), replace_answered=True)
+    assert [state for state, *_ in answers(answered)] == ["draft", "submitted"]
+
+
+def test_a_code_chosen_on_the_earlier_text_is_refused(study, reader):
+    bring(study, PRELIMINARY)
+    opened = annotations.open_annotation(member=reader, report=study.reports.get(), task="codes")
+    assert bring(study, SIGNED).replaced == 1
+    with pytest.raises(OutOfDate, match="later version"):
+        annotations.submit_code(annotation=opened, code="60.21", revision=1)
+
+
+def test_an_answer_given_between_the_plan_and_the_writing_holds_the_text(study, reader, monkeypatch):
+    bring(study, PRELIMINARY)
+    monkeypatch.setattr(imports.time, "sleep", lambda _: answer(reader, study.reports.get(), code="60.21"))
+    assert (bring(study, SIGNED).waiting, text(study)) == (1, "\n".join(DRAFT))
+
+
+def test_a_stored_report_that_is_deleted_later_is_put_to_the_lead(study, lead):
+    bring(study, SIGNED)
+    batch = bring(study, oru("C", DAY_3, *(("CT&GDT", "", line, "D") for line in FINAL)))
+    assert (batch.rejected, batch.waiting, study.reports.count()) == (1, 1, 1)
+    assert "cancelled or deleted this report" in decide(lead, take=OtherText.objects.get().pk)
+    assert text(study) == "\n".join(FINAL)
+
+
+def test_the_splits_of_an_earlier_text_are_not_offered_for_mending(study):
+    bring(study, PRELIMINARY)
+    bring(study, SIGNED)
+    assert (study.reports.get().old_splits.count(), study.reports.get().splits_of_this_text.count()) == (1, 0)
+
+
+@pytest.mark.django_db(transaction=True)
+def test_a_model_that_learned_the_earlier_text_is_not_scored_on_it_and_goes_with_it(study, lead):
+    bring(study, table("Preliminary", "Old.", code="60.21"), "a.csv")
+    train_on(study, {})
+    bring(study, table("Final", "New.", code="60.21"), "b.csv")
+    report, version = study.reports.get(identifier="A1"), version_in_use(study, "codes")
+    assert suggestion_for(version=version, report=report).basis == "seen"
+    work_off(erase_report(report=report, actor=lead))
+    version.refresh_from_db()
+    assert (version.checksum, OtherText.objects.count()) == ("", 0)
