@@ -79,7 +79,7 @@ def repair_warning(coded: int, repaired: int, scheme: Scheme) -> str:
     if 2 * repaired > coded and scheme.is_acr:
         reason += (
             " Most codes needed it. If they are not ACR codes (ICD's 786.2 looks like a short one),"
-            " they must be imported after the study has been given their scheme (--scheme)."
+            " give the study their scheme first (--scheme), and undo any import of them before that."
         )
     return reason
 
@@ -141,6 +141,7 @@ class Plan:
             "patient",
             "marks",
             "language",
+            "batch_id",
         )
         reports = list(Report.objects.filter(study=self.study, identifier__in=names).values(*wanted))
         reports += Report.objects.filter(pk__in=others.values()).values(*wanted)
@@ -198,14 +199,15 @@ class Plan:
         split, codes = None, {}
         if entry is None:
             entry = Entry(self._new_report(record))
-        elif verdict is None or verdict.outcome == Outcome.SAME_TEXT:
+        elif verdict is None or verdict.outcome in (Outcome.SAME_TEXT, Outcome.OVERTAKEN):
             warnings += self._compare(record, entry.fields, but_status=verdict is not None)
             warnings += [f'This version of "{record.id}" has no text, so the stored one was kept.'] * is_empty
         else:
             split = self._split(replace(record, language=entry.fields["language"]))
             codes = _changed_codes(answers, entry)
-            answers = [answer for answer in answers if answer.annotator not in codes]
-        added = self._new_answers(record, answers, entry)
+        added = self._new_answers(
+            record, [answer for answer in answers if answer.annotator not in codes], entry
+        )
         if record.sentences is None and any(answer.links for answer in added):
             warnings.append('The record has links but no "sentences", so they were laid on our own split.')
 
@@ -213,9 +215,10 @@ class Plan:
         self.taken.append(record)
         self._note_names(entry, names)
         self._note_answers(entry, answers, added)
-        if verdict:
+        if verdict and verdict.outcome == Outcome.SAME_TEXT:
+            entry.verdict, entry.later = verdict, self._other_text(record, entry, {})
+        elif verdict and split:
             entry.verdict, entry.split = verdict, split
-        if verdict and split:
             entry.later = self._other_text(record, entry, codes, split)
             self.counts.update(["waiting"] if verdict.outcome == Outcome.WAITS else ["imported", "replaced"])
             return [*warnings, _REMARKS[verdict.outcome].format(record.id)]
@@ -257,6 +260,7 @@ class Plan:
         if split and kept.get("birads") == birads(stored["text"], split_for(self.study, stored["text"])):
             kept.pop("birads", None)
         given = {key: value for key, value in record.metadata.items() if stored["metadata"].get(key) != value}
+        status = {key: value for key, value in given.items() if named_role(key) == "status"}
         return OtherText(
             study=self.study,
             report_id=entry.pk,
@@ -264,7 +268,7 @@ class Plan:
             text=record.text,
             digest=text_digest(record.text),
             date=record.date or stored["date"],
-            metadata=_with_birads(kept | given, record.text, split) if split else kept,
+            metadata=_with_birads(kept | given, record.text, split) if split else kept | status,
             marks=_marks(record),
             codes=codes,
         )

@@ -17,6 +17,8 @@ from classifier.errors import InputError
 
 class Outcome(Enum):
     SAME_TEXT = auto()
+    OVERTAKEN = auto()
+    """It has the stored text, but a later version is known."""
     REPLACES = auto()
     WAITS = auto()
 
@@ -77,9 +79,10 @@ class Versions:
             return None
         whole = replace(whole, id=record.id, where=record.where, annotations=record.annotations)
         is_new = whole.text != newest.text or _is_withdrawn(whole) != _is_withdrawn(newest)
-        if not is_new and unused and record.text == stored["text"]:
-            return None
-        if not is_new and record.text not in newest.text and order(marks(record), marks(newest)) < 0:
+        is_earlier = order(marks(record), marks(newest)) < 0
+        if not is_new and (unused or is_earlier) and record.text == stored["text"]:
+            return Verdict(Outcome.OVERTAKEN, record)
+        if not is_new and is_earlier and not _is_part_of(record, newest):
             raise InputError(f'This is an earlier version of "{record.id}". The later one was kept.')
         if _is_withdrawn(whole):
             if not _is_withdrawn(record):
@@ -87,8 +90,12 @@ class Versions:
                     f'This is an earlier version of "{record.id}", which has been withdrawn since.'
                 )
             return Verdict(Outcome.WAITS, whole, is_new)
+        if whole.text == stored["text"] and is_earlier:
+            return Verdict(Outcome.OVERTAKEN, replace(record, text=whole.text))
         if whole.text == stored["text"]:
-            return Verdict(Outcome.SAME_TEXT, whole)
+            # Where neither is the later, the stored report may have come without its marks.
+            version = whole.version if stored["marks"] or whole.text != record.text else record.version
+            return Verdict(Outcome.SAME_TEXT, replace(record, text=whole.text, version=version))
         if (
             not is_new
             and unused
@@ -101,3 +108,8 @@ class Versions:
 
 def _is_withdrawn(record: Record) -> bool:
     return marks(record).status == "withdrawn"
+
+
+def _is_part_of(record: Record, whole: Record) -> bool:
+    """As a report is of itself with an addendum."""
+    return bool(record.text.strip()) and record.text in whole.text

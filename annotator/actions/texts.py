@@ -121,4 +121,4 @@ def restore_text(*, earlier: OtherText, actor: Member | None) -> None:
     )
     report.other_texts.filter(revision__gte=revision).delete()
     OldSplit.objects.filter(report=report, revision__gt=revision).delete()
-    EarlierAnswer.objects.filter(annotation__report=report, revision__gt=revision).delete()
+    EarlierAnswer.objects.filter(annotation__report=report, revision__gte=revision).delete()

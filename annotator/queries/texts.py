@@ -13,6 +13,7 @@ from annotator.queries.blinding import BY_A_PERSON
 
 # Comparing word by word takes quadratic time at worst.
 _MOST_WORDS = 3000
+_MOST_TEXTS = 20
 
 
 def _by_people(report_ids: Collection[int]) -> QuerySet[Annotation]:
@@ -71,3 +72,17 @@ def differences(old: str, new: str) -> tuple[list[Stretch], list[Stretch]]:
                 Stretch(text.lstrip(), kind != "equal"),
             ]
     return sides
+
+
+def other_texts(
+    report: Report, *, unused: bool
+) -> list[tuple[OtherText, tuple[list[Stretch], list[Stretch]]]]:
+    """The newest first, each with its differences from the text in use, the earlier of the two first."""
+    found = report.other_texts.exclude(text="").order_by("-pk")
+    if not unused:
+        found = found.filter(state=OtherText.State.EARLIER)
+    return [
+        (each, differences(each.text, report.text) if each.revision else differences(report.text, each.text))
+        for each in found[:_MOST_TEXTS]
+        if not each.withdrawn
+    ]
