@@ -13,7 +13,7 @@ from annotator.actions.queues import follow_state
 from annotator.actions.references import refresh_references
 from annotator.actions.studies import grow_scheme
 from annotator.actions.suggestions import suggestions_for
-from annotator.models import Annotation, Assignment, Event, Member, Report, Sample, State
+from annotator.models import Annotation, Assignment, Event, Member, Report, Sample, State, Task
 from annotator.models.annotations import as_links, as_stored
 from annotator.queries import blinding, independence
 from annotator.queries.learning import version_in_use
@@ -189,7 +189,7 @@ def _store(
 
 
 def _check_revision(annotation: Annotation, revision: int | None) -> None:
-    if reason := annotation.report.why_unlinkable:
+    if annotation.task == Task.LINKS and (reason := annotation.report.why_unlinkable):
         is_stale = revision not in (None, annotation.revision)
         raise (OutOfDate if is_stale else InputError)(f"{reason} in this report, so it cannot be linked.")
     if revision is not None and revision != annotation.revision:

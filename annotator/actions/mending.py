@@ -143,7 +143,8 @@ def _follow(annotation: Annotation, report: Report) -> bool:
     move, why = _change_since(report, (left or earlier).revision, annotation.task)
     if why:
         # Nobody would ever resubmit for an imported or retired annotator, so their answers stand.
-        reachable = annotation.annotator.user_id is not None and not annotation.annotator.retired
+        reader = annotation.annotator
+        reachable = (reader.user_id is not None or reader.awaits_login) and not reader.retired
         goes_back = reachable and not untouched and not annotation.practice
         if goes_back and annotation.independent is None and independence.is_revision(annotation):
             annotation.independent = annotation.standing

@@ -1,11 +1,12 @@
 """What a study file's rows must satisfy beyond their shapes, and the keys that stand inside their values."""
 
 import re
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from functools import cached_property
 from typing import Any, NamedTuple
 
 from annotator.actions.moving.cells import AllKeys, require
+from annotator.actions.moving.values import HEXADECIMAL, Values, check_agreement, check_links, links_in
 from annotator.actions.studies import LONGEST_GUIDELINE
 from annotator.formats import checks
 from annotator.formats.record import Record
@@ -39,37 +40,14 @@ from classifier.codes.scheme import CODE, Scheme
 from classifier.document import CONCLUSION
 from classifier.links.completeness_kinds import KINDS
 from classifier.links.vocabulary import read_term_lines
-from classifier.text import LABEL, LANGUAGES, SECTION_KINDS
+from classifier.text import LANGUAGES
 
-Values = dict[str, Any]
-_HEXADECIMAL = re.compile("[0-9a-f]+")
 _ACR_CODE = re.compile(r"[0-9]+\.[0-9]+")
 
 
 class Split(NamedTuple):
     revision: int
     sentences: list[list[Any]]
-
-
-def check_study(study: Values) -> None:
-    require(study["language"] in ("", *LANGUAGES), "its language is not known")
-    require(_HEXADECIMAL.fullmatch(study["key"]), "its key is malformed")
-    now = {"headers": study["headers"], "also_linkable": study["settings"].get("also_linkable", [])}
-    for rules in (now, *study["settings"].get("earlier_rules", [])):
-        kinds = {*rules["headers"].values(), *rules["also_linkable"]}
-        require(kinds <= {*SECTION_KINDS, LABEL}, "a type of section is not known")
-
-
-def _check_links(links: Iterable[Sequence[Any]], sentences: list[list[Any]]) -> None:
-    for finding, conclusion, *_ in links:
-        require(max(finding, conclusion) < len(sentences), "a link names a sentence that is not there")
-        sides = sentences[finding][2] != CONCLUSION and sentences[conclusion][2] == CONCLUSION
-        require(sides, "a link does not lead from a finding to a conclusion")
-
-
-def _links_in(answer: Values) -> list[Sequence[Any]]:
-    parts = [answer, answer.get("independent") or {}, answer.get("suggested") or {}]
-    return [link for part in parts for link in part.get("links", ())]
 
 
 class Checks:
@@ -153,7 +131,7 @@ class Checks:
         require(report["language"] in LANGUAGES, "its language is not known")
         require(report["revision"] > 0, "it has no revision")
         require(
-            all(_HEXADECIMAL.fullmatch(report[name]) for name in ("label", "digest")), "a hash is malformed"
+            all(HEXADECIMAL.fullmatch(report[name]) for name in ("label", "digest")), "a hash is malformed"
         )
         split = {name: report[name] for name in ("sentences", "sections")}
         checks.check_record(Record(report["text"], patient_hash=report["patient"], **split))
@@ -176,15 +154,16 @@ class Checks:
         data, split = suggestion["data"], self.splits[suggestion["report_id"]]
         self._check_suggested(data, self._tasks[suggestion["version_id"]])
         require(suggestion["code"] == data.get("code", ""), "it suggests two codes")
+        require(not suggestion["code"] or suggestion["confidence"] >= 0, "its confidence is negative")
         if suggestion["revision"] == split.revision:
-            _check_links([*data.get("links", ()), *data.get("probabilities", ())], split.sentences)
+            check_links([*data.get("links", ()), *data.get("probabilities", ())], split.sentences)
 
     def _queue(self, queue: Values) -> None:
         queue["cursor"] = self.keys[Report].last_up_to(queue["cursor"])
 
     def _answer(self, answer: Values) -> None:
         self._check_code(answer["code"])
-        _check_links(_links_in(answer), self.splits[answer["report_id"]].sentences)
+        check_links(links_in(answer), self.splits[answer["report_id"]].sentences)
 
     def _annotation(self, annotation: Values) -> None:
         self._answer(annotation)
@@ -199,7 +178,7 @@ class Checks:
             report__annotations=earlier["annotation_id"], revision=earlier["revision"]
         )
         for sentences in splits.values_list("sentences", flat=True):
-            _check_links(_links_in(earlier["fields"]), sentences)
+            check_links(links_in(earlier["fields"]), sentences)
 
     def _note(self, note: Values) -> None:
         require(note["kind"] in KINDS, "its kind is not known")
@@ -223,7 +202,7 @@ class Checks:
     def _frozen(self, analysis: Values) -> None:
         data = analysis["data"]
         require(analysis["frozen"] and analysis["kind"] == frozen.KIND, "it is no frozen agreement report")
-        require(data["report"]["analysis"]["task"] in Task.values, "its task is not known")
+        check_agreement(data["report"])
         data["report_ids"] = [new for old in data["report_ids"] if (new := self.keys[Report].get(old))]
 
     def _event(self, event: Values) -> None:

@@ -18,7 +18,8 @@ from annotator.actions.exposures import remember_exposures
 from annotator.actions.history import record_event
 from annotator.actions.imports import LEAST_GAP
 from annotator.actions.moving.cells import AllKeys, Cells, Keys, Unfit, require
-from annotator.actions.moving.checks import Checks, Values, check_study
+from annotator.actions.moving.checks import Checks
+from annotator.actions.moving.values import Values, check_study
 from annotator.actions.people import join_as_lead
 from annotator.actions.studies import check_slug, free_slug
 from annotator.formats.study_file import NEWER, Heading, Row, StudyFile

@@ -10,6 +10,7 @@ from annotator.demo.study import divide
 from annotator.jobs.worker import work_off
 from annotator.models import Event, Job, Study, User
 from annotator.navigation import MENU
+from tests.annotator.moving.same_pages import pages_before_and_after_a_move
 from tests.factories import PASSWORD, client_of, make_member
 
 
@@ -88,3 +89,8 @@ def test_the_demonstration_fills_every_page_and_leaves_real_work_alone(study):
     events = Event.objects.count()
     assert load_demo() == [*logins[:2], logins[2]._replace(password=CHANGED)]
     assert Event.objects.count() == events
+
+    before, after = pages_before_and_after_a_move(
+        demo.members.get(name="demo-lead"), demo.members.get(name="demo-reader-1")
+    )
+    assert after == before

@@ -117,3 +117,8 @@ def test_new_headers_flag_a_report_rather_than_drop_its_links(study, lead, reade
     assert (result["changed"], result["flagged"], unread.conclusion_count) == (1, 1, 0)
     assert (own.links, own.state) == ([[0, 3]], State.SUBMITTED)
     assert "would drop links" in report.split_flags.get().reason
+
+
+def test_a_report_with_nothing_to_link_can_still_be_coded(lead, reader, report):
+    set_section(report, lead, "IMPRESSION", "other")
+    assert answer(reader, report, code="05.311").state == State.SUBMITTED
