@@ -1,9 +1,9 @@
 """Writing what an import's plan holds for the versions of stored reports."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping
 
-from annotator.actions.import_plan import Entry
-from annotator.actions.import_versions import Outcome
+from annotator.actions.import_entries import Entry
+from annotator.actions.import_versions import Change, Outcome
 from annotator.actions.texts import drop_unused_texts, replace_texts
 from annotator.models import Report
 from annotator.models.imports import Import
@@ -15,19 +15,16 @@ class PlanOutOfDate(Exception):
     """Someone has answered, mended or erased a report since the plan was made."""
 
 
-def check_still_true(*, batch: Import, entries: Sequence[Entry]) -> None:
-    changing = {entry.pk: entry for entry in entries if entry.later}
-    revisions = dict(Report.objects.filter(pk__in=changing).values_list("pk", "revision"))
-    if any(revisions.get(pk) != entry.fields["revision"] for pk, entry in changing.items()):
+def check_still_true(*, batch: Import, changes: Mapping[int, Change]) -> None:
+    revisions = dict(Report.objects.filter(pk__in=changes).values_list("pk", "revision"))
+    if any(revisions.get(pk) != change.entry.fields["revision"] for pk, change in changes.items()):
         raise PlanOutOfDate
-    replaced = [
-        pk for pk, entry in changing.items() if entry.verdict and entry.verdict.outcome == Outcome.REPLACES
-    ]
+    replaced = [pk for pk, change in changes.items() if change.verdict.outcome == Outcome.REPLACES]
     if not batch.options.get("replace_answered") and answered_reports(replaced):
         raise PlanOutOfDate
 
 
-def write_versions(*, batch: Import, entries: Sequence[Entry]) -> None:
+def write_versions(*, batch: Import, entries: Iterable[Entry], changes: Mapping[int, Change]) -> None:
     """The study must be held."""
     OtherIdentifier.objects.bulk_create(
         OtherIdentifier(study=batch.study, report_id=entry.pk, identifier=name)
@@ -35,13 +32,10 @@ def write_versions(*, batch: Import, entries: Sequence[Entry]) -> None:
         for name in entry.other_ids
     )
     replacing = []
-    for entry in entries:
-        later, verdict = entry.later, entry.verdict
-        if later is None or verdict is None:
-            continue
+    for entry, verdict, later, split in changes.values():
         later.batch = batch
-        if verdict.outcome == Outcome.REPLACES and entry.split:
-            replacing.append((later, entry.split))
+        if verdict.outcome == Outcome.REPLACES and split:
+            replacing.append((later, split))
         elif verdict.outcome == Outcome.WAITS and verdict.is_new:
             drop_unused_texts(report_ids=[entry.pk])
             later.save()

@@ -5,14 +5,19 @@ from dataclasses import replace
 from enum import Enum, auto
 from typing import Any, NamedTuple
 
+from annotator.actions.import_entries import Entry, stored_marks, with_birads
 from annotator.formats import checks
 from annotator.formats.columns import named_role
 from annotator.formats.dates import moment
 from annotator.formats.record import Record, Version
 from annotator.formats.versions import brought_up_to_date, marks, order, read_status
+from annotator.models import Study
 from annotator.models.texts import OtherText
+from annotator.queries.splits import split_for
 from annotator.queries.texts import answered_reports
 from classifier.errors import InputError
+from classifier.folds import text_digest
+from classifier.text import Split, birads
 
 
 class Outcome(Enum):
@@ -31,10 +36,46 @@ class Verdict(NamedTuple):
     """False where the same text is waiting already."""
 
 
+class Change(NamedTuple):
+    entry: Entry
+    verdict: Verdict
+    later: OtherText
+    """The version that the verdict is about, unsaved."""
+    split: Split | None = None
+
+
+def other_text(study: Study, record: Record, entry: Entry, split: Split | None = None) -> OtherText:
+    """With no `split` the text stays, and of the metadata only the status changes."""
+    stored = entry.fields
+    metadata = dict(stored["metadata"])
+    if split is None:
+        metadata |= {key: value for key, value in record.metadata.items() if named_role(key) == "status"}
+    else:
+        given = {key: value for key, value in record.metadata.items() if metadata.get(key) != value}
+        # A category that was read from the earlier text goes with it.
+        if metadata.get("birads") == birads(stored["text"], split_for(study, stored["text"])):
+            metadata.pop("birads", None)
+        metadata = with_birads(metadata | given, record.text, split)
+    return OtherText(
+        study=study,
+        report_id=entry.pk,
+        state=OtherText.State.WAITING,
+        text=record.text,
+        digest=text_digest(record.text),
+        date=record.date or stored["date"],
+        metadata=metadata,
+        marks=stored_marks(record),
+    )
+
+
 def has_marks(record: Record) -> bool:
     """Whether the record could be told from another version of its report. Links belong to one text alone."""
     version = record.version
-    if version is None or any(answer.links is not None for answer in record.annotations):
+    if (
+        version is None
+        or record.id_is_made_up
+        or any(answer.links is not None for answer in record.annotations)
+    ):
         return False
     return bool(version.status or version.subject) or not version.rough
 
@@ -70,9 +111,9 @@ class Versions:
 
     def weigh(self, record: Record, stored: dict[str, Any], patient: str) -> Verdict | None:
         """None where the marks say nothing. Raises InputError for a version that is not to be used."""
-        for version in (record, *record.versions):
-            version.text = checks.storable(version.text)
-        unused = self._unused.get(stored["pk"])
+        for each in (record, *record.versions):
+            each.text = checks.storable(each.text)
+        unused = self._unused.get(stored["id"])
         newest = _as_record(unused or stored, record, stored["patient"])
         whole = brought_up_to_date(newest, replace(record, patient_hash=patient))
         if whole is None:
@@ -103,7 +144,7 @@ class Versions:
             and not self._replace_answered
         ):
             raise InputError(f'A lead has chosen to keep the text of "{record.id}" that was answered.')
-        return Verdict(Outcome.WAITS if stored["pk"] in self._held else Outcome.REPLACES, whole, is_new)
+        return Verdict(Outcome.WAITS if stored["id"] in self._held else Outcome.REPLACES, whole, is_new)
 
 
 def _is_withdrawn(record: Record) -> bool:

@@ -14,7 +14,9 @@ from django.utils import timezone
 from annotator.actions.bulk import Rows
 from annotator.actions.designation import follow_designation
 from annotator.actions.history import record_event
-from annotator.actions.import_plan import Entry, Plan, repair_warning
+from annotator.actions.import_answers import repair_warning
+from annotator.actions.import_entries import Entry
+from annotator.actions.import_plan import Plan
 from annotator.actions.import_texts import PlanOutOfDate, check_still_true, write_versions
 from annotator.actions.locks import hold_study
 from annotator.actions.people import annotator_named
@@ -198,15 +200,14 @@ class _Changes:
 
     def write(self, items: int) -> None:
         hold_study(self.study)
-        entries = list(self.plan.entries.values())
-        check_still_true(batch=self.batch, entries=entries)
+        check_still_true(batch=self.batch, changes=self.plan.changes)
         if self.plan.new_scheme:
             store_scheme(study=self.study, scheme=self.plan.new_scheme)
         self.reports.insert()
         stored = self.study.reports.filter(identifier__in=[entry.fields["identifier"] for entry in self.new])
         for identifier, pk in stored.values_list("identifier", "pk"):
             self.plan.entries[identifier].pk = pk
-        write_versions(batch=self.batch, entries=entries)
+        write_versions(batch=self.batch, entries=self.plan.entries.values(), changes=self.plan.changes)
         if self.answers:
             self._write_answers()
         self.repeats.insert()
@@ -215,7 +216,7 @@ class _Changes:
 
     def _write_answers(self) -> None:
         members = {
-            name: annotator_named(study=self.study, name=name, origin=self.plan.origins[name]).pk
+            name: annotator_named(study=self.study, name=name, origin=self.plan.answers.origins[name]).pk
             for name in dict.fromkeys(answer.annotator for _, answer in self.answers)
         }
         samples = self._write_samples()

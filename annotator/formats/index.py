@@ -152,7 +152,8 @@ class Index:
             values, identifier = json.loads(cells) | {_TEXT: document.text}, self.layout.single["id"]
             values[identifier] = values.get(identifier, "").strip() or document.id
             record, notices = self.layout.read(values, document.where, number)
-            yield from (record, *notices)
+            yield record
+            yield from notices
 
     def unused(self) -> Iterator[Item]:
         numbers = [str(number) for (number,) in self.rows.execute("SELECT number FROM rows WHERE NOT used")]

@@ -70,7 +70,7 @@ class Version(NamedTuple):
 
     @classmethod
     def from_json(cls, stored: dict[str, Any]) -> "Version":
-        return cls(**stored | {"parts": tuple(Part(*part) for part in stored.get("parts", ()))})
+        return cls(**stored)._replace(parts=tuple(Part(*part) for part in stored.get("parts", ())))
 
 
 class Designated(NamedTuple):

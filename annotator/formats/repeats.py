@@ -115,7 +115,11 @@ def _by_report(records: list[Record], repeats: str) -> list[list[Record]]:
     return [records] if any(marks(record).parent for record in records) else list(subjects.values())
 
 
-_AGE = cmp_to_key(lambda a, b: order(marks(a), marks(b)))
+def _compare(a: Record, b: Record) -> int:
+    return order(marks(a), marks(b))
+
+
+_AGE = cmp_to_key(_compare)
 
 
 def _joined(records: list[Record]) -> Record:

@@ -9,7 +9,9 @@ from django.shortcuts import render
 
 from annotator.actions import uploads
 from annotator.actions.history import log_access
-from annotator.actions.import_plan import Plan, repair_warning, split_of
+from annotator.actions.import_answers import repair_warning
+from annotator.actions.import_entries import split_of
+from annotator.actions.import_plan import Plan
 from annotator.formats import checks, encodings
 from annotator.formats.advice import without_flags
 from annotator.formats.options import DATE_ORDERS, REPEATS, ROLES, Options, Reading

@@ -1,4 +1,5 @@
 import datetime
+import re
 
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
@@ -11,8 +12,9 @@ from annotator.jobs.run import Run
 from annotator.jobs.worker import work_off
 from annotator.models import Study
 from annotator.models.imports import Import, UploadChunk
+from tests.annotator.importing import bring
 from tests.factories import client_of
-from tests.formats.reading import as_xlsx
+from tests.formats.reading import as_xlsx, as_zip
 
 TABLE = 'Accession;Name;Date;Report\n007;Someone;21/03/2024;"FINDINGS: A <b>cyst.\nIMPRESSION: Cyst."\n008;Else;;\n'
 
@@ -127,3 +129,85 @@ def test_uploads_that_are_discarded_or_abandoned_are_removed(client, study):
     )
     client.get(reverse("import", args=["breast"]))
     assert (study.imports.count(), UploadChunk.objects.count(), client.get(fresh).status_code) == (1, 1, 200)
+
+
+def counts(page):
+    return re.findall(r'<div class="stat"><b>(\d+)</b> ([^<]+)', page)
+
+
+def test_the_counts_of_the_preview_are_those_of_the_import(client, study):
+    head = "id,status,code,text\n"
+    run(client, upload(client, f"{head}same,,,One.\nother,,,Two.\ndraft,P,,Three.\ncoded,,,Four.\n"))
+    rows = "same,,,One.\nother,,,Changed.\ndraft,F,,Signed.\ncoded,,8.9,Four.\nnew,,,Five.\nnew,,,Five.\nblank,,,\n"
+    url = upload(client, head + rows)
+    before = counts(client.get(url).text)
+    assert before == [
+        ("1", "new report"),
+        ("1", "given more answers"),
+        ("1", "given a later text"),
+        ("2", "already there"),
+        ("2", "rejected"),
+        ("2", "warnings"),
+    ]
+    run(client, url)
+    assert counts(client.get(url).text) == before
+
+
+def test_two_columns_with_one_role_can_be_put_right(client, study):
+    url = upload(client, "id,a,b,text\n1,x,y,Clear.\n")
+    page = client.post(
+        url, {"column": ["a", "b"], "shown": ["metadata"] * 2, "role": ["id"] * 2}, follow=True
+    ).text
+    assert "Choose one." in page
+    assert page.count('<option value="id" selected>') == 2
+    run(client, url, column=["a", "b"], shown=["id", "id"], role=["metadata", "id"])
+    assert study.reports.get().identifier == "y"
+
+
+ZIPPED = {
+    "one.txt": "Clear.",
+    "two.txt": "A cyst.",
+    "index.csv": "file,accession,date\none.txt,A1,2024-03-01\n",
+}
+
+
+@pytest.mark.parametrize(
+    ("button", "stored"),
+    [
+        ("index", [("A1", datetime.date(2024, 3, 1)), ("two", None)]),
+        ("leave out", [("one", None), ("two", None)]),
+    ],
+)
+def test_a_table_among_documents_is_offered_as_their_index_or_left_out(client, study, button, stored):
+    url = upload(client, as_zip(ZIPPED), "r.zip")
+    assert f'name="{button}" value="index.csv"' in client.get(url).text
+    client.post(url, {button: "index.csv"})
+    run(client, url)
+    assert list(study.reports.order_by("pk").values_list("identifier", "date")) == stored
+
+
+def test_a_file_that_was_left_out_can_be_taken_in_again(client, study):
+    url = upload(client, as_zip({"one.txt": "Clear.", "two.txt": "A cyst."}), "r.zip")
+    page = client.post(url, {"file": ["one.txt", "two.txt"], "use": ["leave out"] * 2}, follow=True).text
+    assert "There is nothing to import" in page
+    run(client, url, file=["one.txt", "two.txt"], use=["read", "leave out"])
+    assert study.reports.get().identifier == "one"
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "id,date,text\n1,01/02/2024,Clear.\n",
+        "a,b\n1,2\n",
+        "id,name,code,text\n1,Doe,8.9,One.\n1,Doe,8.9,Two.\n",
+    ],
+    ids=["date order", "no text", "conflict and repair"],
+)
+def test_no_page_advises_a_flag_of_the_command(client, study, content):
+    url = upload(client, content)
+    pages = [client.get(url).text, client.post(url, {"start": "1"}, follow=True).text]
+    batch = bring(study, content, "r.csv")
+    assert batch.problems.filter(reason__contains=" (--").exists()
+    url = reverse("import-detail", args=["breast", batch.pk])
+    pages += [client.get(url).text, b"".join(client.get(f"{url}problems/").streaming_content).decode()]
+    assert [re.findall(r"[ (]--[a-z]+", page) for page in pages] == [[]] * 4
