@@ -3,8 +3,12 @@ import json
 import pytest
 from playwright.sync_api import expect
 
+from annotator.actions.queues import top_up
 from annotator.jobs.worker import work_off
+from tests.annotator.importing import bring, oru
 from tests.browser.checks import assert_well_made
+from tests.factories import answer
+from tests.formats.reading import as_zip
 
 pytestmark = pytest.mark.django_db(transaction=True)
 
@@ -72,3 +76,62 @@ def test_the_page_says_what_is_too_much_before_sending_it(sign_in, lead):
     expect(page.get_by_role("alert")).to_contain_text("16 MB")
     expect(page.locator("#sending")).to_be_hidden()
     assert sent == []
+
+
+CUT_OFF = """selects => selects.filter(select => {
+    const whole = select.parentNode.appendChild(select.cloneNode(true));
+    whole.style.cssText = "position: absolute; width: auto; max-width: none";
+    const wanted = whole.offsetWidth;
+    whole.remove();
+    return select.offsetWidth < wanted;
+}).map(select => select.name)"""
+
+
+def test_a_zip_of_documents_is_imported_with_its_index(sign_in, lead, study):
+    index = "File;Accession;Date\none.txt;A1;01/02/2024\ntwo.txt;A2;03/02/2024\n"
+    content = as_zip(
+        {"one.txt": "FINDINGS: A cyst.\nIMPRESSION: Cyst.", "two.txt": "Clear.", "index.csv": index}
+    )
+    page = sign_in(lead)
+    page.set_viewport_size({"width": 1280, "height": 800})
+    page.goto("/s/breast/import/")
+    page.set_input_files("[name=files]", {"name": "r.zip", "mimeType": "application/zip", "buffer": content})
+    page.get_by_role("button", name="Use it for the documents").click()
+    expect(page.get_by_role("alert")).to_contain_text("Choose the date order")
+    page.get_by_label("Date order").select_option("dmy")
+    expect(page.get_by_text("1 February 2024")).to_be_visible()
+    assert page.eval_on_selector_all("#preview select", CUT_OFF) == []
+    assert_well_made(page)
+    page.get_by_label("two.txt").select_option("leave out")
+    expect(page.locator(".stat").first).to_have_text("1 new report")
+    with page.expect_navigation():
+        page.get_by_role("button", name="Import", exact=True).click()
+    work_off()
+    assert [(report.identifier, str(report.date)) for report in study.reports.all()] == [("A1", "2024-02-01")]
+
+
+def test_a_lead_takes_a_later_version_while_its_reader_has_it_open(sign_in, lead, reader, study):
+    findings = "FINDINGS: A 7 mm nodule lies in the left upper lobe. No effusion."
+    bring(study, oru("P", "20240301", findings, "IMPRESSION: Right upper lobe nodule."))
+    top_up(member=reader, task="codes")
+    answer(reader, report := study.reports.get(), code="60.21")
+    batch = bring(
+        study, oru("F", "20240302", findings, "IMPRESSION: Left upper lobe nodule. CT in 6 months.")
+    )
+    desk = sign_in(reader)
+    desk.goto(f"/s/breast/code/{report.pk}/")
+    desk.wait_for_selector("body[data-ready]")
+
+    page = sign_in(lead)
+    page.goto(f"/s/breast/import/{batch.pk}/")
+    page.get_by_role("link", name="Later versions").click()
+    expect(page.locator("del")).to_have_text("Right")
+    assert_well_made(page)
+    page.get_by_role("button", name="Use the later text").click()
+    expect(page.get_by_text("1 answer went back to be checked.")).to_be_visible()
+    page.goto(f"/s/breast/reports/{report.pk}/history/")
+    assert_well_made(page)
+
+    desk.keyboard.press("Enter")
+    expect(desk.get_by_text("Left upper lobe nodule.")).to_be_visible()
+    assert report.annotations.get(task="codes").state == "draft"
