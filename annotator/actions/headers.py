@@ -8,7 +8,6 @@ from annotator.actions.history import record_event
 from annotator.actions.locks import hold_study
 from annotator.actions.mending import NewSplit, replace_splits
 from annotator.models import Member, Report, Study
-from annotator.models.mending import SplitFlag
 from annotator.queries.splits import Rules, loss_by, rules_of, split_for, stored_split, worked_on
 from classifier.errors import InputError
 from classifier.text import LABEL, SECTION_KINDS, normalise_header, split_report
@@ -100,8 +99,9 @@ def apply_splits(
         if change.report.pk in answered and not answered_too:
             counts["answered"] += 1
         elif change.report.pk in answered and _would_lose(change, actor):
-            flag = {"report": change.report, "reporter": actor, "reason": WOULD_LOSE, "closed_at": None}
-            SplitFlag.objects.get_or_create(study=study, **flag)
+            change.report.split_flags.get_or_create(
+                study=study, reporter=actor, reason=WOULD_LOSE, closed_at=None
+            )
             counts["flagged"] += 1
         else:
             wanted.append(change)

@@ -51,11 +51,12 @@ class LoginExists(InputError):
 
 @transaction.atomic
 def add_person(
-    *, study: Study, name: str, role: str, actor: Member | None = None, same_as: int = 0
+    *, study: Study, name: str, role: str, actor: Member | None = None, same_as: int = 0, place: int = 0
 ) -> Member:
     """Give the login `name` a role, making the login if it is new. It takes over answers imported in its name.
 
     A lead who adds a login that exists must first have been told whose it is, and passes its key as `same_as`.
+    After a move, `place` is the key of the member whose work the login goes on with, whatever its name.
     """
     check_username(name)
     hold_study(study)
@@ -67,12 +68,20 @@ def add_person(
         raise LoginExists(user)
     verb = "added an existing login" if user else "added a person"
     user = user or User.objects.create_user(name)
-    member = _awaiting(study, user) or annotator_named(study=study, name=user.username)
+    member = _place(study, place) if place else _awaiting(study, user)
+    member = member or annotator_named(study=study, name=user.username)
     if member.origin == Origin.MODEL:
         raise InputError(f'"{member.name}" is the name of a model\'s answers in this study. Choose another.')
     member.user, member.role, member.retired, member.admitted_at = user, role, False, timezone.now()
     member.save()
     record_event(study=study, actor=actor, verb=verb, name=member.name, role=role)
+    return member
+
+
+def _place(study: Study, pk: int) -> Member:
+    member = study.members.filter(pk=pk).first()
+    if member is None or not member.awaits_login:
+        raise InputError("That person has been invited already.")
     return member
 
 

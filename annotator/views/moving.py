@@ -27,7 +27,8 @@ def open_file(request: HttpRequest) -> HttpResponse:
         return redirect("new-study")
     name = study.members.get(user=user).name
     messages.success(
-        request, f"The study is here, with {study.report_count:,} reports. You lead it as {name}."
+        request,
+        f'The study is here, with {study.report_count:,} reports. You lead it under the name "{name}".',
     )
     has_people = any(member.awaits_login for member in study.members.filter(retired=False))
     return redirect("people" if has_people else "study", study.slug)

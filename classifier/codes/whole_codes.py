@@ -73,7 +73,7 @@ def with_whole_codes(scheme: Scheme, rows: Iterable[Mapping[str, str]]) -> Grown
             whole.append(f"{anatomy}.{pathology}")
             offered[acr.PATHOLOGY, anatomy[0] + pathology] |= {title} - {""}
     agreed = {node: next(iter(titles)) for node, titles in offered.items() if len(titles) == 1}
-    titles = {}
+    titles: dict[tuple[str, str], str] = {}
     for given in (of_all_areas, agreed, own):
         titles |= {node: title or titles.get(node) or scheme.title(*node) for node, title in given.items()}
     untitled = sum(len(several) > 1 and node not in own for node, several in offered.items())

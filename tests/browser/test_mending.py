@@ -56,3 +56,23 @@ def test_a_lead_maps_a_header(sign_in, study, lead):
     page.get_by_role("button", name="Save the headers").click()
     expect(page.get_by_role("button", name="Apply to the imported reports")).to_be_visible()
     assert_well_made(page)
+
+
+def test_a_lead_confirms_a_loss_and_the_readers_open_page_leads_on(sign_in, study, lead, reader):
+    report = make_report(study, TEXT)
+    make_report(study)
+    answer(reader, report, links=[(0, 3)])
+    reading, page = sign_in(reader), sign_in(lead)
+    reading.goto(reverse("link-report", args=[study.slug, report.pk]))
+    page.goto(reverse("splits-mend", args=[study.slug, report.pk]))
+    page.locator(".part.conclusion select.whole").select_option("other")
+    expect(page.get_by_text("Saving empties 1 answer")).to_be_visible()
+    assert_well_made(page)
+    page.get_by_label("Save it all the same").check()
+    page.get_by_role("button", name="Save the split").click()
+    expect(page.get_by_text("The split is saved.")).to_be_visible()
+
+    reading.locator(".finding[data-sentence]").first.click()
+    expect(reading.get_by_role("heading", name="Nothing to link")).to_be_visible()
+    reading.get_by_role("link", name="Go on to the next report").click()
+    expect(reading.get_by_role("button", name="Submit")).to_be_visible()

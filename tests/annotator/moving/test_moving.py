@@ -97,6 +97,18 @@ def test_people_are_invited_again_and_go_on_where_they_were(study, lead, reader,
     assert client_of(colleague).get(history).context["tasks"][0]["veiled"]
 
 
+def test_someone_whose_login_name_is_taken_here_gets_their_work_under_another(study, lead, reader, reports):
+    answer(reader, reports[0], links=[(0, 3)])
+    place = moved(study, lead=lead.user).members.get(name="reader-1")
+    for name in ("a.reader", "a.second"):
+        client_of(lead).post("/s/moved/people/", {"name": name, "role": "annotator", "place": place.pk})
+    assert (
+        User.objects.get(memberships__study=place.study, memberships__annotations__isnull=False).username
+        == "a.reader"
+    )
+    assert not User.objects.filter(username="a.second").exists()
+
+
 def test_whoever_opens_the_file_takes_over_no_readers_answers(study, reader):
     copy = moved(study, lead=reader.user)
     assert dict(copy.members.values_list("name", "user")) == {"reader-1": None, "reader-1+": reader.user_id}

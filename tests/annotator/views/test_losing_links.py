@@ -92,7 +92,7 @@ def test_a_reader_is_led_on_from_a_report_that_has_nothing_left_to_link(study, l
     reply = client.post(reverse("save", args=["breast", own.pk]), change, content_type="application/json")
     assert (reply.status_code, reply.json()["unlinkable"]) == (409, True)
     page = client.get(reverse("link-report", args=["breast", report.pk]))
-    assert (page.status_code, "since the lead mended" in page.text) == (200, True)
+    assert (page.status_code, "since it was changed" in page.text) == (200, True)
     assert client.get(page.context["onward"], follow=True).context["report"] == following
     page = client_of(lead).get(reverse("adjudicate-report", args=["breast", "links", report.pk]), follow=True)
     assert (page.status_code, "Nothing to link" in page.text) == (200, True)
