@@ -1,25 +1,87 @@
-"""Documents inside messages."""
+"""Documents inside messages, and which is the report where a message has text as well."""
 
 import re
+from typing import NamedTuple
 
-from annotator.formats.documents import document_text
+from annotator.formats import limits
 from annotator.formats.documents.extracted import Extracted
-from classifier.errors import InputError
+from annotator.formats.messages.embedded import embedded_text
+from classifier.document import CONCLUSION, FINDINGS
+from classifier.text import split_report
+from classifier.text.headers import ADDENDUM
+from classifier.text.words import fold_accents
 
-_POINTER_CHARACTERS = 80
+_POINTS_ELSEWHERE = re.compile(
+    r"\b(?:attached|(?:see|the|as|in|an) attachment|enclosed|pdf|allegat[oa]|adjunt[oa]|ci-jointe?"
+    r"|pieces? jointes?|anhang|beigefugt|beiliegend|anbei)\b"
+)
+_NOT_SAID = re.compile(r"[^\w<>≤≥]+")
+_COVER_NOTE = "The attached report was taken. The other text beside it, such as a cover note, was left out."
+_OTHER_ATTACHMENT = "An attachment says something that the report's text does not, and was left out."
 
 
 def attachment_text(data: bytes, media_type: str = "") -> Extracted:
     """The text of a document inside a message. `media_type` may carry a charset."""
-    media_type = media_type.lower()
-    marks = {b"%PDF": "pdf", b"{\\rt": "rtf", b"PK\x03\x04": "docx"}
-    kind = marks.get(data.lstrip()[:4]) or ("html" if "html" in media_type else "text")
-    if kind == "text" and re.search(r"image|jpe?g|png|tiff|dicom|audio|video|xml|octet", media_type):
-        raise InputError(f"An attachment of the type {media_type[:40]} cannot be read.")
-    charset = re.search(r'charset="?([\w-]+)', media_type)
-    return document_text(data, kind, charset[1] if charset else "")
+    return embedded_text(data, media_type)
+
+
+class _Outline(NamedTuple):
+    letters: str
+    """The text without what differs between two layouts of it."""
+    statements: list[str]
+    """Its findings, conclusions and addenda likewise, which leaves out letterheads and signatures."""
+    kinds: set[str]
+    """Which of these three it has. Any text passes for findings, so they count only under a header."""
+    points_elsewhere: bool
+
+    def holds(self, other: "_Outline") -> bool:
+        return all(statement in self.letters for statement in other.statements)
+
+
+def _letters(text: str) -> str:
+    return _NOT_SAID.sub("", fold_accents(text).lower())
+
+
+def _outline(text: str) -> _Outline:
+    text = text[: limits.REPORT_CHARACTERS]
+    sections = [s for s in split_report(text).sections if s.kind in (FINDINGS, CONCLUSION, ADDENDUM)]
+    statements = [_letters(text[section.body : section.end]) for section in sections]
+    kinds = {s.kind for s in sections if s.kind != FINDINGS or s.body > s.start}
+    if CONCLUSION in kinds and any(section.kind == FINDINGS for section in sections):
+        kinds.add(FINDINGS)
+    points_elsewhere = bool(_POINTS_ELSEWHERE.search(fold_accents(text).lower()))
+    return _Outline(_letters(text), statements or [_letters(text)], kinds, points_elsewhere)
 
 
 def fuller_report(inline: str, attached: str) -> Extracted:
-    """An attachment beside text is the same report again, unless the text is only a pointer to it."""
-    return Extracted(max(inline, attached, key=len) if len(inline) < _POINTER_CHARACTERS else inline)
+    """The report, out of a message's own text and its attachment. It warns of whatever it does not take."""
+    if not inline.strip() or not attached.strip():
+        return Extracted(inline if inline.strip() else attached)
+    own, other = _outline(inline), _outline(attached)
+    if own.holds(other) and other.kinds <= own.kinds:
+        return Extracted(inline)
+    is_whole = own.kinds >= {FINDINGS, CONCLUSION} | other.kinds
+    is_much_shorter = 2 * sum(map(len, own.statements)) < sum(map(len, other.statements))
+    # The message's own text is the cleaner of two copies: it has no letterhead or footer.
+    if is_whole and not is_much_shorter and not (own.points_elsewhere and not other.holds(own)):
+        return Extracted(inline, [_OTHER_ATTACHMENT])
+    if other.holds(own):
+        return Extracted(attached)
+    if own.kinds and own.kinds.isdisjoint(other.kinds) and not own.points_elsewhere:
+        if FINDINGS not in own.kinds:
+            return Extracted(f"{attached}\n\n{inline}")
+        if other.kinds:
+            return Extracted(f"{inline}\n\n{attached}")
+    if _is_the_report(other, own):
+        return Extracted(attached, [_COVER_NOTE])
+    return Extracted(inline, [_OTHER_ATTACHMENT])
+
+
+def _is_the_report(attached: _Outline, inline: _Outline) -> bool:
+    """Of two different texts."""
+    is_longer = len(attached.letters) > len(inline.letters)
+    if inline.points_elsewhere and not attached.points_elsewhere:
+        return is_longer or len(attached.kinds) > len(inline.kinds) or not inline.kinds
+    if len(attached.kinds) != len(inline.kinds):
+        return len(attached.kinds) > len(inline.kinds)
+    return is_longer
