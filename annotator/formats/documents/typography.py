@@ -1,30 +1,26 @@
 """Plain text for what every kind of document can show: raised figures, symbol fonts and tables."""
 
-from collections.abc import Sequence
+import re
 
-_SUPERSCRIPTS = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
-_SYMBOL_FONT = {0xB1: "±", 0xB4: "×", 0xB0: "°", 0xA3: "≤", 0xB3: "≥", 0x6D: "µ", 0xB7: "•"}
+from annotator.formats.documents.grids import Cell, table_text
+from annotator.formats.documents.symbol_fonts import in_font, is_symbol_font, symbol
+
+__all__ = ["Cell", "in_font", "is_symbol_font", "raised", "symbol", "table_text", "tick_box"]
+
+_SUPERSCRIPTS = str.maketrans("0123456789+-−–‑=()mn", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻⁻⁻⁼⁽⁾ᵐⁿ")
+_FORMULA = re.compile(r"[\s\d+\-−–‑=().,]*[mn]?\s*")
+_NUMBER = re.compile(r"(?:(?<!\w)[+\-−–‑])?\d+")
+_ORDINALS = {"o": "º", "a": "ª"}
 
 
 def raised(text: str) -> str:
-    return text.translate(_SUPERSCRIPTS)
+    """A whole superscript. Words, as the ending of "1st", stay as they are, and so should subscripts."""
+    if _FORMULA.fullmatch(text):
+        return text.translate(_SUPERSCRIPTS)
+    if (letter := text.strip()) in _ORDINALS:
+        return text.replace(letter, _ORDINALS[letter])
+    return _NUMBER.sub(lambda number: number[0].translate(_SUPERSCRIPTS), text)
 
 
-def is_symbol_font(font: str) -> bool:
-    return font.lower() == "symbol"
-
-
-def symbol(font: str, code: int) -> str:
-    """What a symbol font shows for a byte, or for its copy at U+F000."""
-    return _SYMBOL_FONT.get(code & 0xFF, "\ufffd")
-
-
-def table_text(rows: Sequence[Sequence[str]]) -> str:
-    return "\n".join(_table_row([cell.strip() for cell in row if cell.strip()]) for row in rows)
-
-
-def _table_row(cells: list[str]) -> str:
-    """Two cells are a label and its text."""
-    if len(cells) == 2 and len(cells[0]) <= 40:
-        return f"{cells[0].rstrip(': ')}: {cells[1]}"
-    return "\t".join(cells)
+def tick_box(ticked: bool) -> str:
+    return "☒" if ticked else "☐"

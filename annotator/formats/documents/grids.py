@@ -1,0 +1,242 @@
+"""A document's table as lines of text in which each value stays with its label.
+
+Only the cells' words and places count, never their style, so that every format gives the same text.
+"""
+
+import re
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
+from itertools import takewhile
+from typing import NamedTuple
+
+from annotator.formats import columns, limits
+from classifier.document import CONCLUSION, FINDINGS, HISTORY
+from classifier.errors import InputError
+from classifier.text import LANGUAGES, normalise_header
+from classifier.text.headers import COMPARISON, RECOMMENDATION, TECHNIQUE, header_kind
+from classifier.text.languages import in_any_language
+
+_LONGEST_LABEL = 40
+_MARKER = re.compile(r"\(?(?:\d{1,2}|[a-z])[.)]|[-–•·▪■●○➢☐☒☑✓✗]")
+_HAS_OWN_LABEL = re.compile(r"[^\W\d_][^:\n]{0,40}:\s+\S")
+_MAIN_SECTIONS = (HISTORY, TECHNIQUE, COMPARISON, FINDINGS, CONCLUSION)
+
+_Row = dict[int, str]
+"""The cells that hold text, by column."""
+
+
+class Cell(NamedTuple):
+    text: str
+    width: int = 1
+    """How many columns it spans."""
+    continues: bool = False
+    """Whether it is the lower part of the cell above."""
+
+
+def table_text(rows: Sequence[Sequence[str | Cell]]) -> str:
+    """Empty cells must be given, so that the others keep their columns."""
+    return "\n".join(_lines(_filled(rows)))
+
+
+def _filled(rows: Sequence[Sequence[str | Cell]]) -> list[_Row]:
+    filled: list[_Row] = []
+    for cells in rows:
+        row: _Row = {}
+        repeated: _Row = {}
+        column = 0
+        for given in cells:
+            cell = Cell(given) if isinstance(given, str) else given
+            text = cell.text.strip()
+            if text == ":" and row:
+                row[next(reversed(row))] += text
+            elif text:
+                row[column] = text
+            elif cell.continues and filled and _is_label(above := filled[-1].get(column, "")):
+                repeated[column] = above
+            column += max(1, cell.width)
+        if len(row) > limits.COLUMNS:
+            raise InputError(f"A table has more than {limits.COLUMNS:,} columns, which no report does.")
+        # "Right kidney" beside three rows names each of them, but a section's header opens it only once.
+        row |= {at: label for at, label in repeated.items() if row and not _section_kind(label)}
+        if row:
+            filled.append(dict(sorted(row.items())))
+    return filled
+
+
+def _lines(rows: list[_Row]) -> Iterator[str]:
+    headings: _Row = {}
+    place = 0
+    while place < len(rows):
+        row = rows[place]
+        below = _rows_under(rows, place) if _are_sections(row) else []
+        if below:
+            yield from _by_column(row, below)
+        elif _heads_one_row(rows, place):
+            below = [rows[place + 1]]
+            yield from _by_column(row, below)
+        elif _is_pairs(row) and not (headings and _names_no_person(row)):
+            headings = {}
+            yield from _pairs(row)
+        elif headings and len(row) > 1 and not _section_kind(_first(row)):
+            yield _under_headings(row, headings)
+        elif place + 1 < len(rows) and _are_headings(row, rows[place + 1]):
+            headings = row
+            yield "\t".join(row.values())
+        else:
+            yield _plain_row(list(row.values()))
+        place += 1 + len(below)
+
+
+def _first(row: _Row) -> str:
+    return next(iter(row.values()))
+
+
+def _is_label(text: str) -> bool:
+    short = 0 < len(text) <= _LONGEST_LABEL and "\n" not in text
+    return short and text[0].isalpha() and not _HAS_OWN_LABEL.match(text)
+
+
+def _is_known_label(text: str) -> bool:
+    return _is_label(text) and (text.endswith(":") or columns.is_known(text) or bool(_section_kind(text)))
+
+
+@lru_cache(maxsize=1024)
+def _header_kind(label: str) -> str:
+    kinds = (header_kind(normalise_header(label), language) for language in LANGUAGES)
+    return next(filter(None, kinds), "")
+
+
+def _section_kind(text: str) -> str:
+    return _header_kind(text) if _is_label(text) and not text.endswith(".") else ""
+
+
+def _labelled(label: str, value: str) -> str:
+    label = label.rstrip(": \xa0")
+    return f"{label}: {value.removeprefix(': ')}".rstrip()
+
+
+def _are_sections(row: _Row) -> bool:
+    """Findings | Impression, but not Indication | Follow-up, which is a label and its value."""
+    kinds = [_section_kind(text) for text in row.values()]
+    if len(kinds) < 2 or not all(kinds):
+        return False
+    return kinds[1:] != [RECOMMENDATION] or kinds[0] in (FINDINGS, CONCLUSION)
+
+
+def _rows_under(rows: list[_Row], place: int) -> list[_Row]:
+    def belongs(index: int) -> bool:
+        row = rows[index]
+        opens_section = _section_kind(_first(row).partition(":")[0]) in _MAIN_SECTIONS
+        return row.keys() <= rows[place].keys() and not opens_section and not _are_sections(row)
+
+    return [rows[index] for index in takewhile(belongs, range(place + 1, len(rows)))]
+
+
+def _by_column(headings: _Row, rows: list[_Row]) -> Iterator[str]:
+    values: dict[int, list[str]] = {column: [] for column in headings}
+    for row in rows:
+        for column, text in row.items():
+            values[column].append(text)
+    for column, heading in headings.items():
+        yield _labelled(heading, "\n".join(values[column]))
+
+
+def _heads_one_row(rows: list[_Row], place: int) -> bool:
+    """Name | Born | Number, or Right | Left, over a single row of their values."""
+    row, below, further = rows[place], rows[place + 1 : place + 2], rows[place + 2 : place + 3]
+    if len(row) < 2 or not below or not all(map(_is_label, row.values())):
+        return False
+    values = below[0]
+    if not values.keys() <= row.keys() or any(map(_is_known_label, values.values())):
+        return False
+    if further and further[0].keys() == row.keys() and not _is_known_label(_first(further[0])):
+        return False
+    known = [_is_known_label(text) for text in row.values()]
+    about_patient = any(map(columns.looks_identifying, row.values())) and any(known[1::2])
+    figures = place == 0 and len(values) > 1 and all(text[0].isdigit() for text in values.values())
+    return all(known) or about_patient or _are_sides(row) or (figures and not any(known))
+
+
+def _are_sides(row: _Row) -> bool:
+    sides = in_any_language("sides.left") | in_any_language("sides.right")
+    return all(
+        _is_label(text) and not sides.isdisjoint(normalise_header(text).split()) for text in row.values()
+    )
+
+
+def _names_no_person(row: _Row) -> bool:
+    first = _first(row)
+    return not (first.endswith(":") or (_is_label(first) and columns.looks_identifying(first)))
+
+
+def _pairs_of(row: _Row) -> list[tuple[str, str]]:
+    """A label whose own cell for a value is empty does not take the next label for one."""
+    cells = list(row.items())
+    pairs = []
+    while cells:
+        column, label = cells.pop(0)
+        unanswered = not cells or (cells[0][0] > column + 1 and _is_known_label(cells[0][1]))
+        pairs.append((label, "" if unanswered else cells.pop(0)[1]))
+    return pairs
+
+
+def _is_pairs(row: _Row) -> bool:
+    """Patient name | X | Born | Y."""
+    if len(row) < 2 or not _is_label(_first(row)):
+        return False
+    labels, values = zip(*_pairs_of(row), strict=True)
+    if len(labels) < 2 or not all(map(_is_label, labels)):
+        return False
+    if all(label.endswith(":") for label in labels):
+        return not any(value.endswith(":") for value in values)
+    if any(map(_is_known_label, values)):
+        return False
+    known = [_is_known_label(label) for label in labels]
+    has_figures = any(re.search(r"\d", value) for value in values)
+    about_patient = any(map(columns.looks_identifying, labels))
+    return about_patient or (any(known) and has_figures and all(values)) or all(map(_section_kind, labels))
+
+
+def _pairs(row: _Row) -> Iterator[str]:
+    return (_labelled(label, value) for label, value in _pairs_of(row))
+
+
+def _are_headings(row: _Row, below: _Row) -> bool:
+    """Whether a row names the columns of a table of measurements. Its corner may be empty."""
+    wide = len(row) > 2 or (len(row) == 2 and (min(below) < min(row) or _are_sides(row)))
+    short = all(len(text) <= _LONGEST_LABEL and not _HAS_OWN_LABEL.match(text) for text in row.values())
+    worded = not any(re.fullmatch(r"[\d.,x× ]{1,7}[a-zA-Z%]{0,3}", text) for text in row.values())
+    years = all(re.fullmatch(r"(?:19|20)\d\d", text) for text in list(row.values())[1:])
+    return wide and short and (worded or years)
+
+
+def _under_headings(row: _Row, headings: _Row) -> str:
+    """Empty cells cannot be seen in a line of text, so a value that follows one says what it is."""
+    cells = []
+    after_gap = False
+    for column in sorted(row.keys() | headings.keys()):
+        text = " ".join(row.get(column, "").split("\n"))
+        if text and after_gap and column in headings:
+            text += f" ({' '.join(headings[column].rstrip(':').split())})"
+        after_gap = after_gap or not text
+        cells.append(text)
+    return "\t".join(cells).rstrip("\t")
+
+
+def _plain_row(cells: list[str]) -> str:
+    if len(cells) > 1 and _MARKER.fullmatch(cells[0]):
+        cells = [f"{cells[0]} {cells[1]}", *cells[2:]]
+    if len(cells) == 2 and _introduces(*cells):
+        return _labelled(*cells)
+    # Cells of several lines, or with labels of their own, only lay out the page.
+    lays_out = any("\n" in cell or _HAS_OWN_LABEL.match(cell) for cell in cells)
+    if len(cells) > 2 and _section_kind(cells[0]) in _MAIN_SECTIONS and lays_out:
+        return _labelled(cells[0], "\n".join(cells[1:]))
+    return ("\n" if lays_out else "\t").join(cells)
+
+
+def _introduces(label: str, value: str) -> bool:
+    if len(label) > _LONGEST_LABEL or "\n" in label or _HAS_OWN_LABEL.match(label):
+        return False
+    is_sentence = label.endswith(".") and len(label.split()) > 2
+    return not is_sentence and not (label[0].isdigit() and value[0].isdigit())
