@@ -7,11 +7,14 @@ from pathlib import PurePosixPath
 from typing import IO
 
 from annotator.formats import columns
-from annotator.formats.messages.hl7v2 import MESSAGE_START
+from annotator.formats.messages.cda.tree import is_cda
+from annotator.formats.messages.hl7v2.framing import MESSAGE_START
 from annotator.formats.tables import OLD_OFFICE_MARK, ZIP_MARK
 from classifier.errors import InputError
 
-ACCEPTED = "CSV, TSV, xlsx, JSON, JSONL, txt, docx, RTF, PDF, HL7, FHIR in JSON, DICOM SR, or a zip of these"
+ACCEPTED = (
+    "CSV, TSV, xlsx, JSON, JSONL, txt, docx, RTF, PDF, HL7, CDA, FHIR in JSON, DICOM SR, or a zip of these"
+)
 _BY_SUFFIX = {
     **dict.fromkeys((".csv", ".tsv", ".tab", ".psv"), "table"),
     **dict.fromkeys((".jsonl", ".ndjson"), "jsonl"),
@@ -43,6 +46,8 @@ def sniff(file: IO[bytes], name: str, chosen_columns: bool = False) -> str:
             return kind
     if MESSAGE_START.match(text):
         return "hl7"
+    if is_cda(head):
+        return "cda"
     if suffix in _BY_SUFFIX:
         return _BY_SUFFIX[suffix]
     if suffix in _BINARY_SUFFIXES:

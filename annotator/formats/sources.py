@@ -19,6 +19,7 @@ from annotator.formats import limits
 from annotator.formats.checks import storable
 from annotator.formats.documents import KINDS, document_text, holds_several_reports
 from annotator.formats.jsonrecords import json_records
+from annotator.formats.messages.cda.records import cda_records
 from annotator.formats.messages.dicom import dicom_records
 from annotator.formats.messages.fhir import Resources
 from annotator.formats.messages.hl7v2 import hl7_records
@@ -39,7 +40,7 @@ _MANY_REPORTS = {
     "zip": "zip",
     "gzip": "gzip",
 }
-_FORMATS = {**_MANY_REPORTS, **KINDS, "dicom": "DICOM"}
+_FORMATS = {**_MANY_REPORTS, **KINDS, "dicom": "DICOM", "cda": "CDA"}
 _CLUTTER = {"__macosx", "thumbs.db", "desktop.ini", "dicomdir"}
 
 
@@ -183,6 +184,9 @@ def _read_file(
         yield from _read_all(members, reading, resources, depth + 1)
     elif source.size > limits.DOCUMENT_BYTES:
         raise InputError(f"A document may have at most {limits.megabytes(limits.DOCUMENT_BYTES)}.")
+    elif kind == "cda":
+        file.seek(0)
+        yield from cda_records(file.read(), name, reading.options.encoding)
     elif kind == "dicom":
         file.seek(0)
         yield from dicom_records(file.read(), name)

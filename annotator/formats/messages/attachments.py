@@ -2,19 +2,27 @@
 
 import re
 from typing import NamedTuple
+from xml.etree.ElementTree import Element
 
 from annotator.formats import limits
 from annotator.formats.documents.extracted import Extracted
+from annotator.formats.messages.cda.body import read_body
+from annotator.formats.messages.cda.header import cda_patient
+from annotator.formats.messages.cda.tree import is_cda, parse_cda
 from annotator.formats.messages.embedded import embedded_text
 from classifier.document import CONCLUSION, FINDINGS
+from classifier.errors import InputError
 from classifier.text import split_report
 from classifier.text.headers import ADDENDUM
 from classifier.text.words import fold_accents
 
 _POINTS_ELSEWHERE = re.compile(
-    r"\b(?:attached|(?:see|the|as|in|an) attachment|enclosed|pdf|allegat[oa]|adjunt[oa]|ci-jointe?"
-    r"|pieces? jointes?|anhang|beigefugt|beiliegend|anbei)\b"
+    # Ligaments are attached too, and leads.
+    r"\b(?:attached(?! (?:to (?!this)|at|by|on))|(?:see|the|as|in|an) attachment(?! (?:of|to|site))|pdf"
+    r"|enclosed(?! (?:by|in|within))|allegat[oa]|adjunt[oa]|ci-jointe?|pieces? jointes?"
+    r"|anhang|beigefugt|beiliegend|anbei)\b"
 )
+_LONGEST_COVER_NOTE = 300
 _NOT_SAID = re.compile(r"[^\w<>≤≥]+")
 _COVER_NOTE = "The attached report was taken. The other text beside it, such as a cover note, was left out."
 _OTHER_ATTACHMENT = "An attachment says something that the report's text does not, and was left out."
@@ -22,7 +30,42 @@ _OTHER_ATTACHMENT = "An attachment says something that the report's text does no
 
 def attachment_text(data: bytes, media_type: str = "") -> Extracted:
     """The text of a document inside a message. `media_type` may carry a charset."""
-    return embedded_text(data, media_type)
+    if not is_cda(data):
+        return embedded_text(data, media_type)
+    document, doubts = parse_cda(data, media_type)
+    text, warnings = cda_text(document)
+    return Extracted(text, [*doubts, *warnings])
+
+
+def cda_text(document: Element) -> Extracted:
+    """The report of a CDA document, which may itself enclose files. Its patient is masked."""
+    body = read_body(document)
+    text, warnings = body.text, list(body.warnings)
+    for enclosure in body.enclosures:
+        if enclosure.is_copy and text and not is_cover_note(text):
+            continue
+        try:
+            enclosed = embedded_text(enclosure.data(), enclosure.media_type)
+        except InputError as error:
+            if not text or is_cover_note(text):
+                raise
+            warnings.append(f"{error} The rest of the report was imported.")
+            continue
+        text, unused = fuller_report(text, enclosed.text)
+        warnings += [*enclosed.warnings, *unused]
+    return Extracted(cda_patient(document).mask(text), list(dict.fromkeys(warnings)))
+
+
+def is_cover_note(text: str) -> bool:
+    """Whether a text only says that the report is elsewhere."""
+    if len(text) > _LONGEST_COVER_NOTE:
+        return False
+    outline = _outline(text)
+    return outline.points_elsewhere and not outline.kinds
+
+
+def has_conclusion(text: str) -> bool:
+    return CONCLUSION in _outline(text).kinds
 
 
 class _Outline(NamedTuple):

@@ -1,5 +1,6 @@
 """The text of a file that a message carries. Senders label these loosely, so its bytes say what it is."""
 
+import base64
 import re
 
 from annotator.formats.documents import document_text, markup_of
@@ -7,12 +8,16 @@ from annotator.formats.documents.extracted import Extracted
 from annotator.formats.encodings import decode
 from classifier.errors import InputError
 
-_MARKS = {b"%PDF-": "pdf", b"{\\rtf": "rtf", b"PK\x03\x04": "docx"}
-_PICTURE_MARKS = (b"\xff\xd8\xff", b"\x89PNG", b"GIF8", b"II*\0", b"MM\0*")
+_MARKS = {"%PDF-": "pdf", "{\\rtf": "rtf", "PK\x03\x04": "docx"}
+PICTURE_MARKS = (b"\xff\xd8\xff", b"\x89PNG", b"GIF8", b"II*\0", b"MM\0*")
 _OLD_OFFICE_MARK = b"\xd0\xcf\x11\xe0"
 _NO_TEXT = re.compile(r"image|jpe?g|png|gif|tiff|dicom|audio|video|mpeg|json")
 _HTML = re.compile(r"<(?:html|body)[\s>]|<!doctype html", re.I)
-_CHARSET = re.compile(r'charset\s*=\s*"?([\w.:-]{1,30})', re.I)
+_CHARSET = re.compile(r"""(?:charset|encoding) ?= ?["']?([\w.:-]{1,30})""", re.I)
+# What is declared as Latin-1 is Windows-1252 in practice, as browsers also assume.
+_LATIN_1 = ("iso-8859-1", "iso8859-1", "latin1", "latin-1")
+_UNASSIGNED = re.compile(rb"[\x81\x8d\x8f\x90\x9d]")
+_URL_SAFE = str.maketrans("-_", "+/")
 
 
 def opening(data: bytes) -> str:
@@ -23,25 +28,53 @@ def opening(data: bytes) -> str:
 def embedded_text(data: bytes, media_type: str = "") -> Extracted:
     """`media_type` may carry a charset."""
     kind = _kind(data, media_type.partition(";")[0].strip().lower())
-    charset = _CHARSET.search(media_type)
-    if not charset or kind not in ("text", "html"):
-        return document_text(data, kind)
+    charset, doubts = stated_charset(data, media_type) if kind in ("text", "html") else ("", [])
+    text, warnings = document_text(data, kind, charset)
+    return Extracted(text, [*warnings, *doubts])
+
+
+def stated_charset(data: bytes, statement: str) -> tuple[str, list[str]]:
+    """The charset of a media type or an XML declaration, or a warning if the bytes belie it."""
+    charset = _CHARSET.search(statement)
+    if not charset:
+        return "", []
+    name = charset[1].lower()
+    is_wide = name.startswith(("utf-16", "utf-32"))
+    # A gateway that converts a file to UTF-8 leaves what the file says of itself as it was.
+    if b"\0" not in data[:16] and (is_wide or is_utf8(data)):
+        return "", []
     try:
-        decode(data, charset[1])
+        decode(data, name)
     except InputError:
-        text, warnings = document_text(data, kind)
-        return Extracted(text, [*warnings, "An attachment is not in the encoding it states. Check accents."])
-    return document_text(data, kind, charset[1])
+        return "", ["A document is not in the encoding that it states. Check accented letters."]
+    return "cp1252" if name in _LATIN_1 and not _UNASSIGNED.search(data) else name, []
+
+
+def is_utf8(data: bytes) -> bool:
+    """Whether it has letters beyond ASCII and all are UTF-8, which other encodings hardly ever pass for."""
+    try:
+        return not data.decode().isascii()
+    except UnicodeDecodeError:
+        return False
+
+
+def from_base64(text: str) -> bytes:
+    """Pieces that were encoded one by one are joined, and the last may lack its padding."""
+    pieces = re.split("=+", "".join(text.split()).translate(_URL_SAFE))
+    try:
+        return b"".join(base64.b64decode(piece + "=" * (-len(piece) % 4), validate=True) for piece in pieces)
+    except ValueError:
+        raise InputError("An attachment is not valid Base64.") from None
 
 
 def _kind(data: bytes, media_type: str) -> str:
     start = opening(data)
     for mark, kind in _MARKS.items():
-        if start.startswith(mark.decode()):
+        if start.startswith(mark):
             return kind
     if data.startswith(_OLD_OFFICE_MARK):
         raise InputError("An attachment is an old or password-protected Office file, which cannot be read.")
-    if data.startswith(_PICTURE_MARKS) or data[128:132] == b"DICM":
+    if data.startswith(PICTURE_MARKS) or data[128:132] == b"DICM":
         raise InputError("An attachment is an image, which cannot be read.")
     if "pdf" in media_type:
         return "pdf"

@@ -1,0 +1,163 @@
+"""HL7 v2 results (ORU) and documents (MDM), any number of messages to a file."""
+
+import datetime
+from collections.abc import Iterator
+from typing import IO
+
+from annotator.formats.dates import moment, plain_date
+from annotator.formats.encodings import Encoding, find_encoding, open_text
+from annotator.formats.messages.hl7v2.charsets import Decoded, Decoder
+from annotator.formats.messages.hl7v2.framing import RawMessage, raw_messages
+from annotator.formats.messages.hl7v2.message import Message, at
+from annotator.formats.messages.hl7v2.observations import is_administrative
+from annotator.formats.messages.hl7v2.orders import Order, patient_number, read_orders, read_patient
+from annotator.formats.messages.hl7v2.report import Report, read_report
+from annotator.formats.messages.hl7v2.status import order_status
+from annotator.formats.options import Reading
+from annotator.formats.record import Item, Notice, PassedOver, Record, Rejected, Version
+from classifier.errors import InputError
+
+_RESULTS = ("ORU", "ORF", "OUL", "MDM")
+# These tell of a document without bringing it.
+_ANNOUNCEMENTS = ("T01", "T05", "T07", "T09")
+
+
+def hl7_records(file: IO[bytes], name: str, reading: Reading) -> Iterator[Item]:
+    file.seek(0)
+    wide = b"\0" in file.read(16)
+    # Each message names its own character set, so the file is cut up before it is decoded.
+    outer = find_encoding(file, reading.options.encoding) if wide else Encoding("latin-1")
+    decoder = None if wide else Decoder(file, reading.options.encoding)
+    for raw in raw_messages(open_text(file, outer)):
+        where = f"{name}, message {raw.number}"
+        try:
+            if raw.lacks_start:
+                raise InputError("The message continues another (MSH-14), which is not in this file.")
+            text, codec, doubt = _decoded(raw, decoder)
+            items = list(_read_message(Message(text.split("\r"), codec), where, f"{name}:{raw.number}"))
+        except InputError as error:
+            yield Rejected(where, str(error))
+            continue
+        yield from items
+        if not all(isinstance(item, PassedOver) for item in items):
+            yield from (
+                Notice(where, warning) for warning in dict.fromkeys([*raw.warnings, doubt]) if warning
+            )
+
+
+def _decoded(raw: RawMessage, decoder: Decoder | None) -> Decoded:
+    text = "\r".join(raw.segments)
+    return decoder.decode(text.encode("latin-1"), raw.header_field(18)) if decoder else Decoded(text)
+
+
+def _read_message(message: Message, where: str, fallback_id: str) -> Iterator[Item]:
+    kind = message.part(message.header, 9)[:3].upper()
+    if len(kind) < 3 or not kind.isalpha():
+        raise InputError("The MSH segment names no type of message. Export the message again.")
+    if kind not in _RESULTS:
+        yield PassedOver(
+            where, f'The message is of the type "{kind}", not a result (ORU) or a document (MDM).'
+        )
+        return
+    orders = read_orders(message)
+    if not orders:
+        raise InputError("There is no report text: the message has no OBR or OBX segment.")
+    if len(orders) > 1 and not (orders[0].orc or orders[0].obr or orders[0].txa) and _same_patient(orders):
+        yield Notice(
+            where, "Observations that come before any order are about the patient, and were left out."
+        )
+        del orders[0]
+    for number, order in enumerate(orders, 1):
+        suffix = f", order {number}" if len(orders) > 1 else ""
+        try:
+            yield from _read_order(message, order, where + suffix, fallback_id + suffix)
+        except InputError as error:
+            yield Rejected(where + suffix, str(error))
+
+
+def _same_patient(orders: list[Order]) -> bool:
+    return orders[0].about_patient is orders[1].about_patient
+
+
+def _read_order(message: Message, order: Order, where: str, fallback_id: str) -> Iterator[Item]:
+    observations = [each for each in order.observations if not is_administrative(message, each)]
+    status = order_status(message, order, observations)
+    report = read_report(message, order, observations)
+    if not report.text and status != "withdrawn":
+        if report.faults:
+            raise InputError(f"There is no report text. {report.faults[0]}")
+        if message.part(message.header, 9, 2) in _ANNOUNCEMENTS:
+            yield PassedOver(where, "The message announces a document, and does not hold it.")
+            return
+    record = _record(message, order, report, status)
+    record.where, record.id_is_made_up, record.id = where, not record.id, record.id or fallback_id
+    yield record
+    faults = [f"{fault} The rest of the report was imported." for fault in report.faults]
+    if status != "withdrawn":
+        yield from (Notice(where, warning) for warning in dict.fromkeys([*faults, *report.warnings]))
+
+
+def _record(message: Message, order: Order, report: Report, status: str) -> Record:
+    """Where the message is silent, an attached CDA document speaks for it."""
+    part, obr = message.part, order.obr
+    document = report.document or Record("")
+    stated = document.version or Version()
+    status = status or stated.status
+    # OBR-18 is the accession number only where IHE's profile is followed; elsewhere it is anything.
+    accession = part(obr, 3) or part(order.orc, 3) or part(obr, 18) or part(obr, 2) or part(order.orc, 2)
+    own_number = _document_number(message, order, 12)
+    identifier = own_number or accession or document.id
+    parent = _document_number(message, order, 13) if own_number or accession else stated.parent
+    issued = _issued(message, order, status)
+    patient = read_patient(message, order)
+    metadata = document.metadata | {
+        key: value
+        for key, value in {
+            "exam": part(obr, 4, 2)
+            or part(obr, 4)
+            or patient.mask(part(order.txa, 25) or part(order.txa, 2, 2)),
+            "modality": part(obr, 24),
+            "accession": own_number and accession,
+            "status": status or part(obr, 25) or next((each.status for each in order.observations), ""),
+        }.items()
+        if value
+    }
+    return Record(
+        patient.mask(report.text),
+        identifier,
+        language=document.language,
+        date=_date(message, order) or document.date or plain_date(issued),
+        metadata=metadata,
+        patient=patient_number(message, order) or document.patient,
+        version=Version(
+            status,
+            moment(issued, part(message.header, 7)[-5:]),
+            # A document's cancellation or addendum need not name the examination again.
+            subject="HL7 document" if own_number else f"HL7 {part(obr, 4)}",
+            number=stated.number,
+            parent="" if parent == identifier else parent,
+            parts=report.parts,
+        ),
+    )
+
+
+def _document_number(message: Message, order: Order, field: int) -> str:
+    """Some senders leave the first component empty, and number their documents in the third."""
+    return message.part(order.txa, field) or message.part(order.txa, field, 3)
+
+
+def _date(message: Message, order: Order) -> datetime.date | None:
+    places = ((order.txa, 4), (order.obr, 7), (order.obr, 6), (order.txa, 6), (order.txa, 7))
+    return next(filter(None, (plain_date(message.part(*place)) for place in places if place[0])), None)
+
+
+def _issued(message: Message, order: Order, status: str) -> str:
+    sent = message.part(message.header, 7)
+    if not order.txa:
+        changed = message.part(order.obr, 22)
+        return changed if plain_date(changed) else sent
+    event = next((message.part(segment, 2) for segment in message.segments[:4] if segment[0] == "EVN"), "")
+    # TXA-8 lists the edits of the text, of which a cancellation is none.
+    edits = message.repetitions(at(order.txa, 8)) if status != "withdrawn" else []
+    times = (event, max((edit[0] for edit in edits), default=""))
+    return next((time for time in times if plain_date(time)), sent)

@@ -1,0 +1,166 @@
+"""Documents in ED observations, which may be cut into pieces and encoded in three ways."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from annotator.formats.documents.extracted import Extracted
+from annotator.formats.messages.attachments import cda_text
+from annotator.formats.messages.cda.header import cda_record
+from annotator.formats.messages.cda.tree import is_cda, parse_cda
+from annotator.formats.messages.embedded import PICTURE_MARKS, embedded_text, from_base64
+from annotator.formats.messages.hl7v2.message import Message, at
+from annotator.formats.messages.hl7v2.observations import Observation
+from annotator.formats.record import Record
+from classifier.errors import InputError
+
+_CODINGS = {"base64": "base64", "b64": "base64", "hex": "hex", "a": "text", "ascii": "text"}
+_BASE64 = re.compile(r"[A-Za-z0-9+/]{16}[A-Za-z0-9+/=\r\n]*")
+_FILE_MARKS = (b"%PDF-", b"{\\rtf", b"PK\x03\x04", b"<?xml", b"\xd0\xcf\x11\xe0", *PICTURE_MARKS)
+# These open a file only where the one before began with the same, since a declaration may precede them.
+_ROOT_MARKS = (b"<html", b"<!doc", b"<clin")
+_SHORTEST_CHUNK = 200
+
+
+class _Piece(NamedTuple):
+    media_type: str
+    coding: str
+    data: str
+
+    @property
+    def start(self) -> bytes:
+        """Its first bytes, if it can be decoded on its own."""
+        try:
+            start = _decoded(self.coding, self.data.lstrip()[:32])
+        except InputError:
+            return b""
+        return start.lstrip(b"\xef\xbb\xbf \r\n")
+
+
+def _decoded(coding: str, data: str) -> bytes:
+    if coding == "base64":
+        return from_base64(data)
+    if coding == "text":
+        return data.encode()
+    try:
+        return bytes.fromhex("".join(data.split()))
+    except ValueError:
+        raise InputError("An attachment is not valid hexadecimal.") from None
+
+
+def joined_markup(lines: list[str]) -> str:
+    """Markup is sent a line at a time, or cut at a fixed length, in the middle of a word if need be."""
+    lengths = {len(line) for line in lines[:-1]} or {0}
+    # Escapes make pieces that were cut at one length a little uneven.
+    is_even = max(lengths) - min(lengths) <= max(lengths) // 4 if min(lengths) >= _SHORTEST_CHUNK else False
+    is_cut = is_even or (len(lengths) == 1 and len(lines) > 3)
+    text = lines[:1]
+    for before, line in zip(lines, lines[1:], strict=False):
+        is_whole_line = re.search(r"\\(?:par|line)$", before[-5:]) and not line.startswith("d")
+        splits_word = re.search(r"\\[a-z']*$|<[^>\s]*$", before[-20:]) and line[:1].islower()
+        text.append(line if (is_cut or splits_word) and not is_whole_line else f"\n{line}")
+    return "".join(text)
+
+
+@dataclass
+class Attachment:
+    observation: Observation
+    """The first of those that it came in."""
+    pieces: list[_Piece] = field(default_factory=list)
+
+    @property
+    def media_type(self) -> str:
+        return self.pieces[0].media_type
+
+    def is_continued_by(self, piece: _Piece, observation: Observation) -> bool:
+        first = self.pieces[0]
+        own, other = first.start, piece.start
+        is_new_file = other.startswith(_FILE_MARKS) or (
+            other[:5].lower() in _ROOT_MARKS and other[:5] == own[:5]
+        )
+        if is_new_file or piece.coding != first.coding or piece.media_type not in ("", first.media_type):
+            return False
+        return observation.concept == self.observation.concept or own.startswith(_FILE_MARKS)
+
+    def _data(self) -> bytes:
+        first = self.pieces[0]
+        texts = [piece.data for piece in self.pieces]
+        if first.coding == "text":
+            return joined_markup(texts).encode()
+        if first.coding == "base64" and not first.start.startswith((*_FILE_MARKS, b"<")):
+            return _joined_text(texts)
+        return _decoded(first.coding, "".join(texts))
+
+    def read(self) -> tuple[Extracted, Record | None]:
+        """Its text, and what a CDA document says about itself."""
+        data, media_type = self._data(), self.media_type
+        if self.pieces[0].coding == "text":
+            media_type = f"{media_type.partition(';')[0]}; charset=utf-8"
+        if not is_cda(data):
+            text, warnings = embedded_text(data, media_type)
+            return Extracted(text, [*warnings, *self._doubts()]), None
+        document, doubts = parse_cda(data, media_type)
+        text, warnings = cda_text(document)
+        return Extracted(text, [*doubts, *warnings]), cda_record(document, text)
+
+    def _doubts(self) -> list[str]:
+        letters = sum(len("".join(piece.data.split())) for piece in self.pieces)
+        is_uneven = self.pieces[0].coding == "base64" and letters % 4
+        return ["An attachment may be cut short. Check that the text is whole."] if is_uneven else []
+
+
+def _joined_text(chunks: list[str]) -> bytes:
+    """Plain text has no mark to show where a file starts, so one that starts after a stop gets a line."""
+    if any(len(chunk) % 4 for chunk in chunks[:-1]):
+        return from_base64("".join(chunks))
+    pieces = [b""]
+    for piece in map(from_base64, chunks):
+        if pieces[-1].endswith(b".") and piece[:1].isupper():
+            pieces.append(b"\n")
+        pieces.append(piece)
+    return b"".join(pieces)
+
+
+def _piece(message: Message, value: str, usual_coding: str) -> _Piece:
+    """Source, type, subtype, encoding and data. Senders leave some out, and do not escape the data."""
+    parts = value.split(message.caret, 5)
+    named = (place for place in (3, 2, 1, 0, 4) if at(parts, place).lower() in _CODINGS)
+    place = next((place for place in named if place + 1 < len(parts)), None)
+    if place is None and len(parts) > 4 and max(map(len, parts[:4])) < 60:
+        place = 3
+    if place is None:
+        kinds, coding, data = [], usual_coding, value
+    else:
+        kinds, coding = parts[max(0, place - 2) : place], _CODINGS.get(parts[place].lower(), usual_coding)
+        data = message.caret.join(parts[place + 1 :])
+    coding = coding or ("base64" if _BASE64.fullmatch(data) else "text")
+    if coding == "text":
+        data = message.lines(data)
+    else:
+        data = message.unescape(data.partition(message.caret)[0]).replace(message.repeat, "")
+    return _Piece(message.unescape("/".join(filter(None, kinds))), coding, data)
+
+
+def _repetitions(message: Message, value: str) -> list[str]:
+    """A tilde parts two values only where the next has its components. Otherwise it is in the data."""
+    caret, repeat = re.escape(message.caret), re.escape(message.repeat)
+    head = rf"(?:[^{caret}{repeat}]{{0,60}}{caret}){{3}}(?i:{'|'.join(_CODINGS)}|){caret}"
+    return re.split(f"{repeat}(?={head})", value)
+
+
+def attachments_in(message: Message, observations: list[Observation]) -> Iterator[Attachment]:
+    attachment: Attachment | None = None
+    for observation in observations:
+        for value in _repetitions(message, observation.value):
+            goes_on = attachment and attachment.observation.concept == observation.concept
+            piece = _piece(message, value, attachment.pieces[0].coding if attachment and goes_on else "")
+            if not piece.data and not goes_on:
+                continue
+            if not attachment or not attachment.is_continued_by(piece, observation):
+                if attachment:
+                    yield attachment
+                attachment = Attachment(observation)
+            attachment.pieces.append(piece)
+    if attachment:
+        yield attachment

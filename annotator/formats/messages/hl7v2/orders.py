@@ -1,0 +1,135 @@
+"""Which segments of a message belong to which report, and to which patient."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from annotator.formats.dates import plain_date
+from annotator.formats.messages.hl7v2.message import Message, Segment, at
+from annotator.formats.messages.hl7v2.observations import Observation, is_prose, read_observation
+from annotator.formats.privacy import Patient
+
+# The fields that hold a name or a number of the patient, of their visit or of their next of kin.
+_NAMES = {"PID": (5, 9, 6), "MRG": (7,), "NK1": (2, 26, 30), "GT1": (3, 4), "IN1": (16,)}
+_OWN_NUMBERS = (3, 2, 4, 18, 19)
+_NUMBERS = {
+    "PID": (*_OWN_NUMBERS, 20, 21),
+    "MRG": (1, 2, 3, 4, 5, 6),
+    "PV1": (5, 19, 50),
+    "NK1": (33, 37),
+    "GT1": (2, 12),
+    "IN1": (36, 49),
+}
+_TELEPHONES = {"PID": (13, 14, 40), "NK1": (5, 6, 31), "GT1": (6, 7)}
+
+
+@dataclass
+class Order:
+    """An order or a document, with its observations."""
+
+    about_patient: list[Segment]
+    orc: Segment = field(default_factory=list)
+    obr: Segment = field(default_factory=list)
+    txa: Segment = field(default_factory=list)
+    observations: list[Observation] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+
+
+def read_orders(message: Message) -> list[Order]:
+    orders: list[Order] = []
+    about_patient: list[Segment] = []
+    order: Order | None = None
+    for segment in message.segments:
+        name = segment[0]
+        if name == "PID" and (order or any(other[0] == "PID" for other in about_patient[:3])):
+            about_patient, order = [], None
+        if name in _NUMBERS:
+            about_patient.append(segment)
+        elif name == "NTE":
+            # A note that comes before any order is about the patient, and no part of a report.
+            if order:
+                holder = order.observations[-1] if order.observations else order
+                holder.notes.append(_note(message, segment))
+        elif name in ("ORC", "OBR", "TXA", "OBX"):
+            if not order or _opens_another(message, order, segment):
+                order = Order(about_patient)
+                orders.append(order)
+            if name == "OBX":
+                order.observations.append(read_observation(message, segment))
+            elif name == "ORC":
+                order.orc = segment
+            elif name == "OBR":
+                order.obr = segment
+            else:
+                order.txa = segment
+    return list(_without_strays(message, orders))
+
+
+def _opens_another(message: Message, order: Order, segment: Segment) -> bool:
+    match segment[0]:
+        case "OBR":
+            return bool(order.obr or order.observations)
+        case "TXA":
+            return bool(order.txa or order.observations)
+        case "ORC":
+            # ORC comes before its OBR, but after it in OUL and from some senders.
+            names_this_order = any(at(segment, n) and at(segment, n) == at(order.obr, n) for n in (2, 3))
+            may_follow = names_this_order or message.part(message.header, 9) == "OUL"
+            return bool(order.orc or order.observations) or not (may_follow or order.txa)
+    return False
+
+
+def _without_strays(message: Message, orders: list[Order]) -> Iterator[Order]:
+    """A document may answer several orders, and one order's observations may come under several OBRs."""
+    has_document = any(order.txa for order in orders)
+    last: Order | None = None
+    for order in orders:
+        if has_document and not order.txa and not order.observations:
+            continue
+        if last and _goes_on(message, last, order):
+            last.observations += order.observations
+            last.notes += order.notes
+        else:
+            last = order
+            yield order
+
+
+def _goes_on(message: Message, last: Order, order: Order) -> bool:
+    if order.about_patient is not last.about_patient or not message.part(order.obr, 3):
+        return False
+    is_same = all(at(order.obr, number) == at(last.obr, number) for number in (3, 4, 22, 25))
+    return is_same and order.observations != last.observations
+
+
+def _note(message: Message, nte: Segment) -> str:
+    text = at(nte, 3)
+    if is_prose(at(nte, 4)):
+        text = message.bar.join(nte[3:]).rstrip(message.bar)
+    return message.lines(text)
+
+
+def _values(message: Message, order: Order, places: dict[str, tuple[int, ...]]) -> Iterator[list[str]]:
+    for segment in order.about_patient:
+        for number in places.get(segment[0], ()):
+            yield from message.repetitions(at(segment, number))
+
+
+def patient_number(message: Message, order: Order) -> str:
+    return next((parts[0] for parts in _values(message, order, {"PID": _OWN_NUMBERS}) if parts[0]), "")
+
+
+def read_patient(message: Message, order: Order) -> Patient:
+    names = [
+        [part.replace(message.ampersand, " ") for part in parts[:3]]
+        for parts in _values(message, order, _NAMES)
+    ]
+    numbers = [parts[0].partition(message.ampersand)[0] for parts in _values(message, order, _NUMBERS)]
+    for parts in _values(message, order, _TELEPHONES):
+        # As typed, an e-mail address, with its area code, without it, and unformatted.
+        local = at(parts, 6)
+        numbers += [parts[0], at(parts, 3), local and at(parts, 5) + local, local, at(parts, 11)]
+    births = _values(message, order, {"PID": (7,)})
+    return Patient(
+        names=[name for name in names if any(name)],
+        numbers=list(dict.fromkeys(filter(None, numbers))),
+        born=plain_date(next(births, [""])[0]),
+    )

@@ -1,0 +1,63 @@
+"""How far along a report is, from the several places in which a message says so."""
+
+from annotator.formats.messages.hl7v2.message import Message
+from annotator.formats.messages.hl7v2.observations import Observation
+from annotator.formats.messages.hl7v2.orders import Order
+from annotator.formats.versions import read_status
+
+# Where tables 0123 (OBR-25), 0085 (OBX-11) and 0271 (TXA-17) differ from the usual letters and words.
+_OF_ORDERS = dict.fromkeys(("O", "N", "Y", "Z"), "preliminary")
+_OF_OBSERVATIONS = {"A": "addendum", "B": "addendum", "V": "final"}
+_OF_DOCUMENTS = {**dict.fromkeys(("DI", "IP", "IN", "PA"), "preliminary"), "AU": "final", "LA": "final"}
+_CANCELLING_CONTROLS = ("CA", "OC", "CR")
+
+
+def order_status(message: Message, order: Order, observations: list[Observation]) -> str:
+    """`observations` are those that belong to the report: a routing flag stays final when it is deleted."""
+    standing = [each for each in observations if not each.is_deleted]
+    if _is_cancelled(message, order) or (observations and all(each.status == "X" for each in standing)):
+        return "withdrawn"
+    letters = dict.fromkeys(each.status for each in standing if not each.is_no_result)
+    stages = [stage for letter in letters if (stage := _OF_OBSERVATIONS.get(letter) or read_status(letter))]
+    stated = _stated(message, order, stages)
+    if not stated:
+        is_pending = any(each.status == "I" for each in standing)
+        ranked = (stage for stage in ("preliminary", "corrected", "addendum") if stage in stages)
+        stated = "preliminary" if is_pending else next(ranked, stages[0] if stages else "")
+    is_changed = "corrected" in stages or len(standing) < len(observations)
+    return "corrected" if stated == "final" and is_changed else stated
+
+
+def _is_cancelled(message: Message, order: Order) -> bool:
+    event, availability = message.part(message.header, 9, 2), message.part(order.txa, 19)
+    # In a replacement, it is the parent that has become obsolete.
+    is_obsolete = availability == "OB" and event not in ("T09", "T10")
+    return (
+        message.part(order.orc, 1) in _CANCELLING_CONTROLS
+        or message.part(order.orc, 5) == "CA"
+        or event == "T11"
+        or availability == "CA"
+        or is_obsolete
+    )
+
+
+def _stated(message: Message, order: Order, stages: list[str]) -> str:
+    """What the order or the document says of itself."""
+    letter = message.part(order.obr, 25).upper()
+    status = _OF_ORDERS.get(letter) or read_status(letter)
+    # In table 0123, A is "some results available"; radiology systems use it for an addendum.
+    if letter == "A":
+        status = "preliminary" if "preliminary" in stages else "addendum"
+    # The table has no D. Over results that stand, it is a system's own letter for "dictated".
+    elif letter == "D" and stages:
+        status = "preliminary"
+    if not order.txa:
+        return status
+    event, completion = message.part(message.header, 9, 2), message.part(order.txa, 17).upper()
+    if event in ("T05", "T06"):
+        return "addendum"
+    spelled_out = read_status(completion) if len(completion) > 2 else ""
+    status = _OF_DOCUMENTS.get(completion) or spelled_out or status
+    if completion == "DO" and not status and not stages:
+        return "preliminary"
+    return "corrected" if event in ("T09", "T10") and status != "preliminary" else status
