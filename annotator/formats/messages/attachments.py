@@ -41,6 +41,7 @@ def cda_text(document: Element) -> Extracted:
     """The report of a CDA document, which may itself enclose files. Its patient is masked."""
     body = read_body(document)
     text, warnings = body.text, list(body.warnings)
+    check_attachment_count(len(body.enclosures))
     for enclosure in body.enclosures:
         if enclosure.is_copy and text and not is_cover_note(text):
             continue
@@ -54,6 +55,11 @@ def cda_text(document: Element) -> Extracted:
         text, unused = fuller_report(text, enclosed.text)
         warnings += [*enclosed.warnings, *unused]
     return Extracted(cda_patient(document).mask(text), list(dict.fromkeys(warnings)))
+
+
+def check_attachment_count(count: int) -> None:
+    if count > limits.ATTACHMENTS:
+        raise InputError(f"The report has more than {limits.ATTACHMENTS} attached documents.")
 
 
 def is_cover_note(text: str) -> bool:

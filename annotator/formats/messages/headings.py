@@ -17,7 +17,7 @@ _CODES = {
     "CONCLUSION": "55110-1 121076 121077 55112-7 121111",
     "RECOMMENDATION": "18783-1 121074 121075",
     "ADDENDUM": "55107-7 121078",
-    "COMMUNICATION": "73568-8 11487-6 74466-4",
+    "COMMUNICATION": "73568-8",
 }
 _HEADERS = {code: header for header, codes in _CODES.items() for code in codes.split()}
 

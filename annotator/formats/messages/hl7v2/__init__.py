@@ -2,11 +2,13 @@
 
 import datetime
 from collections.abc import Iterator
+from itertools import pairwise
 from typing import IO
 
 from annotator.formats.dates import moment, plain_date
 from annotator.formats.encodings import Encoding, find_encoding, open_text
 from annotator.formats.messages.hl7v2.charsets import Decoded, Decoder
+from annotator.formats.messages.hl7v2.continuations import whole_messages
 from annotator.formats.messages.hl7v2.framing import RawMessage, raw_messages
 from annotator.formats.messages.hl7v2.message import Message, at
 from annotator.formats.messages.hl7v2.observations import is_administrative
@@ -28,7 +30,7 @@ def hl7_records(file: IO[bytes], name: str, reading: Reading) -> Iterator[Item]:
     # Each message names its own character set, so the file is cut up before it is decoded.
     outer = find_encoding(file, reading.options.encoding) if wide else Encoding("latin-1")
     decoder = None if wide else Decoder(file, reading.options.encoding)
-    for raw in raw_messages(open_text(file, outer)):
+    for raw in whole_messages(raw_messages(open_text(file, outer))):
         where = f"{name}, message {raw.number}"
         try:
             if raw.lacks_start:
@@ -62,11 +64,11 @@ def _read_message(message: Message, where: str, fallback_id: str) -> Iterator[It
     orders = read_orders(message)
     if not orders:
         raise InputError("There is no report text: the message has no OBR or OBX segment.")
-    if len(orders) > 1 and not (orders[0].orc or orders[0].obr or orders[0].txa) and _same_patient(orders):
-        yield Notice(
-            where, "Observations that come before any order are about the patient, and were left out."
-        )
-        del orders[0]
+    # Observations before a patient's first order, such as their weight, belong to no report.
+    unordered = {id(first) for first, second in pairwise(orders) if _only_describes_patient(first, second)}
+    if unordered:
+        yield Notice(where, "Observations that belong to no order were left out.")
+        orders = [order for order in orders if id(order) not in unordered]
     for number, order in enumerate(orders, 1):
         suffix = f", order {number}" if len(orders) > 1 else ""
         try:
@@ -75,8 +77,8 @@ def _read_message(message: Message, where: str, fallback_id: str) -> Iterator[It
             yield Rejected(where + suffix, str(error))
 
 
-def _same_patient(orders: list[Order]) -> bool:
-    return orders[0].about_patient is orders[1].about_patient
+def _only_describes_patient(order: Order, following: Order) -> bool:
+    return not (order.orc or order.obr or order.txa) and order.about_patient is following.about_patient
 
 
 def _read_order(message: Message, order: Order, where: str, fallback_id: str) -> Iterator[Item]:
@@ -110,24 +112,19 @@ def _record(message: Message, order: Order, report: Report, status: str) -> Reco
     parent = _document_number(message, order, 13) if own_number or accession else stated.parent
     issued = _issued(message, order, status)
     patient = read_patient(message, order)
-    metadata = document.metadata | {
-        key: value
-        for key, value in {
-            "exam": part(obr, 4, 2)
-            or part(obr, 4)
-            or patient.mask(part(order.txa, 25) or part(order.txa, 2, 2)),
-            "modality": part(obr, 24),
-            "accession": own_number and accession,
-            "status": status or part(obr, 25) or next((each.status for each in order.observations), ""),
-        }.items()
-        if value
+    title = part(order.txa, 25) or part(order.txa, 2, 2)
+    metadata = {
+        "exam": part(obr, 4, 2) or part(obr, 4) or patient.mask(title),
+        "modality": part(obr, 24),
+        "accession": accession if own_number else "",
+        "status": status or part(obr, 25) or next((each.status for each in order.observations), ""),
     }
     return Record(
         patient.mask(report.text),
         identifier,
         language=document.language,
         date=_date(message, order) or document.date or plain_date(issued),
-        metadata=metadata,
+        metadata=document.metadata | {key: value for key, value in metadata.items() if value},
         patient=patient_number(message, order) or document.patient,
         version=Version(
             status,

@@ -10,6 +10,7 @@ from annotator.formats.messages.attachments import cda_text
 from annotator.formats.messages.cda.header import cda_record
 from annotator.formats.messages.cda.tree import is_cda, parse_cda
 from annotator.formats.messages.embedded import PICTURE_MARKS, embedded_text, from_base64
+from annotator.formats.messages.hl7v2.markup import joined_markup
 from annotator.formats.messages.hl7v2.message import Message, at
 from annotator.formats.messages.hl7v2.observations import Observation
 from annotator.formats.record import Record
@@ -20,7 +21,6 @@ _BASE64 = re.compile(r"[A-Za-z0-9+/]{16}[A-Za-z0-9+/=\r\n]*")
 _FILE_MARKS = (b"%PDF-", b"{\\rtf", b"PK\x03\x04", b"<?xml", b"\xd0\xcf\x11\xe0", *PICTURE_MARKS)
 # These open a file only where the one before began with the same, since a declaration may precede them.
 _ROOT_MARKS = (b"<html", b"<!doc", b"<clin")
-_SHORTEST_CHUNK = 200
 
 
 class _Piece(NamedTuple):
@@ -47,20 +47,6 @@ def _decoded(coding: str, data: str) -> bytes:
         return bytes.fromhex("".join(data.split()))
     except ValueError:
         raise InputError("An attachment is not valid hexadecimal.") from None
-
-
-def joined_markup(lines: list[str]) -> str:
-    """Markup is sent a line at a time, or cut at a fixed length, in the middle of a word if need be."""
-    lengths = {len(line) for line in lines[:-1]} or {0}
-    # Escapes make pieces that were cut at one length a little uneven.
-    is_even = max(lengths) - min(lengths) <= max(lengths) // 4 if min(lengths) >= _SHORTEST_CHUNK else False
-    is_cut = is_even or (len(lengths) == 1 and len(lines) > 3)
-    text = lines[:1]
-    for before, line in zip(lines, lines[1:], strict=False):
-        is_whole_line = re.search(r"\\(?:par|line)$", before[-5:]) and not line.startswith("d")
-        splits_word = re.search(r"\\[a-z']*$|<[^>\s]*$", before[-20:]) and line[:1].islower()
-        text.append(line if (is_cut or splits_word) and not is_whole_line else f"\n{line}")
-    return "".join(text)
 
 
 @dataclass

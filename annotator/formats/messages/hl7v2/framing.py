@@ -1,8 +1,9 @@
-"""Cutting a file into messages and segments, and joining those that were sent in pieces."""
+"""Cutting a file into messages and segments."""
 
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import IO
 
 from annotator.formats import limits
@@ -18,13 +19,8 @@ _AFTER_TEXT = re.compile(
 )
 _TEXT_FIELDS = {"OBX": 5, "NTE": 3, "ADD": 1}
 _FRAMING = "\x0b\x1c\x1a\r\n\ufeff"
-# What a continuation may say again before it goes on, and the fields that tell whether it is the same.
-_REPEATED = {"PID": slice(2, 4), "ORC": slice(2, 4), "OBR": slice(2, 4), "TXA": slice(12, 13)}
 
 _STRAY_LINE = "A line that is no HL7 segment was left out. Check that the text is whole."
-_NO_CONTINUATION = (
-    "The message is continued in another (DSC), which is not in this file. Check that the text is whole."
-)
 _CUT_SHORT = "The file ends in the middle of an observation. Check that the text is whole."
 
 
@@ -36,6 +32,11 @@ class RawMessage:
     warnings: list[str] = field(default_factory=list)
     lacks_start: bool = False
     """Whether it continues a message that is not in the file."""
+
+    @cached_property
+    def context(self) -> dict[str, str]:
+        """The last segment of each name."""
+        return {segment[:3]: segment for segment in self.segments}
 
     @property
     def bar(self) -> str:
@@ -64,7 +65,7 @@ class _Lines:
 
     def add(self, line: str) -> None:
         self.size += len(line)
-        _check_size(self.size)
+        check_size(self.size)
         bar = self.bar
         name = (_AFTER_TEXT if self.in_text else _SEGMENT_NAME).match(line)
         if name and line[3:4] == bar:
@@ -89,15 +90,15 @@ class _Lines:
         return RawMessage(self.number, segments, [_STRAY_LINE] * self.has_stray_line)
 
 
-def _check_size(size: int) -> None:
+def check_size(size: int) -> None:
     if size >= limits.DOCUMENT_BYTES:
         raise InputError(f"A message is larger than {limits.megabytes(limits.DOCUMENT_BYTES)}.")
 
 
-def _fragments(text: IO[str]) -> Iterator[RawMessage]:
+def raw_messages(text: IO[str]) -> Iterator[RawMessage]:
     lines, number, is_ended = None, 0, True
     while read := text.readline(limits.DOCUMENT_BYTES):
-        _check_size(len(read))
+        check_size(len(read))
         is_ended = read[-1] in _FRAMING
         # Files that were joined end to end may have no line break at the seam.
         for piece in _RUN_ON_MESSAGE.split(read) if "MSH|" in read else [read]:
@@ -123,106 +124,3 @@ def _lacks_last_status(message: RawMessage) -> bool:
     if not last.startswith("OBX") or last.count(message.bar) >= 11:
         return False
     return all(segment.count(message.bar) >= 11 for segment in others if segment.startswith("OBX"))
-
-
-def _pointer(message: RawMessage) -> str:
-    """What names the next piece, in a DSC segment at the end."""
-    name, *fields = message.segments[-1].split(message.bar, 3)
-    # An interactive continuation only offers more answers to a query.
-    return fields[0].strip() if name == "DSC" and fields[1:2] != ["I"] else ""
-
-
-class _Continuations:
-    """Pieces of messages that wait for the rest, which may come later in the file or earlier."""
-
-    def __init__(self) -> None:
-        self.starts: dict[str, RawMessage] = {}
-        self.rests: dict[str, RawMessage] = {}
-        self.sizes: dict[int, int] = {}
-        self.size = 0
-
-    def add(self, message: RawMessage) -> Iterator[RawMessage]:
-        continues, size = message.header_field(14), message.size
-        if continues in self.starts:
-            start = self.starts.pop(continues)
-            size += self._release(start)
-            message = _joined(start, message)
-        elif continues and not any(segment.startswith(("OBR", "TXA")) for segment in message.segments):
-            message.lacks_start = True
-            yield from self._hold(self.rests, continues, message, size)
-            return
-        while (pointer := _pointer(message)) in self.rests:
-            rest = self.rests.pop(pointer)
-            size += self._release(rest)
-            message = _joined(message, rest)
-        if pointer:
-            yield from self._hold(self.starts, pointer, message, size)
-        else:
-            yield message
-
-    def _hold(
-        self, waiting: dict[str, RawMessage], key: str, message: RawMessage, size: int
-    ) -> Iterator[RawMessage]:
-        _check_size(size)
-        if self.size + size > limits.DOCUMENT_BYTES:
-            yield from self.give_up()
-        if key in waiting:
-            self._release(waiting[key])
-            yield _unfinished(waiting[key])
-        waiting[key] = message
-        self.sizes[message.number] = size
-        self.size += size
-
-    def _release(self, message: RawMessage) -> int:
-        size = self.sizes.pop(message.number)
-        self.size -= size
-        return size
-
-    def give_up(self) -> Iterator[RawMessage]:
-        for waiting in (self.starts, self.rests):
-            for message in waiting.values():
-                self._release(message)
-                yield _unfinished(message)
-            waiting.clear()
-
-
-def _unfinished(message: RawMessage) -> RawMessage:
-    message.warnings.append(_NO_CONTINUATION)
-    return message
-
-
-def _joined(start: RawMessage, rest: RawMessage) -> RawMessage:
-    start.segments.pop()
-    start.warnings += rest.warnings
-    own = 1
-    while own < len(rest.segments) and _is_said_again(rest.segments[own], start):
-        own += 1
-    start.segments += rest.segments[own:]
-    return start
-
-
-def _is_said_again(segment: str, start: RawMessage) -> bool:
-    name = segment[:3]
-    if name not in _REPEATED:
-        return name in ("SFT", "EVN", "PD1", "PV1", "PV2")
-    before = next((other for other in reversed(start.segments) if other.startswith(name)), "")
-    return before.split(start.bar)[_REPEATED[name]] == segment.split(start.bar)[_REPEATED[name]]
-
-
-def _with_additions(message: RawMessage) -> RawMessage:
-    """An ADD segment carries on the one before it, in the middle of a word if need be."""
-    pieces: list[list[str]] = []
-    for segment in message.segments:
-        if segment.startswith("ADD"):
-            pieces[-1].append(segment[4:])
-        else:
-            pieces.append([segment])
-    message.segments = ["".join(segment) for segment in pieces]
-    return message
-
-
-def raw_messages(text: IO[str]) -> Iterator[RawMessage]:
-    continuations = _Continuations()
-    for fragment in _fragments(text):
-        yield from map(_with_additions, continuations.add(fragment))
-    yield from map(_with_additions, continuations.give_up())

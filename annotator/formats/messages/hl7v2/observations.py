@@ -4,24 +4,25 @@ import re
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from annotator.formats.dates import plain_date
 from annotator.formats.messages.hl7v2.message import Message, Segment, at
-from annotator.formats.messages.values import named_value, unit_text
 from annotator.formats.versions import read_status
 from classifier.text.words import fold_accents
 
 TEXTUAL = ("TX", "FT", "ST", "")
-_CODED = ("CE", "CWE", "CNE", "CF", "ID", "IS")
+CODED = ("CE", "CWE", "CNE", "CF", "ID", "IS")
 _NUMERIC = ("NM", "SN", "NR", "CQ", "SI")
-_TIMES = ("DT", "TS", "DTM", "TM")
-VALUES = (*_CODED, *_NUMERIC, *_TIMES)
+TIMES = ("DT", "TS", "DTM", "TM")
+VALUES = (*CODED, *_NUMERIC, *TIMES)
 FINDING_SYSTEMS = ("SCT", "SNM", "SNM3", "SRT", "RADLEX")
 
 _STATUS = re.compile(r"[A-Z]|[A-Z][A-Za-z]{2,11}(?: [A-Za-z]{2,8})?")
 _UID = re.compile(r"\d+(\.\d+){4,}")
 _LINK = re.compile(r"(?:https?|file)://\S+")
-# A PDF or an RTF file in Base64, sent as if it were text.
-_ENCODED = re.compile(r"JVBERi0|e1xydGY|(?:[^^\s]{0,40}\^){3}Base64\^", re.I)
+# A PDF or an RTF file in Base64, or a CDA document, sent as if it were text.
+_ENCODED = re.compile(
+    r"JVBERi0|e1xydGY|(?:<\?xml[^>]{0,80}>.{0,300}?)?<ClinicalDocument|(?:[^^\s]{0,40}\^){3}Base64\^", re.I
+)
+_BASE64 = re.compile(r"[A-Za-z0-9+/=]+")
 # The DICOM study, series and their like.
 _ADMINISTRATIVE_CODES = ("113014", "113015", "110180", "112002", "121022")
 _ADMINISTRATIVE_NAME = re.compile(
@@ -32,7 +33,6 @@ _ROUTING_WORD = re.compile(
     r"\b(?:hid(?:e|den)|send|sent|release|portal|publish|print|fax|notify|share|consent|confidential|rout"
     r"|billing|billable|flag|masque|invisible|dest(?:dmp|mss|inat)|ack\b|connexion|envoi|dmp|versand|invio|oscura)"
 )
-_YES_OR_NO = {"Y": "Yes", "N": "No"}
 _BOOLEANS = ("y", "n", "yes", "no", "true", "false", "o", "oui", "non", "j", "ja", "nein", "si", "0", "1")
 
 
@@ -71,28 +71,36 @@ class Observation:
         return self.status in ("N", "X", "I", "O")
 
 
-def read_observation(message: Message, obx: Segment) -> Observation:
+def read_observation(message: Message, obx: Segment, before: Observation | None) -> Observation:
     kind = at(obx, 2).strip().upper()
     if kind in TEXTUAL or kind == "ED":
         obx = _with_bars_in_text(message, obx)
     identifier, name, system, _, other_name, *_ = [*message.components(at(obx, 3)), "", "", "", ""]
     code, _, suffix = identifier.partition(message.ampersand)
     # The suffix belongs after the code, but some senders put it after the name.
-    if not suffix and re.fullmatch(r".*&[A-Z]{3}", name) and name[-3:] in ("GDT", "IMP", "REC", "ADT"):
+    if not suffix and name.endswith(("&GDT", "&IMP", "&REC", "&ADT")):
         name, suffix = name[:-4], name[-3:]
     value = at(obx, 5)
-    if kind in TEXTUAL and _ENCODED.match(value):
+    concept = Concept(code, suffix.upper(), name or other_name, system.upper())
+    if kind in TEXTUAL and (_ENCODED.match(value) or (before and _is_next_chunk(concept, value, before))):
         kind = "ED"
     elif kind in TEXTUAL and _LINK.fullmatch(value):
         kind = "RP"
     return Observation(
         kind,
-        Concept(code, suffix.upper(), name or other_name, system.upper()),
+        concept,
         at(obx, 4).strip(),
         value,
         _unit(message.components(at(obx, 6))) if at(obx, 6) else "",
         at(obx, 11).partition(message.caret)[0].strip().upper(),
     )
+
+
+def _is_next_chunk(concept: Concept, value: str, before: Observation) -> bool:
+    if before.kind != "ED" or before.concept != concept or not _BASE64.fullmatch(value):
+        return False
+    # A single word after a whole file is text.
+    return len(value) > 40 or bool(_BASE64.fullmatch(before.value))
 
 
 def _unit(components: list[str]) -> str:
@@ -105,15 +113,20 @@ def is_prose(field: str) -> bool:
     return bool(field.strip()) and (field[0] == " " or len(field.partition("^")[0].split()) > 2)
 
 
+def _is_status(field: str) -> bool:
+    return bool(_STATUS.fullmatch(field) and (len(field) == 1 or read_status(field)))
+
+
 def _with_bars_in_text(message: Message, obx: Segment) -> Segment:
     """A bar that the sender did not escape moves every later field along. The status shows how far."""
     if len(obx) < 7 or (not obx[6] and at(obx, 11)):
         return obx
-    for place in range(11, len(obx)):
-        is_status = _STATUS.fullmatch(obx[place]) and (len(obx[place]) == 1 or read_status(obx[place]))
-        if is_status and place == 11 and not is_prose(obx[6]):
-            return obx
-        if is_status and place > 11 and not obx[place - 1] and not obx[place - 2]:
+    # An abnormal flag that has been moved by three passes for a status.
+    is_moved_flag = all(obx[6:9]) and _is_status(at(obx, 14))
+    if _is_status(at(obx, 11)) and not is_prose(obx[6]) and not is_moved_flag:
+        return obx
+    for place in range(12, len(obx)):
+        if _is_status(obx[place]) and not obx[place - 1] and not obx[place - 2]:
             end = place - 5
             text = message.bar.join(obx[5:end]) if any(obx[6:end]) else obx[5]
             return [*obx[:5], text, *obx[end:]]
@@ -122,7 +135,7 @@ def _with_bars_in_text(message: Message, obx: Segment) -> Segment:
         return obx
     end = obx.index("", 6) if "" in obx[6:] else len(obx)
     later = obx[end:]
-    if _STATUS.fullmatch(at(obx, 11)) and end <= 11:
+    if _is_status(at(obx, 11)) and end <= 11:
         later = [""] * 5 + obx[11:]
     return [*obx[:5], message.bar.join(obx[5:end]), *later]
 
@@ -145,63 +158,5 @@ def is_bare_flag(message: Message, observation: Observation) -> bool:
     """A yes or no in the French profile's own code for flags, of which nothing says that it is clinical."""
     is_flag = message.part([observation.value], 0, 3) == "expandedYes-NoIndicator"
     return (
-        observation.kind in _CODED and is_flag and observation.concept.system not in (*FINDING_SYSTEMS, "LN")
+        observation.kind in CODED and is_flag and observation.concept.system not in (*FINDING_SYSTEMS, "LN")
     )
-
-
-def value_texts(message: Message, observation: Observation) -> list[str]:
-    """Each repetition of a value that is no text, with its comparator and unit."""
-    texts = []
-    for parts in message.repetitions(observation.value):
-        unit = observation.unit
-        if observation.kind in _CODED:
-            text = _coded(parts)
-        elif observation.kind in _TIMES:
-            text = _time(parts[0])
-        elif observation.kind == "CQ":
-            text, unit = parts[0], at(parts, 1).partition(message.ampersand)[0] or unit
-        elif observation.kind == "NR":
-            text = _range(parts[0], at(parts, 1))
-        else:
-            text = _number(parts)
-        texts.append(named_value("", text, unit))
-    return [text for text in texts if text]
-
-
-def with_unit(text: str, unit: str) -> str:
-    """For a measurement that was sent as text, which may have its unit already."""
-    return f"{text} {unit_text(unit)}".rstrip() if unit and text[-1:].isdigit() else text
-
-
-def _coded(parts: list[str]) -> str:
-    """Its name, the words that it was coded from, its other name, or at least a code."""
-    if name := at(parts, 1) or at(parts, 8) or at(parts, 4):
-        return name
-    if at(parts, 2).upper() in ("HL70136", "HL70532", "EXPANDEDYES-NOINDICATOR"):
-        return _YES_OR_NO.get(parts[0], parts[0])
-    return parts[0] or at(parts, 3)
-
-
-def _number(parts: list[str]) -> str:
-    """A comparator, a number, a separator or suffix, and a second number. NM has only one part."""
-    if len(parts) > 1 and parts[0] == "=":
-        parts = parts[1:]
-    text = ""
-    for part in filter(None, parts):
-        # Two numbers with nothing between them must not become one.
-        text += f" {part}" if text[-1:].isdigit() and part[0].isdigit() else part
-    return text
-
-
-def _range(low: str, high: str) -> str:
-    if low and high:
-        return f"{low} to {high}" if high.startswith("-") or low.startswith("-") else f"{low}-{high}"
-    return f"≥{low}" if low else f"≤{high}" if high else ""
-
-
-def _time(value: str) -> str:
-    date = plain_date(value) if value[:8].isdigit() and len(value) >= 8 else None
-    if not date:
-        return value
-    has_time = value[8:12].isdigit() and len(value) >= 12 and value[8:12] != "0000"
-    return f"{date} {value[8:10]}:{value[10:12]}" if has_time else str(date)

@@ -50,51 +50,61 @@ def read_orders(message: Message) -> list[Order]:
                 holder = order.observations[-1] if order.observations else order
                 holder.notes.append(_note(message, segment))
         elif name in ("ORC", "OBR", "TXA", "OBX"):
-            if not order or _opens_another(message, order, segment):
+            if not order or _opens_another(order, name):
                 order = Order(about_patient)
                 orders.append(order)
             if name == "OBX":
-                order.observations.append(read_observation(message, segment))
+                before = order.observations[-1] if order.observations else None
+                order.observations.append(read_observation(message, segment, before))
             elif name == "ORC":
                 order.orc = segment
             elif name == "OBR":
                 order.obr = segment
             else:
                 order.txa = segment
-    return list(_without_strays(message, orders))
+    return _brought_together(message, orders)
 
 
-def _opens_another(message: Message, order: Order, segment: Segment) -> bool:
-    match segment[0]:
+def _opens_another(order: Order, name: str) -> bool:
+    match name:
+        case "ORC":
+            return bool(order.orc or order.obr or order.observations)
         case "OBR":
             return bool(order.obr or order.observations)
         case "TXA":
             return bool(order.txa or order.observations)
-        case "ORC":
-            # ORC comes before its OBR, but after it in OUL and from some senders.
-            names_this_order = any(at(segment, n) and at(segment, n) == at(order.obr, n) for n in (2, 3))
-            may_follow = names_this_order or message.part(message.header, 9) == "OUL"
-            return bool(order.orc or order.observations) or not (may_follow or order.txa)
     return False
 
 
-def _without_strays(message: Message, orders: list[Order]) -> Iterator[Order]:
-    """A document may answer several orders, and one order's observations may come under several OBRs."""
-    has_document = any(order.txa for order in orders)
-    last: Order | None = None
+def _brought_together(message: Message, orders: list[Order]) -> list[Order]:
+    # A document may answer several orders, and is one report all the same.
+    if any(order.txa for order in orders):
+        orders = [order for order in orders if order.txa or order.observations]
+    whole: list[Order] = []
     for order in orders:
-        if has_document and not order.txa and not order.observations:
-            continue
-        if last and _goes_on(message, last, order):
+        last = whole[-1] if whole and whole[-1].about_patient is order.about_patient else None
+        if last and (_complete_each_other(last, order) or _goes_on(message, last, order)):
+            last.orc, last.obr, last.txa = last.orc or order.orc, last.obr or order.obr, last.txa or order.txa
             last.observations += order.observations
             last.notes += order.notes
         else:
-            last = order
-            yield order
+            whole.append(order)
+    return whole
+
+
+def _complete_each_other(last: Order, order: Order) -> bool:
+    """OUL puts ORC after its OBR, and some senders put the segments in any order."""
+    pairs = zip(
+        (last.orc, last.obr, last.txa, last.observations),
+        (order.orc, order.obr, order.txa, order.observations),
+        strict=True,
+    )
+    return not any(own and other for own, other in pairs)
 
 
 def _goes_on(message: Message, last: Order, order: Order) -> bool:
-    if order.about_patient is not last.about_patient or not message.part(order.obr, 3):
+    """One order's observations may come under several copies of its OBR."""
+    if order.txa or not message.part(order.obr, 3):
         return False
     is_same = all(at(order.obr, number) == at(last.obr, number) for number in (3, 4, 22, 25))
     return is_same and order.observations != last.observations

@@ -7,18 +7,22 @@ from itertools import groupby
 
 from annotator.formats import limits
 from annotator.formats.columns import opening_kind
-from annotator.formats.documents import markup_of, without_markup
-from annotator.formats.messages.hl7v2.encapsulated import joined_markup
-from annotator.formats.messages.hl7v2.labels import header_of, is_anatomy, is_report_title
+from annotator.formats.messages.hl7v2.labels import (
+    header_of,
+    is_anatomy,
+    mentions_anatomy,
+    names_a_text,
+    names_an_exam,
+)
+from annotator.formats.messages.hl7v2.markup import text_of_markup
 from annotator.formats.messages.hl7v2.message import Message, Segment
 from annotator.formats.messages.hl7v2.observations import (
     FINDING_SYSTEMS,
     TEXTUAL,
     Concept,
     Observation,
-    value_texts,
-    with_unit,
 )
+from annotator.formats.messages.hl7v2.values import value_texts, with_unit
 from annotator.formats.messages.values import named_value
 from classifier.document import CONCLUSION, FINDINGS, Section
 from classifier.text import split_report
@@ -26,8 +30,6 @@ from classifier.text.lines import MARKER, is_finished
 
 _MEASUREMENTS = ("NM", "SN", "NR", "CQ")
 _TERSE = 40
-_TAG = re.compile(r"</?(?:br|p|div|span|b|i|u|strong|em|font|table|ul|ol|h[1-6])(?: [^<>]{0,200})?/?>", re.I)
-_END_OF_MARKUP = re.compile(r"(?:\}|</html>)\s*$", re.I)
 
 
 @dataclass(slots=True)
@@ -84,17 +86,18 @@ class PassageReader:
     def _label(self, concept: Concept, text: str) -> str:
         """The name to put before a text, if the text needs it to be understood."""
         code, suffix, name, system = concept
-        is_terse = len(text) <= _TERSE and not text.endswith(".") and "\n" not in text
+        is_terse = _is_terse(text)
         code_says_something = code[:1].isalpha() or bool(system)
         label = name or (code if code_says_something and (is_terse or is_anatomy(code)) else "")
-        if not label or text.lower().startswith(label.lower()):
+        if not label or re.match(rf"{re.escape(label)}\b", text, re.I):
             return ""
         if system in FINDING_SYSTEMS and name:
             return label
-        is_exam = bool(self.exam & {name.lower(), code.lower()}) and (
-            not name or name.lower() in self.exam or not is_terse
-        )
-        return "" if suffix or is_exam or is_report_title(label) else label
+        if suffix or label.lower() in self.exam or names_a_text(label):
+            return ""
+        # "Normal" says nothing without "US right kidney", but a narrative does without its title.
+        is_title = code.lower() in self.exam or names_an_exam(label)
+        return "" if is_title and not (is_terse and mentions_anatomy(label)) else label
 
     def _narrative(
         self, concept: Concept, runs: list[list[Observation]], is_only_label: bool
@@ -102,8 +105,9 @@ class PassageReader:
         header = header_of(concept)
         lines = [[with_unit(self.message.lines(each.value), each.unit) for each in run] for run in runs]
         every_line = [line for run in lines for line in run]
-        if (plain := self._without_markup(every_line)) is not None:
-            runs, lines = [[each for run in runs for each in run]], [[plain]]
+        if unmarked := text_of_markup(every_line):
+            self.warnings += unmarked.warnings
+            runs, lines = [[each for run in runs for each in run]], [[unmarked.text]]
             lines[0] += [note for each in runs[0][:-1] for note in each.notes]
         else:
             for run, texts in zip(runs, lines, strict=True):
@@ -117,31 +121,6 @@ class PassageReader:
         if not header:
             self._name(concept, passages, is_only_label and len(every_line) > 1)
         return passages
-
-    def _without_markup(self, lines: list[str]) -> str | None:
-        """None if the lines are plain text."""
-        first = next((line for line in lines if line.strip()), "")
-        if not markup_of(first) and not any(markup_of(line) for line in lines if line[:1] in "{<"):
-            whole = "\n".join(lines)
-            tags = _TAG.findall(whole) if "<" in whole else []
-            if not any(tag[1] == "/" or tag.lower().startswith("<br") for tag in tags):
-                return None
-            # HTML without its frame. Where no tag breaks the lines, the sender's own breaks stand.
-            breaks_lines = any(re.match(r"</?(?:br|p|div)", tag, re.I) for tag in tags)
-            lines = ["<html>" + (whole if breaks_lines else whole.replace("\n", "<br>"))]
-        documents: list[list[str]] = [[]]
-        is_open = False
-        for line in lines:
-            if markup_of(line) and (not is_open or _END_OF_MARKUP.search(documents[-1][-1][-20:])):
-                documents.append([])
-                is_open = True
-            documents[-1].append(line)
-        texts = ["\n".join(documents[0])]
-        for document in documents[1:]:
-            text, warnings = without_markup(joined_markup(document).strip())
-            texts.append(text)
-            self.warnings += warnings
-        return "\n".join(texts).strip()
 
     def _add_last_notes(self, passages: list[Passage], notes: str) -> None:
         if not notes.strip():
@@ -158,7 +137,8 @@ class PassageReader:
         label = self._label(concept, text) if filled else ""
         if not label:
             return
-        if concept.system not in FINDING_SYSTEMS:
+        are_values = all(map(_is_terse, text.split("\n"))) and not opening_kind(text)
+        if concept.system not in FINDING_SYSTEMS and not are_values:
             if (labels_every_line and not is_anatomy(label)) or opening_kind(text) or has_main_header(text):
                 return
             # OBX-4 may only count the lines of one text.
@@ -167,6 +147,10 @@ class PassageReader:
             passage.text = named_value(label, passage.text)
         for passage in passages:
             passage.is_value = True
+
+
+def _is_terse(text: str) -> bool:
+    return len(text) <= _TERSE and not text.endswith(".") and "\n" not in text
 
 
 def _is_remark_on_conclusion(notes: str, text: str, header: str) -> bool:

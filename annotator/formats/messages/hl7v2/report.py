@@ -6,7 +6,12 @@ from itertools import groupby
 
 from annotator.formats.columns import opening_kind
 from annotator.formats.documents.extracted import Extracted
-from annotator.formats.messages.attachments import fuller_report, has_conclusion, is_cover_note
+from annotator.formats.messages.attachments import (
+    check_attachment_count,
+    fuller_report,
+    has_conclusion,
+    is_cover_note,
+)
 from annotator.formats.messages.headings import headed
 from annotator.formats.messages.hl7v2.encapsulated import attachments_in
 from annotator.formats.messages.hl7v2.labels import header_of
@@ -127,6 +132,7 @@ def _documents(
         header = "" if has_main_header(text) else header_of(first.concept)
         if text.strip():
             documents.append((attachment.media_type.lower(), Passage(first.key, text, header)))
+        check_attachment_count(len(documents))
     return sorted(documents, key=lambda document: "pdf" in document[0])
 
 
