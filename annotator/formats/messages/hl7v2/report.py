@@ -43,7 +43,9 @@ class Report:
 
 def read_report(message: Message, order: Order, observations: list[Observation]) -> Report:
     report = Report()
-    written, attached, displayed = [], [], []
+    written: list[Observation] = []
+    attached: list[Observation] = []
+    displayed: list[Observation] = []
     for observation in observations:
         if observation.is_deleted:
             written.append(observation)
