@@ -14,6 +14,7 @@ from annotator.actions.history import record_event
 from annotator.actions.locks import hold_study
 from annotator.actions.queues import withdraw_open_work
 from annotator.actions.references import refresh_study
+from annotator.actions.versions import drop_coders
 from annotator.models import (
     Guideline,
     Member,
@@ -118,6 +119,8 @@ def update_study(
 
 @transaction.atomic
 def store_scheme(*, study: Study, scheme: Scheme) -> None:
+    if scheme.is_acr != scheme_of(study).is_acr:
+        drop_coders(study=study)
     StoredScheme.objects.update_or_create(study=study, defaults={"data": scheme.to_json()})
     study.scheme_revision = new_key()
     study.save(update_fields=["scheme_revision"])
@@ -125,10 +128,11 @@ def store_scheme(*, study: Study, scheme: Scheme) -> None:
     Suggestion.objects.filter(version__study=study, version__task=Task.CODES, version__number=0).delete()
 
 
-def grow_scheme(*, study: Study, coded: Iterable[tuple[int, str]]) -> None:
+def grow_scheme(*, study: Study, coded: Iterable[tuple[int, str]]) -> list[tuple[str, str]]:
     """Add to the tree the legal whole codes that it lacks. Each comes with the report that was given it.
 
     A new branch would tell a blind sample's readers what someone chose, so its codes wait until it is over.
+    Returns the axis and node of each addition.
     """
     scheme = scheme_of(study)
     reports: defaultdict[str, list[int]] = defaultdict(list)
@@ -142,10 +146,12 @@ def grow_scheme(*, study: Study, coded: Iterable[tuple[int, str]]) -> None:
     if missing:
         blind = set(blinding.withheld_reports(study, Task.CODES))
         missing = [code for code in missing if not blind.issuperset(reports[code])]
-    if missing:
-        with transaction.atomic():
-            latest = Study.objects.select_for_update(no_key=True).get(pk=study.pk)
-            store_scheme(study=study, scheme=scheme_of(latest).with_codes(missing))
+    if not missing:
+        return []
+    with transaction.atomic():
+        before = scheme_of(Study.objects.select_for_update(no_key=True).get(pk=study.pk))
+        store_scheme(study=study, scheme=(after := before.with_codes(missing)))
+    return [(axis, node) for axis in after.axes for node in after.nodes(axis) if not before.has(axis, node)]
 
 
 @transaction.atomic
