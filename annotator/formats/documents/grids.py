@@ -13,7 +13,7 @@ from annotator.formats import columns, limits
 from classifier.document import CONCLUSION, FINDINGS, HISTORY
 from classifier.errors import InputError
 from classifier.text import LANGUAGES, normalise_header
-from classifier.text.headers import COMPARISON, RECOMMENDATION, TECHNIQUE, header_kind
+from classifier.text.headers import COMPARISON, TECHNIQUE, header_kind
 from classifier.text.languages import in_any_language
 
 _LONGEST_LABEL = 40
@@ -40,6 +40,8 @@ def table_text(rows: Sequence[Sequence[str | Cell]]) -> str:
 
 def _filled(rows: Sequence[Sequence[str | Cell]]) -> list[_Row]:
     filled: list[_Row] = []
+    # Where every row has as many cells, spans only say that their borders do not line up.
+    spans_matter = len({len(cells) for cells in rows} - {0, 1}) > 1
     for cells in rows:
         row: _Row = {}
         repeated: _Row = {}
@@ -53,7 +55,7 @@ def _filled(rows: Sequence[Sequence[str | Cell]]) -> list[_Row]:
                 row[column] = text
             elif cell.continues and filled and _is_label(above := filled[-1].get(column, "")):
                 repeated[column] = above
-            column += max(1, cell.width)
+            column += max(1, cell.width) if spans_matter else 1
         if len(row) > limits.COLUMNS:
             raise InputError(f"A table has more than {limits.COLUMNS:,} columns, which no report does.")
         # "Right kidney" beside three rows names each of them, but a section's header opens it only once.
@@ -120,7 +122,7 @@ def _are_sections(row: _Row) -> bool:
     kinds = [_section_kind(text) for text in row.values()]
     if len(kinds) < 2 or not all(kinds):
         return False
-    return kinds[1:] != [RECOMMENDATION] or kinds[0] in (FINDINGS, CONCLUSION)
+    return kinds[0] in (FINDINGS, CONCLUSION) or any(kind in _MAIN_SECTIONS for kind in kinds[1:])
 
 
 def _rows_under(rows: list[_Row], place: int) -> list[_Row]:
@@ -194,7 +196,8 @@ def _is_pairs(row: _Row) -> bool:
     known = [_is_known_label(label) for label in labels]
     has_figures = any(re.search(r"\d", value) for value in values)
     about_patient = any(map(columns.looks_identifying, labels))
-    return about_patient or (any(known) and has_figures and all(values)) or all(map(_section_kind, labels))
+    sections = all(_section_kind(label) in _MAIN_SECTIONS for label in labels)
+    return about_patient or (any(known) and has_figures and all(values)) or sections
 
 
 def _pairs(row: _Row) -> Iterator[str]:
