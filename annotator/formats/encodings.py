@@ -3,13 +3,11 @@
 import codecs
 import io
 import re
-from collections import Counter
 from collections.abc import Iterator
 from typing import IO, NamedTuple
 
-from charset_normalizer import from_bytes
-
 from annotator.formats import limits
+from annotator.formats.code_pages import likeliest_page
 from classifier.errors import InputError
 
 CHOICES = {
@@ -30,12 +28,15 @@ _MARKS = (
     (codecs.BOM_UTF16_LE, "utf-16"),
     (codecs.BOM_UTF16_BE, "utf-16"),
 )
-_USUAL = frozenset(
-    "àáâäçèéêëìíîïñòóôöùúûüßœÀÁÂÄÇÈÉÊËÌÍÎÏÑÒÓÔÖÙÚÛÜŒåøæãõÅØÆÃÕ°µ²³×÷±½¼¾ºª¿¡«»‘’“”„–—…•·€£®©™§´\xa0"
-)
-_ASCII = bytes(range(128))
+# What browsers take these labels for, and so what pages that bear them hold.
+_MEANT = {
+    "iso8859-1": "cp1252",
+    "ascii": "cp1252",
+    "iso8859-9": "cp1254",
+    "shift_jis": "cp932",
+    "gb2312": "gbk",
+}
 _UNDECODED = re.compile("[\udc80-\udcff]")
-_WORDS_WITH_HIGH_BYTES = re.compile(rb"[A-Za-z]?[\x80-\xff]+[A-Za-z]?")
 # Two Windows-1252 characters can pass for one of UTF-8 ("É" and a no-break space do), but for none of these.
 _SURELY_UTF8 = re.compile("[\xa0-\xff\u0152\u0153\u2010-\u22ff]|[\u0100-\ud7ff]{3}")
 _BLOCK = limits.MB
@@ -66,7 +67,7 @@ def find_encoding(file: IO[bytes], given: str = "") -> Encoding:
         if head.startswith(mark):
             return _checked(file, name)
     if given and not head.startswith(codecs.BOM_UTF8):
-        name = _codec(given)
+        name = codec_name(given)
         return _checked(file, (_unmarked_utf16(head) or "utf-16-le") if name == "utf-16" else name)
     if name := _unmarked_utf16(head):
         return _checked(file, name)
@@ -79,7 +80,7 @@ def find_encoding(file: IO[bytes], given: str = "") -> Encoding:
     return _single_byte(sample)
 
 
-def _codec(given: str) -> str:
+def codec_name(given: str) -> str:
     try:
         b"a".decode(given, "ignore")
         return codecs.lookup(given).name
@@ -128,33 +129,14 @@ def _survey_utf8(file: IO[bytes]) -> tuple[int, int, bytes]:
     return good, stray, sample
 
 
-def _plausibility(words: Counter[bytes], name: str) -> float:
-    """The share of accented fragments that look Western European in this encoding."""
-    fitting = 0
-    for word, count in words.items():
-        text = word.decode(name, "replace")
-        usual = all(character.isascii() or character in _USUAL for character in text)
-        odd = re.search(r"[a-z][À-ÖØ-ÞŒ]|[^\W\d_][„…•“”‘¡¿][a-z]|[à-ÿ]{4}", text)
-        fitting += count * (usual and not odd)
-    return fitting / max(1, words.total())
-
-
 def _single_byte(sample: bytes) -> Encoding:
-    words = Counter(_WORDS_WITH_HIGH_BYTES.findall(sample))
-    windows = _plausibility(words, "cp1252")
-    if windows >= 0.8:
-        return Encoding("cp1252", _LENIENT)
-    candidates = ("cp1252", "mac-roman", "cp850") if words.total() >= 3 else ("cp1252",)
-    name = max(candidates, key=lambda name: _plausibility(words, name))
-    if _plausibility(words, name) < 0.8:
-        enough = len(sample.translate(None, _ASCII)) >= 50
-        guess = from_bytes(sample).best() if enough else None
-        name = _codec(guess.encoding) if guess else "cp1252"
+    name, is_sure = likeliest_page(sample)
+    name = codec_name(name)
     doubt = (
         f"The encoding is not stated and was taken to be {CHOICES.get(name, name)}. "
         "Check accented letters; if they are wrong, choose the encoding."
     )
-    return Encoding(name, _LENIENT, doubt)
+    return Encoding(name, _LENIENT, "" if is_sure else doubt)
 
 
 class _Borrowed(io.TextIOWrapper):
@@ -184,12 +166,35 @@ def read_lines(file: IO[bytes], encoding: Encoding) -> Iterator[str]:
 
 def decode_western(data: bytes) -> str:
     """For text that is declared as Latin-1, which in practice means Windows-1252 or UTF-8."""
-    text = data.decode("utf-8", "surrogateescape")
-    return data.decode("cp1252", _LENIENT) if _UNDECODED.search(text) else text
+    return data.decode() if is_utf8(data) else data.decode("cp1252", _LENIENT)
 
 
-def decode(data: bytes, given: str = "") -> tuple[str, str]:
-    """The text, and any doubt about its encoding."""
+def is_utf8(data: bytes) -> bool:
+    return not _UNDECODED.search(data.decode("utf-8", "surrogateescape"))
+
+
+def _as_declared(data: bytes, declared: str) -> Encoding | None:
+    """A declaration often outlives a recoding, so it counts only where the bytes bear it out."""
+    label = declared.lower().removeprefix("x-").replace("windows-874", "cp874")
+    try:
+        name = codec_name(label)
+    except InputError:
+        return None
+    name = _MEANT.get(name, name)
+    has_escapes = name.startswith("iso2022")
+    if name.startswith("utf") or b"\0" in data[:8] or (is_utf8(data) and not has_escapes):
+        return None
+    try:
+        keeps_ascii = b"<meta>".decode(name) == "<meta>"
+        data.decode(name)
+    except UnicodeError:
+        return None
+    return Encoding(name) if keeps_ascii and not data.startswith(codecs.BOM_UTF8) else None
+
+
+def decode(data: bytes, given: str = "", declared: str = "") -> tuple[str, str]:
+    """The text, and any doubt about its encoding. The user's choice goes before the file's declaration."""
     file = io.BytesIO(data)
-    encoding = find_encoding(file, given)
+    stated = _as_declared(data, declared) if declared and not given else None
+    encoding = stated or find_encoding(file, given)
     return open_text(file, encoding).read(), encoding.doubt

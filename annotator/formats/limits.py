@@ -10,6 +10,10 @@ FILE_BYTES = 4096 * MB
 UNZIPPED_BYTES = 8192 * MB
 DOCUMENT_BYTES = 64 * MB
 """For whatever has to be read whole: a document, a message, a JSON value, a line."""
+DOCUMENT_PARTS = 2_000_000
+"""Control words or elements."""
+DOCUMENT_NESTING = 120
+TOO_INTRICATE = "The document has far more parts or levels than a report does. Save it as plain text."
 ZIP_MEMBERS = 1_000_000
 ZIP_RATIO = 1000
 ZIP_NESTING = 3

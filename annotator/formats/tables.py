@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from itertools import chain, islice
 from typing import IO
 
-from annotator.formats import limits
+from annotator.formats import columns, limits
 from annotator.formats.delimited import delimited_rows
 from annotator.formats.encodings import find_encoding, read_lines
 from annotator.formats.rows import LOOK_AHEAD, Known, Row, find_header
@@ -41,7 +41,7 @@ def read_table(file: IO[bytes], name: str, *, known: Known | None = None, encodi
     """
     first = None
     try:
-        for table in read_tables(file, name, known=known, encoding=encoding):
+        for table in read_tables(file, name, known=known, encoding=encoding, with_hidden=True):
             table.rows = iter(list(table.rows))
             if not table.hidden and (known is None or any(map(known, table.header))):
                 return table
@@ -54,23 +54,48 @@ def read_table(file: IO[bytes], name: str, *, known: Known | None = None, encodi
 
 
 def read_tables(
-    file: IO[bytes], name: str, *, known: Known | None = None, encoding: str = ""
+    file: IO[bytes], name: str, *, known: Known | None = None, encoding: str = "", with_hidden: bool = False
 ) -> Iterator[Table]:
-    """Stream a seekable file's tables: one for each sheet that has any rows."""
+    """Stream a seekable file's tables: one for each sheet that has any rows.
+
+    `with_hidden` is for a table such as a code scheme, whose rows are folded away only to be seen better.
+    """
     file.seek(0)
     mark = file.read(4)
     if mark == OLD_OFFICE_MARK:
         raise InputError("This is an old or password-protected Office file. Save it as xlsx or CSV.")
     if mark == ZIP_MARK:
-        for position, (title, hidden, rows) in enumerate(workbook_sheets(file)):
-            if table := _table(f"{name}, sheet {title}" if position else name, rows, known, ragged=True):
-                table.hidden = hidden
+        for position, sheet in enumerate(workbook_sheets(file)):
+            rows = sheet.rows(with_hidden=with_hidden)
+            if table := _table(
+                f"{name}, sheet {sheet.title}" if position else name, rows, known, ragged=True
+            ):
+                table.hidden = sheet.hidden
+                if not with_hidden:
+                    _heed_hidden_columns(table, sheet.hidden_columns)
                 yield table
         return
     found = find_encoding(file, encoding)
     if table := _table(name, delimited_rows(read_lines(file, found), known), known, ragged=False):
         table.encoding, table.doubt = found.name, found.doubt
         yield table
+
+
+def _heed_hidden_columns(table: Table, hidden: set[int]) -> None:
+    """Hidden text is no part of a report, but a hidden identifier or date still belongs to it."""
+    named = {at: name for at, name in enumerate(table.header) if at in hidden and name != f"column {at + 1}"}
+    texts = {at for at, name in enumerate(table.header) if columns.holds_text(name)}
+    left_out = texts & hidden if texts - hidden else set()
+    remarks = [
+        f'The hidden column "{name}" was {"left out" if at in left_out else "read like the others"}.'
+        for at, name in named.items()
+    ]
+    table.doubt = " ".join(remarks)
+    if left_out:
+        table.rows = (
+            row._replace(cells=["" if at in left_out else cell for at, cell in enumerate(row.cells)])
+            for row in table.rows
+        )
 
 
 def _table(name: str, rows: Iterator[Row], known: Known | None, *, ragged: bool) -> Table | None:

@@ -1,27 +1,33 @@
 """Rows of xlsx workbooks, as the text that a spreadsheet shows."""
 
-import datetime
+import json
 import re
 import tempfile
-import warnings
-import zipfile
 from array import array
 from collections.abc import Iterator
-from contextlib import contextmanager
-from typing import IO, Any
+from typing import IO
+from xml.etree.ElementTree import Element
 
-from defusedxml.ElementTree import iterparse
-from openpyxl.reader.excel import ExcelReader
-from openpyxl.xml.constants import SHARED_STRINGS, SHEET_MAIN_NS
+from openpyxl.utils.cell import column_index_from_string, get_column_letter
+from openpyxl.utils.datetime import MAC_EPOCH, WINDOWS_EPOCH, from_ISO8601
 
-from annotator.formats import limits
+from annotator.formats import cells, limits
+from annotator.formats.cells import Format, Runs
+from annotator.formats.damage import library_errors
+from annotator.formats.documents.page import Look, Page
+from annotator.formats.packages import Package, integer
 from annotator.formats.rows import Row
 from annotator.formats.writing import SHEET_ROWS
 from classifier.errors import InputError
 
-_ESCAPE = re.compile(r"_x([0-9A-Fa-f]{4})_")
-_FIXED_DIGITS = re.compile(r"(0+)(?:\.(0+))?")
-_ITEM, _RUN, _TEXT = (f"{{{SHEET_MAIN_NS}}}{tag}" for tag in ("si", "r", "t"))
+_DAMAGED = "The workbook is damaged. Open it in a spreadsheet and save it as xlsx."
+_HIDDEN_ROW = "The row is hidden or filtered out. To import it, show it and save the workbook again."
+_UNSEEN_ROW = "The whole row is struck out or hidden."
+_ADDRESS = re.compile(r"\$?([A-Za-z]{1,3})\$?[0-9]+")
+_WHOLE = re.compile(r"[-+]?[0-9]{1,40}")
+_NUMBER = re.compile(r"[-+]?(?:[0-9]{1,40}(?:\.[0-9]*)?|\.[0-9]+)(?:[eE][-+]?[0-9]{1,3})?")
+_SHEET_COLUMNS = 16_384
+_TRUE = ("1", "true")
 
 
 class _SpooledStrings:
@@ -31,91 +37,126 @@ class _SpooledStrings:
         self.spool = spool
         self.offsets = array("q", [0])
 
-    def append(self, text: str) -> None:
-        self.offsets.append(self.offsets[-1] + self.spool.write(text.encode()))
+    def append(self, runs: Runs) -> None:
+        self.offsets.append(
+            self.offsets[-1] + self.spool.write(json.dumps(runs, ensure_ascii=False).encode())
+        )
 
-    def __getitem__(self, index: int) -> str:
+    def __getitem__(self, index: int) -> Runs:
+        if not 0 <= index < len(self.offsets) - 1:
+            raise InputError(_DAMAGED)
         self.spool.seek(self.offsets[index])
-        return self.spool.read(self.offsets[index + 1] - self.offsets[index]).decode()
+        runs = json.loads(self.spool.read(self.offsets[index + 1] - self.offsets[index]))
+        return [(text, Look(*look) if look else None) for text, look in runs]
 
 
-class _Reader(ExcelReader):
-    shared_strings: Any
+class Sheet:
+    def __init__(self, book: "_Workbook", node: Element, part: str) -> None:
+        self.title = node.get("name", "")
+        self.hidden = node.get("state", "visible") != "visible"
+        self.hidden_columns: set[int] = set()
+        """Counted from 0. Known once a row has been read."""
+        self._book = book
+        self._part = part
 
-    def read_strings(self) -> None:
-        part = self.package.find(SHARED_STRINGS)
-        if part is None:
-            return
-        with self.archive.open(part.PartName[1:]) as source:
-            events = iterparse(source, events=("start", "end"))
-            _, root = next(events)
-            for event, node in events:
-                if event == "end" and node.tag == _ITEM:
-                    parts = [*node.findall(_TEXT), *node.findall(f"{_RUN}/{_TEXT}")]
-                    self.shared_strings.append("".join(part.text or "" for part in parts))
-                    root.clear()
+    def rows(self, *, with_hidden: bool) -> Iterator[Row]:
+        """Those that are not blank. The size that a sheet states is often wrong, and is not heeded."""
+        number = 0
+        for node in self._book.package.elements(self._part, ("col", "row")):
+            is_hidden = node.get("hidden") in _TRUE
+            if node.tag == "col" and is_hidden:
+                first, last = max(1, integer(node.get("min"))), integer(node.get("max"))
+                self.hidden_columns.update(range(first - 1, min(last, limits.COLUMNS)))
+            elif node.tag == "row":
+                number = integer(node.get("r"), number + 1)
+                if number > SHEET_ROWS:
+                    raise InputError(f"A sheet has more than {SHEET_ROWS:,} rows, which xlsx does not allow.")
+                row = self._book.row(node, number)
+                if not row.blank:
+                    yield row._replace(fault=_HIDDEN_ROW) if is_hidden and not with_hidden else row
 
 
-@contextmanager
-def _damage_explained() -> Iterator[None]:
-    try:
-        yield
-    except InputError:
-        raise
-    except Exception as error:  # openpyxl lets through whatever its parsers raise.
-        raise InputError("The workbook is damaged. Open it in a spreadsheet and save it as xlsx.") from error
+class _Workbook:
+    def __init__(self, file: IO[bytes], spool: IO[bytes]) -> None:
+        self.package = package = Package(file, _DAMAGED)
+        self.main = package.related("", "officeDocument")
+        if self.main.endswith(".bin"):
+            raise InputError("This is a binary workbook (xlsb). Save it as xlsx or CSV.")
+        self.root = package.tree(self.main)
+        if self.root.tag != "workbook":
+            raise InputError(_DAMAGED)
+        is_mac = any(node.get("date1904") in _TRUE for node in self.root.findall("workbookPr"))
+        self.epoch = MAC_EPOCH if is_mac else WINDOWS_EPOCH
+        self.formats = dict(enumerate(cells.cell_formats(package.tree(package.related(self.main, "styles")))))
+        self.strings = _SpooledStrings(spool)
+        part = package.related(self.main, "sharedStrings") or "xl/sharedStrings.xml"
+        for item in package.elements(part, ("si",)) if package.has(part) else ():
+            if item.tag == "si":
+                self.strings.append(cells.runs_of(item))
+
+    def sheets(self) -> Iterator[Sheet]:
+        relations = self.package.relations(self.main)
+        for node in self.root.findall("sheets/sheet"):
+            relation = relations.get(node.get("id", ""))
+            if relation is None and node.get("id"):
+                raise InputError(_DAMAGED)
+            if relation and relation.kind == "worksheet":
+                yield Sheet(self, node, relation.part)
+
+    def row(self, node: Element, number: int) -> Row:
+        page = Page()
+        texts: dict[int, str] = {}
+        numeric, uncomputed = set(), []
+        column = -1
+        for cell in node.findall("c"):
+            address = _ADDRESS.fullmatch(cell.get("r", ""))
+            column = column_index_from_string(address[1]) - 1 if address else column + 1
+            if column >= _SHEET_COLUMNS:
+                raise InputError(_DAMAGED)
+            format = self.formats.get(integer(cell.get("s")), Format())
+            if runs := self._runs(cell, format):
+                texts[column] = cells.shown_text(runs, format.look, page)
+                if texts[column] and cell.get("t", "n") in ("n", "d"):
+                    numeric.add(column)
+            elif cell.find("f") is not None and (cell.get("t") != "str" or cell.find("v") is None):
+                uncomputed.append(f"{get_column_letter(column + 1)}{number}")
+        width = max((column + 1 for column, text in texts.items() if text), default=0)
+        doubts = page.warnings() + ([_uncomputed(uncomputed)] if uncomputed else [])
+        row = Row(number, [texts.get(column, "") for column in range(width)], frozenset(numeric))
+        if row.blank and doubts:
+            return row._replace(fault=_uncomputed(uncomputed) if uncomputed else _UNSEEN_ROW)
+        return row._replace(doubt=" ".join(doubts))
+
+    def _runs(self, cell: Element, format: Format) -> Runs:
+        stored = cell.findtext("v", "")
+        if (inline := cell.find("is")) is not None:
+            return cells.runs_of(inline) or [("", None)]
+        if not stored:
+            return []
+        match cell.get("t", "n"):
+            case "s":
+                return self.strings[integer(stored, -1)] or [("", None)]
+            case "b":
+                text = "TRUE" if stored.strip() in _TRUE else "FALSE"
+            case "d":
+                with library_errors(_DAMAGED):
+                    moment = from_ISO8601(stored)
+                text = cells.shown_date(moment)
+            case "n" if _NUMBER.fullmatch(stored.strip()):
+                number = int(stored) if _WHOLE.fullmatch(stored.strip()) else float(stored)
+                text = cells.shown_number(number, format, self.epoch)
+            case _:
+                text = cells.unescaped(stored)
+        return [(text, None)]
 
 
-def workbook_sheets(file: IO[bytes]) -> Iterator[tuple[str, bool, Iterator[Row]]]:
-    """Each sheet's name, whether it is hidden, and its rows that are not blank."""
+def _uncomputed(addresses: list[str]) -> str:
+    return (
+        f"The formula in {', '.join(addresses[:5])} has no stored value and was read as empty. "
+        "Open the workbook in a spreadsheet and save it again."
+    )
+
+
+def workbook_sheets(file: IO[bytes]) -> Iterator[Sheet]:
     with tempfile.SpooledTemporaryFile(8 * limits.MB) as spool:
-        with _damage_explained(), warnings.catch_warnings(action="ignore"):
-            limits.check_unzipped_size(zipfile.ZipFile(file))
-            reader = _Reader(file, read_only=True, data_only=True, keep_links=False)
-            reader.shared_strings = _SpooledStrings(spool)
-            reader.read()
-        for sheet in reader.wb.worksheets:
-            yield sheet.title, sheet.sheet_state != "visible", _rows(sheet)
-
-
-def _rows(sheet: Any) -> Iterator[Row]:
-    # Many programs state a sheet's size wrongly, and openpyxl would stop there.
-    sheet.reset_dimensions()
-    with _damage_explained():
-        for number, cells in enumerate(sheet.iter_rows(), 1):
-            if number > SHEET_ROWS:
-                raise InputError(f"A sheet has more than {SHEET_ROWS:,} rows, which xlsx does not allow.")
-            texts = [_shown(cell) for cell in cells]
-            while texts and not texts[-1]:
-                texts.pop()
-            numeric = frozenset(i for i, text in enumerate(texts) if text and cells[i].data_type in "nd")
-            row = Row(number, texts, numeric)
-            if not row.blank:
-                yield row
-
-
-def _shown(cell: Any) -> str:
-    match value := cell.value:
-        case None:
-            return ""
-        case str():
-            return _ESCAPE.sub(lambda escape: chr(int(escape[1], 16)), value)
-        case bool():
-            return str(value).upper()
-        case int() | float():
-            return _number(value, cell.number_format or "")
-        case datetime.datetime() if value.time() == datetime.time():
-            return value.date().isoformat()
-        case _:
-            return str(value)
-
-
-def _number(value: float, pattern: str) -> str:
-    """A format such as `00000` or `00.000` is how people keep the zeros of identifiers and codes."""
-    plain = str(int(value)) if isinstance(value, int) or value.is_integer() else f"{value:.15g}"
-    if fixed := _FIXED_DIGITS.fullmatch(pattern):
-        decimals = len(fixed[2] or "")
-        padded = f"{value:0{len(pattern)}.{decimals}f}"
-        if float(padded) == float(plain):
-            return padded
-    return plain
+        yield from _Workbook(file, spool).sheets()

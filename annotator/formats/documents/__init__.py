@@ -1,56 +1,101 @@
 """The text of one document: plain, Word, RTF, PDF or HTML."""
 
+import codecs
 import re
+from email import message_from_bytes
+from functools import partial
 
 from annotator.formats import limits
 from annotator.formats.damage import library_errors
 from annotator.formats.documents.extracted import Extracted
 from annotator.formats.documents.html import html_text
+from annotator.formats.documents.html_source import is_fragment, is_mostly_plain, is_page
 from annotator.formats.documents.pdf import pdf_text
+from annotator.formats.documents.plain import plain_text
 from annotator.formats.documents.rtf import rtf_text
 from annotator.formats.documents.word import word_text
-from annotator.formats.encodings import decode
+from annotator.formats.encodings import codec_name, decode, is_utf8
 from classifier.document import CONCLUSION, FINDINGS
 from classifier.errors import InputError
 from classifier.text import split_report
 
 KINDS = {"text": "plain text", "docx": "Word", "rtf": "RTF", "pdf": "PDF", "html": "HTML"}
 
-_CONTROL = re.compile(r"[\x00-\x08\x0e-\x19\ufffd]")
+_CONTROL = re.compile(r"[\x00-\x07\x0e-\x19\ufffd]")
+_RTF_START = re.compile(r"[\s\ufeff]*\{\\rtf", re.I)
+_DECLARATION = re.compile(rb"""<(?:meta|\?xml)\b[^<>]*?(?:charset|encoding)\s*=\s*["']?([\w-]+)""", re.I)
+_UNREAD_CHUNK = "The Word file holds a document that cannot be read. Open it in Word and save it again."
 _ACCESSION = re.compile(r"^accession(?: number| no\.?| ?#)? ?: *(\w+)", re.I | re.M)
 _RULE = re.compile(r"^[-=_*]{4,}\r?$|\f", re.M)
 
 
 def document_text(data: bytes, kind: str, encoding: str = "") -> Extracted:
-    with library_errors(f"The {KINDS[kind]} file is damaged. Open it and save it again."):
-        if kind == "pdf":
+    if kind == "pdf":
+        with library_errors("The PDF file is damaged. Open it and save it again."):
             return pdf_text(data)
-        if kind == "docx":
-            return word_text(data)
-        text, doubt = decode(data, encoding)
-        if kind != "rtf" and len(_CONTROL.findall(text)) > 2 + len(text) / 50:
-            raise InputError("This is not a text file. Save the report as text, Word, RTF or PDF.")
-        found = (
-            without_markup(text) if kind == "rtf" else html_text(text) if kind == "html" else Extracted(text)
-        )
+    if kind == "docx":
+        return word_text(data, _embedded_text)
+    if kind == "rtf":
+        return _rtf_file_text(data, encoding)
+    text, doubt = decode(data, encoding, _declared_encoding(data))
+    if len(_CONTROL.findall(text)) > 2 + len(text) / 50:
+        raise InputError("This is not a text file. Save the report as text, Word, RTF or PDF.")
+    found = html_text(text) if kind == "html" or is_page(text) else plain_text(text)
     return Extracted(found.text, [*found.warnings, doubt] if doubt else found.warnings)
 
 
+def _declared_encoding(data: bytes) -> str:
+    declared = _DECLARATION.search(re.sub(rb"(?s)<!--.*?(?:-->|\Z)", b"", data[:16384]))
+    return declared[1].decode() if declared else ""
+
+
+def _rtf_file_text(data: bytes, encoding: str) -> Extracted:
+    """RTF names its own code pages, but a file that passed through a database may have been recoded."""
+    if b"\0" in data[:8] or (b"\\bin" not in data and is_utf8(data)):
+        source = decode(data)[0]
+    else:
+        source = data.removeprefix(codecs.BOM_UTF8).decode("ascii", "surrogateescape")
+    assumed = codec_name(encoding) if encoding else "cp1252"
+    return rtf_text(source, "cp1252" if assumed.startswith("utf") else assumed)
+
+
+def _embedded_text(data: bytes, name: str, *, may_be_word: bool = True) -> Extracted:
+    """A document that a Word file holds whole."""
+    if data.startswith(b"PK\x03\x04"):
+        if not may_be_word:
+            raise InputError(limits.TOO_INTRICATE)
+        return word_text(data, partial(_embedded_text, may_be_word=False))
+    if data.lstrip().startswith(b"{\\rtf"):
+        return document_text(data, "rtf")
+    suffix = name.lower().rpartition(".")[2]
+    if suffix in ("mht", "mhtml") or data.lstrip()[:13].lower() == b"mime-version:":
+        with library_errors(_UNREAD_CHUNK):
+            parts = [
+                part for part in message_from_bytes(data).walk() if part.get_content_type() == "text/html"
+            ]
+        if parts and isinstance(page := parts[0].get_payload(decode=True), bytes):
+            return document_text(page, "html", parts[0].get_content_charset(""))
+    elif suffix != "xml":
+        is_html = "htm" in suffix or is_fragment(data.decode("latin-1"))
+        return document_text(data, "html" if is_html else "text")
+    raise InputError(_UNREAD_CHUNK)
+
+
 def markup_of(value: str) -> str:
-    """Some systems keep each report as a whole RTF or HTML document in a cell or a field."""
-    start = value[:40].lstrip().lower()
-    if start.startswith("{\\rtf"):
+    """Some systems keep each report as RTF or HTML in a cell or a field."""
+    if _RTF_START.match(value):
         return "rtf"
-    return "html" if start.startswith(("<html", "<!doctype html")) else ""
+    return "html" if "<" in value and (is_page(value) or is_fragment(value)) else ""
 
 
 def without_markup(value: str) -> Extracted:
     """The text of a cell or a field, which may be plain, RTF or HTML."""
-    kind = markup_of(value)
-    if not kind:
-        return Extracted(value)
-    with library_errors(f"The {KINDS[kind]} is damaged. Export it again."):
-        return rtf_text(value) if kind == "rtf" else html_text(value)
+    match markup_of(value):
+        case "rtf":
+            return rtf_text(value.lstrip("\ufeff"))
+        case "html":
+            return html_text(value, mostly_plain=is_mostly_plain(value))
+    return Extracted(value)
 
 
 def holds_several_reports(text: str) -> bool:

@@ -154,16 +154,23 @@ def _heads_one_row(rows: list[_Row], place: int) -> bool:
     if further and further[0].keys() == row.keys() and not _is_known_label(_first(further[0])):
         return False
     known = [_is_known_label(text) for text in row.values()]
-    about_patient = any(map(columns.looks_identifying, row.values())) and any(known[1::2])
+    # In rows of labels and values, every second cell is a label and no other is.
+    alternates = len(row) % 2 == 0 and not any(known[1::2]) and all(map(_is_label, [*values.values()][::2]))
+    is_full = len(row) > 2 and 2 * len(values) > len(row)
+    about_patient = any(map(columns.looks_identifying, row.values())) and is_full and not alternates
     figures = place == 0 and len(values) > 1 and all(text[0].isdigit() for text in values.values())
-    return all(known) or about_patient or _are_sides(row) or (figures and not any(known))
+    return (
+        (all(known) and not _section_kind(_first(row)))
+        or about_patient
+        or _are_sides(row)
+        or (figures and not any(known))
+    )
 
 
 def _are_sides(row: _Row) -> bool:
     sides = in_any_language("sides.left") | in_any_language("sides.right")
-    return all(
-        _is_label(text) and not sides.isdisjoint(normalise_header(text).split()) for text in row.values()
-    )
+    labels = (normalise_header(text).split() if _is_label(text) else [] for text in row.values())
+    return all(len(words) <= 2 and not sides.isdisjoint(words) for words in labels)
 
 
 def _names_no_person(row: _Row) -> bool:

@@ -1,59 +1,261 @@
 """The text of a Word document."""
 
 import io
-import zipfile
-from collections.abc import Iterator
-from typing import Any
-
-import docx
-from docx.oxml.ns import qn
+import re
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
+from xml.etree.ElementTree import Element
 
 from annotator.formats import limits
-from annotator.formats.documents import typography
+from annotator.formats.documents import equations
 from annotator.formats.documents.extracted import Extracted
+from annotator.formats.documents.fields import Field, character
+from annotator.formats.documents.page import (
+    COMMENTS,
+    OBJECT,
+    PATTERNED,
+    WHITE,
+    Look,
+    Page,
+    Paragraph,
+    as_seen,
+)
+from annotator.formats.documents.typography import Cell, is_symbol_font, table_text
+from annotator.formats.documents.word_fields import OpenFields
+from annotator.formats.documents.word_styles import Numbering, Styles, shading
+from annotator.formats.packages import Package, integer, is_on, value
+from classifier.errors import InputError
 
-_MARKS = {qn("w:tab"): "\t", qn("w:br"): "\n", qn("w:cr"): "\n", qn("w:noBreakHyphen"): "-"}
-_UNSEEN = {
-    *map(qn, ("w:del", "w:moveFrom", "w:pPr")),
-    "{http://schemas.openxmlformats.org/markup-compatibility/2006}Fallback",
-}
+Embedded = Callable[[bytes, str], Extracted]
+"""Reads a document within the document, given its bytes and its name."""
+
+_DAMAGED = "The Word file is damaged. Open it and save it again."
+_SIGNS = {"tab": "\t", "ptab": "\t", "br": "\n", "cr": "\n", "noBreakHyphen": "-"}
+_NOTES = ("footnoteReference", "endnoteReference", "commentReference")
+_RUN_PARTS = (*_SIGNS, *_NOTES, "t", "delText", "sym", "fldChar", "instrText", "object", "drawing", "pict")
+_EMUS = 12700
+_SCRIPTS = re.compile(r"[\x00-\x7f]+|[^\x00-\x7f]+")
 
 
-def word_text(data: bytes) -> Extracted:
-    limits.check_unzipped_size(zipfile.ZipFile(io.BytesIO(data)), 4 * limits.DOCUMENT_BYTES)
-    document = docx.Document(io.BytesIO(data))
-    lists = set(document.styles.element.xpath("w:style[w:pPr/w:numPr]/@w:styleId"))
-    return Extracted("".join(_word_text(document.element.body, lists)).strip("\n"))
+def word_text(data: bytes, embedded: Embedded) -> Extracted:
+    document = _Document(Package(io.BytesIO(data), _DAMAGED, 4 * limits.DOCUMENT_BYTES), embedded)
+    text, warnings = as_seen(document.text)
+    return Extracted(text, list(dict.fromkeys([*warnings, *document.warnings])))
 
 
-def _setting(node: Any, group: str, name: str) -> str:
-    """The value of a run's or paragraph's property, or "" where it is absent or switched off."""
-    found = node.find(f"{qn(group)}/{qn(name)}")
-    value = "" if found is None else found.get(qn("w:val"), "on")
-    return "" if value in ("0", "false", "off") else value
+class _Document:
+    def __init__(self, package: Package, embedded: Embedded) -> None:
+        self.package = package
+        self.embedded = embedded
+        self.main = package.related("", "officeDocument")
+        self.root = package.tree(self.main)
+        if self.root.find("body") is None:
+            raise InputError(_DAMAGED)
+        self.relations = package.relations(self.main)
+        self.styles = Styles(self._part("styles"))
+        self.warnings: list[str] = []
+
+    def _part(self, kind: str) -> Element:
+        return self.package.tree(self.package.related(self.main, kind))
+
+    def text(self, page: Page) -> str:
+        self.numbering = Numbering(self._part("numbering"), self.styles)
+        # Each is taken out when it is read, so that none is read twice or within itself.
+        self.notes = {(n.tag, n.get("id")): n for kind in ("footnotes", "endnotes") for n in self._part(kind)}
+        self.chunks = dict(self.relations)
+        paper = WHITE if self.root.find("background") is None else PATTERNED
+        return _Reader(self, page).text(self.root.findall("body")[0], Look(background=paper))
+
+    def note(self, reference: Element, page: Page) -> str:
+        """Read a footnote and give its mark."""
+        notes, self.notes = self.notes, {}
+        note = notes.pop((reference.tag.removesuffix("Reference"), reference.get("id")), None)
+        mark = "" if note is None else page.note(_Reader(self, page).text(note, Look()))
+        self.notes = notes
+        return mark
+
+    def chunk(self, node: Element, page: Page, look: Look) -> str:
+        """Systems that fill in a template put the report into it as a whole HTML, RTF or Word file."""
+        relation = self.chunks.pop(node.get("id", ""), None)
+        if relation is None or not self.package.has(relation.part):
+            page.leave_out(OBJECT, look)
+            return ""
+        text, warnings = self.embedded(self.package.data(relation.part), relation.part)
+        self.warnings += warnings
+        return text if page.shows(text, look) else ""
 
 
-def _word_text(parent: Any, list_styles: set[str]) -> Iterator[str]:
-    """python-docx's own `text` leaves out tracked insertions, form fields and text boxes."""
-    for node in parent:
-        if node.tag == qn("w:t"):
-            yield node.text or ""
-        elif node.tag in _MARKS:
-            yield _MARKS[node.tag]
-        elif node.tag == qn("w:sym"):
-            yield typography.symbol("Symbol", int(node.get(qn("w:char"), "0"), 16))
-        elif node.tag == qn("w:p"):
-            listed = (
-                bool(_setting(node, "w:pPr", "w:numPr")) or _setting(node, "w:pPr", "w:pStyle") in list_styles
-            )
-            yield "- " * listed + "".join(_word_text(node, list_styles)) + "\n"
-        elif node.tag == qn("w:r"):
-            if not any(_setting(node, "w:rPr", name) for name in ("w:strike", "w:dstrike", "w:vanish")):
-                run = "".join(_word_text(node, list_styles))
-                raised = _setting(node, "w:rPr", "w:vertAlign") == "superscript"
-                yield typography.raised(run) if raised else run
-        elif node.tag == qn("w:tr"):
-            cells = ["".join(_word_text(cell, list_styles)).strip() for cell in node]
-            yield typography.table_text([cells]) + "\n"
-        elif node.tag not in _UNSEEN:
-            yield from _word_text(node, list_styles)
+class _Place(NamedTuple):
+    look: Look
+    style: str = ""
+    is_prompt: bool = False
+    """Whether this is a content control that nobody has filled in."""
+
+
+def _within(node: Element, place: _Place, *tags: str) -> Iterator[tuple[Element, _Place]]:
+    """The outermost elements of these names, through whatever wraps them."""
+    for child in node:
+        if child.tag in tags:
+            yield child, place
+        elif child.tag == "AlternateContent":
+            # The same content for newer and for older programs.
+            for alternative in child[:1]:
+                yield from _within(alternative, place, *tags)
+        elif child.tag in ("del", "moveFrom"):
+            yield from _within(child, place._replace(look=place.look._replace(deleted=True)), *tags)
+        elif child.tag == "sdt":
+            is_prompt = is_on(child.find("sdtPr/showingPlcHdr")) and child.find("sdtContent//sdt") is None
+            yield from _within(child, place._replace(is_prompt=is_prompt), *tags)
+        elif not child.tag.endswith("Pr") and child.tag != "rt":
+            yield from _within(child, place, *tags)
+
+
+class _Reader:
+    """Reads one flow of text: the body, a cell, a text box or a footnote."""
+
+    def __init__(self, document: _Document, page: Page) -> None:
+        self.document = document
+        self.styles = document.styles
+        self.page = page
+        self.paragraph = Paragraph(page)
+        self.lines: list[str] = []
+        self.fields = OpenFields()
+
+    def text(self, node: Element, look: Look, *, is_prompt: bool = False) -> str:
+        self._read(node, _Place(look, is_prompt=is_prompt))
+        if self.fields.in_code:
+            # A field whose code never ends has swallowed the rest.
+            raise InputError(_DAMAGED)
+        self._break()
+        return "\n".join(self.lines)
+
+    def _break(self) -> None:
+        if not self.paragraph.is_empty:
+            self.lines += self.paragraph.take()
+
+    def _add_block(self, text: str) -> None:
+        self._break()
+        if text:
+            self.lines.append(text)
+
+    def _read(self, parent: Element, around: _Place) -> None:
+        for node, place in _within(
+            parent, around, "p", "r", "tbl", "fldSimple", "oMath", "altChunk", "subDoc"
+        ):
+            match node.tag:
+                case "p":
+                    self._paragraph(node, place)
+                case "r" if place.is_prompt:
+                    self.paragraph.skip()
+                case "r":
+                    self._run(node, place)
+                case "tbl":
+                    self._add_block(self._table(node, place))
+                case "fldSimple":
+                    field = Field(node.get("instr", ""))
+                    field.write(self.paragraph, self.styles.look(node.find("r/rPr"), place.style, place.look))
+                    if not field.makes_its_result:
+                        self._read(node, place)
+                case "oMath":
+                    self.paragraph.write_plain(self._equation(node, place), place.look)
+                case _:
+                    self._add_block(self.document.chunk(node, self.page, place.look))
+
+    def _paragraph(self, node: Element, around: _Place) -> None:
+        properties = node.find("pPr")
+        style = self.styles.of_paragraph(properties)
+        shade = shading(node.find("pPr/shd")) or shading(self.styles.inherited(style, "pPr").get("shd"))
+        look = around.look._replace(background=shade or around.look.background)
+        mark = self.styles.look(node.find("pPr/rPr"), style, look)
+        self._read(node, around._replace(look=look, style=style))
+        if mark.deleted or mark.hidden or self.fields.in_code:
+            # Without its mark, a paragraph runs on into the next.
+            self.paragraph.skip()
+        else:
+            self.paragraph.marker = self.document.numbering.next_marker(properties)
+            self.lines += self.paragraph.take()
+
+    def _table(self, table: Element, around: _Place) -> str:
+        behind = self.styles.table_background(table) or around.look.background
+        rows = []
+        for row, row_place in _within(table, around, "tr"):
+            cells = [Cell("")] * min(integer(value(row, "trPr/gridBefore")), 63)
+            for cell, place in _within(row, row_place, "tc"):
+                is_deleted = row.find("trPr/del") is not None or cell.find("tcPr/cellDel") is not None
+                look = place.look._replace(
+                    deleted=place.look.deleted or is_deleted,
+                    hidden=place.look.hidden or is_on(row.find("trPr/hidden")),
+                    background=shading(cell.find("tcPr/shd")) or behind,
+                )
+                text = _Reader(self.document, self.page).text(cell, look, is_prompt=place.is_prompt)
+                continues = cell.find("tcPr/vMerge") is not None and value(cell, "tcPr/vMerge") != "restart"
+                cells.append(Cell(text, integer(value(cell, "tcPr/gridSpan"), 1), continues))
+            rows.append(cells)
+        return table_text(rows)
+
+    def _run(self, run: Element, place: _Place) -> None:
+        look = self.styles.look(run.find("rPr"), place.style, place.look)
+        for node, _ in _within(run, place, *_RUN_PARTS):
+            if node.tag == "fldChar":
+                self.fields.mark(node, self.paragraph, look)
+            elif self.fields.in_code or node.tag == "instrText":
+                self.fields.add_code(node.text or "")
+            elif not self.fields.replaces(node.text or ""):
+                self._content(node, look, run, place)
+
+    def _content(self, node: Element, look: Look, run: Element, place: _Place) -> None:
+        match node.tag:
+            case "t" | "delText":
+                other_font = self.styles.font_beyond_ascii(run.find("rPr"), place.style) or look.font
+                for text in _SCRIPTS.findall(node.text or ""):
+                    # Word draws the copies at U+F000 in whichever of the run's fonts has them.
+                    in_first = text.isascii() or (text[0] >= "\uf000" and is_symbol_font(look.font))
+                    self.paragraph.write(text, look if in_first else look._replace(font=other_font))
+            case "sym":
+                digits = node.get("char", "")
+                sign = character(int(digits, 16) if re.fullmatch(r"[0-9a-fA-F]{1,6}", digits) else 0)
+                self.paragraph.write(sign, look._replace(font=node.get("font") or "Symbol"))
+            case "footnoteReference" | "endnoteReference":
+                if self.page.shows("", look):
+                    self.paragraph.write_plain(self.document.note(node, self.page), look)
+            case "commentReference":
+                self.page.leave_out(COMMENTS, Look())
+            case "object":
+                self.page.leave_out(OBJECT, look)
+            case "drawing" | "pict":
+                self._drawing(node, look)
+            case _:
+                self.paragraph.write_plain(_SIGNS[node.tag], look)
+
+    def _drawing(self, drawing: Element, look: Look) -> None:
+        top = integer(drawing.findtext("anchor/positionV/posOffset")) / _EMUS
+        size = drawing.find("*/extent")
+        place = _Place(look._replace(background=PATTERNED))
+        for node, _ in _within(
+            drawing, place, "txbxContent", "textpath", "blip", "chart", "relIds", "OLEObject"
+        ):
+            if node.tag == "txbxContent":
+                self.paragraph.anchor(_Reader(self.document, self.page).text(node, place.look), top)
+            elif node.tag == "textpath":
+                words = node.get("string", "")
+                self.paragraph.anchor(words if self.page.shows(words, look) else "", top)
+            elif node.tag != "blip":
+                self.page.leave_out(OBJECT, look)
+            elif size is not None:
+                self.page.picture(integer(size.get("cx")) / _EMUS, integer(size.get("cy")) / _EMUS, look)
+
+    def _equation(self, node: Element, place: _Place) -> str:
+        if node.tag in ("del", "moveFrom"):
+            place = place._replace(look=place.look._replace(deleted=True))
+        if node.tag == "r":
+            text = "".join(part.text or "" for part in node.iter("t"))
+            looks = [self.styles.look(own, place.style, place.look) for own in node.iter("rPr")] or [
+                place.look
+            ]
+            look = looks[-1]._replace(deleted=looks[-1].deleted or node.find("del") is not None)
+            return text if self.page.shows(text, look) else ""
+        parts = [(part.tag, self._equation(part, place)) for part in node if not part.tag.endswith("Pr")]
+        settings = {
+            setting.tag: setting.get("val", "") for own in node if own.tag.endswith("Pr") for setting in own
+        }
+        return equations.formula(node.tag, parts, settings)

@@ -1,0 +1,195 @@
+"""The rules of what a reader of a document sees, which RTF, Word, HTML and workbooks share."""
+
+import re
+from collections.abc import Callable
+from itertools import groupby
+from typing import NamedTuple
+
+from annotator.formats.documents import typography
+from annotator.formats.documents.extracted import Extracted
+from annotator.formats.documents.symbol_fonts import UNKNOWN
+
+WHITE = "ffffff"
+PATTERNED = "patterned"
+"""A background of no one known colour, on which any text is taken to show."""
+
+LEAST_RAISE = 4
+"""In half-points. Text that is lifted less is only being lined up."""
+
+DELETED = "deleted text"
+STRUCK = "struck-out text"
+HIDDEN = "hidden text"
+COMMENTS = "comments"
+OBJECT = "an embedded object"
+PICTURE = "a large picture"
+_OMISSIONS = (DELETED, STRUCK, HIDDEN, COMMENTS, OBJECT, PICTURE)
+_UNREAD_SIGNS = f"Some signs could not be read and are stored as {UNKNOWN}. Compare them with the original."
+
+# Letterheads and signatures are smaller one way or the other; a scanned page is not.
+_LARGE_POINTS = 220
+_LINE_POINTS = 10
+_MEANINGFUL_BULLETS = "☐☑☒✓✔✗✘+"
+_WORD = re.compile(r"[^\W_]")
+
+
+class Look(NamedTuple):
+    """How a run of text is set. Colours are six small hexadecimal digits."""
+
+    deleted: bool = False
+    struck: bool = False
+    double_struck: bool = False
+    hidden: bool = False
+    raised: bool = False
+    font: str = ""
+    colour: str = ""
+    """Empty for the automatic colour, which always shows."""
+    background: str = WHITE
+
+
+class Page:
+    """What is gathered across one document."""
+
+    def __init__(self, *, heeds_colours: bool = True) -> None:
+        self.heeds_colours = heeds_colours
+        self.left_out: set[str] = set()
+        self.notes: list[str] = []
+        self.camouflaged = 0
+        self.has_unread_signs = False
+
+    def shows(self, text: str, look: Look) -> bool:
+        """Whether text in this look is seen. If not, the omission is noted."""
+        if look.deleted:
+            cause = DELETED
+        elif look.hidden:
+            cause = HIDDEN
+        elif look.struck or look.double_struck:
+            cause = STRUCK
+        elif self.heeds_colours and look.colour == look.background and text.strip():
+            cause = HIDDEN
+            self.camouflaged += len(text)
+        else:
+            return True
+        if text.strip():
+            self.left_out.add(cause)
+        return False
+
+    def leave_out(self, what: str, look: Look) -> None:
+        if not (look.deleted or look.hidden):
+            self.left_out.add(what)
+
+    def picture(self, width: float, height: float, look: Look) -> None:
+        """Its size is in points."""
+        if min(width, height) >= _LARGE_POINTS:
+            self.leave_out(PICTURE, look)
+
+    def note(self, text: str) -> str:
+        """Keep a footnote for the end and give its mark, which is not raised lest "3 cm²" be read."""
+        mark = f"[{len(self.notes) + 1}]"
+        self.notes.append(f"{mark} {text.strip()}")
+        return mark
+
+    def warnings(self) -> list[str]:
+        warnings = [_UNREAD_SIGNS] if self.has_unread_signs else []
+        if omissions := [what for what in _OMISSIONS if what in self.left_out]:
+            listed = " and ".join(filter(None, [", ".join(omissions[:-1]), omissions[-1]]))
+            verb = "were" if len(omissions) > 1 or omissions == [COMMENTS] else "was"
+            warnings.insert(0, f"{listed.capitalize()} {verb} left out. Compare the text with the original.")
+        return warnings
+
+
+def as_seen(read: Callable[[Page], str]) -> Extracted:
+    """Run a document's reader. Text that is mostly white was written on a dark screen, and is not hidden."""
+    page = Page()
+    text = read(page)
+    if page.camouflaged > len(text):
+        page = Page(heeds_colours=False)
+        text = read(page)
+    return Extracted("\n".join([text.strip("\n"), *page.notes]), page.warnings())
+
+
+def list_marker(shown: str) -> str:
+    """A number or a tick box as it is, and a hyphen for any other bullet."""
+    shown = shown.strip()
+    is_bullet = shown == "o" or not _WORD.search(shown)
+    return "-" if shown and is_bullet and shown not in _MEANINGFUL_BULLETS else shown
+
+
+class _Run(NamedTuple):
+    text: str
+    raised: bool
+
+
+class Paragraph:
+    """The paragraph that is being read."""
+
+    def __init__(self, page: Page) -> None:
+        self.page = page
+        self._clear()
+
+    def _clear(self) -> None:
+        self.marker = ""
+        self._runs: list[_Run] = []
+        self._boxes: list[tuple[bool, float, str]] = []
+        self._after_gap = self._has_gap = False
+
+    @property
+    def is_empty(self) -> bool:
+        return not self._runs and not self._boxes
+
+    @property
+    def after_space(self) -> bool:
+        return not self._runs or self._runs[-1].text[-1] in " \n"
+
+    def write(self, text: str, look: Look) -> None:
+        if not text:
+            return
+        if not self.page.shows(text, look):
+            self.skip()
+            return
+        shown = typography.in_font(look.font, text)
+        self.page.has_unread_signs |= UNKNOWN in shown
+        if self._after_gap:
+            shown = self._close_gap(shown)
+        if shown:
+            self._after_gap = False
+            self._runs.append(_Run(shown, look.raised))
+
+    def write_plain(self, text: str, look: Look) -> None:
+        """For text that is not typed in the run's font, such as a form's answer."""
+        self.write(text, look._replace(font="", raised=False))
+
+    def skip(self) -> None:
+        """Something was left out here."""
+        self._after_gap = self._has_gap = True
+
+    def _close_gap(self, following: str) -> str:
+        if self.after_space:
+            following = following.lstrip(" ")
+        if self._runs and re.match(r"[.,;](?!\d)", following):
+            last = self._runs.pop()
+            if kept := last.text.rstrip(" "):
+                self._runs.append(last._replace(text=kept))
+        return following
+
+    def anchor(self, box: str, top: float) -> None:
+        """A text box stands on lines of its own, so that it cuts no sentence in two. `top` is in points."""
+        if box.strip():
+            follows = bool(self._runs) or top > _LINE_POINTS
+            self._boxes.append((follows, top, box.strip("\n")))
+
+    def take(self) -> list[str]:
+        """End the paragraph and give its lines: none, if all of it was left out."""
+        text = ""
+        for is_raised, runs in groupby(self._runs, key=lambda run: run.raised):
+            joined = "".join(run.text for run in runs)
+            text += typography.raised(joined) if is_raised else joined
+        if self._after_gap:
+            text = text.rstrip(" ")
+        if text.strip():
+            own = [f"{self.marker} {text.lstrip()}" if self.marker else text]
+        else:
+            own = [] if self._has_gap or self._boxes else [text]
+        boxes = sorted(self._boxes, key=lambda box: box[1])
+        self._clear()
+        before = [box for follows, _, box in boxes if not follows]
+        return before + own + [box for follows, _, box in boxes if follows]
