@@ -47,6 +47,7 @@ class LinksSubmission(Change):
 class CodeChoice(Change):
     code = serializers.CharField(allow_blank=True)
     seen = serializers.CharField(allow_blank=True)
+    revision = serializers.IntegerField(required=False)
 
 
 class CodeSubmission(CodeChoice):
@@ -121,7 +122,10 @@ def _gone() -> HttpResponse:
 
 def _reply(annotation: Annotation, status: int = 200, **more: str) -> HttpResponse:
     """Every reply, a refusal too, holds the stored answer, so that the page never goes on showing another."""
-    return JsonResponse({name: getattr(annotation, name) for name in STORED} | more, status=status)
+    stored = {name: getattr(annotation, name) for name in STORED}
+    if annotation.task == Task.LINKS and annotation.report.why_unlinkable:
+        stored["unlinkable"] = True
+    return JsonResponse(stored | more, status=status)
 
 
 @study_view(READERS, "POST")
