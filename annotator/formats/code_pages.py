@@ -14,7 +14,7 @@ _WORDS = re.compile(rb"[A-Za-z0-9]{0,12}+[\x80-\xff][A-Za-z0-9\x80-\xff]{0,24}+"
 _LETTER = r"[^\W\d_²³¼½¾ºªµ]"
 _ODD = re.compile(
     rf"[a-z][À-ÖØ-ÞŒ]|{_LETTER}[„…•“”‘¡¿§£±÷©®™°²³¼½¾≤≥][a-zà-ÿ]|[à-öø-ÿ]{{4}}|^[½¼…][a-z]{{3}}"
-    r"|\d[¡¿à-ö]$|^[²³]\d*$|[À-ÖØ-Þ]{2}[a-z]|^[ßøæ]$"
+    r"|\d[¡¿à-ö]$|^[²³]\d*$|[À-ÖØ-Þ]{2}[a-z]"
 )
 # Spellings that are common in reports, and that no dash or apostrophe of Windows-1252 turns into.
 _TELLING = re.compile(

@@ -41,7 +41,7 @@ def read_table(file: IO[bytes], name: str, *, known: Known | None = None, encodi
     """
     first = None
     try:
-        for table in read_tables(file, name, known=known, encoding=encoding, with_hidden=True):
+        for table in read_tables(file, name, known=known, encoding=encoding):
             table.rows = iter(list(table.rows))
             if not table.hidden and (known is None or any(map(known, table.header))):
                 return table
@@ -54,25 +54,21 @@ def read_table(file: IO[bytes], name: str, *, known: Known | None = None, encodi
 
 
 def read_tables(
-    file: IO[bytes], name: str, *, known: Known | None = None, encoding: str = "", with_hidden: bool = False
+    file: IO[bytes], name: str, *, known: Known | None = None, encoding: str = ""
 ) -> Iterator[Table]:
-    """Stream a seekable file's tables: one for each sheet that has any rows.
-
-    `with_hidden` is for a table such as a code scheme, whose rows are folded away only to be seen better.
-    """
+    """Stream a seekable file's tables: one for each sheet that has any rows."""
     file.seek(0)
     mark = file.read(4)
     if mark == OLD_OFFICE_MARK:
         raise InputError("This is an old or password-protected Office file. Save it as xlsx or CSV.")
     if mark == ZIP_MARK:
         for position, sheet in enumerate(workbook_sheets(file)):
-            rows = sheet.rows(with_hidden=with_hidden)
+            rows = sheet.rows()
             if table := _table(
                 f"{name}, sheet {sheet.title}" if position else name, rows, known, ragged=True
             ):
                 table.hidden = sheet.hidden
-                if not with_hidden:
-                    _heed_hidden_columns(table, sheet.hidden_columns)
+                _heed_hidden_columns(table, sheet.hidden_columns)
                 yield table
         return
     found = find_encoding(file, encoding)

@@ -21,7 +21,7 @@ from annotator.formats.writing import SHEET_ROWS
 from classifier.errors import InputError
 
 _DAMAGED = "The workbook is damaged. Open it in a spreadsheet and save it as xlsx."
-_HIDDEN_ROW = "The row is hidden or filtered out. To import it, show it and save the workbook again."
+_HIDDEN_ROW = "The row is hidden or filtered out, but was read like the others."
 _UNSEEN_ROW = "The whole row is struck out or hidden."
 _ADDRESS = re.compile(r"\$?([A-Za-z]{1,3})\$?[0-9]+")
 _WHOLE = re.compile(r"[-+]?[0-9]{1,40}")
@@ -59,7 +59,7 @@ class Sheet:
         self._book = book
         self._part = part
 
-    def rows(self, *, with_hidden: bool) -> Iterator[Row]:
+    def rows(self) -> Iterator[Row]:
         """Those that are not blank. The size that a sheet states is often wrong, and is not heeded."""
         number = 0
         for node in self._book.package.elements(self._part, ("col", "row")):
@@ -73,7 +73,7 @@ class Sheet:
                     raise InputError(f"A sheet has more than {SHEET_ROWS:,} rows, which xlsx does not allow.")
                 row = self._book.row(node, number)
                 if not row.blank:
-                    yield row._replace(fault=_HIDDEN_ROW) if is_hidden and not with_hidden else row
+                    yield row._replace(doubt=f"{_HIDDEN_ROW} {row.doubt}".strip()) if is_hidden else row
 
 
 class _Workbook:

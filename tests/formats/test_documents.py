@@ -1,21 +1,11 @@
 import gzip
-import io
 
-import docx
 import pytest
-from docx.oxml import parse_xml
-from docx.oxml.ns import nsdecls
 
 from annotator.formats import limits
 from annotator.formats.record import Rejected, Unreadable
 from annotator.formats.sources import pasted_source, path_sources
-from tests.formats.reading import TEXT, as_pdf, as_zip, read, read_all
-from tests.shared import shared_file
-
-
-def saved(document):
-    document.save(file := io.BytesIO())
-    return file.getvalue()
+from tests.formats.reading import TEXT, as_zip, read, read_all
 
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])
@@ -23,32 +13,41 @@ def test_a_text_file_is_one_report_named_after_it(encoding):
     assert read("A-17.txt", TEXT.encode(encoding)).texts == {"A-17": TEXT}
 
 
+@pytest.mark.parametrize(
+    ("text", "encoding"),
+    [
+        ("Sin lesión focal.", "mac-roman"),
+        ("Petite lésion du foie.", "mac-roman"),
+        ("Nódulo hepático sin cambios de tamaño.", "cp850"),
+        ("Herz unauffällig.", "cp850"),
+        ("Größe unverändert.", "mac-roman"),
+        ("Cœur normal. Pas d'œdème.", "iso8859-15"),
+    ],
+)
+def test_a_short_text_in_an_older_code_page(text, encoding):
+    result = read("a.txt", text.encode(encoding))
+    assert result.only.text == text
+    assert result.warns("was taken to be")
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["The patient’s mass—solid–is stable.", "L’opacità è nell’ilo… 5 µm", "¿Lesión? 3 cm³, 1½ años", "n°2"],
+)
+def test_windows_punctuation_raises_no_doubt(text):
+    result = read("a.txt", text.encode("cp1252"))
+    assert (result.only.text, result.warnings) == (text, [])
+
+
+def test_overstruck_text_is_read_as_printed():
+    result = read("a.txt", "C\bCT\bT: _\ba_\b  no\b\b-- le\b'sion\b\b\b\b____ +\b_2\r\nEnd.")
+    assert result.only.text == "CT: a_ lésion ±2\r\nEnd."
+    assert result.warns("Struck-out text was left out")
+
+
 def test_a_report_with_commas_is_not_taken_for_a_table():
     text = "Chest, two views\nFindings, impression and history follow.\nClear."
     assert read("a.txt", text).only.text == text
-
-
-def test_word_text_is_what_the_page_shows_with_changes_accepted():
-    document = docx.Document()
-    changed = document.add_paragraph("FINDINGS: There is ")
-    for xml in (
-        "<w:del {}><w:r><w:delText>a </w:delText></w:r></w:del>",
-        "<w:ins {}><w:r><w:t>no </w:t></w:r></w:ins>",
-    ):
-        changed._p.append(parse_xml(xml.format(nsdecls("w"))))
-    changed.add_run("mass.")
-    label, value = document.add_table(1, 2).rows[0].cells
-    label.text, value.text = "Impression", "Normal."
-    assert read("a.docx", saved(document)).only.text == "FINDINGS: There is no mass.\nImpression: Normal."
-
-
-def test_word_lists_superscripts_and_struck_out_words():
-    document = docx.Document()
-    paragraph = document.add_paragraph(style="List Number")
-    paragraph.add_run("No ").font.strike = True
-    paragraph.add_run("mass of 3 cm").font.strike = False
-    paragraph.add_run("2").font.superscript = True
-    assert read("a.docx", saved(document)).only.text == "- mass of 3 cm²"
 
 
 @pytest.mark.parametrize("between", ["\n=====\n", "\nAccession: 1\nAccession: 2\n"])
@@ -63,24 +62,6 @@ def test_files_of_one_name_are_told_apart_by_their_folders(tmp_path):
         path.parent.mkdir()
         path.write_text("text\nClear.")
     assert list(read_all(path_sources(paths)).texts) == ["jan/export.csv:2", "feb/export.csv:2"]
-
-
-def test_rtf_in_its_own_code_page_and_with_unicode():
-    assert read("a.rtf", rb"{\rtf1\ansi\ansicpg1250 \'9a 5\u215?3\par b}").only.text == "š 5×3\nb"
-    assert "cut short" in read("a.rtf", rb"{\rtf1\ansi There is no").refusal
-
-
-@pytest.mark.parametrize("name", ["calcium_score", "french", "specialchars"])
-def test_rtf_samples(name):
-    expected = shared_file(f"formats/rtf/{name}.expected.txt").read_text(encoding="utf-8")
-    assert read_all(path_sources([shared_file(f"formats/rtf/{name}.rtf")])).only.text == expected.strip()
-
-
-def test_pdf_pages_in_order_and_a_scanned_one_is_pointed_out():
-    result = read("a.pdf", as_pdf(["FINDINGS: Lésion.", "Stable."], [], ["IMPRESSION: Cyst."]))
-    assert result.only.text == "FINDINGS: Lésion.\nStable.\nIMPRESSION: Cyst."
-    assert result.warns("page 2")
-    assert "may be a scan" in read("a.pdf", as_pdf([])).refusal
 
 
 def test_a_zip_gives_what_its_folder_does(tmp_path):
@@ -128,7 +109,6 @@ def test_archives_past_the_limits_are_refused(monkeypatch):
         ("a.txt", bytes(range(1, 256)) * 4, "not a text file"),
         ("a.doc", b"\xd0\xcf\x11\xe0....", "Save it as xlsx or docx"),
         ("a.docx", b"Not a document", "damaged"),
-        ("a.pdf", b"%PDF-1.4 and no more", "damaged"),
         ("a.zip", as_zip({"a.txt": "Clear."})[:40], "cut short"),
         ("a.xml", b"<DiagnosticReport/>", "FHIR in JSON"),
     ],

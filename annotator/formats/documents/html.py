@@ -33,9 +33,7 @@ _BLOCK = re.compile(
     r"|summary|table|xmp"
 )
 # Neither these nor page headers are part of a report, so nothing is said of leaving them out.
-_NO_CONTENT = re.compile(
-    r"head|title|script|style|template|noscript|noframes|datalist|button|r[pt]|xml|defs|desc"
-)
+_NO_CONTENT = re.compile(r"head|title|script|style|template|noscript|noframes|datalist|r[pt]|xml|defs|desc")
 _EMBEDDED = ("iframe", "frame", "object", "embed", "canvas")
 _SPACE = re.compile(r"[ \t\r\n\f]+")
 _POINTS_IN_A_PIXEL = 0.75
@@ -135,7 +133,11 @@ class _Reader:
             return
         place = self._place(node, style, around)
         is_block = _is_block(tag, style) and not place.look.hidden
-        is_apart = around.in_row or style.get("display") in ("inline-block", "table-cell") or tag == "text"
+        is_apart = (
+            around.in_row
+            or style.get("display") in ("inline-block", "table-cell")
+            or tag in ("text", "button")
+        )
         if is_block:
             self._break()
         elif is_apart:

@@ -1,18 +1,16 @@
 """The parts of an HTML page that show more than their text: controls, lists, tall cells and equations."""
 
-import re
-
 from selectolax.lexbor import LexborNode
 
 from annotator.formats import limits
 from annotator.formats.documents import equations
+from annotator.formats.documents.fields import is_prompt
 from annotator.formats.documents.numerals import numeral
 from annotator.formats.documents.typography import Cell, tick_box
 from annotator.formats.packages import integer
 from classifier.errors import InputError
 
 _NO_ANSWER = ("hidden", "password", "submit", "reset", "button", "image", "file")
-_PROMPT = re.compile(r"choose|select|selezion|scegli|seleccion|elija|choisi|sélection|wählen", re.I)
 _NUMERALS = {
     **dict.fromkeys(("a", "lower-alpha", "lower-latin"), "lowerLetter"),
     **dict.fromkeys(("A", "upper-alpha", "upper-latin"), "upperLetter"),
@@ -52,7 +50,7 @@ def _option_text(option: LexborNode) -> str:
     attributes = option.attributes
     text = " ".join((attributes.get("label") or option.text()).split())
     has_no_value = "value" in attributes and not attributes["value"]
-    asks = text.startswith(("-", "–", "—")) or text.endswith(("...", "…")) or _PROMPT.search(text)
+    asks = text.startswith(("-", "–", "—")) or text.endswith(("...", "…")) or is_prompt(text)
     return "" if has_no_value and (asks or "disabled" in attributes) else text
 
 

@@ -24,7 +24,7 @@ _PAGE_START = re.compile(
 )
 _MARKUP = re.compile(
     r"<!--.*?(?:-->|\Z)"
-    r"|<(?P<raw>script|style)\b[^<>]*+(?<!/)>.*?(?:</(?P=raw)\s*>|\Z)"
+    r"|<(?P<raw>script|style|noscript)\b[^<>]*+(?<!/)>.*?(?:</(?P=raw)\s*>|\Z)"
     r"|<!\[CDATA\[(?P<literal>.*?)(?:\]\]>|\Z)"
     r"""|<(?P<closing>/?)(?P<name>[A-Za-z][^\s/<>]*+)(?P<rest>(?:=\s*+"[^"]*+"|=\s*+'[^']*+'|[^<>])*+)(?P<end>>?)""",
     re.I | re.S,
@@ -68,7 +68,7 @@ def prepared(source: str, *, mostly_plain: bool) -> str:
         if found["literal"] is not None:
             return found["literal"].replace("&", "&amp;").replace("<", "&lt;")
         if not found["name"]:
-            return found[0]
+            return "" if (found["raw"] or "").lower() == "noscript" else found[0]
         if not found["end"] or (mostly_plain and not _SURE_TAG.fullmatch(found[0])):
             return found[0].replace("<", "&lt;")
         name, rest = found["name"].lower(), found["rest"]

@@ -20,9 +20,10 @@ DELETED = "deleted text"
 STRUCK = "struck-out text"
 HIDDEN = "hidden text"
 COMMENTS = "comments"
+PROMPT = "the prompt of an unfilled field"
 OBJECT = "an embedded object"
 PICTURE = "a large picture"
-_OMISSIONS = (DELETED, STRUCK, HIDDEN, COMMENTS, OBJECT, PICTURE)
+_OMISSIONS = (DELETED, STRUCK, HIDDEN, COMMENTS, PROMPT, OBJECT, PICTURE)
 _UNREAD_SIGNS = f"Some signs could not be read and are stored as {UNKNOWN}. Compare them with the original."
 
 # Letterheads and signatures are smaller one way or the other; a scanned page is not.

@@ -109,8 +109,10 @@ class _Reader:
                 self.tables.next_format.joins_left = True
             case "clvmrg":
                 self.tables.next_format.joins_above = True
-            case "clcbpat":
-                self.tables.next_format.background = self.header.colour(word.number)
+            case "clcbpat" | "clcbpatraw" if self.tables.next_format.background != PATTERNED:
+                self.tables.next_format.background = self.header.background(word.number)
+            case "clshdng" if word.number:
+                self.tables.next_format.background = PATTERNED
             case _:
                 return False
         return True
@@ -180,10 +182,12 @@ class _Reader:
             field.entries = [entry.text(codec) for entry in form.find("ffl")]
             field.default = numbers.get("ffdefres", 0)
             field.choice = None if chosen == _UNSET_CHOICE and len(field.entries) <= chosen else chosen
-        field.write(self.paragraph, self._look(self._opening_state(code, state)))
-        for result in () if field.makes_its_result else group.find("fldrslt"):
-            if field.kind != "FORMTEXT" or result.text().strip(EMPTY_ANSWER):
-                self._read(result, state)
+        result = next(group.find("fldrslt"), Group())
+        is_blank = not result.text().strip(EMPTY_ANSWER)
+        if field.makes_its_result or is_blank:
+            field.write(self.paragraph, self._look(self._opening_state(code, state)))
+        if not field.makes_its_result and not (field.kind == "FORMTEXT" and is_blank):
+            self._read(result, state)
 
     def _opening_state(self, group: Group, state: State) -> State:
         """The formatting of a group's first text. A field without a result is set as its code is."""

@@ -60,7 +60,13 @@ class Group:
 
     @property
     def name(self) -> str:
-        return self.items[0].name if self.items and isinstance(self.items[0], Word) else ""
+        """Its first word, if no text comes before that."""
+        for item in self.items[:2]:
+            if isinstance(item, Word):
+                return item.name
+            if isinstance(item, Group) or item.strip():
+                break
+        return ""
 
     def groups(self) -> Iterator["Group"]:
         return (item for item in self.items if isinstance(item, Group))

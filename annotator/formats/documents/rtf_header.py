@@ -121,6 +121,10 @@ class Header:
     def colour(self, number: int | None) -> str:
         return self._colours[number] if number is not None and 0 <= number < len(self._colours) else ""
 
+    def background(self, number: int | None) -> str:
+        """The first colour stands for none, whatever the table says of it."""
+        return self.colour(number) if number else ""
+
     def style(self, kind: str, number: int) -> list[Word]:
         """What a style, with those that it is based on, says about being seen."""
         words: dict[str, int] = {}

@@ -2,13 +2,13 @@
 
 from typing import Any, NamedTuple
 
-from annotator.formats.documents.page import LEAST_RAISE, Look
+from annotator.formats.documents.page import LEAST_RAISE, PATTERNED, Look
 from annotator.formats.documents.rtf_groups import Word
 from annotator.formats.documents.rtf_header import Header
 
 _SWITCHES = {
     "deleted": "deleted",
-    "mvfmf": "deleted",
+    "mvf": "deleted",
     "strike": "struck",
     "striked": "double_struck",
     "v": "hidden",
@@ -39,9 +39,11 @@ class State(NamedTuple):
             case "f":
                 return self._replace(font=number)
             case "highlight" | "cb" | "chcbpat":
-                return self._replace(highlight=header.colour(number) if number else "")
+                return self._replace(highlight=header.background(number))
             case "cbpat":
-                return self._replace(shading=header.colour(number))
+                return self if self.shading == PATTERNED else self._replace(shading=header.background(number))
+            case "shading" | "chshdng" if number:
+                return self._replace(shading=PATTERNED)
             case "plain":
                 return State(shading=self.shading, depth=self.depth)
             case "pard":

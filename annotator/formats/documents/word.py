@@ -2,18 +2,17 @@
 
 import io
 import re
-from collections.abc import Callable, Iterator
-from typing import NamedTuple
+from collections.abc import Callable
 from xml.etree.ElementTree import Element
 
 from annotator.formats import limits
-from annotator.formats.documents import equations
 from annotator.formats.documents.extracted import Extracted
 from annotator.formats.documents.fields import Field, character
 from annotator.formats.documents.page import (
     COMMENTS,
     OBJECT,
     PATTERNED,
+    PROMPT,
     WHITE,
     Look,
     Page,
@@ -22,6 +21,7 @@ from annotator.formats.documents.page import (
 )
 from annotator.formats.documents.typography import Cell, is_symbol_font, table_text
 from annotator.formats.documents.word_fields import OpenFields
+from annotator.formats.documents.word_parts import Place, clear_prompts, equation, within
 from annotator.formats.documents.word_styles import Numbering, Styles, shading
 from annotator.formats.packages import Package, integer, is_on, value
 from classifier.errors import InputError
@@ -54,6 +54,7 @@ class _Document:
         self.relations = package.relations(self.main)
         self.styles = Styles(self._part("styles"))
         self.warnings: list[str] = []
+        self.has_doubtful_prompts = clear_prompts(self.root, self._part("glossaryDocument"))
 
     def _part(self, kind: str) -> Element:
         return self.package.tree(self.package.related(self.main, kind))
@@ -63,6 +64,8 @@ class _Document:
         # Each is taken out when it is read, so that none is read twice or within itself.
         self.notes = {(n.tag, n.get("id")): n for kind in ("footnotes", "endnotes") for n in self._part(kind)}
         self.chunks = dict(self.relations)
+        if self.has_doubtful_prompts:
+            page.leave_out(PROMPT, Look())
         paper = WHITE if self.root.find("background") is None else PATTERNED
         return _Reader(self, page).text(self.root.findall("body")[0], Look(background=paper))
 
@@ -85,31 +88,6 @@ class _Document:
         return text if page.shows(text, look) else ""
 
 
-class _Place(NamedTuple):
-    look: Look
-    style: str = ""
-    is_prompt: bool = False
-    """Whether this is a content control that nobody has filled in."""
-
-
-def _within(node: Element, place: _Place, *tags: str) -> Iterator[tuple[Element, _Place]]:
-    """The outermost elements of these names, through whatever wraps them."""
-    for child in node:
-        if child.tag in tags:
-            yield child, place
-        elif child.tag == "AlternateContent":
-            # The same content for newer and for older programs.
-            for alternative in child[:1]:
-                yield from _within(alternative, place, *tags)
-        elif child.tag in ("del", "moveFrom"):
-            yield from _within(child, place._replace(look=place.look._replace(deleted=True)), *tags)
-        elif child.tag == "sdt":
-            is_prompt = is_on(child.find("sdtPr/showingPlcHdr")) and child.find("sdtContent//sdt") is None
-            yield from _within(child, place._replace(is_prompt=is_prompt), *tags)
-        elif not child.tag.endswith("Pr") and child.tag != "rt":
-            yield from _within(child, place, *tags)
-
-
 class _Reader:
     """Reads one flow of text: the body, a cell, a text box or a footnote."""
 
@@ -121,8 +99,8 @@ class _Reader:
         self.lines: list[str] = []
         self.fields = OpenFields()
 
-    def text(self, node: Element, look: Look, *, is_prompt: bool = False) -> str:
-        self._read(node, _Place(look, is_prompt=is_prompt))
+    def text(self, node: Element, look: Look) -> str:
+        self._read(node, Place(look))
         if self.fields.in_code:
             # A field whose code never ends has swallowed the rest.
             raise InputError(_DAMAGED)
@@ -138,15 +116,13 @@ class _Reader:
         if text:
             self.lines.append(text)
 
-    def _read(self, parent: Element, around: _Place) -> None:
-        for node, place in _within(
+    def _read(self, parent: Element, around: Place) -> None:
+        for node, place in within(
             parent, around, "p", "r", "tbl", "fldSimple", "oMath", "altChunk", "subDoc"
         ):
             match node.tag:
                 case "p":
                     self._paragraph(node, place)
-                case "r" if place.is_prompt:
-                    self.paragraph.skip()
                 case "r":
                     self._run(node, place)
                 case "tbl":
@@ -157,11 +133,11 @@ class _Reader:
                     if not field.makes_its_result:
                         self._read(node, place)
                 case "oMath":
-                    self.paragraph.write_plain(self._equation(node, place), place.look)
+                    self.paragraph.write_plain(equation(node, place, self.styles, self.page), place.look)
                 case _:
                     self._add_block(self.document.chunk(node, self.page, place.look))
 
-    def _paragraph(self, node: Element, around: _Place) -> None:
+    def _paragraph(self, node: Element, around: Place) -> None:
         properties = node.find("pPr")
         style = self.styles.of_paragraph(properties)
         shade = shading(node.find("pPr/shd")) or shading(self.styles.inherited(style, "pPr").get("shd"))
@@ -175,27 +151,27 @@ class _Reader:
             self.paragraph.marker = self.document.numbering.next_marker(properties)
             self.lines += self.paragraph.take()
 
-    def _table(self, table: Element, around: _Place) -> str:
+    def _table(self, table: Element, around: Place) -> str:
         behind = self.styles.table_background(table) or around.look.background
         rows = []
-        for row, row_place in _within(table, around, "tr"):
+        for row, row_place in within(table, around, "tr"):
             cells = [Cell("")] * min(integer(value(row, "trPr/gridBefore")), 63)
-            for cell, place in _within(row, row_place, "tc"):
+            for cell, place in within(row, row_place, "tc"):
                 is_deleted = row.find("trPr/del") is not None or cell.find("tcPr/cellDel") is not None
                 look = place.look._replace(
                     deleted=place.look.deleted or is_deleted,
                     hidden=place.look.hidden or is_on(row.find("trPr/hidden")),
                     background=shading(cell.find("tcPr/shd")) or behind,
                 )
-                text = _Reader(self.document, self.page).text(cell, look, is_prompt=place.is_prompt)
+                text = _Reader(self.document, self.page).text(cell, look)
                 continues = cell.find("tcPr/vMerge") is not None and value(cell, "tcPr/vMerge") != "restart"
                 cells.append(Cell(text, integer(value(cell, "tcPr/gridSpan"), 1), continues))
             rows.append(cells)
         return table_text(rows)
 
-    def _run(self, run: Element, place: _Place) -> None:
+    def _run(self, run: Element, place: Place) -> None:
         look = self.styles.look(run.find("rPr"), place.style, place.look)
-        for node, _ in _within(run, place, *_RUN_PARTS):
+        for node, _ in within(run, place, *_RUN_PARTS):
             if node.tag == "fldChar":
                 self.fields.mark(node, self.paragraph, look)
             elif self.fields.in_code or node.tag == "instrText":
@@ -203,7 +179,7 @@ class _Reader:
             elif not self.fields.replaces(node.text or ""):
                 self._content(node, look, run, place)
 
-    def _content(self, node: Element, look: Look, run: Element, place: _Place) -> None:
+    def _content(self, node: Element, look: Look, run: Element, place: Place) -> None:
         match node.tag:
             case "t" | "delText":
                 other_font = self.styles.font_beyond_ascii(run.find("rPr"), place.style) or look.font
@@ -230,8 +206,12 @@ class _Reader:
     def _drawing(self, drawing: Element, look: Look) -> None:
         top = integer(drawing.findtext("anchor/positionV/posOffset")) / _EMUS
         size = drawing.find("*/extent")
-        place = _Place(look._replace(background=PATTERNED))
-        for node, _ in _within(
+        is_hidden = any(about.get("hidden") in ("1", "true") for about in drawing.findall("*/docPr")) or any(
+            "visibility:hidden" in shape.get("style", "") for shape in drawing
+        )
+        look = look._replace(hidden=look.hidden or is_hidden)
+        place = Place(look._replace(background=PATTERNED))
+        for node, _ in within(
             drawing, place, "txbxContent", "textpath", "blip", "chart", "relIds", "OLEObject"
         ):
             if node.tag == "txbxContent":
@@ -243,19 +223,3 @@ class _Reader:
                 self.page.leave_out(OBJECT, look)
             elif size is not None:
                 self.page.picture(integer(size.get("cx")) / _EMUS, integer(size.get("cy")) / _EMUS, look)
-
-    def _equation(self, node: Element, place: _Place) -> str:
-        if node.tag in ("del", "moveFrom"):
-            place = place._replace(look=place.look._replace(deleted=True))
-        if node.tag == "r":
-            text = "".join(part.text or "" for part in node.iter("t"))
-            looks = [self.styles.look(own, place.style, place.look) for own in node.iter("rPr")] or [
-                place.look
-            ]
-            look = looks[-1]._replace(deleted=looks[-1].deleted or node.find("del") is not None)
-            return text if self.page.shows(text, look) else ""
-        parts = [(part.tag, self._equation(part, place)) for part in node if not part.tag.endswith("Pr")]
-        settings = {
-            setting.tag: setting.get("val", "") for own in node if own.tag.endswith("Pr") for setting in own
-        }
-        return equations.formula(node.tag, parts, settings)
