@@ -1,10 +1,12 @@
 """HL7 messages and CDA documents made in memory."""
 
 import base64
+import io
 
+from annotator.formats.messages.cda.records import cda_records
+from annotator.formats.messages.hl7v2 import hl7_records
 from annotator.formats.options import Options, Reading
 from annotator.formats.record import Record
-from annotator.formats.sources import bytes_source, read_versions
 from classifier.text import read_document
 
 FINDINGS = "FINDINGS: A 7 mm nodule lies in the left upper lobe."
@@ -50,7 +52,8 @@ def encoded(data):
 
 def versions(content):
     """Each record as its reader gives it, before versions are compared."""
-    items = read_versions([bytes_source("a", content.encode())], Reading(Options(), key="key"))
+    data, reading = content.encode(), Reading(Options(), key="key")
+    items = cda_records(data, "a") if content[0] == "<" else hl7_records(io.BytesIO(data), "a", reading)
     return [item for item in items if isinstance(item, Record)]
 
 

@@ -96,6 +96,7 @@ def test_an_attachment_without_a_report_is_refused(data):
         ("Le compte rendu est en pièce jointe. " * 9, "Thorax normal.", "Thorax normal.", True),
         ("FINDINGS: See PDF.\nIMPRESSION: See PDF.", REPORT, REPORT, True),
         (REPORT, REPORT.replace("Left", "Right"), REPORT, True),
+        (REPORT.replace("7", "1.5"), REPORT.replace("7", "15"), REPORT.replace("7", "1.5"), True),
         (REPORT, "I consent to the examination. " * 20, REPORT, True),
     ],
 )

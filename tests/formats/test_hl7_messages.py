@@ -138,8 +138,8 @@ def test_the_status_of_a_result(order, observations, status):
 
 @pytest.mark.parametrize("orc", ["ORC|CA||A1", "ORC|SC||A1||CA"])
 def test_a_cancelled_order_withdraws_its_report(orc):
-    (record,) = versions(lines(msh(), PID, orc, obr()))
-    assert (record.id, record.version.status) == ("A1", "withdrawn")
+    found = read("a.hl7", result(obx("Clear.")) + lines(msh(f7="20240305"), PID, orc))
+    assert (found.records, "cancelled" in found.refusal) == ([], True)
 
 
 @pytest.mark.parametrize(

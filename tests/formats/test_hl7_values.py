@@ -46,6 +46,7 @@ def chunks(text, size):
         ("loinc-hist", "HISTORY:\nCough.\n\nFINDINGS:\nA 7 mm nodule.\n\nCONCLUSION:\nNodule."),
         ("mdm-t02", REPORT),
         ("dst-offset", REPORT),
+        ("placeholder-changed-code", REPORT),
         ("nte-after-impression", f"{REPORT}\n\nORDER NOTE: Patient arrived by wheelchair."),
         (
             "pipe-in-text",
@@ -145,6 +146,16 @@ def test_what_is_left_out_is_named(observation, warning):
     assert found.warns(warning)
 
 
+@pytest.mark.parametrize("name", ["Portal vein thrombosis", "Sentinel node", "Presentation"])
+def test_a_clinical_yes_or_no_is_no_flag(name):
+    assert text_of(obx("N^^HL70136", "CE", f"X^{name}^L")) == f"{name}: No"
+
+
+def test_flags_beside_an_unreadable_document_are_no_report():
+    found = read("a.hl7", result(obx("^AP^PDF^Base64^QUJD", "ED"), obx("N^^HL70136", "CE", "Q^Zq^L")))
+    assert (found.records, "damaged" in found.refusal) == ([], True)
+
+
 def test_a_cover_note_without_its_attachment_is_no_report():
     found = read("a.hl7", result(obx("See the attached report."), obx("^IM^TIFF^Base64^SUkqAA==", "ED")))
     assert (found.records, "an image" in found.refusal) == ([], True)
@@ -163,6 +174,7 @@ def test_a_cover_note_without_its_attachment_is_no_report():
         ("OBX|1|TX|&GDT||Series 3 | image 4", "Series 3 | image 4"),
         (obx("Series 3 | image 4\nLAD| 50%\nend"), "Series 3 | image 4\nLAD| 50%\nend"),
         (obx("It is ~5 mm."), "It is ~5 mm."),
+        (obx("<p>It is ~5 mm.</p>~<p>So.</p>"), "It is ~5 mm.\nSo."),
         (obx("One. ~2. Two."), "One. \n2. Two."),
         (obx(r"caf\XC3\\XA9\ a\\.br\\b"), "café a\nb"),
         (obx(r"a\E\T\E\b\E\.br\E\c"), "a&b\nc"),
@@ -215,6 +227,25 @@ def test_markup_in_text(values):
 def test_an_attachment_in_any_pieces_and_encoding(values):
     text = text_of(*(obx(value, "ED", "PDF", str(n)) for n, value in enumerate(values)))
     assert text.split() == REPORT.split()
+
+
+def test_a_correction_of_one_observation_keeps_the_others():
+    text = read("a.hl7", (CASES / "hl7-corrected-partial.hl7").read_bytes()).only.text
+    assert text == f"{FINDINGS}\n\nIMPRESSION:\nLeft upper lobe nodule."
+
+
+def test_a_report_whose_observations_are_deleted_is_withdrawn():
+    found = read("a.hl7", (CASES / "hl7-deleted-kept.hl7").read_bytes())
+    assert (found.records, "cancelled" in found.refusal) == ([], True)
+
+
+def test_html_in_formatted_text_is_split():
+    text = read("a.hl7", (CASES / "hl7-html-in-ft.hl7").read_bytes()).only.text
+    assert ("nodule & scar" in text, conclusions(text)) == (True, ["Left upper lobe nodule."])
+
+
+def test_two_orders_do_not_share_one_orc():
+    assert list(read("a.hl7", (CASES / "hl7-orc-sticky.hl7").read_bytes()).texts) == ["ORD9", "P2"]
 
 
 def test_a_pdf_that_is_sent_as_text_is_read():

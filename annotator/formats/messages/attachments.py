@@ -20,10 +20,12 @@ _POINTS_ELSEWHERE = re.compile(
     # Ligaments are attached too, and leads.
     r"\b(?:attached(?! (?:to (?!this)|at|by|on))|(?:see|the|as|in|an) attachment(?! (?:of|to|site))|pdf"
     r"|enclosed(?! (?:by|in|within))|allegat[oa]|adjunt[oa]|ci-jointe?|pieces? jointes?"
+    r"|please (?:find|open)|(?:see|view) (?:the )?(?:full )?(?:report|document)|veuillez trouver"
     r"|anhang|beigefugt|beiliegend|anbei)\b"
 )
 _LONGEST_COVER_NOTE = 300
-_NOT_SAID = re.compile(r"[^\w<>≤≥]+")
+# Space and punctuation, but for the point of 1.5.
+_NOT_SAID = re.compile(r"[^\w<>≤≥.,]+|(?<!\d)[.,]|[.,](?!\d)")
 _COVER_NOTE = "The attached report was taken. The other text beside it, such as a cover note, was left out."
 _OTHER_ATTACHMENT = "An attachment says something that the report's text does not, and was left out."
 
@@ -66,8 +68,8 @@ def is_cover_note(text: str) -> bool:
     """Whether a text only says that the report is elsewhere."""
     if len(text) > _LONGEST_COVER_NOTE:
         return False
-    outline = _outline(text)
-    return outline.points_elsewhere and not outline.kinds
+    first_sentence = text.partition(". ")[0]
+    return _outline(first_sentence).points_elsewhere and not _outline(text).kinds
 
 
 def has_conclusion(text: str) -> bool:

@@ -14,9 +14,6 @@ _OLD_OFFICE_MARK = b"\xd0\xcf\x11\xe0"
 _NO_TEXT = re.compile(r"image|jpe?g|png|gif|tiff|dicom|audio|video|mpeg|json")
 _HTML = re.compile(r"<(?:html|body)[\s>]|<!doctype html", re.I)
 _CHARSET = re.compile(r"""(?:charset|encoding) ?= ?["']?([\w.:-]{1,30})""", re.I)
-# What is declared as Latin-1 is Windows-1252 in practice, as browsers also assume.
-_LATIN_1 = ("iso-8859-1", "iso8859-1", "latin1", "latin-1")
-_UNASSIGNED = re.compile(rb"[\x81\x8d\x8f\x90\x9d]")
 _URL_SAFE = str.maketrans("-_", "+/")
 
 
@@ -28,34 +25,17 @@ def opening(data: bytes) -> str:
 def embedded_text(data: bytes, media_type: str = "") -> Extracted:
     """`media_type` may carry a charset."""
     kind = _kind(data, media_type.partition(";")[0].strip().lower())
-    charset, doubts = stated_charset(data, media_type) if kind in ("text", "html") else ("", [])
-    text, warnings = document_text(data, kind, charset)
-    return Extracted(text, [*warnings, *doubts])
+    if kind not in ("text", "html") or not (charset := stated_charset(media_type)):
+        return document_text(data, kind)
+    source, doubt = decode(data, declared=charset)
+    text, warnings = document_text(source.encode(), kind, "utf-8")
+    return Extracted(text, [*warnings, doubt] if doubt else warnings)
 
 
-def stated_charset(data: bytes, statement: str) -> tuple[str, list[str]]:
-    """The charset of a media type or an XML declaration, or a warning if the bytes belie it."""
+def stated_charset(statement: str) -> str:
+    """The charset of a media type or an XML declaration."""
     charset = _CHARSET.search(statement)
-    if not charset:
-        return "", []
-    name = charset[1].lower()
-    is_wide = name.startswith(("utf-16", "utf-32"))
-    # A gateway that converts a file to UTF-8 leaves what the file says of itself as it was.
-    if b"\0" not in data[:16] and (is_wide or is_utf8(data)):
-        return "", []
-    try:
-        decode(data, name)
-    except InputError:
-        return "", ["A document is not in the encoding that it states. Check accented letters."]
-    return "cp1252" if name in _LATIN_1 and not _UNASSIGNED.search(data) else name, []
-
-
-def is_utf8(data: bytes) -> bool:
-    """Whether it has letters beyond ASCII and all are UTF-8, which other encodings hardly ever pass for."""
-    try:
-        return not data.decode().isascii()
-    except UnicodeDecodeError:
-        return False
+    return charset[1] if charset else ""
 
 
 def from_base64(text: str) -> bytes:

@@ -6,6 +6,7 @@ from annotator.formats.dates import moment, plain_date
 from annotator.formats.messages.cda.tree import attribute, identifier_at, words_at
 from annotator.formats.privacy import Patient
 from annotator.formats.record import Record, Version
+from annotator.formats.versions import AFTER_FINAL
 from classifier.text import LANGUAGES
 
 _PATIENT = "recordTarget/patientRole"
@@ -57,6 +58,7 @@ def cda_record(document: Element, text: str) -> Record:
     }
     dates = (plain_date(attribute(document, path, "value")) for path in _EXAM_TIMES)
     language = attribute(document, "languageCode", "code")[:2].lower()
+    exam_code = attribute(document, f"{_EXAM}/code", "code")
     number = attribute(document, "versionNumber", "value")
     return Record(
         text,
@@ -68,7 +70,8 @@ def cda_record(document: Element, text: str) -> Record:
         version=Version(
             status,
             _issued(document),
-            subject=f"CDA {attribute(document, f'{_EXAM}/code', 'code')}",
+            # An addendum need not name the examination again.
+            subject=f"CDA {exam_code}" if exam_code or status not in AFTER_FINAL else "",
             number=int(number) if number.isdecimal() and len(number) < 10 else None,
             parent=parent,
         ),

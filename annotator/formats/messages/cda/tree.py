@@ -26,8 +26,8 @@ def is_cda(data: bytes) -> bool:
 def parse_cda(data: bytes, media_type: str = "") -> tuple[Element, list[str]]:
     """The ClinicalDocument element, without namespaces, and any doubts about its encoding."""
     declaration = _DECLARATION.match(opening(data))
-    charset, doubts = stated_charset(data, f"{media_type} {declaration[0] if declaration else ''}")
-    text, doubt = decode(data, charset)
+    charset = stated_charset(media_type) or stated_charset(declaration[0] if declaration else "")
+    text, doubt = decode(data, declared=charset)
     if text.count("<") > limits.XML_TAGS:
         raise InputError(f"The CDA document has more than {limits.XML_TAGS:,} tags, which no report does.")
     try:
@@ -46,7 +46,7 @@ def parse_cda(data: bytes, media_type: str = "") -> tuple[Element, list[str]]:
         raise InputError("This HL7 version 3 file holds no CDA document.")
     if len(documents) > 1:
         raise InputError("The file holds several CDA documents. Put each in a file of its own.")
-    return documents[0], [*doubts, doubt] if doubt else doubts
+    return documents[0], [doubt] if doubt else []
 
 
 def _drop_namespaces(element: Element, depth: int) -> None:

@@ -17,6 +17,7 @@ from annotator.formats.messages.hl7v2.report import Report, read_report
 from annotator.formats.messages.hl7v2.status import order_status
 from annotator.formats.options import Reading
 from annotator.formats.record import Item, Notice, PassedOver, Record, Rejected, Version
+from annotator.formats.versions import AFTER_FINAL
 from classifier.errors import InputError
 
 _RESULTS = ("ORU", "ORF", "OUL", "MDM")
@@ -129,13 +130,20 @@ def _record(message: Message, order: Order, report: Report, status: str) -> Reco
         version=Version(
             status,
             moment(issued, part(message.header, 7)[-5:]),
-            # A document's cancellation or addendum need not name the examination again.
-            subject="HL7 document" if own_number else f"HL7 {part(obr, 4)}",
+            subject=_subject(message, order, status),
             number=stated.number,
             parent="" if parent == identifier else parent,
             parts=report.parts,
         ),
     )
+
+
+def _subject(message: Message, order: Order, status: str) -> str:
+    """A cancellation or an addendum need not name the examination again."""
+    if _document_number(message, order, 12):
+        return "HL7 document"
+    exam = message.part(order.obr, 4)
+    return f"HL7 {exam}" if exam or status not in AFTER_FINAL else ""
 
 
 def _document_number(message: Message, order: Order, field: int) -> str:

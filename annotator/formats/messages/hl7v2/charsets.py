@@ -4,8 +4,7 @@ import re
 from functools import cached_property
 from typing import IO, NamedTuple
 
-from annotator.formats.encodings import Encoding, decode, decode_western, find_encoding
-from annotator.formats.messages.embedded import is_utf8
+from annotator.formats.encodings import Encoding, decode, decode_western, find_encoding, is_utf8
 from classifier.errors import InputError
 
 _LATIN = {1: 1, 2: 2, 3: 3, 4: 4, 5: 9, 9: 15}
@@ -53,7 +52,8 @@ class Decoder:
         if self.chosen:
             return Decoded(decode(data, self.chosen)[0], self.chosen)
         codec = _codec(declared)
-        if is_utf8(data):
+        # A gateway that converts a message to UTF-8 leaves its MSH-18 as it was.
+        if not data.isascii() and is_utf8(data):
             return Decoded(data.decode())
         if codec == "iso8859-1":
             return Decoded(decode_western(data))

@@ -40,7 +40,9 @@ def header_of(concept: Concept) -> str:
         return standard
     for label in (name, code):
         header = section_header(label, code).upper()
-        if header and header_kind(header) != FINDINGS:
+        # The "Presentation" of a fetus is no history.
+        is_label = not standard and normalise_header(header) in in_any_language("headers.also_labels")
+        if header and header_kind(header) != FINDINGS and not is_label:
             return header
     return ""
 

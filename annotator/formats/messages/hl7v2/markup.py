@@ -6,7 +6,7 @@ from itertools import pairwise
 from annotator.formats.documents import markup_of, without_markup
 from annotator.formats.documents.extracted import Extracted
 
-_TAG = re.compile(r"<(/?)(br|p|div|span|b|i|u|strong|em|font|table|ul|ol|h[1-6])(?: [^<>]{0,200})?/?>", re.I)
+_START_OF_DOCUMENT = re.compile(r"\s*(?:\{\\rtf|<html|<!doctype html)", re.I)
 _END_OF_DOCUMENT = re.compile(r"(?:\}|</html>)\s*$", re.I)
 _END_OF_LINE = re.compile(r"\\(?:par|line)$")
 _OPEN_WORD = re.compile(r"\\[a-z']*$|<[^>\s]*$")
@@ -34,13 +34,14 @@ def _are_cut_to_length(lines: list[str]) -> bool:
 
 def text_of_markup(lines: list[str]) -> Extracted | None:
     """None if the lines are plain text."""
-    if not any(markup_of(line) for line in lines if line.lstrip()[:1] in ("{", "<")):
-        return _text_of_fragment("\n".join(lines))
+    if not any(map(_START_OF_DOCUMENT.match, lines)):
+        text = "\n".join(lines)
+        return without_markup(text) if markup_of(text) else None
     plain: list[str] = []
     documents: list[list[str]] = []
     for line in lines:
         is_closed = not documents or _END_OF_DOCUMENT.search(documents[-1][-1][-20:])
-        if is_closed and markup_of(line):
+        if is_closed and _START_OF_DOCUMENT.match(line):
             documents.append([line])
         elif not documents:
             plain.append(line)
@@ -60,12 +61,3 @@ def _parted(lines: list[str]) -> tuple[list[str], list[str]]:
     ends = [place for place, line in enumerate(lines, 1) if _END_OF_DOCUMENT.search(line[-20:])]
     end = ends[-1] if ends else len(lines)
     return lines[:end], lines[end:]
-
-
-def _text_of_fragment(text: str) -> Extracted | None:
-    """HTML without its frame. A tag that opens alone may be a comparison, as in "a<b>c"."""
-    tags = [(closes, name.lower()) for closes, name in _TAG.findall(text)] if "<" in text else []
-    if not any(closes or name == "br" for closes, name in tags):
-        return None
-    has_own_breaks = any(name in ("br", "p", "div") for _, name in tags)
-    return without_markup("<html>" + (text if has_own_breaks else text.replace("\n", "<br>")))

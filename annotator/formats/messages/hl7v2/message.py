@@ -12,6 +12,8 @@ Segment = list[str]
 _FORMATTING = {".br": "\n", ".ce": "\n", ".sp": "\n\n", ".sk": " "}
 # "About 5 mm", where a sender who escapes nothing has not meant a new line. "2. " opens one.
 _ABOUT = re.compile(r"(?<=[ (])~(?= ?\d)(?! ?\d\d?[.)] )")
+# Markup has no use for a line break before a figure, and RTF writes a hard space as \~.
+_BREAK_IN_MARKUP = re.compile(rf"(?!{_ABOUT.pattern})(?<!\\)~")
 # Stands for a delimiter that the message does without.
 _UNUSED = "\uffff"
 
@@ -75,19 +77,20 @@ class Message:
             # Before version 2.3 a component separator ended each line of formatted text.
             value = value.replace(f"{self.caret}{escape}.", f"{escape}.")
             value = value.replace(f"{escape * 2}.br{escape * 2}", f"{escape}.br{escape}")
-        if self.repeat in value and not self._tildes_are_text(value):
-            value = value.replace(self.repeat, "\n")
+        if self.repeat in value:
+            value = self._with_line_breaks(value)
         text = self.unescape(value)
         # An interface engine on the way may have escaped the escapes.
         if escape in text and f"{escape}.br{escape}" in text:
             text = self.unescape(text)
         return text
 
-    def _tildes_are_text(self, value: str) -> bool:
+    def _with_line_breaks(self, value: str) -> str:
         if self.repeat != "~":
-            return False
-        is_raw_rtf = value.lstrip().startswith("{\\rtf")
-        return value.count("~") == len(_ABOUT.findall(value)) + is_raw_rtf * value.count("\\~")
+            return value.replace(self.repeat, "\n")
+        if value.lstrip().startswith(("{\\rtf", "{\\E\\rtf", "<")):
+            return _BREAK_IN_MARKUP.sub("\n", value)
+        return value if value.count("~") == len(_ABOUT.findall(value)) else value.replace("~", "\n")
 
     def unescape(self, text: str) -> str:
         """A backslash that opens no known escape is text, as in L4\\L5."""

@@ -29,11 +29,13 @@ _ADMINISTRATIVE_NAME = re.compile(
     r"(?:study|series|sop|sr) ?(?:instance)? ?uid|dicom study|accession(?: number| no)?"
     r"|(?:report|result|document|order) (?:status|id|priority|type)|priority|confidentiality(?: code)?"
 )
+# Whole words and phrases, since "Portal vein thrombosis" and "Sentinel node" are answered with yes or no too.
 _ROUTING_WORD = re.compile(
-    r"\b(?:hid(?:e|den)|send|sent|release|portal|publish|print|fax|notify|share|consent|confidential|rout"
-    r"|billing|billable|flag|masque|invisible|dest(?:dmp|mss|inat)|ack\b|connexion|envoi|dmp|versand|invio|oscura)"
+    r"\b(?:hide|(?:hidden|visible|invisible) (?:from|to) (?:the )?patient|send|sent|released? to|patient portal"
+    r"|publish|print|fax|notify|share|copy to|confidential|routing|billing|billable|masque|invisible patient"
+    r"|dest(?:dmp|mssante\w*|inataires?)|ack|envoi|dmp|versand|invio|oscuramento)\b"
 )
-_BOOLEANS = ("y", "n", "yes", "no", "true", "false", "o", "oui", "non", "j", "ja", "nein", "si", "0", "1")
+_BOOLEANS = ("y", "n", "yes", "no", "true", "false", "o", "oui", "non", "j", "ja", "nein", "si")
 
 
 class Concept(NamedTuple):
@@ -154,9 +156,11 @@ def is_administrative(message: Message, observation: Observation) -> bool:
     return bool(_ROUTING_WORD.search(fold_accents(f"{code} {name}").lower().replace("_", " ")))
 
 
-def is_bare_flag(message: Message, observation: Observation) -> bool:
-    """A yes or no in the French profile's own code for flags, of which nothing says that it is clinical."""
-    is_flag = message.part([observation.value], 0, 3) == "expandedYes-NoIndicator"
-    return (
-        observation.kind in CODED and is_flag and observation.concept.system not in (*FINDING_SYSTEMS, "LN")
-    )
+def is_bare_flag(message: Message, observation: Observation, beside_document: bool) -> bool:
+    """A yes or no of which nothing says that it is clinical, where such a one usually routes a document."""
+    if observation.kind == "ED" or len(observation.value) > 80:
+        return False
+    if observation.concept.system in (*FINDING_SYSTEMS, "LN"):
+        return False
+    answer, _, system = (message.part([observation.value], 0, component) for component in (1, 2, 3))
+    return system == "expandedYes-NoIndicator" or (beside_document and answer.lower() in _BOOLEANS)

@@ -46,9 +46,12 @@ def read_report(message: Message, order: Order, observations: list[Observation])
     written: list[Observation] = []
     attached: list[Observation] = []
     displayed: list[Observation] = []
+    has_document = any(each.kind == "ED" for each in observations)
     for observation in observations:
         if observation.is_deleted:
             written.append(observation)
+        elif is_bare_flag(message, observation, has_document):
+            report.warnings.append("A yes-or-no flag was left out.")
         elif not _is_read(message, order, observation, report):
             continue
         elif observation.kind == "ED":
@@ -82,8 +85,6 @@ def _is_read(message: Message, order: Order, observation: Observation, report: R
     if observation.is_no_result:
         if not is_empty:
             report.warnings.append("An observation that is marked as pending or as no result was left out.")
-    elif is_bare_flag(message, observation):
-        report.warnings.append("A yes-or-no flag was left out.")
     elif kind in (*TEXTUAL, *VALUES, "ED"):
         return not (is_empty and observation.status == "U")
     elif kind == "RP":
