@@ -4,6 +4,8 @@ import re
 from collections.abc import Mapping, Sequence
 from functools import lru_cache
 
+from annotator.formats import dates
+from annotator.formats.labels import Identity, date_rank, identity_of, names_the_patient
 from annotator.formats.options import SINGLE_ROLES, TEXT_ROLES, Options, Question
 from classifier.text import split_report
 from classifier.text.words import fold_accents
@@ -37,20 +39,9 @@ _NAMES = {
         numero historia, ipp, id patient, numero patient, patienten id, patientennummer, patienten nr""",
     "line": """line, line number, line no, line num, line nbr, note line, seq, sequence, seq no, riga,
         numero riga, linea, ligne, zeile, zeilennummer""",
-    "status": """status, report status, result status, state, stato, stato referto, estado, statut, etat,
-        befundstatus""",
+    "status": """status, report status, result status, radiology status c name, state, stato, stato referto,
+        estado, statut, etat, befundstatus""",
 }
-_IDENTIFYING = """name, patient, patient name, pat name, pt name, full name, first name, last name,
-    middle name, given name, family name, surname, forename, dob, birth date, date birth, birthday, born,
-    patient dob, patient birth date, address, street, postcode, postal code, zip, zip code, phone,
-    phone number, telephone, mobile, email, ssn, social security number, insurance number, nome, cognome,
-    paziente, nome paziente, data nascita, codice fiscale, indirizzo, telefono, nombre, apellido, apellidos,
-    paciente, nombre paciente, fecha nacimiento, dni, direccion, nom, prenom, nom patient, date naissance,
-    ddn, adresse, nir, vorname, nachname, patientenname, geburtsdatum, geb datum, anschrift, telefon,
-    versichertennummer"""
-_IDENTIFYING_PART = re.compile(
-    r"birth|nascita|nacimiento|naissance|geburt|email|^(patient|pat|pt).*(name|address|phone|ssn|mrn)|mrn$"
-)
 _PROSE_WORDS = 15
 _COMMENT = ("comment", "coment", "kommentar")
 _VAGUE_NAMES = ("note", "document", "cr")
@@ -88,17 +79,38 @@ def _keys(names: str) -> list[str]:
 
 _ROLES = {key: (role, rank) for role, names in _NAMES.items() for rank, key in enumerate(_keys(names))}
 _ROLES["id"] = ("id", -1)
-_IDENTIFYING_KEYS = set(_keys(_IDENTIFYING))
 _NOT_SECTION_KEYS = set(_keys(_NOT_SECTIONS))
 
 
+@lru_cache(maxsize=4096)
 def named_role(name: str) -> str:
-    return _ROLES.get(name_key(name), ("", 0))[0]
+    if name_key(name) in _ROLES:
+        return _ROLES[name_key(name)][0]
+    if identity_of(name) is Identity.PATIENT_NUMBER:
+        return "patient"
+    return "date" if date_rank(name) else ""
+
+
+def _fits(name: str, role: str, values: Sequence[str]) -> bool:
+    """Whether a column may take a role. Its values have a say where its name is not one of the usual ones."""
+    filled = [value.strip() for value in values[:50] if not dates.is_blank(value)]
+    if role == "patient" and identity_of(name) is Identity.PERHAPS_NAME and names_the_patient(name):
+        return bool(filled) and all(re.fullmatch(r"[A-Za-z]{0,4}[-_]?\d+", value) for value in filled)
+    if named_role(name) == role == "date" and name_key(name) not in _ROLES:
+        return not filled or any(map(dates.readings, filled))
+    return named_role(name) == role
+
+
+def _rank(name: str, role: str) -> tuple[int, ...]:
+    """The lowest is the best of the columns that fit a role."""
+    listed = _ROLES.get(name_key(name), ("", len(_ROLES)))[1]
+    if role == "date":
+        return (0,) if listed == 0 else (*(date_rank(name) or (2, False)), listed)
+    return listed, named_role(name) != role
 
 
 def looks_identifying(name: str) -> bool:
-    key = name_key(name)
-    return key in _IDENTIFYING_KEYS or named_role(name) == "patient" or bool(_IDENTIFYING_PART.search(key))
+    return identity_of(name) is not None or named_role(name) == "patient"
 
 
 def _as_header(name: str) -> str:
@@ -151,9 +163,9 @@ def guess_roles(samples: Mapping[str, Sequence[str]], options: Options) -> tuple
             raise Question(
                 f'Both "{taken[0]}" and "{taken[1]}" are set as the {role}. Choose one.', "columns"
             )
-        named = [name for name in free if name not in roles and named_role(name) == role]
+        named = [name for name in free if name not in roles and _fits(name, role, samples[name])]
         if named and not taken:
-            roles[min(named, key=lambda name: _ROLES[name_key(name)][1])] = role
+            roles[min(named, key=lambda name: _rank(name, role))] = role
     for name in free:
         roles.setdefault(name, "drop" if options.drop_identifying and looks_identifying(name) else "metadata")
     return {name: roles[name] for name in samples}, remarks
@@ -163,7 +175,8 @@ def _text_roles(
     samples: Mapping[str, Sequence[str]], chosen: Mapping[str, str], remarks: list[str]
 ) -> dict[str, str]:
     """Which of the columns that the user has given no role are part of the text."""
-    words = {name: _mean_words(values) for name, values in samples.items() if name not in chosen}
+    free = [name for name in samples if name not in chosen and not looks_identifying(name)]
+    words = {name: _mean_words(samples[name]) for name in free}
     kinds = {name: kind for name in words if (kind := _section(name)[1]) and name_key(name) != "text"}
     texts = [name for name in words if named_role(name) == "text"]
     texts = [name for name in texts if name_key(name) not in _VAGUE_NAMES or words[name] >= 4]

@@ -12,6 +12,7 @@ from annotator.formats.jsonvalues import TOO_DEEP, Value, json_values
 from annotator.formats.layout import Layout, as_text, no_text_column
 from annotator.formats.messages.fhir import Resources
 from annotator.formats.options import SINGLE_ROLES, Question, Reading
+from annotator.formats.privacy.nested import NestedIdentity
 from annotator.formats.record import Answer, Item, Notice, Record, Rejected
 from classifier.document import Section, Sentence
 from classifier.errors import InputError
@@ -27,6 +28,7 @@ _STRUCTURE = (
 )
 _ANSWER_KEYS = {field.name for field in fields(Answer)} - {"extra", "repaired"}
 _OWN_KEYS = ("id", "date", "language", "code")
+_EXPORTED_KEYS = {"metadata", "sentences", "sections", "annotations"}
 _MOST_LAYOUTS = 200
 
 
@@ -122,15 +124,25 @@ class _RecordReader:
                 if isinstance(plain[key], dict | list | bool):
                     raise InputError(f'"{key}" must be text, since it is read as the {role}.')
             layout.convert = "sentences" not in value
+            inner = NestedIdentity(self.options)
+            plain, nested = inner.sift_values(plain, layout.roles), inner.sift_values(nested, {})
+            if isinstance(value.get("metadata"), dict):
+                value = value | {"metadata": inner.sift_metadata(value["metadata"])}
+            # An export's text is as its study had it, and has to match the stored one.
+            is_export = value.keys() >= _EXPORTED_KEYS
             record, notices = layout.read(plain, where, number)
             record.metadata |= nested
             _read_structure(value, record)
+            said = []
+            if not is_export:
+                said = layout.privacy.mask(record, plain, inner.dropped)
+                record.patient = record.patient or ("" if record.patient_hash else inner.patient_number)
         except Question:
             raise
         except InputError as error:
             yield Rejected(where, str(error))
         else:
-            remarks = [*layout.remarks, *self._remarks(value, layout, record)]
+            remarks = [*layout.remarks, *self._remarks(value, layout), *inner.remarks, *said]
             yield record
             yield from notices
             for remark in remarks:
@@ -138,17 +150,9 @@ class _RecordReader:
                     self.remarked.add(remark)
                     yield Notice(self.name, remark)
 
-    def _remarks(self, value: dict[str, Any], layout: Layout, record: Record) -> Iterator[str]:
-        """Also drops identifying metadata, if that was asked for."""
+    def _remarks(self, value: dict[str, Any], layout: Layout) -> Iterator[str]:
         if isinstance(value.get(layout.single.get("code", "")), int | float):
             yield "Codes are written as numbers, so zeros may have been lost (05.311 becomes 5.311). Check them."
-        for key in filter(columns.looks_identifying, value.get("metadata") or ()):
-            if self.options.drop_identifying:
-                del record.metadata[key]
-            fate = (
-                "was dropped" if self.options.drop_identifying else "is stored as it is (--drop-identifying)"
-            )
-            yield f'"{key}" in the metadata looks identifying and {fate}.'
 
 
 def _check_nesting(value: Any) -> None:

@@ -9,6 +9,7 @@ from typing import Any
 from annotator.formats import columns, dates
 from annotator.formats.documents import without_markup
 from annotator.formats.options import SINGLE_ROLES, TEXT_ROLES, Column, Question, Reading
+from annotator.formats.privacy.rows import RowPrivacy
 from annotator.formats.record import Answer, Notice, Record, Version
 from annotator.formats.versions import read_status
 from classifier.errors import InputError
@@ -52,6 +53,7 @@ class Layout:
         self.heading = next((c for c in self.kept if columns.name_key(c) in _SECTION_COLUMNS), "")
         self.last_heading = ("", "")
         self.masked = [column for column, role in self.roles.items() if role == "mask"]
+        self.privacy = RowPrivacy(self.roles, reading.options)
         for column, role in self.roles.items():
             self._describe(column, role, samples[column])
 

@@ -117,12 +117,14 @@ def _read_rows(table: Table, rows: Iterable[Row], layout: Layout) -> Iterator[It
             yield Rejected(where, row.fault)
             continue
         try:
-            record, notices = layout.read(dict(zip(table.header, row.cells, strict=True)), where, row.number)
+            values = dict(zip(table.header, row.cells, strict=True))
+            record, notices = layout.read(values, where, row.number)
         except Question:
             raise
         except InputError as error:
             yield Rejected(where, str(error))
             continue
+        notices += [Notice(table.name, remark) for remark in layout.privacy.mask(record, values)]
         if row.doubt and not record.text.strip():
             yield Rejected(where, f"There is no report text. {row.doubt}")
             continue
