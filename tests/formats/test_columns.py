@@ -117,6 +117,13 @@ def test_copies_of_columns_that_are_not_kept_are_masked_and_that_is_said_once():
     assert sum("were masked" in warning.reason for warning in result.warnings) == 1
 
 
+def test_a_name_that_serves_as_the_patients_number_is_masked_as_a_name():
+    record = row(
+        {"Patient name": "Hornbeam, Cecily", "text": "Told Cecily."}, columns={"Patient name": "patient"}
+    ).only
+    assert record.text == "Told XXXXXX."
+
+
 def test_a_column_that_is_kept_leaves_the_text_alone():
     cells = {"Patient name": "Hornbeam, Cecily", "MRN": "700123", "text": TEXT}
     result = row(cells, drop_identifying=True, columns={"Patient name": "metadata", "MRN": "metadata"})

@@ -61,7 +61,10 @@ CASES = Path(__file__).parent / "cases"
         ("KLEIN^UWE", "Frau «Klein» klagt. Klein und rund. Kleine Zyste, klein. «Klein» wurde informiert."),
         ("HERZ^UWE", "Herr «Herz». Das Herz ist normal. Herz: normal. «Herz, Uwe»."),
         ("PETIT^LUC", "M. «Petit» consulte. Petit épanchement, petit bassin."),
-        ("DELGADO^ANA", "Sr. «Delgado»: intestino delgado. ASAS DE INTESTINO DELGADO. ANA positivo."),
+        (
+            "DELGADO^ANA",
+            "Sr. «Delgado»: intestino delgado. ASAS DE INTESTINO DELGADO. ANA positivo. «Ana» vino.",
+        ),
         ("NO^MINJUN", "Mr «No». No effusion. There is no mass. Mild MR. No change. «NO, MINJUN». NO MASS."),
         ("HEAD^TESTA", "CT Head. MR HEAD. HEAD: Normal. Mrs «Head»."),
         ("MAY^TESTA", "May represent scar, as in May 2020. Mrs «May» may go."),

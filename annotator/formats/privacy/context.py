@@ -129,7 +129,7 @@ class Context:
             return False
         if not _SPACE.fullmatch(gap):
             return True
-        goes_on = self.key(mention.last + 1) in listed("small_words", "verbs", "fields")
+        goes_on = self.key(mention.last + 1) in listed("small_words", "particles", "verbs", "fields")
         return goes_on or self.acts(mention, "doings")
 
     def qualifies(self, mention: Mention) -> bool:
@@ -147,6 +147,9 @@ class Context:
         if self.gap(mention.last + 1) in HYPHENS or self.gap(mention.first) in HYPHENS:
             return True
         if re.fullmatch("[IVX]{1,4}", self.word(mention.first - 2)) and self.follows(mention.first, "of"):
+            return True
+        in_pair = self.key(mention.first - 1) in ("and", "und", "et", "e", "y")
+        if in_pair and self.is_listed(mention.first - 2, "eponyms"):
             return True
         # A type or a grade follows in "Mason II" and "Weber B".
         graded = re.match(

@@ -12,7 +12,8 @@ from annotator.formats.privacy.spelling import WORD, Meaning, Span, listed, mean
 _LINE = re.compile(r"[^\r\n]+")
 _RULE = re.compile(r"[\s|:+=_-]*")
 # The colon of a time parts nothing.
-_SEPARATOR = re.compile(r"((?:[\t|]|(?<!\d):|:(?!\d)|[ \xa0]{2})[ \xa0]*)")
+_SEPARATOR = re.compile(r"((?:[\t|]|(?<!\d):|:(?!\d)|[ \xa0]{2}| [-–] )[ \xa0]*)")
+_MAY_PART = re.compile(r"[\t|:]|  | [-–] ")
 _DATE = re.compile(DATE, re.IGNORECASE)
 _NUMBER = re.compile(r"#? ?((?:[A-Za-z]{1,8}-?)?\d(?:\w|[./-](?=\w)| (?=\d{2,4}(?![\w/.-]|\s?[a-z]))){2,30})")
 _NAME_GAP = re.compile(r" ?[,^/] ?|[ \xa0'’ʼ‐‑-]")
@@ -36,6 +37,9 @@ class _Cell(NamedTuple):
 def labelled_fields(text: str) -> Iterator[Field]:
     lines = [line for line in _LINE.finditer(text) if not _RULE.fullmatch(line[0])]
     for number, line in enumerate(lines):
+        is_prose = len(line[0]) > 60 and not _MAY_PART.search(line[0])
+        if is_prose:
+            continue
         cells = _cells(line)
         labels = {at: label for at in range(len(cells)) if (label := _label(cells, at))}
         if not labels:
@@ -50,7 +54,8 @@ def labelled_fields(text: str) -> Iterator[Field]:
 
 def _cells(line: re.Match[str]) -> list[_Cell]:
     pieces = [*_SEPARATOR.split(line[0]), ""]
-    cells, start = [], line.start()
+    cells: list[_Cell] = []
+    start = line.start()
     for content, separator in zip(pieces[::2], pieces[1::2], strict=True):
         # Only tabs and bars leave a cell empty, and not those that follow a label's colon.
         is_padding = not content.strip() and (not cells or cells[-1].before_colon or not separator.strip(" "))
@@ -73,7 +78,9 @@ def _label(cells: list[_Cell], at: int) -> str:
     for first in range(max(1, len(words) - 4), len(words)):
         ending = " ".join(words[first:])
         identity = identity_of(ending)
-        starts_afresh = words[first - 1][-1] in ".,;-–" or (after_value and ending.istitle() and first > 1)
+        starts_afresh = words[first - 1][-1] in ".,;-–" or (
+            after_value and ending.istitle() and not words[first - 1].islower()
+        )
         if identity is Identity.PERHAPS_NAME or (identity is Identity.NAME and not names_the_patient(ending)):
             # "Doctor's last name" and "Position of the patient" end as labels do.
             if starts_afresh or (after_value and identity is Identity.NAME):
@@ -170,6 +177,8 @@ def name_at_start(text: str, *, certain: bool) -> Span | None:
         if key in listed("particles") and word[0].islower():
             name.append(word)
             continue
+        if name and text.startswith(":", end) and _is_heading(word[0]):
+            break
         following = words[at + 1][0] if at + 1 < len(words) and text[end : end + 1] == " " else ""
         if (word[0].islower() and not in_lower_case) or _ends_name(word[0], following, len(name), certain):
             break
@@ -189,7 +198,9 @@ def _ends_name(word: str, following: str, count: int, certain: bool) -> bool:
         return True
     if meaning_of(word) is Meaning.NOTHING or key in listed("particles") or (certain and not count):
         return False
-    describes = plain(following) in listed("findings") or (
+    if count and plain(following) in listed("findings"):
+        return True
+    describes = (
         following.islower()
         and not word.islower()
         and plain(following) not in listed("small_words", "verbs", "doings")

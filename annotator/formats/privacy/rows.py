@@ -45,8 +45,7 @@ class RowPrivacy:
         for column in self.secret:
             if self.roles[column] == "patient":
                 patient.numbers.append(record.patient)
-            else:
-                _learn(patient, column, values[column])
+            _learn(patient, column, values[column])
         if patient == Patient():
             return []
         text = patient.mask_copies(record.text)

@@ -68,7 +68,7 @@ def meaning_of(word: str) -> Meaning:
     if forms & listed("eponyms"):
         return Meaning.EPONYM
     # No list has every short word and abbreviation.
-    if len(key) <= 2 and not word.istitle():
+    if (len(key) <= 2 or key in listed("abbreviations")) and not word.istitle():
         return Meaning.TERM
     return Meaning.WORD if len(key) <= 3 and word.islower() else Meaning.NOTHING
 
