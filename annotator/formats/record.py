@@ -59,6 +59,25 @@ class Version(NamedTuple):
     parent: str = ""
     """The identifier of the document that this one replaces or adds to, where it has another of its own."""
     parts: tuple[Part, ...] = ()
+    rough: bool = False
+    """Whether `time` is only a table's date, which alone is no sign of a later version."""
+
+    def to_json(self) -> dict[str, Any] | None:
+        """What a later import needs to know."""
+        kept = ("status", "time", "subject", "number", "parts")
+        known = self._asdict() | {"parts": [list(part) for part in self.parts]}
+        return {name: known[name] for name in kept if known[name]} or None
+
+    @classmethod
+    def from_json(cls, stored: dict[str, Any]) -> "Version":
+        return cls(**stored | {"parts": tuple(Part(*part) for part in stored.get("parts", ()))})
+
+
+class Designated(NamedTuple):
+    """The annotator whose answers were the reference in an exported study."""
+
+    annotator: str
+    origin: str = "human"
 
 
 @dataclass(slots=True)
@@ -78,12 +97,16 @@ class Record:
     """Such a hash, from an earlier export."""
     plain_codes: bool = False
     """Whether an export says that its codes are of a one-axis scheme, not ACR."""
+    designated: Designated | None = None
     where: str = ""
     """The place in the file, for messages: `reports.csv, row 41`."""
     id_is_made_up: bool = False
     """Whether `id` is only the file's name and the row's number."""
     version: Version | None = None
-    """Set while the record may yet be joined with others or replaced."""
+    versions: list["Record"] = field(default_factory=list)
+    """The versions that it was made from, earliest first, where an import had several."""
+    other_ids: list[str] = field(default_factory=list)
+    """The identifiers that other versions go by."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -108,6 +131,13 @@ class Unreadable(Rejected):
 
     option: str = ""
     """The field of `Options` that would make it readable, if there is one."""
+
+
+@dataclass(frozen=True, slots=True)
+class Withdrawn(Rejected):
+    """A report that its sender has taken back. An earlier import may have stored it."""
+
+    record: Record
 
 
 class Failure(Unreadable):

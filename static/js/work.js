@@ -103,8 +103,10 @@ function onReply({ detail: { entry, reply } }) {
   // An earlier page's change is not on this one yet.
   if (!reply || (entry.inherited && reply.next)) return reloadSaying("");
   if (!reply.state) return reply.refused && caution(reply.refused);
+  // The page that comes in its place says why.
+  if (reply.unlinkable) return reloadSaying("");
   if (reply.revision !== config.revision) {
-    return reloadSaying("The lead has mended this report's sentences since you opened it. Check your links again.");
+    return reloadSaying("This report has been mended or replaced by a later version since you opened it. Check your answer again.");
   }
   if (reply.next) goingTo = reply.next;
   else if (entry.change.kind === "flag" && !reply.refused) caution("Flagged. The lead will look at the split.");

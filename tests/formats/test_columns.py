@@ -5,7 +5,7 @@ import pytest
 
 from annotator.formats.columns import looks_identifying
 from annotator.formats.labels import Identity, identity_of
-from tests.formats.reading import as_csv, read
+from tests.formats.reading import as_csv, as_zip, read
 
 CASES = Path(__file__).parent / "cases"
 TEXT = "Cecily Hornbeam, 700123, 2 January 1950. Small cyst."
@@ -122,6 +122,13 @@ def test_a_name_that_serves_as_the_patients_number_is_masked_as_a_name():
         {"Patient name": "Hornbeam, Cecily", "text": "Told Cecily."}, columns={"Patient name": "patient"}
     ).only
     assert record.text == "Told XXXXXX."
+
+
+def test_an_index_names_the_patients_of_its_documents():
+    members = {"a.txt": "Told Cecily.", "index.csv": "file,Patient name\na.txt,Cecily Hornbeam"}
+    assert (
+        read("a.zip", as_zip(members), index="index.csv", drop_identifying=True).only.text == "Told XXXXXX."
+    )
 
 
 def test_a_column_that_is_kept_leaves_the_text_alone():
