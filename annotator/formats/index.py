@@ -153,7 +153,8 @@ class Index:
             values[identifier] = values.get(identifier, "").strip() or document.id
             record, notices = self.layout.read(values, document.where, number)
             notices += [Notice(self.name, remark) for remark in self.layout.privacy.mask(record, values)]
-            yield from (record, *notices)
+            yield record
+            yield from notices
 
     def unused(self) -> Iterator[Item]:
         numbers = [str(number) for (number,) in self.rows.execute("SELECT number FROM rows WHERE NOT used")]
