@@ -86,8 +86,8 @@ def test_labelled_values_and_their_copies_are_masked_and_what_follows_survives(m
 
 
 def test_a_generated_narrative_loses_the_lines_about_its_patient():
-    text = "Subject: Example\nDate of birth\t1950-02-01\nExam name: CT\nFindings: Clear."
-    assert without_identity_lines(text) == "Exam name: CT\nFindings: Clear."
+    text = "Subject: Example\nDate of birth\t1950-02-01\nExam name: CT\nBirth history: Preterm."
+    assert without_identity_lines(text) == "Exam name: CT\nBirth history: Preterm."
 
 
 @pytest.mark.parametrize(

@@ -66,11 +66,16 @@ def _cells(line: re.Match[str]) -> list[_Cell]:
     return cells
 
 
+def is_label(text: str) -> bool:
+    """Stricter than for a column, since "First:" and "Birth history:" may open a report's own lines."""
+    return identity_of(text) not in (None, Identity.OTHER) and label_words(text) not in ({"first"}, {"last"})
+
+
 def _label(cells: list[_Cell], at: int) -> str:
     """The cell if it labels an identifier, or the label that ends it, as in "Jane Doe DOB:"."""
     cell = cells[at]
-    if len(cell.text) <= 60 and identity_of(cell.text) not in (None, Identity.OTHER):
-        return "" if label_words(cell.text) in ({"first"}, {"last"}) else cell.text
+    if is_label(cell.text):
+        return cell.text
     if not cell.before_colon:
         return ""
     words = cell.text[-60:].split()

@@ -2,8 +2,8 @@
 
 import re
 
-from annotator.formats.labels import identity_of
 from annotator.formats.privacy import patterns
+from annotator.formats.privacy.fields import is_label
 from annotator.formats.privacy.patient import Patient
 from annotator.formats.privacy.spelling import hide
 
@@ -29,6 +29,6 @@ def without_identity_lines(text: str) -> str:
 
     def kept(line: re.Match[str]) -> str:
         label = line[1].strip()
-        return "" if identity_of(label) or label.lower() in ("subject", "identifier") else line[0]
+        return "" if is_label(label) or label.lower() in ("subject", "identifier") else line[0]
 
     return _LABELLED_LINE.sub(kept, text)
