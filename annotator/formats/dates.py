@@ -106,8 +106,8 @@ def _date(year: str, month: str, day: str) -> datetime.date | None:
     number = int(year)
     if len(year) == 2:
         number += 2000 if 2000 + number <= datetime.date.today().year + 1 else 1900
-    # Systems write 1899-12-30, 1900-01-01 or 9999-12-31 for "no date".
-    if 1900 < number < 2200:
+    # Systems write 1899-12-30, 1900-01-01 or 9999-12-31 for "no date". De-identified archives shift years past 2200.
+    if 1900 < number < 2300:
         try:
             return datetime.date(number, int(month), int(day))
         except (ValueError, OverflowError):

@@ -55,6 +55,9 @@ _STAGE = _set("completed complete completion begin start started end ended local
 _REPORT = _set("""report reported result note chart document dictated dictation signed final finalized finalised
     finalizing verified issued referto refertazione firma informe compte rendu cr validation befund befundungs
     bericht berichts freigabe""")
+_REVISION = _set(
+    "last updated update modified amended corrected addendum version modifica modificacion modification"
+)
 _ORDER = _set("order ordered ordering request requested contact richiesta solicitud demande auftrags")
 
 _VOCABULARY = (
@@ -159,3 +162,11 @@ def date_rank(label: str) -> tuple[int, bool] | None:
     if event & _EXAMINATION or any(word.startswith("complet") for word in event):
         return 1, perhaps_no_day
     return None if event else (2, perhaps_no_day)
+
+
+def dates_the_version(label: str) -> bool:
+    """Whether a column says when the report was written, signed or changed."""
+    words = label_words(label)
+    event = words - _DATE - _TIME
+    says_when = event != words or bool(words & {"on", "at", "last"})
+    return says_when and bool(event & (_REPORT | _REVISION)) and event <= _REPORT | _REVISION | _STAGE

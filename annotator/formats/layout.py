@@ -8,6 +8,7 @@ from typing import Any
 
 from annotator.formats import columns, dates
 from annotator.formats.documents import without_markup
+from annotator.formats.labels import dates_the_version
 from annotator.formats.options import SINGLE_ROLES, TEXT_ROLES, Column, Question, Reading
 from annotator.formats.privacy.rows import RowPrivacy
 from annotator.formats.record import Answer, Notice, Record, Version
@@ -52,6 +53,7 @@ class Layout:
             )
         unused = {"line": not self.by_line, "annotator": "code" not in self.single, "status": True}
         self.kept = [column for column, role in self.roles.items() if role == "metadata" or unused.get(role)]
+        self.issued = [column for column in self.kept if dates_the_version(column)]
         self.heading = next((c for c in self.kept if columns.name_key(c) in _SECTION_COLUMNS), "")
         self.last_heading = ("", "")
         self.masked = [column for column, role in self.roles.items() if role == "mask"]
@@ -124,14 +126,20 @@ class Layout:
         status = "" if repeats == "first" else read_status(self.cell(values, "status"))
         line = re.fullmatch(r"(\d{1,9})(?:\.0)?", self.cell(values, "line")) if self.by_line else None
         # A date alone is stored with the report anyway.
-        if not (status or line or repeats == "latest" or ":" in date):
+        if not (status or line or repeats == "latest" or ":" in date or self.issued):
             return None
         return Version(
             status,
-            dates.moment(date, date=record.date),
+            self._issued(values) or dates.moment(date, date=record.date),
             int(line[1]) if line else None,
             rough=repeats != "latest" and status not in AFTER_FINAL,
         )
+
+    def _issued(self, values: Mapping[str, Any]) -> str:
+        """All versions share the examination's date, so the last of the report's own tells them apart."""
+        cells = (as_text(values[column]) for column in self.issued)
+        moments = (dates.moment(cell, date=dates.readings(cell).get(self.dates.order)) for cell in cells)
+        return max(moments, default="")
 
     def _head(self, record: Record) -> None:
         """Where a table has a row for each section, the section's name goes before its text."""

@@ -99,12 +99,15 @@ def _by_report(records: list[Record], repeats: str) -> list[list[Record]]:
     if not any(marks(record).subject for record in records):
         if repeats == "join":
             return [[_joined(records)]]
-        ordered = sorted(records, key=_AGE)
-        # Unless the user has said that the later row wins, rows that nothing tells apart are in conflict.
-        tied = len(ordered) > 1 and order(marks(ordered[-1]), marks(ordered[-2])) == 0
-        if tied and repeats != "latest":
-            return [ordered[:-1], ordered[-1:]]
-        return [records]
+        if repeats == "latest":
+            return [records]
+        # Rows that nothing tells apart stay apart: each may bring another coder's answer, or be in conflict.
+        last = max(records, key=_AGE)
+        tied = [record for record in records if record is not last and _compare(record, last) == 0]
+        return [
+            [record for record in records if _compare(record, last) < 0] + [last],
+            *([row] for row in tied),
+        ]
     subjects: dict[str, list[Record]] = {}
     for record in records:
         subjects.setdefault(marks(record).subject, []).append(record)
@@ -164,6 +167,10 @@ def _latest(records: list[Record]) -> Iterator[Item]:
     )
     if marks(kept).status == "withdrawn":
         reason = f'The report "{kept.id}" is marked as cancelled, deleted or entered in error.'
+        if not marks(kept).subject:
+            reason += (
+                " If its status means something else, keep that column as metadata (--column NAME=metadata)."
+            )
         yield Withdrawn(kept.where, reason, kept)
     else:
         yield kept

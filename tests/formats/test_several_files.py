@@ -91,3 +91,23 @@ def test_a_fault_of_our_own_is_not_laid_on_the_file_and_stops_no_other(monkeypat
     assert failure.reason.startswith("Radloom failed")
     assert "damaged" not in failure.reason
     assert "Secret" not in caplog.text
+
+
+def test_rows_of_several_coders_are_no_versions_of_each_other():
+    rows = [f"A1,Final,reader-{number},60.2{number},Clear." for number in (1, 2, 3)]
+    result = read("r.csv", "\n".join(["id,status,coder,code,text", "A1,Preliminary,,,Draft.", *rows]))
+    assert [(r.text, r.annotations[0].code) for r in result.records] == [
+        ("Clear.", f"60.2{n}") for n in (1, 2, 3)
+    ]
+
+
+@pytest.mark.parametrize("column", ["Report Finalized Date", "last_updated", "Data referto"])
+def test_versions_of_one_examination_go_by_the_date_of_the_report(column):
+    rows = "A1,21/03/2024,02/04/2024 09:00,New.\nA1,21/03/2024,22/03/2024 10:00,Old.\n"
+    record = read("r.csv", f"id,Exam date,{column},text\n{rows}", repeats="latest").only
+    assert (record.text, record.date) == ("New.", DAY(2024, 3, 21))
+
+
+@pytest.mark.parametrize("status", ["D", "Cancelled", "entered-in-error"])
+def test_a_deleted_row_is_no_report(status):
+    assert "cancelled, deleted" in read("r.csv", f"id,status,text\nA1,{status},Clear.\n").refusal
