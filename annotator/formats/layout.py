@@ -3,6 +3,7 @@
 import hashlib
 import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import partial
 from itertools import islice
 from typing import Any
 
@@ -53,7 +54,11 @@ class Layout:
             )
         unused = {"line": not self.by_line, "annotator": "code" not in self.single, "status": True}
         self.kept = [column for column, role in self.roles.items() if role == "metadata" or unused.get(role)]
-        self.issued = [column for column in self.kept if dates_the_version(column)]
+        self.issued = [
+            dates.DateColumn(column, reading.options.date_order, partial(all_values, column), binding=False)
+            for column in self.kept
+            if dates_the_version(column)
+        ]
         self.heading = next((c for c in self.kept if columns.name_key(c) in _SECTION_COLUMNS), "")
         self.last_heading = ("", "")
         self.masked = [column for column, role in self.roles.items() if role == "mask"]
@@ -137,8 +142,16 @@ class Layout:
 
     def _issued(self, values: Mapping[str, Any]) -> str:
         """All versions share the examination's date, so the last of the report's own tells them apart."""
-        cells = (as_text(values[column]) for column in self.issued)
-        moments = (dates.moment(cell, date=dates.readings(cell).get(self.dates.order)) for cell in cells)
+        moments = []
+        for column in self.issued:
+            cell = as_text(values[column.name])
+            try:
+                date = column.read(cell)
+            except Question:
+                # Not worth a question of its own: it goes by the date column's order, or is of no use.
+                column.order = self.dates.order or "unknown"
+                date = column.read(cell)
+            moments.append(dates.moment(cell, date=date))
         return max(moments, default="")
 
     def _head(self, record: Record) -> None:

@@ -151,7 +151,12 @@ def _joined(records: list[Record]) -> Record:
 
 def _latest(records: list[Record]) -> Iterator[Item]:
     """Of versions that nothing else tells apart, the one that came later in the files is the later."""
-    versions = sorted(records, key=_AGE)
+    replaced = {marks(record).parent for record in records}
+    # A document is withdrawn when another takes its place, which does not withdraw the report.
+    standing = [
+        record for record in records if marks(record).status != "withdrawn" or record.id not in replaced
+    ]
+    versions = sorted(standing or records, key=_AGE)
     kept = versions[0]
     for later in versions[1:]:
         earlier, (kept, how) = kept, combine(kept, later)

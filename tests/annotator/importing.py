@@ -36,3 +36,11 @@ def oru(status, time, *observations, accession="A1", exam="CT1", patient="700123
         code, sub_id, text, own = (*parts, status)[:4]
         segments.append(f"OBX|{number}|TX|{code}|{sub_id}|{text}||||||{own}")
     return "\r".join(segments) + "\r"
+
+
+def mdm(event, time, number, text, parent="", accession="", availability="AV"):
+    order = f"OBR|1||{accession}|CT1\r" if accession else ""
+    return (
+        f"MSH|^~\\&|RIS|H|EHR|H|{time}||MDM^{event}|1|P|2.5\rPID|1||700123\r{order}"
+        f"TXA|1|DI||20240301||||||||{number}|{parent}||||LA||{availability}\rOBX|1|TX|CT||{text}||||||F\r"
+    )

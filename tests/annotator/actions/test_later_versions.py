@@ -12,7 +12,7 @@ from annotator.models.texts import OtherText
 from annotator.queries.learning import version_in_use
 from annotator.queries.search import matching
 from tests.annotator.archives import train_on, work_off
-from tests.annotator.importing import bring, oru, reasons, undo
+from tests.annotator.importing import bring, mdm, oru, reasons, undo
 from tests.factories import answer, client_of
 
 FINDINGS = "FINDINGS: The heart is normal. A 7 mm nodule lies in the left upper lobe."
@@ -110,6 +110,74 @@ def test_an_addendum_that_comes_alone_is_added_once(study, order):
     for number in order:
         bring(study, versions[number])
     assert text(study) == "\n".join(FINAL) + "\n\nADDENDUM:\nStable since 2019."
+
+
+def bring_all(study, messages, together):
+    return [bring(study, content) for content in (["".join(messages)] if together else messages)]
+
+
+LINES = (
+    ("CT&GDT", "1", "FINDINGS: The heart is normal."),
+    ("CT&GDT", "2", "A 7 mm nodule."),
+    ("CT&GDT", "3", "No effusion."),
+    ("CT&IMP", "1", "Right nodule."),
+    ("CT&IMP", "2", "No change."),
+)
+WHOLE = (
+    "FINDINGS: The heart is normal.\nA 7 mm nodule.\nNo effusion.\n\nIMPRESSION:\nRight nodule.\nNo change."
+)
+
+
+@pytest.mark.parametrize("together", [True, False], ids=["one import", "two"])
+@pytest.mark.parametrize(
+    ("resent", "old", "new"),
+    [
+        ([("CT&GDT", "2", "A 9 mm nodule.")], "7 mm", "9 mm"),
+        ([("CT&IMP", "1", "Left nodule.")], "Right", "Left"),
+        ([("CT&IMP", "2", "It has grown.")], "No change.", "It has grown."),
+        ([("CT&GDT", "2", "", "D")], "A 7 mm nodule.\n", ""),
+        ([("CT&IMP", "1", "", "D")], "Right nodule.\n", ""),
+        (
+            [("CT&IMP", "2", "No change."), ("CT&IMP", "3", "CT in a year.")],
+            "change.",
+            "change.\nCT in a year.",
+        ),
+        (
+            [LINES[0], LINES[1], LINES[3]],
+            WHOLE,
+            WHOLE.replace("\nNo effusion.", "").replace("\nNo change.", ""),
+        ),
+    ],
+    ids=["finding", "first conclusion", "second", "deleted", "deleted first", "added", "whole but shorter"],
+)
+def test_a_correction_changes_only_the_observations_that_it_resends(study, together, resent, old, new):
+    messages = [oru("F", DAY_2, *LINES), oru("C", DAY_3, *resent)]
+    bring_all(study, messages, together)
+    assert text(study) == WHOLE.replace(old, new)
+    assert bring(study, messages[1]).unchanged == 1
+
+
+def test_where_observations_have_no_names_a_correction_replaces_its_sections(study):
+    bring_all(study, [SIGNED, oru("C", DAY_3, CORRECTED[1])], together=False)
+    assert text(study) == "\n".join(CORRECTED)
+
+
+@pytest.mark.parametrize("together", [True, False], ids=["one import", "three"])
+@pytest.mark.parametrize("accession", ["", "A1"])
+def test_documents_that_replace_each_other_are_one_report(study, together, accession):
+    messages = [
+        mdm("T02", DAY_1, "D1", "First.", accession=accession),
+        mdm("T10", DAY_2, "D2", "Second.", "D1", accession),
+        mdm("T10", DAY_3, "D3", "Third.", "D2", accession),
+    ]
+    bring_all(study, messages, together)
+    assert (study.reports.get().identifier, text(study)) == (accession or "D1", "Third.")
+
+
+def test_a_document_that_is_obsolete_does_not_withdraw_its_replacement(study):
+    obsolete = mdm("T04", DAY_3, "D1", "First.", availability="OB")
+    bring(study, mdm("T10", DAY_2, "D2", "Second.", "D1") + obsolete)
+    assert text(study) == "Second."
 
 
 @pytest.mark.parametrize(

@@ -109,15 +109,15 @@ def _record(message: Message, order: Order, report: Report, status: str) -> Reco
     # OBR-18 is the accession number only where IHE's profile is followed; elsewhere it is anything.
     accession = part(obr, 3) or part(order.orc, 3) or part(obr, 18) or part(obr, 2) or part(order.orc, 2)
     own_number = _document_number(message, order, 12)
-    identifier = own_number or accession or document.id
-    parent = _document_number(message, order, 13) if own_number or accession else stated.parent
+    identifier = accession or own_number or document.id
+    # Under an accession number, the documents are together already.
+    parent = "" if accession else _document_number(message, order, 13) if own_number else stated.parent
     issued = _issued(message, order, status)
     patient = read_patient(message, order)
     title = part(order.txa, 25) or part(order.txa, 2, 2)
     metadata = {
         "exam": part(obr, 4, 2) or part(obr, 4) or patient.mask(title),
         "modality": part(obr, 24),
-        "accession": accession if own_number else "",
         "status": status or part(obr, 25) or next((each.status for each in order.observations), ""),
     }
     return Record(
@@ -140,8 +140,10 @@ def _record(message: Message, order: Order, report: Report, status: str) -> Reco
 
 def _subject(message: Message, order: Order, status: str) -> str:
     """A cancellation or an addendum need not name the examination again."""
-    if _document_number(message, order, 12):
-        return "HL7 document"
+    if number := _document_number(message, order, 12):
+        return (
+            "" if _document_number(message, order, 13) and status in AFTER_FINAL else f"HL7 document {number}"
+        )
     exam = message.part(order.obr, 4)
     return f"HL7 {exam}" if exam or status not in AFTER_FINAL else ""
 
