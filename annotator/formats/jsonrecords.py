@@ -10,7 +10,7 @@ from annotator.formats import columns, limits
 from annotator.formats.encodings import find_encoding
 from annotator.formats.jsonvalues import TOO_DEEP, Value, json_values
 from annotator.formats.layout import Layout, as_text, no_text_column
-from annotator.formats.messages.fhir import Resources
+from annotator.formats.messages.fhir import Resources, is_fhir
 from annotator.formats.options import SINGLE_ROLES, Question, Reading
 from annotator.formats.record import Answer, Item, Notice, Record, Rejected
 from classifier.document import Section, Sentence
@@ -47,11 +47,14 @@ def json_records(
         file.seek(position)
 
     reader = _RecordReader(name, reading, all_values)
+    resources.begin(name)
     for place, number, value, fault in objects():
         where = f"{name}, {place}"
         if fault or not isinstance(value, dict):
             yield Rejected(where, fault or 'A record must be a JSON object, such as {"text": "…"}.')
-        elif not resources.add(value, name, where):
+        elif is_fhir(value):
+            yield from resources.add(value, where)
+        else:
             yield from reader.read(value, where, number)
     if name in resources.files:
         reading.formats.add("FHIR")
@@ -63,7 +66,7 @@ def _unwrapped(values: Iterator[Value]) -> Iterator[Value]:
     """An object with no text and one list of objects is only a wrapper."""
     for found in values:
         value = found.value
-        if isinstance(value, dict) and len(value) < 50 and value.keys().isdisjoint(("text", "resourceType")):
+        if isinstance(value, dict) and len(value) < 50 and "text" not in value and not is_fhir(value):
             lists = [
                 inner
                 for key, inner in value.items()

@@ -1,161 +1,209 @@
-"""DICOM structured reports, and reports wrapped as an encapsulated PDF."""
+"""DICOM structured reports, and reports wrapped as an encapsulated PDF or CDA document."""
 
-import io
-import logging
-import warnings
+import re
 from collections.abc import Iterator
 
-import pydicom
-from pydicom import Dataset
+from pydicom import uid
 
-from annotator.formats import limits
 from annotator.formats.columns import opening_kind
-from annotator.formats.damage import library_errors
 from annotator.formats.dates import moment, plain_date
+from annotator.formats.documents.extracted import Extracted
+from annotator.formats.messages import dicom_file
 from annotator.formats.messages.attachments import attachment_text
+from annotator.formats.messages.dicom_content import content_text
+from annotator.formats.messages.dicom_file import Attributes, DicomFile
+from annotator.formats.messages.dicom_items import SUBJECT_BIRTH_DATE, SUBJECT_ID, SUBJECT_NAME
+from annotator.formats.messages.headings import header_kind, standard_header
 from annotator.formats.privacy import Patient
-from annotator.formats.record import Item, Record, Version
+from annotator.formats.record import Item, Notice, PassedOver, Record, Version
 from classifier.errors import InputError
+from classifier.text.headers import ADDENDUM
+from classifier.text.words import fold_accents
 
-# pydicom's warnings quote values, and no patient data may reach a log.
-logging.getLogger("pydicom").setLevel(logging.CRITICAL)
-
-# Subject UID, name, ID and birth date (TID 1006 and 1007).
-_ABOUT_THE_PATIENT = {"121028", "121029", "121030", "121031"}
-_CONTEXT = ("HAS OBS CONTEXT", "HAS ACQ CONTEXT")
-# Headings of CID 7001 and 7002, whose meanings may be worded in any language.
-_HEADINGS = {
-    "121060": "History",
-    "11329-0": "History",
-    "121070": "Findings",
-    "59776-5": "Findings",
-    "121072": "Impression",
-    "121073": "Impression",
-    "19005-8": "Impression",
-    "121076": "Conclusion",
-    "121077": "Conclusion",
-    "55110-1": "Conclusion",
-    "121074": "Recommendation",
-    "121075": "Recommendation",
-    "121078": "Addendum",
+_REPORT_CLASSES = {
+    uid.BasicTextSRStorage,
+    uid.EnhancedSRStorage,
+    uid.ComprehensiveSRStorage,
+    uid.Comprehensive3DSRStorage,
+    uid.ExtensibleSRStorage,
+    uid.SimplifiedAdultEchoSRStorage,
+    uid.EncapsulatedPDFStorage,
+    uid.EncapsulatedCDAStorage,
+    # The retired trial classes for text, detail and comprehensive reports.
+    *(f"1.2.840.10008.5.1.4.1.1.88.{number}" for number in (1, 3, 4)),
 }
+# Devices also store these in the general classes. Each has the DICOM codes of its titles, and their words.
+_OTHER_DOCUMENTS = {
+    "a dose record": (
+        "113701|113500|128401",
+        r"\bdose (?:report|record|info|summary|sheet|sr)|dosis(?:bericht|protokoll|report)|patient protocol"
+        r"|(?:rapport|informe|report|rapporto) (?:de|di|della) dos(?:e|is)\b|^radiation dose$",
+    ),
+    "a key object selection": (r"1130[0-3]\d", r"^key (?:object|image)"),
+    "a record of computer-aided detection": ("111036|112000|112220", r"(?:mammography|chest|colon) cad\b"),
+    "a procedure log": (
+        "121120|130182|130226|130227",
+        r"procedure log|(?:agent|contrast) (?:administration|injection) (?:procedure )?report",
+    ),
+    "a form": ("", r"\bconsent|\bconsenso|einwilligung|(?:request|order|screening) form|requisition"),
+}
+_ANY_REPORT = re.compile(r"(?:(?:diagnostic imaging|radiology|final|preliminary|corrected|amended) )?report")
+_ACCESSION_NUMBER = "121022"
+# Purposes of a reference to a predecessor (CID 7009).
+_ADDED_TO, _NOT_YET_FINAL = "121361", ("121362", "121363")
+_NAMES = (
+    "PatientName",
+    "OtherPatientNames",
+    "PatientBirthName",
+    "PatientMotherBirthName",
+    "ResponsiblePerson",
+)
+_NUMBERS = ("PatientID", "OtherPatientIDs", "MedicalRecordLocator", "PatientTelephoneNumbers", "AdmissionID")
 
 
 def dicom_records(data: bytes, name: str) -> list[Item]:
-    with (
-        library_errors("The DICOM file is damaged. Export it again."),
-        warnings.catch_warnings(action="ignore"),
-    ):
-        dataset = pydicom.dcmread(io.BytesIO(data), stop_before_pixels=True, force=True)
-        _check_whole(dataset)
-        return [_record(dataset, name)]
+    if passed_over := no_report(data, name):
+        return [passed_over]
+    file = dicom_file.read_file(data)
+    root = file.attributes
+    if passed_over := _by_class(root.text("SOPClassUID"), name) or _by_title(root, name):
+        return [passed_over]
+    if not file.document and root.text("ValueType") != "CONTAINER":
+        if "Modality" in root.texts and root.text("Modality") not in ("SR", "DOC"):
+            return [PassedOver(name, "This DICOM file is an image or other data, not a report.")]
+        raise InputError("This DICOM file is not a structured report (SR), or is cut short. Export it again.")
+    text, warnings = _text(file)
+    notices = [Notice(name, warning) for warning in [*file.warnings, *warnings]]
+    return [_record(root, text, name), *notices]
 
 
-def _check_whole(dataset: Dataset) -> None:
-    """pydicom reads a file that is cut short without a word."""
-    for element in dataset.elements():
-        length = getattr(element, "length", 0)
-        if element.is_raw and length != 0xFFFFFFFF and len(element.value or b"") < length:
-            raise InputError("The DICOM file is cut short. Export it again.")
+def no_report(head: bytes, name: str) -> PassedOver | None:
+    """For a file whose class holds no reports. Its start is enough, so a large image need not be read."""
+    return _by_class(dicom_file.sop_class(head), name)
 
 
-def _record(dataset: Dataset, name: str) -> Record:
-    def value(keyword: str) -> str:
-        return str(dataset.get(keyword) or "").strip()
+def _by_class(stated: str, name: str) -> PassedOver | None:
+    """A maker's private class is judged by what it holds."""
+    if stated in _REPORT_CLASSES or not re.fullmatch(r"[1-9]\d*(?:\.(?:0|[1-9]\d*))+", stated[:65]):
+        return None
+    known = uid.UID(stated[:64])
+    if known.type != "SOP Class":
+        return None
+    return PassedOver(name, f"This DICOM file is no report: {known.name.partition(' Storage')[0]}.")
 
-    if "EncapsulatedDocument" in dataset:
-        text = attachment_text(dataset.EncapsulatedDocument, value("MIMETypeOfEncapsulatedDocument")).text
-    elif value("ValueType") == "CONTAINER":
-        text = "\n\n".join(_sections(dataset))
-    else:
-        raise InputError("This DICOM file is not a structured report (SR).")
-    patient = Patient(
-        [value("PatientName").replace("=", "^").split("^")],
-        [number for number in (value("PatientID"), value("OtherPatientIDs")) if number],
-        plain_date(value("PatientBirthDate")),
-    )
-    title = _meaning(dataset, "ConceptNameCodeSequence")
-    final = value("VerificationFlag") == "VERIFIED" or value("PreliminaryFlag") == "FINAL"
-    status = "final" if final else "preliminary"
-    identifier = value("AccessionNumber") or value("SOPInstanceUID")
+
+def _by_title(root: Attributes, name: str) -> PassedOver | None:
+    title = root.code()
+    words = title.meaning or root.text("DocumentTitle")
+    if "MIMETypeOfEncapsulatedDocument" in root.texts:
+        words = root.text("DocumentTitle") or title.meaning or root.text("SeriesDescription")
+    for what, (codes, wording) in _OTHER_DOCUMENTS.items():
+        has_code = title.value and title.scheme == "DCM" and re.fullmatch(codes, title.value)
+        if has_code or re.search(wording, fold_accents(words).lower().replace("low dose", "")):
+            return PassedOver(name, f"This DICOM file is {what}, not a report.")
+    return None
+
+
+def _text(file: DicomFile) -> Extracted:
+    if not file.document:
+        return content_text(file.attributes)
+    # A value is padded to an even length, and no XML may end in a NUL. In UTF-16 a last NUL is half a letter.
+    is_padded = file.document.endswith(b"\0") and b"\0" not in file.document[:4]
+    document = file.document[:-1] if is_padded and not file.document.startswith(b"PK") else file.document
+    return attachment_text(document, file.attributes.text("MIMETypeOfEncapsulatedDocument"))
+
+
+def _record(root: Attributes, text: str, name: str) -> Record:
+    accession = _accession(root)
+    identifier = accession or root.text("SOPInstanceUID")
+    title = root.code().meaning
+    status = _status(root, text)
+    # An addendum or a final version may be titled as such, and is of the same examination all the same.
+    is_plain = _ANY_REPORT.fullmatch(title.lower()) or _is_titled_addendum(root)
+    predecessors = [item.text("ReferencedSOPInstanceUID") for item in _predecessors(root)]
+    metadata = {"exam": root.text("StudyDescription") or title, "status": status}
     return Record(
-        patient.mask(text),
+        _patient(root).mask(text),
         identifier or name,
-        date=plain_date(value("StudyDate")) or plain_date(value("ContentDate")),
-        metadata={"exam": value("StudyDescription") or title, "status": status},
-        patient=value("PatientID"),
+        date=plain_date(root.text("StudyDate")) or plain_date(root.text("ContentDate")),
+        metadata={key: value for key, value in metadata.items() if value},
+        patient=root.text("PatientID"),
         where=name,
         id_is_made_up=not identifier,
         version=Version(
             status,
-            moment(value("ContentDate") + value("ContentTime"), value("TimezoneOffsetFromUTC")),
-            subject=f"DICOM {title}",
+            _issued(root),
+            subject=f"DICOM {'Report' if is_plain else title}",
+            parent="" if accession else next(iter(predecessors), ""),
         ),
     )
 
 
-def _meaning(item: Dataset, keyword: str, part: str = "CodeMeaning") -> str:
-    codes = item.get(keyword)
-    return str(codes[0].get(part) or "").strip() if codes else ""
+def _descendants(item: Attributes) -> Iterator[Attributes]:
+    for child in item.items("ContentSequence"):
+        yield child
+        yield from _descendants(child)
 
 
-def _children(item: Dataset) -> Iterator[Dataset]:
-    for child in item.get("ContentSequence") or ():
-        code = _meaning(child, "ConceptNameCodeSequence", "CodeValue")
-        if child.get("RelationshipType") not in _CONTEXT and code not in _ABOUT_THE_PATIENT:
-            yield child
+def _accession(root: Attributes) -> str:
+    holders = [root, *root.items("ReferencedRequestSequence"), *root.items("RequestAttributesSequence")]
+    numbers = [holder.text("AccessionNumber") for holder in holders]
+    # Deeper down, such an item belongs to a study that is compared.
+    for item in root.items("ContentSequence"):
+        if item.code().value == _ACCESSION_NUMBER:
+            numbers.append(item.text("TextValue"))
+    return next(filter(None, numbers), "")
 
 
-def _heading(item: Dataset) -> tuple[str, str]:
-    """An item's name, and the kind of section that it opens, if any."""
-    name = _meaning(item, "ConceptNameCodeSequence")
-    standard = _HEADINGS.get(_meaning(item, "ConceptNameCodeSequence", "CodeValue"), "")
-    for heading in (name, standard):
-        if heading and (kind := opening_kind(f"{heading}: A.")):
-            return heading, kind
-    return name, ""
+def _predecessors(root: Attributes) -> Iterator[Attributes]:
+    for study in root.items("PredecessorDocumentsSequence"):
+        for series in study.items("ReferencedSeriesSequence"):
+            yield from series.items("ReferencedSOPSequence")
 
 
-def _sections(root: Dataset) -> Iterator[str]:
-    before = ""
-    for item in _children(root):
-        heading, kind = _heading(item)
-        # At the top, concept modifiers give the document's language and title.
-        if item.get("RelationshipType") == "HAS CONCEPT MOD" or not (body := _body(item, 1)):
-            continue
-        # Under a name that the splitter does not know, text would count as part of the section before it.
-        opener = "FINDINGS:\n" if not kind and before != "findings" else ""
-        before = kind or "findings"
-        yield f"{opener}{heading.upper()}: {body}" if heading else opener + body
+def _is_titled_addendum(root: Attributes) -> bool:
+    title = root.code()
+    return (
+        header_kind(standard_header(title.value) or title.meaning or root.text("DocumentTitle")) == ADDENDUM
+    )
 
 
-def _body(item: Dataset, depth: int) -> str:
-    if depth > limits.JSON_NESTING:
-        raise InputError(f"The content is nested more than {limits.JSON_NESTING} deep.")
-    lines = [_value(item)]
-    own_kind = _heading(item)[1]
-    flowing = item.get("ContinuityOfContent") == "CONTINUOUS"
-    for child in _children(item):
-        heading, kind = _heading(child)
-        repeats = bool(kind) and kind == own_kind
-        unnamed = flowing or repeats or not heading or (child.get("ValueType") == "TEXT" and not kind)
-        if body := _body(child, depth + 1):
-            lines.append(body if unnamed else f"{heading}: {body}")
-    return (" " if flowing else "\n").join(filter(None, lines))
+def _status(root: Attributes, text: str) -> str:
+    stage, verification = root.text("PreliminaryFlag").upper(), root.text("VerificationFlag").upper()
+    is_partial = root.text("CompletionFlag").upper() == "PARTIAL"
+    is_final = stage == "FINAL" or (verification == "VERIFIED" and stage != "PRELIMINARY" and not is_partial)
+    if not is_final and (stage or verification or is_partial):
+        return "preliminary"
+    purposes = {item.code("PurposeOfReferenceCodeSequence").value for item in _predecessors(root)}
+    if _is_titled_addendum(root) or _ADDED_TO in purposes or (purposes and opening_kind(text) == ADDENDUM):
+        return "addendum"
+    if root.items("PredecessorDocumentsSequence") and not (purposes and purposes <= set(_NOT_YET_FINAL)):
+        return "corrected"
+    return "final" if is_final else ""
 
 
-def _value(item: Dataset) -> str:
-    """Names of people, references to images and coordinates have no place in the text."""
-    match item.get("ValueType"):
-        case "TEXT":
-            return str(item.get("TextValue") or "").strip()
-        case "CODE":
-            return _meaning(item, "ConceptCodeSequence")
-        case "NUM" if item.get("MeasuredValueSequence"):
-            measured = item.MeasuredValueSequence[0]
-            unit = _meaning(measured, "MeasurementUnitsCodeSequence", "CodeValue")
-            return f"{measured.get('NumericValue', '')} {'' if unit == '1' else unit}".strip()
-        case "DATE":
-            return str(plain_date(str(item.get("Date"))) or "")
-        case _:
-            return ""
+def _issued(root: Attributes) -> str:
+    offset = root.text("TimezoneOffsetFromUTC")
+    verified = [item.text("VerificationDateTime") for item in root.items("VerifyingObserverSequence")]
+    written = root.text("ContentDate") + root.text("ContentTime").replace(":", "")
+    return moment(max(verified, default=""), offset) or moment(written, offset)
+
+
+def _patient(root: Attributes) -> Patient:
+    holders = [root, *root.items("OtherPatientIDsSequence")]
+    for change in root.items("OriginalAttributesSequence"):
+        holders += change.items("ModifiedAttributesSequence")
+    names = [name for holder in holders for keyword in _NAMES for name in holder.values(keyword)]
+    numbers = [number for holder in holders for keyword in _NUMBERS for number in holder.values(keyword)]
+    born = plain_date(root.text("PatientBirthDate"))
+    for item in _descendants(root):
+        code = item.code().value
+        if code == SUBJECT_NAME:
+            names.append(item.text("PersonName") or item.text("TextValue"))
+        elif code == SUBJECT_ID:
+            numbers.append(item.text("TextValue"))
+        elif code == SUBJECT_BIRTH_DATE:
+            born = born or plain_date(item.text("Date"))
+    # A name has up to three spellings, each of family, given and middle names, and then of titles.
+    spellings = [spelling.split("^")[:3] for name in dict.fromkeys(names) for spelling in name.split("=")]
+    return Patient(spellings, [number for number in dict.fromkeys(numbers) if number], born)

@@ -1,0 +1,193 @@
+"""One text from the several places in which a FHIR report may have its words."""
+
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from annotator.formats import limits
+from annotator.formats.columns import opening_kind
+from annotator.formats.documents import without_markup
+from annotator.formats.documents.extracted import Extracted
+from annotator.formats.messages.attachments import fuller_report
+from annotator.formats.messages.fhir_compositions import composition_text
+from annotator.formats.messages.fhir_elements import Element
+from annotator.formats.messages.fhir_observations import observation_blocks
+from annotator.formats.messages.fhir_parts import Parts, as_sections
+from annotator.formats.messages.fhir_store import Resource
+from annotator.formats.messages.fhir_values import without_struck
+from classifier.document import CONCLUSION, FINDINGS
+from classifier.errors import InputError
+from classifier.text import split_report
+from classifier.text.headers import OTHER, SIGNATURE
+from classifier.text.words import fold_accents
+
+# A text of this length is a report, and no title or stub, even if it has no header.
+_PROSE_CHARACTERS = 200
+_WORD = re.compile(r"[<>≤≥]|\d+(?:[.,]\d+)?|[^\W\d_]+")
+_POINTERS = "see attached attachment pdf please refer to the for full report form presented presentedform"
+_LABELS = (
+    "findings conclusion impression status issued date patient subject diagnostic radiology imaging result of"
+)
+_SAYS_NOTHING = {*_POINTERS.split(), *_LABELS.split()}
+_NOT_IN_A_NARRATIVE = ("text", "presentedForm", "contained", "content")
+
+
+def report_text(report: Resource, companions: list[Resource], parts: Parts) -> Extracted:
+    """`companions` are the Compositions and DocumentReferences that are the same report."""
+    parts.check_modifiers(report)
+    resources = [report, *companions]
+    presented, fault = _presented(resources, parts)
+    compositions = [composition_text(each, parts) for each in resources if each.kind == "Composition"]
+    results = as_sections(observation_blocks(report.children("result"), report, parts), "\n")
+    conclusion = without_struck(parts.taken(without_markup(report.text("conclusion")))).strip()
+    narrative = parts.narrative(report) if report.kind == "DiagnosticReport" else ""
+    if _only_repeats(narrative, report, "\n".join([presented, *compositions]).strip(), results):
+        narrative = ""
+
+    text, warnings = presented, []
+    others = [("Composition", each) for each in compositions]
+    for name, other in [*others, ("narrative", narrative), ("Observations", results)]:
+        text, is_left_out = _joined(text, other, conclusion)
+        if is_left_out:
+            warnings.append(f"Some of what is in the report's {name} is not in its text, and was left out.")
+    for value in parts.withdrawn:
+        if len(value.split()) > 1 and value in text:
+            parts.warnings["The report's text still has the words of that Observation. Check it."] = None
+
+    # Beside the whole report, another form of it or its coded results are no loss.
+    gaps = [fault] if fault and not headed_kinds(presented) & {FINDINGS, CONCLUSION} else []
+    gaps += [] if _is_whole(presented or narrative, conclusion) else parts.gaps
+    text = _with_conclusion(text, conclusion, coded_conclusions(report))
+    return Extracted(text, [*gaps, *parts.warnings, *warnings])
+
+
+def _only_repeats(narrative: str, report: Resource, document: str, results: str) -> bool:
+    """Whether the narrative is only a title, a pointer or a listing of what is read from elsewhere."""
+    if not narrative or not (document or results):
+        return False
+    stated = Element() if isinstance(report.value["text"], str) else report.child("text")
+    # HAPI, the commonest server, tabulates the results in its own way.
+    if "hapiPropertyTable" in stated.text("div"):
+        return True
+    if stated.text("status") == "generated" and _is_whole(document, "") and not _is_whole(narrative, ""):
+        return True
+    return _words(narrative) <= _SAYS_NOTHING.union(*map(_words, _strings(report.value)))
+
+
+def coded_conclusions(report: Resource) -> list[str]:
+    concepts = report.concepts("conclusionCode", "codedDiagnosis")
+    return [concept.words_or_code for concept in concepts if concept.words_or_code]
+
+
+def _presented(resources: list[Resource], parts: Parts) -> tuple[str, str]:
+    """The text of the attachments, and why there is none.
+
+    They are meant to be one report in several formats, of which the plainest is taken. Several of one format are
+    its parts.
+    """
+    forms: dict[str, list[Extracted]] = {}
+    faults: list[tuple[str, str]] = []
+    for resource in resources:
+        held = [content.child("attachment") for content in resource.children("content")]
+        for form in [*resource.children("presentedForm"), *held]:
+            try:
+                media_type, found = parts.attachment(form, resource)
+            except InputError as error:
+                faults.append((form.text("contentType").partition(";")[0].lower(), str(error)))
+                continue
+            if found.text.strip():
+                forms.setdefault(media_type, []).append(found)
+    best = ""
+    for media_type in sorted(forms, key=lambda name: ("plain" not in name, "pdf" in name)):
+        other = "\n\n".join(dict.fromkeys(form.text for form in forms[media_type]))
+        if not best or not _says_all(best, other):
+            best = parts.taken(fuller_report(best, other))
+        if other in best:
+            parts.warnings |= {warning: None for form in forms[media_type] for warning in form.warnings}
+    for media_type, fault in faults:
+        if media_type in forms:
+            parts.warnings[fault] = None
+    return best, next((fault for _, fault in faults if fault not in parts.warnings), "")
+
+
+def _strings(value: Any) -> Iterator[str]:
+    """What a generated narrative may repeat of its resource."""
+    if isinstance(value, str):
+        yield value
+    elif isinstance(value, list):
+        for inner in value:
+            yield from _strings(inner)
+    elif isinstance(value, dict):
+        for key, inner in value.items():
+            if key not in _NOT_IN_A_NARRATIVE or "resourceType" not in value:
+                yield from _strings(inner)
+
+
+def _words(text: str) -> set[str]:
+    return set(_WORD.findall(fold_accents(text).lower()))
+
+
+def _says_all(text: str, other: str) -> bool:
+    """Whether each line of the other is in the text, word for word or in another order."""
+    words, letters = _words(text) | _SAYS_NOTHING, _letters(text[: limits.REPORT_CHARACTERS])
+    for line in _without_letterhead(other[: limits.REPORT_CHARACTERS]).splitlines():
+        label, _, value = line.partition(": ")
+        # A whole sentence needs no label, but "absent" or "4 mm" may be said of something else.
+        is_quoted = len(value.split()) > 2 and len(label) < 80 and _letters(value) in letters
+        if not is_quoted and not _words(line) <= words:
+            return False
+    return True
+
+
+def _without_letterhead(text: str) -> str:
+    if FINDINGS not in headed_kinds(text):
+        return text
+    sections = [section for section in split_report(text).sections if section.body > section.start]
+    return "\n".join(text[each.body : each.end] for each in sections if each.kind not in (OTHER, SIGNATURE))
+
+
+def headed_kinds(text: str) -> set[str]:
+    sections = split_report(text[: limits.REPORT_CHARACTERS]).sections
+    return {section.kind for section in sections if section.body > section.start}
+
+
+def _is_whole(text: str, conclusion: str) -> bool:
+    is_prose = len(text.replace(conclusion, "")) >= _PROSE_CHARACTERS
+    return is_prose or FINDINGS in headed_kinds(text)
+
+
+def _joined(text: str, other: str, conclusion: str) -> tuple[str, bool]:
+    """The report after one more part, and whether something of that part is left out."""
+    if not text or not other:
+        return text or other, False
+    if _says_all(f"{text}\n{conclusion}", other):
+        return text, False
+    # A second telling of a whole report would have each finding linked twice.
+    if _is_whole(text, conclusion) and len(other) < 2 * len(text):
+        return text, True
+    if _letters(text) in _letters(other):
+        return other, False
+    kinds = headed_kinds(text)
+    if kinds and not opening_kind(other):
+        other = f"FINDINGS:\n{other}"
+    is_only_a_conclusion = opening_kind(text) == CONCLUSION and FINDINGS not in kinds
+    return f"{other}\n\n{text}" if is_only_a_conclusion else f"{text.rstrip()}\n\n{other}", False
+
+
+def _with_conclusion(body: str, conclusion: str, coded: list[str]) -> str:
+    if not conclusion and not coded:
+        return body
+    sections = split_report(body[: limits.REPORT_CHARACTERS]).sections
+    concluded = any(section.kind == CONCLUSION for section in sections)
+    if concluded and _letters(conclusion) in _letters(body):
+        return body
+    conclusion = conclusion or "\n".join(coded)
+    # A text may end in its conclusion, but "No pneumothorax." does not end in "pneumothorax."
+    before = body.rstrip().removesuffix(conclusion)
+    body = (body if re.search(r"\w[ \t]*$", before[-20:].rpartition("\n")[2]) else before).rstrip()
+    headed = conclusion if opening_kind(conclusion) == CONCLUSION else f"CONCLUSION: {conclusion}"
+    return f"{body}\n\n{headed}" if body else headed
+
+
+def _letters(text: str) -> str:
+    return re.sub(r"[^\w<>≤≥]", "", text.lower())
