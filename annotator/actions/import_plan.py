@@ -127,8 +127,21 @@ class Plan:
                     self.problems.append(Rejected(item.where, str(error)))
 
     def _load(self, names: list[str]) -> None:
-        others = dict(self.study.other_identifiers.filter(identifier__in=names).values_list("identifier", "report"))
-        wanted = ("pk", "identifier", "text", "sentences", "revision", "date", "metadata", "patient", "marks", "language")
+        others = dict(
+            self.study.other_identifiers.filter(identifier__in=names).values_list("identifier", "report")
+        )
+        wanted = (
+            "pk",
+            "identifier",
+            "text",
+            "sentences",
+            "revision",
+            "date",
+            "metadata",
+            "patient",
+            "marks",
+            "language",
+        )
         reports = list(Report.objects.filter(study=self.study, identifier__in=names).values(*wanted))
         reports += Report.objects.filter(pk__in=others.values()).values(*wanted)
         by_pk = {row["pk"]: Entry(dict(row), row["pk"]) for row in reports}
@@ -162,10 +175,15 @@ class Plan:
         if entry is None:
             return item
         if verdict is None or verdict.outcome != Outcome.WAITS:
-            return Rejected(item.where, f"{item.reason} Nothing shows this to be later than the one in the study, which stays.")
+            return Rejected(
+                item.where,
+                f"{item.reason} Nothing shows this to be later than the one in the study, which stays.",
+            )
         entry.verdict, entry.later = verdict, self._other_text(verdict.record, entry, {})
         self.counts["waiting"] += verdict.is_new
-        return Rejected(item.where, f"{item.reason} It is in the study until a lead erases it. {WHERE_TO_DECIDE}")
+        return Rejected(
+            item.where, f"{item.reason} It is in the study until a lead erases it. {WHERE_TO_DECIDE}"
+        )
 
     def _add(self, record: Record) -> list[str]:
         """Take all of the record, or raise and take none of it. Returns warnings."""
@@ -210,7 +228,11 @@ class Plan:
 
     def _note_names(self, entry: Entry, names: list[str]) -> None:
         for name in names:
-            if name not in self.entries and name not in self._by_other_id and len(name) <= limits.ID_CHARACTERS:
+            if (
+                name not in self.entries
+                and name not in self._by_other_id
+                and len(name) <= limits.ID_CHARACTERS
+            ):
                 self._by_other_id[name] = entry
                 entry.other_ids.append(name)
 
@@ -226,7 +248,9 @@ class Plan:
                 self.counts["repaired"] += answer.repaired
         entry.added += added
 
-    def _other_text(self, record: Record, entry: Entry, codes: dict[str, Any], split: Split | None = None) -> OtherText:
+    def _other_text(
+        self, record: Record, entry: Entry, codes: dict[str, Any], split: Split | None = None
+    ) -> OtherText:
         """What the later version does not say again is kept, but for a category that was read from the text."""
         stored = entry.fields
         kept = dict(stored["metadata"])
@@ -379,7 +403,9 @@ def _text_conflict(record: Record, stored: dict[str, Any]) -> str:
         how = "in its white space only"
     elif len(new) == len(old) and all(a == b or "X" in (a, b) for a, b in zip(new, old, strict=True)):
         how = "only in what is masked"
-    cause = f'Conflict: the report "{record.id}" is already there and differs {how}. The stored text was kept.'
+    cause = (
+        f'Conflict: the report "{record.id}" is already there and differs {how}. The stored text was kept.'
+    )
     if record.version and record.version.subject:
         return f"{cause} Nothing shows this to be a later version of the same patient's same examination."
     if record.id_is_made_up:

@@ -7,8 +7,8 @@ from typing import Any, NamedTuple
 
 from annotator.formats import checks
 from annotator.formats.columns import named_role
-from annotator.formats.record import Record, Version
 from annotator.formats.dates import moment
+from annotator.formats.record import Record, Version
 from annotator.formats.versions import brought_up_to_date, marks, order, read_status
 from annotator.models.texts import OtherText
 from annotator.queries.texts import answered_reports
@@ -44,7 +44,9 @@ def _as_record(stored: dict[str, Any], arrived: Record, patient: str) -> Record:
         # A report that came with no marks may still have a status and a day.
         statuses = (str(value) for key, value in stored["metadata"].items() if named_role(key) == "status")
         other_day = not marks(arrived).subject and stored["date"] != arrived.date
-        version = Version(read_status(next(statuses, "")), moment("", date=stored["date"]) if other_day else "")
+        version = Version(
+            read_status(next(statuses, "")), moment("", date=stored["date"]) if other_day else ""
+        )
     return Record(
         stored["text"],
         arrived.id,
@@ -81,11 +83,18 @@ class Versions:
             raise InputError(f'This is an earlier version of "{record.id}". The later one was kept.')
         if _is_withdrawn(whole):
             if not _is_withdrawn(record):
-                raise InputError(f'This is an earlier version of "{record.id}", which has been withdrawn since.')
+                raise InputError(
+                    f'This is an earlier version of "{record.id}", which has been withdrawn since.'
+                )
             return Verdict(Outcome.WAITS, whole, is_new)
         if whole.text == stored["text"]:
             return Verdict(Outcome.SAME_TEXT, whole)
-        if not is_new and unused and unused["state"] == OtherText.State.DECLINED and not self._replace_answered:
+        if (
+            not is_new
+            and unused
+            and unused["state"] == OtherText.State.DECLINED
+            and not self._replace_answered
+        ):
             raise InputError(f'A lead has chosen to keep the text of "{record.id}" that was answered.')
         return Verdict(Outcome.WAITS if stored["pk"] in self._held else Outcome.REPLACES, whole, is_new)
 

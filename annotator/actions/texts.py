@@ -23,7 +23,11 @@ _CODE = ("code", "other_codes", "code_as_typed")
 
 
 def replace_texts(
-    *, study: Study, texts: Sequence[tuple[OtherText, Split]], actor: Member | None, verb: str = "took a later version"
+    *,
+    study: Study,
+    texts: Sequence[tuple[OtherText, Split]],
+    actor: Member | None,
+    verb: str = "took a later version",
 ) -> int:
     """Put each text, stored or not, in its report's place. Returns how many answers went back to their readers.
 
@@ -63,7 +67,9 @@ def replace_texts(
 def _swap_codes(report: Report, codes: dict[str, Any]) -> dict[str, Any]:
     """Gives imported answers the codes that came with the other text, and returns those that they had."""
     had = {}
-    imported = Annotation.objects.filter(report=report, task=Task.CODES, adjudicated=False, batch__isnull=False)
+    imported = Annotation.objects.filter(
+        report=report, task=Task.CODES, adjudicated=False, batch__isnull=False
+    )
     for name, code in codes.items():
         for answer in imported.filter(annotator__name=name, events=None).values("pk", *_CODE):
             Annotation.objects.filter(pk=answer.pop("pk")).update(**{field: code[field] for field in _CODE})
@@ -81,15 +87,21 @@ def take_later_texts(*, actor: Member, ids: Sequence[int]) -> tuple[int, int]:
     """Returns how many reports changed, and how many answers went back to their readers."""
     study = actor.study
     hold_study(study)
-    unused = study.other_texts.filter(pk__in=ids).exclude(state=OtherText.State.EARLIER).select_related("report")
-    texts = [(each, split_for(study, each.text, each.report.language)) for each in unused if not each.withdrawn]
+    unused = (
+        study.other_texts.filter(pk__in=ids).exclude(state=OtherText.State.EARLIER).select_related("report")
+    )
+    texts = [
+        (each, split_for(study, each.text, each.report.language)) for each in unused if not each.withdrawn
+    ]
     return len(texts), replace_texts(study=study, texts=texts, actor=actor) if texts else 0
 
 
 @transaction.atomic
 def decline_later_texts(*, actor: Member, ids: Sequence[int]) -> int:
     hold_study(actor.study)
-    waiting = list(actor.study.other_texts.filter(pk__in=ids, state=OtherText.State.WAITING).select_related("report"))
+    waiting = list(
+        actor.study.other_texts.filter(pk__in=ids, state=OtherText.State.WAITING).select_related("report")
+    )
     for later in waiting:
         later.state = OtherText.State.DECLINED
         later.save(update_fields=["state"])
@@ -104,7 +116,9 @@ def restore_text(*, earlier: OtherText, actor: Member | None) -> None:
     old = report.old_splits.get(revision=revision)
     sentences, sections = stored_split(old.sentences, old.sections)
     split = Split(tuple(sentences), tuple(sections), report.language)
-    replace_texts(study=earlier.study, texts=[(earlier, split)], actor=actor, verb="went back to the earlier version")
+    replace_texts(
+        study=earlier.study, texts=[(earlier, split)], actor=actor, verb="went back to the earlier version"
+    )
     report.other_texts.filter(revision__gte=revision).delete()
     OldSplit.objects.filter(report=report, revision__gt=revision).delete()
     EarlierAnswer.objects.filter(annotation__report=report, revision__gt=revision).delete()

@@ -7,6 +7,7 @@ from pathlib import PurePosixPath
 from typing import IO
 
 from annotator.formats import columns
+from annotator.formats.messages.dicom_file import is_dicom
 from annotator.formats.messages.hl7v2 import MESSAGE_START
 from annotator.formats.tables import OLD_OFFICE_MARK, ZIP_MARK
 from classifier.errors import InputError
@@ -34,7 +35,7 @@ def sniff(file: IO[bytes], name: str, chosen_columns: bool = False) -> str:
         return _zip_kind(file)
     if head.startswith(OLD_OFFICE_MARK):
         raise InputError("This is an old or password-protected Office file. Save it as xlsx or docx.")
-    if head[128:132] == b"DICM":
+    if is_dicom(head):
         return "dicom"
     # Good enough to recognise ASCII marks in any encoding.
     text = head.replace(b"\0", b"").lstrip(b"\xef\xbb\xbf\xff\xfe \t\r\n\x0b").decode("latin-1")

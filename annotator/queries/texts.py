@@ -5,9 +5,9 @@ from collections.abc import Collection, Container
 from difflib import SequenceMatcher
 from typing import NamedTuple
 
-from django.db.models import Count, Q, QuerySet
+from django.db.models import Count, QuerySet
 
-from annotator.models import Annotation, Member, Origin, Report, Study
+from annotator.models import Annotation, Report, Study
 from annotator.models.texts import OtherText
 from annotator.queries.blinding import BY_A_PERSON
 
@@ -59,10 +59,15 @@ def differences(old: str, new: str) -> tuple[list[Stretch], list[Stretch]]:
     if max(len(before), len(after)) > _MOST_WORDS:
         before, after = (text.splitlines(keepends=True) for text in (old, new))
     short = max(len(before), len(after)) <= _MOST_WORDS
-    matcher = SequenceMatcher(None, [w.strip() for w in before], [w.strip() for w in after], autojunk=not short)
+    matcher = SequenceMatcher(
+        None, [w.strip() for w in before], [w.strip() for w in after], autojunk=not short
+    )
     sides: tuple[list[Stretch], list[Stretch]] = ([], [])
     for kind, old_start, old_end, new_start, new_end in matcher.get_opcodes():
         for side, words in zip(sides, (before[old_start:old_end], after[new_start:new_end]), strict=True):
             text = "".join(words)
-            side += [Stretch(text.removesuffix(text.lstrip()), False), Stretch(text.lstrip(), kind != "equal")]
+            side += [
+                Stretch(text.removesuffix(text.lstrip()), False),
+                Stretch(text.lstrip(), kind != "equal"),
+            ]
     return sides

@@ -16,19 +16,23 @@ def dataset(**elements):
     return made
 
 
+def concept(meaning, code="X", scheme="DCM"):
+    return [dataset(CodeValue=code, CodingSchemeDesignator=scheme, CodeMeaning=meaning)]
+
+
 def item(name, kind="TEXT", code="X", relation="CONTAINS", **elements):
-    concept = [dataset(CodeValue=code, CodeMeaning=name)]
-    return dataset(RelationshipType=relation, ValueType=kind, ConceptNameCodeSequence=concept, **elements)
+    named = concept(name, code)
+    return dataset(RelationshipType=relation, ValueType=kind, ConceptNameCodeSequence=named, **elements)
 
 
-def report(*content, **elements):
+def report(*content, syntax=ExplicitVRLittleEndian, **elements):
     made = item("Report", "CONTAINER", ContentSequence=list(content))
     made.update(
         {"SOPClassUID": BasicTextSRStorage, "SOPInstanceUID": "1.2.3", "SpecificCharacterSet": "ISO_IR 100"}
     )
     made.update({"PatientName": "Example^Testa", "PatientID": "77123", "StudyDate": "20240301", **elements})
     made.file_meta = FileMetaDataset()
-    made.file_meta.TransferSyntaxUID = ExplicitVRLittleEndian
+    made.file_meta.TransferSyntaxUID = syntax
     made.save_as(file := io.BytesIO(), enforce_file_format=True)
     return file.getvalue()
 

@@ -36,7 +36,7 @@ _REPORT_CLASSES = {
 _OTHER_DOCUMENTS = {
     "a dose record": (
         "113701|113500|128401",
-        r"\bdose (?:report|record|info|summary|sheet|sr)|dosis(?:bericht|protokoll|report)|patient protocol"
+        r"(?<!low.)\bdose (?:report|record|info|summary|sheet|sr)|dosis(?:bericht|protokoll|report)|patient protocol"
         r"|(?:rapport|informe|report|rapporto) (?:de|di|della) dos(?:e|is)\b|^radiation dose$",
     ),
     "a key object selection": (r"1130[0-3]\d", r"^key (?:object|image)"),
@@ -99,7 +99,7 @@ def _by_title(root: Attributes, name: str) -> PassedOver | None:
         words = root.text("DocumentTitle") or title.meaning or root.text("SeriesDescription")
     for what, (codes, wording) in _OTHER_DOCUMENTS.items():
         has_code = title.value and title.scheme == "DCM" and re.fullmatch(codes, title.value)
-        if has_code or re.search(wording, fold_accents(words).lower().replace("low dose", "")):
+        if has_code or re.search(wording, fold_accents(words).lower()):
             return PassedOver(name, f"This DICOM file is {what}, not a report.")
     return None
 

@@ -79,7 +79,7 @@ class _Undecoded(NamedTuple):
 
 def is_dicom(head: bytes) -> bool:
     """Older archives store a data set without the preamble."""
-    return b"DICM" in (head[128:132], head[:4]) or bool(_BARE_START.match(head))
+    return head[128:132] == b"DICM" or bool(_BARE_START.match(head.removeprefix(b"DICM")))
 
 
 @contextmanager
@@ -159,7 +159,9 @@ def _attributes(
     if depth > limits.JSON_NESTING:
         raise InputError(f"The content is nested more than {limits.JSON_NESTING} deep. Export it again.")
     if stated := dataset.get("SpecificCharacterSet"):
-        encodings = charset.convert_encodings(stated)
+        # pydicom does not know the name of Latin-9.
+        is_latin_9 = "IR 203" in str(stated)
+        encodings = ["iso8859_15"] if is_latin_9 else charset.convert_encodings(stated)
     found = Attributes()
     for tag in list(dataset.keys()):
         element = dataset.get_item(tag, keep_deferred=True)

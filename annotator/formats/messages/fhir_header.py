@@ -18,7 +18,8 @@ _OTHER_CODES = """LAB BG BLB CH CP CG GE HM IMM MB MCB MYC PAT SP TX VR URN EC E
 26436-6 11526-1 60568-3 18842-5 11506-3 34117-2 34133-9 60591-5 11488-4 11504-8 57133-1 57833-6 108252007"""
 _IMAGING_WORDS = re.compile(
     r"radiol|radiogra|imaging|imagerie|\bimagen|immagini|bildgebung|rontgen|x-?ray|ultraso|sonogra|ecogra"
-    r"|echo(?:cardio)?gra|mamm?ogra|tomogra|scintigra|angiogra|nuclear med|magnetic res|\b(?:ct|mri?|mrt|irm|tac|pet|xr)\b"
+    r"|echo(?:cardio)?gra|mamm?ogra|tomogra|scintigra|angiogra|nuclear med|magnetic res"
+    r"|\b(?:ct|mri?|mrt|irm|tac|pet|xr)\b"
 )
 _OTHER_WORDS = re.compile(
     r"\blab\b|\blabor|\bpath?olog|cytolog|histolog|microbiolog|chemistry|ha?ematolog|serolog|genetic|discharge"

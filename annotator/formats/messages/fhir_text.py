@@ -35,18 +35,23 @@ _NOT_IN_A_NARRATIVE = ("text", "presentedForm", "contained", "content")
 def report_text(report: Resource, companions: list[Resource], parts: Parts) -> Extracted:
     """`companions` are the Compositions and DocumentReferences that are the same report."""
     parts.check_modifiers(report)
-    resources = [report, *companions]
-    presented, fault = _presented(resources, parts)
-    compositions = [composition_text(each, parts) for each in resources if each.kind == "Composition"]
+    presented, fault = _presented(report, parts)
+    compositions = [
+        composition_text(each, parts) for each in (report, *companions) if each.kind == "Composition"
+    ]
+    documents = [_presented(each, parts) for each in companions if each.kind == "DocumentReference"]
     results = as_sections(observation_blocks(report.children("result"), report, parts), "\n")
     conclusion = without_struck(parts.taken(without_markup(report.text("conclusion")))).strip()
     narrative = parts.narrative(report) if report.kind == "DiagnosticReport" else ""
     if _only_repeats(narrative, report, "\n".join([presented, *compositions]).strip(), results):
         narrative = ""
+    parts.gaps |= {why: None for _, why in documents if why}
 
-    text, warnings = presented, []
     others = [("Composition", each) for each in compositions]
-    for name, other in [*others, ("narrative", narrative), ("Observations", results)]:
+    others.insert(0 if _is_whole(narrative, conclusion) else len(others), ("narrative", narrative))
+    others += [("Observations", results), *(("DocumentReference", each) for each, _ in documents)]
+    text, warnings = presented, []
+    for name, other in others:
         text, is_left_out = _joined(text, other, conclusion)
         if is_left_out:
             warnings.append(f"Some of what is in the report's {name} is not in its text, and was left out.")
@@ -79,7 +84,7 @@ def coded_conclusions(report: Resource) -> list[str]:
     return [concept.words_or_code for concept in concepts if concept.words_or_code]
 
 
-def _presented(resources: list[Resource], parts: Parts) -> tuple[str, str]:
+def _presented(resource: Resource, parts: Parts) -> tuple[str, str]:
     """The text of the attachments, and why there is none.
 
     They are meant to be one report in several formats, of which the plainest is taken. Several of one format are
@@ -87,20 +92,21 @@ def _presented(resources: list[Resource], parts: Parts) -> tuple[str, str]:
     """
     forms: dict[str, list[Extracted]] = {}
     faults: list[tuple[str, str]] = []
-    for resource in resources:
-        held = [content.child("attachment") for content in resource.children("content")]
-        for form in [*resource.children("presentedForm"), *held]:
-            try:
-                media_type, found = parts.attachment(form, resource)
-            except InputError as error:
-                faults.append((form.text("contentType").partition(";")[0].lower(), str(error)))
-                continue
-            if found.text.strip():
-                forms.setdefault(media_type, []).append(found)
+    held = [content.child("attachment") for content in resource.children("content")]
+    for form in [*resource.children("presentedForm"), *held]:
+        try:
+            media_type, found = parts.attachment(form, resource)
+        except InputError as error:
+            faults.append((form.text("contentType").partition(";")[0].lower(), str(error)))
+            continue
+        if found.text.strip():
+            forms.setdefault(media_type, []).append(found)
     best = ""
     for media_type in sorted(forms, key=lambda name: ("plain" not in name, "pdf" in name)):
         other = "\n\n".join(dict.fromkeys(form.text for form in forms[media_type]))
-        if not best or not _says_all(best, other):
+        # Beside a whole report, a few words without a header are a title page.
+        is_slight = len(other) < min(len(best), _PROSE_CHARACTERS) and not headed_kinds(other)
+        if not best or not (_says_all(best, other) or (is_slight and FINDINGS in headed_kinds(best))):
             best = parts.taken(fuller_report(best, other))
         if other in best:
             parts.warnings |= {warning: None for form in forms[media_type] for warning in form.warnings}
