@@ -21,6 +21,11 @@ def encapsulated(document, media_type="application/pdf", **elements):
     return report(EncapsulatedDocument=document, **stated | elements)
 
 
+def padded(document):
+    """Of an odd length, and so with a NUL at its end."""
+    return document + b"\n" * (1 - len(document) % 2) + b"\0"
+
+
 def predecessor(**elements):
     instance = dataset(ReferencedSOPInstanceUID="1.2.2", **elements)
     return [dataset(ReferencedSeriesSequence=[dataset(ReferencedSOPSequence=[instance])])]
@@ -127,7 +132,7 @@ def test_a_file_that_is_cut_anywhere_in_its_content_is_refused(open_ended):
 
 def test_an_encapsulated_document_is_read_without_its_padding():
     pdf = as_pdf(["Testa Example has a cyst."])
-    record = read("a.dcm", encapsulated(pdf + b"\0" * (2 - len(pdf) % 2))).only
+    record = read("a.dcm", encapsulated(padded(pdf))).only
     assert (record.text, record.version.status) == ("XXXXX XXXXXXX has a cyst.", "")
     assert read("a.dcm", encapsulated(b"A cyst.\0", "text/plain")).only.text == "A cyst."
     assert "dose record" in read("a.dcm", encapsulated(pdf, DocumentTitle="Dose Report")).refusal
@@ -183,3 +188,11 @@ def test_every_name_and_number_of_the_patient_is_masked():
         OtherPatientIDsSequence=[dataset(PatientID="66321")],
     )
     assert set(read("a.dcm", content).only.text.removeprefix("FINDING:")) == set("X; ")
+
+
+def test_an_encapsulated_cda_document_is_read():
+    section = "<section><title>Findings</title><text>A cyst.</text></section>"
+    body = f"<component><structuredBody><component>{section}</component></structuredBody></component>"
+    cda = f'<ClinicalDocument xmlns="urn:hl7-org:v3">{body}</ClinicalDocument>'.encode()
+    content = encapsulated(padded(cda), "text/XML", SOPClassUID=uid.EncapsulatedCDAStorage)
+    assert read("a.dcm", content).only.text.endswith("\nA cyst.")

@@ -3,8 +3,8 @@
 from contextlib import suppress
 
 from annotator.formats.dates import plain_date
-from annotator.formats.messages.fhir_elements import URN, Element, address
-from annotator.formats.messages.fhir_store import Resource, Store
+from annotator.formats.messages.fhir.elements import URN, Element, address
+from annotator.formats.messages.fhir.store import Resource, Store
 from annotator.formats.privacy import Patient
 from classifier.errors import InputError
 

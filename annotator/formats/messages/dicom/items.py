@@ -3,7 +3,7 @@
 import re
 
 from annotator.formats.dates import plain_date, time_of_day
-from annotator.formats.messages.dicom_file import Attributes
+from annotator.formats.messages.dicom.file import Attributes
 from annotator.formats.messages.headings import header_kind, standard_header
 from annotator.formats.messages.terms import term
 from annotator.formats.messages.values import named_value

@@ -10,8 +10,8 @@ from annotator.formats.documents import without_markup
 from annotator.formats.documents.extracted import Extracted
 from annotator.formats.documents.html import html_text
 from annotator.formats.messages.attachments import attachment_text
-from annotator.formats.messages.fhir_elements import Element
-from annotator.formats.messages.fhir_store import Resource, Store
+from annotator.formats.messages.fhir.elements import Element
+from annotator.formats.messages.fhir.store import Resource, Store
 from annotator.formats.privacy import without_identity_lines
 from classifier.document import FINDINGS
 from classifier.errors import InputError

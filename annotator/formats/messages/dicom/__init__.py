@@ -8,11 +8,10 @@ from pydicom import uid
 from annotator.formats.columns import opening_kind
 from annotator.formats.dates import moment, plain_date
 from annotator.formats.documents.extracted import Extracted
-from annotator.formats.messages import dicom_file
 from annotator.formats.messages.attachments import attachment_text
-from annotator.formats.messages.dicom_content import content_text
-from annotator.formats.messages.dicom_file import Attributes, DicomFile
-from annotator.formats.messages.dicom_items import SUBJECT_BIRTH_DATE, SUBJECT_ID, SUBJECT_NAME
+from annotator.formats.messages.dicom.content import content_text
+from annotator.formats.messages.dicom.file import Attributes, DicomFile, read_file, sop_class
+from annotator.formats.messages.dicom.items import SUBJECT_BIRTH_DATE, SUBJECT_ID, SUBJECT_NAME
 from annotator.formats.messages.headings import header_kind, standard_header
 from annotator.formats.privacy import Patient
 from annotator.formats.record import Item, Notice, PassedOver, Record, Version
@@ -64,7 +63,7 @@ _NUMBERS = ("PatientID", "OtherPatientIDs", "MedicalRecordLocator", "PatientTele
 def dicom_records(data: bytes, name: str) -> list[Item]:
     if passed_over := no_report(data, name):
         return [passed_over]
-    file = dicom_file.read_file(data)
+    file = read_file(data)
     root = file.attributes
     if passed_over := _by_class(root.text("SOPClassUID"), name) or _by_title(root, name):
         return [passed_over]
@@ -79,7 +78,7 @@ def dicom_records(data: bytes, name: str) -> list[Item]:
 
 def no_report(head: bytes, name: str) -> PassedOver | None:
     """For a file whose class holds no reports. Its start is enough, so a large image need not be read."""
-    return _by_class(dicom_file.sop_class(head), name)
+    return _by_class(sop_class(head), name)
 
 
 def _by_class(stated: str, name: str) -> PassedOver | None:

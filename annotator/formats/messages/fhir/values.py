@@ -2,7 +2,7 @@
 
 import re
 
-from annotator.formats.messages.fhir_elements import Concept, Element
+from annotator.formats.messages.fhir.elements import Concept, Element
 from annotator.formats.messages.values import named_value
 
 _QUANTITIES = ("valueQuantity", "valueAge", "valueDuration", "valueDistance", "valueCount")

@@ -3,10 +3,15 @@
 from annotator.formats import limits
 from annotator.formats.columns import opening_kind
 from annotator.formats.documents import without_markup
-from annotator.formats.messages import fhir_values
-from annotator.formats.messages.fhir_elements import Concept, Element
-from annotator.formats.messages.fhir_parts import Block, Parts
-from annotator.formats.messages.fhir_store import Resource
+from annotator.formats.messages.fhir.elements import Concept, Element
+from annotator.formats.messages.fhir.parts import Block, Parts
+from annotator.formats.messages.fhir.store import Resource
+from annotator.formats.messages.fhir.values import (
+    absence_text,
+    interpretation_text,
+    markdown_text,
+    value_text,
+)
 from annotator.formats.messages.headings import header_kind, standard_header
 from annotator.formats.messages.values import named_value
 from annotator.formats.versions import read_status
@@ -29,7 +34,7 @@ def observation_blocks(links: list[Element], source: Resource, parts: Parts, dep
             parts.gaps[_MISSING] = None
         elif read_status(observation.text("status")) == "withdrawn":
             parts.warnings[_WITHDRAWN] = None
-            parts.withdrawn.append(fhir_values.value_text(observation))
+            parts.withdrawn.append(value_text(observation))
         elif observation.identity not in parts.seen:
             parts.seen.add(observation.identity)
             blocks += _blocks(observation, parts, depth)
@@ -84,14 +89,14 @@ def _statement(observation: Resource, parts: Parts) -> str:
         values.append(named_value(name, value))
         if not value:
             parts.gaps[_NO_VALUE] = None
-    notes = [fhir_values.markdown_text(note.words) for note in observation.concepts("note")]
+    notes = [markdown_text(note.words) for note in observation.concepts("note")]
     lines = ["; ".join(filter(None, values)), *notes, *observation.texts("comment", "comments")]
     return "\n".join(filter(None, lines))
 
 
 def _value(owner: Element, observation: Resource, parts: Parts) -> str:
     parts.check_modifiers(owner)
-    value = parts.taken(without_markup(fhir_values.value_text(owner)))
+    value = parts.taken(without_markup(value_text(owner)))
     if "valueAttachment" in owner:
         try:
             value = parts.taken(parts.attachment(owner.child("valueAttachment"), observation)[1])
@@ -99,8 +104,8 @@ def _value(owner: Element, observation: Resource, parts: Parts) -> str:
             parts.gaps[str(error)] = None
     elif not value and any(key.startswith("value") and key in owner for key in owner.value):
         parts.gaps[_NO_VALUE] = None
-    value = value or fhir_values.absence_text(owner)
-    readings = map(fhir_values.interpretation_text, owner.concepts("interpretation"))
+    value = value or absence_text(owner)
+    readings = map(interpretation_text, owner.concepts("interpretation"))
     reading = ", ".join(words for words in readings if words and words.lower() != value.lower().rstrip("."))
     return f"{value} ({reading})" if value and reading else value or reading
 

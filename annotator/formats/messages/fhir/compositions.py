@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 
 from annotator.formats.columns import opening_kind
-from annotator.formats.messages.fhir_elements import Element
-from annotator.formats.messages.fhir_observations import observation_blocks, section_code, site_text
-from annotator.formats.messages.fhir_parts import Block, Parts, as_sections
-from annotator.formats.messages.fhir_store import Resource
+from annotator.formats.messages.fhir.elements import Element
+from annotator.formats.messages.fhir.observations import observation_blocks, section_code, site_text
+from annotator.formats.messages.fhir.parts import Block, Parts, as_sections
+from annotator.formats.messages.fhir.store import Resource
 from annotator.formats.messages.headings import headed, header_kind, section_header
 from classifier.document import HISTORY
 from classifier.text.headers import COMPARISON

@@ -3,8 +3,8 @@
 import re
 
 from annotator.formats.dates import moment
-from annotator.formats.messages.fhir_elements import Concept, Element, address
-from annotator.formats.messages.fhir_store import REPORTS, Resource, Store
+from annotator.formats.messages.fhir.elements import Concept, Element, address
+from annotator.formats.messages.fhir.store import REPORTS, Resource, Store
 from annotator.formats.record import Version
 from annotator.formats.versions import read_status
 from classifier.text.words import fold_accents

@@ -7,10 +7,10 @@ from typing import Any, Self
 
 from annotator.formats import limits
 from annotator.formats.jsonvalues import TOO_DEEP
-from annotator.formats.messages import fhir_header as header
-from annotator.formats.messages.fhir_elements import Element, address
-from annotator.formats.messages.fhir_reports import stored_reports
-from annotator.formats.messages.fhir_store import REPORTS, Place, Store
+from annotator.formats.messages.fhir import header
+from annotator.formats.messages.fhir.elements import Element, address
+from annotator.formats.messages.fhir.reports import stored_reports
+from annotator.formats.messages.fhir.store import REPORTS, Place, Store
 from annotator.formats.record import Item, Rejected, Unreadable
 from classifier.errors import InputError
 

@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 from annotator.formats.documents import without_markup
 from annotator.formats.documents.extracted import Extracted
-from annotator.formats.messages.dicom_file import Attributes
-from annotator.formats.messages.dicom_items import (
+from annotator.formats.messages.dicom.file import Attributes
+from annotator.formats.messages.dicom.items import (
     is_generic,
     is_shown,
     item_name,

@@ -9,12 +9,12 @@ from annotator.formats.columns import opening_kind
 from annotator.formats.documents import without_markup
 from annotator.formats.documents.extracted import Extracted
 from annotator.formats.messages.attachments import fuller_report
-from annotator.formats.messages.fhir_compositions import composition_text
-from annotator.formats.messages.fhir_elements import Element
-from annotator.formats.messages.fhir_observations import observation_blocks
-from annotator.formats.messages.fhir_parts import Parts, as_sections
-from annotator.formats.messages.fhir_store import Resource
-from annotator.formats.messages.fhir_values import without_struck
+from annotator.formats.messages.fhir.compositions import composition_text
+from annotator.formats.messages.fhir.elements import Element
+from annotator.formats.messages.fhir.observations import observation_blocks
+from annotator.formats.messages.fhir.parts import Parts, as_sections
+from annotator.formats.messages.fhir.store import Resource
+from annotator.formats.messages.fhir.values import without_struck
 from classifier.document import CONCLUSION, FINDINGS
 from classifier.errors import InputError
 from classifier.text import split_report

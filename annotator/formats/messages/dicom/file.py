@@ -15,13 +15,13 @@ from pydicom import Dataset, charset, datadict, filereader, uid, valuerep
 
 from annotator.formats import limits
 from annotator.formats.damage import library_errors
-from annotator.formats.encodings import decode_western, find_encoding
+from annotator.formats.encodings import decode_western, find_encoding, is_utf8
 from classifier.errors import InputError
 
 # pydicom's warnings quote values, and no patient data may reach a log.
 logging.getLogger("pydicom").setLevel(logging.CRITICAL)
 
-DAMAGED = "The DICOM file is damaged. Export it again."
+_DAMAGED = "The DICOM file is damaged. Export it again."
 _CUT_SHORT = "The DICOM file is cut short. Export it again."
 _WRONG_CHARACTER_SET = "The text is not in the character set that the file states. Check accented letters."
 _UNDEFINED_LENGTH = 0xFFFFFFFF
@@ -84,7 +84,7 @@ def is_dicom(head: bytes) -> bool:
 
 @contextmanager
 def _parsing() -> Iterator[None]:
-    with library_errors(DAMAGED), warnings.catch_warnings(action="ignore"):
+    with library_errors(_DAMAGED), warnings.catch_warnings(action="ignore"):
         yield
 
 
@@ -120,7 +120,7 @@ def read_file(data: bytes) -> DicomFile:
         document = dataset.get("EncapsulatedDocument") or b""
         remarks = _decode(undecoded)
     if not isinstance(document, bytes):
-        raise InputError(DAMAGED)
+        raise InputError(_DAMAGED)
     length = attributes.text("EncapsulatedDocumentLength")
     if length.isdecimal() and int(length) == len(document) - 1:
         document = document[:-1]
@@ -136,7 +136,7 @@ def _inflated(data: bytes) -> bytes:
     try:
         body = inflater.decompress(file.read(), limits.DOCUMENT_BYTES + 1)
     except zlib.error:
-        raise InputError(DAMAGED) from None
+        raise InputError(_DAMAGED) from None
     if len(body) > limits.DOCUMENT_BYTES:
         raise InputError(f"A document may have at most {limits.megabytes(limits.DOCUMENT_BYTES)}.")
     if not inflater.eof:
@@ -174,7 +174,7 @@ def _attributes(
         if kind == "SQ":
             items = dataset[tag].value or pydicom.Sequence()
             if not isinstance(items, pydicom.Sequence):
-                raise InputError(DAMAGED)
+                raise InputError(_DAMAGED)
             found.sequences[keyword] = [_attributes(item, encodings, undecoded, depth + 1) for item in items]
         elif keyword in _NUMBERS:
             found.texts[keyword] = _numbers(dataset[tag])
@@ -199,7 +199,7 @@ def _decode(undecoded: list[_Undecoded]) -> list[str]:
             text = data.decode()
         elif is_unstated:
             text, remarks[likely.doubt] = data.decode(likely.name, likely.errors), None
-        elif encodings == ["latin_1"] or (likely.name == "utf-8" and _may_be_mistaken(data, encodings)):
+        elif encodings == ["latin_1"] or _is_recoded(data, encodings):
             text = decode_western(data)
         else:
             text = charset.decode_bytes(data, encodings, valuerep.TEXT_VR_DELIMS)
@@ -209,6 +209,6 @@ def _decode(undecoded: list[_Undecoded]) -> list[str]:
     return [remark for remark in remarks if remark]
 
 
-def _may_be_mistaken(data: bytes, encodings: list[str]) -> bool:
+def _is_recoded(data: bytes, encodings: list[str]) -> bool:
     """Text in a single-byte set is all but never valid UTF-8 by chance."""
-    return b"\x1b" not in data and encodings[0].startswith(("iso", "latin"))
+    return b"\x1b" not in data and encodings[0].startswith("iso") and is_utf8(data)
