@@ -192,7 +192,7 @@ def _decode(undecoded: list[_Undecoded]) -> list[str]:
     """Gives each attribute its text, and returns warnings."""
     beyond_ascii = b"\n".join(value.data.strip(b"\0") for value in undecoded if not value.data.isascii())
     likely = find_encoding(io.BytesIO(b"\n" + beyond_ascii.replace(b"\0", b" ")))
-    remarks = {}
+    remarks: dict[str, None] = {}
     for owner, keyword, data, encodings in undecoded:
         is_unstated = encodings in ([], [charset.default_encoding])
         if data.isascii() and b"\x1b" not in data:
