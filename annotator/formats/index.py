@@ -152,6 +152,7 @@ class Index:
             values, identifier = json.loads(cells) | {_TEXT: document.text}, self.layout.single["id"]
             values[identifier] = values.get(identifier, "").strip() or document.id
             record, notices = self.layout.read(values, document.where, number)
+            notices += [Notice(self.name, remark) for remark in self.layout.privacy.mask(record, values)]
             yield record
             yield from notices
 
