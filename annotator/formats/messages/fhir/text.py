@@ -153,7 +153,7 @@ def _without_letterhead(text: str) -> str:
 
 
 def headed_kinds(text: str) -> set[str]:
-    sections = split_report(text[: limits.REPORT_CHARACTERS]).sections
+    sections = split_report(text[: limits.REPORT_CHARACTERS]).sections if text else []
     return {section.kind for section in sections if section.body > section.start}
 
 
