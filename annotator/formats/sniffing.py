@@ -7,12 +7,16 @@ from pathlib import PurePosixPath
 from typing import IO
 
 from annotator.formats import columns
-from annotator.formats.messages.hl7v2 import MESSAGE_START
+from annotator.formats.messages.cda.tree import is_cda
+from annotator.formats.messages.dicom.file import is_dicom
+from annotator.formats.messages.hl7v2.framing import MESSAGE_START
 from annotator.formats.study_file import is_study_file
 from annotator.formats.tables import OLD_OFFICE_MARK, ZIP_MARK
 from classifier.errors import InputError
 
-ACCEPTED = "CSV, TSV, xlsx, JSON, JSONL, txt, docx, RTF, PDF, HL7, FHIR in JSON, DICOM SR, or a zip of these"
+ACCEPTED = (
+    "CSV, TSV, xlsx, JSON, JSONL, txt, docx, RTF, PDF, HL7, CDA, FHIR in JSON, DICOM SR, or a zip of these"
+)
 _BY_SUFFIX = {
     **dict.fromkeys((".csv", ".tsv", ".tab", ".psv"), "table"),
     **dict.fromkeys((".jsonl", ".ndjson"), "jsonl"),
@@ -37,7 +41,7 @@ def sniff(file: IO[bytes], name: str, chosen_columns: bool = False) -> str:
         return _zip_kind(file)
     if head.startswith(OLD_OFFICE_MARK):
         raise InputError("This is an old or password-protected Office file. Save it as xlsx or docx.")
-    if head[128:132] == b"DICM":
+    if is_dicom(head):
         return "dicom"
     # Good enough to recognise ASCII marks in any encoding.
     text = head.replace(b"\0", b"").lstrip(b"\xef\xbb\xbf\xff\xfe \t\r\n\x0b").decode("latin-1")
@@ -46,6 +50,8 @@ def sniff(file: IO[bytes], name: str, chosen_columns: bool = False) -> str:
             return kind
     if MESSAGE_START.match(text):
         return "hl7"
+    if is_cda(head):
+        return "cda"
     if suffix in _BY_SUFFIX:
         return _BY_SUFFIX[suffix]
     if suffix in _BINARY_SUFFIXES:

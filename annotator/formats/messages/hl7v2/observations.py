@@ -1,0 +1,166 @@
+"""OBX segments: what each is, and what its value says."""
+
+import re
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from annotator.formats.messages.hl7v2.message import Message, Segment, at
+from annotator.formats.versions import read_status
+from classifier.text.words import fold_accents
+
+TEXTUAL = ("TX", "FT", "ST", "")
+CODED = ("CE", "CWE", "CNE", "CF", "ID", "IS")
+_NUMERIC = ("NM", "SN", "NR", "CQ", "SI")
+TIMES = ("DT", "TS", "DTM", "TM")
+VALUES = (*CODED, *_NUMERIC, *TIMES)
+FINDING_SYSTEMS = ("SCT", "SNM", "SNM3", "SRT", "RADLEX")
+
+_STATUS = re.compile(r"[A-Z]|[A-Z][A-Za-z]{2,11}(?: [A-Za-z]{2,8})?")
+_UID = re.compile(r"\d+(\.\d+){4,}")
+_LINK = re.compile(r"(?:https?|file)://\S+")
+# A PDF or an RTF file in Base64, or a CDA document, sent as if it were text.
+_ENCODED = re.compile(
+    r"JVBERi0|e1xydGY|(?:<\?xml[^>]{0,80}>.{0,300}?)?<ClinicalDocument|(?:[^^\s]{0,40}\^){3}Base64\^", re.I
+)
+_BASE64 = re.compile(r"[A-Za-z0-9+/=]+")
+# The DICOM study, series and their like.
+_ADMINISTRATIVE_CODES = ("113014", "113015", "110180", "112002", "121022")
+_ADMINISTRATIVE_NAME = re.compile(
+    r"(?:study|series|sop|sr) ?(?:instance)? ?uid|dicom study|accession(?: number| no)?"
+    r"|(?:report|result|document|order) (?:status|id|priority|type)|priority|confidentiality(?: code)?"
+)
+# Whole words and phrases, since "Portal vein thrombosis" and "Sentinel node" are answered with yes or no too.
+_ROUTING_WORD = re.compile(
+    r"\b(?:hide|(?:hidden|visible|invisible) (?:from|to) (?:the )?patient|send|sent|released? to|patient portal"
+    r"|publish|print|fax|notify|share|copy to|confidential|routing|billing|billable|masque|invisible patient"
+    r"|dest(?:dmp|mssante\w*|inataires?)|ack|envoi|dmp|versand|invio|oscuramento)\b"
+)
+_BOOLEANS = ("y", "n", "yes", "no", "true", "false", "o", "oui", "non", "j", "ja", "nein", "si")
+
+
+class Concept(NamedTuple):
+    """OBX-3."""
+
+    code: str
+    suffix: str
+    name: str
+    system: str
+
+
+@dataclass(slots=True)
+class Observation:
+    kind: str
+    concept: Concept
+    sub_id: str
+    value: str
+    """As it was sent."""
+    unit: str
+    status: str
+    notes: list[str] = field(default_factory=list)
+
+    @property
+    def key(self) -> str:
+        code, suffix, name, _ = self.concept
+        return f"{code}&{suffix}^{name}|{self.sub_id}"
+
+    @property
+    def is_deleted(self) -> bool:
+        return self.status in ("D", "W") or (len(self.status) > 1 and read_status(self.status) == "withdrawn")
+
+    @property
+    def is_no_result(self) -> bool:
+        """Not sought, not to be had, pending, or a detail of the order."""
+        return self.status in ("N", "X", "I", "O")
+
+
+def read_observation(message: Message, obx: Segment, before: Observation | None) -> Observation:
+    kind = at(obx, 2).strip().upper()
+    if kind in TEXTUAL or kind == "ED":
+        obx = _with_bars_in_text(message, obx)
+    identifier, name, system, _, other_name, *_ = [*message.components(at(obx, 3)), "", "", "", ""]
+    code, _, suffix = identifier.partition(message.ampersand)
+    # The suffix belongs after the code, but some senders put it after the name.
+    if not suffix and name.endswith(("&GDT", "&IMP", "&REC", "&ADT")):
+        name, suffix = name[:-4], name[-3:]
+    value = at(obx, 5)
+    concept = Concept(code, suffix.upper(), name or other_name, system.upper())
+    if kind in TEXTUAL and (_ENCODED.match(value) or (before and _is_next_chunk(concept, value, before))):
+        kind = "ED"
+    elif kind in TEXTUAL and _LINK.fullmatch(value):
+        kind = "RP"
+    return Observation(
+        kind,
+        concept,
+        at(obx, 4).strip(),
+        value,
+        _unit(message.components(at(obx, 6))) if at(obx, 6) else "",
+        at(obx, 11).partition(message.caret)[0].strip().upper(),
+    )
+
+
+def _is_next_chunk(concept: Concept, value: str, before: Observation) -> bool:
+    if before.kind != "ED" or before.concept != concept or not _BASE64.fullmatch(value):
+        return False
+    # A single word after a whole file is text.
+    return len(value) > 40 or bool(_BASE64.fullmatch(before.value))
+
+
+def _unit(components: list[str]) -> str:
+    code, name = components[0], at(components, 1)
+    return name if name and (not code or (code.isdigit() and code != "1")) else code
+
+
+def is_prose(field: str) -> bool:
+    """Whether a field that should hold a code holds the rest of the text before it."""
+    return bool(field.strip()) and (field[0] == " " or len(field.partition("^")[0].split()) > 2)
+
+
+def _is_status(field: str) -> bool:
+    return bool(_STATUS.fullmatch(field) and (len(field) == 1 or read_status(field)))
+
+
+def _with_bars_in_text(message: Message, obx: Segment) -> Segment:
+    """A bar that the sender did not escape moves every later field along. The status shows how far."""
+    if len(obx) < 7 or (not obx[6] and at(obx, 11)):
+        return obx
+    # An abnormal flag that has been moved by three passes for a status.
+    is_moved_flag = all(obx[6:9]) and _is_status(at(obx, 14))
+    if _is_status(at(obx, 11)) and not is_prose(obx[6]) and not is_moved_flag:
+        return obx
+    for place in range(12, len(obx)):
+        if _is_status(obx[place]) and not obx[place - 1] and not obx[place - 2]:
+            end = place - 5
+            text = message.bar.join(obx[5:end]) if any(obx[6:end]) else obx[5]
+            return [*obx[:5], text, *obx[end:]]
+    has_unit = not is_prose(obx[6]) and len(obx[5]) < 40 and re.search(r"\d", obx[5])
+    if not obx[6] or has_unit:
+        return obx
+    end = obx.index("", 6) if "" in obx[6:] else len(obx)
+    later = obx[end:]
+    if _is_status(at(obx, 11)) and end <= 11:
+        later = [""] * 5 + obx[11:]
+    return [*obx[:5], message.bar.join(obx[5:end]), *later]
+
+
+def is_administrative(message: Message, observation: Observation) -> bool:
+    """Whether it only identifies the study, or says where the report is to be sent."""
+    code, _, name, system = observation.concept
+    if system == "METADMPMSS" or code in _ADMINISTRATIVE_CODES or _UID.fullmatch(observation.value):
+        return True
+    if observation.kind == "ED" or not (name or code):
+        return False
+    if _ADMINISTRATIVE_NAME.fullmatch((name or code).lower().replace("_", " ")):
+        return True
+    if observation.value.partition(message.caret)[0].lower() not in _BOOLEANS or system in FINDING_SYSTEMS:
+        return False
+    return bool(_ROUTING_WORD.search(fold_accents(f"{code} {name}").lower().replace("_", " ")))
+
+
+def is_bare_flag(message: Message, observation: Observation, beside_document: bool) -> bool:
+    """A yes or no of which nothing says that it is clinical, where such a one usually routes a document."""
+    if observation.kind == "ED" or len(observation.value) > 80:
+        return False
+    if observation.concept.system in (*FINDING_SYSTEMS, "LN"):
+        return False
+    answer, _, system = (message.part([observation.value], 0, component) for component in (1, 2, 3))
+    return system == "expandedYes-NoIndicator" or (beside_document and answer.lower() in _BOOLEANS)
