@@ -61,13 +61,17 @@ def _added(request: HttpRequest, person: Member, actor: Member) -> HttpResponse:
 def members(request: HttpRequest, member: Member) -> HttpResponse:
     study, form = member.study, PersonForm(request.POST or None)
     if form.is_valid():
-        keys = {name: whole_number(request.POST.get(name)) for name in ("same_as", "place")}
+        same_as, place = whole_number(request.POST.get("same_as")), whole_number(request.POST.get("place"))
         try:
-            person = people.add_person(study=study, actor=member, **keys, **form.cleaned_data)
+            person = people.add_person(
+                study=study, actor=member, same_as=same_as, place=place, **form.cleaned_data
+            )
         except people.LoginExists as found:
             login = known_login(user_of(request), found.user)
             return render(
-                request, "people/existing.html", {"login": login, "role": form.cleaned_data["role"], **keys}
+                request,
+                "people/existing.html",
+                {"login": login, "role": form.cleaned_data["role"], "place": place},
             )
         except InputError as error:
             form.add_error("name", str(error))
