@@ -11,6 +11,7 @@ from annotator.actions.import_versions import Change, Outcome, Verdict, Versions
 from annotator.formats import checks
 from annotator.formats.columns import named_role
 from annotator.formats.record import Answer, Item, Notice, Problem, Record, Rejected, Withdrawn
+from annotator.formats.versions import is_withdrawn
 from annotator.models import StoredScheme, Study, Task
 from annotator.queries.schemes import scheme_of
 from classifier.codes.scheme import CODE, Scheme
@@ -50,8 +51,10 @@ class Plan:
             try:
                 if isinstance(item, Record):
                     self.problems += [Notice(item.where, reason) for reason in self._add(item)]
+                elif isinstance(item, Withdrawn):
+                    self.problems += self._withdraw(item)
                 else:
-                    self.problems.append(self._withdraw(item) if isinstance(item, Withdrawn) else item)
+                    self.problems.append(item)
             except InputError as error:
                 self.problems.append(Rejected(item.where, str(error)))
 
@@ -60,19 +63,24 @@ class Plan:
             return None
         return self._versions.weigh(record, entry.fields, patient_of(self.study, record))
 
-    def _withdraw(self, item: Withdrawn) -> Rejected:
+    def _withdraw(self, item: Withdrawn) -> list[Problem]:
         if (entry := self._entries.find(names_of(item.record))) is None:
-            return item
+            return [item]
         verdict = self._weigh(item.record, entry)
-        if verdict is None or verdict.outcome != Outcome.WAITS:
+        if verdict and not is_withdrawn(verdict.record):
+            # It deletes only some of the stored report's observations.
+            return [Notice(item.where, reason) for reason in self._add(item.record)]
+        if verdict is None:
             raise InputError(
                 f"{item.reason} Nothing shows this to be later than the one in the study, which stays."
             )
         self.changes[entry.pk] = Change(entry, verdict, other_text(self.study, verdict.record, entry))
         self.counts["waiting"] += verdict.is_new
-        return Rejected(
-            item.where, f"{item.reason} It is in the study until a lead erases it. {_WHERE_TO_DECIDE}"
-        )
+        return [
+            Rejected(
+                item.where, f"{item.reason} It is in the study until a lead erases it. {_WHERE_TO_DECIDE}"
+            )
+        ]
 
     def _add(self, arrived: Record) -> list[str]:
         """Take all of the record, or raise and take none of it. Returns warnings."""

@@ -10,7 +10,7 @@ from annotator.formats import checks
 from annotator.formats.columns import named_role
 from annotator.formats.dates import moment
 from annotator.formats.record import Record, Version
-from annotator.formats.versions import brought_up_to_date, marks, order, read_status
+from annotator.formats.versions import brought_up_to_date, is_withdrawn, marks, order, read_status
 from annotator.models import Study
 from annotator.models.texts import OtherText
 from annotator.queries.splits import split_for
@@ -119,14 +119,14 @@ class Versions:
         if whole is None:
             return None
         whole = replace(whole, id=record.id, where=record.where, annotations=record.annotations)
-        is_new = whole.text != newest.text or _is_withdrawn(whole) != _is_withdrawn(newest)
+        is_new = whole.text != newest.text or is_withdrawn(whole) != is_withdrawn(newest)
         is_earlier = order(marks(record), marks(newest)) < 0
         if not is_new and (unused or is_earlier) and record.text == stored["text"]:
             return Verdict(Outcome.OVERTAKEN, record)
         if not is_new and is_earlier and not _is_part_of(record, newest):
             raise InputError(f'This is an earlier version of "{record.id}". The later one was kept.')
-        if _is_withdrawn(whole):
-            if not _is_withdrawn(record):
+        if is_withdrawn(whole):
+            if not is_withdrawn(record):
                 raise InputError(
                     f'This is an earlier version of "{record.id}", which has been withdrawn since.'
                 )
@@ -145,10 +145,6 @@ class Versions:
         ):
             raise InputError(f'A lead has chosen to keep the text of "{record.id}" that was answered.')
         return Verdict(Outcome.WAITS if stored["id"] in self._held else Outcome.REPLACES, whole, is_new)
-
-
-def _is_withdrawn(record: Record) -> bool:
-    return marks(record).status == "withdrawn"
 
 
 def _is_part_of(record: Record, whole: Record) -> bool:

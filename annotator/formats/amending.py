@@ -61,6 +61,18 @@ def with_addendum(text: str, addendum: str) -> str:
     )
 
 
+def deletes_only_some(earlier: Record, later: Record) -> bool:
+    """Whether findings or a conclusion are left when the parts that a later message deletes are taken out."""
+    if not (earlier.version and later.version):
+        return False
+    deleted = {part.key for part in later.version.parts}
+    if not deleted or not deleted <= {part.key for part in earlier.version.parts}:
+        return False
+    sentences = split_report(earlier.text[: limits.REPORT_CHARACTERS]).sentences
+    left = [part for part in earlier.version.parts if part.key not in deleted]
+    return any(part.start <= sentence.start < part.end for part in left for sentence in sentences)
+
+
 def corrected_in_part(earlier: Record, later: Record) -> tuple[str, tuple[Part, ...]] | None:
     """The text and its parts after a correction that resends only what changed. None for a whole report."""
     if later.version is None or not later.version.parts:

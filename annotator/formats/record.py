@@ -59,12 +59,14 @@ class Version(NamedTuple):
     parent: str = ""
     """The identifier of the document that this one replaces or adds to, where it has another of its own."""
     parts: tuple[Part, ...] = ()
+    stands_in: bool = False
+    """Whether it is only a list of measurements, which gives way to a written report."""
     rough: bool = False
     """Whether `time` is only a table's date, which alone is no sign of a later version."""
 
     def to_json(self) -> dict[str, Any] | None:
         """What a later import needs to know."""
-        kept = ("status", "time", "subject", "number", "parts")
+        kept = ("status", "time", "subject", "number", "parts", "stands_in")
         known = self._asdict() | {"parts": [list(part) for part in self.parts]}
         return {name: known[name] for name in kept if known[name]} or None
 

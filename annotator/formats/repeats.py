@@ -11,10 +11,11 @@ from itertools import groupby, pairwise
 
 from annotator.formats.amending import as_addendum
 from annotator.formats.record import Answer, Item, Notice, Record, Rejected, Version, Withdrawn
-from annotator.formats.versions import combine, marks, order, same_examination
+from annotator.formats.versions import combine, is_withdrawn, marks, order, same_examination
 
 _REMARKS = {
     "replaced": 'This version of "{id}" was replaced by a later one ({later}).',
+    "written": 'These measurements of "{id}" were left out, since there is a written report ({later}).',
     "in part": 'Part of this version of "{id}" was corrected later ({later}). The rest was kept.',
     "added": 'This addendum was added to the report "{id}".',
     "empty": 'This version of "{id}" has no text, so the earlier one was kept.',
@@ -108,9 +109,11 @@ def _by_report(records: list[Record], repeats: str) -> list[list[Record]]:
             [record for record in records if _compare(record, last) < 0] + [last],
             *([row] for row in tied),
         ]
+    written = next((marks(record) for record in records if not marks(record).stands_in), None)
     subjects: dict[str, list[Record]] = {}
     for record in records:
-        subjects.setdefault(marks(record).subject, []).append(record)
+        version = written if written and marks(record).stands_in else marks(record)
+        subjects.setdefault(version.subject, []).append(record)
     if len(subjects) == 2:
         one, other = (marks(max(versions, key=_AGE)) for versions in subjects.values())
         if same_examination(one, other) and not (one.time and one.time == other.time):
@@ -153,15 +156,14 @@ def _latest(records: list[Record]) -> Iterator[Item]:
     """Of versions that nothing else tells apart, the one that came later in the files is the later."""
     replaced = {marks(record).parent for record in records}
     # A document is withdrawn when another takes its place, which does not withdraw the report.
-    standing = [
-        record for record in records if marks(record).status != "withdrawn" or record.id not in replaced
-    ]
+    standing = [record for record in records if not is_withdrawn(record) or record.id not in replaced]
     versions = sorted(standing or records, key=_AGE)
     kept = versions[0]
     for later in versions[1:]:
         earlier, (kept, how) = kept, combine(kept, later)
         if how != "replaced" or earlier.text != kept.text:
             where = later.where if how in ("added", "empty") else earlier.where
+            how = "written" if marks(earlier).stands_in and not marks(later).stands_in else how
             yield Notice(where, _REMARKS[how].format(id=versions[0].id, later=later.where))
     names = {name for version in versions for name in (version.id, marks(version).parent) if name}
     kept = replace(
@@ -170,7 +172,7 @@ def _latest(records: list[Record]) -> Iterator[Item]:
         other_ids=sorted(names - {versions[0].id}),
         versions=versions if len(versions) > 1 else [],
     )
-    if marks(kept).status == "withdrawn":
+    if is_withdrawn(kept):
         reason = f'The report "{kept.id}" is marked as cancelled, deleted or entered in error.'
         if not marks(kept).subject:
             reason += (

@@ -20,7 +20,7 @@ from annotator.formats.files import ARCHIVES, Source, is_clutter, members
 from annotator.formats.index import Index, without_ending
 from annotator.formats.jsonrecords import json_records
 from annotator.formats.messages.cda.records import cda_records
-from annotator.formats.messages.dicom import dicom_records
+from annotator.formats.messages.dicom import dicom_records, no_report
 from annotator.formats.messages.fhir import Resources
 from annotator.formats.messages.hl7v2 import hl7_records
 from annotator.formats.options import Question, Reading
@@ -206,6 +206,8 @@ class _Readers:
             yield from json_records(file, name, reading, self.resources, by_line=kind == "jsonl")
         elif kind == "hl7":
             yield from hl7_records(file, name, reading)
+        elif kind == "dicom" and (passed_over := no_report(_head(file), name)):
+            yield passed_over
         elif source.size > limits.DOCUMENT_BYTES:
             raise InputError(f"A document may have at most {limits.megabytes(limits.DOCUMENT_BYTES)}.")
         elif kind == "cda":
@@ -221,3 +223,8 @@ class _Readers:
             yield from (Notice(name, warning) for warning in warnings)
             if holds_several_reports(text):
                 yield Notice(name, _SEVERAL)
+
+
+def _head(file: IO[bytes]) -> bytes:
+    file.seek(0)
+    return file.read(16384)

@@ -30,12 +30,20 @@ def marks(record: Record) -> Version:
     return record.version or Version()
 
 
+def is_withdrawn(record: Record) -> bool:
+    return marks(record).status == "withdrawn"
+
+
 def _seconds_between(earlier: str, later: str) -> float:
     first, second = map(datetime.datetime.fromisoformat, (earlier, later))
     if first.tzinfo is None or second.tzinfo is None:
         # A time with no offset is taken to be on the same clock as the other.
         first, second = first.replace(tzinfo=None), second.replace(tzinfo=None)
     return (second - first).total_seconds()
+
+
+def _by_kind(a: Version, b: Version) -> bool:
+    return b.stands_in and not a.stands_in
 
 
 def _by_signature(a: Version, b: Version) -> bool:
@@ -56,7 +64,7 @@ def _by_status(a: Version, b: Version) -> bool:
 
 def order(a: Version, b: Version) -> int:
     """1 if `a` is the later version, -1 if `b` is, and 0 if there is no sign of either."""
-    for is_later in (_by_signature, _by_time, _by_number, _by_status):
+    for is_later in (_by_kind, _by_signature, _by_time, _by_number, _by_status):
         if is_later(a, b):
             return 1
         if is_later(b, a):
@@ -68,13 +76,16 @@ def same_examination(a: Version, b: Version) -> bool:
     """One accession number may cover two examinations, but a procedure's code often changes before signing."""
     if a.subject == b.subject or not (a.subject and b.subject) or a.parent or b.parent:
         return True
-    return _by_signature(a, b) or _by_signature(b, a)
+    return a.stands_in != b.stands_in or _by_signature(a, b) or _by_signature(b, a)
 
 
 def combine(earlier: Record, later: Record) -> tuple[Record, str]:
     """The report after both versions, and in what way the later one counted."""
     before, after = marks(earlier), marks(later)
     codes = later.annotations or [answer for answer in earlier.annotations if answer.links is None]
+    if after.status == "withdrawn" and amending.deletes_only_some(earlier, later):
+        after = after._replace(status="corrected")
+        later = replace(later, version=after, metadata=later.metadata | {"status": after.status})
     if after.status == "withdrawn" or before.status == "withdrawn" or not earlier.text.strip():
         return replace(later, annotations=codes), "replaced"
     if not later.text.strip() and not after.parts:

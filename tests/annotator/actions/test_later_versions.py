@@ -157,6 +157,16 @@ def test_a_correction_changes_only_the_observations_that_it_resends(study, toget
     assert bring(study, messages[1]).unchanged == 1
 
 
+@pytest.mark.parametrize(
+    "message",
+    [oru("X", DAY_3, (*LINES[0], "D")), oru("C", DAY_3, *((*line, "D") for line in LINES))],
+    ids=["cancelled", "all deleted"],
+)
+def test_a_report_that_is_withdrawn_whole_stays_out(study, message):
+    batch = bring(study, oru("F", DAY_2, *LINES) + message)
+    assert ("cancelled, deleted" in reasons(batch, rejected=True), study.reports.count()) == (True, 0)
+
+
 def test_where_observations_have_no_names_a_correction_replaces_its_sections(study):
     bring_all(study, [SIGNED, oru("C", DAY_3, CORRECTED[1])], together=False)
     assert text(study) == "\n".join(CORRECTED)

@@ -47,6 +47,8 @@ _OTHER_DOCUMENTS = {
     "a form": ("", r"\bconsent|\bconsenso|einwilligung|(?:request|order|screening) form|requisition"),
 }
 _ANY_REPORT = re.compile(r"(?:(?:diagnostic imaging|radiology|final|preliminary|corrected|amended) )?report")
+# The titles of what devices and viewers measure (CID 7021, and the ultrasound templates).
+_MEASUREMENTS = ("126000", "126001", "126002", "126003", "125000", "125100", "125200")
 _ACCESSION_NUMBER = "121022"
 # Purposes of a reference to a predecessor (CID 7009).
 _ADDED_TO, _NOT_YET_FINAL = "121361", ("121362", "121363")
@@ -134,6 +136,7 @@ def _record(root: Attributes, text: str, name: str) -> Record:
             _issued(root),
             subject=f"DICOM {'Report' if is_plain else title}",
             parent="" if accession else next(iter(predecessors), ""),
+            stands_in=root.code().value in _MEASUREMENTS,
         ),
     )
 

@@ -14,7 +14,7 @@ from annotator.formats.messages.hl7v2.message import Message, at
 from annotator.formats.messages.hl7v2.observations import is_administrative
 from annotator.formats.messages.hl7v2.orders import Order, patient_number, read_orders, read_patient
 from annotator.formats.messages.hl7v2.report import Report, read_report
-from annotator.formats.messages.hl7v2.status import order_status
+from annotator.formats.messages.hl7v2.status import is_cancelled, order_status
 from annotator.formats.options import Reading
 from annotator.formats.record import Item, Notice, PassedOver, Record, Rejected, Version
 from annotator.formats.versions import AFTER_FINAL
@@ -133,7 +133,7 @@ def _record(message: Message, order: Order, report: Report, status: str) -> Reco
             subject=_subject(message, order, status),
             number=stated.number,
             parent="" if parent == identifier else parent,
-            parts=report.parts,
+            parts=() if is_cancelled(message, order) else report.parts,
         ),
     )
 

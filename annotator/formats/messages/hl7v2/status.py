@@ -15,7 +15,7 @@ _CANCELLING_CONTROLS = ("CA", "OC", "CR")
 def order_status(message: Message, order: Order, observations: list[Observation]) -> str:
     """`observations` are those that belong to the report: a routing flag stays final when it is deleted."""
     standing = [each for each in observations if not each.is_deleted]
-    if _is_cancelled(message, order) or (observations and all(each.status == "X" for each in standing)):
+    if is_cancelled(message, order) or (observations and all(each.status == "X" for each in standing)):
         return "withdrawn"
     letters = dict.fromkeys(each.status for each in standing if not each.is_no_result)
     stages = [stage for letter in letters if (stage := _OF_OBSERVATIONS.get(letter) or read_status(letter))]
@@ -28,13 +28,14 @@ def order_status(message: Message, order: Order, observations: list[Observation]
     return "corrected" if stated == "final" and is_changed else stated
 
 
-def _is_cancelled(message: Message, order: Order) -> bool:
+def is_cancelled(message: Message, order: Order) -> bool:
     event, availability = message.part(message.header, 9, 2), message.part(order.txa, 19)
     # In a replacement, it is the parent that has become obsolete.
     is_obsolete = availability == "OB" and event not in ("T09", "T10")
     return (
         message.part(order.orc, 1) in _CANCELLING_CONTROLS
         or message.part(order.orc, 5) == "CA"
+        or message.part(order.obr, 25).upper() == "X"
         or event == "T11"
         or availability == "CA"
         or is_obsolete
