@@ -1,6 +1,7 @@
 """What a workbook's cell shows, given its value and its format."""
 
 import datetime
+import math
 import re
 from typing import NamedTuple
 from xml.etree.ElementTree import Element
@@ -9,6 +10,7 @@ from openpyxl.styles.numbers import BUILTIN_FORMATS, is_date_format, is_timedelt
 from openpyxl.utils.datetime import from_excel
 
 from annotator.formats.documents.page import Look, Page, Paragraph
+from annotator.formats.documents.typography import is_symbol_font
 from annotator.formats.packages import integer, is_on, value
 
 _ESCAPES = re.compile(r"(?:_x[0-9A-Fa-f]{4}_)+")
@@ -25,10 +27,11 @@ class Format(NamedTuple):
 
 
 def _look(font: Element | None) -> Look:
+    name = value(font, "name") or value(font, "rFont")
     return Look(
         struck=font is not None and is_on(font.find("strike")),
         raised=value(font, "vertAlign") == "superscript",
-        font=value(font, "name") or value(font, "rFont"),
+        font=name if is_symbol_font(name) else "",
     )
 
 
@@ -71,9 +74,13 @@ def runs_of(item: Element) -> Runs:
 
 
 def shown_text(runs: Runs, cell_look: Look, page: Page) -> str:
+    looks = [cell_look if look is None else look._replace(hidden=cell_look.hidden) for _, look in runs]
+    # An ordinary cell is data, and gives exactly what it would in CSV.
+    if all(look == Look() for look in looks):
+        return "".join(text for text, _ in runs)
     paragraph = Paragraph(page)
-    for text, look in runs:
-        paragraph.write(text, cell_look if look is None else look._replace(hidden=cell_look.hidden))
+    for (text, _), look in zip(runs, looks, strict=True):
+        paragraph.write(text, look)
     return "".join(paragraph.take())
 
 
@@ -105,7 +112,7 @@ def shown_number(number: float, format: Format, epoch: datetime.datetime) -> str
 def _digits(number: float, pattern: str) -> str:
     """A format such as `00000` or `00.000` is how people keep the zeros of identifiers and codes."""
     plain = str(int(number)) if isinstance(number, int) or number.is_integer() else f"{number:.15g}"
-    if fixed := _FIXED_DIGITS.fullmatch(pattern):
+    if (fixed := _FIXED_DIGITS.fullmatch(pattern)) and math.isfinite(number):
         decimals = len(fixed[2] or "")
         padded = f"{number:0{len(pattern)}.{decimals}f}"
         if float(padded) == float(plain):

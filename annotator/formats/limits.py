@@ -12,6 +12,7 @@ DOCUMENT_BYTES = 64 * MB
 """For whatever has to be read whole: a document, a message, a JSON value, a line."""
 DOCUMENT_PARTS = 2_000_000
 """Control words or elements."""
+HTML_ELEMENTS = 200_000
 DOCUMENT_NESTING = 120
 TOO_INTRICATE = "The document has far more parts or levels than a report does. Save it as plain text."
 ZIP_MEMBERS = 1_000_000

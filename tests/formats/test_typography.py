@@ -1,3 +1,7 @@
+import random
+import re
+from collections import Counter
+
 import pytest
 
 from annotator.formats.documents.typography import Cell, in_font, is_symbol_font, raised, table_text
@@ -56,6 +60,10 @@ def test_superscripts(typed, shown):
             ["Finding|Size|Date|Change", "Cyst|4 mm|May|none"],
             "Finding\tSize\tDate\tChange\nCyst\t4 mm\tMay\tnone",
         ),
+        (["Liver|Normal|Stable", "Spleen||New"], "Liver\tNormal\tStable\nSpleen\t\tNew"),
+        (["Sign|Yes|No", "Mass||x", "Cyst|x|"], "Sign\tYes\tNo\nMass\t\tx (No)\nCyst\tx (Yes)"),
+        (["Name|Alex|Sex|F", "Team|Blue|Ward|East"], "Name: Alex\nSex: F\nTeam: Blue\nWard: East"),
+        (["Patient|Exam date", "Alex|1.1.2024"], "Patient: Alex\nExam date: 1.1.2024"),
         (["1.|A cyst.", "2.|No mass."], "1. A cyst.\n2. No mass."),
         (["FINDINGS\nA cyst.|IMPRESSION\nBenign."], "FINDINGS\nA cyst.\nIMPRESSION\nBenign."),
     ],
@@ -72,3 +80,26 @@ def test_merged_cells():
         [Cell("Spleen", width=2), "11 cm"],
     ]
     assert table_text(rows).split("\n")[2:] == ["Kidney\tleft\t8 cm", "Spleen\t\t11 cm (Size)"]
+
+
+def test_no_layout_loses_a_cell():
+    texts = [
+        "",
+        "",
+        "Findings",
+        "Impression",
+        "Name",
+        "DOB:",
+        "Right",
+        "Left",
+        "4 mm",
+        "1.",
+        "A\nB",
+        "Ward: 4",
+        "x",
+    ]
+    chance = random.Random(1)
+    for _ in range(500):
+        rows = [chance.choices(texts, k=chance.randint(1, 5)) for _ in range(chance.randint(1, 4))]
+        given = Counter(re.findall(r"\w+", " ".join(cell for row in rows for cell in row)))
+        assert given <= Counter(re.findall(r"\w+", table_text(rows)))

@@ -19,6 +19,7 @@ from classifier.text.languages import in_any_language
 _LONGEST_LABEL = 40
 _MARKER = re.compile(r"\(?(?:\d{1,2}|[a-z])[.)]|[-–•·▪■●○➢☐☒☑✓✗]")
 _HAS_OWN_LABEL = re.compile(r"[^\W\d_][^:\n]{0,40}:\s+\S")
+_TICKS = frozenset("xX☐☒☑✓✔✗✘")
 _MAIN_SECTIONS = (HISTORY, TECHNIQUE, COMPARISON, FINDINGS, CONCLUSION)
 
 _Row = dict[int, str]
@@ -67,6 +68,7 @@ def _filled(rows: Sequence[Sequence[str | Cell]]) -> list[_Row]:
 
 def _lines(rows: list[_Row]) -> Iterator[str]:
     headings: _Row = {}
+    paired: _Row = {}
     place = 0
     while place < len(rows):
         row = rows[place]
@@ -76,13 +78,13 @@ def _lines(rows: list[_Row]) -> Iterator[str]:
         elif _heads_one_row(rows, place):
             below = [rows[place + 1]]
             yield from _by_column(row, below)
-        elif _is_pairs(row) and not (headings and _names_no_person(row)):
-            headings = {}
+        elif _goes_on_pairing(row, paired) or (_is_pairs(row) and not (headings and _names_no_person(row))):
+            headings, paired = {}, row
             yield from _pairs(row)
         elif headings and len(row) > 1 and not _section_kind(_first(row)):
             yield _under_headings(row, headings)
         elif place + 1 < len(rows) and _are_headings(row, rows[place + 1]):
-            headings = row
+            headings, paired = row, {}
             yield "\t".join(row.values())
         else:
             yield _plain_row(list(row.values()))
@@ -159,12 +161,8 @@ def _heads_one_row(rows: list[_Row], place: int) -> bool:
     is_full = len(row) > 2 and 2 * len(values) > len(row)
     about_patient = any(map(columns.looks_identifying, row.values())) and is_full and not alternates
     figures = place == 0 and len(values) > 1 and all(text[0].isdigit() for text in values.values())
-    return (
-        (all(known) and not _section_kind(_first(row)))
-        or about_patient
-        or _are_sides(row)
-        or (figures and not any(known))
-    )
+    only_labels = all(known) and _section_kind(_first(row)) not in _MAIN_SECTIONS
+    return only_labels or about_patient or _are_sides(row) or (figures and not any(known))
 
 
 def _are_sides(row: _Row) -> bool:
@@ -207,6 +205,11 @@ def _is_pairs(row: _Row) -> bool:
     return about_patient or (any(known) and has_figures and all(values)) or sections
 
 
+def _goes_on_pairing(row: _Row, paired: _Row) -> bool:
+    """Below a row of labels and values, one of the same shape is another, whatever its labels."""
+    return row.keys() == paired.keys() and all(_is_label(label) for label, _ in _pairs_of(row))
+
+
 def _pairs(row: _Row) -> Iterator[str]:
     return (_labelled(label, value) for label, value in _pairs_of(row))
 
@@ -221,13 +224,16 @@ def _are_headings(row: _Row, below: _Row) -> bool:
 
 
 def _under_headings(row: _Row, headings: _Row) -> str:
-    """Empty cells cannot be seen in a line of text, so a value that follows one says what it is."""
+    """Empty cells cannot be seen in a line of text, so a figure after one, or a tick, names its column."""
     cells = []
     after_gap = False
     for column in sorted(row.keys() | headings.keys()):
         text = " ".join(row.get(column, "").split("\n"))
-        if text and after_gap and column in headings:
-            text += f" ({' '.join(headings[column].rstrip(':').split())})"
+        heading = " ".join(headings.get(column, "").rstrip(":").split())
+        # A first row of words may be findings like the rest, which must not be pinned on other words.
+        is_unclear = (after_gap and re.search(r"\d", text)) or text in _TICKS
+        if is_unclear and heading and not heading[0].islower() and heading not in _TICKS:
+            text += f" ({heading})"
         after_gap = after_gap or not text
         cells.append(text)
     return "\t".join(cells).rstrip("\t")
@@ -236,7 +242,7 @@ def _under_headings(row: _Row, headings: _Row) -> str:
 def _plain_row(cells: list[str]) -> str:
     if len(cells) > 1 and _MARKER.fullmatch(cells[0]):
         cells = [f"{cells[0]} {cells[1]}", *cells[2:]]
-    if len(cells) == 2 and _introduces(*cells):
+    if len(cells) == 2 and _introduces(cells[0]):
         return _labelled(*cells)
     # Cells of several lines, or with labels of their own, only lay out the page.
     lays_out = any("\n" in cell or _HAS_OWN_LABEL.match(cell) for cell in cells)
@@ -245,8 +251,8 @@ def _plain_row(cells: list[str]) -> str:
     return ("\n" if lays_out else "\t").join(cells)
 
 
-def _introduces(label: str, value: str) -> bool:
+def _introduces(label: str) -> bool:
     if len(label) > _LONGEST_LABEL or "\n" in label or _HAS_OWN_LABEL.match(label):
         return False
     is_sentence = label.endswith(".") and len(label.split()) > 2
-    return not is_sentence and not (label[0].isdigit() and value[0].isdigit())
+    return not is_sentence

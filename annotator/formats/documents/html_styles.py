@@ -94,6 +94,8 @@ class Cascade:
         sheets = [sheet for sheet in tree.css("style") if _is_for_screen(sheet.attributes.get("media") or "")]
         source = [sheet.text() for sheet in sheets]
         size, work = len(tree.css("*")), 0
+        if size > limits.HTML_ELEMENTS:
+            raise InputError(limits.TOO_INTRICATE)
         for rule in _rules(rule for text in source for rule in tinycss2.parse_stylesheet(text, True, True)):
             declarations = _declarations(rule.content)
             for selector in _selectors(rule) if declarations else ():

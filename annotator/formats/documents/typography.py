@@ -8,7 +8,7 @@ from annotator.formats.documents.symbol_fonts import in_font, is_symbol_font, sy
 __all__ = ["Cell", "in_font", "is_symbol_font", "raised", "symbol", "table_text", "tick_box"]
 
 _SUPERSCRIPTS = str.maketrans("0123456789+-−–‑=()mn", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻⁻⁻⁼⁽⁾ᵐⁿ")
-_FORMULA = re.compile(r"[\s\d+\-−–‑=().,]*[mn]?\s*")
+_FORMULA = re.compile(r"[\s\d+\-−–‑=().,]*+[mn]?\s*")
 _NUMBER = re.compile(r"(?:(?<!\w)[+\-−–‑])?\d+")
 _ORDINALS = {"o": "º", "a": "ª"}
 
