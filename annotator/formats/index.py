@@ -152,7 +152,9 @@ class Index:
             values, identifier = json.loads(cells) | {_TEXT: document.text}, self.layout.single["id"]
             values[identifier] = values.get(identifier, "").strip() or document.id
             record, notices = self.layout.read(values, document.where, number)
-            yield from (record, *notices)
+            notices += [Notice(self.name, remark) for remark in self.layout.privacy.mask(record, values)]
+            yield record
+            yield from notices
 
     def unused(self) -> Iterator[Item]:
         numbers = [str(number) for (number,) in self.rows.execute("SELECT number FROM rows WHERE NOT used")]

@@ -19,6 +19,7 @@ from annotator.formats.documents import KINDS, document_text, holds_several_repo
 from annotator.formats.files import ARCHIVES, Source, is_clutter, members
 from annotator.formats.index import Index, without_ending
 from annotator.formats.jsonrecords import json_records
+from annotator.formats.messages.cda.records import cda_records
 from annotator.formats.messages.dicom import dicom_records
 from annotator.formats.messages.fhir import Resources
 from annotator.formats.messages.hl7v2 import hl7_records
@@ -40,7 +41,7 @@ _MANY_REPORTS = {
     "gzip": "gzip",
 }
 _SEVERAL = "This looks like several reports, but was read as one. Put each in a file of its own."
-_FORMATS = {**_MANY_REPORTS, **KINDS, "dicom": "DICOM"}
+_FORMATS = {**_MANY_REPORTS, **KINDS, "dicom": "DICOM", "cda": "CDA"}
 
 
 def bytes_source(name: str, data: bytes) -> Source:
@@ -207,6 +208,9 @@ class _Readers:
             yield from hl7_records(file, name, reading)
         elif source.size > limits.DOCUMENT_BYTES:
             raise InputError(f"A document may have at most {limits.megabytes(limits.DOCUMENT_BYTES)}.")
+        elif kind == "cda":
+            file.seek(0)
+            yield from cda_records(file.read(), name, reading.options.encoding)
         elif kind == "dicom":
             file.seek(0)
             yield from dicom_records(file.read(), name)
