@@ -15,6 +15,8 @@ ZIP_RATIO = 1000
 ZIP_NESTING = 3
 JSON_NESTING = 64
 PDF_PAGES = 200
+PDF_STEPS = 5_000_000
+"""Operands, letters and comparisons in reading one PDF. A full page takes about 30,000."""
 COLUMNS = 2000
 REPORT_CHARACTERS = 200_000
 SENTENCE_PAIRS = 50_000

@@ -1,0 +1,39 @@
+"""Whether the hyphen at a line's end belongs to the word: "ill-defined", but "effu-sion"."""
+
+import re
+
+# Parts that are written with a hyphen, and that are seldom a mere syllable.
+_FIRST_PART = re.compile(
+    "well|ill|non|self|half|low|high|mid|left|right|full|long|short|small|large|ground|follow|work|cross|soft"
+    "|thin|thick|fluid|fat|air|gas|contrast|age|years?|month|week|day|two|three|four|five|signal|weight|tree"
+    "|wedge|sous|sus|demi|arrière|avant|après|celui|celle|ceux"
+)
+_LAST_PART = re.compile(
+    "sided|shaped|weighted|based|like|up|defined|circumscribed|appearing|enhancing|enhanced|filled|related"
+    "|containing|occupying|guided|grade|term|old|sized|walled|free|dependent|glass|rays?|bearing|thickness"
+)
+_CONJUNCTIONS = ("and", "or", "und", "oder", "bzw", "sowie", "et", "ou", "y")
+
+
+def rejoined(above: str, below: str, vocabulary: set[str]) -> str:
+    """The end of the line above, such that the line below can follow at once.
+
+    `vocabulary` holds the words of the document, in small letters.
+    """
+    start = re.split(r"\W", above[-60:-1])[-1]
+    rest = re.split(r"\W", below[:60])[0]
+    if rest in _CONJUNCTIONS and below[len(rest) : len(rest) + 1] != "-":
+        return f"{above} "
+    if not (start.isalpha() and rest.isalpha()) or len(start) < 2 or len(rest) < 2:
+        return above
+    if start[-1].isupper() != rest[0].isupper() or (rest[0].isupper() and not rest.isupper()):
+        return above
+    in_chain = above[: -len(start) - 1].endswith("-") or below[len(rest) :].startswith("-")
+    start, rest = start.lower(), rest.lower()
+    # Browsers set U+2010 where they divide a word, and keep the typist's own hyphen.
+    if start + rest in vocabulary or above[-1] == "‐":
+        return above[:-1]
+    is_compound = (
+        f"{start}-{rest}" in vocabulary or _FIRST_PART.fullmatch(start) or _LAST_PART.fullmatch(rest)
+    )
+    return above if is_compound or in_chain else above[:-1]

@@ -1,0 +1,231 @@
+"""Running headers, footers and page numbers.
+
+A line goes only if it stands at a page's edge and something more speaks against it: a page number, its return on
+other pages, or its wording. A line that reads like part of a report stays, however often it comes.
+"""
+
+import re
+import statistics
+from collections import defaultdict
+from dataclasses import dataclass
+from itertools import pairwise
+
+from annotator.formats.documents.pdf import wording
+from annotator.formats.documents.pdf.fragments import Fragment, merged, rows_of
+from annotator.formats.documents.pdf.marks import Box, Role
+from classifier.document import CONCLUSION, FINDINGS, HISTORY
+from classifier.text.headers import ADDENDUM, COMPARISON, RECOMMENDATION, TECHNIQUE
+
+_MOST_ROWS = 12
+# As shares of the page's height.
+_ZONE, _MARGIN = 0.3, 0.12
+
+_OF = r"(?: ?(?:of|di|de|von|sur|/) ?\d{1,3})"
+_PAGE = re.compile(
+    rf"\b(?:page|p[aá]gina|p[aá]g\.?|pg\.?|seite|blatt|hoja|foglio) ?(?:n[or°º]\.?|#|:)? ?\d{{1,3}}\b{_OF}?",
+    re.I,
+)
+_BARE_NUMBER = re.compile(rf"[-–—(\[ ]*(?:[ps]\. ?)?(\d{{1,3}})({_OF})?[-–—)\] ]*", re.I)
+_TIME = re.compile(r"\b\d\d?[:h]\d\d(?::\d\d)?\b")
+_CONTINUES = r"continued|cont'?d\.?|cont\.|continua|contin[uú]a(?:ción)?|segue|suite|à suivre|fortsetzung"
+_CONTINUED = re.compile(
+    rf"[^.]{{0,45}}(?:\(|[-–,] )(?:{_CONTINUES})\)?:?"
+    rf"|\W*(?:report )?(?:{_CONTINUES})(?:\W*|.{{0,22}}\b(?:page|p[aá]gina|seite|overleaf)\b.{{0,12}})",
+    re.I,
+)
+_SMALL_PRINT = re.compile(
+    r"\b(?:printed|generated|stampat[oa]|impres[oa]|imprimé|édité|gedruckt|druckdatum|confiden[tc]i[ae]l+e?|riservato"
+    r"|vertraulich|intended recipient|(?:tel|tél|phone|telefono?|fax)\W{0,4}\d+)\b|www\.|https?:|file:|©|\w@\w",
+    re.I,
+)
+_LETTERHEAD = re.compile(
+    r"\b(?:hospital|h[oô]pital|ospedal\w+|\w*klinik\w*|\w*krankenhaus|cl[ií]ni(?:c|ca|que)|department|medical cent\w+"
+    r"|mrn|dob|accession|acc ?[#:]|geb\.|n[ée]e? le|nat[oa] il|nhc)(?!\w)"
+    r"|\b(?:patient(?:in)?|paziente|paciente|name|nome?|nombre)(?: \w+)? ?:",
+    re.I,
+)
+_REPORT_SECTIONS = (FINDINGS, CONCLUSION, RECOMMENDATION, ADDENDUM)
+_OPENING_SECTIONS = (HISTORY, TECHNIQUE, COMPARISON)
+
+
+@dataclass
+class Page:
+    number: int
+    box: Box
+    fragments: list[Fragment]
+    rules: list[Box]
+
+
+@dataclass(eq=False)
+class _Row:
+    fragments: list[Fragment]
+    line: Fragment
+    page: int
+    depth: float
+    """Its distance from the edge."""
+    in_margin: bool
+    gap: float
+    """To the next row further in, in lines of the report."""
+    numbering: list[Fragment]
+    key: str
+    """Its words, less those that change from page to page."""
+    returns: bool = False
+    is_first: bool = True
+
+
+def remove_furniture(pages: list[Page], page_count: int) -> set[int]:
+    """Returns the pages on which a header was only guessed at."""
+    rows = {page.number: rows_of(f for f in page.fragments if f.text) for page in pages}
+    sizes = [f.size for page in pages for f in page.fragments for _ in range(len(f.text) // 10 + 1)]
+    size = statistics.median_high(sizes or [10])
+    steps = [b[0].y - a[0].y for found in rows.values() for a, b in pairwise(found)]
+    leading = min(statistics.median_low(steps or [size]), 2 * size)
+
+    guessed = set()
+    furniture: set[Fragment] = set()
+    for at_top in (True, False):
+        edges = [_edge(page, rows[page.number], at_top, leading, page_count) for page in pages]
+        _find_returning(edges)
+        for edge in edges:
+            count = _count_certain(edge, at_top, size)
+            if at_top and not count and (count := _count_likely(edge, size)):
+                guessed.add(edge[0].page)
+            for row in edge[:count]:
+                if not (row.is_first and wording.section_kind(row.line.text) in _OPENING_SECTIONS):
+                    furniture.update(row.fragments)
+            for row in edge[count : count + 1]:
+                furniture.update(row.fragments if _CONTINUED.fullmatch(row.line.text) else [])
+            for row in edge:
+                furniture.update(row.numbering)
+    for page in pages:
+        page.fragments = [fragment for fragment in page.fragments if fragment not in furniture]
+    return guessed
+
+
+def _edge(
+    page: Page, rows: list[list[Fragment]], at_top: bool, leading: float, page_count: int
+) -> list[_Row]:
+    """The rows near one edge, from the outside in."""
+    inward = rows if at_top else rows[::-1]
+    edge = []
+    for place, row in enumerate(inward[:_MOST_ROWS]):
+        line = merged(row)
+        depth = line.y - page.box.top if at_top else page.box.bottom - line.y
+        gap = abs(inward[place + 1][0].y - line.y) / leading if place + 1 < len(inward) else 99
+        in_margin = depth < _MARGIN * page.box.height
+        # On a short page the number may follow the text at once, far from the edge.
+        if depth > _ZONE * page.box.height and not (place == 0 and _PAGE.fullmatch(line.text.strip("-–— "))):
+            break
+        stands_apart = in_margin and gap > 1.3 and place < 3
+        numbering = [
+            part for part in row if _is_page_number(part.text, page.number, page_count, stands_apart)
+        ]
+        rest = " ".join(part.text for part in row if part not in numbering)
+        key = _TIME.sub("", _PAGE.sub("", rest))
+        key = re.sub(rf"^{page.number}{_OF}? [-–|·•]|[-–|·•] {page.number}{_OF}?$", "", key)
+        edge.append(_Row(row, line, page.number, depth, in_margin, gap, numbering, "".join(key.split())))
+    return edge
+
+
+def _is_page_number(text: str, number: int, page_count: int, stands_apart: bool) -> bool:
+    if _PAGE.fullmatch(text.strip("-–—()[]|. ")):
+        return True
+    bare = _BARE_NUMBER.fullmatch(text)
+    if not bare or not stands_apart or int(bare[1]) != number:
+        return False
+    return not bare[2] or int(re.sub(r"\D", "", bare[2])) >= page_count
+
+
+def _find_returning(edges: list[list[_Row]]) -> None:
+    by_words = defaultdict(list)
+    for edge in edges:
+        for row in edge:
+            by_words[row.key].append(row)
+    for rows in by_words.values():
+        for row in rows:
+            pages = {other.page for other in rows if abs(other.depth - row.depth) < 0.5 * row.line.size}
+            # The first page may have its own letterhead, and odd and even pages may differ.
+            row.returns = len(pages) >= max(2, (len(edges) - 1) // 2)
+            row.is_first = row is rows[0]
+
+
+def _is_numbered(row: _Row) -> bool:
+    return bool(row.numbering or (_PAGE.search(row.line.text) and not wording.is_sentence(row.line.text)))
+
+
+def _is_small(row: _Row, size: float) -> bool:
+    return row.line.size < 0.93 * size
+
+
+def _looks_like_furniture(row: _Row) -> bool:
+    text = row.line.text
+    tagged = row.line.role is Role.FURNITURE
+    return tagged or _is_numbered(row) or bool(_SMALL_PRINT.search(text) or _LETTERHEAD.search(text))
+
+
+def _is_content(row: _Row, size: float) -> bool:
+    text = " ".join(part.text for part in row.fragments if part not in row.numbering)
+    if row.line.role is Role.TYPED and not row.returns:
+        return True
+    if wording.section_kind(text) in _REPORT_SECTIONS and not _looks_like_furniture(row):
+        is_title = ":" not in text and row.returns and row.gap > 2 and wording.section_kind(text) == FINDINGS
+        return not is_title
+    if row.line.role is Role.FURNITURE or _SMALL_PRINT.search(text):
+        return False
+    if wording.section_kind(text) in _OPENING_SECTIONS and row.returns:
+        return False
+    if _is_small(row, size) and row.returns:
+        return False
+    far_out = row.returns and row.in_margin and row.gap > 3 and len(text.split()) > 5
+    reads_as_report = wording.is_sentence(text) and not (
+        far_out or (row.returns and _looks_like_furniture(row))
+    )
+    return reads_as_report or wording.denies(text) or (text.endswith(":") and not row.returns)
+
+
+def _count_certain(edge: list[_Row], at_top: bool, size: float) -> int:
+    """How many rows from the edge are a header or a footer."""
+    count = 0
+    marked = False
+    for place, row in enumerate(edge):
+        if _is_content(row, size):
+            break
+        # What stands above the first page's report and nowhere else may be its title.
+        may_be_title = at_top and row.page == 1
+        block = _block(edge, place)
+        numbered = any(map(_is_numbered, block)) and not may_be_title
+        set_off = block[-1].gap > 1.5 and block[-1].in_margin
+        printed = _SMALL_PRINT.search(row.line.text) or _TIME.search(row.line.text)
+        small_print = set_off and printed and (_is_small(row, size) or block[-1].gap > 4)
+        if may_be_title:
+            small_print = small_print and _is_small(row, size) and row.depth < 30
+        is_own = row.line.role is Role.FURNITURE or not row.key or small_print
+        if not (row.returns or is_own or (numbered and (set_off or _is_numbered(row)))):
+            break
+        marked = marked or is_own or numbered or _looks_like_furniture(row) or _is_small(row, size)
+        if row.gap > 1.25 or is_own or _looks_like_furniture(row) or (marked and row.in_margin):
+            count = place + 1
+    return count
+
+
+def _block(edge: list[_Row], place: int) -> list[_Row]:
+    """The rows that stand close together with this one."""
+    first = last = place
+    while first and edge[first - 1].gap <= 1.5:
+        first -= 1
+    while last + 1 < len(edge) and edge[last].gap <= 1.5:
+        last += 1
+    return edge[first : last + 1]
+
+
+def _count_likely(edge: list[_Row], size: float) -> int:
+    """A header that starts on the second of two pages is seen only once."""
+    if not edge or edge[0].page == 1:
+        return 0
+    block = _block(edge, 0)
+    set_off = block[-1].gap > 1.5 and block[-1].in_margin and len(block) <= 4
+    if not set_off or any(
+        _is_content(row, size) or wording.section_kind(row.line.text) in _OPENING_SECTIONS for row in block
+    ):
+        return 0
+    return len(block) if any(_looks_like_furniture(row) or _is_small(row, size) for row in block) else 0

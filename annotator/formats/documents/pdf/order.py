@@ -1,0 +1,213 @@
+"""The order in which a page is read: down each column of prose, but across a table or a label and its text."""
+
+from itertools import pairwise
+
+from annotator.formats.documents import typography
+from annotator.formats.documents.pdf import tables, wording
+from annotator.formats.documents.pdf.fragments import Fragment, merged, rows_of
+from annotator.formats.documents.pdf.marks import Box, Effort, Role
+from annotator.formats.documents.pdf.paragraphs import Line, has_no_room, runs_on, set_margin, text_of
+from annotator.formats.documents.pdf.regions import Strip, flat, region_at, sides, strips_of
+from classifier.document import CONCLUSION, FINDINGS
+from classifier.text.lines import is_finished
+
+_DEEPEST = 6
+_BODY = (FINDINGS, CONCLUSION)
+
+
+class PageOrder:
+    def __init__(self, rules: list[Box], effort: Effort) -> None:
+        self._rules = rules
+        self._effort = effort
+
+    def lines(self, fragments: list[Fragment], depth: int = 0) -> list[Line]:
+        strips = strips_of(fragments)
+        lines: list[Line] = []
+        done = place = 0
+        while place < len(strips) and depth < _DEEPEST:
+            region = region_at(strips, place, done, self._rules, self._effort)
+            if region is None:
+                place += 1
+                continue
+            inside = strips[region.start : region.end]
+            core = _core(inside, region.gutter)
+            gutter = self._between_columns(flat(inside[core]), flat(inside), region.gutter)
+            if gutter is None:
+                kept = _table_part(inside, core, region.gutter)
+                found = self._table(flat(inside[kept]), region.gutter, depth)
+            else:
+                kept = _columns_part(inside, core, gutter, ends_page=region.end == len(strips))
+                found = self._columns(flat(inside[kept]), gutter, depth)
+            lines += _plain(strips[done : region.start + kept.start]) + found
+            done = place = region.start + kept.stop
+        return lines + _plain(strips[done:])
+
+    def _bands(self, fragments: list[Fragment], gutter: float, gutters: list[float]) -> list[tables.Band]:
+        self._effort.spend(len(self._rules) // 5)
+        ruled = tables.ruled_bands(fragments, gutter, self._rules)
+        if len(ruled) > 2:
+            return ruled
+        return [band for part in ruled for band in tables.drawn_bands(part, gutters)]
+
+    def _between_columns(self, core: list[Fragment], whole: list[Fragment], gutter: float) -> float | None:
+        """The gutter, if any, whose sides have nothing to do with each other."""
+        gutters = tables.gutters_of(core, self._rules) or [gutter]
+        bands = self._bands(whole, gutter, gutters)
+        if sum(all(sides(band, gutter)) for band in bands) > 2:
+            return None
+        is_shared = len(gutters) == 1
+        columns = [tables.lines_of(cell) for cell in tables.cells_of(whole if is_shared else core, gutters)]
+        for between, (left, right) in zip(gutters, pairwise(columns), strict=True):
+            if left and right and _are_apart(left, right):
+                return gutter if is_shared else between
+        return None
+
+    def _columns(self, fragments: list[Fragment], gutter: float, depth: int) -> list[Line]:
+        lines: list[Line] = []
+        for band in self._bands(fragments, gutter, [gutter]):
+            left, right = sides(band, gutter)
+            columns = [right, left] if left and right and _is_side_bar(right, left) else [left, right]
+            for place, column in enumerate(filter(None, columns)):
+                found = self.lines(column, depth + 1)
+                set_margin(found, None)
+                found[0].opens_column = place > 0
+                lines += found
+        return lines
+
+    def _table(self, fragments: list[Fragment], gutter: float, depth: int) -> list[Line]:
+        gutters = tables.gutters_of(fragments, self._rules) or [gutter]
+        margins = [max((f.right for f in cell), default=0) for cell in tables.cells_of(fragments, gutters)]
+        rows = []
+        for row in tables.rows_in(self._bands(fragments, gutter, gutters), gutters):
+            cells = []
+            for at, cell in enumerate(tables.cells_of(row, gutters)):
+                lines = self.lines(cell, depth + 1)
+                set_margin(lines, margins[at])
+                text = text_of(lines)
+                is_label = (
+                    at == 0 and len(text) <= 40 and not any(map(wording.has_label, text.split("\n")[:-1]))
+                )
+                cells.append(" ".join(text.split()) if is_label else text)
+            rows.append(cells)
+        by_row = rows_of(fragments)
+        first, last = merged(by_row[0][:1]), merged(by_row[-1][-1:])
+        return [Line(typography.table_text(rows), first, last)]
+
+
+def _plain(strips: list[Strip]) -> list[Line]:
+    return [Line(line.text, line, line) for line in tables.lines_of(flat(strips))]
+
+
+def _core(strips: list[Strip], gutter: float) -> slice:
+    """From the first to the last strip with text on both sides."""
+    both = [place for place, strip in enumerate(strips) if all(sides(strip, gutter))]
+    return slice(both[0], both[-1] + 1)
+
+
+def _is_set_off(above: Strip, below: Strip) -> bool:
+    return min(f.y for f in below) - max(f.y for f in above) > 1.7 * below[0].size
+
+
+def _table_part(strips: list[Strip], core: slice, gutter: float) -> slice:
+    """The core, and the lines above and below it that belong to its cells."""
+    start, end = core.start, core.stop
+    label = min(fragment.order for fragment in sides(strips[start], gutter)[0])
+    while start and not sides(strips[start - 1], gutter)[0] and strips[start - 1][0].order > label:
+        start -= 1
+    edge = min(fragment.left for fragment in sides(strips[end - 1], gutter)[1])
+    last_drawn = max(fragment.order for fragment in strips[end - 1])
+    while end < len(strips):
+        left, right = sides(strips[end], gutter)
+        close = not _is_set_off(strips[end - 1], strips[end])
+        in_cell = close and left and left[0].order < last_drawn and strips[end - 1][0].role is not Role.TYPED
+        if not (in_cell or (right and (close or abs(right[0].left - edge) < 2 * right[0].size))):
+            break
+        end += 1
+    return slice(start, end)
+
+
+def _columns_part(strips: list[Strip], core: slice, gutter: float, ends_page: bool) -> slice:
+    """The core, and the rest of the longer column, but no heading that stands over or under both."""
+    start, end = core.start, core.stop
+    while start and not _is_set_off(strips[start - 1], strips[start]):
+        start -= 1
+    left, right = sides(flat(strips[core]), gutter)
+    if right and _is_side_bar(right, sides(flat(strips), gutter)[0]):
+        return slice(0, len(strips))
+    left_first = max(f.order for f in left) < min(f.order for f in right)
+    right_concludes = any(wording.section_kind(f.text) == CONCLUSION for f in right)
+    for place in range(end, len(strips)):
+        below = sides(strips[place], gutter)[0]
+        if not below:
+            continue
+        if left_first:
+            is_after = below[0].order > right[0].order
+        else:
+            concludes = wording.section_kind(below[0].text) == CONCLUSION and not right_concludes
+            is_after = _is_set_off(strips[place - 1], strips[place]) and (concludes or not ends_page)
+        if is_after:
+            return slice(start, place)
+    return slice(start, len(strips))
+
+
+def _is_prose(lines: list[Fragment]) -> bool:
+    printed = [line.text for line in lines if line.role is not Role.TYPED]
+    worded = [text for text in printed if len(text.split()) > 4 or wording.is_sentence(text)]
+    return 5 * len(worded) >= 2 * len(lines) and (len(lines) > 1 or is_finished(lines[0].text))
+
+
+def _width(fragments: list[Fragment]) -> float:
+    return max(f.right for f in fragments) - min(f.left for f in fragments)
+
+
+def _opens_body(fragments: list[Fragment]) -> bool:
+    return any(wording.section_kind(fragment.text) in _BODY for fragment in fragments)
+
+
+def _is_side_bar(side: list[Fragment], main: list[Fragment]) -> bool:
+    """One on the right is read first, or it would end up in the report's last section."""
+    is_report = _opens_body(main) and _is_prose(main)
+    return is_report and _width(side) < 0.6 * _width(main) and not _opens_body(side) and not _is_prose(side)
+
+
+def _carried_on(lines: list[Fragment]) -> list[Fragment]:
+    """The lines that go on with a sentence from the line above."""
+    margin = max(line.right for line in lines)
+    return [
+        below
+        for above, below in pairwise(lines)
+        if runs_on(above, below)
+        and has_no_room(above, below, margin)
+        and below.y - above.y < 2.2 * below.size
+    ]
+
+
+def _are_apart(left: list[Fragment], right: list[Fragment]) -> bool:
+    top, bottom = max(left[0].top, right[0].top), min(left[-1].bottom, right[-1].bottom)
+    beside_left, beside_right = (
+        [f for f in side if f.bottom > top and f.top < bottom] for side in (left, right)
+    )
+    if not beside_left or not beside_right:
+        return False
+    if len(beside_left) == len(beside_right) == 1 and abs(beside_left[0].y - beside_right[0].y) < 3:
+        return False
+    left_is_prose, right_is_prose = _is_prose(beside_left), _is_prose(right)
+    if left_is_prose and right_is_prose:
+        return True
+    if not left_is_prose and not right_is_prose and not (_opens_body(right[1:]) or _carried_on(right)[1:]):
+        return False
+    if not left_is_prose and (
+        _opens_body(right[1:]) or (_opens_body(right[:1]) and right[0].text.endswith(":"))
+    ):
+        return True
+    brief, prose = (beside_right, left) if left_is_prose else (beside_left, right)
+    if sum(wording.has_label(line.text) and not line.text.endswith(":") for line in brief) * 2 >= len(brief):
+        return True
+    # Labels and values stand level with the start of what they belong to.
+    carried_on = {*_carried_on(prose), *_carried_on(brief)}
+    starts = [line.y for line in prose if line not in carried_on]
+    items = [line for line in brief if line not in carried_on]
+    level = [line for line in items if any(abs(line.y - y) < 0.45 * line.size for y in starts)]
+    named = [line for line in items if line.text.endswith(":") or wording.section_kind(line.text)]
+    are_headers = not left_is_prose and 2 * len(named) > len(items) and 2 * len(level) >= len(items)
+    return not are_headers and len(level) < 0.75 * len(items)

@@ -1,0 +1,144 @@
+"""From the bytes of a PDF to its text, and the warnings that go with it."""
+
+from collections import defaultdict
+
+from pdfminer.pdfpage import PDFPage
+from pdfminer.pdftypes import resolve1
+
+from annotator.formats.damage import library_errors
+from annotator.formats.documents.extracted import Extracted
+from annotator.formats.documents.pdf import visibility
+from annotator.formats.documents.pdf.annotations import Overlay, has_fields_on_no_page
+from annotator.formats.documents.pdf.boxes import add_drawn_boxes
+from annotator.formats.documents.pdf.drawing import Resources, drawn
+from annotator.formats.documents.pdf.fonts import UNKNOWN
+from annotator.formats.documents.pdf.fragments import fragments_of
+from annotator.formats.documents.pdf.margins import Page, remove_furniture
+from annotator.formats.documents.pdf.marks import Box, Effort, Sheet
+from annotator.formats.documents.pdf.objects import DAMAGED, Document, Layers, entries, items
+from annotator.formats.documents.pdf.omissions import Omission, warnings
+from annotator.formats.documents.pdf.order import PageOrder
+from annotator.formats.documents.pdf.paragraphs import Line, set_margin, text_of
+from classifier.errors import InputError
+
+_EDGE = 0.1
+"""The share of a page's side in which sideways text is no part of the report."""
+_FEW_LETTERS = 120
+_XFA_ONLY = (
+    "The PDF is an XFA form, which only Adobe Reader shows. Print it to a new PDF there, and import that."
+)
+
+_Omissions = dict[Omission, set[int]]
+
+
+def read_pdf(data: bytes) -> Extracted:
+    effort = Effort()
+    omissions: _Omissions = defaultdict(set)
+    pages: list[Page] = []
+    sideways: list[Page] = []
+    with library_errors(DAMAGED):
+        try:
+            document = Document(data, effort)
+            sources = document.pages()
+            omissions.update({omission: set() for omission in _beside_the_pages(document, sources)})
+            resources = Resources(Layers(document.catalog), effort)
+            for number, source in enumerate(sources, 1):
+                (page, *others), left_out = _read_page(source, number, resources)
+                pages.append(page)
+                sideways += others
+                for omission in left_out:
+                    omissions[omission].add(number)
+        except RecursionError:
+            raise InputError(DAMAGED) from None  # objects that hold themselves
+
+    if guessed := remove_furniture(pages, len(pages)):
+        omissions[Omission.HEADER] = guessed
+    text = text_of(_lines(sorted(pages + sideways, key=lambda page: page.number), effort))
+    _refuse_if_unreadable(text, omissions)
+    return Extracted(text, warnings(omissions))
+
+
+def _beside_the_pages(document: Document, pages: list[PDFPage]) -> list[Omission]:
+    catalog = document.catalog
+    form = entries(catalog.get("AcroForm"))
+    if "XFA" in form and resolve1(catalog.get("NeedsRendering")) is True:
+        raise InputError(_XFA_ONLY)
+    files = entries(entries(catalog.get("Names")).get("EmbeddedFiles"))
+    found = {
+        Omission.XFA: "XFA" in form and not items(form.get("Fields")),
+        Omission.FILES: bool(
+            items(files.get("Names")) or items(files.get("Kids")) or items(catalog.get("AF"))
+        ),
+        Omission.FIELDS: has_fields_on_no_page(form, pages),
+    }
+    if found[Omission.FILES] and "Collection" in catalog:
+        raise InputError("The PDF is a portfolio of attached files. Save them, and import those.")
+    return [omission for omission, happened in found.items() if happened]
+
+
+def _read_page(source: PDFPage, number: int, resources: Resources) -> tuple[list[Page], set[Omission]]:
+    """The page, and then each part of it for which it has to be turned."""
+    painter = drawn(source, resources)
+    omissions = Overlay(source, painter).add()
+    sheet = visibility.upright(painter.canvas.sheet)
+    letters = sum(len(glyph.text) for glyph in sheet.glyphs)
+    omissions |= visibility.keep_visible(sheet, resources.effort)
+    add_drawn_boxes(sheet, resources.effort)
+    if not letters:
+        omissions.add(Omission.NO_TEXT)
+    elif (
+        letters < _FEW_LETTERS
+        and visibility.picture_share(sheet) > 0.4
+        and all(g.inked for g in sheet.glyphs)
+    ):
+        omissions.add(Omission.PICTURE)
+    if any(UNKNOWN in glyph.text for glyph in sheet.glyphs):
+        omissions.add(Omission.UNKNOWN_SIGNS)
+
+    box = sheet.box
+    across, down = _EDGE * box.width, _EDGE * box.height
+    body = Box(box.left + across, box.top + down, box.right - across, box.bottom - down)
+    pages = []
+    for turn in (0, 90, 180, 270):
+        glyphs = [glyph for glyph in sheet.glyphs if visibility.quarter_turn(glyph) == turn]
+        if turn and not any(body.holds(glyph.centre) for glyph in glyphs):
+            omissions.update([Omission.SIDEWAYS] if glyphs else [])
+            continue
+        part = Sheet(box, glyphs, sheet.paints).turned(turn)
+        rules = [paint.box for paint in part.paints if visibility.is_rule(paint)]
+        pages.append(Page(number, part.box, fragments_of(part.glyphs, rules, resources.effort), rules))
+    return pages, omissions
+
+
+def _lines(pages: list[Page], effort: Effort) -> list[Line]:
+    by_width: dict[int, list[Line]] = defaultdict(list)
+    limits = {}
+    lines: list[Line] = []
+    for page in pages:
+        if found := PageOrder(page.rules, effort).lines(page.fragments):
+            found[0].opens_column = True
+            lines += found
+            # A short last page does not show where lines wrap, but others of its size do.
+            width = round(page.box.width)
+            by_width[width] += found
+            limits[width] = page.box.right - (min(part.left for part in page.fragments) - page.box.left)
+    for width, found in by_width.items():
+        set_margin(found, limits[width])
+    return lines
+
+
+def _refuse_if_unreadable(text: str, omissions: _Omissions) -> None:
+    if text.count(UNKNOWN) > max(2, len(text) / 20):
+        raise InputError(
+            "The PDF has no readable text: its fonts do not say which letters they show. "
+            "Export it again, or run text recognition on it."
+        )
+    if text:
+        return
+    if Omission.XFA in omissions:
+        raise InputError(_XFA_ONLY)
+    if Omission.HIDDEN in omissions or Omission.STRUCK in omissions:
+        raise InputError("All the text of the PDF is hidden or struck out.")
+    if Omission.FILES in omissions:
+        raise InputError("The PDF has no text but attached files. Save them, and import those.")
+    raise InputError("The PDF has no readable text; it may be a scan. Run text recognition on it first.")

@@ -1,0 +1,102 @@
+"""Stretches of a page in which text stands side by side, parted by a gutter of white."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from itertools import pairwise
+
+from annotator.formats.documents.pdf.fragments import WIDE_GAP, Fragment
+from annotator.formats.documents.pdf.marks import Box, Effort, Role
+
+Strip = list[Fragment]
+"""Fragments that cannot be parted by a cut across the page."""
+Gap = tuple[float, float]
+
+_CLEAR_GAP = 2.5
+"""In ems. Justified lines have narrower ones."""
+
+
+@dataclass
+class Region:
+    start: int
+    end: int
+    gutter: float
+
+
+def strips_of(fragments: Iterable[Fragment]) -> list[Strip]:
+    strips: list[Strip] = []
+    bottom = 0.0
+    for fragment in sorted(fragments, key=lambda fragment: fragment.top):
+        if strips and fragment.top < bottom - 0.2 * fragment.size:
+            strips[-1].append(fragment)
+            bottom = max(bottom, fragment.bottom)
+        else:
+            strips.append([fragment])
+            bottom = fragment.bottom
+    return strips
+
+
+def flat(strips: Iterable[Strip]) -> list[Fragment]:
+    return [fragment for strip in strips for fragment in strip]
+
+
+def sides(fragments: list[Fragment], gutter: float) -> tuple[list[Fragment], list[Fragment]]:
+    return [f for f in fragments if f.left < gutter], [f for f in fragments if f.left >= gutter]
+
+
+def gaps_in(fragments: list[Fragment]) -> list[Gap]:
+    ordered = sorted(fragments, key=lambda fragment: fragment.left)
+    gaps = []
+    reach = ordered[0].right
+    for fragment in ordered[1:]:
+        if fragment.left > reach + 1:
+            gaps.append((reach, fragment.left))
+        reach = max(reach, fragment.right)
+    return gaps
+
+
+def is_ruled(gap: Gap, y: float, rules: list[Box]) -> bool:
+    return any(gap[0] <= rule.left and rule.right <= gap[1] and rule.top < y < rule.bottom for rule in rules)
+
+
+def region_at(
+    strips: list[Strip], place: int, earliest: int, rules: list[Box], effort: Effort
+) -> Region | None:
+    """The region with most text on both sides of one of this strip's gaps."""
+    best, most = None, 0
+    size = min(fragment.size for fragment in strips[place])
+    for gap in gaps_in(strips[place]):
+        effort.spend(len(rules) // 10 + sum(map(len, strips[earliest:])) // 2)
+        ruled = is_ruled(gap, strips[place][0].y - 0.3 * size, rules)
+        narrowest = 1 if ruled else WIDE_GAP * size
+        start, end = place, place + 1
+        while end < len(strips) and (free := _free_part(gap, strips[end], narrowest)):
+            gap, end = free, end + 1
+        while start > earliest and (free := _free_part(gap, strips[start - 1], narrowest)):
+            gap, start = free, start - 1
+        gutter = (gap[0] + gap[1]) / 2
+        both = [pair for strip in strips[start:end] if all(pair := sides(strip, gutter))]
+        if len(both) > most and (ruled or _is_meant(both, size)):
+            best, most = Region(start, end, gutter), len(both)
+    return best
+
+
+def _free_part(gap: Gap, strip: Strip, narrowest: float) -> Gap | None:
+    inside = sorted((f.left, f.right) for f in strip if f.right > gap[0] and f.left < gap[1])
+    parts, reach = [], gap[0]
+    for left, right in inside:
+        parts.append((reach, left))
+        reach = max(reach, right)
+    parts.append((reach, gap[1]))
+    widest = max(parts, key=lambda part: part[1] - part[0])
+    return widest if widest[1] - widest[0] >= narrowest else None
+
+
+def _is_meant(both: list[tuple[Strip, Strip]], size: float) -> bool:
+    """Whether a gutter is more than wide spaces that happen to meet."""
+    starts = [min(fragment.left for fragment in right) for _, right in both]
+    ends = [max(fragment.right for fragment in left) for left, _ in both]
+    is_clear = any(start - end > _CLEAR_GAP * size for start, end in zip(starts, ends, strict=True))
+    in_line = sum(abs(a - b) < 0.5 for a, b in pairwise(starts))
+    stacked = any(max(f.y for f in right) - min(f.y for f in right) > size for _, right in both)
+    has_field = any(right[0].role is Role.TYPED for _, right in both)
+    return is_clear or stacked or has_field or in_line >= 2 or (in_line == 1 and len(both) == 2)

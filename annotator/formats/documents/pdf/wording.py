@@ -1,0 +1,54 @@
+"""What the words of a line tell of its place in a report, in any of the languages."""
+
+import re
+from functools import cache, lru_cache
+
+from classifier.text import LANGUAGES, normalise_header
+from classifier.text.folding import words
+from classifier.text.headers import header_kind
+from classifier.text.languages import in_any_language, openers
+from classifier.text.lines import is_cut_short, is_finished
+
+_LONGEST_HEADER = 45
+_LABELLED = re.compile(r"[^\W\d_a-z][\w/&.()'’#-]*(?: [\w/&.()'’#-]+){0,3} ?:(?!\d)")
+
+
+@lru_cache(maxsize=256)
+def _kind(header: str) -> str:
+    kinds = (header_kind(normalise_header(header), language) for language in LANGUAGES)
+    return next(filter(None, kinds), "")
+
+
+def section_kind(line: str) -> str:
+    """The kind of section that a line opens, if any."""
+    header = line.partition(":")[0]
+    could_be = len(header) <= _LONGEST_HEADER and header[:1].isupper() and not header.endswith(".")
+    return _kind(header) if could_be else ""
+
+
+def has_label(line: str) -> bool:
+    label = _LABELLED.match(line)
+    return label is not None and ". " not in label[0]
+
+
+def is_sentence(line: str) -> bool:
+    return is_finished(line) and len(line.split()) > 1
+
+
+def hangs(line: str) -> bool:
+    """Whether it ends on a word that no sentence ends on."""
+    return bool(line) and any(is_cut_short(line, language) for language in LANGUAGES)
+
+
+@cache
+def _openers() -> frozenset[str]:
+    return frozenset().union(*map(openers, LANGUAGES))
+
+
+def opens_sentence(line: str) -> bool:
+    first = line.partition(" ")[0]
+    return first.istitle() and "".join(words(first)) in _openers()
+
+
+def denies(line: str) -> bool:
+    return not in_any_language("negation.before").isdisjoint(words(line)[:1])
