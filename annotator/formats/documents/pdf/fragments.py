@@ -4,7 +4,7 @@ import re
 import statistics
 import unicodedata
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import groupby, pairwise
 
@@ -42,6 +42,7 @@ class Fragment:
     """Its width, which tells whether it would have fitted on the line above."""
     role: Role
     bold: bool
+    spaces_before: int = 0
 
     @property
     def top(self) -> float:
@@ -75,9 +76,11 @@ def fragments_of(glyphs: list[Glyph], rules: list[Box], effort: Effort) -> list[
     uprights = [rule for rule in rules if rule.height > max(rule.width, 8)]
     lines = _lines(_runs(_overprinted(glyphs, effort)), uprights, effort)
     found: list[Fragment] = []
-    for row in rows_of(map(_fragment, lines)):
+    pieces = [_fragment(line) for line in lines]
+    columns = {(round(piece.left), round(piece.right)) for piece in pieces if piece.text.count(" ") > 1}
+    for row in rows_of(pieces):
         start = len(found)
-        for fragment in row:
+        for fragment in _unstretched(row, columns):
             before = found[-1] if len(found) > start else None
             if (
                 before
@@ -88,6 +91,36 @@ def fragments_of(glyphs: list[Glyph], rules: list[Box], effort: Effort) -> list[
             else:
                 found.append(fragment)
     return found
+
+
+def _unstretched(row: list[Fragment], columns: set[tuple[int, int]]) -> Iterator[Fragment]:
+    """Puts together the words of a justified line, whose gaps are all alike and may be wide.
+
+    `columns` holds the left and right edges of the page's whole lines.
+    """
+    start = 0
+    while start < len(row):
+        end = start + 1
+        gaps: list[float] = []
+        while end < len(row) and _is_next_word(row[end - 1], row[end]):
+            gap = (row[end].left - row[end - 1].right) / max(1, row[end].spaces_before)
+            if gaps and abs(gap - gaps[0]) > 0.08 * row[end].size:
+                break
+            gaps.append(gap)
+            end += 1
+        words = row[start:end]
+        left, right = round(words[0].left), round(words[-1].right)
+        fills_column = any((left, right + off) in columns for off in (-1, 0, 1))
+        in_small_letters = sum(word.text[:1].islower() for word in words[1:]) > 1
+        if not (fills_column or in_small_letters) or Role.TYPED in (word.role for word in words):
+            words = words[:1]
+        yield merged(words)
+        start += len(words)
+
+
+def _is_next_word(word: Fragment, following: Fragment) -> bool:
+    drawn_next = 0 < following.order - word.order <= len(word.text) + 2
+    return drawn_next and following.spaces_before < 3 and " " not in word.text + following.text
 
 
 def _leads(marker: Fragment, text: Fragment, opens_row: bool) -> bool:
@@ -120,7 +153,7 @@ def _overprinted(glyphs: list[Glyph], effort: Effort) -> list[Glyph]:
             kept.append(glyph)
 
     absorbed = set()
-    values = [glyph for glyph in kept if glyph.role is Role.TYPED]
+
     for glyph in kept:
         is_combining = len(glyph.text) == 1 and unicodedata.combining(glyph.text)
         if glyph.text in _ACCENTS or is_combining:
@@ -132,8 +165,8 @@ def _overprinted(glyphs: list[Glyph], effort: Effort) -> list[Glyph]:
                 base.text = unicodedata.normalize("NFC", letter)
                 base.spaces_before += glyph.spaces_before if glyph.order < base.order else 0
                 absorbed.add(glyph)
-    effort.spend(len(values) * len(kept) // 50)
-    return [glyph for glyph in _without_filled_blanks(kept) if glyph not in absorbed]
+
+    return [glyph for glyph in _without_filled_blanks(kept, effort) if glyph not in absorbed]
 
 
 def _base(accent: Glyph, letters: list[Glyph]) -> Glyph | None:
@@ -144,12 +177,13 @@ def _base(accent: Glyph, letters: list[Glyph]) -> Glyph | None:
     return None
 
 
-def _without_filled_blanks(glyphs: list[Glyph]) -> list[Glyph]:
+def _without_filled_blanks(glyphs: list[Glyph], effort: Effort) -> list[Glyph]:
     """A row of underscores or dots goes if anything is written on it."""
     filled = set()
     for sign, group in groupby(glyphs, key=lambda glyph: (glyph.text, round(glyph.y))):
         blank = list(group)
-        if sign[0] in ("_", ".", "…") and len(blank) > 3 and len(filled) < 20_000:
+        if sign[0] in ("_", ".", "…") and len(blank) > 3:
+            effort.spend(len(glyphs) // 10)
             first = blank[0]
             box = Box(first.x, first.y - first.size, blank[-1].right, first.y + 0.1 * first.size)
             if any(glyph.text not in ("", first.text) and box.holds(glyph.centre) for glyph in glyphs):
@@ -214,7 +248,9 @@ def _continues(line: _Line, glyph: Glyph, uprights: list[Box]) -> bool:
     if abs(glyph.y - line.base.y) > (0.62 * large if is_close and small > 0.45 * large else 0.35 * small):
         return False
     # Typists leave two spaces after a stop, which is wide in a typewriter's font.
-    if gap > (1.3 * small if glyph.spaces_before == 2 else WIDE_GAP * small):
+    is_drawn_next = glyph.order == line.glyphs[-1].order + 1
+    widest = {1: 1.1, 2: 1.3}.get(glyph.spaces_before, WIDE_GAP) if is_drawn_next else WIDE_GAP
+    if gap > widest * small:
         return False
     x, y = line.right, glyph.y - 0.3 * glyph.size
     return gap < 1 or not any(
@@ -265,7 +301,9 @@ def _fragment(glyphs: list[Glyph]) -> Fragment:
     bold = all("bold" in glyph.font.lower() for glyph in full_size)
     y = statistics.median_low(glyph.y for glyph in full_size)
     order = min(glyph.order for glyph in glyphs)
-    return Fragment(text.strip(), left, right, y, size, order, first_word, shown[-1].role, bold)
+    return Fragment(
+        text.strip(), left, right, y, size, order, first_word, shown[-1].role, bold, glyphs[0].spaces_before
+    )
 
 
 def _follows_gap(glyph: Glyph, glyphs: list[Glyph]) -> bool:

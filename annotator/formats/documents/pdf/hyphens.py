@@ -6,12 +6,13 @@ import re
 _FIRST_PART = re.compile(
     "well|ill|non|self|half|low|high|mid|left|right|full|long|short|small|large|ground|follow|work|cross|soft"
     "|thin|thick|fluid|fat|air|gas|contrast|age|years?|month|week|day|two|three|four|five|signal|weight|tree"
-    "|wedge|sous|sus|demi|arrière|avant|après|celui|celle|ceux"
+    "|wedge|ci|sous|sus|demi|arrière|avant|après|celui|celle|ceux"
 )
 _LAST_PART = re.compile(
     "sided|shaped|weighted|based|like|up|defined|circumscribed|appearing|enhancing|enhanced|filled|related"
-    "|containing|occupying|guided|grade|term|old|sized|walled|free|dependent|glass|rays?|bearing|thickness"
+    "|induced|containing|occupying|guided|grade|term|old|sized|walled|free|dependent|glass|rays?|bearing|thickness"
 )
+_NEVER_ALONE = re.compile("th?ora[xc]|m[eé]gal|path?[iy]|patía|gra(?:ph|f|m)|s[ck]l[eé]r|lith|scop|log|nephr")
 _CONJUNCTIONS = ("and", "or", "und", "oder", "bzw", "sowie", "et", "ou", "y")
 
 
@@ -36,4 +37,7 @@ def rejoined(above: str, below: str, vocabulary: set[str]) -> str:
     is_compound = (
         f"{start}-{rest}" in vocabulary or _FIRST_PART.fullmatch(start) or _LAST_PART.fullmatch(rest)
     )
-    return above if is_compound or in_chain else above[:-1]
+    # Some write "fronto-parietal", and others "frontoparietal". The document's other words tell which.
+    combines = len(start) > 4 and start.endswith("o") and len(rest) > 5 and not _NEVER_ALONE.match(rest)
+    is_habit = combines and any("o-" in word for word in vocabulary)
+    return above if is_compound or in_chain or is_habit else above[:-1]

@@ -151,9 +151,19 @@ def _columns_part(strips: list[Strip], core: slice, gutter: float, ends_page: bo
 
 
 def _is_prose(lines: list[Fragment]) -> bool:
-    printed = [line.text for line in lines if line.role is not Role.TYPED]
-    worded = [text for text in printed if len(text.split()) > 4 or wording.is_sentence(text)]
+    carried_on = set(_carried_on(lines))
+    worded = [
+        line
+        for line, following in zip(lines, [*lines[1:], None], strict=True)
+        if line.role is not Role.TYPED and _is_wordy(line.text, wraps=following in carried_on)
+    ]
     return 5 * len(worded) >= 2 * len(lines) and (len(lines) > 1 or is_finished(lines[0].text))
+
+
+def _is_wordy(text: str, wraps: bool) -> bool:
+    if wording.is_sentence(text) or (wraps and len(text) > 20):
+        return True
+    return not wording.has_label(text) and (len(text.split()) > 4 or len(text) > 30)
 
 
 def _width(fragments: list[Fragment]) -> float:

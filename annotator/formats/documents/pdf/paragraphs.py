@@ -48,7 +48,7 @@ def set_margin(lines: list[Line], limit: float | None) -> None:
     """Finds where a column's lines wrap. `limit` is how far they could go, if that is known."""
     unset = [line for line in lines if not line.margin]
     plain = [line.last for line in unset if not line.is_table and line.last.role is not Role.TYPED]
-    prose = [line for line in plain if len(line.text.split()) > 3] or plain
+    prose = [line for line in plain if len(line.text.split()) > 2] or plain
     margin = max((line.right for line in prose or [line.last for line in unset]), default=0)
     wrapped = [
         a.last
@@ -103,7 +103,7 @@ def text_of(lines: Sequence[Line]) -> str:
 
 def _joint(above: Line, below: Line, leading: float, number: int) -> str:
     step = leading if below.opens_column else _step(above, below)
-    if step > leading + 0.45:
+    if step > leading + (0.9 if above.text.endswith(":") else 0.45):
         return "\n\n"
     return " " if step < leading + 0.25 and _wraps(above, below, number) else "\n"
 
@@ -121,7 +121,12 @@ def _wraps(line: Line, following: Line, number: int) -> bool:
         # "measuring" and then "14. It was": a number that carries on no list ends the sentence.
         stray = item_number(marker) not in (None, 1, number, number + 1)
         return full and stray and line.margin_is_sure and not is_finished(above.text)
-    if runs_on(above, below) and (full or following.opens_column or _BROKEN_WORD.search(above.text[-2:])):
+    is_broken = _BROKEN_WORD.search(above.text[-2:]) is not None
+    if runs_on(above, below) and (full or following.opens_column or is_broken):
+        return True
+    if full and (
+        is_broken or (line.margin_is_sure and wording.hangs(above.text) and above.text[-1].isalpha())
+    ):
         return True
     if not (full and line.margin_is_sure) or line.is_table:
         return False

@@ -68,7 +68,9 @@ def keep_visible(sheet: Sheet, effort: Effort) -> set[Omission]:
     paints = _PaintsByPlace(sheet, effort)
     under = {glyph: paints.at(glyph) for glyph in sheet.glyphs if glyph.text}
     unseen = {glyph for glyph, found in under.items() if _is_unseen(glyph, found)}
-    unseen -= _recognised(sheet, under, unseen)
+    for glyph in _recognised(sheet, under, unseen):
+        unseen.remove(glyph)
+        glyph.inked = False
     seen = [glyph for glyph in under if glyph not in unseen]
     watermarks = _watermarks(seen)
     seen = [glyph for glyph in seen if glyph not in watermarks]
