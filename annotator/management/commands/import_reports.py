@@ -12,15 +12,18 @@ from annotator.actions.schemes import replace_scheme
 from annotator.actions.studies import create_study, refuse_if_fictional
 from annotator.formats import checks
 from annotator.formats.columns import name_key
+from annotator.formats.index import every_file
 from annotator.formats.options import DATE_ORDERS, REPEATS, ROLES, Options, Reading
 from annotator.formats.preview import look_at
 from annotator.formats.record import Item, Notice, Unreadable
-from annotator.formats.scheme_file import read_scheme
+from annotator.formats.scheme_file import KINDS, read_scheme
 from annotator.formats.sniffing import ACCEPTED
 from annotator.formats.sources import Source, path_sources, piped_source, read_sources
 from annotator.management.base import RadloomCommand, progress_bar
 from annotator.models import Member, Study
 from annotator.models.imports import Import
+from annotator.queries.schemes import scheme_of
+from classifier.codes.scheme import Scheme
 from classifier.errors import InputError
 from classifier.progress import Progress
 from classifier.text import LANGUAGES
@@ -38,11 +41,30 @@ class Command(RadloomCommand):
         add("paths", nargs="+", metavar="PATH", help="files or folders; - reads standard input")
         add("--language", default="", metavar="xx", help=f"{', '.join(LANGUAGES)}; detected if not given")
         add("--scheme", type=Path, metavar="FILE", help="the study's code scheme, as CSV or xlsx")
+        add("--scheme-kind", default="", choices=KINDS, help="whole ACR codes or one tree, if it has no axis")
         add("--annotator", default=Member.LEGACY_NAME, metavar="NAME", help="who gave a code column's codes")
         add("--column", action="append", default=[], metavar="NAME=ROLE", help=f"roles: {', '.join(ROLES)}")
         add("--encoding", default="", help="such as utf-8 or cp1252; detected if not given")
         add("--date-order", default="", choices=DATE_ORDERS, help="for dates such as 01/02/2024")
         add("--repeats", default="", choices=REPEATS, help="for several rows with one identifier")
+        add(
+            "--index",
+            default="",
+            metavar="NAME",
+            help="the table that gives the documents' dates and identifiers",
+        )
+        add(
+            "--leave-out",
+            action="append",
+            default=[],
+            metavar="NAME",
+            help="a file of a folder or zip to pass over",
+        )
+        add(
+            "--replace-answered",
+            action="store_true",
+            help="take later versions even of reports that people have answered",
+        )
         add("--drop-identifying", action="store_true", help="drop columns such as name and birth date")
         add("--mask-text", action="store_true", help="mask what looks identifying in the text")
 
@@ -59,16 +81,15 @@ class Command(RadloomCommand):
         reading = Reading(_options(options))
         checks.check_name(options["annotator"])
         sources = _sources(options["paths"])
+        _check_files(sources, reading.options)
         _check_columns(sources, reading.options)
-        scheme, remarks = None, []
-        if options["scheme"]:
-            with options["scheme"].open("rb") as file:
-                scheme, warnings = read_scheme(file, options["scheme"].name)
-            remarks = [Notice(options["scheme"].name, warning) for warning in warnings]
-        study = Study.objects.filter(slug=options["study"]).first() or create_study(slug=options["study"])
+        study = Study.objects.filter(slug=options["study"]).first()
+        scheme, warnings = _scheme(options, study)
+        study = study or create_study(slug=options["study"])
         refuse_if_fictional(study)
         if scheme:
-            replace_scheme(study=study, scheme=scheme)
+            warnings += replace_scheme(study=study, scheme=scheme)
+        remarks = [Notice(options["scheme"].name, warning) for warning in warnings]
         reading.key = study.key
         with progress_bar("Importing") as watch:
             batch = store_records(
@@ -76,6 +97,7 @@ class Command(RadloomCommand):
                 records=chain(remarks, self._watched(sources, reading, watch)),
                 name=", ".join(Path(path).name or path for path in checks.storable(options["paths"])),
                 annotator=options["annotator"].strip() or Member.LEGACY_NAME,
+                replace_answered=options["replace_answered"],
             )
         return self._result(batch, everything=options["json"])
 
@@ -88,7 +110,7 @@ class Command(RadloomCommand):
             yield item
 
     def _result(self, batch: Import, *, everything: bool) -> dict[str, Any]:
-        counts = ("imported", "extended", "unchanged", "unlinkable")
+        counts = ("imported", "extended", "replaced", "waiting", "unchanged", "unlinkable")
         result: dict[str, Any] = {name: getattr(batch, name) for name in counts}
         problems = batch.problems.order_by("pk").values("where", "reason")
         failures = [problem.as_json() for problem in self.unreadable[:1]]
@@ -112,9 +134,21 @@ class Command(RadloomCommand):
         text = "{imported:,} imported, {unchanged:,} unchanged, {rejected:,} rejected, {warnings:,} warnings."
         if result["extended"]:
             text += " {extended:,} of those imported only added answers to a report that was there."
+        if result["replaced"]:
+            text += " {replaced:,} of those imported gave a report its later text."
+        if result["waiting"]:
+            text += " {waiting:,} wait for a lead's decision, under Later versions on the Import page."
         if result["unlinkable"]:
             text += " {unlinkable:,} have no findings or no conclusion: they can be coded but not linked."
         return text.format(**result)
+
+
+def _scheme(options: dict[str, Any], study: Study | None) -> tuple[Scheme | None, list[str]]:
+    if not options["scheme"]:
+        return None, []
+    with options["scheme"].open("rb") as file:
+        current = scheme_of(study) if study else None
+        return read_scheme(file, options["scheme"].name, kind=options["scheme_kind"], current=current)
 
 
 def _options(options: dict[str, Any]) -> Options:
@@ -126,8 +160,16 @@ def _options(options: dict[str, Any]) -> Options:
                 f'--column takes a column\'s name and its role, as in Referto=text, not "{choice}".'
             )
         columns[name] = role
-    names = ("encoding", "date_order", "language", "repeats", "drop_identifying", "mask_text")
-    return Options(columns, **{name: options[name] for name in names})
+    names = ("encoding", "date_order", "language", "repeats", "drop_identifying", "mask_text", "index")
+    return Options(columns, left_out=options["leave_out"], **{name: options[name] for name in names})
+
+
+def _check_files(sources: list[Source], options: Options) -> None:
+    if named := [name for name in (*options.left_out, options.index) if name]:
+        found = [source.name for source in every_file(sources)]
+        for name in named:
+            if name not in found:
+                raise InputError(f'There is no file "{name}" to import. There are: {", ".join(found)[:500]}.')
 
 
 def _check_columns(sources: list[Source], options: Options) -> None:

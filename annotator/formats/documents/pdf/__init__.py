@@ -1,6 +1,6 @@
 """The text of a PDF document, as a person would read it off the page.
 
-`drawing` and `annotations` find what is put on a page and `visibility` what shows of it. `fragments` makes
+`drawing` and `annotations` find what is put on a page and `visibility` what shows of it. `lines` makes
 words of that, `margins` takes off headers and footers, `order` reads the rest, and `paragraphs` joins its lines.
 """
 

@@ -1,8 +1,8 @@
-"""Tick boxes and radio buttons that are only drawn, as on a printed or flattened form."""
+"""Bullets, tick boxes and radio buttons that are only drawn, as on a printed or flattened form."""
 
 from annotator.formats.documents import typography
 from annotator.formats.documents.pdf.annotations import typed
-from annotator.formats.documents.pdf.marks import WHITE, Box, Effort, Kind, Paint, Role, Sheet
+from annotator.formats.documents.pdf.marks import WHITE, Box, Effort, Glyph, Kind, Paint, Role, Sheet
 from annotator.formats.documents.pdf.visibility import alike
 
 _SMALLEST, _LARGEST = 6.5, 21
@@ -43,6 +43,19 @@ def add_drawn_boxes(sheet: Sheet, effort: Effort) -> None:
             done.append(box)
             sheet.glyphs = [glyph for glyph in sheet.glyphs if glyph not in inside]
             sheet.glyphs.append(typed(typography.tick_box(ticked), box, sheet.glyphs, paint.order))
+
+
+def add_drawn_bullets(sheet: Sheet, effort: Effort) -> None:
+    for paint in sheet.paints:
+        box = paint.box
+        is_dot = 2.2 <= box.width < _SMALLEST and abs(box.width - box.height) < 0.15 * box.width
+        if paint.kind not in (Kind.FILL, Kind.OUTLINE) or not is_dot or alike(paint.colour, WHITE):
+            continue
+        effort.spend(len(sheet.glyphs) // 10)
+        x, y = box.centre
+        near = [g for g in sheet.glyphs if abs(g.centre[1] - y) < 0.25 * g.size and abs(g.x - x) < 2 * g.size]
+        if near and all(glyph.x > box.right for glyph in near):
+            sheet.glyphs.append(Glyph("•", box.left, near[0].y, box.width, near[0].size, paint.order))
 
 
 def _is_marked(box: Box, paints: list[Paint]) -> bool:

@@ -17,7 +17,7 @@ from annotator.formats.documents.pdf.objects import entries, items, name, number
 UNKNOWN = "\ufffd"
 _LIGATURE = re.compile("[\ufb00-\ufb06]")
 _UNREADABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\uf8ff\ufffe\uffff\U000f0000-\U0010ffff]")
-_WITHOUT_SHAPE = re.compile("[\u200b-\u200f\u202a-\u202e\u2060\ufeff\ufe0e\ufe0f]")
+_WITHOUT_SHAPE = re.compile("[\xad\u200b-\u200f\u202a-\u202e\u2060\ufeff\ufe0e\ufe0f]")
 _SOFT_HYPHEN = "\xad"
 
 
@@ -62,7 +62,7 @@ class Font:
         if code not in self._letters:
             text = self._text(code)
             width = self._width(code, text)
-            text = legible(text).replace(_SOFT_HYPHEN, "-" if width else "")
+            text = legible(text.replace(_SOFT_HYPHEN, "-") if width else text)
             self._letters[code] = Letter(text, width)
         return self._letters[code]
 

@@ -10,7 +10,7 @@ _FIRST_PART = re.compile(
 )
 _LAST_PART = re.compile(
     "sided|shaped|weighted|based|like|up|defined|circumscribed|appearing|enhancing|enhanced|filled|related"
-    "|induced|containing|occupying|guided|grade|term|old|sized|walled|free|dependent|glass|rays?|bearing|thickness"
+    "|induced|month|year|containing|occupying|guided|grade|term|old|sized|walled|free|dependent|glass|rays?|bearing|thickness"
 )
 _NEVER_ALONE = re.compile("th?ora[xc]|m[eé]gal|path?[iy]|patía|gra(?:ph|f|m)|s[ck]l[eé]r|lith|scop|log|nephr")
 _CONJUNCTIONS = ("and", "or", "und", "oder", "bzw", "sowie", "et", "ou", "y")

@@ -6,8 +6,8 @@ from annotator.formats.documents import typography
 from annotator.formats.documents.pdf import tables, wording
 from annotator.formats.documents.pdf.fragments import Fragment, merged, rows_of
 from annotator.formats.documents.pdf.marks import Box, Effort, Role
-from annotator.formats.documents.pdf.paragraphs import Line, has_no_room, runs_on, set_margin, text_of
-from annotator.formats.documents.pdf.regions import Strip, flat, region_at, sides, strips_of
+from annotator.formats.documents.pdf.paragraphs import Line, set_margin, text_of, wraps
+from annotator.formats.documents.pdf.regions import Strip, flat, is_set_off, region_at, sides, strips_of
 from classifier.document import CONCLUSION, FINDINGS
 from classifier.text.lines import is_finished
 
@@ -29,18 +29,26 @@ class PageOrder:
             if region is None:
                 place += 1
                 continue
-            inside = strips[region.start : region.end]
+            inside = self._one_layout(strips[region.start : region.end], region.gutter)
             core = _core(inside, region.gutter)
             gutter = self._between_columns(flat(inside[core]), flat(inside), region.gutter)
             if gutter is None:
                 kept = _table_part(inside, core, region.gutter)
                 found = self._table(flat(inside[kept]), region.gutter, depth)
             else:
-                kept = _columns_part(inside, core, gutter, ends_page=region.end == len(strips))
+                kept = _columns_part(inside, core, gutter, ends_page=inside[-1] is strips[-1])
                 found = self._columns(flat(inside[kept]), gutter, depth)
             lines += _plain(strips[done : region.start + kept.start]) + found
             done = place = region.start + kept.stop
         return lines + _plain(strips[done:])
+
+    def _one_layout(self, strips: list[Strip], gutter: float) -> list[Strip]:
+        """The strips, as far as they are one table or one set of columns."""
+        self._effort.spend(len(strips) * (len(flat(strips)) + len(self._rules)) // 10)
+        core = _core(strips, gutter)
+        flows = [len(_carried_on(tables.lines_of(side))) > 1 for side in sides(flat(strips[core]), gutter)]
+        count = tables.first_table(strips[core], self._rules)
+        return strips if all(flows) or count == len(strips[core]) else strips[: core.start + count]
 
     def _bands(self, fragments: list[Fragment], gutter: float, gutters: list[float]) -> list[tables.Band]:
         self._effort.spend(len(self._rules) // 5)
@@ -57,6 +65,11 @@ class PageOrder:
             return None
         is_shared = len(gutters) == 1
         columns = [tables.lines_of(cell) for cell in tables.cells_of(whole if is_shared else core, gutters)]
+        names_rows = (
+            not is_shared and all(columns) and not (_is_prose(columns[0]) or _are_apart(*columns[:2]))
+        )
+        if names_rows and not any(_opens_body(column[1:]) for column in columns[2:]):
+            return None
         for between, (left, right) in zip(gutters, pairwise(columns), strict=True):
             if left and right and _are_apart(left, right):
                 return gutter if is_shared else between
@@ -104,10 +117,6 @@ def _core(strips: list[Strip], gutter: float) -> slice:
     return slice(both[0], both[-1] + 1)
 
 
-def _is_set_off(above: Strip, below: Strip) -> bool:
-    return min(f.y for f in below) - max(f.y for f in above) > 1.7 * below[0].size
-
-
 def _table_part(strips: list[Strip], core: slice, gutter: float) -> slice:
     """The core, and the lines above and below it that belong to its cells."""
     start, end = core.start, core.stop
@@ -118,7 +127,7 @@ def _table_part(strips: list[Strip], core: slice, gutter: float) -> slice:
     last_drawn = max(fragment.order for fragment in strips[end - 1])
     while end < len(strips):
         left, right = sides(strips[end], gutter)
-        close = not _is_set_off(strips[end - 1], strips[end])
+        close = not is_set_off(strips[end - 1], strips[end])
         in_cell = close and left and left[0].order < last_drawn and strips[end - 1][0].role is not Role.TYPED
         if not (in_cell or (right and (close or abs(right[0].left - edge) < 2 * right[0].size))):
             break
@@ -129,7 +138,7 @@ def _table_part(strips: list[Strip], core: slice, gutter: float) -> slice:
 def _columns_part(strips: list[Strip], core: slice, gutter: float, ends_page: bool) -> slice:
     """The core, and the rest of the longer column, but no heading that stands over or under both."""
     start, end = core.start, core.stop
-    while start and not _is_set_off(strips[start - 1], strips[start]):
+    while start and not is_set_off(strips[start - 1], strips[start]):
         start -= 1
     left, right = sides(flat(strips[core]), gutter)
     if right and _is_side_bar(right, sides(flat(strips), gutter)[0]):
@@ -144,7 +153,7 @@ def _columns_part(strips: list[Strip], core: slice, gutter: float, ends_page: bo
             is_after = below[0].order > right[0].order
         else:
             concludes = wording.section_kind(below[0].text) == CONCLUSION and not right_concludes
-            is_after = _is_set_off(strips[place - 1], strips[place]) and (concludes or not ends_page)
+            is_after = is_set_off(strips[place - 1], strips[place]) and (concludes or not ends_page)
         if is_after:
             return slice(start, place)
     return slice(start, len(strips))
@@ -183,13 +192,7 @@ def _is_side_bar(side: list[Fragment], main: list[Fragment]) -> bool:
 def _carried_on(lines: list[Fragment]) -> list[Fragment]:
     """The lines that go on with a sentence from the line above."""
     margin = max(line.right for line in lines)
-    return [
-        below
-        for above, below in pairwise(lines)
-        if runs_on(above, below)
-        and has_no_room(above, below, margin)
-        and below.y - above.y < 2.2 * below.size
-    ]
+    return [below for above, below in pairwise(lines) if wraps(above, below, margin)]
 
 
 def _are_apart(left: list[Fragment], right: list[Fragment]) -> bool:
@@ -205,7 +208,8 @@ def _are_apart(left: list[Fragment], right: list[Fragment]) -> bool:
     if left_is_prose and right_is_prose:
         return True
     if not left_is_prose and not right_is_prose and not (_opens_body(right[1:]) or _carried_on(right)[1:]):
-        return False
+        level = [a for a in beside_left if any(abs(a.y - b.y) < 0.15 * a.size for b in beside_right)]
+        return not level and min(len(beside_left), len(beside_right)) > 1 and not _opens_body(left)
     if not left_is_prose and (
         _opens_body(right[1:]) or (_opens_body(right[:1]) and right[0].text.endswith(":"))
     ):

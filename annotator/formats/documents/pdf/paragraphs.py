@@ -2,6 +2,7 @@
 
 import re
 import statistics
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
@@ -12,6 +13,7 @@ from annotator.formats.documents.pdf.hyphens import rejoined
 from annotator.formats.documents.pdf.marks import Role
 from classifier.text.lines import MARKER, is_finished, item_number
 
+_JOINTS = ("", " ", "\n", "\n\n")
 _TICK_BOXES = ("☐", "☒", "☑")
 _BROKEN_WORD = re.compile(r"\w[-‐]$")
 
@@ -42,6 +44,13 @@ def runs_on(above: Fragment, below: Fragment) -> bool:
     if is_finished(above.text) or above.text.endswith(":") or MARKER.match(below.text):
         return False
     return below.text[:1].islower() or (wording.hangs(above.text) and not wording.has_label(below.text))
+
+
+def wraps(above: Fragment, below: Fragment, margin: float) -> bool:
+    """Whether both the words and the room show it."""
+    return (
+        runs_on(above, below) and has_no_room(above, below, margin) and below.y - above.y < 2.2 * below.size
+    )
 
 
 def set_margin(lines: list[Line], limit: float | None) -> None:
@@ -77,6 +86,9 @@ def _step(above: Line, below: Line) -> float:
 def text_of(lines: Sequence[Line]) -> str:
     leading = _leading(lines)
     vocabulary = set(re.findall(r"\w+(?:-\w+)?", " ".join(line.text for line in lines).lower()))
+    breaks = Counter(_joint(a, b, leading, 0) for a, b in pairwise(lines) if not b.opens_column)
+    # The gap between two paragraphs cannot be seen at the top of a page.
+    usual_break = "\n\n" if breaks["\n\n"] > breaks["\n"] else "\n"
     parts: list[str] = []
     number = 0
     above = None
@@ -103,12 +115,15 @@ def text_of(lines: Sequence[Line]) -> str:
 
 def _joint(above: Line, below: Line, leading: float, number: int) -> str:
     step = leading if below.opens_column else _step(above, below)
+    # A raised figure or a larger sign pushes its line down.
+    if step < leading + 0.7 and not below.is_table and wraps(above.last, below.first, above.margin):
+        step = leading
     if step > leading + (0.9 if above.text.endswith(":") else 0.45):
         return "\n\n"
-    return " " if step < leading + 0.25 and _wraps(above, below, number) else "\n"
+    return " " if step < leading + 0.25 and _goes_on(above, below, number) else "\n"
 
 
-def _wraps(line: Line, following: Line, number: int) -> bool:
+def _goes_on(line: Line, following: Line, number: int) -> bool:
     above, below = line.last, following.first
     if following.is_table or Role.TYPED in (above.role, below.role) or below.text.startswith(_TICK_BOXES):
         return False
@@ -120,6 +135,7 @@ def _wraps(line: Line, following: Line, number: int) -> bool:
     if marker := MARKER.match(below.text):
         # "measuring" and then "14. It was": a number that carries on no list ends the sentence.
         stray = item_number(marker) not in (None, 1, number, number + 1)
+        stray = stray or marker.end() == len(below.text)
         return full and stray and line.margin_is_sure and not is_finished(above.text)
     is_broken = _BROKEN_WORD.search(above.text[-2:]) is not None
     if runs_on(above, below) and (full or following.opens_column or is_broken):
@@ -128,9 +144,14 @@ def _wraps(line: Line, following: Line, number: int) -> bool:
         is_broken or (line.margin_is_sure and wording.hangs(above.text) and above.text[-1].isalpha())
     ):
         return True
-    if not (full and line.margin_is_sure) or line.is_table:
+    is_open = not is_finished(above.text) and not above.text.endswith(":")
+    hangs_under = is_open and len(above.text) > 35 and above.size < below.left - above.left < 20 * above.size
+    if not (full and (line.margin_is_sure or hangs_under)) or line.is_table:
         return False
-    if below.text[0].islower():
+    is_long_header = is_open and above.text.isupper() and ":" not in above.text and len(above.text) > 30
+    if below.text[0].islower() or (
+        is_long_header and ":" in below.text and not wording.section_kind(below.text)
+    ):
         return True
     if wording.has_label(below.text) or wording.section_kind(below.text) or above.bold != below.bold:
         return False

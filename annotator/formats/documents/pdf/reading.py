@@ -9,10 +9,10 @@ from annotator.formats.damage import library_errors
 from annotator.formats.documents.extracted import Extracted
 from annotator.formats.documents.pdf import visibility
 from annotator.formats.documents.pdf.annotations import Overlay, has_fields_on_no_page
-from annotator.formats.documents.pdf.boxes import add_drawn_boxes
+from annotator.formats.documents.pdf.boxes import add_drawn_boxes, add_drawn_bullets
 from annotator.formats.documents.pdf.drawing import Resources, drawn
 from annotator.formats.documents.pdf.fonts import UNKNOWN
-from annotator.formats.documents.pdf.fragments import fragments_of
+from annotator.formats.documents.pdf.lines import cell_edges, fragments_of
 from annotator.formats.documents.pdf.margins import Page, remove_furniture
 from annotator.formats.documents.pdf.marks import Box, Effort, Sheet
 from annotator.formats.documents.pdf.objects import DAMAGED, Document, Layers, entries, items
@@ -84,6 +84,7 @@ def _read_page(source: PDFPage, number: int, resources: Resources) -> tuple[list
     letters = sum(len(glyph.text) for glyph in sheet.glyphs)
     omissions |= visibility.keep_visible(sheet, resources.effort)
     add_drawn_boxes(sheet, resources.effort)
+    add_drawn_bullets(sheet, resources.effort)
     if not letters:
         omissions.add(Omission.NO_TEXT)
     elif (
@@ -106,6 +107,7 @@ def _read_page(source: PDFPage, number: int, resources: Resources) -> tuple[list
             continue
         part = Sheet(box, glyphs, sheet.paints).turned(turn)
         rules = [paint.box for paint in part.paints if visibility.is_rule(paint)]
+        rules += cell_edges(part.glyphs)
         pages.append(Page(number, part.box, fragments_of(part.glyphs, rules, resources.effort), rules))
     return pages, omissions
 

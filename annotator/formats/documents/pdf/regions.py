@@ -43,6 +43,10 @@ def sides(fragments: list[Fragment], gutter: float) -> tuple[list[Fragment], lis
     return [f for f in fragments if f.left < gutter], [f for f in fragments if f.left >= gutter]
 
 
+def is_set_off(above: Strip, below: Strip) -> bool:
+    return min(f.y for f in below) - max(f.y for f in above) > 1.7 * below[0].size
+
+
 def gaps_in(fragments: list[Fragment]) -> list[Gap]:
     ordered = sorted(fragments, key=lambda fragment: fragment.left)
     gaps = []
@@ -54,8 +58,10 @@ def gaps_in(fragments: list[Fragment]) -> list[Gap]:
     return gaps
 
 
-def is_ruled(gap: Gap, y: float, rules: list[Box]) -> bool:
-    return any(gap[0] <= rule.left and rule.right <= gap[1] and rule.top < y < rule.bottom for rule in rules)
+def is_ruled(gap: Gap, fragments: list[Fragment], rules: list[Box]) -> bool:
+    top, bottom = min(f.y for f in fragments) - 2, max(f.y for f in fragments) - 2
+    upright = (rule for rule in rules if gap[0] <= rule.left and rule.right <= gap[1] and rule.height > 8)
+    return any(rule.top < bottom and rule.bottom > top for rule in upright)
 
 
 def region_at(
@@ -66,7 +72,7 @@ def region_at(
     size = min(fragment.size for fragment in strips[place])
     for gap in gaps_in(strips[place]):
         effort.spend(len(rules) // 10 + sum(map(len, strips[earliest:])) // 2)
-        ruled = is_ruled(gap, strips[place][0].y - 0.3 * size, rules)
+        ruled = is_ruled(gap, strips[place], rules)
         narrowest = 1 if ruled else WIDE_GAP * size
         start, end = place, place + 1
         while end < len(strips) and (free := _free_part(gap, strips[end], narrowest)):

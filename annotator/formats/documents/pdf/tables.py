@@ -6,9 +6,8 @@ from itertools import pairwise
 from annotator.formats.documents.pdf import wording
 from annotator.formats.documents.pdf.fragments import WIDE_GAP, Fragment, merged, rows_of
 from annotator.formats.documents.pdf.marks import Box, Role
-from annotator.formats.documents.pdf.paragraphs import has_no_room, runs_on
-from annotator.formats.documents.pdf.regions import flat, gaps_in, is_ruled, strips_of
-from classifier.text.lines import is_finished
+from annotator.formats.documents.pdf.paragraphs import has_no_room, wraps
+from annotator.formats.documents.pdf.regions import Strip, flat, gaps_in, is_ruled, is_set_off, strips_of
 
 Band = list[Fragment]
 """A slice across a region, holding one row or several."""
@@ -19,7 +18,7 @@ def gutters_of(fragments: list[Fragment], rules: list[Box]) -> list[float]:
     return [
         (gap[0] + gap[1]) / 2
         for gap in gaps_in(fragments)
-        if gap[1] - gap[0] >= 0.9 * WIDE_GAP * first.size or is_ruled(gap, first.y - 0.3 * first.size, rules)
+        if gap[1] - gap[0] >= 0.9 * WIDE_GAP * first.size or is_ruled(gap, fragments, rules)
     ]
 
 
@@ -35,14 +34,8 @@ def lines_of(fragments: list[Fragment]) -> list[Fragment]:
 
 
 def ruled_bands(fragments: list[Fragment], gutter: float, rules: list[Box]) -> list[Band]:
-    # The rules of neighbouring cells may end at the gutter, so one on each side of it will do.
     across = [rule for rule in rules if rule.width > 3 * rule.height + 8]
-    from_left = {round(rule.top) for rule in across if rule.left < gutter and rule.right > gutter - 40}
-    heights = sorted(
-        r.top for r in across if r.right > gutter and r.left < gutter + 40 and round(r.top) in from_left
-    )
-    reaching = [rule.top for rule in across if rule.left - 2 <= gutter <= rule.right + 2]
-    heights = sorted(set(heights).intersection(reaching))
+    heights = sorted(rule.top for rule in across if rule.left - 2 <= gutter <= rule.right + 2)
     bands: dict[int, Band] = {}
     for fragment in sorted(fragments, key=lambda fragment: fragment.y):
         bands.setdefault(bisect(heights, fragment.y - 0.3 * fragment.size), []).append(fragment)
@@ -92,41 +85,47 @@ def _split(band: Band, gutters: list[float], margins: list[float], is_row: bool)
 def _opens_row(
     cells: dict[int, list[Fragment]], latest: dict[int, Fragment], margins: list[float], is_row: bool
 ) -> bool:
+    """`cells` are a strip's lines by column, and `latest` the last lines of the row so far.
+
+    `is_row` says that rules or the order of drawing make the band likely to be a single row.
+    """
     pairs = {at: (latest[at], lines[0]) for at, lines in cells.items() if at in latest}
-    goes_on = {
-        at: runs_on(above, below)
-        and has_no_room(above, below, margins[at])
-        and below.y - above.y < 2 * below.size
-        for at, (above, below) in pairs.items()
-    }
-    if 0 not in cells:
-        # Under a label that spans several rows, each of them fills several columns.
-        return len(pairs) > 1 and not any(goes_on.values()) and not is_row
-    if 0 not in latest:
-        return len(pairs) > 1 or (
-            bool(pairs) and not is_row and not any(goes_on.values()) and _is_far(*next(iter(pairs.values())))
-        )
+    wrapping = {at for at, (above, below) in pairs.items() if wraps(above, below, margins[at])}
+    if 0 not in pairs:
+        # Beside a label that spans several rows, each of them fills several columns.
+        if wrapping or is_row:
+            return False
+        return len(pairs) > 1 or (0 in cells and any(_step(*pair) > 1.7 for pair in pairs.values()))
+
     above, below = pairs[0]
-    if above.text.endswith(":") or Role.TYPED in (above.role, below.role) or _is_far(above, below):
+    if above.text.endswith(":") or Role.TYPED in (above.role, below.role) or _step(above, below) > 1.7:
         return True
-    if wording.section_kind(below.text) and not wording.section_kind(f"{above.text} {below.text}"):
-        return True
-    beside = [at for at in pairs if at]
-    if any(goes_on[at] and len(latest[at].text.split()) > 2 for at in beside):
+    ends_header = below.text.endswith(":") or not wording.section_kind(above.text)
+    if ends_header and wording.section_kind(f"{above.text} {below.text}"):
         return False
-    if not beside:
-        is_heading = len(latest) == 1 and not goes_on[0]
-        return not is_row and (
-            is_heading or not (goes_on[0] or wording.section_kind(f"{above.text} {below.text}"))
-        )
-    is_one_header = bool(wording.section_kind(f"{above.text} {below.text}")) and not wording.section_kind(
-        above.text
-    )
-    two_line_label = is_one_header or (
-        goes_on[0] and above.text[:1].isupper() and not is_finished(above.text)
-    )
-    return not (two_line_label and (is_row or is_one_header or below.text.endswith(":")))
+    if wording.section_kind(below.text) and not below.text.endswith(":"):
+        return True
+    if any(at and len(latest[at].text.split()) > 2 for at in wrapping):
+        return False
+    if wording.section_kind(above.text) and wording.section_kind(below.text):
+        return True
+    if len(pairs) == 1:
+        is_close = is_row and _step(above, below) < 1.35 and has_no_room(above, below, margins[0])
+        return not (0 in wrapping or is_close)
+    label_wraps = 0 in wrapping and above.text[:1].isupper()
+    return not (label_wraps and (is_row or below.text.endswith(":")))
 
 
-def _is_far(above: Fragment, below: Fragment) -> bool:
-    return below.y - above.y > 1.7 * below.size
+def _step(above: Fragment, below: Fragment) -> float:
+    return (below.y - above.y) / max(below.size, 1)
+
+
+def first_table(strips: list[Strip], rules: list[Box]) -> int:
+    """How many strips share their columns. Tables that follow each other may have one gutter in common."""
+    breaks = [at for at in range(1, len(strips)) if is_set_off(strips[at - 1], strips[at])]
+    for start, end in pairwise([*breaks, len(strips)]):
+        above, below = flat(strips[:start]), flat(strips[start:end])
+        apart = max(len(gutters_of(above, rules)), len(gutters_of(below, rules)))
+        if len(gutters_of(above + below, rules)) < apart:
+            return start
+    return len(strips)
