@@ -2,6 +2,7 @@
 
 import io
 import random
+import re
 
 import pytest
 from reportlab.lib.styles import ParagraphStyle
@@ -111,6 +112,39 @@ def test_justified_paragraphs_come_back_whole(indent):
     assert text_of(flowed(*(Paragraph(text, style) for text in paragraphs))) == "\n\n".join(paragraphs)
 
 
+def test_cells_that_stand_a_mere_space_apart():
+    rows = [
+        ["Technique", Paragraph("Two views.")],
+        ["Findings", Paragraph(FOUND)],
+        ["Impression", Paragraph(CONCLUDED)],
+    ]
+    table = Table(
+        rows, [58, 200], style=[("VALIGN", (0, 0), (-1, -1), "MIDDLE"), ("LEFTPADDING", (0, 0), (-1, -1), 0)]
+    )
+    assert lines_of(flowed(table)) == [
+        "Technique: Two views.",
+        f"Findings: {FOUND}",
+        f"Impression: {CONCLUDED}",
+    ]
+
+
+def test_words_drawn_one_by_one_in_any_order():
+    words = [
+        put(60 + 6 * word.start(), 700 - 12 * place, word[0], font="Courier", size=10)
+        for place, line in enumerate(FINDINGS)
+        for word in re.finditer(r"\S+", line)
+    ]
+    assert text_of(drawn(random.Random(0).sample(words, len(words)))) == FOUND
+
+
+def test_drawn_bullets_part_the_items():
+    dots = [lambda canvas, y=y: canvas.circle(52, y + 3, 2, fill=True) for y in (700, 686)]
+    assert lines_of(drawn([*dots, put(60, 700, "small cyst", "no effusion")])) == [
+        "• small cyst",
+        "• no effusion",
+    ]
+
+
 def test_list_items_keep_their_markers_and_their_own_lines():
     page = [put(60, 700, "1.", "", "2."), put(85, 700, *IMPRESSION, "No effusion")]
     assert lines_of(drawn(page)) == [f"1. {CONCLUDED}", "2. No effusion"]
@@ -190,7 +224,14 @@ def test_a_single_page_loses_its_number_and_keeps_its_title():
 
 
 @pytest.mark.parametrize(
-    "line", ["IMPRESSION:", "No pleural effusion.", "No pleural effusion", "The liver is normal."]
+    "line",
+    [
+        "IMPRESSION:",
+        "No pleural effusion.",
+        "No pleural effusion",
+        "The liver and the spleen have smooth contours.",
+        "BI-RADS 2",
+    ],
 )
 @pytest.mark.parametrize("y", [800, 54])
 def test_content_that_repeats_at_the_edge_stays(line, y):

@@ -16,7 +16,8 @@ _MARKER = re.compile(r"\(?(?:\d{1,2}|[a-zA-Z]|[ivx]{2,4})[.)]|[-–*o•◦·▪
 
 def cell_edges(glyphs: list[Glyph]) -> list[Box]:
     """Rules that are not drawn: cells may stand a mere space apart, but they start in line with each other."""
-    has_spaces = sum(glyph.spaces_before for glyph in glyphs) > len(glyphs) / 20
+    if sum(glyph.spaces_before for glyph in glyphs) < len(glyphs) / 30:
+        return []  # each word is put in its place, as a cell's text would be
     starts: Counter[float] = Counter()
     unspaced = []
     openers = []
@@ -25,7 +26,7 @@ def cell_edges(glyphs: list[Glyph]) -> list[Box]:
         if abs(glyph.y - before.y) > 0.65 * glyph.size or abs(gap) > 2:
             starts[round(glyph.x, 1)] += 1
             openers.append(glyph)
-        elif gap > 0.2 and has_spaces and not glyph.spaces_before:
+        elif gap > 0.2 and not glyph.spaces_before:
             unspaced.append(glyph)
     aligned = [glyph for glyph in openers if starts[round(glyph.x, 1)] > 1]
     aligned += [glyph for glyph in unspaced if starts[round(glyph.x, 1)]]

@@ -38,6 +38,7 @@ _SMALL_PRINT = re.compile(
     r"|vertraulich|intended recipient|(?:tel|tél|phone|telefono?|fax)\W{0,4}\d+)\b|www\.|https?:|file:|©|\w@\w",
     re.I,
 )
+_SIGNED = re.compile(r"\b(?:signed|signature|firma(?:[td]o)?|signé|validé|unterschrift|signiert)\b", re.I)
 _LETTERHEAD = re.compile(
     r"\b(?:hospital|h[oô]pital|ospedal\w+|\w*klinik\w*|\w*krankenhaus|cl[ií]ni(?:c|ca|que)|department|medical cent\w+"
     r"|mrn|dob|accession|acc ?[#:]|geb\.|n[ée]e? le|nat[oa] il|nhc)(?!\w)"
@@ -176,11 +177,13 @@ def _is_content(row: _Row, size: float) -> bool:
         return False
     if _is_small(row, size) and row.returns:
         return False
+    if row.returns and _SIGNED.search(text):
+        return False
     far_out = row.returns and row.in_margin and row.gap > 3 and len(text.split()) > 5
     reads_as_report = wording.is_sentence(text) and not (
         far_out or (row.returns and _looks_like_furniture(row))
     )
-    return reads_as_report or wording.denies(text) or (text.endswith(":") and not row.returns)
+    return reads_as_report or wording.reads_as_finding(text) or (text.endswith(":") and not row.returns)
 
 
 def _count_certain(edge: list[_Row], at_top: bool, size: float) -> int:

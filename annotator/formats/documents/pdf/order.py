@@ -61,7 +61,7 @@ class PageOrder:
         """The gutter, if any, whose sides have nothing to do with each other."""
         gutters = tables.gutters_of(core, self._rules) or [gutter]
         bands = self._bands(whole, gutter, gutters)
-        if sum(all(sides(band, gutter)) for band in bands) > 2:
+        if sum(all(sides(band, gutter)) for band in bands) > (2 if len(gutters) == 1 else 1):
             return None
         is_shared = len(gutters) == 1
         columns = [tables.lines_of(cell) for cell in tables.cells_of(whole if is_shared else core, gutters)]

@@ -95,10 +95,11 @@ def text_of(lines: Sequence[Line]) -> str:
     joint = ""
     for line in lines:
         if above:
+            found = _joint(above, line, leading, number)
+            if found == "\n" and line.opens_column and wording.is_sentence(above.text):
+                found = usual_break
             # After a line that is left out whole, the stronger of the two breaks holds.
-            joint = max(
-                joint, _joint(above, line, leading, number), key=lambda joint: joint.count("\n") + len(joint)
-            )
+            joint = max(joint, found, key=_JOINTS.index)
         above = line
         if not line.text:
             continue
@@ -129,6 +130,8 @@ def _goes_on(line: Line, following: Line, number: int) -> bool:
         return False
     if abs(above.size - below.size) > 0.12 * above.size:
         return False
+    if above.text.endswith(":") and wording.section_kind(above.text) and above.text.count(":") == 1:
+        return False
     full = has_no_room(above, below, line.margin)
     if not above.text or not below.text:
         return full
@@ -137,6 +140,13 @@ def _goes_on(line: Line, following: Line, number: int) -> bool:
         stray = item_number(marker) not in (None, 1, number, number + 1)
         stray = stray or marker.end() == len(below.text)
         return full and stray and line.margin_is_sure and not is_finished(above.text)
+    if (
+        following.opens_column
+        and above.text[-1].islower()
+        and below.text[0].isdigit()
+        and ". " in f"{below.text} "
+    ):
+        return not wording.section_kind(above.text)
     is_broken = _BROKEN_WORD.search(above.text[-2:]) is not None
     if runs_on(above, below) and (full or following.opens_column or is_broken):
         return True

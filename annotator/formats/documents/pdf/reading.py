@@ -1,6 +1,8 @@
 """From the bytes of a PDF to its text, and the warnings that go with it."""
 
 from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 from pdfminer.pdfpage import PDFPage
 from pdfminer.pdftypes import resolve1
@@ -36,26 +38,35 @@ def read_pdf(data: bytes) -> Extracted:
     omissions: _Omissions = defaultdict(set)
     pages: list[Page] = []
     sideways: list[Page] = []
-    with library_errors(DAMAGED):
-        try:
-            document = Document(data, effort)
-            sources = document.pages()
-            omissions.update({omission: set() for omission in _beside_the_pages(document, sources)})
-            resources = Resources(Layers(document.catalog), effort)
-            for number, source in enumerate(sources, 1):
-                (page, *others), left_out = _read_page(source, number, resources)
-                pages.append(page)
-                sideways += others
-                for omission in left_out:
-                    omissions[omission].add(number)
-        except RecursionError:
-            raise InputError(DAMAGED) from None  # objects that hold themselves
+    with _parsing():
+        document = Document(data, effort)
+        sources = document.pages()
+        omissions.update({omission: set() for omission in _beside_the_pages(document, sources)})
+        resources = Resources(Layers(document.catalog), effort)
+    for number, source in enumerate(sources, 1):
+        with _parsing():
+            painter = drawn(source, resources)
+            overlaid = Overlay(source, painter).add()
+        (page, *others), left_out = _read_page(painter.canvas.sheet, number, effort)
+        pages.append(page)
+        sideways += others
+        for omission in overlaid | left_out:
+            omissions[omission].add(number)
 
     if guessed := remove_furniture(pages, len(pages)):
         omissions[Omission.HEADER] = guessed
     text = text_of(_lines(sorted(pages + sideways, key=lambda page: page.number), effort))
     _refuse_if_unreadable(text, omissions)
     return Extracted(text, warnings(omissions))
+
+
+@contextmanager
+def _parsing() -> Iterator[None]:
+    with library_errors(DAMAGED):
+        try:
+            yield
+        except RecursionError:
+            raise InputError(DAMAGED) from None  # objects that hold themselves
 
 
 def _beside_the_pages(document: Document, pages: list[PDFPage]) -> list[Omission]:
@@ -76,15 +87,13 @@ def _beside_the_pages(document: Document, pages: list[PDFPage]) -> list[Omission
     return [omission for omission, happened in found.items() if happened]
 
 
-def _read_page(source: PDFPage, number: int, resources: Resources) -> tuple[list[Page], set[Omission]]:
+def _read_page(sheet: Sheet, number: int, effort: Effort) -> tuple[list[Page], set[Omission]]:
     """The page, and then each part of it for which it has to be turned."""
-    painter = drawn(source, resources)
-    omissions = Overlay(source, painter).add()
-    sheet = visibility.upright(painter.canvas.sheet)
+    sheet = visibility.upright(sheet)
     letters = sum(len(glyph.text) for glyph in sheet.glyphs)
-    omissions |= visibility.keep_visible(sheet, resources.effort)
-    add_drawn_boxes(sheet, resources.effort)
-    add_drawn_bullets(sheet, resources.effort)
+    omissions = visibility.keep_visible(sheet, effort)
+    add_drawn_boxes(sheet, effort)
+    add_drawn_bullets(sheet, effort)
     if not letters:
         omissions.add(Omission.NO_TEXT)
     elif (
@@ -108,7 +117,7 @@ def _read_page(source: PDFPage, number: int, resources: Resources) -> tuple[list
         part = Sheet(box, glyphs, sheet.paints).turned(turn)
         rules = [paint.box for paint in part.paints if visibility.is_rule(paint)]
         rules += cell_edges(part.glyphs)
-        pages.append(Page(number, part.box, fragments_of(part.glyphs, rules, resources.effort), rules))
+        pages.append(Page(number, part.box, fragments_of(part.glyphs, rules, effort), rules))
     return pages, omissions
 
 

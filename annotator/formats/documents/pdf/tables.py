@@ -7,19 +7,21 @@ from annotator.formats.documents.pdf import wording
 from annotator.formats.documents.pdf.fragments import WIDE_GAP, Fragment, merged, rows_of
 from annotator.formats.documents.pdf.marks import Box, Role
 from annotator.formats.documents.pdf.paragraphs import has_no_room, wraps
-from annotator.formats.documents.pdf.regions import Strip, flat, gaps_in, is_ruled, is_set_off, strips_of
+from annotator.formats.documents.pdf.regions import Gap, Strip, flat, gaps_in, is_ruled, is_set_off, strips_of
 
 Band = list[Fragment]
 """A slice across a region, holding one row or several."""
 
 
-def gutters_of(fragments: list[Fragment], rules: list[Box]) -> list[float]:
-    first = fragments[0]
+def _wide_gaps(fragments: list[Fragment], rules: list[Box]) -> list[Gap]:
+    narrowest = 0.9 * WIDE_GAP * fragments[0].size
     return [
-        (gap[0] + gap[1]) / 2
-        for gap in gaps_in(fragments)
-        if gap[1] - gap[0] >= 0.9 * WIDE_GAP * first.size or is_ruled(gap, fragments, rules)
+        gap for gap in gaps_in(fragments) if gap[1] - gap[0] >= narrowest or is_ruled(gap, fragments, rules)
     ]
+
+
+def gutters_of(fragments: list[Fragment], rules: list[Box]) -> list[float]:
+    return [(left + right) / 2 for left, right in _wide_gaps(fragments, rules)]
 
 
 def cells_of(fragments: list[Fragment], gutters: list[float]) -> list[list[Fragment]]:
@@ -125,7 +127,8 @@ def first_table(strips: list[Strip], rules: list[Box]) -> int:
     breaks = [at for at in range(1, len(strips)) if is_set_off(strips[at - 1], strips[at])]
     for start, end in pairwise([*breaks, len(strips)]):
         above, below = flat(strips[:start]), flat(strips[start:end])
-        apart = max(len(gutters_of(above, rules)), len(gutters_of(below, rules)))
-        if len(gutters_of(above + below, rules)) < apart:
-            return start
+        shared = gutters_of(above + below, rules)
+        for left, right in _wide_gaps(above, rules) + _wide_gaps(below, rules):
+            if not any(left <= gutter <= right for gutter in shared):
+                return start
     return len(strips)

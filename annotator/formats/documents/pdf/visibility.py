@@ -72,7 +72,7 @@ def keep_visible(sheet: Sheet, effort: Effort) -> set[Omission]:
         unseen.remove(glyph)
         glyph.inked = False
     seen = [glyph for glyph in under if glyph not in unseen]
-    watermarks = _watermarks(seen)
+    watermarks = _watermarks(seen, effort)
     seen = [glyph for glyph in seen if glyph not in watermarks]
 
     struck, in_doubt = _struck(seen, sheet.paints, effort)
@@ -132,18 +132,20 @@ def _without_twins(unseen: set[Glyph], seen: list[Glyph]) -> list[Glyph]:
     return [glyph for glyph in unseen if (glyph.text, round(glyph.x), round(glyph.y)) not in shown]
 
 
-def _watermarks(glyphs: list[Glyph]) -> set[Glyph]:
+def _watermarks(glyphs: list[Glyph], effort: Effort) -> set[Glyph]:
     if not glyphs:
         return set()
     usual = statistics.median_low(glyph.size for glyph in glyphs)
     found = {glyph for glyph in glyphs if glyph.role is Role.WATERMARK or quarter_turn(glyph) is None}
-    large = [glyph for glyph in glyphs if glyph.size >= min(2 * usual, 36) and glyph not in found]
-    small = [glyph for glyph in glyphs if glyph.size < min(2 * usual, 36)]
-    for line in _by_baseline(large[:500]).values():
+    large = [glyph for glyph in glyphs if glyph.size >= min(1.5 * usual, 36) and glyph not in found]
+    small = [glyph for glyph in glyphs if glyph.size < min(1.5 * usual, 36)]
+    for line in _by_baseline(large).values():
         first = line[0]
+        effort.spend(len(small) // 5)
         pale = first.opacity < 0.7 or (first.colour is not None and 0.55 < min(first.colour) < 0.98)
         box = Box(first.x, first.y - 0.7 * first.size, line[-1].right, first.y)
-        if pale or (len(line) > 2 and sum(box.holds(glyph.centre) for glyph in small) > 3):
+        overprints = len(line) > 2 and sum(box.holds(glyph.centre) for glyph in small) > 3
+        if overprints or (pale and first.size >= 30):
             found.update(line)
     return found
 

@@ -10,6 +10,9 @@ from classifier.text.languages import in_any_language, openers
 from classifier.text.lines import is_cut_short, is_finished
 
 _LONGEST_HEADER = 45
+_ASSESSES = re.compile(
+    r"\d ?[cm]m\b|-?rads\b|\b(?:normal|stab[il]|estable|un(?:changed|remarkable|auffällig)|regelrecht)", re.I
+)
 _LABELLED = re.compile(r"[^\W\d_a-z][\w/&.()'’#-]*(?: [\w/&.()'’#-]+){0,3} ?:(?!\d)")
 
 
@@ -50,5 +53,9 @@ def opens_sentence(line: str) -> bool:
     return first.istitle() and "".join(words(first)) in _openers()
 
 
-def denies(line: str) -> bool:
-    return not in_any_language("negation.before").isdisjoint(words(line)[:1])
+def reads_as_finding(line: str) -> bool:
+    """An organ counts only in a sentence, since a header may name the examination."""
+    parts = words(line)
+    denies = not in_any_language("negation.before").isdisjoint(parts[:1])
+    names_organ = is_sentence(line) and not in_any_language("titles.organs").isdisjoint(parts)
+    return denies or names_organ or _ASSESSES.search(line) is not None
