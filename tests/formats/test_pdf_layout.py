@@ -195,6 +195,10 @@ def over_two_pages(first, second):
         lambda page: [put(60, 40, f"Printed 01/02/2024 10:5{page} - Page {page}/2")],
         lambda page: [put(290, 40, f"- {page} -")],
         lambda page: [put(290, 40, str(page))],
+        lambda page: [
+            put(60, 800, "Example Hospital, Breast Unit, 1 Main St."),
+            put(60, 40, "Signed by Dr Example."),
+        ],
         lambda page: [put(60, 50, "This report is confidential.", f"Pagina {page} di 2")],
         lambda page: [put(60, 40, "Please discuss this result with your doctor.", size=8)],
         lambda page: [put(60, 800, "Testperson, Ann", "Chest - Page 2")] * (page - 1),

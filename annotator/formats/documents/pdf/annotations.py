@@ -166,10 +166,12 @@ def _value(widget: dict[str, Any]) -> str:
     return ", ".join(titles.get(value, value) for value in chosen)
 
 
-def has_fields_on_no_page(form: dict[str, Any], pages: list[PDFPage]) -> bool:
+def field_values(pages: list[PDFPage]) -> set[str]:
+    return {_value(entries(annotation)) for page in pages for annotation in items(page.annots)}
+
+
+def has_fields_on_no_page(form: dict[str, Any], shown: set[str]) -> bool:
     """Whether a field holds text that none of the pages has a place for."""
-    widgets = [entries(annotation) for page in pages for annotation in items(page.annots)]
-    shown = {_value(widget) for widget in widgets}
     fields, seen = list(items(form.get("Fields"))), set()
     while fields:
         field = entries(fields.pop())

@@ -81,7 +81,7 @@ def drawn(page: PDFPage, resources: Resources) -> "Painter":
     cropped = paper.within(placed(numbers(list(page.cropbox)), matrix))
     box = cropped if cropped.width > 0 and cropped.height > 0 else paper
     painter = Painter(resources, Canvas(Sheet(box), resources.effort), Style(clip=box))
-    painter.render_contents(entries(page.resources), page.contents, matrix)
+    painter.render_contents({**entries(page.resources)}, page.contents, matrix)  # type: ignore[dict-item]
     painter.canvas.hidden, painter.canvas.role = False, Role.TEXT
     return painter
 

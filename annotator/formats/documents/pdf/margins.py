@@ -177,12 +177,10 @@ def _is_content(row: _Row, size: float) -> bool:
         return False
     if _is_small(row, size) and row.returns:
         return False
-    if row.returns and _SIGNED.search(text):
+    if row.returns and (_SIGNED.search(text) or _looks_like_furniture(row)):
         return False
     far_out = row.returns and row.in_margin and row.gap > 3 and len(text.split()) > 5
-    reads_as_report = wording.is_sentence(text) and not (
-        far_out or (row.returns and _looks_like_furniture(row))
-    )
+    reads_as_report = wording.is_sentence(text) and not far_out
     return reads_as_report or wording.reads_as_finding(text) or (text.endswith(":") and not row.returns)
 
 

@@ -81,8 +81,8 @@ class _Stream(PDFStream):
         if self.decipher and self.objid is not None:
             data = self.decipher(self.objid, self.genno or 0, data, self.attrs)
         for method, parameters in self.get_filters():
-            if data and method in pdftypes.LITERALS_FLATE_DECODE:
-                data = zlib.compress(_inflated(data), 0)
+            if method in pdftypes.LITERALS_FLATE_DECODE:
+                data = zlib.compress(_inflated(data) if data.strip() else b"", 0)
             elif method in pdftypes.LITERALS_LZW_DECODE:
                 size = 0
                 for part in LZWDecoder(io.BytesIO(data)).run():

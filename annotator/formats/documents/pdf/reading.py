@@ -10,7 +10,7 @@ from pdfminer.pdftypes import resolve1
 from annotator.formats.damage import library_errors
 from annotator.formats.documents.extracted import Extracted
 from annotator.formats.documents.pdf import visibility
-from annotator.formats.documents.pdf.annotations import Overlay, has_fields_on_no_page
+from annotator.formats.documents.pdf.annotations import Overlay, field_values, has_fields_on_no_page
 from annotator.formats.documents.pdf.boxes import add_drawn_boxes, add_drawn_bullets
 from annotator.formats.documents.pdf.drawing import Resources, drawn
 from annotator.formats.documents.pdf.fonts import UNKNOWN
@@ -75,12 +75,13 @@ def _beside_the_pages(document: Document, pages: list[PDFPage]) -> list[Omission
     if "XFA" in form and resolve1(catalog.get("NeedsRendering")) is True:
         raise InputError(_XFA_ONLY)
     files = entries(entries(catalog.get("Names")).get("EmbeddedFiles"))
+    values = field_values(pages)
     found = {
-        Omission.XFA: "XFA" in form and not items(form.get("Fields")),
+        Omission.XFA: "XFA" in form and values <= {"", "Off"},
         Omission.FILES: bool(
             items(files.get("Names")) or items(files.get("Kids")) or items(catalog.get("AF"))
         ),
-        Omission.FIELDS: has_fields_on_no_page(form, pages),
+        Omission.FIELDS: has_fields_on_no_page(form, values),
     }
     if found[Omission.FILES] and "Collection" in catalog:
         raise InputError("The PDF is a portfolio of attached files. Save them, and import those.")
