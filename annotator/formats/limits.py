@@ -12,12 +12,17 @@ DOCUMENT_BYTES = 64 * MB
 """For whatever has to be read whole: a document, a message, a JSON value, a line."""
 DOCUMENT_PARTS = 2_000_000
 """Control words or elements."""
+HTML_ELEMENTS = 200_000
 DOCUMENT_NESTING = 120
 TOO_INTRICATE = "The document has far more parts or levels than a report does. Save it as plain text."
 ZIP_MEMBERS = 1_000_000
 ZIP_RATIO = 1000
 ZIP_NESTING = 3
 JSON_NESTING = 64
+XML_NESTING = 100
+XML_TAGS = 2_000_000
+ATTACHMENTS = 50
+"""To one report."""
 PDF_PAGES = 200
 PDF_STEPS = 5_000_000
 """Operands, letters and comparisons in reading one PDF. A full page takes about 30,000."""
