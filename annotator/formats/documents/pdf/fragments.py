@@ -1,0 +1,122 @@
+"""Fragments: stretches of a line with no wide gap in them, and the words that their glyphs spell."""
+
+import statistics
+from collections.abc import Iterable
+from dataclasses import dataclass
+from itertools import groupby, pairwise
+
+from annotator.formats.documents import typography
+from annotator.formats.documents.pdf.marks import Glyph, Role
+
+# In ems.
+_WORD_GAP = 0.14
+WIDE_GAP = 0.8
+
+
+@dataclass(slots=True, eq=False)
+class Fragment:
+    text: str
+    left: float
+    right: float
+    y: float
+    size: float
+    order: int
+    first_word: float
+    """Its width, which tells whether it would have fitted on the line above."""
+    role: Role
+    bold: bool
+    spaces_before: int = 0
+
+    @property
+    def top(self) -> float:
+        return self.y - 0.8 * self.size
+
+    @property
+    def bottom(self) -> float:
+        return self.y + 0.2 * self.size
+
+
+def rows_of(fragments: Iterable[Fragment]) -> list[list[Fragment]]:
+    """Those that share a baseline, from left to right."""
+    rows: list[list[Fragment]] = []
+    for fragment in sorted(fragments, key=lambda fragment: fragment.y):
+        if rows and fragment.y - rows[-1][0].y < 0.45 * min(fragment.size, rows[-1][0].size):
+            rows[-1].append(fragment)
+        else:
+            rows.append([fragment])
+    return [sorted(row, key=lambda fragment: fragment.left) for row in rows]
+
+
+def merged(row: list[Fragment]) -> Fragment:
+    first, main = row[0], max(row, key=lambda fragment: len(fragment.text))
+    text = " ".join(fragment.text for fragment in row if fragment.text)
+    right = max(fragment.right for fragment in row)
+    order = min(fragment.order for fragment in row)
+    return Fragment(text, first.left, right, main.y, main.size, order, first.first_word, main.role, main.bold)
+
+
+def is_script(glyph: Glyph, base: Glyph) -> bool:
+    offset = abs(glyph.y - base.y) / max(base.size, 1)
+    return offset > (0.12 if glyph.size < 0.9 * base.size else 0.24) and glyph.size <= 1.05 * base.size
+
+
+def _tracking(glyphs: list[Glyph]) -> float:
+    """The room that is put between all letters, as in a spaced-out heading."""
+    gaps = [b.x - a.right for a, b in pairwise(glyphs) if not b.spaces_before and (a.text + b.text).isalpha()]
+    return max(0, statistics.median_low(gaps)) if len(gaps) > 2 else 0
+
+
+def spelled(glyphs: list[Glyph]) -> Fragment:
+    shown = [glyph for glyph in glyphs if glyph.text] or glyphs
+    size = statistics.median_high(glyph.size for glyph in shown)
+    full_size = [glyph for glyph in shown if glyph.size >= size]
+    base = full_size[0]
+    parts: list[tuple[bool, str]] = []
+    word_ends = []
+    before, spaced = None, False
+    for _, group in groupby(glyphs, key=lambda glyph: (glyph.font, round(glyph.size))):
+        stretch = list(group)
+        tracking = _tracking(stretch)
+        for glyph in stretch:
+            if before and _parts_words(before, glyph, tracking):
+                word_ends.append(before.right)
+                spaced = True
+            before = glyph
+            if not glyph.text:
+                continue
+            # Taking out "no" from "is no." must not leave a space before the stop.
+            if spaced and not (
+                glyph.text in ".,;" and not glyph.spaces_before and _follows_gap(glyph, glyphs)
+            ):
+                parts.append((False, " "))
+            spaced = False
+            shifted = is_script(glyph, base)
+            parts.append((shifted and glyph.y < base.y, glyph.text))
+            base = base if shifted else glyph
+
+    text = ""
+    for is_raised, pieces in groupby(parts, key=lambda part: part[0]):
+        piece = "".join(letters for _, letters in pieces)
+        text += typography.raised(piece) if is_raised else piece
+    left, right = glyphs[0].x, max(glyph.right for glyph in glyphs)
+    first_word = (word_ends[0] if word_ends else right) - left
+    bold = all("bold" in glyph.font.lower() for glyph in full_size)
+    y = statistics.median_low(glyph.y for glyph in full_size)
+    order = min(glyph.order for glyph in glyphs)
+    return Fragment(
+        text.strip(), left, right, y, size, order, first_word, shown[-1].role, bold, glyphs[0].spaces_before
+    )
+
+
+def _follows_gap(glyph: Glyph, glyphs: list[Glyph]) -> bool:
+    return not glyphs[glyphs.index(glyph) - 1].text
+
+
+def _parts_words(before: Glyph, glyph: Glyph, tracking: float) -> bool:
+    if Role.TYPED in (before.role, glyph.role):
+        return glyph.text not in (".", ",", ";")
+    gap = (glyph.x - before.right) / max(before.size, glyph.size, 1)
+    if glyph.spaces_before and gap > 0.04:
+        return True
+    overlaps = gap < -0.6 and bool(before.text)
+    return overlaps or gap > _WORD_GAP + tracking / max(glyph.size, 1)
