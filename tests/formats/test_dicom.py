@@ -1,12 +1,14 @@
 import io
 
+import pytest
 from pydicom import Dataset
 from pydicom.dataset import FileMetaDataset
-from pydicom.uid import BasicTextSRStorage, ExplicitVRLittleEndian
+from pydicom.uid import BasicTextSRStorage, CTImageStorage, ExplicitVRLittleEndian
 
+from annotator.formats import limits
 from annotator.formats.sources import bytes_source, path_sources
 from classifier.text import read_document
-from tests.formats.reading import read, read_all
+from tests.formats.reading import as_zip, read, read_all
 from tests.shared import shared_file
 
 
@@ -77,3 +79,21 @@ def test_findings_after_an_impression_are_findings_again():
     assert "lung fields are clear" in document.sentence(document.findings[0])
     assert record.id.startswith("1.2.276.")
     assert [document.sentence(i) for i in document.conclusions] == ["Negative chest.", "Negative study."]
+
+
+@pytest.mark.parametrize("names", ["ab", "ba"])
+def test_a_written_report_wins_over_the_measurements_of_its_examination(names):
+    signed = {"AccessionNumber": "7", "VerificationFlag": "VERIFIED"}
+    title = concept("Imaging Measurement Report", "126000")
+    contents = [
+        report(item("Finding", TextValue="A cyst."), AccessionNumber="7", VerificationFlag="UNVERIFIED"),
+        report(item("Long axis", TextValue="9 mm"), ConceptNameCodeSequence=title, **signed),
+    ]
+    result = read("study.zip", as_zip(dict(zip(names, contents, strict=True))))
+    assert result.only.text == "FINDING: A cyst."
+    assert result.warns("These measurements")
+
+
+def test_an_image_is_passed_over_whatever_its_size(monkeypatch):
+    monkeypatch.setattr(limits, "DOCUMENT_BYTES", 100)
+    assert "no report: CT Image" in read("a.dcm", report(SOPClassUID=CTImageStorage)).refusal
