@@ -51,11 +51,12 @@ class LoginExists(InputError):
 
 @transaction.atomic
 def add_person(
-    *, study: Study, name: str, role: str, actor: Member | None = None, same_as: int = 0
+    *, study: Study, name: str, role: str, actor: Member | None = None, same_as: int = 0, place: int = 0
 ) -> Member:
     """Give the login `name` a role, making the login if it is new. It takes over answers imported in its name.
 
     A lead who adds a login that exists must first have been told whose it is, and passes its key as `same_as`.
+    After a move, `place` is the key of the member whose work the login goes on with, whatever its name.
     """
     check_username(name)
     hold_study(study)
@@ -67,7 +68,8 @@ def add_person(
         raise LoginExists(user)
     verb = "added an existing login" if user else "added a person"
     user = user or User.objects.create_user(name)
-    member = annotator_named(study=study, name=user.username)
+    member = _place(study, place) if place else _awaiting(study, user)
+    member = member or annotator_named(study=study, name=user.username)
     if member.origin == Origin.MODEL:
         raise InputError(f'"{member.name}" is the name of a model\'s answers in this study. Choose another.')
     member.user, member.role, member.retired, member.admitted_at = user, role, False, timezone.now()
@@ -76,16 +78,39 @@ def add_person(
     return member
 
 
+def _place(study: Study, pk: int) -> Member:
+    member = study.members.filter(pk=pk).first()
+    if member is None or not member.awaits_login:
+        raise InputError("That person has been invited already.")
+    return member
+
+
+def _awaiting(study: Study, user: User) -> Member | None:
+    """The place that a login of this name had before the study was moved."""
+    same_name = study.members.filter(name__iexact=user.username).order_by("pk")
+    return next((member for member in same_name if member.awaits_login), None)
+
+
+def join_as_lead(*, study: Study, user: User) -> Member:
+    """In a study that was moved, a lead of the same name goes on with their own work."""
+    member = _awaiting(study, user)
+    if member and member.is_lead and not member.retired:
+        member.user, member.admitted_at = user, timezone.now()
+        member.save(update_fields=["user", "admitted_at"])
+        return member
+    name = user.username
+    while study.members.filter(name=name).exists():
+        name += "+"
+    return Member.objects.create(study=study, user=user, name=name, role=Role.LEAD)
+
+
 @transaction.atomic
 def join_as_administrator(*, study: Study, user: User) -> Member:
     """An administrator who opens a study becomes one of its leads, for all its members to see."""
-    name = user.username
-    while study.members.filter(name=name).exclude(user=user).exists():
-        name += "+"
-    member, joined = Member.objects.get_or_create(
-        study=study, user=user, defaults={"name": name, "role": Role.LEAD}
-    )
-    if joined:
+    hold_study(study)
+    member = study.members.filter(user=user).first()
+    if member is None:
+        member = join_as_lead(study=study, user=user)
         record_event(study=study, actor=member, verb="joined as an administrator")
     return member
 

@@ -92,7 +92,7 @@ def test_a_reader_is_led_on_from_a_report_that_has_nothing_left_to_link(study, l
     reply = client.post(reverse("save", args=["breast", own.pk]), change, content_type="application/json")
     assert (reply.status_code, reply.json()["unlinkable"]) == (409, True)
     page = client.get(reverse("link-report", args=["breast", report.pk]))
-    assert (page.status_code, "since the lead mended" in page.text) == (200, True)
+    assert (page.status_code, "since it was changed" in page.text) == (200, True)
     assert client.get(page.context["onward"], follow=True).context["report"] == following
     page = client_of(lead).get(reverse("adjudicate-report", args=["breast", "links", report.pk]), follow=True)
     assert (page.status_code, "Nothing to link" in page.text) == (200, True)
@@ -117,3 +117,8 @@ def test_new_headers_flag_a_report_rather_than_drop_its_links(study, lead, reade
     assert (result["changed"], result["flagged"], unread.conclusion_count) == (1, 1, 0)
     assert (own.links, own.state) == ([[0, 3]], State.SUBMITTED)
     assert "would drop links" in report.split_flags.get().reason
+
+
+def test_a_report_with_nothing_to_link_can_still_be_coded(lead, reader, report):
+    set_section(report, lead, "IMPRESSION", "other")
+    assert answer(reader, report, code="05.311").state == State.SUBMITTED
