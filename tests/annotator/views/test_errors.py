@@ -24,7 +24,14 @@ def announce(client, url, size):
     return client.generic("POST", url, "-", "text/plain", CONTENT_LENGTH=str(size))
 
 
-@pytest.mark.parametrize("name", UPLOAD_ROUTES)
+def test_a_large_study_file_is_taken_from_whoever_may_start_a_study(lead, reader):
+    for client in (Client(), client_of(reader)):
+        assert announce(client, "/new/open/", 3_000_000).status_code == 413
+    assert announce(client_of(lead), "/new/open/", 3 << 30).url == "/new/"
+    assert "4 GB" in announce(client_of(lead), "/new/open/", 5 << 30).text
+
+
+@pytest.mark.parametrize("name", [name for name in UPLOAD_ROUTES if name != "open-study"])
 def test_only_a_lead_may_send_much_and_only_as_an_upload(lead, reader, name):
     url = url_of(name, all_routes()[name], {"study": "breast", "task": "links"})
     assert set(ALLOWED[name, "POST"]) == {"lead"}
