@@ -8,13 +8,14 @@ from django.urls import path
 
 from annotator.actions.history import log_access
 from annotator.actions.texts import decline_later_texts, take_later_texts
-from annotator.models import Member, Report
+from annotator.models import Member
 from annotator.models.texts import OtherText
 from annotator.queries import texts
 from annotator.queries.access import LEADS
-from annotator.queries.splits import split_for
+from annotator.queries.splits import Loss, loss_by, split_for
 from annotator.views.base import study_view, whole_number
 from annotator.views.paging import page_by_key
+from classifier.text.mending import Move
 
 
 def _decide(request: HttpRequest, member: Member) -> None:
@@ -35,11 +36,12 @@ def _decide(request: HttpRequest, member: Member) -> None:
         messages.info(request, "That has been decided already, or a still later version has come.")
 
 
-def _why_unlinkable(member: Member, later: OtherText) -> str:
-    """Why the report could no longer be linked with the later text, if it can be now."""
-    split, report = split_for(member.study, later.text, later.report.language), Report()
-    report.set_split(split.sentences, split.sections)
-    return "" if later.report.why_unlinkable else report.why_unlinkable
+def _loss(member: Member, later: OtherText) -> Loss:
+    report = later.report
+    sentences = split_for(member.study, later.text, report.language).sentences
+    return loss_by(
+        Move(later.text, report.document.sentences, sentences, report.text), report, sentences, member
+    )
 
 
 @study_view(LEADS, "GET POST")
@@ -58,7 +60,7 @@ def later_versions(request: HttpRequest, member: Member) -> HttpResponse:
             "later": later,
             "answers": counts.get(later.report_id, 0),
             "sides": texts.differences(later.report.text, later.text),
-            "why_unlinkable": _why_unlinkable(member, later),
+            "loss": _loss(member, later),
         }
         for later in page.rows
     ]

@@ -253,6 +253,15 @@ def test_an_answered_report_waits_for_the_lead_and_then_its_answers_follow(study
     )
 
 
+@pytest.mark.parametrize(
+    ("impression", "warning"),
+    [("IMPRESSION: Old granuloma.", "1 answer would lose links"), ("", "lose its links")],
+)
+def test_the_lead_is_told_before_links_are_lost(study, lead, answered, impression, warning):
+    bring(study, oru("F", DAY_2, FINDINGS, impression))
+    assert warning in client_of(lead).get(reverse("import-versions", args=["breast"])).text
+
+
 def test_a_declined_version_is_not_asked_about_again_but_can_still_be_taken(study, lead, answered):
     bring(study, SIGNED)
     assert bring(study, SIGNED).waiting == OtherText.objects.count() == 1
