@@ -192,7 +192,10 @@ def _check_revision(annotation: Annotation, revision: int | None) -> None:
     if annotation.task == Task.LINKS and (reason := annotation.report.why_unlinkable):
         is_stale = revision not in (None, annotation.revision)
         raise (OutOfDate if is_stale else InputError)(f"{reason} in this report, so it cannot be linked.")
-    if revision is not None and revision != annotation.revision:
+    if revision in (None, annotation.revision):
+        return
+    # A code outlasts a mending, but not another text.
+    if annotation.task == Task.LINKS or annotation.report.other_texts.filter(revision__gte=revision).exists():
         raise OutOfDate(
             "This report has been mended or replaced by a later version since you opened it. Check your answer again."
         )

@@ -7,6 +7,7 @@ from typing import Any
 from annotator.formats import checks, limits
 from annotator.formats.columns import name_key
 from annotator.formats.record import Answer, Record
+from annotator.formats.versions import marks
 from annotator.models import Annotation, Report, Study, Task
 from annotator.models.annotations import as_stored
 from annotator.models.reports import keyed_hash
@@ -33,6 +34,8 @@ class Entry:
     """The annotators whose codes stand as an import brought them."""
     repeated: list[AnswerKey] | None = None
     """Once a record has named a stored report, the answers that came again."""
+    lacks: list[str] = field(default_factory=list)
+    """The keys of its stored metadata that did not come again."""
     other_ids: list[str] = field(default_factory=list)
 
 
@@ -82,7 +85,11 @@ def names_of(record: Record) -> list[str]:
 
 
 def stored_marks(record: Record) -> dict[str, Any] | None:
-    return checks.storable(record.version.to_json()) if record.version else None
+    """A text that is made of several versions keeps them, since one between them may still arrive."""
+    stored = marks(record).to_json()
+    if record.versions:
+        stored["made_of"] = [{"text": each.text, "marks": marks(each).to_json()} for each in record.versions]
+    return checks.storable(stored) or None
 
 
 def with_birads(metadata: dict[str, Any], text: str, split: Split) -> dict[str, Any]:

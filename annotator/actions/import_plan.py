@@ -75,7 +75,6 @@ class Plan:
                 f"{item.reason} Nothing shows this to be later than the one in the study, which stays."
             )
         self.changes[entry.pk] = Change(entry, verdict, other_text(self.study, verdict.record, entry))
-        self.counts["waiting"] += verdict.is_new
         return [
             Rejected(
                 item.where, f"{item.reason} It is in the study until a lead erases it. {_WHERE_TO_DECIDE}"
@@ -108,7 +107,16 @@ class Plan:
             added = self._take_answers(record, answers, entry, warnings)
             self.counts.update(["imported", "extended"] if added else ["unchanged"])
             if verdict and verdict.outcome == Outcome.SAME_TEXT:
-                self.changes[entry.pk] = Change(entry, verdict, other_text(self.study, record, entry))
+                later = other_text(self.study, record, entry)
+                self.changes[entry.pk] = Change(entry, verdict, later)
+                if later.metadata != entry.fields["metadata"]:
+                    warnings.append(
+                        f'The report "{record.id}" keeps its text, and is now marked as {later.status}.'
+                    )
+        if entry.pk:
+            entry.lacks = [
+                key for key in entry.fields["metadata"] if key not in arrived.metadata and key != "birads"
+            ]
         self._entries.keep(entry, names)
         self.taken.append(record)
         return warnings
@@ -120,6 +128,11 @@ class Plan:
         split = checked_split(self.study, replace(record, language=entry.fields["language"]))
         later = other_text(self.study, record, entry, split)
         later.codes = changed_codes(answers, entry)
+        if verdict.outcome == Outcome.WAITS and any(
+            each.annotator not in entry.as_imported for each in answers
+        ):
+            answers = [each for each in answers if each.annotator in entry.as_imported]
+            warnings.append("Its code is for the later text. Import it again once that is in use.")
         self._take_answers(record, answers, entry, warnings, but=later.codes)
         self.changes[entry.pk] = Change(entry, verdict, later, split)
         if verdict.outcome == Outcome.REPLACES:

@@ -15,9 +15,12 @@ class PlanOutOfDate(Exception):
     """Someone has answered, mended or erased a report since the plan was made."""
 
 
-def check_still_true(*, batch: Import, changes: Mapping[int, Change]) -> None:
-    revisions = dict(Report.objects.filter(pk__in=changes).values_list("pk", "revision"))
-    if any(revisions.get(pk) != change.entry.fields["revision"] for pk, change in changes.items()):
+def check_still_true(*, batch: Import, entries: Iterable[Entry], changes: Mapping[int, Change]) -> None:
+    """`entries` are the stored reports that get answers."""
+    planned = {entry.pk: entry.fields for entry in (*entries, *(change.entry for change in changes.values()))}
+    stored = Report.objects.filter(pk__in=planned).values_list("pk", "revision", "marks")
+    now = {pk: (revision, marks) for pk, revision, marks in stored}
+    if now != {pk: (fields["revision"], fields["marks"]) for pk, fields in planned.items()}:
         raise PlanOutOfDate
     replaced = [pk for pk, change in changes.items() if change.verdict.outcome == Outcome.REPLACES]
     if not batch.options.get("replace_answered") and answered_reports(replaced):
@@ -37,7 +40,6 @@ def write_versions(*, batch: Import, entries: Iterable[Entry], changes: Mapping[
         if verdict.outcome == Outcome.REPLACES and split:
             replacing.append((later, split))
         elif verdict.outcome == Outcome.WAITS and verdict.is_new:
-            drop_unused_texts(report_ids=[entry.pk])
             later.save()
         elif verdict.outcome == Outcome.SAME_TEXT and later.marks != entry.fields["marks"]:
             drop_unused_texts(report_ids=[entry.pk])

@@ -90,14 +90,15 @@ def _as_record(stored: dict[str, Any], arrived: Record, patient: str) -> Record:
         version = Version(
             read_status(next(statuses, "")), moment("", date=stored["date"]) if other_day else ""
         )
-    return Record(
-        stored["text"],
-        arrived.id,
-        date=stored["date"],
-        metadata=stored["metadata"],
-        patient_hash=patient,
-        version=version._replace(rough=marks(arrived).rough),
+    rough = marks(arrived).rough
+    record = Record(
+        stored["text"], arrived.id, date=stored["date"], metadata=stored["metadata"], patient_hash=patient
     )
+    made_of = [
+        replace(record, text=each["text"], version=Version.from_json(each["marks"])._replace(rough=rough))
+        for each in (stored["marks"] or {}).get("made_of", ())
+    ]
+    return replace(record, version=version._replace(rough=rough), versions=made_of)
 
 
 class Versions:
@@ -119,34 +120,25 @@ class Versions:
         if whole is None:
             return None
         whole = replace(whole, id=record.id, where=record.where, annotations=record.annotations)
-        is_new = whole.text != newest.text or is_withdrawn(whole) != is_withdrawn(newest)
-        is_earlier = order(marks(record), marks(newest)) < 0
-        if not is_new and (unused or is_earlier) and record.text == stored["text"]:
-            return Verdict(Outcome.OVERTAKEN, record)
-        if not is_new and is_earlier and not _is_part_of(record, newest):
-            raise InputError(f'This is an earlier version of "{record.id}". The later one was kept.')
-        if is_withdrawn(whole):
-            if not is_withdrawn(record):
-                raise InputError(
-                    f'This is an earlier version of "{record.id}", which has been withdrawn since.'
-                )
-            return Verdict(Outcome.WAITS, whole, is_new)
-        if whole.text == stored["text"] and is_earlier:
-            return Verdict(Outcome.OVERTAKEN, replace(record, text=whole.text))
-        if whole.text == stored["text"]:
-            # Where neither is the later, the stored report may have come without its marks.
-            version = whole.version if stored["marks"] or whole.text != record.text else record.version
-            return Verdict(Outcome.SAME_TEXT, replace(record, text=whole.text, version=version))
+        same_text = whole.text == newest.text and is_withdrawn(whole) == is_withdrawn(newest)
+        is_new = not same_text or stored_marks(whole) != stored_marks(newest)
+        if not is_new and order(marks(record), marks(newest)) < 0:
+            if record.text not in (stored["text"], *(each.text for each in whole.versions)):
+                raise InputError(f'This is an earlier version of "{record.id}". The later one was kept.')
+            return Verdict(Outcome.OVERTAKEN, replace(record, text=stored["text"]))
+        if whole.text == stored["text"] and not is_withdrawn(whole):
+            # A report that was stored with no marks takes those of the same text.
+            marked = record if not stored["marks"] and record.text == whole.text else whole
+            return Verdict(
+                Outcome.SAME_TEXT,
+                replace(record, text=whole.text, version=marked.version, versions=marked.versions),
+            )
         if (
-            not is_new
+            same_text
             and unused
             and unused["state"] == OtherText.State.DECLINED
             and not self._replace_answered
         ):
-            raise InputError(f'A lead has chosen to keep the text of "{record.id}" that was answered.')
-        return Verdict(Outcome.WAITS if stored["id"] in self._held else Outcome.REPLACES, whole, is_new)
-
-
-def _is_part_of(record: Record, whole: Record) -> bool:
-    """As a report is of itself with an addendum."""
-    return bool(record.text.strip()) and record.text in whole.text
+            raise InputError(f'A lead has chosen to keep "{record.id}" as it is.')
+        waits = is_withdrawn(whole) or stored["id"] in self._held
+        return Verdict(Outcome.WAITS if waits else Outcome.REPLACES, whole, is_new)

@@ -23,6 +23,7 @@ from annotator.actions.people import annotator_named
 from annotator.actions.queues import recount
 from annotator.actions.references import Vote, decide_dispute, decide_reference, refresh_references
 from annotator.actions.studies import grow_scheme, store_scheme
+from annotator.actions.texts import note_grown
 from annotator.formats import checks
 from annotator.formats.record import Answer, Item, Notice, Problem, Record, Rejected, Unreadable
 from annotator.models import (
@@ -164,7 +165,14 @@ class _Changes:
         self.repeats = Rows(Repeat)
         for entry in plan.entries.values():
             if entry.repeated is not None and entry.fields["batch_id"] != batch.pk:
-                self.repeats.add({"batch_id": batch.pk, "report_id": entry.pk, "answers": entry.repeated})
+                self.repeats.add(
+                    {
+                        "batch_id": batch.pk,
+                        "report_id": entry.pk,
+                        "answers": entry.repeated,
+                        "lacks": entry.lacks,
+                    }
+                )
         designated = self.study.designated
         self.decided: dict[type, tuple[Rows, list[Entry]]] = {
             model: (Rows(model), []) for model in (Reference, Dispute)
@@ -200,21 +208,23 @@ class _Changes:
 
     def write(self, items: int) -> None:
         hold_study(self.study)
-        check_still_true(batch=self.batch, changes=self.plan.changes)
+        check_still_true(batch=self.batch, entries=self.old, changes=self.plan.changes)
         if self.plan.new_scheme:
             store_scheme(study=self.study, scheme=self.plan.new_scheme)
         self.reports.insert()
         stored = self.study.reports.filter(identifier__in=[entry.fields["identifier"] for entry in self.new])
         for identifier, pk in stored.values_list("identifier", "pk"):
             self.plan.entries[identifier].pk = pk
+        # Links index the text that is stored, and follow it with the others if it is replaced.
+        grown = self._write_answers() if self.answers else []
         write_versions(batch=self.batch, entries=self.plan.entries.values(), changes=self.plan.changes)
-        if self.answers:
-            self._write_answers()
+        note_grown(batch_id=self.batch.pk, grown=grown)
         self.repeats.insert()
         Study.objects.filter(pk=self.study.pk).update(report_count=F("report_count") + len(self.new))
         self._write_counts(self.plan.problems, items)
 
-    def _write_answers(self) -> None:
+    def _write_answers(self) -> list[tuple[str, str]]:
+        """Returns what their codes added to the scheme."""
         members = {
             name: annotator_named(study=self.study, name=name, origin=self.plan.answers.origins[name]).pk
             for name in dict.fromkeys(answer.annotator for _, answer in self.answers)
@@ -231,10 +241,7 @@ class _Changes:
             if ids := [entry.pk for entry in self.old if any(a.task == task for a in entry.added)]:
                 follow_answers(study=self.study, task=task, report_ids=ids)
         coded = [(entry.pk, answer.code) for entry, answer in self.answers if answer.code]
-        if grown := grow_scheme(study=self.study, coded=coded):
-            self.batch.refresh_from_db(fields=["grown"])
-            self.batch.grown += grown
-            self.batch.save(update_fields=["grown"])
+        return grow_scheme(study=self.study, coded=coded)
 
     def _write_samples(self) -> dict[tuple[str, str], int]:
         """A sample that comes with answers is over, so it is stored closed."""

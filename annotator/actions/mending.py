@@ -16,6 +16,7 @@ from annotator.actions.samples import deal
 from annotator.models import (
     Annotation,
     Assignment,
+    Dispute,
     Event,
     Member,
     OldSplit,
@@ -145,7 +146,9 @@ def _follow(annotation: Annotation, report: Report) -> bool:
         # Nobody would ever resubmit for an imported or retired annotator, so their answers stand.
         reader = annotation.annotator
         reachable = (reader.user_id is not None or reader.awaits_login) and not reader.retired
-        goes_back = reachable and not untouched and not annotation.practice
+        goes_back = (
+            reachable and not untouched and not annotation.practice and not _is_unlisted_ruling(annotation)
+        )
         if goes_back and annotation.independent is None and independence.is_revision(annotation):
             annotation.independent = annotation.standing
         if annotation.task == Task.LINKS:
@@ -158,6 +161,13 @@ def _follow(annotation: Annotation, report: Report) -> bool:
     earlier.version = annotation.version
     earlier.save()
     return goes_back and not (annotation.task == Task.LINKS and report.why_unlinkable)
+
+
+def _is_unlisted_ruling(annotation: Annotation) -> bool:
+    """A ruling on an archive's code settles no dispute, so as a draft it would be on nobody's list."""
+    if not annotation.adjudicated or annotation.task != Task.CODES:
+        return False
+    return not Dispute.objects.filter(report=annotation.report_id, task=annotation.task).exists()
 
 
 def _as_reader_left_it(annotation: Annotation, report: Report) -> EarlierAnswer | None:

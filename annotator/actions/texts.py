@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from django.db import transaction
+from django.db.models import Exists, OuterRef
 from django.utils import timezone
 
 from annotator.actions.history import record_event
@@ -11,14 +12,26 @@ from annotator.actions.locks import hold_study
 from annotator.actions.mending import NewSplit, replace_splits
 from annotator.actions.references import refresh_references
 from annotator.actions.studies import grow_scheme
-from annotator.models import Annotation, Member, OldSplit, Report, Study, Suggestion, Task
+from annotator.actions.suggestions import suggestions_for
+from annotator.models import Annotation, Member, OldSplit, Report, State, Study, Suggestion, Task
+from annotator.models.imports import Import
 from annotator.models.mending import EarlierAnswer, SplitFlag
 from annotator.models.texts import OtherText
 from annotator.queries.splits import split_for, stored_split
+from annotator.queries.texts import unused_texts, waiting_texts
 from classifier.folds import text_digest
 from classifier.text import Split
 
 _OF_A_VERSION = ("text", "digest", "date", "metadata", "marks")
+# The digest stays, because a model may have learned the text.
+_FORGOTTEN: dict[str, Any] = {
+    "text": "",
+    "date": None,
+    "metadata": {},
+    "marks": None,
+    "codes": {},
+    "batch": None,
+}
 _CODE = ("code", "other_codes", "code_as_typed")
 
 
@@ -58,10 +71,39 @@ def replace_texts(
     Suggestion.objects.filter(report_id__in=reports).delete()
     SplitFlag.objects.filter(report_id__in=reports, closed_at=None).update(closed_at=timezone.now())
     returned = replace_splits(study=study, changes=changes, actor=actor, verb=verb, tasks=Task.values)
-    if recoded := [(later.report_id, each["code"]) for later, _ in texts for each in later.codes.values()]:
-        refresh_references(study=study, task=Task.CODES, report_ids=[pk for pk, _ in recoded])
-        grow_scheme(study=study, coded=recoded)
+    for later, _ in texts:
+        if later.codes:
+            refresh_references(study=study, task=Task.CODES, report_ids=[later.report_id])
+            coded = [(later.report_id, each["code"]) for each in later.codes.values()]
+            note_grown(batch_id=later.batch_id, grown=grow_scheme(study=study, coded=coded))
+    _suggest_again(list(reports))
     return returned
+
+
+def note_grown(*, batch_id: int | None, grown: list[tuple[str, str]]) -> None:
+    """Undoing an import takes away what its codes added to the scheme."""
+    if batch_id and grown:
+        batch = Import.objects.get(pk=batch_id)
+        batch.grown += grown
+        batch.save(update_fields=["grown"])
+
+
+def _suggest_again(report_ids: list[int]) -> None:
+    """A report that has only been opened must not go on showing what was suggested for the other text."""
+    opened = Annotation.objects.filter(
+        report_id__in=report_ids, state=State.DRAFT, version=0, adjudicated=False
+    )
+    for draft in opened.filter(suggested__isnull=False).select_related("report", "suggested_by__study"):
+        version, report = draft.suggested_by, draft.report
+        can_suggest = version and version.usable and not (draft.task == Task.LINKS and report.why_unlinkable)
+        data = (
+            suggestions_for(version=version, reports=[report], keep=False)[report.pk].data
+            if version and can_suggest
+            else {}
+        )
+        draft.suggested, draft.links, draft.code = data or None, data.get("links", []), data.get("code", "")
+        draft.save(update_fields=["suggested", "links", "code"])
+        draft.earlier.all().delete()
 
 
 def _swap_codes(report: Report, codes: dict[str, Any]) -> dict[str, Any]:
@@ -87,9 +129,7 @@ def take_later_texts(*, actor: Member, ids: Sequence[int]) -> tuple[int, int]:
     """Returns how many reports changed, and how many answers went back to their readers."""
     study = actor.study
     hold_study(study)
-    unused = (
-        study.other_texts.filter(pk__in=ids).exclude(state=OtherText.State.EARLIER).select_related("report")
-    )
+    unused = unused_texts(study).filter(pk__in=ids).select_related("report")
     texts = [
         (each, split_for(study, each.text, each.report.language)) for each in unused if not each.withdrawn
     ]
@@ -99,9 +139,7 @@ def take_later_texts(*, actor: Member, ids: Sequence[int]) -> tuple[int, int]:
 @transaction.atomic
 def decline_later_texts(*, actor: Member, ids: Sequence[int]) -> int:
     hold_study(actor.study)
-    waiting = list(
-        actor.study.other_texts.filter(pk__in=ids, state=OtherText.State.WAITING).select_related("report")
-    )
+    waiting = list(waiting_texts(actor.study).filter(pk__in=ids).select_related("report"))
     for later in waiting:
         later.state = OtherText.State.DECLINED
         later.save(update_fields=["state"])
@@ -111,7 +149,7 @@ def decline_later_texts(*, actor: Member, ids: Sequence[int]) -> int:
 
 
 def restore_text(*, earlier: OtherText, actor: Member | None) -> None:
-    """Take back the replacing of `earlier`, and leave no trace of the text that replaced it."""
+    """Take back the replacing of `earlier`, and leave no more of the text that replaced it than its digest."""
     report, revision = earlier.report, earlier.revision or 0
     old = report.old_splits.get(revision=revision)
     sentences, sections = stored_split(old.sentences, old.sections)
@@ -119,6 +157,20 @@ def restore_text(*, earlier: OtherText, actor: Member | None) -> None:
     replace_texts(
         study=earlier.study, texts=[(earlier, split)], actor=actor, verb="went back to the earlier version"
     )
-    report.other_texts.filter(revision__gte=revision).delete()
+    OtherText.objects.filter(pk=earlier.pk).delete()
+    report.other_texts.filter(revision__gte=revision).update(revision=None, **_FORGOTTEN)
     OldSplit.objects.filter(report=report, revision__gt=revision).delete()
     EarlierAnswer.objects.filter(annotation__report=report, revision__gte=revision).delete()
+
+
+def forget_first_texts(*, report_ids: Sequence[int], replaced_by: int) -> None:
+    """For reports that now belong to the import which replaced their first text, as if that had never come."""
+    before = OtherText.objects.filter(report=OuterRef("report"), revision__lt=OuterRef("revision")).exclude(
+        text=""
+    )
+    replaced = OtherText.objects.filter(report_id__in=report_ids, batch=replaced_by, revision__isnull=False)
+    for first in replaced.filter(~Exists(before)):
+        EarlierAnswer.objects.filter(
+            annotation__report=first.report_id, revision__lte=first.revision or 0
+        ).delete()
+        OtherText.objects.filter(pk=first.pk).update(**_FORGOTTEN)

@@ -16,7 +16,7 @@ from annotator.actions.locks import hold_study
 from annotator.actions.queues import rewind_open_work, withdraw
 from annotator.actions.references import batches
 from annotator.actions.studies import store_scheme
-from annotator.actions.texts import restore_text
+from annotator.actions.texts import forget_first_texts, restore_text
 from annotator.actions.uploads import remove_files
 from annotator.models import Annotation, Assignment, Member, Report, Sample, Study, Task
 from annotator.models.imports import Import, Repeat
@@ -96,11 +96,19 @@ def _take_back(batch: Import, ids: list[int], actor: Member | None) -> int:
 
 
 def _restore_texts(batch: Import, ids: list[int], actor: Member | None) -> None:
-    batch.other_texts.filter(report_id__in=ids).exclude(state=OtherText.State.EARLIER).delete()
-    for earlier in restorable_texts(batch).filter(report_id__in=ids).select_related("study", "report"):
-        restore_text(earlier=earlier, actor=actor)
-    heirs = Repeat.objects.filter(report=OuterRef("report"), batch__gt=batch).order_by("pk").values("batch")
-    batch.other_texts.filter(Exists(heirs), report_id__in=ids).update(batch=Subquery(heirs[:1]))
+    restorable = (
+        restorable_texts(batch, or_undone=True).filter(report_id__in=ids).select_related("study", "report")
+    )
+    while texts := list(restorable.all()):
+        for earlier in texts:
+            restore_text(earlier=earlier, actor=actor)
+    # A text that a later import brought too becomes that one's, unless that replaced it in turn.
+    replacing = OtherText.objects.filter(report=OuterRef("report"), batch=OuterRef("batch"))
+    later = Repeat.objects.filter(~Exists(replacing), report=OuterRef("report"), batch__gt=batch)
+    heirs = later.order_by("pk").values("batch")
+    texts_of_batch = batch.other_texts.filter(report_id__in=ids)
+    texts_of_batch.filter(Exists(heirs)).update(batch=Subquery(heirs[:1]))
+    texts_of_batch.exclude(state=OtherText.State.EARLIER).delete()
 
 
 def _pass_on(batch: Import, ids: list[int]) -> int:
@@ -119,7 +127,24 @@ def _pass_on(batch: Import, ids: list[int]) -> int:
     for model, by_heir in ((Report, reports), (Annotation, answers)):
         for heir, pks in by_heir.items():
             model.objects.filter(pk__in=pks).update(batch=heir)
+    for heir, pks in reports.items():
+        forget_first_texts(report_ids=pks, replaced_by=heir)
+    _drop_own_metadata(list(chain(*reports.values())), repeats)
     return sum(map(len, reports.values()))
+
+
+def _drop_own_metadata(ids: list[int], repeats: list[Repeat]) -> None:
+    """What only the undone import brought goes: it may be the very column of names for which it is undone."""
+    lacking: dict[int, set[str]] = {}
+    for repeat in repeats:
+        lacking[repeat.report_id] = lacking.get(repeat.report_id, set(repeat.lacks)) & set(repeat.lacks)
+    ids = [pk for pk in ids if lacking[pk]]
+    for model, column in ((Report, "pk"), (OtherText, "report_id")):
+        for pk, report_id, metadata in model.objects.filter(**{f"{column}__in": ids}).values_list(
+            "id", column, "metadata"
+        ):
+            kept = {key: value for key, value in metadata.items() if key not in lacking[report_id]}
+            model.objects.filter(pk=pk).update(metadata=kept)
 
 
 def _prune_scheme(study: Study) -> None:

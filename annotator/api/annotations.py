@@ -162,7 +162,9 @@ class OwnAnswer(StudyView):
                     annotation=annotation, links=wanted["links"], revision=wanted["revision"]
                 )
             else:
-                actions.submit_code(annotation=annotation, code=wanted["code"])
+                actions.submit_code(
+                    annotation=annotation, code=wanted["code"], revision=wanted.get("revision")
+                )
             if "note" in wanted:
                 actions.set_note(annotation=annotation, note=wanted["note"])
         return Response(AnnotationSerializer(_visible(self.member).get(pk=annotation.pk)).data)

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from annotator.formats import limits
 from annotator.formats.columns import opening_kind
-from annotator.formats.record import Part, Record
+from annotator.formats.record import Part, Record, Version
 from classifier.document import CONCLUSION, FINDINGS, Section
 from classifier.text import split_report
 from classifier.text.headers import ADDENDUM
@@ -37,15 +37,32 @@ def as_addendum(text: str) -> str:
     return text if opening_kind(text) == ADDENDUM else f"ADDENDUM: {text}"
 
 
+def _is_addendum(record: Record) -> bool:
+    return (
+        bool(record.version and record.version.status == "addendum") or opening_kind(record.text) == ADDENDUM
+    )
+
+
+def may_be_partial(record: Record) -> bool:
+    """Whether a version may need an earlier one to make sense."""
+    version = record.version or Version()
+    if version.status == "withdrawn" or not record.text.strip() or _is_addendum(record):
+        return True
+    resends_parts = version.status == "corrected" and bool(version.parts)
+    return resends_parts and not {FINDINGS, CONCLUSION} <= _headed_kinds(record.text)
+
+
 def only_adds(earlier: Record, later: Record) -> bool:
     """An addendum may come alone or with the report that it adds to."""
-    headed = opening_kind(later.text) == ADDENDUM
-    if not headed and not (later.version and later.version.status == "addendum"):
+    if not _is_addendum(later):
         return False
     kinds = _headed_kinds(later.text)
-    after_a_report = ADDENDUM in kinds and not headed
+    if ADDENDUM in kinds and opening_kind(later.text) != ADDENDUM:
+        return False
+    if kinds == {ADDENDUM}:
+        return True
     after_a_draft = earlier.version is not None and earlier.version.status == "preliminary"
-    if after_a_report or (after_a_draft and {FINDINGS, CONCLUSION} <= kinds):
+    if after_a_draft and {FINDINGS, CONCLUSION} <= kinds:
         return False
     before = set(_words(earlier.text))
     return len(before & set(_words(later.text))) < _REPEATED_WORDS * len(before)
@@ -54,11 +71,8 @@ def only_adds(earlier: Record, later: Record) -> bool:
 def with_addendum(text: str, addendum: str) -> str:
     """Adding the same one again changes nothing."""
     addendum = as_addendum(addendum)
-    return (
-        text
-        if f" {' '.join(_words(addendum))} " in f" {' '.join(_words(text))} "
-        else f"{text}\n\n{addendum}"
-    )
+    is_there = f" {' '.join(addendum.split())} " in f" {' '.join(text.split())} "
+    return text if is_there else f"{text}\n\n{addendum}"
 
 
 def deletes_only_some(earlier: Record, later: Record) -> bool:
@@ -120,7 +134,7 @@ def _replaced(old: Sequence[_Piece], new: Sequence[_Piece]) -> list[_Piece]:
         if piece.key and piece.key in known:
             texts[piece.key], before = piece.text, piece.key
         elif piece.text.strip():
-            additions.setdefault(before, []).extend([_Piece("", "\n"), piece])
+            additions.setdefault(before, []).append(piece)
     pieces = []
     for piece in old:
         if piece.key in texts:
@@ -150,11 +164,16 @@ def _in_place_of(old: str, new: str) -> str:
 
 
 def _joined(pieces: Sequence[_Piece]) -> tuple[str, tuple[Part, ...]]:
-    text, parts = "", []
+    """A part starts a line, and one that is now empty leaves none behind."""
+    text, spans, is_emptied = "", [], False
     for key, piece in pieces:
-        if key:
-            parts.append(Part(key, len(text), len(text) + len(piece)))
-        # A part that is now empty leaves no line behind.
-        if key or piece.strip() or not text.endswith("\n"):
-            text += piece
-    return text, tuple(parts)
+        if not key:
+            text += piece.removeprefix("\n") if is_emptied else piece
+            continue
+        if piece and text and not text.endswith("\n"):
+            text += "\n"
+        spans.append((key, len(text), len(text) + len(piece)))
+        text += piece
+        is_emptied = not piece or piece.endswith("\n")
+    text = text.rstrip("\n")
+    return text, tuple(Part(key, min(start, len(text)), min(end, len(text))) for key, start, end in spans)

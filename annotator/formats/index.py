@@ -2,6 +2,7 @@
 
 import json
 import sqlite3
+import unicodedata
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
@@ -32,7 +33,8 @@ def without_ending(name: str) -> str:
 
 
 def _spelling(path: str) -> str:
-    return path.strip().replace("\\", "/").removeprefix("./").casefold()
+    # A Mac writes the accents of file names as characters of their own.
+    return unicodedata.normalize("NFC", path).strip().replace("\\", "/").removeprefix("./").casefold()
 
 
 def _spellings(name: str) -> list[str]:
@@ -71,7 +73,8 @@ class Index:
         self.rows.close()
 
     def load(self, sources: Sequence[Source]) -> Iterator[Item]:
-        for name in (source.name for source in every_file(sources) if source.name != self.name):
+        passed_over = {self.name, *self.reading.options.left_out}
+        for name in (source.name for source in every_file(sources) if source.name not in passed_over):
             for spelling in _spellings(name):
                 self.files.setdefault(spelling, []).append(name)
         for source in every_file(sources):
@@ -96,7 +99,12 @@ class Index:
         if table is None:
             raise InputError("The file is empty.")
         first = list(islice(table.rows, _SAMPLE_ROWS))
-        fitting = Counter(i for row in first for i, cell in enumerate(row.cells) if self._file_named(cell))
+        fitting: Counter[int] = Counter()
+        for row in first:
+            for at, cell in enumerate(row.cells):
+                # A name with its ending is surer than a number that happens to be a file's name too.
+                if name := self._file_named(cell):
+                    fitting[at] += 1 + _spelling(cell).endswith(PurePosixPath(name).suffix.casefold())
         if not fitting:
             raise Question(
                 "None of its columns holds the documents' file names, so it cannot be their index.", "index"
@@ -160,4 +168,7 @@ class Index:
         numbers = [str(number) for (number,) in self.rows.execute("SELECT number FROM rows WHERE NOT used")]
         if numbers and (self.reading.glance is None or self.reading.glance.whole):
             some = ", ".join(numbers[:10]) + (f" and {len(numbers) - 10:,} more" if numbers[10:] else "")
-            yield Notice(self.name, f"These rows name no one document that was read: {some}.")
+            yield Notice(
+                self.name,
+                f"The file that is named in row {some} was not read, or several files have that name.",
+            )

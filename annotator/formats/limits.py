@@ -26,6 +26,7 @@ ATTACHMENTS = 50
 PDF_PAGES = 200
 PDF_STEPS = 5_000_000
 """Operands, letters and comparisons in reading one PDF. A full page takes about 30,000."""
+AMENDMENTS = 200
 COLUMNS = 2000
 REPORT_CHARACTERS = 200_000
 SENTENCE_PAIRS = 50_000

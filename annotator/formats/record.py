@@ -64,15 +64,16 @@ class Version(NamedTuple):
     rough: bool = False
     """Whether `time` is only a table's date, which alone is no sign of a later version."""
 
-    def to_json(self) -> dict[str, Any] | None:
+    def to_json(self) -> dict[str, Any]:
         """What a later import needs to know."""
         kept = ("status", "time", "subject", "number", "parts", "stands_in")
         known = self._asdict() | {"parts": [list(part) for part in self.parts]}
-        return {name: known[name] for name in kept if known[name]} or None
+        return {name: known[name] for name in kept if known[name]}
 
     @classmethod
     def from_json(cls, stored: dict[str, Any]) -> "Version":
-        return cls(**stored)._replace(parts=tuple(Part(*part) for part in stored.get("parts", ())))
+        known = {name: value for name, value in stored.items() if name in cls._fields}
+        return cls(**known)._replace(parts=tuple(Part(*part) for part in stored.get("parts", ())))
 
 
 class Designated(NamedTuple):
@@ -106,7 +107,7 @@ class Record:
     """Whether `id` is only the file's name and the row's number."""
     version: Version | None = None
     versions: list["Record"] = field(default_factory=list)
-    """The versions that it was made from, earliest first, where an import had several."""
+    """The versions that it was made from, earliest first, if there are several."""
     other_ids: list[str] = field(default_factory=list)
     """The identifiers that other versions go by."""
 

@@ -6,12 +6,12 @@ import sqlite3
 from collections.abc import Iterable, Iterator
 from contextlib import closing
 from dataclasses import replace
-from functools import cmp_to_key
 from itertools import groupby, pairwise
 
 from annotator.formats.amending import as_addendum
-from annotator.formats.record import Answer, Item, Notice, Record, Rejected, Version, Withdrawn
-from annotator.formats.versions import combine, is_withdrawn, marks, order, same_examination
+from annotator.formats.record import Answer, Item, Notice, Record, Rejected, Withdrawn
+from annotator.formats.versions import AGE, combined, is_withdrawn, marks, order, same_examination
+from classifier.errors import InputError
 
 _REMARKS = {
     "replaced": 'This version of "{id}" was replaced by a later one ({later}).',
@@ -66,19 +66,38 @@ def _roots(parents: dict[str, str]) -> dict[str, str]:
     return roots
 
 
+def _stages(lines: list[Record]) -> list[list[Record]]:
+    """The lines of each version. Where no number repeats, lines of different statuses are one text, drafts aside."""
+    by_status = _repeats_a_line(lines)
+    stages: dict[object, list[Record]] = {}
+    for line in lines:
+        status = marks(line).status
+        stages.setdefault(status if by_status else status == "preliminary", []).append(line)
+    return list(stages.values())
+
+
 def _resolve(records: list[Record], repeats: str) -> Iterator[Item]:
-    if all(marks(record).line is not None for record in records):
-        stages: dict[Version, list[Record]] = {}
-        for record in records:
-            stages.setdefault(Version(marks(record).status), []).append(record)
-        if repeats != "join" and any(map(_repeats_a_line, stages.values())):
+    are_lines = all(marks(record).line is not None for record in records)
+    are_pieces = (
+        not _repeats_a_line(records) if are_lines else repeats == "join" and not marks(records[0]).subject
+    )
+    if are_pieces and not all(map(is_withdrawn, records)):
+        yield from (
+            Notice(each.where, "The row is marked as deleted, and was left out.")
+            for each in records
+            if is_withdrawn(each)
+        )
+        records = [record for record in records if not is_withdrawn(record)]
+    if are_lines:
+        stages = _stages(records)
+        if repeats != "join" and any(map(_repeats_a_line, stages)):
             reason = (
                 f'Two rows of "{records[0].id}" have the same line number. '
                 "Mend the file, or choose to join them all the same (--repeats join)."
             )
             yield from (Rejected(record.where, reason) for record in records)
             return
-        reports = [[_joined(sorted(stage, key=lambda r: marks(r).line or 0)) for stage in stages.values()]]
+        reports = [[_joined(sorted(stage, key=lambda r: marks(r).line or 0)) for stage in stages]]
     else:
         reports = _by_report(records, repeats)
     kept = []
@@ -103,10 +122,10 @@ def _by_report(records: list[Record], repeats: str) -> list[list[Record]]:
         if repeats == "latest":
             return [records]
         # Rows that nothing tells apart stay apart: each may bring another coder's answer, or be in conflict.
-        last = max(records, key=_AGE)
-        tied = [record for record in records if record is not last and _compare(record, last) == 0]
+        last = max(records, key=AGE)
+        tied = [record for record in records if record is not last and order(marks(record), marks(last)) == 0]
         return [
-            [record for record in records if _compare(record, last) < 0] + [last],
+            [record for record in records if order(marks(record), marks(last)) < 0] + [last],
             *([row] for row in tied),
         ]
     written = next((marks(record) for record in records if not marks(record).stands_in), None)
@@ -115,17 +134,10 @@ def _by_report(records: list[Record], repeats: str) -> list[list[Record]]:
         version = written if written and marks(record).stands_in else marks(record)
         subjects.setdefault(version.subject, []).append(record)
     if len(subjects) == 2:
-        one, other = (marks(max(versions, key=_AGE)) for versions in subjects.values())
+        one, other = (marks(max(versions, key=AGE)) for versions in subjects.values())
         if same_examination(one, other) and not (one.time and one.time == other.time):
             return [records]
     return [records] if any(marks(record).parent for record in records) else list(subjects.values())
-
-
-def _compare(a: Record, b: Record) -> int:
-    return order(marks(a), marks(b))
-
-
-_AGE = cmp_to_key(_compare)
 
 
 def _joined(records: list[Record]) -> Record:
@@ -157,20 +169,20 @@ def _latest(records: list[Record]) -> Iterator[Item]:
     replaced = {marks(record).parent for record in records}
     # A document is withdrawn when another takes its place, which does not withdraw the report.
     standing = [record for record in records if not is_withdrawn(record) or record.id not in replaced]
-    versions = sorted(standing or records, key=_AGE)
-    kept = versions[0]
-    for later in versions[1:]:
-        earlier, (kept, how) = kept, combine(kept, later)
-        if how != "replaced" or earlier.text != kept.text:
-            where = later.where if how in ("added", "empty") else earlier.where
-            how = "written" if marks(earlier).stands_in and not marks(later).stands_in else how
-            yield Notice(where, _REMARKS[how].format(id=versions[0].id, later=later.where))
+    versions = sorted(standing or records, key=AGE)
+    try:
+        kept, steps = combined(versions)
+    except InputError as error:
+        yield Rejected(versions[0].where, str(error))
+        return
+    for earlier, later, how in steps:
+        where = later.where if how in ("added", "empty") else earlier.where
+        yield Notice(where, _REMARKS[how].format(id=versions[0].id, later=later.where))
     names = {name for version in versions for name in (version.id, marks(version).parent) if name}
     kept = replace(
         kept,
         id=versions[0].id,
         other_ids=sorted(names - {versions[0].id}),
-        versions=versions if len(versions) > 1 else [],
     )
     if is_withdrawn(kept):
         reason = f'The report "{kept.id}" is marked as cancelled, deleted or entered in error.'

@@ -1,11 +1,15 @@
 """Which of two versions of a report is the later, and what the report says after both."""
 
 import datetime
+from collections.abc import Sequence
 from dataclasses import replace
+from functools import cmp_to_key
+from typing import NamedTuple
 
-from annotator.formats import amending
+from annotator.formats import amending, limits
 from annotator.formats.columns import name_key
-from annotator.formats.record import Record, Version
+from annotator.formats.record import Answer, Record, Version
+from classifier.errors import InputError
 
 STATUSES = {
     "preliminary": "p r s i prelim wet draft partial registered unverified dictated prov vorlaufig bozza",
@@ -79,61 +83,102 @@ def same_examination(a: Version, b: Version) -> bool:
     return a.stands_in != b.stands_in or _by_signature(a, b) or _by_signature(b, a)
 
 
-def combine(earlier: Record, later: Record) -> tuple[Record, str]:
+def _compare(a: Record, b: Record) -> int:
+    return order(marks(a), marks(b))
+
+
+AGE = cmp_to_key(_compare)
+"""A key that sorts records from the earliest version to the latest."""
+
+
+def _answers(earlier: Record, later: Record) -> list[Answer]:
+    """A coder's answer carries over until they give another. Links belong to one text alone."""
+    given = {answer.annotator for answer in later.annotations}
+    codes = [
+        answer for answer in earlier.annotations if answer.links is None and answer.annotator not in given
+    ]
+    return [*codes, *later.annotations]
+
+
+def _combine(earlier: Record, later: Record) -> tuple[Record, str]:
     """The report after both versions, and in what way the later one counted."""
     before, after = marks(earlier), marks(later)
-    codes = later.annotations or [answer for answer in earlier.annotations if answer.links is None]
-    if after.status == "withdrawn" and amending.deletes_only_some(earlier, later):
+    answers = _answers(earlier, later)
+    if is_withdrawn(later) and amending.deletes_only_some(earlier, later):
         after = after._replace(status="corrected")
         later = replace(later, version=after, metadata=later.metadata | {"status": after.status})
-    if after.status == "withdrawn" or before.status == "withdrawn" or not earlier.text.strip():
-        return replace(later, annotations=codes), "replaced"
-    if not later.text.strip() and not after.parts:
-        if _by_signature(after, before):
-            metadata = earlier.metadata | {"status": after.status}
-            return replace(earlier, version=before._replace(status=after.status), metadata=metadata), "empty"
-        return earlier, "empty"
-    if amending.only_adds(earlier, later):
+    if not earlier.text.strip():
+        return replace(later, annotations=answers), "replaced"
+    if is_withdrawn(later):
+        # The text stays, since a still later addendum or correction would build on it.
+        text, parts, how = earlier.text, before.parts, "withdrawn"
+    elif not later.text.strip() and not after.parts:
+        if not _by_signature(after, before):
+            return earlier, "empty"
+        text, parts, how = earlier.text, before.parts, "empty"
+        after = after._replace(time=before.time)
+    elif amending.only_adds(earlier, later):
         text, parts, how = amending.with_addendum(earlier.text, later.text), before.parts, "added"
     elif corrected := amending.corrected_in_part(earlier, later):
         (text, parts), how = corrected, "in part"
     else:
-        return replace(later, annotations=codes, date=later.date or earlier.date), "replaced"
+        how = "written" if _by_kind(after, before) else "replaced"
+        return replace(later, annotations=answers, date=later.date or earlier.date), how
     status = {"status": later.metadata["status"]} if "status" in later.metadata else {}
     whole = replace(
         earlier,
         text=text,
         version=after._replace(parts=parts, subject=before.subject),
         metadata=earlier.metadata | status,
-        annotations=codes,
+        annotations=answers,
         sentences=None,
         sections=None,
     )
     return whole, how
 
 
-def brought_up_to_date(stored: Record, arrived: Record) -> Record | None:
-    """A stored report after the versions that an import brings. None if nothing tells which text should stand.
+class Step(NamedTuple):
+    earlier: Record
+    later: Record
+    how: str
 
-    An earlier version counts too, since what is stored may be only its addendum or a corrected part.
+
+def combined(versions: Sequence[Record]) -> tuple[Record, list[Step]]:
+    """What a report's versions come to, given earliest first, and the steps that are worth a remark.
+
+    The result's `versions` are those that it is made of, so that one which arrives late can take its place
+    among them. Raises InputError if they are too many.
     """
+    whole, made_of, steps = versions[0], [versions[0]], []
+    for later in versions[1:]:
+        earlier, (whole, how) = whole, _combine(whole, later)
+        if how in ("replaced", "written") and not amending.may_be_partial(later):
+            made_of = []
+        made_of.append(later)
+        if len(made_of) > limits.AMENDMENTS:
+            raise InputError(
+                f'"{later.id}" has over {limits.AMENDMENTS} addenda and corrections. Check the identifiers.'
+            )
+        if how != "withdrawn" and (how != "replaced" or earlier.text != whole.text):
+            steps.append(Step(earlier, later, how))
+    return replace(whole, versions=made_of if len(made_of) > 1 else []), steps
+
+
+def brought_up_to_date(stored: Record, arrived: Record) -> Record | None:
+    """A stored report after the versions that an import brings. None if nothing tells which text should stand."""
     two_patients = (
         stored.patient_hash and arrived.patient_hash and stored.patient_hash != arrived.patient_hash
     )
     if two_patients or not same_examination(marks(stored), marks(arrived)):
         return None
-    current, versions = stored, arrived.versions or [arrived]
-    for version in versions:
-        place = order(marks(version), marks(current))
-        if place < 0:
-            current = _beneath(version, current)
-        elif place > 0 or current is not stored or amending.only_adds(current, version):
-            current = combine(current, version)[0]
-        elif version is versions[-1] and combine(current, version)[0].text != current.text:
+    known, arrivals = stored.versions or [stored], arrived.versions or [arrived]
+    new = []
+    for version in arrivals:
+        rivals = [each for each in known if _compare(each, version) == 0]
+        if any(each.text == version.text for each in rivals):
+            continue
+        if not rivals or amending.only_adds(stored, version):
+            new.append(version)
+        elif version is arrivals[-1] and _combine(stored, version)[0].text != stored.text:
             return None
-    return current
-
-
-def _beneath(earlier: Record, current: Record) -> Record:
-    whole, how = combine(earlier, current)
-    return whole if how in ("added", "in part") and whole.text != current.text else current
+    return combined(sorted([*known, *new], key=AGE))[0]

@@ -96,6 +96,7 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 ("answers", models.JSONField(default=list)),
+                ("lacks", models.JSONField(default=list)),
                 (
                     "batch",
                     models.ForeignKey(

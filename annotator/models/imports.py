@@ -70,6 +70,8 @@ class Repeat(models.Model):
     report = models.ForeignKey("Report", models.CASCADE, related_name="repeats")
     # The answers that it brought again, each as [annotator's name, task, adjudicated].
     answers = models.JSONField(default=list)
+    # The keys of the report's metadata that it did not bring.
+    lacks = models.JSONField(default=list)
 
 
 class ImportProblem(models.Model):

@@ -3,7 +3,7 @@
 from functools import partial
 from typing import IO, NamedTuple
 
-from django.db.models import Exists, F, OuterRef, Q, QuerySet
+from django.db.models import Exists, OuterRef, Q, QuerySet
 
 from annotator.formats.chunks import open_chunks
 from annotator.formats.options import Options, Reading
@@ -54,14 +54,22 @@ def mended(reports: QuerySet[Report]) -> QuerySet[Report]:
     return reports.filter(Exists(Event.objects.filter(report=OuterRef("pk"), verb=MENDED)), revision__gt=1)
 
 
-def restorable_texts(batch: Import) -> QuerySet[OtherText]:
-    """The texts that the import replaced, where nobody has answered, mended or imported the report since."""
-    earlier = batch.other_texts.filter(state=OtherText.State.EARLIER, report__revision=F("revision") + 1)
-    worked_on = Event.objects.filter(
-        report=OuterRef("report"), annotation__isnull=False, at__gt=OuterRef("created_at")
+def restorable_texts(batch: Import, *, or_undone: bool = False) -> QuerySet[OtherText]:
+    """The texts that the import replaced, where nobody has answered, mended or imported the report since.
+
+    `or_undone` adds those of imports that were undone while a later one still stood in the way.
+    """
+    whose = (
+        Q(batch=batch) | Q(study=batch.study, batch__state=Import.State.UNDONE)
+        if or_undone
+        else Q(batch=batch)
     )
-    again = Repeat.objects.filter(report=OuterRef("report"), batch__gt=batch)
-    return earlier.filter(~Exists(worked_on), ~Exists(again))
+    replaced_again = OtherText.objects.filter(report=OuterRef("report"), revision__gt=OuterRef("revision"))
+    since = Event.objects.filter(report=OuterRef("report"), at__gt=OuterRef("created_at"))
+    worked_on = since.filter(Q(annotation__isnull=False) | Q(verb=MENDED))
+    again = Repeat.objects.filter(report=OuterRef("report"), batch__gt=OuterRef("batch")).exclude(batch=batch)
+    earlier = OtherText.objects.filter(whose, revision__isnull=False)
+    return earlier.filter(~Exists(replaced_again), ~Exists(worked_on), ~Exists(again))
 
 
 class Undoing(NamedTuple):

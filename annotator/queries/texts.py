@@ -1,18 +1,20 @@
 """The earlier and later texts of reports."""
 
 import re
-from collections.abc import Collection, Container
+from collections.abc import Collection, Container, Iterator
 from difflib import SequenceMatcher
 from typing import NamedTuple
 
-from django.db.models import Count, QuerySet
+from django.db.models import Count, Exists, OuterRef, Q, QuerySet
 
 from annotator.models import Annotation, Report, Study
 from annotator.models.texts import OtherText
 from annotator.queries.blinding import BY_A_PERSON
 
-# Comparing word by word takes quadratic time at worst.
-_MOST_WORDS = 3000
+# Matching takes cubic time at worst, so longer stretches are marked whole.
+_MOST_COMPARISONS = 40_000
+_SENTENCES = re.compile(r"(?<=[.:;])(?=\s)|(?=\n)")
+_WORDS = re.compile(r"(?<=\S)(?=\s)")
 _MOST_TEXTS = 20
 
 
@@ -31,8 +33,14 @@ def answer_counts(report_ids: Collection[int]) -> dict[int, int]:
     return dict(answers.values_list("report_id").annotate(Count("pk")))
 
 
+def unused_texts(study: Study) -> QuerySet[OtherText]:
+    """Each report's latest text that is not in use. One that it overtook counts again if its import is undone."""
+    unused = study.other_texts.exclude(state=OtherText.State.EARLIER)
+    return unused.filter(~Exists(unused.filter(report=OuterRef("report"), pk__gt=OuterRef("pk"))))
+
+
 def waiting_texts(study: Study) -> QuerySet[OtherText]:
-    return study.other_texts.filter(state=OtherText.State.WAITING)
+    return unused_texts(study).filter(state=OtherText.State.WAITING)
 
 
 def text_at(report: Report, revision: int) -> str:
@@ -54,23 +62,28 @@ class Stretch(NamedTuple):
     changed: bool
 
 
-def differences(old: str, new: str) -> tuple[list[Stretch], list[Stretch]]:
-    """Each text in stretches, with those marked that the other lacks."""
-    before, after = (re.findall(r"\s*\S+|\s+", text) for text in (old, new))
-    if max(len(before), len(after)) > _MOST_WORDS:
-        before, after = (text.splitlines(keepends=True) for text in (old, new))
-    short = max(len(before), len(after)) <= _MOST_WORDS
+def _runs(before: list[str], after: list[str]) -> Iterator[tuple[str, str, bool]]:
+    """The two lists in corresponding runs, each with whether they differ."""
+    if len(before) * len(after) > _MOST_COMPARISONS:
+        yield "".join(before), "".join(after), True
+        return
     matcher = SequenceMatcher(
-        None, [w.strip() for w in before], [w.strip() for w in after], autojunk=not short
+        None, [each.strip() for each in before], [each.strip() for each in after], autojunk=False
     )
-    sides: tuple[list[Stretch], list[Stretch]] = ([], [])
     for kind, old_start, old_end, new_start, new_end in matcher.get_opcodes():
-        for side, words in zip(sides, (before[old_start:old_end], after[new_start:new_end]), strict=True):
-            text = "".join(words)
-            side += [
-                Stretch(text.removesuffix(text.lstrip()), False),
-                Stretch(text.lstrip(), kind != "equal"),
-            ]
+        yield "".join(before[old_start:old_end]), "".join(after[new_start:new_end]), kind != "equal"
+
+
+def differences(old: str, new: str) -> tuple[list[Stretch], list[Stretch]]:
+    """Each text in stretches, with those marked that the other lacks: by sentences, and in those by words."""
+    sides: tuple[list[Stretch], list[Stretch]] = ([], [])
+    for was, now, differ in _runs(_SENTENCES.split(old), _SENTENCES.split(new)):
+        for one, other, changed in (
+            _runs(_WORDS.split(was), _WORDS.split(now)) if differ else [(was, now, False)]
+        ):
+            for side, text in zip(sides, (one, other), strict=True):
+                words = text.lstrip()
+                side += [Stretch(text.removesuffix(words), False), Stretch(words, changed)]
     return sides
 
 
@@ -78,9 +91,10 @@ def other_texts(
     report: Report, *, unused: bool
 ) -> list[tuple[OtherText, tuple[list[Stretch], list[Stretch]]]]:
     """The newest first, each with its differences from the text in use, the earlier of the two first."""
-    found = report.other_texts.exclude(text="").order_by("-pk")
-    if not unused:
-        found = found.filter(state=OtherText.State.EARLIER)
+    wanted = Q(state=OtherText.State.EARLIER)
+    if unused:
+        wanted |= Q(pk__in=unused_texts(report.study).filter(report=report))
+    found = report.other_texts.filter(wanted).exclude(text="").order_by("-pk")
     return [
         (each, differences(each.text, report.text) if each.revision else differences(report.text, each.text))
         for each in found[:_MOST_TEXTS]

@@ -8,7 +8,7 @@ from django.urls import path
 
 from annotator.actions.history import log_access
 from annotator.actions.texts import decline_later_texts, take_later_texts
-from annotator.models import Member
+from annotator.models import Member, SampleReport
 from annotator.models.texts import OtherText
 from annotator.queries import texts
 from annotator.queries.access import LEADS
@@ -55,11 +55,16 @@ def later_versions(request: HttpRequest, member: Member) -> HttpResponse:
     if page.rows:
         log_access(member=member, action="opened", reports=[later.report for later in page.rows])
     counts = texts.answer_counts([later.report_id for later in page.rows])
+    samples: dict[int, list[str]] = {}
+    entries = SampleReport.objects.filter(report__in=[later.report_id for later in page.rows])
+    for report_id, name in entries.values_list("report", "sample__name"):
+        samples.setdefault(report_id, []).append(name)
     rows = [
         {
             "later": later,
             "answers": counts.get(later.report_id, 0),
             "sides": texts.differences(later.report.text, later.text),
+            "samples": samples.get(later.report_id, []),
             "loss": _loss(member, later),
         }
         for later in page.rows

@@ -32,7 +32,7 @@ def test_an_index_gives_a_document_its_row(cell):
 def test_an_index_with_no_identifiers_leaves_the_file_names_and_tells_of_spare_rows():
     result = zipped("file,date\nthree.txt,2024-03-01\nfour.txt,2024-03-02\n")
     assert (result.records[-1].id, result.records[-1].date) == ("three", DAY(2024, 3, 1))
-    assert result.warns("name no one document that was read: 3.")
+    assert result.warns("named in row 3 was not read")
 
 
 def test_an_index_may_name_the_files_by_their_identifiers():
@@ -111,3 +111,38 @@ def test_versions_of_one_examination_go_by_the_date_of_the_report(column):
 @pytest.mark.parametrize("status", ["D", "Cancelled", "entered-in-error"])
 def test_a_deleted_row_is_no_report(status):
     assert "cancelled, deleted" in read("r.csv", f"id,status,text\nA1,{status},Clear.\n").refusal
+
+
+@pytest.mark.parametrize("statuses", [("Final", ""), ("F", "C")])
+def test_lines_of_different_statuses_are_one_text(statuses):
+    rows = "id,line,status,text\nA1,1,{},FINDINGS: A cyst.\nA1,2,{},IMPRESSION: Benign.\nA1,3,D,Carcinoma.\n"
+    assert read("r.csv", rows.format(*statuses)).only.text == "FINDINGS: A cyst.\nIMPRESSION: Benign."
+
+
+def test_joining_leaves_out_a_deleted_row():
+    result = read("r.csv", "id,status,text\nA1,Final,A cyst.\nA1,Deleted,Carcinoma.\n", repeats="join")
+    assert (result.only.text, result.warns("row 3: The row is marked as deleted")) == ("A cyst.", True)
+
+
+def test_a_later_row_keeps_the_codes_of_other_coders():
+    rows = "id,status,coder,code,text\nA1,Final,a,60.21,Cyst.\nA1,Corrected,b,60.32,Cyst.\n"
+    assert [answer.code for answer in read("r.csv", rows).only.annotations] == ["60.21", "60.32"]
+
+
+def test_more_addenda_than_a_report_has_are_refused():
+    rows = "".join(f"A1,Addendum,Note {number}.\n" for number in range(201))
+    assert "over 200 addenda" in read("r.csv", f"id,status,text\n{rows}", repeats="latest").refusal
+
+
+@pytest.mark.parametrize(
+    ("documents", "index", "left_out"),
+    [
+        ({"1.txt": "Other.", "2.txt": "Mine."}, "id,file\n1,2.txt\n2,1.txt\n", []),
+        ({"a.txt": "Mine.", "a.html": "Other."}, "file,id\na,1\n", ["a.html"]),
+        ({"Re\u0301a.txt": "Mine."}, "file,id\nRéa.txt,1\n", []),
+    ],
+    ids=["identifiers like names", "a namesake left out", "accents apart"],
+)
+def test_an_index_finds_the_right_file(documents, index, left_out):
+    content = as_zip(documents | {"i.csv": index})
+    assert read("r.zip", content, index="i.csv", left_out=left_out).texts["1"] == "Mine."

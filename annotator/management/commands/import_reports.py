@@ -131,7 +131,7 @@ class Command(RadloomCommand):
     def _result(self, batch: Import, *, everything: bool) -> dict[str, Any]:
         counts = ("imported", "extended", "replaced", "waiting", "unchanged", "unlinkable")
         result: dict[str, Any] = {name: getattr(batch, name) for name in counts}
-        problems = batch.problems.order_by("pk").values("where", "reason")
+        problems: Any = batch.problems.order_by("pk").values("where", "reason")
         failures = [problem.as_json() for problem in self.unreadable[:1]]
         for name, count in {"rejected": batch.rejected, "warnings": batch.warned}.items():
             rows = problems.filter(rejected=name == "rejected")

@@ -41,6 +41,13 @@ class Marks(Struct, forbid_unknown_fields=True):
     subject: str = ""
     number: int | None = None
     parts: list[tuple[str, Count, Count]] = []
+    stands_in: bool = False
+    made_of: list["MarkedText"] = []
+
+
+class MarkedText(Struct, forbid_unknown_fields=True):
+    text: str
+    marks: Marks
 
 
 class ImportedCode(TypedDict):

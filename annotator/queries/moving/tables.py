@@ -114,7 +114,12 @@ TABLES = (
         _VERSION | {"codes": dict[str, shapes.ImportedCode]},
     ),
     Table(OtherIdentifier, "report identifier"),
-    Table(Repeat, "batch report", {"answers": list[tuple[str, Task, bool]]}, study="batch__study"),
+    Table(
+        Repeat,
+        "batch report",
+        {"answers": list[tuple[str, Task, bool]], "lacks": list[str]},
+        study="batch__study",
+    ),
     Table(SplitFlag, "report reporter reason created_at closed_at"),
     Table(
         ModelVersion,

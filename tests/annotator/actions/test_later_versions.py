@@ -1,16 +1,28 @@
+import io
+import json
+import random
 from itertools import permutations
 
 import pytest
 from django.urls import reverse
 
 from annotator.actions import annotations, imports, queues
+from annotator.actions.adjudication import open_adjudication
 from annotator.actions.annotations import OutOfDate
 from annotator.actions.erasing import erase_report
+from annotator.actions.imports import store_records
+from annotator.actions.moving.opening import open_study
 from annotator.actions.suggestions import suggestion_for
+from annotator.formats.options import Reading
+from annotator.formats.record import Record, Version
+from annotator.formats.sources import bytes_source, read_sources
 from annotator.models import Queue
 from annotator.models.texts import OtherText
 from annotator.queries.learning import version_in_use
+from annotator.queries.moving.writing import study_file_chunks
+from annotator.queries.schemes import scheme_of
 from annotator.queries.search import matching
+from annotator.queries.texts import waiting_texts
 from tests.annotator.archives import train_on, work_off
 from tests.annotator.importing import bring, mdm, oru, reasons, undo
 from tests.factories import answer, client_of
@@ -100,7 +112,7 @@ def test_a_report_stored_without_marks_goes_by_its_status(study):
 def test_signing_the_same_text_is_remembered(study):
     bring(study, oru("P", DAY_1, *FINAL))
     batch = bring(study, SIGNED)
-    assert (batch.unchanged, batch.warned, study.reports.get().metadata["status"]) == (1, 0, "final")
+    assert (batch.unchanged, batch.warned, study.reports.get().metadata["status"]) == (1, 1, "final")
     assert bring(study, oru("P", DAY_3, *DRAFT)).rejected == 1
 
 
@@ -221,7 +233,7 @@ def test_the_later_version_brings_its_code_and_undoing_takes_both_back(study):
         {"status": "Preliminary", "birads": "3"},
     )
     assert report.text.endswith("BI-RADS 3.")
-    assert not OtherText.objects.exists()
+    assert not OtherText.objects.exclude(text="").exists()
 
 
 @pytest.fixture
@@ -278,7 +290,7 @@ def test_a_decision_on_an_overtaken_version_does_nothing(study, lead, answered):
     seen = OtherText.objects.get().pk
     bring(study, oru("C", DAY_3, *CORRECTED))
     assert "a still later version" in decide(lead, take=seen)
-    assert (text(study), OtherText.objects.get().text) == ("\n".join(DRAFT), "\n".join(CORRECTED))
+    assert (text(study), waiting_texts(study).get().text) == ("\n".join(DRAFT), "\n".join(CORRECTED))
 
 
 def test_undoing_gives_readers_their_submitted_answers_back(study, answered):
@@ -316,7 +328,7 @@ def test_an_answer_given_between_the_plan_and_the_writing_holds_the_text(study, 
 def test_a_stored_report_that_is_deleted_later_is_put_to_the_lead(study, lead):
     bring(study, SIGNED)
     batch = bring(study, oru("C", DAY_3, *(("CT&GDT", "", line, "D") for line in FINAL)))
-    assert (batch.rejected, batch.waiting, study.reports.count()) == (1, 1, 1)
+    assert (batch.rejected, waiting_texts(study).count(), study.reports.count()) == (1, 1, 1)
     assert "cancelled or deleted this report" in decide(lead, take=OtherText.objects.get().pk)
     assert text(study) == "\n".join(FINAL)
 
@@ -337,3 +349,169 @@ def test_a_model_that_learned_the_earlier_text_is_not_scored_on_it_and_goes_with
     work_off(erase_report(report=report, actor=lead))
     version.refresh_from_db()
     assert (version.checksum, OtherText.objects.count()) == ("", 0)
+
+
+def random_history(rng):
+    """A report's messages in the order of their sending, each as a status and its observations."""
+
+    def whole(number):
+        return [(code, part, f"{line} v{number}.") for code, part, line in LINES]
+
+    kinds = (
+        ["draft"] * rng.randint(0, 1)
+        + ["final"]
+        + rng.choices(["whole", "part", "addendum"], k=rng.randint(1, 3))
+    )
+    for number, kind in enumerate(kinds):
+        yield {
+            "draft": ("P", whole(number)),
+            "final": ("F", whole(number)),
+            "whole": ("C", whole(number)),
+            "part": ("C", [rng.choice(whole(number))]),
+            "addendum": ("A", [("CT&ADT", "", f"Note {number}.", "F")]),
+        }[kind]
+
+
+def test_messages_give_one_text_whether_they_come_together_or_one_by_one_in_any_order(study):
+    rng, imports_in_turn = random.Random(11), [[] for _ in range(10)]
+    for case in range(30):
+        history = list(enumerate(random_history(rng), 1))
+        together = [(0, each) for each in history]
+        twice_mixed = enumerate(rng.sample(history * 2, 2 * len(history)))
+        for way, arrivals in {"together": together, "apart": twice_mixed}.items():
+            for turn, (day, (status, observations)) in arrivals:
+                imports_in_turn[turn].append(
+                    oru(status, f"2024030{day}", *observations, accession=f"{way}{case}")
+                )
+    for messages in filter(None, imports_in_turn):
+        bring(study, "".join(messages))
+    texts = dict(study.reports.values_list("identifier", "text"))
+    assert [texts[f"apart{case}"] for case in range(30)] == [texts[f"together{case}"] for case in range(30)]
+
+
+def addendum(time, words):
+    return oru("A", time, ("CT&ADT", "", words, "F"))
+
+
+def test_an_addendum_is_added_even_if_it_repeats_the_words_before_it(study):
+    bring(
+        study,
+        oru("F", DAY_1, "No nodule.")
+        + addendum(DAY_2, "No nodule <4 mm.")
+        + addendum(DAY_3, "No nodule >4 mm."),
+    )
+    assert text(study) == "No nodule.\n\nADDENDUM:\nNo nodule <4 mm.\n\nADDENDUM:\nNo nodule >4 mm."
+
+
+def test_an_addendum_after_a_cancellation_builds_on_the_report(study):
+    bring_all(
+        study, [oru("F", DAY_1, *FINAL), oru("X", DAY_2, "Cancelled."), addendum(DAY_3, "Stable.")], False
+    )
+    assert text(study) == "\n".join(FINAL) + "\n\nADDENDUM:\nStable."
+
+
+def test_a_deleted_observation_can_come_back(study):
+    changes = [oru("C", DAY_2, ("CT&IMP", "1", "", "D")), oru("C", DAY_3, ("CT&IMP", "1", "Left nodule."))]
+    bring_all(study, [oru("F", DAY_1, *LINES), *changes], False)
+    assert text(study) == WHOLE.replace("Right", "Left")
+
+
+def test_links_that_come_with_a_later_version_follow_it(study):
+    bring(study, PRELIMINARY)
+    links = {"id": "A1", "text": text(study), "annotations": [{"annotator": "a", "links": [[0, 1]]}]}
+    sources = [bytes_source("a.jsonl", json.dumps(links).encode()), bytes_source("b.hl7", SIGNED.encode())]
+    store_records(study=study, records=read_sources(sources, Reading()))
+    assert study.references.get().links == [[1, 2]]
+
+
+def test_the_code_of_a_waiting_version_is_not_given_to_the_stored_text(study, reader):
+    bring(study, table("Preliminary", "Old."), "a.csv")
+    answer(reader, study.reports.get(), links=[(0, 2)])
+    assert "Import it again" in reasons(
+        bring(study, table("Final", "New.", code="60.32"), "b.csv"), rejected=False
+    )
+    assert not study.annotations.filter(task="codes").exists()
+
+
+def test_a_ruling_on_an_imported_code_stands(study, lead):
+    bring(study, table("Preliminary", "Old.", code="60.21"), "a.csv")
+    ruling = open_adjudication(member=lead, report=study.reports.get(), task="codes")
+    annotations.submit_code(annotation=ruling, code="60.32")
+    bring(study, table("Final", "New.", code="60.21"), "b.csv", replace_answered=True)
+    assert study.references.get().code == "60.32"
+
+
+def test_a_report_that_was_only_opened_gets_the_suggestions_for_its_new_text(study, reader):
+    bring(study, oru("P", DAY_1, "FINDINGS: The heart is normal.", "IMPRESSION: Rib fracture."))
+    assert annotations.open_annotation(member=reader, report=study.reports.get(), task="links").links == []
+    bring(
+        study,
+        oru(
+            "F", DAY_2, "FINDINGS: There is a large pleural effusion.", "IMPRESSION: Large pleural effusion."
+        ),
+    )
+    assert study.annotations.get().links == [[0, 1]]
+
+
+@pytest.mark.parametrize("turn", [1, -1], ids=["oldest first", "newest first"])
+def test_two_replacements_can_be_undone(study, turn):
+    for batch in bring_all(study, [PRELIMINARY, SIGNED, oru("C", DAY_3, *CORRECTED)], False)[1:][::turn]:
+        undo(batch)
+    assert text(study) == "\n".join(DRAFT)
+
+
+@pytest.mark.parametrize(
+    ("second", "undone"), [(SIGNED, 0), (oru("C", DAY_3, *CORRECTED), 1)], ids=["again", "overtaken"]
+)
+def test_undoing_leaves_what_another_import_has_waiting(study, answered, second, undone):
+    undo(bring_all(study, [SIGNED, second], False)[undone])
+    assert waiting_texts(study).get().text == "\n".join(FINAL)
+
+
+def test_undoing_takes_away_the_names_that_only_that_import_brought(study):
+    rows = 'id,status,patient name,site,text\nA1,{0},Testa Example,North,"Testa Example. {0}."\nA2,F,Testa Example,North,Clear.\n'
+    first = bring(study, rows.format("P"), "a.csv")
+    bring(study, rows.format("F"), "b.csv", drop_identifying=True)
+    undo(first)
+    assert [report.metadata for report in study.reports.all()] == [{"status": "F", "site": "North"}] * 2
+    assert "Testa" not in str([*study.reports.values(), *OtherText.objects.values()])
+
+
+def test_undoing_takes_away_the_branch_of_a_later_code(study):
+    bring(study, table("Preliminary", "Old.", code="60.21"), "a.csv")
+    batch = bring(study, table("Final", "New.", code="6822.21"), "b.csv")
+    study.refresh_from_db()
+    assert scheme_of(study).has("anatomy", "6822")
+    undo(batch)
+    study.refresh_from_db()
+    assert not scheme_of(study).has("anatomy", "6822")
+
+
+def test_a_model_that_learned_an_undone_text_is_not_scored_on_the_report(study):
+    bring(study, table("Preliminary", "Old.", code="60.21"), "a.csv")
+    batch = bring(study, table("Final", "New.", code="60.21"), "b.csv")
+    train_on(study, {})
+    undo(batch)
+    report = study.reports.get(identifier="A1")
+    assert suggestion_for(version=version_in_use(study, "codes"), report=report).basis == "seen"
+
+
+def test_the_api_refuses_a_code_for_the_earlier_text(study, reader):
+    bring_all(study, [PRELIMINARY, SIGNED], False)
+    queues.top_up(member=reader, task="codes")
+    url = f"/api/v1/studies/breast/reports/{study.reports.get().pk}/answers/codes/"
+    replies = [
+        client_of(reader).put(url, {"code": "60.21", "revision": n}, content_type="application/json")
+        for n in (1, 2)
+    ]
+    assert [reply.status_code for reply in replies] == [409, 200]
+
+
+def test_a_study_with_versions_of_every_kind_can_be_moved(study, answered):
+    bring(study, SIGNED + addendum(DAY_3, "Stable."))
+    store_records(
+        study=study, records=[Record("Diameter: 4 mm", "A2", version=Version("final", stands_in=True))]
+    )
+    moved = open_study(file=io.BytesIO(b"".join(study_file_chunks(study, None))), slug="moved")
+    assert waiting_texts(moved).get().marks == waiting_texts(study).get().marks
+    assert moved.reports.get(identifier="A2").marks == {"status": "final", "stands_in": True}
