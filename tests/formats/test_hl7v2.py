@@ -47,6 +47,8 @@ def test_findings_that_follow_an_addendum_do_not_become_part_of_it():
         (r"caf\XE9\ caf\XC3A9\ a\X0D0A\b", "café café a\r\nb"),
         (r"L4\L5 and the rest", r"L4\L5 and the rest"),
         ("T2 & FLAIR, 5 cm^3", "T2 & FLAIR, 5 cm^3"),
+        (r"a\.br\\.br\\.br\b", "a\n\n\nb"),
+        (r"\H\a\N\\.br\\H\b\N\.", "a\nb."),
         ("a raw\nline break", "a raw\nline break"),
     ],
 )

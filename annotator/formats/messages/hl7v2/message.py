@@ -76,7 +76,7 @@ class Message:
         if escape in value:
             # Before version 2.3 a component separator ended each line of formatted text.
             value = value.replace(f"{self.caret}{escape}.", f"{escape}.")
-            value = value.replace(f"{escape * 2}.br{escape * 2}", f"{escape}.br{escape}")
+            value = self._without_doubled_marks(value)
         if self.repeat in value:
             value = self._with_line_breaks(value)
         text = self.unescape(value)
@@ -84,6 +84,12 @@ class Message:
         if escape in text and f"{escape}.br{escape}" in text:
             text = self.unescape(text)
         return text
+
+    def _without_doubled_marks(self, value: str) -> str:
+        """Some senders double the marks of a line break. Between two other escapes it only looks so."""
+        doubled = f"{self.escape * 2}.br{self.escape * 2}"
+        either = f"{self.escapes.pattern}|{re.escape(doubled)}"
+        return re.sub(either, lambda found: found[0] if found[1] else doubled[1:-1], value)
 
     def _with_line_breaks(self, value: str) -> str:
         if self.repeat != "~":
