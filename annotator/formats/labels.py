@@ -27,10 +27,12 @@ _PATIENT = _set("""patient patients pat pt paziente paz pz assistito paciente pa
     person subject""")
 _NAME = _set("name names nm nome nombre nombres nom noms namen")
 _PERSONAL_NAME = _set("""surname surnames forename forenames fname lname mname cognome nominativo apellido
-    apellidos prenom prenoms patronyme vorname vornamen nachname familienname zuname geburtsname rufname""")
+    apellidos prenom prenoms patronyme patronymique vorname vornamen nachname familienname zuname geburtsname
+    rufname""")
 _WHICH_NAME = _set("""first last middle given family full maiden legal preferred birth mother father spouse
     guardian initial initials completo primer primo segundo complet famille usage usuel naissance jeune fille
     marital vor nach voller vollstandiger""")
+_WHO = _set("identity identite identita identidad generalita anagrafica")
 _BIRTH = _set(
     "birth birthday born dob nascita nato nata nacimiento nac nacido nacida naissance ddn geburt geburts geb geboren"
 )
@@ -87,6 +89,7 @@ def label_words(label: str) -> frozenset[str]:
     plain = re.sub(r"(?<=[a-z])(?=[A-Z0-9])|(?<=[A-Z])(?=[A-Z][a-z]{2}|\d)", " ", plain).lower()
     # A format, as in "DOB (dd/mm/yyyy)", says nothing of the meaning.
     plain = re.sub(r"\([dmyjatg/. -]+\)", " ", plain)
+    plain = re.sub(r"(?<=patient)(?:[/*:_(]-?| )in\b", "", plain)
     plain = re.sub(r"\bne(e|\(e\))?[ _]le\b", "born", plain)
     words = [word for word in re.findall(r"[^\W_]+", plain) if word not in _FILLERS]
     return frozenset(piece for word in words for piece in (len(word) <= 30 and _pieces(word)) or [word])
@@ -103,7 +106,7 @@ def identity_of(label: str) -> Identity | None:
     if not words or words & _NOT_THE_PATIENT:
         return None
     of_patient = bool(words & _PATIENT)
-    rest = words - _PATIENT
+    rest = words - _PATIENT - _WHO
     if not rest:
         return None if words == {"subject"} else Identity.PERHAPS_NAME
     if rest <= _NAME | _PERSONAL_NAME | _WHICH_NAME:

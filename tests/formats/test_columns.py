@@ -27,9 +27,13 @@ def case(name, **options):
             Identity.NAME,
             "Cognome e nome;Nom et prénom;Name of patient;Name, Vorname;Last, First;Patient (name);PAT_LAST_NM;"
             "PATIENTNAME;patientLastName;Patient's name;Nombre y apellidos;Primer apellido;Apellido1;Nominativo;"
+            "Nom patronymique;Name des/der Patient*in;"
             "Nom de naissance;Name des Patienten;Patientenname;Vor- und Nachname;fname;Nome del paziente",
         ),
-        (Identity.PERHAPS_NAME, "Pt;Patient;Paziente;Name;Nom;Last"),
+        (
+            Identity.PERHAPS_NAME,
+            "Pt;Patient;Paziente;Name;Nom;Last;Patient/in;Identité du patient;Generalità",
+        ),
         (
             Identity.BIRTH_DATE,
             "DOB;D.O.B.;dateofbirth;birth_datetime;PatientBirthDate;Data di nascita;Nato il;F. nacimiento;"

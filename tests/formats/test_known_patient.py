@@ -121,3 +121,7 @@ def test_no_part_of_a_name_is_left_in_a_message(file):
     text = " ".join(read(file, (CASES / file).read_bytes()).texts.values())
     assert not re.search("(?i)kowal|brunh|jos|guti|vanter|ingrid|I\\. X|555|195|ottol|fhirw", text)
     assert "XXXXXXXXX family" in text or "XXXXXXXX was scanned supine. A 2 cm adenoma." in text
+
+
+def test_a_telephone_number_is_masked_with_its_area_code_in_brackets():
+    assert Patient(numbers=["5550102233"]).mask("Called (555) 010-2233.") == "Called (XXX) XXX-XXXX."

@@ -57,7 +57,7 @@ def number_spans(text: str, number: str) -> list[Span]:
         return []
     if core.isalpha() and (meaning_of(core) is not Meaning.NOTHING or plain(core) in listed("no_names")):
         return []
-    spaced = r"[ \xa0./_‑–-]?".join(core) if len(core) >= _TELLING_DIGITS else core
+    spaced = r"(?:\) ?|[ \xa0./_‑–-])?".join(core) if len(core) >= _TELLING_DIGITS else core
     start = rf"(?:{prefix}-|[A-Z]{{1,8}})?(?:0[0 -]{{0,12}})?" if prefix else r"[A-Z]{0,8}(?:0[0-]{0,12})?"
     pattern = rf"(?<![^\W_]){start if prefixed else ''}{spaced}(?!{'[0-9]' if prefixed else '[0-9A-Z]'})"
     spans = []
