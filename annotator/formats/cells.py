@@ -9,7 +9,7 @@ from xml.etree.ElementTree import Element
 from openpyxl.styles.numbers import BUILTIN_FORMATS, is_date_format, is_timedelta_format
 from openpyxl.utils.datetime import from_excel
 
-from annotator.formats.documents.page import Look, Page, Paragraph
+from annotator.formats.documents.page import PATTERNED, WHITE, Look, Page, Paragraph
 from annotator.formats.documents.typography import is_symbol_font
 from annotator.formats.packages import integer, is_on, value
 
@@ -32,6 +32,17 @@ def _look(font: Element | None) -> Look:
         struck=font is not None and is_on(font.find("strike")),
         raised=value(font, "vertAlign") == "superscript",
         font=name if is_symbol_font(name) else "",
+        colour=WHITE if font is not None and _is_white(font.find("color")) else "",
+    )
+
+
+def _is_white(colour: Element | None) -> bool:
+    if colour is None or colour.get("tint", "0").strip("0."):
+        return False
+    return (
+        colour.get("rgb", "")[-6:].lower() == WHITE
+        or colour.get("theme") == "0"
+        or colour.get("indexed") in ("1", "9")
     )
 
 
@@ -45,7 +56,10 @@ def cell_formats(styles: Element) -> list[Format]:
     for style in styles.findall("cellXfs/xf"):
         pattern = patterns.get(integer(style.get("numFmtId")), "")[:255]
         look = looks.get(integer(style.get("fontId")), Look())
-        formats.append(Format(look._replace(hidden=pattern == ";;;"), pattern, is_date_format(pattern)))
+        look = look._replace(
+            hidden=pattern == ";;;", background=PATTERNED if integer(style.get("fillId")) else WHITE
+        )
+        formats.append(Format(look, pattern, is_date_format(pattern)))
     return formats
 
 
@@ -75,6 +89,9 @@ def runs_of(item: Element) -> Runs:
 
 def shown_text(runs: Runs, cell_look: Look, page: Page) -> str:
     looks = [cell_look if look is None else look._replace(hidden=cell_look.hidden) for _, look in runs]
+    # A cell that is white throughout most likely lies on the colour of a table's style or of a conditional format.
+    if cell_look.background != WHITE or all(look.colour for look in looks):
+        looks = [look._replace(colour="", background=WHITE) for look in looks]
     # An ordinary cell is data, and gives exactly what it would in CSV.
     if all(look == Look() for look in looks):
         return "".join(text for text, _ in runs)

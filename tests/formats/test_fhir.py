@@ -115,3 +115,9 @@ def test_the_specifications_examples():
     assert texts["f201"] == "CONCLUSION: CT brains: large tumor sphenoid/clivus."
     assert "The Spine L1-L4 BMD is normal." in texts["102"]
     assert "1974" not in texts["102"]
+
+
+def test_the_standard_class_for_struck_text_needs_no_style_sheet():
+    div = '<div>FINDINGS: There is <span class="strikethrough">no </span>a cyst.</div>'
+    resource = {"resourceType": "DiagnosticReport", "status": "final", "text": {"div": div}}
+    assert read("a.json", json.dumps(resource)).only.text == "FINDINGS: There is a cyst."

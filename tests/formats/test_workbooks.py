@@ -3,7 +3,7 @@ from pathlib import Path
 import pytest
 from openpyxl.cell.rich_text import CellRichText, TextBlock
 from openpyxl.cell.text import InlineFont
-from openpyxl.styles import Font
+from openpyxl.styles import Font, PatternFill
 
 from annotator.formats.sources import path_sources
 from tests.formats.reading import as_xlsx, read, read_all
@@ -78,3 +78,14 @@ def test_a_number_keeps_its_unit_and_is_never_rounded(number, pattern, shown):
     assert (
         read("a.xlsx", as_xlsx([["text", "size"], ["Cyst.", number]], format)).only.metadata["size"] == shown
     )
+
+
+def test_white_words_among_others_are_hidden_unless_the_cell_is_filled():
+    def style(book):
+        book.active["A1"].font = Font(color="FFFFFF")
+        book.active["A3"].fill = PatternFill("solid", fgColor="3366CC")
+
+    text = CellRichText("There is ", TextBlock(InlineFont(color="FFFFFF"), "no "), "cyst.")
+    result = read("a.xlsx", as_xlsx([["text"], [text], [text]], style))
+    assert list(result.texts.values()) == ["There is cyst.", "There is no cyst."]
+    assert result.warns("row 2: Hidden text was left out")

@@ -41,6 +41,10 @@ def as_sections(blocks: Iterable[Block], gap: str) -> str:
     return gap.join(texts)
 
 
+# Every FHIR viewer has to know this class without being given a style sheet.
+_STANDARD_STYLES = "<style>.strikethrough {text-decoration: line-through}</style>"
+
+
 class Parts:
     """Reads the parts of one report, and notes what it leaves out."""
 
@@ -70,7 +74,7 @@ class Parts:
         narrative = owner.child("text")
         if narrative.text("status") == "empty":
             return ""
-        found = html_text(narrative.text("div"))
+        found = html_text(_STANDARD_STYLES + narrative.text("div"))
         # A server's default narrative only lists the resource's elements, the patient among them.
         if re.match(r"Generated Narrative|id ?: ", found.text):
             return ""
