@@ -221,6 +221,7 @@ def stating(*pairs):
 
 SYMBOL = {"/Type": "/Font", "/Subtype": "/Type1", "/BaseFont": "/Symbol"}
 WORD_SYMBOL = {**HELVETICA, "/Subtype": "/TrueType", "/BaseFont": "/ABCDEF+SymbolMT"}
+OPEN_SYMBOL = {**WORD_SYMBOL, "/BaseFont": "/CAAAAA+OpenSymbol"}
 
 
 @pytest.mark.parametrize(
@@ -230,6 +231,11 @@ WORD_SYMBOL = {**HELVETICA, "/Subtype": "/TrueType", "/BaseFont": "/ABCDEF+Symbo
         (r"/G 11 Tf (\263 3 \264 4 \243 5)", SYMBOL, "≥ 3 × 4 ≤ 5"),
         (r"(50 ) Tj /G 11 Tf (m) Tj /F 11 Tf (m)", WORD_SYMBOL, "50 µm"),
         (r"/G 11 Tf (mx)", {**WORD_SYMBOL, "/ToUnicode": stating(("6D", "006D"), ("78", "F0B3"))}, "µ≥"),
+        (
+            r"/G 11 Tf (abc)",
+            {**OPEN_SYMBOL, "/ToUnicode": stating(("61", "006D"), ("62", "00B3"), ("63", "00B1"))},
+            "µ≥±",
+        ),
         (r"/G 11 Tf (\376) Tj /F 11 Tf ( Cyst)", {**WORD_SYMBOL, "/BaseFont": "/Wingdings"}, "☑ Cyst"),
         (r"(10) Tj /F 7 Tf 4 Ts (-3) Tj /F 11 Tf 0 Ts ( cm) Tj /F 7 Tf 4 Ts (3)", HELVETICA, "10⁻³ cm³"),
         (r"(CO) Tj /F 7 Tf -2 Ts (2) Tj /F 11 Tf 0 Ts ( gas)", HELVETICA, "CO2 gas"),

@@ -8,7 +8,7 @@ import pytest
 from reportlab.lib.styles import ParagraphStyle
 from reportlab.platypus import Paragraph, SimpleDocTemplate, Table
 
-from tests.formats.pdfs import changed, drawn, lines_of, put, text_of
+from tests.formats.pdfs import changed, drawn, lines_of, put, text_of, width
 from tests.formats.reading import as_pdf, read
 
 FINDINGS = [
@@ -249,3 +249,56 @@ def test_content_that_repeats_at_the_edge_stays(line, y):
 def test_a_header_gives_the_indication_once():
     header = [put(60, 800, "Example Hospital", "Indication: Cough")]
     assert lines_of(over_two_pages(header, header)) == ["Indication: Cough", "FINDINGS:", FOUND]
+
+
+@pytest.mark.parametrize("footer", ["Imaging Centre, 12 High Street, Leeds", "Klinikum Nord, Radiologie"])
+def test_the_address_at_the_foot_of_a_single_page_is_no_conclusion(footer):
+    result = read("a.pdf", drawn([put(60, 740, "IMPRESSION:", *IMPRESSION), put(60, 40, footer)]))
+    assert result.only.text == f"IMPRESSION:\n{CONCLUDED}"
+    assert result.warns("footer on page 1")
+
+
+def test_a_row_of_section_headers_is_read_down_its_columns():
+    headers = [put(60, 740, "Findings"), put(330, 740, "Impression")]
+    page = [*headers, put(60, 715, *FINDINGS), put(330, 715, *IMPRESSION)]
+    assert lines_of(drawn(page)) == ["Findings", FOUND, "Impression", CONCLUDED]
+
+
+def test_cells_as_narrow_as_their_labels_are_told_apart():
+    rows = [(740, "Findings", "A cyst lies in the liver."), (725, "Impression", "It is a simple cyst.")]
+    page = [
+        draw for y, label, text in rows for draw in (put(115 - width(label), y, label), put(118, y, text))
+    ]
+    assert lines_of(drawn(page)) == [f"{label}: {text}" for _, label, text in rows]
+
+
+def test_a_header_in_a_narrow_column_does_not_wrap():
+    page = [put(60, 740, "Findings", "A cyst lies", "in the liver.", "Impression", "Simple cyst.")]
+    assert lines_of(drawn(page)) == ["Findings", "A cyst lies in the liver.", "Impression", "Simple cyst."]
+
+
+def test_a_bold_header_needs_no_colon():
+    page = [put(60, 740, "Impression", font="Helvetica-Bold"), put(123, 740, "Simple cyst.")]
+    assert lines_of(drawn(page)) == ["Impression: Simple cyst."]
+
+
+def test_headers_centred_over_close_columns():
+    edge = 66 + max(map(width, FINDINGS))
+    page = [
+        put(140, 740, "Findings"),
+        put(edge + 70, 740, "Impression"),
+        put(60, 725, *FINDINGS),
+        put(edge, 718, *IMPRESSION),
+    ]
+    assert text_of(drawn(page)).replace(":", "").split() == f"Findings {FOUND} Impression {CONCLUDED}".split()
+
+
+def test_the_last_row_of_the_longer_section_stays_in_it():
+    rows = [("Findings", "Impression"), ("A cyst.", "Benign."), ("A scar.", "No change."), ("No fluid.", "")]
+    page = [
+        put(x, 740 - 24 * at, text)
+        for at, row in enumerate(rows)
+        for x, text in zip((60, 330), row, strict=True)
+    ]
+    text = text_of(drawn(page))
+    assert text.index("No fluid.") < text.index("Impression")

@@ -114,6 +114,22 @@ def _section_kind(text: str) -> str:
     return _header_kind(text) if _is_label(text) and not text.endswith(".") else ""
 
 
+def _is_main_header(text: str) -> bool:
+    return _section_kind(text) in _MAIN_SECTIONS
+
+
+def is_run_in_header(lead: str, rest: str) -> bool:
+    """Whether words that open a line in a type or a box of their own are a header that lacks only its colon."""
+    lead, rest = lead.strip(), rest.lstrip()
+    opens_sentence = rest[:1].isupper() and (" " in rest.rstrip() or rest.rstrip().endswith("."))
+    return (
+        opens_sentence
+        and lead.isalpha()
+        and _section_kind(lead) in (FINDINGS, CONCLUSION)
+        and (not rest.istitle() or "." in rest)
+    )
+
+
 def _labelled(label: str, value: str) -> str:
     label = label.rstrip(": \xa0")
     return f"{label}: {value.removeprefix(': ')}".rstrip()
@@ -130,7 +146,7 @@ def _are_sections(row: _Row) -> bool:
 def _rows_under(rows: list[_Row], place: int) -> list[_Row]:
     def belongs(index: int) -> bool:
         row = rows[index]
-        opens_section = _section_kind(_first(row).partition(":")[0]) in _MAIN_SECTIONS
+        opens_section = _is_main_header(_first(row).partition(":")[0])
         return row.keys() <= rows[place].keys() and not opens_section and not _are_sections(row)
 
     return [rows[index] for index in takewhile(belongs, range(place + 1, len(rows)))]
@@ -201,7 +217,7 @@ def _is_pairs(row: _Row) -> bool:
     known = [_is_known_label(label) for label in labels]
     has_figures = any(re.search(r"\d", value) for value in values)
     about_patient = any(map(columns.looks_identifying, labels))
-    sections = all(_section_kind(label) in _MAIN_SECTIONS for label in labels)
+    sections = all(_is_main_header(label) for label in labels)
     return about_patient or (any(known) and has_figures and all(values)) or sections
 
 
@@ -246,7 +262,7 @@ def _plain_row(cells: list[str]) -> str:
         return _labelled(*cells)
     # Cells of several lines, or with labels of their own, only lay out the page.
     lays_out = any("\n" in cell or _HAS_OWN_LABEL.match(cell) for cell in cells)
-    if len(cells) > 2 and _section_kind(cells[0]) in _MAIN_SECTIONS and lays_out:
+    if len(cells) > 2 and _is_main_header(cells[0]) and lays_out:
         return _labelled(cells[0], "\n".join(cells[1:]))
     return ("\n" if lays_out else "\t").join(cells)
 

@@ -111,6 +111,6 @@ def in_font(font: str, text: str) -> str:
 
 
 def _stray(code: int) -> str:
-    # These are Word's bullets, ticks and arrows, where Symbol has only card suits, logic and parts of brackets.
-    from_wingdings = code & 0xFF in b"\xa7\xa8\xd8\xe0\xe8\xf0\xfb\xfc\xfd\xfe"
+    # These are Word's bullets, ticks and arrows, where Symbol has card suits, logic and rare letters.
+    from_wingdings = code & 0xFF in b"ovx\x9f\xa7\xa8\xd8\xe0\xe8\xf0\xfb\xfc\xfd\xfe"
     return symbol("Wingdings" if from_wingdings else "Symbol", code)

@@ -2,10 +2,19 @@
 
 import re
 
-from annotator.formats.documents.grids import Cell, table_text
+from annotator.formats.documents.grids import Cell, is_run_in_header, table_text
 from annotator.formats.documents.symbol_fonts import in_font, is_symbol_font, symbol
 
-__all__ = ["Cell", "in_font", "is_symbol_font", "raised", "symbol", "table_text", "tick_box"]
+__all__ = [
+    "Cell",
+    "in_font",
+    "is_run_in_header",
+    "is_symbol_font",
+    "raised",
+    "symbol",
+    "table_text",
+    "tick_box",
+]
 
 _SUPERSCRIPTS = str.maketrans("0123456789+-−–‑=()mn", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻⁻⁻⁼⁽⁾ᵐⁿ")
 _FORMULA = re.compile(r"[\s\d+\-−–‑=().,]*+[mn]?\s*")

@@ -19,6 +19,8 @@ _LIGATURE = re.compile("[\ufb00-\ufb06]")
 _UNREADABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\uf8ff\ufffe\uffff\U000f0000-\U0010ffff]")
 _WITHOUT_SHAPE = re.compile("[\xad\u200b-\u200f\u202a-\u202e\u2060\ufeff\ufe0e\ufe0f]")
 _SOFT_HYPHEN = "\xad"
+# LibreOffice draws the Symbol font's signs with OpenSymbol, which has none of these, and states the key pressed.
+_KEY_FOR_SYMBOL = re.compile("[A-Za-z£³´¹»]")
 
 
 class Letter(NamedTuple):
@@ -70,6 +72,8 @@ class Font:
         stated = self._stated(code)
         if self._is_symbolic:
             return self._sign(code, stated)
+        if self.name.endswith("OpenSymbol") and _KEY_FOR_SYMBOL.fullmatch(stated):
+            return typography.symbol("Symbol", ord(stated))
         if stated:
             return " " if stated.isspace() else stated
         if self.parsed.is_multibyte() or self._has_own_codes:

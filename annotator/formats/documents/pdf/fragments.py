@@ -3,7 +3,7 @@
 import statistics
 from collections.abc import Iterable
 from dataclasses import dataclass
-from itertools import groupby, pairwise
+from itertools import groupby, pairwise, takewhile
 
 from annotator.formats.documents import typography
 from annotator.formats.documents.pdf.marks import Glyph, Role
@@ -98,6 +98,9 @@ def spelled(glyphs: list[Glyph]) -> Fragment:
     for is_raised, pieces in groupby(parts, key=lambda part: part[0]):
         piece = "".join(letters for _, letters in pieces)
         text += typography.raised(piece) if is_raised else piece
+    lead = "".join(glyph.text for glyph in takewhile(lambda glyph: glyph.font == shown[0].font, shown))
+    if text.startswith(lead) and typography.is_run_in_header(lead, rest := text.removeprefix(lead)):
+        text = f"{lead}: {rest.lstrip()}"
     left, right = glyphs[0].x, max(glyph.right for glyph in glyphs)
     first_word = (word_ends[0] if word_ends else right) - left
     bold = all("bold" in glyph.font.lower() for glyph in full_size)

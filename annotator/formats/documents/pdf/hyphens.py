@@ -6,7 +6,7 @@ import re
 _FIRST_PART = re.compile(
     "well|ill|non|self|half|low|high|mid|left|right|full|long|short|small|large|ground|follow|work|cross|soft"
     "|thin|thick|fluid|fat|air|gas|contrast|age|years?|month|week|day|two|three|four|five|signal|weight|tree"
-    "|wedge|ci|sous|sus|demi|arrière|avant|après|celui|celle|ceux"
+    "|wedge|ci|sous|sus|demi|semi|arrière|avant|après|celui|celle|ceux"
 )
 _LAST_PART = re.compile(
     "sided|shaped|weighted|based|like|up|defined|circumscribed|appearing|enhancing|enhanced|filled|related"

@@ -19,17 +19,14 @@ def cell_edges(glyphs: list[Glyph]) -> list[Box]:
     if sum(glyph.spaces_before for glyph in glyphs) < len(glyphs) / 30:
         return []  # each word is put in its place, as a cell's text would be
     starts: Counter[float] = Counter()
-    unspaced = []
     openers = []
     for before, glyph in pairwise(glyphs):
         gap = (glyph.x - before.right) / max(glyph.size, 1)
-        if abs(glyph.y - before.y) > 0.65 * glyph.size or abs(gap) > 2:
+        is_unspaced = gap > 0.2 and not glyph.spaces_before
+        if abs(glyph.y - before.y) > 0.65 * glyph.size or abs(gap) > 2 or is_unspaced:
             starts[round(glyph.x, 1)] += 1
             openers.append(glyph)
-        elif gap > 0.2 and not glyph.spaces_before:
-            unspaced.append(glyph)
     aligned = [glyph for glyph in openers if starts[round(glyph.x, 1)] > 1]
-    aligned += [glyph for glyph in unspaced if starts[round(glyph.x, 1)]]
     return [Box(glyph.x - 1, glyph.y - max(9, glyph.size), glyph.x - 0.9, glyph.y) for glyph in aligned]
 
 

@@ -13,6 +13,8 @@ from itertools import pairwise
 from annotator.formats.documents.pdf import wording
 from annotator.formats.documents.pdf.fragments import Fragment, merged, rows_of
 from annotator.formats.documents.pdf.marks import Box, Role
+from annotator.formats.documents.pdf.omissions import Omission
+from annotator.formats.documents.pdf.wording import OF_PAGES, PAGE_NUMBER
 from classifier.document import CONCLUSION, FINDINGS, HISTORY
 from classifier.text.headers import ADDENDUM, COMPARISON, RECOMMENDATION, TECHNIQUE
 
@@ -20,12 +22,7 @@ _MOST_ROWS = 12
 # As shares of the page's height.
 _ZONE, _MARGIN = 0.3, 0.12
 
-_OF = r"(?: ?(?:of|di|de|von|sur|/) ?\d{1,3})"
-_PAGE = re.compile(
-    rf"\b(?:page|p[aá]gina|p[aá]g\.?|pg\.?|seite|blatt|hoja|foglio) ?(?:n[or°º]\.?|#|:)? ?\d{{1,3}}\b{_OF}?",
-    re.I,
-)
-_BARE_NUMBER = re.compile(rf"[-–—(\[ ]*(?:[ps]\. ?)?(\d{{1,3}})({_OF})?[-–—)\] ]*", re.I)
+_BARE_NUMBER = re.compile(rf"[-–—(\[ ]*(?:[ps]\. ?)?(\d{{1,3}})({OF_PAGES})?[-–—)\] ]*", re.I)
 _TIME = re.compile(r"\b\d\d?[:h]\d\d(?::\d\d)?\b")
 _CONTINUES = r"continued|cont'?d\.?|cont\.|continua|contin[uú]a(?:ción)?|segue|suite|à suivre|fortsetzung"
 _CONTINUED = re.compile(
@@ -43,6 +40,10 @@ _LETTERHEAD = re.compile(
     r"\b(?:hospital|h[oô]pital|ospedal\w+|\w*klinik\w*|\w*krankenhaus|cl[ií]ni(?:c|ca|que)|department|medical cent\w+"
     r"|mrn|dob|accession|acc ?[#:]|geb\.|n[ée]e? le|nat[oa] il|nhc)(?!\w)"
     r"|\b(?:patient(?:in)?|paziente|paciente|name|nome?|nombre)(?: \w+)? ?:",
+    re.I,
+)
+_STREET = re.compile(
+    r"\b(?:street|road|avenue|boulevard|rue|cedex|viale?|piazza|calle|avenida|avda|\w*stra(?:ß|ss)e|\w*str\.|\w*platz)(?!\w)",
     re.I,
 )
 _REPORT_SECTIONS = (FINDINGS, CONCLUSION, RECOMMENDATION, ADDENDUM)
@@ -74,23 +75,23 @@ class _Row:
     is_first: bool = True
 
 
-def remove_furniture(pages: list[Page], page_count: int) -> set[int]:
-    """Returns the pages on which a header was only guessed at."""
+def remove_furniture(pages: list[Page], page_count: int) -> dict[Omission, set[int]]:
+    """Returns the pages on which a header or a footer was only guessed at."""
     rows = {page.number: rows_of(f for f in page.fragments if f.text) for page in pages}
     sizes = [f.size for page in pages for f in page.fragments for _ in range(len(f.text) // 10 + 1)]
     size = statistics.median_high(sizes or [10])
     steps = [b[0].y - a[0].y for found in rows.values() for a, b in pairwise(found)]
     leading = min(statistics.median_low(steps or [size]), 2 * size)
 
-    guessed = set()
+    guessed = defaultdict(set)
     furniture: set[Fragment] = set()
     for at_top in (True, False):
         edges = [_edge(page, rows[page.number], at_top, leading, page_count) for page in pages]
         _find_returning(edges)
         for edge in edges:
             count = _count_certain(edge, at_top, size)
-            if at_top and not count and (count := _count_likely(edge, size)):
-                guessed.add(edge[0].page)
+            if not count and (count := (_count_likely if at_top else _count_address)(edge, size)):
+                guessed[Omission.HEADER if at_top else Omission.FOOTER].add(edge[0].page)
             for row in edge[:count]:
                 if not (row.is_first and wording.section_kind(row.line.text) in _OPENING_SECTIONS):
                     furniture.update(row.fragments)
@@ -115,21 +116,23 @@ def _edge(
         gap = abs(inward[place + 1][0].y - line.y) / leading if place + 1 < len(inward) else 99
         in_margin = depth < _MARGIN * page.box.height
         # On a short page the number may follow the text at once, far from the edge.
-        if depth > _ZONE * page.box.height and not (place == 0 and _PAGE.fullmatch(line.text.strip("-–— "))):
+        if depth > _ZONE * page.box.height and not (
+            place == 0 and PAGE_NUMBER.fullmatch(line.text.strip("-–— "))
+        ):
             break
         stands_apart = in_margin and gap > 1.3 and place < 3
         numbering = [
             part for part in row if _is_page_number(part.text, page.number, page_count, stands_apart)
         ]
         rest = " ".join(part.text for part in row if part not in numbering)
-        key = _TIME.sub("", _PAGE.sub("", rest))
-        key = re.sub(rf"^{page.number}{_OF}? [-–|·•]|[-–|·•] {page.number}{_OF}?$", "", key)
+        key = _TIME.sub("", PAGE_NUMBER.sub("", rest))
+        key = re.sub(rf"^{page.number}{OF_PAGES}? [-–|·•]|[-–|·•] {page.number}{OF_PAGES}?$", "", key)
         edge.append(_Row(row, line, page.number, depth, in_margin, gap, numbering, "".join(key.split())))
     return edge
 
 
 def _is_page_number(text: str, number: int, page_count: int, stands_apart: bool) -> bool:
-    if _PAGE.fullmatch(text.strip("-–—()[]|. ")):
+    if PAGE_NUMBER.fullmatch(text.strip("-–—()[]|. ")):
         return True
     bare = _BARE_NUMBER.fullmatch(text)
     if not bare or not stands_apart or int(bare[1]) != number:
@@ -151,7 +154,9 @@ def _find_returning(edges: list[list[_Row]]) -> None:
 
 
 def _is_numbered(row: _Row) -> bool:
-    return bool(row.numbering or (_PAGE.search(row.line.text) and not wording.is_sentence(row.line.text)))
+    return bool(
+        row.numbering or (PAGE_NUMBER.search(row.line.text) and not wording.is_sentence(row.line.text))
+    )
 
 
 def _is_small(row: _Row, size: float) -> bool:
@@ -230,3 +235,14 @@ def _count_likely(edge: list[_Row], size: float) -> int:
     ):
         return 0
     return len(block) if any(_looks_like_furniture(row) or _is_small(row, size) for row in block) else 0
+
+
+def _count_address(edge: list[_Row], size: float) -> int:
+    """The footer of a single page is seen only once, and would end up in the conclusion."""
+    block = _block(edge, 0) if edge else []
+    if not block or len(block) > 4 or not block[-1].in_margin or block[-1].gap <= 4:
+        return 0
+    text = " ".join(row.line.text for row in block)
+    if _SIGNED.search(text) or any(_is_content(row, size) for row in block):
+        return 0
+    return len(block) if _LETTERHEAD.search(text) or (_STREET.search(text) and re.search(r"\d", text)) else 0

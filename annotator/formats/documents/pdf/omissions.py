@@ -15,6 +15,7 @@ class Omission(Enum):
     WATERMARK = "A watermark or stamp on {pages} was left out. Check that it does not mark a draft."
     SIDEWAYS = "Text that runs along the edge of {pages} was left out."
     HEADER = "What seems to be a running header on {pages} was left out."
+    FOOTER = "What seems to be a footer on {pages} was left out."
     UNKNOWN_SIGNS = "The font does not say what some characters on {pages} are. They are stored as \ufffd."
     COMMENTS = "Comments on {pages} were left out."
     FILES = "Files attached to the PDF were left out. If one is a report, save it and import it."

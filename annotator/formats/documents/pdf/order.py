@@ -77,7 +77,7 @@ class PageOrder:
 
     def _columns(self, fragments: list[Fragment], gutter: float, depth: int) -> list[Line]:
         lines: list[Line] = []
-        for band in self._bands(fragments, gutter, [gutter]):
+        for band in _under_their_headers(self._bands(fragments, gutter, [gutter]), gutter):
             left, right = sides(band, gutter)
             columns = [right, left] if left and right and _is_side_bar(right, left) else [left, right]
             for place, column in enumerate(filter(None, columns)):
@@ -111,6 +111,28 @@ def _plain(strips: list[Strip]) -> list[Line]:
     return [Line(line.text, line, line) for line in tables.lines_of(flat(strips))]
 
 
+def _under_their_headers(bands: list[tables.Band], gutter: float) -> list[tables.Band]:
+    """Sections whose headers stand side by side go on down their columns, across the rows of a table."""
+    joined: list[tables.Band] = []
+    is_headed = False
+    for band in bands:
+        opens = _open_sections(band, gutter)
+        if is_headed and not any(opens):
+            joined[-1] += band
+        else:
+            joined.append([*band])
+            is_headed = all(opens)
+    return joined
+
+
+def _open_sections(fragments: list[Fragment], gutter: float) -> list[bool]:
+    """For each side, whether it starts with a section's header."""
+    return [
+        bool(side and wording.section_kind(tables.lines_of(side)[0].text))
+        for side in sides(fragments, gutter)
+    ]
+
+
 def _core(strips: list[Strip], gutter: float) -> slice:
     """From the first to the last strip with text on both sides."""
     both = [place for place, strip in enumerate(strips) if all(sides(strip, gutter))]
@@ -125,11 +147,18 @@ def _table_part(strips: list[Strip], core: slice, gutter: float) -> slice:
         start -= 1
     edge = min(fragment.left for fragment in sides(strips[end - 1], gutter)[1])
     last_drawn = max(fragment.order for fragment in strips[end - 1])
+    is_headed = all(_open_sections(strips[core.start], gutter)) and _opens_body(
+        sides(strips[core.start], gutter)[0]
+    )
     while end < len(strips):
         left, right = sides(strips[end], gutter)
+        is_next_row = strips[end][0].y - strips[end - 1][0].y < 2.6 * strips[end][0].size
+        in_section = is_headed and is_next_row and not any(_open_sections(strips[end], gutter))
         close = not is_set_off(strips[end - 1], strips[end])
         in_cell = close and left and left[0].order < last_drawn and strips[end - 1][0].role is not Role.TYPED
-        if not (in_cell or (right and (close or abs(right[0].left - edge) < 2 * right[0].size))):
+        if not (
+            in_cell or in_section or (right and (close or abs(right[0].left - edge) < 2 * right[0].size))
+        ):
             break
         end += 1
     return slice(start, end)

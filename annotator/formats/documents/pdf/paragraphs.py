@@ -130,7 +130,8 @@ def _goes_on(line: Line, following: Line, number: int) -> bool:
         return False
     if abs(above.size - below.size) > 0.12 * above.size:
         return False
-    if above.text.endswith(":") and wording.section_kind(above.text) and above.text.count(":") == 1:
+    ends_header = above.text.endswith(":") or (" " not in above.text and below.text[:1].isupper())
+    if ends_header and wording.section_kind(above.text) and ":" not in above.text[:-1]:
         return False
     full = has_no_room(above, below, line.margin)
     if not above.text or not below.text:

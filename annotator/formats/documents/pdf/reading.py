@@ -53,8 +53,7 @@ def read_pdf(data: bytes) -> Extracted:
         for omission in overlaid | left_out:
             omissions[omission].add(number)
 
-    if guessed := remove_furniture(pages, len(pages)):
-        omissions[Omission.HEADER] = guessed
+    omissions.update(remove_furniture(pages, len(pages)))
     text = text_of(_lines(sorted(pages + sideways, key=lambda page: page.number), effort))
     _refuse_if_unreadable(text, omissions)
     return Extracted(text, warnings(omissions))

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import pairwise
 
+from annotator.formats.documents.pdf import wording
 from annotator.formats.documents.pdf.fragments import WIDE_GAP, Fragment
 from annotator.formats.documents.pdf.marks import Box, Effort, Role
 
@@ -70,10 +71,12 @@ def region_at(
     """The region with most text on both sides of one of this strip's gaps."""
     best, most = None, 0
     size = min(fragment.size for fragment in strips[place])
+    # Headers that are centred over their columns stand further apart than the cells below them.
+    are_headers = all(wording.section_kind(fragment.text) for fragment in strips[place])
     for gap in gaps_in(strips[place]):
         effort.spend(len(rules) // 10 + sum(map(len, strips[earliest:])) // 2)
         ruled = is_ruled(gap, strips[place], rules)
-        narrowest = 1 if ruled else WIDE_GAP * size
+        narrowest = 1 if ruled or are_headers else WIDE_GAP * size
         start, end = place, place + 1
         while end < len(strips) and (free := _free_part(gap, strips[end], narrowest)):
             gap, end = free, end + 1

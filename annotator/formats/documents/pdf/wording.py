@@ -13,6 +13,11 @@ _LONGEST_HEADER = 45
 _ASSESSES = re.compile(
     r"\d ?[cm]m\b|-?rads\b|\b(?:normal|stab[il]|estable|un(?:changed|remarkable|auffällig)|regelrecht)", re.I
 )
+OF_PAGES = r"(?: ?(?:of|di|de|von|sur|/) ?\d{1,3})"
+PAGE_NUMBER = re.compile(
+    rf"\b(?:page|p[aá]gina|p[aá]g\.?|pg\.?|seite|blatt|hoja|foglio) ?(?:n[or°º]\.?|#|:)? ?\d{{1,3}}\b{OF_PAGES}?",
+    re.I,
+)
 _LABELLED = re.compile(r"[^\W\d_a-z][\w/&.()'’#-]*(?: [\w/&.()'’#-]+){0,3} ?:(?!\d)")
 
 
@@ -50,7 +55,7 @@ def _openers() -> frozenset[str]:
 
 def opens_sentence(line: str) -> bool:
     first = line.partition(" ")[0]
-    return first.istitle() and "".join(words(first)) in _openers()
+    return first.istitle() and not line.isupper() and "".join(words(first)) in _openers()
 
 
 def reads_as_finding(line: str) -> bool:
