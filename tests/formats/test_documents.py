@@ -118,3 +118,15 @@ def test_an_unreadable_file_names_the_cause(name, content, cause):
     (problem,) = read(name, content).rejected
     assert isinstance(problem, Unreadable)
     assert cause in problem.reason
+
+
+def test_printed_pages_lose_their_running_lines():
+    bodies = ["FINDINGS:\nThere is no", "pleural effusion.\nNo change.", "IMPRESSION:\nNo change."]
+    pages = [
+        f"Example Hospital\n\n{body}\n\nConfidential\nPage {at} of 3\n" for at, body in enumerate(bodies, 1)
+    ]
+    assert read("a.txt", "\f".join(pages)).only.text.split() == [
+        "Example",
+        "Hospital",
+        *" ".join(bodies).split(),
+    ]

@@ -151,7 +151,7 @@ def test_damage():
 
 @pytest.mark.parametrize("name", ["french", "specialchars"])
 def test_samples(name):
-    expected = shared_file(f"formats/rtf/{name}.expected.txt").read_text(encoding="utf-8")
+    expected = shared_file(f"formats/rtf/{name}.expected.txt").read_text(encoding="utf-8").replace("\xad", "")
     assert read_all(path_sources([shared_file(f"formats/rtf/{name}.rtf")])).only.text == expected.strip()
 
 

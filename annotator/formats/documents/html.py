@@ -62,7 +62,8 @@ def html_text(source: str, *, mostly_plain: bool = False) -> Extracted:
     paper = PATTERNED if tree.css_first("link[rel=stylesheet]") else WHITE
 
     def read(page: Page) -> str:
-        reader = _Reader(page, cascade)
+        # Typed text may end a line twice, with a tag and with a key.
+        reader = _Reader(page, cascade, keeps_gaps=not mostly_plain)
         pending = (
             [reader.element(tree.root, _Place(Look(background=paper), mostly_plain))] if tree.root else []
         )
@@ -79,19 +80,22 @@ def html_text(source: str, *, mostly_plain: bool = False) -> Extracted:
 class _Reader:
     """Reads one flow of text: the page or a cell."""
 
-    def __init__(self, page: Page, cascade: Cascade, depth: int = 0) -> None:
+    def __init__(self, page: Page, cascade: Cascade, depth: int = 0, *, keeps_gaps: bool = False) -> None:
         if depth > limits.DOCUMENT_NESTING:
             raise InputError(limits.TOO_INTRICATE)
         self.page = page
         self.cascade = cascade
         self.depth = depth
+        self.keeps_gaps = keeps_gaps
+        """Whether empty lines are kept. They end a sentence that has no stop."""
         self.paragraph = Paragraph(page)
         self.lines: list[str] = []
 
     def text(self) -> str:
         self._break()
         lines = (line.strip() for block in self.lines for line in block.splitlines())
-        return "\n".join(filter(None, lines))
+        text = "\n".join(lines if self.keeps_gaps else filter(None, lines))
+        return re.sub(r"\n{3,}", "\n\n", text).strip("\n")
 
     def _apart(self) -> "_Reader":
         return _Reader(self.page, self.cascade, self.depth + 1)
@@ -133,8 +137,10 @@ class _Reader:
             return
         place = self._place(node, style, around)
         is_block = _is_block(tag, style) and not place.look.hidden
+        floats = style.get("float") in ("left", "right")
         is_apart = (
             around.in_row
+            or floats
             or style.get("display") in ("inline-block", "table-cell")
             or tag in ("text", "button")
         )
@@ -147,6 +153,8 @@ class _Reader:
         yield self._content(node, style, place)
         if is_block:
             self._break()
+        elif floats:
+            self._write(" ", place._replace(keeps_lines=False))
         if tag == "li":
             self.paragraph.marker = ""
 
@@ -162,6 +170,8 @@ class _Reader:
         if node.tag == "br":
             if not self.paragraph.is_empty:
                 self.paragraph.write("\n", Look(deleted=place.look.deleted, hidden=place.look.hidden))
+            elif not (place.look.deleted or place.look.hidden):
+                self.lines.append("\n")
         elif node.tag in ("input", "select"):
             self._write(f" {shown} " if (shown := answer(node)) else "", plain)
             self.paragraph.skip()
@@ -184,7 +194,9 @@ class _Reader:
         else:
             if node.tag == "textarea":
                 self._write(" ", plain)
+            self._write(style.get("before", ""), place)
             yield self._children(node, place)
+            self._write(style.get("after", ""), place)
 
     def _parts(self, node: LexborNode, around: _Place, *tags: str) -> Iterator[tuple[LexborNode, _Place]]:
         for child in node.iter():

@@ -17,14 +17,15 @@ Style = dict[str, str]
 
 _HEEDED = re.compile(
     r"display|visibility|opacity|color|background(-color|-image)?|font(-family|-size)?|text-decoration(-line)?"
-    r"|vertical-align|white-space|list-style(-type)?|position|left|top|text-indent|overflow|(max-)?height|clip"
-    r"|mso-(hide|element|list)"
+    r"|vertical-align|white-space|list-style(-type)?|position|left|top|text-indent|overflow|(max-)?(height|width)"
+    r"|clip(-path)?|float|mso-(hide|element|list)"
 )
 _SAME_AS = {
     "text-decoration-line": "text-decoration",
     "background-color": "background",
     "list-style-type": "list-style",
     "max-height": "height",
+    "max-width": "width",
 }
 _BY_TAG = {
     **{tag: {"text-decoration": "line-through"} for tag in ("s", "strike")},
@@ -37,7 +38,11 @@ _SCREEN = re.compile(
     r"(?:^|,)\s*(?:(?:only )?(?:screen|all)|\(min-width[^()]*\))(?: and \(min-[^()]*\))*\s*(?:,|$)"
 )
 _ZERO = re.compile(r"0*\.?0+[a-z%]*")
-_FAR_OFF = re.compile(r"-\d{4,}.*|-\d{3}r?em")
+_FAR_OFF = re.compile(r"-\d{4,}.*|-\d{3}r?em|-9\d\dp[xt]")
+_ILLEGIBLE = re.compile(r"(?:1|0?\.\d+)p[xt]")
+_CLIPPED_AWAY = re.compile(r"inset\((?:50|100)%\)|circle\(0\w*\)")
+_PSEUDO_ELEMENT = re.compile(r"::?(before|after)$", re.I)
+_LONGEST_GENERATED = 80
 _INLINE = (1000, 0, 0)
 
 
@@ -82,6 +87,29 @@ def _selectors(rule: Any) -> list[str]:
     return [_written(selector) for selector in selectors]
 
 
+def _styled(rule: Any) -> Iterator[tuple[str, list[tuple[bool, str, str]]]]:
+    """Words that a rule puts before or after an element count as its properties "before" and "after"."""
+    declarations = _declarations(rule.content)
+    words = None
+    for selector in _selectors(rule):
+        if pseudo := _PSEUDO_ELEMENT.search(selector):
+            words = _generated(rule.content) if words is None else words
+            if words:
+                yield selector[: pseudo.start()], [(False, pseudo[1].lower(), words)]
+        elif declarations:
+            yield selector, declarations
+
+
+def _generated(content: Any) -> str:
+    """Only words and colons: the rest is ornament, or an icon in a font of its own."""
+    for item in tinycss2.parse_blocks_contents(content, skip_comments=True, skip_whitespace=True):
+        if item.type == "declaration" and item.lower_name == "content":
+            tokens = [token for token in item.value if token.type != "whitespace"]
+            text = "".join(token.value for token in tokens) if all(t.type == "string" for t in tokens) else ""
+            return text if re.search(r"[\w:]", text) and len(text) <= _LONGEST_GENERATED else ""
+    return ""
+
+
 def _specificity(selector: str) -> tuple[int, int, int]:
     bare = re.sub(r"\[[^\[\]]*\]", ".a", selector).replace(":not(", " ")
     return bare.count("#"), bare.count(".") + bare.count(":"), len(re.findall(r"(?:^|[\s>+~])[A-Za-z]", bare))
@@ -97,8 +125,7 @@ class Cascade:
         if size > limits.HTML_ELEMENTS:
             raise InputError(limits.TOO_INTRICATE)
         for rule in _rules(rule for text in source for rule in tinycss2.parse_stylesheet(text, True, True)):
-            declarations = _declarations(rule.content)
-            for selector in _selectors(rule) if declarations else ():
+            for selector, declarations in _styled(rule):
                 nodes = _matching(tree, selector)
                 # The parser's search is about fifty times as quick as what is done with its finds.
                 work += size // 50 + len(nodes) * len(declarations)
@@ -152,7 +179,11 @@ def is_removed(style: Style) -> bool:
         or style.get("mso-hide") == "all"
         or bool(_ZERO.fullmatch(style.get("opacity", "")[:20]))
         or any(_FAR_OFF.fullmatch(style.get(name, "")) for name in offsets)
-        or (style.get("overflow") == "hidden" and bool(_ZERO.fullmatch(style.get("height", "")[:20])))
+        or (
+            style.get("overflow") == "hidden"
+            and any(_is_tiny(style.get(side, "")) for side in ("height", "width"))
+        )
+        or bool(_CLIPPED_AWAY.fullmatch(style.get("clip-path", "")))
         or (is_placed and bool(re.fullmatch(r"rect\((?:[01](?:px)?[\s,]*){4}\)", style.get("clip", ""))))
     )
 
@@ -168,7 +199,11 @@ def is_sizeless(style: Style, inherited: bool) -> bool:
     size = style.get("font-size", "")[:20]
     if not size or re.fullmatch(r"[\d.]*[1-9][\d.]*(?:em|%)", size):
         return inherited and "font" not in style
-    return bool(_ZERO.fullmatch(size))
+    return _is_tiny(size)
+
+
+def _is_tiny(length: str) -> bool:
+    return bool(_ZERO.fullmatch(length[:20]) or _ILLEGIBLE.fullmatch(length[:20]))
 
 
 def _colour(text: str) -> str:

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable
-from itertools import groupby
+from itertools import dropwhile, groupby
 from typing import NamedTuple
 
 from annotator.formats.documents import typography
@@ -30,6 +30,8 @@ _UNREAD_SIGNS = f"Some signs could not be read and are stored as {UNKNOWN}. Comp
 _LARGE_POINTS = 220
 _LINE_POINTS = 10
 _MEANINGFUL_BULLETS = "☐☑☒✓✔✗✘+"
+# They say where a line may break. Nobody sees them, and a search would not find the word.
+_BREAK_HINTS = re.compile("[\xad\u200b\u2060\ufeff]")
 _WORD = re.compile(r"[^\W_]")
 
 
@@ -147,7 +149,7 @@ class Paragraph:
         if not self.page.shows(text, look):
             self.skip()
             return
-        shown = typography.in_font(look.font, text)
+        shown = _BREAK_HINTS.sub("", typography.in_font(look.font, text))
         self.page.has_unread_signs |= UNKNOWN in shown
         if self._after_gap:
             shown = self._close_gap(shown)
@@ -178,8 +180,18 @@ class Paragraph:
             follows = bool(self._runs) or top > _LINE_POINTS
             self._boxes.append((follows, top, box.strip("\n")))
 
+    def _mark_run_in_header(self) -> None:
+        lead, rest = self._runs[:1], "".join(run.text for run in self._runs[1:]).partition("\n")[0]
+        if lead and "\n" not in lead[0].text and typography.is_run_in_header(lead[0].text, rest):
+            self._runs = [
+                _Run(f"{lead[0].text.rstrip()}: ", False),
+                *dropwhile(lambda run: run.text.isspace(), self._runs[1:]),
+            ]
+            self._runs[1] = self._runs[1]._replace(text=self._runs[1].text.lstrip())
+
     def take(self) -> list[str]:
         """End the paragraph and give its lines: none, if all of it was left out."""
+        self._mark_run_in_header()
         text = ""
         for is_raised, runs in groupby(self._runs, key=lambda run: run.raised):
             joined = "".join(run.text for run in runs)

@@ -2,10 +2,15 @@
 
 import re
 import unicodedata
+from itertools import dropwhile, takewhile
 
 from annotator.formats.documents.extracted import Extracted
 from annotator.formats.documents.page import Look, Page, Paragraph
+from annotator.formats.documents.pdf import wording
+from classifier.document import CONCLUSION, FINDINGS
+from classifier.text.lines import is_finished
 
+_MOST_RUNNING_LINES = 8
 _STRIKES = "-=/xX"
 _ACCENTS = {"'": "\u0301", "`": "\u0300", "^": "\u0302", '"': "\u0308", "~": "\u0303", ",": "\u0327"}
 _SIGNS = {frozenset("+_"): "±", frozenset("<_"): "≤", frozenset(">_"): "≥", frozenset("=/"): "≠"}
@@ -13,6 +18,7 @@ _SIGNS = {frozenset("+_"): "±", frozenset("<_"): "≤", frozenset(">_"): "≥",
 
 def plain_text(text: str) -> Extracted:
     """Old systems print in bold, underline and strike out by going back over the letters."""
+    text = _without_running_lines(text)
     if "\b" not in text:
         return Extracted(text)
     page = Page()
@@ -20,6 +26,46 @@ def plain_text(text: str) -> Extracted:
     return Extracted(
         "".join(_printed(line, page) if "\b" in line else line for line in lines), page.warnings()
     )
+
+
+def _without_running_lines(text: str) -> str:
+    """Pages end at form feeds. The first keeps its heading, which may hold the report's title."""
+    pages = [page.splitlines() for page in text.split("\f") if page.strip()] if "\f" in text else []
+    if len(pages) < 2 or not any(_is_page_line(line) for page in pages for line in page):
+        return text
+    heading = {_without_number(line) for line in takewhile(_may_run, pages[0][:_MOST_RUNNING_LINES])}
+    foot = set.intersection(*(set(map(_without_number, page[-_MOST_RUNNING_LINES:])) for page in pages))
+    joined = ""
+    for page in pages:
+        if joined:
+            page = _after_running(page, heading)
+        body = "\n".join(_after_running(page[::-1], foot)[::-1])
+        goes_on = bool(joined) and not is_finished(joined[-200:].rstrip())
+        joined += ("\n" if goes_on else "\n\f" if joined else "") + body
+    return joined
+
+
+def _without_number(line: str) -> str:
+    return " ".join(wording.PAGE_NUMBER.sub("", line).split())
+
+
+def _is_page_line(line: str) -> bool:
+    return bool(wording.PAGE_NUMBER.search(line)) and _may_run(line)
+
+
+def _may_run(line: str) -> bool:
+    line = _without_number(line)
+    opens_body = wording.section_kind(line) in (FINDINGS, CONCLUSION)
+    return not (opens_body or wording.is_sentence(line) or wording.reads_as_finding(line))
+
+
+def _after_running(lines: list[str], running: set[str]) -> list[str]:
+    def runs(line: str) -> bool:
+        return (
+            not line.strip() or _is_page_line(line) or (_without_number(line) in running and _may_run(line))
+        )
+
+    return list(dropwhile(runs, lines))
 
 
 def _printed(line: str, page: Page) -> str:
