@@ -103,3 +103,17 @@ def test_an_attachment_without_a_report_is_refused(data):
 def test_which_of_two_texts_is_the_report(inline, attached, text, warns):
     found = fuller_report(inline, attached)
     assert (found.text, bool(found.warnings)) == (text, warns)
+
+
+def test_a_cda_document_in_a_mime_package():
+    document = (
+        '<ClinicalDocument xmlns="urn:hl7-org:v3"><component><nonXMLBody>'
+        "<text>Lésion.</text></nonXMLBody></component></ClinicalDocument>"
+    )
+    head = "MIME-Version: 1.0\nContent-Type: multipart/related; boundary=B\n\n"
+    parts = f"--B\nContent-Type: text/xml\n\n{document}\n--B\nContent-Type: image/png\n\nx\n--B--"
+    text, (warning,) = attachment_text((head + parts).encode())
+    assert text == "Lésion."
+    assert "only the first" in warning
+    with pytest.raises(InputError, match="MIME package"):
+        attachment_text(head.encode())

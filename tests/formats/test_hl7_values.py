@@ -217,6 +217,10 @@ def test_markup_in_text(values):
         [f"^application^octet-stream^Hex^{piece}" for piece in chunks(PDF.hex(), 501)],
         [f"PDF^Base64^{encoded(PDF)}"],
         [encoded(PDF)],
+        [
+            "^multipart^related^A^MIME-Version: 1.0~Content-Type: multipart/related; boundary=B~~--B~"
+            f"Content-Type: application/pdf~Content-Transfer-Encoding: base64~~{encoded(PDF)}~--B--"
+        ],
         [f"^TEXT^^Base64^{encoded(piece)}" for piece in chunks(REPORT, 20)],
         [f"^TEXT^^A^{FINDINGS}~{IMPRESSION}"],
         [f"^AP^PDF^Base64^{encoded(PDF)}", f"^TEXT^^Base64^{encoded(REPORT)}"],

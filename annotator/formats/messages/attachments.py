@@ -9,7 +9,7 @@ from annotator.formats.documents.extracted import Extracted
 from annotator.formats.messages.cda.body import read_body
 from annotator.formats.messages.cda.header import cda_patient
 from annotator.formats.messages.cda.tree import is_cda, parse_cda
-from annotator.formats.messages.embedded import embedded_text
+from annotator.formats.messages.embedded import embedded_text, unpackaged
 from classifier.document import CONCLUSION, FINDINGS
 from classifier.errors import InputError
 from classifier.text import split_report
@@ -32,11 +32,13 @@ _OTHER_ATTACHMENT = "An attachment says something that the report's text does no
 
 def attachment_text(data: bytes, media_type: str = "") -> Extracted:
     """The text of a document inside a message. `media_type` may carry a charset."""
+    data, media_type, unread = unpackaged(data, media_type)
     if not is_cda(data):
-        return embedded_text(data, media_type)
+        text, warnings = embedded_text(data, media_type)
+        return Extracted(text, [*unread, *warnings])
     document, doubts = parse_cda(data, media_type)
     text, warnings = cda_text(document)
-    return Extracted(text, [*doubts, *warnings])
+    return Extracted(text, [*unread, *doubts, *warnings])
 
 
 def cda_text(document: Element) -> Extracted:

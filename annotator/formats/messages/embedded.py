@@ -2,7 +2,9 @@
 
 import base64
 import re
+from email import message_from_bytes
 
+from annotator.formats.damage import library_errors
 from annotator.formats.documents import document_text, markup_of
 from annotator.formats.documents.extracted import Extracted
 from annotator.formats.encodings import decode
@@ -14,12 +16,40 @@ _OLD_OFFICE_MARK = b"\xd0\xcf\x11\xe0"
 _NO_TEXT = re.compile(r"image|jpe?g|png|gif|tiff|dicom|audio|video|mpeg|json")
 _HTML = re.compile(r"<(?:html|body)[\s>]|<!doctype html", re.I)
 _CHARSET = re.compile(r"""(?:charset|encoding) ?= ?["']?([\w.:-]{1,30})""", re.I)
+_MIME = re.compile(r"(?:mime-version|content-type):", re.I)
+_BAD_PACKAGE = "An attachment is a MIME package with no document that can be read."
+_OTHER_PARTS = "An attachment is a package of several files, of which only the first was read."
 _URL_SAFE = str.maketrans("-_", "+/")
 
 
 def opening(data: bytes) -> str:
     """The start of a file, good enough to recognise ASCII marks in any encoding."""
     return data[:16384].replace(b"\0", b"").lstrip(b"\xef\xbb\xbf\xff\xfe \t\r\n").decode("latin-1")
+
+
+def unpackaged(data: bytes, media_type: str) -> tuple[bytes, str, list[str]]:
+    """The document of a MIME package, in which the CDA standard has it sent, its type, and any warning."""
+    if not _MIME.match(opening(data)):
+        return data, media_type, []
+    with library_errors(_BAD_PACKAGE):
+        try:
+            parts = [part for part in message_from_bytes(data.lstrip()).walk() if not part.is_multipart()]
+        except RecursionError:
+            raise InputError(_BAD_PACKAGE) from None
+    if not parts or parts[0].get_content_maintype() == "multipart":
+        raise InputError(_BAD_PACKAGE)
+    first = parts[0]
+    content = first.get_payload(decode=True)
+    if not isinstance(content, bytes):
+        raise InputError(_BAD_PACKAGE)
+    # A part that is sent as it is has been recoded with the message around it.
+    is_coded = str(first.get("Content-Transfer-Encoding", "")).strip().lower() in (
+        "base64",
+        "quoted-printable",
+    )
+    charset = (not is_coded and stated_charset(media_type)) or first.get_content_charset()
+    own_type = first.get_content_type() + (f"; charset={charset}" if charset else "")
+    return content, own_type, [_OTHER_PARTS] if len(parts) > 1 else []
 
 
 def embedded_text(data: bytes, media_type: str = "") -> Extracted:

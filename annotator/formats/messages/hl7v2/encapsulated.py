@@ -9,7 +9,7 @@ from annotator.formats.documents.extracted import Extracted
 from annotator.formats.messages.attachments import cda_text
 from annotator.formats.messages.cda.header import cda_record
 from annotator.formats.messages.cda.tree import is_cda, parse_cda
-from annotator.formats.messages.embedded import PICTURE_MARKS, embedded_text, from_base64
+from annotator.formats.messages.embedded import PICTURE_MARKS, embedded_text, from_base64, unpackaged
 from annotator.formats.messages.hl7v2.markup import joined_markup
 from annotator.formats.messages.hl7v2.message import Message, at
 from annotator.formats.messages.hl7v2.observations import Observation
@@ -83,12 +83,13 @@ class Attachment:
         data, media_type = self._data(), self.media_type
         if self.pieces[0].coding == "text":
             media_type = f"{media_type.partition(';')[0]}; charset=utf-8"
+        data, media_type, unread = unpackaged(data, media_type)
         if not is_cda(data):
             text, warnings = embedded_text(data, media_type)
-            return Extracted(text, [*warnings, *self._doubts()]), None
+            return Extracted(text, [*unread, *warnings, *self._doubts()]), None
         document, doubts = parse_cda(data, media_type)
         text, warnings = cda_text(document)
-        return Extracted(text, [*doubts, *warnings]), cda_record(document, text)
+        return Extracted(text, [*unread, *doubts, *warnings]), cda_record(document, text)
 
     def _doubts(self) -> list[str]:
         letters = sum(len("".join(piece.data.split())) for piece in self.pieces)
