@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
-from scipy.optimize import minimize
+import scipy
 from scipy.special import expit, logit
 
 from classifier.codes.columns import Columns
@@ -86,7 +86,9 @@ def calibrate(suggestions: Sequence[CodeSuggestion], codes: Sequence[str], schem
         value = (np.logaddexp(0, scores) - right * scores).sum() + 2 * shift @ shift
         return value, inputs.T @ (expit(scores) - right) + 4 * shift
 
-    slope, intercept = minimize(loss, UNCHANGED, jac=True, bounds=[(0.1, None), (None, None)]).x
+    slope, intercept = scipy.optimize.minimize(
+        loss, UNCHANGED, jac=True, bounds=[(0.1, None), (None, None)]
+    ).x
     return round(float(slope), 4), round(float(intercept), 4)
 
 

@@ -1,22 +1,25 @@
 """The coder of Baccianella, Esuli and Sebastiani (2013): binary stems into two TreeBoost trees."""
 
+from __future__ import annotations
+
 import re
 from collections.abc import Mapping, Sequence
 from functools import lru_cache, partial
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from scipy import sparse
 
 from classifier import modelfile
-from classifier.codes.mpboost import ROUNDS
 from classifier.codes.scheme import Scheme, too_short
 from classifier.codes.suggestion import RANKED, CodeSuggestion, Span
-from classifier.codes.treeboost import TreeBoost
 from classifier.document import Document
 from classifier.errors import TooLittleData
 from classifier.folds import assign_folds, group_reports
 from classifier.text.words import stems, stop_words, words
+
+if TYPE_CHECKING:
+    from classifier.codes.treeboost import TreeBoost
 
 KIND = "codes-paper"
 _BATCH = 2_000
@@ -147,12 +150,21 @@ def _ranked(probabilities: np.ndarray, codes: list[str]) -> list[list[tuple[str,
     ]
 
 
-def _tree(scheme: Scheme, axis: str, rounds: int = ROUNDS, n_jobs: int | None = None) -> TreeBoost:
+def _tree(scheme: Scheme, axis: str, rounds: int | None = None, n_jobs: int | None = None) -> TreeBoost:
+    # These load scikit-learn, which would double the time that every command and server takes to start.
+    from classifier.codes.mpboost import ROUNDS
+    from classifier.codes.treeboost import TreeBoost
+
+    rounds = ROUNDS if rounds is None else rounds
     return TreeBoost(rounds, scheme.least_depth(axis), partial(scheme.path, axis), n_jobs)
 
 
 def _fit_trees(
-    X: sparse.csr_array, nodes: Mapping[str, np.ndarray], scheme: Scheme, rounds: int, n_jobs: int | None
+    X: sparse.csr_array,
+    nodes: Mapping[str, np.ndarray],
+    scheme: Scheme,
+    rounds: int | None,
+    n_jobs: int | None,
 ) -> dict[str, TreeBoost]:
     trees: dict[str, TreeBoost] = {}
     for axis in scheme.axes:
@@ -179,7 +191,7 @@ def fit_paper(
     scheme: Scheme,
     n_jobs: int | None = None,
     *,
-    rounds: int = ROUNDS,
+    rounds: int | None = None,
 ) -> PaperCoder:
     """Train on reports and their whole codes."""
     columns = vocabulary(documents)

@@ -12,8 +12,8 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
+import scipy
 from scipy import linalg, sparse
-from scipy.optimize import minimize
 
 from classifier.codes.columns import Columns, incidence, softmax
 from classifier.codes.scheme import ANATOMY, PATHOLOGY, Scheme
@@ -139,7 +139,9 @@ class _Axis:
             shift = weights - usual
             return value + _PULL_TO_USUAL * shift @ shift / 2, np.array(slopes) + _PULL_TO_USUAL * shift
 
-        best = minimize(loss, usual, jac=True, method="L-BFGS-B", options={"maxiter": 30, "ftol": 2e-4})
+        best = scipy.optimize.minimize(
+            loss, usual, jac=True, method="L-BFGS-B", options={"maxiter": 30, "ftol": 2e-4}
+        )
         self.set_weights(best.x.round(3))
 
     def pulls(self, node: str) -> list[np.ndarray]:

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
-from scipy.optimize import minimize
+import scipy
 from scipy.special import entr, expit
 
 from classifier.document import Link
@@ -22,7 +22,7 @@ def fit_logistic(inputs: np.ndarray, labels: np.ndarray, prior: np.ndarray, stre
         value = np.logaddexp(0, logits).sum() - logits[labels].sum() + strength * (away @ away) / 2
         return value, design.T @ (expit(logits) - labels) + strength * away
 
-    return minimize(loss, prior, jac=True, method="L-BFGS-B").x
+    return scipy.optimize.minimize(loss, prior, jac=True, method="L-BFGS-B").x
 
 
 def fit_platt(margins: np.ndarray, labels: np.ndarray) -> np.ndarray:

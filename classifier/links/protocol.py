@@ -5,7 +5,7 @@ from functools import partial
 from typing import Any
 
 import numpy as np
-from scipy.stats import mannwhitneyu
+import scipy
 
 from classifier.document import Document, Link
 from classifier.links.corpus import Corpus, Folds, Groups, Links, join_answers, prepare, run_tasks
@@ -91,7 +91,7 @@ def compare_lengths(first: Sequence[int], second: Sequence[int]) -> dict[str, An
         return {"samples": samples, "u": None, "p": None}
     if len({*first, *second}) == 1:
         return {"samples": samples, "u": len(first) * len(second) / 2, "p": 1.0}
-    test = mannwhitneyu(first, second)
+    test = scipy.stats.mannwhitneyu(first, second)
     return {"samples": samples, "u": float(test.statistic), "p": float(test.pvalue)}
 
 

@@ -5,7 +5,7 @@ from statistics import fmean
 from typing import Any
 
 import numpy as np
-from scipy.stats import pearsonr
+import scipy
 
 from classifier.agreement.bootstrap import Bootstrap
 from classifier.links.instances import Instances
@@ -75,7 +75,7 @@ def report_scores(instances: Instances, selected: np.ndarray, labels: np.ndarray
     _, first_of_conclusion = np.unique(instances.conclusion, return_index=True)
     conclusions = np.bincount(instances.report[first_of_conclusion])[reports]
     varied = len(f) > 2 and np.ptp(f) > 0 and np.ptp(pairs) > 0
-    correlation = pearsonr(pairs, f) if varied else None
+    correlation = scipy.stats.pearsonr(pairs, f) if varied else None
     return {
         **_spread(f),
         "median": float(np.median(f)) if len(f) else None,
