@@ -12,7 +12,8 @@ QUIET = ["--disable-background-networking", "--disable-component-update", "--dis
 BROWSERS = {
     "chromium": (
         "RADLOOM_CHROMIUM",
-        ("chromium", "chromium-browser", "google-chrome", "chrome"),
+        # The shell draws no toolbars, which cost three times as much as a test's pages.
+        ("chromium-headless-shell", "chromium", "chromium-browser", "google-chrome", "chrome"),
         {"args": QUIET},
     ),
     "firefox": ("RADLOOM_TEST_FIREFOX", ("firefox-esr", "firefox"), {"channel": "moz-firefox"}),
