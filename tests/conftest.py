@@ -1,7 +1,15 @@
+import gc
+
 import pytest
 
 from annotator.actions.studies import create_study
 from tests.factories import make_member, make_report
+
+
+def pytest_collection_finish():
+    # What has been imported stays, and searching it for cycles again and again takes a tenth of a run.
+    gc.collect()
+    gc.freeze()
 
 
 @pytest.fixture

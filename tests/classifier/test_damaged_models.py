@@ -94,7 +94,8 @@ def damaged_files(data):
     "name", ["links-default", "links-paper", "codes-default", "codes-paper", "codes-cascade", "codes-tree"]
 )
 def test_a_file_with_a_changed_part_is_refused_or_works(name):
-    refused, files = 0, damaged_files(sound_file(name))
+    # Made beforehand, since everything is several times slower while memory is watched.
+    refused, files = 0, list(damaged_files(sound_file(name)))
     with little_memory(200 << 20):
         for data in files:
             try:

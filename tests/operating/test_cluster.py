@@ -67,6 +67,7 @@ def computed_here():
         return joblib.Parallel()([joblib.delayed(os.getpid)()]) == [os.getpid()]
 
 
+@pytest.mark.one_database
 def test_coding_and_cross_validation_do_not_depend_on_where_they_run(client, settings):
     assert computed_here()
     expected = results()
@@ -75,12 +76,14 @@ def test_coding_and_cross_validation_do_not_depend_on_where_they_run(client, set
         assert results() == expected
 
 
+@pytest.mark.one_database
 def test_a_failure_on_the_cluster_is_raised_here(client, settings):
     settings.CLUSTER = client.scheduler.address
     with computing(), pytest.raises(ValueError, match="invalid literal"):
         joblib.Parallel()(joblib.delayed(int)(text) for text in "12x4")
 
 
+@pytest.mark.one_database
 def test_work_goes_on_here_while_the_cluster_is_down(settings, monkeypatch, caplog):
     settings.CLUSTER = f"tcp://127.0.0.1:{free_port()}"
     monkeypatch.setattr(cluster, "CONNECT_SECONDS", 0.3)

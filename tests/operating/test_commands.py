@@ -9,6 +9,7 @@ from tests.operating.conftest import SERVER
 from tests.operating.site import write_reports
 
 
+@pytest.mark.one_database
 def test_help_leads_with_our_commands_and_makes_no_database(new_site):
     site = new_site(sqlite=True)
     commands = [line.split()[0] for line in site.run("--help").splitlines() if line.startswith("  ")]
@@ -18,6 +19,13 @@ def test_help_leads_with_our_commands_and_makes_no_database(new_site):
     }
     assert "makemigrations" not in commands
     assert not (site.home / "radloom.sqlite3").exists()
+
+
+def test_starting_loads_no_library_that_only_some_analyses_need(site):
+    script = "import sys, annotator.urls, annotator.jobs.worker; print(*sys.modules)"
+    loaded = site.run("shell", "--no-imports", "-c", script).split()
+    # Together they would double the time that it takes.
+    assert {"sklearn", "scipy.stats", "scipy.optimize"}.isdisjoint(loaded) and "annotator.urls" in loaded
 
 
 def test_commands_started_together_share_one_new_private_database(new_site):
@@ -33,6 +41,7 @@ def test_commands_started_together_share_one_new_private_database(new_site):
         }
 
 
+@pytest.mark.one_database
 @pytest.mark.parametrize(
     ("variables", "named"),
     [
@@ -47,6 +56,7 @@ def test_a_bad_setting_gets_one_plain_line(new_site, variables, named):
     assert named in done.stderr and "hunter2" not in done.stderr
 
 
+@pytest.mark.one_database
 def test_a_damaged_database_gets_one_plain_line(new_site):
     site = new_site(sqlite=True)
     site.home.mkdir()
@@ -63,6 +73,7 @@ def test_a_busy_port_gets_one_plain_line(site):
     assert done.stderr.startswith(f"Port {port} is in use") and len(done.stderr.splitlines()) == 1
 
 
+@pytest.mark.one_database
 def test_deployment_checks_are_clean_over_tls(new_site):
     site, check = new_site(sqlite=True), ("check", "--deploy", "--fail-level", "WARNING")
     assert "no issues" in site.run(*check, RADLOOM_URL="https://hospital.example/radloom/")

@@ -1,6 +1,7 @@
 import os
 
 import psutil
+import pytest
 
 from tests.operating.site import Person, eventually, is_gone
 
@@ -62,6 +63,7 @@ def test_two_servers_with_their_own_folders_share_logins_and_work(site, new_site
     assert [0, 3] in reader.open_next()["links"]
 
 
+@pytest.mark.one_database
 def test_the_demonstration_runs_its_jobs_and_uses_no_network(new_site):
     site = new_site(sqlite=True)
     (site.folder / "sitecustomize.py").write_text(WATCH_NETWORK)
