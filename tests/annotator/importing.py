@@ -44,3 +44,37 @@ def mdm(event, time, number, text, parent="", accession="", availability="AV"):
         f"MSH|^~\\&|RIS|H|EHR|H|{time}||MDM^{event}|1|P|2.5\rPID|1||700123\r{order}"
         f"TXA|1|DI||20240301||||||||{number}|{parent}||||LA||{availability}\rOBX|1|TX|CT||{text}||||||F\r"
     )
+
+
+FINDINGS = "FINDINGS: The heart is normal. A 7 mm nodule lies in the left upper lobe."
+
+
+DRAFT = ("FINDINGS: A 6 mm nodule lies in the left upper lobe.", "IMPRESSION: Right upper lobe nodule.")
+
+
+FINAL = (FINDINGS, "IMPRESSION: Left upper lobe nodule.")
+
+
+CORRECTED = (FINDINGS, "IMPRESSION: Left upper lobe granuloma.")
+
+
+DAY_1, DAY_2, DAY_3 = "20240301101500", "20240302101500", "20240303101500"
+
+
+PRELIMINARY, SIGNED = oru("P", DAY_1, *DRAFT), oru("F", DAY_2, *FINAL)
+
+
+def text(study):
+    return study.reports.get().text
+
+
+def table(status, impression, date="2024-03-01", code=""):
+    return f'id,status,date,code,text\nA1,{status},{date},{code},"{FINDINGS}\nIMPRESSION: {impression}"\n'
+
+
+def bring_all(study, messages, together):
+    return [bring(study, content) for content in (["".join(messages)] if together else messages)]
+
+
+def addendum(time, words):
+    return oru("A", time, ("CT&ADT", "", words, "F"))
