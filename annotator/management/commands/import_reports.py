@@ -117,8 +117,8 @@ class Command(RadloomCommand):
             study = open_study(file=file, slug=options["study"], progress=watch)
         self._tell("The study has no logins yet. An administrator can open it, and invite its people again.")
         counts = dict.fromkeys(("extended", "replaced", "waiting", "unchanged", "unlinkable"), 0)
-        problems = {name: [] if options["json"] else 0 for name in ("rejected", "warnings")}
-        return {"imported": study.report_count, **counts, **problems}
+        none: list[Any] | int = [] if options["json"] else 0
+        return {"imported": study.report_count, **counts, "rejected": none, "warnings": none}
 
     def _watched(self, sources: list[Source], reading: Reading, watch: Progress) -> Iterator[Item]:
         for number, item in enumerate(read_sources(sources, reading)):
@@ -131,7 +131,7 @@ class Command(RadloomCommand):
     def _result(self, batch: Import, *, everything: bool) -> dict[str, Any]:
         counts = ("imported", "extended", "replaced", "waiting", "unchanged", "unlinkable")
         result: dict[str, Any] = {name: getattr(batch, name) for name in counts}
-        problems: Any = batch.problems.order_by("pk").values("where", "reason")
+        problems = batch.problems.order_by("pk").values("where", "reason")
         failures = [problem.as_json() for problem in self.unreadable[:1]]
         for name, count in {"rejected": batch.rejected, "warnings": batch.warned}.items():
             rows = problems.filter(rejected=name == "rejected")
