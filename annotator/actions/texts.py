@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from django.db import transaction
-from django.db.models import Exists, OuterRef
+from django.db.models import Exists, F, OuterRef
 from django.utils import timezone
 
 from annotator.actions.history import record_event
@@ -148,19 +148,25 @@ def decline_later_texts(*, actor: Member, ids: Sequence[int]) -> int:
     return len(waiting)
 
 
-def restore_text(*, earlier: OtherText, actor: Member | None) -> None:
-    """Take back the replacing of `earlier`, and leave no more of the text that replaced it than its digest."""
-    report, revision = earlier.report, earlier.revision or 0
-    old = report.old_splits.get(revision=revision)
-    sentences, sections = stored_split(old.sentences, old.sections)
-    split = Split(tuple(sentences), tuple(sections), report.language)
-    replace_texts(
-        study=earlier.study, texts=[(earlier, split)], actor=actor, verb="went back to the earlier version"
-    )
-    OtherText.objects.filter(pk=earlier.pk).delete()
-    report.other_texts.filter(revision__gte=revision).update(revision=None, **_FORGOTTEN)
-    OldSplit.objects.filter(report=report, revision__gt=revision).delete()
-    EarlierAnswer.objects.filter(annotation__report=report, revision__gte=revision).delete()
+def restore_texts(*, study: Study, earlier: Sequence[OtherText], actor: Member | None) -> None:
+    """Take back the last replacing of some reports' texts. Of the texts that go, only the digests are kept."""
+    ids = [each.report_id for each in earlier]
+    revisions = {each.report_id: each.revision or 0 for each in earlier}
+    splits = {}
+    for old in OldSplit.objects.filter(report_id__in=ids).annotate(language=F("report__language")):
+        if old.revision == revisions[old.report_id]:
+            sentences, sections = stored_split(old.sentences, old.sections)
+            splits[old.report_id] = Split(tuple(sentences), tuple(sections), old.language)
+    texts = [(each, splits[each.report_id]) for each in earlier]
+    replace_texts(study=study, texts=texts, actor=actor, verb="went back to the earlier version")
+    OtherText.objects.filter(pk__in=[each.pk for each in earlier]).delete()
+    for revision in set(revisions.values()):
+        some = [pk for pk in ids if revisions[pk] == revision]
+        OtherText.objects.filter(report_id__in=some, revision__gte=revision).update(
+            revision=None, **_FORGOTTEN
+        )
+        OldSplit.objects.filter(report_id__in=some, revision__gt=revision).delete()
+        EarlierAnswer.objects.filter(annotation__report__in=some, revision__gte=revision).delete()
 
 
 def forget_first_texts(*, report_ids: Sequence[int], replaced_by: int) -> None:

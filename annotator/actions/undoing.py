@@ -16,7 +16,7 @@ from annotator.actions.locks import hold_study
 from annotator.actions.queues import rewind_open_work, withdraw
 from annotator.actions.references import batches
 from annotator.actions.studies import store_scheme
-from annotator.actions.texts import forget_first_texts, restore_text
+from annotator.actions.texts import forget_first_texts, restore_texts
 from annotator.actions.uploads import remove_files
 from annotator.models import Annotation, Assignment, Member, Report, Sample, Study, Task
 from annotator.models.imports import Import, Repeat
@@ -76,7 +76,7 @@ def undo_import(
 def _take_back(batch: Import, ids: list[int], actor: Member | None) -> int:
     """Returns how many of the reports had to stay."""
     hold_study(batch.study)
-    _restore_texts(batch, ids, actor)
+    _take_back_texts(batch, ids, actor)
     staying = set(work_since(batch, ids).values_list("report", flat=True))
     passed_on = _pass_on(batch, [pk for pk in ids if pk not in staying])
     staying.update(mended(batch.reports.filter(pk__in=ids)).values_list("pk", flat=True))
@@ -95,13 +95,10 @@ def _take_back(batch: Import, ids: list[int], actor: Member | None) -> int:
     return len(staying) + passed_on
 
 
-def _restore_texts(batch: Import, ids: list[int], actor: Member | None) -> None:
-    restorable = (
-        restorable_texts(batch, or_undone=True).filter(report_id__in=ids).select_related("study", "report")
-    )
+def _take_back_texts(batch: Import, ids: list[int], actor: Member | None) -> None:
+    restorable = restorable_texts(batch, or_undone=True).filter(report_id__in=ids)
     while texts := list(restorable.all()):
-        for earlier in texts:
-            restore_text(earlier=earlier, actor=actor)
+        restore_texts(study=batch.study, earlier=texts, actor=actor)
     # A text that a later import brought too becomes that one's, unless that replaced it in turn.
     replacing = OtherText.objects.filter(report=OuterRef("report"), batch=OuterRef("batch"))
     later = Repeat.objects.filter(~Exists(replacing), report=OuterRef("report"), batch__gt=batch)

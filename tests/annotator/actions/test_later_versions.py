@@ -44,7 +44,7 @@ def test_the_final_report_replaces_the_preliminary_one_of_an_earlier_import(stud
     assert "<ins>Left</ins>" in page
 
 
-@pytest.mark.parametrize("order", permutations(range(3)), ids=str)
+@pytest.mark.parametrize("order", list(permutations(range(3))), ids=str)
 def test_the_latest_version_stands_in_whatever_order_they_come(study, order):
     versions = [PRELIMINARY, SIGNED, oru("C", DAY_3, *CORRECTED)]
     for number in order:
