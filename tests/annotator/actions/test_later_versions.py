@@ -30,6 +30,7 @@ from tests.annotator.importing import (
     text,
 )
 from tests.factories import client_of
+from tests.formats.test_dicom import item, report
 
 
 def test_the_final_report_replaces_the_preliminary_one_of_an_earlier_import(study, lead):
@@ -272,3 +273,53 @@ def test_links_that_come_with_a_later_version_follow_it(study):
     sources = [bytes_source("a.jsonl", json.dumps(links).encode()), bytes_source("b.hl7", SIGNED.encode())]
     store_records(study=study, records=read_sources(sources, Reading()))
     assert study.references.get().links == [[1, 2]]
+
+
+def fhir(status, issued, words):
+    accession = {"type": {"coding": [{"code": "ACSN"}]}, "value": "A1"}
+    fields = {"status": status, "issued": issued, "identifier": [accession], "conclusion": words}
+    return json.dumps({"resourceType": "DiagnosticReport", "code": {"text": "CT"}, **fields}).encode()
+
+
+def dicom(flag, day, words):
+    content = item("Finding", TextValue=words)
+    return report(content, AccessionNumber="A1", VerificationFlag=flag, ContentDate=day, ContentTime="1015")
+
+
+def cda(number, words):
+    body = f"<section><title>Findings</title><text>{words}</text></section>"
+    return (
+        f'<ClinicalDocument xmlns="urn:hl7-org:v3"><id root="1.2" extension="D{number}"/>'
+        f'<effectiveTime value="20240301"/><setId root="1.2" extension="S1"/><versionNumber value="{number}"/>'
+        f"<component><structuredBody><component>{body}</component></structuredBody></component></ClinicalDocument>"
+    ).encode()
+
+
+@pytest.mark.parametrize("turn", [1, -1], ids=["in order", "the later first"])
+@pytest.mark.parametrize(
+    ("name", "versions"),
+    [
+        (
+            "r.json",
+            [
+                fhir("preliminary", "2024-03-01T10:00:00Z", "Old."),
+                fhir("final", "2024-03-01T10:00:00Z", "New."),
+            ],
+        ),
+        (
+            "r.json",
+            [
+                fhir("final", "2024-03-01T10:00:00+02:00", "Old."),
+                fhir("final", "2024-03-01T09:00:00Z", "New."),
+            ],
+        ),
+        ("r.dcm", [dicom("UNVERIFIED", "20240301", "Old."), dicom("VERIFIED", "20240301", "New.")]),
+        ("r.dcm", [dicom("VERIFIED", "20240301", "Old."), dicom("VERIFIED", "20240302", "New.")]),
+        ("r.xml", [cda(1, "Old."), cda(2, "New.")]),
+    ],
+    ids=["FHIR status", "FHIR time", "DICOM status", "DICOM time", "CDA number"],
+)
+def test_the_later_version_wins_across_imports_in_every_format(study, name, versions, turn):
+    for content in versions[::turn]:
+        store_records(study=study, records=read_sources([bytes_source(name, content)], Reading()))
+    assert text(study).endswith("New.")
