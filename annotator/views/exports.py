@@ -27,7 +27,7 @@ def export(request: HttpRequest, member: Member) -> HttpResponse:
     samples = list(member.study.samples.order_by("pk"))
     context = {
         "samples": samples,
-        "blind": [sample for sample in samples if sample.blind and not sample.closed_at],
+        "blind": sorted({sample.name for sample in samples if sample.blind and not sample.closed_at}),
         "veiled": veiled_count(member) if any(not sample.closed_at for sample in samples) else 0,
         "large": member.study.report_count > SLOW_WORKBOOK,
         "immovable": why_not_movable(member.study, member),

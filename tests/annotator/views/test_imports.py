@@ -8,6 +8,7 @@ from django.utils import timezone
 
 from annotator.actions import imports
 from annotator.actions.jobs import resume_job
+from annotator.formats import glance
 from annotator.jobs.run import Run
 from annotator.jobs.worker import work_off
 from annotator.models import Study
@@ -211,3 +212,9 @@ def test_no_page_advises_a_flag_of_the_command(client, study, content):
     url = reverse("import-detail", args=["breast", batch.pk])
     pages += [client.get(url).text, b"".join(client.get(f"{url}problems/").streaming_content).decode()]
     assert [re.findall(r"[ (]--[a-z]+", page) for page in pages] == [[]] * 4
+
+
+def test_counts_of_a_file_that_was_read_in_part_say_so(client, monkeypatch):
+    monkeypatch.setattr(glance, "MOST_ITEMS", 25)
+    page = client.get(upload(client, "id,text\n" + "".join(f"{n},Clear.\n" for n in range(30)))).text
+    assert "<b>25+</b> new reports" in page
