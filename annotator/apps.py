@@ -5,7 +5,9 @@ from django.contrib.auth.signals import user_logged_in
 from django.db import connections
 from django.db.backends.signals import connection_created
 from django.db.models.signals import post_migrate
+from django.utils import translation
 
+import classifier.translation
 from annotator.hosting import database, textindex
 
 
@@ -20,6 +22,7 @@ class AnnotatorConfig(AppConfig):
     def ready(self) -> None:
         from annotator.middleware import mark_active
 
+        classifier.translation.use(translation)
         connection_created.connect(database.mark_in_use)
         post_migrate.connect(_index_text, sender=self)
         user_logged_in.connect(mark_active)

@@ -70,6 +70,7 @@ MIDDLEWARE = [
     "annotator.middleware.unhurried_bookkeeping",
     "annotator.once.OnlyOnce",
     "django.contrib.sessions.middleware.SessionMiddleware",
+    "django.middleware.locale.LocaleMiddleware",
     "django.middleware.common.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
@@ -94,6 +95,7 @@ TEMPLATES = [
                 "annotator.navigation.context",
             ],
             "builtins": [
+                "django.templatetags.i18n",
                 "django.templatetags.static",
                 "django.contrib.humanize.templatetags.humanize",
                 "annotator.templatetags.radloom",
@@ -175,7 +177,9 @@ WHITENOISE_STATIC_PREFIX = "/static/"
 STATICFILES_DIRS = [ASSETS / "static"]
 WHITENOISE_USE_FINDERS = True
 
-USE_I18N = False
+LANGUAGE_CODE = "en"
+# The languages of the pages. Those of the reports are the folders of classifier/languages.
+LANGUAGES = [("en", "English")]
 USE_TZ = True
 TIME_ZONE = environment.time_zone()
 FORMAT_MODULE_PATH = "annotator.locale"
