@@ -9,8 +9,8 @@ from annotator.actions.jobs import cancel_job, enqueue
 from annotator.models import Job, Member, Study
 from annotator.models.reading import CompletenessNote, CriticalTerms
 from annotator.queries.completeness import critical_terms
+from classifier.checks.completeness import default_critical_terms
 from classifier.errors import InputError
-from classifier.links.completeness import default_critical_terms
 from classifier.links.vocabulary import read_term_lines
 from classifier.text import LANGUAGES
 

@@ -13,9 +13,9 @@ from annotator.queries import blinding
 from annotator.queries.completeness import critical_terms
 from annotator.queries.learning import version_in_use
 from annotator.queries.splits import split_for
+from classifier.checks.completeness import Note, check_completeness
 from classifier.document import Link
 from classifier.errors import InputError
-from classifier.links.completeness import Note, check_completeness
 
 USUAL_LEVEL = 2
 MOST_LEVEL = 4

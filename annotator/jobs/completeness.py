@@ -12,8 +12,8 @@ from annotator.models import Task
 from annotator.models.reading import CompletenessNote
 from annotator.queries import staleness
 from annotator.queries.completeness import ANALYSIS, critical_terms
-from classifier.links.completeness import check_completeness
-from classifier.links.completeness_kinds import URGENCY
+from classifier.checks.completeness import check_completeness
+from classifier.checks.kinds import URGENCY
 from classifier.text import LANGUAGES
 
 

@@ -22,7 +22,7 @@ class CompletenessNote(models.Model):
     # The revision of the split that `finding` and `conclusion` index.
     revision = models.PositiveIntegerField()
     kind = models.CharField(max_length=12)
-    # The kind's place in completeness_kinds.KINDS, which orders the worklist.
+    # The kind's place in classifier.checks.kinds.KINDS, which orders the worklist.
     urgency = models.PositiveSmallIntegerField()
     finding = models.PositiveIntegerField(null=True)
     conclusion = models.PositiveIntegerField(null=True)

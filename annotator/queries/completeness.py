@@ -5,7 +5,7 @@ from django.db.models import Count, F, QuerySet
 from annotator.models import Member, Study, Task
 from annotator.models.reading import CompletenessNote
 from annotator.queries import blinding
-from classifier.links.completeness import default_critical_terms
+from classifier.checks.completeness import default_critical_terms
 
 ANALYSIS = "completeness"
 

@@ -17,8 +17,8 @@ from annotator.queries.latest import latest_analysis, unfinished_job
 from annotator.queries.staleness import staleness_of
 from annotator.views.base import study_view
 from annotator.views.paging import page_by_key
+from classifier.checks.kinds import KINDS, MINOR, URGENCY
 from classifier.errors import InputError
-from classifier.links.completeness_kinds import KINDS, MINOR, URGENCY
 from classifier.text import LANGUAGES
 
 

@@ -16,8 +16,8 @@ from annotator.queries.access import EVERYONE
 from annotator.queries.schemes import scheme_of
 from annotator.views.base import study_view, user_of, whole_number
 from annotator.views.report_text import blocks
+from classifier.checks.kinds import MINOR
 from classifier.errors import InputError
-from classifier.links.completeness_kinds import MINOR
 from classifier.text import LANGUAGES
 
 PREFERENCE = "highlights"

@@ -14,11 +14,11 @@ import time
 from collections import Counter
 from typing import NamedTuple
 
+from classifier.checks.completeness import check_completeness, default_critical_terms
+from classifier.checks.kinds import CRITICAL, KINDS, MINOR, POSITIVE, SIDE, UNSUPPORTED
+from classifier.checks.statements import read_statement
 from classifier.document import FINDINGS, Document, Sentence
 from classifier.folds import assign_folds, group_reports
-from classifier.links.completeness import check_completeness, default_critical_terms
-from classifier.links.completeness_kinds import CRITICAL, KINDS, MINOR, POSITIVE, SIDE, UNSUPPORTED
-from classifier.links.completeness_statements import read_statement
 from classifier.links.default import DefaultModel, fit_default
 from classifier.links.instances import build_instances, label_pairs
 from tests.shared import DATA

@@ -35,10 +35,10 @@ from annotator.models.reading import CompletenessNote, CriticalTerms
 from annotator.models.texts import OtherText
 from annotator.queries.agreement import frozen
 from annotator.queries.schemes import scheme_of
+from classifier.checks.kinds import KINDS
 from classifier.codes import acr
 from classifier.codes.scheme import CODE, Scheme
 from classifier.document import CONCLUSION
-from classifier.links.completeness_kinds import KINDS
 from classifier.links.vocabulary import read_term_lines
 from classifier.text import LANGUAGES
 

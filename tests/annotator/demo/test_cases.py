@@ -3,8 +3,8 @@ from collections import Counter
 import pytest
 
 from annotator.demo.cases import parse_case, read_cases
+from classifier.checks.completeness import check_completeness
 from classifier.codes.scheme import Scheme
-from classifier.links.completeness import check_completeness
 
 HEAD = "X-1\ndate: 2024-01-01\nmodality: CT\ncode: 60.29 or 60.99\n\n"
 

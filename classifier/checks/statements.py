@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import NamedTuple
 
-from classifier.links.completeness_kinds import CRITICAL, MINOR, POSITIVE
+from classifier.checks.kinds import CRITICAL, MINOR, POSITIVE
 from classifier.links.concepts import ANATOMY, concepts_of
 from classifier.links.vocabulary import Terms, cue_list, default_lines, has_content, tokens
 from classifier.text import cues
