@@ -3,7 +3,7 @@
 from typing import Any
 
 from annotator.actions.import_entries import AnswerKey, Entry
-from annotator.formats import checks
+from annotator.formats import validation
 from annotator.formats.record import Answer, Record
 from annotator.models import SampleReport, Study, Task
 from annotator.models.annotations import as_stored
@@ -89,7 +89,7 @@ class Answers:
                     raise InputError('The report\'s split has been mended, so links need their "sentences".')
                 answer.links = sorted(set(answer.links))
                 sentences = [Sentence(*span) for span in entry.fields["sentences"]]
-                checks.check_links(answer, sentences)
+                validation.check_links(answer, sentences)
             if key not in known:
                 self._check_sample(answer, entry)
                 known[key] = (answer.state, _value(answer))

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Any
 
-from annotator.formats import checks, limits
+from annotator.formats import limits, validation
 from annotator.formats.columns import name_key
 from annotator.formats.record import Answer, Record
 from annotator.formats.versions import marks
@@ -81,7 +81,7 @@ def _load_answers(entries: dict[int, Entry]) -> None:
 
 
 def names_of(record: Record) -> list[str]:
-    return [checks.storable(name).strip() for name in (record.id, *record.other_ids)]
+    return [validation.storable(name).strip() for name in (record.id, *record.other_ids)]
 
 
 def stored_marks(record: Record) -> dict[str, Any] | None:
@@ -89,7 +89,7 @@ def stored_marks(record: Record) -> dict[str, Any] | None:
     stored = marks(record).to_json()
     if record.versions:
         stored["made_of"] = [{"text": each.text, "marks": marks(each).to_json()} for each in record.versions]
-    return checks.storable(stored) or None
+    return validation.storable(stored) or None
 
 
 def with_birads(metadata: dict[str, Any], text: str, split: Split) -> dict[str, Any]:
@@ -117,7 +117,7 @@ def patient_of(study: Study, record: Record) -> str:
 def checked_split(study: Study, record: Record) -> Split:
     split = split_of(study, record)
     conclusions = sum(sentence.section == CONCLUSION for sentence in split.sentences)
-    checks.check_pairs((len(split.sentences) - conclusions) * conclusions)
+    validation.check_pairs((len(split.sentences) - conclusions) * conclusions)
     return split
 
 

@@ -8,7 +8,7 @@ from typing import Any
 from annotator.actions.import_answers import Answers, changed_codes
 from annotator.actions.import_entries import Entries, Entry, checked_split, names_of, new_report, patient_of
 from annotator.actions.import_versions import Change, Outcome, Verdict, Versions, has_marks, other_text
-from annotator.formats import checks
+from annotator.formats import validation
 from annotator.formats.columns import named_role
 from annotator.formats.record import Answer, Item, Notice, Problem, Record, Rejected, Withdrawn
 from annotator.formats.versions import is_withdrawn
@@ -87,7 +87,7 @@ class Plan:
         entry = self._entries.find(names)
         verdict = entry and self._weigh(arrived, entry)
         record = verdict.record if verdict else arrived
-        warnings = checks.check_record(record)
+        warnings = validation.check_record(record)
         if record.plain_codes and self.scheme.is_acr:
             raise InputError("Its codes are not ACR codes, as this study's are. Import it into a new study.")
         answers = [read for each in record.annotations if (read := self.answers.read(each, record, warnings))]

@@ -6,7 +6,7 @@ from enum import Enum, auto
 from typing import Any, NamedTuple
 
 from annotator.actions.import_entries import Entry, stored_marks, with_birads
-from annotator.formats import checks
+from annotator.formats import validation
 from annotator.formats.columns import named_role
 from annotator.formats.dates import moment
 from annotator.formats.record import Record, Version
@@ -113,7 +113,7 @@ class Versions:
     def weigh(self, record: Record, stored: dict[str, Any], patient: str) -> Verdict | None:
         """None where the marks say nothing. Raises InputError for a version that is not to be used."""
         for each in (record, *record.versions):
-            each.text = checks.storable(each.text)
+            each.text = validation.storable(each.text)
         unused = self._unused.get(stored["id"])
         newest = _as_record(unused or stored, record, stored["patient"])
         whole = brought_up_to_date(newest, replace(record, patient_hash=patient))

@@ -24,7 +24,7 @@ from annotator.actions.queues import recount
 from annotator.actions.references import Vote, decide_dispute, decide_reference, refresh_references
 from annotator.actions.studies import grow_scheme, store_scheme
 from annotator.actions.texts import note_grown
-from annotator.formats import checks
+from annotator.formats import validation
 from annotator.formats.record import Answer, Item, Notice, Problem, Record, Rejected, Unreadable
 from annotator.models import (
     Annotation,
@@ -64,7 +64,7 @@ def store_records(
     replace_answered: bool = False,
 ) -> Import:
     """Import records, and the readers' rejections and warnings among them. The result holds the counts."""
-    checks.check_name(annotator)
+    validation.check_name(annotator)
     batch = Import.objects.create(
         study=study,
         name=name[:200],
@@ -276,7 +276,9 @@ class _Changes:
         rows = Rows(ImportProblem)
         for problem in problems:
             rejected = isinstance(problem, Rejected)
-            rows.add({"batch_id": self.batch.pk, "rejected": rejected, **checks.storable(problem.as_json())})
+            rows.add(
+                {"batch_id": self.batch.pk, "rejected": rejected, **validation.storable(problem.as_json())}
+            )
         rows.insert()
         kinds = {"rejected": Rejected, "warned": Notice, "unreadable": Unreadable}
         counts = {name: sum(isinstance(p, kind) for p in problems) for name, kind in kinds.items()}

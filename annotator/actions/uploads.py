@@ -10,7 +10,7 @@ from django.utils import timezone
 
 from annotator.actions.jobs import cancel_job, enqueue
 from annotator.actions.studies import create_study, free_slug
-from annotator.formats import checks, limits
+from annotator.formats import limits, validation
 from annotator.formats.options import Options
 from annotator.formats.sources import PASTED, Source
 from annotator.models import Job, Member
@@ -30,7 +30,7 @@ def receive_upload(*, member: Member, sources: Sequence[Source]) -> Import:
     for source in sources:
         if source.size > limits.FILE_BYTES:
             raise InputError(f"{source.name} is larger than {limits.megabytes(limits.FILE_BYTES)}. Split it.")
-    names = [checks.storable(source.name)[-255:] for source in sources]
+    names = [validation.storable(source.name)[-255:] for source in sources]
     name = names[0][:170] + (f" and {len(names) - 1:,} more" if names[1:] else "")
     if member.study.fictional:
         title = "Pasted reports" if names[0].startswith(PASTED) else PurePosixPath(names[0]).stem[:200]
@@ -52,7 +52,7 @@ def receive_upload(*, member: Member, sources: Sequence[Source]) -> Import:
 
 
 def set_options(*, batch: Import, options: Options, annotator: str) -> None:
-    checks.check_name(annotator)
+    validation.check_name(annotator)
     batch.options, batch.annotator = asdict(options), annotator or Member.LEGACY_NAME
     waiting = Import.objects.filter(pk=batch.pk, state=Import.State.PREVIEW)
     waiting.update(options=batch.options, annotator=batch.annotator, touched_at=timezone.now())

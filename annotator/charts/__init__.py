@@ -6,10 +6,10 @@ and offer it as a file with `svg_response`.
 
 from annotator.charts.bars import bar_chart, histogram, interval_chart
 from annotator.charts.data import Axis, Cell, Point, Rule, Series
-from annotator.charts.drawing import Chart
-from annotator.charts.files import svg_file, svg_response
+from annotator.charts.downloads import svg_file, svg_response
 from annotator.charts.heatmap import heat_map
-from annotator.charts.lines import fitted_line, line_chart, scatter_chart
+from annotator.charts.shapes import Chart
+from annotator.charts.xy_plots import fitted_line, line_chart, scatter_chart
 
 __all__ = [
     "Axis",

@@ -6,9 +6,9 @@ from dataclasses import replace
 import numpy as np
 
 from annotator.charts.data import Axis, Point, Rule, Series, describe
-from annotator.charts.drawing import Chart, Position, series_colour
 from annotator.charts.frame import coloured, draw_axes, draw_legend, draw_rules
 from annotator.charts.scales import Bands, Scale
+from annotator.charts.shapes import Chart, Position, series_colour
 
 PLAIN = Axis()
 

@@ -4,8 +4,8 @@ import math
 from collections.abc import Sequence
 
 from annotator.charts.data import Rule, Series
-from annotator.charts.drawing import Chart, series_colour, shorten, text_width
 from annotator.charts.scales import Bands, Scale
+from annotator.charts.shapes import Chart, series_colour, shorten, text_width
 
 ROW = 20
 

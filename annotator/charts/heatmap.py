@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 
 from annotator.charts.data import Axis, Cell
-from annotator.charts.drawing import Chart, shorten, text_width
+from annotator.charts.shapes import Chart, shorten, text_width
 
 LABEL_ROOM = 130
 KEY_STEPS = 20

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from annotator.formats import limits
-from annotator.formats.columns import opening_kind
 from annotator.formats.record import Part, Record, Version
+from annotator.formats.sections import opening_kind
 from classifier.document import CONCLUSION, FINDINGS, Section
 from classifier.text import split_report
 from classifier.text.headers import ADDENDUM

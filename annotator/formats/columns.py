@@ -5,8 +5,9 @@ from collections.abc import Mapping, Sequence
 from functools import lru_cache
 
 from annotator.formats import dates
-from annotator.formats.labels import Identity, date_rank, identity_of, names_the_patient
+from annotator.formats.field_labels import Identity, date_rank, identity_of, names_the_patient
 from annotator.formats.options import SINGLE_ROLES, TEXT_ROLES, Options, Question
+from annotator.formats.sections import opening_kind
 from classifier.text import split_report
 from classifier.text.words import fold_accents
 
@@ -116,12 +117,6 @@ def looks_identifying(name: str) -> bool:
 def _as_header(name: str) -> str:
     spaced = re.sub(r"(?<=[a-z])(?=[A-Z][a-z])|_", " ", name)
     return " ".join(spaced.split()).rstrip(" :").upper()
-
-
-def opening_kind(text: str) -> str:
-    """The kind of the section header that the text starts with, if it does."""
-    sections = split_report(text.lstrip()[:200]).sections
-    return sections[0].kind if sections and sections[0].body > sections[0].start else ""
 
 
 @lru_cache(maxsize=4096)

@@ -11,7 +11,7 @@ from functools import partial
 from typing import IO, Any, NamedTuple
 
 from annotator.formats import limits
-from annotator.formats.checks import storable
+from annotator.formats.validation import storable
 from classifier.errors import InputError
 
 ARCHIVES = ("zip", "gzip")

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from annotator.formats.glance import Glance
+from annotator.formats.preview_budget import PreviewBudget
 from classifier.errors import InputError
 from classifier.text import LANGUAGES
 
@@ -101,7 +101,7 @@ class Reading:
     share: float = 0.0
     """About how much has been read, from 0 to 1."""
     one_file: bool = False
-    glance: Glance | None = None
+    budget: PreviewBudget | None = None
     """Set where only the files' starts are wanted."""
     files: dict[str, bool] = field(default_factory=dict)
     """Whether each is a document, for the first of the files. Of documents only a few are listed."""

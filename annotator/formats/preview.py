@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from annotator.formats.glance import Glance
 from annotator.formats.options import Reading
+from annotator.formats.preview_budget import PreviewBudget
 from annotator.formats.privacy import identifying_text
 from annotator.formats.record import Item, Record, Unreadable
 from annotator.formats.sources import Source, read_sources
@@ -27,13 +27,13 @@ class Preview:
 
 def look_at(sources: Sequence[Source], reading: Reading) -> Preview:
     preview = Preview()
-    reading.glance = Glance()
+    reading.budget = PreviewBudget()
     for item in read_sources(sources, reading):
         if isinstance(item, Unreadable) and item.option:
             preview.questions.append(item)
         else:
             preview.items.append(item)
-    preview.whole = reading.glance.whole
+    preview.whole = reading.budget.whole
     records = [item for item in preview.items if isinstance(item, Record) and item.text.strip()]
     texts: dict[str, str] = {}
     repeated = (record.id for record in records if texts.setdefault(record.id, record.text) != record.text)

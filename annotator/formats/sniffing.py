@@ -10,8 +10,8 @@ from annotator.formats import columns
 from annotator.formats.messages.cda.tree import is_cda
 from annotator.formats.messages.dicom.file import is_dicom
 from annotator.formats.messages.hl7v2.framing import MESSAGE_START
-from annotator.formats.study_file import is_study_file
-from annotator.formats.tables import OLD_OFFICE_MARK, ZIP_MARK
+from annotator.formats.tables.study_file import is_study_file
+from annotator.formats.tables.table import OLD_OFFICE_MARK, ZIP_MARK
 from classifier.errors import InputError
 
 ACCEPTED = (

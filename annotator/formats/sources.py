@@ -13,12 +13,9 @@ from pathlib import Path
 from typing import IO
 
 from annotator.formats import limits
-from annotator.formats.checks import storable
 from annotator.formats.damage import own_fault
 from annotator.formats.documents import KINDS, document_text, holds_several_reports
 from annotator.formats.files import ARCHIVES, Source, is_clutter, members
-from annotator.formats.index import Index, without_ending
-from annotator.formats.jsonrecords import json_records
 from annotator.formats.messages.cda.records import cda_records
 from annotator.formats.messages.dicom import dicom_records, no_report
 from annotator.formats.messages.fhir import Resources
@@ -28,7 +25,10 @@ from annotator.formats.privacy import mask_text
 from annotator.formats.record import Failure, Item, Notice, Record, Rejected, Unreadable
 from annotator.formats.repeats import resolve_repeats
 from annotator.formats.sniffing import sniff
-from annotator.formats.tabular import table_records
+from annotator.formats.tables.document_index import Index, without_ending
+from annotator.formats.tables.json_records import json_records
+from annotator.formats.tables.records import table_records
+from annotator.formats.validation import storable
 from classifier.errors import InputError
 
 PASTED = "pasted-"
@@ -147,13 +147,13 @@ class _Readers:
         yield from self.index.unused()
 
     def _start_of(self, items: Iterator[Item]) -> Iterator[Item]:
-        return self.reading.glance.start_of(items) if self.reading.glance else items
+        return self.reading.budget.start_of(items) if self.reading.budget else items
 
     def _all(self, sources: Sequence[Source], depth: int) -> Iterator[Item]:
         reading = self.reading
         total, done = sum(source.size for source in sources) or 1, 0
         for source in sources:
-            if reading.glance and not reading.glance.goes_on():
+            if reading.budget and not reading.budget.goes_on():
                 return
             if source.name not in reading.options.left_out and source.name != reading.options.index:
                 for item, share in self._guarded(source, depth):

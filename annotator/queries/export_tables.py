@@ -8,9 +8,9 @@ from typing import Any
 
 from django.db.models import Exists, OuterRef, QuerySet
 
-from annotator.formats.jsonrecords import json_line, record_json
 from annotator.formats.record import Answer
-from annotator.formats.writing import csv_chunks, write_xlsx
+from annotator.formats.tables.json_records import json_line, record_json
+from annotator.formats.tables.writing import csv_chunks, write_xlsx
 from annotator.models import Annotation, Member, Report, State, Study, Task
 from annotator.models.annotations import as_links, as_stored
 from annotator.queries import blinding, exports

@@ -10,7 +10,7 @@ from django.utils.crypto import salted_hmac
 from django.utils.html import format_html_join
 from django.utils.safestring import SafeString, mark_safe
 
-from annotator.formats.advice import without_flags
+from annotator.formats.flag_hints import without_flags
 from annotator.middleware import FORM_NAME
 
 register = template.Library()

@@ -12,7 +12,7 @@ from annotator import charts
 from annotator.actions import archive as actions
 from annotator.actions.history import log_access
 from annotator.actions.samples import close_sample
-from annotator.formats.writing import CSV_TYPE, XLSX_TYPE, csv_chunks, xlsx_bytes
+from annotator.formats.tables.writing import CSV_TYPE, XLSX_TYPE, csv_chunks, xlsx_bytes
 from annotator.models import Member, Role, Task
 from annotator.models.archive import ArchiveCoding, Audit
 from annotator.queries import archive

@@ -7,8 +7,8 @@ from django.urls import path
 from django.utils.text import slugify
 
 from annotator.actions.exports import log_export, log_study_file
-from annotator.formats import study_file
-from annotator.formats.writing import CSV_TYPE, XLSX_TYPE
+from annotator.formats.tables import study_file
+from annotator.formats.tables.writing import CSV_TYPE, XLSX_TYPE
 from annotator.models import Member
 from annotator.queries.access import LEADS
 from annotator.queries.export_tables import TABLES, export_chunks

@@ -12,8 +12,8 @@ from annotator.actions.history import log_access
 from annotator.actions.import_answers import repair_warning
 from annotator.actions.import_entries import split_of
 from annotator.actions.import_plan import Plan
-from annotator.formats import checks, encodings
-from annotator.formats.advice import without_flags
+from annotator.formats import encodings, validation
+from annotator.formats.flag_hints import without_flags
 from annotator.formats.options import DATE_ORDERS, REPEATS, ROLES, Options, Reading
 from annotator.formats.preview import Preview, look_at
 from annotator.formats.record import Notice, Record, Rejected
@@ -61,7 +61,7 @@ def _with_files(request: HttpRequest, before: Options) -> Options:
     uses.update(zip(request.POST.getlist("file"), request.POST.getlist("use"), strict=False))
     for use in (LEAVE_OUT, INDEX):
         uses.update(dict.fromkeys(request.POST.getlist(use), use))
-    uses = checks.storable(uses)
+    uses = validation.storable(uses)
     # There is one index, so one that has just been chosen takes the place of the other.
     indexes = sorted((name for name in uses if uses[name] == INDEX), key=lambda name: name == before.index)
     left_out = [name for name in uses if uses[name] == LEAVE_OUT]

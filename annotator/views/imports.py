@@ -12,9 +12,9 @@ from django.urls import path
 
 from annotator.actions import uploads
 from annotator.actions.undoing import start_undo
-from annotator.formats.advice import without_flags
+from annotator.formats.flag_hints import without_flags
 from annotator.formats.sources import open_source, pasted_source
-from annotator.formats.writing import CSV_TYPE, csv_chunks
+from annotator.formats.tables.writing import CSV_TYPE, csv_chunks
 from annotator.models import Member
 from annotator.models.imports import Import
 from annotator.queries import imports as queries

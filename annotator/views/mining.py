@@ -10,7 +10,7 @@ from django.urls import path
 
 from annotator.actions.history import log_access
 from annotator.actions.jobs import enqueue
-from annotator.formats.writing import CSV_TYPE, XLSX_TYPE, csv_bytes, xlsx_bytes
+from annotator.formats.tables.writing import CSV_TYPE, XLSX_TYPE, csv_bytes, xlsx_bytes
 from annotator.models import Analysis, Member, Report
 from annotator.queries.access import ADJUDICATORS, ANALYSTS
 from annotator.queries.latest import latest_analysis, unfinished_job

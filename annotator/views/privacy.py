@@ -8,7 +8,7 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import path, reverse
 
 from annotator.actions import erasing
-from annotator.formats.writing import CSV_TYPE, csv_chunks
+from annotator.formats.tables.writing import CSV_TYPE, csv_chunks
 from annotator.models import Member, State, Study
 from annotator.queries import access_log
 from annotator.queries.access import LEADS

@@ -11,9 +11,9 @@ from django.urls import path, reverse
 
 from annotator.actions.history import log_access
 from annotator.actions.schemes import LONGEST_TITLE, replace_scheme, set_title
-from annotator.formats.advice import without_flags
-from annotator.formats.scheme_file import KINDS, read_scheme, scheme_rows
-from annotator.formats.writing import CSV_TYPE, XLSX_TYPE, csv_bytes, xlsx_bytes
+from annotator.formats.flag_hints import without_flags
+from annotator.formats.tables.scheme_file import KINDS, read_scheme, scheme_rows
+from annotator.formats.tables.writing import CSV_TYPE, XLSX_TYPE, csv_bytes, xlsx_bytes
 from annotator.models import Member, Report, Task
 from annotator.queries.access import ANALYSTS, LEADS
 from annotator.queries.coded import code_counts, counts_below, example_reports

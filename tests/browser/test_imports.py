@@ -8,7 +8,7 @@ from annotator.jobs.worker import work_off
 from tests.annotator.importing import bring, oru
 from tests.browser.checks import assert_well_made
 from tests.factories import answer
-from tests.formats.reading import as_zip
+from tests.formats.in_memory import as_zip
 
 pytestmark = pytest.mark.django_db(transaction=True)
 

@@ -3,7 +3,7 @@ import datetime
 import pytest
 
 from annotator.formats.dates import plain_date
-from tests.formats.reading import as_csv, as_xlsx, read
+from tests.formats.in_memory import as_csv, as_xlsx, read
 
 
 def column(*dates, **options):

@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from annotator.formats.privacy import Patient
-from tests.formats.reading import read
+from tests.formats.in_memory import read
 from tests.formats.test_privacy import with_and_without_masks
 
 CASES = Path(__file__).parent / "cases"

@@ -5,11 +5,11 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from annotator.formats.checks import check_record
 from annotator.formats.privacy import mask_text
+from annotator.formats.validation import check_record
 from classifier.errors import InputError
-from tests.formats import test_dicom, test_fhir, test_hl7v2
-from tests.formats.reading import TEXT, as_csv, as_pdf, as_xlsx, as_zip, read
+from tests.formats.in_memory import TEXT, as_csv, as_pdf, as_xlsx, as_zip, read
+from tests.formats.messages import test_dicom, test_fhir, test_hl7v2
 
 seeded = settings(derandomize=True, deadline=None, max_examples=60, database=None)
 

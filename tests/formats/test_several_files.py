@@ -5,7 +5,7 @@ import pytest
 from annotator.formats.options import Reading
 from annotator.formats.record import Failure
 from annotator.formats.sources import bytes_source, read_sources
-from tests.formats.reading import as_pdf, as_zip, read, read_all
+from tests.formats.in_memory import as_pdf, as_zip, read, read_all
 
 DOCUMENTS = {"2024/One.txt": "Clear.", "2024/two.pdf": as_pdf(["A cyst."]), "three.txt": "A stone."}
 DAY = datetime.date

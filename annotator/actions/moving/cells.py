@@ -11,7 +11,7 @@ import msgspec
 from django.db import models
 from msgspec import Meta
 
-from annotator.formats.study_file import NEWER, Row
+from annotator.formats.tables.study_file import NEWER, Row
 from annotator.models import Study
 from annotator.queries.moving.tables import Table
 from annotator.queries.moving.writing import as_json

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from annotator.actions.moving.cells import AllKeys, require
 from annotator.actions.moving.values import HEXADECIMAL, Values, check_agreement, check_links, links_in
 from annotator.actions.studies import LONGEST_GUIDELINE
-from annotator.formats import checks
+from annotator.formats import validation
 from annotator.formats.record import Record
 from annotator.models import (
     Analysis,
@@ -134,10 +134,10 @@ class Checks:
             all(HEXADECIMAL.fullmatch(report[name]) for name in ("label", "digest")), "a hash is malformed"
         )
         split = {name: report[name] for name in ("sentences", "sections")}
-        checks.check_record(Record(report["text"], patient_hash=report["patient"], **split))
+        validation.check_record(Record(report["text"], patient_hash=report["patient"], **split))
         report["conclusion_count"] = sum(section == CONCLUSION for _, _, section in report["sentences"])
         report["finding_count"] = len(report["sentences"]) - report["conclusion_count"]
-        checks.check_pairs(report["finding_count"] * report["conclusion_count"])
+        validation.check_pairs(report["finding_count"] * report["conclusion_count"])
 
     def _other_text(self, other: Values) -> None:
         for imported in other["codes"].values():

@@ -22,7 +22,7 @@ from annotator.actions.moving.checks import Checks
 from annotator.actions.moving.values import Values, check_study
 from annotator.actions.people import join_as_lead
 from annotator.actions.studies import check_slug, free_slug
-from annotator.formats.study_file import NEWER, Heading, Row, StudyFile
+from annotator.formats.tables.study_file import NEWER, Heading, Row, StudyFile
 from annotator.hosting.database import refresh_statistics
 from annotator.models import Member, Report, StoredScheme, Study, Task, User
 from annotator.models.studies import OPENING, new_key

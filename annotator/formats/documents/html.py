@@ -24,7 +24,7 @@ from annotator.formats.documents.page import (
     list_marker,
 )
 from annotator.formats.documents.typography import table_text
-from annotator.formats.packages import integer
+from annotator.formats.office_package import integer
 from classifier.errors import InputError
 
 _BLOCK = re.compile(

@@ -7,7 +7,7 @@ from annotator.formats.documents import equations
 from annotator.formats.documents.fields import is_prompt
 from annotator.formats.documents.numerals import numeral
 from annotator.formats.documents.typography import Cell, tick_box
-from annotator.formats.packages import integer
+from annotator.formats.office_package import integer
 from classifier.errors import InputError
 
 _NO_ANSWER = ("hidden", "password", "submit", "reset", "button", "image", "file")

@@ -23,7 +23,7 @@ from annotator.formats.documents.typography import Cell, is_symbol_font, table_t
 from annotator.formats.documents.word_fields import OpenFields
 from annotator.formats.documents.word_parts import Place, clear_prompts, equation, within
 from annotator.formats.documents.word_styles import Numbering, Styles, shading
-from annotator.formats.packages import Package, integer, is_on, value
+from annotator.formats.office_package import Package, integer, is_on, value
 from classifier.errors import InputError
 
 Embedded = Callable[[bytes, str], Extracted]

@@ -6,7 +6,7 @@ from xml.etree.ElementTree import Element
 from annotator.formats import limits
 from annotator.formats.documents.fields import EMPTY_ANSWER, Field
 from annotator.formats.documents.page import Look, Paragraph
-from annotator.formats.packages import integer, is_on, value
+from annotator.formats.office_package import integer, is_on, value
 from classifier.errors import InputError
 
 _LONGEST_CODE = 1000

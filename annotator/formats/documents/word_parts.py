@@ -8,7 +8,7 @@ from annotator.formats.documents import equations
 from annotator.formats.documents.fields import is_prompt
 from annotator.formats.documents.page import Look, Page
 from annotator.formats.documents.word_styles import Styles
-from annotator.formats.packages import is_on, value
+from annotator.formats.office_package import is_on, value
 
 _CONTENT = ("t", "drawing", "pict", "object")
 

@@ -7,7 +7,7 @@ from xml.etree.ElementTree import Element
 from annotator.formats.documents.numerals import numeral
 from annotator.formats.documents.page import LEAST_RAISE, PATTERNED, Look, list_marker
 from annotator.formats.documents.typography import in_font
-from annotator.formats.packages import integer, is_on, value
+from annotator.formats.office_package import integer, is_on, value
 
 _Settings = dict[str, Element]
 _LONGEST_DESCENT = 30

@@ -2,7 +2,7 @@
 
 from functools import lru_cache
 
-from annotator.formats.columns import opening_kind
+from annotator.formats.sections import opening_kind
 from classifier.document import FINDINGS
 
 # LOINC codes of DICOM PS3.20, CID 7001 and CID 7002, with the DICOM codes that came before them.

@@ -3,7 +3,7 @@
 A mask is as long as what it hides, so offsets stay true.
 """
 
+from annotator.formats.privacy.masking import identifying_text, mask_text, without_identity_lines
 from annotator.formats.privacy.patient import Patient
-from annotator.formats.privacy.text import identifying_text, mask_text, without_identity_lines
 
 __all__ = ["Patient", "identifying_text", "mask_text", "without_identity_lines"]

@@ -7,7 +7,7 @@ taken only where a person is meant: the more usual that meaning is with a capita
 import re
 from collections.abc import Iterable
 
-from annotator.formats.privacy.context import AFTER_ABBREVIATION, APOSTROPHES, HYPHENS, Context, Mention
+from annotator.formats.privacy.name_context import AFTER_ABBREVIATION, APOSTROPHES, HYPHENS, Context, Mention
 from annotator.formats.privacy.spelling import (
     WORD,
     Meaning,

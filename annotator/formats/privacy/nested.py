@@ -4,9 +4,9 @@ from collections.abc import Mapping
 from typing import Any
 
 from annotator.formats.columns import looks_identifying, name_key
-from annotator.formats.labels import Identity, identity_of
+from annotator.formats.field_labels import Identity, identity_of
 from annotator.formats.options import Options
-from annotator.formats.privacy.rows import Labelled, inner_label, leaves
+from annotator.formats.privacy.row_privacy import Labelled, inner_label, leaves
 
 
 class NestedIdentity:

@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from annotator.formats.labels import Identity
-from annotator.formats.privacy.fields import labelled_fields, name_at_start
+from annotator.formats.field_labels import Identity
+from annotator.formats.privacy.labelled_values import labelled_fields, name_at_start
 from annotator.formats.privacy.numbers import DATE
 from annotator.formats.privacy.spelling import Span
 

@@ -2,7 +2,7 @@ from argparse import ArgumentParser
 from datetime import date
 from typing import Any
 
-from annotator.formats.writing import csv_chunks
+from annotator.formats.tables.writing import csv_chunks
 from annotator.management.base import RadloomCommand
 from annotator.queries.access_log import accesses, table
 

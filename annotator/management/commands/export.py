@@ -7,7 +7,7 @@ from typing import Any
 from django.utils import timezone
 
 from annotator.actions.exports import log_export, log_study_file
-from annotator.formats import study_file
+from annotator.formats.tables import study_file
 from annotator.management.base import RadloomCommand, study_named
 from annotator.models import Study
 from annotator.queries.export_tables import FORMATS, TABLES, export_chunks

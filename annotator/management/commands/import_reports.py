@@ -11,16 +11,16 @@ from annotator.actions.imports import store_records
 from annotator.actions.moving.opening import open_study
 from annotator.actions.schemes import replace_scheme
 from annotator.actions.studies import create_study, refuse_if_fictional
-from annotator.formats import checks
+from annotator.formats import validation
 from annotator.formats.columns import name_key
-from annotator.formats.index import every_file
 from annotator.formats.options import DATE_ORDERS, REPEATS, ROLES, Options, Reading
 from annotator.formats.preview import look_at
 from annotator.formats.record import Item, Notice, Unreadable
-from annotator.formats.scheme_file import KINDS, read_scheme
 from annotator.formats.sniffing import ACCEPTED
 from annotator.formats.sources import Source, path_sources, piped_source, read_sources
-from annotator.formats.study_file import is_study_file
+from annotator.formats.tables.document_index import every_file
+from annotator.formats.tables.scheme_file import KINDS, read_scheme
+from annotator.formats.tables.study_file import is_study_file
 from annotator.management.base import RadloomCommand, progress_bar
 from annotator.models import Member, Study
 from annotator.models.imports import Import
@@ -86,7 +86,7 @@ class Command(RadloomCommand):
 
     def run(self, **options: Any) -> Any:
         reading = Reading(_options(options))
-        checks.check_name(options["annotator"])
+        validation.check_name(options["annotator"])
         sources = _sources(options["paths"])
         if len(sources) == 1 and _is_study_file(sources[0]):
             return self._open_study(sources[0], options)
@@ -104,7 +104,7 @@ class Command(RadloomCommand):
             batch = store_records(
                 study=study,
                 records=chain(remarks, self._watched(sources, reading, watch)),
-                name=", ".join(Path(path).name or path for path in checks.storable(options["paths"])),
+                name=", ".join(Path(path).name or path for path in validation.storable(options["paths"])),
                 annotator=options["annotator"].strip() or Member.LEGACY_NAME,
                 replace_answered=options["replace_answered"],
             )

@@ -9,7 +9,7 @@ from typing import Any
 from django.db import connection
 from django.db.models.functions import Coalesce
 
-from annotator.formats.study_file import Heading, Row, study_chunks
+from annotator.formats.tables.study_file import Heading, Row, study_chunks
 from annotator.models import Member, ModelFile, Study
 from annotator.queries import blinding
 from annotator.queries.exports import veiled_count

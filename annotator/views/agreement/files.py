@@ -9,7 +9,7 @@ from django.http import Http404
 from django.http.response import HttpResponseBase
 
 from annotator.charts import svg_file, svg_response
-from annotator.formats.writing import CSV_TYPE, XLSX_TYPE, csv_bytes, xlsx_bytes
+from annotator.formats.tables.writing import CSV_TYPE, XLSX_TYPE, csv_bytes, xlsx_bytes
 from annotator.queries.agreement.report import AgreementReport
 from annotator.views.agreement.figures import figures
 from annotator.views.agreement.grid import Table, nowhere

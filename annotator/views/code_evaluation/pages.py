@@ -7,7 +7,7 @@ from django.urls import path
 
 from annotator.actions.jobs import enqueue
 from annotator.charts import svg_response
-from annotator.formats.writing import XLSX_TYPE, xlsx_bytes
+from annotator.formats.tables.writing import XLSX_TYPE, xlsx_bytes
 from annotator.jobs.code_evaluation import ANALYSIS
 from annotator.models import Analysis, Member, Study, Task
 from annotator.queries.access import ANALYSTS, LEADS

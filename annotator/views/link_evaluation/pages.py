@@ -8,7 +8,7 @@ from django.shortcuts import redirect, render
 
 from annotator.actions.jobs import enqueue
 from annotator.charts import svg_response
-from annotator.formats.writing import XLSX_TYPE, xlsx_bytes
+from annotator.formats.tables.writing import XLSX_TYPE, xlsx_bytes
 from annotator.models import Member
 from annotator.queries import link_evaluation as queries
 from annotator.queries.access import ANALYSTS, LEADS

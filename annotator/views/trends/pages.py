@@ -7,7 +7,7 @@ from django.urls import path, reverse
 
 from annotator.actions.jobs import enqueue
 from annotator.charts import svg_response
-from annotator.formats.writing import CSV_TYPE, XLSX_TYPE, csv_chunks, xlsx_bytes
+from annotator.formats.tables.writing import CSV_TYPE, XLSX_TYPE, csv_chunks, xlsx_bytes
 from annotator.models import Member
 from annotator.queries.access import ANALYSTS, LEADS
 from annotator.queries.latest import unfinished_job

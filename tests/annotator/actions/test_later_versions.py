@@ -30,7 +30,7 @@ from tests.annotator.importing import (
     text,
 )
 from tests.factories import client_of
-from tests.formats.test_dicom import item, report
+from tests.formats.messages.test_dicom import item, report
 
 
 def test_the_final_report_replaces_the_preliminary_one_of_an_earlier_import(study, lead):

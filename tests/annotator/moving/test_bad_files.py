@@ -10,8 +10,9 @@ from django.utils import timezone
 from annotator.actions import erasing
 from annotator.actions.moving import opening
 from annotator.actions.moving.opening import discard_abandoned_openings, open_study
-from annotator.formats import limits, study_file
-from annotator.formats.study_file import Heading, StudyFile, study_chunks
+from annotator.formats import limits
+from annotator.formats.tables import study_file
+from annotator.formats.tables.study_file import Heading, StudyFile, study_chunks
 from annotator.models import Report, Study, User
 from annotator.queries.access import studies_of
 from classifier.errors import InputError

@@ -14,7 +14,7 @@ from annotator.actions import people, samples
 from annotator.actions.imports import store_records
 from annotator.actions.moving.opening import open_study
 from annotator.formats.record import Record
-from annotator.formats.study_file import StudyFile, study_chunks
+from annotator.formats.tables.study_file import StudyFile, study_chunks
 from annotator.models import Access, Report, Study, User
 from annotator.models.archive import Audit
 from annotator.queries import independence

@@ -8,14 +8,14 @@ from django.utils import timezone
 
 from annotator.actions import imports
 from annotator.actions.jobs import resume_job
-from annotator.formats import glance
+from annotator.formats import preview_budget
 from annotator.jobs.run import Run
 from annotator.jobs.worker import work_off
 from annotator.models import Study
 from annotator.models.imports import Import, UploadChunk
 from tests.annotator.importing import bring
 from tests.factories import client_of
-from tests.formats.reading import as_xlsx, as_zip
+from tests.formats.in_memory import as_xlsx, as_zip
 
 TABLE = 'Accession;Name;Date;Report\n007;Someone;21/03/2024;"FINDINGS: A <b>cyst.\nIMPRESSION: Cyst."\n008;Else;;\n'
 
@@ -215,6 +215,6 @@ def test_no_page_advises_a_flag_of_the_command(client, study, content):
 
 
 def test_counts_of_a_file_that_was_read_in_part_say_so(client, monkeypatch):
-    monkeypatch.setattr(glance, "MOST_ITEMS", 25)
+    monkeypatch.setattr(preview_budget, "MOST_ITEMS", 25)
     page = client.get(upload(client, "id,text\n" + "".join(f"{n},Clear.\n" for n in range(30)))).text
     assert "<b>25+</b> new reports" in page

@@ -8,7 +8,7 @@ from annotator.actions.imports import store_records
 from annotator.actions.training import train_model
 from annotator.actions.undoing import undo_import
 from annotator.formats.record import Answer, Record
-from annotator.formats.scheme_file import read_scheme
+from annotator.formats.tables.scheme_file import read_scheme
 from annotator.models import Access
 from annotator.queries.schemes import scheme_of
 from classifier.errors import InputError

@@ -5,7 +5,6 @@ from collections.abc import Iterator
 
 from pydicom import uid
 
-from annotator.formats.columns import opening_kind
 from annotator.formats.dates import moment, plain_date
 from annotator.formats.documents.extracted import Extracted
 from annotator.formats.messages.attachments import attachment_text
@@ -15,6 +14,7 @@ from annotator.formats.messages.dicom.items import SUBJECT_BIRTH_DATE, SUBJECT_I
 from annotator.formats.messages.headings import header_kind, standard_header
 from annotator.formats.privacy import Patient
 from annotator.formats.record import Item, Notice, PassedOver, Record, Version
+from annotator.formats.sections import opening_kind
 from classifier.errors import InputError
 from classifier.text.headers import ADDENDUM
 from classifier.text.words import fold_accents

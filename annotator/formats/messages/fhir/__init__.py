@@ -6,7 +6,7 @@ from pathlib import PurePosixPath
 from typing import Any, Self
 
 from annotator.formats import limits
-from annotator.formats.jsonvalues import TOO_DEEP
+from annotator.formats.json_stream import TOO_DEEP
 from annotator.formats.messages.fhir import header
 from annotator.formats.messages.fhir.elements import Element, address
 from annotator.formats.messages.fhir.reports import stored_reports

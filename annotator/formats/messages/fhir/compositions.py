@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator
 
-from annotator.formats.columns import opening_kind
 from annotator.formats.messages.fhir.elements import Element
 from annotator.formats.messages.fhir.observations import observation_blocks, section_code, site_text
 from annotator.formats.messages.fhir.parts import Block, Parts, as_sections
 from annotator.formats.messages.fhir.store import Resource
 from annotator.formats.messages.headings import headed, header_kind, section_header
+from annotator.formats.sections import opening_kind
 from classifier.document import HISTORY
 from classifier.text.headers import COMPARISON
 

@@ -1,7 +1,6 @@
 """FHIR Observations as lines of a report."""
 
 from annotator.formats import limits
-from annotator.formats.columns import opening_kind
 from annotator.formats.documents import without_markup
 from annotator.formats.messages.fhir.elements import Concept, Element
 from annotator.formats.messages.fhir.parts import Block, Parts
@@ -14,6 +13,7 @@ from annotator.formats.messages.fhir.values import (
 )
 from annotator.formats.messages.headings import header_kind, standard_header
 from annotator.formats.messages.values import named_value
+from annotator.formats.sections import opening_kind
 from annotator.formats.versions import read_status
 from classifier.document import FINDINGS
 from classifier.errors import InputError

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 from annotator.formats import limits
 from annotator.formats.dates import moment
-from annotator.formats.jsonvalues import TOO_DEEP
+from annotator.formats.json_stream import TOO_DEEP
 from annotator.formats.messages.fhir.elements import URN, Address, Element, address
 from annotator.formats.versions import read_status
 from classifier.errors import InputError

@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from typing import Any
 
 from annotator.formats import limits
-from annotator.formats.columns import opening_kind
 from annotator.formats.documents import without_markup
 from annotator.formats.documents.extracted import Extracted
 from annotator.formats.messages.attachments import fuller_report
@@ -15,6 +14,7 @@ from annotator.formats.messages.fhir.observations import observation_blocks
 from annotator.formats.messages.fhir.parts import Parts, as_sections
 from annotator.formats.messages.fhir.store import Resource
 from annotator.formats.messages.fhir.values import without_struck
+from annotator.formats.sections import opening_kind
 from classifier.document import CONCLUSION, FINDINGS
 from classifier.errors import InputError
 from classifier.text import split_report

@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from itertools import groupby
 
 from annotator.formats import limits
-from annotator.formats.columns import opening_kind
 from annotator.formats.messages.hl7v2.labels import (
     header_of,
     is_anatomy,
@@ -24,6 +23,7 @@ from annotator.formats.messages.hl7v2.observations import (
 )
 from annotator.formats.messages.hl7v2.values import value_texts, with_unit
 from annotator.formats.messages.values import named_value
+from annotator.formats.sections import opening_kind
 from classifier.document import CONCLUSION, FINDINGS, Section
 from classifier.text import split_report
 from classifier.text.lines import MARKER, is_finished

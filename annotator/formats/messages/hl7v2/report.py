@@ -4,7 +4,6 @@ import re
 from dataclasses import dataclass, field
 from itertools import groupby
 
-from annotator.formats.columns import opening_kind
 from annotator.formats.documents.extracted import Extracted
 from annotator.formats.messages.attachments import (
     check_attachment_count,
@@ -21,6 +20,7 @@ from annotator.formats.messages.hl7v2.observations import TEXTUAL, VALUES, Obser
 from annotator.formats.messages.hl7v2.orders import Order
 from annotator.formats.messages.hl7v2.passages import Passage, PassageReader, has_main_header
 from annotator.formats.record import Part, Record
+from annotator.formats.sections import opening_kind
 from classifier.errors import InputError
 
 _NOTES = "NTE"

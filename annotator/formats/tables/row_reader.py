@@ -1,0 +1,212 @@
+"""Records from rows with named columns: a table's, or a JSON object's keys."""
+
+import hashlib
+import re
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import partial
+from itertools import islice
+from typing import Any
+
+from annotator.formats import columns, dates
+from annotator.formats.documents import without_markup
+from annotator.formats.field_labels import dates_the_version
+from annotator.formats.options import SINGLE_ROLES, TEXT_ROLES, Column, Question, Reading
+from annotator.formats.privacy.row_privacy import RowPrivacy
+from annotator.formats.record import Answer, Notice, Record, Version
+from annotator.formats.sections import opening_kind
+from annotator.formats.versions import AFTER_FINAL, read_status
+from classifier.errors import InputError
+
+_ROUNDED = re.compile(r"\d(?:[.,]\d+)?[Ee]\+\d+")
+_SPREADSHEET_ERRORS = {"#NAME?", "#VALUE!", "#REF!", "#N/A", "#NOME?", "#NOM?", "#¿NOMBRE?", "#DIV/0!"}
+_SECTION_COLUMNS = ("section", "sectionname", "sectiontype", "sezione", "seccion", "abschnitt")
+_MISSING = {"", "NULL", "\\N", "NaN", "nan", "NA"}
+
+
+class RowReader:
+    """Turns the values of one set of columns into records."""
+
+    def __init__(
+        self,
+        name: str,
+        samples: Mapping[str, Sequence[str]],
+        reading: Reading,
+        all_values: Callable[[str], Iterable[str]],
+    ) -> None:
+        self.name = name
+        # Off for a record that brings sentences, since those index the text as it is.
+        self.convert = True
+        self.reading = reading
+        self.roles, self.remarks = columns.guess_roles(samples, reading.options)
+        self.parts = {column: role for column, role in self.roles.items() if role in TEXT_ROLES}
+        self.single = {role: column for column, role in self.roles.items() if role in SINGLE_ROLES}
+        date = self.single.get("date", "")
+        self.dates = dates.DateColumn(
+            date, reading.options.date_order, lambda: all_values(date), binding=reading.one_file
+        )
+        ids = samples.get(self.single.get("id", ""), ())
+        line = self.single.get("line", "")
+        # A "sequence" may number versions or MR series, so it orders lines only when asked to.
+        asked = reading.options.repeats == "join" or line in reading.options.columns
+        self.by_line = bool(line) and (asked or ("seq" not in line.lower() and len(set(ids)) < len(ids)))
+        if self.by_line:
+            self.remarks.append(
+                f'Rows with one identifier were joined in the order of "{self.single["line"]}".'
+            )
+        unused = {"line": not self.by_line, "annotator": "code" not in self.single, "status": True}
+        self.kept = [column for column, role in self.roles.items() if role == "metadata" or unused.get(role)]
+        self.issued = [
+            dates.DateColumn(column, reading.options.date_order, partial(all_values, column), binding=False)
+            for column in self.kept
+            if dates_the_version(column)
+        ]
+        self.heading = next((c for c in self.kept if columns.name_key(c) in _SECTION_COLUMNS), "")
+        self.last_heading = ("", "")
+        self.masked = [column for column, role in self.roles.items() if role == "mask"]
+        self.privacy = RowPrivacy(self.roles, reading.options)
+        for column, role in self.roles.items():
+            self._describe(column, role, samples[column])
+        # Only now, so that a preview still shows the columns among which the user must choose.
+        columns.check_single_roles(self.roles)
+
+    def _describe(self, column: str, role: str, values: Sequence[str]) -> None:
+        identifying = columns.looks_identifying(column)
+        example = next((value.strip()[:120] for value in values if value.strip()), "")
+        self.reading.columns.setdefault(column, Column(column, role, example, identifying))
+        if role == "patient" and column not in self.reading.options.columns:
+            self.remarks.append(f'Of "{column}" only a keyed hash is kept, to group each patient\'s reports.')
+        if identifying and role == "metadata":
+            self.remarks.append(
+                f'The column "{column}" looks identifying and is stored as it is. '
+                "It can be dropped or masked (--drop-identifying)."
+            )
+
+    def cell(self, values: Mapping[str, Any], role: str) -> str:
+        if role not in self.single:
+            return ""
+        text = as_text(values[self.single[role]]).replace("\0", " ").strip()
+        return "" if text in _MISSING else text
+
+    def read(self, values: Mapping[str, Any], where: str, number: int) -> tuple[Record, list[Notice]]:
+        warnings: list[str] = []
+        record = Record(self._text(values, warnings), self.cell(values, "id"), where=where)
+        record.language, record.patient = self.cell(values, "language"), self.cell(values, "patient")
+        for column in self.kept:
+            value = values[column].strip() if isinstance(values[column], str) else values[column]
+            if value not in ("", None):
+                record.metadata[column] = value
+        for column in self.masked:
+            if value := as_text(values[column]).strip():
+                key = self.reading.key.encode()
+                record.metadata[column] = hashlib.blake2b(value.encode(), key=key, digest_size=6).hexdigest()
+        if code := self.cell(values, "code"):
+            record.annotations.append(Answer(self.cell(values, "annotator"), code=code))
+        notices = [Notice(where, warning) for warning in warnings]
+        notices += self._read_date(record, self.cell(values, "date"))
+        for column in self.parts:
+            if (cell := as_text(values[column]).strip()) in _SPREADSHEET_ERRORS:
+                reason = (
+                    f'"{column}" holds the spreadsheet error {cell} in place of its text. Export it again.'
+                )
+                if cell == record.text.strip():
+                    raise InputError(reason)
+                notices.append(Notice(where, reason))
+        if _ROUNDED.fullmatch(record.id):
+            raise InputError(
+                f'A spreadsheet has rounded the identifier to "{record.id}". Export that column as text.'
+            )
+        if not record.id:
+            record.id, record.id_is_made_up = f"{self.name}:{number}", True
+            if "id" in self.single and record.text.strip():
+                notices.append(
+                    Notice(where, f'The identifier is empty, so the report is called "{record.id}".')
+                )
+        else:
+            record.version = self._version(values, record)
+            if self.by_line or self.reading.options.repeats in ("join", "latest"):
+                self._head(record)
+        return record, notices
+
+    def _version(self, values: Mapping[str, Any], record: Record) -> Version | None:
+        repeats, date = self.reading.options.repeats, self.cell(values, "date")
+        status = "" if repeats == "first" else read_status(self.cell(values, "status"))
+        line = re.fullmatch(r"(\d{1,9})(?:\.0)?", self.cell(values, "line")) if self.by_line else None
+        # A date alone is stored with the report anyway.
+        if not (status or line or repeats == "latest" or ":" in date or self.issued):
+            return None
+        return Version(
+            status,
+            self._issued(values) or dates.moment(date, date=record.date),
+            int(line[1]) if line else None,
+            rough=repeats != "latest" and status not in AFTER_FINAL,
+        )
+
+    def _issued(self, values: Mapping[str, Any]) -> str:
+        """All versions share the examination's date, so the last of the report's own tells them apart."""
+        moments = []
+        for column in self.issued:
+            cell = as_text(values[column.name])
+            try:
+                date = column.read(cell)
+            except Question:
+                # Not worth a question of its own: it goes by the date column's order, or is of no use.
+                column.order = self.dates.order or "unknown"
+                date = column.read(cell)
+            moments.append(dates.moment(cell, date=date))
+        return max(moments, default="")
+
+    def _head(self, record: Record) -> None:
+        """Where a table has a row for each section, the section's name goes before its text."""
+        heading = as_text(record.metadata.pop(self.heading, "")).rstrip(":")
+        if heading and (record.id, heading) != self.last_heading and not opening_kind(record.text):
+            record.text = f"{heading.upper()}: {record.text}"
+        self.last_heading = (record.id, heading)
+
+    def _text(self, values: Mapping[str, Any], warnings: list[str]) -> str:
+        filled = {}
+        for column in self.parts:
+            value = values[column]
+            if isinstance(value, list) and all(isinstance(line, str) for line in value):
+                value = "\n".join(value)
+            if not isinstance(value, str | None):
+                raise InputError(f'"{column}" is not text.')
+            if value and self.convert:
+                value, remarks = without_markup(value)
+                warnings += remarks
+            if value and value.strip() not in _MISSING:
+                filled[column] = value
+        texts: list[str] = []
+        for column, value in filled.items():
+            role = self.parts[column]
+            after_section = bool(texts) and any(self.parts[other] != "text" for other in filled)
+            if role == "text" and (not after_section or opening_kind(value)):
+                texts.append(value)
+            else:
+                header = columns.section_header(column, role)
+                headed = value.lstrip().upper().startswith(f"{header}:")
+                texts.append(value.strip() if headed else f"{header}: {value.strip()}")
+        return "\n\n".join(texts)
+
+    def _read_date(self, record: Record, value: str) -> list[Notice]:
+        if dates.is_blank(value):
+            return []
+        record.date = self.dates.read(value)
+        if record.date:
+            return []
+        record.metadata["date_as_typed"] = value
+        order = f" in the order {self.dates.order}" if self.dates.order else ""
+        reason = f'"{value[:60]}" is not a whole date{order}. The report was imported without a date.'
+        return [Notice(record.where, reason)]
+
+
+def as_text(value: Any) -> str:
+    return "" if value is None else str(value)
+
+
+def no_text_column(names: Iterable[str]) -> Question:
+    listed = ", ".join(f'"{name[:40]}"' for name in islice(names, 20))
+    return Question(
+        f"No column is known to hold the report's text; there are {listed}. "
+        'Name it "text", or choose it (--column NAME=text).',
+        "columns",
+    )
