@@ -2,7 +2,7 @@ import pytest
 
 from annotator.formats.messages.attachments import attachment_text, fuller_report
 from annotator.formats.messages.headings import headed, header_kind, section_header, standard_header
-from annotator.formats.messages.values import named_value
+from annotator.formats.messages.phrases import named_value
 from classifier.errors import InputError
 from tests.formats.reading import as_pdf
 

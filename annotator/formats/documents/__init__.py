@@ -9,7 +9,7 @@ from annotator.formats import limits
 from annotator.formats.damage import library_errors
 from annotator.formats.documents.extracted import Extracted
 from annotator.formats.documents.html import html_text
-from annotator.formats.documents.html_source import is_fragment, is_mostly_plain, is_page
+from annotator.formats.documents.html.source import is_fragment, is_mostly_plain, is_page
 from annotator.formats.documents.pdf import pdf_text
 from annotator.formats.documents.plain import plain_text
 from annotator.formats.documents.rtf import rtf_text

@@ -4,9 +4,9 @@ import re
 import unicodedata
 from itertools import dropwhile, takewhile
 
+from annotator.formats.documents import cues
 from annotator.formats.documents.extracted import Extracted
 from annotator.formats.documents.page import Look, Page, Paragraph
-from annotator.formats.documents.pdf import wording
 from classifier.document import CONCLUSION, FINDINGS
 from classifier.text.lines import is_finished
 
@@ -46,17 +46,17 @@ def _without_running_lines(text: str) -> str:
 
 
 def _without_number(line: str) -> str:
-    return " ".join(wording.PAGE_NUMBER.sub("", line).split())
+    return " ".join(cues.PAGE_NUMBER.sub("", line).split())
 
 
 def _is_page_line(line: str) -> bool:
-    return bool(wording.PAGE_NUMBER.search(line)) and _may_run(line)
+    return bool(cues.PAGE_NUMBER.search(line)) and _may_run(line)
 
 
 def _may_run(line: str) -> bool:
     line = _without_number(line)
-    opens_body = wording.section_kind(line) in (FINDINGS, CONCLUSION)
-    return not (opens_body or wording.is_sentence(line) or wording.reads_as_finding(line))
+    opens_body = cues.section_kind(line) in (FINDINGS, CONCLUSION)
+    return not (opens_body or cues.is_sentence(line) or cues.reads_as_finding(line))
 
 
 def _after_running(lines: list[str], running: set[str]) -> list[str]:

@@ -10,8 +10,8 @@ from pdfminer.pdfinterp import PDFTextState
 from pdfminer.utils import Matrix, apply_matrix_pt, mult_matrix
 
 from annotator.formats.documents.pdf.fonts import Font
-from annotator.formats.documents.pdf.marks import Box, Colour, Effort, Glyph, Kind, Paint, Point, Role, Sheet
 from annotator.formats.documents.pdf.objects import number
+from annotator.formats.documents.pdf.sheet import Box, Colour, Effort, Glyph, Kind, Paint, Point, Role, Sheet
 
 _UNPAINTED_MODES = (3, 7)
 _STROKED_MODES = (1, 5)

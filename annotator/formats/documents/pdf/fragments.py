@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from itertools import groupby, pairwise, takewhile
 
 from annotator.formats.documents import typography
-from annotator.formats.documents.pdf.marks import Glyph, Role
+from annotator.formats.documents.pdf.sheet import Glyph, Role
 
 # In ems.
 _WORD_GAP = 0.14

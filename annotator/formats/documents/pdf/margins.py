@@ -10,11 +10,11 @@ from collections import defaultdict
 from dataclasses import dataclass
 from itertools import pairwise
 
-from annotator.formats.documents.pdf import wording
+from annotator.formats.documents import cues
+from annotator.formats.documents.cues import OF_PAGES, PAGE_NUMBER
 from annotator.formats.documents.pdf.fragments import Fragment, merged, rows_of
-from annotator.formats.documents.pdf.marks import Box, Role
 from annotator.formats.documents.pdf.omissions import Omission
-from annotator.formats.documents.pdf.wording import OF_PAGES, PAGE_NUMBER
+from annotator.formats.documents.pdf.sheet import Box, Role
 from classifier.document import CONCLUSION, FINDINGS, HISTORY
 from classifier.text.headers import ADDENDUM, COMPARISON, RECOMMENDATION, TECHNIQUE
 
@@ -93,7 +93,7 @@ def remove_furniture(pages: list[Page], page_count: int) -> dict[Omission, set[i
             if not count and (count := (_count_likely if at_top else _count_address)(edge, size)):
                 guessed[Omission.HEADER if at_top else Omission.FOOTER].add(edge[0].page)
             for row in edge[:count]:
-                if not (row.is_first and wording.section_kind(row.line.text) in _OPENING_SECTIONS):
+                if not (row.is_first and cues.section_kind(row.line.text) in _OPENING_SECTIONS):
                     furniture.update(row.fragments)
             for row in edge[count : count + 1]:
                 furniture.update(row.fragments if _CONTINUED.fullmatch(row.line.text) else [])
@@ -154,9 +154,7 @@ def _find_returning(edges: list[list[_Row]]) -> None:
 
 
 def _is_numbered(row: _Row) -> bool:
-    return bool(
-        row.numbering or (PAGE_NUMBER.search(row.line.text) and not wording.is_sentence(row.line.text))
-    )
+    return bool(row.numbering or (PAGE_NUMBER.search(row.line.text) and not cues.is_sentence(row.line.text)))
 
 
 def _is_small(row: _Row, size: float) -> bool:
@@ -173,20 +171,20 @@ def _is_content(row: _Row, size: float) -> bool:
     text = " ".join(part.text for part in row.fragments if part not in row.numbering)
     if row.line.role is Role.TYPED and not row.returns:
         return True
-    if wording.section_kind(text) in _REPORT_SECTIONS and not _looks_like_furniture(row):
-        is_title = ":" not in text and row.returns and row.gap > 2 and wording.section_kind(text) == FINDINGS
+    if cues.section_kind(text) in _REPORT_SECTIONS and not _looks_like_furniture(row):
+        is_title = ":" not in text and row.returns and row.gap > 2 and cues.section_kind(text) == FINDINGS
         return not is_title
     if row.line.role is Role.FURNITURE or _SMALL_PRINT.search(text):
         return False
-    if wording.section_kind(text) in _OPENING_SECTIONS and row.returns:
+    if cues.section_kind(text) in _OPENING_SECTIONS and row.returns:
         return False
     if _is_small(row, size) and row.returns:
         return False
     if row.returns and (_SIGNED.search(text) or _looks_like_furniture(row)):
         return False
     far_out = row.returns and row.in_margin and row.gap > 3 and len(text.split()) > 5
-    reads_as_report = wording.is_sentence(text) and not far_out
-    return reads_as_report or wording.reads_as_finding(text) or (text.endswith(":") and not row.returns)
+    reads_as_report = cues.is_sentence(text) and not far_out
+    return reads_as_report or cues.reads_as_finding(text) or (text.endswith(":") and not row.returns)
 
 
 def _count_certain(edge: list[_Row], at_top: bool, size: float) -> int:
@@ -231,7 +229,7 @@ def _count_likely(edge: list[_Row], size: float) -> int:
     block = _block(edge, 0)
     set_off = block[-1].gap > 1.5 and block[-1].in_margin and len(block) <= 4
     if not set_off or any(
-        _is_content(row, size) or wording.section_kind(row.line.text) in _OPENING_SECTIONS for row in block
+        _is_content(row, size) or cues.section_kind(row.line.text) in _OPENING_SECTIONS for row in block
     ):
         return 0
     return len(block) if any(_looks_like_furniture(row) or _is_small(row, size) for row in block) else 0

@@ -17,7 +17,7 @@ from pdfminer.psparser import PSLiteral
 from pdfminer.utils import decode_text
 
 from annotator.formats import limits
-from annotator.formats.documents.pdf.marks import Effort
+from annotator.formats.documents.pdf.sheet import Effort
 from classifier.errors import InputError
 
 # pdfminer's messages quote the file, and no report text may reach a log.

@@ -4,7 +4,7 @@ import unicodedata
 from collections import defaultdict
 from itertools import groupby
 
-from annotator.formats.documents.pdf.marks import Box, Effort, Glyph
+from annotator.formats.documents.pdf.sheet import Box, Effort, Glyph
 
 _CELL = 12
 _ACCENTS = {

@@ -7,10 +7,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
-from annotator.formats.documents.pdf import wording
+from annotator.formats.documents import cues
 from annotator.formats.documents.pdf.fragments import Fragment
 from annotator.formats.documents.pdf.hyphens import rejoined
-from annotator.formats.documents.pdf.marks import Role
+from annotator.formats.documents.pdf.sheet import Role
 from classifier.text.lines import MARKER, is_finished, item_number
 
 _JOINTS = ("", " ", "\n", "\n\n")
@@ -43,7 +43,7 @@ def runs_on(above: Fragment, below: Fragment) -> bool:
     """Whether the words alone show that a sentence goes on."""
     if is_finished(above.text) or above.text.endswith(":") or MARKER.match(below.text):
         return False
-    return below.text[:1].islower() or (wording.hangs(above.text) and not wording.has_label(below.text))
+    return below.text[:1].islower() or (cues.hangs(above.text) and not cues.has_label(below.text))
 
 
 def wraps(above: Fragment, below: Fragment, margin: float) -> bool:
@@ -96,7 +96,7 @@ def text_of(lines: Sequence[Line]) -> str:
     for line in lines:
         if above:
             found = _joint(above, line, leading, number)
-            if found == "\n" and line.opens_column and wording.is_sentence(above.text):
+            if found == "\n" and line.opens_column and cues.is_sentence(above.text):
                 found = usual_break
             # After a line that is left out whole, the stronger of the two breaks holds.
             joint = max(joint, found, key=_JOINTS.index)
@@ -131,7 +131,7 @@ def _goes_on(line: Line, following: Line, number: int) -> bool:
     if abs(above.size - below.size) > 0.12 * above.size:
         return False
     ends_header = above.text.endswith(":") or (" " not in above.text and below.text[:1].isupper())
-    if ends_header and wording.section_kind(above.text) and ":" not in above.text[:-1]:
+    if ends_header and cues.section_kind(above.text) and ":" not in above.text[:-1]:
         return False
     full = has_no_room(above, below, line.margin)
     if not above.text or not below.text:
@@ -147,13 +147,11 @@ def _goes_on(line: Line, following: Line, number: int) -> bool:
         and below.text[0].isdigit()
         and ". " in f"{below.text} "
     ):
-        return not wording.section_kind(above.text)
+        return not cues.section_kind(above.text)
     is_broken = _BROKEN_WORD.search(above.text[-2:]) is not None
     if runs_on(above, below) and (full or following.opens_column or is_broken):
         return True
-    if full and (
-        is_broken or (line.margin_is_sure and wording.hangs(above.text) and above.text[-1].isalpha())
-    ):
+    if full and (is_broken or (line.margin_is_sure and cues.hangs(above.text) and above.text[-1].isalpha())):
         return True
     is_open = not is_finished(above.text) and not above.text.endswith(":")
     hangs_under = is_open and len(above.text) > 35 and above.size < below.left - above.left < 20 * above.size
@@ -161,12 +159,12 @@ def _goes_on(line: Line, following: Line, number: int) -> bool:
         return False
     is_long_header = is_open and above.text.isupper() and ":" not in above.text and len(above.text) > 30
     if below.text[0].islower() or (
-        is_long_header and ":" in below.text and not wording.section_kind(below.text)
+        is_long_header and ":" in below.text and not cues.section_kind(below.text)
     ):
         return True
-    if wording.has_label(below.text) or wording.section_kind(below.text) or above.bold != below.bold:
+    if cues.has_label(below.text) or cues.section_kind(below.text) or above.bold != below.bold:
         return False
     if is_finished(above.text):
         is_heading = below.text.isupper() and not above.text.isupper() and not is_finished(below.text)
         return not is_heading
-    return not wording.opens_sentence(below.text)
+    return not cues.opens_sentence(below.text)

@@ -4,9 +4,9 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import pairwise
 
-from annotator.formats.documents.pdf import wording
+from annotator.formats.documents import cues
 from annotator.formats.documents.pdf.fragments import WIDE_GAP, Fragment
-from annotator.formats.documents.pdf.marks import Box, Effort, Role
+from annotator.formats.documents.pdf.sheet import Box, Effort, Role
 
 Strip = list[Fragment]
 """Fragments that cannot be parted by a cut across the page."""
@@ -72,7 +72,7 @@ def region_at(
     best, most = None, 0
     size = min(fragment.size for fragment in strips[place])
     # Headers that are centred over their columns stand further apart than the cells below them.
-    are_headers = all(wording.section_kind(fragment.text) for fragment in strips[place])
+    are_headers = all(cues.section_kind(fragment.text) for fragment in strips[place])
     for gap in gaps_in(strips[place]):
         effort.spend(len(rules) // 10 + sum(map(len, strips[earliest:])) // 2)
         ruled = is_ruled(gap, strips[place], rules)

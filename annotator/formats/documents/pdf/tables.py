@@ -3,11 +3,11 @@
 from bisect import bisect
 from itertools import pairwise
 
-from annotator.formats.documents.pdf import wording
+from annotator.formats.documents import cues
 from annotator.formats.documents.pdf.fragments import WIDE_GAP, Fragment, merged, rows_of
-from annotator.formats.documents.pdf.marks import Box, Role
 from annotator.formats.documents.pdf.paragraphs import has_no_room, wraps
 from annotator.formats.documents.pdf.regions import Gap, Strip, flat, gaps_in, is_ruled, is_set_off, strips_of
+from annotator.formats.documents.pdf.sheet import Box, Role
 
 Band = list[Fragment]
 """A slice across a region, holding one row or several."""
@@ -102,14 +102,14 @@ def _opens_row(
     above, below = pairs[0]
     if above.text.endswith(":") or Role.TYPED in (above.role, below.role) or _step(above, below) > 1.7:
         return True
-    ends_header = below.text.endswith(":") or not wording.section_kind(above.text)
-    if ends_header and wording.section_kind(f"{above.text} {below.text}"):
+    ends_header = below.text.endswith(":") or not cues.section_kind(above.text)
+    if ends_header and cues.section_kind(f"{above.text} {below.text}"):
         return False
-    if wording.section_kind(below.text) and not below.text.endswith(":"):
+    if cues.section_kind(below.text) and not below.text.endswith(":"):
         return True
     if any(at and len(latest[at].text.split()) > 2 for at in wrapping):
         return False
-    if wording.section_kind(above.text) and wording.section_kind(below.text):
+    if cues.section_kind(above.text) and cues.section_kind(below.text):
         return True
     if len(pairs) == 1:
         is_close = is_row and _step(above, below) < 1.35 and has_no_room(above, below, margins[0])

@@ -4,8 +4,8 @@ import statistics
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 
-from annotator.formats.documents.pdf.marks import WHITE, Box, Colour, Effort, Glyph, Kind, Paint, Role, Sheet
 from annotator.formats.documents.pdf.omissions import Omission
+from annotator.formats.documents.pdf.sheet import WHITE, Box, Colour, Effort, Glyph, Kind, Paint, Role, Sheet
 
 _SMALLEST_LEGIBLE = 1.5
 _FAINTEST_CONTRAST = 0.06

@@ -6,7 +6,7 @@ from xml.etree.ElementTree import Element
 from annotator.formats.dates import plain_date
 from annotator.formats.messages.cda.tree import attribute, words_at
 from annotator.formats.messages.headings import header_kind, standard_header
-from annotator.formats.messages.values import named_value
+from annotator.formats.messages.phrases import named_value
 
 _STATEMENTS = ("observation", "act", "procedure", "organizer")
 _LINKS = ("entry", "entryRelationship", "component")

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from annotator.formats.documents import without_markup
 from annotator.formats.documents.extracted import Extracted
+from annotator.formats.messages.code_meanings import is_qualifier
 from annotator.formats.messages.dicom.file import Attributes
 from annotator.formats.messages.dicom.items import (
     is_generic,
@@ -16,7 +17,6 @@ from annotator.formats.messages.dicom.items import (
     leads_on,
 )
 from annotator.formats.messages.headings import header_kind
-from annotator.formats.messages.terms import is_qualifier
 from classifier.document import CONCLUSION, FINDINGS, HISTORY
 from classifier.text.headers import RECOMMENDATION
 

@@ -3,10 +3,10 @@
 import re
 
 from annotator.formats.dates import plain_date, time_of_day
+from annotator.formats.messages.code_meanings import term
 from annotator.formats.messages.dicom.file import Attributes
 from annotator.formats.messages.headings import header_kind, standard_header
-from annotator.formats.messages.terms import term
-from annotator.formats.messages.values import named_value
+from annotator.formats.messages.phrases import named_value
 from classifier.document import CONCLUSION, FINDINGS, HISTORY
 from classifier.text.headers import ADDENDUM, RECOMMENDATION, exact_kind, normalise_header
 from classifier.text.languages import in_any_language

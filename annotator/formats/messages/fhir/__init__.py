@@ -9,7 +9,7 @@ from annotator.formats import limits
 from annotator.formats.jsonvalues import TOO_DEEP
 from annotator.formats.messages.fhir import header
 from annotator.formats.messages.fhir.elements import Element, address
-from annotator.formats.messages.fhir.reports import stored_reports
+from annotator.formats.messages.fhir.records import stored_reports
 from annotator.formats.messages.fhir.store import REPORTS, Place, Store
 from annotator.formats.record import Item, Rejected, Unreadable
 from classifier.errors import InputError

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from annotator.formats.messages.terms import term
+from annotator.formats.messages.code_meanings import term
 from classifier.errors import InputError
 
 _REFERENCE = re.compile(r"(?:(?:https?://)?(.*)/)?([A-Z][A-Za-z]+)/([^/]+)(?:/_history/([^/]+))?")

@@ -13,7 +13,7 @@ from annotator.formats.messages.fhir.values import (
     value_text,
 )
 from annotator.formats.messages.headings import header_kind, standard_header
-from annotator.formats.messages.values import named_value
+from annotator.formats.messages.phrases import named_value
 from annotator.formats.versions import read_status
 from classifier.document import FINDINGS
 from classifier.errors import InputError

@@ -3,7 +3,7 @@
 import re
 
 from annotator.formats.messages.fhir.elements import Concept, Element
-from annotator.formats.messages.values import named_value
+from annotator.formats.messages.phrases import named_value
 
 _QUANTITIES = ("valueQuantity", "valueAge", "valueDuration", "valueDistance", "valueCount")
 _PLAIN = (

@@ -13,7 +13,7 @@ from annotator.formats.messages.hl7v2.framing import RawMessage, raw_messages
 from annotator.formats.messages.hl7v2.message import Message, at
 from annotator.formats.messages.hl7v2.observations import is_administrative
 from annotator.formats.messages.hl7v2.orders import Order, patient_number, read_orders, read_patient
-from annotator.formats.messages.hl7v2.report import Report, read_report
+from annotator.formats.messages.hl7v2.report_text import Report, read_report
 from annotator.formats.messages.hl7v2.status import is_cancelled, order_status
 from annotator.formats.options import Reading
 from annotator.formats.record import Item, Notice, PassedOver, Record, Rejected, Version

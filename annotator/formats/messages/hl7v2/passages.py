@@ -7,15 +7,15 @@ from itertools import groupby
 
 from annotator.formats import limits
 from annotator.formats.columns import opening_kind
-from annotator.formats.messages.hl7v2.labels import (
+from annotator.formats.messages.hl7v2.markup import text_of_markup
+from annotator.formats.messages.hl7v2.message import Message, Segment
+from annotator.formats.messages.hl7v2.observation_names import (
     header_of,
     is_anatomy,
     mentions_anatomy,
     names_a_text,
     names_an_exam,
 )
-from annotator.formats.messages.hl7v2.markup import text_of_markup
-from annotator.formats.messages.hl7v2.message import Message, Segment
 from annotator.formats.messages.hl7v2.observations import (
     FINDING_SYSTEMS,
     TEXTUAL,
@@ -23,7 +23,7 @@ from annotator.formats.messages.hl7v2.observations import (
     Observation,
 )
 from annotator.formats.messages.hl7v2.values import value_texts, with_unit
-from annotator.formats.messages.values import named_value
+from annotator.formats.messages.phrases import named_value
 from classifier.document import CONCLUSION, FINDINGS, Section
 from classifier.text import split_report
 from classifier.text.lines import MARKER, is_finished

@@ -3,7 +3,7 @@
 from annotator.formats.dates import plain_date
 from annotator.formats.messages.hl7v2.message import Message, at
 from annotator.formats.messages.hl7v2.observations import CODED, TIMES, Observation
-from annotator.formats.messages.values import named_value, unit_text
+from annotator.formats.messages.phrases import named_value, unit_text
 
 _YES_OR_NO = {"Y": "Yes", "N": "No"}
 

@@ -10,11 +10,11 @@ from pdfminer.utils import apply_matrix_pt, mult_matrix
 
 from annotator.formats.documents import typography
 from annotator.formats.documents.pdf.canvas import Style, colour_of, placed
-from annotator.formats.documents.pdf.drawing import Painter, matrix_of, page_matrix
 from annotator.formats.documents.pdf.fonts import legible
-from annotator.formats.documents.pdf.marks import Box, Glyph, Kind, Point, Role
+from annotator.formats.documents.pdf.interpreter import Painter, matrix_of, page_matrix
 from annotator.formats.documents.pdf.objects import entries, items, name, number, numbers, string
 from annotator.formats.documents.pdf.omissions import Omission
+from annotator.formats.documents.pdf.sheet import Box, Glyph, Kind, Point, Role
 
 _HIDDEN, _NOT_ON_SCREEN = 1 << 1, 1 << 5
 _MULTILINE, _PASSWORD, _PUSH_BUTTON = 1 << 12, 1 << 13, 1 << 16

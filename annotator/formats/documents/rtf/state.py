@@ -3,8 +3,8 @@
 from typing import Any, NamedTuple
 
 from annotator.formats.documents.page import LEAST_RAISE, PATTERNED, Look
-from annotator.formats.documents.rtf_groups import Word
-from annotator.formats.documents.rtf_header import Header
+from annotator.formats.documents.rtf.groups import Word
+from annotator.formats.documents.rtf.header import Header
 
 _SWITCHES = {
     "deleted": "deleted",

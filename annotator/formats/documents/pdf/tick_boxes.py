@@ -1,8 +1,8 @@
 """Bullets, tick boxes and radio buttons that are only drawn, as on a printed or flattened form."""
 
 from annotator.formats.documents import typography
-from annotator.formats.documents.pdf.annotations import typed
-from annotator.formats.documents.pdf.marks import WHITE, Box, Effort, Glyph, Kind, Paint, Role, Sheet
+from annotator.formats.documents.pdf.overlays import typed
+from annotator.formats.documents.pdf.sheet import WHITE, Box, Effort, Glyph, Kind, Paint, Role, Sheet
 from annotator.formats.documents.pdf.visibility import alike
 
 _SMALLEST, _LARGEST = 6.5, 21

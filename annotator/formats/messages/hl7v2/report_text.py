@@ -14,9 +14,9 @@ from annotator.formats.messages.attachments import (
 )
 from annotator.formats.messages.headings import headed
 from annotator.formats.messages.hl7v2.encapsulated import attachments_in
-from annotator.formats.messages.hl7v2.labels import header_of
-from annotator.formats.messages.hl7v2.layout import laid_out
+from annotator.formats.messages.hl7v2.headed_text import laid_out
 from annotator.formats.messages.hl7v2.message import Message
+from annotator.formats.messages.hl7v2.observation_names import header_of
 from annotator.formats.messages.hl7v2.observations import TEXTUAL, VALUES, Observation, is_bare_flag
 from annotator.formats.messages.hl7v2.orders import Order
 from annotator.formats.messages.hl7v2.passages import Passage, PassageReader, has_main_header

@@ -7,7 +7,7 @@ from xml.etree.ElementTree import Element
 
 from annotator.formats import limits
 from annotator.formats.documents.extracted import Extracted
-from annotator.formats.documents.fields import Field, character
+from annotator.formats.documents.field_codes import Field, character
 from annotator.formats.documents.page import (
     COMMENTS,
     OBJECT,
@@ -20,9 +20,9 @@ from annotator.formats.documents.page import (
     as_seen,
 )
 from annotator.formats.documents.typography import Cell, is_symbol_font, table_text
-from annotator.formats.documents.word_fields import OpenFields
-from annotator.formats.documents.word_parts import Place, clear_prompts, equation, within
-from annotator.formats.documents.word_styles import Numbering, Styles, shading
+from annotator.formats.documents.word.open_fields import OpenFields
+from annotator.formats.documents.word.styles import Numbering, Styles, shading
+from annotator.formats.documents.word.wrappers import Place, clear_prompts, equation, within
 from annotator.formats.packages import Package, integer, is_on, value
 from classifier.errors import InputError
 

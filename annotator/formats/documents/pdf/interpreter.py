@@ -14,7 +14,6 @@ from pdfminer.utils import MATRIX_IDENTITY, Matrix, mult_matrix
 
 from annotator.formats.documents.pdf.canvas import Canvas, Style, colour_of, is_rectangle, placed, subpaths
 from annotator.formats.documents.pdf.fonts import UNKNOWN, Font, legible
-from annotator.formats.documents.pdf.marks import Box, Colour, Effort, Kind, Role, Sheet
 from annotator.formats.documents.pdf.objects import (
     DAMAGED,
     Layers,
@@ -25,6 +24,7 @@ from annotator.formats.documents.pdf.objects import (
     numbers,
     string,
 )
+from annotator.formats.documents.pdf.sheet import Box, Colour, Effort, Kind, Role, Sheet
 from classifier.errors import InputError
 
 _PLAIN_COLOURS = ("DeviceGray", "DeviceRGB", "DeviceCMYK", "CalGray", "CalRGB", "ICCBased")

@@ -2,12 +2,12 @@
 
 from itertools import pairwise
 
-from annotator.formats.documents import typography
-from annotator.formats.documents.pdf import tables, wording
+from annotator.formats.documents import cues, typography
+from annotator.formats.documents.pdf import tables
 from annotator.formats.documents.pdf.fragments import Fragment, merged, rows_of
-from annotator.formats.documents.pdf.marks import Box, Effort, Role
 from annotator.formats.documents.pdf.paragraphs import Line, set_margin, text_of, wraps
 from annotator.formats.documents.pdf.regions import Strip, flat, is_set_off, region_at, sides, strips_of
+from annotator.formats.documents.pdf.sheet import Box, Effort, Role
 from classifier.document import CONCLUSION, FINDINGS
 from classifier.text.lines import is_finished
 
@@ -97,9 +97,7 @@ class PageOrder:
                 lines = self.lines(cell, depth + 1)
                 set_margin(lines, margins[at])
                 text = text_of(lines)
-                is_label = (
-                    at == 0 and len(text) <= 40 and not any(map(wording.has_label, text.split("\n")[:-1]))
-                )
+                is_label = at == 0 and len(text) <= 40 and not any(map(cues.has_label, text.split("\n")[:-1]))
                 cells.append(" ".join(text.split()) if is_label else text)
             rows.append(cells)
         by_row = rows_of(fragments)
@@ -128,8 +126,7 @@ def _under_their_headers(bands: list[tables.Band], gutter: float) -> list[tables
 def _open_sections(fragments: list[Fragment], gutter: float) -> list[bool]:
     """For each side, whether it starts with a section's header."""
     return [
-        bool(side and wording.section_kind(tables.lines_of(side)[0].text))
-        for side in sides(fragments, gutter)
+        bool(side and cues.section_kind(tables.lines_of(side)[0].text)) for side in sides(fragments, gutter)
     ]
 
 
@@ -173,7 +170,7 @@ def _columns_part(strips: list[Strip], core: slice, gutter: float, ends_page: bo
     if right and _is_side_bar(right, sides(flat(strips), gutter)[0]):
         return slice(0, len(strips))
     left_first = max(f.order for f in left) < min(f.order for f in right)
-    right_concludes = any(wording.section_kind(f.text) == CONCLUSION for f in right)
+    right_concludes = any(cues.section_kind(f.text) == CONCLUSION for f in right)
     for place in range(end, len(strips)):
         below = sides(strips[place], gutter)[0]
         if not below:
@@ -181,7 +178,7 @@ def _columns_part(strips: list[Strip], core: slice, gutter: float, ends_page: bo
         if left_first:
             is_after = below[0].order > right[0].order
         else:
-            concludes = wording.section_kind(below[0].text) == CONCLUSION and not right_concludes
+            concludes = cues.section_kind(below[0].text) == CONCLUSION and not right_concludes
             is_after = is_set_off(strips[place - 1], strips[place]) and (concludes or not ends_page)
         if is_after:
             return slice(start, place)
@@ -199,9 +196,9 @@ def _is_prose(lines: list[Fragment]) -> bool:
 
 
 def _is_wordy(text: str, wraps: bool) -> bool:
-    if wording.is_sentence(text) or (wraps and len(text) > 20):
+    if cues.is_sentence(text) or (wraps and len(text) > 20):
         return True
-    return not wording.has_label(text) and (len(text.split()) > 4 or len(text) > 30)
+    return not cues.has_label(text) and (len(text.split()) > 4 or len(text) > 30)
 
 
 def _width(fragments: list[Fragment]) -> float:
@@ -209,7 +206,7 @@ def _width(fragments: list[Fragment]) -> float:
 
 
 def _opens_body(fragments: list[Fragment]) -> bool:
-    return any(wording.section_kind(fragment.text) in _BODY for fragment in fragments)
+    return any(cues.section_kind(fragment.text) in _BODY for fragment in fragments)
 
 
 def _is_side_bar(side: list[Fragment], main: list[Fragment]) -> bool:
@@ -244,13 +241,13 @@ def _are_apart(left: list[Fragment], right: list[Fragment]) -> bool:
     ):
         return True
     brief, prose = (beside_right, left) if left_is_prose else (beside_left, right)
-    if sum(wording.has_label(line.text) and not line.text.endswith(":") for line in brief) * 2 >= len(brief):
+    if sum(cues.has_label(line.text) and not line.text.endswith(":") for line in brief) * 2 >= len(brief):
         return True
     # Labels and values stand level with the start of what they belong to.
     carried_on = {*_carried_on(prose), *_carried_on(brief)}
     starts = [line.y for line in prose if line not in carried_on]
     items = [line for line in brief if line not in carried_on]
     level = [line for line in items if any(abs(line.y - y) < 0.45 * line.size for y in starts)]
-    named = [line for line in items if line.text.endswith(":") or wording.section_kind(line.text)]
+    named = [line for line in items if line.text.endswith(":") or cues.section_kind(line.text)]
     are_headers = not left_is_prose and 2 * len(named) > len(items) and 2 * len(level) >= len(items)
     return not are_headers and len(level) < 0.75 * len(items)

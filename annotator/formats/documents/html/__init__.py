@@ -7,11 +7,11 @@ from typing import Any, NamedTuple
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from annotator.formats import limits
-from annotator.formats.documents import html_styles
 from annotator.formats.documents.extracted import Extracted
-from annotator.formats.documents.html_parts import Grid, Items, answer, formula
-from annotator.formats.documents.html_source import prepared
-from annotator.formats.documents.html_styles import Cascade, Style
+from annotator.formats.documents.html import styles
+from annotator.formats.documents.html.source import prepared
+from annotator.formats.documents.html.special_elements import Grid, Items, answer, formula
+from annotator.formats.documents.html.styles import Cascade, Style
 from annotator.formats.documents.page import (
     COMMENTS,
     OBJECT,
@@ -112,17 +112,17 @@ class _Reader:
         self.paragraph.write(text, place.look._replace(hidden=unseen))
 
     def _place(self, node: LexborNode, style: Style, around: _Place) -> _Place:
-        look = html_styles.look_of(style, around.look)
+        look = styles.look_of(style, around.look)
         spacing = style.get("white-space")
         is_list = node.tag in ("ol", "ul", "menu", "dir")
         return _Place(
             look._replace(
                 deleted=look.deleted or node.tag == "del" or "msodel" in _classes(node),
-                hidden=look.hidden or html_styles.is_removed(style),
+                hidden=look.hidden or styles.is_removed(style),
             ),
             keeps_lines=spacing.startswith(("pre", "break")) if spacing else around.keeps_lines,
-            invisible=html_styles.is_invisible(style, around.invisible),
-            sizeless=html_styles.is_sizeless(style, around.sizeless),
+            invisible=styles.is_invisible(style, around.invisible),
+            sizeless=styles.is_sizeless(style, around.sizeless),
             in_row=style.get("display", "").endswith(("flex", "grid", "table-row")),
             items=Items(node, style.get("list-style", "")) if is_list else around.items,
         )

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from annotator.formats import limits
-from annotator.formats.documents.fields import character
+from annotator.formats.documents.field_codes import character
 from classifier.errors import InputError
 
 SIGNS = {

@@ -4,7 +4,7 @@ import codecs
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from annotator.formats.documents.rtf_groups import Group, Word, decoded
+from annotator.formats.documents.rtf.groups import Group, Word, decoded
 from annotator.formats.documents.typography import is_symbol_font
 
 _CHARACTER_SETS = {"mac": 10000, "pc": 437, "pca": 850}

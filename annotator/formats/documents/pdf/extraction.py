@@ -10,17 +10,17 @@ from pdfminer.pdftypes import resolve1
 from annotator.formats.damage import library_errors
 from annotator.formats.documents.extracted import Extracted
 from annotator.formats.documents.pdf import visibility
-from annotator.formats.documents.pdf.annotations import Overlay, field_values, has_fields_on_no_page
-from annotator.formats.documents.pdf.boxes import add_drawn_boxes, add_drawn_bullets
-from annotator.formats.documents.pdf.drawing import Resources, drawn
 from annotator.formats.documents.pdf.fonts import UNKNOWN
-from annotator.formats.documents.pdf.lines import cell_edges, fragments_of
+from annotator.formats.documents.pdf.interpreter import Resources, drawn
 from annotator.formats.documents.pdf.margins import Page, remove_furniture
-from annotator.formats.documents.pdf.marks import Box, Effort, Sheet
 from annotator.formats.documents.pdf.objects import DAMAGED, Document, Layers, entries, items
 from annotator.formats.documents.pdf.omissions import Omission, warnings
-from annotator.formats.documents.pdf.order import PageOrder
+from annotator.formats.documents.pdf.overlays import Overlay, field_values, has_fields_on_no_page
 from annotator.formats.documents.pdf.paragraphs import Line, set_margin, text_of
+from annotator.formats.documents.pdf.reading_order import PageOrder
+from annotator.formats.documents.pdf.sheet import Box, Effort, Sheet
+from annotator.formats.documents.pdf.text_lines import cell_edges, fragments_of
+from annotator.formats.documents.pdf.tick_boxes import add_drawn_boxes, add_drawn_bullets
 from classifier.errors import InputError
 
 _EDGE = 0.1

@@ -9,8 +9,8 @@ from annotator.formats.messages.fhir import header
 from annotator.formats.messages.fhir.compositions import report_links
 from annotator.formats.messages.fhir.parts import Parts
 from annotator.formats.messages.fhir.patient import note_shared_ids, read_patient
+from annotator.formats.messages.fhir.report_text import coded_conclusions, headed_kinds, report_text
 from annotator.formats.messages.fhir.store import REPORTS, Resource, Store
-from annotator.formats.messages.fhir.text import coded_conclusions, headed_kinds, report_text
 from annotator.formats.record import Item, Notice, PassedOver, Record, Rejected
 from annotator.formats.versions import read_status
 from classifier.document import FINDINGS

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from xml.etree.ElementTree import Element
 
 from annotator.formats import limits
-from annotator.formats.documents.fields import EMPTY_ANSWER, Field
+from annotator.formats.documents.field_codes import EMPTY_ANSWER, Field
 from annotator.formats.documents.page import Look, Paragraph
 from annotator.formats.packages import integer, is_on, value
 from classifier.errors import InputError

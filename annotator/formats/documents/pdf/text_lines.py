@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 from annotator.formats.documents.pdf.fragments import WIDE_GAP, Fragment, is_script, merged, rows_of, spelled
-from annotator.formats.documents.pdf.marks import Box, Effort, Glyph, Role
 from annotator.formats.documents.pdf.overprinting import settled
+from annotator.formats.documents.pdf.sheet import Box, Effort, Glyph, Role
 
 _BAND = 12
 _MARKER = re.compile(r"\(?(?:\d{1,2}|[a-zA-Z]|[ivx]{2,4})[.)]|[-–*o•◦·▪▫■□●○‣►▸➢➤✓☐☒☑]")

@@ -4,7 +4,7 @@ import re
 
 from annotator.formats.documents import equations
 from annotator.formats.documents.extracted import Extracted
-from annotator.formats.documents.fields import EMPTY_ANSWER, Field, character
+from annotator.formats.documents.field_codes import EMPTY_ANSWER, Field, character
 from annotator.formats.documents.page import (
     COMMENTS,
     OBJECT,
@@ -16,10 +16,10 @@ from annotator.formats.documents.page import (
     as_seen,
     list_marker,
 )
-from annotator.formats.documents.rtf_groups import SIGNS, Group, Word, decoded, parse
-from annotator.formats.documents.rtf_header import Header
-from annotator.formats.documents.rtf_state import State
-from annotator.formats.documents.rtf_tables import Tables
+from annotator.formats.documents.rtf.groups import SIGNS, Group, Word, decoded, parse
+from annotator.formats.documents.rtf.header import Header
+from annotator.formats.documents.rtf.state import State
+from annotator.formats.documents.rtf.tables import Tables
 from classifier.errors import InputError
 
 # Groups with no text of the page that writers do not always mark as optional.

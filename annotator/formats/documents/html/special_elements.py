@@ -4,7 +4,7 @@ from selectolax.lexbor import LexborNode
 
 from annotator.formats import limits
 from annotator.formats.documents import equations
-from annotator.formats.documents.fields import is_prompt
+from annotator.formats.documents.field_codes import is_prompt
 from annotator.formats.documents.numerals import numeral
 from annotator.formats.documents.typography import Cell, tick_box
 from annotator.formats.packages import integer

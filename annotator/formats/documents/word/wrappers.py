@@ -5,9 +5,9 @@ from typing import NamedTuple
 from xml.etree.ElementTree import Element
 
 from annotator.formats.documents import equations
-from annotator.formats.documents.fields import is_prompt
+from annotator.formats.documents.field_codes import is_prompt
 from annotator.formats.documents.page import Look, Page
-from annotator.formats.documents.word_styles import Styles
+from annotator.formats.documents.word.styles import Styles
 from annotator.formats.packages import is_on, value
 
 _CONTENT = ("t", "drawing", "pict", "object")
