@@ -1,14 +1,13 @@
-"""Finding clinical terms in a sentence. The lists are in `terms/`, one file a language."""
+"""Finding clinical terms in a sentence. The lists are in each language's `checks.toml`."""
 
 import re
-import tomllib
 from collections.abc import Iterable, Iterator
 from functools import cache, lru_cache
-from importlib.resources import files
 from itertools import pairwise
 from typing import Any, NamedTuple
 
 from classifier.errors import InputError
+from classifier.languages import read
 from classifier.text.cues import sides
 from classifier.text.words import stop_words, words
 
@@ -35,11 +34,9 @@ class Match(NamedTuple):
     """The first synonym of the term's line."""
 
 
-@cache
 def _file(language: str) -> dict[str, Any]:
     # A language that the splitter knows may have no lists yet. Sides, levels and sizes are still checked.
-    file = files("classifier.links") / "terms" / f"{language}.toml"
-    return tomllib.loads(file.read_text(encoding="utf-8")) if file.is_file() else {}
+    return read(language, "checks")
 
 
 @lru_cache(maxsize=50_000)

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from classifier.text.folding import words
-from classifier.text.languages import in_any_language
+from classifier.text.phrases import in_any_language
 
 _NAME = re.compile(r"[Bb](?<![^\W\d].)(?i:i[-‐‑– ]{0,3}rada?s?)(?![^\W\d])")
 _CATEGORY = re.compile(

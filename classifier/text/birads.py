@@ -6,7 +6,7 @@ from classifier.document import CONCLUSION, FINDINGS, HISTORY
 from classifier.text.assessment import Mention, mentions
 from classifier.text.folding import words
 from classifier.text.headers import ADDENDUM, COMPARISON
-from classifier.text.languages import in_any_language
+from classifier.text.phrases import in_any_language
 from classifier.text.split import Split, split_report
 
 # The side that needs more decides the study's category, so an incomplete side (0) outranks a benign one.

@@ -4,7 +4,7 @@ import re
 from functools import cache, lru_cache
 
 from classifier.text.folding import words
-from classifier.text.languages import phrases
+from classifier.text.phrases import phrases
 
 LEFT = "left"
 RIGHT = "right"

@@ -5,8 +5,9 @@ from difflib import get_close_matches
 from functools import cache, lru_cache
 
 from classifier.document import CONCLUSION, FINDINGS, HISTORY
+from classifier.languages import LANGUAGES
 from classifier.text.folding import words
-from classifier.text.languages import LANGUAGES, in_any_language, phrases
+from classifier.text.phrases import in_any_language, phrases
 
 RECOMMENDATION = "recommendation"
 ADDENDUM = "addendum"

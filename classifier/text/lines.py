@@ -6,7 +6,7 @@ from itertools import dropwhile
 
 from classifier.text.folding import words
 from classifier.text.headers import is_organ_label, is_title
-from classifier.text.languages import openers, phrases
+from classifier.text.phrases import openers, phrases
 
 Span = tuple[int, int]
 

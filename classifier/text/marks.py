@@ -10,8 +10,8 @@ from classifier.document import CONCLUSION, FINDINGS, HISTORY
 from classifier.text import headers
 from classifier.text.folding import words
 from classifier.text.headers import exact_kind, header_kind, is_organ_label, normalise_header
-from classifier.text.languages import in_any_language, phrases
 from classifier.text.lines import MARKER, has_blank_line, is_cut_short, is_finished, line_spans
+from classifier.text.phrases import in_any_language, phrases
 
 
 class Mark(NamedTuple):

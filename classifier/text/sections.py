@@ -18,7 +18,6 @@ from classifier.text.headers import (
     TECHNIQUE,
     is_title,
 )
-from classifier.text.languages import phrases
 from classifier.text.lines import (
     LINE_BREAK,
     Span,
@@ -31,6 +30,7 @@ from classifier.text.lines import (
     list_marker,
 )
 from classifier.text.marks import Mark
+from classifier.text.phrases import phrases
 from classifier.text.sentences import sentence_spans
 
 _UNHEADED = "unheaded"

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from functools import cache, lru_cache
 
 from classifier.text.folding import words
-from classifier.text.languages import in_any_language, openers, phrases, setting
 from classifier.text.lines import BULLETS, LINE_BREAK, Span, blocks, is_cut_short, item_number, list_marker
+from classifier.text.phrases import in_any_language, openers, phrases, setting
 
 # Every alternative matches once it has begun, so a long run of stops is read only once.
 _CANDIDATE = re.compile(rf"[.!?…{BULLETS})](?:(?<=[.!?…])[.!?…]*(?: \.(?!\w))*[)\]\"'”’»]*(?:-(?!\S))?)?")

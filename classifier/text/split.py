@@ -5,9 +5,10 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 from classifier.document import CONCLUSION, LINKABLE, Document, Section, Sentence
-from classifier.text.languages import detect_language, setting
+from classifier.text.detection import detect_language
 from classifier.text.lines import LABEL_START, LINE_BREAK, has_blank_line
 from classifier.text.marks import find_marks
+from classifier.text.phrases import setting
 from classifier.text.sections import find_sections
 from classifier.text.sentences import sentence_spans
 

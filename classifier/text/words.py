@@ -6,7 +6,7 @@ from collections.abc import Iterable
 import Stemmer
 
 from classifier.text.folding import fold_accents, words
-from classifier.text.languages import phrases, setting
+from classifier.text.phrases import phrases, setting
 
 __all__ = ["fold_accents", "stems", "stop_words", "words"]
 

@@ -14,7 +14,7 @@ from classifier.document import CONCLUSION, FINDINGS, HISTORY
 from classifier.errors import InputError
 from classifier.text import LANGUAGES, normalise_header
 from classifier.text.headers import COMPARISON, TECHNIQUE, header_kind
-from classifier.text.languages import in_any_language
+from classifier.text.phrases import in_any_language
 
 _LONGEST_LABEL = 40
 _MARKER = re.compile(r"\(?(?:\d{1,2}|[a-z])[.)]|[-–•·▪■●○➢☐☒☑✓✗]")

@@ -1,7 +1,7 @@
 import pytest
 
 from classifier.text import LANGUAGES, detect_language
-from classifier.text.languages import phrases
+from classifier.text.phrases import phrases
 from classifier.text.words import stems, stop_words, words
 
 

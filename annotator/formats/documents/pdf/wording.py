@@ -6,8 +6,8 @@ from functools import cache, lru_cache
 from classifier.text import LANGUAGES, normalise_header
 from classifier.text.folding import words
 from classifier.text.headers import header_kind
-from classifier.text.languages import in_any_language, openers
 from classifier.text.lines import is_cut_short, is_finished
+from classifier.text.phrases import in_any_language, openers
 
 _LONGEST_HEADER = 45
 _ASSESSES = re.compile(

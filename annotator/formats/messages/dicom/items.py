@@ -9,7 +9,7 @@ from annotator.formats.messages.terms import term
 from annotator.formats.messages.values import named_value
 from classifier.document import CONCLUSION, FINDINGS, HISTORY
 from classifier.text.headers import ADDENDUM, RECOMMENDATION, exact_kind, normalise_header
-from classifier.text.languages import in_any_language
+from classifier.text.phrases import in_any_language
 
 SUBJECT_NAME, SUBJECT_ID, SUBJECT_BIRTH_DATE = "121029", "121030", "121031"
 _ABOUT_THE_PATIENT = ("121028", SUBJECT_NAME, SUBJECT_ID, SUBJECT_BIRTH_DATE)

@@ -8,7 +8,7 @@ from annotator.formats.messages.hl7v2.observations import Concept
 from classifier.document import FINDINGS
 from classifier.text import LANGUAGES, normalise_header
 from classifier.text.headers import is_organ_label, is_title
-from classifier.text.languages import in_any_language
+from classifier.text.phrases import in_any_language
 
 # The suffixes by which HL7 names the parts of a narrative report.
 _SUFFIXES = {

@@ -1,21 +1,11 @@
-"""The languages that Radloom reads. Each is one file in `data/`; adding a file adds a language."""
+"""Telling which language a report is written in."""
 
-import tomllib
 from collections import Counter
 from functools import cache
-from importlib.resources import files
-from typing import Any
 
-from classifier.errors import InputError
+from classifier.languages import LANGUAGES
 from classifier.text.folding import words
-
-_FILES: dict[str, dict[str, Any]] = {
-    file.name.removesuffix(".toml"): tomllib.loads(file.read_text(encoding="utf-8"))
-    for file in sorted((files("classifier.text") / "data").iterdir(), key=lambda file: file.name)
-    if file.name.endswith(".toml")
-}
-
-LANGUAGES: dict[str, str] = {code: content["name"] for code, content in _FILES.items()}
+from classifier.text.phrases import phrases, setting
 
 _DETECTION_CHARACTERS = 700
 _CLEAR_LEAD = 60
@@ -29,22 +19,6 @@ _TELLING_LISTS = (
     "sides.left",
     "sides.right",
 )
-
-
-def setting(language: str, key: str) -> str:
-    """One value of a language's file, such as `stemmer` or `negation.before`."""
-    if language not in _FILES:
-        raise InputError(f'The language "{language}" is not known. Use one of: {", ".join(LANGUAGES)}.')
-    value: Any = _FILES[language]
-    for part in key.split("."):
-        value = value[part]
-    return value
-
-
-@cache
-def phrases(language: str, key: str) -> frozenset[str]:
-    """A list from a language's file, each entry as its `words` joined by spaces."""
-    return frozenset(" ".join(words(entry)) for entry in setting(language, key).split(",")) - {""}
 
 
 @cache
@@ -82,16 +56,3 @@ def detect_language(text: str, default: str = "en") -> str:
         scores.update(_spelling_scores(text[:_DETECTION_CHARACTERS]))
     best = max(LANGUAGES, key=scores.__getitem__)
     return best if scores[best] > scores[default] + 6 else default
-
-
-@cache
-def in_any_language(*keys: str) -> frozenset[str]:
-    """The lists of these keys from every language, for the parts of a report that borrow foreign words."""
-    return frozenset().union(*(phrases(language, key) for language in LANGUAGES for key in keys))
-
-
-@cache
-def openers(language: str) -> frozenset[str]:
-    """Small words that take a capital only because they open a sentence: "The", "No", "Kein"."""
-    negations = {phrase.split()[0] for phrase in phrases(language, "negation.before")}
-    return phrases(language, "stop_words") | negations
