@@ -1,21 +1,32 @@
-"""Evaluation data that may not be shipped. It is looked for beside the checkout."""
+"""The files that tests share: the known answers, and evaluation data that may not be shipped."""
 
 import json
 import os
 from pathlib import Path
 
-import pytest
+from tests.missing import missing
 
-DATA = Path(os.environ.get("RADLOOM_TEST_DATA", Path(__file__).resolve().parents[2] / "shared" / "data"))
+TESTS = Path(__file__).resolve().parent
+KNOWN_ANSWERS = TESTS / "known_answers"
+_BESIDE_THE_CHECKOUT = TESTS.parents[1] / "shared" / "data"
+DATA = Path(os.environ.get("RADLOOM_TEST_DATA") or _BESIDE_THE_CHECKOUT)
+
+
+def _records(path):
+    with path.open(encoding="utf-8") as file:
+        return [json.loads(line) for line in file]
+
+
+def known_records(name):
+    return _records(KNOWN_ANSWERS / name)
 
 
 def shared_file(name):
     path = DATA / name
     if not path.exists():
-        pytest.skip(f"needs the evaluation file {name}; set RADLOOM_TEST_DATA to the folder that holds it")
+        missing(f"the evaluation file {path}; set RADLOOM_TEST_DATA to the folder that holds {name}")
     return path
 
 
 def shared_records(name):
-    with shared_file(name).open(encoding="utf-8") as file:
-        return [json.loads(line) for line in file]
+    return _records(shared_file(name))

@@ -7,6 +7,8 @@ from contextlib import contextmanager
 import pytest
 from playwright.sync_api import sync_playwright
 
+from tests.missing import missing
+
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
 # The setting that gives its path, the names that it goes by, and how it is launched.
 BROWSERS = {
@@ -25,8 +27,7 @@ def launched(kind):
     setting, names, options = BROWSERS[kind]
     path = os.environ.get(setting) or next(filter(None, map(shutil.which, names)), None)
     if path is None:
-        stop = pytest.fail if os.environ.get("CI") else pytest.skip
-        stop(f"needs {kind.capitalize()}: install it, or set {setting} to its path")
+        missing(f"{kind.capitalize()}: install it, or set {setting} to its path")
     # Playwright keeps an event loop running in this thread, which Django takes for asynchronous code.
     with pytest.MonkeyPatch.context() as patch, sync_playwright() as playwright:
         patch.setenv("DJANGO_ALLOW_ASYNC_UNSAFE", "1")

@@ -14,17 +14,12 @@ from pathlib import Path
 from urllib.parse import urljoin
 
 import psutil
-import pytest
 import requests
 
 from tests.factories import PASSWORD
 
 ROOT = Path(__file__).resolve().parents[2]
 PATIENCE = 120
-
-
-def missing(what):
-    (pytest.fail if os.environ.get("CI") else pytest.skip)(f"needs {what}")
 
 
 def eventually(condition, what):

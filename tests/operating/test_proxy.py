@@ -7,7 +7,8 @@ import subprocess
 
 import pytest
 
-from tests.operating.site import ROOT, Person, eventually, free_port, missing
+from tests.missing import missing
+from tests.operating.site import ROOT, Person, eventually, free_port
 
 AROUND = """
 daemon off; master_process off; pid nginx.pid; error_log stderr; events {{}}

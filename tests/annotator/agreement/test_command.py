@@ -8,7 +8,7 @@ from annotator.actions.people import annotator_named
 from annotator.actions.samples import close_sample
 from annotator.models import Annotation, Suggestion
 from tests.factories import answer, make_report
-from tests.shared import shared_file
+from tests.shared import KNOWN_ANSWERS, shared_file
 
 
 @pytest.fixture(autouse=True)
@@ -32,7 +32,7 @@ def store(member, report, task="links", **fields):
 
 
 def test_sevenster_tables_from_import_to_json():
-    run("import_reports", "paper", shared_file("known_answers/sevenster_tables.jsonl"))
+    run("import_reports", "paper", KNOWN_ANSWERS / "sevenster_tables.jsonl")
     found = agreement(study="paper")
     assert (found["basis"], len(found["pairs"])) == ("humans", 21)
     assert [round(found["overall"][name], 3) for name in ("f", "kappa")] == [0.623, 0.597]

@@ -7,7 +7,7 @@ from nltk.metrics.agreement import AnnotationTask
 from statsmodels.stats import inter_rater
 
 from classifier.agreement.coefficients import cohen_kappa, fleiss_kappa, gwet_ac1, krippendorff_alpha
-from tests.shared import shared_file
+from tests.shared import KNOWN_ANSWERS
 
 COEFFICIENTS = {"fleiss": fleiss_kappa, "alpha": krippendorff_alpha, "ac1": gwet_ac1}
 seeded = settings(derandomize=True, deadline=None, max_examples=40)
@@ -28,7 +28,7 @@ def test_cohen_1960_table_gives_his_kappa():
 
 
 def test_published_examples_match_to_their_printed_digits():
-    for example in json.loads(shared_file("known_answers/coefficients.json").read_text()):
+    for example in json.loads((KNOWN_ANSWERS / "coefficients.json").read_text()):
         rows = example.get("ratings") or ratings_of(example["table"])
         for name, expected in example["expected"].items():
             found = cohen_kappa(example["table"]) if name == "cohen" else COEFFICIENTS[name](rows)

@@ -13,7 +13,7 @@ from classifier.agreement.results import LEGACY, MODEL, Annotator
 from classifier.document import Document, Sentence
 from classifier.errors import InputError
 from tests.classifier.agreement.simulation import TRAINED, linked_reports, panel
-from tests.shared import shared_records
+from tests.shared import known_records
 
 A, B, C = Annotator("a"), Annotator("b"), Annotator("c")
 
@@ -33,7 +33,7 @@ def instances(one):
 
 
 def test_sevenster_tables_3_and_5():
-    records = shared_records("known_answers/sevenster_tables.jsonl")
+    records = known_records("sevenster_tables.jsonl")
     origins = {a["annotator"]: a.get("origin", "human") for r in records for a in r["annotations"]}
     reports = [
         LinkedReport.of(

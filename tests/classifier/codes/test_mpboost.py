@@ -9,7 +9,7 @@ from sklearn.model_selection import GridSearchCV
 from classifier.codes import mpboost
 from classifier.codes.mpboost import MPBoost
 from tests.classifier.codes.plain_mpboost import plain_mpboost
-from tests.shared import shared_file
+from tests.shared import KNOWN_ANSWERS
 
 
 @pytest.fixture(params=["together", "one by one"], autouse=True)
@@ -25,7 +25,7 @@ def noisy_problem(seed, documents=900):
 
 
 def test_scores_match_the_authors_program():
-    known = json.loads(shared_file("known_answers/mpboost.json").read_text("utf-8"))
+    known = json.loads((KNOWN_ANSWERS / "mpboost.json").read_text("utf-8"))
     train, test = (
         [np.isin(range(known["features"]), row) for row in known[part]] for part in ("train", "test")
     )

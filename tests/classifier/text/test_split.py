@@ -16,7 +16,7 @@ from classifier.text import (
     read_document,
     split_report,
 )
-from tests.shared import shared_records
+from tests.shared import known_records, shared_records
 
 
 def spans(text, **options):
@@ -24,7 +24,7 @@ def spans(text, **options):
 
 
 def test_the_hard_cases_split_as_expected_with_their_language_detected():
-    for case in shared_records("cases/sections.jsonl"):
+    for case in known_records("sections.jsonl"):
         document = read_document(case["text"])
         found = {
             name: [" ".join(document.sentence(index).split()) for index in indexes]
