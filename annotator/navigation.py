@@ -8,11 +8,12 @@ from django.http import HttpRequest
 from django.urls import NoReverseMatch, get_script_prefix, reverse
 
 from annotator.queries.access import ADJUDICATORS, ANALYSTS, EVERYONE, LEADS, READERS
+from annotator.tasks.base import TASKS
 
-MENU: dict[str, list[tuple[str, str, Collection[str]]]] = {
-    "Overview": [("Overview", "study", EVERYONE)],
-    "Link": [("Link", "link", READERS)],
-    "Code": [("Code", "code", READERS)],
+Menu = dict[str, list[tuple[str, str, Collection[str]]]]
+
+BEFORE_THE_TASKS: Menu = {"Overview": [("Overview", "study", EVERYONE)]}
+AFTER_THE_TASKS: Menu = {
     "Agreement": [("Agreement", "agreement", EVERYONE), ("Adjudicate", "adjudicate", ADJUDICATORS)],
     "Reports": [
         ("All reports", "reports", EVERYONE),
@@ -64,7 +65,10 @@ def _url(route: str, slug: str) -> str:
 @lru_cache(maxsize=1024)
 def _menus(slug: str, role: str, page: str, script_prefix: str) -> tuple[list[Entry], list[Entry]]:
     top, tabs = [], []
-    for label, items in MENU.items():
+    of_the_tasks: Menu = {
+        str(task.words.verb): [(str(task.words.verb), task.route, READERS)] for task in TASKS.values()
+    }
+    for label, items in (BEFORE_THE_TASKS | of_the_tasks | AFTER_THE_TASKS).items():
         entries = [
             Entry(name, url, page == route or page.startswith(f"{route}-"))
             for name, route, roles in items
@@ -79,9 +83,15 @@ def _menus(slug: str, role: str, page: str, script_prefix: str) -> tuple[list[En
 
 
 def context(request: HttpRequest) -> dict[str, Any]:
-    """Gives every study page `member`, `study` and its menus."""
+    """Gives every study page `member`, `study`, `all_tasks` and its menus."""
     member = getattr(request, "member", None)
     if member is None or request.resolver_match is None:
         return {}
     top, tabs = _menus(member.study.slug, member.role, request.resolver_match.url_name, get_script_prefix())
-    return {"member": member, "study": member.study, "menu": top, "tabs": tabs}
+    return {
+        "member": member,
+        "study": member.study,
+        "all_tasks": list(TASKS.values()),
+        "menu": top,
+        "tabs": tabs,
+    }

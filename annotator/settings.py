@@ -81,6 +81,7 @@ MIDDLEWARE = [
     "django_htmx.middleware.HtmxMiddleware",
     "axes.middleware.AxesMiddleware",
 ]
+TASKS = ["annotator.tasks.links.task.Links", "annotator.tasks.codes.task.Codes"]
 ROOT_URLCONF = "annotator.urls"
 TEMPLATES = [
     {

@@ -1,30 +1,46 @@
-from django.urls import include, path, register_converter
-from django.urls.converters import StringConverter
+"""Every route: the core's, each task's, and those that the `pages` and `api` modules of tasks and features list."""
 
+from importlib import import_module
+from typing import Any
 
-class TaskConverter(StringConverter):
-    regex = "(?:links|codes)"
+from django.urls import include, path
 
+from annotator.api import urls as api
+from annotator.discovery import modules_named
+from annotator.views import saving, work
 
-register_converter(TaskConverter, "task")
-
-# The modules of annotator.views, by where their routes stand. Those most used come first.
+# Modules of annotator.views, by where their routes stand.
 IN_A_STUDY = (
-    "saving linking coding "
-    "reports reading remarks agreement adjudication imports later_versions exports people samples guideline history "
-    "splits headers models link_evaluation code_evaluation scheme trends archive miscoded completeness mining "
-    "jobs privacy"
+    "reports remarks agreement adjudication exports people samples guideline history models jobs privacy"
 )
-AT_THE_ROOT = "studies moving accounts tokens health"
+AT_THE_ROOT = "studies accounts tokens health"
 
-urlpatterns = [
-    *(path("", include(f"annotator.views.{name}")) for name in AT_THE_ROOT.split()),
-    path(
-        "s/<slug:study>/",
-        include([path("", include(f"annotator.views.{name}")) for name in IN_A_STUDY.split()]),
-    ),
-    path("api/", include("annotator.api.urls")),
-]
+
+def _of_the_core(names: str) -> list[Any]:
+    return [route for name in names.split() for route in import_module(f"annotator.views.{name}").urlpatterns]
+
+
+def _added(module_name: str, listing: str) -> list[Any]:
+    return [route for module in modules_named(module_name) for route in getattr(module, listing, [])]
+
+
+def routes() -> list[Any]:
+    # Those most used come first.
+    in_a_study = [
+        *saving.urlpatterns,
+        *work.task_routes(),
+        *_of_the_core(IN_A_STUDY),
+        *_added("pages", "urlpatterns"),
+    ]
+    return [
+        *_of_the_core(AT_THE_ROOT),
+        path("s/<slug:study>/", include(in_a_study)),
+        *_added("pages", "root_urlpatterns"),
+        path("api/", include(api.routes(_added("api", "urlpatterns")))),
+    ]
+
+
+urlpatterns = routes()
 handler400 = "annotator.views.errors.bad_request"
 handler403 = "annotator.views.errors.forbidden"
 handler404 = "annotator.views.errors.not_found"

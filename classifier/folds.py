@@ -9,6 +9,9 @@ from scipy.sparse.csgraph import connected_components
 
 from classifier.errors import TooLittleData
 
+ENOUGH_UNASSISTED = 20
+"""With this many reports that were answered without suggestions, a model is scored on those alone."""
+
 
 def text_digest(text: str) -> str:
     """Sixteen hexadecimal digits, shared by texts that differ only in case and white space."""

@@ -4,7 +4,7 @@ from django.db.models import F
 from django.test import Client
 
 from annotator.actions import annotations, people, samples
-from annotator.models import Report, Sample, Study, Task
+from annotator.models import Report, Sample, Study
 from annotator.models.reports import keyed_hash
 from classifier.folds import text_digest
 from classifier.text import split_report
@@ -41,19 +41,19 @@ def make_member(study, name, role="annotator"):
     return member
 
 
-def make_sample(study, reports, readers, task=Task.LINKS, name="S1", **fields):
+def make_sample(study, reports, readers, task="links", name="S1", **fields):
     sample = Sample(study=study, name=name, task=task, **fields)
     return samples.create_sample(sample=sample, report_ids=[report.pk for report in reports], readers=readers)
 
 
 def answer(member, report, *, links=None, code=None):
     """Submit links or a code, as the member would on the page."""
-    task = Task.CODES if links is None else Task.LINKS
+    task = "codes" if links is None else "links"
     annotation = annotations.open_annotation(member=member, report=report, task=task)
     if links is None:
-        annotations.submit_code(annotation=annotation, code=code)
+        annotations.submit(annotation=annotation, answer=code)
     else:
-        annotations.submit_links(annotation=annotation, links=links)
+        annotations.submit(annotation=annotation, answer=links)
     return annotation
 
 

@@ -1,37 +1,25 @@
 """Settling a report's reference without touching anyone's answer."""
 
-from collections import Counter
-from collections.abc import Sequence
-from typing import Any
-
 from django.core.exceptions import PermissionDenied
 from django.db import transaction
 
+from annotator import events
 from annotator.actions.annotations import check_current
 from annotator.actions.history import record_event
 from annotator.actions.locks import hold_study, share_study
 from annotator.actions.references import batches, readers_among, refresh_references, votes_on
-from annotator.models import Annotation, Event, Member, Reference, Report, State, Task
-from annotator.models.annotations import as_links, as_stored
+from annotator.actions.work import check_eligible
+from annotator.models import Annotation, Event, Member, Reference, Report, State
 from annotator.queries import blinding
 from annotator.queries.adjudication import open_disputes
-
-_ACCEPTED = "accepted the unanimous answer"
-
-
-def _majority(task: str, values: Sequence[Any]) -> dict[str, Any]:
-    """Where there is no reference: the links that most drew, or the commonest code. Ties start unchosen."""
-    if task == Task.LINKS:
-        counts = Counter(link for value in values for link in as_links(value))
-        return {"links": as_stored(link for link, count in counts.items() if 2 * count > len(values))}
-    (code, most), (_, second) = [*Counter(values).most_common(2), ("", 0), ("", 0)][:2]
-    return {"code": code if most > second else ""}
+from annotator.tasks.base import TASKS
 
 
 @transaction.atomic
 def open_adjudication(*, member: Member, report: Report, task: str) -> Annotation:
     """The member's ruling on the report. Until they work on it, it follows the latest ruling or the majority."""
-    if not member.adjudicates or blinding.is_veiled(member, report, task):
+    check_eligible(report, task)
+    if not blinding.may_adjudicate(member, report, task):
         raise PermissionDenied("You read this report yourself, so its answers are hidden from you for now.")
     share_study(member.study)
     check_current(report)
@@ -46,18 +34,16 @@ def open_adjudication(*, member: Member, report: Report, task: str) -> Annotatio
     if annotation.state == State.DRAFT and annotation.version == 0:
         votes = votes_on(task, [report.pk])[report.pk]
         rulings = [vote for vote in votes if vote.adjudicated]
-        for name, value in _majority(
-            task, [vote.value for vote in rulings[-1:] or readers_among(votes)]
-        ).items():
-            setattr(annotation, name, value)
-        annotation.save(update_fields=["links", "code"])
+        answers = [vote.value for vote in rulings[-1:] or readers_among(votes)]
+        annotation.answer = TASKS[task].common_ground(answers)
+        annotation.save(update_fields=[TASKS[task].column])
     return annotation
 
 
 def accept_unanimous(*, member: Member, task: str) -> int:
     """Rule for the readers on every report where they all gave the same answer, and say on how many."""
     unanimous = open_disputes(member, task).filter(score=0)
-    count = 0
+    column, count = TASKS[task].column, 0
     for batch in batches(list(unanimous.values_list("report_id", flat=True))):
         with transaction.atomic():
             hold_study(member.study)
@@ -71,20 +57,19 @@ def accept_unanimous(*, member: Member, task: str) -> int:
                     task=task,
                     adjudicated=True,
                     state=State.SUBMITTED,
-                    links=links,
-                    code=code,
+                    **{column: answer},
                     revision=revision,
                     version=1,
                 )
-                for report_id, links, code, revision in references.values_list(
-                    "report_id", "links", "code", "report__revision"
+                for report_id, answer, revision in references.values_list(
+                    "report_id", column, "report__revision"
                 )
             ]
             Annotation.objects.bulk_create(
                 rulings,
                 update_conflicts=True,
                 unique_fields=["report", "task", "annotator", "adjudicated"],
-                update_fields=["state", "links", "code", "revision", "updated_at"],
+                update_fields=["state", column, "revision", "updated_at"],
             )
             Event.objects.bulk_create(
                 Event(
@@ -92,13 +77,11 @@ def accept_unanimous(*, member: Member, task: str) -> int:
                     report_id=each.report_id,
                     annotation=each,
                     actor=member,
-                    verb=_ACCEPTED,
+                    kind=events.ANSWER_ACCEPTED,
                 )
                 for each in rulings
             )
             refresh_references(study=member.study, task=task, report_ids=batch)
             count += len(rulings)
-    record_event(
-        study=member.study, actor=member, verb="accepted unanimous answers", task=task, reports=count
-    )
+    record_event(study=member.study, actor=member, kind=events.UNANIMOUS_ACCEPTED, task=task, reports=count)
     return count

@@ -2,12 +2,14 @@
 
 from django.db import transaction
 
+from annotator import events
 from annotator.actions.history import record_event
 from annotator.actions.suggestions import suggest_reports
 from annotator.models import Analysis, Member, Study
 from annotator.queries.agreement import frozen
-from annotator.queries.agreement.evidence import Evidence, Scope, answered_reports, scored_version, unscored
+from annotator.queries.agreement.evidence import Evidence, Scope, answered_reports, scored_version
 from annotator.queries.agreement.report import AgreementReport
+from annotator.queries.learning import unsuggested
 from classifier.errors import InputError
 from classifier.progress import Progress, silent
 
@@ -23,7 +25,7 @@ def ask_model(*, study: Study, scope: Scope, however_many: bool = False, progres
     version = scored_version(study, scope)
     if version is None:
         return 0
-    waiting = unscored(version, answered_reports(study, scope))
+    waiting = unsuggested(version, answered_reports(study, scope))
     count = waiting.count()
     if count > AT_ONCE and not however_many:
         return count
@@ -44,7 +46,7 @@ def freeze_analysis(
     if frozen.frozen_analyses(member).filter(name=name).exists():
         raise InputError(f'There is already a frozen analysis "{name}". Choose another name.')
     data = {"report": report, "methods": methods, "report_ids": [case.report_id for case in evidence.cases]}
-    record_event(study=member.study, actor=member, verb="froze the agreement report", name=name)
+    record_event(study=member.study, actor=member, kind=events.AGREEMENT_FROZEN, name=name)
     return Analysis.objects.create(
         study=member.study, kind=frozen.KIND, name=name, frozen=True, author=member, data=data
     )

@@ -1,23 +1,24 @@
 """A reader's work on one report. Each change names the wanted state, so a retry is harmless."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
 from django.db import IntegrityError, transaction
 from django.utils import timezone
 
+from annotator import events
 from annotator.actions.exposures import remember_exposures
 from annotator.actions.locks import share_study
 from annotator.actions.queues import follow_state
 from annotator.actions.references import refresh_references
-from annotator.actions.studies import grow_scheme
 from annotator.actions.suggestions import suggestions_for
-from annotator.models import Annotation, Assignment, Event, Member, Report, Sample, State, Task
-from annotator.models.annotations import as_links, as_stored
+from annotator.models import Annotation, Assignment, Event, Member, Report, Sample, State
+from annotator.models.annotations import ANSWER_COLUMNS
 from annotator.queries import blinding, independence
 from annotator.queries.learning import version_in_use
-from annotator.queries.schemes import scheme_of
+from annotator.queries.rows import one_or_none
+from annotator.tasks.base import TASKS
 from classifier.errors import InputError
 
 # No single request can account for more active time than this.
@@ -61,7 +62,7 @@ def open_annotation(
     A caller that has already looked up the `assignment`, or asked `blinding.may_suggest`, passes them on.
     """
     own = Annotation.objects.filter(report=report, task=task, annotator=member, adjudicated=False)
-    annotation = next(iter(own), None)
+    annotation = one_or_none(own)
     if annotation is None:
         assignment = assignment or member.assignments.filter(report=report, task=task).first()
         if may_suggest is None:
@@ -99,12 +100,13 @@ def _draft(member: Member, report: Report, task: str, sample: Sample | None, may
         revision=report.revision,
         guideline_version=member.study.guideline_version,
     )
-    if may_suggest and not (sample and sample.blind):
+    draft.answer = TASKS[task].blank
+    if may_suggest and blinding.shows_suggestions(sample):
         version = (sample and sample.pinned) or version_in_use(member.study, task)
         version.study = member.study
         if data := suggestions_for(version=version, reports=[report], keep=False)[report.pk].data:
             draft.assisted, draft.suggested, draft.suggested_by = True, data, version
-            draft.links, draft.code = data.get("links", []), data.get("code", "")
+            draft.answer = draft.suggested_answer
     elif sample:
         draft.assisted = member.suggestions_seen.filter(report=report, task=task).exists()
     return draft
@@ -114,7 +116,7 @@ def _lock(annotation: Annotation, activity: Activity) -> bool:
     """Bring `annotation` up to date under its lock. False means that this request was carried out before."""
     share_study(annotation.study)
     locked = Annotation.objects.select_for_update(of=["self"]).select_related("sample")
-    stored = next(iter(locked.filter(pk=annotation.pk)), None)
+    stored = one_or_none(locked.filter(pk=annotation.pk))
     if stored is None:
         raise InputError(ERASED)
     for field in Annotation._meta.concrete_fields:
@@ -131,7 +133,7 @@ def _lock(annotation: Annotation, activity: Activity) -> bool:
 def _check_allowed(annotation: Annotation, activity: Activity, fields: dict[str, Any]) -> None:
     """A finished answer changes only from a page that shows it as it is, and in a closed sample stays finished."""
     before = annotation.state
-    parts = fields.keys() & {"state", "links", "code", "skip_reason"}
+    parts = fields.keys() & {"state", "skip_reason", *ANSWER_COLUMNS}
     if before == State.DRAFT or all(getattr(annotation, name) == fields[name] for name in parts):
         return
     if activity.state_shown not in ("", before):
@@ -145,7 +147,7 @@ def _check_allowed(annotation: Annotation, activity: Activity, fields: dict[str,
 
 
 def _change(
-    annotation: Annotation, activity: Activity, verb: str, detail: dict[str, Any], **fields: Any
+    annotation: Annotation, activity: Activity, kind: str, detail: dict[str, Any], **fields: Any
 ) -> None:
     """Set the answer's `fields`, among them its state, with the event and all that follows from it."""
     _check_allowed(annotation, activity, fields)
@@ -162,13 +164,13 @@ def _change(
     fields["updated_at"] = timezone.now()
     if before == State.DRAFT and after != before:
         fields["finished_at"] = timezone.now()
-    _store(annotation, activity, verb, detail, **fields)
+    _store(annotation, activity, kind, detail, **fields)
     if {before, after} != {State.DRAFT}:
         refresh_references(study=annotation.study, task=annotation.task, report_ids=[annotation.report_id])
 
 
 def _store(
-    annotation: Annotation, activity: Activity, verb: str, detail: dict[str, Any], **fields: Any
+    annotation: Annotation, activity: Activity, kind: str, detail: dict[str, Any], **fields: Any
 ) -> None:
     before, untouched = annotation.state, annotation.version == 0
     for name, value in fields.items():
@@ -182,31 +184,34 @@ def _store(
         report_id=annotation.report_id,
         annotation=annotation,
         actor_id=annotation.annotator_id,
-        verb=verb,
+        kind=kind,
         detail=detail,
         token=activity.token,
     )
 
 
 def _check_revision(annotation: Annotation, revision: int | None) -> None:
-    if annotation.task == Task.LINKS and (reason := annotation.report.why_unlinkable):
-        is_stale = revision not in (None, annotation.revision)
-        raise (OutOfDate if is_stale else InputError)(f"{reason} in this report, so it cannot be linked.")
-    if revision in (None, annotation.revision):
+    task, is_stale = TASKS[annotation.task], revision not in (None, annotation.revision)
+    if reason := task.why_ineligible(annotation.report):
+        raise OutOfDate(reason) if is_stale else InputError(reason)
+    if not is_stale:
         return
-    # A code outlasts a mending, but not another text.
-    if annotation.task == Task.LINKS or annotation.report.other_texts.filter(revision__gte=revision).exists():
+    # An answer that points at no sentence outlasts a mending, but not another text.
+    if task.points_at_sentences or annotation.report.other_texts.filter(revision__gte=revision).exists():
         raise OutOfDate(
             "This report has been mended or replaced by a later version since you opened it. Check your answer again."
         )
 
 
-def _check_links(annotation: Annotation, links: Iterable[Sequence[int]]) -> None:
-    document = annotation.report.document
-    findings, conclusions = set(document.findings), set(document.conclusions)
-    for finding, conclusion in links:
-        if finding not in findings or conclusion not in conclusions:
-            raise InputError(f"[{finding}, {conclusion}] is not a finding and a conclusion of this report.")
+def _checked(annotation: Annotation, answer: Any, seen: Any) -> Any:
+    """`answer` as it is stored, unless it would replace one that the reader has not `seen`."""
+    task = TASKS[annotation.task]
+    answer = task.check(annotation.study, annotation.report, answer)
+    if seen is not None:
+        harmless = (task.choices_in(seen), task.choices_in(answer))
+        if task.choices_in(annotation.answer) not in harmless:
+            raise OutOfDate(task.changed_elsewhere(annotation.answer))
+    return answer
 
 
 def _working_state(annotation: Annotation) -> str:
@@ -225,121 +230,63 @@ def note_activity(*, annotation: Annotation, activity: Activity) -> None:
         annotation.save(update_fields=["seconds", "visited"])
 
 
-@transaction.atomic
-def set_link(
-    *,
-    annotation: Annotation,
-    finding: int,
-    conclusion: int,
-    linked: bool,
-    revision: int | None = None,
-    activity: Activity = NONE,
-) -> None:
+def begin_change(*, annotation: Annotation, revision: int | None, activity: Activity) -> bool:
+    """In a transaction, before the answer is changed. False means that this request was carried out before."""
     if not _lock(annotation, activity):
-        return
+        return False
     _check_revision(annotation, revision)
-    link = (finding, conclusion)
-    _check_links(annotation, [link])
-    links = annotation.link_set | {link} if linked else annotation.link_set - {link}
-    detail = {"finding": finding, "conclusion": conclusion, "revision": annotation.revision}
-    verb = "linked" if linked else "unlinked"
-    _change(annotation, activity, verb, detail, links=as_stored(links), state=_working_state(annotation))
+    return True
 
 
-def _submit(annotation: Annotation, activity: Activity, detail: dict[str, Any], **answer: Any) -> None:
-    verb = "adjudicated" if annotation.adjudicated else "submitted"
-    done = {"state": State.SUBMITTED, "skip_reason": "", "returned": ""}
-    _change(
-        annotation,
-        activity,
-        verb,
-        detail,
-        guideline_version=annotation.study.guideline_version,
-        **done,
-        **answer,
-    )
+def keep_working(
+    *, annotation: Annotation, answer: Any, kind: str, detail: dict[str, Any], activity: Activity
+) -> None:
+    """After `begin_change`: store a checked answer without submitting it, with an event of this `kind`."""
+    fields = {TASKS[annotation.task].column: answer, "state": _working_state(annotation)}
+    _change(annotation, activity, kind, detail, **fields)
 
 
 @transaction.atomic
-def submit_links(
+def choose(
     *,
     annotation: Annotation,
-    links: Iterable[Sequence[int]] | None = None,
-    seen: Iterable[Sequence[int]] | None = None,
+    answer: Any,
+    seen: Any = None,
     revision: int | None = None,
     activity: Activity = NONE,
 ) -> None:
-    """Submit `links`, or the links as they stand. If those are not the ones `seen` on screen, nothing changes."""
-    if not _lock(annotation, activity):
-        return
-    _check_revision(annotation, revision)
-    if seen is not None and as_links(seen) != annotation.link_set:
-        raise OutOfDate("These links were changed in another window. Check them, then submit again.")
-    final = annotation.link_set if links is None else as_links(links)
-    _check_links(annotation, final)
-    detail: dict[str, Any] = {"links": as_stored(final), "revision": annotation.revision}
-    if annotation.suggested is not None:
-        offered = annotation.suggested_links
-        outcome = {
-            "suggested": offered,
-            "kept": offered & final,
-            "removed": offered - final,
-            "added": final - offered,
-        }
-        detail |= {name: as_stored(part) for name, part in outcome.items()}
-    _submit(annotation, activity, detail, links=as_stored(final))
-
-
-def _check_unchanged(annotation: Annotation, seen: str | None, code: str) -> None:
-    if seen is not None and annotation.code not in (seen, code):
-        stored = annotation.code or "no code"
-        raise OutOfDate(f"This answer was changed to {stored} in another window. Choose again to replace it.")
-
-
-@transaction.atomic
-def choose_code(
-    *,
-    annotation: Annotation,
-    code: str,
-    seen: str | None = None,
-    revision: int | None = None,
-    activity: Activity = NONE,
-) -> None:
-    """Save a code, or none, without submitting it. `seen` is the code that was on screen before."""
-    code = code and scheme_of(annotation.study).check(code)
-    if _lock(annotation, activity):
-        _check_revision(annotation, revision)
-        _check_unchanged(annotation, seen, code)
-        _change(
-            annotation,
-            activity,
-            "chose",
-            {"code": code or "none"},
-            code=code,
-            state=_working_state(annotation),
+    """Save an answer without submitting it. `seen` is the one that was on screen before."""
+    if begin_change(annotation=annotation, revision=revision, activity=activity):
+        answer = _checked(annotation, answer, seen)
+        detail = {TASKS[annotation.task].key: answer}
+        keep_working(
+            annotation=annotation, answer=answer, kind=events.ANSWER_CHOSEN, detail=detail, activity=activity
         )
 
 
 @transaction.atomic
-def submit_code(
+def submit(
     *,
     annotation: Annotation,
-    code: str | None,
-    seen: str | None = None,
+    answer: Any,
+    seen: Any = None,
     revision: int | None = None,
     activity: Activity = NONE,
 ) -> None:
-    """Submit a legal code, or None for a report that cannot be coded."""
-    code = "" if code is None else scheme_of(annotation.study).check(code)
-    if not _lock(annotation, activity):
+    """`seen` is the answer that was on screen before."""
+    if not begin_change(annotation=annotation, revision=revision, activity=activity):
         return
-    _check_revision(annotation, revision)
-    _check_unchanged(annotation, seen, code)
-    detail = {"code": code or "cannot be coded"}
-    if annotation.suggested:
-        detail["suggested"] = annotation.suggested["code"]
-    _submit(annotation, activity, detail, code=code)
-    grow_scheme(study=annotation.study, coded=[(annotation.report_id, code)])
+    task, answer = TASKS[annotation.task], _checked(annotation, answer, seen)
+    fields = {
+        task.column: answer,
+        "state": State.SUBMITTED,
+        "skip_reason": "",
+        "returned": "",
+        "guideline_version": annotation.study.guideline_version,
+    }
+    kind = events.ANSWER_ADJUDICATED if annotation.adjudicated else events.ANSWER_SUBMITTED
+    _change(annotation, activity, kind, task.submission_detail(annotation, answer), **fields)
+    task.take_note(annotation.study, [(annotation.report_id, answer)])
 
 
 @transaction.atomic
@@ -348,14 +295,21 @@ def skip(*, annotation: Annotation, reason: str, activity: Activity = NONE) -> N
     if not reason:
         raise InputError("Say why you are skipping this report.")
     if _lock(annotation, activity):
-        _change(annotation, activity, "skipped", {"reason": reason}, state=State.SKIPPED, skip_reason=reason)
+        _change(
+            annotation,
+            activity,
+            events.ANSWER_SKIPPED,
+            {"reason": reason},
+            state=State.SKIPPED,
+            skip_reason=reason,
+        )
 
 
 @transaction.atomic
 def reopen(*, annotation: Annotation, activity: Activity = NONE) -> None:
     """Put a finished report back among the reader's reports to do."""
     if _lock(annotation, activity) and annotation.state != State.DRAFT:
-        _change(annotation, activity, "reopened", {}, state=State.DRAFT, skip_reason="")
+        _change(annotation, activity, events.ANSWER_REOPENED, {}, state=State.DRAFT, skip_reason="")
 
 
 def keeping_both(earlier: str, later: str, separator: str) -> str:
@@ -375,4 +329,4 @@ def set_note(
     if seen is not None and seen.split() != annotation.note.split():
         note = keeping_both(annotation.note, note, "\n\n")
     if note != annotation.note:
-        _store(annotation, activity, "left a note", {"note": note}, note=note)
+        _store(annotation, activity, events.ANSWER_NOTED, {"note": note}, note=note)

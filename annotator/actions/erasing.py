@@ -8,17 +8,19 @@ from datetime import datetime
 from django.db import transaction
 from django.db.models import F
 
+from annotator import events
 from annotator.actions import versions
 from annotator.actions.history import log_access, record_event
 from annotator.actions.locks import hold_study
 from annotator.actions.queues import recount
 from annotator.actions.references import batches
 from annotator.actions.suggestions import PAUSE
-from annotator.models import Access, Job, Member, ModelFile, ModelVersion, Report, Sample, Study, Task
+from annotator.models import Access, Job, Member, ModelFile, ModelVersion, Report, Sample, Study
 from annotator.models.imports import Import, Upload
 from annotator.models.texts import OtherText
 from annotator.models.trends import Trends
 from annotator.queries.learning import model_bytes
+from annotator.tasks.base import TASKS
 from classifier import modelfile
 from classifier.errors import InputError
 from classifier.progress import Progress, silent
@@ -61,10 +63,10 @@ def erase_report(*, report: Report, actor: Member, with_models: bool = True) -> 
     Sample.objects.filter(pk__in=report.sample_entries.values("sample")).update(size=F("size") - 1)
     Study.objects.filter(pk=study.pk).update(report_count=F("report_count") - 1)
     log_access(member=actor, action="erased", reports=[report])
-    record_event(study=study, actor=actor, verb="erased a report", label=report.label)
+    record_event(study=study, actor=actor, kind=events.REPORT_ERASED, label=report.label)
     earlier = list(report.other_texts.filter(state=OtherText.State.EARLIER).values_list("digest", flat=True))
     Report.objects.filter(pk=report.pk).delete()
-    for task in Task.values:
+    for task in TASKS:
         recount(annotator_ids=readers, task=task)
     arguments = {"digest": report.digest, "earlier_digests": earlier} if with_models else {}
     title = "Clearing the traces of an erased report"

@@ -7,10 +7,10 @@ from annotator.models import Access, Event, Member, Report, Study
 
 
 def record_event(
-    *, study: Study, actor: Member | None, verb: str, report: Report | None = None, **detail: Any
+    *, study: Study, actor: Member | None, kind: str, report: Report | None = None, **detail: Any
 ) -> Event:
-    """`verb` follows the actor's name. `detail` is shown as it is, so it holds no report text."""
-    return Event.objects.create(study=study, actor=actor, verb=verb, report=report, detail=detail)
+    """`kind` is one of `events.KINDS`. `detail` is shown, so it holds no report text."""
+    return Event.objects.create(study=study, actor=actor, kind=kind, report=report, detail=detail)
 
 
 def log_access(*, member: Member, action: str, reports: Iterable[Report] = (), detail: str = "") -> None:

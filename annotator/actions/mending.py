@@ -1,11 +1,12 @@
 """Flagging a bad split, and replacing it so that every answer follows its text."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from django.db import transaction
 from django.utils import timezone
 
+from annotator import events
 from annotator.actions import queues
 from annotator.actions.annotations import OutOfDate, keeping_both
 from annotator.actions.exposures import remember_exposures
@@ -24,14 +25,13 @@ from annotator.models import (
     Sample,
     State,
     Study,
-    Task,
 )
-from annotator.models.annotations import as_stored
-from annotator.models.mending import MENDED, EarlierAnswer, SplitFlag
+from annotator.models.mending import EarlierAnswer, SplitFlag
 from annotator.queries import independence
 from annotator.queries.splits import stored_split
 from annotator.queries.texts import text_at
-from classifier.document import CONCLUSION, Section, Sentence
+from annotator.tasks.base import TASKS, Task
+from classifier.document import Section, Sentence
 from classifier.text.mending import Move, Piece, check_pieces, split_of
 from classifier.text.rewording import addenda
 
@@ -41,7 +41,7 @@ RETURNED = (
 SUPERSEDED = (
     "A later version of this report replaced the one that you answered. Check your answer and submit again."
 )
-_ANSWER = ("state", "links", "suggested", "independent", "visited", "returned", "skip_reason")
+_ANSWER = ("state", "value", "suggested", "independent", "visited", "returned", "skip_reason")
 
 
 class NewSplit(NamedTuple):
@@ -58,7 +58,7 @@ def flag_split(*, member: Member, report: Report, reason: str = "") -> SplitFlag
     reason = " ".join(reason.replace("\0", "").split())[:300]
     flag = report.split_flags.filter(reporter=member, closed_at=None).first()
     if flag is None:
-        record_event(study=member.study, actor=member, verb="flagged the split", report=report)
+        record_event(study=member.study, actor=member, kind=events.SPLIT_FLAGGED, report=report)
         return SplitFlag.objects.create(study=member.study, report=report, reporter=member, reason=reason)
     flag.reason = keeping_both(flag.reason, reason, "; ")[-300:]
     flag.save(update_fields=["reason"])
@@ -68,7 +68,7 @@ def flag_split(*, member: Member, report: Report, reason: str = "") -> SplitFlag
 @transaction.atomic
 def dismiss_flags(*, report: Report, actor: Member) -> None:
     if report.split_flags.filter(closed_at=None).update(closed_at=timezone.now()):
-        record_event(study=actor.study, actor=actor, verb="left the split as it was", report=report)
+        record_event(study=actor.study, actor=actor, kind=events.SPLIT_LEFT, report=report)
 
 
 @transaction.atomic
@@ -81,7 +81,7 @@ def mend_split(*, report: Report, pieces: Sequence[Piece], revision: int, actor:
     if report.revision != revision:
         raise OutOfDate("Someone else mended this report while you were editing. Look at it again.")
     report.split_flags.filter(closed_at=None).update(closed_at=timezone.now())
-    return replace_splits(study=actor.study, changes=[change], actor=actor, verb=MENDED)
+    return replace_splits(study=actor.study, changes=[change], actor=actor, kind=events.SPLIT_MENDED)
 
 
 @transaction.atomic
@@ -90,43 +90,45 @@ def replace_splits(
     study: Study,
     changes: Sequence[NewSplit],
     actor: Member | None,
-    verb: str,
-    tasks: Sequence[str] = (Task.LINKS,),
+    kind: str,
+    new_texts: bool = False,
 ) -> int:
     """Give reports of a held study their next revision. Returns how many answers went back to their readers.
 
-    Codes are among the `tasks` whose answers follow only where the text has been replaced too.
+    Answers that point at no sentence are touched only if the reports have `new_texts` too.
     """
     reports = {change.report.pk: change.report for change in changes}
     OldSplit.objects.bulk_create(
         OldSplit(report=each, revision=each.revision, sentences=each.sentences, sections=each.sections)
         for each in reports.values()
     )
-    gained, lost = [], []
+    tasks = [task for task in TASKS.values() if new_texts or task.points_at_sentences]
+    were_eligible = {task.name: _eligible(task, reports.values()) for task in tasks}
     for report, sentences, sections in changes:
-        was_unlinkable = report.why_unlinkable
         report.set_split(sentences, sections)
         report.revision += 1
         report.save(update_fields=["sentences", "sections", "finding_count", "conclusion_count", "revision"])
-        if report.why_unlinkable:
-            lost.append(report.pk)
-        elif was_unlinkable:
-            gained.append(report.pk)
     Event.objects.bulk_create(
-        Event(study=study, report=each, actor=actor, verb=verb, detail={"revision": each.revision})
+        Event(study=study, report=each, actor=actor, kind=kind, detail={"revision": each.revision})
         for each in reports.values()
     )
     returned = 0
     for task in tasks:
-        remember_exposures(study=study, task=task, reports=Report.objects.filter(pk__in=reports))
-        stored = Annotation.objects.filter(report_id__in=reports, task=task)
+        name = task.name
+        remember_exposures(study=study, task=name, reports=Report.objects.filter(pk__in=reports))
+        stored = Annotation.objects.filter(report_id__in=reports, task=name)
         answers = list(stored.select_related("annotator__study", "sample"))
         returned += sum(_follow(answer, reports[answer.report_id]) for answer in answers)
-        _update_queues(study, task, answers, *((gained, lost) if task == Task.LINKS else ([], [])))
-        refresh_references(
-            study=study, task=task, report_ids=sorted({answer.report_id for answer in answers})
+        eligible = _eligible(task, reports.values())
+        _update_queues(
+            study, name, answers, gained=eligible - were_eligible[name], lost=reports.keys() - eligible
         )
+        refresh_references(study=study, task=name, report_ids={answer.report_id for answer in answers})
     return returned
+
+
+def _eligible(task: Task, reports: Iterable[Report]) -> set[int]:
+    return {report.pk for report in reports if not task.why_ineligible(report)}
 
 
 def _follow(annotation: Annotation, report: Report) -> bool:
@@ -136,12 +138,13 @@ def _follow(annotation: Annotation, report: Report) -> bool:
         revision=report.revision - 1,
         fields={name: getattr(annotation, name) for name in _ANSWER},
     )
+    task = TASKS[annotation.task]
     untouched = annotation.state == State.DRAFT and annotation.version == 0
     goes_back = False
     if left := _as_reader_left_it(annotation, report):
         for name, value in left.fields.items():
             setattr(annotation, name, value)
-    move, why = _change_since(report, (left or earlier).revision, annotation.task)
+    move, why = _change_since(report, (left or earlier).revision, task)
     if why:
         # Nobody would ever resubmit for an imported or retired annotator, so their answers stand.
         reader = annotation.annotator
@@ -151,8 +154,9 @@ def _follow(annotation: Annotation, report: Report) -> bool:
         )
         if goes_back and annotation.independent is None and independence.is_revision(annotation):
             annotation.independent = annotation.standing
-        if annotation.task == Task.LINKS:
-            _move_links(annotation, move)
+        if task.points_at_sentences:
+            annotation.visited = move.sentences(annotation.visited)
+            task.follow_split(annotation, move)
         if goes_back:
             annotation.state, annotation.returned, annotation.skip_reason = State.DRAFT, why, ""
     annotation.revision = report.revision
@@ -160,23 +164,23 @@ def _follow(annotation: Annotation, report: Report) -> bool:
     annotation.save(update_fields=[*_ANSWER, "revision", "version"])
     earlier.version = annotation.version
     earlier.save()
-    return goes_back and not (annotation.task == Task.LINKS and report.why_unlinkable)
+    return goes_back and not task.why_ineligible(report)
 
 
 def _is_unlisted_ruling(annotation: Annotation) -> bool:
     """A ruling on an archive's code settles no dispute, so as a draft it would be on nobody's list."""
-    if not annotation.adjudicated or annotation.task != Task.CODES:
+    if not annotation.adjudicated or TASKS[annotation.task].points_at_sentences:
         return False
     return not Dispute.objects.filter(report=annotation.report_id, task=annotation.task).exists()
 
 
 def _as_reader_left_it(annotation: Annotation, report: Report) -> EarlierAnswer | None:
-    """The answer before all the mendings since its reader last touched it, with the links that those dropped."""
+    """The answer before all the mendings since its reader last touched it, with whatever those dropped."""
     found, version = None, annotation.version
     for earlier in annotation.earlier.order_by("-pk"):
-        # A note or a skip that arrives for a report with no pairs says nothing about its links.
-        untouched = earlier.version == version or (
-            annotation.task == Task.LINKS and not _had_pairs(report, earlier.revision + 1)
+        # A note or a skip that arrives for a report that cannot be answered says nothing about the answer.
+        untouched = earlier.version == version or not _was_eligible(
+            report, earlier.revision + 1, annotation.task
         )
         suggestions_withdrawn = earlier.fields["suggested"] and not annotation.suggested
         if not untouched or suggestions_withdrawn:
@@ -185,41 +189,27 @@ def _as_reader_left_it(annotation: Annotation, report: Report) -> EarlierAnswer 
     return found
 
 
-def _had_pairs(report: Report, revision: int) -> bool:
-    sentences = report.old_splits.get(revision=revision).sentences
-    return len({section == CONCLUSION for _, _, section in sentences}) == 2
+def _was_eligible(report: Report, revision: int, task: str) -> bool:
+    old = report.old_splits.get(revision=revision)
+    as_it_was = Report(text=text_at(report, revision))
+    as_it_was.set_split(*stored_split(old.sentences, old.sections))
+    return not TASKS[task].why_ineligible(as_it_was)
 
 
-def _change_since(report: Report, revision: int, task: str) -> tuple[Move, str]:
+def _change_since(report: Report, revision: int, task: Task) -> tuple[Move, str]:
     """Where the sentences went, and why an answer to the task needs checking, if it does."""
     old, old_text = report.old_splits.get(revision=revision), text_at(report, revision)
     sentences, sections = stored_split(old.sentences, old.sections)
     move = Move(report.text, sentences, report.document.sentences, old_text)
     if old_text == report.text:
-        return move, RETURNED if move.pairs_changed and task == Task.LINKS else ""
-    # An addendum has no sentences to link, but it may well change the code.
+        return move, RETURNED if move.pairs_changed and task.points_at_sentences else ""
+    # An addendum has no sentences to point at, but it may well change an answer about the whole report.
     added = addenda(old_text, sections) != addenda(report.text, stored_split([], report.sections)[1])
-    return move, SUPERSEDED if move.pairs_changed or (added and task == Task.CODES) else ""
-
-
-def _move_links(annotation: Annotation, move: Move) -> None:
-    annotation.links = as_stored(move.links(annotation.links))
-    annotation.visited = move.sentences(annotation.visited)
-    if annotation.independent is not None:
-        links = as_stored(move.links(annotation.independent["links"]))
-        annotation.independent = annotation.independent | {"links": links}
-    if annotation.suggested:
-        offered = annotation.suggested
-        rising = sorted(offered.get("probabilities", ()), key=lambda entry: entry[2])
-        best = {link: entry[2] for entry in rising for link in move.links([entry])}
-        annotation.suggested = offered | {
-            "links": as_stored(move.links(offered.get("links", ()))),
-            "probabilities": [[*link, best[link]] for link in sorted(best)],
-        }
+    return move, SUPERSEDED if move.pairs_changed or (added and not task.points_at_sentences) else ""
 
 
 def _update_queues(
-    study: Study, task: str, answers: Sequence[Annotation], gained: list[int], lost: list[int]
+    study: Study, task: str, answers: Sequence[Annotation], gained: set[int], lost: set[int]
 ) -> None:
     queues.withdraw(assignments=Assignment.objects.filter(report_id__in=lost, task=task), task=task)
     own = [

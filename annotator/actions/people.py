@@ -9,15 +9,17 @@ from django.core.exceptions import ValidationError
 from django.db import transaction
 from django.utils import timezone
 
+from annotator import events
 from annotator.actions import queues, samples
 from annotator.actions.exposures import remember_exposures
 from annotator.actions.history import record_event
 from annotator.actions.locks import hold_study
 from annotator.actions.references import refresh_references
 from annotator.actions.tokens import revoke_tokens
-from annotator.models import Invitation, Member, Origin, Role, Study, Task, User
+from annotator.models import Invitation, Member, Origin, Role, Study, User
 from annotator.models.tokens import token_digest
 from annotator.queries.access import live_invitation, may_reset
+from annotator.tasks.base import TASKS
 from classifier.errors import InputError
 
 LINK_LIFETIME = timedelta(days=7)
@@ -66,7 +68,7 @@ def add_person(
         raise InputError(f"{known.name} is already in this study.{advice}")
     if user and actor and same_as != user.pk:
         raise LoginExists(user)
-    verb = "added an existing login" if user else "added a person"
+    kind = events.PERSON_LOGIN_ADDED if user else events.PERSON_ADDED
     user = user or User.objects.create_user(name)
     member = _place(study, place) if place else _awaiting(study, user)
     member = member or annotator_named(study=study, name=user.username)
@@ -74,7 +76,7 @@ def add_person(
         raise InputError(f'"{member.name}" is the name of a model\'s answers in this study. Choose another.')
     member.user, member.role, member.retired, member.admitted_at = user, role, False, timezone.now()
     member.save()
-    record_event(study=study, actor=actor, verb=verb, name=member.name, role=role)
+    record_event(study=study, actor=actor, kind=kind, name=member.name, role=role)
     return member
 
 
@@ -111,14 +113,14 @@ def join_as_administrator(*, study: Study, user: User) -> Member:
     member = study.members.filter(user=user).first()
     if member is None:
         member = join_as_lead(study=study, user=user)
-        record_event(study=study, actor=member, verb="joined as an administrator")
+        record_event(study=study, actor=member, kind=events.PERSON_JOINED)
     return member
 
 
 def _hold(member: Member) -> None:
     """Two leads who demote each other at once must not each count on the other."""
     hold_study(member.study)
-    member.refresh_from_db(fields=["role", "retired", "reads_blind", "admitted_at"])
+    member.refresh_from_db(fields=["role", events.PERSON_RETIRED, "reads_blind", "admitted_at"])
 
 
 def _keep_a_lead(member: Member) -> None:
@@ -128,7 +130,7 @@ def _keep_a_lead(member: Member) -> None:
 
 
 def _remember_exposures(member: Member) -> None:
-    for task in Task.values:
+    for task in TASKS:
         remember_exposures(study=member.study, task=task, reports=member.study.reports.all(), only=member)
 
 
@@ -139,7 +141,7 @@ def _free_queue(member: Member, actor: Member | None) -> dict[str, int]:
         others = list(sample.readers.exclude(pk=member.pk))
         moved = samples.set_readers(sample=sample, readers=others, actor=actor)
         taken_back, dealt = taken_back + moved.taken_back, dealt + moved.dealt
-    for task in Task.values:
+    for task in TASKS:
         assignments = member.assignments.filter(task=task)
         waiting = list(assignments.filter(finished=False).values_list("report_id", flat=True))
         taken_back += queues.take_back(assignments=assignments, task=task)
@@ -163,7 +165,7 @@ def set_role(*, member: Member, role: str, actor: Member | None = None) -> None:
     record_event(
         study=member.study,
         actor=actor,
-        verb="changed a role",
+        kind=events.PERSON_ROLE_CHANGED,
         report=None,
         name=member.name,
         role=role,
@@ -183,10 +185,10 @@ def set_retired(*, member: Member, retired: bool, actor: Member | None = None) -
     else:
         member.admitted_at = timezone.now()
     member.retired = retired
-    member.save(update_fields=["retired", "admitted_at"])
+    member.save(update_fields=[events.PERSON_RETIRED, "admitted_at"])
     moved = _free_queue(member, actor) if retired else {}
-    verb = "retired" if retired else "brought back"
-    record_event(study=member.study, actor=actor, verb=verb, report=None, name=member.name, **moved)
+    kind = events.PERSON_RETIRED if retired else events.PERSON_BROUGHT_BACK
+    record_event(study=member.study, actor=actor, kind=kind, report=None, name=member.name, **moved)
 
 
 @transaction.atomic
@@ -198,11 +200,11 @@ def set_reads_blind(*, member: Member, reads_blind: bool) -> None:
     _remember_exposures(member)
     member.reads_blind = reads_blind
     member.save(update_fields=["reads_blind"])
-    for task in Task.values if reads_blind else ():
+    for task in TASKS if reads_blind else ():
         queues.top_up(member=member, task=task)
         queues.put_exposed_last(member=member, task=task)
-    verb = "hid others' answers from themselves" if reads_blind else "chose to see others' answers again"
-    record_event(study=member.study, actor=member, verb=verb)
+    kind = events.PERSON_BLINDED if reads_blind else events.PERSON_UNBLINDED
+    record_event(study=member.study, actor=member, kind=kind)
 
 
 @transaction.atomic
@@ -226,7 +228,7 @@ def invite_member(*, member: Member, actor: Member, token: str = "") -> str:
     if member.user is None:
         raise InputError(f"{member.name} has no login. Add a person of that name first.")
     token = invite(user=member.user, issuer=actor.user, token=token)
-    record_event(study=member.study, actor=actor, verb="made a sign-in link", name=member.name)
+    record_event(study=member.study, actor=actor, kind=events.PERSON_INVITED, name=member.name)
     return token
 
 

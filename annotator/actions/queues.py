@@ -18,11 +18,10 @@ from annotator.models import (
     SampleReport,
     State,
     Study,
-    Task,
     Withdrawal,
 )
-from annotator.models.reports import LINKABLE
 from annotator.queries.independence import once_exposed
+from annotator.tasks.base import TASKS
 
 # How many reports of an open task stand in a queue at a time; an archive is handed out as it is worked through.
 OPEN_BATCH = 500
@@ -84,10 +83,10 @@ def withdraw(*, assignments: QuerySet[Assignment], task: str) -> None:
 
 
 @transaction.atomic
-def withdraw_unlinkable(*, member: Member) -> None:
+def withdraw_ineligible(*, member: Member, task: str) -> None:
     share_study(member.study)
-    unlinkable = member.study.reports.exclude(LINKABLE)
-    withdraw(assignments=member.assignments.filter(task=Task.LINKS, report__in=unlinkable), task=Task.LINKS)
+    eligible = member.study.reports.filter(TASKS[task].eligible)
+    withdraw(assignments=member.assignments.filter(task=task).exclude(report__in=eligible), task=task)
 
 
 def take_back(*, assignments: QuerySet[Assignment], task: str) -> int:
@@ -100,6 +99,12 @@ def take_back(*, assignments: QuerySet[Assignment], task: str) -> int:
     return len(withdrawals)
 
 
+def _step(counted_before: bool, counted_now: bool) -> int:
+    if counted_before == counted_now:
+        return 0
+    return 1 if counted_now else -1
+
+
 def follow_state(*, annotation: Annotation, before: str) -> None:
     """Copy an answer's state, which was `before`, to its assignment and the counts of its queue."""
     own = {"annotator_id": annotation.annotator_id, "task": annotation.task}
@@ -107,8 +112,8 @@ def follow_state(*, annotation: Annotation, before: str) -> None:
     assignment = Assignment.objects.filter(**own, report_id=annotation.report_id)
     if assignment.update(state=after, finished=after != State.DRAFT) and after != before:
         Queue.objects.filter(**own).update(
-            finished=F("finished") + ((after != State.DRAFT) - (before != State.DRAFT)),
-            skipped=F("skipped") + ((after == State.SKIPPED) - (before == State.SKIPPED)),
+            finished=F("finished") + _step(before != State.DRAFT, after != State.DRAFT),
+            skipped=F("skipped") + _step(before == State.SKIPPED, after == State.SKIPPED),
         )
 
 
@@ -128,7 +133,7 @@ def top_up(*, member: Member, task: str) -> None:
     reports = member.study.reports.filter(
         ~Exists(SampleReport.objects.filter(report=OuterRef("pk"), sample__task=task)),
         ~Exists(Assignment.objects.filter(report=OuterRef("pk"), task=task, annotator=member)),
-        LINKABLE if task == Task.LINKS else Q(),
+        TASKS[task].eligible,
         pk__gt=queue.cursor,
     )
     ids = list(reports.order_by("pk").values_list("pk", flat=True)[: room + 1])

@@ -17,17 +17,15 @@ from annotator.models import (
     Report,
     State,
     Study,
-    Task,
 )
-from annotator.models.annotations import as_links, as_stored
-from classifier.agreement.consensus import code_dispute, link_dispute, majority_code, majority_links
+from annotator.tasks.base import TASKS
 
 T = TypeVar("T")
 BATCH = 500
 
 
 class Vote(NamedTuple):
-    """A submitted answer. `value` is a list of links, or a code."""
+    """A submitted answer, which is `value`."""
 
     annotator_id: int
     name: str
@@ -55,32 +53,32 @@ def _is_designated(study: Study, vote: Vote) -> bool:
     return vote.name == Member.REFERENCE_NAME
 
 
+def _deciding(study: Study, votes: Sequence[Vote], waiting: bool) -> tuple[str, list[Vote]]:
+    """The source of the reference, and the votes that make it: none if there can be no reference yet."""
+    rulings = [vote for vote in votes if vote.adjudicated]
+    if rulings:
+        return Reference.Source.ADJUDICATED, rulings[-1:]
+    readers = readers_among(votes)
+    designated = [vote for vote in readers if _is_designated(study, vote)]
+    if designated:
+        return Reference.Source.DESIGNATED, designated
+    if readers and readers[0].name == Member.LEGACY_NAME:
+        return Reference.Source.LEGACY, readers
+    if not readers or (waiting and readers[0].origin == Origin.HUMAN):
+        return "", []
+    return (Reference.Source.MAJORITY if len(readers) > 1 else Reference.Source.SINGLE), readers
+
+
 def decide_reference(
     *, study: Study, report_id: int, task: str, votes: Sequence[Vote], waiting: bool = False
 ) -> Reference | None:
     """The unsaved reference for `votes`, oldest first. `waiting` says that an assigned reader has not finished."""
-    readers = readers_among(votes)
-    if chosen := [vote for vote in votes if vote.adjudicated][-1:]:
-        source = Reference.Source.ADJUDICATED
-    elif chosen := [vote for vote in readers if _is_designated(study, vote)]:
-        source = Reference.Source.DESIGNATED
-    elif not (chosen := readers):
+    source, chosen = _deciding(study, votes, waiting)
+    answer = TASKS[task].majority([vote.value for vote in chosen]) if chosen else None
+    if answer is None:
         return None
-    elif chosen[0].name == Member.LEGACY_NAME:
-        source = Reference.Source.LEGACY
-    elif waiting and chosen[0].origin == Origin.HUMAN:
-        return None
-    else:
-        source = Reference.Source.MAJORITY if len(chosen) > 1 else Reference.Source.SINGLE
     reference = Reference(study_id=study.pk, report_id=report_id, task=task, source=source)
-    if task == Task.LINKS:
-        if (links := majority_links([as_links(vote.value) for vote in chosen])) is None:
-            return None
-        reference.links = as_stored(links)
-    else:
-        if (code := majority_code([vote.value for vote in chosen])) is None:
-            return None
-        reference.code = code
+    reference.answer = answer
     # An adjudicator starts from the readers' answers, so what they were shown carries over.
     reference.assisted = any(vote.assisted for vote in (votes if chosen[0].adjudicated else chosen))
     reference.model_labelled = all(vote.origin == Origin.MODEL for vote in chosen)
@@ -93,9 +91,7 @@ def decide_dispute(
     values = [vote.value for vote in readers_among(votes)]
     if waiting or len(values) < 2:
         return None
-    score = (
-        link_dispute([as_links(value) for value in values]) if task == Task.LINKS else code_dispute(values)
-    )
+    score = TASKS[task].dispute(values)
     settled = any(vote.adjudicated for vote in votes)
     return Dispute(
         study_id=study.pk, report_id=report_id, task=task, score=score, answers=len(values), settled=settled
@@ -113,7 +109,7 @@ def votes_on(task: str, report_ids: Sequence[int]) -> dict[int, list[Vote]]:
             "annotator__origin",
             "adjudicated",
             "assisted",
-            "links" if task == Task.LINKS else "code",
+            TASKS[task].column,
         )
     )
     votes = defaultdict(list)
@@ -148,7 +144,7 @@ def _refresh_batch(study: Study, task: str, ids: Sequence[int]) -> None:
 
 
 def _content(reference: Reference) -> tuple[Any, ...]:
-    return reference.source, reference.links, reference.code, reference.assisted, reference.model_labelled
+    return reference.source, reference.answer, reference.assisted, reference.model_labelled
 
 
 def _replace_references(task: str, ids: Sequence[int], decided: list[Reference]) -> None:
@@ -167,7 +163,7 @@ def _replace_references(task: str, ids: Sequence[int], decided: list[Reference])
 def refresh_study(*, study: Study) -> None:
     """Decide anew wherever someone other than the archive has answered."""
     answers = study.annotations.exclude(annotator__name=Member.LEGACY_NAME)
-    for task in Task.values:
+    for task in TASKS:
         answered = answers.filter(task=task).values_list("report_id", flat=True).distinct()
         for ids in batches(list(answered)):
             with transaction.atomic():

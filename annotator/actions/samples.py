@@ -3,17 +3,17 @@
 import random
 from collections import Counter, defaultdict
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from django.db import transaction
 from django.utils import timezone
 
+from annotator import events
 from annotator.actions import queues
 from annotator.actions.exposures import remember_exposures
 from annotator.actions.history import record_event
 from annotator.actions.locks import hold_study
 from annotator.actions.references import batches, refresh_references
-from annotator.actions.studies import grow_scheme
 from annotator.models import (
     Annotation,
     Assignment,
@@ -24,11 +24,9 @@ from annotator.models import (
     State,
     Study,
     Suggestion,
-    Task,
 )
-from annotator.models.annotations import as_stored
-from annotator.models.reports import LINKABLE
 from annotator.queries import independence
+from annotator.tasks.base import TASKS
 from classifier.errors import InputError
 
 
@@ -82,7 +80,7 @@ def create_sample(
     queues.withdraw_open_work(study=study, task=task)
     sample.readers.set(readers)
     deal(sample=sample)
-    record_event(study=study, actor=actor, verb="made a sample", sample=sample.name, reports=len(ids))
+    record_event(study=study, actor=actor, kind=events.SAMPLE_MADE, sample=sample.name, reports=len(ids))
     return sample
 
 
@@ -112,14 +110,13 @@ def _withdraw_suggestions(sample: Sample) -> None:
     drafts = assisted.exclude(state=State.SUBMITTED)
     if sample.is_practice:
         drafts = drafts.filter(annotator__in=sample.readers.all())
+    task = TASKS[sample.task]
     for draft in drafts:
-        draft.links = as_stored(draft.link_set - draft.suggested_links)
-        if draft.code == (draft.suggested or {}).get("code"):
-            draft.code = ""
+        draft.answer = task.without(draft.answer, draft.suggested_answer)
         if draft.version and draft.state == State.DRAFT:
             draft.returned = "This report has joined a blind sample, so its suggestions have been taken away."
         draft.suggested = None
-        draft.save(update_fields=["links", "code", "returned", "suggested"])
+        draft.save(update_fields=[task.column, "returned", "suggested"])
 
 
 def deal(*, sample: Sample) -> int:
@@ -140,8 +137,8 @@ def deal(*, sample: Sample) -> int:
             load[annotator_id] += 1
     shares = defaultdict(list)
     rng = random.Random(sample.seed)
-    # A mending may have left a report with nothing to link.
-    readable = sample.reports.filter(LINKABLE) if sample.task == Task.LINKS else sample.reports
+    # A mending may have left a report ineligible.
+    readable = sample.reports.filter(TASKS[sample.task].eligible)
     ids = list(sample.entries.filter(report__in=readable).order_by("pk").values_list("report_id", flat=True))
     exposed = {
         reader: set(
@@ -178,9 +175,9 @@ def _hold(sample: Sample) -> None:
     sample.refresh_from_db(fields=["closed_at"])
 
 
-def _given_codes(sample: Sample) -> list[tuple[int, str]]:
+def _submitted(sample: Sample) -> list[tuple[int, Any]]:
     answers = Annotation.objects.filter(task=sample.task, report__in=sample.reports, state=State.SUBMITTED)
-    return list(answers.exclude(code="").values_list("report_id", "code"))
+    return list(answers.values_list("report_id", TASKS[sample.task].column))
 
 
 @transaction.atomic
@@ -196,7 +193,7 @@ def set_readers(*, sample: Sample, readers: Sequence[Member], actor: Member | No
     record_event(
         study=sample.study,
         actor=actor,
-        verb="set a sample's readers",
+        kind=events.SAMPLE_READERS_SET,
         sample=sample.name,
         readers=", ".join(sorted(reader.name for reader in readers)) or "none",
         readings_taken_back=moved.taken_back,
@@ -215,11 +212,11 @@ def close_sample(*, sample: Sample, actor: Member | None = None) -> None:
     sample.save(update_fields=["closed_at"])
     unfinished = queues.take_back(assignments=sample.assignments.all(), task=sample.task)
     _refresh(sample)
-    grow_scheme(study=sample.study, coded=_given_codes(sample))
+    TASKS[sample.task].take_note(sample.study, _submitted(sample))
     record_event(
         study=sample.study,
         actor=actor,
-        verb="closed a sample",
+        kind=events.SAMPLE_CLOSED,
         sample=sample.name,
         readings_taken_back=unfinished,
     )
@@ -232,14 +229,14 @@ def delete_sample(*, sample: Sample, actor: Member | None = None) -> None:
     if sample.annotations.exclude(state=State.DRAFT, version=0).exists():
         raise InputError(f'Readers have worked on "{sample}", so it cannot be removed. Close it instead.')
     remember_exposures(study=sample.study, task=sample.task, reports=sample.reports)
-    ids, coded = list(sample.entries.values_list("report_id", flat=True)), _given_codes(sample)
+    ids, submitted = list(sample.entries.values_list("report_id", flat=True)), _submitted(sample)
     queues.withdraw(assignments=sample.assignments.all(), task=sample.task)
     sample.annotations.filter(assisted=False).delete()
     sample.annotations.update(practice=False)
     if _is_the_only(sample):
         _set_open(sample.study, sample.task, is_open=True)
-    record_event(study=sample.study, actor=actor, verb="removed a sample", sample=sample.name)
+    record_event(study=sample.study, actor=actor, kind=events.SAMPLE_REMOVED, sample=sample.name)
     sample.delete()
     queues.rewind_open_work(study=sample.study, task=sample.task)
     refresh_references(study=sample.study, task=sample.task, report_ids=ids)
-    grow_scheme(study=sample.study, coded=coded)
+    TASKS[sample.task].take_note(sample.study, submitted)

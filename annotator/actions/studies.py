@@ -1,8 +1,6 @@
 """Creating a study, and changing its settings, scheme and guideline."""
 
 import re
-from collections import defaultdict
-from collections.abc import Iterable
 from importlib import resources
 from typing import Any
 
@@ -10,26 +8,20 @@ from django.db import transaction
 from django.db.models import F
 from django.utils.text import slugify
 
+from annotator import events
 from annotator.actions.history import record_event
 from annotator.actions.locks import hold_study
 from annotator.actions.queues import withdraw_open_work
 from annotator.actions.references import refresh_study
-from annotator.actions.versions import drop_coders
 from annotator.models import (
     Guideline,
     Member,
     ModelVersion,
     Role,
-    StoredScheme,
     Study,
-    Suggestion,
-    Task,
     User,
 )
-from annotator.models.studies import new_key
-from annotator.queries import blinding
-from annotator.queries.schemes import scheme_of
-from classifier.codes.scheme import Scheme
+from annotator.tasks.base import TASKS
 from classifier.errors import InputError
 from classifier.text import LANGUAGES
 
@@ -54,9 +46,11 @@ def free_slug(name: str) -> str:
     """A short name, made from `name`, that no study has."""
     stem = slugify(name)[:40].strip("-") or "study"
     taken = set(Study.objects.filter(slug__startswith=stem).values_list("slug", flat=True))
-    return next(
-        slug for slug in (stem, *(f"{stem}-{n}" for n in range(2, len(taken) + 3))) if slug not in taken
-    )
+    slug, number = stem, 1
+    while slug in taken:
+        number += 1
+        slug = f"{stem}-{number}"
+    return slug
 
 
 @transaction.atomic
@@ -68,14 +62,14 @@ def create_study(
     study = Study.objects.create(slug=slug, name=name or slug, language=language, fictional=fictional)
     text = resources.files("annotator").joinpath("guideline.md").read_text(encoding="utf-8")
     Guideline.objects.create(study=study, version=1, text=text)
-    for task in Task.values:
+    for task in TASKS:
         ModelVersion.objects.create(
             study=study, task=task, number=0, source=ModelVersion.Source.STARTER, in_use=True
         )
     actor = (
         Member.objects.create(study=study, user=lead, name=lead.username, role=Role.LEAD) if lead else None
     )
-    record_event(study=study, actor=actor, verb="created the study")
+    record_event(study=study, actor=actor, kind=events.STUDY_CREATED)
     return study
 
 
@@ -115,47 +109,12 @@ def update_study(
         for field, value in changed.items():
             setattr(study, field, value)
         study.save(update_fields=changed)
-        shown: dict[str, Any] = {field: str(value) for field, value in changed.items()}
-        record_event(study=study, actor=actor, verb="changed the settings", **shown)
+        shown: dict[str, Any] = dict(changed)
+        if "designated" in changed:
+            shown["designated"] = designated.name if designated else ""
+        record_event(study=study, actor=actor, kind=events.SETTINGS_CHANGED, **shown)
     if "designated" in changed:
         refresh_study(study=study)
-
-
-@transaction.atomic
-def store_scheme(*, study: Study, scheme: Scheme) -> None:
-    if scheme.is_acr != scheme_of(study).is_acr:
-        drop_coders(study=study)
-    StoredScheme.objects.update_or_create(study=study, defaults={"data": scheme.to_json()})
-    study.scheme_revision = new_key()
-    study.save(update_fields=["scheme_revision"])
-    # Without labels, suggestions come from the scheme's titles.
-    Suggestion.objects.filter(version__study=study, version__task=Task.CODES, version__number=0).delete()
-
-
-def grow_scheme(*, study: Study, coded: Iterable[tuple[int, str]]) -> list[tuple[str, str]]:
-    """Add to the tree the legal whole codes that it lacks. Each comes with the report that was given it.
-
-    A new branch would tell a blind sample's readers what someone chose, so its codes wait until it is over.
-    Returns the axis and node of each addition.
-    """
-    scheme = scheme_of(study)
-    reports: defaultdict[str, list[int]] = defaultdict(list)
-    for report_id, code in coded:
-        reports[code].append(report_id)
-    missing = [
-        code
-        for code in reports
-        if code and not all(scheme.has(axis, node) for axis, node in scheme.parts(code).items())
-    ]
-    if missing:
-        blind = set(blinding.withheld_reports(study, Task.CODES))
-        missing = [code for code in missing if not blind.issuperset(reports[code])]
-    if not missing:
-        return []
-    with transaction.atomic():
-        before = scheme_of(Study.objects.select_for_update(no_key=True).get(pk=study.pk))
-        store_scheme(study=study, scheme=(after := before.with_codes(missing)))
-    return [(axis, node) for axis in after.axes for node in after.nodes(axis) if not before.has(axis, node)]
 
 
 @transaction.atomic
@@ -178,5 +137,5 @@ def save_guideline(*, study: Study, actor: Member | None, text: str, based_on: i
         )
     Study.objects.filter(pk=study.pk).update(guideline_version=F("guideline_version") + 1)
     study.guideline_version = current.version + 1
-    record_event(study=study, actor=actor, verb="revised the guideline", version=study.guideline_version)
+    record_event(study=study, actor=actor, kind=events.GUIDELINE_REVISED, version=study.guideline_version)
     return Guideline.objects.create(study=study, version=study.guideline_version, text=text, author=actor)

@@ -1,64 +1,34 @@
 """Asking a model version about reports, and storing what it says."""
 
 import time
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 
 from django.db import transaction
-from django.db.models import Exists, F, OuterRef, QuerySet
+from django.db.models import F, QuerySet
 
 from annotator.actions.references import batches
-from annotator.models import Assignment, ModelVersion, Queue, Report, Study, Suggestion, Task
-from annotator.models.annotations import as_stored
-from annotator.models.reports import LINKABLE
-from annotator.queries.learning import open_model, version_in_use
+from annotator.models import Assignment, ModelVersion, Queue, Report, Study, Suggestion
+from annotator.queries.learning import open_model, unsuggested, version_in_use
 from annotator.queries.texts import known_by_an_earlier_text
-from classifier.codes.suggestion import CodeSuggestion
-from classifier.document import Link
-from classifier.links import uncertainty
+from annotator.tasks.base import TASKS
 from classifier.progress import Progress, silent
 
-NEGLIGIBLE = 0.02
 # Between two bulk writes, so that readers' saves get their turn on SQLite.
 PAUSE = 0.01
 AHEAD = 200
 _ANSWER = ["revision", "basis", "code", "confidence", "miscoded", "data"]
 
 
-def link_suggestion(probabilities: Mapping[Link, float], threshold: float) -> Suggestion:
-    data = {
-        "links": as_stored(link for link, p in probabilities.items() if p >= threshold),
-        "probabilities": [
-            [*link, round(float(p), 3)] for link, p in probabilities.items() if p >= NEGLIGIBLE
-        ],
-    }
-    return Suggestion(data=data, confidence=1 - uncertainty(dict(probabilities)))
-
-
-def code_suggestion(answer: CodeSuggestion | None) -> Suggestion:
-    if answer is None:
-        return Suggestion()
-    return Suggestion(data=answer.to_json(), code=answer.code, confidence=answer.confidence)
-
-
 def compute_suggestions(*, version: ModelVersion, reports: Sequence[Report]) -> list[Suggestion]:
     """Unsaved suggestions, one for each report."""
     model, trained_on = open_model(version)
-    documents = [report.document for report in reports]
-    if version.task == Task.LINKS:
-        found = [link_suggestion(each, model.threshold) for each in model.probabilities(documents)]
-    else:
-        found = [code_suggestion(each) for each in model.suggest(documents)]
+    found = TASKS[version.task].learner.suggest(model, [report.document for report in reports])
     revised = [report.pk for report in reports if report.revision > 1]
     known = known_by_an_earlier_text(revised, trained_on)
-    for suggestion, report, document in zip(found, reports, documents, strict=True):
-        suggestion.version_id, suggestion.report_id, suggestion.revision = (
-            version.pk,
-            report.pk,
-            report.revision,
-        )
-        # A link model also knows its training sentences under other headers.
-        is_known = report.digest in trained_on or report.pk in known
-        if is_known or (version.task == Task.LINKS and model.has_seen(document)):
+    for suggestion, report in zip(found, reports, strict=True):
+        suggestion.version_id = version.pk
+        suggestion.report_id, suggestion.revision = report.pk, report.revision
+        if report.digest in trained_on or report.pk in known:
             suggestion.basis = Suggestion.Basis.SEEN
     return found
 
@@ -77,7 +47,7 @@ def suggestions_for(
     for batch in batches(reports):
         revisions = {report.pk: report.revision for report in batch}
         for stored in Suggestion.objects.filter(version=version, report_id__in=revisions):
-            if version.task == Task.CODES or stored.revision == revisions[stored.report_id]:
+            if TASKS[version.task].still_holds(stored.revision, revisions[stored.report_id]):
                 found[stored.report_id] = stored
         if missing := [report for report in batch if report.pk not in found]:
             computed = compute_suggestions(version=version, reports=missing)
@@ -93,10 +63,7 @@ def suggestion_for(*, version: ModelVersion, report: Report) -> Suggestion:
 
 def suggest_reports(*, version: ModelVersion, reports: QuerySet[Report], progress: Progress = silent) -> None:
     """Store a suggestion for each of `reports` that lacks one."""
-    stored = Suggestion.objects.filter(version=version, report=OuterRef("pk"))
-    if version.task == Task.LINKS:
-        stored, reports = stored.filter(revision=OuterRef("revision")), reports.filter(LINKABLE)
-    ids = list(reports.filter(~Exists(stored)).order_by("pk").values_list("pk", flat=True).distinct())
+    ids = list(unsuggested(version, reports).order_by("pk").values_list("pk", flat=True).distinct())
     done = 0
     for batch in batches(ids):
         if done:

@@ -7,6 +7,7 @@ from django.db import transaction
 from django.db.models import Q, QuerySet
 from django.utils import timezone
 
+from annotator import events
 from annotator.actions.history import record_event
 from annotator.models import Study, User
 from annotator.models.tokens import ApiToken, token_digest
@@ -22,10 +23,10 @@ def live_tokens() -> QuerySet[ApiToken]:
     return ApiToken.objects.filter(unexpired, revoked_at=None, user__is_active=True)
 
 
-def _record(token: ApiToken, verb: str) -> None:
+def _record(token: ApiToken, kind: str) -> None:
     members = token.user.memberships.filter(retired=False).select_related("study")
     for member in members.filter(study=token.study) if token.study else members:
-        record_event(study=member.study, actor=member, verb=verb, token=token.name)
+        record_event(study=member.study, actor=member, kind=kind, token=token.name)
 
 
 @transaction.atomic
@@ -50,7 +51,7 @@ def create_token(
     }
     token, created = ApiToken.objects.get_or_create(digest=token_digest(secret), defaults=fields)
     if created:
-        _record(token, "made an API token")
+        _record(token, events.TOKEN_MADE)
     elif token.revoked_at:
         raise InputError(
             "The token that this form made has been revoked. Send the form anew to make another."
@@ -61,7 +62,7 @@ def create_token(
 @transaction.atomic
 def revoke_token(*, token: ApiToken) -> None:
     if ApiToken.objects.filter(pk=token.pk, revoked_at=None).update(revoked_at=timezone.now()):
-        _record(token, "revoked an API token")
+        _record(token, events.TOKEN_REVOKED)
 
 
 def revoke_tokens(*, user: User) -> None:

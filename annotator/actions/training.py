@@ -3,36 +3,35 @@
 import hashlib
 import random
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from contextlib import AbstractContextManager
 from typing import Any
 
 from django.db import transaction
+from django.utils.translation import gettext as _
 
+from annotator import events
 from annotator.actions import versions
 from annotator.actions.history import record_event
 from annotator.actions.jobs import enqueue
 from annotator.actions.references import batches
 from annotator.actions.suggestions import (
     PAUSE,
-    code_suggestion,
-    link_suggestion,
     store_suggestions,
     suggest_reports,
     suggestions_for,
 )
-from annotator.models import Job, Member, ModelVersion, Reference, State, Study, Suggestion, Task
+from annotator.models import Job, Member, ModelVersion, State, Study, Suggestion
 from annotator.queries.latest import latest_job
 from annotator.queries.learning import Examples, examples, learnable_references, version_in_use
-from annotator.queries.schemes import scheme_of
-from classifier import codes, links, modelfile
-from classifier.codes.suggestion import CodeSuggestion
-from classifier.errors import TooLittleData
-from classifier.links.instances import ENOUGH_UNASSISTED
+from annotator.tasks.base import TASKS
+from annotator.tasks.parts import Trained
+from classifier import modelfile
+from classifier.errors import InputError, TooLittleData
+from classifier.folds import ENOUGH_UNASSISTED
 from classifier.progress import Progress, silent
 
 KIND = "training.train"
-MEASURE = {Task.LINKS.value: "F", Task.CODES.value: "exact accuracy"}
 # Two versions are compared on at most this many reports, and on unassisted ones alone if there are enough.
 MOST_COMPARED = 3000
 FEWEST_TO_PROVE = 20
@@ -42,43 +41,22 @@ FEWEST_CHANGES, MOST_CHANGES = 5, 200
 
 
 def _fingerprint(data: Examples, method: str, study: Study) -> str:
-    digest = hashlib.sha256(f"{method} {study.scheme_revision if data.task == Task.CODES else ''}".encode())
+    digest = hashlib.sha256(f"{method} {TASKS[data.task].learner.revision(study) or ''}".encode())
     for report, reference in zip(data.reports, data.references, strict=True):
-        digest.update(repr((report.pk, report.revision, reference.links, reference.code)).encode())
+        digest.update(repr((report.pk, report.revision, reference.value, reference.code)).encode())
     return digest.hexdigest()[:16]
 
 
-def _fit(study: Study, data: Examples, method: str, progress: Progress) -> tuple[Any, list[Suggestion]]:
-    """The learner's result, and the out-of-fold suggestion for each report."""
-    shared: dict[str, Any] = {"method": method, "groups": data.groups, "progress": progress}
-    trained: Any
-    if data.task == Task.LINKS:
-        assisted = [reference.assisted for reference in data.references]
-        trained = links.train(data.documents, data.labels, assisted=assisted, **shared)
-        suggestions = [link_suggestion(each, trained.model.threshold) for each in trained.out_of_fold]
-    else:
-        trained = codes.train(data.documents, data.labels, scheme_of(study), **shared)
-        suggestions = [code_suggestion(each) for each in trained.out_of_fold]
-        for suggestion, doubt in zip(suggestions, trained.miscoded, strict=True):
-            suggestion.miscoded = doubt
-    for suggestion, report in zip(suggestions, data.reports, strict=True):
+def _fit(study: Study, data: Examples, method: str, progress: Progress) -> Trained:
+    learner = TASKS[data.task].learner
+    if method not in learner.methods:
+        message = _('There is no method "{method}" for this task. Choose one of: {known}.')
+        raise InputError(message.format(method=method, known=", ".join(learner.methods)))
+    trained = learner.train(study, data, method, progress)
+    for suggestion, report in zip(trained.out_of_fold, data.reports, strict=True):
         suggestion.report_id, suggestion.revision = report.pk, report.revision
         suggestion.basis = Suggestion.Basis.OUT_OF_FOLD
-    return trained, suggestions
-
-
-def _measure(
-    study: Study, task: str, references: Sequence[Reference], suggestions: Sequence[Suggestion]
-) -> float:
-    cases = list(zip(references, suggestions, strict=True))
-    if task == Task.CODES:
-        # First choices are compared, or a coder would be marked down for stopping short when it is unsure.
-        scheme = scheme_of(study)
-        answers = [(each.code, CodeSuggestion.from_json(given.data)) for each, given in cases if given.data]
-        return sum(code == codes.first_choice(answer, scheme) for code, answer in answers) / len(cases)
-    shared = sum(len(reference.link_set & suggestion.link_set) for reference, suggestion in cases)
-    selected = sum(len(reference.link_set) + len(suggestion.link_set) for reference, suggestion in cases)
-    return 2 * shared / selected if selected else 1.0
+    return trained
 
 
 def _compare(current: ModelVersion, data: Examples, new: list[Suggestion]) -> dict[str, Any] | None:
@@ -91,12 +69,12 @@ def _compare(current: ModelVersion, data: Examples, new: list[Suggestion]) -> di
     rows = [row for row in rows if old[data.reports[row].pk].basis != Suggestion.Basis.SEEN]
     if not rows:
         return None
-    references = [data.references[row] for row in rows]
+    references, score = [data.references[row] for row in rows], TASKS[data.task].learner.score
     return {
         "against": current.number,
         "reports": len(rows),
-        "new": _measure(current.study, data.task, references, [new[row] for row in rows]),
-        "old": _measure(current.study, data.task, references, [old[data.reports[row].pk] for row in rows]),
+        "new": score(current.study, references, [new[row] for row in rows]),
+        "old": score(current.study, references, [old[data.reports[row].pk] for row in rows]),
     }
 
 
@@ -121,8 +99,9 @@ def _verdict(version: ModelVersion, current: ModelVersion, asked: bool) -> tuple
         earned = False
         remark = f"It could not be compared with {_name(current)}, which learned from the same reports."
     else:
+        measure = TASKS[version.task].learner.words.measure
         remark = (
-            f"{MEASURE[version.task].capitalize()} {comparison['new']:.3f} against {comparison['old']:.3f} for "
+            f"{measure.capitalize()} {comparison['new']:.3f} against {comparison['old']:.3f} for "
             f"{_name(current)}, on the same {comparison['reports']:,} reports."
         )
         earned = comparison["new"] >= comparison["old"]
@@ -166,7 +145,8 @@ def train_model(
             known.save(update_fields=["remark"])
             versions.use_version(version=known, actor=actor)
         return known
-    trained, suggestions = _fit(study, data, method, progress)
+    trained = _fit(study, data, method, progress)
+    suggestions = trained.out_of_fold
     scores = {
         **trained.scores,
         "fingerprint": fingerprint,
@@ -182,7 +162,7 @@ def train_model(
         reports=len(data),
         scores=scores,
     )
-    file = modelfile.with_training_texts(trained.model.to_bytes(), (report.digest for report in data.reports))
+    file = modelfile.with_training_texts(trained.file, (report.digest for report in data.reports))
     versions.begin_version(version=version, data=file)
     for batch in batches(suggestions):
         for suggestion in batch:
@@ -195,7 +175,7 @@ def train_model(
             use, version.remark = False, "Another model was put to use while this one was being trained."
         version.ready = True
         version.save(update_fields=["ready", "remark"])
-        record_event(study=study, actor=actor, verb="trained a model", task=task, model=str(version))
+        record_event(study=study, actor=actor, kind=events.MODEL_TRAINED, task=task, model=version.number)
         if use:
             versions.use_version(version=version, actor=actor)
     if use:
@@ -213,7 +193,7 @@ def prepare_suggestions(*, version: ModelVersion) -> None:
 
 def queue_training(*, study: Study, task: str, method: str, actor: Member | None = None) -> Job:
     """With no `actor`, nobody asked for it."""
-    title = "Training the link model" if task == Task.LINKS else "Training the coder"
+    title = TASKS[task].learner.words.training
     arguments = {"task": task, "method": method, "asked": actor is not None}
     return enqueue(study=study, kind=KIND, title=title, arguments=arguments, actor=actor)
 
@@ -237,5 +217,5 @@ def retrain_due(*, study: Study) -> list[Job]:
     """Queue training for each task that has had enough new answers since it was last tried."""
     if not study.retrain or study.jobs.filter(kind__startswith="import", state__in=Job.ACTIVE).exists():
         return []
-    due = [task for task in Task.values if _is_due(study, task)]
+    due = [task for task in TASKS if _is_due(study, task)]
     return [queue_training(study=study, task=task, method=version_in_use(study, task).method) for task in due]

@@ -5,20 +5,18 @@ import time
 from datetime import timedelta
 
 from django.db import transaction
-from django.db.models import Max, ProtectedError, Q, RestrictedError
+from django.db.models import Max, ProtectedError, RestrictedError
 from django.db.models.deletion import Collector
 from django.utils import timezone
 
+from annotator import events
 from annotator.actions.history import record_event
-from annotator.actions.jobs import cancel_job
 from annotator.actions.locks import hold_study
 from annotator.actions.references import batches
 from annotator.actions.suggestions import PAUSE
-from annotator.models import Job, Member, ModelFile, ModelVersion, State, Study, Suggestion, Task
-from annotator.models.archive import ArchiveCoding
-from annotator.models.trends import Trends
+from annotator.models import Member, ModelFile, ModelVersion, Study, Suggestion
 from annotator.queries.learning import checked_bytes, model_bytes, read_model, version_in_use
-from annotator.queries.schemes import scheme_of
+from annotator.tasks.base import TASKS
 from classifier.errors import InputError
 
 PIECE_BYTES = 2 * 1024**2
@@ -51,7 +49,7 @@ def use_version(*, version: ModelVersion, actor: Member | None = None) -> None:
     version.in_use = True
     version.save(update_fields=["in_use"])
     record_event(
-        study=version.study, actor=actor, verb="put a model to use", task=version.task, model=str(version)
+        study=version.study, actor=actor, kind=events.MODEL_USED, task=version.task, model=version.number
     )
 
 
@@ -67,22 +65,6 @@ def drop_file(*, version: ModelVersion, because: str) -> None:
     version.save(update_fields=["checksum", "in_use", "remark"])
 
 
-@transaction.atomic
-def drop_coders(*, study: Study) -> None:
-    """Forget all that was learned or suggested under a scheme whose codes mean nothing in the study's new one."""
-    training = Q(kind="training.train", arguments__task=Task.CODES) | Q(kind__startswith="archive.")
-    for job in study.jobs.filter(training, state__in=Job.ACTIVE):
-        cancel_job(job=job)
-    for version in study.versions.filter(task=Task.CODES).exclude(checksum=""):
-        drop_file(version=version, because="it codes under the scheme that the study had before")
-    ArchiveCoding.objects.filter(study=study).delete()
-    Trends.objects.filter(study=study).delete()
-    Suggestion.objects.filter(version__study=study, version__task=Task.CODES).delete()
-    answers = study.annotations.filter(task=Task.CODES)
-    answers.filter(state=State.DRAFT, version=0).update(code="")
-    answers.filter(suggested__isnull=False).update(suggested=None, suggested_by=None)
-
-
 def import_model(
     *, study: Study, task: str, data: bytes, origin: str, actor: Member | None = None
 ) -> ModelVersion:
@@ -91,8 +73,8 @@ def import_model(
         if model_bytes(same) == data:
             return same
     model = read_model(task, data).model
-    if task == Task.CODES and tuple(model.codes) != scheme_of(study).axes:
-        raise InputError("That model codes under another kind of scheme than this study's.")
+    if reason := TASKS[task].learner.why_unfit(study, model):
+        raise InputError(reason)
     version = ModelVersion(
         study=study,
         task=task,
@@ -103,8 +85,21 @@ def import_model(
     begin_version(version=version, data=data)
     version.ready = True
     version.save(update_fields=["ready"])
-    record_event(study=study, actor=actor, verb="imported a model", task=task, model=str(version))
+    record_event(study=study, actor=actor, kind=events.MODEL_IMPORTED, task=task, model=version.number)
     return version
+
+
+def download_model(*, version: ModelVersion, actor: Member) -> bytes:
+    """The file holds words of its training reports, so that it was taken is recorded."""
+    data = model_bytes(version)
+    record_event(
+        study=version.study,
+        actor=actor,
+        kind=events.MODEL_DOWNLOADED,
+        task=version.task,
+        model=version.number,
+    )
+    return data
 
 
 def borrow_model(*, study: Study, task: str, source: Study) -> ModelVersion:

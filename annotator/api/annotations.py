@@ -3,7 +3,7 @@
 from typing import Any
 
 from django.db import transaction
-from django.db.models import BooleanField, Case, QuerySet, When
+from django.db.models import QuerySet
 from django.http import Http404
 from django_filters import rest_framework as filters
 from drf_spectacular.utils import OpenApiParameter, extend_schema
@@ -12,29 +12,31 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from annotator.actions import annotations as actions
+from annotator.actions.work import open_work
 from annotator.api.base import StudyView
-from annotator.api.fields import IdFilter, LinksField
-from annotator.formats.limits import SENTENCE_PAIRS
-from annotator.models import Annotation, Member, Reference, State, Task
+from annotator.api.fields import IdFilter, inserted
+from annotator.models import Annotation, Member, Reference, State
 from annotator.queries import blinding
 from annotator.queries.access import READERS
-from annotator.views.work import own_work
+from annotator.tasks.base import TASKS, Task
 from classifier.errors import InputError
 
 
 class AnswerSerializer(serializers.ModelSerializer):
-    """Leaves out `links` or `code`, whichever belongs to the other task."""
+    """Has a field for each task's answer, of which a row shows its own task's."""
 
-    links = LinksField(required=False)
-    code = serializers.CharField(required=False, help_text="Blank when submitted: it cannot be coded.")
+    answer_follows: str
 
-    def to_representation(self, answer: Annotation | Reference) -> dict[str, Any]:
-        shown = super().to_representation(answer)
-        del shown["code" if answer.task == Task.LINKS else "links"]
-        return shown
+    def get_fields(self) -> dict[str, Any]:
+        answers = {
+            task.key: task.api.answer_field(source=f"keyed_answer.{task.key}", required=False)
+            for task in TASKS.values()
+        }
+        return inserted(super().get_fields(), answers, after=self.answer_follows)
 
 
 class AnnotationSerializer(AnswerSerializer):
+    answer_follows = "state"
     annotator = serializers.CharField(source="annotator.name")
     origin = serializers.CharField(source="annotator.origin")
     other_codes = serializers.ListField(child=serializers.CharField())
@@ -42,7 +44,7 @@ class AnnotationSerializer(AnswerSerializer):
     class Meta:
         model = Annotation
         fields = [
-            *("id", "report", "task", "annotator", "origin", "state", "links", "code", "code_as_typed"),
+            *("id", "report", "task", "annotator", "origin", "state", "code_as_typed"),
             *("other_codes", "revision", "adjudicated", "practice", "assisted", "sample", "seconds", "note"),
             *("skip_reason", "returned", "guideline_version", "updated_at"),
         ]
@@ -50,16 +52,17 @@ class AnnotationSerializer(AnswerSerializer):
     def to_representation(self, annotation: Any) -> dict[str, Any]:
         """`annotation` comes from `_visible`."""
         shown = super().to_representation(annotation)
-        # An unfinished answer may still hold the suggestions that it began from.
-        if annotation.blinded and annotation.suggested and annotation.state != State.SUBMITTED:
-            shown["links" if annotation.task == Task.LINKS else "code"] = None
+        if annotation.answer_blinded:
+            shown[TASKS[annotation.task].key] = None
         return shown
 
 
 class ReferenceSerializer(AnswerSerializer):
+    answer_follows = "source"
+
     class Meta:
         model = Reference
-        fields = ["report", "task", "source", "links", "code", "assisted", "model_labelled"]
+        fields = ["report", "task", "source", "assisted", "model_labelled"]
 
 
 class AnnotationFilter(filters.FilterSet):
@@ -83,9 +86,8 @@ class ReferenceFilter(filters.FilterSet):
 
 
 def _visible(member: Member) -> QuerySet[Annotation]:
-    hidden = [When(blinding.suggestions_hidden(task), task=task, then=True) for task in Task.values]
     rows = blinding.visible_annotations(member, member.study.annotations.select_related("annotator"))
-    return rows.annotate(blinded=Case(*hidden, default=False, output_field=BooleanField()))
+    return blinding.with_suggestion_flags(member, rows)
 
 
 class Annotations(mixins.ListModelMixin, StudyView):
@@ -108,10 +110,7 @@ class References(mixins.ListModelMixin, StudyView):
     queryset = Reference.objects.none()
 
     def get_queryset(self) -> QuerySet[Reference]:
-        references = self.study.references.all()
-        for task in Task.values:
-            references = references.exclude(blinding.veiled(self.member, task), task=task)
-        return references
+        return blinding.visible_references(self.member, self.study.references.all())
 
     @extend_schema(summary="The answers that models train and are scored on", tags=["annotations"])
     def get(self, request: Request, study: str) -> Response:
@@ -122,13 +121,24 @@ class OwnAnswerSerializer(serializers.Serializer):
     state = serializers.ChoiceField(
         State.choices, default=State.SUBMITTED, help_text="`draft` reopens an answer."
     )
-    links = LinksField(required=False, max_length=SENTENCE_PAIRS)
-    code = serializers.CharField(
-        required=False, allow_null=True, max_length=64, help_text="Null: cannot be coded."
+    revision = serializers.IntegerField(
+        required=False, help_text="The report's revision. An answer that points at sentences needs it."
     )
-    revision = serializers.IntegerField(required=False, help_text="The report's revision that `links` index.")
     skip_reason = serializers.CharField(default="", max_length=200)
     note = serializers.CharField(required=False, allow_blank=True, max_length=10_000)
+
+    def get_fields(self) -> dict[str, Any]:
+        answers = {task.key: task.api.given_field(required=False) for task in TASKS.values()}
+        return inserted(super().get_fields(), answers, after="state")
+
+
+def _check_complete(task: Task, wanted: dict[str, Any]) -> None:
+    if wanted["state"] == State.SUBMITTED:
+        needed = {task.key, "revision"} if task.points_at_sentences else {task.key}
+        if missing := needed - wanted.keys():
+            raise InputError(f"A submitted answer to this task needs {' and '.join(sorted(missing))}.")
+    elif given := [each.key for each in TASKS.values() if each.key in wanted]:
+        raise InputError(f'"{given[0]}" is saved only in a submitted answer.')
 
 
 class OwnAnswer(StudyView):
@@ -138,33 +148,24 @@ class OwnAnswer(StudyView):
     @extend_schema(
         summary="Submit, skip or reopen your own answer",
         tags=["annotations"],
-        parameters=[OpenApiParameter("task", str, OpenApiParameter.PATH, enum=Task.values)],
+        parameters=[OpenApiParameter("task", str, OpenApiParameter.PATH, enum=list(TASKS))],
         request=OwnAnswerSerializer,
     )
     def put(self, request: Request, study: str, report_id: int, task: str) -> Response:
         """Sending the same answer again is harmless. A stale `revision` gives 409 and changes nothing."""
-        if task not in Task.values:
+        if task not in TASKS:
             raise Http404
         wanted = self.checked(OwnAnswerSerializer, request.data)
-        needed = {"links", "revision"} if task == Task.LINKS else {"code"}
-        if wanted["state"] == State.SUBMITTED and (missing := needed - wanted.keys()):
-            raise InputError(f"A submitted answer to this task needs {' and '.join(sorted(missing))}.")
-        if wanted["state"] != State.SUBMITTED and wanted.keys() & {"links", "code"}:
-            raise InputError("Links and codes are saved only in a submitted answer.")
-        annotation = own_work(self.member, task, report_id).annotation
+        _check_complete(TASKS[task], wanted)
+        annotation = open_work(member=self.member, task=task, report_id=report_id).annotation
         with transaction.atomic():
             if wanted["state"] == State.SKIPPED:
                 actions.skip(annotation=annotation, reason=wanted["skip_reason"])
             elif wanted["state"] == State.DRAFT:
                 actions.reopen(annotation=annotation)
-            elif task == Task.LINKS:
-                actions.submit_links(
-                    annotation=annotation, links=wanted["links"], revision=wanted["revision"]
-                )
             else:
-                actions.submit_code(
-                    annotation=annotation, code=wanted["code"], revision=wanted.get("revision")
-                )
+                answer = wanted[TASKS[task].key]
+                actions.submit(annotation=annotation, answer=answer, revision=wanted.get("revision"))
             if "note" in wanted:
                 actions.set_note(annotation=annotation, note=wanted["note"])
         return Response(AnnotationSerializer(_visible(self.member).get(pk=annotation.pk)).data)

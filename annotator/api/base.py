@@ -4,6 +4,7 @@ from collections.abc import Collection
 from typing import Any
 
 from django.contrib.auth.decorators import login_not_required
+from django.core.exceptions import ObjectDoesNotExist
 from django.http import Http404
 from rest_framework import exceptions, serializers
 from rest_framework.generics import GenericAPIView
@@ -27,7 +28,7 @@ def error_response(error: Exception, context: dict[str, Any]) -> Response | None
     if isinstance(error, exceptions.ValidationError):
         names = ", ".join(map(str, error.detail)) if isinstance(error.detail, dict) else "the request"
         return Response({"detail": f"Something is wrong with: {names}.", "fields": error.detail}, 400)
-    if isinstance(error, Http404):
+    if isinstance(error, Http404 | ObjectDoesNotExist):
         error = exceptions.NotFound("There is no such thing, or it belongs to a study that you are not in.")
     return exception_handler(error, context)
 

@@ -6,7 +6,7 @@ from django import forms
 from django_filters import NumberFilter
 from rest_framework import serializers
 
-from annotator.models import Task
+from annotator.tasks.base import task_choices
 from classifier.document import LINKABLE
 from classifier.text import SECTION_KINDS
 
@@ -18,13 +18,19 @@ class IdFilter(NumberFilter):
         super().__init__(*args, min_value=0, max_value=2**63 - 1, **options)
 
 
-class LinksField(serializers.ListField):
-    child = serializers.ListField(child=serializers.IntegerField(min_value=0), min_length=2, max_length=2)
-
+class TaskField(serializers.ChoiceField):
     def __init__(self, **options: Any) -> None:
-        super().__init__(
-            **{"help_text": "Each is [finding, conclusion]: indexes into `sentences`.", **options}
-        )
+        super().__init__(task_choices(), **options)
+
+
+def inserted(fields: dict[str, Any], more: dict[str, Any], *, after: str) -> dict[str, Any]:
+    """A serializer's `fields` with those of the tasks among them."""
+    result = {}
+    for name, field in fields.items():
+        result[name] = field
+        if name == after:
+            result |= more
+    return result
 
 
 class SentenceSerializer(serializers.Serializer):
@@ -41,4 +47,4 @@ class SectionSerializer(serializers.Serializer):
 
 
 class TaskQuery(serializers.Serializer):
-    task = serializers.ChoiceField(Task.choices)
+    task = TaskField()

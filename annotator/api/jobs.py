@@ -1,5 +1,6 @@
 """Background jobs."""
 
+from collections.abc import Callable
 from typing import Any
 
 from django.db.models import QuerySet
@@ -9,14 +10,14 @@ from rest_framework import mixins, serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from annotator.actions.completeness import start_check
 from annotator.actions.jobs import cancel_job, resume_job
 from annotator.actions.training import queue_training
 from annotator.api.base import StudyView
-from annotator.models import Job, Task
+from annotator.api.fields import TaskField
+from annotator.models import Job
 from annotator.queries.access import ANALYSTS
+from annotator.tasks.base import TASKS
 from classifier.errors import InputError
-from classifier.links import METHODS
 
 
 class JobSerializer(serializers.ModelSerializer):
@@ -44,10 +45,19 @@ class JobSerializer(serializers.ModelSerializer):
         return shown
 
 
+STARTS: dict[str, Callable[..., Job]] = {}
+"""The jobs besides training that can be started here, each by an action that takes `study` and `actor`."""
+
+
 class NewJobSerializer(serializers.Serializer):
-    start = serializers.ChoiceField(["train", "completeness"])
-    task = serializers.ChoiceField(Task.choices, required=False, help_text="Needed for `train`.")
-    method = serializers.ChoiceField(list(METHODS), default="default")
+    task = TaskField(required=False, help_text="Needed for `train`.")
+
+    def get_fields(self) -> dict[str, Any]:
+        return {
+            "start": serializers.ChoiceField(["train", *STARTS]),
+            **super().get_fields(),
+            "method": serializers.ChoiceField(TASKS.methods, default="default"),
+        }
 
 
 class JobView(StudyView):
@@ -71,14 +81,14 @@ class Jobs(mixins.ListModelMixin, JobView):
     def post(self, request: Request, study: str) -> Response:
         """If the same job is already waiting or running, that one is returned."""
         wanted = self.checked(NewJobSerializer, request.data)
-        if wanted["start"] == "completeness":
-            job = start_check(study=self.study, actor=self.member)
+        if wanted["start"] in STARTS:
+            job = STARTS[wanted["start"]](study=self.study, actor=self.member)
         elif "task" in wanted:
             job = queue_training(
                 study=self.study, task=wanted["task"], method=wanted["method"], actor=self.member
             )
         else:
-            raise InputError("Say which task to train: links or codes.")
+            raise InputError(f"Say which task to train: {' or '.join(TASKS)}.")
         return Response(self.get_serializer(job).data, 202)
 
 

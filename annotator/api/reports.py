@@ -1,34 +1,28 @@
 """Reports."""
 
-import json
 from typing import Any
 
-from django.db.models import Exists, OuterRef, QuerySet
+from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.shortcuts import get_object_or_404
 from django_filters import rest_framework as filters
-from drf_spectacular.utils import OpenApiExample, extend_schema, extend_schema_field
+from drf_spectacular.utils import extend_schema, extend_schema_field
 from rest_framework import serializers
 from rest_framework.exceptions import PermissionDenied
 from rest_framework.request import Request
 from rest_framework.response import Response
 
 from annotator.actions.history import log_access
-from annotator.actions.imports import store_records
-from annotator.actions.studies import refuse_if_fictional
 from annotator.api.base import StudyView
 from annotator.api.fields import IdFilter, SectionSerializer, SentenceSerializer
-from annotator.formats.options import Reading
-from annotator.formats.sources import bytes_source, read_sources
-from annotator.models import Assignment, Member, Report, Task
+from annotator.models import Assignment, Member, Report
 from annotator.models.reports import LINKABLE
-from annotator.queries import blinding
+from annotator.queries.reports import with_reference_code
 from annotator.queries.search import matching
+from annotator.tasks.base import task_choices
 from classifier.document import Section, Sentence
-from classifier.errors import InputError
 
 Reports = QuerySet[Report]
 
-MOST_RECORDS = 500
 EXAMPLE = (
     "FINDINGS: There is a 9 mm cyst in the left breast. No enlarged nodes.\nIMPRESSION: Left breast cyst."
 )
@@ -67,18 +61,6 @@ class ReportSerializer(SplitSerializer):
         return shown
 
 
-class ProblemSerializer(serializers.Serializer):
-    where = serializers.CharField()
-    reason = serializers.CharField()
-
-
-class ImportSerializer(serializers.Serializer):
-    imported = serializers.IntegerField()
-    unchanged = serializers.IntegerField()
-    rejected = ProblemSerializer(many=True)
-    warnings = ProblemSerializer(many=True)
-
-
 class ReportFilter(filters.FilterSet):
     q = filters.CharFilter(method="by_text", label="Words in the text, as in the search box.")
     identifier = filters.CharFilter(method="by_identifier", label="Leads only.")
@@ -90,7 +72,7 @@ class ReportFilter(filters.FilterSet):
     code = filters.CharFilter(method="by_code", label="The reference code, or its beginning.")
     linkable = filters.BooleanFilter(method="by_linkable")
     to_do = filters.ChoiceFilter(
-        method="by_queue", choices=Task.choices, label="Waiting in your queue for a task."
+        method="by_queue", choices=task_choices, label="Waiting in your queue for a task."
     )
 
     @property
@@ -106,8 +88,7 @@ class ReportFilter(filters.FilterSet):
         return reports.filter(identifier=identifier)
 
     def by_code(self, reports: Reports, name: str, code: str) -> Reports:
-        coded = reports.filter(references__task=Task.CODES, references__code__startswith=code)
-        return blinding.unveiled_reports(self.member, Task.CODES, coded)
+        return with_reference_code(self.member, reports, lambda task: Q(code__startswith=code))
 
     def by_linkable(self, reports: Reports, name: str, linkable: bool) -> Reports:
         return reports.filter(LINKABLE if linkable else ~LINKABLE)
@@ -120,6 +101,7 @@ class ReportFilter(filters.FilterSet):
 
 
 class ReportList(StudyView):
+    # The importing feature adds posting to it, and gives it its route.
     serializer_class = ReportSerializer
     filterset_class = ReportFilter
     queryset = Report.objects.none()
@@ -130,34 +112,6 @@ class ReportList(StudyView):
         if page:
             log_access(member=self.member, action="listed", reports=page, detail="API")
         return self.get_paginated_response(self.get_serializer(page, many=True).data)
-
-    @extend_schema(
-        summary="Import reports, with any annotations",
-        request={"application/json": {"type": "array", "items": {"type": "object"}}},
-        responses=ImportSerializer,
-        examples=[OpenApiExample("One report", [{"id": "00123", "text": EXAMPLE}], request_only=True)],
-    )
-    def post(self, request: Request, study: str) -> Response:
-        """Takes a record in the form of the JSONL export, or a list of them. Sending it again is harmless."""
-        refuse_if_fictional(self.study)
-        records = request.data if isinstance(request.data, list) else [request.data]
-        if not 0 < len(records) <= MOST_RECORDS:
-            raise InputError(f"Send from 1 to {MOST_RECORDS} records at a time.")
-        for number, record in enumerate(records, 1):
-            if not isinstance(record, dict) or record.get("id") in (None, "") or "text" not in record:
-                raise InputError(f'Record {number} needs an "id" and a "text". Nothing was imported.')
-        source = bytes_source("request.jsonl", "\n".join(map(json.dumps, records)).encode())
-        items = read_sources([source], Reading())
-        batch = store_records(study=self.study, records=items, name="Sent to the API", actor=self.member)
-        problems = batch.problems.order_by("pk").values("where", "reason")
-        return Response(
-            {
-                "imported": batch.imported,
-                "unchanged": batch.unchanged,
-                "rejected": list(problems.filter(rejected=True)),
-                "warnings": list(problems.filter(rejected=False)),
-            }
-        )
 
 
 class OneReport(StudyView):

@@ -90,7 +90,7 @@ class AgreementQuery(TaskQuery):
 class Agreement(StudyView):
     @extend_schema(summary="Agreement", parameters=[AgreementQuery], responses=OpenApiTypes.OBJECT)
     def get(self, request: Request, study: str) -> Response:
-        """What `radloom agreement --json` gives, without the reports that are veiled for you.
+        """What `radloom agreement --json` gives, without the reports that are blinded for you.
 
         `withheld` counts those, and `unscored` the reports that the model is still to be asked about.
         """

@@ -1,59 +1,30 @@
-"""What the models in use say of stored reports, and of posted text."""
+"""What the models in use say of stored reports."""
 
 from collections.abc import Sequence
 from typing import Any
 
 from django.shortcuts import get_object_or_404
-from drf_spectacular.utils import OpenApiExample, extend_schema
+from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from annotator.actions.reading import read_text
 from annotator.actions.suggestions import suggestions_for
 from annotator.api.base import StudyView
-from annotator.api.bodies import JsonParser, TextParser
-from annotator.api.fields import LinksField
-from annotator.api.reports import EXAMPLE, ReportFilter, SplitSerializer
-from annotator.models import ModelVersion, Report, Study, Suggestion, Task
+from annotator.api.reports import ReportFilter
+from annotator.models import ModelVersion, Report, Study, Suggestion
 from annotator.queries import blinding
 from annotator.queries.learning import version_in_use
-from classifier.text import LANGUAGES, birads
-
-
-class LinkSuggestionSerializer(serializers.Serializer):
-    model = serializers.IntegerField(help_text="The model's version; 0 is the starter.")
-    basis = serializers.ChoiceField(Suggestion.Basis.choices)
-    links = LinksField()
-    probabilities = serializers.ListField(
-        child=serializers.ListField(child=serializers.FloatField()),
-        help_text="Each is [finding, conclusion, probability]. Negligible ones are left out.",
-    )
-
-
-class RankedCodeSerializer(serializers.Serializer):
-    code = serializers.CharField()
-    probability = serializers.FloatField()
-
-
-class CodeSuggestionSerializer(serializers.Serializer):
-    model = serializers.IntegerField(help_text="The model's version; 0 goes by the scheme's titles alone.")
-    basis = serializers.ChoiceField(Suggestion.Basis.choices)
-    code = serializers.CharField()
-    confidence = serializers.FloatField(help_text="The probability that the code is right as far as it goes.")
-    ranked = serializers.DictField(
-        child=RankedCodeSerializer(many=True), help_text="The best codes of each axis."
-    )
+from annotator.tasks.base import TASKS
 
 
 class SuggestionsSerializer(serializers.Serializer):
-    links = LinkSuggestionSerializer(
-        allow_null=True, help_text="Null if withheld, or if it cannot be linked."
-    )
-    codes = CodeSuggestionSerializer(allow_null=True, help_text="Null if withheld, or if it is too short.")
     withheld = serializers.ListField(
         child=serializers.CharField(), help_text="The tasks for which the report is in an open blind sample."
     )
+
+    def get_fields(self) -> dict[str, Any]:
+        return {task.name: task.api.suggestion_field() for task in TASKS.values()} | super().get_fields()
 
 
 class ReportSuggestionsSerializer(SuggestionsSerializer):
@@ -61,55 +32,29 @@ class ReportSuggestionsSerializer(SuggestionsSerializer):
     revision = serializers.IntegerField()
 
 
-class NoteSerializer(serializers.Serializer):
-    kind = serializers.CharField()
-    title = serializers.CharField()
-    message = serializers.CharField()
-    finding = serializers.IntegerField(allow_null=True)
-    conclusion = serializers.IntegerField(allow_null=True)
-
-
-class TextSerializer(serializers.Serializer):
-    text = serializers.CharField(trim_whitespace=False)
-    language = serializers.ChoiceField(
-        list(LANGUAGES), required=False, help_text="Else the study's, or detected."
-    )
-
-
-class TextSuggestionsSerializer(SplitSerializer, SuggestionsSerializer):
-    birads = serializers.CharField(allow_null=True)
-    completeness = NoteSerializer(many=True, allow_null=True, help_text="Null if the links are withheld.")
-
-
-def _shown(version: ModelVersion, suggestion: Suggestion | None) -> dict[str, Any] | None:
+def shown_suggestion(version: ModelVersion, suggestion: Suggestion | None) -> dict[str, Any] | None:
     if suggestion is None or not suggestion.data:
         return None
-    shown = {"model": version.number, "basis": suggestion.basis, **suggestion.data}
-    if version.task == Task.CODES:
-        shown["ranked"] = {
-            axis: [{"code": code, "probability": probability} for code, probability in entries]
-            for axis, entries in shown["ranked"].items()
-        }
-    return shown
+    return {
+        "model": version.number,
+        "basis": suggestion.basis,
+        **TASKS[version.task].api.suggestion(suggestion.data),
+    }
 
 
 def _for_reports(study: Study, reports: Sequence[Report]) -> list[dict[str, Any]]:
     rows: dict[int, dict[str, Any]] = {
         report.pk: {"report": report.pk, "revision": report.revision, "withheld": []} for report in reports
     }
-    for task in Task.values:
+    for task in TASKS:
         version = version_in_use(study, task)
-        blind = Report.objects.filter(blinding.suggestions_hidden(task, "pk"), pk__in=rows)
-        hidden = set(blind.values_list("pk", flat=True))
-        asked = [
-            report
-            for report in reports
-            if report.pk not in hidden and not (task == Task.LINKS and report.why_unlinkable)
-        ]
+        blinded = set(blinding.blind_sample_reports(study, task).filter(report__in=rows))
+        asked = [each for each in reports if each.pk not in blinded and not TASKS[task].why_ineligible(each)]
         found = suggestions_for(version=version, reports=asked)
         for pk, row in rows.items():
-            row[task] = _shown(version, found.get(pk))
-            row["withheld"] += [task] if pk in hidden else []
+            row[task] = shown_suggestion(version, found.get(pk))
+            if pk in blinded:
+                row["withheld"].append(task)
     return list(rows.values())
 
 
@@ -130,31 +75,3 @@ class ReportSuggestions(StudyView):
     @extend_schema(summary="Suggestions for one report", tags=["suggestions"])
     def get(self, request: Request, study: str, report_id: int) -> Response:
         return Response(_for_reports(self.study, [get_object_or_404(self.study.reports, pk=report_id)])[0])
-
-
-class TextSuggestions(StudyView):
-    parser_classes = (JsonParser, TextParser)
-    writers = None
-
-    @extend_schema(
-        summary="Links, a code and the completeness check for posted text",
-        tags=["suggestions"],
-        request={"application/json": TextSerializer, "text/plain": {"type": "string"}},
-        responses=TextSuggestionsSerializer,
-        examples=[OpenApiExample("A short report", {"text": EXAMPLE}, request_only=True)],
-    )
-    def post(self, request: Request, study: str) -> Response:
-        """Nothing of the text is stored or logged. A token that may only read can call this."""
-        posted = self.checked(TextSerializer, request.data)
-        reading = read_text(member=self.member, **posted)
-        found = {Task.LINKS: reading.link_suggestion, Task.CODES: reading.code_suggestion}
-        withheld = {Task.LINKS: reading.links_hidden, Task.CODES: reading.code_suggestion is None}
-        return Response(
-            {
-                **SplitSerializer(reading.report).data,
-                **{task: _shown(version_in_use(self.study, task), each) for task, each in found.items()},
-                "withheld": [task for task, hidden in withheld.items() if hidden],
-                "birads": birads(posted["text"]),
-                "completeness": None if reading.links_hidden else [note.as_json() for note in reading.notes],
-            }
-        )

@@ -7,15 +7,19 @@ from typing import Any
 from django.db import transaction
 
 from annotator.actions import annotations, people, samples
-from annotator.actions.archive import start_coding
-from annotator.actions.imports import store_records
 from annotator.actions.mending import flag_split
 from annotator.actions.studies import create_study
 from annotator.actions.training import queue_training, train_model
 from annotator.demo.cases import Case, read_cases
 from annotator.demo.readers import PANEL, REFERENCE, Reader
+from annotator.features.archive.actions import start_coding
+from annotator.features.importing.actions.storing import store_records
 from annotator.formats.record import Record
-from annotator.models import Member, Origin, Report, Role, Sample, Study, Task
+from annotator.models import Member, Origin, Report, Role, Sample, Study
+from annotator.tasks.base import TASKS
+from annotator.tasks.codes import CODES
+from annotator.tasks.links import LINKS
+from annotator.tasks.links.answers import as_links
 
 LOGINS = {"lead": Role.LEAD, "reader-1": Role.ANNOTATOR, "reader-2": Role.ANNOTATOR}
 _SIZES = {"S2": 16, "S3": 14, "S4": 8, "S5": 4}
@@ -43,7 +47,7 @@ def build_study(*, slug: str, login_prefix: str) -> Study:
     cases = read_cases()
     reports = _store_reports(study, cases)
     parts = divide(cases)
-    for task in Task.values:
+    for task in TASKS:
         course = _Course(study, task, reports, parts)
         course.simulate("S1", [REFERENCE], blind=True, drawn="Drawn at random, to train the first model.")
         course.simulate(
@@ -61,10 +65,10 @@ def build_study(*, slug: str, login_prefix: str) -> Study:
         )
         course.assign("Practice", logins[1:], purpose=Sample.Purpose.PRACTICE, drawn="Two reports of S1.")
     # Second versions learn from S3 too. The link model is the slower, so the worker trains it.
-    queue_training(study=study, task=Task.LINKS, method="default")
-    train_model(study=study, task=Task.CODES)
+    queue_training(study=study, task=LINKS, method="default")
+    train_model(study=study, task=CODES)
     start_coding(study=study)
-    noted = study.annotations.filter(task=Task.LINKS, sample__name="S3").earliest("pk")
+    noted = study.annotations.filter(task=LINKS, sample__name="S3").earliest("pk")
     annotations.set_note(annotation=noted, note="Should a normal finding be linked to a normal conclusion?")
     unconcluded = next(report for report in reports.values() if report.why_unlinkable)
     reason = "No conclusion was found. Should the last sentence be one?"
@@ -98,7 +102,7 @@ class _Course:
         self.task = task
         self.reports = reports
         self.parts = {
-            name: [case for case in cases if task == Task.CODES or case.document.pairs]
+            name: [case for case in cases if task == CODES or case.document.pairs]
             for name, cases in parts.items()
         }
 
@@ -123,10 +127,10 @@ class _Course:
     def _answer(self, reader: Reader, member: Member, case: Case) -> None:
         annotation = annotations.open_annotation(member=member, report=self.reports[case.id], task=self.task)
         activity = annotations.Activity(seconds=reader.seconds(case, self.task))
-        if self.task == Task.LINKS:
-            links = reader.links(case, annotation.suggested_links if annotation.assisted else None)
-            annotations.submit_links(annotation=annotation, links=links, activity=activity)
+        if self.task == LINKS:
+            links = reader.links(case, as_links(annotation.suggested_answer) if annotation.assisted else None)
+            annotations.submit(annotation=annotation, answer=links, activity=activity)
         else:
-            annotations.submit_code(
-                annotation=annotation, code=reader.code(case, annotation.code), activity=activity
+            annotations.submit(
+                annotation=annotation, answer=reader.code(case, annotation.code), activity=activity
             )

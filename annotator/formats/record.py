@@ -9,12 +9,13 @@ from classifier.document import Link, Section, Sentence
 
 @dataclass(slots=True)
 class Answer:
-    """One annotator's answer to one task. It has `links` or `code`, never both."""
+    """One annotator's answer to one task."""
 
-    annotator: str = ""
+    annotator: str
     """Empty for a table's code column, which the importer gives to an annotator of its choice."""
-    links: list[Link] | None = None
-    code: str | None = None
+    key: str
+    """What a record calls the answers of its task, such as "links" or "code"."""
+    value: Any
     origin: str = "human"
     state: str = "submitted"
     adjudicated: bool = False
@@ -29,8 +30,12 @@ class Answer:
     repaired: bool = False
 
     @property
-    def task(self) -> str:
-        return "codes" if self.links is None else "links"
+    def links(self) -> list[Link] | None:
+        return self.value if self.key == "links" else None
+
+    @property
+    def code(self) -> str | None:
+        return self.value if self.key == "code" else None
 
 
 class Part(NamedTuple):

@@ -150,7 +150,9 @@ def _joined(records: list[Record]) -> Record:
         texts.append(as_addendum(record.text) if opens_addendum else record.text)
     answers: list[Answer] = []
     for record in records:
-        answers += [answer for answer in record.annotations if answer not in answers and answer.links is None]
+        answers += [
+            answer for answer in record.annotations if answer not in answers and answer.code is not None
+        ]
     return replace(
         first,
         text="\n".join(texts),

@@ -158,7 +158,7 @@ def _check_answer(answer: Answer) -> list[str]:
         raise InputError(f'The state "{answer.state[:40]}" is not one of: {", ".join(_STATES)}.')
     if not 0 <= answer.seconds < _MOST_SECONDS:
         raise InputError('"seconds" is negative or far too large.')
-    for name in ("code", "note", "code_as_typed", "other_codes", "extra"):
+    for name in ("value", "note", "code_as_typed", "other_codes", "extra"):
         if value := getattr(answer, name):
             setattr(answer, name, storable(value))
     if not answer.extra:

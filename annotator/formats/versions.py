@@ -95,7 +95,7 @@ def _answers(earlier: Record, later: Record) -> list[Answer]:
     """A coder's answer carries over until they give another. Links belong to one text alone."""
     given = {answer.annotator for answer in later.annotations}
     codes = [
-        answer for answer in earlier.annotations if answer.links is None and answer.annotator not in given
+        answer for answer in earlier.annotations if answer.code is not None and answer.annotator not in given
     ]
     return [*codes, *later.annotations]
 

@@ -3,10 +3,12 @@
 from typing import Any
 
 from annotator.actions.agreement import ask_model
+from annotator.jobs.kinds import job
 from annotator.jobs.run import Run
 from annotator.queries.agreement.evidence import Scope
 
 
+@job("agreement.ask", awaited=True)
 def ask(run: Run) -> dict[str, Any]:
     ask_model(
         study=run.study,

@@ -5,10 +5,12 @@ from typing import Any
 from annotator.actions import erasing
 from annotator.actions.training import queue_training
 from annotator.hosting.database import scrub
+from annotator.jobs.kinds import job
 from annotator.jobs.run import Run
 from annotator.models import ModelVersion
 
 
+@job("erasing.after_report")
 def after_report(run: Run) -> dict[str, Any]:
     if digest := run.arguments.get("digest"):
         digests = {digest, *run.arguments.get("earlier_digests", ())}
@@ -22,6 +24,7 @@ def after_report(run: Run) -> dict[str, Any]:
     return {}
 
 
+@job("erasing.whole_study")
 def whole_study(run: Run) -> dict[str, Any]:
     erasing.empty_study(study=run.study, progress=run.progress, commit=run.writing)
     # The job goes with its study, so this comes first: until it is done, a worker that dies is replaced.

@@ -1,6 +1,5 @@
 """One attempt at a job: what a job function is given, and how it is carried out."""
 
-import importlib
 import threading
 import time
 from collections.abc import Iterator
@@ -14,6 +13,7 @@ from django.utils import timezone
 
 from annotator.actions.locks import hold_study
 from annotator.hosting.parallel import computing
+from annotator.jobs.kinds import function_of
 from annotator.models import Job, Study
 from classifier.errors import InputError
 from classifier.progress import Progress, silent
@@ -86,10 +86,9 @@ class Run:
 
     def execute(self) -> dict[str, Any]:
         """Run the job's function and store how it ended. A failure is raised again."""
-        module, _, function = self.job.kind.rpartition(".")
         try:
             with self._leased(), computing():
-                result = getattr(importlib.import_module(f"annotator.jobs.{module}"), function)(self) or {}
+                result = function_of(self.job.kind)(self) or {}
         except Stopped:
             raise
         except KeyboardInterrupt:

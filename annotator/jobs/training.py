@@ -2,10 +2,12 @@ from typing import Any
 
 from annotator.actions.suggestions import suggest_reports
 from annotator.actions.training import train_model
+from annotator.jobs.kinds import job
 from annotator.jobs.run import Run
 from annotator.queries.learning import version_in_use
 
 
+@job("training.train")
 def train(run: Run) -> dict[str, Any]:
     version = train_model(
         study=run.study, **run.arguments, actor=run.actor, progress=run.progress, commit=run.writing
@@ -21,6 +23,7 @@ def train(run: Run) -> dict[str, Any]:
     }
 
 
+@job("training.suggest")
 def suggest(run: Run) -> dict[str, Any]:
     """Store the suggestions of the model in use for the whole study."""
     version = version_in_use(run.study, run.arguments["task"])

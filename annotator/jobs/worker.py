@@ -12,11 +12,9 @@ from django.db.models import F, Max, Q
 from django.utils import timezone
 
 from annotator.actions import suggestions, training
-from annotator.actions.moving.opening import discard_abandoned_openings
-from annotator.actions.uploads import discard_abandoned_uploads
 from annotator.hosting import drafts
 from annotator.hosting.database import refresh_statistics
-from annotator.jobs import run
+from annotator.jobs import kinds, run
 from annotator.models import Event, Job
 from annotator.queries.access import whole_studies
 from classifier.errors import InputError
@@ -28,11 +26,14 @@ POLL_SECONDS = 0.5
 FOLLOW_SECONDS = 15
 TIDY_SECONDS = 3600
 
-# The jobs that someone sits waiting for. They have a lane of their own, so that no training holds them up.
-AWAITED = Q(kind__regex=r"^(imports|headers|agreement)\.")
 ANY = Q()
 
 _running: set[run.Run] = set()
+
+
+def awaited() -> Q:
+    """The lane of the jobs that someone sits waiting for."""
+    return Q(kind__in=[name for name, kind in kinds.kinds().items() if kind.awaited])
 
 
 def claim(lane: Q = ANY) -> Job | None:
@@ -117,8 +118,8 @@ class Chores:
     def __call__(self) -> None:
         if time.monotonic() >= self._tidy_at:
             SessionStore.clear_expired()
-            discard_abandoned_uploads()
-            discard_abandoned_openings()
+            for chore in kinds.hourly_chores():
+                chore()
             drafts.remove_abandoned()
             self._tidy_at = time.monotonic() + TIDY_SECONDS
         if time.monotonic() >= self._follow_at:
@@ -150,7 +151,7 @@ def _work_in(lane: Q, stop: threading.Event, between_jobs: Callable[[], None] = 
 def start_lanes(stop: threading.Event) -> list[threading.Thread]:
     lanes = [
         threading.Thread(target=_work_in, args=arguments, daemon=True)
-        for arguments in [(AWAITED, stop, Chores()), (~AWAITED, stop)]
+        for arguments in [(awaited(), stop, Chores()), (~awaited(), stop)]
     ]
     for lane in lanes:
         lane.start()

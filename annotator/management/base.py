@@ -15,8 +15,9 @@ from annotator.cli import explain
 from annotator.hosting.database import prepare_database
 from annotator.hosting.parallel import computing
 from annotator.jobs.run import Stopped
-from annotator.models import Study, Task
+from annotator.models import Study
 from annotator.queries.access import whole_studies
+from annotator.tasks.base import TASKS
 from classifier.errors import InputError
 from classifier.progress import Progress
 
@@ -72,7 +73,7 @@ class RadloomCommand(BaseCommand):
 
 def add_study_and_task(parser: ArgumentParser) -> None:
     parser.add_argument("study", help="the study's short name")
-    parser.add_argument("--task", choices=Task.values, required=True)
+    parser.add_argument("--task", choices=list(TASKS), required=True)
 
 
 def study_named(slug: str) -> Study:

@@ -1,6 +1,6 @@
 """The stored data, one file per subject."""
 
-from annotator.models import archive, imports, mending, reading, receipts, texts, tokens, trends  # noqa: F401
+from annotator.models import archive, completeness, imports, mending, receipts, texts, tokens, trends  # noqa: F401
 from annotator.models.annotations import Annotation, Dispute, Exposure, Reference, State, SuggestionSeen
 from annotator.models.history import Access, Event
 from annotator.models.jobs import Analysis, Job
@@ -8,7 +8,7 @@ from annotator.models.learning import ModelFile, ModelVersion, Suggestion
 from annotator.models.people import Invitation, Member, Origin, Role, User
 from annotator.models.reports import OldSplit, Report
 from annotator.models.samples import Assignment, Queue, Sample, SampleReport, Withdrawal
-from annotator.models.studies import Guideline, StoredScheme, Study, Task
+from annotator.models.studies import Guideline, StoredScheme, Study
 
 __all__ = [
     "Access",
@@ -37,7 +37,6 @@ __all__ = [
     "Study",
     "Suggestion",
     "SuggestionSeen",
-    "Task",
     "User",
     "Withdrawal",
 ]

@@ -1,11 +1,10 @@
-from collections.abc import Iterable, Sequence
 from typing import Any
 
 from django.db import models
 from django.utils import timezone
 
-from annotator.models.studies import Task
-from classifier.document import Link
+from annotator.models.studies import task_field
+from annotator.tasks.base import TASKS
 
 
 class State(models.TextChoices):
@@ -14,40 +13,55 @@ class State(models.TextChoices):
     SKIPPED = "skipped"
 
 
-def as_links(stored: Iterable[Sequence[int]]) -> set[Link]:
-    return {(link[0], link[1]) for link in stored}
+class Answered(models.Model):
+    """A row that holds one answer, in the column that its task names."""
+
+    task = task_field()
+    value = models.JSONField(default=list)
+    code = models.CharField(max_length=64, blank=True)
+
+    class Meta:
+        abstract = True
+
+    @property
+    def answer(self) -> Any:
+        return getattr(self, TASKS[self.task].column)
+
+    @answer.setter
+    def answer(self, answer: Any) -> None:
+        setattr(self, TASKS[self.task].column, answer)
+
+    @property
+    def keyed_answer(self) -> dict[str, Any]:
+        return {TASKS[self.task].key: self.answer}
 
 
-def as_stored(links: Iterable[Sequence[int]]) -> list[list[int]]:
-    return sorted([link[0], link[1]] for link in links)
+ANSWER_COLUMNS = ("value", "code")
 
 
-class Annotation(models.Model):
+class Annotation(Answered):
     """One annotator's answer to one task on one report.
 
-    Submitted with no links means that nothing is related; submitted with no code, that it cannot be coded.
+    A blank answer that has been submitted is an answer too, such as that nothing is related.
     """
 
     study = models.ForeignKey("Study", models.CASCADE, related_name="annotations", db_index=False)
     report = models.ForeignKey("Report", models.CASCADE, related_name="annotations", db_index=False)
     annotator = models.ForeignKey("Member", models.RESTRICT, related_name="annotations", db_index=False)
-    task = models.CharField(max_length=5, choices=Task)
     adjudicated = models.BooleanField(default=False)
     practice = models.BooleanField(default=False)
     sample = models.ForeignKey("Sample", models.SET_NULL, null=True, related_name="annotations")
     batch = models.ForeignKey("Import", models.SET_NULL, null=True, related_name="annotations")
     state = models.CharField(max_length=9, choices=State, default=State.DRAFT)
-    # The revision of the split that `links` and `suggested` index.
+    # The revision of the split that the answer and `suggested` were made on.
     revision = models.PositiveIntegerField(default=1)
-    links = models.JSONField(default=list)
-    code = models.CharField(max_length=64, blank=True)
     code_as_typed = models.CharField(max_length=255, blank=True)
     other_codes = models.JSONField(default=list)
     # What was on screen, in the form of Suggestion.data. It is fixed when the report is first opened.
     assisted = models.BooleanField(default=False)
     suggested = models.JSONField(null=True)
     suggested_by = models.ForeignKey("ModelVersion", models.SET_NULL, null=True, related_name="+")
-    # The state, links and code as they stood before the first revision (`independence.is_revision`).
+    # `standing` as it was before the first revision (`independence.is_revision`).
     independent = models.JSONField(null=True)
     # The conclusion sentences that the reader has had active.
     visited = models.JSONField(default=list)
@@ -75,22 +89,21 @@ class Annotation(models.Model):
         ]
 
     @property
-    def link_set(self) -> set[Link]:
-        return as_links(self.links)
-
-    @property
-    def suggested_links(self) -> set[Link]:
-        return as_links((self.suggested or {}).get("links", ()))
+    def suggested_answer(self) -> Any:
+        task = TASKS[self.task]
+        return (self.suggested or {}).get(task.key, task.blank)
 
     @property
     def standing(self) -> dict[str, Any]:
-        """The answer as it is now, in the form of `independent`."""
-        return {"state": self.state, "links": self.links, "code": self.code}
+        """The state, and the answer under its task's key."""
+        return {"state": self.state, **self.keyed_answer}
 
     @property
     def revised(self) -> bool:
         """Whether agreement counts something other than the answer as it is now."""
-        return self.independent not in (None, self.standing)
+        if self.independent is None:
+            return False
+        return any(self.independent[name] != now for name, now in self.standing.items())
 
     @property
     def too_late(self) -> bool:
@@ -101,17 +114,13 @@ class Annotation(models.Model):
     def in_closed_sample(self) -> bool:
         return self.sample is not None and self.sample.closed_at is not None
 
-    @property
-    def uncodable(self) -> bool:
-        return self.task == Task.CODES and self.state == State.SUBMITTED and not self.code
-
 
 class Exposure(models.Model):
     """Someone has been able to see another's answer to a report, even if it is hidden from them again."""
 
     annotator = models.ForeignKey("Member", models.CASCADE, related_name="exposures", db_index=False)
     report = models.ForeignKey("Report", models.CASCADE, related_name="exposures")
-    task = models.CharField(max_length=5, choices=Task)
+    task = task_field()
 
     class Meta:
         constraints = [
@@ -124,7 +133,7 @@ class SuggestionSeen(models.Model):
 
     annotator = models.ForeignKey("Member", models.CASCADE, related_name="suggestions_seen", db_index=False)
     report = models.ForeignKey("Report", models.CASCADE, related_name="suggestions_seen")
-    task = models.CharField(max_length=5, choices=Task)
+    task = task_field()
 
     class Meta:
         constraints = [
@@ -134,7 +143,7 @@ class SuggestionSeen(models.Model):
         ]
 
 
-class Reference(models.Model):
+class Reference(Answered):
     """The answer that models train and are scored on. `actions.references` derives it from the annotations."""
 
     class Source(models.TextChoices):
@@ -146,11 +155,7 @@ class Reference(models.Model):
 
     study = models.ForeignKey("Study", models.CASCADE, related_name="references", db_index=False)
     report = models.ForeignKey("Report", models.CASCADE, related_name="references", db_index=False)
-    task = models.CharField(max_length=5, choices=Task)
     source = models.CharField(max_length=11, choices=Source)
-    links = models.JSONField(default=list)
-    # Blank for a report that cannot be coded.
-    code = models.CharField(max_length=64, blank=True)
     assisted = models.BooleanField(default=False)
     model_labelled = models.BooleanField(default=False)
 
@@ -158,17 +163,13 @@ class Reference(models.Model):
         constraints = [models.UniqueConstraint(fields=["report", "task"], name="one_reference_per_task")]
         indexes = [models.Index(fields=["study", "task", "code"], name="references_by_code")]
 
-    @property
-    def link_set(self) -> set[Link]:
-        return as_links(self.links)
-
 
 class Dispute(models.Model):
     """How far the readers of a report differ, from 0 (unanimous) to 1, once all have finished."""
 
     study = models.ForeignKey("Study", models.CASCADE, related_name="disputes", db_index=False)
     report = models.ForeignKey("Report", models.CASCADE, related_name="disputes", db_index=False)
-    task = models.CharField(max_length=5, choices=Task)
+    task = task_field()
     score = models.FloatField()
     answers = models.PositiveSmallIntegerField()
     settled = models.BooleanField(default=False)

@@ -9,8 +9,8 @@ class Event(models.Model):
     annotation = models.ForeignKey("Annotation", models.CASCADE, null=True, related_name="events")
     # Unset for a command or a background job.
     actor = models.ForeignKey("Member", models.SET_NULL, null=True, related_name="+", db_index=False)
-    # What the actor did, worded to follow their name: "linked", "closed the sample".
-    verb = models.CharField(max_length=80)
+    # The name of an `events.Kind`, which words `detail` when it is shown.
+    kind = models.CharField(max_length=80)
     detail = models.JSONField(default=dict)
     # The browser's name for the request, by which a retry is recognised.
     token = models.CharField(max_length=40, blank=True)

@@ -14,7 +14,7 @@ class Job(models.Model):
     ACTIVE = (State.QUEUED, State.RUNNING)
 
     study = models.ForeignKey("Study", models.CASCADE, related_name="jobs")
-    # "module.function" within annotator.jobs.
+    # The name that its function is registered under by `jobs.kinds.job`.
     kind = models.CharField(max_length=60)
     title = models.CharField(max_length=200)
     arguments = models.JSONField(default=dict)

@@ -1,8 +1,8 @@
 from django.db import models
+from django.utils.translation import gettext as _
 
-from annotator.models.annotations import as_links
-from annotator.models.studies import Task
-from classifier.document import Link
+from annotator.models.studies import task_field
+from annotator.tasks.base import TASKS
 
 
 class ModelVersion(models.Model):
@@ -14,7 +14,7 @@ class ModelVersion(models.Model):
         IMPORTED = "imported"
 
     study = models.ForeignKey("Study", models.CASCADE, related_name="versions")
-    task = models.CharField(max_length=5, choices=Task)
+    task = task_field()
     number = models.PositiveIntegerField()
     source = models.CharField(max_length=8, choices=Source)
     method = models.CharField(max_length=10, default="default")
@@ -38,9 +38,13 @@ class ModelVersion(models.Model):
         ]
 
     def __str__(self) -> str:
-        if self.is_starter:
-            return "starter model" if self.task == Task.LINKS else "scheme titles"
-        return f"model {self.number}"
+        return self.name_of(self.task, self.number)
+
+    @staticmethod
+    def name_of(task: str, number: int) -> str:
+        if number == 0:
+            return str(TASKS[task].learner.words.starter)
+        return _("model {number}").format(number=number)
 
     @property
     def is_starter(self) -> bool:
@@ -62,8 +66,8 @@ class ModelFile(models.Model):
 class Suggestion(models.Model):
     """What one model version says of one report. It is never stored as a person's answer.
 
-    For links, `data` has `links` (those above the threshold) and `probabilities` ([finding, conclusion, p],
-    negligible ones left out). For codes it is a `CodeSuggestion`, or empty for a report too short to code.
+    `data` has the suggested answer under its task's key, beside whatever else the task's learner keeps. It is
+    empty where the model has nothing to say.
     """
 
     class Basis(models.TextChoices):
@@ -77,7 +81,7 @@ class Suggestion(models.Model):
     revision = models.PositiveIntegerField(default=1)
     basis = models.CharField(max_length=6, choices=Basis, default=Basis.UNSEEN)
     code = models.CharField(max_length=64, blank=True)
-    # For links, one minus the uncertainty of the whole report.
+    # From 0 to 1. The least confident reports teach a model the most.
     confidence = models.FloatField(default=0)
     # The out-of-fold evidence that the reference code is wrong.
     miscoded = models.FloatField(null=True)
@@ -87,7 +91,3 @@ class Suggestion(models.Model):
         constraints = [
             models.UniqueConstraint(fields=["version", "report"], name="one_suggestion_per_report")
         ]
-
-    @property
-    def link_set(self) -> set[Link]:
-        return as_links(self.data.get("links", ()))

@@ -1,8 +1,5 @@
 from django.db import models
 
-MENDED = "mended the split"
-"""The verb of the event by which a split that a lead made is known."""
-
 
 class SplitFlag(models.Model):
     """A reader's word that a report's sentences or sections came out wrong."""

@@ -3,7 +3,7 @@ from django.db import models
 from annotator.models.annotations import State
 from annotator.models.people import Member
 from annotator.models.reports import Report
-from annotator.models.studies import Task
+from annotator.models.studies import task_field
 
 
 class Sample(models.Model):
@@ -21,7 +21,7 @@ class Sample(models.Model):
 
     study = models.ForeignKey("Study", models.CASCADE, related_name="samples")
     name = models.CharField(max_length=100)
-    task = models.CharField(max_length=5, choices=Task)
+    task = task_field()
     purpose = models.CharField(max_length=8, choices=Purpose, default=Purpose.STUDY)
     # A blind sample shows no suggestions and, until it is closed, nobody else's answers.
     blind = models.BooleanField(default=False)
@@ -66,7 +66,7 @@ class Assignment(models.Model):
 
     annotator = models.ForeignKey("Member", models.CASCADE, related_name="assignments", db_index=False)
     report = models.ForeignKey("Report", models.CASCADE, related_name="assignments")
-    task = models.CharField(max_length=5, choices=Task)
+    task = task_field()
     sample = models.ForeignKey(Sample, models.CASCADE, null=True, related_name="assignments")
     position = models.IntegerField()
     # A copy of the annotation's state, blank before there is one, so that a queue is one indexed read.
@@ -92,7 +92,7 @@ class Withdrawal(models.Model):
 
     annotator = models.ForeignKey("Member", models.CASCADE, related_name="withdrawals", db_index=False)
     report = models.ForeignKey("Report", models.CASCADE, related_name="withdrawals")
-    task = models.CharField(max_length=5, choices=Task)
+    task = task_field()
     sample = models.ForeignKey(Sample, models.CASCADE, null=True, related_name="withdrawals")
 
     class Meta:
@@ -105,7 +105,7 @@ class Queue(models.Model):
     """The counts of one reader's assignments for one task, stored because every page shows them."""
 
     annotator = models.ForeignKey("Member", models.CASCADE, related_name="queues", db_index=False)
-    task = models.CharField(max_length=5, choices=Task)
+    task = task_field()
     total = models.IntegerField(default=0)
     # Submitted or skipped.
     finished = models.IntegerField(default=0)

@@ -2,13 +2,14 @@ import secrets
 
 from django.db import models
 
+from annotator.tasks.base import TASKS, task_choices
+
 OPENING = ".opening-"
 """How a study's short name begins while its file is being opened. No address can name such a study."""
 
 
-class Task(models.TextChoices):
-    LINKS = "links", "Linking"
-    CODES = "codes", "Coding"
+def task_field() -> "models.CharField[str, str]":
+    return models.CharField(max_length=20, choices=task_choices)
 
 
 def new_key() -> str:
@@ -16,7 +17,7 @@ def new_key() -> str:
 
 
 def every_task() -> list[str]:
-    return list(Task.values)
+    return list(TASKS)
 
 
 class Study(models.Model):

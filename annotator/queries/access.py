@@ -8,6 +8,7 @@ from django.utils import timezone
 from annotator.models import Invitation, Member, Role, Study, User
 from annotator.models.studies import OPENING
 from annotator.models.tokens import ApiToken
+from annotator.queries.rows import one_or_none
 
 LEADS = (Role.LEAD,)
 ADJUDICATORS = (Role.LEAD, Role.ADJUDICATOR)
@@ -19,7 +20,7 @@ EVERYONE = tuple(Role)
 
 def membership(user: User, slug: str) -> Member | None:
     members = Member.objects.select_related("study").filter(user=user, study__slug=slug, retired=False)
-    return next(iter(members), None)
+    return one_or_none(members)
 
 
 def whole_studies() -> QuerySet[Study]:

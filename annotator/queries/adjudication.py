@@ -19,13 +19,18 @@ class Opinion(NamedTuple):
 
 def disputes(member: Member, task: str) -> QuerySet[Dispute]:
     """Most disputed first."""
-    return member.study.disputes.filter(~blinding.veiled(member, task), task=task).order_by(
+    return member.study.disputes.filter(~blinding.blinded(member, task), task=task).order_by(
         "-score", "report_id"
     )
 
 
 def open_disputes(member: Member, task: str) -> QuerySet[Dispute]:
     return disputes(member, task).filter(settled=False)
+
+
+def disagreements(member: Member, task: str) -> QuerySet[Dispute]:
+    """The open disputes in which the readers are not unanimous."""
+    return open_disputes(member, task).filter(score__gt=0)
 
 
 def opinions(member: Member, report: Report, task: str) -> list[Opinion]:
@@ -42,3 +47,12 @@ def later_ruling(own: Annotation) -> Annotation | None:
     rulings = own.report.annotations.filter(task=own.task, adjudicated=True, state=State.SUBMITTED)
     latest = rulings.order_by("updated_at", "pk").last() if own.version else None
     return None if latest == own else latest
+
+
+def next_dispute(member: Member, task: str, *, after: int) -> int | None:
+    """The most disputed report, other than `after`, that the member has not skipped."""
+    skipped = Annotation.objects.filter(annotator=member, task=task, adjudicated=True, state=State.SKIPPED)
+    waiting = (
+        disagreements(member, task).exclude(report_id=after).exclude(report__in=skipped.values("report"))
+    )
+    return waiting.values_list("report_id", flat=True).first()

@@ -5,12 +5,13 @@ from typing import Any, NamedTuple
 
 from django.db.models import QuerySet
 
-from annotator.models import Annotation, Member, Report, State, Study, Task
+from annotator.models import Annotation, Member, Report, State, Study
 from annotator.queries import blinding
+from annotator.tasks.base import TASKS
 
 
 class Answer(NamedTuple):
-    """`value` is a list of links, or a code that is blank for "cannot be coded"."""
+    """One annotator's answer, which is `value`."""
 
     report_id: int
     annotator_id: int
@@ -26,7 +27,7 @@ def _readings(
     rows = Annotation.objects.filter(study=study, task=task, adjudicated=False, practice=False)
     if reports is not None:
         rows = rows.filter(report__in=reports.values("pk"))
-    return rows if member is None else rows.filter(~blinding.veiled(member, task))
+    return rows if member is None else rows.filter(~blinding.blinded(member, task))
 
 
 def independent_answers(
@@ -36,12 +37,21 @@ def independent_answers(
 
     Adjudicated and practice answers are left out. Legacy ones (`Member.legacy`) are not.
     """
-    field = "links" if task == Task.LINKS else "code"
-    columns = ("report_id", "annotator_id", field, "assisted", "seconds", "suggested", "state", "independent")
+    column, key = TASKS[task].column, TASKS[task].key
+    columns = (
+        "report_id",
+        "annotator_id",
+        column,
+        "assisted",
+        "seconds",
+        "suggested",
+        "state",
+        "independent",
+    )
     rows = _readings(study, task, member, reports).values_list(*columns)
     for report_id, annotator_id, value, assisted, seconds, suggested, state, before in rows:
         if before is not None:
-            state, value = before["state"], before[field]
+            state, value = before["state"], before[key]
         if state == State.SUBMITTED:
             yield Answer(report_id, annotator_id, value, assisted, seconds, suggested)
 
@@ -51,5 +61,5 @@ def revised_answers(
 ) -> list[Annotation]:
     """The answers of which `independent_answers` gives an earlier form, or nothing."""
     rows = _readings(study, task, member, reports).filter(independent__isnull=False)
-    columns = ("report_id", "annotator_id", "state", "links", "code", "independent")
+    columns = ("report_id", "annotator_id", "task", "state", TASKS[task].column, "independent")
     return [annotation for annotation in rows.only(*columns) if annotation.revised]

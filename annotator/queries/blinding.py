@@ -1,6 +1,6 @@
 """What each person may see of suggestions and of other people's answers. The rules stand here and nowhere else.
 
-A report is *veiled* for a member, for one task, when they may not see anything that tells of another's answer
+A report is *blinded* for a member, for one task, when they may not see anything that tells of another's answer
 to it: annotations, the reference, events, disputes, or figures computed from them.
 
 - For everyone: a report that a sample has given them and that they have not submitted, and every report of
@@ -13,27 +13,36 @@ to it: annotations, the reference, events, disputes, or figures computed from th
   them, unless they read in a closed sample of it. The totals that a lead has frozen are shown all the same.
 
 No suggestion for a report of an open blind sample is shown to anyone. Commands have no member and see all.
-A study file has to hold everything, so only a lead from whom no answer is veiled can have one.
+An unfinished answer to such a report may still hold the suggestions that it began from, so it is not shown either.
+A study file has to hold everything, so only a lead from whom no answer is blinded can have one.
 """
 
-from django.db.models import Exists, OuterRef, Q, QuerySet
+from collections.abc import Callable
+from typing import Any
+
+from django.db.models import BooleanField, Case, Exists, OuterRef, Q, QuerySet, Value, When
 
 from annotator.models import (
     Annotation,
     Assignment,
+    Event,
     Member,
     Origin,
+    Reference,
     Report,
     Role,
     Sample,
     SampleReport,
     State,
     Study,
-    Task,
+    Suggestion,
 )
+from annotator.tasks.base import TASKS
 from classifier.folds import text_digest
 
 _COUNTED = [purpose for purpose in Sample.Purpose.values if purpose != Sample.Purpose.PRACTICE]
+ABOUT_SUGGESTIONS = ("suggested", "kept", "removed", "added")
+"""The keys of an event's detail that tell what was suggested."""
 BY_A_PERSON = Q(annotator__origin=Origin.HUMAN) & ~Q(annotator__name=Member.LEGACY_NAME)
 
 
@@ -48,8 +57,8 @@ def _submitted(task: str, report: str) -> QuerySet[Annotation]:
     return Annotation.objects.filter(report=OuterRef(report), task=task, state=State.SUBMITTED)
 
 
-def veiled(member: Member, task: str, report: str = "report") -> Q:
-    """A filter for the rows whose report is veiled. `report` is the path to it: "pk" for reports themselves."""
+def blinded(member: Member, task: str, report: str = "report") -> Q:
+    """A filter for the rows whose report is blinded. `report` is the path to it: "pk" for reports themselves."""
     condition = being_read(member, task, report)
     if member.role == Role.ANNOTATOR:
         submitted = _submitted(task, report)
@@ -68,7 +77,7 @@ def veiled(member: Member, task: str, report: str = "report") -> Q:
 
 
 def being_read(member: Member, task: str, report: str = "report") -> Q:
-    """`veiled`, but for the reports that nobody has planned to give the member."""
+    """`blinded`, but for the reports that nobody has planned to give the member."""
     own = Assignment.objects.filter(annotator=member, task=task, report=OuterRef(report))
     unfinished = own.exclude(state=State.SUBMITTED)
     blind = _open_blind(task).filter(report=OuterRef(report))
@@ -86,14 +95,14 @@ def being_read(member: Member, task: str, report: str = "report") -> Q:
     return condition
 
 
-def veils(member: Member, assignment: Assignment) -> bool:
-    """Whether the assignment alone veils its report for its reader. It saves asking `veiled` in the usual case."""
+def blinds(member: Member, assignment: Assignment) -> bool:
+    """Whether the assignment alone blinds its report for its reader. It saves asking `blinded` in the usual case."""
     sample = assignment.sample
     binding = sample.closed_at is None if sample else member.role == Role.ANNOTATOR or member.reads_blind
     return binding and assignment.state != State.SUBMITTED
 
 
-def reads_in_open_blind_sample(member: Member) -> bool:
+def _reads_in_open_blind_sample(member: Member) -> bool:
     return member.samples.filter(blind=True, closed_at=None, purpose__in=_COUNTED).exists()
 
 
@@ -105,36 +114,116 @@ def may_read_blind(member: Member) -> bool:
     return colleagues.exclude(pk=member.pk).exists()
 
 
-def unveiled_reports(member: Member | None, task: str, reports: QuerySet[Report]) -> QuerySet[Report]:
-    return reports if member is None else reports.filter(~veiled(member, task, "pk"))
+def may_answer_unassigned(member: Member, task: str, report: Report) -> bool:
+    """Work begun can be gone on with. A blind sample takes answers only from those it was dealt to."""
+    if report.annotations.filter(annotator=member, task=task, adjudicated=False).exists():
+        return True
+    samples = report.sample_entries.filter(sample__task=task)
+    if member.adjudicates:
+        return not samples.filter(sample__blind=True).exists()
+    return task in member.study.open_tasks and not samples.exists()
 
 
-def is_veiled(member: Member, report: Report, task: str) -> bool:
-    return Report.objects.filter(veiled(member, task, "pk"), pk=report.pk).exists()
+def may_adjudicate(member: Member, report: Report, task: str) -> bool:
+    return member.adjudicates and not is_blinded(member, report, task)
+
+
+def may_have_whole_study(member: Member) -> bool:
+    return not _reads_in_open_blind_sample(member) and not blinded_count(member)
+
+
+def blinded_count(member: Member) -> int:
+    """How many reports have answers that are kept from this member."""
+    others = member.study.annotations.exclude(annotator=member)
+    return others.filter(_in_any_task(lambda task: blinded(member, task))).values("report").distinct().count()
+
+
+def _in_any_task(condition: Callable[[str], Q], task_path: str = "task") -> Q:
+    """A filter for the rows that meet the condition of their own task."""
+    found = Q()
+    for task in TASKS:
+        found |= Q(**{task_path: task}) & condition(task)
+    return found
+
+
+def _flag(condition: Q) -> Case:
+    return Case(When(condition, then=True), default=False, output_field=BooleanField())
+
+
+def unblinded_reports(member: Member | None, task: str, reports: QuerySet[Report]) -> QuerySet[Report]:
+    return reports if member is None else reports.filter(~blinded(member, task, "pk"))
+
+
+def is_blinded(member: Member, report: Report, task: str) -> bool:
+    return Report.objects.filter(blinded(member, task, "pk"), pk=report.pk).exists()
 
 
 def visible_annotations(member: Member | None, annotations: QuerySet[Annotation]) -> QuerySet[Annotation]:
-    """The member's own answers, and others' on reports that are not veiled. Only leads see others' drafts.
+    """The member's own answers, and others' on reports that are not blinded. Only leads see others' drafts.
 
-    Figures compare answers, so they take `unveiled_reports` instead. A draft and `Annotation.suggested` can
-    hold suggestions: pass over those where `suggestions_hidden`.
+    Figures compare answers, so they take `unblinded_reports` instead. Whatever shows an unfinished answer or
+    `Annotation.suggested` passes the result through `with_suggestion_flags`.
     """
     if member is None:
         return annotations
-    others = Q()
-    for task in Task.values:
-        others |= Q(task=task) & ~veiled(member, task)
+    others = _in_any_task(lambda task: ~blinded(member, task))
     if not member.is_lead:
         others &= ~Q(state=State.DRAFT)
     return annotations.filter(Q(annotator=member) | others)
 
 
-def suggestions_hidden(task: str, report: str = "report") -> Q:
+def with_suggestion_flags(member: Member | None, annotations: QuerySet[Annotation]) -> QuerySet[Any]:
+    """Gives each row `suggested_blinded` and `answer_blinded`: whether that part of it must not be shown."""
+    if member is None:
+        return annotations.annotate(suggested_blinded=Value(False), answer_blinded=Value(False))
+    in_blind_sample = _in_any_task(suggestions_blinded)
+    may_hold_suggestions = (Q(assisted=True) | Q(suggested__isnull=False)) & ~Q(state=State.SUBMITTED)
+    return annotations.annotate(
+        suggested_blinded=_flag(in_blind_sample), answer_blinded=_flag(may_hold_suggestions & in_blind_sample)
+    )
+
+
+def visible_references(member: Member | None, references: QuerySet[Reference]) -> QuerySet[Reference]:
+    if member is None:
+        return references
+    return references.filter(_in_any_task(lambda task: ~blinded(member, task)))
+
+
+def visible_reference(member: Member, report: Report, task: str) -> Reference | None:
+    return report.references.filter(~blinded(member, task), task=task).first()
+
+
+def visible_suggestions(
+    member: Member | None, task: str, suggestions: QuerySet[Suggestion]
+) -> QuerySet[Suggestion]:
+    return suggestions if member is None else suggestions.filter(~suggestions_blinded(task))
+
+
+def visible_events(member: Member, events: QuerySet[Event]) -> QuerySet[Event]:
+    """Their details are read through `visible_detail`."""
+    of_others = _in_any_task(lambda task: ~blinded(member, task), "annotation__task")
+    shown = events.filter(Q(annotation=None) | Q(actor=member) | of_others)
+    return shown.annotate(suggested_blinded=_flag(_in_any_task(suggestions_blinded, "annotation__task")))
+
+
+def visible_detail(event: Event) -> dict[str, Any]:
+    """Of an event from `visible_events`."""
+    if event.suggested_blinded:  # type: ignore[attr-defined]
+        return {name: value for name, value in event.detail.items() if name not in ABOUT_SUGGESTIONS}
+    return dict(event.detail)
+
+
+def shows_suggestions(sample: Sample | None) -> bool:
+    """Whether a report that the sample deals starts from suggestions. It matters beside `may_suggest` for practice."""
+    return sample is None or not sample.blind
+
+
+def suggestions_blinded(task: str, report: str = "report") -> Q:
     """A filter for the rows on whose report no suggestion may be shown."""
     return Q(Exists(_open_blind(task).filter(report=OuterRef(report))))
 
 
-def withheld_reports(study: Study, task: str = Task.CODES) -> QuerySet[SampleReport, int]:
+def blind_sample_reports(study: Study, task: str) -> QuerySet[SampleReport, int]:
     """The keys of the reports of open blind samples, which stored analyses leave out."""
     return _open_blind(task).filter(sample__study=study).values_list("report", flat=True)
 
@@ -148,4 +237,4 @@ def may_suggest_for_text(member: Member, text: str, task: str) -> bool:
     """Whether pasted text may have suggestions: not if it is a report of an open blind sample of theirs."""
     studies = Member.objects.filter(user=member.user_id).values("study")
     same = Report.objects.filter(study__in=studies, digest=text_digest(text))
-    return not same.filter(suggestions_hidden(task, "pk")).exists()
+    return not same.filter(suggestions_blinded(task, "pk")).exists()

@@ -4,19 +4,18 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
-from django.db.models import Q, QuerySet
+from django.db.models import Exists, F, OuterRef, QuerySet
 
 from annotator.formats.record import Answer, Designated, Record
-from annotator.models import Annotation, Member, Reference, Report, State, Study, Suggestion, Task
+from annotator.models import Annotation, Member, Reference, Report, State, Study, Suggestion
+from annotator.models.annotations import ANSWER_COLUMNS
 from annotator.queries import blinding
-from annotator.queries.schemes import scheme_of
-from classifier.codes.suggestion import CodeSuggestion
-from classifier.document import Section, Sentence
+from annotator.tasks.base import TASKS
+from classifier.document import Document, Section, Sentence
 
 PAGE = 500
 _OWN_KEYS = ("practice", "skip_reason", "guideline_version", "independent", "suggested")
 _ANSWER_FIELDS = (
-    "origin",
     "state",
     "adjudicated",
     "assisted",
@@ -41,10 +40,21 @@ def report_pages(reports: QuerySet[Report], *fields: str) -> Iterator[list[dict[
         last = page[-1]["pk"]
 
 
+def document_of(row: dict[str, Any]) -> Document:
+    """Of a row from `report_pages` that has `text` and `sentences`."""
+    return Document(row["text"], tuple(Sentence(*span) for span in row["sentences"]))
+
+
+def answered(reports: QuerySet[Report], tasks: Sequence[str]) -> QuerySet[Report]:
+    return reports.filter(Exists(Annotation.objects.filter(report=OuterRef("pk"), task__in=tasks)))
+
+
 def study_records(
     study: Study, member: Member | None, reports: QuerySet[Report] | None = None
 ) -> Iterator[Exported]:
-    plain = not scheme_of(study).is_acr
+    of_the_tasks: dict[str, Any] = {}
+    for task in TASKS.values():
+        of_the_tasks |= task.export.record_fields(study)
     designated = Designated(study.designated.name, study.designated.origin) if study.designated else None
     fields = (
         "identifier",
@@ -71,8 +81,8 @@ def study_records(
                 [Section(*span) for span in row["sections"]],
                 answers[row["pk"]],
                 patient_hash=row["patient"],
-                plain_codes=plain,
                 designated=designated if answers[row["pk"]] else None,
+                **of_the_tasks,
             )
             yield Exported(record, _as_record(suggested[row["pk"]]))
 
@@ -80,41 +90,35 @@ def study_records(
 def answers_on(member: Member | None, report_ids: Sequence[int]) -> dict[int, list[Answer]]:
     """Oldest first. A report that was only opened has no answer."""
     rows = Annotation.objects.filter(report_id__in=report_ids).exclude(state=State.DRAFT, version=0)
-    hidden = {task: _without_suggestions(member, task, report_ids) for task in Task.values}
-    names = [name for name in (*_ANSWER_FIELDS, *_OWN_KEYS) if name != "origin"]
-    related = ("annotator__name", "annotator__origin", "sample__name", "sample__blind", "sample__held_out")
+    visible = blinding.with_suggestion_flags(member, blinding.visible_annotations(member, rows))
+    related = {
+        "name": F("annotator__name"),
+        "origin": F("annotator__origin"),
+        "sample_name": F("sample__name"),
+        "blind": F("sample__blind"),
+        "held_out": F("sample__held_out"),
+    }
+    own = ("report_id", "task", *ANSWER_COLUMNS, *_ANSWER_FIELDS, *_OWN_KEYS)
     answers = defaultdict(list)
-    visible = blinding.visible_annotations(member, rows).order_by("updated_at", "pk")
-    for row in visible.values("report_id", "task", "links", "code", *names, *related):
-        if row["report_id"] in hidden[row["task"]]:
-            # A draft may hold the suggestions that it started from.
-            if row["assisted"] and row["state"] != State.SUBMITTED:
-                continue
+    for row in visible.order_by("updated_at", "pk").values(
+        *own, "answer_blinded", "suggested_blinded", **related
+    ):
+        if row["answer_blinded"]:
+            continue
+        if row["suggested_blinded"]:
             row["suggested"] = None
-        row |= {
-            "origin": row["annotator__origin"],
-            "blind": row["sample__blind"],
-            "held_out": row["sample__held_out"],
-        }
-        links = row["task"] == Task.LINKS
-        answers[row["report_id"]].append(
-            Answer(
-                row["annotator__name"],
-                links=[(a, b) for a, b in row["links"]] if links else None,
-                code=None if links else row["code"],
-                sample=row["sample__name"] or "",
-                extra={key: row[key] for key in (*_OWN_KEYS, "blind", "held_out") if row[key]},
-                **{name: row[name] for name in _ANSWER_FIELDS},
-            )
+        task = TASKS[row["task"]]
+        answer = Answer(
+            row["name"],
+            task.key,
+            row[task.column],
+            origin=row["origin"],
+            sample=row["sample_name"] or "",
+            extra={key: row[key] for key in (*_OWN_KEYS, "blind", "held_out") if row[key]},
+            **{name: row[name] for name in _ANSWER_FIELDS},
         )
+        answers[row["report_id"]].append(answer)
     return answers
-
-
-def _without_suggestions(member: Member | None, task: str, report_ids: Sequence[int]) -> set[int]:
-    if member is None:
-        return set()
-    hidden = Report.objects.filter(blinding.suggestions_hidden(task, "pk"), pk__in=report_ids)
-    return set(hidden.values_list("pk", flat=True))
 
 
 def suggestions_on(
@@ -125,34 +129,36 @@ def suggestions_on(
     found: dict[int, dict[str, Any]] = defaultdict(dict)
     for version, task in study.versions.filter(in_use=True).values_list("pk", "task"):
         rows = Suggestion.objects.filter(version=version, report_id__in=revisions)
-        if member is not None:
-            rows = rows.filter(~blinding.suggestions_hidden(task))
+        rows = blinding.visible_suggestions(member, task, rows)
         if scorable:
             rows = rows.exclude(basis=Suggestion.Basis.SEEN)
         for pk, revision, data in rows.values_list("report_id", "revision", "data"):
-            if data and (task == Task.CODES or revision == revisions[pk]):
+            if data and TASKS[task].still_holds(revision, revisions[pk]):
                 found[pk][task] = data
     return found
 
 
 def _as_record(by_task: dict[str, Any]) -> dict[str, Any]:
-    record = {"links": by_task[Task.LINKS]["links"]} if Task.LINKS in by_task else {}
-    if Task.CODES in by_task:
-        record |= CodeSuggestion.from_json(by_task[Task.CODES]).to_record()
+    record: dict[str, Any] = {}
+    for task in TASKS.values():
+        if task.name in by_task:
+            record |= task.export.suggestions(by_task[task.name])
     return record
 
 
 def references_on(member: Member | None, task: str, report_ids: Sequence[int]) -> dict[int, Reference]:
     rows = Reference.objects.filter(report_id__in=report_ids, task=task)
-    if member is not None:
-        rows = rows.filter(~blinding.veiled(member, task))
-    return {reference.report_id: reference for reference in rows}
+    return {reference.report_id: reference for reference in blinding.visible_references(member, rows)}
 
 
-def veiled_count(member: Member) -> int:
-    """How many reports have answers that are kept from this member's exports."""
-    veiled = Q()
-    for task in Task.values:
-        veiled |= Q(task=task) & blinding.veiled(member, task)
-    others = member.study.annotations.exclude(annotator=member)
-    return others.filter(veiled).values("report").distinct().count()
+def why_not_movable(study: Study, member: Member | None) -> str:
+    """A study with answers left out would be another study, so the file is whole or is refused."""
+    if member is not None and not blinding.may_have_whole_study(member):
+        return (
+            "The study file holds everyone's answers, and some are hidden from you while you are reading. You can "
+            "have it once you have finished and your blind samples are closed. Until then a lead who does not "
+            "read can download it, or IT can export it."
+        )
+    if any(batch.busy for batch in study.imports.select_related("job")):
+        return "An import is still running. Wait until it has finished."
+    return ""

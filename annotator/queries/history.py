@@ -1,17 +1,46 @@
-"""A study's events, as far as the asking member may see them."""
+"""A study's events and a report's answers, as far as the asking member may see them."""
 
-from django.db.models import BooleanField, ExpressionWrapper, Q, QuerySet
+from typing import NamedTuple
 
-from annotator.models import Event, Member, Task
+from django.db.models import F, QuerySet
+
+from annotator.models import Annotation, Event, Member, Reference, Report, State
 from annotator.queries import blinding
+from annotator.tasks.base import TASKS
 
 
-def visible_events(member: Member) -> QuerySet[Event]:
-    """Newest first. Where `blind` is set, the event's detail about suggestions must not be shown."""
-    shown, blind = Q(annotation=None) | Q(actor=member), Q()
-    for task in Task.values:
-        shown |= Q(annotation__task=task) & ~blinding.veiled(member, task)
-        blind |= Q(annotation__task=task) & blinding.suggestions_hidden(task)
-    events = member.study.events.filter(shown).annotate(blind=ExpressionWrapper(blind, BooleanField()))
-    columns = ("verb", "detail", "at", "study_id", "actor__name", "report__label")
-    return events.select_related("actor", "report").only(*columns).order_by("-pk")
+def _events(member: Member, events: QuerySet[Event]) -> QuerySet[Event]:
+    """Newest first. One about an answer has that answer's `task`."""
+    columns = ("kind", "detail", "at", "study_id", "actor__name", "report__label")
+    shown = blinding.visible_events(member, events).annotate(task=F("annotation__task"))
+    return shown.select_related("actor", "report").only(*columns).order_by("-pk")
+
+
+def study_events(member: Member, *, with_answers: bool) -> QuerySet[Event]:
+    events = member.study.events.all()
+    return _events(member, events if with_answers else events.filter(annotation=None))
+
+
+def report_events(member: Member, report: Report) -> QuerySet[Event]:
+    return _events(member, member.study.events.filter(report=report))
+
+
+class Answers(NamedTuple):
+    """The finished answers to one task on one report."""
+
+    blinded: bool
+    may_adjudicate: bool
+    reference: Reference | None
+    annotations: QuerySet[Annotation]
+
+
+def answers_to(member: Member, report: Report, task: str) -> Answers:
+    finished = report.annotations.filter(task=task).exclude(state=State.DRAFT)
+    shown = blinding.visible_annotations(member, finished).select_related("annotator")
+    return Answers(
+        blinded=blinding.is_blinded(member, report, task),
+        may_adjudicate=blinding.may_adjudicate(member, report, task)
+        and not TASKS[task].why_ineligible(report),
+        reference=blinding.visible_reference(member, report, task),
+        annotations=shown.order_by("adjudicated", "annotator__name"),
+    )

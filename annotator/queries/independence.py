@@ -8,16 +8,26 @@ from collections.abc import Sequence
 
 from django.db.models import Exists, OuterRef, Q, QuerySet
 
-from annotator.models import Annotation, Assignment, Exposure, Member, Report, State, Study, SuggestionSeen
+from annotator import events
+from annotator.models import (
+    Annotation,
+    Assignment,
+    Event,
+    Exposure,
+    Member,
+    Report,
+    State,
+    Study,
+    SuggestionSeen,
+)
 from annotator.queries import blinding
+from annotator.queries.rows import one_or_none
 
 _SUBMITTED = Q(state=State.SUBMITTED)
-# A note or a skip says nothing of the answer. An imported draft has no events.
-_WORKED_ON = (
-    _SUBMITTED
-    | Q(events__detail__has_any_keys=["finding", "links", "code"])
-    | Q(batch__isnull=False, state=State.DRAFT)
-)
+_SAY_NOTHING_OF_THE_ANSWER = (events.ANSWER_NOTED, events.ANSWER_SKIPPED, events.ANSWER_REOPENED)
+_ANSWER_CHANGED = Event.objects.filter(annotation=OuterRef("pk")).exclude(kind__in=_SAY_NOTHING_OF_THE_ANSWER)
+# An imported draft has no events.
+_WORKED_ON = _SUBMITTED | Q(Exists(_ANSWER_CHANGED)) | Q(batch__isnull=False, state=State.DRAFT)
 
 
 def worked_on(study: Study, task: str) -> QuerySet[Report]:
@@ -37,7 +47,7 @@ def sees_another(member: Member, task: str) -> Q:
     others = answers.filter(_WORKED_ON if member.adjudicates else _SUBMITTED).exclude(annotator=member)
     has_submitted = Exists(answers.filter(_SUBMITTED, annotator=member))
     there = Q(Exists(others.filter(blinding.BY_A_PERSON))) | Q(has_submitted, Exists(others))
-    return there & ~blinding.veiled(member, task, "pk")
+    return there & ~blinding.blinded(member, task, "pk")
 
 
 def once_exposed(member: Member, task: str, report: str = "report") -> Exists:
@@ -72,9 +82,9 @@ def is_revision(annotation: Annotation, assignment: Assignment | None = None) ->
     member = annotation.annotator
     if assignment is None and annotation.state != State.SUBMITTED:
         own = member.assignments.filter(task=annotation.task, report_id=annotation.report_id)
-        assignment = next(iter(with_exposure(own, member, annotation.task)), None)
+        assignment = one_or_none(with_exposure(own, member, annotation.task))
     # The usual case, and several times quicker to ask about.
-    if assignment and blinding.veils(member, assignment):
+    if assignment and blinding.blinds(member, assignment):
         return assignment.once_exposed  # type: ignore[attr-defined]
     report = Report.objects.filter(pk=annotation.report_id)
     return report.filter(exposed(member, annotation.task)).exists()

@@ -6,20 +6,18 @@ from functools import lru_cache
 from typing import Any, NamedTuple
 
 import numpy as np
-from django.db.models import QuerySet
+from django.db.models import Exists, OuterRef, QuerySet
 
-from annotator.models import ModelFile, ModelVersion, Reference, Report, SampleReport, Study, Task
-from annotator.models.reports import LINKABLE
-from annotator.queries.schemes import scheme_of
-from classifier import codes, links, modelfile
-from classifier.codes.scheme import too_short
+from annotator.models import ModelFile, ModelVersion, Reference, Report, SampleReport, Study, Suggestion
+from annotator.tasks.base import TASKS
+from classifier import modelfile
 from classifier.document import Document
 from classifier.errors import BadModelFile, InputError
 from classifier.folds import group_reports
 
 
 class OpenModel(NamedTuple):
-    """A link model or a coder, with the digests of the texts that trained it."""
+    """A task's model, with the digests of the texts that trained it."""
 
     model: Any
     trained_on: frozenset[str]
@@ -30,8 +28,9 @@ def version_in_use(study: Study, task: str) -> ModelVersion:
 
 
 def model_bytes(version: ModelVersion) -> bytes:
-    if version.is_starter and version.task == Task.LINKS:
-        return links.starter_bytes()
+    starter_file = TASKS[version.task].learner.starter_file() if version.is_starter else None
+    if starter_file:
+        return starter_file
     if not version.checksum:
         raise InputError(f"There is no file for {version}.")
     pieces = ModelFile.objects.filter(version=version).order_by("position")
@@ -54,31 +53,23 @@ def _damaged(version: ModelVersion) -> BadModelFile:
 
 
 def read_model(task: str, data: bytes) -> OpenModel:
-    model = links.load_model(data) if task == Task.LINKS else codes.load_coder(data)
-    return OpenModel(model, modelfile.training_texts(data))
+    return OpenModel(TASKS[task].learner.load(data), modelfile.training_texts(data))
 
 
 def open_model(version: ModelVersion) -> OpenModel:
     """The model of `version`, loaded once per process."""
     if version.is_starter:
-        return (
-            _starter()
-            if version.task == Task.LINKS
-            else _title_coder(version.study, version.study.scheme_revision)
-        )
+        return _starter(version.task, version.study, TASKS[version.task].learner.revision(version.study))
     if not version.checksum:
         raise InputError(f"The file of {version} has been dropped to save space. Use a later version.")
     return _stored(version, version.checksum)
 
 
-@lru_cache(maxsize=1)
-def _starter() -> OpenModel:
-    return read_model(Task.LINKS, links.starter_bytes())
-
-
-@lru_cache(maxsize=8)
-def _title_coder(study: Study, scheme_revision: str) -> OpenModel:
-    return OpenModel(codes.title_coder(scheme_of(study)), frozenset())
+@lru_cache(maxsize=16)
+def _starter(task: str, study: Study, revision: str | None) -> OpenModel:
+    learner = TASKS[task].learner
+    file = learner.starter_file()
+    return OpenModel(learner.starter(study), modelfile.training_texts(file) if file else frozenset())
 
 
 @lru_cache(maxsize=6)
@@ -105,9 +96,8 @@ class Examples:
         return [report.document for report in self.reports]
 
     @property
-    def labels(self) -> list[Any]:
-        """A set of links, or a whole code, for each report."""
-        return [each.link_set if self.task == Task.LINKS else each.code for each in self.references]
+    def answers(self) -> list[Any]:
+        return [reference.answer for reference in self.references]
 
     @property
     def groups(self) -> np.ndarray:
@@ -117,17 +107,23 @@ class Examples:
 
 
 def learnable_references(study: Study, task: str) -> QuerySet[Reference]:
-    references = study.references.filter(task=task)
-    if task == Task.CODES:
-        return references.exclude(code="")
-    return references.filter(report__in=study.reports.filter(LINKABLE))
+    return TASKS[task].learner.learnable(study.references.filter(task=task))
+
+
+def unsuggested(version: ModelVersion, reports: QuerySet[Report]) -> QuerySet[Report]:
+    """Those of `reports` that the model has yet to be asked about."""
+    task = TASKS[version.task]
+    stored = Suggestion.objects.filter(version=version, report=OuterRef("pk"))
+    if task.points_at_sentences:
+        stored = stored.filter(revision=OuterRef("revision"))
+    return reports.filter(task.eligible, ~Exists(stored))
 
 
 def examples(study: Study, task: str, *, held_out: bool = False) -> Examples:
     """The references that a model can learn from.
 
     Unless `held_out`, that is without the reports of held-out samples, their patients' other reports and
-    reports of the same text. A report of four words or fewer teaches nothing about codes.
+    reports of the same text.
     """
     kept_back = SampleReport.objects.filter(sample__study=study, sample__task=task, sample__held_out=True)
     rows = [] if held_out else list(kept_back.values_list("report__digest", "report__patient"))
@@ -138,6 +134,6 @@ def examples(study: Study, task: str, *, held_out: bool = False) -> Examples:
         for reference in references.order_by("report_id").iterator()
         if reference.report.digest not in digests
         and reference.report.patient not in patients
-        and not (task == Task.CODES and too_short(reference.report.text))
+        and TASKS[task].learner.can_learn_from(reference.report)
     ]
     return Examples(task, [reference.report for reference in usable], usable)

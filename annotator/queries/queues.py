@@ -2,10 +2,12 @@
 
 from typing import Any, NamedTuple
 
-from django.db.models import QuerySet
+from django.db.models import Exists, OuterRef, QuerySet
 
-from annotator.models import Annotation, Assignment, Member, Queue, Report, State, Task
+from annotator.models import Annotation, Assignment, Member, Queue, Report, State
 from annotator.queries.independence import with_exposure
+from annotator.queries.rows import one_or_none
+from annotator.tasks.base import TASKS
 
 BEFORE, AFTER = 6, 18
 
@@ -23,22 +25,12 @@ def _own(member: Member, task: str) -> QuerySet[Assignment]:
 
 
 def counts(member: Member, task: str) -> Queue:
-    return next(iter(Queue.objects.filter(annotator=member, task=task)), Queue(task=task))
+    return one_or_none(Queue.objects.filter(annotator=member, task=task)) or Queue(task=task)
 
 
 def assignment_of(member: Member, task: str, report_id: int) -> Assignment | None:
     found = _own(member, task).filter(report_id=report_id).select_related("report")
-    return next(iter(with_exposure(found, member, task)), None)
-
-
-def may_answer_unassigned(member: Member, task: str, report: Report) -> bool:
-    """Work begun can be gone on with. A blind sample takes answers only from those it was dealt to."""
-    if report.annotations.filter(annotator=member, task=task, adjudicated=False).exists():
-        return True
-    samples = report.sample_entries.filter(sample__task=task)
-    if member.adjudicates:
-        return not samples.filter(sample__blind=True).exists()
-    return task in member.study.open_tasks and not samples.exists()
+    return one_or_none(with_exposure(found, member, task))
 
 
 def next_report(member: Member, task: str, after: int = 0) -> int | None:
@@ -47,7 +39,8 @@ def next_report(member: Member, task: str, after: int = 0) -> int | None:
         _own(member, task).filter(finished=False).order_by("position").values_list("report_id", flat=True)
     )
     position = _own(member, task).filter(report_id=after).values("position")
-    return (after and waiting.filter(position__gt=position).first()) or waiting.first()
+    following = waiting.filter(position__gt=position).first() if after else None
+    return following or waiting.first()
 
 
 def stretch(member: Member, task: str, position: int, before: int = BEFORE, after: int = AFTER) -> Stretch:
@@ -63,13 +56,15 @@ def last_finished(member: Member, task: str, adjudicated: bool, before: int = 0)
     done = Annotation.objects.filter(annotator=member, task=task, adjudicated=adjudicated).exclude(
         state=State.DRAFT
     )
-    if task == Task.LINKS:
-        done = done.filter(report__finding_count__gt=0, report__conclusion_count__gt=0)
+    done = done.filter(Exists(Report.objects.filter(TASKS[task].eligible, pk=OuterRef("report"))))
     if moment := done.filter(report_id=before).values_list("finished_at", flat=True).first():
         done = done.filter(finished_at__lt=moment)
     return done.order_by("-finished_at").values_list("report_id", flat=True).first()
 
 
-def recent_codes(member: Member, most: int = 6) -> list[str]:
-    own = Annotation.objects.filter(annotator=member, task="codes", state=State.SUBMITTED).exclude(code="")
-    return list(dict.fromkeys(own.order_by("-finished_at").values_list("code", flat=True)[:40]))[:most]
+def own_annotation(member: Member, annotation_id: int) -> Annotation | None:
+    found = Annotation.objects.filter(annotator=member, pk=annotation_id).select_related("report")
+    annotation = one_or_none(found)
+    if annotation:
+        annotation.study, annotation.annotator = member.study, member
+    return annotation

@@ -9,10 +9,10 @@ from annotator.queries import blinding
 def remarks(member: Member, task: str) -> QuerySet[Annotation]:
     """Those that the member may read, the latest report first. A note on a draft is meant to be read too."""
     found = member.study.annotations.filter(Q(state=State.SKIPPED) | ~Q(note=""), task=task)
-    shown = found.filter(Q(annotator=member) | ~blinding.veiled(member, task))
+    shown = found.filter(Q(annotator=member) | ~blinding.blinded(member, task))
     return shown.select_related("annotator", "report", "sample").order_by("-pk")
 
 
-def some_veiled(member: Member, task: str) -> bool:
+def some_blinded(member: Member, task: str) -> bool:
     """Whether there may be more. Even their number would tell of others' answers."""
-    return member.assignments.filter(blinding.veiled(member, task), task=task, sample__isnull=False).exists()
+    return member.assignments.filter(blinding.blinded(member, task), task=task, sample__isnull=False).exists()

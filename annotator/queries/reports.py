@@ -1,34 +1,39 @@
 """Finding a study's reports by text, metadata, code and state."""
 
 import json
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
 from django.db.models import Exists, Func, OuterRef, Q, QuerySet, TextField, Value
 from django.db.models.functions import Cast
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
 
-from annotator.models import Annotation, Dispute, Member, Reference, Report, Sample, State, Study, Task
+from annotator.models import Annotation, Dispute, Member, Reference, Report, Sample, State, Study
 from annotator.models.reports import LINKABLE
 from annotator.queries import blinding
-from annotator.queries.schemes import scheme_of
 from annotator.queries.search import matching
+from annotator.tasks.base import TASKS, Task
 
-STATES = {
-    "unlinkable": "Cannot be linked",
-    **{
-        f"{task}-{state}": f"{name}: {label}"
-        for task, name in ((Task.LINKS.value, "Links"), (Task.CODES.value, "Code"))
-        for state, label in {
-            "unread": "no answer yet",
-            "settled": "has a reference",
-            "disputed": "disputed",
-            "skipped": "skipped by a reader",
-            "noted": "has a note",
-        }.items()
-    },
+_STATES = {
+    "unread": gettext_lazy("no answer yet"),
+    "settled": gettext_lazy("has a reference"),
+    "disputed": gettext_lazy("disputed"),
+    "skipped": gettext_lazy("skipped by a reader"),
+    "noted": gettext_lazy("has a note"),
 }
 # Columns are gathered from this many of the first and of the last reports, since an archive is too slow to scan.
 _SURVEYED = 300
+
+
+def states() -> dict[str, str]:
+    """What a search can ask of a report's state, each with its label."""
+    found = {"unlinkable": _("Cannot be linked")}
+    for task in TASKS.values():
+        for state, label in _STATES.items():
+            found[f"{task.name}-{state}"] = f"{task.words.answer}: {label}"
+    return found
 
 
 def metadata_columns(study: Study) -> list[str]:
@@ -69,12 +74,15 @@ def _in_state(task: str, state: str) -> Any:
     }[state]
 
 
-def _with_code(study: Study, typed: str) -> Q:
-    """For ACR, each side of the dot is a start: "05" is any code of the nipple, and "0.3" any breast tumour."""
-    if not scheme_of(study).is_acr:
-        return Q(code__istartswith=typed)
-    anatomy, _, pathology = typed.replace("x", "").partition(".")
-    return Q(code__startswith=anatomy.strip(), code__contains=f".{pathology.strip()}")
+def with_reference_code(
+    member: Member, reports: QuerySet[Report], matching: Callable[[Task], Q]
+) -> QuerySet[Report]:
+    """Those of `reports` with a reference that the member may see and that is `matching`, for a searchable task."""
+    found = Q(pk__in=[])
+    for task in TASKS.searchable:
+        references = member.study.references.filter(matching(task), task=task.name)
+        found |= Q(pk__in=references.values("report")) & ~blinding.blinded(member, task.name, "pk")
+    return reports.filter(found)
 
 
 @dataclass(frozen=True)
@@ -87,7 +95,7 @@ class Search:
     sample: Sample | None = None
 
     def reports(self, member: Member) -> QuerySet[Report]:
-        """A search by code or state passes over veiled reports, since matching would tell of their answers."""
+        """A search by code or state passes over blinded reports, since matching would tell of their answers."""
         study = member.study
         reports: QuerySet[Report] = study.reports.all()
         if self.q:
@@ -103,15 +111,12 @@ class Search:
         if self.sample:
             reports = reports.filter(sample_entries__sample=self.sample)
         if self.code:
-            coded = study.references.filter(_with_code(study, self.code), task=Task.CODES)
-            reports = blinding.unveiled_reports(
-                member, Task.CODES, reports.filter(pk__in=coded.values("report"))
-            )
+            reports = with_reference_code(member, reports, lambda task: task.matching(study, self.code))
         if self.state == "unlinkable":
             reports = reports.exclude(LINKABLE)
         elif self.state:
-            task, _, state = self.state.partition("-")
-            reports = blinding.unveiled_reports(member, task, reports.filter(_in_state(task, state)))
+            task, state = self.state.rsplit("-", 1)
+            reports = blinding.unblinded_reports(member, task, reports.filter(_in_state(task, state)))
         return reports
 
     def __str__(self) -> str:
@@ -119,14 +124,17 @@ class Search:
             self.q and f'the words "{self.q}"',
             self.column and self.value and f"{self.column} {self.value}",
             self.code and f"code {self.code}",
-            self.state and f'the state "{STATES[self.state]}"',
+            self.state and f'the state "{states()[self.state]}"',
             self.sample and f"a place in {self.sample}",
         ]
         return " and ".join(part for part in parts if part)
 
 
 def visible_codes(member: Member, reports: list[Report]) -> dict[int, Reference]:
-    references = Reference.objects.filter(
-        ~blinding.veiled(member, Task.CODES), report__in=reports, task=Task.CODES
-    )
+    """By report, its reference for a searchable task."""
+    references: list[Reference] = []
+    for task in TASKS.searchable:
+        references += Reference.objects.filter(
+            ~blinding.blinded(member, task.name), report__in=reports, task=task.name
+        )
     return {reference.report_id: reference for reference in references}

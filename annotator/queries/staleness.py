@@ -11,28 +11,29 @@ from typing import Any, NamedTuple
 from django.db.models import Count, Max, QuerySet, Sum
 from django.utils import dateformat, timezone
 
-from annotator.models import Analysis, OldSplit, State, Study, Task
-from annotator.queries.blinding import withheld_reports
+from annotator.models import Analysis, OldSplit, State, Study
+from annotator.queries.blinding import blind_sample_reports
 from annotator.queries.learning import version_in_use
+from annotator.tasks.base import TASKS
 
 BASIS = "made_from"
 """The key of the basis in an analysis's data."""
 
 
-def _not_withheld(study: Study, task: str, rows: QuerySet[Any]) -> QuerySet[Any]:
-    withheld = withheld_reports(study, task)
+def _outside_blind_samples(study: Study, task: str, rows: QuerySet[Any]) -> QuerySet[Any]:
+    withheld = blind_sample_reports(study, task)
     return rows.exclude(report__in=withheld) if withheld.exists() else rows
 
 
 def _references(study: Study, task: str) -> Any:
     # A reference that changes is stored as a new row. Reading them all would be too slow for a page.
-    references = _not_withheld(study, task, study.references.filter(task=task))
+    references = _outside_blind_samples(study, task, study.references.filter(task=task))
     return references.aggregate(count=Count("pk"), last=Max("pk"))
 
 
 def _answers(study: Study, task: str) -> Any:
     submitted = study.annotations.filter(task=task, state=State.SUBMITTED, practice=False)
-    return _not_withheld(study, task, submitted).aggregate(count=Count("pk"), changes=Sum("version"))
+    return _outside_blind_samples(study, task, submitted).aggregate(count=Count("pk"), changes=Sum("version"))
 
 
 def _reports(study: Study, task: str) -> Any:
@@ -40,7 +41,7 @@ def _reports(study: Study, task: str) -> Any:
 
 
 def _blind(study: Study, task: str) -> Any:
-    return withheld_reports(study, task).aggregate(count=Count("pk"), last=Max("pk"))
+    return blind_sample_reports(study, task).aggregate(count=Count("pk"), last=Max("pk"))
 
 
 def _splits(study: Study, task: str) -> Any:
@@ -48,7 +49,7 @@ def _splits(study: Study, task: str) -> Any:
 
 
 def _scheme(study: Study, task: str) -> Any:
-    return study.scheme_revision if task == Task.CODES else None
+    return TASKS[task].learner.revision(study)
 
 
 def _model(study: Study, task: str) -> Any:

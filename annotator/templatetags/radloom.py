@@ -12,6 +12,7 @@ from django.utils.safestring import SafeString, mark_safe
 
 from annotator.formats.flag_hints import without_flags
 from annotator.middleware import FORM_NAME
+from annotator.tasks.base import TASKS
 
 register = template.Library()
 
@@ -72,6 +73,19 @@ def queue_rows(rows: Iterable[tuple[int, str, str, int]], home: str, current: ob
         link = f'<a href="{escape(home)}{report_id}/" class="{escape(state)}"{here}>{escape(label)}{word}</a>'
         items.append(f"<li>{link}</li>")
     return mark_safe("".join(items))
+
+
+@register.filter
+def answer_html(row: Any) -> SafeString:
+    """The answer of an annotation or a reference."""
+    return mark_safe(TASKS[row.task].pages.answer_html(row.answer))
+
+
+@register.filter
+def independent_html(annotation: Any) -> SafeString:
+    """The form of a revised answer that agreement counts."""
+    task = TASKS[annotation.task]
+    return mark_safe(task.pages.answer_html(annotation.independent[task.key]))
 
 
 register.filter(without_flags)

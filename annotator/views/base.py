@@ -11,6 +11,8 @@ from django.db.models import QuerySet
 from django.http import Http404, HttpRequest, HttpResponse, StreamingHttpResponse
 from django.http.response import HttpResponseBase
 from django.shortcuts import redirect, render
+from django.urls import register_converter
+from django.urls.converters import StringConverter
 from django.utils.http import content_disposition_header, url_has_allowed_host_and_scheme
 from django.views.decorators.http import require_http_methods
 
@@ -18,10 +20,29 @@ from annotator.actions.people import join_as_administrator
 from annotator.middleware import is_scripted
 from annotator.models import Member, Study, User
 from annotator.queries.access import membership
+from annotator.tasks.base import TASKS
 from classifier.errors import InputError
 
 View = Callable[..., HttpResponseBase]
 PAGE_SIZE = 25
+
+
+class TaskConverter(StringConverter):
+    """`<task:task>` in a route matches the name of a task, and nothing else."""
+
+    def to_python(self, value: str) -> str:
+        if value not in TASKS:
+            raise ValueError(value)
+        return value
+
+
+register_converter(TaskConverter, "task")
+
+
+def asked_task(request: HttpRequest) -> str | None:
+    """The task that the address names, if there is such a task."""
+    name = request.GET.get("task")
+    return name if name in TASKS else None
 
 
 def user_of(request: HttpRequest) -> User:

@@ -6,14 +6,13 @@ from django.shortcuts import get_object_or_404, render
 from django.urls import path
 from django.utils.text import slugify
 
-from annotator.actions.exports import log_export, log_study_file
-from annotator.formats.tables import study_file
+from annotator.actions.exports import log_export
 from annotator.formats.tables.writing import CSV_TYPE, XLSX_TYPE
 from annotator.models import Member
 from annotator.queries.access import LEADS
-from annotator.queries.export_tables import TABLES, export_chunks
-from annotator.queries.exports import veiled_count
-from annotator.queries.moving.writing import study_file_chunks, why_not_movable
+from annotator.queries.blinding import blinded_count
+from annotator.queries.export_tables import export_chunks, table_names
+from annotator.queries.exports import why_not_movable
 from annotator.views.base import download, study_view, whole_number
 from classifier.errors import InputError
 
@@ -28,7 +27,7 @@ def export(request: HttpRequest, member: Member) -> HttpResponse:
     context = {
         "samples": samples,
         "blind": sorted({sample.name for sample in samples if sample.blind and not sample.closed_at}),
-        "veiled": veiled_count(member) if any(not sample.closed_at for sample in samples) else 0,
+        "blinded": blinded_count(member) if any(not sample.closed_at for sample in samples) else 0,
         "large": member.study.report_count > SLOW_WORKBOOK,
         "immovable": why_not_movable(member.study, member),
     }
@@ -40,7 +39,7 @@ def file(request: HttpRequest, member: Member) -> HttpResponseBase:
     """`file` is a table's name and a format, as in pairs.csv, or only a format."""
     study, sample = member.study, None
     table, _, form = request.GET.get("file", "jsonl").rpartition(".")
-    if form not in CONTENT_TYPES or (table and (table not in TABLES or form == "jsonl")):
+    if form not in CONTENT_TYPES or (table and (table not in table_names() or form == "jsonl")):
         raise InputError("There is no such export. Choose one on the Export page.")
     reports = study.reports.all()
     if request.GET.get("sample"):
@@ -52,16 +51,7 @@ def file(request: HttpRequest, member: Member) -> HttpResponseBase:
     return download(content, f"{name}.{form}", CONTENT_TYPES[form])
 
 
-@study_view(LEADS)
-def whole_study(request: HttpRequest, member: Member) -> HttpResponseBase:
-    study, with_key = member.study, "without_key" not in request.GET
-    content = study_file_chunks(study, member, with_key=with_key)
-    log_study_file(study=study, member=member, with_key=with_key)
-    return download(content, study.slug + study_file.ENDING, study_file.CONTENT_TYPE)
-
-
 urlpatterns = [
     path("export/", export, name="export"),
     path("export/file/", file, name="export-file"),
-    path("export/study/", whole_study, name="export-study"),
 ]

@@ -9,34 +9,37 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import path
 
 from annotator.actions import training, versions
-from annotator.actions.history import record_event
 from annotator.charts import Axis, Point, Series, line_chart
-from annotator.models import Job, Member, ModelVersion, Task
+from annotator.models import Job, Member, ModelVersion
 from annotator.queries.access import ANALYSTS, LEADS
 from annotator.queries.latest import latest_job
-from annotator.queries.learning import model_bytes, version_in_use
+from annotator.queries.learning import version_in_use
+from annotator.tasks.base import TASKS
 from annotator.views.base import download, study_view
 from classifier.errors import InputError
 
-HEADLINE = {Task.LINKS.value: "f", Task.CODES.value: "accuracy"}
 LISTED = 30
 MAX_FILE_BYTES = 1024**3
 
 
 def _summary(member: Member, task: str) -> dict[str, Any]:
     found = list(member.study.versions.filter(task=task, ready=True).order_by("-number"))
-    rows = [(version, version.scores.get(HEADLINE[task])) for version in found]
+    learner = TASKS[task].learner
+    rows = [
+        (version, version.scores.get(learner.headline), learner.is_flattered(version)) for version in found
+    ]
     curves: dict[str, dict[int, Point]] = {}
-    for version, score in reversed(rows):
+    for version, score, _flattered in reversed(rows):
         if score is not None:
             curves.setdefault(version.method, {})[version.reports] = Point(
                 version.reports, score, label=str(version)
             )
     series = [Series(method, [points[size] for size in sorted(points)]) for method, points in curves.items()]
-    measure = training.MEASURE[task]
+    measure = str(learner.words.measure)
     job = latest_job(member.study, kind=training.KIND, arguments__task=task)
     return {
         "task": task,
+        "learner": learner,
         "measure": measure,
         "rows": [
             row for place, row in enumerate(rows) if place < LISTED or row[0].in_use or row[0].is_starter
@@ -53,7 +56,7 @@ def _summary(member: Member, task: str) -> dict[str, Any]:
 
 @study_view(ANALYSTS)
 def overview(request: HttpRequest, member: Member) -> HttpResponse:
-    return render(request, "models/list.html", {"tasks": [_summary(member, task) for task in Task.values]})
+    return render(request, "models/list.html", {"tasks": [_summary(member, task) for task in TASKS]})
 
 
 @study_view(LEADS, "POST")
@@ -74,10 +77,7 @@ def use(request: HttpRequest, member: Member, version_id: int) -> HttpResponse:
 @study_view(LEADS)
 def export(request: HttpRequest, member: Member, version_id: int) -> HttpResponseBase:
     version: ModelVersion = get_object_or_404(member.study.versions, pk=version_id, ready=True)
-    data = model_bytes(version)
-    record_event(
-        study=member.study, actor=member, verb="downloaded a model", task=version.task, model=str(version)
-    )
+    data = versions.download_model(version=version, actor=member)
     return download(
         data, f"{member.study.slug}-{version.task}-{version.number}.npz", "application/octet-stream"
     )

@@ -5,23 +5,23 @@ from django.shortcuts import render
 from django.urls import path
 
 from annotator.actions.history import log_access
-from annotator.models import Member, Task
+from annotator.models import Member
 from annotator.queries.access import ADJUDICATORS
-from annotator.queries.remarks import remarks, some_veiled
-from annotator.views.base import study_view
+from annotator.queries.remarks import remarks, some_blinded
+from annotator.tasks.base import TASKS
+from annotator.views.base import asked_task, study_view
 from annotator.views.paging import page_by_key
 
 
 @study_view(ADJUDICATORS)
 def listing(request: HttpRequest, member: Member) -> HttpResponse:
-    task = request.GET.get("task", "")
-    if task not in Task.values:
-        task = next((each for each in Task.values if remarks(member, each).exists()), Task.LINKS)
+    with_remarks = (task for task in TASKS if remarks(member, task).exists())
+    task = asked_task(request) or next(with_remarks, TASKS.first)
     page = page_by_key(request, remarks(member, task))
     # A note may quote its report.
     if page.rows:
         log_access(member=member, action="listed", reports={row.report for row in page.rows}, detail="notes")
-    context = {"task": task, "page": page, "veiled": some_veiled(member, task)}
+    context = {"task": task, "page": page, "blinded": some_blinded(member, task)}
     return render(request, "reports/remarks.html", context)
 
 

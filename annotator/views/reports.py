@@ -10,7 +10,7 @@ from django.urls import path
 from annotator.actions.history import log_access
 from annotator.models import Member, Reference, Report, Sample
 from annotator.queries.access import EVERYONE
-from annotator.queries.reports import STATES, Search, metadata_columns, visible_codes
+from annotator.queries.reports import Search, metadata_columns, states, visible_codes
 from annotator.views.base import study_view
 from annotator.views.paging import page_by_key
 
@@ -24,7 +24,7 @@ class SearchForm(forms.Form):
     value = forms.CharField(
         label="equal to", required=False, max_length=200, widget=forms.TextInput({"size": 9})
     )
-    state = forms.ChoiceField(required=False, choices=[("", "Any"), *STATES.items()])
+    state = forms.ChoiceField(required=False, choices=lambda: [("", "Any"), *states().items()])
     sample = forms.ModelChoiceField(Sample.objects.none(), required=False, empty_label="Any")
 
     def __init__(self, member: Member, data: Any, **options: Any) -> None:

@@ -10,10 +10,11 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import path
 
 from annotator.actions import samples
-from annotator.actions.drawing import Draw, draw_sample
-from annotator.models import Member, ModelVersion, Role, Sample, Task
+from annotator.actions.sampling import Draw, draw_sample
+from annotator.models import Member, ModelVersion, Role, Sample
 from annotator.queries import progress
 from annotator.queries.access import LEADS
+from annotator.tasks.base import TASKS, task_choices
 from annotator.views.base import page_of, study_view
 from annotator.views.reports import SearchForm
 from classifier.errors import InputError
@@ -44,7 +45,7 @@ class ReadersForm(forms.Form):
 
 class SampleForm(SearchForm):
     name = forms.CharField(max_length=100)
-    task = forms.ChoiceField(choices=Task.choices, widget=forms.RadioSelect, initial=Task.LINKS)
+    task = forms.ChoiceField(choices=task_choices, widget=forms.RadioSelect, initial=lambda: TASKS.first)
     size = forms.IntegerField(
         label="Number of reports",
         min_value=1,
@@ -111,7 +112,7 @@ class SampleForm(SearchForm):
     def clean(self) -> None:
         pinned = self.cleaned_data.get("pinned")
         if pinned and pinned.task != self.cleaned_data.get("task"):
-            self.add_error(None, "The model that suggestions are to come from is for the other task.")
+            self.add_error(None, "The model that suggestions are to come from is for another task.")
 
     def draw(self, member: Member) -> Sample:
         given = self.cleaned_data

@@ -7,21 +7,22 @@ from django.contrib import messages
 from django.core.exceptions import PermissionDenied
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
-from django.urls import path, reverse
+from django.urls import path
 from django.views.decorators.http import require_GET, require_http_methods
 
 from annotator.actions.people import set_reads_blind
 from annotator.actions.queues import top_up
 from annotator.actions.studies import create_study, free_slug, update_study
-from annotator.models import Job, Member, Role, Study, Task
+from annotator.models import Job, Member, Role, Study
 from annotator.queries import blinding, progress, queues
 from annotator.queries.access import ADJUDICATORS, EVERYONE, LEADS, may_create_studies, membership, studies_of
-from annotator.queries.adjudication import open_disputes
+from annotator.queries.adjudication import disagreements
 from annotator.queries.learning import version_in_use
 from annotator.queries.remarks import remarks
 from annotator.queries.texts import waiting_texts
+from annotator.tasks.base import TASKS, task_choices
 from annotator.views.base import study_view, user_of
-from annotator.views.work import ROUTE
+from annotator.views.work import queue_url
 from classifier.errors import InputError
 from classifier.text import LANGUAGES
 
@@ -38,7 +39,7 @@ class StudyForm(forms.Form):
 class SettingsForm(StudyForm):
     open_tasks = forms.MultipleChoiceField(
         label="Give every reader all the reports that are in no sample, for",
-        choices=Task.choices,
+        choices=task_choices,
         widget=forms.CheckboxSelectMultiple,
         required=False,
         help_text="They are read with suggestions. Making a task's first sample turns this off for that task.",
@@ -60,10 +61,10 @@ class SettingsForm(StudyForm):
 def _landing(member: Member) -> str:
     """A reader with work to do lands on it."""
     if member.role == Role.ANNOTATOR:
-        for task in Task.values:
+        for task in TASKS:
             top_up(member=member, task=task)
             if queues.counts(member, task).remaining:
-                return ROUTE[task]
+                return TASKS[task].route
     return "study"
 
 
@@ -97,20 +98,21 @@ def _task_summary(member: Member, task: str) -> dict[str, Any]:
         top_up(member=member, task=task)
     return {
         "task": task,
-        "url": reverse(ROUTE[task], args=[study.slug]),
+        "words": TASKS[task].words,
+        "url": queue_url(member, task),
         "open": task in study.open_tasks,
         "queue": queues.counts(member, task),
         "model": version_in_use(study, task),
         "readers": progress.study_progress(study, task) if member.role != Role.ANNOTATOR else [],
         "remarks": remarks(member, task).count() if member.adjudicates else 0,
-        "disputes": open_disputes(member, task).filter(score__gt=0).count() if member.adjudicates else 0,
+        "disputes": disagreements(member, task).count() if member.adjudicates else 0,
     }
 
 
 @study_view(EVERYONE)
 def overview(request: HttpRequest, member: Member) -> HttpResponse:
     study = member.study
-    context: dict[str, Any] = {"tasks": [_task_summary(member, task) for task in Task.values]}
+    context: dict[str, Any] = {"tasks": [_task_summary(member, task) for task in TASKS]}
     context["may_read_blind"] = study.report_count and blinding.may_read_blind(member)
     if member.is_lead:
         context["has_readers"] = study.members.exclude(pk=member.pk).exclude(name=Member.LEGACY_NAME).exists()
@@ -129,7 +131,8 @@ def read_blind(request: HttpRequest, member: Member) -> HttpResponse:
         messages.success(
             request, "Others' answers to the reports on your list are hidden until you submit yours."
         )
-    return redirect(ROUTE.get(request.POST.get("task", ""), "study"), member.study.slug)
+    task = request.POST.get("task", "")
+    return redirect(TASKS[task].route if task in TASKS else "study", member.study.slug)
 
 
 @study_view(LEADS, "GET POST")

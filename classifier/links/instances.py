@@ -10,10 +10,8 @@ from scipy.sparse import csr_array
 
 from classifier.document import FINDINGS, Document, Link
 from classifier.errors import InputError
-from classifier.folds import assign_folds
+from classifier.folds import ENOUGH_UNASSISTED, assign_folds
 from classifier.text.words import words
-
-ENOUGH_UNASSISTED = 20
 
 
 class Description(NamedTuple):

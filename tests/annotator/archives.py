@@ -4,7 +4,7 @@ from annotator.actions.people import annotator_named
 from annotator.actions.references import refresh_references
 from annotator.actions.training import train_model
 from annotator.jobs.run import Run
-from annotator.models import Annotation, Job, Member, State, Task
+from annotator.models import Annotation, Job, Member, State
 from tests.classifier.codes.invented import coded_texts
 from tests.factories import make_report
 
@@ -16,11 +16,11 @@ def import_codes(study, texts, codes):
     holder = annotator_named(study=study, name=Member.LEGACY_NAME)
     Annotation.objects.bulk_create(
         Annotation(
-            study=study, report=report, annotator=holder, task=Task.CODES, state=State.SUBMITTED, code=code
+            study=study, report=report, annotator=holder, task="codes", state=State.SUBMITTED, code=code
         )
         for report, code in zip(reports, codes, strict=True)
     )
-    refresh_references(study=study, task=Task.CODES, report_ids=[report.pk for report in reports])
+    refresh_references(study=study, task="codes", report_ids=[report.pk for report in reports])
     return reports
 
 
@@ -30,7 +30,7 @@ def train_on(study, swaps=()):
     for place, code in dict(swaps).items():
         codes[place] = code
     reports = import_codes(study, texts, codes)
-    return reports, train_model(study=study, task=Task.CODES)
+    return reports, train_model(study=study, task="codes")
 
 
 def add_archive(study):

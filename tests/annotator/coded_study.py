@@ -2,7 +2,7 @@
 
 import datetime
 
-from annotator.actions.imports import store_records
+from annotator.features.importing.actions.storing import store_records
 from annotator.formats.record import Answer, Record
 
 TOPICS = {"45.41": "knee fracture", "452.78": "patellar gout", "60.21": "lobar pneumonia"}
@@ -10,7 +10,7 @@ TOPICS = {"45.41": "knee fracture", "452.78": "patellar gout", "60.21": "lobar p
 
 def record(number, code, year, *, coded=True, **metadata):
     text = f"FINDINGS: Study {number} shows a {TOPICS[code]} today.\nIMPRESSION: Clear {TOPICS[code]}."
-    answers = [Answer("imported", code=code)] if coded else []
+    answers = [Answer("imported", "code", code)] if coded else []
     day = datetime.date(year, 1 + number % 2 * 6, 5) if year else None
     return Record(text, id=f"r{number}", language="en", date=day, metadata=metadata, annotations=answers)
 

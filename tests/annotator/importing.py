@@ -1,7 +1,7 @@
 """Files and HL7 messages, imported as the command does."""
 
-from annotator.actions.imports import store_records
-from annotator.actions.undoing import start_undo
+from annotator.features.importing.actions.storing import store_records
+from annotator.features.importing.actions.undoing import start_undo
 from annotator.formats.options import Options, Reading
 from annotator.formats.sources import bytes_source, read_sources
 from annotator.jobs.worker import work_off

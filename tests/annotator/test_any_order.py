@@ -27,11 +27,11 @@ from hypothesis.stateful import (
 
 from annotator.actions import annotations, people, samples
 from annotator.actions.adjudication import open_adjudication
-from annotator.actions.drawing import Draw, draw_sample
 from annotator.actions.erasing import erase_report
 from annotator.actions.mending import mend_split
 from annotator.actions.queues import top_up
 from annotator.actions.references import refresh_references
+from annotator.actions.sampling import Draw, draw_sample
 from annotator.actions.studies import create_study
 from annotator.models import Annotation, Assignment, Member, Queue, Sample
 from annotator.queries import blinding
@@ -241,12 +241,12 @@ class ReadingStudy(RuleBasedStateMachine):
             for returned in self.answers().filter(report=report).exclude(returned=""):
                 if returned.pk in self.acknowledged:
                     self.acknowledged[returned.pk] = ("draft", self.acknowledged[returned.pk][1])
-        elif act == "adjudicate" and not blinding.is_veiled(lead, report, self.task):
+        elif act == "adjudicate" and not blinding.is_blinded(lead, report, self.task):
             ruling = open_adjudication(member=lead, report=report, task=self.task)
             if self.task == "codes":
-                annotations.submit_code(annotation=ruling, code=CODES[0])
+                annotations.submit(annotation=ruling, answer=CODES[0])
             else:
-                annotations.submit_links(annotation=ruling)
+                annotations.submit(annotation=ruling, answer=ruling.answer)
 
     # Rule 1.
 
@@ -296,7 +296,7 @@ class ReadingStudy(RuleBasedStateMachine):
 
     def has_led(self, member):
         promoted = self.study.events.filter(
-            verb="changed a role", detail__name=member.name, detail__role="lead"
+            kind="person.role_changed", detail__name=member.name, detail__role="lead"
         )
         return ROLES[member.name] == "lead" or promoted.exists()
 

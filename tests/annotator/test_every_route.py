@@ -9,15 +9,15 @@ from django.db import transaction
 from django.test import Client
 
 from annotator.actions import annotations, people, samples
-from annotator.actions.imports import store_records
 from annotator.actions.studies import create_study
 from annotator.actions.suggestions import suggest_reports
 from annotator.actions.tokens import create_token
 from annotator.actions.training import train_model
+from annotator.features.importing.actions.storing import store_records
 from annotator.formats.record import Answer, Record
 from annotator.jobs.run import run_now
 from annotator.models import Suggestion
-from annotator.models.reading import CompletenessNote
+from annotator.models.completeness import CompletenessNote
 from annotator.models.tokens import ApiToken
 from tests.annotator.routes import ALLOWED, all_routes, url_of
 from tests.factories import TEXT, answer, client_of, make_member, make_report, make_sample

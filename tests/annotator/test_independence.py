@@ -5,18 +5,18 @@ import pytest
 from annotator.actions import annotations, people, samples
 from annotator.actions.adjudication import open_adjudication
 from annotator.actions.annotations import open_annotation
-from annotator.actions.drawing import Draw, draw_sample
-from annotator.actions.imports import store_records
 from annotator.actions.mending import mend_split
-from annotator.actions.schemes import replace_scheme
-from annotator.actions.undoing import undo_import
+from annotator.actions.sampling import Draw, draw_sample
+from annotator.features.importing.actions.storing import store_records
+from annotator.features.importing.actions.undoing import undo_import
 from annotator.formats.record import Answer, Record
 from annotator.models import Sample
 from annotator.queries.answers import independent_answers
-from annotator.queries.coded import code_counts
 from annotator.queries.progress import not_blind
 from annotator.queries.reports import Search
-from annotator.queries.schemes import scheme_of
+from annotator.tasks.codes.queries import code_counts
+from annotator.tasks.codes.scheme.actions import replace_scheme
+from annotator.tasks.codes.scheme.queries import scheme_of
 from classifier.codes import Scheme
 from classifier.errors import InputError
 from classifier.text import mending
@@ -55,7 +55,7 @@ def test_a_change_made_once_a_colleagues_code_is_visible_does_not_count(
 def test_a_slip_corrected_before_any_other_answer_was_visible_counts(reader, colleague, reports):
     answer(reader, reports[0], code="00.32")
     draft = open_annotation(member=colleague, report=reports[0], task="codes")
-    annotations.choose_code(annotation=draft, code="45.41")
+    annotations.choose(annotation=draft, answer="45.41")
     answer(reader, reports[0], code="05.311")
     assert counted(reader) == ["05.311"]
 
@@ -110,7 +110,7 @@ def test_an_annotator_who_is_given_a_report_later_has_not_been_able_to_see_its_a
 
 
 def test_an_archives_code_leaves_a_first_answer_counting_but_not_a_correction(study, lead):
-    record = Record(TEXT.format(size=1), "a", annotations=[Answer("imported", code="05.311")])
+    record = Record(TEXT.format(size=1), "a", annotations=[Answer("imported", "code", "05.311")])
     store_records(study=study, records=[record])
     for code in ("00.32", "05.311"):
         answer(lead, study.reports.get(), code=code)
@@ -157,7 +157,7 @@ def test_a_lead_who_answered_only_for_practice_is_no_reader(study, lead, reader,
 
 
 def test_a_samples_table_holds_no_person_but_its_readers(study, lead, reader, colleague):
-    record = Record(TEXT.format(size=1), "a", annotations=[Answer("outsider", code="05.311")])
+    record = Record(TEXT.format(size=1), "a", annotations=[Answer("outsider", "code", "05.311")])
     store_records(study=study, records=[record])
     sample = make_sample(study, study.reports.all(), [reader, colleague], "codes", blind=True)
     for member in (reader, colleague):
@@ -214,7 +214,7 @@ def test_working_on_a_report_skipped_in_a_closed_sample_leaves_its_reference(
     annotations.skip(annotation=skipped, reason="Outside my field")
     answer(colleague, reports[0], code="05.311")
     samples.close_sample(sample=sample)
-    annotations.choose_code(annotation=skipped, code="00.32")
+    annotations.choose(annotation=skipped, answer="00.32")
     assert reports[0].references.get().code == "05.311"
 
 
@@ -243,9 +243,9 @@ def test_a_new_code_joins_the_tree_only_when_its_blind_sample_closes(study, lead
     report, sample = reports[0], make_sample(study, reports, [reader], "codes", blind=True)
     if way == "ruling":
         ruling = open_adjudication(member=lead, report=report, task="codes")
-        annotations.submit_code(annotation=ruling, code="471.3310")
+        annotations.submit(annotation=ruling, answer="471.3310")
     elif way == "import":
-        record = Record(report.text, report.identifier, annotations=[Answer("outsider", code="471.3310")])
+        record = Record(report.text, report.identifier, annotations=[Answer("outsider", "code", "471.3310")])
         store_records(study=study, records=[record])
     else:
         answer(reader, report, code="471.3310")
@@ -262,8 +262,8 @@ def test_a_draft_left_in_an_earlier_sample_counts_in_the_one_that_deals_it_again
     study, reader, reports, purpose
 ):
     first = make_sample(study, reports[:1], [reader], "codes", blind=True, purpose=purpose)
-    annotations.choose_code(
-        annotation=open_annotation(member=reader, report=reports[0], task="codes"), code="00.32"
+    annotations.choose(
+        annotation=open_annotation(member=reader, report=reports[0], task="codes"), answer="00.32"
     )
     samples.close_sample(sample=first)
     make_sample(study, reports[:1], [reader], "codes", "S2", blind=True)
@@ -272,7 +272,9 @@ def test_a_draft_left_in_an_earlier_sample_counts_in_the_one_that_deals_it_again
 
 
 def test_undoing_an_import_does_not_make_those_who_saw_its_answers_blind(study, lead, reports):
-    record = Record(reports[0].text, reports[0].identifier, annotations=[Answer("outsider", code="05.311")])
+    record = Record(
+        reports[0].text, reports[0].identifier, annotations=[Answer("outsider", "code", "05.311")]
+    )
     undo_import(batch=store_records(study=study, records=[record]), actor=lead)
     answer(lead, reports[0], code="05.311")
     assert counted(lead) == []
@@ -284,7 +286,7 @@ def test_a_lead_is_exposed_to_unfinished_work_but_not_to_a_note_or_a_skip(
 ):
     theirs = open_annotation(member=reader, report=reports[0], task="codes")
     if chose:
-        annotations.choose_code(annotation=theirs, code="00.32")
+        annotations.choose(annotation=theirs, answer="00.32")
     annotations.set_note(annotation=theirs, note="Hard")
     annotations.skip(annotation=theirs, reason="Outside my field")
     answer(lead, reports[0], code="05.311")

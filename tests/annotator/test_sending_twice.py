@@ -12,20 +12,22 @@ from django.db import connection, transaction
 from django.test import Client
 
 from annotator import once
-from annotator.actions import archive, people, uploads
+from annotator.actions import people
 from annotator.actions.annotations import open_annotation
-from annotator.actions.headers import set_headers
-from annotator.actions.imports import store_records
 from annotator.actions.jobs import cancel_job, enqueue
 from annotator.actions.mending import flag_split
 from annotator.actions.tokens import create_token
+from annotator.features.archive import actions as archive
+from annotator.features.headers.actions import set_headers
+from annotator.features.importing.actions import uploads
+from annotator.features.importing.actions.storing import store_records
+from annotator.features.moving.queries.writing import study_file_chunks
 from annotator.formats.record import Record
 from annotator.formats.sources import pasted_source
 from annotator.middleware import FORM_NAME
 from annotator.models import Job
-from annotator.models.reading import CompletenessNote
+from annotator.models.completeness import CompletenessNote
 from annotator.models.receipts import Receipt
-from annotator.queries.moving.writing import study_file_chunks
 from classifier import links
 from classifier.text import mending
 from tests.annotator.archives import add_archive, import_codes, train_on, work_off
@@ -273,7 +275,7 @@ def test_a_second_sending_waits_for_the_first(lead, monkeypatch):
         assert begun.wait(20)
         second = pool.submit(post)
         assert first.result() == second.result()
-    assert lead.study.events.filter(verb="made a sign-in link").count() == 1
+    assert lead.study.events.filter(kind="person.invited").count() == 1
 
 
 def test_a_corrected_file_of_the_same_name_and_size_is_no_repeat(lead):

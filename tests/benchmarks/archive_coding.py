@@ -14,7 +14,7 @@ import time
 
 def store(study, documents, codes):
     """The reports, split as on import; the first of them have `codes` as imported references."""
-    from annotator.models import Reference, Report, Task
+    from annotator.models import Reference, Report
     from classifier.folds import text_digest
     from classifier.text import split_report
 
@@ -26,7 +26,7 @@ def store(study, documents, codes):
         reports.append(report)
     Report.objects.bulk_create(reports, batch_size=1000)
     Reference.objects.bulk_create(
-        Reference(study=study, report=report, task=Task.CODES, source=Reference.Source.LEGACY, code=code)
+        Reference(study=study, report=report, task="codes", source=Reference.Source.LEGACY, code=code)
         for report, code in zip(reports, codes, strict=False)
     )
     return reports
@@ -41,18 +41,18 @@ def timed(function):
 def run(archive_size, training):
     from django.db import connection, transaction
 
-    from annotator.actions import archive
     from annotator.actions.studies import create_study
     from annotator.actions.training import train_model
+    from annotator.features.archive import actions as archive
     from annotator.jobs.run import run_now
-    from annotator.models import Suggestion, Task
+    from annotator.models import Suggestion
     from annotator.queries.learning import open_model
     from tests.benchmarks.coded_archive import simulate
 
     documents, codes = simulate(training + archive_size)
     study = create_study(slug="archive", name="Archive")
     uncoded = store(study, documents, codes[:training])[training:]
-    version = train_model(study=study, task=Task.CODES)
+    version = train_model(study=study, task="codes")
     model, ids, documents = (
         open_model(version).model,
         [each.pk for each in uncoded],

@@ -44,7 +44,7 @@ def measure(site, sizes):
     seconds = time.monotonic() - started
     failed = sum(each.wait() != 0 for each in others)
     rows = site.query(
-        "SELECT m.name, a.report_id, a.links FROM annotator_annotation a JOIN annotator_member m "
+        "SELECT m.name, a.report_id, a.value FROM annotator_annotation a JOIN annotator_member m "
         "ON m.id = a.annotator_id WHERE a.task = 'links' AND a.state = 'submitted'"
     )
     stored = {(name, report_id): json.loads(links) for name, report_id, links in rows}

@@ -24,8 +24,8 @@ django.setup()
 from django.conf import settings  # noqa: E402
 from django.db import connection, transaction  # noqa: E402
 
-from annotator.actions.imports import store_records  # noqa: E402
 from annotator.actions.studies import create_study  # noqa: E402
+from annotator.features.importing.actions.storing import store_records  # noqa: E402
 from annotator.formats.options import Reading  # noqa: E402
 from annotator.formats.sources import path_sources, read_sources  # noqa: E402
 from annotator.queries.export_tables import export_chunks  # noqa: E402

@@ -21,7 +21,7 @@ from django.test.utils import setup_test_environment  # noqa: E402
 
 from annotator.actions.studies import create_study, grow_scheme  # noqa: E402
 from annotator.jobs.run import run_now  # noqa: E402
-from annotator.models import Reference, Report, Task  # noqa: E402
+from annotator.models import Reference, Report  # noqa: E402
 from tests.benchmarks.coded_archive import simulate  # noqa: E402
 from tests.factories import client_of, make_member  # noqa: E402
 
@@ -47,9 +47,7 @@ def fill(study, codes):
         for n in range(len(codes))
     )
     Reference.objects.bulk_create(
-        Reference(
-            study=study, report_id=report.pk, task=Task.CODES, source=Reference.Source.LEGACY, code=code
-        )
+        Reference(study=study, report_id=report.pk, task="codes", source=Reference.Source.LEGACY, code=code)
         for report, code in zip(reports, codes, strict=True)
     )
     grow_scheme(study=study, coded=((0, code) for code in codes))

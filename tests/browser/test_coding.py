@@ -92,4 +92,7 @@ def test_undo_brings_back_cannot_be_coded(page, reader, reports):
     page.keyboard.type("2u")
     expect(page.locator("#digits")).to_have_text("Cannot be coded")
     expect(page.locator("#saved")).to_have_text("Saved")
-    assert reader.annotations.get(task="codes", report=reports[0]).uncodable
+    assert reader.annotations.get(task="codes", report=reports[0]).standing == {
+        "state": "submitted",
+        "code": "",
+    }

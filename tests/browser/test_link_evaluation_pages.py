@@ -2,7 +2,7 @@ from django.utils import timezone
 from playwright.sync_api import expect
 
 from annotator.jobs.run import run_now
-from annotator.queries.link_evaluation import PROTOCOL, TRANSFER
+from annotator.tasks.links.evaluation.queries import PROTOCOL, TRANSFER
 from tests.browser.checks import assert_well_made
 from tests.classifier.links.simulation import simulate
 from tests.factories import answer, make_report, make_sample

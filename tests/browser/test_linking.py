@@ -28,7 +28,7 @@ def finding(page, index):
 
 def stored(page, reader, report):
     expect(page.locator("#saved")).to_have_text("Saved")
-    return reader.annotations.get(report=report).links
+    return reader.annotations.get(report=report).answer
 
 
 def press(page, *keys):
@@ -53,7 +53,7 @@ def test_a_report_is_linked_from_the_keyboard_alone(page, reader, reports):
     press(page, "Escape", "Enter")
     page.wait_for_url(f"**/link/{reports[1].pk}/")
     answer = reader.annotations.get(report=reports[0])
-    assert (answer.state, answer.links) == ("submitted", [[0, 3], [2, 4]])
+    assert (answer.state, answer.answer) == ("submitted", [[0, 3], [2, 4]])
     assert answer.seconds > 0
     press(ready(page), "b")
     expect(page.locator("#finished")).to_contain_text("You have submitted")

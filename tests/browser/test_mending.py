@@ -44,7 +44,7 @@ def test_a_lead_mends_a_flagged_split(sign_in, study, lead, reader):
         "no renal stone.",
         "The spleen is normal. Its hilum too.",
     ]
-    assert own.links == [[0, 3], [1, 3]]
+    assert own.answer == [[0, 3], [1, 3]]
     assert not report.split_flags.filter(closed_at=None).exists()
 
 

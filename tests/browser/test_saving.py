@@ -198,7 +198,7 @@ def test_a_pause_that_leaves_two_possible_codes_asks_which(open_page, reader, re
 def test_a_skip_in_a_stale_tab_does_not_withdraw_a_submitted_answer(open_page, reader, reports):
     page = open_page("code")
     stale = second_tab(page)
-    annotations.submit_code(annotation=own(reader, reports[0], "codes"), code="756.72")
+    annotations.submit(annotation=own(reader, reports[0], "codes"), answer="756.72")
     write(stale, "s", "Later")
     expect(stale.locator("#trouble")).to_contain_text("submitted in another window")
     expect(stale.locator("#finished")).to_contain_text("You have submitted")
@@ -220,7 +220,7 @@ def test_a_refused_click_does_not_read_as_saved_until_it_is_made_again(open_page
     click_finding(page, 1)
     saved(page)
     expect(page.locator("#trouble")).to_be_hidden()
-    assert own(reader, reports[0], "links").links == [[0, 3], [1, 3], [2, 3]]
+    assert own(reader, reports[0], "links").answer == [[0, 3], [1, 3], [2, 3]]
 
 
 def test_a_refused_note_is_shown_until_it_is_dismissed(open_page, lead, reports):

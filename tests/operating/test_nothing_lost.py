@@ -13,7 +13,7 @@ from tests.operating.site import Person, eventually, write_reports
 LEASE_OVER = "UPDATE annotator_job SET lease_until = '2020-01-01 00:00:00' WHERE state = 'running'"
 QUEUE_IMPORT = """
 from pathlib import Path
-from annotator.actions import uploads
+from annotator.features.importing.actions import uploads
 from annotator.formats.sources import path_sources
 from annotator.models import Member
 lead = Member.objects.get(name="lead")
@@ -124,7 +124,7 @@ def test_a_backup_made_while_people_annotate_holds_every_earlier_save(site, new_
     assert restored.json("restore", backup)["reports"] == 60
     assert before <= stored_tokens(restored)
     # One moment of all tables: each answer has had as many changes as it has events.
-    events = "SELECT count(*) FROM annotator_event WHERE verb IN ('linked', 'unlinked')"
+    events = "SELECT count(*) FROM annotator_event WHERE kind IN ('links.linked', 'links.unlinked')"
     assert restored.value(events) == restored.value(
         "SELECT sum(version) FROM annotator_annotation WHERE state = 'draft'"
     )

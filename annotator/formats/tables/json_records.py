@@ -260,10 +260,12 @@ def _answers(value: dict[str, Any]) -> Iterator[Answer]:
     if links is not None:
         if not all(isinstance(link, list) and len(link) == 2 for link in links):
             raise InputError('"links" must be a list of [finding, conclusion] pairs.')
-        yield answer(links=[(_whole(a, "A link's end"), _whole(b, "A link's end")) for a, b in links])
+        yield answer(
+            key="links", value=[(_whole(a, "A link's end"), _whole(b, "A link's end")) for a, b in links]
+        )
     if "code" in value and (links is None or text("code")):
         others = [as_text(code) for code in _typed(value, "other_codes", list, "a list") or ()]
-        yield answer(code=text("code"), code_as_typed=text("code_as_typed"), other_codes=others)
+        yield answer(key="code", value=text("code"), code_as_typed=text("code_as_typed"), other_codes=others)
 
 
 def record_json(record: Record, suggestions: dict[str, Any] | None = None) -> dict[str, Any]:
@@ -287,9 +289,7 @@ def record_json(record: Record, suggestions: dict[str, Any] | None = None) -> di
 
 
 def _answer_json(answer: Answer) -> dict[str, Any]:
-    given = (
-        {"code": answer.code} if answer.links is None else {"links": [list(link) for link in answer.links]}
-    )
+    given = {answer.key: answer.value}
     optional = {
         "state": "" if answer.state == "submitted" else answer.state,
         "adjudicated": answer.adjudicated,
@@ -301,6 +301,9 @@ def _answer_json(answer: Answer) -> dict[str, Any]:
         "other_codes": answer.other_codes,
         **answer.extra,
     }
+    if "independent" in answer.extra:
+        # Scripts find both of these there, whatever the task.
+        optional["independent"] = {"links": [], "code": ""} | answer.extra["independent"]
     stated = {key: value for key, value in optional.items() if value}
     return {"annotator": answer.annotator, "origin": answer.origin, **given, **stated}
 

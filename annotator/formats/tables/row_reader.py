@@ -100,7 +100,7 @@ class RowReader:
                 key = self.reading.key.encode()
                 record.metadata[column] = hashlib.blake2b(value.encode(), key=key, digest_size=6).hexdigest()
         if code := self.cell(values, "code"):
-            record.annotations.append(Answer(self.cell(values, "annotator"), code=code))
+            record.annotations.append(Answer(self.cell(values, "annotator"), "code", code))
         notices = [Notice(where, warning) for warning in warnings]
         notices += self._read_date(record, self.cell(values, "date"))
         for column in self.parts:

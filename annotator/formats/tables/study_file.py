@@ -21,7 +21,7 @@ import msgspec
 from annotator.formats import limits
 from classifier.errors import InputError
 
-FORMAT = 1
+FORMAT = 2
 ENDING = ".radloom-study"
 CONTENT_TYPE = "application/octet-stream"
 NEWER = "The study file comes from a newer Radloom. Upgrade Radloom to open it."
@@ -104,8 +104,8 @@ def _value(line: bytes) -> Any:
         raise InputError(DAMAGED) from None
 
 
-def _verify(file: IO[bytes]) -> int:
-    """The number of lines, once the file is known to be whole and of a format that can be read."""
+def _verify(file: IO[bytes]) -> tuple[int, int]:
+    """The format and the number of lines, once the file is known to be whole and of a format that can be read."""
     lines = _lines(file)
     last, digest, count = next(lines), hashlib.sha256(), 1
     number = _value(last)[_NAME]
@@ -116,7 +116,7 @@ def _verify(file: IO[bytes]) -> int:
         last, count = line, count + 1
     if _value(last) != {"sha256": digest.hexdigest()}:
         raise InputError(DAMAGED)
-    return count
+    return number, count
 
 
 def _is_storable(row: Row) -> bool:
@@ -140,7 +140,7 @@ class StudyFile:
 
     def __init__(self, file: IO[bytes]) -> None:
         self._file = file
-        self.lines = _verify(file)
+        self.format, self.lines = _verify(file)
         self.line = 1
         self.bytes_read = 0
 

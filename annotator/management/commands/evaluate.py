@@ -4,11 +4,12 @@ from typing import Any
 
 from annotator.jobs.run import run_now
 from annotator.management.base import RadloomCommand, add_study_and_task, progress_bar, study_named
-from annotator.models import Task
-from annotator.queries.blinding import withheld_reports
-from annotator.queries.link_evaluation import PROTOCOL, TRANSFER
+from annotator.queries.blinding import blind_sample_reports
+from annotator.tasks.codes import CODES
+from annotator.tasks.links import LINKS
+from annotator.tasks.links.evaluation import figures
+from annotator.tasks.links.evaluation.queries import PROTOCOL, TRANSFER
 from annotator.templatetags.radloom import score
-from annotator.views.link_evaluation import figures
 from classifier.errors import InputError
 from classifier.links import METHODS
 
@@ -47,7 +48,7 @@ class Command(RadloomCommand):
         if kind == TRANSFER:
             scores = result[method]
             return {**_headline(scores["mean"] or scores["reference"] or scores["annotators"][0]), **result}
-        if options["task"] == Task.LINKS and withheld_reports(study, Task.LINKS).exists():
+        if options["task"] == LINKS and blind_sample_reports(study, LINKS).exists():
             self.stderr.write(
                 "This includes the references of open blind samples, which the page leaves out."
             )
@@ -74,7 +75,7 @@ def _job_for(options: Mapping[str, Any]) -> tuple[str, dict[str, Any]]:
         raise InputError("--folds must be 2 or more.")
     if options["train_on"] and not options["test_on"]:
         raise InputError("--train-on needs --test-on, the sample to test on.")
-    if options["task"] == Task.CODES:
+    if options["task"] == CODES:
         if options["protocol"] or options["test_on"]:
             raise InputError("--protocol and --test-on are for --task links.")
         return "code_evaluation.evaluate", {"method": options["method"], **folds}

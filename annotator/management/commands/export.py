@@ -7,11 +7,11 @@ from typing import Any
 from django.utils import timezone
 
 from annotator.actions.exports import log_export, log_study_file
+from annotator.features.moving.queries.writing import study_file_chunks
 from annotator.formats.tables import study_file
 from annotator.management.base import RadloomCommand, study_named
 from annotator.models import Study
-from annotator.queries.export_tables import FORMATS, TABLES, export_chunks
-from annotator.queries.moving.writing import study_file_chunks
+from annotator.queries.export_tables import FORMATS, export_chunks, table_names
 from classifier.errors import InputError
 
 STUDY = "study"
@@ -26,7 +26,12 @@ class Command(RadloomCommand):
         add("study", help="the study's short name")
         add("--format", choices=(*FORMATS, STUDY), help="by default the ending of --output, or else jsonl")
         add("--output", type=Path, metavar="PATH", help="by default JSONL and CSV go to standard output")
-        add("--table", choices=TABLES, default="", help="for CSV and xlsx; pairs has a column per annotator")
+        add(
+            "--table",
+            choices=table_names(),
+            default="",
+            help="for CSV and xlsx; pairs has a column per annotator",
+        )
         add("--without-key", action="store_true", help="leave the study's secret key out of a study file")
 
     def run(self, **options: Any) -> Any:

@@ -7,10 +7,9 @@ from typing import Any
 
 from django.core.management.base import CommandError
 
-from annotator.actions.imports import store_records
-from annotator.actions.moving.opening import open_study
-from annotator.actions.schemes import replace_scheme
 from annotator.actions.studies import create_study, refuse_if_fictional
+from annotator.features.importing.actions.storing import store_records
+from annotator.features.moving.actions.opening import open_study
 from annotator.formats import validation
 from annotator.formats.columns import name_key
 from annotator.formats.options import DATE_ORDERS, REPEATS, ROLES, Options, Reading
@@ -24,7 +23,8 @@ from annotator.formats.tables.study_file import is_study_file
 from annotator.management.base import RadloomCommand, progress_bar
 from annotator.models import Member, Study
 from annotator.models.imports import Import
-from annotator.queries.schemes import scheme_of
+from annotator.tasks.codes.scheme.actions import replace_scheme
+from annotator.tasks.codes.scheme.queries import scheme_of
 from classifier.codes.scheme import Scheme
 from classifier.errors import InputError
 from classifier.progress import Progress

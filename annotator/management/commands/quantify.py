@@ -2,9 +2,10 @@ from argparse import ArgumentParser
 from collections.abc import Iterator
 from typing import Any
 
+from annotator.features.trends.shares import COLUMN, MOST_VALUES, OVERALL, Census, take_census
 from annotator.management.base import RadloomCommand, progress_bar, study_named
-from annotator.queries.blinding import withheld_reports
-from annotator.queries.shares import COLUMN, MOST_VALUES, OVERALL, Census, take_census
+from annotator.queries.blinding import blind_sample_reports
+from annotator.tasks.codes import CODES
 from classifier.codes.quantification import METHODS, PERIODS, Shares
 from classifier.errors import InputError
 
@@ -47,7 +48,7 @@ class Command(RadloomCommand):
             self.stderr.write(
                 f"No model is trained, so {summary['uncounted']:,} uncoded reports are left out."
             )
-        if blind := len(set(withheld_reports(study))):
+        if blind := len(set(blind_sample_reports(study, CODES))):
             self.stderr.write(
                 f"This counts the reports of open blind samples ({blind:,}), which the page leaves out."
             )

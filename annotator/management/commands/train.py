@@ -4,6 +4,7 @@ from typing import Any
 from annotator.actions.training import KIND
 from annotator.jobs.run import run_now
 from annotator.management.base import RadloomCommand, add_study_and_task, progress_bar, study_named
+from annotator.tasks.base import TASKS
 
 
 class Command(RadloomCommand):
@@ -11,7 +12,7 @@ class Command(RadloomCommand):
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         add_study_and_task(parser)
-        parser.add_argument("--method", choices=["default", "paper"], default="default")
+        parser.add_argument("--method", choices=TASKS.methods, default="default")
 
     def run(self, **options: Any) -> Any:
         study = study_named(options["study"])

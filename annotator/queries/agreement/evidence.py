@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from django.core.exceptions import PermissionDenied
-from django.db.models import Exists, F, OuterRef, QuerySet
+from django.db.models import F, QuerySet
 
 from annotator.models import (
     Annotation,
@@ -17,12 +17,12 @@ from annotator.models import (
     State,
     Study,
     Suggestion,
-    Task,
 )
-from annotator.models.reports import LINKABLE
 from annotator.queries import blinding
 from annotator.queries.answers import Answer, independent_answers, revised_answers
 from annotator.queries.learning import version_in_use
+from annotator.tasks.codes import CODES
+from annotator.tasks.links import LINKS
 from classifier.agreement.bootstrap import LEAST_UNITS
 from classifier.agreement.panel import choose_readers
 from classifier.agreement.results import LEGACY, MODEL, Annotator
@@ -63,7 +63,7 @@ class Case(NamedTuple):
 
 @dataclass
 class Evidence:
-    """`names` and `values` are what the filters can offer. `withheld` counts reports veiled for the asker.
+    """`names` and `values` are what the filters can offer. `withheld` counts reports blinded for the asker.
 
     `revised` counts the answers that stand here in an earlier form, and `too_late` by name those left out.
     """
@@ -161,16 +161,8 @@ def scored_version(study: Study, scope: Scope) -> ModelVersion | None:
     version = version_in_use(study, scope.task)
     if not version.is_starter:
         return version
-    wanted = scope.starter and scope.task == Task.LINKS and not study.members.filter(origin=MODEL).exists()
+    wanted = scope.starter and scope.task == LINKS and not study.members.filter(origin=MODEL).exists()
     return version if wanted else None
-
-
-def unscored(version: ModelVersion, reports: QuerySet[Report]) -> QuerySet[Report]:
-    """Those of `reports` that the model has yet to be asked about."""
-    stored = Suggestion.objects.filter(version=version, report=OuterRef("pk"))
-    if version.task == Task.LINKS:
-        stored, reports = stored.filter(revision=OuterRef("revision")), reports.filter(LINKABLE)
-    return reports.filter(~Exists(stored))
 
 
 def gather(study: Study, member: Member | None, scope: Scope) -> Evidence:
@@ -180,8 +172,8 @@ def gather(study: Study, member: Member | None, scope: Scope) -> Evidence:
     if scope.where and not by_lead:
         raise PermissionDenied("Only a lead can choose reports by their metadata.")
     answered = answered_reports(study, scope, archive=member is None)
-    reports = blinding.unveiled_reports(member, scope.task, answered)
-    withheld = answered.filter(blinding.veiled(member, scope.task, "pk")).count() if member else 0
+    reports = blinding.unblinded_reports(member, scope.task, answered)
+    withheld = answered.filter(blinding.blinded(member, scope.task, "pk")).count() if member else 0
     evidence = Evidence(scope, reports, scored_version(study, scope), withheld, by_lead)
 
     members = list(study.members.order_by("pk"))
@@ -197,7 +189,7 @@ def gather(study: Study, member: Member | None, scope: Scope) -> Evidence:
     predicted = _predictions(evidence.version, member, reports) if evidence.version else {}
     seen: defaultdict[str, Counter[str]] = defaultdict(Counter)
     wanted = set()
-    columns = ["pk", "patient", "metadata", *(["text", "sentences"] if scope.task == Task.LINKS else [])]
+    columns = ["pk", "patient", "metadata", *(["text", "sentences"] if scope.task == LINKS else [])]
     for report_id, patient, metadata, *split in reports.order_by("pk").values_list(*columns):
         plain = {key: str(value) for key, value in metadata.items() if isinstance(value, str | int | float)}
         for column, value in plain.items():
@@ -263,8 +255,8 @@ def _predictions(version: ModelVersion, member: Member | None, reports: QuerySet
     """What the model says of reports that did not train it."""
     rows = version.suggestions.filter(report__in=reports.values("pk")).exclude(basis=Suggestion.Basis.SEEN)
     if member is not None:
-        rows = rows.filter(~blinding.suggestions_hidden(version.task))
-    if version.task == Task.CODES:
+        rows = rows.filter(~blinding.suggestions_blinded(version.task))
+    if version.task == CODES:
         # A report too short to code has no suggestion, which is missing, not "cannot be coded".
         return dict(rows.exclude(code="").values_list("report_id", "code"))
     return dict(rows.filter(revision=F("report__revision")).values_list("report_id", "data__links"))

@@ -15,7 +15,7 @@ def frozen_analyses(member: Member) -> QuerySet[Analysis]:
 
 
 def may_open(member: Member, analysis: Analysis) -> bool:
-    """Not while any report that it counts is being read and so veiled for the member."""
+    """Not while any report that it counts is being read and so blinded for the member."""
     task = analysis.data["report"]["analysis"]["task"]
     hidden = blinding.being_read(member, task, "pk")
     reports = answered_reports(member.study, Scope(task)).filter(hidden)

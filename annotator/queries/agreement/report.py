@@ -6,11 +6,12 @@ from typing import Any, NotRequired, TypedDict
 
 from django.utils import timezone
 
-from annotator.models import Member, Study, Task
+from annotator.models import Member, Study
 from annotator.queries.agreement.evidence import ASSISTED, UNASSISTED, Evidence
 from annotator.queries.agreement.left_out import left_out
 from annotator.queries.answers import Answer
-from annotator.queries.schemes import scheme_of
+from annotator.tasks.codes.scheme.queries import scheme_of
+from annotator.tasks.links import LINKS
 from classifier.agreement.bootstrap import LEAST_UNITS
 from classifier.agreement.codes import CodedReport, code_agreement
 from classifier.agreement.links import LinkedReport, link_agreement
@@ -104,11 +105,11 @@ def linked_reports(evidence: Evidence) -> list[LinkedReport]:
 def _analyser(
     study: Study, evidence: Evidence, reference: str | None, seed: int
 ) -> Callable[[str, bool], Analysis]:
-    layouts = linked_reports(evidence) if evidence.scope.task == Task.LINKS else []
+    layouts = linked_reports(evidence) if evidence.scope.task == LINKS else []
 
     def analyse(kind: str, detail: bool) -> Analysis:
         answers, annotators = evidence.answers_of(kind), evidence.annotators
-        if evidence.scope.task == Task.LINKS:
+        if evidence.scope.task == LINKS:
             linked = [layout._replace(answers=given) for layout, given in zip(layouts, answers, strict=True)]
             return link_agreement(linked, annotators, reference=reference, seed=seed, detail=detail)
         coded = [

@@ -75,7 +75,7 @@ def test_a_submission_and_a_leads_change_take_turns(study, lead, reader, reports
     }[change]
 
     def submit():
-        body = {"kind": "submit", "seen": draft.links, "revision": 1}
+        body = {"kind": "submit", "seen": draft.answer, "revision": 1}
         return client.post(f"/s/breast/answers/{draft.pk}/", body, "application/json").status_code
 
     status, outcome = interleaved(submit, act) if submit_first else reversed(interleaved(act, submit))

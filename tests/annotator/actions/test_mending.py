@@ -2,9 +2,10 @@ import pytest
 
 from annotator.actions import annotations, samples
 from annotator.actions.mending import mend_split
-from annotator.models import Annotation, Assignment, Member, Queue, Reference, State, Task
+from annotator.models import Annotation, Assignment, Member, Queue, Reference, State
 from annotator.queries.answers import independent_answers
 from annotator.queries.splits import stored_split
+from annotator.tasks.links.actions import set_link
 from classifier.text import mending
 from tests.factories import answer, make_report, make_sample
 
@@ -43,11 +44,11 @@ def test_links_follow_their_text_and_the_answer_goes_back(study, lead, reader, r
     assert cut_first_finding(report, lead) == 1
 
     own.refresh_from_db()
-    assert (own.links, own.state, own.revision) == ([[0, 4], [1, 4], [3, 5]], State.DRAFT, 2)
+    assert (own.answer, own.state, own.revision) == ([[0, 4], [1, 4], [3, 5]], State.DRAFT, 2)
     assert "mended" in own.returned
     assert report.old_splits.get(revision=1).sentences == old
     assert own.earlier.get().fields["links"] == [[0, 3], [2, 4]]
-    assert Queue.objects.get(annotator=reader, task=Task.LINKS).remaining == 1
+    assert Queue.objects.get(annotator=reader, task="links").remaining == 1
     assert not Reference.objects.exists()
 
 
@@ -66,13 +67,13 @@ def test_an_answer_stays_submitted_when_no_pair_changes(lead, reader, report):
     own = answer(reader, report, links=[(0, 3)])
     assert set_section(report, lead, "FINDINGS", "history") == 0
     own.refresh_from_db()
-    assert (own.state, own.links, own.revision) == (State.SUBMITTED, [[0, 3]], 2)
+    assert (own.state, own.answer, own.revision) == (State.SUBMITTED, [[0, 3]], 2)
 
 
 def test_an_imported_annotators_answer_stands_and_stays_the_reference(study, lead, report):
     answer(Member.objects.create(study=study, name="reference"), report, links=[(2, 4)])
     assert cut_first_finding(report, lead) == 0
-    assert Reference.objects.get().links == [[3, 5]]
+    assert Reference.objects.get().answer == [[3, 5]]
 
 
 def test_a_code_is_not_touched(lead, reader, report):
@@ -87,20 +88,20 @@ def test_a_closed_blind_sample_keeps_its_independent_answer(study, lead, reader,
     answer(reader, report, links=[(2, 4)])
     samples.close_sample(sample=sample)
     cut_first_finding(report, lead)
-    assert [each.value for each in independent_answers(study, Task.LINKS, None)] == [[[3, 5]]]
+    assert [each.value for each in independent_answers(study, "links", None)] == [[[3, 5]]]
 
 
 def test_a_skip_goes_back_since_the_split_may_have_been_its_reason(lead, reader, report):
-    own = annotations.open_annotation(member=reader, report=report, task=Task.LINKS)
+    own = annotations.open_annotation(member=reader, report=report, task="links")
     annotations.skip(annotation=own, reason="Bad split")
     assert cut_first_finding(report, lead) == 1
 
 
 def test_a_page_that_shows_the_old_split_cannot_link(lead, reader, report):
-    own = annotations.open_annotation(member=reader, report=report, task=Task.LINKS)
+    own = annotations.open_annotation(member=reader, report=report, task="links")
     assert cut_first_finding(report, lead) == 0
     with pytest.raises(annotations.OutOfDate):
-        annotations.set_link(annotation=own, finding=0, conclusion=4, linked=True, revision=1)
+        set_link(annotation=own, finding=0, conclusion=4, linked=True, revision=1)
 
 
 def test_undoing_a_mending_brings_the_lost_links_and_the_queue_back(study, lead, reader, colleague, report):
@@ -108,12 +109,12 @@ def test_undoing_a_mending_brings_the_lost_links_and_the_queue_back(study, lead,
     own = answer(reader, report, links=[(0, 3)])
     set_section(report, lead, "IMPRESSION", "other")
     own.refresh_from_db()
-    assert own.links == []
+    assert own.answer == []
     assert not Assignment.objects.exists()
 
     set_section(report, lead, "IMPRESSION", "conclusion")
     own.refresh_from_db()
-    assert (own.links, own.state, own.returned) == ([[0, 3]], State.SUBMITTED, "")
+    assert (own.answer, own.state, own.returned) == ([[0, 3]], State.SUBMITTED, "")
     finished = dict(Assignment.objects.values_list("annotator__name", "finished"))
     assert finished == {"reader-1": True, "reader-2": False}
 

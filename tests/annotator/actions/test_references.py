@@ -8,7 +8,7 @@ from tests.factories import answer, make_member, make_sample
 
 def reference(report, task="codes"):
     found = report.references.filter(task=task).first()
-    return found and (found.source, found.code or found.links)
+    return found and (found.source, found.answer)
 
 
 def test_the_majority_waits_for_every_assigned_reader(study, reader, colleague, reports):
@@ -32,11 +32,11 @@ def test_a_tie_has_no_reference_until_it_is_adjudicated(lead, reader, colleague,
     answer(colleague, reports[0], links=[(0, 3)])
     assert reference(reports[0], "links") is None
     ruling = open_adjudication(member=lead, report=reports[0], task="links")
-    assert ruling.links == [[0, 3]]
-    annotations.submit_links(annotation=ruling, links=[(2, 4)])
+    assert ruling.answer == [[0, 3]]
+    annotations.submit(annotation=ruling, answer=[(2, 4)])
     own.refresh_from_db()
     assert reference(reports[0], "links") == ("adjudicated", [[2, 4]])
-    assert own.links == [[0, 3], [1, 3]]
+    assert own.answer == [[0, 3], [1, 3]]
     assert reports[0].disputes.get().settled
 
 
@@ -73,14 +73,14 @@ def test_unanimous_reports_are_accepted_in_bulk_and_disputed_ones_left(lead, rea
     open_adjudication(member=lead, report=reports[0], task="codes")
     assert accept_unanimous(member=lead, task="codes") == 2
     assert [reference(report) for report in reports] == [("adjudicated", "05.311")] * 2 + [None] * 2
-    assert reports[0].events.last().verb == "accepted the unanimous answer"
+    assert reports[0].events.last().kind == "answer.accepted"
 
 
 def test_a_note_does_not_bring_back_an_overruled_ruling(study, lead, reports):
     rulings = []
     for member, code in ((make_member(study, "adjudicator", "adjudicator"), "00.32"), (lead, "05.311")):
         rulings.append(open_adjudication(member=member, report=reports[0], task="codes"))
-        annotations.submit_code(annotation=rulings[-1], code=code)
+        annotations.submit(annotation=rulings[-1], answer=code)
     annotations.set_note(annotation=rulings[0], note="I still think so")
     assert reference(reports[0]) == ("adjudicated", "05.311")
     assert [later_ruling(ruling) for ruling in rulings] == [rulings[1], None]
@@ -91,7 +91,7 @@ def test_adjudication_starts_from_the_peoples_majority(study, lead, reader, coll
         answer(people.annotator_named(study=study, name=name, origin="model"), reports[0], links=[])
     for member in (reader, colleague):
         answer(member, reports[0], links=[(0, 3)])
-    assert open_adjudication(member=lead, report=reports[0], task="links").links == [[0, 3]]
+    assert open_adjudication(member=lead, report=reports[0], task="links").answer == [[0, 3]]
 
 
 def test_a_report_opened_before_it_became_practice_is_practice_and_the_reverse(study, lead, reader, reports):

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from annotator.actions import people, queues, samples
 from annotator.actions.annotations import open_annotation, set_link
-from annotator.actions.drawing import Draw, allocate, draw_sample
+from annotator.actions.sampling import Draw, allocate, draw_sample
 from annotator.models import Sample, Suggestion
 from annotator.queries.queues import counts, next_report
 from annotator.queries.reports import Search
@@ -56,10 +56,10 @@ def test_the_first_sample_ends_the_open_task_but_keeps_work_done(study, reader, 
 
 
 def test_a_blind_sample_takes_back_suggestions_that_stood_in_a_draft(study, reader, reports):
-    assert open_annotation(member=reader, report=reports[0], task="links").links
+    assert open_annotation(member=reader, report=reports[0], task="links").answer
     make_sample(study, reports, [reader], blind=True)
     draft = open_annotation(member=reader, report=reports[0], task="links")
-    assert (draft.links, draft.suggested, draft.assisted) == ([], None, True)
+    assert (draft.answer, draft.suggested, draft.assisted) == ([], None, True)
 
 
 def test_each_reader_gets_their_own_order(study, reader, colleague, many):
@@ -81,7 +81,7 @@ def test_retiring_a_reader_keeps_their_work_and_deals_the_rest_to_others(study, 
     kept = answer(reader, study.reports.get(pk=queue(reader)[0]), links=[(0, 3)])
     people.set_retired(member=reader, retired=True)
     assert queue(reader) == [kept.report_id]
-    assert reader.annotations.get().links == [[0, 3]]
+    assert reader.annotations.get().answer == [[0, 3]]
     assert set(Counter(sample.assignments.values_list("report", flat=True)).values()) == {2}
 
 
@@ -150,8 +150,8 @@ def test_a_blind_draw_passes_over_reports_that_its_readers_did_with_suggestions(
 
 def test_a_draft_that_joins_a_blind_sample_keeps_only_the_readers_own_links(study, reader, reports):
     draft = open_annotation(member=reader, report=reports[0], task="links")
-    assert draft.links and [1, 4] not in draft.links
+    assert draft.answer and [1, 4] not in draft.answer
     set_link(annotation=draft, finding=1, conclusion=4, linked=True)
     make_sample(study, reports, [reader], blind=True)
     draft.refresh_from_db()
-    assert draft.links == [[1, 4]] and "taken away" in draft.returned
+    assert draft.answer == [[1, 4]] and "taken away" in draft.returned

@@ -151,7 +151,7 @@ def test_a_frozen_analysis_does_not_change(blind, lead):
     address, client = freeze(lead).url, client_of(lead)
     before = client.get(address, {"file": "csv"}).content
     assert before == get(lead, "download/", file="csv").content
-    Annotation.objects.update(links=[[0, 3]])
+    Annotation.objects.update(value=[[0, 3]])
     assert overall(lead)["f"]["value"] == 1
     assert client.get(address, {"file": "csv"}).content == before
     assert "0.800" in client.get(address).text

@@ -2,14 +2,14 @@ import pytest
 
 from annotator.actions import annotations
 from annotator.actions.samples import close_sample
-from annotator.models import Task
+from annotator.tasks.base import TASKS
 from tests.factories import answer, make_member, make_sample
 
 
 @pytest.fixture
 def blind(study, reader, colleague, reports):
     """Both readers have answered the first report, for both tasks, in samples that are still open."""
-    samples = [make_sample(study, reports[:1], [reader, colleague], task, blind=True) for task in Task.values]
+    samples = [make_sample(study, reports[:1], [reader, colleague], task, blind=True) for task in TASKS]
     for member in (reader, colleague):
         answer(member, reports[0], links=[(0, 3)])
         answer(member, reports[0], code="05.311")
@@ -51,7 +51,7 @@ def test_no_route_gives_a_suggestion_for_a_blind_report(request, api, who, repor
 
 
 def test_a_draft_loses_its_suggestions_once_its_report_is_blind(api, study, lead, reader, reports):
-    draft = annotations.open_annotation(member=lead, report=reports[0], task=Task.LINKS)
+    draft = annotations.open_annotation(member=lead, report=reports[0], task="links")
     annotations.set_note(annotation=draft, note="Later")
     assert api(lead).rows("annotations/")[0]["links"]
     make_sample(study, reports[:1], [reader], blind=True)

@@ -10,7 +10,7 @@ from annotator.demo.study import divide
 from annotator.jobs.worker import work_off
 from annotator.models import Event, Job, Study, User
 from annotator.navigation import MENU
-from tests.annotator.moving.same_pages import pages_before_and_after_a_move
+from tests.annotator.features.moving.same_pages import pages_before_and_after_a_move
 from tests.factories import PASSWORD, client_of, make_member
 
 

@@ -9,7 +9,8 @@ from annotator.actions import training as training_actions
 from annotator.actions.history import record_event
 from annotator.actions.jobs import cancel_job, enqueue
 from annotator.actions.studies import create_study
-from annotator.jobs import imports, run, training, worker
+from annotator.features.importing import jobs as imports
+from annotator.jobs import run, training, worker
 from annotator.models import Job, Study
 
 LONG_AGO = timezone.now() - timedelta(hours=1)
@@ -57,7 +58,7 @@ def test_only_studies_that_changed_are_looked_at_for_retraining(study, monkeypat
     monkeypatch.setattr(training_actions, "retrain_due", lambda study: asked.append(study.slug))
     latest = worker.follow_changes(0)
     assert sorted(asked) == ["breast", "quiet"]
-    record_event(study=study, actor=None, verb="submitted")
+    record_event(study=study, actor=None, kind="answer.submitted")
     worker.follow_changes(worker.follow_changes(latest))
     assert asked[2:] == ["breast"]
 

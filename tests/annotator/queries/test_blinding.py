@@ -5,7 +5,7 @@ from tests.factories import answer, make_member, make_sample
 
 
 def seen(member, task="links"):
-    return list(blinding.unveiled_reports(member, task, member.study.reports.order_by("pk")))
+    return list(blinding.unblinded_reports(member, task, member.study.reports.order_by("pk")))
 
 
 def test_in_an_open_task_a_reader_sees_only_reports_they_have_submitted(lead, reader, reports):
@@ -23,7 +23,7 @@ def test_an_assisted_sample_shows_a_report_once_it_is_finished(study, reader, re
     assert seen(reader) == [reports[0], *reports[2:]]
 
 
-def test_a_blind_sample_stays_veiled_until_it_is_closed(study, lead, reader, colleague, reports):
+def test_a_blind_sample_stays_blinded_until_it_is_closed(study, lead, reader, colleague, reports):
     viewer, reading_lead = make_member(study, "viewer", "viewer"), make_member(study, "lead-2", "lead")
     sample = make_sample(study, reports[:2], [reader, reading_lead], blind=True)
     for member in (reader, reading_lead):
@@ -39,7 +39,7 @@ def test_a_blind_sample_stays_veiled_until_it_is_closed(study, lead, reader, col
     assert blinding.may_suggest(reports[0], "links")
 
 
-def test_a_search_by_code_tells_nothing_of_a_veiled_report(lead, reader, colleague, reports):
+def test_a_search_by_code_tells_nothing_of_a_blinded_report(lead, reader, colleague, reports):
     answer(colleague, reports[0], code="05.311")
     for search in (Search(code="05"), Search(code="0.3"), Search(state="codes-settled")):
         assert list(search.reports(lead)) == reports[:1]

@@ -19,7 +19,7 @@ def disputes(study):
     for score in SCORES:
         report = make_report(study)
         Dispute.objects.create(study=study, report=report, task="codes", score=score, answers=2)
-        Event.objects.create(study=study, report=report, verb="tested")
+        Event.objects.create(study=study, report=report, kind="tested")
     return study.disputes.order_by("-score")
 
 

@@ -57,7 +57,7 @@ def test_adding_a_login_that_exists_asks_first_and_says_who_may_hold_it(lead, ot
     add(lead, same_as=lead.user_id)
     assert not lead.study.members.filter(name="reader-7").exists()
     add(lead, same_as=User.objects.get(username="reader-7").pk)
-    assert lead.study.events.last().verb == "added an existing login"
+    assert lead.study.events.last().kind == "person.login_added"
 
 
 @pytest.mark.parametrize("same_lead", [True, False])

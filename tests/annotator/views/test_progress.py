@@ -32,7 +32,7 @@ def test_a_retired_readers_total_holds_what_was_taken_back(study, lead, reader, 
     for address in ("", f"samples/{sample.pk}/"):
         assert "reader-1 Retired 1 of 4 3 taken back" in words(lead, address)
         assert "reader-2 0 of 3" in words(lead, address)
-    assert study.events.get(verb="retired").detail == {
+    assert study.events.get(kind="person.retired").detail == {
         "name": "reader-1",
         "readings_taken_back": 3,
         "dealt_to_others": 3,

@@ -4,6 +4,7 @@ import pytest
 
 from annotator.actions import annotations
 from annotator.models import Study
+from annotator.tasks.links.actions import set_link
 from annotator.views.guideline import as_html
 from tests.factories import answer, client_of, make_report, make_sample
 
@@ -61,10 +62,10 @@ def test_guideline_markup_is_all_that_becomes_html():
 
 def test_a_reports_history_says_who_did_what(lead, reader, reports):
     annotation = answer(reader, reports[0], links=[(0, 3)])
-    annotations.set_link(annotation=annotation, finding=2, conclusion=4, linked=True)
+    set_link(annotation=annotation, finding=2, conclusion=4, linked=True)
     annotations.set_note(annotation=annotation, note="Hard to say")
     rows = client_of(lead).get(f"/s/breast/reports/{reports[0].pk}/history/").context["page"].rows
-    assert [(str(event.actor), event.verb, words) for event, words in rows[:2]] == [
+    assert [(str(event.actor), event.kind, words) for event, words in rows[:2]] == [
         ("reader-1", "left a note", "note: Hard to say"),
         ("reader-1", "linked", "3→5"),
     ]

@@ -4,13 +4,13 @@ import openpyxl
 import pytest
 
 from annotator.actions.annotations import open_annotation
-from annotator.actions.imports import store_records
-from annotator.actions.schemes import set_title
 from annotator.actions.training import train_model
+from annotator.features.importing.actions.storing import store_records
 from annotator.formats.record import Answer
 from annotator.jobs.run import run_now
 from annotator.models import OldSplit
 from annotator.queries import staleness
+from annotator.tasks.codes.scheme.actions import set_title
 from tests.annotator.coded_study import fill, record
 from tests.factories import answer, client_of, make_report, make_sample
 
@@ -18,7 +18,7 @@ from tests.factories import answer, client_of, make_report, make_sample
 def import_another_code(study):
     """The numbers of reports and of references stay the same."""
     again = record(0, "45.41", 2022, site="=North", fold="0")
-    again.annotations = [Answer("reference", code="60.21")]
+    again.annotations = [Answer("reference", "code", "60.21")]
     store_records(study=study, records=[again])
 
 

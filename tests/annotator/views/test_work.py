@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from annotator.actions.annotations import open_annotation
 from annotator.models import Access, Report
-from annotator.views.report_text import blocks
+from annotator.presentation.report_text import blocks
 from classifier.document import Sentence
 from classifier.text import split_report
 from tests.factories import answer, client_of, make_report, make_sample

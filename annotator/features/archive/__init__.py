@@ -1,0 +1,1 @@
+"""Coding an archive by machine, with review and audit."""

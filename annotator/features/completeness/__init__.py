@@ -1,0 +1,1 @@
+"""The worklist of findings that a conclusion leaves out or contradicts."""

@@ -1,0 +1,68 @@
+"""The completeness worklist: its critical terms, its notes, and marking them as reviewed."""
+
+from collections.abc import Sequence
+
+from django.db import transaction
+
+from annotator.actions.history import record_event
+from annotator.actions.jobs import cancel_job, enqueue
+from annotator.features.completeness import events
+from annotator.features.completeness.queries import critical_terms
+from annotator.models import Job, Member, Study
+from annotator.models.completeness import CompletenessNote, CriticalTerms
+from classifier.checks.completeness import default_critical_terms
+from classifier.errors import InputError
+from classifier.links.vocabulary import read_term_lines
+from classifier.text import LANGUAGES
+
+JOB = "completeness.check"
+JOB_TITLE = "Checking completeness"
+
+
+def start_check(*, study: Study, actor: Member | None = None) -> Job:
+    return enqueue(study=study, kind=JOB, title=JOB_TITLE, actor=actor)
+
+
+@transaction.atomic
+def save_critical_terms(
+    *, study: Study, language: str, text: str | None, actor: Member | None = None
+) -> None:
+    """Store the list, or with None go back to the default one, and check the study again."""
+    if language not in LANGUAGES:
+        raise InputError(f'The language "{language}" is not known. Use one of {", ".join(LANGUAGES)}.')
+    lines = default_critical_terms(language) if text is None else read_term_lines(text)
+    before = critical_terms(study, language)
+    if lines == before:
+        return
+    study.critical_terms.filter(language=language).delete()
+    if lines != default_critical_terms(language):
+        CriticalTerms.objects.create(study=study, language=language, lines=lines)
+    record_event(
+        study=study,
+        actor=actor,
+        kind=events.COMPLETENESS_TERMS_CHANGED,
+        language=LANGUAGES[language],
+        added="; ".join(line for line in lines if line not in before),
+        removed="; ".join(line for line in before if line not in lines),
+    )
+    # A check that is under way has read the old list.
+    for job in study.jobs.filter(kind=JOB, state__in=Job.ACTIVE):
+        cancel_job(job=job, actor=actor)
+    start_check(study=study, actor=actor)
+
+
+@transaction.atomic
+def replace_notes(*, report_ids: Sequence[int], notes: Sequence[CompletenessNote]) -> None:
+    """Make `notes` the notes of these reports. One that was there before keeps its row, and so its review."""
+    stored = {note.key: note for note in CompletenessNote.objects.filter(report_id__in=report_ids)}
+    new = [note for note in notes if stored.pop(note.key, None) is None]
+    CompletenessNote.objects.filter(pk__in=[note.pk for note in stored.values()]).delete()
+    CompletenessNote.objects.bulk_create(new)
+
+
+@transaction.atomic
+def set_reviewed(*, note: CompletenessNote, reviewed: bool, actor: Member) -> None:
+    note.reviewed = reviewed
+    if CompletenessNote.objects.filter(pk=note.pk, reviewed=not reviewed).update(reviewed=reviewed):
+        kind = events.COMPLETENESS_REVIEWED if reviewed else events.COMPLETENESS_REOPENED
+        record_event(study=actor.study, actor=actor, kind=kind, report=note.report)

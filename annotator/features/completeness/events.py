@@ -1,0 +1,9 @@
+"""The events of the completeness worklist."""
+
+from django.utils.translation import gettext_lazy as _
+
+from annotator.events import kind
+
+COMPLETENESS_TERMS_CHANGED = kind("completeness.terms_changed", _("Changed the critical terms."))
+COMPLETENESS_REVIEWED = kind("completeness.reviewed", _("Reviewed a completeness note."))
+COMPLETENESS_REOPENED = kind("completeness.reopened", _("Reopened a completeness note."))

@@ -1,0 +1,1 @@
+"""Mapping a hospital's own headers to kinds of section."""

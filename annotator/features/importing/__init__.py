@@ -1,0 +1,1 @@
+"""Importing reports and answers, later versions of a report, and undoing an import."""

@@ -1,0 +1,125 @@
+"""Which of a record's answers are new to the study, and whether they can be stored."""
+
+from typing import Any
+
+from annotator.features.importing.actions.entries import AnswerKey, Entry, comparable
+from annotator.formats import validation
+from annotator.formats.record import Answer, Record
+from annotator.models import SampleReport, Study
+from annotator.tasks.base import TASKS
+from annotator.tasks.codes import CODES
+from classifier.codes.scheme import Scheme, TypedCode
+from classifier.document import Sentence
+from classifier.errors import InputError
+
+
+def task_of(answer: Answer) -> str:
+    return TASKS.with_key(answer.key).name
+
+
+def _key(answer: Answer) -> AnswerKey:
+    return answer.annotator, task_of(answer), answer.adjudicated
+
+
+def _value(answer: Answer) -> Any:
+    return comparable(task_of(answer), answer.value, answer.other_codes)
+
+
+def repair_warning(coded: int, repaired: int, scheme: Scheme) -> str:
+    if not repaired:
+        return ""
+    reason = (
+        f"{repaired:,} of {coded:,} codes needed repair; each is kept as typed too. Check that no "
+        "spreadsheet has dropped their zeros: 05.311 cut to 5.311 is repaired to 50.311."
+    )
+    if 2 * repaired > coded and scheme.is_acr:
+        reason += (
+            " Most codes needed it. If they are not ACR codes (ICD's 786.2 looks like a short one),"
+            " give the study their scheme first (--scheme), and undo any import of them before that."
+        )
+    return reason
+
+
+def changed_codes(answers: list[Answer], entry: Entry) -> dict[str, Any]:
+    """A later version's code takes the place of the one that came with the earlier."""
+    return {
+        answer.annotator: {name: getattr(answer, name) for name in ("code", "other_codes", "code_as_typed")}
+        for answer in answers
+        if answer.annotator in entry.as_imported
+        and answer.code
+        and not answer.adjudicated
+        and entry.known[answer.annotator, CODES, False][1] != _value(answer)
+    }
+
+
+class Answers:
+    def __init__(self, study: Study, scheme: Scheme, annotator: str) -> None:
+        self.scheme, self.annotator = scheme, annotator
+        self.origins = dict(study.members.values_list("name", "origin"))
+        self._open_samples = {
+            (task, name): pk
+            for task, name, pk in study.samples.filter(closed_at=None).values_list("task", "name", "pk")
+        }
+        self._codes: dict[str, TypedCode] = {}
+
+    def read(self, answer: Answer, record: Record, warnings: list[str]) -> Answer | None:
+        """The answer with its code in standard form, or None if the code cannot be read."""
+        answer.annotator = answer.annotator or self.annotator
+        if not answer.code:
+            return answer
+        if answer.code not in self._codes:
+            self._codes[answer.code] = self.scheme.read(answer.code)
+        typed = self._codes[answer.code]
+        if typed.code is None:
+            record.metadata.setdefault("code_as_typed", answer.code[:255])
+            cause = typed.problem or "the code is blank"
+            warnings.append(f"{cause[0].upper()}{cause[1:]}. The report was imported without a code.")
+            return None
+        if typed.code != answer.code:
+            answer.code_as_typed = answer.code_as_typed or answer.code
+            answer.other_codes = [*typed.others, *answer.other_codes]
+            answer.value, answer.repaired = typed.code, typed.repaired
+        return answer
+
+    def new_among(self, record: Record, answers: list[Answer], entry: Entry) -> list[Answer]:
+        known, added = dict(entry.known), []
+        origins: dict[str, str] = {}
+        for answer in answers:
+            name, key = answer.annotator, _key(answer)
+            origin = self.origins.get(name) or origins.setdefault(name, answer.origin)
+            if origin != answer.origin:
+                raise InputError(f'The origin of "{name}" is {origin} elsewhere, but {answer.origin} here.')
+            if answer.links is not None:
+                if answer.links and record.sentences is None and entry.fields["revision"] > 1:
+                    raise InputError('The report\'s split has been mended, so links need their "sentences".')
+                answer.value = sorted(set(answer.links))
+                sentences = [Sentence(*span) for span in entry.fields["sentences"]]
+                validation.check_links(answer, sentences)
+            if key not in known:
+                self._check_sample(answer, entry)
+                known[key] = (answer.state, _value(answer))
+                added.append(answer)
+            elif known[key] != (answer.state, _value(answer)):
+                raise InputError(
+                    f'The report "{record.id}" already has a different answer by "{name}" for {task_of(answer)}, which '
+                    "was kept. To keep both, import this one under another annotator's name."
+                )
+        return added
+
+    def _check_sample(self, answer: Answer, entry: Entry) -> None:
+        sample = self._open_samples.get((task_of(answer), answer.sample))
+        if sample and not SampleReport.objects.filter(sample=sample, report=entry.pk).exists():
+            raise InputError(
+                f'The study has an open sample "{answer.sample}" without this report. '
+                "Give the file's sample another name."
+            )
+
+    def take(self, entry: Entry, answers: list[Answer], added: list[Answer]) -> None:
+        """`added` are the new ones among `answers`."""
+        if entry.pk:
+            again = [_key(answer) for answer in answers if answer not in added]
+            entry.repeated = [*(entry.repeated or ()), *again]
+        for answer in added:
+            entry.known[_key(answer)] = (answer.state, _value(answer))
+            self.origins[answer.annotator] = answer.origin
+        entry.added += added

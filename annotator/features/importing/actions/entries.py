@@ -1,0 +1,150 @@
+"""The reports that a batch of records names: those that are stored, and the fields of new ones."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from typing import Any
+
+from django.db.models import F
+
+from annotator.features.importing.queries import AS_IMPORTED
+from annotator.formats import limits, validation
+from annotator.formats.columns import name_key
+from annotator.formats.record import Answer, Record
+from annotator.formats.versions import marks
+from annotator.models import Annotation, Report, Study
+from annotator.models.annotations import ANSWER_COLUMNS
+from annotator.models.reports import keyed_hash
+from annotator.queries.splits import split_for
+from annotator.tasks.base import TASKS
+from annotator.tasks.codes import CODES
+from classifier.document import CONCLUSION
+from classifier.folds import text_digest
+from classifier.text import Split, birads
+
+AnswerKey = tuple[str, str, bool]
+"""The annotator's name, the task, and whether the answer is adjudicated."""
+
+
+@dataclass(slots=True)
+class Entry:
+    """A report that the batch names, whether it is stored already (`pk`) or new."""
+
+    fields: dict[str, Any]
+    pk: int = 0
+    known: dict[AnswerKey, tuple[str, Any]] = field(default_factory=dict)
+    """The state and value of each answer that it has."""
+    added: list[Answer] = field(default_factory=list)
+    as_imported: set[str] = field(default_factory=set)
+    """The annotators whose codes stand as an import brought them."""
+    repeated: list[AnswerKey] | None = None
+    """Once a record has named a stored report, the answers that came again."""
+    lacks: list[str] = field(default_factory=list)
+    """The keys of its stored metadata that did not come again."""
+    other_ids: list[str] = field(default_factory=list)
+
+
+class Entries:
+    """Finds a report by its identifier, or by that of another of its versions."""
+
+    def __init__(self, study: Study, records: Iterable[Record]) -> None:
+        names = [name for record in records for name in names_of(record)]
+        others = dict(
+            study.other_identifiers.filter(identifier__in=names).values_list("identifier", "report")
+        )
+        reports = [
+            *study.reports.filter(identifier__in=names).values(),
+            *Report.objects.filter(pk__in=others.values()).values(),
+        ]
+        by_pk = {row["id"]: Entry(dict(row), row["id"]) for row in reports}
+        _load_answers(by_pk)
+        self.by_identifier = {entry.fields["identifier"]: entry for entry in by_pk.values()}
+        self._by_other_id = {name: by_pk[pk] for name, pk in others.items()}
+
+    def find(self, names: list[str]) -> Entry | None:
+        found = (self.by_identifier.get(name) or self._by_other_id.get(name) for name in names)
+        return next(filter(None, found), None)
+
+    def keep(self, entry: Entry, names: list[str]) -> None:
+        self.by_identifier[entry.fields["identifier"]] = entry
+        for name in names:
+            if not self.find([name]) and len(name) <= limits.ID_CHARACTERS:
+                self._by_other_id[name] = entry
+                entry.other_ids.append(name)
+
+
+def _load_answers(entries: dict[int, Entry]) -> None:
+    answers = Annotation.objects.filter(report_id__in=entries).annotate(as_imported=AS_IMPORTED)
+    columns = ("report_id", "task", "adjudicated", "state", "other_codes", "as_imported", *ANSWER_COLUMNS)
+    for row in answers.values(*columns, name=F("annotator__name")):
+        entry, task = entries[row["report_id"]], row["task"]
+        value = comparable(task, row[TASKS[task].column], row["other_codes"])
+        entry.known[row["name"], task, row["adjudicated"]] = (row["state"], value)
+        if row["as_imported"] and task == CODES and not row["adjudicated"]:
+            entry.as_imported.add(row["name"])
+
+
+def comparable(task: str, answer: Any, other_codes: list[str]) -> Any:
+    """Equal for a stored answer and a record's exactly when they say the same."""
+    return TASKS[task].choices_in(answer), other_codes
+
+
+def names_of(record: Record) -> list[str]:
+    return [validation.storable(name).strip() for name in (record.id, *record.other_ids)]
+
+
+def stored_marks(record: Record) -> dict[str, Any] | None:
+    """A text that is made of several versions keeps them, since one between them may still arrive."""
+    stored = marks(record).to_json()
+    if record.versions:
+        stored["made_of"] = [{"text": each.text, "marks": marks(each).to_json()} for each in record.versions]
+    return validation.storable(stored) or None
+
+
+def with_birads(metadata: dict[str, Any], text: str, split: Split) -> dict[str, Any]:
+    if "birads" not in map(name_key, metadata) and (category := birads(text, split)):
+        return {**metadata, "birads": category}
+    return metadata
+
+
+def split_of(study: Study, record: Record) -> Split:
+    """The record's own sentences and sections, and the study's way of splitting for what it lacks."""
+    language = record.language or study.language
+    if record.sentences is not None and record.sections is not None and language:
+        return Split(tuple(record.sentences), tuple(record.sections), language)
+    found = split_for(study, record.text, language or None)
+    if record.sentences is None:
+        return found
+    sections = found.sections if record.sections is None else tuple(record.sections)
+    return Split(tuple(record.sentences), sections, found.language)
+
+
+def patient_of(study: Study, record: Record) -> str:
+    return keyed_hash(study.key, record.patient, 32) if record.patient else record.patient_hash
+
+
+def checked_split(study: Study, record: Record) -> Split:
+    split = split_of(study, record)
+    conclusions = sum(sentence.section == CONCLUSION for sentence in split.sentences)
+    validation.check_pairs((len(split.sentences) - conclusions) * conclusions)
+    return split
+
+
+def new_report(study: Study, record: Record) -> dict[str, Any]:
+    split = checked_split(study, record)
+    conclusions = sum(sentence.section == CONCLUSION for sentence in split.sentences)
+    return {
+        "identifier": record.id,
+        "label": keyed_hash(study.key, record.id, 8),
+        "digest": text_digest(record.text),
+        "patient": patient_of(study, record),
+        "language": split.language,
+        "date": record.date,
+        "revision": 1,
+        "finding_count": len(split.sentences) - conclusions,
+        "conclusion_count": conclusions,
+        "metadata": with_birads(record.metadata, record.text, split),
+        "sentences": split.sentences,
+        "sections": split.sections,
+        "text": record.text,
+        "marks": stored_marks(record),
+    }

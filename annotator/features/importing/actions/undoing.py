@@ -1,0 +1,177 @@
+"""Taking back what an import added, as long as nobody has worked on it and no other import brought it too."""
+
+import time
+from collections import defaultdict
+from itertools import chain
+
+from django.db import transaction
+from django.db.models import Exists, F, OuterRef, Subquery
+from django.utils import timezone
+
+from annotator.actions.exposures import remember_exposures
+from annotator.actions.history import record_event
+from annotator.actions.jobs import enqueue
+from annotator.actions.locks import hold_study
+from annotator.actions.queues import rewind_open_work, withdraw
+from annotator.actions.references import batches
+from annotator.features.importing import events
+from annotator.features.importing.actions.storing import LEAST_GAP, Writing, follow_answers
+from annotator.features.importing.actions.texts import forget_first_texts, restore_texts
+from annotator.features.importing.actions.uploads import remove_files
+from annotator.features.importing.queries import mended, restorable_texts, why_not_undoable, work_since
+from annotator.models import Annotation, Assignment, Member, Report, Sample, Study
+from annotator.models.imports import Import, Repeat
+from annotator.models.texts import OtherText
+from annotator.models.trends import Trends
+from annotator.tasks.base import TASKS
+from annotator.tasks.codes import CODES
+from annotator.tasks.codes.scheme.actions import store_scheme
+from annotator.tasks.codes.scheme.queries import scheme_of
+from classifier.errors import InputError
+from classifier.progress import Progress, silent
+
+BATCH = 200
+
+
+@transaction.atomic
+def start_undo(*, batch: Import, actor: Member | None) -> None:
+    if reason := why_not_undoable(batch):
+        raise InputError(f"This import cannot be undone. {reason}")
+    arguments = {"batch": batch.pk}
+    batch.job = enqueue(
+        study=batch.study, kind="imports.undo", title="Undoing", arguments=arguments, actor=actor
+    )
+    batch.state = Import.State.UNDOING
+    batch.save(update_fields=["job", "state"])
+
+
+def undo_import(
+    *, batch: Import, actor: Member | None, writing: Writing = transaction.atomic, progress: Progress = silent
+) -> None:
+    """A report that someone answers while this runs is left in the study."""
+    remove_files(batch=batch)
+    study = batch.study
+    samples = [
+        *study.samples.filter(entries__report__batch=batch).values_list("pk", flat=True).distinct(),
+        *study.samples.filter(annotations__batch=batch).values_list("pk", flat=True).distinct(),
+    ]
+    annotators = list(batch.annotations.values_list("annotator", flat=True).distinct())
+    ids = [
+        rows.values_list("report", flat=True)
+        for rows in (batch.annotations, batch.other_texts, batch.repeats)
+    ]
+    touched = sorted({*batch.reports.values_list("pk", flat=True), *chain(*ids)})
+    kept = 0
+    for number, some in enumerate(batches(touched, BATCH)):
+        with writing():
+            kept += _take_back(batch, list(some), actor)
+        progress(number * BATCH + len(some), len(touched))
+        time.sleep(LEAST_GAP)
+    with writing():
+        hold_study(study)
+        Import.objects.filter(pk=batch.pk).update(state=Import.State.UNDONE, touched_at=timezone.now())
+        _tidy(study, samples, annotators)
+        _prune_scheme(study)
+        record_event(
+            study=study, actor=actor, kind=events.IMPORT_UNDONE, reports=len(touched) - kept, kept=kept
+        )
+    batch.refresh_from_db()
+
+
+def _take_back(batch: Import, ids: list[int], actor: Member | None) -> int:
+    """Returns how many of the reports had to stay."""
+    hold_study(batch.study)
+    _take_back_texts(batch, ids, actor)
+    staying = set(work_since(batch, ids).values_list("report", flat=True))
+    passed_on = _pass_on(batch, [pk for pk in ids if pk not in staying])
+    staying.update(mended(batch.reports.filter(pk__in=ids)).values_list("pk", flat=True))
+    free = set(ids) - staying
+    own = list(Report.objects.filter(pk__in=free, batch=batch).values_list("pk", flat=True))
+    for task in TASKS:
+        withdraw(assignments=Assignment.objects.filter(report_id__in=own, task=task), task=task)
+    Report.objects.filter(pk__in=own).only("pk").delete()
+    Study.objects.filter(pk=batch.study_id).update(report_count=F("report_count") - len(own))
+    if others := sorted(free - set(own)):
+        for task in TASKS:
+            remember_exposures(study=batch.study, task=task, reports=Report.objects.filter(pk__in=others))
+        Annotation.objects.filter(report_id__in=others, batch=batch).delete()
+        for task in TASKS:
+            follow_answers(study=batch.study, task=task, report_ids=others)
+    return len(staying) + passed_on
+
+
+def _take_back_texts(batch: Import, ids: list[int], actor: Member | None) -> None:
+    restorable = restorable_texts(batch, or_undone=True).filter(report_id__in=ids)
+    while texts := list(restorable.all()):
+        restore_texts(study=batch.study, earlier=texts, actor=actor)
+    # A text that a later import brought too becomes that one's, unless that replaced it in turn.
+    replacing = OtherText.objects.filter(report=OuterRef("report"), batch=OuterRef("batch"))
+    later = Repeat.objects.filter(~Exists(replacing), report=OuterRef("report"), batch__gt=batch)
+    heirs = later.order_by("pk").values("batch")
+    texts_of_batch = batch.other_texts.filter(report_id__in=ids)
+    texts_of_batch.filter(Exists(heirs)).update(batch=Subquery(heirs[:1]))
+    texts_of_batch.exclude(state=OtherText.State.EARLIER).delete()
+
+
+def _pass_on(batch: Import, ids: list[int]) -> int:
+    """Reports and answers that another import brought too become that one's. Returns how many reports did."""
+    batch.repeats.filter(report_id__in=ids).delete()
+    repeats = list(Repeat.objects.filter(report_id__in=ids).order_by("-pk"))
+    heirs = {repeat.report_id: repeat.batch_id for repeat in repeats}
+    answer_heirs = {(repeat.report_id, *key): repeat.batch_id for repeat in repeats for key in repeat.answers}
+    reports, answers = defaultdict(list), defaultdict(list)
+    for pk in batch.reports.filter(pk__in=heirs).values_list("pk", flat=True):
+        reports[heirs[pk]].append(pk)
+    brought = batch.annotations.filter(report_id__in=heirs)
+    for pk, *key in brought.values_list("pk", "report", "annotator__name", "task", "adjudicated"):
+        if heir := answer_heirs.get(tuple(key)):
+            answers[heir].append(pk)
+    for model, by_heir in ((Report, reports), (Annotation, answers)):
+        for heir, pks in by_heir.items():
+            model.objects.filter(pk__in=pks).update(batch=heir)
+    for heir, pks in reports.items():
+        forget_first_texts(report_ids=pks, replaced_by=heir)
+    _drop_own_metadata(list(chain(*reports.values())), repeats)
+    return sum(map(len, reports.values()))
+
+
+def _drop_own_metadata(ids: list[int], repeats: list[Repeat]) -> None:
+    """What only the undone import brought goes: it may be the very column of names for which it is undone."""
+    lacking: dict[int, set[str]] = {}
+    for repeat in repeats:
+        lacking[repeat.report_id] = lacking.get(repeat.report_id, set(repeat.lacks)) & set(repeat.lacks)
+    ids = [pk for pk in ids if lacking[pk]]
+    for model, column in ((Report, "pk"), (OtherText, "report_id")):
+        for pk, report_id, metadata in model.objects.filter(**{f"{column}__in": ids}).values_list(
+            "id", column, "metadata"
+        ):
+            kept = {key: value for key, value in metadata.items() if key not in lacking[report_id]}
+            model.objects.filter(pk=pk).update(metadata=kept)
+
+
+def _prune_scheme(study: Study) -> None:
+    """The branches that undone imports added go, unless an answer uses them or someone has given them a title."""
+    grown = list(chain(*study.imports.filter(state=Import.State.UNDONE).values_list("grown", flat=True)))
+    study.refresh_from_db(fields=["scheme_revision"])
+    scheme = scheme_of(study)
+    codes = study.annotations.filter(task=CODES).exclude(code="").values_list("code", flat=True).distinct()
+    used = {pair for code in codes for pair in scheme.parts(code).items()}
+    pruned = scheme.without(pair for pair in map(tuple, grown) if pair not in used)
+    if pruned.to_json() != scheme.to_json():
+        store_scheme(study=study, scheme=pruned)
+
+
+def _tidy(study: Study, samples: list[int], annotators: list[int]) -> None:
+    for sample in Sample.objects.filter(pk__in=samples):
+        sample.size = sample.entries.count()
+        if not sample.size or (sample.drawn == Import.SAMPLES_DRAWN and not sample.annotations.exists()):
+            sample.delete()
+        else:
+            sample.save(update_fields=["size"])
+    answers = Annotation.objects.filter(annotator=OuterRef("pk"))
+    study.members.filter(~Exists(answers), pk__in=annotators, user=None, assignments=None).delete()
+    # Stored results may count, or quote, the reports that are gone.
+    study.analyses.filter(frozen=False).delete()
+    Trends.objects.filter(study=study).delete()
+    for task in TASKS:
+        rewind_open_work(study=study, task=task)

@@ -1,0 +1,1 @@
+"""Term mining: which finding terms go with which conclusion terms."""

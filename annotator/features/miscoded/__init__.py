@@ -1,0 +1,1 @@
+"""Reports whose reference code looks wrong."""

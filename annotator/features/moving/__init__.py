@@ -1,0 +1,1 @@
+"""Moving a whole study to another installation, as a study file."""

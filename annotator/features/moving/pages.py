@@ -1,0 +1,51 @@
+"""Downloading a study file, and opening one as a new study."""
+
+from django.contrib import messages
+from django.core.exceptions import PermissionDenied
+from django.http import HttpRequest, HttpResponse
+from django.http.response import HttpResponseBase
+from django.shortcuts import redirect
+from django.urls import path
+from django.views.decorators.http import require_POST
+
+from annotator.actions.exports import log_study_file
+from annotator.features.moving.actions.opening import open_study
+from annotator.features.moving.queries.writing import study_file_chunks
+from annotator.formats.tables import study_file
+from annotator.models import Member
+from annotator.queries.access import LEADS, may_create_studies
+from annotator.views.base import download, study_view, user_of
+from classifier.errors import InputError
+
+
+@require_POST
+def open_file(request: HttpRequest) -> HttpResponse:
+    user = user_of(request)
+    if not may_create_studies(user):
+        raise PermissionDenied("Only a lead or an administrator can start a study.")
+    try:
+        if (upload := request.FILES.get("file")) is None or upload.file is None:
+            raise InputError("Choose a study file first.")
+        study = open_study(file=upload.file, lead=user)
+    except InputError as error:
+        messages.error(request, str(error))
+        return redirect("new-study")
+    name = study.members.get(user=user).name
+    messages.success(
+        request,
+        f'The study is here, with {study.report_count:,} reports. You lead it under the name "{name}".',
+    )
+    has_people = any(member.awaits_login for member in study.members.filter(retired=False))
+    return redirect("people" if has_people else "study", study.slug)
+
+
+@study_view(LEADS)
+def whole_study(request: HttpRequest, member: Member) -> HttpResponseBase:
+    study, with_key = member.study, "without_key" not in request.GET
+    content = study_file_chunks(study, member, with_key=with_key)
+    log_study_file(study=study, member=member, with_key=with_key)
+    return download(content, study.slug + study_file.ENDING, study_file.CONTENT_TYPE)
+
+
+urlpatterns = [path("export/study/", whole_study, name="export-study")]
+root_urlpatterns = [path("new/open/", open_file, name="open-study")]

@@ -1,0 +1,142 @@
+"""The shapes of the JSON that a study stores, as far as pages and jobs rely on them. msgspec checks them."""
+
+from datetime import datetime
+from typing import Annotated, Any, Literal, NotRequired, TypedDict
+
+from msgspec import Meta, Struct
+
+from annotator.models import State
+from annotator.queries.agreement.report import AgreementReport
+from annotator.tasks.base import TASKS
+
+Count = Annotated[int, Meta(ge=0, lt=2**31)]
+# Sums of probabilities come out a hair above one.
+Share = Annotated[float, Meta(ge=-0.001, le=1.001)]
+Word = Annotated[str, Meta(min_length=1, max_length=255)]
+Code = Annotated[str, Meta(max_length=64)]
+Links = list[tuple[Count, Count]]
+Sentences = list[tuple[Count, Count, Literal["history", "findings", "conclusion"]]]
+Sections = list[tuple[Count, Count, Count, str]]
+TaskName: Any = Literal[tuple(TASKS)]
+Metadata = dict[str, Any]
+
+
+class Rules(Struct, forbid_unknown_fields=True):
+    headers: dict[str, str]
+    also_linkable: list[str]
+
+
+class Settings(TypedDict, total=False):
+    also_linkable: list[str]
+    earlier_rules: list[Rules]
+    rules_pending: bool
+
+
+class Scheme(TypedDict):
+    official: bool
+    axes: dict[Literal["anatomy", "pathology", "code"], list[tuple[str, str | None, str]]]
+
+
+class Marks(Struct, forbid_unknown_fields=True):
+    status: str = ""
+    time: datetime | None = None
+    subject: str = ""
+    number: int | None = None
+    parts: list[tuple[str, Count, Count]] = []
+    stands_in: bool = False
+    made_of: list["MarkedText"] = []
+
+
+class MarkedText(Struct, forbid_unknown_fields=True):
+    text: str
+    marks: Marks
+
+
+class ImportedCode(TypedDict):
+    code: Code
+    other_codes: list[str]
+    code_as_typed: Annotated[str, Meta(max_length=255)]
+
+
+class Suggested(TypedDict, total=False):
+    """Links with their probabilities, a code with its rivals, or nothing."""
+
+    links: Links
+    probabilities: list[tuple[Count, Count, Share]]
+    code: Code
+    confidence: Share
+    ranked: dict[str, list[tuple[Word, Share]]]
+    doubted: tuple[Code, bool]
+
+
+class Independent(TypedDict):
+    """The answer stands under its task's key."""
+
+    state: State
+    links: NotRequired[Links]
+    code: NotRequired[Code]
+
+
+class EarlierFields(Struct, forbid_unknown_fields=True):
+    state: State
+    value: Links
+    suggested: Suggested | None
+    independent: Independent | None
+    visited: list[Count]
+    returned: Annotated[str, Meta(max_length=200)]
+    skip_reason: Annotated[str, Meta(max_length=200)]
+
+
+class EventDetail(TypedDict, total=False):
+    finding: Count
+    conclusion: Count
+    links: Links | str | int
+    suggested: Links | str | int
+    kept: Links | str | int
+    removed: Links | str | int
+    added: Links | str | int
+
+
+class Comparison(TypedDict):
+    reports: Count
+    new: float
+    old: float
+
+
+class ModelScores(TypedDict, total=False):
+    f: Share | None
+    accuracy: Share | None
+    model_labelled: Count
+    comparison: Comparison | None
+
+
+class Interval(TypedDict):
+    value: Share
+    low: Share
+    high: Share
+
+
+class Choice(TypedDict):
+    threshold: Share
+    tested: Count
+    right: Interval | None
+    exact: Interval | None
+
+
+class Bin(TypedDict):
+    reports: Annotated[int, Meta(ge=1, lt=2**31)]
+    confidence: Share
+    accuracy: Share
+
+
+class Forecast(TypedDict):
+    tested: Count
+    assisted: NotRequired[bool]
+    choices: list[Choice]
+    reliability: list[Bin]
+
+
+class Frozen(TypedDict):
+    report: AgreementReport
+    methods: str
+    report_ids: list[int]

@@ -1,0 +1,71 @@
+"""What the models in use say of posted text."""
+
+from django.urls import path
+from drf_spectacular.utils import OpenApiExample, extend_schema
+from rest_framework import serializers
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from annotator.api.base import StudyView
+from annotator.api.bodies import JsonParser, TextParser
+from annotator.api.reports import EXAMPLE, SplitSerializer
+from annotator.api.suggestions import SuggestionsSerializer, shown_suggestion
+from annotator.features.reading.actions import read_text
+from annotator.queries.learning import version_in_use
+from annotator.tasks.codes import CODES
+from annotator.tasks.links import LINKS
+from classifier.text import LANGUAGES, birads
+
+
+class NoteSerializer(serializers.Serializer):
+    kind = serializers.CharField()
+    title = serializers.CharField()
+    message = serializers.CharField()
+    finding = serializers.IntegerField(allow_null=True)
+    conclusion = serializers.IntegerField(allow_null=True)
+
+
+class TextSerializer(serializers.Serializer):
+    text = serializers.CharField(trim_whitespace=False)
+    language = serializers.ChoiceField(
+        list(LANGUAGES), required=False, help_text="Else the study's, or detected."
+    )
+
+
+class TextSuggestionsSerializer(SplitSerializer, SuggestionsSerializer):
+    birads = serializers.CharField(allow_null=True)
+    completeness = NoteSerializer(many=True, allow_null=True, help_text="Null if the links are withheld.")
+
+
+class TextSuggestions(StudyView):
+    parser_classes = (JsonParser, TextParser)
+    writers = None
+
+    @extend_schema(
+        summary="Links, a code and the completeness check for posted text",
+        tags=["suggestions"],
+        request={"application/json": TextSerializer, "text/plain": {"type": "string"}},
+        responses=TextSuggestionsSerializer,
+        examples=[OpenApiExample("A short report", {"text": EXAMPLE}, request_only=True)],
+    )
+    def post(self, request: Request, study: str) -> Response:
+        """Nothing of the text is stored or logged. A token that may only read can call this."""
+        posted = self.checked(TextSerializer, request.data)
+        reading = read_text(member=self.member, **posted)
+        found = {LINKS: reading.link_suggestion, CODES: reading.code_suggestion}
+        withheld = {LINKS: reading.links_blinded, CODES: reading.code_suggestion is None}
+        return Response(
+            {
+                **SplitSerializer(reading.report).data,
+                **{
+                    task: shown_suggestion(version_in_use(self.study, task), each)
+                    for task, each in found.items()
+                },
+                "withheld": [task for task, hidden in withheld.items() if hidden],
+                "birads": birads(posted["text"]),
+                "completeness": None if reading.links_blinded else [note.as_json() for note in reading.notes],
+            }
+        )
+
+
+urlpatterns = [path("suggest/", TextSuggestions.as_view(), name="api-suggest")]

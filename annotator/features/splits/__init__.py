@@ -1,0 +1,1 @@
+"""Mending a report's split by hand."""

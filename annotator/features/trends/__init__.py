@@ -1,0 +1,1 @@
+"""The share of any code over time or by a metadata column."""

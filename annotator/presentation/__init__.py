@@ -1,0 +1,1 @@
+"""Tables, figures and prose, made from what queries return. No ORM."""

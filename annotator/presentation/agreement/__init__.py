@@ -1,0 +1,1 @@
+"""The agreement report. One stored shape, `AgreementReport`, gives the page, the files and frozen copies."""

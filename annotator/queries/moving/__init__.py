@@ -1,1 +1,0 @@
-"""What a study file carries, and a study as such a file."""

@@ -1,0 +1,1 @@
+"""The kinds of task that readers do. `base` says what each provides."""

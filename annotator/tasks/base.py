@@ -1,0 +1,191 @@
+"""What a kind of task provides, and the registry through which everything else reaches it.
+
+The core keeps a task's name in its rows, and asks `TASKS[name]` for all that differs between tasks. An answer is a
+JSON value that only its task interprets.
+"""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cache
+from typing import TYPE_CHECKING, Any
+
+from django.conf import settings
+from django.db.models import Q
+from django.utils.module_loading import import_string
+from django.utils.translation import gettext as _
+
+from classifier.errors import InputError
+
+if TYPE_CHECKING:
+    from django_stubs_ext import StrOrPromise
+
+    from annotator.models import Annotation, Report, Study
+    from annotator.tasks.parts import Agreement, Api, Export, Learner, Pages
+    from classifier.text.mending import Move
+
+
+@dataclass(frozen=True)
+class Words:
+    """What the shared pages say of a task. The examples are linking's."""
+
+    label: StrOrPromise
+    """Linking"""
+    verb: StrOrPromise
+    """Link"""
+    answers: StrOrPromise
+    """Links: what a study has."""
+    answer: StrOrPromise
+    """Links: what one report has."""
+    heading: StrOrPromise
+    """Linking sentences"""
+    question: StrOrPromise
+    """Which findings does each conclusion rest on?"""
+    nothing_to_do: StrOrPromise
+    """Nothing to link"""
+    to_do: StrOrPromise
+    """Link {count:,} reports"""
+    condition: StrOrPromise = ""
+    """both findings and a conclusion: what an eligible report has."""
+    none_eligible: StrOrPromise = ""
+    """No report outside the samples has both findings and a conclusion."""
+
+
+class Task(ABC):
+    name: str
+    """Stored in every row about the task, and given to `--task`."""
+    key: str
+    """The answer's name in a record, a suggestion, an event and the API."""
+    route: str
+    """The start of its pages' addresses and route names."""
+    words: Words
+    blank: Any
+    """The answer before anything is chosen."""
+    column = "value"
+    """Where an answer is stored: any JSON in `value`, or a short text that can be searched for in `code`."""
+    points_at_sentences = False
+    """Whether answers and suggestions hold sentence indexes, and so belong to one revision of the split."""
+    eligible = Q()
+    """A filter for the reports that can be answered."""
+
+    learner: Learner
+    agreement: Agreement
+    export: Export
+    pages: Pages
+    api: Api
+
+    def why_ineligible(self, report: Report) -> str:
+        """A sentence, for exactly the reports that `eligible` leaves out."""
+        return ""
+
+    def still_holds(self, made_on: int, revision: int) -> bool:
+        """Whether what was suggested on one revision of a report's split can be used on this one."""
+        return made_on == revision or not self.points_at_sentences
+
+    @abstractmethod
+    def check(self, study: Study, report: Report, given: Any) -> Any:
+        """`given` in the form in which it is stored. Raises `InputError` if it is no answer to the report."""
+
+    @abstractmethod
+    def majority(self, answers: Sequence[Any]) -> Any | None:
+        """None for a tie."""
+
+    @abstractmethod
+    def dispute(self, answers: Sequence[Any]) -> float:
+        """How far two answers or more differ, from 0 (unanimous) to 1."""
+
+    def common_ground(self, answers: Sequence[Any]) -> Any:
+        """What an adjudicator starts from. There may be no answers."""
+        majority = self.majority(answers) if answers else None
+        return self.blank if majority is None else majority
+
+    def choices_in(self, answer: Any) -> set[Hashable]:
+        """The separate choices that an answer is made of. Two answers with the same ones are equal."""
+        return set() if answer == self.blank else {answer}
+
+    def without(self, answer: Any, suggested: Any) -> Any:
+        """`answer`, less what was suggested."""
+        return self.blank if answer == suggested else answer
+
+    def changed_elsewhere(self, stored: Any) -> str:
+        """What a reader is told whose page no longer shows the `stored` answer."""
+        return _("This answer was changed in another window. Check it, then submit again.")
+
+    def submission_detail(self, annotation: Annotation, answer: Any) -> dict[str, Any]:
+        """The data of the event that records submitting `answer`."""
+        if annotation.suggested:
+            return {self.key: answer, "suggested": annotation.suggested_answer}
+        return {self.key: answer}
+
+    def follow_split(self, annotation: Annotation, move: Move) -> None:
+        """If it `points_at_sentences`: carry all that the unsaved `annotation` holds over to a new split."""
+        raise NotImplementedError
+
+    def take_note(self, study: Study, answers: Iterable[tuple[int, Any]]) -> None:  # noqa: B027
+        """These submitted answers, each with its report's key, are new or have just come out of a blind sample."""
+
+    def matching(self, study: Study, typed: str) -> Q:
+        """If its column is `code`: a filter for the answers that someone looks for by typing this."""
+        return Q(code__istartswith=typed)
+
+
+class UnknownTask(InputError):
+    pass
+
+
+@cache
+def _load(paths: tuple[str, ...]) -> dict[str, Task]:
+    tasks = [import_string(path)() for path in paths]
+    return {task.name: task for task in tasks}
+
+
+class Registry(Mapping[str, Task]):
+    """The tasks that the setting `TASKS` lists, in its order. They are imported when they are first needed."""
+
+    @property
+    def _tasks(self) -> dict[str, Task]:
+        return _load(tuple(settings.TASKS))
+
+    def __getitem__(self, name: str) -> Task:
+        if name not in self._tasks:
+            message = _('There is no task "{name}". Choose one of: {known}.')
+            raise UnknownTask(message.format(name=name, known=", ".join(self)))
+        return self._tasks[name]
+
+    def __contains__(self, name: object) -> bool:
+        return name in self._tasks
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._tasks)
+
+    def __len__(self) -> int:
+        return len(self._tasks)
+
+    @property
+    def first(self) -> str:
+        """The task that a page shows when none is asked for."""
+        return next(iter(self))
+
+    def with_key(self, key: str) -> Task:
+        for task in self._tasks.values():
+            if task.key == key:
+                return task
+        raise UnknownTask(_('No task has answers named "{key}".').format(key=key))
+
+    @property
+    def methods(self) -> list[str]:
+        """Those by which the models of any task can be trained."""
+        return list(dict.fromkeys(method for task in self.values() for method in task.learner.methods))
+
+    @property
+    def searchable(self) -> list[Task]:
+        return [task for task in self.values() if task.column == "code"]
+
+
+TASKS = Registry()
+
+
+def task_choices() -> list[tuple[str, StrOrPromise]]:
+    return [(task.name, task.words.label) for task in TASKS.values()]

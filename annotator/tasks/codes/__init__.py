@@ -1,0 +1,3 @@
+"""Giving a report a code of the study's scheme."""
+
+CODES = "codes"

@@ -1,0 +1,1 @@
+"""Both coders' cross-validated scores, in the tables of Baccianella et al."""

@@ -1,0 +1,38 @@
+"""Codes in exported tables and records."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from annotator.formats.record import Answer
+from annotator.models import Reference, State, Study
+from annotator.tasks.codes.scheme.queries import scheme_of
+from annotator.tasks.parts import Export
+from classifier.codes import CodeSuggestion
+from classifier.document import Document
+
+
+class CodeExport(Export):
+    columns = ("code", "code_as_typed", "other_codes", "code_suggested")
+    last_columns = ("code_independent",)
+    report_columns = ("reference_code", "reference_source", "model_code", "model_confidence")
+
+    def rows(self, answer: Answer, document: Document) -> list[dict[str, Any]]:
+        counted = answer.extra.get("independent", {"state": answer.state, "code": answer.value})
+        row = {
+            "code": answer.value,
+            "code_as_typed": answer.code_as_typed,
+            "other_codes": ", ".join(answer.other_codes),
+            "code_suggested": answer.extra.get("suggested", {}).get("code"),
+            "code_independent": counted["code"] if counted["state"] == State.SUBMITTED else None,
+        }
+        return [row]
+
+    def report_cells(self, reference: Reference | None, suggested: Mapping[str, Any]) -> list[Any]:
+        settled = [reference.code, reference.source] if reference else [None, None]
+        return [*settled, suggested.get("code"), suggested.get("confidence")]
+
+    def suggestions(self, suggested: Mapping[str, Any]) -> dict[str, Any]:
+        return CodeSuggestion.from_json(dict(suggested)).to_record()
+
+    def record_fields(self, study: Study) -> dict[str, Any]:
+        return {"plain_codes": not scheme_of(study).is_acr}

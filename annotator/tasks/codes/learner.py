@@ -1,0 +1,86 @@
+"""Coders in a study."""
+
+from collections.abc import Sequence
+
+from django.db.models import QuerySet
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy, gettext_noop
+
+from annotator.models import Reference, Report, Study, Suggestion
+from annotator.queries.learning import Examples
+from annotator.tasks.codes.scheme.queries import scheme_of
+from annotator.tasks.parts import Learner, LearnerWords, Trained
+from classifier import codes
+from classifier.document import Document
+from classifier.progress import Progress
+
+
+def code_suggestion(answer: codes.CodeSuggestion | None) -> Suggestion:
+    """A report that is too short to code has no answer."""
+    if answer is None:
+        return Suggestion()
+    return Suggestion(data=answer.to_json(), code=answer.code, confidence=answer.confidence)
+
+
+class CodeLearner(Learner):
+    words = LearnerWords(
+        model=gettext_lazy("Coder"),
+        starter=gettext_lazy("scheme titles"),
+        about_starter=gettext_lazy(
+            "Matches the report's words to the scheme's titles. It has seen no coded report."
+        ),
+        measure=gettext_lazy("exact accuracy"),
+        training=gettext_noop("Training the coder"),
+    )
+    headline = "accuracy"
+    methods = tuple(codes.METHODS)
+
+    def starter(self, study: Study) -> codes.Coder:
+        return codes.title_coder(scheme_of(study))
+
+    def load(self, file: bytes) -> codes.Model:
+        return codes.load_coder(file)
+
+    def why_unfit(self, study: Study, model: codes.Model) -> str:
+        if tuple(model.codes) == scheme_of(study).axes:
+            return ""
+        return _("That model codes under another kind of scheme than this study's.")
+
+    def revision(self, study: Study) -> str:
+        return study.scheme_revision
+
+    def suggest(self, model: codes.Coder, documents: Sequence[Document]) -> list[Suggestion]:
+        return [code_suggestion(answer) for answer in model.suggest(documents)]
+
+    def learnable(self, references: QuerySet[Reference]) -> QuerySet[Reference]:
+        return references.exclude(code="")
+
+    def can_learn_from(self, report: Report) -> bool:
+        """A report of four words or fewer teaches nothing about codes."""
+        return not codes.too_short(report.text)
+
+    def train(self, study: Study, examples: Examples, method: str, progress: Progress) -> Trained:
+        trained = codes.train(
+            examples.documents,
+            examples.answers,
+            scheme_of(study),
+            method=method,
+            groups=examples.groups,
+            progress=progress,
+        )
+        out_of_fold = [code_suggestion(answer) for answer in trained.out_of_fold]
+        for suggestion, doubt in zip(out_of_fold, trained.miscoded, strict=True):
+            suggestion.miscoded = doubt
+        return Trained(trained.model.to_bytes(), trained.scores, out_of_fold)
+
+    def score(
+        self, study: Study, references: Sequence[Reference], suggestions: Sequence[Suggestion]
+    ) -> float:
+        """First choices are compared, or a coder would be marked down for stopping short when it is unsure."""
+        scheme, right = scheme_of(study), 0
+        for reference, suggestion in zip(references, suggestions, strict=True):
+            if not suggestion.data:
+                continue
+            if reference.code == codes.first_choice(codes.CodeSuggestion.from_json(suggestion.data), scheme):
+                right += 1
+        return right / len(references)

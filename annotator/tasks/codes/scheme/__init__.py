@@ -1,0 +1,1 @@
+"""A study's code scheme: reading, browsing, replacing and growing it."""

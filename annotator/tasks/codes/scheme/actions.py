@@ -1,0 +1,148 @@
+"""Storing, growing and replacing a study's code scheme, and editing its titles."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+
+from django.db import transaction
+from django.db.models import Q
+
+from annotator.actions import training
+from annotator.actions.history import record_event
+from annotator.actions.jobs import cancel_job
+from annotator.actions.locks import hold_study
+from annotator.actions.versions import drop_file
+from annotator.models import Job, Member, ModelVersion, State, StoredScheme, Study, Suggestion
+from annotator.models.archive import ArchiveCoding
+from annotator.models.studies import new_key
+from annotator.models.trends import Trends
+from annotator.queries import blinding
+from annotator.tasks.codes import CODES, events
+from annotator.tasks.codes.scheme.queries import scheme_of
+from classifier.codes.scheme import CODE, Scheme
+from classifier.errors import InputError
+
+LONGEST_TITLE = 300
+CODERS_DROPPED = (
+    "The coders of the earlier scheme were dropped. Suggestions come from the titles until one is trained."
+)
+
+
+@transaction.atomic
+def store_scheme(*, study: Study, scheme: Scheme) -> None:
+    if scheme.is_acr != scheme_of(study).is_acr:
+        drop_coders(study=study)
+    StoredScheme.objects.update_or_create(study=study, defaults={"data": scheme.to_json()})
+    study.scheme_revision = new_key()
+    study.save(update_fields=["scheme_revision"])
+    # Without labels, suggestions come from the scheme's titles.
+    Suggestion.objects.filter(version__study=study, version__task=CODES, version__number=0).delete()
+
+
+def grow_scheme(*, study: Study, coded: Iterable[tuple[int, str]]) -> list[tuple[str, str]]:
+    """Add to the tree the legal whole codes that it lacks. Each comes with the report that was given it.
+
+    A new branch would tell a blind sample's readers what someone chose, so its codes wait until it is over.
+    Returns the axis and node of each addition.
+    """
+    scheme = scheme_of(study)
+    reports: defaultdict[str, list[int]] = defaultdict(list)
+    for report_id, code in coded:
+        reports[code].append(report_id)
+    missing = [
+        code
+        for code in reports
+        if code and not all(scheme.has(axis, node) for axis, node in scheme.parts(code).items())
+    ]
+    if missing:
+        blind = set(blinding.blind_sample_reports(study, CODES))
+        missing = [code for code in missing if not blind.issuperset(reports[code])]
+    if not missing:
+        return []
+    with transaction.atomic():
+        before = scheme_of(Study.objects.select_for_update(no_key=True).get(pk=study.pk))
+        store_scheme(study=study, scheme=(after := before.with_codes(missing)))
+    return [(axis, node) for axis in after.axes for node in after.nodes(axis) if not before.has(axis, node)]
+
+
+@transaction.atomic
+def drop_coders(*, study: Study) -> None:
+    """Forget all that was learned or suggested under a scheme whose codes mean nothing in the study's new one."""
+    learning = Q(kind=training.KIND, arguments__task=CODES) | Q(kind__startswith="archive.")
+    for job in study.jobs.filter(learning, state__in=Job.ACTIVE):
+        cancel_job(job=job)
+    for version in study.versions.filter(task=CODES).exclude(checksum=""):
+        drop_file(version=version, because="it codes under the scheme that the study had before")
+    ArchiveCoding.objects.filter(study=study).delete()
+    Trends.objects.filter(study=study).delete()
+    Suggestion.objects.filter(version__study=study, version__task=CODES).delete()
+    answers = study.annotations.filter(task=CODES)
+    answers.filter(state=State.DRAFT, version=0).update(code="")
+    answers.filter(suggested__isnull=False).update(suggested=None, suggested_by=None)
+
+
+def _latest_scheme(study: Study) -> Scheme:
+    """The scheme as stored, which nobody else can change until the transaction ends."""
+    hold_study(study)
+    return scheme_of(Study.objects.get(pk=study.pk))
+
+
+@transaction.atomic
+def replace_scheme(*, study: Study, scheme: Scheme, actor: Member | None = None) -> list[str]:
+    """Codes in use stay in the tree, and keep the site's own titles where the new scheme has none.
+
+    Returns what the lead should know besides.
+    """
+    current = _latest_scheme(study)
+    study.refresh_from_db(fields=["scheme_revision", "report_count"])
+    answers = study.annotations.filter(task=CODES).exclude(code="").exclude(state=State.DRAFT, version=0)
+    shown = answers.filter(~blinding.suggestions_blinded(CODES), state=State.SUBMITTED)
+    coders = study.versions.filter(task=CODES).exclude(checksum="")
+    had_coders = coders.exists()
+    if scheme.is_acr == current.is_acr:
+        if not study.report_count and _share_no_code(scheme, current):
+            drop_coders(study=study)
+        scheme = scheme.with_codes(shown.values_list("code", flat=True).distinct())
+        scheme = scheme.with_titles(_own_titles(current, scheme))
+    elif answers.exists() or _relies_on_a_coder(study):
+        had = "ACR codes, so its scheme needs an axis column" if current.is_acr else "codes of a single tree"
+        raise InputError(f"This study already has {had}. For another kind of scheme, start a new study.")
+    if scheme.to_json() != current.to_json():
+        store_scheme(study=study, scheme=scheme)
+        codes = sum(len(scheme.nodes(axis)) for axis in scheme.axes)
+        record_event(study=study, actor=actor, kind=events.SCHEME_REPLACED, codes=codes)
+    return [CODERS_DROPPED] if had_coders and not coders.exists() else []
+
+
+def _share_no_code(one: Scheme, other: Scheme) -> bool:
+    return not one.is_acr and not any(other.has(CODE, node) for node in one.nodes(CODE))
+
+
+def _relies_on_a_coder(study: Study) -> bool:
+    """With no answers left, a coder that was trained here has lost its grounds. One that was brought in has not."""
+    brought = study.versions.filter(task=CODES, source=ModelVersion.Source.IMPORTED).exclude(checksum="")
+    return study.report_count > 0 and (brought.exists() or ArchiveCoding.objects.filter(study=study).exists())
+
+
+def _own_titles(current: Scheme, new: Scheme) -> dict[tuple[str, str], str]:
+    outline = Scheme.acr()
+    return {
+        (axis, node): title
+        for axis in new.axes
+        for node in new.nodes(axis)
+        if not new.title(axis, node)
+        and (title := current.title(axis, node))
+        and not (new.is_acr and title == outline.title(axis, node))
+    }
+
+
+@transaction.atomic
+def set_title(*, study: Study, axis: str, node: str, title: str, actor: Member | None = None) -> None:
+    if len(title) > LONGEST_TITLE:
+        raise InputError(f"A title can have up to {LONGEST_TITLE} characters. Shorten it.")
+    current = _latest_scheme(study)
+    scheme = current.with_title(axis, node, title)
+    before, after = current.title(axis, node), scheme.title(axis, node)
+    if before != after:
+        store_scheme(study=study, scheme=scheme)
+        detail = {"axis": axis, "code": node, "before": before, "after": after}
+        record_event(study=study, actor=actor, kind=events.SCHEME_TITLE_CHANGED, report=None, **detail)

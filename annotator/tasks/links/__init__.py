@@ -1,0 +1,3 @@
+"""Linking a report's finding sentences to its conclusion sentences."""
+
+LINKS = "links"

@@ -1,0 +1,1 @@
+"""Evaluating link models on a study's own references, after Sevenster et al."""

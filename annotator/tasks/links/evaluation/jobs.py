@@ -1,0 +1,179 @@
+"""Evaluating link models on a study's own references. No model that is fitted here is kept."""
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from annotator.actions.jobs import store_analysis
+from annotator.jobs.kinds import job
+from annotator.jobs.run import Run
+from annotator.models import Member, Origin, Report, Sample, Study
+from annotator.queries import blinding, staleness
+from annotator.queries.answers import independent_answers
+from annotator.queries.learning import Examples, examples
+from annotator.tasks.links import LINKS
+from annotator.tasks.links.answers import as_links
+from annotator.tasks.links.evaluation import queries
+from annotator.tasks.links.learner import reference_links
+from classifier import links
+from classifier.document import Link
+from classifier.errors import InputError, TooLittleData
+from classifier.links.corpus import prepare
+from classifier.links.protocol import against_annotator, compare_lengths, run_protocol
+from classifier.links.scores import mean_scores
+from classifier.links.training import FOLDS
+
+Answers = Mapping[int, set[Link]]
+"""One annotator's links, by the report's place in the test sample."""
+
+
+@job("link_evaluation.evaluate")
+def evaluate(run: Run) -> dict[str, Any]:
+    """Cross-validate one `method` on every reference. Only the command asks for this; no page shows it."""
+    found = examples(run.study, LINKS, held_out=True)
+    result = links.evaluate(
+        found.documents, reference_links(found), method=run.arguments["method"], **_options(run, found)
+    )
+    per_report = result["per_report"]
+    per_report["ids"] = [found.reports[index].identifier for index in per_report.pop("indexes")]
+    return {**result, "model_labelled": _model_labelled(found)}
+
+
+@job("link_evaluation.protocol")
+def protocol(run: Run) -> dict[str, Any]:
+    """The paper's whole protocol, with `folds` or `fold_column`."""
+    made_from = staleness.basis(run.study, LINKS, staleness.REFERENCES)
+    found = queries.shown_examples(run.study)
+    result = run_protocol(found.documents, reference_links(found), **_options(run, found))
+    for method in links.METHODS:
+        per_report = result[method]["per_report"]
+        per_report["ids"] = [found.reports[index].pk for index in per_report.pop("indexes")]
+    result |= {
+        "model_labelled": _model_labelled(found),
+        "fold_column": run.arguments.get("fold_column") or "",
+    }
+    return _store(run, result, made_from)
+
+
+@job("link_evaluation.transfer")
+def transfer(run: Run) -> dict[str, Any]:
+    """Train on the samples named in `train` (none: on all other references), and test on the sample `test`."""
+    made_from = staleness.basis(run.study, LINKS, staleness.ANSWERS)
+    sample = queries.sample_named(run.study, run.arguments["test"])
+    sources = [queries.sample_named(run.study, name) for name in run.arguments.get("train", ())]
+    tested = _test_reports(sample)
+    answers = _answers(run.study, sample, tested)
+    training = _training_examples(run.study, sources, tested)
+    references = queries.shown_references(run.study).filter(report__sample_entries__sample=sample)
+    places = {report.pk: place for place, report in enumerate(tested)}
+    reference = {
+        places[each.report_id]: as_links(each.answer) for each in references if each.report_id in places
+    }
+    if not reference and not answers:
+        raise TooLittleData(f"Nobody has submitted a report of {sample} yet, so there is nothing to test on.")
+
+    documents = [report.document for report in tested]
+    result: dict[str, Any] = {
+        "test": sample.name,
+        "test_id": sample.pk,
+        "train": [source.name for source in sources],
+        "trained_on": len(training),
+        "tested_on": len(tested),
+        "model_labelled": references.filter(model_labelled=True).count(),
+        "assisted": references.filter(assisted=True).exists() or any(row["assisted"] for row, _ in answers),
+        "lengths": {
+            name: compare_lengths(
+                *([getattr(r, f"{name}_count") for r in each] for each in (tested, training.reports))
+            )
+            for name in ("finding", "conclusion")
+        },
+    }
+    for done, method in enumerate(links.METHODS):
+        run.progress(done, len(links.METHODS))
+        assisted = [each.assisted for each in training.references]
+        model = prepare(
+            training.documents, reference_links(training), method, training.groups, assisted
+        ).fit()
+        selections = model.links(documents)
+        rows = [{**row, **against_annotator(documents, selections, drawn)} for row, drawn in answers]
+        people = [row for row in rows if row["origin"] == Origin.HUMAN] or rows
+        readers = [row for row in people if not row["designated"]]
+        result[method] = {
+            "selected": sum(map(len, selections)),
+            "annotators": rows,
+            "readers": mean_scores(readers) if 1 < len(readers) < len(people) else None,
+            "mean": mean_scores(people) if len(people) > 1 else None,
+            "reference": against_annotator(documents, selections, reference) if reference else None,
+        }
+    return _store(run, result, made_from)
+
+
+def _options(run: Run, found: Examples) -> dict[str, Any]:
+    column = run.arguments.get("fold_column")
+    return {
+        "folds": queries.fold_names(found.reports, column) if column else run.arguments.get("folds") or FOLDS,
+        "groups": found.groups,
+        "assisted": [reference.assisted for reference in found.references],
+        "progress": run.progress,
+    }
+
+
+def _model_labelled(found: Examples) -> int:
+    return sum(reference.model_labelled for reference in found.references)
+
+
+def _store(run: Run, result: dict[str, Any], made_from: dict[str, Any]) -> dict[str, Any]:
+    stored = {**result, staleness.BASIS: made_from}
+    with run.writing():
+        store_analysis(study=run.study, kind=run.job.kind, data=stored, author=run.actor)
+    return result
+
+
+def _test_reports(sample: Sample) -> list[Report]:
+    reports = queries.reports_of(sample)
+    if reports.filter(blinding.suggestions_blinded(LINKS, "pk")).exists():
+        raise InputError(
+            f"Reports of {sample} are still being read blind. Close their sample, then try again."
+        )
+    return list(reports.order_by("pk"))
+
+
+def _training_examples(study: Study, sources: Sequence[Sample], tested: Sequence[Report]) -> Examples:
+    """Never a tested report, another report of its patient, or a report of the same text."""
+    digests, patients = {report.digest for report in tested}, {report.patient for report in tested} - {""}
+    chosen = {pk for source in sources for pk in queries.reports_of(source).values_list("pk", flat=True)}
+    return queries.shown_examples(
+        study,
+        lambda report: (
+            (not sources or report.pk in chosen)
+            and report.digest not in digests
+            and report.patient not in patients
+        ),
+    )
+
+
+def _answers(study: Study, sample: Sample, tested: Sequence[Report]) -> list[tuple[dict[str, Any], Answers]]:
+    """Each annotator of the tested reports, and what they drew."""
+    places = {report.pk: place for place, report in enumerate(tested)}
+    drawn: dict[int, dict[int, set[Link]]] = defaultdict(dict)
+    assisted = set()
+    for answer in independent_answers(study, LINKS, None, queries.reports_of(sample)):
+        if answer.report_id in places:
+            drawn[answer.annotator_id][places[answer.report_id]] = as_links(answer.value)
+            if answer.assisted:
+                assisted.add(answer.annotator_id)
+    return [
+        (
+            {
+                "name": member.name,
+                "origin": member.origin,
+                "assisted": member.pk in assisted,
+                "designated": member.pk == study.designated_id
+                if study.designated_id
+                else member.name == Member.REFERENCE_NAME,
+            },
+            drawn[member.pk],
+        )
+        for member in study.members.filter(pk__in=drawn).order_by("name")
+        if not member.legacy
+    ]

@@ -1,0 +1,131 @@
+"""How well link models do on this study: in cross-validation, and from some samples to another."""
+
+from typing import Any
+
+from django.http import Http404, HttpRequest, HttpResponse
+from django.http.response import HttpResponseBase
+from django.shortcuts import redirect, render
+from django.urls import path
+
+from annotator.actions.jobs import enqueue
+from annotator.charts import svg_response
+from annotator.formats.tables.writing import XLSX_TYPE, xlsx_bytes
+from annotator.models import Member
+from annotator.queries.access import ANALYSTS, LEADS
+from annotator.queries.latest import latest_analysis, unfinished_job
+from annotator.queries.staleness import Staleness, staleness_of
+from annotator.tasks.links.evaluation import figures, queries
+from annotator.views.base import download, study_view
+from classifier.errors import InputError
+from classifier.links.instances import ENOUGH_UNASSISTED
+
+
+def _method(request: HttpRequest) -> str:
+    return "paper" if request.GET.get("method") == "paper" else "default"
+
+
+@study_view(ANALYSTS)
+def cross_validation(request: HttpRequest, member: Member) -> HttpResponse:
+    study, method = member.study, _method(request)
+    analysis = latest_analysis(study, queries.PROTOCOL)
+    context: dict[str, Any] = {
+        "analysis": analysis,
+        "job": unfinished_job(study, kind=queries.PROTOCOL),
+        "references": queries.shown_references(study).count(),
+    }
+    if analysis:
+        data = analysis.data
+        context |= {
+            "data": data,
+            "stale": staleness_of(study, analysis),
+            "enough_unassisted": ENOUGH_UNASSISTED,
+            "method": method,
+            "methods": figures.METHOD_TITLES,
+            "per_report": data[method]["per_report"],
+            "calibration": data[method]["calibration"],
+            "summary": figures.summary(data),
+            "families": figures.families(data),
+            "charts": figures.charts(data, method),
+            "hardest": queries.hardest_reports(member, data[method]["per_report"]),
+        }
+    return render(request, "tasks/links/evaluation/cross_validation.html", context)
+
+
+@study_view(LEADS, "POST")
+def start(request: HttpRequest, member: Member) -> HttpResponse:
+    enqueue(study=member.study, kind=queries.PROTOCOL, title="Evaluating the link models", actor=member)
+    return redirect("evaluation-links", member.study.slug)
+
+
+@study_view(ANALYSTS)
+def figure(request: HttpRequest, member: Member, name: str) -> HttpResponse:
+    analysis, method = latest_analysis(member.study, queries.PROTOCOL), _method(request)
+    charts = figures.charts(analysis.data, method) if analysis else {}
+    if analysis is None or name not in charts:
+        raise Http404
+    return svg_response(
+        charts[name], staleness_of(member.study, analysis).file_name(f"links {name} {method}")
+    )
+
+
+@study_view(ANALYSTS)
+def workbook(request: HttpRequest, member: Member) -> HttpResponseBase:
+    analysis, transfer = latest_analysis(member.study, queries.PROTOCOL), queries.visible_transfer(member)
+    sheets = figures.protocol_sheets(analysis.data) if analysis else {}
+    if transfer:
+        sheets["Test on a sample"] = figures.transfer_sheet(transfer.data)
+    if not sheets:
+        raise Http404
+    warnings = []
+    for title, result in (("Cross-validation", analysis), ("Test on a sample", transfer)):
+        if result and (warning := staleness_of(member.study, result).warning):
+            warnings.append(f"{title}: {warning}")
+    stale = Staleness(" ".join(warnings))
+    name = stale.file_name(f"{member.study.slug}-link-evaluation")
+    return download(xlsx_bytes({**sheets, **stale.sheets}), f"{name}.xlsx", XLSX_TYPE)
+
+
+@study_view(ANALYSTS)
+def samples(request: HttpRequest, member: Member) -> HttpResponse:
+    analysis = queries.visible_transfer(member)
+    choices = {sample.name: sample for sample in queries.link_samples(member.study)}
+    first, second = (choices.get(request.GET.get(name, "")) for name in ("first", "second"))
+    tables = [
+        (title, analysis.data[method]["selected"], figures.transfer_rows(analysis.data[method]))
+        for method, title in figures.METHOD_TITLES.items()
+        if analysis
+    ]
+    context: dict[str, Any] = {
+        "analysis": analysis,
+        "data": analysis.data if analysis else {},
+        "stale": analysis and staleness_of(member.study, analysis),
+        "tables": tables,
+        "job": unfinished_job(member.study, kind=queries.TRANSFER),
+        "samples": list(choices.values()),
+        "first": first,
+        "second": second,
+        "lengths": queries.lengths_of_samples(first, second) if first else None,
+    }
+    return render(request, "tasks/links/evaluation/samples.html", context)
+
+
+@study_view(LEADS, "POST")
+def start_transfer(request: HttpRequest, member: Member) -> HttpResponse:
+    study = member.study
+    test = queries.sample_named(study, request.POST.get("test", "")).name
+    train = [queries.sample_named(study, name).name for name in request.POST.getlist("train")]
+    if test in train:
+        raise InputError(f"{test} cannot be both trained and tested on. Untick it under “Train on”.")
+    arguments = {"train": train, "test": test}
+    enqueue(study=study, kind=queries.TRANSFER, title=f"Testing on {test}", arguments=arguments, actor=member)
+    return redirect("evaluation-links-samples", study.slug)
+
+
+urlpatterns = [
+    path("evaluation/links/", cross_validation, name="evaluation-links"),
+    path("evaluation/links/start/", start, name="evaluation-links-start"),
+    path("evaluation/links/figures/<slug:name>.svg", figure, name="evaluation-links-figure"),
+    path("evaluation/links/tables.xlsx", workbook, name="evaluation-links-workbook"),
+    path("evaluation/links/samples/", samples, name="evaluation-links-samples"),
+    path("evaluation/links/samples/start/", start_transfer, name="evaluation-links-transfer"),
+]

@@ -1,0 +1,94 @@
+"""Link models in a study."""
+
+from collections.abc import Mapping, Sequence
+
+from django.db.models import QuerySet
+from django.utils.translation import gettext_lazy, gettext_noop
+
+from annotator.models import ModelVersion, Reference, Study, Suggestion
+from annotator.queries.learning import Examples
+from annotator.tasks.links.answers import as_links, as_stored
+from annotator.tasks.parts import Learner, LearnerWords, Trained
+from classifier import links
+from classifier.document import Document, Link
+from classifier.progress import Progress
+
+NEGLIGIBLE = 0.02
+
+
+def link_suggestion(probabilities: Mapping[Link, float], threshold: float) -> Suggestion:
+    """`links` are those above the threshold. `probabilities` lists [finding, conclusion, p], but no negligible one."""
+    data = {
+        "links": as_stored(link for link, p in probabilities.items() if p >= threshold),
+        "probabilities": [
+            [*link, round(float(p), 3)] for link, p in probabilities.items() if p >= NEGLIGIBLE
+        ],
+    }
+    return Suggestion(data=data, confidence=1 - links.uncertainty(dict(probabilities)))
+
+
+def suggested_links(suggestion: Suggestion) -> set[Link]:
+    return as_links(suggestion.data.get("links", ()))
+
+
+def reference_links(examples: Examples) -> list[set[Link]]:
+    return [as_links(answer) for answer in examples.answers]
+
+
+class LinkLearner(Learner):
+    words = LearnerWords(
+        model=gettext_lazy("Link model"),
+        starter=gettext_lazy("starter model"),
+        about_starter=gettext_lazy(
+            "Comes with Radloom. It learned from model-labelled reports of other hospitals."
+        ),
+        measure=gettext_lazy("F"),
+        training=gettext_noop("Training the link model"),
+    )
+    headline = "f"
+    methods = tuple(links.METHODS)
+
+    def starter(self, study: Study) -> links.LinkModel:
+        return links.starter_model()
+
+    def starter_file(self) -> bytes:
+        return links.starter_bytes()
+
+    def load(self, file: bytes) -> links.LinkModel:
+        return links.load_model(file)
+
+    def suggest(self, model: links.LinkModel, documents: Sequence[Document]) -> list[Suggestion]:
+        suggestions = [link_suggestion(each, model.threshold) for each in model.probabilities(documents)]
+        for suggestion, document in zip(suggestions, documents, strict=True):
+            # A link model also knows its training sentences under other headers.
+            if model.has_seen(document):
+                suggestion.basis = Suggestion.Basis.SEEN
+        return suggestions
+
+    def learnable(self, references: QuerySet[Reference]) -> QuerySet[Reference]:
+        return references.filter(report__finding_count__gt=0, report__conclusion_count__gt=0)
+
+    def train(self, study: Study, examples: Examples, method: str, progress: Progress) -> Trained:
+        trained = links.train(
+            examples.documents,
+            reference_links(examples),
+            assisted=[reference.assisted for reference in examples.references],
+            method=method,
+            groups=examples.groups,
+            progress=progress,
+        )
+        out_of_fold = [link_suggestion(each, trained.model.threshold) for each in trained.out_of_fold]
+        return Trained(trained.model.to_bytes(), trained.scores, out_of_fold)
+
+    def score(
+        self, study: Study, references: Sequence[Reference], suggestions: Sequence[Suggestion]
+    ) -> float:
+        shared = selected = 0
+        for reference, suggestion in zip(references, suggestions, strict=True):
+            right, given = as_links(reference.answer), suggested_links(suggestion)
+            shared, selected = shared + len(right & given), selected + len(right) + len(given)
+        return 2 * shared / selected if selected else 1.0
+
+    def is_flattered(self, version: ModelVersion) -> bool:
+        """The headline leaves assisted references out while there are enough others."""
+        return bool(version.scores.get("assisted"))

@@ -1,0 +1,196 @@
+"""The parts of a `Task`, each for one side of the product. What is not abstract suits an answer of one value."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from django.utils.html import escape
+from rest_framework import serializers
+
+from classifier.errors import InputError
+
+if TYPE_CHECKING:
+    from django.db.models import QuerySet
+    from django.http import HttpRequest, HttpResponse
+    from django_stubs_ext import StrOrPromise
+
+    from annotator.actions.work import Work
+    from annotator.formats.record import Answer
+    from annotator.models import Annotation, Member, ModelVersion, Reference, Report, Study, Suggestion
+    from annotator.queries.learning import Examples
+    from classifier.document import Document
+    from classifier.progress import Progress
+
+    Table = Iterator[list[Any]]
+    OwnTable = Callable[[Study, Member | None, QuerySet[Report]], Table]
+
+
+class LearnerWords(NamedTuple):
+    """The examples are linking's."""
+
+    model: StrOrPromise
+    """Link model"""
+    starter: StrOrPromise
+    """starter model"""
+    about_starter: StrOrPromise
+    """Where the starter's knowledge comes from, in whole sentences."""
+    measure: StrOrPromise
+    """F: what `score` gives."""
+    training: str
+    """Training the link model: a job's title, marked by `gettext_noop`."""
+
+
+class Trained(NamedTuple):
+    file: bytes
+    """As `classifier.modelfile` writes one."""
+    scores: dict[str, Any]
+    out_of_fold: list[Suggestion]
+    """For each training report, the suggestion of a copy of the model that did not see it."""
+
+
+class Learner(ABC):
+    """Suggesting, training and scoring. A model is whatever `starter` and `load` give."""
+
+    words: LearnerWords
+    headline: str
+    """The key of the figure in `Trained.scores` that is listed for each version."""
+    methods: Sequence[str] = ("default",)
+
+    @abstractmethod
+    def starter(self, study: Study) -> Any:
+        """The model that suggests before one is trained. The caller keeps it for as long as `revision` lasts."""
+
+    def starter_file(self) -> bytes | None:
+        """None where the starter is made from the study."""
+        return None
+
+    @abstractmethod
+    def load(self, file: bytes) -> Any:
+        """Raises `BadModelFile`. The model has a `method`."""
+
+    def why_unfit(self, study: Study, model: Any) -> str:
+        """A sentence, if a model from elsewhere cannot be used in this study."""
+        return ""
+
+    def revision(self, study: Study) -> str | None:
+        """Changes whenever a setting of the study does that the learner depends on."""
+        return None
+
+    @abstractmethod
+    def suggest(self, model: Any, documents: Sequence[Document]) -> list[Suggestion]:
+        """Unsaved suggestions. `data` has the answer under the task's key, or is empty if there is none."""
+
+    def learnable(self, references: QuerySet[Reference]) -> QuerySet[Reference]:
+        return references
+
+    def can_learn_from(self, report: Report) -> bool:
+        """For what `learnable` cannot tell without reading the text."""
+        return True
+
+    @abstractmethod
+    def train(self, study: Study, examples: Examples, method: str, progress: Progress) -> Trained: ...
+
+    @abstractmethod
+    def score(
+        self, study: Study, references: Sequence[Reference], suggestions: Sequence[Suggestion]
+    ) -> float:
+        """One figure, by which two versions are compared. Higher is better."""
+
+    def is_flattered(self, version: ModelVersion) -> bool:
+        """Whether its headline score counts references that were made with suggestions on screen."""
+        return bool(version.scores.get("assisted_references"))
+
+
+class Agreement(ABC):  # noqa: B024
+    """Comparing annotators."""
+
+
+class Export:
+    """A task's share of the exported tables and records."""
+
+    columns: Sequence[str] = ()
+    """Its columns in a table of answers; by default one, named by its key."""
+    last_columns: Sequence[str] = ()
+    """Any that follow the shared ones at the table's end."""
+    report_columns: Sequence[str] = ()
+    """Its columns in the table of reports."""
+    tables: Mapping[str, OwnTable] = {}
+    """Tables of its own, by name."""
+    template = ""
+    """Offers those on the Export page."""
+
+    def __init__(self, key: str) -> None:
+        self.key = key
+        self.columns = self.columns or (key,)
+
+    def rows(self, answer: Answer, document: Document) -> list[dict[str, Any]]:
+        """One row or more, as cells by column. `document` is empty unless the task `points_at_sentences`."""
+        return [{self.key: answer.value}]
+
+    def report_cells(self, reference: Reference | None, suggested: Mapping[str, Any]) -> list[Any]:
+        return []
+
+    def suggestions(self, suggested: Mapping[str, Any]) -> dict[str, Any]:
+        """Its keys of a record's `suggestions`."""
+        return {self.key: suggested[self.key]}
+
+    def record_fields(self, study: Study) -> dict[str, Any]:
+        """Fields of `Record` that say how the study's answers are to be read."""
+        return {}
+
+
+class Handler(NamedTuple):
+    """One kind of change that a page can send: its fields, and the action that they are passed to."""
+
+    form: type[serializers.Serializer[Any]]
+    action: Callable[..., None]
+
+
+class Pages(ABC):
+    """The page on which a report is answered. The queue, saving and adjudication around it are shared."""
+
+    changes: Mapping[str, Handler]
+    """By kind, "submit" among them. Skipping, notes and reopening are shared."""
+
+    @abstractmethod
+    def page(
+        self, request: HttpRequest, work: Work, others: Mapping[str, Annotation] | None = None, **extra: Any
+    ) -> HttpResponse:
+        """For an adjudicator, `others` has the answers to settle by name. `extra` goes to the template."""
+
+    def ineligible(self, request: HttpRequest, report: Report, reason: str, onward: str) -> HttpResponse:
+        """The page for a report that cannot be answered. `onward` is the address of the next."""
+        raise InputError(reason)
+
+    def stored(self, annotation: Annotation) -> dict[str, Any]:
+        """What the reply to each change says of the answer."""
+        return annotation.keyed_answer
+
+    def answer_html(self, answer: Any) -> str:
+        """An answer in a few words of safe HTML."""
+        return escape(answer)
+
+    def answer_text(self, answer: Any) -> str:
+        """The same as plain text."""
+        return str(answer)
+
+
+class Api:
+    """The fields that stand for the task in the API."""
+
+    def answer_field(self, **options: Any) -> serializers.Field[Any, Any, Any, Any]:
+        """For an answer that is shown."""
+        return serializers.JSONField(**options)
+
+    def given_field(self, **options: Any) -> serializers.Field[Any, Any, Any, Any]:
+        """For one that is sent. `Task.check` has the last word."""
+        return self.answer_field(**options)
+
+    def suggestion_field(self) -> serializers.Field[Any, Any, Any, Any]:
+        return serializers.DictField(allow_null=True)
+
+    def suggestion(self, data: Mapping[str, Any]) -> Mapping[str, Any]:
+        """`Suggestion.data` as `suggestion_field` describes it."""
+        return data
