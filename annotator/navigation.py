@@ -49,6 +49,13 @@ AFTER_THE_TASKS: Menu = {
 }
 
 
+def menu() -> Menu:
+    of_the_tasks: Menu = {}
+    for task in TASKS.values():
+        of_the_tasks[str(task.words.verb)] = [(str(task.words.verb), task.route, READERS)]
+    return BEFORE_THE_TASKS | of_the_tasks | AFTER_THE_TASKS
+
+
 class Entry(NamedTuple):
     label: str
     url: str
@@ -65,10 +72,7 @@ def _url(route: str, slug: str) -> str:
 @lru_cache(maxsize=1024)
 def _menus(slug: str, role: str, page: str, script_prefix: str) -> tuple[list[Entry], list[Entry]]:
     top, tabs = [], []
-    of_the_tasks: Menu = {
-        str(task.words.verb): [(str(task.words.verb), task.route, READERS)] for task in TASKS.values()
-    }
-    for label, items in (BEFORE_THE_TASKS | of_the_tasks | AFTER_THE_TASKS).items():
+    for label, items in menu().items():
         entries = [
             Entry(name, url, page == route or page.startswith(f"{route}-"))
             for name, route, roles in items

@@ -5,11 +5,12 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from annotator.actions import people, queues, samples
-from annotator.actions.annotations import open_annotation, set_link
+from annotator.actions.annotations import open_annotation
 from annotator.actions.sampling import Draw, allocate, draw_sample
 from annotator.models import Sample, Suggestion
 from annotator.queries.queues import counts, next_report
 from annotator.queries.reports import Search
+from annotator.tasks.links.actions import set_link
 from classifier.errors import InputError
 from tests.factories import answer, make_member, make_report, make_sample
 

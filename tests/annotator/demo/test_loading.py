@@ -9,7 +9,7 @@ from annotator.demo.readers import PANEL, REFERENCE
 from annotator.demo.study import divide
 from annotator.jobs.worker import work_off
 from annotator.models import Event, Job, Study, User
-from annotator.navigation import MENU
+from annotator.navigation import menu
 from tests.annotator.features.moving.same_pages import pages_before_and_after_a_move
 from tests.factories import PASSWORD, client_of, make_member
 
@@ -78,7 +78,7 @@ def test_the_demonstration_fills_every_page_and_leaves_real_work_alone(study):
     noted = set(demo.completeness_notes.values_list("report__identifier", flat=True))
     assert {case.id for case in read_cases() if case.flaw not in ("", "no conclusion")} <= noted
     client = client_of(demo.members.get(name="demo-lead"))
-    for label, route, _ in (entry for entries in MENU.values() for entry in entries):
+    for label, route, _ in (entry for entries in menu().values() for entry in entries):
         page = client.get(reverse(route, args=[demo.slug]), follow=True).content.decode()
         assert "fictional" in page, label
         assert 'class="empty"' not in page, label
