@@ -10,6 +10,7 @@ from annotator.formats.damage import library_errors
 from annotator.formats.documents.extracted import Extracted
 from annotator.formats.documents.html import html_text
 from annotator.formats.documents.html.source import is_fragment, is_mostly_plain, is_page
+from annotator.formats.documents.language_words import DOCUMENT_WORDS
 from annotator.formats.documents.pdf import pdf_text
 from annotator.formats.documents.plain import plain_text
 from annotator.formats.documents.rtf import rtf_text
@@ -25,7 +26,7 @@ _CONTROL = re.compile(r"[\x00-\x07\x0e-\x19\ufffd]")
 _RTF_START = re.compile(r"[\s\ufeff]*\{\\rtf", re.I)
 _DECLARATION = re.compile(rb"""<(?:meta|\?xml)\b[^<>]*?(?:charset|encoding)\s*=\s*["']?([\w-]+)""", re.I)
 _UNREAD_CHUNK = "The Word file holds a document that cannot be read. Open it in Word and save it again."
-_ACCESSION = re.compile(r"^accession(?: number| no\.?| ?#)? ?: *(\w+)", re.I | re.M)
+_ACCESSION = DOCUMENT_WORDS.compile(r"^<reports.accession> ?: *(\w+)", re.I | re.M)
 _RULE = re.compile(r"^[-=_*]{4,}\r?$|\f", re.M)
 
 

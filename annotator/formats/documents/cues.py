@@ -3,6 +3,7 @@
 import re
 from functools import cache, lru_cache
 
+from annotator.formats.documents.language_words import DOCUMENT_WORDS
 from classifier.text import LANGUAGES, normalise_header
 from classifier.text.folding import words
 from classifier.text.headers import header_kind
@@ -10,13 +11,10 @@ from classifier.text.lines import is_cut_short, is_finished
 from classifier.text.phrases import in_any_language, openers
 
 _LONGEST_HEADER = 45
-_ASSESSES = re.compile(
-    r"\d ?[cm]m\b|-?rads\b|\b(?:normal|stab[il]|estable|un(?:changed|remarkable|auffällig)|regelrecht)", re.I
-)
-OF_PAGES = r"(?: ?(?:of|di|de|von|sur|/) ?\d{1,3})"
-PAGE_NUMBER = re.compile(
-    rf"\b(?:page|p[aá]gina|p[aá]g\.?|pg\.?|seite|blatt|hoja|foglio) ?(?:n[or°º]\.?|#|:)? ?\d{{1,3}}\b{OF_PAGES}?",
-    re.I,
+_ASSESSES = DOCUMENT_WORDS.compile(r"\d ?[cm]m\b|-?rads\b|\b<reports.assessment>", re.I)
+OF_PAGES = DOCUMENT_WORDS.expand(r"(?: ?(?:<pages.of>|/) ?\d{1,3})")
+PAGE_NUMBER = DOCUMENT_WORDS.compile(
+    rf"\b<pages.page> ?(?:<pages.number>|#|:)? ?\d{{1,3}}\b{OF_PAGES}?", re.I
 )
 _LABELLED = re.compile(r"[^\W\d_a-z][\w/&.()'’#-]*(?: [\w/&.()'’#-]+){0,3} ?:(?!\d)")
 

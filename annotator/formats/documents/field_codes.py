@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass, field
 
 from annotator.formats.documents import typography
+from annotator.formats.documents.language_words import DOCUMENT_WORDS
 from annotator.formats.documents.page import OBJECT, Look, Paragraph
 from annotator.formats.documents.symbol_fonts import UNKNOWN
 
@@ -12,11 +13,7 @@ EMPTY_ANSWER = "\u2002"
 
 _SYMBOL = re.compile(r"\s*SYMBOL\s+(0x[0-9a-f]{1,4}|\d{1,5})\b", re.I)
 _FONT = re.compile(r'\\f\s*(?:"([^"]*)"|(\S+))', re.I)
-_PROMPT = re.compile(
-    r"\W*(?:please |bitte )?(?:click\b|choose|select\b|enter\b|fare clic|scegli|selezion|haga clic|elija|seleccion[ae]"
-    r"|clique|choisi|sélectionne|klicken|wählen|auswählen)",
-    re.I,
-)
+_PROMPT = DOCUMENT_WORDS.compile(r"\W*(?:<forms.please> )?<forms.prompt>", re.I)
 
 
 @dataclass

@@ -6,6 +6,7 @@ from xml.etree.ElementTree import Element
 
 from annotator.formats import limits
 from annotator.formats.documents.extracted import Extracted
+from annotator.formats.documents.language_words import MESSAGE_WORDS
 from annotator.formats.messages.cda.body import read_body
 from annotator.formats.messages.cda.header import cda_patient
 from annotator.formats.messages.cda.tree import is_cda, parse_cda
@@ -16,13 +17,7 @@ from classifier.text import split_report
 from classifier.text.headers import ADDENDUM
 from classifier.text.words import fold_accents
 
-_POINTS_ELSEWHERE = re.compile(
-    # Ligaments are attached too, and leads.
-    r"\b(?:attached(?! (?:to (?!this)|at|by|on))|(?:see|the|as|in|an) attachment(?! (?:of|to|site))|pdf"
-    r"|enclosed(?! (?:by|in|within))|allegat[oa]|adjunt[oa]|ci-jointe?|pieces? jointes?"
-    r"|please (?:find|open)|(?:see|view) (?:the )?(?:full )?(?:report|document)|veuillez trouver"
-    r"|anhang|beigefugt|beiliegend|anbei)\b"
-)
+_POINTS_ELSEWHERE = MESSAGE_WORDS.compile(r"\b(?:pdf|<cover_notes.points_elsewhere>)\b")
 _LONGEST_COVER_NOTE = 300
 # Space and punctuation, but for the point of 1.5.
 _NOT_SAID = re.compile(r"[^\w<>≤≥.,]+|(?<!\d)[.,]|[.,](?!\d)")

@@ -2,18 +2,12 @@
 
 import re
 
-# Parts that are written with a hyphen, and that are seldom a mere syllable.
-_FIRST_PART = re.compile(
-    "well|ill|non|self|half|low|high|mid|left|right|full|long|short|small|large|ground|follow|work|cross|soft"
-    "|thin|thick|fluid|fat|air|gas|contrast|age|years?|month|week|day|two|three|four|five|signal|weight|tree"
-    "|wedge|ci|sous|sus|demi|semi|arrière|avant|après|celui|celle|ceux"
-)
-_LAST_PART = re.compile(
-    "sided|shaped|weighted|based|like|up|defined|circumscribed|appearing|enhancing|enhanced|filled|related"
-    "|induced|month|year|containing|occupying|guided|grade|term|old|sized|walled|free|dependent|glass|rays?|bearing|thickness"
-)
-_NEVER_ALONE = re.compile("th?ora[xc]|m[eé]gal|path?[iy]|patía|gra(?:ph|f|m)|s[ck]l[eé]r|lith|scop|log|nephr")
-_CONJUNCTIONS = ("and", "or", "und", "oder", "bzw", "sowie", "et", "ou", "y")
+from annotator.formats.documents.language_words import DOCUMENT_WORDS
+
+_FIRST_PART = DOCUMENT_WORDS.compile("<hyphens.first_part>")
+_LAST_PART = DOCUMENT_WORDS.compile("<hyphens.last_part>")
+_NEVER_ALONE = DOCUMENT_WORDS.compile("<hyphens.never_alone>")
+_CONJUNCTION = DOCUMENT_WORDS.compile("<hyphens.conjunction>")
 
 
 def rejoined(above: str, below: str, vocabulary: set[str]) -> str:
@@ -23,7 +17,7 @@ def rejoined(above: str, below: str, vocabulary: set[str]) -> str:
     """
     start = re.split(r"\W", above[-60:-1])[-1]
     rest = re.split(r"\W", below[:60])[0]
-    if rest in _CONJUNCTIONS and below[len(rest) : len(rest) + 1] != "-":
+    if _CONJUNCTION.fullmatch(rest) and below[len(rest) : len(rest) + 1] != "-":
         return f"{above} "
     if not (start.isalpha() and rest.isalpha()) or len(start) < 2 or len(rest) < 2:
         return above

@@ -12,6 +12,7 @@ from itertools import pairwise
 
 from annotator.formats.documents import cues
 from annotator.formats.documents.cues import OF_PAGES, PAGE_NUMBER
+from annotator.formats.documents.language_words import DOCUMENT_WORDS
 from annotator.formats.documents.pdf.fragments import Fragment, merged, rows_of
 from annotator.formats.documents.pdf.omissions import Omission
 from annotator.formats.documents.pdf.sheet import Box, Role
@@ -22,30 +23,23 @@ _MOST_ROWS = 12
 # As shares of the page's height.
 _ZONE, _MARGIN = 0.3, 0.12
 
-_BARE_NUMBER = re.compile(rf"[-–—(\[ ]*(?:[ps]\. ?)?(\d{{1,3}})({OF_PAGES})?[-–—)\] ]*", re.I)
+_BARE_NUMBER = DOCUMENT_WORDS.compile(
+    rf"[-–—(\[ ]*(?:<pages.initial>\. ?)?(?P<number>\d{{1,3}})(?P<of_pages>{OF_PAGES})?[-–—)\] ]*", re.I
+)
 _TIME = re.compile(r"\b\d\d?[:h]\d\d(?::\d\d)?\b")
-_CONTINUES = r"continued|cont'?d\.?|cont\.|continua|contin[uú]a(?:ción)?|segue|suite|à suivre|fortsetzung"
-_CONTINUED = re.compile(
-    rf"[^.]{{0,45}}(?:\(|[-–,] )(?:{_CONTINUES})\)?:?"
-    rf"|\W*(?:report )?(?:{_CONTINUES})(?:\W*|.{{0,22}}\b(?:page|p[aá]gina|seite|overleaf)\b.{{0,12}})",
+_CONTINUED = DOCUMENT_WORDS.compile(
+    r"[^.]{0,45}(?:\(|[-–,] )<pages.continued>\)?:?"
+    r"|\W*(?:<pages.continued_what> )?<pages.continued>(?:\W*|.{0,22}\b<pages.continued_where>\b.{0,12})",
     re.I,
 )
-_SMALL_PRINT = re.compile(
-    r"\b(?:printed|generated|stampat[oa]|impres[oa]|imprimé|édité|gedruckt|druckdatum|confiden[tc]i[ae]l+e?|riservato"
-    r"|vertraulich|intended recipient|(?:tel|tél|phone|telefono?|fax)\W{0,4}\d+)\b|www\.|https?:|file:|©|\w@\w",
-    re.I,
+_SMALL_PRINT = DOCUMENT_WORDS.compile(
+    r"\b(?:<margins.small_print>|<margins.telephone>\W{0,4}\d+)\b|www\.|https?:|file:|©|\w@\w", re.I
 )
-_SIGNED = re.compile(r"\b(?:signed|signature|firma(?:[td]o)?|signé|validé|unterschrift|signiert)\b", re.I)
-_LETTERHEAD = re.compile(
-    r"\b(?:hospital|h[oô]pital|ospedal\w+|\w*klinik\w*|\w*krankenhaus|cl[ií]ni(?:c|ca|que)|department|medical cent\w+"
-    r"|mrn|dob|accession|acc ?[#:]|geb\.|n[ée]e? le|nat[oa] il|nhc)(?!\w)"
-    r"|\b(?:patient(?:in)?|paziente|paciente|name|nome?|nombre)(?: \w+)? ?:",
-    re.I,
+_SIGNED = DOCUMENT_WORDS.compile(r"\b<margins.signed>\b", re.I)
+_LETTERHEAD = DOCUMENT_WORDS.compile(
+    r"\b<margins.letterhead>(?!\w)|\b<margins.patient_label>(?: \w+)? ?:", re.I
 )
-_STREET = re.compile(
-    r"\b(?:street|road|avenue|boulevard|rue|cedex|viale?|piazza|calle|avenida|avda|\w*stra(?:ß|ss)e|\w*str\.|\w*platz)(?!\w)",
-    re.I,
-)
+_STREET = DOCUMENT_WORDS.compile(r"\b<margins.street>(?!\w)", re.I)
 _REPORT_SECTIONS = (FINDINGS, CONCLUSION, RECOMMENDATION, ADDENDUM)
 _OPENING_SECTIONS = (HISTORY, TECHNIQUE, COMPARISON)
 
@@ -135,9 +129,9 @@ def _is_page_number(text: str, number: int, page_count: int, stands_apart: bool)
     if PAGE_NUMBER.fullmatch(text.strip("-–—()[]|. ")):
         return True
     bare = _BARE_NUMBER.fullmatch(text)
-    if not bare or not stands_apart or int(bare[1]) != number:
+    if not bare or not stands_apart or int(bare["number"]) != number:
         return False
-    return not bare[2] or int(re.sub(r"\D", "", bare[2])) >= page_count
+    return not bare["of_pages"] or int(re.sub(r"\D", "", bare["of_pages"])) >= page_count
 
 
 def _find_returning(edges: list[list[_Row]]) -> None:

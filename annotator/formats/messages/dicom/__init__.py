@@ -2,11 +2,13 @@
 
 import re
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from pydicom import uid
 
 from annotator.formats.dates import moment, plain_date
 from annotator.formats.documents.extracted import Extracted
+from annotator.formats.documents.language_words import MESSAGE_WORDS
 from annotator.formats.messages.attachments import attachment_text
 from annotator.formats.messages.dicom.content import content_text
 from annotator.formats.messages.dicom.file import Attributes, DicomFile, read_file, sop_class
@@ -18,6 +20,8 @@ from annotator.formats.sections import opening_kind
 from classifier.errors import InputError
 from classifier.text.headers import ADDENDUM
 from classifier.text.words import fold_accents
+from classifier.translation import gettext as _
+from classifier.translation import gettext_noop
 
 _REPORT_CLASSES = {
     uid.BasicTextSRStorage,
@@ -31,22 +35,44 @@ _REPORT_CLASSES = {
     # The retired trial classes for text, detail and comprehensive reports.
     *(f"1.2.840.10008.5.1.4.1.1.88.{number}" for number in (1, 3, 4)),
 }
-# Devices also store these in the general classes. Each has the DICOM codes of its titles, and their words.
-_OTHER_DOCUMENTS = {
-    "a dose record": (
+
+
+class _OtherDocument(NamedTuple):
+    """What devices also store in the general classes."""
+
+    codes: str
+    """A pattern for the DICOM codes of its titles."""
+    words: str
+    """A pattern for their words."""
+    reason: str
+
+
+_OTHER_DOCUMENTS = (
+    _OtherDocument(
         "113701|113500|128401",
-        r"(?<!low.)\bdose (?:report|record|info|summary|sheet|sr)|dosis(?:bericht|protokoll|report)|patient protocol"
-        r"|(?:rapport|informe|report|rapporto) (?:de|di|della) dos(?:e|is)\b|^radiation dose$",
+        MESSAGE_WORDS.expand(r"<dicom.dose_record>|<dicom.record> <dicom.record_of> <dicom.dose>\b"),
+        gettext_noop("This DICOM file is a dose record, not a report."),
     ),
-    "a key object selection": (r"1130[0-3]\d", r"^key (?:object|image)"),
-    "a record of computer-aided detection": ("111036|112000|112220", r"(?:mammography|chest|colon) cad\b"),
-    "a procedure log": (
+    _OtherDocument(
+        r"1130[0-3]\d",
+        r"^key (?:object|image)",
+        gettext_noop("This DICOM file is a key object selection, not a report."),
+    ),
+    _OtherDocument(
+        "111036|112000|112220",
+        r"(?:mammography|chest|colon) cad\b",
+        gettext_noop("This DICOM file is a record of computer-aided detection, not a report."),
+    ),
+    _OtherDocument(
         "121120|130182|130226|130227",
         r"procedure log|(?:agent|contrast) (?:administration|injection) (?:procedure )?report",
+        gettext_noop("This DICOM file is a procedure log, not a report."),
     ),
-    "a form": ("", r"\bconsent|\bconsenso|einwilligung|(?:request|order|screening) form|requisition"),
-}
-_ANY_REPORT = re.compile(r"(?:(?:diagnostic imaging|radiology|final|preliminary|corrected|amended) )?report")
+    _OtherDocument(
+        "", MESSAGE_WORDS.expand("<dicom.form>"), gettext_noop("This DICOM file is a form, not a report.")
+    ),
+)
+_ANY_REPORT = MESSAGE_WORDS.compile("<dicom.plain_title>")
 # The titles of what devices and viewers measure (CID 7021, and the ultrasound templates).
 _MEASUREMENTS = ("126000", "126001", "126002", "126003", "125000", "125100", "125200")
 _ACCESSION_NUMBER = "121022"
@@ -98,10 +124,10 @@ def _by_title(root: Attributes, name: str) -> PassedOver | None:
     words = title.meaning or root.text("DocumentTitle")
     if "MIMETypeOfEncapsulatedDocument" in root.texts:
         words = root.text("DocumentTitle") or title.meaning or root.text("SeriesDescription")
-    for what, (codes, wording) in _OTHER_DOCUMENTS.items():
-        has_code = title.value and title.scheme == "DCM" and re.fullmatch(codes, title.value)
-        if has_code or re.search(wording, fold_accents(words).lower()):
-            return PassedOver(name, f"This DICOM file is {what}, not a report.")
+    for other in _OTHER_DOCUMENTS:
+        has_code = title.value and title.scheme == "DCM" and re.fullmatch(other.codes, title.value)
+        if has_code or re.search(other.words, fold_accents(words).lower()):
+            return PassedOver(name, _(other.reason))
     return None
 
 

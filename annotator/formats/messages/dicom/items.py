@@ -3,6 +3,7 @@
 import re
 
 from annotator.formats.dates import plain_date, time_of_day
+from annotator.formats.documents.language_words import MESSAGE_WORDS
 from annotator.formats.messages.code_meanings import term
 from annotator.formats.messages.dicom.file import Attributes
 from annotator.formats.messages.headings import header_kind, standard_header
@@ -19,10 +20,8 @@ _CONTEXT = ("HAS OBS CONTEXT", "HAS ACQ CONTEXT")
 _WHICH_ONE = ("112039", "121037", "11951-1")
 _FINDING = "121071"
 _PROSE_SECTIONS = (HISTORY, FINDINGS, CONCLUSION, RECOMMENDATION, ADDENDUM)
-_ANY_TEXT = re.compile(
-    r"(?:(?:free|report|plain) )?(?:text|testo|texto|texte|freitext|line|paragraph)(?: (?:code|item|value|\d+))?"
-)
-_MEASURES = re.compile(r"m(?:easur|isur|id|esur|iss|ess)\w*|betragt|about|approximately|circa|environ|no")
+_ANY_TEXT = MESSAGE_WORDS.compile(r"(?:<dicom.before_text> )?<dicom.text>(?: (?:<dicom.after_text>|\d+))?")
+_MEASURES = MESSAGE_WORDS.compile("<dicom.before_value>")
 
 
 def is_shown(item: Attributes) -> bool:

@@ -3,6 +3,7 @@
 import re
 
 from annotator.formats.dates import moment
+from annotator.formats.documents.language_words import MESSAGE_WORDS
 from annotator.formats.messages.fhir.elements import Concept, Element, address
 from annotator.formats.messages.fhir.store import REPORTS, Resource, Store
 from annotator.formats.record import Version
@@ -16,15 +17,8 @@ LP29684-5 18748-4 11528-7 68604-8 18726-0 75490-3
 18747-6 18755-9 18757-5 18760-9 42148-7 394914008 363679005 4201000179104 371527006 722124004"""
 _OTHER_CODES = """LAB BG BLB CH CP CG GE HM IMM MB MCB MYC PAT SP TX VR URN EC EN PF AU LP29693-6 LP7839-6 11502-2
 26436-6 11526-1 60568-3 18842-5 11506-3 34117-2 34133-9 60591-5 11488-4 11504-8 57133-1 57833-6 108252007"""
-_IMAGING_WORDS = re.compile(
-    r"radiol|radiogra|imaging|imagerie|\bimagen|immagini|bildgebung|rontgen|x-?ray|ultraso|sonogra|ecogra"
-    r"|echo(?:cardio)?gra|mamm?ogra|tomogra|scintigra|angiogra|nuclear med|magnetic res"
-    r"|\b(?:ct|mri?|mrt|irm|tac|pet|xr)\b"
-)
-_OTHER_WORDS = re.compile(
-    r"\blab\b|\blabor|\bpath?olog|cytolog|histolog|microbiolog|chemistry|ha?ematolog|serolog|genetic|discharge"
-    r"|entlass|dimissione|progress note|history and physical|patient summary|consult|operative note|prescription"
-)
+_IMAGING_WORDS = MESSAGE_WORDS.compile("<fhir.imaging>")
+_OTHER_WORDS = MESSAGE_WORDS.compile("<fhir.other_field>")
 _ACCESSION_CODES = ("ACSN", "121022")
 _REQUESTS = ("ServiceRequest", "ProcedureRequest", "DiagnosticRequest", "DiagnosticOrder")
 REFERRED_TO = (

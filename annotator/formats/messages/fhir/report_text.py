@@ -7,6 +7,7 @@ from typing import Any
 from annotator.formats import limits
 from annotator.formats.documents import without_markup
 from annotator.formats.documents.extracted import Extracted
+from annotator.formats.documents.language_words import MESSAGE_WORDS
 from annotator.formats.messages.attachments import fuller_report
 from annotator.formats.messages.fhir.compositions import composition_text
 from annotator.formats.messages.fhir.elements import Element
@@ -24,11 +25,9 @@ from classifier.text.words import fold_accents
 # A text of this length is a report, and no title or stub, even if it has no header.
 _PROSE_CHARACTERS = 200
 _WORD = re.compile(r"[<>≤≥]|\d+(?:[.,]\d+)?|[^\W\d_]+")
-_POINTERS = "see attached attachment pdf please refer to the for full report form presented presentedform"
-_LABELS = (
-    "findings conclusion impression status issued date patient subject diagnostic radiology imaging result of"
+_SAYS_NOTHING = (
+    MESSAGE_WORDS.plain("fhir.pointers") | MESSAGE_WORDS.plain("fhir.labels") | {"pdf", "presentedform"}
 )
-_SAYS_NOTHING = {*_POINTERS.split(), *_LABELS.split()}
 _NOT_IN_A_NARRATIVE = ("text", "presentedForm", "contained", "content")
 
 

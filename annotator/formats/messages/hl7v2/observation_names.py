@@ -1,8 +1,8 @@
 """What OBX-3 stands for: a section, the name of a finding, or only the title of the report."""
 
-import re
 from functools import lru_cache
 
+from annotator.formats.documents.language_words import MESSAGE_WORDS
 from annotator.formats.messages.headings import header_kind, section_header, standard_header
 from annotator.formats.messages.hl7v2.observations import Concept
 from classifier.document import FINDINGS
@@ -19,14 +19,9 @@ _SUFFIXES = {
 }
 # Whatever the sender calls these, they read as their suffixes do.
 _FIXED_HEADERS = ("FINDINGS", "IMPRESSION", "RECOMMENDATION")
-_NAMES_A_TEXT = re.compile(
-    r"\b(?:reports?|rpt|te?xt[eo]?|narrative|documents?|dictation|transcription|display|gdt"
-    r"|referto|testo|informe|compte rendu|\w*bericht|befundtext)\b"
-)
-# These name a text only when they stand alone: "Central line" and "Body habitus" are findings.
-_MAY_NAME_A_TEXT = frozenset(
-    ("note", "notes", "line", "body", "rad", "radiology", "imaging", "study", "cr", "obx", "main", "final")
-)
+_NAMES_A_TEXT = MESSAGE_WORDS.compile(r"\b(?:gdt|<hl7.report>)\b")
+_MAY_NAME_A_TEXT = MESSAGE_WORDS.plain("hl7.report_if_alone") | {"obx"}
+_JOINED_TO_ORGAN = MESSAGE_WORDS.compile("<hl7.joined_to_organ>")
 
 
 @lru_cache(maxsize=4096)
@@ -62,11 +57,8 @@ def names_an_exam(label: str) -> bool:
 
 
 def mentions_anatomy(label: str) -> bool:
-    # German writes an organ and its findings as one word.
-    words = normalise_header(label).replace("befund", " ").split()
-    return any(
-        not in_any_language(key).isdisjoint(words) for key in ("titles.organs", "sides.left", "sides.right")
-    )
+    words = _JOINED_TO_ORGAN.sub(" ", normalise_header(label)).split()
+    return not in_any_language("titles.organs", "sides.left", "sides.right").isdisjoint(words)
 
 
 def is_anatomy(label: str) -> bool:

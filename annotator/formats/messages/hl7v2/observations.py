@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from annotator.formats.documents.language_words import MESSAGE_WORDS
 from annotator.formats.messages.hl7v2.message import Message, Segment, at
 from annotator.formats.versions import read_status
 from classifier.text.words import fold_accents
@@ -25,17 +26,11 @@ _ENCODED = re.compile(
 _BASE64 = re.compile(r"[A-Za-z0-9+/=]+")
 # The DICOM study, series and their like.
 _ADMINISTRATIVE_CODES = ("113014", "113015", "110180", "112002", "121022")
-_ADMINISTRATIVE_NAME = re.compile(
-    r"(?:study|series|sop|sr) ?(?:instance)? ?uid|dicom study|accession(?: number| no)?"
-    r"|(?:report|result|document|order) (?:status|id|priority|type)|priority|confidentiality(?: code)?"
+_ADMINISTRATIVE_NAME = MESSAGE_WORDS.compile(
+    r"(?:study|series|sop|sr) ?(?:instance)? ?uid|dicom study|<hl7.administrative>"
 )
-# Whole words and phrases, since "Portal vein thrombosis" and "Sentinel node" are answered with yes or no too.
-_ROUTING_WORD = re.compile(
-    r"\b(?:hide|(?:hidden|visible|invisible) (?:from|to) (?:the )?patient|send|sent|released? to|patient portal"
-    r"|publish|print|fax|notify|share|copy to|confidential|routing|billing|billable|masque|invisible patient"
-    r"|dest(?:dmp|mssante\w*|inataires?)|ack|envoi|dmp|versand|invio|oscuramento)\b"
-)
-_BOOLEANS = ("y", "n", "yes", "no", "true", "false", "o", "oui", "non", "j", "ja", "nein", "si")
+_ROUTING_WORD = MESSAGE_WORDS.compile(r"\b(?:ack|<hl7.routing>)\b")
+_BOOLEANS = MESSAGE_WORDS.plain("hl7.yes_or_no")
 
 
 class Concept(NamedTuple):

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from itertools import groupby
 
 from annotator.formats.documents.extracted import Extracted
+from annotator.formats.documents.language_words import MESSAGE_WORDS
 from annotator.formats.messages.attachments import (
     check_attachment_count,
     fuller_report,
@@ -26,8 +27,10 @@ from classifier.errors import InputError
 _NOTES = "NTE"
 # Australian senders give the whole report again for display, beside its separate values.
 _DISPLAY = "AUSPDI"
-_SHOWS_IMAGES = re.compile(r"\b(?:im|si|images?|pacs|viewer|wado|dicom|jpe?g)\b|study_?uid", re.I)
-_SHOWS_TEXT = re.compile(r"\b(?:pdf|rtf|docx?|text|report)\b", re.I)
+_SHOWS_IMAGES = MESSAGE_WORDS.compile(
+    r"\b(?:im|si|pacs|wado|dicom|jpe?g|<hl7.link_to_images>)\b|study_?uid", re.I
+)
+_SHOWS_TEXT = MESSAGE_WORDS.compile(r"\b(?:pdf|rtf|docx?|<hl7.link_to_text>)\b", re.I)
 
 
 @dataclass
