@@ -19,20 +19,24 @@ from annotator.formats.encodings import codec_name, decode, is_utf8
 from classifier.document import CONCLUSION, FINDINGS
 from classifier.errors import InputError
 from classifier.text import split_report
+from classifier.translation import gettext as _
+from classifier.translation import gettext_noop
 
-KINDS = {"text": "plain text", "docx": "Word", "rtf": "RTF", "pdf": "PDF", "html": "HTML"}
+KINDS = {"text": gettext_noop("plain text"), "docx": "Word", "rtf": "RTF", "pdf": "PDF", "html": "HTML"}
 
 _CONTROL = re.compile(r"[\x00-\x07\x0e-\x19\ufffd]")
 _RTF_START = re.compile(r"[\s\ufeff]*\{\\rtf", re.I)
 _DECLARATION = re.compile(rb"""<(?:meta|\?xml)\b[^<>]*?(?:charset|encoding)\s*=\s*["']?([\w-]+)""", re.I)
-_UNREAD_CHUNK = "The Word file holds a document that cannot be read. Open it in Word and save it again."
+_UNREAD_CHUNK = gettext_noop(
+    "The Word file holds a document that cannot be read. Open it in Word and save it again."
+)
 _ACCESSION = DOCUMENT_WORDS.compile(r"^<reports.accession> ?: *(\w+)", re.I | re.M)
 _RULE = re.compile(r"^[-=_*]{4,}\r?$|\f", re.M)
 
 
 def document_text(data: bytes, kind: str, encoding: str = "") -> Extracted:
     if kind == "pdf":
-        with library_errors("The PDF file is damaged. Open it and save it again."):
+        with library_errors(_("The PDF file is damaged. Open it and save it again.")):
             return pdf_text(data)
     if kind == "docx":
         return word_text(data, _embedded_text)
@@ -40,7 +44,7 @@ def document_text(data: bytes, kind: str, encoding: str = "") -> Extracted:
         return _rtf_file_text(data, encoding)
     text, doubt = decode(data, encoding, _declared_encoding(data))
     if len(_CONTROL.findall(text)) > 2 + len(text) / 50:
-        raise InputError("This is not a text file. Save the report as text, Word, RTF or PDF.")
+        raise InputError(_("This is not a text file. Save the report as text, Word, RTF or PDF."))
     found = html_text(text) if kind == "html" or is_page(text) else plain_text(text)
     return Extracted(found.text, [*found.warnings, doubt] if doubt else found.warnings)
 
@@ -64,13 +68,13 @@ def _embedded_text(data: bytes, name: str, *, may_be_word: bool = True) -> Extra
     """A document that a Word file holds whole."""
     if data.startswith(b"PK\x03\x04"):
         if not may_be_word:
-            raise InputError(limits.TOO_INTRICATE)
+            raise InputError(_(limits.TOO_INTRICATE))
         return word_text(data, partial(_embedded_text, may_be_word=False))
     if data.lstrip().startswith(b"{\\rtf"):
         return document_text(data, "rtf")
     suffix = name.lower().rpartition(".")[2]
     if suffix in ("mht", "mhtml") or data.lstrip()[:13].lower() == b"mime-version:":
-        with library_errors(_UNREAD_CHUNK):
+        with library_errors(_(_UNREAD_CHUNK)):
             parts = [
                 part for part in message_from_bytes(data).walk() if part.get_content_type() == "text/html"
             ]
@@ -79,7 +83,7 @@ def _embedded_text(data: bytes, name: str, *, may_be_word: bool = True) -> Extra
     elif suffix != "xml":
         is_html = "htm" in suffix or is_fragment(data.decode("latin-1"))
         return document_text(data, "html" if is_html else "text")
-    raise InputError(_UNREAD_CHUNK)
+    raise InputError(_(_UNREAD_CHUNK))
 
 
 def markup_of(value: str) -> str:

@@ -15,6 +15,7 @@ from classifier.errors import InputError
 from classifier.text import LANGUAGES, normalise_header
 from classifier.text.headers import COMPARISON, TECHNIQUE, header_kind
 from classifier.text.phrases import in_any_language
+from classifier.translation import gettext as _
 
 _LONGEST_LABEL = 40
 _MARKER = re.compile(r"\(?(?:\d{1,2}|[a-z])[.)]|[-–•·▪■●○➢☐☒☑✓✗]")
@@ -58,7 +59,8 @@ def _filled(rows: Sequence[Sequence[str | Cell]]) -> list[_Row]:
                 repeated[column] = above
             column += max(1, cell.width) if spans_matter else 1
         if len(row) > limits.COLUMNS:
-            raise InputError(f"A table has more than {limits.COLUMNS:,} columns, which no report does.")
+            message = _("A table has more than {limit} columns, which no report does.")
+            raise InputError(message.format(limit=f"{limits.COLUMNS:,}"))
         # "Right kidney" beside three rows names each of them, but a section's header opens it only once.
         row |= {at: label for at, label in repeated.items() if row and not _section_kind(label)}
         if row:
@@ -223,7 +225,7 @@ def _is_pairs(row: _Row) -> bool:
 
 def _goes_on_pairing(row: _Row, paired: _Row) -> bool:
     """Below a row of labels and values, one of the same shape is another, whatever its labels."""
-    return row.keys() == paired.keys() and all(_is_label(label) for label, _ in _pairs_of(row))
+    return row.keys() == paired.keys() and all(_is_label(label) for label, value in _pairs_of(row))
 
 
 def _pairs(row: _Row) -> Iterator[str]:

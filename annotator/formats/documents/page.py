@@ -8,6 +8,8 @@ from typing import NamedTuple
 from annotator.formats.documents import typography
 from annotator.formats.documents.extracted import Extracted
 from annotator.formats.documents.symbol_fonts import UNKNOWN
+from classifier.translation import gettext as _
+from classifier.translation import gettext_noop
 
 WHITE = "ffffff"
 PATTERNED = "patterned"
@@ -16,15 +18,29 @@ PATTERNED = "patterned"
 LEAST_RAISE = 4
 """In half-points. Text that is lifted less is only being lined up."""
 
-DELETED = "deleted text"
-STRUCK = "struck-out text"
-HIDDEN = "hidden text"
+DELETED = "deleted"
+STRUCK = "struck"
+HIDDEN = "hidden"
 COMMENTS = "comments"
-PROMPT = "the prompt of an unfilled field"
-OBJECT = "an embedded object"
-PICTURE = "a large picture"
-_OMISSIONS = (DELETED, STRUCK, HIDDEN, COMMENTS, PROMPT, OBJECT, PICTURE)
-_UNREAD_SIGNS = f"Some signs could not be read and are stored as {UNKNOWN}. Compare them with the original."
+PROMPT = "prompt"
+OBJECT = "object"
+PICTURE = "picture"
+_UNSEEN_TEXT = (DELETED, STRUCK, HIDDEN)
+_UNSEEN_TEXT_LEFT_OUT: dict[tuple[str, ...], str] = {
+    (DELETED,): gettext_noop("Deleted text was left out."),
+    (STRUCK,): gettext_noop("Struck-out text was left out."),
+    (HIDDEN,): gettext_noop("Hidden text was left out."),
+    (DELETED, STRUCK): gettext_noop("Deleted text and struck-out text were left out."),
+    (DELETED, HIDDEN): gettext_noop("Deleted text and hidden text were left out."),
+    (STRUCK, HIDDEN): gettext_noop("Struck-out text and hidden text were left out."),
+    (DELETED, STRUCK, HIDDEN): gettext_noop("Deleted text, struck-out text and hidden text were left out."),
+}
+_OTHERS_LEFT_OUT = {
+    COMMENTS: gettext_noop("Comments were left out."),
+    PROMPT: gettext_noop("The prompt of an unfilled field was left out."),
+    OBJECT: gettext_noop("An embedded object was left out."),
+    PICTURE: gettext_noop("A large picture was left out."),
+}
 
 # Letterheads and signatures are smaller one way or the other; a scanned page is not.
 _LARGE_POINTS = 220
@@ -92,12 +108,22 @@ class Page:
         return mark
 
     def warnings(self) -> list[str]:
-        warnings = [_UNREAD_SIGNS] if self.has_unread_signs else []
-        if omissions := [what for what in _OMISSIONS if what in self.left_out]:
-            listed = " and ".join(filter(None, [", ".join(omissions[:-1]), omissions[-1]]))
-            verb = "were" if len(omissions) > 1 or omissions == [COMMENTS] else "was"
-            warnings.insert(0, f"{listed.capitalize()} {verb} left out. Compare the text with the original.")
+        warnings = []
+        if self.left_out:
+            warnings.append(self._omissions())
+        if self.has_unread_signs:
+            message = _(
+                "Some signs could not be read and are stored as {sign}. Compare them with the original."
+            )
+            warnings.append(message.format(sign=UNKNOWN))
         return warnings
+
+    def _omissions(self) -> str:
+        unseen = tuple(cause for cause in _UNSEEN_TEXT if cause in self.left_out)
+        sentences = [_(_UNSEEN_TEXT_LEFT_OUT[unseen])] if unseen else []
+        sentences += [_(sentence) for what, sentence in _OTHERS_LEFT_OUT.items() if what in self.left_out]
+        sentences.append(_("Compare the text with the original."))
+        return " ".join(sentences)
 
 
 def as_seen(read: Callable[[Page], str]) -> Extracted:
@@ -122,6 +148,13 @@ class _Run(NamedTuple):
     raised: bool
 
 
+class _TextBox(NamedTuple):
+    text: str
+    top: float
+    follows: bool
+    """Whether it is read after its paragraph."""
+
+
 class Paragraph:
     """The paragraph that is being read."""
 
@@ -132,7 +165,7 @@ class Paragraph:
     def _clear(self) -> None:
         self.marker = ""
         self._runs: list[_Run] = []
-        self._boxes: list[tuple[bool, float, str]] = []
+        self._boxes: list[_TextBox] = []
         self._after_gap = self._has_gap = False
 
     @property
@@ -178,7 +211,7 @@ class Paragraph:
         """A text box stands on lines of its own, so that it cuts no sentence in two. `top` is in points."""
         if box.strip():
             follows = bool(self._runs) or top > _LINE_POINTS
-            self._boxes.append((follows, top, box.strip("\n")))
+            self._boxes.append(_TextBox(box.strip("\n"), top, follows))
 
     def _mark_run_in_header(self) -> None:
         lead, rest = self._runs[:1], "".join(run.text for run in self._runs[1:]).partition("\n")[0]
@@ -202,7 +235,8 @@ class Paragraph:
             own = [f"{self.marker} {text.lstrip()}" if self.marker else text]
         else:
             own = [] if self._has_gap or self._boxes else [text]
-        boxes = sorted(self._boxes, key=lambda box: box[1])
+        boxes = sorted(self._boxes, key=lambda box: box.top)
         self._clear()
-        before = [box for follows, _, box in boxes if not follows]
-        return before + own + [box for follows, _, box in boxes if follows]
+        before = [box.text for box in boxes if not box.follows]
+        after = [box.text for box in boxes if box.follows]
+        return before + own + after

@@ -16,13 +16,19 @@ from classifier.errors import InputError
 from classifier.text import split_report
 from classifier.text.headers import ADDENDUM
 from classifier.text.words import fold_accents
+from classifier.translation import gettext as _
+from classifier.translation import gettext_noop
 
 _POINTS_ELSEWHERE = MESSAGE_WORDS.compile(r"\b(?:pdf|<cover_notes.points_elsewhere>)\b")
 _LONGEST_COVER_NOTE = 300
 # Space and punctuation, but for the point of 1.5.
 _NOT_SAID = re.compile(r"[^\w<>≤≥.,]+|(?<!\d)[.,]|[.,](?!\d)")
-_COVER_NOTE = "The attached report was taken. The other text beside it, such as a cover note, was left out."
-_OTHER_ATTACHMENT = "An attachment says something that the report's text does not, and was left out."
+_COVER_NOTE = gettext_noop(
+    "The attached report was taken. The other text beside it, such as a cover note, was left out."
+)
+_OTHER_ATTACHMENT = gettext_noop(
+    "An attachment says something that the report's text does not, and was left out."
+)
 
 
 def attachment_text(data: bytes, media_type: str = "") -> Extracted:
@@ -49,16 +55,25 @@ def cda_text(document: Element) -> Extracted:
         except InputError as error:
             if not text or is_cover_note(text):
                 raise
-            warnings.append(f"{error} The rest of the report was imported.")
+            warnings.append(with_the_rest_imported(str(error)))
             continue
         text, unused = fuller_report(text, enclosed.text)
         warnings += [*enclosed.warnings, *unused]
     return Extracted(cda_patient(document).mask(text), list(dict.fromkeys(warnings)))
 
 
+def with_the_rest_imported(fault: str) -> str:
+    return fault + " " + _("The rest of the report was imported.")
+
+
+def without_report_text(fault: str) -> InputError:
+    return InputError(_("There is no report text.") + " " + fault)
+
+
 def check_attachment_count(count: int) -> None:
     if count > limits.ATTACHMENTS:
-        raise InputError(f"The report has more than {limits.ATTACHMENTS} attached documents.")
+        message = _("The report has more than {limit} attached documents.")
+        raise InputError(message.format(limit=limits.ATTACHMENTS))
 
 
 def is_cover_note(text: str) -> bool:
@@ -112,7 +127,7 @@ def fuller_report(inline: str, attached: str) -> Extracted:
     is_much_shorter = 2 * sum(map(len, own.statements)) < sum(map(len, other.statements))
     # The message's own text is the cleaner of two copies: it has no letterhead or footer.
     if is_whole and not is_much_shorter and not (own.points_elsewhere and not other.holds(own)):
-        return Extracted(inline, [_OTHER_ATTACHMENT])
+        return Extracted(inline, [_(_OTHER_ATTACHMENT)])
     if other.holds(own):
         return Extracted(attached)
     if own.kinds and own.kinds.isdisjoint(other.kinds) and not own.points_elsewhere:
@@ -121,8 +136,8 @@ def fuller_report(inline: str, attached: str) -> Extracted:
         if other.kinds:
             return Extracted(f"{inline}\n\n{attached}")
     if _is_the_report(other, own):
-        return Extracted(attached, [_COVER_NOTE])
-    return Extracted(inline, [_OTHER_ATTACHMENT])
+        return Extracted(attached, [_(_COVER_NOTE)])
+    return Extracted(inline, [_(_OTHER_ATTACHMENT)])
 
 
 def _is_the_report(attached: _Outline, inline: _Outline) -> bool:

@@ -9,6 +9,8 @@ from annotator.formats.documents import document_text, markup_of
 from annotator.formats.documents.extracted import Extracted
 from annotator.formats.encodings import decode
 from classifier.errors import InputError
+from classifier.translation import gettext as _
+from classifier.translation import gettext_noop
 
 _MARKS = {"%PDF-": "pdf", "{\\rtf": "rtf", "PK\x03\x04": "docx"}
 PICTURE_MARKS = (b"\xff\xd8\xff", b"\x89PNG", b"GIF8", b"II*\0", b"MM\0*")
@@ -17,8 +19,8 @@ _NO_TEXT = re.compile(r"image|jpe?g|png|gif|tiff|dicom|audio|video|mpeg|json")
 _HTML = re.compile(r"<(?:html|body)[\s>]|<!doctype html", re.I)
 _CHARSET = re.compile(r"""(?:charset|encoding) ?= ?["']?([\w.:-]{1,30})""", re.I)
 _MIME = re.compile(r"(?:mime-version|content-type):", re.I)
-_BAD_PACKAGE = "An attachment is a MIME package with no document that can be read."
-_OTHER_PARTS = "An attachment is a package of several files, of which only the first was read."
+_BAD_PACKAGE = gettext_noop("An attachment is a MIME package with no document that can be read.")
+_OTHER_PARTS = gettext_noop("An attachment is a package of several files, of which only the first was read.")
 _URL_SAFE = str.maketrans("-_", "+/")
 
 
@@ -31,17 +33,17 @@ def unpackaged(data: bytes, media_type: str) -> tuple[bytes, str, list[str]]:
     """The document of a MIME package, in which the CDA standard has it sent, its type, and any warning."""
     if not _MIME.match(opening(data)):
         return data, media_type, []
-    with library_errors(_BAD_PACKAGE):
+    with library_errors(_(_BAD_PACKAGE)):
         try:
             parts = [part for part in message_from_bytes(data.lstrip()).walk() if not part.is_multipart()]
         except RecursionError:
-            raise InputError(_BAD_PACKAGE) from None
+            raise InputError(_(_BAD_PACKAGE)) from None
     if not parts or parts[0].get_content_maintype() == "multipart":
-        raise InputError(_BAD_PACKAGE)
+        raise InputError(_(_BAD_PACKAGE))
     first = parts[0]
     content = first.get_payload(decode=True)
     if not isinstance(content, bytes):
-        raise InputError(_BAD_PACKAGE)
+        raise InputError(_(_BAD_PACKAGE))
     # A part that is sent as it is has been recoded with the message around it.
     is_coded = str(first.get("Content-Transfer-Encoding", "")).strip().lower() in (
         "base64",
@@ -49,7 +51,7 @@ def unpackaged(data: bytes, media_type: str) -> tuple[bytes, str, list[str]]:
     )
     charset = (not is_coded and stated_charset(media_type)) or first.get_content_charset()
     own_type = first.get_content_type() + (f"; charset={charset}" if charset else "")
-    return content, own_type, [_OTHER_PARTS] if len(parts) > 1 else []
+    return content, own_type, [_(_OTHER_PARTS)] if len(parts) > 1 else []
 
 
 def embedded_text(data: bytes, media_type: str = "") -> Extracted:
@@ -74,7 +76,7 @@ def from_base64(text: str) -> bytes:
     try:
         return b"".join(base64.b64decode(piece + "=" * (-len(piece) % 4), validate=True) for piece in pieces)
     except ValueError:
-        raise InputError("An attachment is not valid Base64.") from None
+        raise InputError(_("An attachment is not valid Base64.")) from None
 
 
 def _kind(data: bytes, media_type: str) -> str:
@@ -83,15 +85,17 @@ def _kind(data: bytes, media_type: str) -> str:
         if start.startswith(mark):
             return kind
     if data.startswith(_OLD_OFFICE_MARK):
-        raise InputError("An attachment is an old or password-protected Office file, which cannot be read.")
+        raise InputError(
+            _("An attachment is an old or password-protected Office file, which cannot be read.")
+        )
     if data.startswith(PICTURE_MARKS) or data[128:132] == b"DICM":
-        raise InputError("An attachment is an image, which cannot be read.")
+        raise InputError(_("An attachment is an image, which cannot be read."))
     if "pdf" in media_type:
         return "pdf"
     if "html" in media_type or markup_of(start) == "html" or (start[:1] == "<" and _HTML.search(start)):
         return "html"
     if start.startswith("<?xml") or ("xml" in media_type and start.startswith("<")):
-        raise InputError("An attachment is XML but no CDA document, and cannot be read.")
+        raise InputError(_("An attachment is XML but no CDA document, and cannot be read."))
     if _NO_TEXT.search(media_type):
-        raise InputError(f"An attachment of the type {media_type[:40]} cannot be read.")
+        raise InputError(_("An attachment of the type {type} cannot be read.").format(type=media_type[:40]))
     return "text"

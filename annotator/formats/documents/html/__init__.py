@@ -26,6 +26,7 @@ from annotator.formats.documents.page import (
 from annotator.formats.documents.typography import table_text
 from annotator.formats.office_package import integer
 from classifier.errors import InputError
+from classifier.translation import gettext as _
 
 _BLOCK = re.compile(
     r"address|article|aside|blockquote|body|caption|center|d[dlt]|details|dialog|dir|div|fieldset|figcaption"
@@ -82,7 +83,7 @@ class _Reader:
 
     def __init__(self, page: Page, cascade: Cascade, depth: int = 0, *, keeps_gaps: bool = False) -> None:
         if depth > limits.DOCUMENT_NESTING:
-            raise InputError(limits.TOO_INTRICATE)
+            raise InputError(_(limits.TOO_INTRICATE))
         self.page = page
         self.cascade = cascade
         self.depth = depth

@@ -5,6 +5,7 @@ from collections import Counter
 
 from annotator.formats import limits
 from classifier.errors import InputError
+from classifier.translation import gettext as _
 
 _BLOCKS = "p|div|table|[ou]l|dl|h[1-6]|pre|section|article|blockquote|center|body|head|style|form"
 _OTHERS = (
@@ -77,7 +78,7 @@ def prepared(source: str, *, mostly_plain: bool) -> str:
             len(rest) > _MOST_ATTRIBUTES and len(_QUOTED.sub(" ", rest).split()) > _MOST_ATTRIBUTES
         )
         if work > limits.DOCUMENT_PARTS or is_overloaded:
-            raise InputError(limits.TOO_INTRICATE)
+            raise InputError(_(limits.TOO_INTRICATE))
         if name in _VOID:
             return found[0]
         if rest.endswith("/") and not found["closing"]:

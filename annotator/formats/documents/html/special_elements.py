@@ -9,6 +9,7 @@ from annotator.formats.documents.numerals import numeral
 from annotator.formats.documents.typography import Cell, tick_box
 from annotator.formats.office_package import integer
 from classifier.errors import InputError
+from classifier.translation import gettext as _
 
 _NO_ANSWER = ("hidden", "password", "submit", "reset", "button", "image", "file")
 _NUMERALS = {
@@ -101,7 +102,7 @@ class Grid:
             self._column += tall[1]
             self._size += 1
             if self._size > limits.DOCUMENT_PARTS:
-                raise InputError(limits.TOO_INTRICATE)
+                raise InputError(_(limits.TOO_INTRICATE))
 
 
 def formula(node: LexborNode, depth: int = 0) -> str:

@@ -12,6 +12,7 @@ from tinycss2.color3 import RGBA, parse_color
 from annotator.formats import limits
 from annotator.formats.documents.page import PATTERNED, Look
 from classifier.errors import InputError
+from classifier.translation import gettext as _
 
 Style = dict[str, str]
 
@@ -60,7 +61,7 @@ def _written(tokens: list[Any]) -> str:
     try:
         return str(tinycss2.serialize(tokens)).strip()
     except RecursionError:
-        raise InputError(limits.TOO_INTRICATE) from None
+        raise InputError(_(limits.TOO_INTRICATE)) from None
 
 
 def _is_for_screen(media: str) -> bool:
@@ -123,14 +124,14 @@ class Cascade:
         source = [sheet.text() for sheet in sheets]
         size, work = len(tree.css("*")), 0
         if size > limits.HTML_ELEMENTS:
-            raise InputError(limits.TOO_INTRICATE)
+            raise InputError(_(limits.TOO_INTRICATE))
         for rule in _rules(rule for text in source for rule in tinycss2.parse_stylesheet(text, True, True)):
             for selector, declarations in _styled(rule):
                 nodes = _matching(tree, selector)
                 # The parser's search is about fifty times as quick as what is done with its finds.
                 work += size // 50 + len(nodes) * len(declarations)
                 if work > limits.DOCUMENT_PARTS:
-                    raise InputError(limits.TOO_INTRICATE)
+                    raise InputError(_(limits.TOO_INTRICATE))
                 for node in nodes:
                     _declare(self._declared[node.mem_id], declarations, _specificity(selector))
 
@@ -149,7 +150,7 @@ class Cascade:
             if inline not in self._inline:
                 self._inline[inline] = _declarations(inline)
             _declare(declared, self._inline[inline], _INLINE)
-        return style | {name: text for name, (_, text) in declared.items()}
+        return style | {name: text for name, (_rank, text) in declared.items()}
 
 
 def _matching(tree: LexborHTMLParser, selector: str) -> list[LexborNode]:

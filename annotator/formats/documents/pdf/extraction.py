@@ -22,11 +22,13 @@ from annotator.formats.documents.pdf.sheet import Box, Effort, Sheet
 from annotator.formats.documents.pdf.text_lines import cell_edges, fragments_of
 from annotator.formats.documents.pdf.tick_boxes import add_drawn_boxes, add_drawn_bullets
 from classifier.errors import InputError
+from classifier.translation import gettext as _
+from classifier.translation import gettext_noop
 
 _EDGE = 0.1
 """The share of a page's side in which sideways text is no part of the report."""
 _FEW_LETTERS = 120
-_XFA_ONLY = (
+_XFA_ONLY = gettext_noop(
     "The PDF is an XFA form, which only Adobe Reader shows. Print it to a new PDF there, and import that."
 )
 
@@ -61,18 +63,18 @@ def read_pdf(data: bytes) -> Extracted:
 
 @contextmanager
 def _parsing() -> Iterator[None]:
-    with library_errors(DAMAGED):
+    with library_errors(_(DAMAGED)):
         try:
             yield
         except RecursionError:
-            raise InputError(DAMAGED) from None  # objects that hold themselves
+            raise InputError(_(DAMAGED)) from None  # objects that hold themselves
 
 
 def _beside_the_pages(document: Document, pages: list[PDFPage]) -> list[Omission]:
     catalog = document.catalog
     form = entries(catalog.get("AcroForm"))
     if "XFA" in form and resolve1(catalog.get("NeedsRendering")) is True:
-        raise InputError(_XFA_ONLY)
+        raise InputError(_(_XFA_ONLY))
     files = entries(entries(catalog.get("Names")).get("EmbeddedFiles"))
     values = field_values(pages)
     found = {
@@ -83,7 +85,7 @@ def _beside_the_pages(document: Document, pages: list[PDFPage]) -> list[Omission
         Omission.FIELDS: has_fields_on_no_page(form, values),
     }
     if found[Omission.FILES] and "Collection" in catalog:
-        raise InputError("The PDF is a portfolio of attached files. Save them, and import those.")
+        raise InputError(_("The PDF is a portfolio of attached files. Save them, and import those."))
     return [omission for omission, happened in found.items() if happened]
 
 
@@ -141,15 +143,17 @@ def _lines(pages: list[Page], effort: Effort) -> list[Line]:
 def _refuse_if_unreadable(text: str, omissions: _Omissions) -> None:
     if text.count(UNKNOWN) > max(2, len(text) / 20):
         raise InputError(
-            "The PDF has no readable text: its fonts do not say which letters they show. "
-            "Export it again, or run text recognition on it."
+            _(
+                "The PDF has no readable text: its fonts do not say which letters they show. "
+                "Export it again, or run text recognition on it."
+            )
         )
     if text:
         return
     if Omission.XFA in omissions:
-        raise InputError(_XFA_ONLY)
+        raise InputError(_(_XFA_ONLY))
     if Omission.HIDDEN in omissions or Omission.STRUCK in omissions:
-        raise InputError("All the text of the PDF is hidden or struck out.")
+        raise InputError(_("All the text of the PDF is hidden or struck out."))
     if Omission.FILES in omissions:
-        raise InputError("The PDF has no text but attached files. Save them, and import those.")
-    raise InputError("The PDF has no readable text; it may be a scan. Run text recognition on it first.")
+        raise InputError(_("The PDF has no text but attached files. Save them, and import those."))
+    raise InputError(_("The PDF has no readable text; it may be a scan. Run text recognition on it first."))

@@ -26,6 +26,7 @@ from annotator.formats.documents.pdf.objects import (
 )
 from annotator.formats.documents.pdf.sheet import Box, Colour, Effort, Kind, Role, Sheet
 from classifier.errors import InputError
+from classifier.translation import gettext as _
 
 _PLAIN_COLOURS = ("DeviceGray", "DeviceRGB", "DeviceCMYK", "CalGray", "CalRGB", "ICCBased")
 _DEEPEST_FORM = 30
@@ -189,7 +190,7 @@ class Painter(PDFPageInterpreter):
         found = resolve1(self._resource("XObject", xobjid_arg))
         if not isinstance(found, PDFStream):
             if self._resource("XObject", xobjid_arg) is not None:
-                raise InputError(DAMAGED)
+                raise InputError(_(DAMAGED))
         elif name(found.get("Subtype")) == "Form":
             self.draw_form(found, self.ctm)
         elif self.shared.layers.show(found.get("OC")):
@@ -197,7 +198,7 @@ class Painter(PDFPageInterpreter):
 
     def draw_form(self, form: PDFStream, ctm: Matrix) -> None:
         if self._depth > _DEEPEST_FORM:
-            raise InputError(DAMAGED)
+            raise InputError(_(DAMAGED))
         self.shared.effort.spend(20 + len(form.get_data()) // 10)
         matrix = mult_matrix(matrix_of(form.get("Matrix")), ctm)
         style = self.style

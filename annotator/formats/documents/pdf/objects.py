@@ -19,11 +19,13 @@ from pdfminer.utils import decode_text
 from annotator.formats import limits
 from annotator.formats.documents.pdf.sheet import Effort
 from classifier.errors import InputError
+from classifier.translation import gettext as _
+from classifier.translation import gettext_noop
 
 # pdfminer's messages quote the file, and no report text may reach a log.
 logging.getLogger("pdfminer").setLevel(logging.CRITICAL + 1)
 
-DAMAGED = "The PDF file is damaged. Open it and save it again."
+DAMAGED = gettext_noop("The PDF file is damaged. Open it and save it again.")
 _LARGEST_NUMBER = 1e9
 _BYTES_A_STEP = 50
 
@@ -90,7 +92,7 @@ class _Stream(PDFStream):
             elif method in pdftypes.LITERALS_RUNLENGTH_DECODE:
                 _check_size(64 * len(data))
             elif method in pdftypes.LITERALS_CCITTFAX_DECODE:
-                raise InputError(DAMAGED)  # only for pictures, which are never unpacked
+                raise InputError(_(DAMAGED))  # only for pictures, which are never unpacked
             if name(method) != "Crypt":
                 data = PDFStream({"Filter": method, "DecodeParms": parameters or {}}, data).get_data()
         self.effort.spend(len(data) // _BYTES_A_STEP)
@@ -102,21 +104,20 @@ def _inflated(data: bytes) -> bytes:
     try:
         unpacked = unpacker.decompress(data[2:], limits.DOCUMENT_BYTES + 1)
     except zlib.error:
-        raise InputError(DAMAGED) from None
+        raise InputError(_(DAMAGED)) from None
     _check_size(len(unpacked))
     # Some writers leave off the checksum, or only flush the stream.
     checksum = unpacker.unused_data[:4]
     changed = len(checksum) == 4 and any(checksum) and int.from_bytes(checksum) != zlib.adler32(unpacked)
     if changed or not (unpacker.eof or b"\x00\x00\xff\xff" in data[-8:]):
-        raise InputError(DAMAGED)
+        raise InputError(_(DAMAGED))
     return unpacked
 
 
 def _check_size(size: int) -> None:
     if size > limits.DOCUMENT_BYTES:
-        raise InputError(
-            f"The PDF unpacks to more than {limits.megabytes(limits.DOCUMENT_BYTES)}. Export it again."
-        )
+        message = _("The PDF unpacks to more than {size}. Export it again.")
+        raise InputError(message.format(size=limits.megabytes(limits.DOCUMENT_BYTES)))
 
 
 class _Parser(PDFParser):
@@ -140,7 +141,7 @@ class Document(PDFDocument):
         try:
             super().__init__(self._reader)
         except PDFEncryptionError:
-            raise InputError("The PDF needs a password. Save a copy without one.") from None
+            raise InputError(_("The PDF needs a password. Save a copy without one.")) from None
 
     def getobj(self, objid: int) -> object:
         """Like a viewer, searches the file for an object that is not where the index says."""
@@ -163,16 +164,15 @@ class Document(PDFDocument):
         try:
             pages = list(islice(PDFPage.create_pages(self), limits.PDF_PAGES + 1))
         except RecursionError:
-            raise InputError(DAMAGED) from None
+            raise InputError(_(DAMAGED)) from None
         if len(pages) > limits.PDF_PAGES:
-            raise InputError(
-                f"The PDF has more than {limits.PDF_PAGES} pages. Each file must hold one report."
-            )
+            message = _("The PDF has more than {limit} pages. Each file must hold one report.")
+            raise InputError(message.format(limit=limits.PDF_PAGES))
         stated = number(entries(self.catalog.get("Pages")).get("Count"))
         contents = [resolve1(part) for page in pages for part in page.contents]
         lost = any("Contents" in page.attrs and resolve1(page.attrs["Contents"]) is None for page in pages)
         if lost or len(pages) < max(1, stated) or not all(isinstance(part, PDFStream) for part in contents):
-            raise InputError(DAMAGED)
+            raise InputError(_(DAMAGED))
         return pages
 
 

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from annotator.formats import limits
 from classifier.errors import InputError
+from classifier.translation import gettext as _
 
 Point = tuple[float, float]
 Colour = tuple[float, float, float]
@@ -152,4 +153,6 @@ class Effort:
     def spend(self, steps: int) -> None:
         self.left -= steps
         if self.left < 0:
-            raise InputError("The PDF holds far more text or drawing than a report does. Export it as text.")
+            raise InputError(
+                _("The PDF holds far more text or drawing than a report does. Export it as text.")
+            )

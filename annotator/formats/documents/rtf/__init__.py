@@ -21,6 +21,8 @@ from annotator.formats.documents.rtf.header import Header
 from annotator.formats.documents.rtf.state import State
 from annotator.formats.documents.rtf.tables import Tables
 from classifier.errors import InputError
+from classifier.translation import gettext as _
+from classifier.translation import gettext_noop
 
 # Groups with no text of the page that writers do not always mark as optional.
 _PASSED_OVER = re.compile(
@@ -30,18 +32,18 @@ _PASSED_OVER = re.compile(
 )
 _UNSET_CHOICE = 25
 _TWIPS = 20
-_UNCLOSED = "The RTF document does not end as it should. Check that its text is not cut short."
+_UNCLOSED = gettext_noop("The RTF document does not end as it should. Check that its text is not cut short.")
 
 
 def rtf_text(source: str, assumed_codec: str = "cp1252") -> Extracted:
     """Bytes that are still to be read in the document's code page are given as by "surrogateescape"."""
     whole, closed = parse(source)
     if not closed and not source.rstrip("\0 \r\n\t").endswith("}"):
-        raise InputError("The RTF file is cut short. Export it again.")
+        raise InputError(_("The RTF file is cut short. Export it again."))
     text, warnings = as_seen(
         lambda page: _Reader(page, Header(whole, assumed_codec), WHITE).text(whole, State())
     )
-    return Extracted(text.strip(" \r\n"), warnings if closed else [*warnings, _UNCLOSED])
+    return Extracted(text.strip(" \r\n"), warnings if closed else [*warnings, _(_UNCLOSED)])
 
 
 class _Reader:

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from annotator.formats import limits
 from annotator.formats.documents.field_codes import character
 from classifier.errors import InputError
+from classifier.translation import gettext as _
 
 SIGNS = {
     "tab": "\t",
@@ -110,7 +111,7 @@ def _unescaped(escape: re.Match[str]) -> str:
 def _tokens(source: str) -> Iterator[Word | str]:
     """Braces come as words."""
     position = 0
-    for _ in range(limits.DOCUMENT_PARTS):
+    for _count in range(limits.DOCUMENT_PARTS):
         token = _TOKEN.match(source, position)
         if token is None:
             return
@@ -123,7 +124,7 @@ def _tokens(source: str) -> Iterator[Word | str]:
             yield _ESCAPE.sub(_unescaped, token["text"])
         else:
             yield Word("par" if token["sign"] in ("\r", "\n") else token["brace"] or token["sign"])
-    raise InputError(limits.TOO_INTRICATE)
+    raise InputError(_(limits.TOO_INTRICATE))
 
 
 def parse(source: str) -> tuple[Group, bool]:
@@ -149,7 +150,7 @@ def parse(source: str) -> tuple[Group, bool]:
             group.items.append(opened[-1])
             stand_in_lengths.append(stand_in_lengths[-1])
             if len(opened) > limits.DOCUMENT_NESTING:
-                raise InputError(limits.TOO_INTRICATE)
+                raise InputError(_(limits.TOO_INTRICATE))
         elif token.name == "}":
             if len(opened) > 1:
                 del opened[-1], stand_in_lengths[-1]

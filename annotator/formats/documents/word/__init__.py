@@ -25,11 +25,13 @@ from annotator.formats.documents.word.styles import Numbering, Styles, shading
 from annotator.formats.documents.word.wrappers import Place, clear_prompts, equation, within
 from annotator.formats.office_package import Package, integer, is_on, value
 from classifier.errors import InputError
+from classifier.translation import gettext as _
+from classifier.translation import gettext_noop
 
 Embedded = Callable[[bytes, str], Extracted]
 """Reads a document within the document, given its bytes and its name."""
 
-_DAMAGED = "The Word file is damaged. Open it and save it again."
+_DAMAGED = gettext_noop("The Word file is damaged. Open it and save it again.")
 _SIGNS = {"tab": "\t", "ptab": "\t", "br": "\n", "cr": "\n", "noBreakHyphen": "-"}
 _NOTES = ("footnoteReference", "endnoteReference", "commentReference")
 _RUN_PARTS = (*_SIGNS, *_NOTES, "t", "delText", "sym", "fldChar", "instrText", "object", "drawing", "pict")
@@ -38,7 +40,7 @@ _SCRIPTS = re.compile(r"[\x00-\x7f]+|[^\x00-\x7f]+")
 
 
 def word_text(data: bytes, embedded: Embedded) -> Extracted:
-    document = _Document(Package(io.BytesIO(data), _DAMAGED, 4 * limits.DOCUMENT_BYTES), embedded)
+    document = _Document(Package(io.BytesIO(data), _(_DAMAGED), 4 * limits.DOCUMENT_BYTES), embedded)
     text, warnings = as_seen(document.text)
     return Extracted(text, list(dict.fromkeys([*warnings, *document.warnings])))
 
@@ -50,7 +52,7 @@ class _Document:
         self.main = package.related("", "officeDocument")
         self.root = package.tree(self.main)
         if self.root.find("body") is None:
-            raise InputError(_DAMAGED)
+            raise InputError(_(_DAMAGED))
         self.relations = package.relations(self.main)
         self.styles = Styles(self._part("styles"))
         self.warnings: list[str] = []
@@ -103,7 +105,7 @@ class _Reader:
         self._read(node, Place(look))
         if self.fields.in_code:
             # A field whose code never ends has swallowed the rest.
-            raise InputError(_DAMAGED)
+            raise InputError(_(_DAMAGED))
         self._break()
         return "\n".join(self.lines)
 
@@ -171,7 +173,7 @@ class _Reader:
 
     def _run(self, run: Element, place: Place) -> None:
         look = self.styles.look(run.find("rPr"), place.style, place.look)
-        for node, _ in within(run, place, *_RUN_PARTS):
+        for node, _place in within(run, place, *_RUN_PARTS):
             if node.tag == "fldChar":
                 self.fields.mark(node, self.paragraph, look)
             elif self.fields.in_code or node.tag == "instrText":
@@ -211,7 +213,7 @@ class _Reader:
         )
         look = look._replace(hidden=look.hidden or is_hidden)
         place = Place(look._replace(background=PATTERNED))
-        for node, _ in within(
+        for node, _place in within(
             drawing, place, "txbxContent", "textpath", "blip", "chart", "relIds", "OLEObject"
         ):
             if node.tag == "txbxContent":

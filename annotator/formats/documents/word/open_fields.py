@@ -8,6 +8,7 @@ from annotator.formats.documents.field_codes import EMPTY_ANSWER, Field
 from annotator.formats.documents.page import Look, Paragraph
 from annotator.formats.office_package import integer, is_on, value
 from classifier.errors import InputError
+from classifier.translation import gettext as _
 
 _LONGEST_CODE = 1000
 
@@ -43,7 +44,7 @@ class OpenFields:
         if kind == "begin":
             self._open.append(_Open(_form_field(node), look))
             if len(self._open) > limits.DOCUMENT_NESTING:
-                raise InputError(limits.TOO_INTRICATE)
+                raise InputError(_(limits.TOO_INTRICATE))
         elif self._open:
             entry = self._open[-1]
             ends_code, entry.in_code = entry.in_code, False

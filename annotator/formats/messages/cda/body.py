@@ -15,6 +15,7 @@ from annotator.formats.messages.headings import headed, header_kind, section_hea
 from classifier.document import FINDINGS
 from classifier.errors import InputError
 from classifier.text.headers import OTHER
+from classifier.translation import gettext as _
 
 _OBJECT_CATALOGUE = "121181"
 # The French profile's copy of the whole report as a PDF. Its LOINC code means something else in DICOM.
@@ -47,7 +48,7 @@ class Enclosure(NamedTuple):
             pieces.append(tostring(child, "unicode") if is_markup else child.tail or "")
         content = "".join(pieces).strip()
         if not content:
-            raise InputError("The CDA document only refers to a file, and links are never followed.")
+            raise InputError(_("The CDA document only refers to a file, and links are never followed."))
         if element.get("representation") != "B64" and not content.startswith("JVBERi0"):
             return content.encode()
         data = from_base64(content)
@@ -64,8 +65,9 @@ def _unpacked(data: bytes, compression: str) -> bytes:
         if unpacker.eof:
             return unpacked
         if len(unpacked) == limits.DOCUMENT_BYTES:
-            raise InputError(f"An attachment unpacks to more than {limits.megabytes(limits.DOCUMENT_BYTES)}.")
-    raise InputError("An attachment is damaged, or compressed in a way that cannot be read.")
+            message = _("An attachment unpacks to more than {size}.")
+            raise InputError(message.format(size=limits.megabytes(limits.DOCUMENT_BYTES)))
+    raise InputError(_("An attachment is damaged, or compressed in a way that cannot be read."))
 
 
 @dataclass
@@ -88,7 +90,7 @@ class Body:
             return
         if standard_header(code) == "RADIATION DOSE":
             if words_at(section, "text"):
-                self.warnings.append("The section on radiation dose was left out.")
+                self.warnings.append(_("The section on radiation dose was left out."))
             return
         title = words_at(section, "title").rstrip(": ")
         name = title or attribute(section, "code", "displayName")

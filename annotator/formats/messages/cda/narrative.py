@@ -7,6 +7,7 @@ from annotator.formats import limits
 from annotator.formats.documents.typography import Cell, raised, table_text
 from annotator.formats.messages.headings import header_kind
 from classifier.errors import InputError
+from classifier.translation import gettext as _
 
 _UNSEEN = re.compile(r"strike|line-?through|hidden|deleted", re.I)
 _SPACE = re.compile(r"[ \t\r\n]+")
@@ -113,7 +114,7 @@ class _Narrative:
             column = later + cells[-1].width
         self.cells += len(cells)
         if self.cells > limits.REPORT_CHARACTERS:
-            raise InputError("A table of the CDA document is larger than any report.")
+            raise InputError(_("A table of the CDA document is larger than any report."))
         return cells
 
 

@@ -10,6 +10,7 @@ from annotator.formats import limits
 from annotator.formats.encodings import decode
 from annotator.formats.messages.embedded import opening, stated_charset
 from classifier.errors import InputError
+from classifier.translation import gettext as _
 
 _ROOT = re.compile(r"<(?:[\w.-]{1,30}:)?ClinicalDocument[\s>]|xmlns(?::\w{1,30})?=.urn:hl7-org:v3.")
 _DECLARATION = re.compile(r"\s*<\?xml\s[^>]{0,200}>")
@@ -29,29 +30,30 @@ def parse_cda(data: bytes, media_type: str = "") -> tuple[Element, list[str]]:
     charset = stated_charset(media_type) or stated_charset(declaration[0] if declaration else "")
     text, doubt = decode(data, declared=charset)
     if text.count("<") > limits.XML_TAGS:
-        raise InputError(f"The CDA document has more than {limits.XML_TAGS:,} tags, which no report does.")
+        message = _("The CDA document has more than {limit} tags, which no report does.")
+        raise InputError(message.format(limit=f"{limits.XML_TAGS:,}"))
     try:
         root = fromstring(_CONTROL.sub(" ", text).lstrip())
     except DefusedXmlException:
-        raise InputError("The CDA document declares entities, which is unsafe. Export it again.") from None
+        raise InputError(_("The CDA document declares entities, which is unsafe. Export it again.")) from None
     except ParseError as error:
         line = error.position[0]
-        raise InputError(
-            f"The CDA document is damaged or cut short at line {line}. Export it again."
-        ) from None
+        message = _("The CDA document is damaged or cut short at line {line}. Export it again.")
+        raise InputError(message.format(line=line)) from None
     _drop_namespaces(root, 1)
     # A signature or a style sheet may be wrapped round the document.
     documents = list(root.iter("ClinicalDocument"))
     if not documents:
-        raise InputError("This HL7 version 3 file holds no CDA document.")
+        raise InputError(_("This HL7 version 3 file holds no CDA document."))
     if len(documents) > 1:
-        raise InputError("The file holds several CDA documents. Put each in a file of its own.")
+        raise InputError(_("The file holds several CDA documents. Put each in a file of its own."))
     return documents[0], [doubt] if doubt else []
 
 
 def _drop_namespaces(element: Element, depth: int) -> None:
     if depth > limits.XML_NESTING:
-        raise InputError(f"The CDA document is nested more than {limits.XML_NESTING} deep.")
+        message = _("The CDA document is nested more than {limit} deep.")
+        raise InputError(message.format(limit=limits.XML_NESTING))
     element.tag = element.tag.rpartition("}")[2]
     for child in element:
         _drop_namespaces(child, depth + 1)

@@ -97,8 +97,10 @@ def dicom_records(data: bytes, name: str) -> list[Item]:
         return [passed_over]
     if not file.document and root.text("ValueType") != "CONTAINER":
         if "Modality" in root.texts and root.text("Modality") not in ("SR", "DOC"):
-            return [PassedOver(name, "This DICOM file is an image or other data, not a report.")]
-        raise InputError("This DICOM file is not a structured report (SR), or is cut short. Export it again.")
+            return [PassedOver(name, _("This DICOM file is an image or other data, not a report."))]
+        raise InputError(
+            _("This DICOM file is not a structured report (SR), or is cut short. Export it again.")
+        )
     text, warnings = _text(file)
     notices = [Notice(name, warning) for warning in [*file.warnings, *warnings]]
     return [_record(root, text, name), *notices]
@@ -116,7 +118,8 @@ def _by_class(stated: str, name: str) -> PassedOver | None:
     known = uid.UID(stated[:64])
     if known.type != "SOP Class":
         return None
-    return PassedOver(name, f"This DICOM file is no report: {known.name.partition(' Storage')[0]}.")
+    kind = known.name.partition(" Storage")[0]
+    return PassedOver(name, _("This DICOM file is no report: {kind}.").format(kind=kind))
 
 
 def _by_title(root: Attributes, name: str) -> PassedOver | None:

@@ -19,6 +19,7 @@ from annotator.formats.messages.dicom.items import (
 from annotator.formats.messages.headings import header_kind
 from classifier.document import CONCLUSION, FINDINGS, HISTORY
 from classifier.text.headers import RECOMMENDATION
+from classifier.translation import gettext as _
 
 _MODIFIER = "HAS CONCEPT MOD"
 _QUALIFYING = (_MODIFIER, "HAS PROPERTIES")
@@ -65,13 +66,14 @@ class _Entry(NamedTuple):
 
 def content_text(root: Attributes) -> Extracted:
     tree = _Tree(root)
-    return Extracted("\n\n".join(tree.sections()), list(tree.warnings))
+    text = "\n\n".join(tree.sections())
+    return Extracted(text, list(dict.fromkeys(tree.warnings)))
 
 
 class _Tree:
     def __init__(self, root: Attributes) -> None:
         self.root = root
-        self.warnings: dict[str, None] = {}
+        self.warnings: list[str] = []
 
     def sections(self) -> Iterator[str]:
         # At the top, the other concept modifiers give the document's language, title and procedure.
@@ -106,7 +108,9 @@ class _Tree:
         for step in reference.values("ReferencedContentItemIdentifier"):
             items = target.items("ContentSequence")
             if not step.isdecimal() or not 0 < int(step) <= len(items):
-                self.warnings["An item refers to another that is not in the file, and was left out."] = None
+                self.warnings.append(
+                    _("An item refers to another that is not in the file, and was left out.")
+                )
                 return Attributes()
             target = items[int(step) - 1]
         if len(item_value(target)) + len(target.code().meaning) > _LONGEST_QUALIFIER:
@@ -156,10 +160,10 @@ class _Tree:
         kind = item.text("ValueType")
         if kind == "TEXT":
             text, warnings = without_markup(item.text("TextValue"))
-            self.warnings |= dict.fromkeys(warnings)
+            self.warnings += warnings
             return text
         if kind not in (*_MEASURED, *_WITHOUT_WORDS):
-            self.warnings["A table, or an item of an unknown type, was left out of the report."] = None
+            self.warnings.append(_("A table, or an item of an unknown type, was left out of the report."))
         return item_value(item)
 
 

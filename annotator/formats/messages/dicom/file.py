@@ -17,13 +17,17 @@ from annotator.formats import limits
 from annotator.formats.damage import library_errors
 from annotator.formats.encodings import decode_western, find_encoding, is_utf8
 from classifier.errors import InputError
+from classifier.translation import gettext as _
+from classifier.translation import gettext_noop
 
 # pydicom's warnings quote values, and no patient data may reach a log.
 logging.getLogger("pydicom").setLevel(logging.CRITICAL)
 
-_DAMAGED = "The DICOM file is damaged. Export it again."
-_CUT_SHORT = "The DICOM file is cut short. Export it again."
-_WRONG_CHARACTER_SET = "The text is not in the character set that the file states. Check accented letters."
+_DAMAGED = gettext_noop("The DICOM file is damaged. Export it again.")
+_CUT_SHORT = gettext_noop("The DICOM file is cut short. Export it again.")
+_WRONG_CHARACTER_SET = gettext_noop(
+    "The text is not in the character set that the file states. Check accented letters."
+)
 _UNDEFINED_LENGTH = 0xFFFFFFFF
 _SEQUENCE_ENDS = (b"\xfe\xff\xdd\xe0\0\0\0\0", b"\xff\xfe\xe0\xdd\0\0\0\0")
 _SOP_CLASS = 0x00080016
@@ -84,7 +88,7 @@ def is_dicom(head: bytes) -> bool:
 
 @contextmanager
 def _parsing() -> Iterator[None]:
-    with library_errors(_DAMAGED), warnings.catch_warnings(action="ignore"):
+    with library_errors(_(_DAMAGED)), warnings.catch_warnings(action="ignore"):
         yield
 
 
@@ -94,7 +98,7 @@ def _with_preamble(data: bytes) -> bytes:
 
 def _file_meta(file: io.BytesIO) -> Dataset:
     filereader.read_preamble(file, force=True)
-    return filereader.read_dataset(file, False, True, stop_when=lambda tag, *_: tag.group != 2)
+    return filereader.read_dataset(file, False, True, stop_when=lambda tag, *rest: tag.group != 2)
 
 
 def sop_class(data: bytes) -> str:
@@ -105,7 +109,7 @@ def sop_class(data: bytes) -> str:
         stated = meta.get("MediaStorageSOPClassUID")
         if not stated and meta.get("TransferSyntaxUID") != uid.DeflatedExplicitVRLittleEndian:
             file.seek(0)
-            start = filereader.read_partial(file, lambda tag, *_: tag > _SOP_CLASS, force=True)
+            start = filereader.read_partial(file, lambda tag, *rest: tag > _SOP_CLASS, force=True)
             stated = start.get("SOPClassUID")
         return str(stated or "")
 
@@ -120,7 +124,7 @@ def read_file(data: bytes) -> DicomFile:
         document = dataset.get("EncapsulatedDocument") or b""
         remarks = _decode(undecoded)
     if not isinstance(document, bytes):
-        raise InputError(_DAMAGED)
+        raise InputError(_(_DAMAGED))
     length = attributes.text("EncapsulatedDocumentLength")
     if length.isdecimal() and int(length) == len(document) - 1:
         document = document[:-1]
@@ -136,11 +140,12 @@ def _inflated(data: bytes) -> bytes:
     try:
         body = inflater.decompress(file.read(), limits.DOCUMENT_BYTES + 1)
     except zlib.error:
-        raise InputError(_DAMAGED) from None
+        raise InputError(_(_DAMAGED)) from None
     if len(body) > limits.DOCUMENT_BYTES:
-        raise InputError(f"A document may have at most {limits.megabytes(limits.DOCUMENT_BYTES)}.")
+        message = _("A document may have at most {size}.")
+        raise InputError(message.format(size=limits.megabytes(limits.DOCUMENT_BYTES)))
     if not inflater.eof:
-        raise InputError(_CUT_SHORT)
+        raise InputError(_(_CUT_SHORT))
     return body
 
 
@@ -149,7 +154,7 @@ def _check_whole(dataset: Dataset, body: bytes) -> None:
     last = dataset.get_item(max(dataset.keys())) if dataset else None
     is_open = last is not None and not last.is_raw and getattr(last, "is_undefined_length", False)
     if is_open and "Rows" not in dataset and not any(end in body[-256:] for end in _SEQUENCE_ENDS):
-        raise InputError(_CUT_SHORT)
+        raise InputError(_(_CUT_SHORT))
 
 
 def _attributes(
@@ -157,7 +162,8 @@ def _attributes(
 ) -> Attributes:
     """The text is left in `undecoded`, because its encoding is told from all of it together."""
     if depth > limits.JSON_NESTING:
-        raise InputError(f"The content is nested more than {limits.JSON_NESTING} deep. Export it again.")
+        message = _("The content is nested more than {limit} deep. Export it again.")
+        raise InputError(message.format(limit=limits.JSON_NESTING))
     if stated := dataset.get("SpecificCharacterSet"):
         # pydicom does not know the name of Latin-9.
         is_latin_9 = "IR 203" in str(stated)
@@ -167,14 +173,14 @@ def _attributes(
         element = dataset.get_item(tag, keep_deferred=True)
         length = getattr(element, "length", 0)
         if element.is_raw and length != _UNDEFINED_LENGTH and len(element.value or b"") < length:
-            raise InputError(_CUT_SHORT)
+            raise InputError(_(_CUT_SHORT))
         if not (keyword := datadict.keyword_for_tag(tag)):
             continue
         kind = datadict.dictionary_VR(tag)
         if kind == "SQ":
             items = dataset[tag].value or pydicom.Sequence()
             if not isinstance(items, pydicom.Sequence):
-                raise InputError(_DAMAGED)
+                raise InputError(_(_DAMAGED))
             found.sequences[keyword] = [_attributes(item, encodings, undecoded, depth + 1) for item in items]
         elif keyword in _NUMBERS:
             found.texts[keyword] = _numbers(dataset[tag])
@@ -204,7 +210,7 @@ def _decode(undecoded: list[_Undecoded]) -> list[str]:
         else:
             text = charset.decode_bytes(data, encodings, valuerep.TEXT_VR_DELIMS)
             if "\ufffd" in text:
-                text, remarks[_WRONG_CHARACTER_SET] = decode_western(data), None
+                text, remarks[_(_WRONG_CHARACTER_SET)] = decode_western(data), None
         owner.texts[keyword] = text.strip("\0").strip()
     return [remark for remark in remarks if remark]
 

@@ -13,6 +13,7 @@ from annotator.formats.messages.fhir.records import stored_reports
 from annotator.formats.messages.fhir.store import REPORTS, Place, Store
 from annotator.formats.record import Item, Rejected, Unreadable
 from classifier.errors import InputError
+from classifier.translation import gettext as _
 
 _ENTRY_KEYS = {"id", "extension", "link", "fullUrl", "search", "request", "response", "resource"}
 # The manifest of a bulk export, and a line of its client's log.
@@ -40,7 +41,7 @@ class Resources:
     def __enter__(self) -> Self:
         return self
 
-    def __exit__(self, *_: object) -> None:
+    def __exit__(self, *exception: object) -> None:
         self.store.database.close()
 
     def begin(self, name: str) -> None:
@@ -67,9 +68,8 @@ class Resources:
             if resource.kind == "Bundle":
                 inside = place._replace(bundle=next(self.numbers))
                 for number, inner in enumerate(resource.children("entry"), 1):
-                    yield from self._add(
-                        inner, inside._replace(where=f"{place.where}, entry {number}"), depth + 1
-                    )
+                    where = _("{place}, entry {number}").format(place=place.where, number=number)
+                    yield from self._add(inner, inside._replace(where=where), depth + 1)
             elif resource.kind in (*REPORTS, *header.REFERRED_TO):
                 # A history lists the newest first, so what follows a deletion is gone.
                 is_deleted = self.store.noted("deleted", place.bundle, resource.kind, resource.text("id"))
@@ -87,6 +87,6 @@ class Resources:
     def records(self) -> Iterator[Item]:
         if not any(next(self.store.all(kind), None) for kind in REPORTS):
             for name in self.files:
-                yield Unreadable(name, "It holds FHIR resources, but no DiagnosticReport or other report.")
+                yield Unreadable(name, _("It holds FHIR resources, but no DiagnosticReport or other report."))
             return
         yield from stored_reports(self.store)

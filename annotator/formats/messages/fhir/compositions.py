@@ -10,10 +10,14 @@ from annotator.formats.messages.headings import headed, header_kind, section_hea
 from annotator.formats.sections import opening_kind
 from classifier.document import HISTORY
 from classifier.text.headers import COMPARISON
+from classifier.translation import gettext as _
+from classifier.translation import gettext_noop
 
 # The DICOM object catalogue lists images, and is not meant to be shown.
 _CATALOGUE = "121181"
-_NO_ENTRY = "A section's entry is not in the import, or is of a type that is not read, and was left out."
+_NO_ENTRY = gettext_noop(
+    "A section's entry is not in the import, or is of a type that is not read, and was left out."
+)
 
 
 def composition_text(composition: Resource, parts: Parts) -> str:
@@ -39,7 +43,7 @@ def _sections(owner: Element, composition: Resource, parts: Parts) -> list[Block
             continue
         parts.check_modifiers(section)
         text = parts.narrative(section)
-        first_line, _, rest = text.partition("\n")
+        first_line, _newline, rest = text.partition("\n")
         text = rest if first_line.rstrip(": ").lower() == title.lower() else text
         # The narrative is what the author signed, and the entries are the same in coded form.
         text = text or _entries(section, composition, parts)
@@ -61,7 +65,7 @@ def _entries(section: Element, composition: Resource, parts: Parts) -> str:
     for entry in section.children("entry"):
         found = parts.store.follow(entry, composition, "Observation", "Condition", "DiagnosticReport")
         if not found:
-            parts.gaps[_NO_ENTRY] = None
+            parts.note_gap(_(_NO_ENTRY))
         elif found.kind == "Observation":
             lines += [block.text for block in observation_blocks([entry], composition, parts)]
         elif found.kind == "Condition":
@@ -72,7 +76,7 @@ def _entries(section: Element, composition: Resource, parts: Parts) -> str:
 def _condition(condition: Resource, parts: Parts) -> str:
     certainty, course = (condition.concept(key).code for key in ("verificationStatus", "clinicalStatus"))
     if certainty == "entered-in-error":
-        parts.warnings["A Condition that was entered in error was left out."] = None
+        parts.warn(_("A Condition that was entered in error was left out."))
         return ""
     states = [state for state in (certainty, course) if state not in ("confirmed", "active")]
     detail = ", ".join(filter(None, [site_text(condition, parts), *states]))

@@ -6,10 +6,18 @@ from typing import Any, NamedTuple
 
 from annotator.formats.messages.code_meanings import term
 from classifier.errors import InputError
+from classifier.translation import gettext as _
+from classifier.translation import gettext_noop
 
 _REFERENCE = re.compile(r"(?:(?:https?://)?(.*)/)?([A-Z][A-Za-z]+)/([^/]+)(?:/_history/([^/]+))?")
 _SEARCH = re.compile(r"([A-Z][A-Za-z]+)\?identifier=([^&]+)")
 URN = "urn"
+
+_NOT_TEXT = gettext_noop('The element "{key}" must be text or a number. Validate the resource.')
+_NOT_ONE = gettext_noop('The element "{key}" must be one value, not a list. Validate the resource.')
+_NOT_BOOLEAN = gettext_noop('The element "{key}" must be true or false. Validate the resource.')
+_NOT_OBJECT = gettext_noop('The element "{key}" must be an object. Validate the resource.')
+_NOT_CONCEPT = gettext_noop('The element "{key}" must be a coded concept. Validate the resource.')
 
 
 class Address(NamedTuple):
@@ -55,7 +63,7 @@ class Element:
         found = []
         for key, each in self._all(keys):
             if isinstance(each, dict | list | bool):
-                raise _wrong_shape(key, "text or a number")
+                raise _wrong_shape(_NOT_TEXT, key)
             found.append(str(each).strip())
         return [text for text in found if text]
 
@@ -63,7 +71,7 @@ class Element:
         """The first of these that has a value."""
         for key in keys:
             if isinstance(self.value.get(key), list) and len(self.value[key]) > 1:
-                raise _wrong_shape(key, "one value, not a list")
+                raise _wrong_shape(_NOT_ONE, key)
         return next(iter(self.texts(*keys)), "")
 
     def verbatim(self, key: str) -> str:
@@ -73,14 +81,14 @@ class Element:
 
     def boolean(self, key: str) -> bool:
         if self.value[key] not in (True, False, "true", "false"):
-            raise _wrong_shape(key, "true or false")
+            raise _wrong_shape(_NOT_BOOLEAN, key)
         return self.value[key] in (True, "true")
 
     def children(self, *keys: str) -> list["Element"]:
         found = []
         for key, each in self._all(keys):
             if not isinstance(each, dict):
-                raise _wrong_shape(key, "an object")
+                raise _wrong_shape(_NOT_OBJECT, key)
             found.append(Element(each))
         return found
 
@@ -92,7 +100,7 @@ class Element:
         found = []
         for key, each in self._all(keys):
             if not isinstance(each, dict | str):
-                raise _wrong_shape(key, "a coded concept")
+                raise _wrong_shape(_NOT_CONCEPT, key)
             element = Element(each if isinstance(each, dict) else {"text": each})
             found.append(Concept((element.child("concept") or element).value))
         return found
@@ -148,5 +156,5 @@ class Concept(Element):
         return next(iter([*self.wordings, *known, *self.codes]), "")
 
 
-def _wrong_shape(key: str, wanted: str) -> InputError:
-    return InputError(f'The element "{key}" must be {wanted}. Validate the resource.')
+def _wrong_shape(message: str, key: str) -> InputError:
+    return InputError(_(message).format(key=key))

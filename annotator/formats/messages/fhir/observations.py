@@ -17,23 +17,28 @@ from annotator.formats.sections import opening_kind
 from annotator.formats.versions import read_status
 from classifier.document import FINDINGS
 from classifier.errors import InputError
+from classifier.translation import gettext as _
+from classifier.translation import gettext_noop
 
-_MISSING = "The report refers to an Observation that is not in the import, or cannot be told from another's."
-_WITHDRAWN = "An Observation that is cancelled or entered in error was left out."
-_NO_VALUE = "An Observation has no value that can be written as text, and was left out."
-_NO_SITE = "The site of a finding is in a resource that is not in the import, and was left out."
+_MISSING = gettext_noop(
+    "The report refers to an Observation that is not in the import, or cannot be told from another's."
+)
+_WITHDRAWN = gettext_noop("An Observation that is cancelled or entered in error was left out.")
+_NO_VALUE = gettext_noop("An Observation has no value that can be written as text, and was left out.")
+_NO_SITE = gettext_noop("The site of a finding is in a resource that is not in the import, and was left out.")
 
 
 def observation_blocks(links: list[Element], source: Resource, parts: Parts, depth: int = 0) -> list[Block]:
     if depth > limits.JSON_NESTING:
-        raise InputError(f"Observations are nested more than {limits.JSON_NESTING} deep. Flatten them.")
+        message = _("Observations are nested more than {limit} deep. Flatten them.")
+        raise InputError(message.format(limit=limits.JSON_NESTING))
     blocks = []
     for link in links:
         observation = parts.store.follow(link, source, "Observation")
         if not observation:
-            parts.gaps[_MISSING] = None
+            parts.note_gap(_(_MISSING))
         elif read_status(observation.text("status")) == "withdrawn":
-            parts.warnings[_WITHDRAWN] = None
+            parts.warn(_(_WITHDRAWN))
             parts.withdrawn.append(value_text(observation))
         elif observation.identity not in parts.seen:
             parts.seen.add(observation.identity)
@@ -56,7 +61,7 @@ def _blocks(observation: Resource, parts: Parts, depth: int) -> list[Block]:
         # A code with a site and no value is itself the finding.
         text = label
     else:
-        parts.gaps[_NO_VALUE] = None
+        parts.note_gap(_(_NO_VALUE))
         text = ""
     if not text:
         return members
@@ -88,7 +93,7 @@ def _statement(observation: Resource, parts: Parts) -> str:
         name, value = component.concept("code").words_or_code, _value(component, observation, parts)
         values.append(named_value(name, value))
         if not value:
-            parts.gaps[_NO_VALUE] = None
+            parts.note_gap(_(_NO_VALUE))
     notes = [markdown_text(note.words) for note in observation.concepts("note")]
     lines = ["; ".join(filter(None, values)), *notes, *observation.texts("comment", "comments")]
     return "\n".join(filter(None, lines))
@@ -101,9 +106,9 @@ def _value(owner: Element, observation: Resource, parts: Parts) -> str:
         try:
             value = parts.taken(parts.attachment(owner.child("valueAttachment"), observation)[1])
         except InputError as error:
-            parts.gaps[str(error)] = None
+            parts.note_gap(str(error))
     elif not value and any(key.startswith("value") and key in owner for key in owner.value):
-        parts.gaps[_NO_VALUE] = None
+        parts.note_gap(_(_NO_VALUE))
     value = value or absence_text(owner)
     readings = map(interpretation_text, owner.concepts("interpretation"))
     reading = ", ".join(words for words in readings if words and words.lower() != value.lower().rstrip("."))
@@ -125,5 +130,5 @@ def site_text(finding: Resource, parts: Parts) -> str:
         elif link.text("display"):
             concepts.append(Concept({"text": link.text("display")}))
         else:
-            parts.gaps[_NO_SITE] = None
+            parts.note_gap(_(_NO_SITE))
     return ", ".join(dict.fromkeys(filter(None, (concept.words_or_code for concept in concepts))))

@@ -15,8 +15,12 @@ from annotator.formats.messages.fhir.store import Resource, Store
 from annotator.formats.privacy import without_identity_lines
 from classifier.document import FINDINGS
 from classifier.errors import InputError
+from classifier.translation import gettext as _
+from classifier.translation import gettext_noop
 
-_MODIFIED = "An extension that may change the meaning of a part (modifierExtension) was not read."
+_MODIFIED = gettext_noop(
+    "An extension that may change the meaning of a part (modifierExtension) was not read."
+)
 _DATA_URL = re.compile(r"data:([^,]{0,200});base64,(.*)", re.S)
 
 
@@ -60,13 +64,20 @@ class Parts:
         self.withdrawn: list[str] = []
         """The values of those that were left out as errors."""
 
+    def warn(self, *warnings: str) -> None:
+        """Each is kept once, in the order in which they came."""
+        self.warnings |= dict.fromkeys(warnings)
+
+    def note_gap(self, reason: str) -> None:
+        self.gaps[reason] = None
+
     def taken(self, extracted: Extracted) -> str:
-        self.warnings |= dict.fromkeys(extracted.warnings)
+        self.warn(*extracted.warnings)
         return extracted.text
 
     def check_modifiers(self, element: Element) -> None:
         if element.children("modifierExtension"):
-            self.warnings[_MODIFIED] = None
+            self.warn(_(_MODIFIED))
 
     def narrative(self, owner: Element) -> str:
         if isinstance(owner.value.get("text"), str):
@@ -92,11 +103,11 @@ class Parts:
         elif not content and (binary := self.store.follow(Element({"reference": url}), source, "Binary")):
             media_type, content = media_type or binary.text("contentType"), binary.text("data", "content")
         if not content:
-            raise InputError("An attachment is empty or only a link, which is never followed.")
+            raise InputError(_("An attachment is empty or only a link, which is never followed."))
         content = "".join(content.split()).rstrip("=")
         try:
             data = base64.b64decode(content + "=" * (-len(content) % 4), altchars=b"-_", validate=True)
         except ValueError:
-            raise InputError("An attachment is not valid base64.") from None
+            raise InputError(_("An attachment is not valid base64.")) from None
         self.digests.append(hashlib.sha256(data).hexdigest())
         return media_type.partition(";")[0].lower(), attachment_text(data, media_type)

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 
 from annotator.formats.dates import plain_date
+from annotator.formats.messages.attachments import without_report_text
 from annotator.formats.messages.fhir import header
 from annotator.formats.messages.fhir.compositions import report_links
 from annotator.formats.messages.fhir.parts import Parts
@@ -15,6 +16,7 @@ from annotator.formats.record import Item, Notice, PassedOver, Record, Rejected
 from annotator.formats.versions import read_status
 from classifier.document import FINDINGS
 from classifier.errors import InputError
+from classifier.translation import gettext as _
 
 _DOCUMENTS = ("Composition", "DocumentReference")
 
@@ -62,7 +64,7 @@ def _companions(report: Resource, store: Store, parts: Parts) -> list[Resource]:
         links += extension.children("valueReference")
     found = [store.follow(link, report, "Composition") for link in links]
     if None in found:
-        parts.gaps["The report refers to a Composition that is not in the import."] = None
+        parts.note_gap(_("The report refers to a Composition that is not in the import."))
     same = (header.accession(report, store), report.subject.text("reference"))
     status = read_status(report.text("status"))
     for kind in ("DocumentReference",) if any(found) else _DOCUMENTS:
@@ -74,7 +76,7 @@ def _companions(report: Resource, store: Store, parts: Parts) -> list[Resource]:
     for companion in filter(None, found):
         store.note("read", companion.row)
         if companion.text("status") == "entered-in-error":
-            parts.warnings["A Composition that was entered in error was left out."] = None
+            parts.warn(_("A Composition that was entered in error was left out."))
         else:
             companions.append(companion)
     return companions
@@ -85,27 +87,26 @@ def _read(report: Resource, store: Store, fallback_id: str) -> list[Item]:
     is_document = report.kind in _DOCUMENTS
     companions = [] if is_document else _companions(report, store, parts)
     if field == header.OTHER_FIELD:
-        return [PassedOver(where, f"This {report.kind} is not of imaging, by its category or type.")]
+        reason = _("This {resource} is not of imaging, by its category or type.")
+        return [PassedOver(where, reason.format(resource=report.kind))]
     if header.is_superseded(report):
-        return [PassedOver(where, "This DocumentReference has been superseded by another.")]
+        return [PassedOver(where, _("This DocumentReference has been superseded by another."))]
     text, warnings = report_text(report, companions, parts)
-    if is_document and not field and "type" in report and FINDINGS not in headed_kinds(text):
-        return [
-            PassedOver(
-                where, f"This {report.kind} has neither the type nor the sections of an imaging report."
-            )
-        ]
+    has_unknown_type = is_document and not field and "type" in report
+    if has_unknown_type and FINDINGS not in headed_kinds(text):
+        reason = _("This {resource} has neither the type nor the sections of an imaging report.")
+        return [PassedOver(where, reason.format(resource=report.kind))]
     record = _record(report, companions, store, text, fallback_id)
     # Servers offer one attachment twice, in a DiagnosticReport and as a document.
     for digest in parts.digests:
         if not is_document:
             store.note("attached", record.patient, digest)
         elif "relatesTo" not in report and store.noted("attached", record.patient, digest):
-            return [PassedOver(where, "This document is a copy of a DiagnosticReport in the import.")]
+            return [PassedOver(where, _("This document is a copy of a DiagnosticReport in the import."))]
     if text:
         return [record, *(Notice(where, warning) for warning in warnings)]
     if warnings and record.version and record.version.status != "withdrawn":
-        raise InputError(f"There is no report text. {warnings[0]}")
+        raise without_report_text(warnings[0])
     return [record]
 
 

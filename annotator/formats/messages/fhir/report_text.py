@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, NamedTuple
 
 from annotator.formats import limits
 from annotator.formats.documents import without_markup
@@ -21,6 +21,8 @@ from classifier.errors import InputError
 from classifier.text import split_report
 from classifier.text.headers import OTHER, SIGNATURE
 from classifier.text.words import fold_accents
+from classifier.translation import gettext as _
+from classifier.translation import gettext_noop
 
 # A text of this length is a report, and no title or stub, even if it has no header.
 _PROSE_CHARACTERS = 200
@@ -29,6 +31,33 @@ _SAYS_NOTHING = (
     MESSAGE_WORDS.plain("fhir.pointers") | MESSAGE_WORDS.plain("fhir.labels") | {"pdf", "presentedform"}
 )
 _NOT_IN_A_NARRATIVE = ("text", "presentedForm", "contained", "content")
+
+_LOST_FROM_NARRATIVE = gettext_noop(
+    "Some of what is in the report's narrative is not in its text, and was left out."
+)
+_LOST_FROM_COMPOSITION = gettext_noop(
+    "Some of what is in the report's Composition is not in its text, and was left out."
+)
+_LOST_FROM_OBSERVATIONS = gettext_noop(
+    "Some of what is in the report's Observations is not in its text, and was left out."
+)
+_LOST_FROM_DOCUMENT = gettext_noop(
+    "Some of what is in the report's DocumentReference is not in its text, and was left out."
+)
+
+
+class _Telling(NamedTuple):
+    """One of the places in which a report has words, beside its attachments."""
+
+    text: str
+    loss: str
+    """The warning if some of it is left out."""
+
+
+class _Presented(NamedTuple):
+    text: str
+    fault: str
+    """Why an attachment could not be read."""
 
 
 def report_text(report: Resource, companions: list[Resource], parts: Parts) -> Extracted:
@@ -44,19 +73,25 @@ def report_text(report: Resource, companions: list[Resource], parts: Parts) -> E
     narrative = parts.narrative(report) if report.kind == "DiagnosticReport" else ""
     if _only_repeats(narrative, report, "\n".join([presented, *compositions]).strip(), results):
         narrative = ""
-    parts.gaps |= {why: None for _, why in documents if why}
+    for document in documents:
+        if document.fault:
+            parts.note_gap(document.fault)
 
-    others = [("Composition", each) for each in compositions]
-    others.insert(0 if _is_whole(narrative, conclusion) else len(others), ("narrative", narrative))
-    others += [("Observations", results), *(("DocumentReference", each) for each, _ in documents)]
+    tellings = [_Telling(composition, _LOST_FROM_COMPOSITION) for composition in compositions]
+    if _is_whole(narrative, conclusion):
+        tellings.insert(0, _Telling(narrative, _LOST_FROM_NARRATIVE))
+    else:
+        tellings.append(_Telling(narrative, _LOST_FROM_NARRATIVE))
+    tellings.append(_Telling(results, _LOST_FROM_OBSERVATIONS))
+    tellings += [_Telling(document.text, _LOST_FROM_DOCUMENT) for document in documents]
     text, warnings = presented, []
-    for name, other in others:
-        text, is_left_out = _joined(text, other, conclusion)
+    for telling in tellings:
+        text, is_left_out = _joined(text, telling.text, conclusion)
         if is_left_out:
-            warnings.append(f"Some of what is in the report's {name} is not in its text, and was left out.")
+            warnings.append(_(telling.loss))
     for value in parts.withdrawn:
         if len(value.split()) > 1 and value in text:
-            parts.warnings["The report's text still has the words of that Observation. Check it."] = None
+            parts.warn(_("The report's text still has the words of that Observation. Check it."))
 
     # Beside the whole report, another form of it or its coded results are no loss.
     gaps = [fault] if fault and not headed_kinds(presented) & {FINDINGS, CONCLUSION} else []
@@ -83,8 +118,8 @@ def coded_conclusions(report: Resource) -> list[str]:
     return [concept.words_or_code for concept in concepts if concept.words_or_code]
 
 
-def _presented(resource: Resource, parts: Parts) -> tuple[str, str]:
-    """The text of the attachments, and why there is none.
+def _presented(resource: Resource, parts: Parts) -> _Presented:
+    """The text of the attachments.
 
     They are meant to be one report in several formats, of which the plainest is taken. Several of one format are
     its parts.
@@ -108,11 +143,13 @@ def _presented(resource: Resource, parts: Parts) -> tuple[str, str]:
         if not best or not (_says_all(best, other) or (is_slight and FINDINGS in headed_kinds(best))):
             best = parts.taken(fuller_report(best, other))
         if other in best:
-            parts.warnings |= {warning: None for form in forms[media_type] for warning in form.warnings}
+            for extracted in forms[media_type]:
+                parts.warn(*extracted.warnings)
     for media_type, fault in faults:
         if media_type in forms:
-            parts.warnings[fault] = None
-    return best, next((fault for _, fault in faults if fault not in parts.warnings), "")
+            parts.warn(fault)
+    untold = [fault for media_type, fault in faults if fault not in parts.warnings]
+    return _Presented(best, untold[0] if untold else "")
 
 
 def _strings(value: Any) -> Iterator[str]:
@@ -136,7 +173,7 @@ def _says_all(text: str, other: str) -> bool:
     """Whether each line of the other is in the text, word for word or in another order."""
     words, letters = _words(text) | _SAYS_NOTHING, _letters(text[: limits.REPORT_CHARACTERS])
     for line in _without_letterhead(other[: limits.REPORT_CHARACTERS]).splitlines():
-        label, _, value = line.partition(": ")
+        label, _colon, value = line.partition(": ")
         # A whole sentence needs no label, but "absent" or "4 mm" may be said of something else.
         is_quoted = len(value.split()) > 2 and len(label) < 80 and _letters(value) in letters
         if not is_quoted and not _words(line) <= words:

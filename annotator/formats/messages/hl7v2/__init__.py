@@ -7,6 +7,7 @@ from typing import IO
 
 from annotator.formats.dates import moment, plain_date
 from annotator.formats.encodings import Encoding, find_encoding, open_text
+from annotator.formats.messages.attachments import with_the_rest_imported, without_report_text
 from annotator.formats.messages.hl7v2.charsets import Decoded, Decoder
 from annotator.formats.messages.hl7v2.continuations import whole_messages
 from annotator.formats.messages.hl7v2.framing import RawMessage, raw_messages
@@ -19,6 +20,7 @@ from annotator.formats.options import Reading
 from annotator.formats.record import Item, Notice, PassedOver, Record, Rejected, Version
 from annotator.formats.versions import AFTER_FINAL
 from classifier.errors import InputError
+from classifier.translation import gettext as _
 
 _RESULTS = ("ORU", "ORF", "OUL", "MDM")
 # These tell of a document without bringing it.
@@ -32,10 +34,10 @@ def hl7_records(file: IO[bytes], name: str, reading: Reading) -> Iterator[Item]:
     outer = find_encoding(file, reading.options.encoding) if wide else Encoding("latin-1")
     decoder = None if wide else Decoder(file, reading.options.encoding)
     for raw in whole_messages(raw_messages(open_text(file, outer))):
-        where = f"{name}, message {raw.number}"
+        where = _("{file}, message {number}").format(file=name, number=raw.number)
         try:
             if raw.lacks_start:
-                raise InputError("The message continues another (MSH-14), which is not in this file.")
+                raise InputError(_("The message continues another (MSH-14), which is not in this file."))
             text, codec, doubt = _decoded(raw, decoder)
             items = list(_read_message(Message(text.split("\r"), codec), where, f"{name}:{raw.number}"))
         except InputError as error:
@@ -56,26 +58,29 @@ def _decoded(raw: RawMessage, decoder: Decoder | None) -> Decoded:
 def _read_message(message: Message, where: str, fallback_id: str) -> Iterator[Item]:
     kind = message.part(message.header, 9)[:3].upper()
     if len(kind) < 3 or not kind.isalpha():
-        raise InputError("The MSH segment names no type of message. Export the message again.")
+        raise InputError(_("The MSH segment names no type of message. Export the message again."))
     if kind not in _RESULTS:
-        yield PassedOver(
-            where, f'The message is of the type "{kind}", not a result (ORU) or a document (MDM).'
-        )
+        reason = _('The message is of the type "{type}", not a result (ORU) or a document (MDM).')
+        yield PassedOver(where, reason.format(type=kind))
         return
     orders = read_orders(message)
     if not orders:
-        raise InputError("There is no report text: the message has no OBR or OBX segment.")
+        raise InputError(_("There is no report text: the message has no OBR or OBX segment."))
     # Observations before a patient's first order, such as their weight, belong to no report.
     unordered = {id(first) for first, second in pairwise(orders) if _only_describes_patient(first, second)}
     if unordered:
-        yield Notice(where, "Observations that belong to no order were left out.")
+        yield Notice(where, _("Observations that belong to no order were left out."))
         orders = [order for order in orders if id(order) not in unordered]
     for number, order in enumerate(orders, 1):
-        suffix = f", order {number}" if len(orders) > 1 else ""
+        place, order_id = where, fallback_id
+        if len(orders) > 1:
+            place = _("{place}, order {number}").format(place=where, number=number)
+            # An identifier is stored, so it is the same in every language.
+            order_id = f"{fallback_id}, order {number}"
         try:
-            yield from _read_order(message, order, where + suffix, fallback_id + suffix)
+            yield from _read_order(message, order, place, order_id)
         except InputError as error:
-            yield Rejected(where + suffix, str(error))
+            yield Rejected(place, str(error))
 
 
 def _only_describes_patient(order: Order, following: Order) -> bool:
@@ -88,14 +93,14 @@ def _read_order(message: Message, order: Order, where: str, fallback_id: str) ->
     report = read_report(message, order, observations)
     if not report.text and status != "withdrawn":
         if report.faults:
-            raise InputError(f"There is no report text. {report.faults[0]}")
+            raise without_report_text(report.faults[0])
         if message.part(message.header, 9, 2) in _ANNOUNCEMENTS:
-            yield PassedOver(where, "The message announces a document, and does not hold it.")
+            yield PassedOver(where, _("The message announces a document, and does not hold it."))
             return
     record = _record(message, order, report, status)
     record.where, record.id_is_made_up, record.id = where, not record.id, record.id or fallback_id
     yield record
-    faults = [f"{fault} The rest of the report was imported." for fault in report.faults]
+    faults = [with_the_rest_imported(fault) for fault in report.faults]
     if status != "withdrawn":
         yield from (Notice(where, warning) for warning in dict.fromkeys([*faults, *report.warnings]))
 

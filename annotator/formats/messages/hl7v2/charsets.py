@@ -6,6 +6,7 @@ from typing import IO, NamedTuple
 
 from annotator.formats.encodings import Encoding, decode, decode_western, find_encoding, is_utf8
 from classifier.errors import InputError
+from classifier.translation import gettext as _
 
 _LATIN = {1: 1, 2: 2, 3: 3, 4: 4, 5: 9, 9: 15}
 # The registration numbers by which DICOM, and so many a PACS, names the parts of ISO 8859.
@@ -64,9 +65,8 @@ class Decoder:
         try:
             return Decoded(data.decode(codec), codec)
         except UnicodeDecodeError:
-            raise InputError(
-                f"The message is not valid {codec}, as MSH-18 says. Choose its encoding."
-            ) from None
+            message = _("The message is not valid {encoding}, as MSH-18 says. Choose its encoding.")
+            raise InputError(message.format(encoding=codec)) from None
 
     def _undeclared(self, data: bytes) -> Decoded:
         if data.isascii():

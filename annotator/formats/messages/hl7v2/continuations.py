@@ -4,10 +4,12 @@ from collections.abc import Iterable, Iterator
 
 from annotator.formats import limits
 from annotator.formats.messages.hl7v2.framing import RawMessage, check_size
+from classifier.translation import gettext as _
+from classifier.translation import gettext_noop
 
 # What a continuation may say again before it goes on, and the fields that tell whether it is the same.
 _REPEATED = {"PID": slice(2, 4), "ORC": slice(2, 4), "OBR": slice(2, 4), "TXA": slice(12, 13)}
-_NO_CONTINUATION = (
+_NO_CONTINUATION = gettext_noop(
     "The message is continued in another (DSC), which is not in this file. Check that the text is whole."
 )
 
@@ -74,7 +76,7 @@ class _Continuations:
 
 
 def _unfinished(message: RawMessage) -> RawMessage:
-    message.warnings.append(_NO_CONTINUATION)
+    message.warnings.append(_(_NO_CONTINUATION))
     return message
 
 

@@ -15,6 +15,7 @@ from annotator.formats.messages.hl7v2.message import Message, at
 from annotator.formats.messages.hl7v2.observations import Observation
 from annotator.formats.record import Record
 from classifier.errors import InputError
+from classifier.translation import gettext as _
 
 _CODINGS = {"base64": "base64", "b64": "base64", "hex": "hex", "a": "text", "ascii": "text"}
 _BASE64 = re.compile(r"[A-Za-z0-9+/]{16}[A-Za-z0-9+/=\r\n]*")
@@ -46,7 +47,7 @@ def _decoded(coding: str, data: str) -> bytes:
     try:
         return bytes.fromhex("".join(data.split()))
     except ValueError:
-        raise InputError("An attachment is not valid hexadecimal.") from None
+        raise InputError(_("An attachment is not valid hexadecimal.")) from None
 
 
 @dataclass
@@ -94,7 +95,7 @@ class Attachment:
     def _doubts(self) -> list[str]:
         letters = sum(len("".join(piece.data.split())) for piece in self.pieces)
         is_uneven = self.pieces[0].coding == "base64" and letters % 4
-        return ["An attachment may be cut short. Check that the text is whole."] if is_uneven else []
+        return [_("An attachment may be cut short. Check that the text is whole.")] if is_uneven else []
 
 
 def _joined_text(chunks: list[str]) -> bytes:

@@ -8,6 +8,8 @@ from typing import IO
 
 from annotator.formats import limits
 from classifier.errors import InputError
+from classifier.translation import gettext as _
+from classifier.translation import gettext_noop
 
 # The second form lets through a tilde that a word processor has changed, as in the French guides.
 MESSAGE_START = re.compile(r"(?:MSH|FHS|BHS)(?:[^\w\s][^\w\s]{4,5}(?=\w|[^\w\s])|\|\^[^|\s]{3,5}\|)")
@@ -20,8 +22,8 @@ _AFTER_TEXT = re.compile(
 _TEXT_FIELDS = {"OBX": 5, "NTE": 3, "ADD": 1}
 _FRAMING = "\x0b\x1c\x1a\r\n\ufeff"
 
-_STRAY_LINE = "A line that is no HL7 segment was left out. Check that the text is whole."
-_CUT_SHORT = "The file ends in the middle of an observation. Check that the text is whole."
+_STRAY_LINE = gettext_noop("A line that is no HL7 segment was left out. Check that the text is whole.")
+_CUT_SHORT = gettext_noop("The file ends in the middle of an observation. Check that the text is whole.")
 
 
 @dataclass
@@ -87,12 +89,13 @@ class _Lines:
 
     def message(self) -> RawMessage:
         segments = ["".join(pieces) for pieces in self.pieces]
-        return RawMessage(self.number, segments, [_STRAY_LINE] * self.has_stray_line)
+        return RawMessage(self.number, segments, [_(_STRAY_LINE)] if self.has_stray_line else [])
 
 
 def check_size(size: int) -> None:
     if size >= limits.DOCUMENT_BYTES:
-        raise InputError(f"A message is larger than {limits.megabytes(limits.DOCUMENT_BYTES)}.")
+        message = _("A message is larger than {size}.")
+        raise InputError(message.format(size=limits.megabytes(limits.DOCUMENT_BYTES)))
 
 
 def raw_messages(text: IO[str]) -> Iterator[RawMessage]:
@@ -111,10 +114,10 @@ def raw_messages(text: IO[str]) -> Iterator[RawMessage]:
             elif lines and line:
                 lines.add(line)
     if not lines:
-        raise InputError("It holds no HL7 message: no line starts with MSH.")
+        raise InputError(_("It holds no HL7 message: no line starts with MSH."))
     last = lines.message()
     if not is_ended and _lacks_last_status(last):
-        last.warnings.append(_CUT_SHORT)
+        last.warnings.append(_(_CUT_SHORT))
     yield last
 
 

@@ -5,6 +5,7 @@ from functools import lru_cache
 
 from annotator.formats.encodings import decode
 from classifier.errors import InputError
+from classifier.translation import gettext as _
 
 Segment = list[str]
 """Its name, then its fields as they were sent, each at its own number."""
@@ -38,12 +39,14 @@ class Message:
     def __init__(self, segments: list[str], codec: str = "") -> None:
         self.bar = segments[0][3:4]
         if not self.bar or not segments[0].startswith("MSH"):
-            raise InputError("The MSH segment is damaged. Check the encoding, or export the message again.")
+            raise InputError(
+                _("The MSH segment is damaged. Check the encoding, or export the message again.")
+            )
         self.segments = [segment.split(self.bar) for segment in segments]
         self.header = self.segments[0]
         marks = self.header[1].ljust(4, _UNUSED)[:4]
         if len(set(marks[:3])) < 3:
-            raise InputError("The MSH segment is damaged. Export the message again.")
+            raise InputError(_("The MSH segment is damaged. Export the message again."))
         self.caret, self.repeat, self.escape, self.ampersand = tuple(marks)
         # MSH-1 is the bar itself.
         self.header.insert(1, self.bar)

@@ -23,6 +23,7 @@ from annotator.formats.messages.hl7v2.passages import Passage, PassageReader, ha
 from annotator.formats.record import Part, Record
 from annotator.formats.sections import opening_kind
 from classifier.errors import InputError
+from classifier.translation import gettext as _
 
 _NOTES = "NTE"
 # Australian senders give the whole report again for display, beside its separate values.
@@ -54,7 +55,7 @@ def read_report(message: Message, order: Order, observations: list[Observation])
         if observation.is_deleted:
             written.append(observation)
         elif is_bare_flag(message, observation, has_document):
-            report.warnings.append("A yes-or-no flag was left out.")
+            report.warnings.append(_("A yes-or-no flag was left out."))
         elif not _is_read(message, order, observation, report):
             continue
         elif observation.kind == "ED":
@@ -87,16 +88,23 @@ def _is_read(message: Message, order: Order, observation: Observation, report: R
     kind, is_empty = observation.kind, not observation.value.strip(f" {message.caret}")
     if observation.is_no_result:
         if not is_empty:
-            report.warnings.append("An observation that is marked as pending or as no result was left out.")
+            report.warnings.append(
+                _("An observation that is marked as pending or as no result was left out.")
+            )
     elif kind in (*TEXTUAL, *VALUES, "ED"):
         return not (is_empty and observation.status == "U")
     elif kind == "RP":
         if not is_empty and not _points_to_images(message, order, observation):
-            report.faults.append("An observation only points to a file, and links are never followed.")
+            report.faults.append(_("An observation only points to a file, and links are never followed."))
     elif not is_empty:
-        named = f" {kind}" if re.fullmatch("[A-Z]{2,3}", kind) else " that HL7 does not have"
-        report.faults.append(f"An observation of the type{named} cannot be read.")
+        report.faults.append(_unreadable_type(kind))
     return False
+
+
+def _unreadable_type(kind: str) -> str:
+    if re.fullmatch("[A-Z]{2,3}", kind):
+        return _("An observation of the type {type} cannot be read.").format(type=kind)
+    return _("An observation of the type that HL7 does not have cannot be read.")
 
 
 def _points_to_images(message: Message, order: Order, observation: Observation) -> bool:
