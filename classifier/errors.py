@@ -11,3 +11,10 @@ class TooLittleData(InputError):
 
 class BadModelFile(InputError):
     """The bytes are not a model that this version can open."""
+
+
+def require_positive(**parameters: float) -> None:
+    """Refuses a learner's parameters where they would fail obscurely, or quietly learn nothing."""
+    for name, value in parameters.items():
+        if not value > 0:
+            raise InputError(f"The parameter {name} must be above zero, not {value}.")

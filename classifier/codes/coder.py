@@ -7,10 +7,10 @@ import numpy as np
 
 from classifier import modelfile
 from classifier.codes.association import typical_words
-from classifier.codes.cascade import CascadeScorer
+from classifier.codes.cascade import CascadeLearner, CascadeScorer
 from classifier.codes.columns import Columns
 from classifier.codes.decision import UNCHANGED, Calibration, calibrate, decide
-from classifier.codes.ridge import RidgeScorer
+from classifier.codes.ridge import RidgeLearner, RidgeScorer
 from classifier.codes.scheme import Scheme, too_short
 from classifier.codes.suggestion import CodeSuggestion, Span
 from classifier.codes.terms import is_telling, learn_words, placed_tokens
@@ -130,11 +130,12 @@ def fit_default(
     parts = {code: scheme.parts(code) for code in set(codes)}
     nodes = {axis: [parts[code][axis] for code in codes] for axis in scheme.axes}
     words, counts = learn_words([document.text for document in documents])
-    scorer: Scorer
+    fitted: CascadeLearner | RidgeLearner
     if large:
-        scorer, rows, held_out = CascadeScorer.fit(documents, nodes, scheme, groups, words, counts)
+        fitted = CascadeLearner().fit(documents, nodes, scheme, groups, words, counts)
     else:
-        scorer, rows, held_out = RidgeScorer.fit(documents, nodes, scheme, groups)
+        fitted = RidgeLearner().fit(documents, nodes, scheme, groups)
+    scorer, rows, held_out = fitted.scorer_, fitted.held_out_rows_, fitted.held_out_
     calibration = calibrate(decide(scheme, scorer.columns, held_out), [codes[row] for row in rows], scheme)
     typical = typical_words(documents, words, counts, nodes, scheme) if explain else None
     return DefaultCoder(scorer, calibration, typical)

@@ -12,7 +12,7 @@ from joblib import parallel_config
 from classifier import modelfile
 from classifier.codes import CodeSuggestion, Scheme, first_choice, fit, load_coder, suggest_in_parallel
 from classifier.codes.coder import fit_default
-from classifier.codes.ridge import _PENALTY, _solve
+from classifier.codes.ridge import _solve
 from classifier.codes.terms import placed_tokens, tokens
 from classifier.document import Document
 from classifier.errors import BadModelFile
@@ -177,10 +177,10 @@ def test_ridges_held_out_scores_equal_those_of_refitting_without_the_group():
     random = np.random.default_rng(0)
     X, targets = random.normal(size=(9, 5)), np.eye(3, dtype=np.float32)[random.integers(3, size=9)]
     groups = np.array([0, 0, 1, 2, 3, 3, 3, 4, 5])
-    _, scores = _solve((X @ X.T).astype(np.float32), targets, groups)
+    _, scores = _solve((X @ X.T).astype(np.float32), targets, groups, penalty=0.5)
     for row, group in enumerate(groups):
         rest = groups != group
-        weights = np.linalg.solve(X[rest].T @ X[rest] + _PENALTY * np.eye(5), X[rest].T @ targets[rest])
+        weights = np.linalg.solve(X[rest].T @ X[rest] + 0.5 * np.eye(5), X[rest].T @ targets[rest])
         assert scores[row] == pytest.approx(X[row] @ weights, abs=1e-4)
 
 
