@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from itertools import groupby
 
 from annotator.formats.documents.extracted import Extracted
+from annotator.formats.documents.language_words import MESSAGE_WORDS
 from annotator.formats.messages.attachments import (
     check_attachment_count,
     fuller_report,
@@ -22,12 +23,15 @@ from annotator.formats.messages.hl7v2.passages import Passage, PassageReader, ha
 from annotator.formats.record import Part, Record
 from annotator.formats.sections import opening_kind
 from classifier.errors import InputError
+from classifier.translation import gettext as _
 
 _NOTES = "NTE"
 # Australian senders give the whole report again for display, beside its separate values.
 _DISPLAY = "AUSPDI"
-_SHOWS_IMAGES = re.compile(r"\b(?:im|si|images?|pacs|viewer|wado|dicom|jpe?g)\b|study_?uid", re.I)
-_SHOWS_TEXT = re.compile(r"\b(?:pdf|rtf|docx?|text|report)\b", re.I)
+_SHOWS_IMAGES = MESSAGE_WORDS.compile(
+    r"\b(?:im|si|pacs|wado|dicom|jpe?g|<hl7.link_to_images>)\b|study_?uid", re.I
+)
+_SHOWS_TEXT = MESSAGE_WORDS.compile(r"\b(?:pdf|rtf|docx?|<hl7.link_to_text>)\b", re.I)
 
 
 @dataclass
@@ -51,7 +55,7 @@ def read_report(message: Message, order: Order, observations: list[Observation])
         if observation.is_deleted:
             written.append(observation)
         elif is_bare_flag(message, observation, has_document):
-            report.warnings.append("A yes-or-no flag was left out.")
+            report.warnings.append(_("A yes-or-no flag was left out."))
         elif not _is_read(message, order, observation, report):
             continue
         elif observation.kind == "ED":
@@ -84,16 +88,23 @@ def _is_read(message: Message, order: Order, observation: Observation, report: R
     kind, is_empty = observation.kind, not observation.value.strip(f" {message.caret}")
     if observation.is_no_result:
         if not is_empty:
-            report.warnings.append("An observation that is marked as pending or as no result was left out.")
+            report.warnings.append(
+                _("An observation that is marked as pending or as no result was left out.")
+            )
     elif kind in (*TEXTUAL, *VALUES, "ED"):
         return not (is_empty and observation.status == "U")
     elif kind == "RP":
         if not is_empty and not _points_to_images(message, order, observation):
-            report.faults.append("An observation only points to a file, and links are never followed.")
+            report.faults.append(_("An observation only points to a file, and links are never followed."))
     elif not is_empty:
-        named = f" {kind}" if re.fullmatch("[A-Z]{2,3}", kind) else " that HL7 does not have"
-        report.faults.append(f"An observation of the type{named} cannot be read.")
+        report.faults.append(_unreadable_type(kind))
     return False
+
+
+def _unreadable_type(kind: str) -> str:
+    if re.fullmatch("[A-Z]{2,3}", kind):
+        return _("An observation of the type {type} cannot be read.").format(type=kind)
+    return _("An observation of the type that HL7 does not have cannot be read.")
 
 
 def _points_to_images(message: Message, order: Order, observation: Observation) -> bool:
