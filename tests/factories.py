@@ -4,6 +4,7 @@ from django.db.models import F
 from django.test import Client
 
 from annotator.actions import annotations, people, samples
+from annotator.jobs.kinds import kinds
 from annotator.models import Report, Sample, Study
 from annotator.models.reports import keyed_hash
 from classifier.folds import text_digest
@@ -61,3 +62,7 @@ def client_of(member):
     client = Client()
     client.force_login(member.user, backend="django.contrib.auth.backends.ModelBackend")
     return client
+
+
+def replace_job(monkeypatch, kind, function):
+    monkeypatch.setitem(kinds(), kind, kinds()[kind]._replace(function=function))

@@ -23,7 +23,7 @@ from classifier.errors import InputError
 
 
 class AnswerSerializer(serializers.ModelSerializer):
-    """Has a field for each task's answer, of which a row shows its own task's."""
+    """Of the fields for an answer, such as `links` and `code`, a row has only its own task's."""
 
     answer_follows: str
 

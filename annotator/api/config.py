@@ -30,6 +30,6 @@ SPECTACULAR_SETTINGS: dict[str, object] = {
     "ENUM_NAME_OVERRIDES": {
         "AnswerState": "annotator.models.annotations.State",
         "JobState": "annotator.models.jobs.Job.State",
-        "Task": "annotator.models.studies.Task",
+        "Task": "annotator.tasks.base.task_choices",
     },
 }

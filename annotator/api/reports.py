@@ -72,7 +72,7 @@ class ReportFilter(filters.FilterSet):
     code = filters.CharFilter(method="by_code", label="The reference code, or its beginning.")
     linkable = filters.BooleanFilter(method="by_linkable")
     to_do = filters.ChoiceFilter(
-        method="by_queue", choices=task_choices, label="Waiting in your queue for a task."
+        method="by_queue", choices=task_choices(), label="Waiting in your queue for a task."
     )
 
     @property

@@ -58,7 +58,7 @@ def _with_status(member: Member | None, coding: ArchiveCoding) -> QuerySet[Repor
     blinded = Q(pk__in=blinded_reports(member) if member else [])
     # The first that fits is the status.
     rules = [
-        When(Q(pk__in=blind_sample_reports(coding.study)), Value(Status.BLINDED)),
+        When(Q(pk__in=blind_sample_reports(coding.study, CODES)), Value(Status.BLINDED)),
         When(blinded, Case(When(to_review, Value(Status.AWAITING)), default=Value(Status.BLINDED))),
         When(Q(reference__code=""), Value(Status.UNCODABLE)),
         When(Q(reference__source=Reference.Source.LEGACY), Value(Status.IMPORTED)),

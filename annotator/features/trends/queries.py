@@ -10,10 +10,10 @@ import numpy as np
 from annotator.features.trends.shares import OVERALL, Group
 from annotator.models import Study
 from annotator.models.trends import Trends
+from annotator.tasks.codes.scheme.queries import ANY_AREA
 from classifier.codes.quantification import Shares, add_up, with_chance
 from classifier.codes.scheme import PATHOLOGY
 
-ANY_AREA = "x"
 """In place of a pathology's macro-area digit, this sums over the areas: x31 is every benign neoplasm."""
 
 

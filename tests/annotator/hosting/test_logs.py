@@ -7,7 +7,8 @@ from annotator.actions import people
 from annotator.actions.jobs import enqueue
 from annotator.cli import explain
 from annotator.hosting.logs import Discreet
-from annotator.jobs import training, worker
+from annotator.jobs import worker
+from tests.factories import replace_job
 
 # Put together here, because a traceback quotes the lines of code that it passes through.
 SECRET = "".join(["pneumo", "thorax"])
@@ -36,7 +37,7 @@ def test_a_failed_request_is_logged_without_its_address_or_message(db, log, monk
 
 
 def test_a_failed_job_is_logged_and_stored_without_its_message(study, log, monkeypatch):
-    monkeypatch.setattr(training, "train", fail)
+    replace_job(monkeypatch, "training.train", fail)
     job = enqueue(study=study, kind="training.train", title="Training")
     worker.work_off()
     job.refresh_from_db()

@@ -9,9 +9,9 @@ from annotator.actions import training as training_actions
 from annotator.actions.history import record_event
 from annotator.actions.jobs import cancel_job, enqueue
 from annotator.actions.studies import create_study
-from annotator.features.importing import jobs as imports
-from annotator.jobs import run, training, worker
+from annotator.jobs import run, worker
 from annotator.models import Job, Study
+from tests.factories import replace_job
 
 LONG_AGO = timezone.now() - timedelta(hours=1)
 
@@ -72,8 +72,8 @@ def test_an_import_does_not_wait_for_a_training(transactional_db, job, monkeypat
         stop.set()
         return {"overtaken": overtaken}
 
-    monkeypatch.setattr(training, "train", train)
-    monkeypatch.setattr(imports, "store", lambda run: imported.set())
+    replace_job(monkeypatch, "training.train", train)
+    replace_job(monkeypatch, "imports.store", lambda run: imported.set())
     for lane in worker.start_lanes(stop):
         lane.join()
     job.refresh_from_db()

@@ -6,7 +6,7 @@ from urllib.parse import urlencode
 
 from django.http import Http404, HttpRequest
 
-from annotator.features.trends.queries import ANY_AREA
+from annotator.tasks.codes.scheme.queries import ANY_AREA
 from classifier.codes.scheme import Scheme
 
 

@@ -5,6 +5,9 @@ from functools import lru_cache
 from annotator.models import StoredScheme, Study
 from classifier.codes.scheme import Scheme
 
+ANY_AREA = "x"
+"""Stands for the macro-area in a pathology code that is counted over all of them."""
+
 
 def scheme_of(study: Study) -> Scheme:
     return _scheme(study.pk, study.scheme_revision)
