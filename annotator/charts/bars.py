@@ -5,12 +5,13 @@ from dataclasses import replace
 
 import numpy as np
 
-from annotator.charts.data import Axis, Point, Rule, Series, describe
-from annotator.charts.frame import coloured, draw_axes, draw_legend, draw_rules
+from annotator.charts.data import PLAIN, Axis, Point, Rule, Series, describe, points_of, values_to_span
+from annotator.charts.frame import coloured, draw_axes, draw_legend, draw_rules, legend_entries
 from annotator.charts.scales import Bands, Scale
 from annotator.charts.shapes import Chart, Position, series_colour
+from classifier.translation import ngettext
 
-PLAIN = Axis()
+_MOST_DESCRIBED = 30
 
 
 def bar_chart(
@@ -26,13 +27,13 @@ def bar_chart(
     height: int = 300,
 ) -> Chart:
     """Several series stand side by side. `x` is the categories' axis even when `horizontal`."""
-    points = [point for one in series for point in one.points]
+    points = points_of(series)
     bands = Bands(x, (point.x for point in points))
-    scale = Scale(y, [v for p in points for v in p.values] + [r.value for r in rules], from_zero=True)
+    scale = Scale(y, values_to_span(points, rules), from_zero=True)
     if horizontal:
         height = 60 + len(bands.places) * (12 + 14 * len(series))
     chart = Chart(title, description or _summary(series, x, y), width, height)
-    top = draw_legend(chart, [(one, colour, "bar") for one, colour in coloured(series)])
+    top = draw_legend(chart, legend_entries(series, "bar"))
     across: Scale | Bands = scale if horizontal else bands
     down: Scale | Bands = bands if horizontal else scale
     draw_axes(chart, across, down, top)
@@ -80,7 +81,7 @@ def histogram(
     edges = np.linspace(across.low, across.high, bins + 1).round(12)
     counts, _ = np.histogram(np.round(finite, 12), edges)
     up = Scale(replace(y, whole=True), counts.tolist(), from_zero=True)
-    tips = [f"{x.show(edges[i])} to {x.show(edges[i + 1])}: {count:,}" for i, count in enumerate(counts)]
+    tips = [f"{x.show_range(edges[i], edges[i + 1])}: {count:,}" for i, count in enumerate(counts)]
     chart = Chart(title, description or "; ".join(tips), width, height)
     draw_axes(chart, across, up, 0)
     for i, count in enumerate(counts):
@@ -108,12 +109,12 @@ def interval_chart(
     width: int = 640,
 ) -> Chart:
     """A forest plot: a row per category, with each value as a point on its interval."""
-    points = [point for one in series for point in one.points]
+    points = points_of(series)
     bands = Bands(PLAIN, (point.x for point in points))
-    scale = Scale(y, [v for p in points for v in p.values] + [r.value for r in rules])
+    scale = Scale(y, values_to_span(points, rules))
     height = 60 + len(bands.places) * (16 + 12 * len(series))
     chart = Chart(title, description or _summary(series, PLAIN, y), width, height)
-    top = draw_legend(chart, [(one, colour, "both") for one, colour in coloured(series)])
+    top = draw_legend(chart, legend_entries(series, "both"))
     draw_axes(chart, scale, bands, top)
     draw_rules(chart, rules, scale, bands)
     for place, (one, colour) in enumerate(coloured(series)):
@@ -130,7 +131,8 @@ def interval_chart(
 
 
 def _turned(position: Position, horizontal: bool) -> Position:
-    return (position[1], position[0]) if horizontal else position
+    x, y = position
+    return (y, x) if horizontal else (x, y)
 
 
 def _whisker(chart: Chart, middle: float, ends: list[float], colour: str, horizontal: bool) -> None:
@@ -141,5 +143,9 @@ def _whisker(chart: Chart, middle: float, ends: list[float], colour: str, horizo
 
 def _summary(series: Sequence[Series], x: Axis, y: Axis) -> str:
     points: list[tuple[Series, Point]] = [(one, point) for one in series for point in one.points]
-    rest = f"; and {len(points) - 30} more" if len(points) > 30 else ""
-    return "; ".join(describe(one, point, x, y) for one, point in points[:30]) + rest
+    described = "; ".join(describe(one, point, x, y) for one, point in points[:_MOST_DESCRIBED])
+    more = len(points) - _MOST_DESCRIBED
+    if more <= 0:
+        return described
+    summary = ngettext("{values}; and {count} more", "{values}; and {count} more", more)
+    return summary.format(values=described, count=more)

@@ -4,6 +4,8 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from classifier.translation import gettext as _
+
 
 @dataclass(frozen=True)
 class Point:
@@ -59,9 +61,17 @@ class Axis:
             return f"{self._plain(value * 100)}%"
         return self._plain(value)
 
+    def show_range(self, low: float, high: float) -> str:
+        return _("{low} to {high}").format(low=self.show(low), high=self.show(high))
+
     @staticmethod
     def _plain(value: float) -> str:
-        return (f"{value:,.0f}" if abs(value) >= 100 else f"{value + 0.0:.3g}").replace("-", "−")
+        # The option z writes negative zero as 0.
+        written = f"{value:,.0f}" if abs(value) >= 100 else f"{value:z.3g}"
+        return written.replace("-", "−")
+
+
+PLAIN = Axis()
 
 
 @dataclass(frozen=True)
@@ -82,11 +92,19 @@ class Cell:
     href: str = ""
 
 
+def points_of(series: Sequence[Series]) -> list[Point]:
+    return [point for one in series for point in one.points]
+
+
+def values_to_span(points: Sequence[Point], rules: Sequence[Rule]) -> list[float]:
+    return [value for point in points for value in point.values] + [rule.value for rule in rules]
+
+
 def describe(series: Series, point: Point, x: Axis, y: Axis) -> str:
     """A point in words, for its tooltip and for screen readers."""
     place = point.x if isinstance(point.x, str) else f"{x.label} {x.show(point.x)}".strip()
     words = ", ".join(part for part in (series.name, point.label, place) if part)
-    words += f": {'no value' if point.value is None else y.show(point.value)}"
+    value = _("no value") if point.value is None else y.show(point.value)
     if point.interval:
-        words += f" ({y.show(point.interval[0])} to {y.show(point.interval[1])})"
-    return words
+        return f"{words}: {value} ({y.show_range(*point.interval)})"
+    return f"{words}: {value}"

@@ -2,34 +2,51 @@
 
 import math
 from collections.abc import Sequence
+from typing import Literal, NamedTuple
 
 from annotator.charts.data import Rule, Series
 from annotator.charts.scales import Bands, Scale
 from annotator.charts.shapes import Chart, series_colour, shorten, text_width
 
 ROW = 20
+# The slant of labels that do not fit side by side, and what it makes of their width.
+TURN = -40
+TURNED_HEIGHT, TURNED_WIDTH = 0.64, 0.77
+_LONGEST_TURNED = 120
+
+Symbol = Literal["bar", "line", "marker", "both"]
+
+
+class LegendEntry(NamedTuple):
+    series: Series
+    colour: int
+    symbol: Symbol
 
 
 def coloured(series: Sequence[Series]) -> list[tuple[Series, int]]:
     return [(one, one.colour or place) for place, one in enumerate(series, start=1)]
 
 
-def draw_legend(chart: Chart, entries: Sequence[tuple[Series, int, str]]) -> float:
-    """Entries are (series, colour, "bar" | "line" | "marker" | "both"). The chart grows to hold them."""
-    named = [entry for entry in entries if entry[0].name]
-    if len(named) < 2 and not any(series.href for series, _, _ in named):
+def legend_entries(series: Sequence[Series], symbol: Symbol) -> list[LegendEntry]:
+    return [LegendEntry(one, colour, symbol) for one, colour in coloured(series)]
+
+
+def draw_legend(chart: Chart, entries: Sequence[LegendEntry]) -> float:
+    """Returns the legend's height, by which the chart grows."""
+    named = [entry for entry in entries if entry.series.name]
+    if len(named) < 2 and not any(entry.series.href for entry in named):
         return 0
     x, y = 8.0, ROW / 2
-    for series, colour, kind in named:
+    for series, colour, symbol in named:
         name = shorten(series.name, min(300, chart.width - 50))
         width = 28 + text_width(name) + 14
         if x > 8 and x + width > chart.width:
             x, y = 8, y + ROW
-        if kind == "bar":
+        if symbol == "bar":
             chart.add("rect", x=x + 8, y=y - 6, width=12, height=12, rx=2, fill=series_colour(colour))
-        if kind in ("line", "both"):
+        if symbol in ("line", "both"):
             chart.line([(x, y), (x + 22, y)], series_colour(colour), 2, series.dashed)
-        if kind in ("marker", "both"):
+        if symbol in ("marker", "both"):
             chart.marker((x + 11, y), colour, size=3.5, hollow=series.hollow)
         tip = series.name if name != series.name else ""
         chart.write(x + 28, y, name, anchor="start", colour="ink", href=series.href, tip=tip)
@@ -45,10 +62,12 @@ def draw_axes(chart: Chart, x: Scale | Bands, y: Scale | Bands, top: float) -> N
     x.start = label_room + 12 + (ROW + 2 if y.axis.label else 0)
     x.end = chart.width - 22
     turned = _needs_turning(x)
-    drop = min(max(text_width(text) for _, text in x.labels), 120) * 0.64 if turned else 0
-    chart.height += math.ceil(drop)
+    drop = 0.0
     if turned:
-        x.start = max(x.start, min(text_width(x.labels[0][1]), 120) * 0.77)
+        widths = [min(text_width(text), _LONGEST_TURNED) for _, text in x.labels]
+        drop = max(widths) * TURNED_HEIGHT
+        chart.height += math.ceil(drop)
+        x.start = max(x.start, widths[0] * TURNED_WIDTH)
     bottom = chart.height - 26 - drop - (ROW if x.axis.label else 0)
     y.start, y.end = (top + 12, bottom) if isinstance(y, Bands) else (bottom, top + 12)
 
@@ -57,12 +76,15 @@ def draw_axes(chart: Chart, x: Scale | Bands, y: Scale | Bands, top: float) -> N
             chart.line([(x.start, y(value)), (x.end, y(value))], "line")
         short = shorten(text, label_room)
         colour = "ink" if isinstance(y, Bands) else "muted"
-        chart.write(x.start - 8, y(value), short, anchor="end", colour=colour, tip=text * (short != text))
+        tip = text if short != text else ""
+        chart.write(x.start - 8, y(value), short, anchor="end", colour=colour, tip=tip)
     for value, text in _thinned(x, turned):
         reach = top + 12 if isinstance(y, Bands) else bottom
         chart.line([(x(value), reach), (x(value), bottom + 4)], "line" if isinstance(y, Bands) else "muted")
         if turned:
-            chart.write(x(value), bottom + 12, shorten(text, 120), anchor="end", turn=-40, tip=text)
+            chart.write(
+                x(value), bottom + 12, shorten(text, _LONGEST_TURNED), anchor="end", turn=TURN, tip=text
+            )
         else:
             chart.write(x(value), bottom + 15, text)
     chart.line([(x.start, bottom), (x.end, bottom)], "muted")
@@ -91,7 +113,8 @@ def _needs_turning(x: Scale | Bands) -> bool:
         return False
     widest = max(text_width(text) for _, text in x.labels)
     # Many short labels are periods or bins, where every second or third is enough.
-    return widest + 6 > x.step and not (len(x.places) > 10 and widest < 60)
+    may_be_thinned = len(x.places) > 10 and widest < 60
+    return widest + 6 > x.step and not may_be_thinned
 
 
 def _thinned(x: Scale | Bands, turned: bool) -> list[tuple[float | str, str]]:
@@ -99,4 +122,5 @@ def _thinned(x: Scale | Bands, turned: bool) -> list[tuple[float | str, str]]:
     if not labels:
         return []
     needed = 16 if turned else max(text_width(text) for _, text in labels) + 6
-    return labels[:: max(1, math.ceil(needed * len(labels) / (x.end - x.start)))]
+    every = max(1, math.ceil(needed * len(labels) / (x.end - x.start)))
+    return labels[::every]

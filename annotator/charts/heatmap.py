@@ -4,7 +4,9 @@ import math
 from collections.abc import Sequence
 
 from annotator.charts.data import Axis, Cell
+from annotator.charts.frame import TURN, TURNED_WIDTH
 from annotator.charts.shapes import Chart, shorten, text_width
+from classifier.translation import gettext as _
 
 LABEL_ROOM = 130
 KEY_STEPS = 20
@@ -32,15 +34,16 @@ def heat_map(
     top = widest * 0.66 + 22 if turned else 24
     right = left + step * len(columns)
     bottom = top + tall * len(rows)
-    overhang = max(widest * 0.77 - step / 2, 0) if turned else 0
-    description = description or f"{len(rows)} rows by {len(columns)} columns. Each cell holds its value."
-    chart = Chart(
-        title, description, math.ceil(max(right + overhang, left + 190) + 8), math.ceil(bottom + 48)
-    )
+    overhang = max(widest * TURNED_WIDTH - step / 2, 0) if turned else 0
+    if not description:
+        description = _("{rows} rows by {columns} columns. Each cell holds its value.")
+        description = description.format(rows=len(rows), columns=len(columns))
+    full_width = max(right + overhang, left + 190) + 8
+    chart = Chart(title, description, math.ceil(full_width), math.ceil(bottom + 48))
 
     for j, name in enumerate(columns):
         at, text = left + (j + 0.5) * step, shorten(name, LABEL_ROOM)
-        anchor, turn = ("start", -40) if turned else ("middle", 0)
+        anchor, turn = ("start", TURN) if turned else ("middle", 0)
         chart.write(at, top - 11, text, anchor=anchor, turn=turn, colour="ink", tip=name)
     for i, name in enumerate(rows):
         y = top + i * tall
@@ -49,7 +52,7 @@ def heat_map(
             if cell is None:
                 continue
             value = _value(cell)
-            shade = 0.0 if value is None else _shade((value - low) / (high - low) if high > low else 1)
+            shade = 0.0 if value is None else _shade(_share(value, low, high))
             text = cell.text or ("–" if value is None else scale.show(value))
             chart.add(
                 "rect",
@@ -67,19 +70,27 @@ def heat_map(
             colour = "surface" if shade > 0.66 else "ink"
             chart.write(left + (j + 0.5) * step, y + tall / 2, text, colour=colour, passive=True)
 
+    _draw_key(chart, left, bottom, scale, low, high)
+    return chart
+
+
+def _draw_key(chart: Chart, left: float, bottom: float, scale: Axis, low: float, high: float) -> None:
     for k in range(KEY_STEPS):
         shade = _shade(k / (KEY_STEPS - 1))
         chart.add(
             "rect", x=left + 1 + 9 * k, y=bottom + 14, width=9, height=8, fill="accent", fill_opacity=shade
         )
-    for at, text, anchor in ((1, scale.show(low), "start"), (181, scale.show(high), "end")):
-        chart.write(left + at, bottom + 34, text, anchor=anchor, size=11)
+    chart.write(left + 1, bottom + 34, scale.show(low), anchor="start", size=11)
+    chart.write(left + 181, bottom + 34, scale.show(high), anchor="end", size=11)
     chart.write(left + 91, bottom + 34, scale.label, size=11)
-    return chart
 
 
 def _value(cell: Cell | None) -> float | None:
     return cell.value if cell and cell.value is not None and math.isfinite(cell.value) else None
+
+
+def _share(value: float, low: float, high: float) -> float:
+    return (value - low) / (high - low) if high > low else 1
 
 
 def _shade(share: float) -> float:

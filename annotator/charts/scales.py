@@ -5,6 +5,10 @@ from collections.abc import Iterable
 
 from annotator.charts.data import Axis
 
+_STEPS = 6
+# For the rounding errors of floating-point numbers.
+_TOLERANCE = 1e-9
+
 
 class Scale:
     """A numeric axis. `start` and `end` are the pixels of its low and high ends."""
@@ -19,19 +23,20 @@ class Scale:
         low = min(found) if axis.low is None else axis.low
         high = max(found) if axis.high is None else axis.high
         if axis.log:
-            first = math.floor(math.log10(low)) if low > 0 else math.floor(math.log10(min(found)))
-            last = max(math.ceil(math.log10(high)), first + 1)
-            self.ticks = [10.0**power for power in range(first, last + 1)]
+            self.ticks = _powers_of_ten(low if low > 0 else min(found), high)
             self.low, self.high = self.ticks[0], self.ticks[-1]
             return
-        if high - low <= 1e-9 * max(abs(low), 1e-3):
+        is_one_value = high - low <= _TOLERANCE * max(abs(low), 1e-3)
+        if is_one_value:
             room = abs(low) / 10 or 1
-            low, high = (low if from_zero or axis.low is not None else low - room), low + room
-        step = _round_step((high - low) / 6, axis.whole)
-        self.low = math.floor(low / step + 1e-9) * step if axis.low is None else low
-        self.high = math.ceil(high / step - 1e-9) * step if axis.high is None else high
-        steps = range(math.ceil(self.low / step - 1e-9), math.floor(self.high / step + 1e-9) + 1)
-        self.ticks = [i * step for i in steps]
+            high = low + room
+            if axis.low is None and not from_zero:
+                low -= room
+        step = _round_step((high - low) / _STEPS, axis.whole)
+        self.low = _round_down(low / step) * step if axis.low is None else low
+        self.high = _round_up(high / step) * step if axis.high is None else high
+        first, last = _round_up(self.low / step), _round_down(self.high / step)
+        self.ticks = [count * step for count in range(first, last + 1)]
 
     def __call__(self, value: float | str) -> float:
         """Values beyond the ends are drawn at the ends."""
@@ -48,8 +53,9 @@ class Scale:
         if self.axis.log or len(self.ticks) < 2:
             return [(tick, self.axis.show(tick)) for tick in self.ticks]
         factor, unit = (100, "%") if self.axis.percent else (1, "")
-        decimals = max(0, -math.floor(math.log10((self.ticks[1] - self.ticks[0]) * factor) + 1e-6))
-        return [(t, f"{t * factor:,.{decimals}f}{unit}".replace("-", "−")) for t in self.ticks]
+        step = (self.ticks[1] - self.ticks[0]) * factor
+        decimals = max(0, -math.floor(math.log10(step) + 1e-6))
+        return [(tick, f"{tick * factor:,.{decimals}f}{unit}".replace("-", "−")) for tick in self.ticks]
 
 
 class Bands:
@@ -72,7 +78,21 @@ class Bands:
         return [(name, name if isinstance(name, str) else self.axis.show(name)) for name in self.places]
 
 
+def _powers_of_ten(low: float, high: float) -> list[float]:
+    first = math.floor(math.log10(low))
+    last = max(math.ceil(math.log10(high)), first + 1)
+    return [10.0**power for power in range(first, last + 1)]
+
+
+def _round_down(value: float) -> int:
+    return math.floor(value + _TOLERANCE)
+
+
+def _round_up(value: float) -> int:
+    return math.ceil(value - _TOLERANCE)
+
+
 def _round_step(rough: float, whole: bool) -> float:
     power = 10.0 ** math.floor(math.log10(rough))
-    step = next(power * factor for factor in (1, 2, 5, 10) if power * factor >= rough * (1 - 1e-9))
+    step = next(power * factor for factor in (1, 2, 5, 10) if power * factor >= rough * (1 - _TOLERANCE))
     return max(step, 1) if whole else step

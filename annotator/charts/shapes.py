@@ -126,11 +126,10 @@ class Chart:
         """Each colour has its own outline, so that a figure survives a grey printer."""
         paint = series_colour(colour)
         corners = _MARKERS[(colour - 1) % len(_MARKERS)]
-        geometry: dict[str, float | str] = (
-            {"points": path((at[0] + size * dx, at[1] + size * dy) for dx, dy in corners)}
-            if corners
-            else {"cx": at[0], "cy": at[1], "r": size}
-        )
+        x, y = at
+        geometry: dict[str, float | str] = {"cx": x, "cy": y, "r": size}
+        if corners:
+            geometry = {"points": path((x + size * dx, y + size * dy) for dx, dy in corners)}
         self.add(
             "polygon" if corners else "circle",
             fill="surface" if hollow else paint,
@@ -143,6 +142,7 @@ class Chart:
         )
 
 
+# The corners of a circle, a square, a triangle, a diamond, and triangles that point down and right.
 _MARKERS: list[list[Position]] = [
     [],
     [(-0.9, -0.9), (0.9, -0.9), (0.9, 0.9), (-0.9, 0.9)],
@@ -167,9 +167,13 @@ def path(points: Iterable[Position]) -> str:
 
 def text_width(text: str) -> float:
     """A generous guess: the server cannot know the reader's font."""
-    return FONT_SIZE * sum(
-        0.72 if c.isupper() or c in "mw%" else 0.34 if c in " .,il" else 0.58 for c in text
-    )
+    return FONT_SIZE * sum(map(_ems, text))
+
+
+def _ems(character: str) -> float:
+    if character.isupper() or character in "mw%":
+        return 0.72
+    return 0.34 if character in " .,il" else 0.58
 
 
 def shorten(text: str, width: float) -> str:

@@ -2,18 +2,37 @@
 
 from collections.abc import Sequence
 from itertools import groupby
+from typing import NamedTuple
 
 import numpy as np
 
-from annotator.charts.data import Axis, Point, Rule, Series, describe
-from annotator.charts.frame import coloured, draw_axes, draw_legend, draw_rules
+from annotator.charts.data import PLAIN, Axis, Point, Rule, Series, describe, points_of, values_to_span
+from annotator.charts.frame import coloured, draw_axes, draw_legend, draw_rules, legend_entries
 from annotator.charts.scales import Bands, Scale
 from annotator.charts.shapes import Chart, Position, path, series_colour, shorten, text_width
 
-PLAIN = Axis()
 MOST_MARKERS = 40
 
-Box = tuple[float, float, float, float]
+
+class Box(NamedTuple):
+    left: float
+    top: float
+    right: float
+    bottom: float
+
+    def holds(self, other: "Box") -> bool:
+        across = self.left <= other.left and other.right <= self.right
+        down = self.top <= other.top and other.bottom <= self.bottom
+        return across and down
+
+    def overlaps(self, other: "Box") -> bool:
+        across = self.left < other.right and other.left < self.right
+        down = self.top < other.bottom and other.top < self.bottom
+        return across and down
+
+
+def _box_around(x: float, y: float, half_width: float, half_height: float) -> Box:
+    return Box(x - half_width, y - half_height, x + half_width, y + half_height)
 
 
 def line_chart(
@@ -30,8 +49,8 @@ def line_chart(
 ) -> Chart:
     """Points with `low` and `high` get a band. A series' `href` links its legend entry and its points."""
     chart = Chart(title, description or _summary(series, x, y), width, height)
-    top = draw_legend(chart, [(one, colour, "both") for one, colour in coloured(series)])
-    across, up = _frame(chart, [p for one in series for p in one.points], x, y, rules, diagonal, top)
+    top = draw_legend(chart, legend_entries(series, "both"))
+    across, up = _frame(chart, points_of(series), x, y, rules, diagonal, top)
     for one, colour in coloured(series):
         _draw_band(chart, one, colour, across, up)
     for one, colour in coloured(series):
@@ -59,9 +78,8 @@ def scatter_chart(
 ) -> Chart:
     """A point's `label` is written beside it where there is room. `lines` are drawn without markers."""
     chart = Chart(title, description or _summary(series, x, y), width, height)
-    entries = [(one, colour, "marker") for one, colour in coloured(series)]
-    top = draw_legend(chart, entries + [(one, colour, "line") for one, colour in coloured(lines)])
-    across, up = _frame(chart, [p for one in series for p in one.points], x, y, rules, diagonal, top)
+    top = draw_legend(chart, legend_entries(series, "marker") + legend_entries(lines, "line"))
+    across, up = _frame(chart, points_of(series), x, y, rules, diagonal, top)
     for one, colour in coloured(lines):
         _draw_line(chart, one, colour, across, up, 1.25)
     drawn = []
@@ -72,10 +90,10 @@ def scatter_chart(
                 continue
             at, tip = (across(point.x), up(point.value)), describe(one, point, x, y)
             if point.interval:
-                chart.line([(at[0], up(end)) for end in point.interval], series_colour(colour))
+                chart.line([(across(point.x), up(end)) for end in point.interval], series_colour(colour))
             chart.marker(at, colour, size=size, hollow=one.hollow, tip=tip, href=point.href or one.href)
             drawn.append((at, point.label))
-    _draw_labels(chart, drawn, (across.start, top, chart.width, up.start))
+    _draw_labels(chart, drawn, Box(across.start, top, chart.width, up.start))
     return chart
 
 
@@ -93,7 +111,7 @@ def fitted_line(series: Series, *, name: str = "", colour: int | None = None) ->
 def _frame(
     chart: Chart, points: list[Point], x: Axis, y: Axis, rules: Sequence[Rule], diagonal: bool, top: float
 ) -> tuple[Scale | Bands, Scale]:
-    heights = [value for point in points for value in point.values] + [rule.value for rule in rules]
+    heights = values_to_span(points, rules)
     across: Scale | Bands
     if any(isinstance(point.x, str) for point in points):
         across = Bands(x, (point.x for point in points))
@@ -121,7 +139,9 @@ def _draw_line(chart: Chart, one: Series, colour: int, x: Scale | Bands, y: Scal
 def _draw_band(chart: Chart, one: Series, colour: int, x: Scale | Bands, y: Scale) -> None:
     for _, run in groupby(one.points, key=lambda point: point.interval is None):
         spans = [(x(point.x), *point.interval) for point in run if point.interval]
-        outline = [(at, y(high)) for at, _, high in spans] + [(at, y(low)) for at, low, _ in spans[::-1]]
+        upper_edge = [(at, y(high)) for at, _, high in spans]
+        lower_edge_back = [(at, y(low)) for at, low, _ in reversed(spans)]
+        outline = upper_edge + lower_edge_back
         if len(spans) == 1:
             chart.line(outline, series_colour(colour))
         elif spans:
@@ -131,7 +151,7 @@ def _draw_band(chart: Chart, one: Series, colour: int, x: Scale | Bands, y: Scal
 
 def _draw_labels(chart: Chart, drawn: list[tuple[Position, str]], inside: Box) -> None:
     """Put each label on the first side of its point where it covers nothing. The tooltip has the rest."""
-    taken: list[Box] = [(x - 5, y - 5, x + 5, y + 5) for (x, y), _ in drawn]
+    taken = [_box_around(x, y, 5, 5) for (x, y), _ in drawn]
     # Points that share a label and stand above one another need it once, on the highest.
     highest: dict[tuple[float, str], float] = {}
     for (x, y), label in drawn:
@@ -140,19 +160,27 @@ def _draw_labels(chart: Chart, drawn: list[tuple[Position, str]], inside: Box) -
     for (x, label), y in list(highest.items())[:MOST_MARKERS]:
         text = shorten(label, 110)
         half = text_width(text) * 11 / 24
-        beside = half + 8
-        sides = [(0, -13), (beside, 0), (-beside, 0), (0, 13)]
-        for dx, dy in sides + [(dx * (half + 2), dy) for dx in (1, -1) for dy in (-12, 12)]:
-            box = (x + dx - half, y + dy - 6, x + dx + half, y + dy + 6)
-            fits = inside[0] <= box[0] and inside[1] <= box[1] and box[2] <= inside[2] and box[3] <= inside[3]
-            if fits and not any(_overlap(box, other) for other in taken):
+        for dx, dy in _label_offsets(half):
+            box = _box_around(x + dx, y + dy, half, 6)
+            if inside.holds(box) and not any(map(box.overlaps, taken)):
                 taken.append(box)
                 chart.write(x + dx, y + dy, text, colour="ink", size=11, passive=True)
                 break
 
 
-def _overlap(a: Box, b: Box) -> bool:
-    return a[0] < b[2] and b[0] < a[2] and a[1] < b[3] and b[1] < a[3]
+def _label_offsets(half_width: float) -> list[Position]:
+    """Above, right, left and below, and then the corners."""
+    side, corner = half_width + 8, half_width + 2
+    return [
+        (0, -13),
+        (side, 0),
+        (-side, 0),
+        (0, 13),
+        (corner, -12),
+        (corner, 12),
+        (-corner, -12),
+        (-corner, 12),
+    ]
 
 
 def _summary(series: Sequence[Series], x: Axis, y: Axis) -> str:

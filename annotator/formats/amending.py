@@ -25,6 +25,10 @@ def _sections(text: str) -> Sequence[Section]:
     return split_report(text[: limits.REPORT_CHARACTERS]).sections
 
 
+def _kinds(text: str) -> set[str]:
+    return {section.kind for section in _sections(text)}
+
+
 def _headed_kinds(text: str) -> set[str]:
     return {section.kind for section in _sections(text) if section.body > section.start}
 
@@ -91,17 +95,24 @@ def corrected_in_part(earlier: Record, later: Record) -> tuple[str, tuple[Part, 
     """The text and its parts after a correction that resends only what changed. None for a whole report."""
     if later.version is None or not later.version.parts:
         return None
-    old_parts, new_parts = earlier.version.parts if earlier.version else (), later.version.parts
-    if later.version.status != "corrected" and all(part.start < part.end for part in new_parts):
+    old_parts = earlier.version.parts if earlier.version else ()
+    new_parts = later.version.parts
+    deletes_a_part = any(part.start >= part.end for part in new_parts)
+    if later.version.status != "corrected" and not deletes_a_part:
         return None
-    old_kinds, new_kinds = ({section.kind for section in _sections(r.text)} for r in (earlier, later))
-    lacks_a_section = bool((old_kinds - new_kinds) & {FINDINGS, CONCLUSION}) or not later.text.strip()
-    shared = {part.key for part in old_parts} & {part.key for part in new_parts}
-    if 0 < len(shared) < len(old_parts) and (lacks_a_section or 2 * len(shared) < len(old_parts)):
+    missing_kinds = _kinds(earlier.text) - _kinds(later.text)
+    lacks_a_section = bool(missing_kinds & {FINDINGS, CONCLUSION}) or not later.text.strip()
+    resent = {part.key for part in old_parts} & {part.key for part in new_parts}
+    resends_some = 0 < len(resent) < len(old_parts)
+    resends_under_half = len(resent) < len(old_parts) / 2
+    if resends_some and (lacks_a_section or resends_under_half):
         return _joined(_replaced(_pieces(earlier.text, old_parts), _pieces(later.text, new_parts)))
-    if lacks_a_section and (new := _section_pieces(later.text)) and new[0].key:
-        text, _ = _joined(_replaced(_section_pieces(earlier.text), new))
-        return text, ()
+    if lacks_a_section:
+        sections = _section_pieces(later.text)
+        starts_with_header = bool(sections[0].key)
+        if starts_with_header:
+            text, _ = _joined(_replaced(_section_pieces(earlier.text), sections))
+            return text, ()
     return None
 
 
@@ -138,10 +149,8 @@ def _replaced(old: Sequence[_Piece], new: Sequence[_Piece]) -> list[_Piece]:
     pieces = []
     for piece in old:
         if piece.key in texts:
-            pieces += [
-                _Piece(piece.key, _in_place_of(piece.text, texts[piece.key])),
-                *additions.get(piece.key, ()),
-            ]
+            pieces.append(_Piece(piece.key, _in_place_of(piece.text, texts[piece.key])))
+            pieces += additions.get(piece.key, ())
         else:
             pieces.append(piece)
     return pieces + additions.get("", [])

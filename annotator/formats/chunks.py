@@ -10,7 +10,8 @@ class _Chunks(io.RawIOBase):
     def __init__(self, size: int, chunk_size: int, fetch: Callable[[int], bytes]) -> None:
         self.size, self.chunk_size, self.fetch = size, chunk_size, fetch
         self.position = 0
-        self.held: tuple[int, bytes] = (-1, b"")
+        self.held_number: int | None = None
+        self.held = b""
 
     def readable(self) -> bool:
         return True
@@ -29,9 +30,9 @@ class _Chunks(io.RawIOBase):
         if self.position >= self.size:
             return 0
         number, start = divmod(self.position, self.chunk_size)
-        if self.held[0] != number:
-            self.held = (number, self.fetch(number))
-        part = self.held[1][start : start + len(buffer)]
+        if self.held_number != number:
+            self.held_number, self.held = number, self.fetch(number)
+        part = self.held[start : start + len(buffer)]
         buffer[: len(part)] = part
         self.position += len(part)
         return len(part)

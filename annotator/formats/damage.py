@@ -4,17 +4,24 @@ import logging
 import traceback
 from collections.abc import Iterator
 from contextlib import contextmanager
+from types import FrameType
 
 from classifier.errors import InputError
+from classifier.translation import gettext as _
 
 _OUR_PACKAGES = ("annotator", "classifier")
 
 log = logging.getLogger(__name__)
 
 
+def _is_ours(frame: FrameType) -> bool:
+    package = frame.f_globals.get("__name__", "").partition(".")[0]
+    return package in _OUR_PACKAGES
+
+
 def _raised_by_us(error: Exception) -> bool:
-    frame, _ = list(traceback.walk_tb(error.__traceback__))[-1]
-    return frame.f_globals.get("__name__", "").partition(".")[0] in _OUR_PACKAGES
+    frame, _line = list(traceback.walk_tb(error.__traceback__))[-1]
+    return _is_ours(frame)
 
 
 @contextmanager
@@ -36,13 +43,10 @@ def library_errors(message: str) -> Iterator[None]:
 
 def own_fault(error: Exception) -> str:
     """What to tell the user of an error that no reader expected. Its own message may quote the report."""
-    places = [
-        f"{name}:{line}"
-        for frame, line in traceback.walk_tb(error.__traceback__)
-        if (name := frame.f_globals.get("__name__", "")).partition(".")[0] in _OUR_PACKAGES
-    ]
+    frames = traceback.walk_tb(error.__traceback__)
+    places = [f"{frame.f_globals['__name__']}:{line}" for frame, line in frames if _is_ours(frame)]
     log.error("A reader failed with %s at %s", type(error).__name__, " > ".join(places))
-    return (
+    return _(
         "Radloom failed while reading this file, which may well be sound. Save it in another format, "
-        f"or tell Radloom's maintainers of {type(error).__name__} at {places[-1]}."
-    )
+        "or tell Radloom's maintainers of {error} at {place}."
+    ).format(error=type(error).__name__, place=places[-1])

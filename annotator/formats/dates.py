@@ -5,34 +5,32 @@ dateutil is not used because it guesses, and fills in what a value leaves out.
 
 import datetime
 import re
+from collections import defaultdict
 from collections.abc import Callable, Iterable
 
+from annotator.formats import vocabulary
 from annotator.formats.options import Question
 from classifier.text.words import fold_accents
+from classifier.translation import gettext as _
 
-_MONTH_NAMES = (
-    "january gennaio enero janvier januar janner",
-    "february febbraio febrero fevrier februar",
-    "march marzo mars marz maerz mrz",
-    "april aprile abril avril",
-    "may maggio mayo mai",
-    "june giugno junio juin juni",
-    "july luglio julio juillet juli",
-    "august agosto aout",
-    "september settembre septiembre setiembre septembre",
-    "october ottobre octubre octobre oktober",
-    "november novembre noviembre",
-    "december dicembre diciembre decembre dezember",
+_MONTH_KEYS = (
+    "january february march april may june july august september october november december".split()  # noqa: SIM905
 )
-# "jui" could be juin or juillet.
-_MONTHS = {
-    name[:length]: month
-    for month, names in enumerate(_MONTH_NAMES, 1)
-    for name in names.split()
-    for length in range(3, len(name) + 1)
-    if name[:length] != "jui"
-}
-_NO_DATE = {"", "-", "--", "?", "na", "n/a", "#n/a", "nan", "nat", "null", "none", "unknown", "\\n"}
+
+
+def _month_spellings() -> dict[str, int]:
+    """Each name, and each start of three letters or more that fits one month alone, as "jui" does not."""
+    months = defaultdict(set)
+    for month, key in enumerate(_MONTH_KEYS, 1):
+        for name in vocabulary.word_list("dates", f"months.{key}"):
+            for length in range(3, len(name) + 1):
+                months[name[:length]].add(month)
+    return {spelling: fitting.pop() for spelling, fitting in months.items() if len(fitting) == 1}
+
+
+_MONTHS = _month_spellings()
+_EMPTY_MARKS = {"", "-", "--", "?", "na", "n/a", "#n/a", "nan", "nat", "null", "\\n"}
+_NO_DATE = _EMPTY_MARKS | vocabulary.word_set("dates", "no_date")
 _TIME = re.compile(
     r"(?:(?<=\d)t|[\s,:_]+)(\d{1,2})[:h](\d\d)(?::(\d\d)(?:[.,]\d+)?)?\s*(?:([ap])\.? ?m\.?)?"
     r"\s*(?:[a-z]{1,4})?\s*(?:[+-]\d\d:?(?:\d\d)?)?$"
@@ -58,8 +56,21 @@ def time_of_day(value: str) -> str:
         return (compact[4] or "").ljust(6, "0")
     if not (time := _TIME.search(text)):
         return "000000"
-    hour = int(time[1]) % 12 + 12 * (time[4] == "p") if time[4] else int(time[1])
-    return f"{hour:02}{time[2]}{time[3] or '00'}"
+    hours, minutes, seconds, half_of_day = time.groups()
+    hour = int(hours)
+    if half_of_day:
+        hour %= 12
+    if half_of_day == "p":
+        hour += 12
+    return f"{hour:02}{minutes}{seconds or '00'}"
+
+
+def _zone(value: str, offset: str) -> str:
+    found = _OFFSET.search(value.strip()) or _OFFSET.fullmatch(f"0:00{offset.strip()}")
+    if not found:
+        return ""
+    hours, minutes = found.groups()
+    return f"{hours or '+00'}:{minutes or '00'}"
 
 
 def moment(value: str, offset: str = "", *, date: datetime.date | None = None) -> str:
@@ -68,8 +79,7 @@ def moment(value: str, offset: str = "", *, date: datetime.date | None = None) -
     if not date:
         return ""
     time = time_of_day(value)
-    own = _OFFSET.search(value.strip()) or _OFFSET.fullmatch(f"0:00{offset.strip()}")
-    zone = "" if not own else f"{own[1]}:{own[2] or '00'}" if own[1] else "+00:00"
+    zone = _zone(value, offset)
     try:
         return datetime.datetime.fromisoformat(f"{date}T{time}{zone}").isoformat()
     except ValueError:
@@ -84,11 +94,7 @@ def readings(value: str) -> dict[str, datetime.date]:
     if serial := _SERIAL.fullmatch(text):
         return _under_all(_SPREADSHEET_EPOCH + datetime.timedelta(int(serial[1])))
     if numeric := _NUMERIC.fullmatch(text) or re.fullmatch(r"(\d\d)(\d\d)(\d{4})", text):
-        a, b, c = numeric.groups()
-        if len(a) == 4:
-            return _under_all(_date(a, b, c))
-        dates = {"dmy": _date(c, b, a), "mdy": _date(c, a, b), "ymd": _date(a, b, c) if len(c) < 3 else None}
-        return {order: date for order, date in dates.items() if date}
+        return _numeric_readings(*numeric.groups())
     months = [_MONTHS[word] for word in re.findall(r"[a-z]+", text) if word in _MONTHS]
     numbers = re.findall(r"\d+", text)
     if months and len(numbers) == 2:
@@ -96,6 +102,17 @@ def readings(value: str) -> dict[str, datetime.date]:
         # The last, because "mar." before it is a Tuesday.
         return _under_all(_date(year, str(months[-1]), day))
     return {}
+
+
+def _numeric_readings(first: str, middle: str, last: str) -> dict[str, datetime.date]:
+    if len(first) == 4:
+        return _under_all(_date(year=first, month=middle, day=last))
+    dates = {
+        "dmy": _date(day=first, month=middle, year=last),
+        "mdy": _date(month=first, day=middle, year=last),
+        "ymd": _date(year=first, month=middle, day=last) if len(last) <= 2 else None,
+    }
+    return {order: date for order, date in dates.items() if date}
 
 
 def _under_all(date: datetime.date | None) -> dict[str, datetime.date]:
@@ -149,7 +166,8 @@ class DateColumn:
     def _find_order(self, example: str) -> str:
         possible = set(_ANY_ORDER)
         for value in self.all_values():
-            possible &= readings(value).keys() or possible
+            if orders := readings(value).keys():
+                possible &= orders
         if self.answer and (self.answer in possible or not possible):
             return self.answer
         # Nobody writes 24/03/01 for 2024 where the same column also reads with the year last.
@@ -157,11 +175,14 @@ class DateColumn:
             possible.discard("ymd")
         if len(possible) == 1:
             return possible.pop()
-        cause = (
-            "day and month cannot be told apart" if possible else "some have the day first and some the month"
-        )
-        raise Question(
-            f'In the dates of the column "{self.name}", such as "{example.strip()}", {cause}. '
-            "Choose the date order (--date-order dmy or mdy).",
-            "date_order",
-        )
+        if possible:
+            cause = _(
+                'In the dates of the column "{column}", such as "{example}", day and month cannot be told apart. '
+                "Choose the date order (--date-order dmy or mdy)."
+            )
+        else:
+            cause = _(
+                'In the dates of the column "{column}", such as "{example}", some have the day first and some the '
+                "month. Choose the date order (--date-order dmy or mdy)."
+            )
+        raise Question(cause.format(column=self.name, example=example.strip()), "date_order")

@@ -9,16 +9,18 @@ from typing import IO, NamedTuple
 from annotator.formats import limits
 from annotator.formats.code_pages import likeliest_page
 from classifier.errors import InputError
+from classifier.translation import gettext as _
+from classifier.translation import gettext_noop
 
 CHOICES = {
     "utf-8": "UTF-8",
     "utf-16": "UTF-16",
-    "cp1252": "Windows-1252 (Western European)",
+    "cp1252": gettext_noop("Windows-1252 (Western European)"),
     "iso8859-15": "ISO 8859-15 (Latin-9)",
     "mac-roman": "Mac Roman",
     "cp850": "DOS 850",
-    "cp1250": "Windows-1250 (Central European)",
-    "cp1251": "Windows-1251 (Cyrillic)",
+    "cp1250": gettext_noop("Windows-1250 (Central European)"),
+    "cp1251": gettext_noop("Windows-1251 (Cyrillic)"),
 }
 
 # UTF-32's little-endian mark begins with UTF-16's, so it comes first.
@@ -68,14 +70,18 @@ def find_encoding(file: IO[bytes], given: str = "") -> Encoding:
             return _checked(file, name)
     if given and not head.startswith(codecs.BOM_UTF8):
         name = codec_name(given)
-        return _checked(file, (_unmarked_utf16(head) or "utf-16-le") if name == "utf-16" else name)
+        if name == "utf-16":
+            name = _unmarked_utf16(head) or "utf-16-le"
+        return _checked(file, name)
     if name := _unmarked_utf16(head):
         return _checked(file, name)
     good, stray, sample = _survey_utf8(file)
     if not stray:
         return Encoding("utf-8")
     if head.startswith(codecs.BOM_UTF8) or good:
-        doubt = "The file mixes UTF-8 with another encoding, which was read as Windows-1252. Check accents."
+        doubt = _(
+            "The file mixes UTF-8 with another encoding, which was read as Windows-1252. Check accents."
+        )
         return Encoding("utf-8", _LENIENT, doubt)
     return _single_byte(sample)
 
@@ -85,12 +91,19 @@ def codec_name(given: str) -> str:
         b"a".decode(given, "ignore")
         return codecs.lookup(given).name
     except (LookupError, ValueError):
-        raise InputError(f'"{given}" is not a known encoding. Try one of: {", ".join(CHOICES)}.') from None
+        message = _('"{encoding}" is not a known encoding. Try one of: {choices}.')
+        raise InputError(message.format(encoding=given, choices=", ".join(CHOICES))) from None
+
+
+def encoding_label(name: str) -> str:
+    return _(CHOICES[name]) if name in CHOICES else name
 
 
 def _unmarked_utf16(head: bytes) -> str:
+    """In UTF-16 every other byte of Western text is zero."""
     even, odd = head[0::2].count(0), head[1::2].count(0)
-    if max(even, odd) > max(len(head) // 4, 8 * min(even, odd)):
+    more, fewer = max(even, odd), min(even, odd)
+    if more > len(head) // 4 and more > 8 * fewer:
         return "utf-16-be" if even > odd else "utf-16-le"
     return ""
 
@@ -105,12 +118,13 @@ def _blocks(file: IO[bytes], name: str, errors: str) -> Iterator[tuple[bytes, st
 
 def _checked(file: IO[bytes], name: str) -> Encoding:
     try:
-        for _ in _blocks(file, name, "strict"):
+        for _block in _blocks(file, name, "strict"):
             pass
     except UnicodeError:
-        raise InputError(
-            f"The file is not valid {name}, or is cut short. Choose another encoding or export it again."
-        ) from None
+        message = _(
+            "The file is not valid {encoding}, or is cut short. Choose another encoding or export it again."
+        )
+        raise InputError(message.format(encoding=name)) from None
     return Encoding(name)
 
 
@@ -132,10 +146,10 @@ def _survey_utf8(file: IO[bytes]) -> tuple[int, int, bytes]:
 def _single_byte(sample: bytes) -> Encoding:
     name, is_sure = likeliest_page(sample)
     name = codec_name(name)
-    doubt = (
-        f"The encoding is not stated and was taken to be {CHOICES.get(name, name)}. "
+    doubt = _(
+        "The encoding is not stated and was taken to be {encoding}. "
         "Check accented letters; if they are wrong, choose the encoding."
-    )
+    ).format(encoding=encoding_label(name))
     return Encoding(name, _LENIENT, "" if is_sure else doubt)
 
 
@@ -157,9 +171,8 @@ def read_lines(file: IO[bytes], encoding: Encoding) -> Iterator[str]:
     text = open_text(file, encoding)
     while line := text.readline(limits.DOCUMENT_BYTES):
         if len(line) == limits.DOCUMENT_BYTES:
-            raise InputError(
-                f"A line is longer than {limits.megabytes(limits.DOCUMENT_BYTES)}. Export the file again."
-            )
+            message = _("A line is longer than {limit}. Export the file again.")
+            raise InputError(message.format(limit=limits.megabytes(limits.DOCUMENT_BYTES)))
         # Files that were joined end to end have a mark at each seam.
         yield line.removeprefix("\ufeff")
 
@@ -182,7 +195,8 @@ def _as_declared(data: bytes, declared: str) -> Encoding | None:
         return None
     name = _MEANT.get(name, name)
     has_escapes = name.startswith("iso2022")
-    if name.startswith("utf") or b"\0" in data[:8] or (is_utf8(data) and not has_escapes):
+    is_unicode = name.startswith("utf") or b"\0" in data[:8] or (is_utf8(data) and not has_escapes)
+    if is_unicode:
         return None
     try:
         keeps_ascii = b"<meta>".decode(name) == "<meta>"

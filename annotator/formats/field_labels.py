@@ -1,9 +1,14 @@
-"""What a label, on a column or in a document, says that its value is. It is read by its words, in any order."""
+"""What a label, on a column or in a document, says that its value is.
+
+It is read by its words, in any order. They are in each language's `field_labels.toml`, which explains the lists.
+"""
 
 import re
-from enum import Enum, auto
-from functools import lru_cache
+from enum import Enum, IntEnum, auto
+from functools import lru_cache, partial
+from typing import NamedTuple
 
+from annotator.formats import vocabulary
 from classifier.text.words import fold_accents
 
 
@@ -18,56 +23,89 @@ class Identity(Enum):
     OTHER = auto()
 
 
-def _set(words: str) -> frozenset[str]:
-    return frozenset(words.split())
+class Event(IntEnum):
+    """What a date is of, from the best to date a report by to the worst."""
+
+    EXAMINATION = auto()
+    UNSTATED = auto()
+    REPORT = auto()
+    ORDER = auto()
 
 
-_FILLERS = _set("of the s and or de del della dell di du d l la le e et y o und des der am il c 1 2")
-_PATIENT = _set("""patient patients pat pt paziente paz pz assistito paciente pac patiente patienten patientin
-    person subject""")
-_NAME = _set("name names nm nome nombre nombres nom noms namen")
-_PERSONAL_NAME = _set("""surname surnames forename forenames fname lname mname cognome nominativo apellido
-    apellidos prenom prenoms patronyme patronymique vorname vornamen nachname familienname zuname geburtsname
-    rufname""")
-_WHICH_NAME = _set("""first last middle given family full maiden legal preferred birth mother father spouse
-    guardian initial initials completo primer primo segundo complet famille usage usuel naissance jeune fille
-    marital vor nach voller vollstandiger""")
-_WHO = _set("identity identite identita identidad generalita anagrafica")
-_BIRTH = _set(
-    "birth birthday born dob nascita nato nata nacimiento nac nacido nacida naissance ddn geburt geburts geb geboren"
-)
-_NUMBER = _set("id identifier identification number no num nbr nr n numero nummer identificativo identifiant")
-_KEY = _set("code codice codigo cod key uid durable source value")
-_RECORD_NUMBER = _set("mrn pid empi mpi nhc ipp nhs chi cip")
-_RECORD = _set("hospital chart medical med record rec historia clinica cartella dossier")
-_OTHER_NUMBER = _set("ssn dni nif nie nir nss csn phone telephone mobile telefono telefon fallnummer kvnr")
-_NUMBERED = _set("social security securite sociale insurance versicherten fiscale tessera sanitaria")
-_CONTACT = _set("""address street postcode postal zip email mail indirizzo direccion domicilio adresse anschrift
-    strasse plz""")
-_CONTACT_DETAIL = _set("home work cell line enc encounter account visit")
-_NOT_THE_PATIENT = _set("""doctor dr physician provider prov radiologist referring ordering attending author
-    technologist medico medecin arzt exam study procedure proc file class type status location department
-    site facility sex gender race language position weight peso poids gewicht""")
-_DATE = _set("date dt dttm datetime dts data fecha datum")
-_TIME = _set("time timestamp ts ora hora heure zeit zeitpunkt uhrzeit")
-_EXAMINATION = _set("""exam examination study service procedure proc scan imaging acquisition performed esame
-    esecuzione prestazione erogazione examen estudio exploracion realizacion prueba realisation acte
-    untersuchung untersuchungs leistungs""")
-_STAGE = _set("completed complete completion begin start started end ended local utc on at")
-_REPORT = _set("""report reported result note chart document dictated dictation signed final finalized finalised
-    finalizing verified issued referto refertazione firma informe compte rendu cr validation befund befundungs
-    bericht berichts freigabe""")
-_REVISION = _set(
-    "last updated update modified amended corrected addendum version modifica modificacion modification"
-)
-_ORDER = _set("order ordered ordering request requested contact richiesta solicitud demande auftrags")
+class DateRank(NamedTuple):
+    """How well a column would date a report, the lowest being best."""
 
-_VOCABULARY = (
-    *(_PATIENT, _NAME, _PERSONAL_NAME, _WHICH_NAME, _BIRTH, _NUMBER, _KEY, _RECORD_NUMBER, _RECORD),
-    *(_OTHER_NUMBER, _NUMBERED, _CONTACT, _DATE, _TIME, _EXAMINATION, _STAGE, _REPORT, _ORDER),
+    event: Event
+    may_be_only_a_time: bool = False
+
+
+_listed = partial(vocabulary.word_set, "field_labels")
+
+_FILLERS = _listed("fillers") | {"1", "2"}
+_JOINERS = vocabulary.word_list("field_labels", "joiners")
+_PATIENT = _listed("person.patient")
+_VAGUE_PATIENT = _listed("person.vague_patient")
+_WHO = _listed("person.identity")
+_NOT_THE_PATIENT = _listed("person.not_the_patient")
+
+_NAME = _listed("name.any")
+_PERSONAL_NAME = _listed("name.personal")
+_FIRST_OR_LAST = _listed("name.first_or_last")
+_PART_OF_NAME = _listed("name.part") | _FIRST_OR_LAST
+_WHICH_NAME = _listed("name.which") | _PART_OF_NAME
+
+_NUMBER = _listed("number.number")
+_ROW_ID = _listed("number.row_id")
+_KEY = _listed("number.key")
+_RECORD_NUMBER = _listed("number.patient_number")
+_VAGUE_RECORD = _listed("number.vague_record")
+_MEDICAL = _listed("number.medical")
+_RECORD = _listed("number.record") | _VAGUE_RECORD | _MEDICAL
+_OTHER_NUMBER = _listed("number.other")
+_NUMBERED = _listed("number.numbered")
+_CONTACT = _listed("contact.address")
+_CONTACT_DETAIL = _listed("contact.detail")
+_ALWAYS_IDENTIFYING = _listed("number.sure_patient_number", "contact.sure_address")
+
+_DATE = _listed("date.date")
+_TIME = _listed("date.time")
+_ON = _listed("date.on")
+_LAST = _listed("date.last")
+_DATED_ALONE = _listed("date.dated_alone")
+_BIRTH = _listed("date.birth")
+_BESIDE_BIRTH = _listed("date.beside_birth")
+_EXAMINATION = _listed("event.examination")
+_COMPLETION = _listed("event.completion")
+_STAGE = _listed("event.stage") | _COMPLETION
+_REPORT = _listed("event.report")
+_REVISION = _listed("event.revision")
+_ORDER = _listed("event.order")
+
+# The words that are told apart where they were run together.
+_KNOWN = frozenset().union(
+    _PATIENT,
+    _NAME | _PERSONAL_NAME | _WHICH_NAME,
+    _NUMBER | _KEY | _RECORD_NUMBER | _RECORD | _OTHER_NUMBER | _NUMBERED | _CONTACT,
+    _DATE | _TIME | _BIRTH | _EXAMINATION | _STAGE | _REPORT | _ORDER,
 )
-_KNOWN = frozenset().union(*_VOCABULARY)
 _LONGEST_LABEL = 80
+_LONGEST_COMPOUND = 30
+_STOP_BETWEEN_INITIALS = re.compile(r"(?<=\b[A-Za-z])\.(?=[A-Za-z]\b)")
+_CAMEL_CASE_SEAM = re.compile(r"(?<=[a-z])(?=[A-Z0-9])|(?<=[A-Z])(?=[A-Z][a-z]{2}|\d)")
+_FORMAT_LETTER = vocabulary.any_word("field_labels", "format_letters")
+_DATE_FORMAT = re.compile(rf"\((?:{_FORMAT_LETTER}|[/. -])+\)")
+_RESPELLINGS = [
+    (re.compile(pattern), word)
+    for respellings in vocabulary.each_value("field_labels", "respellings")
+    for pattern, word in respellings.items()
+]
+
+
+def _without_joiner(rest: str) -> str:
+    for joiner in _JOINERS:
+        if rest.startswith(joiner):
+            return rest.removeprefix(joiner)
+    return rest
 
 
 def _pieces(word: str) -> list[str]:
@@ -75,7 +113,7 @@ def _pieces(word: str) -> list[str]:
     if word in _KNOWN:
         return [word]
     for cut in range(len(word) - 2, 1, -1):
-        if word[:cut] in _KNOWN and (rest := _pieces(word[cut:].removeprefix("of"))):
+        if word[:cut] in _KNOWN and (rest := _pieces(_without_joiner(word[cut:]))):
             return [word[:cut], *rest]
     return []
 
@@ -85,18 +123,30 @@ def label_words(label: str) -> frozenset[str]:
     if len(label) > _LONGEST_LABEL:
         return frozenset()
     plain = fold_accents(label.replace("º", " ").replace("#", " number "))
-    plain = re.sub(r"(?<=\b[A-Za-z])\.(?=[A-Za-z]\b)", "", plain)
-    plain = re.sub(r"(?<=[a-z])(?=[A-Z0-9])|(?<=[A-Z])(?=[A-Z][a-z]{2}|\d)", " ", plain).lower()
+    plain = _STOP_BETWEEN_INITIALS.sub("", plain)
+    plain = _CAMEL_CASE_SEAM.sub(" ", plain).lower()
     # A format, as in "DOB (dd/mm/yyyy)", says nothing of the meaning.
-    plain = re.sub(r"\([dmyjatg/. -]+\)", " ", plain)
-    plain = re.sub(r"(?<=patient)(?:[/*:_(]-?| )in\b", "", plain)
-    plain = re.sub(r"\bne(e|\(e\))?[ _]le\b", "born", plain)
-    words = [word for word in re.findall(r"[^\W_]+", plain) if word not in _FILLERS]
-    return frozenset(piece for word in words for piece in (len(word) <= 30 and _pieces(word)) or [word])
+    plain = _DATE_FORMAT.sub(" ", plain)
+    for pattern, respelled in _RESPELLINGS:
+        plain = pattern.sub(respelled, plain)
+    words: set[str] = set()
+    for word in re.findall(r"[^\W_]+", plain):
+        if word not in _FILLERS:
+            pieces = _pieces(word) if len(word) <= _LONGEST_COMPOUND else []
+            words.update(pieces or [word])
+    return frozenset(words)
+
+
+def _is_one_of(words: frozenset[str], listed: frozenset[str]) -> bool:
+    return len(words) == 1 and words <= listed
 
 
 def names_the_patient(label: str) -> bool:
     return bool(label_words(label) & _PATIENT)
+
+
+def is_only_first_or_last(label: str) -> bool:
+    return _is_one_of(label_words(label), _FIRST_OR_LAST)
 
 
 @lru_cache(maxsize=4096)
@@ -108,20 +158,27 @@ def identity_of(label: str) -> Identity | None:
     of_patient = bool(words & _PATIENT)
     rest = words - _PATIENT - _WHO
     if not rest:
-        return None if words == {"subject"} else Identity.PERHAPS_NAME
-    if rest <= _NAME | _PERSONAL_NAME | _WHICH_NAME:
-        if not of_patient and (rest <= _NAME or rest in ({"first"}, {"last"})):
-            return Identity.PERHAPS_NAME
-        if rest & (_NAME | _PERSONAL_NAME) or rest >= {"first", "last"}:
-            return Identity.NAME
-        if of_patient and rest <= {"first", "last", "middle", "given", "family", "full"}:
-            return Identity.NAME
+        return None if _is_one_of(words, _VAGUE_PATIENT) else Identity.PERHAPS_NAME
+    if name := _name_identity(rest, of_patient):
+        return name
     if rest & _BIRTH:
-        is_date = rest <= _BIRTH | _DATE | _TIME | {"f", "on", "el", "tag"}
+        is_date = rest <= _BIRTH | _DATE | _TIME | _BESIDE_BIRTH
         return Identity.BIRTH_DATE if is_date else Identity.OTHER
     if _is_patient_number(rest, of_patient):
         return Identity.PATIENT_NUMBER
     return _other_identity(rest, of_patient)
+
+
+def _name_identity(words: frozenset[str], of_patient: bool) -> Identity | None:
+    if not words <= _NAME | _PERSONAL_NAME | _WHICH_NAME:
+        return None
+    if not of_patient and (words <= _NAME or _is_one_of(words, _FIRST_OR_LAST)):
+        return Identity.PERHAPS_NAME
+    says_name = bool(words & (_NAME | _PERSONAL_NAME))
+    says_first_and_last = len(words & _FIRST_OR_LAST) > 1
+    if says_name or says_first_and_last or (of_patient and words <= _PART_OF_NAME):
+        return Identity.NAME
+    return None
 
 
 def _is_patient_number(words: frozenset[str], of_patient: bool) -> bool:
@@ -130,9 +187,9 @@ def _is_patient_number(words: frozenset[str], of_patient: bool) -> bool:
     if words & _RECORD_NUMBER or (of_patient and words & (_NUMBER | _KEY)):
         return True
     # "Record ID" numbers a row, and "Hospital ID" a hospital.
-    if words & {"record", "rec"}:
-        return bool(words & {"medical", "med"})
-    return bool(words & _RECORD and words & (_NUMBER - {"id"}))
+    if words & _VAGUE_RECORD:
+        return bool(words & _MEDICAL)
+    return bool(words & _RECORD and words & (_NUMBER - _ROW_ID))
 
 
 def _other_identity(words: frozenset[str], of_patient: bool) -> Identity | None:
@@ -140,36 +197,33 @@ def _other_identity(words: frozenset[str], of_patient: bool) -> Identity | None:
     numbered = subject <= _NUMBERED and (len(subject) > 1 or subject != words)
     if subject and (subject <= _OTHER_NUMBER or numbered):
         return Identity.OTHER_NUMBER
-    if (subject and subject <= _CONTACT) or words & {"email", "mrn"}:
+    if (subject and subject <= _CONTACT) or words & _ALWAYS_IDENTIFYING:
         return Identity.OTHER
     if of_patient and words & (_NAME | _PERSONAL_NAME | _NUMBER | _CONTACT | _OTHER_NUMBER):
         return Identity.OTHER
     return None
 
 
-def date_rank(label: str) -> tuple[int, bool] | None:
-    """How well a column would date a report, the lowest being best. None if it dates something else.
-
-    The examination comes before the report and the order, and a date before what may be only a time of day.
-    """
+def date_rank(label: str) -> DateRank | None:
+    """None if the label dates something else than a report, or nothing."""
     words = label_words(label)
     event = words - _DATE - _TIME
-    says_when = event != words or bool(words & {"on", "at"}) or words == {"performed"}
+    says_when = bool(words & (_DATE | _TIME | _ON)) or _is_one_of(words, _DATED_ALONE)
     if not says_when or not event <= _EXAMINATION | _STAGE | _REPORT | _ORDER:
         return None
-    perhaps_no_day = bool(words & _TIME) and not words & _DATE
+    may_be_only_a_time = bool(words & _TIME) and not words & _DATE
     if event & _ORDER:
-        return 4, perhaps_no_day
+        return DateRank(Event.ORDER, may_be_only_a_time)
     if event & _REPORT:
-        return 3, perhaps_no_day
-    if event & _EXAMINATION or any(word.startswith("complet") for word in event):
-        return 1, perhaps_no_day
-    return None if event else (2, perhaps_no_day)
+        return DateRank(Event.REPORT, may_be_only_a_time)
+    if event & (_EXAMINATION | _COMPLETION):
+        return DateRank(Event.EXAMINATION, may_be_only_a_time)
+    return None if event else DateRank(Event.UNSTATED, may_be_only_a_time)
 
 
 def dates_the_version(label: str) -> bool:
     """Whether a column says when the report was written, signed or changed."""
     words = label_words(label)
     event = words - _DATE - _TIME
-    says_when = event != words or bool(words & {"on", "at", "last"})
+    says_when = bool(words & (_DATE | _TIME | _ON | _LAST))
     return says_when and bool(event & (_REPORT | _REVISION)) and event <= _REPORT | _REVISION | _STAGE

@@ -1,4 +1,7 @@
-"""A message names the command's flag for its advice in parentheses. A page has a field in its place."""
+"""A message names the command's flag for its advice in parentheses. A page has a field in its place.
+
+A translation keeps the flag as it is, in its parentheses and after a plain space.
+"""
 
 import re
 

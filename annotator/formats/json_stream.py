@@ -9,11 +9,13 @@ from typing import IO, Any, NamedTuple
 from annotator.formats import limits
 from annotator.formats.encodings import Encoding, open_text, read_lines
 from classifier.errors import InputError
+from classifier.translation import gettext as _
 
 _LISTS = {"entry", "reports", "records", "data", "items", "results", "rows", "value", "documents"}
 _NOT_SPACE = re.compile(r"[^\s\ufeff]")
 _BLOCK = 256 * 1024
-TOO_DEEP = f"The JSON is nested more than {limits.JSON_NESTING} deep. Flatten it."
+# A value that ends or fails this close to the end of a block may go on in the next.
+_NEAR_THE_END = 20
 
 
 class Spelled(float):
@@ -26,10 +28,15 @@ class Spelled(float):
 
 
 class Value(NamedTuple):
-    place: str
     number: int
     value: Any
     fault: str = ""
+    is_line: bool = False
+    """Whether `number` counts lines, and not records."""
+
+
+def too_deep() -> str:
+    return _("The JSON is nested more than {limit} deep. Flatten it.").format(limit=limits.JSON_NESTING)
 
 
 def _number(spelling: str) -> Spelled | None:
@@ -43,21 +50,22 @@ def _object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     if len(result) < len(pairs):
         for key, value in pairs:
             if result[key] != value:
-                raise InputError(f'The key "{key[:40]}" comes twice with different values. Keep one.')
+                message = _('The key "{key}" comes twice with different values. Keep one.')
+                raise InputError(message.format(key=key[:40]))
     return result
 
 
 _DECODER = json.JSONDecoder(
-    parse_float=_number, parse_constant=lambda _: None, object_pairs_hook=_object, strict=False
+    parse_float=_number, parse_constant=lambda _name: None, object_pairs_hook=_object, strict=False
 )
 
 
 def _explain(error: Exception) -> str:
     if isinstance(error, RecursionError):
-        return TOO_DEEP
+        return too_deep()
     if isinstance(error, json.JSONDecodeError):
-        return f"This is not valid JSON: {error.msg.removesuffix(' at').lower()}."
-    return str(error) if isinstance(error, InputError) else "A number is too long. Put it in quotes."
+        return _("This is not valid JSON: {cause}.").format(cause=error.msg.removesuffix(" at").lower())
+    return str(error) if isinstance(error, InputError) else _("A number is too long. Put it in quotes.")
 
 
 def json_values(file: IO[bytes], encoding: Encoding, *, by_line: bool) -> Iterator[Value]:
@@ -65,22 +73,23 @@ def json_values(file: IO[bytes], encoding: Encoding, *, by_line: bool) -> Iterat
     text = open_text(file, encoding)
     head = [line for line in text.read(limits.MB).split("\n", 50) if line.strip()]
     if not head:
-        raise InputError("The file is empty.")
-    opens = head[0].strip()
-    whole_lines = opens.startswith("{") and opens.endswith("}") and len(head) > 1
-    if whole_lines or (by_line and opens != "{" and not opens.startswith("[")):
+        raise InputError(_("The file is empty."))
+    first = head[0].strip()
+    has_whole_lines = first.startswith("{") and first.endswith("}") and len(head) > 1
+    opens_one_value = first == "{" or first.startswith("[")
+    if has_whole_lines or (by_line and not opens_one_value):
         return _lines(read_lines(file, encoding))
     values = _Stream(open_text(file, encoding)).values()
-    return (Value(f"record {number}", number, value) for number, value in enumerate(values, 1))
+    return (Value(number, value) for number, value in enumerate(values, 1))
 
 
 def _lines(lines: Iterator[str]) -> Iterator[Value]:
     for number, line in enumerate(lines, 1):
         if line := line.strip().removesuffix(","):
             try:
-                yield Value(f"line {number}", number, _DECODER.decode(line))
+                yield Value(number, _DECODER.decode(line), is_line=True)
             except (ValueError, RecursionError) as error:
-                yield Value(f"line {number}", number, None, _explain(error))
+                yield Value(number, None, _explain(error), is_line=True)
 
 
 class _Stream:
@@ -99,20 +108,22 @@ class _Stream:
             elif opening == "{":
                 yield from self._object_or_its_list()
             else:
-                raise self._failure("This is not valid JSON: a list or an object is expected.", self.at)
+                raise self._failure(_("This is not valid JSON: a list or an object is expected."), self.at)
 
     def _object_or_its_list(self) -> Iterator[Any]:
         pairs: list[tuple[str, Any]] = []
         wrapper = is_record = False
-        for _ in self._members("}"):
+        for _member in self._members("}"):
             key = str(self._value())
             self._expect(":")
             if key in _LISTS and self._peek() == "[" and not is_record and self._objects_follow():
                 wrapper = True
                 yield from self._elements()
             else:
-                pairs.append((key, self._value()))
-                is_record |= key == "text" and isinstance(pairs[-1][1], str)
+                value = self._value()
+                pairs.append((key, value))
+                if key == "text" and isinstance(value, str):
+                    is_record = True
         if is_record or not wrapper:
             yield _object(pairs)
 
@@ -122,7 +133,7 @@ class _Stream:
         return self.buffer[self.at + 1 : self.at + 1000].lstrip().startswith("{")
 
     def _elements(self) -> Iterator[Any]:
-        for _ in self._members("]"):
+        for _member in self._members("]"):
             yield self._value()
 
     def _members(self, closing: str) -> Iterator[None]:
@@ -135,9 +146,8 @@ class _Stream:
 
     def _expect(self, mark: str) -> None:
         if self._peek() != mark:
-            raise self._failure(
-                f'This is not valid JSON: "{mark}" is expected, or the file is cut short.', self.at
-            )
+            reason = _('This is not valid JSON: "{mark}" is expected, or the file is cut short.')
+            raise self._failure(reason.format(mark=mark), self.at)
         self.at += 1
 
     def _peek(self) -> str:
@@ -154,24 +164,21 @@ class _Stream:
             try:
                 value, end = _DECODER.raw_decode(self.buffer, self.at)
             except json.JSONDecodeError as error:
-                cut = error.msg.startswith("Unterminated") or error.pos > len(self.buffer) - 20
+                cut = error.msg.startswith("Unterminated") or error.pos > len(self.buffer) - _NEAR_THE_END
                 if not (cut and self._read_more()):
                     raise self._failure(_explain(error), error.pos) from None
             except (ValueError, RecursionError) as error:
                 raise self._failure(_explain(error), self.at) from None
             else:
-                # A number at the very end may go on in the next block.
-                if end < len(self.buffer) - 20 or not self._read_more():
+                if end < len(self.buffer) - _NEAR_THE_END or not self._read_more():
                     self.at = end
                     return value
 
     def _read_more(self) -> bool:
         pending = len(self.buffer) - self.at
         if pending > limits.DOCUMENT_BYTES:
-            size = limits.megabytes(limits.DOCUMENT_BYTES)
-            raise self._failure(
-                f"One JSON value is larger than {size}. Write a record a line (JSONL).", self.at
-            )
+            reason = _("One JSON value is larger than {limit}. Write a record a line (JSONL).")
+            raise self._failure(reason.format(limit=limits.megabytes(limits.DOCUMENT_BYTES)), self.at)
         if more := self.text.read(max(_BLOCK, pending)):
             self.lines_dropped += self.buffer.count("\n", 0, self.at)
             self.buffer, self.at = self.buffer[self.at :] + more, 0
@@ -179,4 +186,5 @@ class _Stream:
 
     def _failure(self, reason: str, position: int) -> InputError:
         line = self.lines_dropped + self.buffer.count("\n", 0, position) + 1
-        return InputError(f"Reading stopped at line {line}. {reason}")
+        stopped = _("Reading stopped at line {number}.").format(number=line)
+        return InputError(f"{stopped} {reason}")

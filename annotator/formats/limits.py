@@ -3,6 +3,8 @@
 import zipfile
 
 from classifier.errors import InputError
+from classifier.translation import gettext as _
+from classifier.translation import gettext_noop
 
 MB = 1024 * 1024
 
@@ -14,7 +16,9 @@ DOCUMENT_PARTS = 2_000_000
 """Control words or elements."""
 HTML_ELEMENTS = 200_000
 DOCUMENT_NESTING = 120
-TOO_INTRICATE = "The document has far more parts or levels than a report does. Save it as plain text."
+TOO_INTRICATE = gettext_noop(
+    "The document has far more parts or levels than a report does. Save it as plain text."
+)
 ZIP_MEMBERS = 1_000_000
 ZIP_RATIO = 1000
 ZIP_NESTING = 3
@@ -36,7 +40,7 @@ NAME_CHARACTERS = 100
 
 
 def megabytes(size: int) -> str:
-    return f"{size / MB:,.0f} MB"
+    return _("{size} MB").format(size=f"{size / MB:,.0f}")
 
 
 def check_unzipped_size(archive: zipfile.ZipFile, most: int | None = None) -> None:
@@ -45,12 +49,14 @@ def check_unzipped_size(archive: zipfile.ZipFile, most: int | None = None) -> No
     members = archive.infolist()
     size = sum(member.file_size for member in members)
     if len(members) > ZIP_MEMBERS:
-        raise InputError(f"It holds more than {ZIP_MEMBERS:,} files. Split it into several.")
+        raise InputError(
+            _("It holds more than {limit:,} files. Split it into several.").format(limit=ZIP_MEMBERS)
+        )
     if size > most:
-        raise InputError(
-            f"It unpacks to {megabytes(size)}; the limit is {megabytes(most)}. Split it into several."
-        )
+        message = _("It unpacks to {size}; the limit is {limit}. Split it into several.")
+        raise InputError(message.format(size=megabytes(size), limit=megabytes(most)))
     if size > DOCUMENT_BYTES and size > ZIP_RATIO * sum(member.compress_size for member in members):
-        raise InputError(
-            f"It unpacks to more than {ZIP_RATIO:,} times its size, which reports never do. Export it again."
+        message = _(
+            "It unpacks to more than {limit:,} times its size, which reports never do. Export it again."
         )
+        raise InputError(message.format(limit=ZIP_RATIO))

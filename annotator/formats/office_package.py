@@ -13,6 +13,7 @@ from defusedxml.ElementTree import iterparse
 from annotator.formats import limits
 from annotator.formats.damage import library_errors
 from classifier.errors import InputError
+from classifier.translation import gettext as _
 
 _INTEGER = re.compile(r"\s*[-+]?[0-9]{1,15}\s*")
 
@@ -64,10 +65,8 @@ class Package:
         listing = posixpath.join(folder, "_rels", f"{name}.rels")
         relations = {}
         for node in self.tree(listing) if self.has(listing) else ():
-            target = posixpath.normpath(
-                posixpath.join("/", folder, node.get("Target", "").replace("\\", "/"))
-            )
-            target = target.lstrip("/")
+            written = node.get("Target", "").replace("\\", "/")
+            target = posixpath.normpath(posixpath.join("/", folder, written)).lstrip("/")
             kind = node.get("Type", "").rpartition("/")[2]
             relations[node.get("Id", "")] = Relation(kind, target if self.has(target) else unquote(target))
         return relations
@@ -91,7 +90,7 @@ class Package:
                     opened.append(node)
                     held += 1
                     if held > limits.DOCUMENT_PARTS or len(opened) > limits.DOCUMENT_NESTING:
-                        raise InputError(limits.TOO_INTRICATE)
+                        raise InputError(_(limits.TOO_INTRICATE))
                     continue
                 opened.pop()
                 node.tag = node.tag.rpartition("}")[2]

@@ -1,40 +1,44 @@
 """What a user can say about the files of an import, and what the readers found out."""
 
+from collections.abc import Collection
 from dataclasses import dataclass, field
 
 from annotator.formats.preview_budget import PreviewBudget
 from classifier.errors import InputError
 from classifier.text import LANGUAGES
+from classifier.translation import gettext as _
+from classifier.translation import gettext_noop
 
+# The labels of these choices are translated where they are shown.
 ROLES = {
-    "id": "Report identifier",
-    "text": "Report text",
-    "section": "Section, under this name",
-    "history": "Section: history",
-    "findings": "Section: findings",
-    "conclusion": "Section: conclusion",
-    "date": "Date",
-    "code": "Code",
-    "annotator": "Who gave the code",
-    "language": "Language",
-    "patient": "Patient number (hashed)",
-    "line": "Line number",
-    "status": "Status, such as final",
-    "metadata": "Keep as metadata",
-    "mask": "Keep masked",
-    "drop": "Drop",
+    "id": gettext_noop("Report identifier"),
+    "text": gettext_noop("Report text"),
+    "section": gettext_noop("Section, under this name"),
+    "history": gettext_noop("Section: history"),
+    "findings": gettext_noop("Section: findings"),
+    "conclusion": gettext_noop("Section: conclusion"),
+    "date": gettext_noop("Date"),
+    "code": gettext_noop("Code"),
+    "annotator": gettext_noop("Who gave the code"),
+    "language": gettext_noop("Language"),
+    "patient": gettext_noop("Patient number (hashed)"),
+    "line": gettext_noop("Line number"),
+    "status": gettext_noop("Status, such as final"),
+    "metadata": gettext_noop("Keep as metadata"),
+    "mask": gettext_noop("Keep masked"),
+    "drop": gettext_noop("Drop"),
 }
 TEXT_ROLES = ("text", "section", "history", "findings", "conclusion")
 SINGLE_ROLES = ("id", "date", "code", "annotator", "language", "patient", "line", "status")
 DATE_ORDERS = {
-    "dmy": "Day first (31/12/2024)",
-    "mdy": "Month first (12/31/2024)",
-    "ymd": "Year first (24/12/31)",
+    "dmy": gettext_noop("Day first (31/12/2024)"),
+    "mdy": gettext_noop("Month first (12/31/2024)"),
+    "ymd": gettext_noop("Year first (24/12/31)"),
 }
 REPEATS = {
-    "join": "Join their texts",
-    "latest": "Keep the latest, with addenda",
-    "first": "Keep the first, reject the others",
+    "join": gettext_noop("Join their texts"),
+    "latest": gettext_noop("Keep the latest, with addenda"),
+    "first": gettext_noop("Keep the first, reject the others"),
 }
 # How many files a preview offers to leave out.
 MOST_FILES = 60
@@ -69,15 +73,20 @@ class Options:
     """Whether a later version replaces a text that people have answered, without waiting for a lead."""
 
     def __post_init__(self) -> None:
-        choices = [
-            *(("column role", role, ROLES) for role in self.columns.values()),
-            ("date order", self.date_order, DATE_ORDERS),
-            ("language", self.language, LANGUAGES),
-            ("way to treat repeats", self.repeats, REPEATS),
-        ]
-        for what, value, allowed in choices:
-            if value and value not in allowed:
-                raise InputError(f'"{value}" is not a {what}. Choose one of: {", ".join(allowed)}.')
+        for role in self.columns.values():
+            _check_choice(role, ROLES, _('"{value}" is not a column role. Choose one of: {choices}.'))
+        _check_choice(
+            self.date_order, DATE_ORDERS, _('"{value}" is not a date order. Choose one of: {choices}.')
+        )
+        _check_choice(self.language, LANGUAGES, _('"{value}" is not a language. Choose one of: {choices}.'))
+        _check_choice(
+            self.repeats, REPEATS, _('"{value}" is not a way to treat repeats. Choose one of: {choices}.')
+        )
+
+
+def _check_choice(value: str, choices: Collection[str], refusal: str) -> None:
+    if value and value not in choices:
+        raise InputError(refusal.format(value=value, choices=", ".join(choices)))
 
 
 @dataclass
@@ -109,8 +118,10 @@ class Reading:
     documents: int = 0
 
     def note_file(self, name: str, *, is_document: bool) -> None:
-        self.documents += is_document
-        if len(self.files) < MOST_FILES and not (is_document and self.documents > MOST_DOCUMENTS):
+        if is_document:
+            self.documents += 1
+        is_one_document_more = is_document and self.documents > MOST_DOCUMENTS
+        if len(self.files) < MOST_FILES and not is_one_document_more:
             self.files[name] = is_document
         else:
             self.has_more_files = True

@@ -35,9 +35,17 @@ def look_at(sources: Sequence[Source], reading: Reading) -> Preview:
             preview.items.append(item)
     preview.whole = reading.budget.whole
     records = [item for item in preview.items if isinstance(item, Record) and item.text.strip()]
-    texts: dict[str, str] = {}
-    repeated = (record.id for record in records if texts.setdefault(record.id, record.text) != record.text)
-    preview.repeated = list(dict.fromkeys(repeated))
+    preview.repeated = _with_several_texts(records)
     for record in records[:SEARCHED_FOR_IDENTIFIERS]:
         preview.identifying = identifying_text(record.text[:20_000]) | preview.identifying
     return preview
+
+
+def _with_several_texts(records: Sequence[Record]) -> list[str]:
+    first_texts: dict[str, str] = {}
+    repeated = []
+    for record in records:
+        first_texts.setdefault(record.id, record.text)
+        if record.text != first_texts[record.id]:
+            repeated.append(record.id)
+    return list(dict.fromkeys(repeated))

@@ -8,6 +8,7 @@ from annotator.formats.record import Item
 MOST_ITEMS = 2000
 MOST_SECONDS = 4
 LEAST_OF_A_FILE = 20
+_LEAST_ITEMS = 5
 
 
 class PreviewBudget:
@@ -18,15 +19,19 @@ class PreviewBudget:
         self.items = 0
         self.whole = True
 
+    def _is_late(self) -> bool:
+        return time.monotonic() > self.deadline
+
     def goes_on(self) -> bool:
         """Whether to open another file."""
-        enough = self.items >= 2 * MOST_ITEMS or (self.items > 5 and time.monotonic() > self.deadline)
-        self.whole &= not enough
+        enough = self.items >= 2 * MOST_ITEMS or (self.items > _LEAST_ITEMS and self._is_late())
+        if enough:
+            self.whole = False
         return not enough
 
     def start_of(self, items: Iterable[Item]) -> Iterator[Item]:
         for number, item in enumerate(items):
-            if number >= LEAST_OF_A_FILE and (self.items >= MOST_ITEMS or time.monotonic() > self.deadline):
+            if number >= LEAST_OF_A_FILE and (self.items >= MOST_ITEMS or self._is_late()):
                 self.whole = False
                 return
             self.items += 1

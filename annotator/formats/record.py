@@ -25,7 +25,7 @@ class Answer:
     code_as_typed: str = ""
     other_codes: list[str] = field(default_factory=list)
     extra: dict[str, Any] = field(default_factory=dict)
-    """Further keys of the annotation, which `checks.EXTRA_KEYS` lists."""
+    """Further keys of the annotation, which `validation.EXTRA_KEYS` lists."""
     repaired: bool = False
 
     @property

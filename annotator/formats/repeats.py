@@ -10,15 +10,21 @@ from itertools import groupby, pairwise
 
 from annotator.formats.amending import as_addendum
 from annotator.formats.record import Answer, Item, Notice, Record, Rejected, Withdrawn
-from annotator.formats.versions import AGE, combined, is_withdrawn, marks, order, same_examination
+from annotator.formats.versions import AGE, Effect, combined, is_withdrawn, marks, order, same_examination
 from classifier.errors import InputError
+from classifier.translation import gettext as _
+from classifier.translation import gettext_noop
 
 _REMARKS = {
-    "replaced": 'This version of "{id}" was replaced by a later one ({later}).',
-    "written": 'These measurements of "{id}" were left out, since there is a written report ({later}).',
-    "in part": 'Part of this version of "{id}" was corrected later ({later}). The rest was kept.',
-    "added": 'This addendum was added to the report "{id}".',
-    "empty": 'This version of "{id}" has no text, so the earlier one was kept.',
+    Effect.REPLACED: gettext_noop('This version of "{id}" was replaced by a later one ({later}).'),
+    Effect.REPLACED_MEASUREMENTS: gettext_noop(
+        'These measurements of "{id}" were left out, since there is a written report ({later}).'
+    ),
+    Effect.CORRECTED_IN_PART: gettext_noop(
+        'Part of this version of "{id}" was corrected later ({later}). The rest was kept.'
+    ),
+    Effect.ADDED: gettext_noop('This addendum was added to the report "{id}".'),
+    Effect.HAD_NO_TEXT: gettext_noop('This version of "{id}" has no text, so the earlier one was kept.'),
 }
 
 
@@ -43,9 +49,9 @@ def resolve_repeats(items: Iterable[Item], repeats: str) -> Iterator[Item]:
             " JOIN (SELECT id, patient, min(rowid) AS first FROM records GROUP BY id, patient) USING (id, patient)"
             " ORDER BY first, records.rowid"
         )
-        for _, group in groupby(rows, key=lambda row: row[0]):
+        for _report, group in groupby(rows, key=lambda row: row[0]):
             # Nothing but this function has written what is unpickled here.
-            yield from _resolve([pickle.loads(record) for _, record in group], repeats)
+            yield from _resolve([pickle.loads(record) for _first, record in group], repeats)
 
 
 def _may_repeat(record: Record, repeats: str) -> bool:
@@ -69,35 +75,33 @@ def _roots(parents: dict[str, str]) -> dict[str, str]:
 def _stages(lines: list[Record]) -> list[list[Record]]:
     """The lines of each version. Where no number repeats, lines of different statuses are one text, drafts aside."""
     by_status = _repeats_a_line(lines)
-    stages: dict[object, list[Record]] = {}
+    stages: dict[str, list[Record]] = {}
     for line in lines:
         status = marks(line).status
-        stages.setdefault(status if by_status else status == "preliminary", []).append(line)
+        stage = status if by_status or status == "preliminary" else ""
+        stages.setdefault(stage, []).append(line)
     return list(stages.values())
 
 
 def _resolve(records: list[Record], repeats: str) -> Iterator[Item]:
     are_lines = all(marks(record).line is not None for record in records)
-    are_pieces = (
-        not _repeats_a_line(records) if are_lines else repeats == "join" and not marks(records[0]).subject
-    )
-    if are_pieces and not all(map(is_withdrawn, records)):
-        yield from (
-            Notice(each.where, "The row is marked as deleted, and was left out.")
-            for each in records
-            if is_withdrawn(each)
-        )
+    are_distinct_lines = are_lines and not _repeats_a_line(records)
+    are_rows_to_join = not are_lines and repeats == "join" and not marks(records[0]).subject
+    if (are_distinct_lines or are_rows_to_join) and not all(map(is_withdrawn, records)):
+        for record in filter(is_withdrawn, records):
+            yield Notice(record.where, _("The row is marked as deleted, and was left out."))
         records = [record for record in records if not is_withdrawn(record)]
     if are_lines:
         stages = _stages(records)
         if repeats != "join" and any(map(_repeats_a_line, stages)):
-            reason = (
-                f'Two rows of "{records[0].id}" have the same line number. '
+            reason = _(
+                'Two rows of "{id}" have the same line number. '
                 "Mend the file, or choose to join them all the same (--repeats join)."
-            )
+            ).format(id=records[0].id)
             yield from (Rejected(record.where, reason) for record in records)
             return
-        reports = [[_joined(sorted(stage, key=lambda r: marks(r).line or 0)) for stage in stages]]
+        versions = [_joined(sorted(stage, key=lambda line: marks(line).line or 0)) for stage in stages]
+        reports = [versions]
     else:
         reports = _by_report(records, repeats)
     kept = []
@@ -107,7 +111,10 @@ def _resolve(records: list[Record], repeats: str) -> Iterator[Item]:
                 kept.append(item)
             else:
                 yield item
-    yield from [_joined(kept)] if repeats == "join" and kept else kept
+    if repeats == "join" and kept:
+        yield _joined(kept)
+    else:
+        yield from kept
 
 
 def _repeats_a_line(rows: list[Record]) -> bool:
@@ -116,18 +123,20 @@ def _repeats_a_line(rows: list[Record]) -> bool:
 
 def _by_report(records: list[Record], repeats: str) -> list[list[Record]]:
     """Each list holds the versions of one report."""
-    if not any(marks(record).subject for record in records):
-        if repeats == "join":
-            return [[_joined(records)]]
-        if repeats == "latest":
-            return [records]
-        # Rows that nothing tells apart stay apart: each may bring another coder's answer, or be in conflict.
-        last = max(records, key=AGE)
-        tied = [record for record in records if record is not last and order(marks(record), marks(last)) == 0]
-        return [
-            [record for record in records if order(marks(record), marks(last)) < 0] + [last],
-            *([row] for row in tied),
-        ]
+    if any(marks(record).subject for record in records):
+        return _by_examination(records)
+    if repeats == "join":
+        return [[_joined(records)]]
+    if repeats == "latest":
+        return [records]
+    # Rows that nothing tells apart stay apart: each may bring another coder's answer, or be in conflict.
+    last = max(records, key=AGE)
+    earlier = [record for record in records if order(marks(record), marks(last)) < 0]
+    tied = [record for record in records if record is not last and order(marks(record), marks(last)) == 0]
+    return [[*earlier, last]] + [[record] for record in tied]
+
+
+def _by_examination(records: list[Record]) -> list[list[Record]]:
     written = next((marks(record) for record in records if not marks(record).stands_in), None)
     subjects: dict[str, list[Record]] = {}
     for record in records:
@@ -135,7 +144,8 @@ def _by_report(records: list[Record], repeats: str) -> list[list[Record]]:
         subjects.setdefault(version.subject, []).append(record)
     if len(subjects) == 2:
         one, other = (marks(max(versions, key=AGE)) for versions in subjects.values())
-        if same_examination(one, other) and not (one.time and one.time == other.time):
+        are_issued_together = one.time and one.time == other.time
+        if same_examination(one, other) and not are_issued_together:
             return [records]
     return [records] if any(marks(record).parent for record in records) else list(subjects.values())
 
@@ -176,8 +186,8 @@ def _latest(records: list[Record]) -> Iterator[Item]:
         yield Rejected(versions[0].where, str(error))
         return
     for earlier, later, how in steps:
-        where = later.where if how in ("added", "empty") else earlier.where
-        yield Notice(where, _REMARKS[how].format(id=versions[0].id, later=later.where))
+        where = later.where if how in (Effect.ADDED, Effect.HAD_NO_TEXT) else earlier.where
+        yield Notice(where, _(_REMARKS[how]).format(id=versions[0].id, later=later.where))
     names = {name for version in versions for name in (version.id, marks(version).parent) if name}
     kept = replace(
         kept,
@@ -185,10 +195,12 @@ def _latest(records: list[Record]) -> Iterator[Item]:
         other_ids=sorted(names - {versions[0].id}),
     )
     if is_withdrawn(kept):
-        reason = f'The report "{kept.id}" is marked as cancelled, deleted or entered in error.'
+        reason = _('The report "{id}" is marked as cancelled, deleted or entered in error.').format(
+            id=kept.id
+        )
         if not marks(kept).subject:
-            reason += (
-                " If its status means something else, keep that column as metadata (--column NAME=metadata)."
+            reason += " " + _(
+                "If its status means something else, keep that column as metadata (--column NAME=metadata)."
             )
         yield Withdrawn(kept.where, reason, kept)
     else:

@@ -10,37 +10,37 @@ from contextlib import nullcontext
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
-from typing import IO
+from typing import IO, NamedTuple
 
 from annotator.formats import limits
 from annotator.formats.damage import own_fault
 from annotator.formats.documents import KINDS, document_text, holds_several_reports
 from annotator.formats.files import ARCHIVES, Source, is_clutter, members
 from annotator.formats.messages.cda.records import cda_records
-from annotator.formats.messages.dicom import dicom_records, no_report
 from annotator.formats.messages.fhir import Resources
 from annotator.formats.messages.hl7v2 import hl7_records
 from annotator.formats.options import Question, Reading
 from annotator.formats.privacy import mask_text
 from annotator.formats.record import Failure, Item, Notice, Record, Rejected, Unreadable
 from annotator.formats.repeats import resolve_repeats
-from annotator.formats.sniffing import sniff
+from annotator.formats.sniffing import HEAD_BYTES, sniff
 from annotator.formats.tables.document_index import Index, without_ending
 from annotator.formats.tables.json_records import json_records
 from annotator.formats.tables.records import table_records
 from annotator.formats.validation import storable
 from classifier.errors import InputError
+from classifier.translation import gettext as _
+from classifier.translation import gettext_noop
 
 PASTED = "pasted-"
 _MANY_REPORTS = {
-    "table": "table",
+    "table": gettext_noop("table"),
     "json": "JSON",
     "jsonl": "JSON",
     "hl7": "HL7",
     "zip": "zip",
     "gzip": "gzip",
 }
-_SEVERAL = "This looks like several reports, but was read as one. Put each in a file of its own."
 _FORMATS = {**_MANY_REPORTS, **KINDS, "dicom": "DICOM", "cda": "CDA"}
 
 
@@ -69,22 +69,19 @@ def piped_source(stream: IO[bytes]) -> Source:
     return open_source(f"piped-{digest.hexdigest()[:10]}", copy.tell(), copy)
 
 
+class _Found(NamedTuple):
+    name: Path
+    member: bool
+
+
 def path_sources(paths: Sequence[Path]) -> list[Source]:
     """Files of one name from several paths are told apart by their folders, as in jan/export.csv."""
-    found: dict[Path, tuple[Path, bool]] = {}
+    found: dict[Path, _Found] = {}
     for path in paths:
-        if path.is_dir():
-            inside = {file.resolve(): (file.relative_to(path), True) for file in _walk(path)}
-            if not inside:
-                raise InputError(f"{path}: The folder holds no files.")
-            found |= inside
-        elif path.is_file():
-            found[path.resolve()] = (Path(path.name), False)
-        else:
-            raise InputError(f"{path}: There is no such file or folder.")
+        found |= _files_at(path)
     namesakes = defaultdict(list)
-    for file, (name, _) in found.items():
-        namesakes[name].append(file)
+    for file in found:
+        namesakes[found[file].name].append(file)
     sources = []
     for file, (name, member) in found.items():
         same = namesakes[name]
@@ -95,13 +92,25 @@ def path_sources(paths: Sequence[Path]) -> list[Source]:
     return sources
 
 
+def _files_at(path: Path) -> dict[Path, _Found]:
+    if path.is_file():
+        return {path.resolve(): _Found(Path(path.name), member=False)}
+    if not path.is_dir():
+        raise InputError(_("{path}: There is no such file or folder.").format(path=path))
+    inside = {file.resolve(): _Found(file.relative_to(path), member=True) for file in _walk(path)}
+    if not inside:
+        raise InputError(_("{path}: The folder holds no files.").format(path=path))
+    return inside
+
+
 def _file_source(path: Path, name: str, member: bool) -> Source:
     return Source(storable(name), path.stat().st_size, lambda: path.open("rb"), member)
 
 
 def _walk(folder: Path) -> Iterator[Path]:
     def refuse(error: OSError) -> None:
-        raise InputError(f"{error.filename}: The folder cannot be opened: {error.strerror}.")
+        message = _("{path}: The folder cannot be opened: {cause}.")
+        raise InputError(message.format(path=error.filename, cause=error.strerror))
 
     for parent, folders, files in os.walk(folder, onerror=refuse):
         folders[:] = sorted(name for name in folders if not is_clutter(name))
@@ -151,14 +160,15 @@ class _Readers:
 
     def _all(self, sources: Sequence[Source], depth: int) -> Iterator[Item]:
         reading = self.reading
-        total, done = sum(source.size for source in sources) or 1, 0
+        total = sum(source.size for source in sources) or 1
+        done = 0
         for source in sources:
             if reading.budget and not reading.budget.goes_on():
                 return
             if source.name not in reading.options.left_out and source.name != reading.options.index:
-                for item, share in self._guarded(source, depth):
-                    if not depth and share is not None:
-                        reading.share = (done + share) / total
+                for item, bytes_read in self._guarded(source, depth):
+                    if not depth and bytes_read is not None:
+                        reading.share = (done + bytes_read) / total
                     yield item
             done += source.size
             reading.share = done / total
@@ -168,35 +178,39 @@ class _Readers:
         reading, kind = self.reading, ""
         try:
             if source.size > limits.FILE_BYTES:
-                raise InputError(f"The file is larger than {limits.megabytes(limits.FILE_BYTES)}. Split it.")
+                message = _("The file is larger than {limit}. Split it.")
+                raise InputError(message.format(limit=limits.megabytes(limits.FILE_BYTES)))
             with source.open() as file:
                 kind = sniff(file, source.name, bool(reading.options.columns))
-                reading.formats.add(_FORMATS[kind])
+                reading.formats.add(_(_FORMATS[kind]))
+                if kind == "zip":
+                    reading.one_file = False
                 if kind in ARCHIVES:
-                    reading.one_file &= kind == "gzip"
-                    yield from (
-                        (item, None) for item in self._all(members(file, kind, source, depth), depth + 1)
-                    )
+                    for item in self._all(members(file, kind, source, depth), depth + 1):
+                        yield item, None
                     return
                 reading.note_file(source.name, is_document=kind in KINDS)
                 for item in self._start_of(self._items(file, kind, source)):
                     yield item, file.tell()
         except Question as question:
-            yield Unreadable(source.name, f"{question}{self._other_ways(question)}", question.option), None
-        except (InputError, OSError) as error:
-            reason = str(error) if isinstance(error, InputError) else f"It cannot be read: {error.strerror}."
-            # Within a folder, a file that holds one report is like a table's row.
-            like_a_row = source.member and kind not in _MANY_REPORTS
-            yield (Rejected if like_a_row else Unreadable)(source.name, reason), None
+            yield Unreadable(source.name, self._with_other_ways(question), question.option), None
+        except InputError as error:
+            yield _refusal(source, kind, str(error)), None
+        except OSError as error:
+            yield _refusal(source, kind, _("It cannot be read: {cause}.").format(cause=error.strerror)), None
         except Exception as error:
             yield Failure(source.name, own_fault(error)), None
 
-    def _other_ways(self, question: Question) -> str:
+    def _with_other_ways(self, question: Question) -> str:
         if self.reading.one_file:
-            return ""
+            return str(question)
         if question.option == "columns":
-            return " If it lists documents, make it their index (--index NAME). Or leave it out (--leave-out NAME)."
-        return " Or leave the file out (--leave-out NAME)."
+            ways = _(
+                "If it lists documents, make it their index (--index NAME). Or leave it out (--leave-out NAME)."
+            )
+        else:
+            ways = _("Or leave the file out (--leave-out NAME).")
+        return f"{question} {ways}"
 
     def _items(self, file: IO[bytes], kind: str, source: Source) -> Iterator[Item]:
         name, reading = source.name, self.reading
@@ -206,25 +220,41 @@ class _Readers:
             yield from json_records(file, name, reading, self.resources, by_line=kind == "jsonl")
         elif kind == "hl7":
             yield from hl7_records(file, name, reading)
-        elif kind == "dicom" and (passed_over := no_report(_head(file), name)):
-            yield passed_over
-        elif source.size > limits.DOCUMENT_BYTES:
-            raise InputError(f"A document may have at most {limits.megabytes(limits.DOCUMENT_BYTES)}.")
         elif kind == "cda":
-            file.seek(0)
-            yield from cda_records(file.read(), name, reading.options.encoding)
+            yield from cda_records(_whole(file, source), name, reading.options.encoding)
         elif kind == "dicom":
-            file.seek(0)
-            yield from dicom_records(file.read(), name)
+            yield from _dicom_items(file, source)
         else:
-            file.seek(0)
-            text, warnings = document_text(file.read(), kind, reading.options.encoding)
+            text, warnings = document_text(_whole(file, source), kind, reading.options.encoding)
             yield from self.index.described(Record(text, without_ending(name), where=name))
             yield from (Notice(name, warning) for warning in warnings)
             if holds_several_reports(text):
-                yield Notice(name, _SEVERAL)
+                yield Notice(
+                    name,
+                    _("This looks like several reports, but was read as one. Put each in a file of its own."),
+                )
 
 
-def _head(file: IO[bytes]) -> bytes:
+def _refusal(source: Source, kind: str, reason: str) -> Rejected:
+    """Within a folder, a file that holds one report is like a table's row."""
+    if source.member and kind not in _MANY_REPORTS:
+        return Rejected(source.name, reason)
+    return Unreadable(source.name, reason)
+
+
+def _dicom_items(file: IO[bytes], source: Source) -> Iterator[Item]:
+    from annotator.formats.messages.dicom import dicom_records, no_report  # pydicom is slow to import
+
     file.seek(0)
-    return file.read(16384)
+    if passed_over := no_report(file.read(HEAD_BYTES), source.name):
+        yield passed_over
+    else:
+        yield from dicom_records(_whole(file, source), source.name)
+
+
+def _whole(file: IO[bytes], source: Source) -> bytes:
+    if source.size > limits.DOCUMENT_BYTES:
+        message = _("A document may have at most {limit}.")
+        raise InputError(message.format(limit=limits.megabytes(limits.DOCUMENT_BYTES)))
+    file.seek(0)
+    return file.read()

@@ -3,40 +3,39 @@
 import json
 import re
 from collections.abc import Callable
-from itertools import chain
 from typing import Any
 
-from annotator.formats import limits
+from annotator.formats import limits, vocabulary
 from annotator.formats.record import Answer, Record
+from classifier import languages
 from classifier.codes.suggestion import CodeSuggestion
 from classifier.document import CONCLUSION, LINKABLE, Sentence
 from classifier.errors import InputError
 from classifier.text import LANGUAGES, SECTION_KINDS
 from classifier.text.words import fold_accents
+from classifier.translation import gettext as _
 
 _UNSTORABLE = re.compile("[\0\ud800-\udfff]")
 _LETTER_OR_DIGIT = re.compile(r"[^\W_]")
-_LANGUAGE_NAMES = {
-    "en": "eng english inglese ingles anglais englisch",
-    "it": "ita italian italiano italien italienisch",
-    "es": "spa esp spanish espanol castellano spagnolo espagnol spanisch",
-    "fr": "fra fre french francais francese frances franzosisch",
-    "de": "deu ger german deutsch tedesco aleman allemand",
+_LANGUAGE_CODES = {
+    name: code
+    for code in LANGUAGES
+    for name in vocabulary.entries(languages.read(code, "columns").get("language_names", ""))
 }
-_LANGUAGE_CODES = {name: code for code, names in _LANGUAGE_NAMES.items() for name in names.split()}
 _MOST_SECONDS = 10**9
 _STATES = ("submitted", "draft", "skipped")
 
 
+def _is_link(link: Any, width: int) -> bool:
+    if not isinstance(link, list) or len(link) != width:
+        return False
+    ends, probabilities = link[:2], link[2:]
+    return all(type(end) is int for end in ends) and all(isinstance(p, int | float) for p in probabilities)
+
+
 def _are_links(value: Any, width: int = 2) -> bool:
     """With a width of 3, each link is followed by its probability."""
-    return isinstance(value, list) and all(
-        isinstance(link, list)
-        and len(link) == width
-        and all(type(end) is int for end in link[:2])
-        and all(isinstance(rest, int | float) for rest in link[2:])
-        for link in value
-    )
+    return isinstance(value, list) and all(_is_link(link, width) for link in value)
 
 
 def _is_independent_answer(value: Any) -> bool:
@@ -87,25 +86,29 @@ def storable(value: Any) -> Any:
 def check_record(record: Record) -> list[str]:
     """Tidy the record in place and return warnings. Raises InputError if it cannot be stored."""
     if len(record.text) > limits.REPORT_CHARACTERS:
-        raise InputError(
-            f"The text has {len(record.text):,} characters; the limit for one report is "
-            f"{limits.REPORT_CHARACTERS:,}. If it is several reports, part them."
+        message = _(
+            "The text has {count:,} characters; the limit for one report is {limit:,}. "
+            "If it is several reports, part them."
         )
+        raise InputError(message.format(count=len(record.text), limit=limits.REPORT_CHARACTERS))
     record.text, record.id = storable(record.text), storable(record.id).strip()
     record.patient = storable(record.patient)
     if not _LETTER_OR_DIGIT.search(record.text):
-        raise InputError("There is no report text.")
+        raise InputError(_("There is no report text."))
     if len(record.id) > limits.ID_CHARACTERS or "\n" in record.id:
-        raise InputError(
-            f"The identifier has a line break or over {limits.ID_CHARACTERS} characters. Check the columns."
-        )
+        message = _("The identifier has a line break or over {limit} characters. Check the columns.")
+        raise InputError(message.format(limit=limits.ID_CHARACTERS))
     if record.metadata:
         record.metadata = storable(record.metadata)
         if len(json.dumps(record.metadata, ensure_ascii=False)) > limits.METADATA_CHARACTERS:
-            raise InputError(f"The metadata exceed {limits.METADATA_CHARACTERS:,} characters. Drop a column.")
+            message = _("The metadata exceed {limit:,} characters. Drop a column.")
+            raise InputError(message.format(limit=limits.METADATA_CHARACTERS))
     if record.patient_hash and not re.fullmatch(r"[0-9a-f]{1,32}", record.patient_hash):
-        raise InputError('"patient_hash" is not one from an export. Give a patient number as "patient_id".')
-    _check_split(record)
+        raise InputError(
+            _('"patient_hash" is not one from an export. Give a patient number as "patient_id".')
+        )
+    _check_sentences(record)
+    _check_sections(record)
     warnings = [warning for answer in record.annotations for warning in _check_answer(answer)]
     return warnings + _check_language(record)
 
@@ -119,77 +122,101 @@ def _check_language(record: Record) -> list[str]:
     if record.language:
         return []
     record.metadata.setdefault("language_as_typed", given[:40])
-    return [f'The language "{given[:40]}" is not one of {", ".join(LANGUAGES)}. The nearest one was used.']
+    warning = _('The language "{language}" is not one of {choices}. The nearest one was used.')
+    return [warning.format(language=given[:40], choices=", ".join(LANGUAGES))]
 
 
-def _check_split(record: Record) -> None:
+def _check_sentences(record: Record) -> None:
     length, before = len(record.text), 0
     for number, (start, end, section) in enumerate(record.sentences or ()):
         if not before <= start < end <= length:
-            raise InputError(
-                f"Sentence {number} runs from {start} to {end}, but sentences must be in order, must not "
-                f"overlap and must lie within the text's {length} code points."
+            message = _(
+                "Sentence {number} runs from {start} to {end}, but sentences must be in order, must not "
+                "overlap and must lie within the text's {length} code points."
             )
+            raise InputError(message.format(number=number, start=start, end=end, length=length))
         if section not in LINKABLE:
-            raise InputError(f'Sentence {number} is in "{section[:40]}"; use one of: {", ".join(LINKABLE)}.')
+            message = _('Sentence {number} is in "{section}"; use one of: {choices}.')
+            raise InputError(message.format(number=number, section=section[:40], choices=", ".join(LINKABLE)))
         before = end
-    before = 0
+
+
+def _check_sections(record: Record) -> None:
+    length, before = len(record.text), 0
     for number, (start, body, end, kind) in enumerate(record.sections or ()):
         if not before <= start <= body <= end <= length:
-            raise InputError(f"Section {number} overlaps another or lies outside the text.")
+            raise InputError(
+                _("Section {number} overlaps another or lies outside the text.").format(number=number)
+            )
         if kind not in SECTION_KINDS:
-            raise InputError(f'Section {number} is a "{kind[:40]}"; use one of: {", ".join(SECTION_KINDS)}.')
+            message = _('Section {number} is a "{kind}"; use one of: {choices}.')
+            raise InputError(message.format(number=number, kind=kind[:40], choices=", ".join(SECTION_KINDS)))
         before = end
 
 
 def check_name(name: str) -> None:
     if len(name) > limits.NAME_CHARACTERS or not name.isprintable():
-        raise InputError(
-            f"An annotator's or sample's name must be one line of at most {limits.NAME_CHARACTERS} characters."
-        )
+        message = _("An annotator's or sample's name must be one line of at most {limit} characters.")
+        raise InputError(message.format(limit=limits.NAME_CHARACTERS))
 
 
 def _check_answer(answer: Answer) -> list[str]:
     check_name(answer.annotator)
     check_name(answer.sample)
     if answer.origin not in ("human", "model"):
-        raise InputError(f'The origin of an annotation is "human" or "model", not "{answer.origin[:40]}".')
+        message = _('The origin of an annotation is "human" or "model", not "{origin}".')
+        raise InputError(message.format(origin=answer.origin[:40]))
     if answer.state not in _STATES:
-        raise InputError(f'The state "{answer.state[:40]}" is not one of: {", ".join(_STATES)}.')
+        message = _('The state "{state}" is not one of: {choices}.')
+        raise InputError(message.format(state=answer.state[:40], choices=", ".join(_STATES)))
     if not 0 <= answer.seconds < _MOST_SECONDS:
-        raise InputError('"seconds" is negative or far too large.')
+        raise InputError(_('"seconds" is negative or far too large.'))
     for name in ("code", "note", "code_as_typed", "other_codes", "extra"):
         if value := getattr(answer, name):
             setattr(answer, name, storable(value))
-    if not answer.extra:
-        return []
+    return _check_extra(answer) if answer.extra else []
+
+
+def _check_extra(answer: Answer) -> list[str]:
     unknown = [key for key in answer.extra if key not in EXTRA_KEYS]
     answer.extra = {
         key: value for key, value in answer.extra.items() if key in EXTRA_KEYS and value is not None
     }
     for key, value in answer.extra.items():
         if not EXTRA_KEYS[key](value):
-            raise InputError(
-                f'"{key}" of the annotation by "{answer.annotator}" is not as an export writes it.'
-            )
-    return [f"These keys of an annotation were not stored: {', '.join(unknown)[:200]}."] if unknown else []
+            message = _('"{key}" of the annotation by "{annotator}" is not as an export writes it.')
+            raise InputError(message.format(key=key, annotator=answer.annotator))
+    if not unknown:
+        return []
+    return [_("These keys of an annotation were not stored: {keys}.").format(keys=", ".join(unknown)[:200])]
 
 
 def check_pairs(pairs: int) -> None:
     if pairs > limits.SENTENCE_PAIRS:
-        raise InputError(
-            f"The report has {pairs:,} pairs of a finding and a conclusion; the limit is "
-            f"{limits.SENTENCE_PAIRS:,}. If it is several reports, part them."
+        message = _(
+            "The report has {count:,} pairs of a finding and a conclusion; the limit is {limit:,}. "
+            "If it is several reports, part them."
         )
+        raise InputError(message.format(count=pairs, limit=limits.SENTENCE_PAIRS))
 
 
 def check_links(answer: Answer, sentences: list[Sentence]) -> None:
-    earlier = [answer.extra.get(key, {}).get("links", ()) for key in ("independent", "suggested")]
-    for finding, conclusion in chain(answer.links or (), *earlier):
-        if not (0 <= finding < len(sentences) and 0 <= conclusion < len(sentences)):
-            fault = f"names a sentence that is not there (there are {len(sentences)}, counted from 0)"
+    links = list(answer.links or ())
+    for key in ("independent", "suggested"):
+        links += answer.extra.get(key, {}).get("links", ())
+    count = len(sentences)
+    for finding, conclusion in links:
+        if not (0 <= finding < count and 0 <= conclusion < count):
+            fault = _(
+                'The link [{finding}, {conclusion}] by "{annotator}" names a sentence that is not there '
+                "(there are {count}, counted from 0)."
+            )
         elif sentences[finding].section == CONCLUSION or sentences[conclusion].section != CONCLUSION:
-            fault = "does not lead from a finding to a conclusion"
+            fault = _(
+                'The link [{finding}, {conclusion}] by "{annotator}" does not lead from a finding to a conclusion.'
+            )
         else:
             continue
-        raise InputError(f'The link [{finding}, {conclusion}] by "{answer.annotator}" {fault}.')
+        raise InputError(
+            fault.format(finding=finding, conclusion=conclusion, annotator=answer.annotator, count=count)
+        )

@@ -3,31 +3,41 @@
 import datetime
 from collections.abc import Sequence
 from dataclasses import replace
+from enum import Enum, auto
 from functools import cmp_to_key
 from typing import NamedTuple
 
 from annotator.formats import amending, limits
-from annotator.formats.columns import name_key
+from annotator.formats.columns import listed_keys, name_key
 from annotator.formats.record import Answer, Record, Version
 from classifier.errors import InputError
+from classifier.translation import gettext as _
 
-STATUSES = {
-    "preliminary": "p r s i prelim wet draft partial registered unverified dictated prov vorlaufig bozza",
-    "final": "f u final signed verified complete approved defini firma valid freigegeben endgultig",
-    "corrected": "c m correct amend modifi revised rettific corregid corrig korrig",
-    "addendum": "addend append nachtrag adenda integrazione",
-    "withdrawn": "x w d cancel enteredinerror deleted withdrawn annul anulad storn",
-}
+STATUSES = ("preliminary", "final", "corrected", "addendum", "withdrawn")
+_HL7_LETTERS = {"preliminary": "prsi", "final": "fu", "corrected": "cm", "withdrawn": "xwd"}
+_BY_LETTER = {letter: status for status, letters in _HL7_LETTERS.items() for letter in letters}
+_STATUS_STARTS = {status: listed_keys(f"statuses.{status}") for status in STATUSES}
 SIGNED = ("final", "corrected", "addendum")
 AFTER_FINAL = ("corrected", "addendum", "withdrawn")
 
 
+class Effect(Enum):
+    """In what way a later version counted."""
+
+    REPLACED = auto()
+    REPLACED_MEASUREMENTS = auto()
+    CORRECTED_IN_PART = auto()
+    ADDED = auto()
+    WITHDREW = auto()
+    HAD_NO_TEXT = auto()
+
+
 def read_status(value: str) -> str:
     key = name_key(value).lower()
-    for status, starts in STATUSES.items():
-        if any(key == start or (len(start) > 1 and key.startswith(start)) for start in starts.split()):
+    for status, starts in _STATUS_STARTS.items():
+        if key.startswith(starts):
             return status
-    return ""
+    return _BY_LETTER.get(key, "")
 
 
 def marks(record: Record) -> Version:
@@ -78,7 +88,8 @@ def order(a: Version, b: Version) -> int:
 
 def same_examination(a: Version, b: Version) -> bool:
     """One accession number may cover two examinations, but a procedure's code often changes before signing."""
-    if a.subject == b.subject or not (a.subject and b.subject) or a.parent or b.parent:
+    subjects_differ = a.subject and b.subject and a.subject != b.subject
+    if not subjects_differ or a.parent or b.parent:
         return True
     return a.stands_in != b.stands_in or _by_signature(a, b) or _by_signature(b, a)
 
@@ -100,7 +111,7 @@ def _answers(earlier: Record, later: Record) -> list[Answer]:
     return [*codes, *later.annotations]
 
 
-def _combine(earlier: Record, later: Record) -> tuple[Record, str]:
+def _combine(earlier: Record, later: Record) -> tuple[Record, Effect]:
     """The report after both versions, and in what way the later one counted."""
     before, after = marks(earlier), marks(later)
     answers = _answers(earlier, later)
@@ -108,21 +119,22 @@ def _combine(earlier: Record, later: Record) -> tuple[Record, str]:
         after = after._replace(status="corrected")
         later = replace(later, version=after, metadata=later.metadata | {"status": after.status})
     if not earlier.text.strip():
-        return replace(later, annotations=answers), "replaced"
+        return replace(later, annotations=answers), Effect.REPLACED
     if is_withdrawn(later):
         # The text stays, since a still later addendum or correction would build on it.
-        text, parts, how = earlier.text, before.parts, "withdrawn"
+        text, parts, how = earlier.text, before.parts, Effect.WITHDREW
     elif not later.text.strip() and not after.parts:
         if not _by_signature(after, before):
-            return earlier, "empty"
-        text, parts, how = earlier.text, before.parts, "empty"
+            return earlier, Effect.HAD_NO_TEXT
+        text, parts, how = earlier.text, before.parts, Effect.HAD_NO_TEXT
         after = after._replace(time=before.time)
     elif amending.only_adds(earlier, later):
-        text, parts, how = amending.with_addendum(earlier.text, later.text), before.parts, "added"
+        text, parts, how = amending.with_addendum(earlier.text, later.text), before.parts, Effect.ADDED
     elif corrected := amending.corrected_in_part(earlier, later):
-        (text, parts), how = corrected, "in part"
+        text, parts = corrected
+        how = Effect.CORRECTED_IN_PART
     else:
-        how = "written" if _by_kind(after, before) else "replaced"
+        how = Effect.REPLACED_MEASUREMENTS if _by_kind(after, before) else Effect.REPLACED
         return replace(later, annotations=answers, date=later.date or earlier.date), how
     status = {"status": later.metadata["status"]} if "status" in later.metadata else {}
     whole = replace(
@@ -140,7 +152,7 @@ def _combine(earlier: Record, later: Record) -> tuple[Record, str]:
 class Step(NamedTuple):
     earlier: Record
     later: Record
-    how: str
+    how: Effect
 
 
 def combined(versions: Sequence[Record]) -> tuple[Record, list[Step]]:
@@ -151,15 +163,16 @@ def combined(versions: Sequence[Record]) -> tuple[Record, list[Step]]:
     """
     whole, made_of, steps = versions[0], [versions[0]], []
     for later in versions[1:]:
-        earlier, (whole, how) = whole, _combine(whole, later)
-        if how in ("replaced", "written") and not amending.may_be_partial(later):
+        earlier = whole
+        whole, how = _combine(earlier, later)
+        if how in (Effect.REPLACED, Effect.REPLACED_MEASUREMENTS) and not amending.may_be_partial(later):
             made_of = []
         made_of.append(later)
         if len(made_of) > limits.AMENDMENTS:
-            raise InputError(
-                f'"{later.id}" has over {limits.AMENDMENTS} addenda and corrections. Check the identifiers.'
-            )
-        if how != "withdrawn" and (how != "replaced" or earlier.text != whole.text):
+            message = _('"{id}" has over {limit} addenda and corrections. Check the identifiers.')
+            raise InputError(message.format(id=later.id, limit=limits.AMENDMENTS))
+        is_resent = how is Effect.REPLACED and earlier.text == whole.text
+        if how is not Effect.WITHDREW and not is_resent:
             steps.append(Step(earlier, later, how))
     return replace(whole, versions=made_of if len(made_of) > 1 else []), steps
 
@@ -179,6 +192,12 @@ def brought_up_to_date(stored: Record, arrived: Record) -> Record | None:
             continue
         if not rivals or amending.only_adds(stored, version):
             new.append(version)
-        elif version is arrivals[-1] and _combine(stored, version)[0].text != stored.text:
+        elif version is arrivals[-1] and _would_change(stored, version):
             return None
-    return combined(sorted([*known, *new], key=AGE))[0]
+    whole, _steps = combined(sorted([*known, *new], key=AGE))
+    return whole
+
+
+def _would_change(stored: Record, later: Record) -> bool:
+    whole, _how = _combine(stored, later)
+    return whole.text != stored.text

@@ -5,9 +5,15 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from annotator.formats import columns
-from annotator.formats.field_labels import Identity, identity_of, label_words, names_the_patient
+from annotator.formats.field_labels import (
+    Identity,
+    identity_of,
+    is_only_first_or_last,
+    label_words,
+    names_the_patient,
+)
 from annotator.formats.privacy.numbers import DATE
-from annotator.formats.privacy.spelling import WORD, Meaning, Span, listed, meaning_of, plain
+from annotator.formats.privacy.spelling import WORD, Meaning, Span, is_title_letter, listed, meaning_of, plain
 
 _LINE = re.compile(r"[^\r\n]+")
 _RULE = re.compile(r"[\s|:+=_-]*")
@@ -46,8 +52,9 @@ def labelled_fields(text: str) -> Iterator[Field]:
             continue
         if not _is_row_of_labels(cells):
             for at, label in labels.items():
-                if value := next((cell for cell in cells[at + 1 : at + 3] if cell.text), None):
-                    yield from _field(label, value._replace(text=_before_next_label(value)))
+                value = next((cell for cell in cells[at + 1 : at + 3] if cell.text), None)
+                if value and (found := _field(label, value._replace(text=_before_next_label(value)))):
+                    yield found
         elif number + 1 < len(lines):
             yield from _fields_below(cells, labels, _cells(lines[number + 1]))
 
@@ -58,8 +65,8 @@ def _cells(line: re.Match[str]) -> list[_Cell]:
     start = line.start()
     for content, separator in zip(pieces[::2], pieces[1::2], strict=True):
         # Only tabs and bars leave a cell empty, and not those that follow a label's colon.
-        is_padding = not content.strip() and (not cells or cells[-1].before_colon or not separator.strip(" "))
-        if not is_padding:
+        may_be_empty = bool(cells) and not cells[-1].before_colon and bool(separator.strip(" "))
+        if content.strip() or may_be_empty:
             indent = len(content) - len(content.lstrip())
             cells.append(_Cell(content.strip(), start + indent, separator.startswith(":")))
         start += len(content) + len(separator)
@@ -68,7 +75,7 @@ def _cells(line: re.Match[str]) -> list[_Cell]:
 
 def is_label(text: str) -> bool:
     """Stricter than for a column, since "First:" and "Birth history:" may open a report's own lines."""
-    return identity_of(text) not in (None, Identity.OTHER) and label_words(text) not in ({"first"}, {"last"})
+    return identity_of(text) not in (None, Identity.OTHER) and not is_only_first_or_last(text)
 
 
 def _label(cells: list[_Cell], at: int) -> str:
@@ -83,9 +90,9 @@ def _label(cells: list[_Cell], at: int) -> str:
     for first in range(max(1, len(words) - 4), len(words)):
         ending = " ".join(words[first:])
         identity = identity_of(ending)
-        starts_afresh = words[first - 1][-1] in ".,;-–" or (
-            after_value and ending.istitle() and not words[first - 1].islower()
-        )
+        previous = words[first - 1]
+        follows_a_value = after_value and ending.istitle() and not previous.islower()
+        starts_afresh = previous[-1] in ".,;-–" or follows_a_value
         if identity is Identity.PERHAPS_NAME or (identity is Identity.NAME and not names_the_patient(ending)):
             # "Doctor's last name" and "Position of the patient" end as labels do.
             if starts_afresh or (after_value and identity is Identity.NAME):
@@ -110,9 +117,8 @@ def _is_row_of_labels(cells: list[_Cell]) -> bool:
         return False
     if any(re.search(r"\d\d", cell.text) for cell in filled):
         return False
-    return len(filled) == 1 or any(
-        _is_heading(cell.text) and not _is_organ(cell.text) for cell in filled[1::2]
-    )
+    would_be_values = [cell.text for cell in filled[1::2]]
+    return len(filled) == 1 or any(_is_heading(text) and not _is_organ(text) for text in would_be_values)
 
 
 def _is_organ(text: str) -> bool:
@@ -126,15 +132,20 @@ def _fields_below(header: list[_Cell], labels: dict[int, str], row: list[_Cell])
     for at, label in labels.items():
         # A table of measurements has a column "Name" too.
         is_bare = identity_of(label) is Identity.PERHAPS_NAME and not names_the_patient(label)
-        if is_bare and len(labels) == 1 < len(header):
+        if is_bare and len(labels) == 1 and len(header) > 1:
             continue
         # Where a row has lost its empty cells, a value may have moved to the left.
         lost = max(0, len(header) - len(row))
         for cell in reversed(row[max(0, at - lost) : at + 1][-4:]):
-            found = [] if _is_heading(cell.text) else list(_field(label, cell))
-            if found and (len(header) > 1 or found[0].value[1] == cell.start + len(cell.text)):
-                yield from found
+            found = None if _is_heading(cell.text) else _field(label, cell)
+            if found and (len(header) > 1 or _ends_cell(found, cell)):
+                yield found
                 break
+
+
+def _ends_cell(field: Field, cell: _Cell) -> bool:
+    _, end = field.value
+    return end == cell.start + len(cell.text)
 
 
 def _before_next_label(cell: _Cell) -> str:
@@ -148,7 +159,7 @@ def _before_next_label(cell: _Cell) -> str:
     return cell.text[: starts[-1]] if starts else ""
 
 
-def _field(label: str, cell: _Cell) -> Iterator[Field]:
+def _field(label: str, cell: _Cell) -> Field | None:
     identity, value = identity_of(label), cell.text[:_LONGEST_CELL]
     span = None
     if identity in _NAMES:
@@ -159,8 +170,10 @@ def _field(label: str, cell: _Cell) -> Iterator[Field]:
         span = date.span()
     elif identity in (Identity.PATIENT_NUMBER, Identity.OTHER_NUMBER) and (number := _NUMBER.match(value)):
         span = number.span(1)
-    if identity and span:
-        yield Field(identity, label, (cell.start + span[0], cell.start + span[1]))
+    if not identity or not span:
+        return None
+    start, end = span
+    return Field(identity, label, (cell.start + start, cell.start + end))
 
 
 def name_at_start(text: str, *, certain: bool) -> Span | None:
@@ -177,7 +190,7 @@ def name_at_start(text: str, *, certain: bool) -> Span | None:
             break
         if not name and re.search(r"\d", gap):
             break
-        if not name and key in listed("titles", "weak_titles") and key != "m":
+        if not name and key in listed("titles", "weak_titles") and not is_title_letter(key):
             continue
         if key in listed("particles") and word[0].islower():
             name.append(word)
@@ -196,9 +209,10 @@ def name_at_start(text: str, *, certain: bool) -> Span | None:
 
 
 def _ends_name(word: str, following: str, count: int, certain: bool) -> bool:
+    """Whether a word is no part of a name that has `count` words so far."""
     key = plain(word)
     if len(key) == 1:
-        return count > 1 and key == "a" and following.islower()
+        return count > 1 and key in listed("articles") and following.islower()
     if key in listed("no_names", "examinations", "fields", "labels", "doings"):
         return True
     if meaning_of(word) is Meaning.NOTHING or key in listed("particles") or (certain and not count):

@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass
 
-from annotator.formats.privacy.spelling import WORD, Meaning, listed, plain
+from annotator.formats.privacy.spelling import WORD, Meaning, is_title_letter, listed, listed_pattern, plain
 
 _SPACE = re.compile(r"[ \xa0]{1,3}")
 _SPACE_OR_WRAP = re.compile(r"[ \xa0]{0,3}(?:\r?\n {0,20})?")
@@ -12,8 +12,10 @@ _AFTER_LABEL = re.compile(r" ?[:\t|][ \t\xa0|]{0,30}")
 APOSTROPHES = ("'", "’", "ʼ")
 HYPHENS = ("-", "‐", "‑", "–")
 _AGE = re.compile(
-    r",? \(?(?:is |an? |de |di )*\d{1,3}[ -]?(?:y/?o\b|years?\b|años|anni|ans\b|jahre|jährig)", re.I
+    rf",? \(?(?:{listed_pattern('before_age')} )*\d{{1,3}}[ -]?{listed_pattern('after_age')}", re.IGNORECASE
 )
+# A type or a grade, as in "Mason II" and "Weber B".
+_GRADE = re.compile(r" (?:[IVX]{1,3}|[A-D]|\d)[abc]?\b(?![./]\d)")
 
 
 @dataclass
@@ -57,34 +59,28 @@ class Context:
             is_eponym = self.is_eponym(mention) or self.qualifies(mention)
             return meaning is Meaning.EPONYM and not is_eponym
         if self.acts(mention, "doings") or _AGE.match(self.text, self.words[mention.last].end()):
-            return meaning is not Meaning.TERM or self.key(mention.last) not in listed(
-                "particles", "small_words"
-            )
+            return meaning is not Meaning.TERM or not self.is_small_word(mention.last)
         if meaning is Meaning.TERM or self.qualifies(mention):
             return False
         if meaning is Meaning.EPONYM:
             return not self.is_eponym(mention)
-        within_sentence = bool(_SPACE_OR_WRAP.fullmatch(self.gap(mention.first)))
-        starts_line = "\n" in self.gap(mention.first)
-        if word.isupper() and within_sentence and not starts_line and self.word(mention.first - 1).isupper():
+        within_line = self.is_within_line(mention.first)
+        if within_line and word.isupper() and self.word(mention.first - 1).isupper():
             return False
         if self.follows(mention.first, "of") and self.is_eponym(mention):
             return False
         if self.is_possessive(mention) or self.acts(mention, "verbs"):
             return True
         after_verb = self.key(mention.first - 1) in listed("verbs")
-        return within_sentence and not starts_line and not after_verb and self.ends_phrase(mention)
+        return within_line and not after_verb and self.ends_phrase(mention)
 
     def is_introduced(self, mention: Mention, start: int, has_initials: bool) -> bool:
         """Whether a title, a label, an initial or a phrase such as "discussed with" comes before it."""
         word = self.word(mention.last)
         before, key, gap = self.word(start - 1), self.key(start - 1), self.gap(start)
         abbreviated = bool(AFTER_ABBREVIATION.fullmatch(gap))
-        is_title = key in listed("titles") or (
-            key in listed("weak_titles") and before.istitle() and key != "m"
-        )
-        ends_sentence = "." in gap and len(key) > 3 and key not in ("dott", "prof", "srta")
-        if is_title and abbreviated and not ends_sentence and not self.is_unit(start - 1):
+        ends_sentence = "." in gap and len(key) > 3 and key not in listed("abbreviated_titles")
+        if self.is_title(start - 1) and abbreviated and not ends_sentence and not self.is_unit(start - 1):
             if word.islower() and not before.islower():
                 return False
             # Frau, Miss and Madame are nouns too, which may end a line.
@@ -93,31 +89,45 @@ class Context:
             return False
         if key in listed("labels") and _AFTER_LABEL.fullmatch(gap):
             return not word.islower() or self.ends_phrase(mention)
-        if word.islower() and self.key(mention.last) not in listed("particles", "small_words"):
+        if word.islower() and not self.is_small_word(mention.last):
             return self.follows(start, "introductions") and self.acts(mention, "doings")
         if _SPACE.fullmatch(gap) and self.follows(start, "introductions") and not word.islower():
-            is_small_word = self.key(mention.last) in listed("particles", "small_words")
-            if mention.meaning is Meaning.TERM and is_small_word:
+            if mention.meaning is Meaning.TERM and self.is_small_word(mention.last):
                 return word.istitle() and self.ends_phrase(mention)
             return word.istitle() or self.ends_phrase(mention)
         if mention.meaning is Meaning.TERM:
             return has_initials and not word.islower() and self.ends_phrase(mention)
         # MR is also magnetic resonance, MS a disease, and M. a muscle or Morbus.
         if key in listed("weak_titles") and abbreviated and not self.is_unit(start - 1):
-            return word.istitle() if key == "m" else word.isupper() == before.isupper()
+            return word.istitle() if is_title_letter(key) else word.isupper() == before.isupper()
         return has_initials and not word.islower()
+
+    def is_title(self, at: int) -> bool:
+        key = self.key(at)
+        if key in listed("titles"):
+            return True
+        return key in listed("weak_titles") and self.word(at).istitle() and not is_title_letter(key)
+
+    def is_small_word(self, at: int) -> bool:
+        return self.key(at) in listed("particles", "small_words")
 
     def is_unit(self, at: int) -> bool:
         return self.key(at) in listed("weak_titles") and self.gap(at).rstrip(" ")[-1:].isdigit()
 
     def follows(self, at: int, phrases: str) -> bool:
-        return not listed(phrases).isdisjoint((self.key(at - 1), f"{self.key(at - 2)} {self.key(at - 1)}"))
+        one_word, two_words = self.key(at - 1), f"{self.key(at - 2)} {self.key(at - 1)}"
+        return one_word in listed(phrases) or two_words in listed(phrases)
 
     def acts(self, mention: Mention, phrases: str) -> bool:
         after = mention.last + 1
         if not _SPACE.fullmatch(self.gap(after)):
             return False
-        return not listed(phrases).isdisjoint((self.key(after), f"{self.key(after)} {self.key(after + 1)}"))
+        one_word, two_words = self.key(after), f"{self.key(after)} {self.key(after + 1)}"
+        return one_word in listed(phrases) or two_words in listed(phrases)
+
+    def next_word(self, mention: Mention) -> int:
+        """The one after a mention and its possessive s."""
+        return mention.last + 2 if self.is_possessive(mention) else mention.last + 1
 
     def is_possessive(self, mention: Mention) -> bool:
         return self.gap(mention.last + 1) in APOSTROPHES and self.key(mention.last + 1) == "s"
@@ -134,7 +144,7 @@ class Context:
 
     def qualifies(self, mention: Mention) -> bool:
         """Whether one of the next two words is a finding, as in "Small pleural effusion"."""
-        after = mention.last + 1 + self.is_possessive(mention)
+        after = self.next_word(mention)
         for at in (after, after + 1):
             in_phrase = self.gap(at) in (*HYPHENS, "’ ", "' ") or _SPACE.fullmatch(self.gap(at))
             if not in_phrase or self.key(at) in listed("small_words", "verbs", "doings"):
@@ -148,32 +158,28 @@ class Context:
             return True
         if re.fullmatch("[IVX]{1,4}", self.word(mention.first - 2)) and self.follows(mention.first, "of"):
             return True
-        in_pair = self.key(mention.first - 1) in ("and", "und", "et", "e", "y")
+        in_pair = self.key(mention.first - 1) in listed("and")
         if in_pair and self.is_listed(mention.first - 2, "eponyms"):
             return True
-        # A type or a grade follows in "Mason II" and "Weber B".
-        graded = re.match(
-            r" (?:[IVX]{1,3}|[A-D]|\d)[abc]?\b(?![./]\d)", self.text[self.words[mention.last].end() :][:9]
-        )
-        return (
-            bool(graded)
-            or self.key(mention.first - 1) == "nach"
-            or self.beside(mention, "findings", "named_after", reach=2)
-        )
+        end = self.words[mention.last].end()
+        if _GRADE.match(self.text[end : end + 9]) or self.key(mention.first - 1) in listed("according_to"):
+            return True
+        return self.beside(mention, "findings", "named_after", reach=2)
 
     def beside(self, mention: Mention, *nouns: str, reach: int) -> bool:
         """Whether it gives its name to one of the nouns, as in "Tinel's sign" and "signe de Tinel"."""
-        after = mention.last + 1 + self.is_possessive(mention)
+        after = self.next_word(mention)
         in_phrase = self.gap(after) in HYPHENS or _SPACE.fullmatch(self.gap(after))
         if in_phrase and self.is_listed(after, *nouns):
             return True
-        linked = self.key(mention.first - 1) in listed("of")
-        if not _SPACE_OR_WRAP.fullmatch(self.gap(mention.first)) and not linked:
-            return False
-        if "\n" in self.gap(mention.first) and not linked:
-            return False
-        nearest = mention.first - 1 - linked
-        return any(self.is_listed(nearest - back, *nouns) for back in range(reach if linked else 1))
+        before = mention.first - 1
+        if self.key(before) in listed("of"):
+            return any(self.is_listed(at, *nouns) for at in range(before - reach, before))
+        return self.is_within_line(mention.first) and self.is_listed(before, *nouns)
+
+    def is_within_line(self, at: int) -> bool:
+        """Whether only spaces part a word from the one before."""
+        return bool(_SPACE_OR_WRAP.fullmatch(self.gap(at))) and "\n" not in self.gap(at)
 
     def is_listed(self, at: int, *lists: str) -> bool:
         return self.key(at) in listed(*lists) or self.key(at).removesuffix("s") in listed(*lists)

@@ -1,6 +1,6 @@
 """Where a known name stands in a text.
 
-A part of the name is taken wherever it stands, unless `words.toml` says that it has another meaning. Then it is
+A part of the name is taken wherever it stands, unless the word lists give it another meaning. Then it is
 taken only where a person is meant: the more usual that meaning is with a capital, the more has to speak for one.
 """
 
@@ -12,6 +12,7 @@ from annotator.formats.privacy.spelling import (
     WORD,
     Meaning,
     Span,
+    is_title_letter,
     listed,
     meaning_of,
     plain,
@@ -20,6 +21,9 @@ from annotator.formats.privacy.spelling import (
 )
 
 _MOST_PARTS = 40
+_MOST_INITIALS = 3
+_BEFORE_A_UNIT = tuple("°0123456789")
+_BEFORE_AN_INITIAL = (" ", ", ", ".", ". ", "^", ".-")
 _BETWEEN_PARTS = re.compile(r"[ \t\xa0]{0,3}[,^_/'’ʼ‐‑-]?[ \t\xa0]{0,3}(?:\r?\n {0,20})?")
 _BROKEN = re.compile(r"[‐‑-] ?\r?\n {0,20}|\r?\n")
 
@@ -38,9 +42,10 @@ class Name:
             if len(word) > 1:
                 self.parts |= dict.fromkeys(spellings(word), plain(word))
         for first in range(len(words)):
-            pair = words[first : first + 2]
-            for together in (pair, pair[::-1], words[first : first + 3]):
-                if len(joined := plain("".join(together))) > 4:
+            pair, triple = words[first : first + 2], words[first : first + 3]
+            for together in (pair, reversed(pair), triple):
+                joined = plain("".join(together))
+                if len(joined) > 4:
                     self.run_together.add(joined)
 
     def part(self, word: str) -> str:
@@ -67,6 +72,13 @@ def _name_words(name: str) -> list[str]:
     ]
 
 
+def _singulars(word: str) -> list[str]:
+    """The names of which a word may be the plural or the genitive."""
+    if word[0].isupper() and len(word) > 3 and word[-1] in "sS":
+        return [word[:-1], re.sub("(?i)(?<=[szxh])es$", "", word)]
+    return []
+
+
 class _Search(Context):
     def __init__(self, name: Name, text: str) -> None:
         super().__init__(text)
@@ -82,7 +94,10 @@ class _Search(Context):
             if in_full or any(mention.taken for mention in run):
                 for mention in run:
                     mention.taken = True
-        taken = {at for found in mentions if found.taken for at in range(found.first, found.last + 1)}
+        taken: set[int] = set()
+        for mention in mentions:
+            if mention.taken:
+                taken.update(range(mention.first, mention.last + 1))
         for at in sorted(taken):
             taken.update(self.initials_before(at), self.initials_after(at))
         return [self.words[at].span() for at in taken]
@@ -100,11 +115,9 @@ class _Search(Context):
         word = self.word(at)
         if part := self.name.part(word):
             return Mention(at, at, part, meaning_of(word))
-        is_plural = word[0].isupper() and len(word) > 3 and word[-1] in "sS"
-        for singular in (word[:-1], re.sub("(?i)(?<=[szxh])es$", "", word)) if is_plural else ():
+        for singular in _singulars(word):
             if part := self.name.part(singular):
-                meaning = max(meaning_of(word), meaning_of(singular), key=lambda meaning: meaning.value)
-                return Mention(at, at, part, meaning)
+                return Mention(at, at, part, max(meaning_of(word), meaning_of(singular)))
         # Kowal-/czyk over two lines, and O'Brien or De la Cruz where the record has them in one word.
         joined = word
         for last in range(at + 1, min(at + 3, len(self.words))):
@@ -165,29 +178,33 @@ class _Search(Context):
 
     def initials_before(self, at: int) -> range:
         first = at
-        while at - first < 3 and self.is_initial(first - 1):
+        while at - first < _MOST_INITIALS and self.is_initial(first - 1):
             if self.gap(first) not in APOSTROPHES and not AFTER_ABBREVIATION.fullmatch(self.gap(first)):
                 break
             first -= 1
         letters = {self.key(initial) for initial in range(first, at)}
-        is_article = letters in ({"a"}, {"i"}, {"e"}, {"y"}) and self.gap(at) == " "
+        only_letter = self.key(first) if len(letters) == 1 else ""
+        is_word = only_letter in listed("one_letter_words") and self.gap(at) == " "
         among_names = self.name.part(self.word(first - 1)) or self.key(first - 1) in listed("titles")
         if among_names and _BETWEEN_PARTS.fullmatch(self.gap(first)):
             return range(first, at)
         # The letter ends a sentence in "hepatitis C." and "37 °C.".
         is_grade = self.is_listed(first - 1, "findings", "named_after") and self.gap(first) == " "
-        if is_grade or is_article or "\n" in self.gap(at) or self.gap(first).endswith(("°", *"0123456789")):
+        is_unit = self.gap(first).endswith(_BEFORE_A_UNIT)
+        if is_grade or is_unit or is_word or "\n" in self.gap(at):
             return range(0)
-        given_name_unknown = len(self.name.initials) == 1 and letters != {"m"} and "." in self.gap(at)
-        return range(first, at) if letters & self.name.initials or given_name_unknown else range(0)
+        given_name_unknown = len(self.name.initials) == 1
+        may_be_any_initial = given_name_unknown and "." in self.gap(at) and not is_title_letter(only_letter)
+        return range(first, at) if letters & self.name.initials or may_be_any_initial else range(0)
 
     def initials_after(self, at: int) -> range:
-        end = at + 1
-        while end - at <= 3 and self.is_initial(end) and self.gap(end) in (" ", ", ", ".", ". ", "^", ".-"):
-            is_known = self.key(end) in self.name.initials or end > at + 1
-            is_word = self.key(end) in "aiey" and self.gap(end + 1).startswith(" ")
+        first = end = at + 1
+        while end - first < _MOST_INITIALS and self.is_initial(end) and self.gap(end) in _BEFORE_AN_INITIAL:
+            is_known = self.key(end) in self.name.initials or end > first
+            is_word = self.key(end) in listed("one_letter_words") and self.gap(end + 1).startswith(" ")
             is_code = self.gap(end + 1)[0] in "-0123456789"
-            if not is_known or is_word or is_code or (end == at + 1 and "." in self.gap(end)):
+            starts_sentence = end == first and "." in self.gap(end)
+            if not is_known or is_word or is_code or starts_sentence:
                 break
             end += 1
-        return range(at + 1, end)
+        return range(first, end)

@@ -7,6 +7,7 @@ from annotator.formats.columns import looks_identifying, name_key
 from annotator.formats.field_labels import Identity, identity_of
 from annotator.formats.options import Options
 from annotator.formats.privacy.row_privacy import Labelled, inner_label, leaves
+from classifier.translation import gettext as _
 
 
 class NestedIdentity:
@@ -27,15 +28,15 @@ class NestedIdentity:
             self._find_patient_number(key, value)
             is_decided = name_key(key) in self.chosen or looks_identifying(key)
             if roles.get(key, "metadata") == "metadata" and not is_decided:
-                sifted[key] = self._sift(key, value, f'"{key}"')
+                sifted[key] = self._sift(key, value, key)
         return sifted
 
     def sift_metadata(self, metadata: Mapping[str, Any]) -> dict[str, Any]:
         sifted = {}
         for key, value in metadata.items():
             if not looks_identifying(key):
-                sifted[key] = self._sift(key, value, "the metadata")
-            elif self._keeps(key, key, value, "the metadata"):
+                sifted[key] = self._sift(key, value, None)
+            elif self._keeps(key, key, value, None):
                 sifted[key] = value
         return sifted
 
@@ -45,11 +46,11 @@ class NestedIdentity:
         ]
         if numbers and not self.patient_number:
             self.patient_number = numbers[0]
-            self.remarks.append(
-                f'Each patient\'s reports are grouped by a keyed hash of the number in "{key}".'
-            )
+            remark = _('Each patient\'s reports are grouped by a keyed hash of the number in "{key}".')
+            self.remarks.append(remark.format(key=key))
 
-    def _sift(self, label: str, value: Any, place: str) -> Any:
+    def _sift(self, label: str, value: Any, place: str | None) -> Any:
+        """`place` is the record's key under which the value lies, or None for its metadata."""
         if isinstance(value, list):
             return [self._sift(label, inner, place) for inner in value]
         if not isinstance(value, dict):
@@ -63,9 +64,17 @@ class NestedIdentity:
                 sifted[key] = inner
         return sifted
 
-    def _keeps(self, key: str, label: str, value: Any, place: str) -> bool:
-        fate = "was dropped" if self.drop else "is stored as it is (--drop-identifying)"
-        self.remarks.append(f'"{key}" in {place} looks identifying and {fate}.')
+    def _keeps(self, key: str, label: str, value: Any, place: str | None) -> bool:
+        self.remarks.append(self._remark(place).format(key=key, place=place))
         if self.drop:
             self.dropped.append((label, value))
         return not self.drop
+
+    def _remark(self, place: str | None) -> str:
+        if place is None:
+            if self.drop:
+                return _('"{key}" in the metadata looks identifying and was dropped.')
+            return _('"{key}" in the metadata looks identifying and is stored as it is (--drop-identifying).')
+        if self.drop:
+            return _('"{key}" in "{place}" looks identifying and was dropped.')
+        return _('"{key}" in "{place}" looks identifying and is stored as it is (--drop-identifying).')

@@ -3,29 +3,34 @@
 import datetime
 import re
 
+from annotator.formats import vocabulary
 from annotator.formats.dates import readings
-from annotator.formats.privacy.spelling import Meaning, Span, listed, meaning_of, plain
+from annotator.formats.privacy.spelling import Meaning, Span, listed, listed_pattern, meaning_of, plain
 
+_ORDINAL_ENDING = vocabulary.any_word("dates", "ordinal_endings")
+_BEFORE_DAY = rf"(?:{vocabulary.any_word('dates', 'before_day')}\s)?"
+_BEFORE_MONTH = rf"(?:{vocabulary.any_word('dates', 'before_month')}\s)?"
+_BEFORE_YEAR = rf"(?:{vocabulary.any_word('dates', 'before_year')}\s)?"
 _MONTH = r"[^\W\d_]{3,10}\.?"
-_DAY = r"\d\d?(?:st|nd|rd|th|er|[º°]|\.)?"
+_DAY = rf"\d\d?(?:{_ORDINAL_ENDING}|[º°]|\.)?"
 _YEAR = r"(?:\d{4}|['’]?\d\d)"
 _GAP = r"[-/,\s]{0,3}"
-DATE = (
-    r"(?:\d{1,4} ?[-/.] ?\d\d? ?[-/.] ?\d{1,4}|\d{1,4} \d\d? \d{2,4}|\d{8}"
-    rf"|{_DAY}{_GAP}(?:(?:of|de|di)\s)?{_MONTH}{_GAP}(?:del?\s)?{_YEAR}"
-    rf"|{_MONTH}{_GAP}(?:the\s)?{_DAY}[-/,\s]{{1,3}}{_YEAR}|\d{{4}}{_GAP}{_MONTH}{_GAP}\d\d?)(?!\d)"
-)
+_IN_DIGITS = r"\d{1,4} ?[-/.] ?\d\d? ?[-/.] ?\d{1,4}|\d{1,4} \d\d? \d{2,4}|\d{8}"
+_DAY_FIRST = f"{_DAY}{_GAP}{_BEFORE_MONTH}{_MONTH}{_GAP}{_BEFORE_YEAR}{_YEAR}"
+_MONTH_FIRST = rf"{_MONTH}{_GAP}{_BEFORE_DAY}{_DAY}[-/,\s]{{1,3}}{_YEAR}"
+_YEAR_FIRST = rf"\d{{4}}{_GAP}{_MONTH}{_GAP}\d\d?"
+DATE = rf"(?:{_IN_DIGITS}|{_DAY_FIRST}|{_MONTH_FIRST}|{_YEAR_FIRST})(?!\d)"
 # Looking ahead lets candidates overlap, as they do in "born 6 May 1955".
 _DATES = re.compile(rf"(?<!\d)(?:(?=\d)|\b)(?=({DATE}))", re.IGNORECASE)
+_UNIT_SYMBOL = r"[mcµμ]m[23²³]?|[mk]?g|m[ls]|cc|[mc]?gy|m?sv|[mkg]?bq|[mµ]ci|hu|uh|[iu][iu]|u/l|[np]g|kv|mas"
 _MEASURED = re.compile(
-    r"[.,]\d{1,2}(?!\d)|\s?(?:[%°×]|x\s?\d|-?(?:[mcµμ]m[23²³]?|[mk]?g|m[ls]|cc|[mc]?gy|m?sv|[mkg]?bq|[mµ]ci|hu|uh"
-    r"|[iu][iu]|u/l|[np]g|kv|mas|units?|y/?o|years?|años|anni|ans|jahre|jährig\w*)(?![^\W\d]))",
+    rf"[.,]\d{{1,2}}(?!\d)|\s?(?:[%°×]|x\s?\d|-?(?:{_UNIT_SYMBOL}|{listed_pattern('unit')})(?![^\W\d]))",
     re.IGNORECASE,
 )
-_NUMBER_LABEL = re.compile(
-    r"(?i)\b(?:id|pid|mrn|nhc|ipp|(?:patient|pat|pt)\W{0,2}(?:#|n[or°º]|number))[ \t.:#|]*$"
-)
-_PERSON = re.compile(r"(?i)(?:\b(?:patient\w{0,2}|paziente|paciente|pt)|XX)[ \t,:#(|]+$")
+_BEFORE_DECIMALS = re.compile(r"(?<!\d)\d{1,3}[.,]$")
+_NUMBER_LABEL = re.compile(rf"(?i)\b{listed_pattern('known_number_label')}[ \t.:#|]*$")
+_PERSON = re.compile(rf"(?i)(?:\b{listed_pattern('patient')}|XX)[ \t,:#(|]+$")
+_BETWEEN_DIGITS = r"(?:\) ?|[ \xa0./_‑–-])?"
 _TELLING_DIGITS = 5
 _LONGEST_NUMBER = 64
 
@@ -50,34 +55,46 @@ def date_spans(text: str, born: datetime.date) -> list[Span]:
 def number_spans(text: str, number: str) -> list[Span]:
     """A short number may as well be a size, a year or an image's, so it needs a label or its own prefix."""
     number = number.strip().removesuffix(".0")
-    characters = "".join(re.findall(r"[^\W_]", number))
+    characters = _letters_and_digits(number)
     prefixed = re.fullmatch(r"([A-Za-z]{0,8})0*(\d+)", characters)
-    prefix, core = prefixed.groups() if prefixed else ("", characters)
+    prefix, core = prefixed.groups() if prefixed else (None, characters)
     if not core.strip("0") or len(core) > _LONGEST_NUMBER or not _may_hold(text, core):
         return []
     if core.isalpha() and (meaning_of(core) is not Meaning.NOTHING or plain(core) in listed("no_names")):
         return []
-    spaced = r"(?:\) ?|[ \xa0./_‑–-])?".join(core) if len(core) >= _TELLING_DIGITS else core
-    start = rf"(?:{prefix}-|[A-Z]{{1,8}})?(?:0[0 -]{{0,12}})?" if prefix else r"[A-Z]{0,8}(?:0[0-]{0,12})?"
-    pattern = rf"(?<![^\W_]){start if prefixed else ''}{spaced}(?!{'[0-9]' if prefixed else '[0-9A-Z]'})"
     spans = []
-    for match in re.finditer(pattern, text, re.IGNORECASE):
+    for match in re.finditer(_pattern(prefix, core), text, re.IGNORECASE):
         before = text[max(0, match.start() - 30) : match.start()]
-        as_given = re.sub(r"[\W_]", "", match[0]).lower() == characters.lower()
-        if _MEASURED.match(text, match.end()) or re.search(r"(?<!\d)\d{1,3}[.,]$", before):
+        if _MEASURED.match(text, match.end()) or _BEFORE_DECIMALS.search(before):
             continue
         if len(core) >= _TELLING_DIGITS:
             is_number = match[0] == number or not _is_date_or_decimal(match[0])
         else:
-            is_year = re.fullmatch(r"(19|20)\d\d", match[0])
-            is_number = bool(
-                (as_given and len(characters) >= _TELLING_DIGITS)
-                or _NUMBER_LABEL.search(before)
-                or (len(match[0]) >= 4 and not is_year and _PERSON.search(before))
-            )
+            is_number = _is_short_number(match[0], before, characters)
         if is_number:
             spans.append(match.span())
     return spans
+
+
+def _letters_and_digits(text: str) -> str:
+    return re.sub(r"[\W_]", "", text)
+
+
+def _pattern(prefix: str | None, core: str) -> str:
+    """`prefix` is None for a number with letters among its digits, which gains and loses nothing at its start."""
+    spaced = _BETWEEN_DIGITS.join(core) if len(core) >= _TELLING_DIGITS else core
+    if prefix is None:
+        return rf"(?<![^\W_]){spaced}(?![0-9A-Z])"
+    start = rf"(?:{prefix}-|[A-Z]{{1,8}})?(?:0[0 -]{{0,12}})?" if prefix else r"[A-Z]{0,8}(?:0[0-]{0,12})?"
+    return rf"(?<![^\W_]){start}{spaced}(?![0-9])"
+
+
+def _is_short_number(written: str, before: str, characters: str) -> bool:
+    is_as_given = _letters_and_digits(written).lower() == characters.lower()
+    if (is_as_given and len(characters) >= _TELLING_DIGITS) or _NUMBER_LABEL.search(before):
+        return True
+    is_year = re.fullmatch(r"(19|20)\d\d", written)
+    return len(written) >= 4 and not is_year and bool(_PERSON.search(before))
 
 
 def _may_hold(text: str, core: str) -> bool:

@@ -8,7 +8,7 @@ from annotator.formats.dates import readings
 from annotator.formats.privacy import patterns
 from annotator.formats.privacy.names import Name
 from annotator.formats.privacy.numbers import date_spans, number_spans
-from annotator.formats.privacy.spelling import hide
+from annotator.formats.privacy.spelling import hide, is_hidden
 
 _MOST_VALUES = 20
 
@@ -36,11 +36,11 @@ class Patient:
         for kind, (start, end), _, labelled in found:
             spans.append((start, end))
             value = text[start:end]
-            if not labelled or value == hide(value, [(0, len(value))]):
+            if not labelled or is_hidden(value):
                 continue
-            if kind == patterns.NAME:
+            if kind is patterns.Kind.NAME:
                 fuller.names.append([value])
-            elif kind == patterns.BIRTH_DATE:
+            elif kind is patterns.Kind.BIRTH_DATE:
                 fuller.add_birth_date(value)
             else:
                 fuller.numbers.append(value)
@@ -53,5 +53,6 @@ class Patient:
         for number in list(dict.fromkeys(self.numbers))[:_MOST_VALUES]:
             spans += number_spans(text, number)
         for date in list(dict.fromkeys([self.born, *self.perhaps_born]))[:_MOST_VALUES]:
-            spans += date_spans(text, date) if date else []
+            if date:
+                spans += date_spans(text, date)
         return hide(text, spans)

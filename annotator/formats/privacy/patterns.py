@@ -2,48 +2,60 @@
 
 import re
 from collections.abc import Iterator
+from enum import Enum
 from typing import NamedTuple
 
 from annotator.formats.field_labels import Identity
 from annotator.formats.privacy.labelled_values import labelled_fields, name_at_start
 from annotator.formats.privacy.numbers import DATE
-from annotator.formats.privacy.spelling import Span
+from annotator.formats.privacy.spelling import Span, listed_pattern
+from classifier.translation import gettext_noop
 
-NAME, BIRTH_DATE, NUMBER = "a name", "a birth date", "a patient number"
-_BIRTH_LABEL = r"""d\.?o\.?b\.?|date\ of\ birth|birth\ ?date|born(?:\ on)?|nat[oa]\ il|data\ di\ nascita
-    |fecha\ de\ nacimiento|nacid[oa]\ el|né(?:e|\(e\))?\ le|date\ de\ naissance|geb\.(?:\ am)?|geboren\ am
-    |geburtsdatum"""
-_NUMBER_LABEL = r"""mrn|medical\ record(?:\ number)?|patient\ (?:id|number|no)|nhs\ (?:number|no)|ssn
-    |nhc|dni|ipp|codice\ fiscale|patienten-?(?:id|nummer)"""
-_PHONE_LABEL = r"tel|phone|telefono|teléfono|téléphone|telefon|fax"
-_TITLE = re.compile(
-    r"\b(?:(?:Mr|Mrs|Ms|Sig\.ra|Sig|Sra|Sr|Mme|Mlle)\.?|Miss|Herrn?|Frau|Monsieur|Madame|Signora?|Señora?) "
-)
+
+class Kind(Enum):
+    """Each value is translated where it is shown."""
+
+    NAME = gettext_noop("a name")
+    BIRTH_DATE = gettext_noop("a birth date")
+    PATIENT_NUMBER = gettext_noop("a patient number")
+    PERSONAL_NUMBER = gettext_noop("a personal number")
+    NATIONAL_NUMBER = gettext_noop("a national number")
+    TELEPHONE = gettext_noop("a telephone number")
+    EMAIL = gettext_noop("an e-mail address")
+
+
+_BIRTH_LABEL = listed_pattern("birth_date_label")
+_NUMBER_LABEL = listed_pattern("patient_number_label")
+_PHONE_LABEL = listed_pattern("phone_label")
+_NATIONAL_NUMBER = listed_pattern("national_number")
+_TITLE = re.compile(rf"\b{listed_pattern('title')} ")
 # What each pattern hides is its group.
 _UNMISTAKABLE = {
-    BIRTH_DATE: re.compile(rf"\b(?ix:{_BIRTH_LABEL})[ \t:]{{1,20}}((?i:{DATE}))"),
-    NUMBER: re.compile(rf"\b(?ix:{_NUMBER_LABEL})[ \t.:#]{{1,20}}([A-Z]{{0,8}}-?\d[\w-]{{2,30}})"),
+    Kind.BIRTH_DATE: re.compile(rf"\b(?i:{_BIRTH_LABEL})[ \t:]{{1,20}}((?i:{DATE}))"),
+    Kind.PATIENT_NUMBER: re.compile(
+        rf"\b(?i:{_NUMBER_LABEL})[ \t.:#]{{1,20}}([A-Z]{{0,8}}-?\d[\w-]{{2,30}})"
+    ),
 }
 _LIKELY = {
-    "a national number": re.compile(r"\b(\d{3}-\d\d-\d{4}|[A-Z]{6}\d\d[A-Z]\d\d[A-Z]\d{3}[A-Z])\b"),
-    "a telephone number": re.compile(
+    Kind.NATIONAL_NUMBER: re.compile(rf"\b({_NATIONAL_NUMBER})\b"),
+    Kind.TELEPHONE: re.compile(
         rf"(?:\b(?i:{_PHONE_LABEL})[ .:]{{1,4}}(?=[+(\d])"
         r"|(?=\(\d{3}\) ?\d{3}-\d{4}|\b\d{3}-\d{3}-\d{4}))"
         r"([+(\d][\d ()./-]{5,18}\d)"
     ),
-    "an e-mail address": re.compile(r"\b([\w.+-]{1,64}@[\w-]{1,63}(?:\.[\w-]{1,63}){1,5})"),
+    Kind.EMAIL: re.compile(r"\b([\w.+-]{1,64}@[\w-]{1,63}(?:\.[\w-]{1,63}){1,5})"),
 }
 _KINDS = {
-    Identity.NAME: NAME,
-    Identity.PERHAPS_NAME: NAME,
-    Identity.BIRTH_DATE: BIRTH_DATE,
-    Identity.PATIENT_NUMBER: NUMBER,
-    Identity.OTHER_NUMBER: "a personal number",
+    Identity.NAME: Kind.NAME,
+    Identity.PERHAPS_NAME: Kind.NAME,
+    Identity.BIRTH_DATE: Kind.BIRTH_DATE,
+    Identity.PATIENT_NUMBER: Kind.PATIENT_NUMBER,
+    Identity.OTHER_NUMBER: Kind.PERSONAL_NUMBER,
 }
 
 
 class Found(NamedTuple):
-    kind: str
+    kind: Kind
     span: Span
     example: str
     labelled: bool = True
@@ -63,12 +75,12 @@ def likely(text: str) -> Iterator[Found]:
     yield from _matches(text, _LIKELY, labelled=False)
     for title in _TITLE.finditer(text):
         if name := name_at_start(text[title.end() : title.end() + 100], certain=True):
-            start, end = title.end() + name[0], title.end() + name[1]
+            start, end = (title.end() + offset for offset in name)
             if not text[start:end].islower():
-                yield Found(NAME, (start, end), text[title.start() : end], labelled=False)
+                yield Found(Kind.NAME, (start, end), text[title.start() : end], labelled=False)
 
 
-def _matches(text: str, patterns: dict[str, re.Pattern[str]], *, labelled: bool) -> Iterator[Found]:
+def _matches(text: str, patterns: dict[Kind, re.Pattern[str]], *, labelled: bool) -> Iterator[Found]:
     for kind, pattern in patterns.items():
         for match in pattern.finditer(text):
             yield Found(kind, match.span(1), match[0], labelled)

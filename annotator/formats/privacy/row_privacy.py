@@ -10,16 +10,21 @@ from annotator.formats.privacy.numbers import number_spans
 from annotator.formats.privacy.patient import Patient
 from annotator.formats.privacy.spelling import WORD, Meaning, listed, meaning_of, plain
 from annotator.formats.record import Record
+from classifier.translation import gettext as _
+from classifier.translation import gettext_noop
 
 Labelled = tuple[str, Any]
 
 _NOT_KEPT = ("drop", "mask", "patient")
 _EXPORTED_COLUMNS = {"reference_code", "reference_source", "model_code"}
 _FILE_NAME = re.compile(r"\w\.[a-z]{3,4}$")
-_MASKED = (
+_PATIENT_OBJECTS = ("subject", "demographics")
+# The details of a name or a number, as FHIR writes them.
+_FHIR_DETAILS = ("use", "system", "type", "period", "prefix", "suffix", "assigner")
+_MASKED = gettext_noop(
     "Copies of the patient's name, number or birth date were masked with X in the text and the other cells."
 )
-_IN_IDENTIFIER = (
+_IN_IDENTIFIER = gettext_noop(
     "Report identifiers hold the patient's number, and are stored as they are. "
     "To number the reports by row, drop that column (--column NAME=drop)."
 )
@@ -59,7 +64,7 @@ class RowPrivacy:
             remarks.append(_IN_IDENTIFIER)
         remarks = [remark for remark in remarks if remark not in self.said]
         self.said.update(remarks)
-        return remarks
+        return [_(remark) for remark in remarks]
 
 
 def _masked(patient: Patient, value: Any) -> Any:
@@ -73,14 +78,11 @@ def _masked(patient: Patient, value: Any) -> Any:
 def inner_label(outer: str, key: str) -> str:
     """A label for a key of a nested object. "name" is a patient's in "patient", but not in "exam"."""
     identity = identity_of(outer)
-    if (identity is Identity.PERHAPS_NAME and names_the_patient(outer)) or outer.lower() in (
-        "subject",
-        "demographics",
-    ):
+    is_just_the_patient = identity is Identity.PERHAPS_NAME and names_the_patient(outer)
+    if is_just_the_patient or outer.lower() in _PATIENT_OBJECTS:
         outer = "patient"
     elif identity:
-        # The details of a name or a number, as FHIR writes them.
-        return "" if key in ("use", "system", "type", "period", "prefix", "suffix", "assigner") else outer
+        return "" if key in _FHIR_DETAILS else outer
     elif names_the_patient(key) or identity_of(key) is Identity.BIRTH_DATE or key.lower() == "mrn":
         return key
     elif names_the_patient(outer):
@@ -119,10 +121,7 @@ def _is_name(label: str, written: str) -> bool:
     if names_the_patient(label):
         return True
     words = WORD.findall(written)
-    if (
-        re.search(r"\d", written)
-        or _FILE_NAME.search(written)
-        or listed("examinations") & {*map(plain, words)}
-    ):
+    names_an_examination = any(plain(word) in listed("examinations") for word in words)
+    if names_an_examination or re.search(r"\d", written) or _FILE_NAME.search(written):
         return False
     return any(meaning_of(word) is not Meaning.TERM for word in words)

@@ -3,10 +3,11 @@
 import re
 import tomllib
 from collections.abc import Iterable
-from enum import Enum, auto
+from enum import IntEnum, auto
 from functools import cache, lru_cache
 from importlib.resources import files
 
+from annotator.formats import vocabulary
 from classifier.text.words import fold_accents
 
 Span = tuple[int, int]
@@ -17,7 +18,7 @@ _HIDDEN = re.compile(r"[\w\u0300-\u036f]")
 _STROKED = str.maketrans({"ł": "l", "ø": "o", "đ": "d", "ð": "d", "ı": "i", "þ": "th", "ħ": "h"})
 _SPELLED_OUT = str.maketrans({"ä": "ae", "ö": "oe", "ü": "ue", "ø": "oe", "å": "aa", "\u0308": "e"})
 _NOT_SKELETON = {point: None for point in range(128) if not chr(point).isalpha() or chr(point) in "ae"}
-_LISTS = tomllib.loads(files(__package__).joinpath("words.toml").read_text(encoding="utf-8"))
+_OF_NO_LANGUAGE = tomllib.loads(files(__package__).joinpath("words.toml").read_text(encoding="utf-8"))
 
 
 def _folded(text: str) -> str:
@@ -33,8 +34,8 @@ def plain(word: str) -> str:
 def spellings(word: str) -> tuple[str, ...]:
     """Müller, Mueller and Muller share one. Short words are spared that, or Noe would be "no"."""
     found = [plain(word), plain(word.lower().translate(_SPELLED_OUT))]
-    if len(found[0]) > 5:
-        found.append(re.sub(r"(?<=[aou])e(?=.)", "", found[0]))
+    if len(plain(word)) > 5:
+        found.append(re.sub(r"(?<=[aou])e(?=.)", "", plain(word)))
     return tuple(dict.fromkeys(found))
 
 
@@ -45,12 +46,25 @@ def skeleton(text: str) -> str:
 
 @cache
 def listed(*names: str) -> frozenset[str]:
-    """The entries of lists in `words.toml`, where "_" joins the words of a phrase."""
-    return frozenset(plain(entry).replace("_", " ") for name in names for entry in _LISTS[name].split())
+    """The entries of lists in each language's `privacy.toml`, and in `words.toml` here."""
+    entries = vocabulary.word_list("privacy", *names)
+    for name in names:
+        entries += vocabulary.entries(_OF_NO_LANGUAGE.get(name, ""))
+    return frozenset(map(plain, entries))
 
 
-class Meaning(Enum):
-    """What else a part of a name can be."""
+def listed_pattern(name: str) -> str:
+    """A regular expression for any of those that the languages' `privacy.toml` have under a name."""
+    return vocabulary.any_pattern("privacy", f"patterns.{name}")
+
+
+def is_title_letter(key: str) -> bool:
+    """M. is Monsieur, but as often an initial, a muscle or Morbus."""
+    return len(key) == 1 and key in listed("weak_titles")
+
+
+class Meaning(IntEnum):
+    """What else a part of a name can be. The higher, the more has to speak for a person."""
 
     NOTHING = auto()
     EPONYM = auto()
@@ -71,6 +85,10 @@ def meaning_of(word: str) -> Meaning:
     if (len(key) <= 2 or key in listed("abbreviations")) and not word.istitle():
         return Meaning.TERM
     return Meaning.WORD if len(key) <= 3 and word.islower() else Meaning.NOTHING
+
+
+def is_hidden(text: str) -> bool:
+    return text == hide(text, [(0, len(text))])
 
 
 def hide(text: str, spans: Iterable[Span]) -> str:

@@ -116,14 +116,20 @@ def shown_number(number: float, format: Format, epoch: datetime.datetime) -> str
         except (OverflowError, ValueError):
             return _digits(number, "")
     groups = re.sub(r'[\\"]', "", pattern)
-    if _DIGIT_GROUPS.fullmatch(groups) and isinstance(number, int) and 0 <= number < 10 ** groups.count("0"):
-        digits = iter(str(number).zfill(groups.count("0")))
+    places = groups.count("0")
+    if _DIGIT_GROUPS.fullmatch(groups) and isinstance(number, int) and 0 <= number < 10**places:
+        digits = iter(str(number).zfill(places))
         return re.sub("0", lambda _: next(digits), groups)
     if worded := _WITH_WORDS.fullmatch(pattern.partition(";")[0]):
         is_percentage = "%" in re.sub(r'"[^"]*"|\\.', "", worded[0])
-        before, after = (re.sub(r'\\(.)|"', r"\1", words) for words in (worded[1], worded[3]))
-        return f"{before}{_digits(number * 100 if is_percentage else number, worded[2])}{after}".strip()
+        before, digit_pattern, after = worded.groups()
+        shown = _digits(number * 100 if is_percentage else number, digit_pattern)
+        return f"{_unquoted(before)}{shown}{_unquoted(after)}".strip()
     return _digits(number, "")
+
+
+def _unquoted(literal: str) -> str:
+    return re.sub(r'\\(.)|"', r"\1", literal)
 
 
 def _digits(number: float, pattern: str) -> str:

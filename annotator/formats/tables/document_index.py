@@ -17,10 +17,13 @@ from annotator.formats.options import Question, Reading
 from annotator.formats.record import Item, Notice, Record, Rejected
 from annotator.formats.sniffing import sniff
 from annotator.formats.tables.row_reader import RowReader
+from annotator.formats.tables.rows import Row
 from annotator.formats.tables.table import Table, read_tables
 from classifier.errors import InputError
+from classifier.translation import gettext as _
 
 _SAMPLE_ROWS = 200
+_ROWS_LISTED = 10
 _TEXT = "text"
 # Stands for the identifier's column where the index has none. No header can be empty.
 _FILE_NAME = ""
@@ -60,7 +63,7 @@ class Index:
 
     def __init__(self, reading: Reading) -> None:
         self.reading, self.name = reading, reading.options.index
-        self.layout: RowReader | None = None
+        self.reader: RowReader | None = None
         self.files: dict[str, list[str]] = {}
         self.rows = sqlite3.connect("")
         self.rows.execute("CREATE TABLE rows (file TEXT, number INTEGER, cells TEXT, used INTEGER DEFAULT 0)")
@@ -69,23 +72,23 @@ class Index:
     def __enter__(self) -> Self:
         return self
 
-    def __exit__(self, *_: object) -> None:
+    def __exit__(self, *_error: object) -> None:
         self.rows.close()
 
     def load(self, sources: Sequence[Source]) -> Iterator[Item]:
         passed_over = {self.name, *self.reading.options.left_out}
-        for name in (source.name for source in every_file(sources) if source.name not in passed_over):
-            for spelling in _spellings(name):
-                self.files.setdefault(spelling, []).append(name)
+        for source in every_file(sources):
+            if source.name not in passed_over:
+                for spelling in _spellings(source.name):
+                    self.files.setdefault(spelling, []).append(source.name)
         for source in every_file(sources):
             if source.name == self.name:
                 with source.open() as file:
                     encoding = self.reading.options.encoding
-                    yield from self._store(
-                        next(read_tables(file, self.name, known=columns.is_known, encoding=encoding), None)
-                    )
+                    tables = read_tables(file, self.name, known=columns.is_known, encoding=encoding)
+                    yield from self._store(next(tables, None))
                 return
-        raise InputError("There is no such file among those to import, so it cannot be their index.")
+        raise InputError(_("There is no such file among those to import, so it cannot be their index."))
 
     def _file_named(self, cell: str) -> str:
         """A cell may have the folders above those that were imported. It must fit one file alone."""
@@ -95,34 +98,42 @@ class Index:
                 return found[0] if len(found) == 1 else ""
         return ""
 
+    def _file_column(self, rows: Sequence[Row]) -> int:
+        """The place of the column that names the documents."""
+        scores: Counter[int] = Counter()
+        for row in rows:
+            for at, cell in enumerate(row.cells):
+                if name := self._file_named(cell):
+                    # A name with its ending is surer than a number that happens to be a file's name too.
+                    has_ending = _spelling(cell).endswith(PurePosixPath(name).suffix.casefold())
+                    scores[at] += 2 if has_ending else 1
+        if not scores:
+            raise Question(
+                _("None of its columns holds the documents' file names, so it cannot be their index."),
+                "index",
+            )
+        return max(scores, key=lambda at: scores[at])
+
     def _store(self, table: Table | None) -> Iterator[Item]:
         if table is None:
-            raise InputError("The file is empty.")
+            raise InputError(_("The file is empty."))
         first = list(islice(table.rows, _SAMPLE_ROWS))
-        fitting: Counter[int] = Counter()
-        for row in first:
-            for at, cell in enumerate(row.cells):
-                # A name with its ending is surer than a number that happens to be a file's name too.
-                if name := self._file_named(cell):
-                    fitting[at] += 1 + _spelling(cell).endswith(PurePosixPath(name).suffix.casefold())
-        if not fitting:
-            raise Question(
-                "None of its columns holds the documents' file names, so it cannot be their index.", "index"
-            )
-        at = fitting.most_common(1)[0][0]
+        file_at = self._file_column(first)
         header = [f"{name} (index)" if columns.name_key(name) == _TEXT else name for name in table.header]
-        kept = {i: name for i, name in enumerate(header) if i != at or columns.named_role(name) == "id"}
+        kept = {
+            at: name for at, name in enumerate(header) if at != file_at or columns.named_role(name) == "id"
+        }
         for row in chain(first, table.rows):
             if row.fault:
-                yield Notice(table.where(row), f"{row.fault} The row was not used.")
+                yield Notice(table.where(row), row.fault + " " + _("The row was not used."))
             else:
-                cells = json.dumps({name: row.cells[i] for i, name in kept.items()})
-                values = [json.dumps(self._file_named(row.cells[at])), row.number, cells]
+                cells = json.dumps({name: row.cells[at] for at, name in kept.items()})
+                values = [json.dumps(self._file_named(row.cells[file_at])), row.number, cells]
                 self.rows.execute("INSERT INTO rows (file, number, cells) VALUES (?, ?, ?)", values)
-        self.layout = self._layout({name: [row.cells[i] for row in first] for i, name in kept.items()})
-        yield from (Notice(self.name, remark) for remark in [table.doubt, *self.layout.remarks] if remark)
+        self.reader = self._row_reader({name: [row.cells[at] for row in first] for at, name in kept.items()})
+        yield from (Notice(self.name, remark) for remark in [table.doubt, *self.reader.remarks] if remark)
 
-    def _layout(self, samples: dict[str, list[str]]) -> RowReader:
+    def _row_reader(self, samples: dict[str, list[str]]) -> RowReader:
         """Each document is read as a further cell of its row, so that all that holds for tables holds here."""
 
         def all_values(column: str) -> Iterator[str]:
@@ -132,43 +143,54 @@ class Index:
         reading = replace(self.reading, options=replace(options, columns=options.columns | {_TEXT: "text"}))
         blank = [""] * max(map(len, samples.values()), default=0)
         try:
-            layout = RowReader(self.name, samples | {_TEXT: blank}, reading, all_values)
+            reader = RowReader(self.name, samples | {_TEXT: blank}, reading, all_values)
         finally:
             self.reading.columns.pop(_TEXT, None)
-        layout.convert = False
-        layout.single.setdefault("id", _FILE_NAME)
-        for value in samples.get(layout.single.get("date", ""), ()):
-            layout.dates.read(value)
-        return layout
+        reader.convert = False
+        reader.single.setdefault("id", _FILE_NAME)
+        reader.settle_date_order()
+        return reader
 
     def described(self, document: Record) -> Iterator[Item]:
-        if self.layout is None:
+        if self.reader is None:
             yield document
             return
         file = [json.dumps(document.where)]
         rows = self.rows.execute("SELECT number, cells FROM rows WHERE file = ?", file).fetchall()
         self.rows.execute("UPDATE rows SET used = 1 WHERE file = ?", file)
+        numbers = [number for number, _cells in rows]
+        contents = {cells for _number, cells in rows}
         if not rows:
             yield document
-            yield Notice(document.where, f"It has no row in {self.name}, so it goes by its file name.")
-        elif len({cells for _, cells in rows}) > 1:
+            reason = _("It has no row in {index}, so it goes by its file name.")
+            yield Notice(document.where, reason.format(index=self.name))
+        elif len(contents) > 1:
+            reason = _("Rows {first} and {second} of {index} both name it. Keep one.")
             yield Rejected(
-                document.where, f"Rows {rows[0][0]} and {rows[1][0]} of {self.name} both name it. Keep one."
+                document.where, reason.format(first=numbers[0], second=numbers[1], index=self.name)
             )
         else:
-            number, cells = rows[0]
-            values, identifier = json.loads(cells) | {_TEXT: document.text}, self.layout.single["id"]
-            values[identifier] = values.get(identifier, "").strip() or document.id
-            record, notices = self.layout.read(values, document.where, number)
-            notices += [Notice(self.name, remark) for remark in self.layout.privacy.mask(record, values)]
+            values = json.loads(contents.pop()) | {_TEXT: document.text}
+            id_column = self.reader.single["id"]
+            values[id_column] = values.get(id_column, "").strip() or document.id
+            record, notices = self.reader.read(values, document.where, numbers[0])
+            notices += [Notice(self.name, remark) for remark in self.reader.privacy.mask(record, values)]
             yield record
             yield from notices
 
     def unused(self) -> Iterator[Item]:
         numbers = [str(number) for (number,) in self.rows.execute("SELECT number FROM rows WHERE NOT used")]
-        if numbers and (self.reading.budget is None or self.reading.budget.whole):
-            some = ", ".join(numbers[:10]) + (f" and {len(numbers) - 10:,} more" if numbers[10:] else "")
-            yield Notice(
-                self.name,
-                f"The file that is named in row {some} was not read, or several files have that name.",
+        read_every_file = self.reading.budget is None or self.reading.budget.whole
+        if not numbers or not read_every_file:
+            return
+        listed, more = numbers[:_ROWS_LISTED], len(numbers[_ROWS_LISTED:])
+        if more:
+            reason = _(
+                "The file that is named in row {numbers} and {more:,} more was not read, "
+                "or several files have that name."
             )
+        else:
+            reason = _(
+                "The file that is named in row {numbers} was not read, or several files have that name."
+            )
+        yield Notice(self.name, reason.format(numbers=", ".join(listed), more=more))

@@ -1,29 +1,50 @@
 """Records from CSV files and workbooks."""
 
 import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
 from itertools import chain, islice
 from typing import IO
 
 from annotator.formats import columns
 from annotator.formats.documents import markup_of
-from annotator.formats.options import DATE_ORDERS, Question, Reading
+from annotator.formats.options import Question, Reading
 from annotator.formats.record import Item, Notice, Rejected
 from annotator.formats.tables.row_reader import RowReader, no_text_column
 from annotator.formats.tables.rows import Row
 from annotator.formats.tables.table import Table, read_tables
 from annotator.formats.versions import read_status
 from classifier.errors import InputError
+from classifier.translation import gettext as _
+from classifier.translation import gettext_noop, ngettext
 
 _SAMPLE_ROWS = 200
 _OUR_ANSWERS = {"annotator", "origin", "adjudicated", "task"}
 _OUR_PAIRS = {"finding_text", "conclusion_text", "study_reference"}
 _LIKE_TEXT = re.compile(r"[A-Za-z]{4} ?: |(?:[^\W\d]{2} \S{0,20}){4}")
 _LEFTOVERS = {
-    "HTML tags": re.compile(r"<br ?/?>|</p>|</div>|&nbsp;", re.IGNORECASE),
-    "line breaks spelled as \\n or _x000D_": re.compile(r"[.:] ?(?:\\r)?\\n|_x000D_|\\\.br\\"),
-    "garbled accents such as Ã©": re.compile("[ÃÂ][\xa0-\xbf]|â€|\ufffd"),
+    re.compile(r"<br ?/?>|</p>|</div>|&nbsp;", re.IGNORECASE): gettext_noop(
+        'The text in "{column}" holds HTML tags, kept as they are. Export it as plain text if you can.'
+    ),
+    re.compile(r"[.:] ?(?:\\r)?\\n|_x000D_|\\\.br\\"): gettext_noop(
+        'The text in "{column}" holds line breaks spelled as \\n or _x000D_, kept as they are. '
+        "Export it as plain text if you can."
+    ),
+    re.compile("[ÃÂ][\xa0-\xbf]|â€|\ufffd"): gettext_noop(
+        'The text in "{column}" holds garbled accents such as Ã©, kept as they are. '
+        "Export it as plain text if you can."
+    ),
+}
+_OWN_DATE_ORDER = {
+    "dmy": gettext_noop(
+        'The dates in "{column}" can only be day first (31/12/2024), so the chosen order was not used for them.'
+    ),
+    "mdy": gettext_noop(
+        'The dates in "{column}" can only be month first (12/31/2024), so the chosen order was not used for them.'
+    ),
+    "ymd": gettext_noop(
+        'The dates in "{column}" can only be year first (24/12/31), so the chosen order was not used for them.'
+    ),
 }
 _CELL_LIMITS = (255, 32_767)
 
@@ -49,75 +70,94 @@ def table_records(file: IO[bytes], name: str, reading: Reading) -> Iterator[Item
         file.seek(position)
 
     skipped: list[Table] = []
-    found = answers = False
+    recognised_one = False
     for table in tables():
         if set(table.header) >= _OUR_ANSWERS or set(table.header) >= _OUR_PAIRS:
-            answers = True
+            recognised_one = True
             yield Rejected(
-                table.name, "This is an exported table of answers. To bring answers back, import the JSONL."
+                table.place,
+                _("This is an exported table of answers. To bring answers back, import the JSONL."),
             )
             continue
         first = list(islice(table.rows, _SAMPLE_ROWS))
-        samples = {c: [row.cells[i] for row in first if not row.fault] for i, c in enumerate(table.header)}
-        layout = RowReader(table.name, samples, reading, partial(all_values, table.name))
+        sound = [row for row in first if not row.fault]
+        samples = {column: [row.cells[at] for row in sound] for at, column in enumerate(table.header)}
+        reader = RowReader(table.name, samples, reading, partial(all_values, table.name))
         if table.encoding:
             reading.encodings.add(table.encoding)
-        if table.hidden or not layout.parts:
+        if table.hidden or not reader.parts:
             skipped.append(table)
             continue
-        found = True
-        # If the order of the dates has to be asked for, let that be before any report is stored.
-        for value in samples.get(layout.single.get("date", ""), ()):
-            layout.dates.read(value)
-        yield from (Notice(table.name, remark) for remark in _remarks(table, layout, samples))
-        yield from _read_rows(table, chain(first, table.rows), layout)
-    if not found and not answers:
-        raise no_text_column(skipped[0].header) if skipped else InputError("The file is empty.")
+        recognised_one = True
+        reader.settle_date_order()
+        yield from (Notice(table.place, remark) for remark in _remarks(table, reader))
+        yield from _read_rows(table, chain(first, table.rows), reader)
+    if not recognised_one:
+        raise no_text_column(skipped[0].header) if skipped else InputError(_("The file is empty."))
     for table in skipped:
-        yield Notice(
-            table.name, f"The sheet was left out: it {'is hidden' if table.hidden else 'has no text column'}."
-        )
+        if table.hidden:
+            yield Notice(table.place, _("The sheet was left out: it is hidden."))
+        else:
+            yield Notice(table.place, _("The sheet was left out: it has no text column."))
 
 
-def _remarks(table: Table, layout: RowReader, samples: Mapping[str, Sequence[str]]) -> Iterator[str]:
-    yield from layout.remarks
-    if layout.dates.answer and layout.dates.order not in ("", layout.dates.answer):
-        own = DATE_ORDERS[layout.dates.order].lower()
-        yield f'The dates in "{layout.dates.name}" can only be {own}, so the chosen order was not used for them.'
+def _remarks(table: Table, reader: RowReader) -> Iterator[str]:
+    yield from reader.remarks
+    dates = reader.dates
+    if dates.answer and dates.order not in ("", dates.answer):
+        yield _(_OWN_DATE_ORDER[dates.order]).format(column=dates.name)
     if table.doubt:
         yield table.doubt
     if any(len(cell) > 200 for row in table.titles for cell in row.cells):
-        yield f"{len(table.titles)} rows above the header were left out, and some hold long text."
-    if not any(samples.values()):
-        yield "The table has a header but no rows that can be read."
-    ids = [value for value in samples.get(layout.single.get("id", ""), ()) if value.strip()]
-    has_versions = any(map(read_status, samples.get(layout.single.get("status", ""), ())))
-    expected = (
-        layout.by_line or layout.reading.options.repeats or "annotator" in layout.single or has_versions
-    )
-    if len(set(ids)) < len(ids) and not expected:
-        yield (
-            f'"{layout.single["id"]}" is read as the identifier, but repeats: rows that share a value are one report. '
+        yield ngettext(
+            "{count} row above the header was left out, and it holds long text.",
+            "{count} rows above the header were left out, and some hold long text.",
+            len(table.titles),
+        ).format(count=len(table.titles))
+    if not any(reader.samples.values()):
+        yield _("The table has a header but no rows that can be read.")
+    ids = [value for value in reader.samples_of("id") if value.strip()]
+    if len(set(ids)) < len(ids) and not _repeats_are_expected(reader):
+        yield _(
+            '"{column}" is read as the identifier, but repeats: rows that share a value are one report. '
             "If they are separate reports, choose another column (--column NAME=metadata)."
-        )
-    for column, values in samples.items():
-        filled = [value for value in values if value.strip()]
-        other_id = columns.named_role(column) == "id" and layout.roles[column] == "metadata"
-        if other_id and len(set(filled)) <= len(filled) / 2 and filled:
-            yield (
-                f'Each row is read as a report, but the column "{column}" repeats. If its rows belong '
+        ).format(column=reader.single["id"])
+    for column, values in reader.samples.items():
+        is_another_id = columns.named_role(column) == "id" and reader.roles[column] == "metadata"
+        if is_another_id and _mostly_repeat(values):
+            yield _(
+                'Each row is read as a report, but the column "{column}" repeats. If its rows belong '
                 "together, make it the identifier (--column NAME=id) and join them (--repeats join)."
-            )
-        for what, pattern in _LEFTOVERS.items() if column in layout.parts else ():
-            if any(pattern.search(value) and not markup_of(value) for value in values):
-                yield f'The text in "{column}" holds {what}, kept as they are. Export it as plain text if you can.'
-        if column in layout.parts and (longest := max(map(len, values), default=0)) in _CELL_LIMITS:
-            yield f'The longest text in "{column}" has exactly {longest:,} characters: it was probably cut.'
+            ).format(column=column)
+        if column in reader.parts:
+            yield from _text_remarks(column, values)
 
 
-def _read_rows(table: Table, rows: Iterable[Row], layout: RowReader) -> Iterator[Item]:
-    watched = {table.header.index(column): role for role, column in layout.single.items()}
-    numeric: set[str] = set()
+def _repeats_are_expected(reader: RowReader) -> bool:
+    has_versions = any(map(read_status, reader.samples_of("status")))
+    return bool(
+        reader.by_line or reader.reading.options.repeats or "annotator" in reader.single or has_versions
+    )
+
+
+def _mostly_repeat(values: Sequence[str]) -> bool:
+    filled = [value for value in values if value.strip()]
+    return 0 < len(set(filled)) <= len(filled) / 2
+
+
+def _text_remarks(column: str, values: Sequence[str]) -> Iterator[str]:
+    for pattern, remark in _LEFTOVERS.items():
+        if any(pattern.search(value) and not markup_of(value) for value in values):
+            yield _(remark).format(column=column)
+    longest = max(map(len, values), default=0)
+    if longest in _CELL_LIMITS:
+        remark = _('The longest text in "{column}" has exactly {count:,} characters: it was probably cut.')
+        yield remark.format(column=column, count=longest)
+
+
+def _read_rows(table: Table, rows: Iterable[Row], reader: RowReader) -> Iterator[Item]:
+    role_at = {table.header.index(column): role for role, column in reader.single.items()}
+    numeric_roles: set[str] = set()
     for row in rows:
         where = table.where(row)
         if row.fault:
@@ -125,39 +165,42 @@ def _read_rows(table: Table, rows: Iterable[Row], layout: RowReader) -> Iterator
             continue
         try:
             values = dict(zip(table.header, row.cells, strict=True))
-            record, notices = layout.read(values, where, row.number)
+            record, notices = reader.read(values, where, row.number)
         except Question:
             raise
         except InputError as error:
             yield Rejected(where, str(error))
             continue
-        notices += [Notice(table.name, remark) for remark in layout.privacy.mask(record, values)]
+        notices += [Notice(table.place, remark) for remark in reader.privacy.mask(record, values)]
         if row.doubt and not record.text.strip():
-            yield Rejected(where, f"There is no report text. {row.doubt}")
+            yield Rejected(where, _("There is no report text.") + " " + row.doubt)
             continue
         if " " in record.id and _LIKE_TEXT.search(record.id) and not record.id_is_made_up:
-            reason = (
+            reason = _(
                 "The identifier looks like text. If cells have line breaks but no quotes, export as xlsx."
             )
             notices.append(Notice(where, reason))
         if row.doubt:
             notices.append(Notice(where, row.doubt))
-        numeric.update(watched[i] for i in row.numeric if i in watched)
+        numeric_roles.update(role_at[at] for at in row.numeric if at in role_at)
         yield record
         yield from notices
-    yield from (Notice(table.name, remark) for remark in _number_remarks(layout, numeric))
+    yield from (Notice(table.place, remark) for remark in _number_remarks(reader, numeric_roles))
 
 
-def _number_remarks(layout: RowReader, numeric: set[str]) -> Iterator[str]:
-    losses = {"id": "00123 becomes 123", "code": "05.310 becomes 5.31, which is another code"}
-    for role, loss in losses.items():
-        if role in numeric:
-            yield (
-                f'The spreadsheet holds "{layout.single[role]}" as numbers, so zeros may have been lost '
-                f"({loss}). If so, undo the import and export that column as text."
-            )
-    if "date" in numeric and layout.dates.order and not layout.reading.options.date_order:
-        yield (
-            f'"{layout.single["date"]}" mixes dates with text. The spreadsheet may have swapped day and month '
+def _number_remarks(reader: RowReader, numeric_roles: set[str]) -> Iterator[str]:
+    if "id" in numeric_roles:
+        yield _(
+            'The spreadsheet holds "{column}" as numbers, so zeros may have been lost '
+            "(00123 becomes 123). If so, undo the import and export that column as text."
+        ).format(column=reader.single["id"])
+    if "code" in numeric_roles:
+        yield _(
+            'The spreadsheet holds "{column}" as numbers, so zeros may have been lost '
+            "(05.310 becomes 5.31, which is another code). If so, undo the import and export that column as text."
+        ).format(column=reader.single["code"])
+    if "date" in numeric_roles and reader.dates.order and not reader.reading.options.date_order:
+        yield _(
+            '"{column}" mixes dates with text. The spreadsheet may have swapped day and month '
             "in those that it took for dates. Check them."
-        )
+        ).format(column=reader.single["date"])

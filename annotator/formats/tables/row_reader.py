@@ -7,19 +7,23 @@ from functools import partial
 from itertools import islice
 from typing import Any
 
-from annotator.formats import columns, dates
+from annotator.formats import columns, dates, vocabulary
 from annotator.formats.documents import without_markup
 from annotator.formats.field_labels import dates_the_version
 from annotator.formats.options import SINGLE_ROLES, TEXT_ROLES, Column, Question, Reading
 from annotator.formats.privacy.row_privacy import RowPrivacy
 from annotator.formats.record import Answer, Notice, Record, Version
 from annotator.formats.sections import opening_kind
+from annotator.formats.tables.column_roles import Samples, check_single_roles, guess_roles
 from annotator.formats.versions import AFTER_FINAL, read_status
 from classifier.errors import InputError
+from classifier.translation import gettext as _
 
 _ROUNDED = re.compile(r"\d(?:[.,]\d+)?[Ee]\+\d+")
-_SPREADSHEET_ERRORS = {"#NAME?", "#VALUE!", "#REF!", "#N/A", "#NOME?", "#NOM?", "#¿NOMBRE?", "#DIV/0!"}
-_SECTION_COLUMNS = ("section", "sectionname", "sectiontype", "sezione", "seccion", "abschnitt")
+_LINE_NUMBER = re.compile(r"(\d{1,9})(?:\.0)?")
+_SPREADSHEET_ERRORS = vocabulary.word_set("columns", "spreadsheet_errors")
+_SECTION_COLUMNS = columns.listed_keys("section_names")
+_VAGUE_LINE = vocabulary.word_list("columns", "vague_line")
 _MISSING = {"", "NULL", "\\N", "NaN", "nan", "NA"}
 
 
@@ -27,59 +31,78 @@ class RowReader:
     """Turns the values of one set of columns into records."""
 
     def __init__(
-        self,
-        name: str,
-        samples: Mapping[str, Sequence[str]],
-        reading: Reading,
-        all_values: Callable[[str], Iterable[str]],
+        self, name: str, samples: Samples, reading: Reading, all_values: Callable[[str], Iterable[str]]
     ) -> None:
         self.name = name
+        self.samples = samples
         # Off for a record that brings sentences, since those index the text as it is.
         self.convert = True
         self.reading = reading
-        self.roles, self.remarks = columns.guess_roles(samples, reading.options)
+        self.roles, self.remarks = guess_roles(samples, reading.options)
         self.parts = {column: role for column, role in self.roles.items() if role in TEXT_ROLES}
         self.single = {role: column for column, role in self.roles.items() if role in SINGLE_ROLES}
         date = self.single.get("date", "")
         self.dates = dates.DateColumn(
-            date, reading.options.date_order, lambda: all_values(date), binding=reading.one_file
+            date, reading.options.date_order, partial(all_values, date), binding=reading.one_file
         )
-        ids = samples.get(self.single.get("id", ""), ())
-        line = self.single.get("line", "")
-        # A "sequence" may number versions or MR series, so it orders lines only when asked to.
-        asked = reading.options.repeats == "join" or line in reading.options.columns
-        self.by_line = bool(line) and (asked or ("seq" not in line.lower() and len(set(ids)) < len(ids)))
+        self.by_line = self._has_a_row_for_each_line()
         if self.by_line:
-            self.remarks.append(
-                f'Rows with one identifier were joined in the order of "{self.single["line"]}".'
-            )
-        unused = {"line": not self.by_line, "annotator": "code" not in self.single, "status": True}
-        self.kept = [column for column, role in self.roles.items() if role == "metadata" or unused.get(role)]
+            remark = _('Rows with one identifier were joined in the order of "{column}".')
+            self.remarks.append(remark.format(column=self.single["line"]))
+        self.kept = [column for column, role in self.roles.items() if self._is_kept_as_metadata(role)]
         self.issued = [
             dates.DateColumn(column, reading.options.date_order, partial(all_values, column), binding=False)
             for column in self.kept
             if dates_the_version(column)
         ]
-        self.heading = next((c for c in self.kept if columns.name_key(c) in _SECTION_COLUMNS), "")
+        self.heading = next((name for name in self.kept if columns.name_key(name) in _SECTION_COLUMNS), "")
         self.last_heading = ("", "")
         self.masked = [column for column, role in self.roles.items() if role == "mask"]
         self.privacy = RowPrivacy(self.roles, reading.options)
         for column, role in self.roles.items():
             self._describe(column, role, samples[column])
         # Only now, so that a preview still shows the columns among which the user must choose.
-        columns.check_single_roles(self.roles)
+        check_single_roles(self.roles)
+
+    def samples_of(self, role: str) -> Sequence[str]:
+        return self.samples.get(self.single.get(role, ""), ())
+
+    def settle_date_order(self) -> None:
+        """If the order of the dates has to be asked for, let that be before any report is stored."""
+        for value in self.samples_of("date"):
+            self.dates.read(value)
+
+    def _has_a_row_for_each_line(self) -> bool:
+        line, options = self.single.get("line"), self.reading.options
+        if not line:
+            return False
+        if options.repeats == "join" or line in options.columns:
+            return True
+        # A "sequence" may number versions or MR series, so it orders lines only when asked to.
+        is_vague = any(word in line.lower() for word in _VAGUE_LINE)
+        ids = self.samples_of("id")
+        return not is_vague and len(set(ids)) < len(ids)
+
+    def _is_kept_as_metadata(self, role: str) -> bool:
+        if role == "line":
+            return not self.by_line
+        if role == "annotator":
+            return "code" not in self.single
+        return role in ("metadata", "status")
 
     def _describe(self, column: str, role: str, values: Sequence[str]) -> None:
         identifying = columns.looks_identifying(column)
         example = next((value.strip()[:120] for value in values if value.strip()), "")
         self.reading.columns.setdefault(column, Column(column, role, example, identifying))
         if role == "patient" and column not in self.reading.options.columns:
-            self.remarks.append(f'Of "{column}" only a keyed hash is kept, to group each patient\'s reports.')
+            remark = _('Of "{column}" only a keyed hash is kept, to group each patient\'s reports.')
+            self.remarks.append(remark.format(column=column))
         if identifying and role == "metadata":
-            self.remarks.append(
-                f'The column "{column}" looks identifying and is stored as it is. '
+            remark = _(
+                'The column "{column}" looks identifying and is stored as it is. '
                 "It can be dropped or masked (--drop-identifying)."
             )
+            self.remarks.append(remark.format(column=column))
 
     def cell(self, values: Mapping[str, Any], role: str) -> str:
         if role not in self.single:
@@ -89,55 +112,72 @@ class RowReader:
 
     def read(self, values: Mapping[str, Any], where: str, number: int) -> tuple[Record, list[Notice]]:
         warnings: list[str] = []
-        record = Record(self._text(values, warnings), self.cell(values, "id"), where=where)
-        record.language, record.patient = self.cell(values, "language"), self.cell(values, "patient")
-        for column in self.kept:
-            value = values[column].strip() if isinstance(values[column], str) else values[column]
-            if value not in ("", None):
-                record.metadata[column] = value
-        for column in self.masked:
-            if value := as_text(values[column]).strip():
-                key = self.reading.key.encode()
-                record.metadata[column] = hashlib.blake2b(value.encode(), key=key, digest_size=6).hexdigest()
+        record = Record(
+            self._text(values, warnings),
+            self.cell(values, "id"),
+            language=self.cell(values, "language"),
+            metadata=self._metadata(values),
+            patient=self.cell(values, "patient"),
+            where=where,
+        )
         if code := self.cell(values, "code"):
             record.annotations.append(Answer(self.cell(values, "annotator"), code=code))
-        notices = [Notice(where, warning) for warning in warnings]
-        notices += self._read_date(record, self.cell(values, "date"))
-        for column in self.parts:
-            if (cell := as_text(values[column]).strip()) in _SPREADSHEET_ERRORS:
-                reason = (
-                    f'"{column}" holds the spreadsheet error {cell} in place of its text. Export it again.'
-                )
-                if cell == record.text.strip():
-                    raise InputError(reason)
-                notices.append(Notice(where, reason))
+        warnings += self._read_date(record, self.cell(values, "date"))
+        warnings += self._spreadsheet_errors(values, record)
         if _ROUNDED.fullmatch(record.id):
-            raise InputError(
-                f'A spreadsheet has rounded the identifier to "{record.id}". Export that column as text.'
-            )
+            message = _('A spreadsheet has rounded the identifier to "{id}". Export that column as text.')
+            raise InputError(message.format(id=record.id))
         if not record.id:
             record.id, record.id_is_made_up = f"{self.name}:{number}", True
             if "id" in self.single and record.text.strip():
-                notices.append(
-                    Notice(where, f'The identifier is empty, so the report is called "{record.id}".')
+                warnings.append(
+                    _('The identifier is empty, so the report is called "{id}".').format(id=record.id)
                 )
         else:
             record.version = self._version(values, record)
             if self.by_line or self.reading.options.repeats in ("join", "latest"):
                 self._head(record)
-        return record, notices
+        return record, [Notice(where, warning) for warning in warnings]
+
+    def _metadata(self, values: Mapping[str, Any]) -> dict[str, Any]:
+        metadata = {}
+        for column in self.kept:
+            value = values[column].strip() if isinstance(values[column], str) else values[column]
+            if value not in ("", None):
+                metadata[column] = value
+        for column in self.masked:
+            if value := as_text(values[column]).strip():
+                key = self.reading.key.encode()
+                metadata[column] = hashlib.blake2b(value.encode(), key=key, digest_size=6).hexdigest()
+        return metadata
+
+    def _spreadsheet_errors(self, values: Mapping[str, Any], record: Record) -> list[str]:
+        """Raises InputError where such an error is all of the text."""
+        warnings = []
+        for column in self.parts:
+            cell = as_text(values[column]).strip()
+            if cell in _SPREADSHEET_ERRORS:
+                reason = _(
+                    '"{column}" holds the spreadsheet error {error} in place of its text. Export it again.'
+                )
+                reason = reason.format(column=column, error=cell)
+                if cell == record.text.strip():
+                    raise InputError(reason)
+                warnings.append(reason)
+        return warnings
 
     def _version(self, values: Mapping[str, Any], record: Record) -> Version | None:
         repeats, date = self.reading.options.repeats, self.cell(values, "date")
         status = "" if repeats == "first" else read_status(self.cell(values, "status"))
-        line = re.fullmatch(r"(\d{1,9})(?:\.0)?", self.cell(values, "line")) if self.by_line else None
+        line = _LINE_NUMBER.fullmatch(self.cell(values, "line")) if self.by_line else None
         # A date alone is stored with the report anyway.
-        if not (status or line or repeats == "latest" or ":" in date or self.issued):
+        has_time = ":" in date or bool(self.issued)
+        if not (status or line or has_time or repeats == "latest"):
             return None
         return Version(
             status,
-            self._issued(values) or dates.moment(date, date=record.date),
-            int(line[1]) if line else None,
+            time=self._issued(values) or dates.moment(date, date=record.date),
+            line=int(line[1]) if line else None,
             rough=repeats != "latest" and status not in AFTER_FINAL,
         )
 
@@ -169,7 +209,7 @@ class RowReader:
             if isinstance(value, list) and all(isinstance(line, str) for line in value):
                 value = "\n".join(value)
             if not isinstance(value, str | None):
-                raise InputError(f'"{column}" is not text.')
+                raise InputError(_('"{column}" is not text.').format(column=column))
             if value and self.convert:
                 value, remarks = without_markup(value)
                 warnings += remarks
@@ -187,16 +227,20 @@ class RowReader:
                 texts.append(value.strip() if headed else f"{header}: {value.strip()}")
         return "\n\n".join(texts)
 
-    def _read_date(self, record: Record, value: str) -> list[Notice]:
+    def _read_date(self, record: Record, value: str) -> list[str]:
         if dates.is_blank(value):
             return []
         record.date = self.dates.read(value)
         if record.date:
             return []
         record.metadata["date_as_typed"] = value
-        order = f" in the order {self.dates.order}" if self.dates.order else ""
-        reason = f'"{value[:60]}" is not a whole date{order}. The report was imported without a date.'
-        return [Notice(record.where, reason)]
+        if self.dates.order:
+            warning = _(
+                '"{value}" is not a whole date in the order {order}. The report was imported without a date.'
+            )
+        else:
+            warning = _('"{value}" is not a whole date. The report was imported without a date.')
+        return [warning.format(value=value[:60], order=self.dates.order)]
 
 
 def as_text(value: Any) -> str:
@@ -205,8 +249,8 @@ def as_text(value: Any) -> str:
 
 def no_text_column(names: Iterable[str]) -> Question:
     listed = ", ".join(f'"{name[:40]}"' for name in islice(names, 20))
-    return Question(
-        f"No column is known to hold the report's text; there are {listed}. "
-        'Name it "text", or choose it (--column NAME=text).',
-        "columns",
+    message = _(
+        "No column is known to hold the report's text; there are {columns}. "
+        'Name it "text", or choose it (--column NAME=text).'
     )
+    return Question(message.format(columns=listed), "columns")

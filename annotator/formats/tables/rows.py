@@ -1,6 +1,6 @@
 """A table's row, and finding the header among the first rows."""
 
-from collections import Counter
+import statistics
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
@@ -34,23 +34,28 @@ class Row(NamedTuple):
 
 
 def known_names(row: Row, known: Known | None) -> int:
-    if (
-        known is None
-        or len(row.cells) > limits.COLUMNS
-        or any(len(cell) > 2 * _LONGEST_NAME for cell in row.cells)
-    ):
+    if known is None or len(row.cells) > limits.COLUMNS:
+        return 0
+    if any(len(cell) > 2 * _LONGEST_NAME for cell in row.cells):
         return 0
     return sum(1 for cell in set(row.cells) if known(cell))
 
 
+class _HeaderScore(NamedTuple):
+    known_names: int
+    filled: int
+    """Counted up to the table's usual width."""
+
+
 def find_header(rows: Sequence[Row], known: Known | None) -> int | None:
     """The header's index among the first rows, below any titles. None if the table starts without one."""
-    usual = Counter(row.filled for row in rows[len(rows) // 2 :]).most_common(1)[0][0]
+    usual = statistics.mode(row.filled for row in rows[len(rows) // 2 :])
+    scores = [_HeaderScore(known_names(row, known), min(row.filled, usual)) for row in rows]
     # A title such as "Report" or "Date:,1 May" has a known name too, but is narrower than the table.
-    scores = [(known_names(row, known), min(row.filled, usual)) for row in rows]
-    wide = [i for i, (names, filled) in enumerate(scores) if names and 2 * filled > usual]
-    if named := wide or [i for i, (names, filled) in enumerate(scores) if names > 1]:
-        return max(named, key=lambda i: scores[i])
-    first = next(i for i, row in enumerate(rows) if row.filled >= usual or scores[i][0])
+    wide = [at for at, score in enumerate(scores) if score.known_names and score.filled > usual / 2]
+    candidates = wide or [at for at, score in enumerate(scores) if score.known_names > 1]
+    if candidates:
+        return max(candidates, key=lambda at: scores[at])
+    first = next(at for at, score in enumerate(scores) if score.filled == usual or score.known_names)
     is_prose = any(len(cell) > _LONGEST_NAME or len(cell.split()) > 6 for cell in rows[first].cells)
     return None if is_prose else first

@@ -8,9 +8,14 @@ from annotator.formats.tables.table import Table, read_table
 from classifier.codes.scheme import Scheme
 from classifier.codes.whole_codes import Look, look_of, with_whole_codes
 from classifier.errors import InputError
+from classifier.translation import gettext as _
+from classifier.translation import ngettext
 
-ACR, TREE = KINDS = ("acr", "tree")
+ACR, TREE = "acr", "tree"
+KINDS = (ACR, TREE)
 MOST_ROWS = 200_000
+# The number that `Scheme.from_rows` gives to the first row in its errors, the header being 1.
+_FIRST_ROW = 2
 # Our CSV files put this apostrophe before text that a spreadsheet would take for a formula.
 _GUARD = re.compile(r"^'(?=[=+\-@])")
 
@@ -27,8 +32,8 @@ def read_scheme(
     table = read_table(file, name, known=is_known)
     places = scheme_columns(table.header)
     if "code" not in places:
-        columns = ", ".join(table.header)[:300]
-        raise InputError(f"{name}: The scheme has no column named code. Its columns are: {columns}.")
+        message = _("{file}: The scheme has no column named code. Its columns are: {columns}.")
+        raise InputError(message.format(file=name, columns=", ".join(table.header)[:300]))
     rows, numeric = _rows(table, places)
     try:
         scheme, remarks = _scheme(rows, kind, current or Scheme.acr())
@@ -36,17 +41,20 @@ def read_scheme(
         raise InputError(f"{name}: {error}") from error
     warnings = [table.doubt, *remarks] if table.doubt else remarks
     if numeric:
-        warnings.append(
-            f"{numeric:,} codes are stored as numbers, which drops zeros (05 becomes 5). "
-            "Check them, or format the column as text and import the file again."
+        warning = ngettext(
+            "{count:,} code is stored as a number, which drops zeros (05 becomes 5). "
+            "Check it, or format the column as text and import the file again.",
+            "{count:,} codes are stored as numbers, which drops zeros (05 becomes 5). "
+            "Check them, or format the column as text and import the file again.",
+            numeric,
         )
+        warnings.append(warning.format(count=numeric))
+    unread = [column for place, column in enumerate(table.header) if place not in places.values()]
     if "title" not in places:
-        warnings.append("The file has no column named title or description, so the codes have no titles.")
-    elif unread := [title for place, title in enumerate(table.header) if place not in places.values()]:
-        read = table.header[places["title"]]
-        warnings.append(
-            f'The titles are from "{read}". These columns were not read: {", ".join(unread)[:300]}.'
-        )
+        warnings.append(_("The file has no column named title or description, so the codes have no titles."))
+    elif unread:
+        warning = _('The titles are from "{column}". These columns were not read: {columns}.')
+        warnings.append(warning.format(column=table.header[places["title"]], columns=", ".join(unread)[:300]))
     return scheme, warnings
 
 
@@ -59,14 +67,15 @@ def _rows(table: Table, places: dict[str, int]) -> tuple[Rows, int]:
         if row.fault:
             raise InputError(f"{table.where(row)}: {row.fault}")
         if row.number > MOST_ROWS:
-            raise InputError(
-                f"{table.name}: A scheme can have up to {MOST_ROWS:,} rows. Is this the right file?"
-            )
+            message = _("{file}: A scheme can have up to {limit:,} rows. Is this the right file?")
+            raise InputError(message.format(file=table.place, limit=MOST_ROWS))
         # Empty rows make up for titles and gaps, so that an error names the row as the file has it.
-        rows += [{}] * (row.number - 2 - len(rows))
+        while len(rows) + _FIRST_ROW < row.number:
+            rows.append({})
         cells = {role: _GUARD.sub("", row.cells[place]).strip() for role, place in places.items()}
         rows.append(cells | {"axis": axis_named(cells.get("axis", ""))})
-        numeric += bool(row.numeric & code_columns)
+        if row.numeric & code_columns:
+            numeric += 1
     return rows, numeric
 
 
@@ -79,27 +88,38 @@ def _scheme(rows: Rows, kind: str, current: Scheme) -> tuple[Scheme, list[str]]:
         return _whole_acr_codes(rows, current if current.is_acr else Scheme.acr(), guessed=not kind)
     if look == Look.EITHER and current.is_acr:
         raise InputError(
-            "These may be whole ACR codes, which have an anatomy and a pathology, or the codes of one tree, as "
-            "ICD's are. Nothing was changed. Say which they are, and import the file again (--scheme-kind)."
+            _(
+                "These may be whole ACR codes, which have an anatomy and a pathology, or the codes of one tree, as "
+                "ICD's are. Nothing was changed. Say which they are, and import the file again (--scheme-kind)."
+            )
         )
-    remark = (
+    remark = _(
         "These codes were read as one tree, as ICD's are, in place of ACR's anatomy and pathology. If they are "
         "ACR codes, say so and import the file again (--scheme-kind acr)."
     )
-    return Scheme.from_rows(rows), [remark] if look == Look.RATHER_NOT and current.is_acr else []
+    may_be_a_mistake = look == Look.RATHER_NOT and current.is_acr
+    return Scheme.from_rows(rows), [remark] if may_be_a_mistake else []
 
 
 def _whole_acr_codes(rows: Rows, trees: Scheme, *, guessed: bool) -> tuple[Scheme, list[str]]:
     scheme, untitled = with_whole_codes(trees, rows)
-    remark = (
-        "The file was read as whole ACR codes, and added to the trees of anatomy and pathology. "
-        "The title of a whole code has gone to its pathology."
-    )
+    sentences = [
+        _(
+            "The file was read as whole ACR codes, and added to the trees of anatomy and pathology. "
+            "The title of a whole code has gone to its pathology."
+        )
+    ]
     if untitled:
-        remark += f" Pathologies that took none, because their codes' titles differ: {untitled:,}."
+        sentences.append(
+            _("Pathologies that took none, because their codes' titles differ: {count:,}.").format(
+                count=untitled
+            )
+        )
     if guessed:
-        remark += " If they are the codes of one tree, say so and import the file again (--scheme-kind tree)."
-    return scheme, [remark]
+        sentences.append(
+            _("If they are the codes of one tree, say so and import the file again (--scheme-kind tree).")
+        )
+    return scheme, [" ".join(sentences)]
 
 
 def scheme_rows(scheme: Scheme) -> list[list[str]]:

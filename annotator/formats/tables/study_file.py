@@ -20,12 +20,14 @@ import msgspec
 
 from annotator.formats import limits
 from classifier.errors import InputError
+from classifier.translation import gettext as _
+from classifier.translation import gettext_noop
 
 FORMAT = 1
 ENDING = ".radloom-study"
 CONTENT_TYPE = "application/octet-stream"
-NEWER = "The study file comes from a newer Radloom. Upgrade Radloom to open it."
-DAMAGED = "The study file is damaged or cut short. Copy or download it again."
+NEWER = gettext_noop("The study file comes from a newer Radloom. Upgrade Radloom to open it.")
+DAMAGED = gettext_noop("The study file is damaged or cut short. Copy or download it again.")
 _NAME = "radloom_study"
 _START = f'{{"{_NAME}":'.encode()
 _GZIP_START = b"\x1f\x8b"
@@ -82,26 +84,29 @@ def _lines(file: IO[bytes]) -> Iterator[bytes]:
     head = file.read(4096)
     if not is_study_file(head):
         raise InputError(
-            "This is not a study file. Download one under Manage › Export, where it is called the whole study."
+            _(
+                "This is not a study file. Download one under Manage › Export, where it is called the whole study."
+            )
         )
     file.seek(0)
     source = gzip.GzipFile(fileobj=file, mode="rb") if head.startswith(_GZIP_START) else file
     try:
         while line := source.readline(limits.DOCUMENT_BYTES):
             if not line.endswith(b"\n"):
-                raise InputError(DAMAGED)
-            if (room := room - len(line)) < 0:
-                raise InputError("The study file unpacks to more than a study can. Export it again.")
+                raise InputError(_(DAMAGED))
+            room -= len(line)
+            if room < 0:
+                raise InputError(_("The study file unpacks to more than a study can. Export it again."))
             yield line
     except (gzip.BadGzipFile, zlib.error, EOFError):
-        raise InputError(DAMAGED) from None
+        raise InputError(_(DAMAGED)) from None
 
 
 def _value(line: bytes) -> Any:
     try:
         return msgspec.json.decode(line)
     except (msgspec.DecodeError, UnicodeDecodeError, RecursionError):
-        raise InputError(DAMAGED) from None
+        raise InputError(_(DAMAGED)) from None
 
 
 def _verify(file: IO[bytes]) -> int:
@@ -110,23 +115,24 @@ def _verify(file: IO[bytes]) -> int:
     last, digest, count = next(lines), hashlib.sha256(), 1
     number = _value(last)[_NAME]
     if type(number) is not int or not 1 <= number <= FORMAT:
-        raise InputError(NEWER)
+        raise InputError(_(NEWER))
     for line in lines:
         digest.update(last)
         last, count = line, count + 1
     if _value(last) != {"sha256": digest.hexdigest()}:
-        raise InputError(DAMAGED)
+        raise InputError(_(DAMAGED))
     return count
 
 
 def _is_storable(row: Row) -> bool:
     """Databases refuse NUL, and pages cannot walk through values that are nested without end."""
     level: list[Any] = [row]
-    for _ in range(_DEEPEST):
+    for _depth in range(_DEEPEST):
         values = [inner for outer in level for inner in _parts(outer)]
         if any(isinstance(value, str) and "\0" in value for value in values):
             return False
-        if not (level := [value for value in values if isinstance(value, dict | list)]):
+        level = [value for value in values if isinstance(value, dict | list)]
+        if not level:
             return True
     return False
 
@@ -161,4 +167,5 @@ class StudyFile:
         else:
             with suppress(msgspec.ValidationError):
                 return Heading(**msgspec.convert(value, _HeadingLine))
-        raise InputError(f"Line {self.line:,} of the study file is not as Radloom writes it.")
+        message = _("Line {number:,} of the study file is not as Radloom writes it.")
+        raise InputError(message.format(number=self.line))
