@@ -2,7 +2,6 @@
 
 import io
 import logging
-import re
 import warnings
 import zlib
 from collections.abc import Iterator
@@ -32,8 +31,6 @@ _UNDEFINED_LENGTH = 0xFFFFFFFF
 _SEQUENCE_ENDS = (b"\xfe\xff\xdd\xe0\0\0\0\0", b"\xff\xfe\xe0\xdd\0\0\0\0")
 _SOP_CLASS = 0x00080016
 _NUMBERS = ("ReferencedContentItemIdentifier", "FloatingPointValue", "EncapsulatedDocumentLength")
-# A data set opens with a low element of group 2 or 8, and soon names its class by a standard UID.
-_BARE_START = re.compile(rb"(?:[\x02\x08]\0[\0-\x16]\0|\0\x08\0[\0-\x16]).{4,400}?1\.2\.840\.10008\.", re.S)
 
 
 class Code(NamedTuple):
@@ -79,11 +76,6 @@ class _Undecoded(NamedTuple):
     keyword: str
     data: bytes
     encodings: list[str]
-
-
-def is_dicom(head: bytes) -> bool:
-    """Older archives store a data set without the preamble."""
-    return head[128:132] == b"DICM" or bool(_BARE_START.match(head.removeprefix(b"DICM")))
 
 
 @contextmanager

@@ -6,7 +6,7 @@ from pathlib import PurePosixPath
 from typing import Any, Self
 
 from annotator.formats import limits
-from annotator.formats.json_stream import TOO_DEEP
+from annotator.formats.json_stream import too_deep
 from annotator.formats.messages.fhir import header
 from annotator.formats.messages.fhir.elements import Element, address
 from annotator.formats.messages.fhir.records import stored_reports
@@ -64,7 +64,7 @@ class Resources:
         try:
             resource = entry if "resourceType" in entry else entry.child("resource")
             if depth > limits.JSON_NESTING:
-                raise InputError(TOO_DEEP)
+                raise InputError(too_deep())
             if resource.kind == "Bundle":
                 inside = place._replace(bundle=next(self.numbers))
                 for number, inner in enumerate(resource.children("entry"), 1):

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 from annotator.formats import limits
 from annotator.formats.dates import moment
-from annotator.formats.json_stream import TOO_DEEP
+from annotator.formats.json_stream import too_deep
 from annotator.formats.messages.fhir.elements import URN, Address, Element, address
 from annotator.formats.versions import read_status
 from classifier.errors import InputError
@@ -189,7 +189,7 @@ def _latest(versions: list[Resource], wanted: str) -> Resource | None:
 def _plain(value: Any, references: set[str], depth: int) -> Any:
     """Decimals become text, so that 4.20 is stored as it was written. Gathers the references on the way."""
     if depth > limits.JSON_NESTING:
-        raise InputError(TOO_DEEP)
+        raise InputError(too_deep())
     if isinstance(value, dict):
         if isinstance(value.get("reference"), str):
             references.add(value["reference"])
