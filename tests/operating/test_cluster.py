@@ -15,6 +15,8 @@ from classifier import codes, links
 from classifier.codes.model import suggest_in_parallel
 from tests.operating.site import eventually, free_port
 
+pytestmark = pytest.mark.slow
+
 MODELS = "SELECT checksum FROM annotator_modelversion WHERE number > 0"
 SUGGESTIONS = "SELECT report_id, confidence FROM annotator_suggestion ORDER BY report_id"
 

@@ -8,6 +8,8 @@ import pytest
 from tests.operating.conftest import SERVER
 from tests.operating.site import write_reports
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.mark.one_database
 def test_help_leads_with_our_commands_and_makes_no_database(new_site):

@@ -1,4 +1,4 @@
-"""Installing as a user would. This needs a package index and a few minutes, so it runs only when asked for."""
+"""Installing as a user would. This needs a package index."""
 
 import os
 import subprocess
@@ -9,9 +9,7 @@ import pytest
 
 from tests.operating.site import ROOT, Person
 
-pytestmark = pytest.mark.skipif(
-    not os.environ.get("RADLOOM_TEST_INSTALL"), reason="set RADLOOM_TEST_INSTALL=1 to build and install"
-)
+pytestmark = [pytest.mark.slow, pytest.mark.one_database]
 SCRIPTS = "Scripts" if os.name == "nt" else "bin"
 
 

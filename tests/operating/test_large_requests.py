@@ -4,8 +4,11 @@ import socket
 from urllib.parse import urlsplit
 
 import psutil
+import pytest
 
 from tests.operating.site import PATIENCE, Person
+
+pytestmark = pytest.mark.slow
 
 MB = 1 << 20
 

@@ -10,6 +10,8 @@ import requests
 from tests.operating.conftest import SERVER
 from tests.operating.site import Person, eventually, write_reports
 
+pytestmark = pytest.mark.slow
+
 LEASE_OVER = "UPDATE annotator_job SET lease_until = '2020-01-01 00:00:00' WHERE state = 'running'"
 QUEUE_IMPORT = """
 from pathlib import Path

@@ -26,6 +26,7 @@ def work(records):
     return [[record[key] for key in ("id", "text", "date", "sentences", "annotations")] for record in records]
 
 
+@pytest.mark.slow
 @every_format
 @pytest.mark.parametrize("kind", ["database", "backup", "export.jsonl"])
 def test_an_old_study_opens_with_all_its_work(folder, kind, new_site):

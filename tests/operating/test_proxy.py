@@ -10,6 +10,8 @@ import pytest
 from tests.missing import missing
 from tests.operating.site import ROOT, Person, eventually, free_port
 
+pytestmark = pytest.mark.slow
+
 AROUND = """
 daemon off; master_process off; pid nginx.pid; error_log stderr; events {{}}
 http {{

@@ -5,6 +5,8 @@ import pytest
 
 from tests.operating.site import Person, eventually, is_gone
 
+pytestmark = pytest.mark.slow
+
 # Loaded by every Python process of a site. It notes each address that one of them reaches for.
 WATCH_NETWORK = """
 import os, sys

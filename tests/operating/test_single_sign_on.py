@@ -10,6 +10,8 @@ from tests.operating import provider as own
 from tests.operating.provider import CLIENT, KEY, OTHER_KEY, SECRET, USUAL, published
 from tests.operating.site import Person
 
+pytestmark = pytest.mark.slow
+
 NAMES = {"one": "Reader-1", "namesake": "reader-1", "stranger": "visitor"}
 
 
