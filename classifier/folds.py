@@ -8,6 +8,7 @@ from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
 from classifier.errors import TooLittleData
+from classifier.translation import gettext as _
 
 
 def text_digest(text: str) -> str:
@@ -19,29 +20,35 @@ def text_digest(text: str) -> str:
 def group_reports(texts: Sequence[str], patients: Sequence[Hashable | None] | None = None) -> np.ndarray:
     """A group number for each report. Reports that share a text or a patient share a group."""
     count = len(texts)
-    first: dict[Hashable, int] = {}
-    rows = list(range(count))
-    columns = [first.setdefault(text_digest(text), i) for i, text in enumerate(texts)]
-    for i, patient in enumerate(patients if patients is not None else ()):
-        if patient not in (None, ""):
-            rows.append(i)
-            columns.append(first.setdefault(("patient", patient), i))
     if not count:
         return np.zeros(0, dtype=int)
+    # A graph in which each report leads to the first one with its text, and the first with its patient.
+    first_with_text: dict[str, int] = {}
+    rows = list(range(count))
+    columns = [first_with_text.setdefault(text_digest(text), row) for row, text in enumerate(texts)]
+    if patients is not None:
+        first_of_patient: dict[Hashable, int] = {}
+        for row, patient in enumerate(patients):
+            if patient not in (None, ""):
+                rows.append(row)
+                columns.append(first_of_patient.setdefault(patient, row))
     graph = coo_array((np.ones(len(rows)), (rows, columns)), shape=(count, count))
-    return connected_components(graph, directed=False)[1]
+    _count, groups = connected_components(graph, directed=False)
+    return groups
 
 
 def assign_folds(groups: Sequence[int] | np.ndarray, folds: int, seed: int = 0) -> np.ndarray:
     """A fold number for each report. There are fewer than `folds` when there are fewer groups."""
-    _, members, sizes = np.unique(np.asarray(groups), return_inverse=True, return_counts=True)
+    _names, members, sizes = np.unique(np.asarray(groups), return_inverse=True, return_counts=True)
     if len(sizes) < 2 or folds < 2:
-        raise TooLittleData("Cross-validation needs at least two folds and two different reports.")
+        raise TooLittleData(_("Cross-validation needs at least two folds and two different reports."))
+    # The largest groups go first, each to the fold that is lightest so far.
     order = np.random.default_rng(seed).permutation(len(sizes))
     order = order[np.argsort(-sizes[order], kind="stable")]
     loads = [0] * min(folds, len(sizes))
     fold_of_group = np.empty(len(sizes), dtype=int)
     for group in order:
-        fold_of_group[group] = lightest = loads.index(min(loads))
+        lightest = loads.index(min(loads))
+        fold_of_group[group] = lightest
         loads[lightest] += int(sizes[group])
     return fold_of_group[members]

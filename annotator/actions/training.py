@@ -29,6 +29,7 @@ from classifier import codes, links, modelfile
 from classifier.codes.suggestion import CodeSuggestion
 from classifier.errors import TooLittleData
 from classifier.links.instances import ENOUGH_UNASSISTED
+from classifier.metrics import pooled_f
 from classifier.progress import Progress, silent
 
 KIND = "training.train"
@@ -76,9 +77,8 @@ def _measure(
         scheme = scheme_of(study)
         answers = [(each.code, CodeSuggestion.from_json(given.data)) for each, given in cases if given.data]
         return sum(code == codes.first_choice(answer, scheme) for code, answer in answers) / len(cases)
-    shared = sum(len(reference.link_set & suggestion.link_set) for reference, suggestion in cases)
-    selected = sum(len(reference.link_set) + len(suggestion.link_set) for reference, suggestion in cases)
-    return 2 * shared / selected if selected else 1.0
+    f = pooled_f((suggestion.link_set, reference.link_set) for reference, suggestion in cases)
+    return 1.0 if f is None else f
 
 
 def _compare(current: ModelVersion, data: Examples, new: list[Suggestion]) -> dict[str, Any] | None:

@@ -12,10 +12,14 @@ from scipy.sparse import csr_array, sparray
 from scipy.special import ndtr, stdtrit
 
 from classifier.agreement.results import Estimate
+from classifier.translation import gettext as _
+from classifier.translation import ngettext
 
 DRAWS = 1000
 LEAST_UNITS = 5
 MOST_UNITS = 5000
+LEFT_OUT = -1
+"""The stratum, and the unit, of a report that takes no part."""
 
 
 class Bootstrap:
@@ -23,7 +27,7 @@ class Bootstrap:
 
     `patients` has an entry per report, None where unknown. `strata` numbers the reports: each stratum
     keeps its size and has its own random stream, so reports that only a model shares with one reader
-    cannot move the readers' intervals. Reports of a negative stratum take no part. `sizes` counts the
+    cannot move the readers' intervals. Reports of the stratum `LEFT_OUT` take no part. `sizes` counts the
     items of each report.
     """
 
@@ -37,10 +41,10 @@ class Bootstrap:
     ) -> None:
         self._sizes = sizes
         self.draws = draws
-        self.unit = np.full(len(patients), -1)
+        self.unit = np.full(len(patients), LEFT_OUT)
         placed: dict[Hashable, int] = {}
         blocks = [np.zeros((0, draws + 1), dtype=np.float32)]
-        for stratum in np.unique(strata[strata >= 0]).tolist():
+        for stratum in np.unique(strata[strata != LEFT_OUT]).tolist():
             random = np.random.default_rng([seed, stratum])
             fresh: dict[Hashable, list[int]] = {}
             for report in np.flatnonzero(strata == stratum).tolist():
@@ -51,7 +55,8 @@ class Bootstrap:
                     fresh.setdefault(key, []).append(report)
             # An archive's patients are dealt into equal bundles. Bundles are as independent as
             # patients, so the variance is the same, and the weights stay small.
-            count, first = min(len(fresh), MOST_UNITS), sum(map(len, blocks))
+            count = min(len(fresh), MOST_UNITS)
+            first = sum(len(block) for block in blocks)
             order = random.permutation(len(fresh)).tolist() if len(fresh) > count else range(count)
             for place, (key, reports) in zip(order, fresh.items(), strict=True):
                 placed[key] = first + place % count
@@ -59,7 +64,7 @@ class Bootstrap:
                     self.unit[report] = placed[key]
             blocks.append(_weights(count, draws, random))
         self._weights = np.concatenate(blocks)
-        used = np.flatnonzero(self.unit >= 0)
+        used = np.flatnonzero(self.unit != LEFT_OUT)
         shape = (len(self._weights), len(patients))
         self._members = csr_array(
             (np.ones(len(used), dtype=np.float32), (self.unit[used], used)), shape=shape
@@ -69,7 +74,7 @@ class Bootstrap:
         """Sum `counts` (reports, k) in every resample: (k, 1 + draws)."""
         sums = ((self._members @ counts.astype(np.float32, copy=False)).T @ self._weights).astype(float)
         # Single precision is ample for an interval, but the figure itself should be exact.
-        sums[:, 0] = counts.sum(axis=0, dtype=float, where=(self.unit >= 0)[:, None])
+        sums[:, 0] = counts.sum(axis=0, dtype=float, where=(self.unit != LEFT_OUT)[:, None])
         return sums
 
     def sparse_totals(self, counts: sparray) -> np.ndarray:
@@ -81,7 +86,7 @@ class Bootstrap:
 
     def class_totals(self, classes: np.ndarray, count: int, reports: np.ndarray) -> np.ndarray:
         """How many of the marked reports are in each class, in every resample: (count, 1 + draws)."""
-        used = np.flatnonzero(reports & (self.unit >= 0))
+        used = np.flatnonzero(reports & (self.unit != LEFT_OUT))
         ones = np.ones(len(used), dtype=np.float32)
         shape = (count, len(self._weights))
         return csr_array((ones, (classes[used], self.unit[used])), shape=shape) @ self._weights
@@ -95,13 +100,17 @@ class Bootstrap:
         resampled = np.sort(values[1:][~np.isnan(values[1:])])
         sizes = np.bincount(self.unit[reports], self._sizes[reports])
         if not self.draws:
-            found["why"] = "No interval was asked for."
+            found["why"] = _("No interval was asked for.")
         elif np.count_nonzero(sizes) < LEAST_UNITS:
-            found["why"] = f"An interval needs at least {LEAST_UNITS} reports of different patients."
+            found["why"] = ngettext(
+                "An interval needs at least {count} report.",
+                "An interval needs at least {count} reports of different patients.",
+                LEAST_UNITS,
+            ).format(count=LEAST_UNITS)
         elif len(resampled) < 0.9 * self.draws:
-            found["why"] = "No interval: the figure rests on so few reports that many resamples miss them."
+            found["why"] = _("No interval: the figure rests on so few reports that many resamples miss them.")
         elif resampled[-1] - resampled[0] < 1e-6:
-            found["why"] = "No interval: every resample of these reports gives the same figure."
+            found["why"] = _("No interval: every resample of these reports gives the same figure.")
         else:
             tail = _tail(sizes)
             places = np.array([tail, 1 - tail]) * (len(resampled) + 1) - 1
@@ -124,6 +133,7 @@ def _tail(sizes: np.ndarray) -> float:
 
 def _weights(units: int, draws: int, random: np.random.Generator) -> np.ndarray:
     weights = np.ones((draws + 1, units), dtype=np.float32)
-    for row in weights[1:] if units else ():
-        row[:] = np.bincount(random.integers(units, size=units), minlength=units)
+    if units:
+        for row in weights[1:]:
+            row[:] = np.bincount(random.integers(units, size=units), minlength=units)
     return np.ascontiguousarray(weights.T)

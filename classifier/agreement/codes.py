@@ -9,17 +9,39 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from classifier.agreement.bootstrap import DRAWS, undefined
-from classifier.agreement.coefficients import many_readers, ratio
-from classifier.agreement.comparison import NOBODY_TO_COMPARE, Comparison, Counts
+from classifier.agreement.coefficients import many_readers
+from classifier.agreement.comparison import NOBODY_TO_COMPARE, Comparison, Counts, NoneGiven
 from classifier.agreement.panel import Panel
 from classifier.agreement.results import Analysis, Annotator, Confusion, Estimate, Level
 from classifier.agreement.tables import common_tables
-from classifier.codes.scheme import PATHOLOGY, Scheme
+from classifier.codes.scheme import ANATOMY, CODE, PATHOLOGY, Scheme
+from classifier.metrics import Overlap, ratio
+from classifier.translation import gettext as _
+from classifier.translation import gettext_noop
 
 UNCODABLE = ""
 """The answer "cannot be coded". It is an answer like any other, and disagrees with every code."""
-UNCODABLE_LABEL = "cannot be coded"
+UNCODABLE_LABEL = gettext_noop("cannot be coded")
 MOST_CONFUSIONS = 10
+
+_TITLES = {ANATOMY: gettext_noop("Anatomy"), PATHOLOGY: gettext_noop("Pathology"), CODE: gettext_noop("Code")}
+_DEPTH_TITLES = {
+    ANATOMY: gettext_noop("Anatomy, depth {depth}"),
+    PATHOLOGY: gettext_noop("Pathology, depth {depth}"),
+    CODE: gettext_noop("Code, depth {depth}"),
+}
+_NO_CODE = NoneGiven(
+    by_one=gettext_noop("{name} gave no code on the shared reports."),
+    by_two=gettext_noop("{first} and {second} gave no code on the shared reports."),
+    by_the_readers=gettext_noop("The readers gave no code on the shared reports."),
+    too_few=gettext_noop("Too few codes were given on the shared reports."),
+)
+_NO_CODE_THIS_DEEP = NoneGiven(
+    by_one=gettext_noop("{name} gave no code this deep on the shared reports."),
+    by_two=gettext_noop("{first} and {second} gave no code this deep on the shared reports."),
+    by_the_readers=gettext_noop("The readers gave no code this deep on the shared reports."),
+    too_few=gettext_noop("Too few codes this deep were given on the shared reports."),
+)
 
 
 class CodedReport(NamedTuple):
@@ -37,12 +59,17 @@ class Cut(NamedTuple):
 
     @property
     def key(self) -> str:
-        return f"{self.axis}-{self.depth}" if self.depth else self.axis or "whole"
+        if not self.axis:
+            return "whole"
+        return f"{self.axis}-{self.depth}" if self.depth else self.axis
 
     @property
     def title(self) -> str:
-        name = self.axis.capitalize() or "Whole code"
-        return f"{name}, depth {self.depth}" if self.depth else name
+        if not self.axis:
+            return _("Whole code")
+        if not self.depth:
+            return _(_TITLES[self.axis])
+        return _(_DEPTH_TITLES[self.axis]).format(depth=self.depth)
 
     def node(self, scheme: Scheme, code: str) -> str:
         """What is left of a code. One that stops above the depth stays as it is."""
@@ -55,14 +82,15 @@ class Cut(NamedTuple):
         return not self.depth or (node != UNCODABLE and len(scheme.path(self.axis, node)) == self.depth)
 
     def label(self, scheme: Scheme, node: str) -> str:
-        return UNCODABLE_LABEL if node == UNCODABLE else scheme.label(self.axis, node)
+        return _(UNCODABLE_LABEL) if node == UNCODABLE else scheme.label(self.axis, node)
 
     def name(self, scheme: Scheme, node: str) -> str:
         """The scheme's title for a node, or those of a whole code's parts."""
         if node == UNCODABLE:
             return ""
         parts = {self.axis: node} if self.axis else scheme.parts(node)
-        return ": ".join(filter(None, (scheme.title(axis, part) for axis, part in parts.items())))
+        titles = [scheme.title(axis, part) for axis, part in parts.items()]
+        return ": ".join(title for title in titles if title)
 
 
 def cuts(scheme: Scheme, codes: Iterable[str]) -> list[Cut]:
@@ -75,7 +103,8 @@ def cuts(scheme: Scheme, codes: Iterable[str]) -> list[Cut]:
             found.append(Cut(axis))
         if deepest > 1:
             # The first level of pathology is the macro-area, which anatomy has already.
-            found += [Cut(axis, depth) for depth in range(1 + (axis == PATHOLOGY), deepest + 1)]
+            shallowest = 2 if axis == PATHOLOGY else 1
+            found += [Cut(axis, depth) for depth in range(shallowest, deepest + 1)]
     return found
 
 
@@ -99,18 +128,18 @@ def code_agreement(
         annotators, [report.answers for report in reports], patients, np.ones(len(reports)), draws, seed
     )
     numbers = {UNCODABLE: 0}
-    given = np.array(
-        [
-            [numbers.setdefault(r.answers.get(name, ""), len(numbers)) for r in reports]
-            for name in panel.names
-        ],
-        dtype=int,
-    ).reshape(panel.present.shape)
+    given = np.zeros(panel.present.shape, dtype=int)
+    for place, name in enumerate(panel.names):
+        # A missing answer gets a number too, which `panel.present` keeps out of every count.
+        answers = [report.answers.get(name, UNCODABLE) for report in reports]
+        given[place] = [numbers.setdefault(code, len(numbers)) for code in answers]
     codes = list(numbers)
     whole = _Codes(panel, scheme, Cut(), codes, given)
     analysis = common_tables("codes", whole, reference)
+    if not detail:
+        return analysis
     compared = np.unique(given[panel.readers][:, panel.read_twice])
-    for cut in cuts(scheme, [codes[number] for number in compared]) if detail else ():
+    for cut in cuts(scheme, [codes[number] for number in compared]):
         level = _Codes(panel, scheme, cut, codes, given) if cut.axis else whole
         scores = level.average(panel.reader_pairs)
         analysis["levels"].append(Level(**scores, key=cut.key, title=cut.title, macro_f1=level.macro_f1()))
@@ -123,7 +152,7 @@ class _Codes(Comparison):
     def __init__(self, panel: Panel, scheme: Scheme, cut: Cut, codes: list[str], given: np.ndarray) -> None:
         """`given` (annotators, reports) indexes `codes`."""
         super().__init__(panel)
-        self.selection = "code this deep" if cut.depth else "code"
+        self.none_given = _NO_CODE_THIS_DEEP if cut.depth else _NO_CODE
         self._scheme, self._cut = scheme, cut
         nodes = [cut.node(scheme, code) for code in codes]
         self._nodes = sorted(set(nodes))
@@ -139,14 +168,16 @@ class _Codes(Comparison):
     def count(self, a: int, b: int) -> Counts:
         same = self._given[a] == self._given[b]
         first, second = self._selected[a], self._selected[b]
-        return Counts(same & first, first, second, same, np.ones_like(same))
+        return Counts(both=same & first, first=first, second=second, same=same, items=np.ones_like(same))
 
     def chance(self, a: int, b: int, sums: Counts) -> np.ndarray:
         first, second = self._marginal(a, b), self._marginal(b, a)
         products = np.einsum("cd,cd->d", first, second).astype(float)
+        # The observed figure is computed again in double precision.
         products[0] = first[:, 0].astype(float) @ second[:, 0]
+        most = sums.items**2
         # Rounding must not hide a resample in which both always gave the one code.
-        return ratio(np.where(products > sums.items**2 * (1 - 2e-7), sums.items**2, products), sums.items**2)
+        return ratio(np.where(products > most * (1 - 2e-7), most, products), most)
 
     def _marginal(self, a: int, b: int) -> np.ndarray:
         """How often `a` gave each code on the reports shared with `b`, in every resample."""
@@ -173,31 +204,43 @@ class _Codes(Comparison):
         scores = []
         for a, b in self.panel.reader_pairs:
             first, second = self._given[[a, b]][:, self.panel.shared(a, b)]
-            both = np.bincount(first[first == second], minlength=len(self._nodes))
-            either = np.bincount(np.concatenate([first, second]), minlength=len(self._nodes))
-            if (used := (either > 0) & self._deep).any():
-                scores.append(float((2 * both[used] / either[used]).mean()))
-        reports = int(self.panel.read_twice.sum())
-        if not scores:
-            return undefined(
-                f"The readers gave no {self.selection}." if reports else NOBODY_TO_COMPARE, reports
+            overlap = Overlap(
+                both=np.bincount(first[first == second], minlength=len(self._nodes)),
+                first=np.bincount(first, minlength=len(self._nodes)),
+                second=np.bincount(second, minlength=len(self._nodes)),
             )
-        why = "Macro-F1 has no interval: resamples lose the rare codes, which biases it."
+            used = (overlap.first + overlap.second > 0) & self._deep
+            if used.any():
+                scores.append(float(overlap.f[used].mean()))
+        reports = int(self.panel.read_twice.sum())
+        if not reports:
+            return undefined(_(NOBODY_TO_COMPARE))
+        if not scores:
+            why = (
+                _("The readers gave no code this deep.")
+                if self._cut.depth
+                else _("The readers gave no code.")
+            )
+            return undefined(why, reports)
+        why = _("Macro-F1 has no interval: resamples lose the rare codes, which biases it.")
         return Estimate(value=fmean(scores), low=None, high=None, reports=reports, why=why)
 
     def confusions(self) -> list[Confusion]:
         """The two codes most often given to one report by different readers."""
-        size, reports = len(self._nodes), len(self.panel.read_twice)
-        found = [np.zeros(0, dtype=int)]
+        # Each disagreement is packed into one number, which is much quicker to count than a tuple.
+        size, reports = len(self._nodes), max(len(self.panel.read_twice), 1)
+        packed = [np.zeros(0, dtype=int)]
         for a, b in self.panel.reader_pairs:
-            where = np.flatnonzero(self.panel.shared(a, b) & (self._given[a] != self._given[b]))
-            low, high = np.sort(self._given[[a, b]][:, where], axis=0)
-            found.append((low * size + high) * reports + where)
-        events = np.concatenate(found)
-        times = Counter((events // max(reports, 1)).tolist())
-        spread = Counter((np.unique(events) // max(reports, 1)).tolist())
+            differing = np.flatnonzero(self.panel.shared(a, b) & (self._given[a] != self._given[b]))
+            low, high = np.sort(self._given[[a, b]][:, differing], axis=0)
+            code_pairs = low * size + high
+            packed.append(code_pairs * reports + differing)
+        disagreements = np.concatenate(packed)
+        times = Counter((disagreements // reports).tolist())
+        in_reports = Counter((np.unique(disagreements) // reports).tolist())
+        commonest_first = sorted(times, key=lambda key: (-in_reports[key], -times[key], key))
         confusions = []
-        for key in sorted(times, key=lambda key: (-spread[key], -times[key], key))[:MOST_CONFUSIONS]:
+        for key in commonest_first[:MOST_CONFUSIONS]:
             nodes = [self._nodes[number] for number in divmod(key, size)]
             confusions.append(
                 Confusion(
@@ -206,7 +249,7 @@ class _Codes(Comparison):
                     labels=[self._cut.label(self._scheme, node) for node in nodes],
                     titles=[self._cut.name(self._scheme, node) for node in nodes],
                     times=times[key],
-                    reports=spread[key],
+                    reports=in_reports[key],
                 )
             )
         return confusions

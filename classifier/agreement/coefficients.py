@@ -1,20 +1,15 @@
 """Chance-corrected agreement: Cohen's and Fleiss' kappa, Krippendorff's alpha and Gwet's AC1."""
 
-import math
 from collections.abc import Callable, Hashable, Sequence
 
 import numpy as np
 from numpy.typing import ArrayLike
 from scipy.sparse import csr_array, diags_array, hstack, sparray
 
+from classifier.metrics import defined, ratio
+
 Ratings = Sequence[Sequence[Hashable | None]]
 """A row per item and a column per annotator. None is a missing answer."""
-
-
-def ratio(above: ArrayLike, below: ArrayLike) -> np.ndarray:
-    """NaN where `below` is zero."""
-    above, below = np.broadcast_arrays(np.asarray(above, dtype=float), np.asarray(below, dtype=float))
-    return np.divide(above, below, out=np.full(above.shape, np.nan), where=below != 0)
 
 
 def beyond_chance(observed: np.ndarray, chance: np.ndarray) -> np.ndarray:
@@ -26,8 +21,9 @@ def cohen_kappa(table: ArrayLike) -> float | None:
     """From a square table of counts, one annotator down and the other across. None if undefined."""
     counts = np.asarray(table, dtype=float)
     total = counts.sum()
-    chance = ratio(counts.sum(axis=0) @ counts.sum(axis=1), total**2)
-    return _defined(beyond_chance(ratio(counts.trace(), total), chance))
+    # `beyond_chance` with both sides multiplied by the total's square, which keeps them whole and exact.
+    observed, chance = total * counts.trace(), counts.sum(axis=0) @ counts.sum(axis=1)
+    return defined(ratio(observed - chance, total**2 - chance))
 
 
 def fleiss_kappa(ratings: Ratings) -> float | None:
@@ -56,39 +52,41 @@ def many_readers(votes: sparray, total: Callable[[sparray], np.ndarray]) -> dict
     agreeing = np.asarray(votes.multiply(votes).sum(axis=1)) - raters
     coincidences = agreeing / np.maximum(raters - 1, 1)
     per_rater = 1 / np.maximum(raters, 1)
+    per_item = [raters > 0, paired, coincidences * per_rater, coincidences]
     columns = [
-        csr_array(np.column_stack([raters > 0, paired, coincidences * per_rater, coincidences])),
+        csr_array(np.column_stack(per_item)),
         diags_array(per_rater) @ votes,
         diags_array(paired.astype(float)) @ votes,
     ]
     sums = total(hstack(columns, format="csr"))
-    rated, pairable, agreement, coinciding = sums[:4]
-    shares, values = sums[4 : 4 + categories], sums[4 + categories :]
+    rated, pairable, agreement, coinciding = sums[: len(per_item)]
+    shares, values = np.split(sums[len(per_item) :], 2)
 
     observed = ratio(agreement, pairable)
     chance = ratio((shares**2).sum(axis=0), shares.sum(axis=0) ** 2)
     answers = values.sum(axis=0)
     alpha_chance = ratio((values * (values - 1)).sum(axis=0), answers * (answers - 1))
+    ac1_chance = ratio(1 - chance, np.where(rated > 0, categories - 1, 0))
     return {
         "fleiss": beyond_chance(observed, chance),
         "alpha": beyond_chance(ratio(coinciding, answers), alpha_chance),
-        "ac1": beyond_chance(observed, ratio(1 - chance, (categories - 1) * (rated > 0))),
+        "ac1": beyond_chance(observed, ac1_chance),
     }
 
 
 def _of_ratings(ratings: Ratings, name: str) -> float | None:
     numbers: dict[Hashable, int] = {}
-    places = [
-        (item, numbers.setdefault(answer, len(numbers)))
-        for item, row in enumerate(ratings)
-        for answer in row
-        if answer is not None
-    ]
-    if not places:
+    items, categories = [], []
+    for item, row in enumerate(ratings):
+        for answer in row:
+            if answer is not None:
+                items.append(item)
+                categories.append(numbers.setdefault(answer, len(numbers)))
+    if not items:
         return None
-    votes = csr_array((np.ones(len(places)), tuple(np.array(places).T)), shape=(len(ratings), len(numbers)))
-    return _defined(many_readers(votes, lambda terms: np.asarray(terms.sum(axis=0))[:, None])[name][0])
+    votes = csr_array((np.ones(len(items)), (items, categories)), shape=(len(ratings), len(numbers)))
 
+    def unweighted(terms: sparray) -> np.ndarray:
+        return np.asarray(terms.sum(axis=0)).reshape(-1, 1)
 
-def _defined(value: np.ndarray) -> float | None:
-    return None if math.isnan(value) else float(value)
+    return defined(many_readers(votes, unweighted)[name].item())

@@ -6,13 +6,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from classifier.agreement.coefficients import beyond_chance, ratio
+from classifier.agreement.coefficients import beyond_chance
 from classifier.agreement.panel import Panel
-from classifier.agreement.results import Coefficients, Pair, Scores
+from classifier.agreement.results import Coefficients, Estimate, Pair, Scores
+from classifier.metrics import Overlap, ratio
+from classifier.translation import gettext as _
+from classifier.translation import gettext_noop
 
-MEASURES = ("precision", "recall", "f", "kappa", "exact")
-NOTHING_SHARED = "No report was submitted by both."
-NOBODY_TO_COMPARE = "No report has been submitted by two readers."
+NOTHING_SHARED = gettext_noop("No report was submitted by both.")
+NOBODY_TO_COMPARE = gettext_noop("No report has been submitted by two readers.")
 PAIRS_AT_ONCE = 64
 
 Places = tuple[int, int]
@@ -28,15 +30,25 @@ class Counts(NamedTuple):
     items: np.ndarray
 
     @property
-    def f(self) -> np.ndarray:
-        return ratio(2 * self.both, self.first + self.second)
+    def overlap(self) -> Overlap[np.ndarray]:
+        return Overlap(self.both, self.first, self.second)
+
+
+class NoneGiven(NamedTuple):
+    """The untranslated reasons why a figure is undefined for want of links or codes."""
+
+    by_one: str
+    """With the field `name`."""
+    by_two: str
+    """With the fields `first` and `second`."""
+    by_the_readers: str
+    too_few: str
 
 
 class Comparison(ABC):
     """What links and codes share. A subclass says how to count one report and what chance would give."""
 
-    selection: str
-    """What an annotator selects, for messages: "link" or "code"."""
+    none_given: NoneGiven
 
     def __init__(self, panel: Panel) -> None:
         self.panel = panel
@@ -69,14 +81,15 @@ class Comparison(ABC):
         return sums
 
     def measures(self, pairs: Iterable[Places]) -> list[dict[str, np.ndarray]]:
-        """Each of `MEASURES` for each pair, in every resample."""
+        """Each measure of `Scores` for each pair, in every resample."""
         pairs = list(pairs)
         missing = sorted({(min(pair), max(pair)) for pair in pairs if pair not in self._measures})
         wanted = [(a, b, self.panel.shared(a, b)) for a, b in missing]
         for (a, b), sums in zip(missing, self.resample(wanted), strict=True):
             exact = ratio(sums.same, sums.items)
-            precision, recall = ratio(sums.both, sums.first), ratio(sums.both, sums.second)
-            common = {"f": sums.f, "exact": exact, "kappa": beyond_chance(exact, self.chance(a, b, sums))}
+            overlap = sums.overlap
+            precision, recall = overlap.precision, overlap.recall
+            common = {"f": overlap.f, "exact": exact, "kappa": beyond_chance(exact, self.chance(a, b, sums))}
             self._measures[a, b] = {**common, "precision": precision, "recall": recall}
             self._measures[b, a] = {**common, "precision": recall, "recall": precision}
         return [self._measures[pair] for pair in pairs]
@@ -87,29 +100,29 @@ class Comparison(ABC):
         overlapping = [pair for pair in pairs if panel.shared(*pair).any()]
         measures = self.measures(overlapping)
         reports = self.reports_of(overlapping)
-        found = {
-            name: panel.bootstrap.estimate(
-                self.mean([one[name] for one in measures]), reports, self._why(name, pairs, bool(overlapping))
-            )
-            for name in MEASURES
-        }
+
+        def estimate(measure: str) -> Estimate:
+            values = self.mean([one[measure] for one in measures])
+            why = self._why_undefined(measure, pairs) if overlapping else _why_not_compared(pairs)
+            return panel.bootstrap.estimate(values, reports, why)
+
         return Scores(
             reports=int(reports.sum()),
-            precision=found["precision"],
-            recall=found["recall"],
-            f=found["f"],
-            kappa=found["kappa"],
-            exact=found["exact"],
+            precision=estimate("precision"),
+            recall=estimate("recall"),
+            f=estimate("f"),
+            kappa=estimate("kappa"),
+            exact=estimate("exact"),
         )
 
     def pair(self, a: int, b: int) -> Pair:
         shared, counts = self.panel.shared(a, b), self.count(a, b)
-        both, first, second, _, items = (int(column[shared].sum()) for column in counts)
+        both, first, second = (int(column[shared].sum()) for column in counts.overlap)
         return Pair(
             **self.average([(a, b)]),
             a=self.panel.names[a],
             b=self.panel.names[b],
-            items=items,
+            items=int(counts.items[shared].sum()),
             both=both,
             only_a=first - both,
             only_b=second - both,
@@ -118,7 +131,9 @@ class Comparison(ABC):
 
     def coefficients(self) -> Coefficients:
         reports, estimate = self.panel.read_twice, self.panel.bootstrap.estimate
-        why = "Every answer is the same, so chance alone explains it." if reports.any() else NOBODY_TO_COMPARE
+        why = _("Every answer is the same, so chance alone explains it.")
+        if not reports.any():
+            why = _(NOBODY_TO_COMPARE)
         found = {name: estimate(values, reports, why) for name, values in self.many_readers().items()}
         return Coefficients(fleiss=found["fleiss"], alpha=found["alpha"], ac1=found["ac1"])
 
@@ -133,12 +148,22 @@ class Comparison(ABC):
         values = np.reshape(rows, (len(rows), self.panel.bootstrap.draws + 1))
         return ratio(np.nansum(values, axis=0), (~np.isnan(values)).sum(axis=0))
 
-    def _why(self, measure: str, pairs: Sequence[Places], overlap: bool) -> str:
-        if not overlap:
-            return NOTHING_SHARED if len(pairs) == 1 else NOBODY_TO_COMPARE
+    def _why_undefined(self, measure: str, pairs: Sequence[Places]) -> str:
         if measure in ("kappa", "exact"):
-            return "Every answer on the shared reports is the same, so chance alone explains it."
-        sides = {"precision": (0,), "recall": (1,), "f": (0, 1)}[measure]
-        names = list(dict.fromkeys(self.panel.names[pair[side]] for pair in pairs for side in sides))
-        who = " and ".join(names) if len(names) <= 2 else "The readers"
-        return f"{who} gave no {self.selection} on the shared reports."
+            return _("Every answer on the shared reports is the same, so chance alone explains it.")
+        if measure == "precision":
+            divided_by = [a for a, b in pairs]
+        elif measure == "recall":
+            divided_by = [b for a, b in pairs]
+        else:
+            divided_by = [place for pair in pairs for place in pair]
+        names = list(dict.fromkeys(self.panel.names[place] for place in divided_by))
+        if len(names) == 1:
+            return _(self.none_given.by_one).format(name=names[0])
+        if len(names) == 2:
+            return _(self.none_given.by_two).format(first=names[0], second=names[1])
+        return _(self.none_given.by_the_readers)
+
+
+def _why_not_compared(pairs: Sequence[Places]) -> str:
+    return _(NOTHING_SHARED) if len(pairs) == 1 else _(NOBODY_TO_COMPARE)

@@ -18,7 +18,7 @@ def majority_links(answers: Sequence[Set[Link]]) -> set[Link] | None:
 
 def majority_code(codes: Sequence[str]) -> str | None:
     """The whole code that more than half chose, or None. Two votes of five are no majority."""
-    for code, count in Counter(codes).most_common(1):
+    for code, count in Counter(codes).items():
         if 2 * count > len(codes):
             return code
     return None
@@ -28,7 +28,12 @@ def link_dispute(answers: Sequence[Set[Link]]) -> float:
     """One minus F, averaged over every two answers: 0 if unanimous, 1 if no two share a link."""
     if len(answers) < 2:
         return 0.0
-    return fmean(len(a ^ b) / (len(a) + len(b)) if a or b else 0.0 for a, b in combinations(answers, 2))
+    return fmean(_link_distance(a, b) for a, b in combinations(answers, 2))
+
+
+def _link_distance(a: Set[Link], b: Set[Link]) -> float:
+    """The share of two answers' links that only one of them has."""
+    return len(a ^ b) / (len(a) + len(b)) if a or b else 0.0
 
 
 def code_dispute(codes: Sequence[str]) -> float:
@@ -45,10 +50,15 @@ def _code_distance(a: str, b: str) -> float:
     if a[:1] != b[:1]:
         # Pathology digits mean something only under their macro-area.
         return 1.0
-    sides = zip(a.partition(".")[::2], b.partition(".")[::2], strict=True)
-    shared = sum(_shared_start(*side) for side in sides)
-    return 1 - 2 * shared / (len(a.replace(".", "", 1)) + len(b.replace(".", "", 1)))
+    a_before, _, a_after = a.partition(".")
+    b_before, _, b_after = b.partition(".")
+    shared = _shared_start(a_before, b_before) + _shared_start(a_after, b_after)
+    digits = len(a_before) + len(a_after) + len(b_before) + len(b_after)
+    return 1 - 2 * shared / digits
 
 
 def _shared_start(a: str, b: str) -> int:
-    return next((i for i, (x, y) in enumerate(zip(a, b, strict=False)) if x != y), min(len(a), len(b)))
+    length = 0
+    while length < min(len(a), len(b)) and a[length] == b[length]:
+        length += 1
+    return length

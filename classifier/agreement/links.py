@@ -8,17 +8,27 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from classifier.agreement.bootstrap import DRAWS
-from classifier.agreement.coefficients import many_readers, ratio
-from classifier.agreement.comparison import Comparison, Counts
+from classifier.agreement.coefficients import many_readers
+from classifier.agreement.comparison import Comparison, Counts, NoneGiven
 from classifier.agreement.panel import Panel
 from classifier.agreement.results import Analysis, Annotator, Level, Nearest
 from classifier.agreement.tables import common_tables
 from classifier.document import CONCLUSION, Document, Link
 from classifier.errors import InputError
+from classifier.metrics import ratio
 from classifier.text import paragraphs
+from classifier.translation import gettext as _
+from classifier.translation import gettext_noop
 
 SENTENCES = "sentences"
 PARAGRAPHS = "paragraphs"
+
+_NO_LINK = NoneGiven(
+    by_one=gettext_noop("{name} gave no link on the shared reports."),
+    by_two=gettext_noop("{first} and {second} gave no link on the shared reports."),
+    by_the_readers=gettext_noop("The readers gave no link on the shared reports."),
+    too_few=gettext_noop("Too few links were given on the shared reports."),
+)
 
 
 class LinkedReport(NamedTuple):
@@ -64,8 +74,8 @@ def link_agreement(
     if detail:
         coarse = _Links(panel, layout, drawn, layout.paragraph).average(panel.reader_pairs)
         analysis["levels"] = [
-            Level(**analysis["overall"], key=SENTENCES, title="Sentences", macro_f1=None),
-            Level(**coarse, key=PARAGRAPHS, title="Paragraphs", macro_f1=None),
+            Level(**analysis["overall"], key=SENTENCES, title=_("Sentences"), macro_f1=None),
+            Level(**coarse, key=PARAGRAPHS, title=_("Paragraphs"), macro_f1=None),
         ]
         _add_nearest(analysis, sentences)
     return analysis
@@ -80,7 +90,9 @@ class _Layout:
         self.report = np.repeat(np.arange(len(reports)), self.sizes)
         self.is_conclusion = np.fromiter(chain.from_iterable(r.is_conclusion for r in reports), dtype=bool)
         within = np.fromiter(chain.from_iterable(r.paragraphs for r in reports), dtype=int)
-        keys = (self.report * (within.max(initial=0) + 1) + within) * 2 + self.is_conclusion
+        across_reports = self.report * (within.max(initial=0) + 1) + within
+        # Findings and conclusions never share a paragraph, even if they were given the same number.
+        keys = np.where(self.is_conclusion, 2 * across_reports + 1, 2 * across_reports)
         _, first, paragraph = np.unique(keys, return_index=True, return_inverse=True)
         # A paragraph goes by the number of its first sentence.
         self.paragraph = first[paragraph]
@@ -89,10 +101,8 @@ class _Layout:
     def pairs(self, unit: np.ndarray) -> np.ndarray:
         """How many links each report allows between its units: `self.sentence` or `self.paragraph`."""
         leads = unit == self.sentence
-        findings, conclusions = (
-            np.bincount(self.report[leads & side], minlength=len(self.sizes))
-            for side in (~self.is_conclusion, self.is_conclusion)
-        )
+        findings = np.bincount(self.report[leads & ~self.is_conclusion], minlength=len(self.sizes))
+        conclusions = np.bincount(self.report[leads & self.is_conclusion], minlength=len(self.sizes))
         return findings * conclusions
 
     def sentences_linked(self, reports: Sequence[LinkedReport], name: str) -> np.ndarray:
@@ -103,20 +113,22 @@ class _Layout:
         wrong = ((links < 0) | (links >= self.sizes[report, None])).any(axis=1)
         numbered = links + self.starts[report, None]
         if not wrong.any():
-            wrong = (self.is_conclusion[numbered] != [False, True]).any(axis=1)
+            findings, conclusions = numbered.T
+            wrong = self.is_conclusion[findings] | ~self.is_conclusion[conclusions]
         if wrong.any():
             first = wrong.argmax()
-            raise InputError(
-                f"Report {report[first] + 1}: the link {links[first].tolist()} of {name} does not lead "
+            message = _(
+                "Report {number}: the link {link} of {name} does not lead "
                 "from a finding sentence to a conclusion sentence."
             )
+            raise InputError(message.format(number=report[first] + 1, link=links[first].tolist(), name=name))
         return numbered
 
 
 class _Links(Comparison):
     """Only pairs that somebody linked are listed. The rest, nine in ten, are just counted."""
 
-    selection = "link"
+    none_given = _NO_LINK
 
     def __init__(self, panel: Panel, layout: _Layout, drawn: list[np.ndarray], unit: np.ndarray) -> None:
         """`unit` gives for each sentence the sentence that stands for it."""
@@ -126,7 +138,8 @@ class _Links(Comparison):
         listed, places = np.unique(np.concatenate([np.zeros(0, dtype=int), *keys]), return_inverse=True)
         self._report = layout.report[listed // size]
         self._linked = np.zeros((len(keys), len(listed)), dtype=bool)
-        self._linked[np.repeat(np.arange(len(keys)), np.fromiter(map(len, keys), dtype=int)), places] = True
+        annotators = np.repeat(np.arange(len(keys)), np.fromiter(map(len, keys), dtype=int))
+        self._linked[annotators, places] = True
         self._reports = len(layout.sizes)
         self._selections = [self._per_report(linked) for linked in self._linked]
         self._items = layout.pairs(unit)
@@ -140,7 +153,8 @@ class _Links(Comparison):
     def count(self, a: int, b: int) -> Counts:
         both = self._per_report(self._linked[a] & self._linked[b])
         first, second = self._selections[a], self._selections[b]
-        return Counts(both, first, second, self._items - first - second + 2 * both, self._items)
+        neither = self._items - first - second + both
+        return Counts(both, first, second, same=both + neither, items=self._items)
 
     def chance(self, a: int, b: int, sums: Counts) -> np.ndarray:
         first, second = ratio(sums.first, sums.items), ratio(sums.second, sums.items)
@@ -151,7 +165,8 @@ class _Links(Comparison):
         # After the listed pairs comes one row for each report, standing for all its other pairs.
         report = np.concatenate([self._report, np.arange(self._reports)])
         unlisted = self._items - np.bincount(self._report, minlength=self._reports)
-        times = np.concatenate([np.ones(len(self._report)), unlisted]) * panel.read_twice[report]
+        times = np.concatenate([np.ones(len(self._report)), unlisted])
+        times[~panel.read_twice[report]] = 0
         yes = np.concatenate([self._linked[panel.readers].sum(axis=0), np.zeros(self._reports)])
         no = panel.present[panel.readers].sum(axis=0)[report] - yes
         gather = csr_array((times, (report, np.arange(len(report)))), shape=(self._reports, len(report)))
@@ -164,13 +179,13 @@ def _add_nearest(analysis: Analysis, links: _Links) -> None:
     panel = links.panel
     pairs = []
     for a in panel.readers:
-        gaps = {
-            b: abs((links.selections(a) - links.selections(b))[shared].mean())
-            for b in panel.readers
-            if b != a and (shared := panel.shared(a, b)).any()
-        }
+        gaps = {}
+        for b in panel.readers:
+            shared = panel.shared(a, b)
+            if b != a and shared.any():
+                gaps[b] = abs((links.selections(a) - links.selections(b))[shared].mean())
         if gaps:
-            pairs.append((a, min(gaps, key=gaps.__getitem__)))
+            pairs.append((a, min(gaps, key=lambda b: gaps[b])))
     analysis["nearest"] = [
         Nearest(name=panel.names[a], nearest=panel.names[b], f=links.average([(a, b)])["f"]) for a, b in pairs
     ]

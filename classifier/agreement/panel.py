@@ -5,8 +5,12 @@ from itertools import combinations
 
 import numpy as np
 
-from classifier.agreement.bootstrap import DRAWS, Bootstrap
+from classifier.agreement.bootstrap import DRAWS, LEFT_OUT, Bootstrap
 from classifier.agreement.results import HUMAN, LEGACY, Annotator
+
+# The bootstrap's strata: reports that two readers share, and those that only some other two do.
+_OF_READERS = 0
+_OF_OTHERS = 1
 
 
 def choose_readers(annotators: Sequence[Annotator]) -> tuple[str, list[int]]:
@@ -19,7 +23,9 @@ def choose_readers(annotators: Sequence[Annotator]) -> tuple[str, list[int]]:
     if len(people) >= 2:
         return "humans", people
     independent = [i for i, one in enumerate(annotators) if one.origin != LEGACY and not one.trained]
-    return "all", independent if len(independent) >= 2 else list(range(len(annotators)))
+    if len(independent) >= 2:
+        return "all", independent
+    return "all", list(range(len(annotators)))
 
 
 class Panel:
@@ -49,7 +55,9 @@ class Panel:
         sharing = [place for place in candidates if (self.present[place] & self.read_twice).any()]
         self.readers = sharing or candidates
         self.outsiders = [place for place in range(len(self.names)) if place not in candidates]
-        strata = np.where(self.read_twice, 0, np.where(self.present.sum(axis=0) >= 2, 1, -1))
+        strata = np.full(len(answered), LEFT_OUT)
+        strata[self.present.sum(axis=0) >= 2] = _OF_OTHERS
+        strata[self.read_twice] = _OF_READERS
         self.bootstrap = Bootstrap(patients, strata, sizes, draws, seed)
         compared = {patients[i] for i in np.flatnonzero(self.read_twice).tolist()}
         self.patients = len(compared) if compared and all(compared) else None

@@ -3,7 +3,8 @@
 import numpy as np
 
 from classifier.agreement.comparison import Comparison
-from classifier.agreement.results import Analysis, Average, Colleague, Outsider
+from classifier.agreement.results import Analysis, Average, Colleague, Estimate, Outsider
+from classifier.translation import gettext as _
 
 
 def common_tables(task: str, comparison: Comparison, reference: str | None) -> Analysis:
@@ -11,6 +12,9 @@ def common_tables(task: str, comparison: Comparison, reference: str | None) -> A
     panel = comparison.panel
     comparison.measures(pair for pair in panel.pairs if panel.shared(*pair).any())
     items = comparison.count(0, 0).items[panel.read_twice].sum() if panel.names else 0
+    both_ways = []
+    for a, b in panel.reader_pairs:
+        both_ways += [(a, b), (b, a)]
     return Analysis(
         task=task,
         basis=panel.basis,
@@ -20,9 +24,7 @@ def common_tables(task: str, comparison: Comparison, reference: str | None) -> A
         patients=panel.patients,
         draws=panel.bootstrap.draws,
         seed=panel.seed,
-        overall=comparison.average(
-            [pair for a, b in panel.reader_pairs for pair in ((a, b), (b, a))],
-        ),
+        overall=comparison.average(both_ways),
         annotators=[_average(comparison, a) for a in range(len(panel.names))],
         pairs=[comparison.pair(a, b) for a, b in panel.pairs],
         outsiders=[_outsider(comparison, a, reference) for a in panel.outsiders],
@@ -48,27 +50,38 @@ def as_a_colleague(comparison: Comparison, model: int) -> Colleague:
         if shared.any():
             wanted += [(model, a, shared), (model, b, shared), (a, b, shared)]
             reports |= shared
-    f = np.reshape([sums.f for sums in comparison.resample(wanted)], (-1, 3, panel.bootstrap.draws + 1))
-    # A pair of readers counts on both sides or on neither.
-    f = np.where(np.isnan(f).any(axis=1, keepdims=True), np.nan, f)
-    with_model, between = comparison.mean(list(f[:, :2].mean(axis=1))), comparison.mean(list(f[:, 2]))
+    f = [sums.overlap.f for sums in comparison.resample(wanted)]
+    with_model, between = [], []
+    for with_a, with_b, of_readers in np.reshape(f, (-1, 3, panel.bootstrap.draws + 1)):
+        # A pair of readers counts on both sides or on neither.
+        undefined = np.isnan(with_a) | np.isnan(with_b) | np.isnan(of_readers)
+        with_model.append(np.where(undefined, np.nan, (with_a + with_b) / 2))
+        between.append(np.where(undefined, np.nan, of_readers))
+    model_f, readers_f = comparison.mean(with_model), comparison.mean(between)
     name = panel.names[model]
-    why = f"No report was answered by two readers and by {name}."
     if wanted:
-        why = f"Too few {comparison.selection}s were given on the shared reports."
-    difference = panel.bootstrap.estimate(with_model - between, reports, why)
-    low, high = difference["low"], difference["high"]
-    if low is None or high is None:
-        verdict = "undefined"
+        why = _(comparison.none_given.too_few)
     else:
-        verdict = "better" if low > 0 else "worse" if high < 0 else "inconclusive"
+        why = _("No report was answered by two readers and by {name}.").format(name=name)
+    difference = panel.bootstrap.estimate(model_f - readers_f, reports, why)
     return Colleague(
         name=name,
-        model=panel.bootstrap.estimate(with_model, reports, why),
-        readers=panel.bootstrap.estimate(between, reports, why),
+        model=panel.bootstrap.estimate(model_f, reports, why),
+        readers=panel.bootstrap.estimate(readers_f, reports, why),
         difference=difference,
-        verdict=verdict,
+        verdict=_verdict(difference),
     )
+
+
+def _verdict(difference: Estimate) -> str:
+    low, high = difference["low"], difference["high"]
+    if low is None or high is None:
+        return "undefined"
+    if low > 0:
+        return "better"
+    if high < 0:
+        return "worse"
+    return "inconclusive"
 
 
 def _average(comparison: Comparison, a: int) -> Average:
@@ -89,12 +102,13 @@ def _average(comparison: Comparison, a: int) -> Average:
 def _outsider(comparison: Comparison, a: int, reference: str | None) -> Outsider:
     panel = comparison.panel
     others = [(a, b) for b in panel.readers if panel.names[b] != reference]
+    worth_showing = 1 < len(others) < len(panel.readers)
     return Outsider(
         name=panel.names[a],
         origin=panel.annotators[a].origin,
         trained=panel.annotators[a].trained,
         pairs=[comparison.pair(a, b) for b in panel.readers],
-        others=comparison.average(others) if 1 < len(others) < len(panel.readers) else None,
+        others=comparison.average(others) if worth_showing else None,
         mean=comparison.average([(a, b) for b in panel.readers]),
         colleague=as_a_colleague(comparison, a),
     )

@@ -18,6 +18,7 @@ from classifier.checks.statements import Mention, Statement, read_statement
 from classifier.document import FINDINGS, Document, Link
 from classifier.links.vocabulary import cue_list, default_lines, sided_parts, sides_of, tokens
 from classifier.text import cues
+from classifier.translation import gettext as _
 
 _USUAL_CONCLUSIONS = 5
 _OPPOSITE = {cues.LEFT: cues.RIGHT, cues.RIGHT: cues.LEFT}
@@ -30,7 +31,7 @@ class Note(NamedTuple):
     message: str
 
     def as_json(self) -> dict[str, str | int | None]:
-        return {**self._asdict(), "title": KINDS[self.kind]}
+        return {**self._asdict(), "title": _(KINDS[self.kind])}
 
 
 def default_critical_terms(language: str) -> tuple[str, ...]:
@@ -54,11 +55,8 @@ def check_completeness(
     conflicts = [note for conclusion in report.conclusions for note in report.conflicts(conclusion)]
     # A sentence that is in a conflict has been pointed out already.
     in_conflict = {index for note in conflicts for index in (note.finding, note.conclusion)}
-    gaps = [
-        note
-        for note in (*report.uncovered(), *report.unsupported())
-        if (note.conclusion if note.finding is None else note.finding) not in in_conflict
-    ]
+    gaps = [note for note in report.uncovered() if note.finding not in in_conflict]
+    gaps += [note for note in report.unsupported() if note.conclusion not in in_conflict]
     return sorted(conflicts + gaps, key=lambda note: URGENCY[note.kind])
 
 
@@ -81,42 +79,53 @@ class _Report:
                 linked.extend(i for i in self.observations if _alike(self.said[i], self.said[conclusion]))
 
     def uncovered(self) -> Iterator[Note]:
-        covered = {
-            finding
-            for conclusion, linked in self.support.items()
-            for finding in linked
-            if _can_cover(self.said[conclusion], self.said[finding])
-        }
-        reassured = {finding for linked in self.support.values() for finding in linked} - covered
+        linked, covered = set(), set()
+        for conclusion, findings in self.support.items():
+            linked.update(findings)
+            covered.update(i for i in findings if _can_cover(self.said[conclusion], self.said[i]))
         for index in self.observations:
             said = self.said[index]
-            # A sentence may go on about its neighbour's lesion, which is concluded under another name.
-            carriers = [self.said[i] for i in (*self.conclusions, *(covered & {index - 1, index + 1}))]
-            left_out = [
-                mention
-                for mention in said.affirmed
-                if not any(mention.name in other.names and _same_place(said, other) for other in carriers)
-            ]
-            if index in covered or not left_out:
+            if index in covered or not said.affirmed:
+                continue
+            left_out = self._left_out(index, covered)
+            if not left_out:
                 continue
             worst = min(left_out, key=lambda mention: URGENCY[mention.weight])
             partly_covered = len(left_out) < len(said.affirmed)
-            if worst.weight == CRITICAL or not (
-                partly_covered or (index in reassured and worst.weight == MINOR)
-            ):
+            dismissed = index in linked and worst.weight == MINOR
+            if worst.weight == CRITICAL:
                 # Every critical term is named, or one could pass unseen behind another that has been reviewed.
-                named = [each for each in left_out if each.weight == CRITICAL] or [worst]
-                terms = {each.name: f"“{said.wording(each)}”" for each in named}
-                yield Note(worst.weight, index, None, f"No conclusion covers {' or '.join(terms.values())}.")
+                named = [mention for mention in left_out if mention.weight == CRITICAL]
+            elif partly_covered or dismissed:
+                continue
+            else:
+                named = [worst]
+            terms = {mention.name: f"“{said.wording(mention)}”" for mention in named}
+            message = _("No conclusion covers {terms}.").format(terms=_alternatives(list(terms.values())))
+            yield Note(worst.weight, index, None, message)
+
+    def _left_out(self, index: int, covered: set[int]) -> list[Mention]:
+        """What a finding affirms and no conclusion names."""
+        said = self.said[index]
+        # A sentence may go on about its neighbour's lesion, which is concluded under another name.
+        neighbours = covered & {index - 1, index + 1}
+        carried: set[str] = set()
+        for other in (*self.conclusions, *neighbours):
+            if _same_place(said, self.said[other]):
+                carried |= self.said[other].names
+        return [mention for mention in said.affirmed if mention.name not in carried]
 
     def unconcluded(self) -> Iterator[Note]:
-        critical = [
-            (i, each) for i in self.observations for each in self.said[i].affirmed if each.weight == CRITICAL
-        ]
-        if critical:
-            terms = {each.name: f"“{self.said[i].wording(each)}”" for i, each in critical}
-            message = f"No conclusion was found, and the findings state {', '.join(terms.values())}."
-            yield Note(CRITICAL, critical[0][0], None, message)
+        findings, terms = [], {}
+        for index in self.observations:
+            said = self.said[index]
+            for mention in said.affirmed:
+                if mention.weight == CRITICAL:
+                    findings.append(index)
+                    terms[mention.name] = f"“{said.wording(mention)}”"
+        if findings:
+            message = _("No conclusion was found, and the findings state {terms}.")
+            yield Note(CRITICAL, findings[0], None, message.format(terms=", ".join(terms.values())))
 
     def unsupported(self) -> Iterator[Note]:
         # Some templates put the description itself under the conclusion's header.
@@ -130,8 +139,9 @@ class _Report:
             )
             if linked or said.reassuring or routine:
                 continue
-            if 2 * len(said.content & described) <= len(said.content):
-                yield Note(UNSUPPORTED, None, index, "No finding supports this conclusion.")
+            mostly_described = 2 * len(said.content & described) > len(said.content)
+            if not mostly_described:
+                yield Note(UNSUPPORTED, None, index, _("No finding supports this conclusion."))
 
     def conflicts(self, conclusion: int) -> Iterator[Note]:
         for check in (self._side, self._negation, self._level, self._size):
@@ -150,7 +160,10 @@ class _Report:
         for findings in (self._evidence(conclusion), self._nearest_in_wording(said)):
             if clash := self._other_side([i for i in findings if self.said[i].sides], said):
                 finding, side = clash
-                message = f"The finding says {_OPPOSITE[side]}; the conclusion says {side}."
+                if side == cues.LEFT:
+                    message = _("The finding says right; the conclusion says left.")
+                else:
+                    message = _("The finding says left; the conclusion says right.")
                 return Note(SIDE, finding, conclusion, message)
         return None
 
@@ -171,13 +184,13 @@ class _Report:
         concluded = cues.levels(self.said[conclusion].text)
         if not concluded:
             return None
-        named = {i: levels for i in self._evidence(conclusion) if (levels := cues.levels(self.said[i].text))}
+        levels = {i: cues.levels(self.said[i].text) for i in self._evidence(conclusion)}
+        named = {i: levels[i] for i in levels if levels[i]}
         found = frozenset().union(*named.values())
         if concluded <= found or found <= concluded:
             return None
         finding = self._closest(named, self.said[conclusion])
-        message = f"The finding says {_spine(named[finding])}; the conclusion says {_spine(concluded)}."
-        return Note(LEVEL, finding, conclusion, message)
+        return Note(LEVEL, finding, conclusion, _differing(_spine(named[finding]), _spine(concluded)))
 
     def _size(self, conclusion: int) -> Note | None:
         concluded = cues.sizes(self.said[conclusion].text)
@@ -186,18 +199,15 @@ class _Report:
         measured = {i: cues.sizes(self.said[i].text) for i in self.findings}
         anywhere = [size for sizes in measured.values() for size in sizes]
         new = [size for size in concluded if not any(_rounds_to(other, size) for other in anywhere)]
-        dropped = [
-            i
-            for i in self.support[conclusion]
-            if any(not any(_rounds_to(size, other) for other in concluded) for size in measured[i])
-        ]
+
+        def is_concluded(size: float) -> bool:
+            return any(_rounds_to(size, other) for other in concluded)
+
+        dropped = [i for i in self.support[conclusion] if not all(map(is_concluded, measured[i]))]
         if not new or not dropped:
             return None
         finding = self._closest(dropped, self.said[conclusion])
-        message = (
-            f"The finding says {_lengths(measured[finding])}; the conclusion says {_lengths(concluded)}."
-        )
-        return Note(SIZE, finding, conclusion, message)
+        return Note(SIZE, finding, conclusion, _differing(_lengths(measured[finding]), _lengths(concluded)))
 
     def _negation(self, conclusion: int) -> Note | None:
         """Linked or not: a model seldom links a statement to its own denial."""
@@ -207,11 +217,11 @@ class _Report:
         for index in self.observations:
             finding = self.said[index]
             if term := _contradiction(finding, said, unless=concluded):
-                message = f"The finding states “{said.wording(term)}”; the conclusion denies it."
-                return Note(NEGATION, index, conclusion, message)
+                message = _("The finding states “{term}”; the conclusion denies it.")
+                return Note(NEGATION, index, conclusion, message.format(term=said.wording(term)))
             if term := _contradiction(said, finding, unless=observed):
-                message = f"The finding denies “{finding.wording(term)}”; the conclusion states it."
-                return Note(NEGATION, index, conclusion, message)
+                message = _("The finding denies “{term}”; the conclusion states it.")
+                return Note(NEGATION, index, conclusion, message.format(term=finding.wording(term)))
         return None
 
     def _nearest_in_wording(self, said: Statement) -> list[int]:
@@ -225,7 +235,9 @@ class _Report:
             if self.said[i].reassuring == said.reassuring
         }
         most = max(shared.values(), default=0)
-        return [i for i in shared if shared[i] == most] if most >= max(2, len(wording) / 2) else []
+        if most < max(2, len(wording) / 2):
+            return []
+        return [i for i in shared if shared[i] == most]
 
     def _closest(self, findings: Iterable[int], conclusion: Statement) -> int:
         return max(findings, key=lambda i: len(self.said[i].content & conclusion.content))
@@ -272,6 +284,18 @@ def _rounds_to(measured: float, concluded: float) -> bool:
     """A conclusion may round to the millimetre, or to the centimetre where that changes little."""
     slack = min(5.0, 0.15 * concluded) if concluded % 10 == 0 else 0.5
     return abs(measured - concluded) <= slack
+
+
+def _differing(found: str, concluded: str) -> str:
+    message = _("The finding says {found}; the conclusion says {concluded}.")
+    return message.format(found=found, concluded=concluded)
+
+
+def _alternatives(terms: Sequence[str]) -> str:
+    joined = terms[0]
+    for term in terms[1:]:
+        joined = _("{first} or {second}").format(first=joined, second=term)
+    return joined
 
 
 def _lengths(sizes: list[float]) -> str:

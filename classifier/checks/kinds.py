@@ -1,5 +1,7 @@
 """The kinds of note that the completeness check gives."""
 
+from classifier.translation import gettext_noop
+
 CRITICAL = "critical"
 SIDE = "side"
 NEGATION = "negation"
@@ -10,15 +12,15 @@ UNSUPPORTED = "unsupported"
 MINOR = "minor"
 
 KINDS = {
-    CRITICAL: "Critical finding not in the conclusion",
-    SIDE: "Sides differ",
-    NEGATION: "Stated and denied",
-    LEVEL: "Spinal levels differ",
-    SIZE: "Sizes differ",
-    POSITIVE: "Finding not in the conclusion",
-    UNSUPPORTED: "Conclusion with no finding",
-    MINOR: "Minor finding not in the conclusion",
+    CRITICAL: gettext_noop("Critical finding not in the conclusion"),
+    SIDE: gettext_noop("Sides differ"),
+    NEGATION: gettext_noop("Stated and denied"),
+    LEVEL: gettext_noop("Spinal levels differ"),
+    SIZE: gettext_noop("Sizes differ"),
+    POSITIVE: gettext_noop("Finding not in the conclusion"),
+    UNSUPPORTED: gettext_noop("Conclusion with no finding"),
+    MINOR: gettext_noop("Minor finding not in the conclusion"),
 }
-"""Their titles, most urgent first."""
+"""Their untranslated titles, most urgent first."""
 
 URGENCY = {kind: place for place, kind in enumerate(KINDS)}

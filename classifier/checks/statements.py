@@ -54,7 +54,8 @@ def _list_item(text: str, start: int, end: int) -> str:
     """The part of a list that holds a term: "No acute fracture" in "No acute fracture or mass"."""
     breaks = [match.span() for match in _LIST_BREAK.finditer(text)]
     first = max((after for _, after in breaks if after <= start), default=0)
-    return text[first : min((before for before, _ in breaks if before >= end), default=len(text))]
+    last = min((before for before, _ in breaks if before >= end), default=len(text))
+    return text[first:last]
 
 
 def _content(text: str, language: str) -> frozenset[str]:
@@ -85,6 +86,7 @@ def _mentions(text: str, language: str, critical: tuple[str, ...]) -> list[Menti
         for terms, weight in _lexicon(language, critical)
         for start, end, name in terms.find(text)
     ]
+    # A harmless phrase has no name. It is here to hide the terms inside it.
     found += [Mention(start, end, "", "") for start, end, _ in cue_list(language, "harmless").find(text)]
     kept: list[Mention] = []
     for mention in sorted(found, key=lambda mention: (mention.start, -mention.end)):
@@ -96,11 +98,15 @@ def _mentions(text: str, language: str, critical: tuple[str, ...]) -> list[Menti
 @lru_cache(maxsize=20_000)
 def read_statement(text: str, language: str, critical: tuple[str, ...]) -> Statement:
     suppositions = [match.end for match in cue_list(language, "hypothetical").find(text)]
+
+    def is_supposed(mention: Mention) -> bool:
+        return any(end <= mention.start and ";" not in text[end : mention.start] for end in suppositions)
+
     affirmed, denied = [], []
     for mention in _mentions(text, language, critical):
         if cues.is_negated(text, mention.start, mention.end, language):
             denied.append(mention)
-        elif not any(end <= mention.start and ";" not in text[end : mention.start] for end in suppositions):
+        elif not is_supposed(mention):
             affirmed.append(mention)
     content = _content(text, language)
     concepts = {concept for token in tokens(text, language) for concept in concepts_of(token.word)}

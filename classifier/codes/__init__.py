@@ -2,10 +2,13 @@
 
 from classifier.codes.coder import title_coder
 from classifier.codes.decision import first_choice, is_right
+from classifier.codes.evaluation import evaluate
 from classifier.codes.model import HeldOut, Model, load_coder, suggest_in_parallel
 from classifier.codes.scheme import Scheme, too_short
 from classifier.codes.suggestion import Coder, CodeSuggestion
-from classifier.codes.training import METHODS, Trained, fit, train
+from classifier.codes.training import METHODS, Trained, fit, score, starter_model, train
+
+load_model = load_coder
 
 __all__ = [
     "METHODS",
@@ -15,10 +18,14 @@ __all__ = [
     "Model",
     "Scheme",
     "Trained",
+    "evaluate",
     "first_choice",
     "fit",
     "is_right",
     "load_coder",
+    "load_model",
+    "score",
+    "starter_model",
     "suggest_in_parallel",
     "title_coder",
     "too_short",

@@ -9,10 +9,12 @@ import unicodedata
 from dataclasses import dataclass
 
 from classifier.errors import InputError
+from classifier.translation import gettext as _
 
 ANATOMY = "anatomy"
 PATHOLOGY = "pathology"
 AXES = (ANATOMY, PATHOLOGY)
+AREAS = "0123456789"
 LEAST_DEPTH = {ANATOMY: 2, PATHOLOGY: 3}
 GREATEST_DEPTH = {ANATOMY: 4, PATHOLOGY: 6}
 MOST_WORDS_DISCARDED = 4
@@ -36,9 +38,10 @@ def too_short(text: str) -> bool:
     """Whether a report has four words or fewer, too few to learn from or to code."""
     words = 0
     for chunk in text.split(maxsplit=200):
-        words += any(character.isalnum() for character in chunk)
-        if words > MOST_WORDS_DISCARDED:
-            return False
+        if any(character.isalnum() for character in chunk):
+            words += 1
+            if words > MOST_WORDS_DISCARDED:
+                return False
     return True
 
 
@@ -50,10 +53,11 @@ def split(whole: str) -> tuple[str, str]:
 
 def join(anatomy: str, pathology: str) -> str:
     if anatomy[:1] != pathology[:1]:
-        raise InputError(
-            f"The anatomy {anatomy} and the pathology {pathology} are in different macro-areas. "
+        message = _(
+            "The anatomy {anatomy} and the pathology {pathology} are in different macro-areas. "
             "Choose both from the same one."
         )
+        raise InputError(message.format(anatomy=anatomy, pathology=pathology))
     return f"{anatomy}.{pathology[1:]}"
 
 
@@ -69,15 +73,20 @@ def tidy(typed: str) -> str:
 def sides(code: str) -> tuple[str, str]:
     """The digits before and after the dot of one tidied code."""
     anatomy, dot, pathology = code.partition(".")
+    has_anatomy, has_pathology = DIGITS.fullmatch(anatomy), DIGITS.fullmatch(pathology)
+    if has_anatomy and has_pathology:
+        return anatomy, pathology
     if _UNKNOWN.search(code):
-        raise InputError(f'the code "{code}" is marked as unknown (-1)')
-    if DIGITS.fullmatch(anatomy) and not pathology:
-        raise InputError(f'the code "{code}" has no pathology part' + ("" if dot else " and no dot"))
-    if not anatomy and DIGITS.fullmatch(pathology):
-        raise InputError(f'the code "{code}" has no anatomy part')
-    if not (DIGITS.fullmatch(anatomy) and DIGITS.fullmatch(pathology)):
-        raise InputError(f'"{code}" is not an ACR code, which is digits, a dot and digits, as in 05.311')
-    return anatomy, pathology
+        problem = _('the code "{code}" is marked as unknown (-1)')
+    elif has_anatomy and not dot:
+        problem = _('the code "{code}" has no pathology part and no dot')
+    elif has_anatomy and not pathology:
+        problem = _('the code "{code}" has no pathology part')
+    elif has_pathology and not anatomy:
+        problem = _('the code "{code}" has no anatomy part')
+    else:
+        problem = _('"{code}" is not an ACR code, which is digits, a dot and digits, as in 05.311')
+    raise InputError(problem.format(code=code))
 
 
 def repair(anatomy: str, pathology: str) -> tuple[str, str]:

@@ -1,6 +1,5 @@
 """Which words go with which nodes of a tree."""
 
-from collections import Counter
 from collections.abc import Mapping, Sequence
 
 import numpy as np
@@ -42,7 +41,7 @@ def typical_words(
     scheme: Scheme,
 ) -> dict[str, dict[str, list[str]]]:
     """For each axis and node, the words that set its reports apart from the rest of their macro-area."""
-    languages = [language for language, _ in Counter(d.language for d in documents).most_common()]
+    languages = {document.language for document in documents}
     has = presence(counts)
     frequencies = np.bincount(has.indices, minlength=len(words))
     # A word from a single report may be a name, and says little about a code.
@@ -56,10 +55,9 @@ def typical_words(
         chosen[axis] = {}
         area_words, area_size = frequencies, len(documents)
         for row, node in enumerate(columns.below):
-            found, times = (
-                part[together.indptr[row] : together.indptr[row + 1]]
-                for part in (together.indices, together.data)
-            )
+            entries = slice(together.indptr[row], together.indptr[row + 1])
+            found, times = together.indices[entries], together.data[entries]
+            # An area comes before the nodes below it, which are compared with it unless they fill it.
             among, reports = frequencies, len(documents)
             if node in columns.areas:
                 area_words, area_size = np.bincount(found, times, len(words)), sizes[row]
@@ -70,7 +68,9 @@ def typical_words(
             strength = g_statistic(times, among[found].astype(float), float(sizes[row]), float(reports))
             best = np.lexsort((found, -strength))[:_TYPICAL_WORDS]
             chosen[axis][node] = found[best[strength[best] > 0]].tolist()
-    needed = {column for lists in chosen.values() for found in lists.values() for column in found}
+    needed: set[int] = set()
+    for by_node in chosen.values():
+        needed.update(*by_node.values())
     spellings = _spellings(documents, words, has, needed)
     return {
         axis: {node: [spellings[column] for column in found] for node, found in lists.items()}

@@ -11,12 +11,15 @@ from classifier.codes.scheme_rows import LONGEST_CODE
 
 def incidence(rows: Sequence[Mapping[Hashable, float]], keys: Mapping[Hashable, int]) -> sparse.csr_array:
     """(rows, keys): each row's weight for each key. Other keys are passed over."""
-    entries = [
-        (i, keys[key], weight) for i, row in enumerate(rows) for key, weight in row.items() if key in keys
-    ]
-    row, column, weight = np.array(entries).reshape(-1, 3).T
-    places = (row.astype(np.int32), column.astype(np.int32))
-    return sparse.csr_array((weight.astype(np.float32), places), shape=(len(rows), len(keys)))
+    row_numbers, columns, weights = [], [], []
+    for number, row in enumerate(rows):
+        for key, weight in row.items():
+            if key in keys:
+                row_numbers.append(number)
+                columns.append(keys[key])
+                weights.append(weight)
+    places = (np.array(row_numbers, np.int32), np.array(columns, np.int32))
+    return sparse.csr_array((np.array(weights, np.float32), places), shape=(len(rows), len(keys)))
 
 
 def softmax(logits: np.ndarray) -> np.ndarray:
@@ -42,7 +45,8 @@ class Columns:
         self.below: dict[str, slice] = {}
         for column, path in enumerate(self.paths):
             for node in path:
-                self.below[node] = slice(self.below[node].start if node in self.below else column, column + 1)
+                start = self.below[node].start if node in self.below else column
+                self.below[node] = slice(start, column + 1)
         self.areas = list(dict.fromkeys(path[0] for path in self.paths))
         self.area_starts = np.array([self.below[area].start for area in self.areas], dtype=int)
         self.area_sizes = np.diff(self.area_starts, append=len(self.codes))

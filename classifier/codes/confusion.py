@@ -8,7 +8,6 @@ well-calibrated coder gets a table near the identity; for one that only names a 
 confusion matrix.
 """
 
-from itertools import product
 from typing import NamedTuple
 
 import numpy as np
@@ -20,6 +19,7 @@ LEAST_KEPT = 1e-3
 _ITERATIONS = 8
 _TUNING_REPORTS = 6_000
 _FEWEST_TO_TUNE = 10
+_TUNING_ROUNDS = 2
 _LEAST_CONFUSION = 2e-4
 
 
@@ -65,21 +65,21 @@ class Confusion:
         sample = np.random.default_rng(0).permutation(len(truth))[:_TUNING_REPORTS]
         self.settings = self._tune(probabilities[sample], truth[sample])
         table = self._fit(self.guesses(probabilities), truth, self.settings.trust)
-        table.data[(table.data < _LEAST_CONFUSION) & (table.tocoo().row < len(areas))] = 0
+        names_a_code = table.tocoo().row < len(areas)
+        table.data[names_a_code & (table.data < _LEAST_CONFUSION)] = 0
         table.eliminate_zeros()
         self.table = scale_rows(table, 1 / table.sum(axis=1))
 
     def guesses(self, probabilities: sparse.csr_array, settings: Settings | None = None) -> sparse.csr_array:
         """(reports, guesses). Times `table`, these are calibrated probabilities."""
-        power, near, far, _ = settings or self.settings
+        settings = settings or self.settings
         kept = sparse.csr_array(probabilities, dtype=np.float64)
-        named = np.minimum(kept.sum(axis=1), 1) * (1 - near)
-        votes = kept.power(power)
-        votes = scale_rows(votes, (1 - far) / np.maximum(votes.sum(axis=1), 1e-300))
+        named = np.minimum(kept.sum(axis=1), 1) * (1 - settings.near)
+        votes = kept.power(settings.power)
+        votes = scale_rows(votes, (1 - settings.far) / np.maximum(votes.sum(axis=1), 1e-300))
         by_code, by_area = scale_rows(votes, named), scale_rows(votes @ self._areas, 1 - named)
-        return sparse.hstack(
-            [by_code, by_area, sparse.csr_array(1 - votes.sum(axis=1)[:, None])], format="csr"
-        )
+        anything = sparse.csr_array(1 - votes.sum(axis=1)[:, None])
+        return sparse.hstack([by_code, by_area, anything], format="csr")
 
     def _first_belief(self, truth: np.ndarray) -> sparse.csr_array:
         """The table before any report is seen. Vague guesses favour frequent codes."""
@@ -96,12 +96,12 @@ class Confusion:
         places = guesses.indices.astype(np.int64) * belief.shape[1] + truth[reports]
         touched, cells = np.unique(places, return_inverse=True)
         rows, columns = np.divmod(touched, belief.shape[1])
-        believed, blame = belief[rows, columns], guesses.data
+        believed, responsibility = belief[rows, columns], guesses.data
         for _ in range(_ITERATIONS):
-            seen = np.bincount(cells, blame)
+            seen = np.bincount(cells, responsibility)
             totals = np.bincount(rows, seen, minlength=belief.shape[0]) + trust
-            blame = guesses.data * ((seen + believed) / totals[rows])[cells]
-            blame /= np.bincount(reports, blame)[reports]
+            responsibility = guesses.data * ((seen + believed) / totals[rows])[cells]
+            responsibility /= np.bincount(reports, responsibility)[reports]
         counts = belief + sparse.csr_array((seen, (rows, columns)), shape=belief.shape)
         return scale_rows(counts, 1 / totals)
 
@@ -112,17 +112,21 @@ class Confusion:
         def likelihood(settings: Settings) -> float:
             if settings not in scores:
                 guesses = self.guesses(probabilities, settings)
-                halves = [(guesses[start::2], truth[start::2]) for start in (0, 1)]
-                scores[settings] = sum(
-                    _log_likelihood(*tested, self._fit(*learned, settings.trust))
-                    for learned, tested in (halves, halves[::-1])
-                )
+                even, odd = slice(0, None, 2), slice(1, None, 2)
+                scores[settings] = 0.0
+                for learned, tested in ((even, odd), (odd, even)):
+                    table = self._fit(guesses[learned], truth[learned], settings.trust)
+                    scores[settings] += _log_likelihood(guesses[tested], truth[tested], table)
             return scores[settings]
 
         best = Settings()
-        if len(truth) >= _FEWEST_TO_TUNE:
-            for _, (name, values) in product(range(2), _CHOICES.items()):
-                best = max((best._replace(**{name: value}) for value in values), key=likelihood)
+        if len(truth) < _FEWEST_TO_TUNE:
+            return best
+        # One setting at a time, with the others as they stand.
+        for _ in range(_TUNING_ROUNDS):
+            for name, values in _CHOICES.items():
+                candidates = [best._replace(**{name: value}) for value in values]
+                best = max(candidates, key=likelihood)
         return best
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 import scipy
@@ -19,6 +20,15 @@ Calibration = tuple[float, float]
 
 UNCHANGED: Calibration = (1.0, 0.0)
 _LEAST = 1e-4
+_LEAST_SLOPE = 0.1
+_CALIBRATION_PENALTY = 2
+
+
+class _Best(NamedTuple):
+    """(reports, ranks): the columns of each report's best codes on one axis, and their probabilities."""
+
+    places: np.ndarray
+    values: np.ndarray
 
 
 def decide(
@@ -35,32 +45,36 @@ def decide(
         _agree_on_area(columns, probabilities, best)
         # Both axes' probabilities include the macro-area's, which must count only once.
         areas = columns[first].by_area(probabilities[first])
-        chosen = areas[np.arange(len(areas)), columns[first].area_of[best[first][0][:, 0]]]
-        joint /= np.maximum(chosen / areas.sum(axis=1), 1e-12)
-    stops, ranked, least = [], [], np.ones(len(joint))
-    for axis, (places, values) in best.items():
-        nodes, chances = _back_off(
-            scheme, axis, columns[axis], probabilities[axis], places[:, 0], values[:, 0]
-        )
+        chosen = columns[first].area_of[best[first].places[:, 0]]
+        joint /= np.maximum(areas[np.arange(len(areas)), chosen] / areas.sum(axis=1), 1e-12)
+    stops, ranked = [], {}
+    least = np.ones(len(joint))
+    for axis in scheme.axes:
+        nodes, chances = _back_off(scheme, axis, columns[axis], probabilities[axis], best[axis])
         joint *= chances
         least = np.minimum(least, chances)
         stops.append(nodes)
-        names = np.array(columns[axis].codes, dtype=object)[places].ravel().tolist()
-        entries = list(zip(names, values.astype(float).round(4).ravel().tolist(), strict=True))
-        width = places.shape[1]
-        ranked.append([entries[start : start + width] for start in range(0, len(entries), width)])
+        ranked[axis] = _ranked(columns[axis], best[axis])
     confidences = np.minimum(_scaled(joint, calibration), least).round(4).tolist()
-    ends = list(zip(*stops, strict=True))
-    wholes = {end: scheme.join(dict(zip(scheme.axes, end, strict=True))) for end in set(ends)}
+    nodes_by_row = list(zip(*stops, strict=True))
+    wholes = {nodes: scheme.join(dict(zip(scheme.axes, nodes, strict=True))) for nodes in set(nodes_by_row)}
     return [
-        CodeSuggestion(wholes[end], confidence, dict(zip(scheme.axes, lists, strict=True)))
-        for end, confidence, lists in zip(ends, confidences, zip(*ranked, strict=True), strict=True)
+        CodeSuggestion(wholes[nodes], confidences[row], {axis: ranked[axis][row] for axis in scheme.axes})
+        for row, nodes in enumerate(nodes_by_row)
     ]
+
+
+def _ranked(columns: Columns, best: _Best) -> list[list[tuple[str, float]]]:
+    """Each row's best codes with their probabilities. One long list is quicker to make than many short ones."""
+    names = np.array(columns.codes, dtype=object)[best.places].ravel().tolist()
+    entries = list(zip(names, best.values.astype(float).round(4).ravel().tolist(), strict=True))
+    width = best.places.shape[1]
+    return [entries[start : start + width] for start in range(0, len(entries), width)]
 
 
 def first_choice(suggestion: CodeSuggestion, scheme: Scheme) -> str:
     """The best whole code, before any backing off."""
-    return scheme.join({axis: entries[0][0] for axis, entries in suggestion.ranked.items()})
+    return scheme.join({axis: suggestion.first_node(axis) for axis in suggestion.ranked})
 
 
 def is_right(suggestion: CodeSuggestion, code: str, scheme: Scheme) -> bool:
@@ -68,11 +82,13 @@ def is_right(suggestion: CodeSuggestion, code: str, scheme: Scheme) -> bool:
     if suggestion.code == code:
         return True
     truth = scheme.parts(code)
-    return all(
-        node == truth[axis]
-        or (node != suggestion.ranked[axis][0][0] and node in scheme.path(axis, truth[axis]))
-        for axis, node in scheme.parts(suggestion.code).items()
-    )
+    for axis, node in scheme.parts(suggestion.code).items():
+        if node == truth[axis]:
+            continue
+        backed_off = node != suggestion.first_node(axis)
+        if not (backed_off and node in scheme.path(axis, truth[axis])):
+            return False
+    return True
 
 
 def calibrate(suggestions: Sequence[CodeSuggestion], codes: Sequence[str], scheme: Scheme) -> Calibration:
@@ -83,27 +99,26 @@ def calibrate(suggestions: Sequence[CodeSuggestion], codes: Sequence[str], schem
 
     def loss(weights: np.ndarray) -> tuple[float, np.ndarray]:
         scores, shift = inputs @ weights, weights - UNCHANGED
-        value = (np.logaddexp(0, scores) - right * scores).sum() + 2 * shift @ shift
-        return value, inputs.T @ (expit(scores) - right) + 4 * shift
+        value = (np.logaddexp(0, scores) - right * scores).sum() + _CALIBRATION_PENALTY * shift @ shift
+        return value, inputs.T @ (expit(scores) - right) + 2 * _CALIBRATION_PENALTY * shift
 
-    slope, intercept = scipy.optimize.minimize(
-        loss, UNCHANGED, jac=True, bounds=[(0.1, None), (None, None)]
-    ).x
+    bounds = [(_LEAST_SLOPE, None), (None, None)]
+    slope, intercept = scipy.optimize.minimize(loss, UNCHANGED, jac=True, bounds=bounds).x
     return round(float(slope), 4), round(float(intercept), 4)
 
 
 def recalibrated(suggestion: CodeSuggestion, calibration: Calibration) -> CodeSuggestion:
-    return replace(
-        suggestion, confidence=round(float(_scaled(np.array(suggestion.confidence), calibration)), 4)
-    )
+    confidence = float(_scaled(np.array(suggestion.confidence), calibration))
+    return replace(suggestion, confidence=round(confidence, 4))
 
 
 def _scaled(confidences: np.ndarray, calibration: Calibration) -> np.ndarray:
-    return expit(calibration[0] * logit(confidences.clip(_LEAST, 1 - _LEAST)) + calibration[1])
+    slope, intercept = calibration
+    return expit(slope * logit(confidences.clip(_LEAST, 1 - _LEAST)) + intercept)
 
 
-def _best(probabilities: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """The columns and values of each row's best entries. A few passes of argmax beat a partial sort."""
+def _best(probabilities: np.ndarray) -> _Best:
+    """A few passes of argmax beat a partial sort. Each strikes out what it found, and all is put back."""
     rows = np.arange(len(probabilities))
     shape = (len(rows), min(RANKED, probabilities.shape[1]))
     places, values = np.empty(shape, int), np.empty(shape, probabilities.dtype)
@@ -112,39 +127,35 @@ def _best(probabilities: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         values[:, rank] = probabilities[rows, places[:, rank]]
         probabilities[rows, places[:, rank]] = -1
     probabilities[rows[:, None], places] = values
-    return places, values
+    return _Best(places, values)
 
 
 def _agree_on_area(
-    columns: Mapping[str, Columns],
-    probabilities: Mapping[str, np.ndarray],
-    best: Mapping[str, tuple[np.ndarray, np.ndarray]],
+    columns: Mapping[str, Columns], probabilities: Mapping[str, np.ndarray], best: Mapping[str, _Best]
 ) -> None:
     """Where the axes' favourites lie in different macro-areas, put the best pair from one area first."""
-    one, other = (columns[axis].area_of[places[:, 0]] for axis, (places, _) in best.items())
+    one, other = (columns[axis].area_of[best[axis].places[:, 0]] for axis in best)
     for row in np.flatnonzero(one != other):
         peaks = [np.maximum.reduceat(probabilities[axis][row], columns[axis].area_starts) for axis in best]
         area = int(np.prod(peaks, axis=0, dtype=float).argmax())
         for axis, (places, values) in best.items():
             within = columns[axis].below[columns[axis].areas[area]]
             leader = within.start + probabilities[axis][row, within].argmax()
-            places[row] = [leader, *places[row][places[row] != leader]][: places.shape[1]]
+            others = places[row][places[row] != leader]
+            places[row] = [leader, *others[: places.shape[1] - 1]]
             # A code from an area that lost is shown as no likelier than the one chosen over it.
             values[row] = np.minimum.accumulate(probabilities[axis][row, places[row]])
 
 
 def _back_off(
-    scheme: Scheme,
-    axis: str,
-    columns: Columns,
-    probabilities: np.ndarray,
-    places: np.ndarray,
-    values: np.ndarray,
+    scheme: Scheme, axis: str, columns: Columns, probabilities: np.ndarray, best: _Best
 ) -> tuple[list[str], np.ndarray]:
     """The node at which each row stops, and the probability that it is right."""
+    places, values = best.places[:, 0], best.values[:, 0]
     nodes, chances = [columns.codes[place] for place in places.tolist()], values.astype(float)
     for row in np.flatnonzero(values < SURE):
-        for node in reversed(columns.paths[places[row]][scheme.least_depth(axis) - 1 :]):
+        legal = columns.paths[places[row]][scheme.least_depth(axis) - 1 :]
+        for node in reversed(legal):
             mass = probabilities[row, columns.below[node]].sum()
             if node != nodes[row]:
                 nodes[row], chances[row] = node, mass

@@ -15,6 +15,7 @@ from classifier.document import Document
 from classifier.errors import TooLittleData
 from classifier.folds import assign_folds, group_reports
 from classifier.progress import Progress, silent
+from classifier.translation import gettext as _
 
 FOLDS = 5
 _TRAINING_ONLY = -1
@@ -44,24 +45,25 @@ def evaluate(
     kept = [i for i, document in enumerate(documents) if not too_short(document.text)]
     left_out = len(documents) - len(kept)
     documents, codes = [documents[i] for i in kept], [codes[i] for i in kept]
-    together = group_reports(
-        [d.text for d in documents], None if groups is None else [groups[i] for i in kept]
-    )
+    patients = None if groups is None else [groups[i] for i in kept]
+    together = group_reports([document.text for document in documents], patients)
     if isinstance(folds, int):
         fold_of, moved = assign_folds(together, folds), 0
     else:
         fold_of, moved = _labelled_folds([folds[i] for i in kept], together)
-    judged = (fold_of != _TRAINING_ONLY) & (True if scored is None else np.array(scored, dtype=bool)[kept])
+    judged = fold_of != _TRAINING_ONLY
+    if scored is not None:
+        judged &= np.array(scored, dtype=bool)[kept]
     splits = [
         (np.flatnonzero(fold_of != fold), np.flatnonzero(judged & (fold_of == fold)))
         for fold in np.unique(fold_of[judged])
     ]
     if not splits:
-        raise TooLittleData("No report is left to test on.")
+        raise TooLittleData(_("No report is left to test on."))
 
     progress(0, len(splits))
     answers: list[list[CodeSuggestion]] = []
-    for fold_answers in Parallel(n_jobs=n_jobs, return_as="generator")(
+    tasks = (
         delayed(_run_fold)(
             [documents[i] for i in train],
             [codes[i] for i in train],
@@ -71,13 +73,14 @@ def evaluate(
             method,
         )
         for train, test in splits
-    ):
+    )
+    for fold_answers in Parallel(n_jobs=n_jobs, return_as="generator")(tasks):
         answers.append(fold_answers)
         progress(len(answers), len(splits))
 
     given = [answer for fold_answers in answers for answer in fold_answers]
-    truth = [codes[i] for _, test in splits for i in test]
-    whole = reliability.score(given, truth, scheme)
+    truth = [codes[i] for _train, test in splits for i in test]
+    whole = reliability.score_suggestions(given, truth, scheme)
     return {
         "method": method,
         "axes": list(scheme.axes),
@@ -118,16 +121,18 @@ def describe_corpus(
 
 def paper_split(texts: Sequence[str], groups: Sequence[Hashable | None] | None = None) -> list[str | None]:
     """Fold labels for the paper's protocol: a random third trains, and the rest is tested."""
-    return ["test" if fold else None for fold in assign_folds(group_reports(texts, groups), 3)]
+    thirds = assign_folds(group_reports(texts, groups), 3)
+    return [None if third == 0 else "test" for third in thirds]
 
 
 def _labelled_folds(labels: Sequence[Hashable | None], together: np.ndarray) -> tuple[np.ndarray, int]:
-    numbers = {label: number for number, label in enumerate(dict.fromkeys(labels))} | {None: _TRAINING_ONLY}
+    numbers = {label: number for number, label in enumerate(dict.fromkeys(labels))}
+    numbers[None] = _TRAINING_ONLY
     asked = np.array([numbers[label] for label in labels], dtype=int)
-    _, firsts, members = np.unique(together, return_index=True, return_inverse=True)
+    _groups, firsts, members = np.unique(together, return_index=True, return_inverse=True)
     fold_of = asked[firsts][members]
     if len(np.unique(fold_of)) < 2:
-        raise TooLittleData("All coded reports are in the same fold. Cross-validation needs at least two.")
+        raise TooLittleData(_("All coded reports are in the same fold. Cross-validation needs at least two."))
     return fold_of, int((fold_of != asked).sum())
 
 
@@ -157,7 +162,7 @@ def _score(
             trained=Counter(nodes[i] for i in train),
             truth=[nodes[i] for i in test],
             suggested=[scheme.parts(answer.code)[axis] for answer in given],
-            ranked=[[node for node, _ in answer.ranked[axis]] for answer in given],
+            ranked=[answer.ranked_nodes(axis) for answer in given],
         )
         for (train, test), given in zip(splits, answers, strict=True)
     ]

@@ -8,6 +8,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from classifier.metrics import Overlap
+
 FREQUENCY_LIMITS = (0, 20, 50, 200, 500, 1_000, 5_000, 10_000)
 
 Path = Callable[[str], Sequence[str]]
@@ -30,8 +32,9 @@ class Counts:
 
     @property
     def f1(self) -> float:
-        total = 2 * self.hits + self.false_alarms + self.misses
-        return 2 * self.hits / total if total else 1.0
+        """A code that was neither true nor suggested scores 1, as in the paper."""
+        f = Overlap(self.hits, first=self.hits + self.false_alarms, second=self.hits + self.misses).f
+        return 1.0 if math.isnan(f) else f
 
 
 def count(
@@ -47,14 +50,16 @@ def count(
         pairs: Counter[tuple[str | None, str | None]] = Counter()
         for (true, suggested), reports in Counter(zip(fold.truth, fold.suggested, strict=True)).items():
             pairs[cut(true), cut(suggested)] += reports
-        present = map(cut, fold.trained) if trained_only else (code for pair in pairs for code in pair)
+        true_or_suggested = [code for pair in pairs for code in pair]
+        present = [cut(code) for code in fold.trained] if trained_only else true_or_suggested
         scored: dict[str | None, Counts] = {code: counts[code] for code in present if code is not None}
-        for (is_code, said_code), reports in pairs.items():
-            if is_code == said_code:
-                scored.get(is_code, Counts()).hits += reports
+        ignored = Counts()
+        for (true_code, suggested_code), reports in pairs.items():
+            if true_code == suggested_code:
+                scored.get(true_code, ignored).hits += reports
             else:
-                scored.get(is_code, Counts()).misses += reports
-                scored.get(said_code, Counts()).false_alarms += reports
+                scored.get(true_code, ignored).misses += reports
+                scored.get(suggested_code, ignored).false_alarms += reports
     return dict(counts)
 
 
@@ -69,6 +74,15 @@ def f1(counts: Iterable[Counts]) -> dict[str, Any]:
         "codes": len(counts),
         "micro_f1": pooled.f1,
         "macro_f1": math.fsum(c.f1 for c in counts) / len(counts),
+    }
+
+
+def top_accuracy(truth: Sequence[str], ranked: Sequence[Sequence[str]]) -> dict[str, float]:
+    """The shares of reports whose true code is ranked first, and among the first five."""
+    pairs = list(zip(truth, ranked, strict=True))
+    return {
+        "top1": sum(code == best[0] for code, best in pairs) / len(pairs),
+        "top5": sum(code in best[:5] for code, best in pairs) / len(pairs),
     }
 
 
@@ -110,25 +124,28 @@ def score_axis(folds: Sequence[Fold], path: Path, *, trained_only: bool) -> dict
     ranked = [codes for fold in folds for codes in fold.ranked]
     trained = sum((fold.trained for fold in folds), Counter[str]())
     examples = {code: total / len(folds) for code, total in trained.items()}
-    tables = {name: _f1_tables(folds, examples, path, name == "paper") for name in ("usual", "paper")}
+    tables = {
+        "usual": _f1_tables(folds, examples, path, trained_only=False),
+        "paper": _f1_tables(folds, examples, path, trained_only=True),
+    }
     headline = tables["paper" if trained_only else "usual"]
     true, counted = Counter(truth), Counter(codes[0] for codes in ranked)
 
-    def gaps(codes: Iterable[str]) -> dict[str, Any]:
-        shares = np.array([(true[code], counted[code]) for code in codes]).reshape(-1, 2) / len(truth)
-        return discrepancy(shares[:, 0], shares[:, 1], len(truth))
+    def gaps(codes: Sequence[str]) -> dict[str, Any]:
+        true_shares = [true[code] / len(truth) for code in codes]
+        counted_shares = [counted[code] / len(truth) for code in codes]
+        return discrepancy(true_shares, counted_shares, len(truth))
 
     ranges = _by_frequency(trained, examples)
     return {
         "micro_f1": headline["micro_f1"],
         "macro_f1": headline["macro_f1"],
-        "top1": sum(code == best[0] for code, best in zip(truth, ranked, strict=True)) / len(truth),
-        "top5": sum(code in best[:5] for code, best in zip(truth, ranked, strict=True)) / len(truth),
+        **top_accuracy(truth, ranked),
         **tables,
         "trained_codes": round(sum(len(fold.trained) for fold in folds) / len(folds)),
         "discrepancy": {
             **gaps(sorted(trained)),
-            "by_frequency": [{"range": r, **gaps(c)} for r, c in ranges.items()],
+            "by_frequency": [{"range": name, **gaps(codes)} for name, codes in ranges.items()],
         },
         "shares": _subtree_shares(true, counted, path),
     }
@@ -159,10 +176,17 @@ def _f1_tables(
 
 def _subtree_shares(true: Counter[str], counted: Counter[str], path: Path) -> dict[str, list[float]]:
     """Each node's true and predicted share, its descendants included."""
-    totals: dict[str, list[int]] = defaultdict(lambda: [0, 0])
-    for column, reports in enumerate((true, counted)):
-        for code, number in reports.items():
-            for node in path(code):
-                totals[node][column] += number
+    true_below, counted_below = _add_up(true, path), _add_up(counted, path)
     everyone = true.total()
-    return {node: [number / everyone for number in totals[node]] for node in sorted(totals)}
+    return {
+        node: [true_below[node] / everyone, counted_below[node] / everyone]
+        for node in sorted({*true_below, *counted_below})
+    }
+
+
+def _add_up(reports: Counter[str], path: Path) -> Counter[str]:
+    below: Counter[str] = Counter()
+    for code, number in reports.items():
+        for node in path(code):
+            below[node] += number
+    return below

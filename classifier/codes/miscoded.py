@@ -38,10 +38,13 @@ def suspicion(
         in_general = (paths.sum(axis=0)[nodes] - 1) / len(codes)
         ratios = np.log((in_general + _FLOOR) / (given_text + _FLOOR))
         against += np.bincount(rows, ratios, len(codes)) / np.bincount(rows, minlength=len(codes))
-    return [
-        round(float(expit(weight / 2)), 5) if suggestion and _disputes(suggestion, code, scheme) else None
-        for code, suggestion, weight in zip(codes, suggestions, against, strict=True)
-    ]
+    suspicions: list[float | None] = []
+    for code, suggestion, weight in zip(codes, suggestions, against, strict=True):
+        if suggestion and _disputes(suggestion, code, scheme):
+            suspicions.append(round(float(expit(weight / 2)), 5))
+        else:
+            suspicions.append(None)
+    return suspicions
 
 
 def _disputes(suggestion: CodeSuggestion, code: str, scheme: Scheme) -> bool:

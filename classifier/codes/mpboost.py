@@ -76,15 +76,19 @@ def boost(X: sparse.csr_array, members: np.ndarray, rounds: int) -> tuple[sparse
         committees = [_boost_one(reduced, by_term, labels, rounds) for labels in members]
         pivots, votes = (np.array(part) for part in zip(*committees, strict=True))
     places = (np.repeat(np.arange(len(members)), rounds), terms[pivots.ravel()])
-    gains = (votes[..., 1] - votes[..., 0]).ravel()
-    return sparse.csr_array((gains, places), shape=(len(members), X.shape[1])), votes[..., 0].sum(axis=1)
+    without_pivot, with_pivot = votes[..., 0], votes[..., 1]
+    gains = (with_pivot - without_pivot).ravel()
+    return sparse.csr_array((gains, places), shape=(len(members), X.shape[1])), without_pivot.sum(axis=1)
 
 
 def _distinct_terms(X: sparse.csr_array) -> np.ndarray:
     """The first of each set of terms that occur in the same documents; the others could only tie."""
     # Whole numbers this small add up exactly, in any order, over eight million documents.
     keys = np.random.default_rng(0).integers(2**30, size=(X.shape[0], 2)).astype(np.float64)
-    return np.sort(np.unique((X.T @ keys).view(np.complex128), return_index=True)[1])
+    # Each term's two sums are read as one complex number, so that one sort compares both.
+    fingerprints = (X.T @ keys).view(np.complex128)
+    _, firsts = np.unique(fingerprints, return_index=True)
+    return np.sort(firsts)
 
 
 def _loss(negative: np.ndarray, positive: np.ndarray) -> np.ndarray:
@@ -99,7 +103,8 @@ def _loss(negative: np.ndarray, positive: np.ndarray) -> np.ndarray:
 def _boost_together(X: sparse.csr_array, members: np.ndarray, rounds: int) -> tuple[np.ndarray, np.ndarray]:
     """The pivots (classes, rounds) and the votes without and with them (classes, rounds, 2)."""
     classes, documents = members.shape
-    each, sides, signs = np.arange(classes), np.stack([~members, members]), np.where(members, 1.0, -1.0)
+    sides = np.stack([~members, members])
+    signs = np.where(members, 1.0, -1.0)
     by_term = X.T.tocsr()
     has_term = by_term.astype(bool).toarray()
     weights = np.full(members.shape, 1 / documents)
@@ -108,12 +113,17 @@ def _boost_together(X: sparse.csr_array, members: np.ndarray, rounds: int) -> tu
         parted = sides * weights
         totals = parted.sum(axis=-1)
         present = np.ascontiguousarray((by_term @ parted.reshape(-1, documents).T).T).reshape(2, classes, -1)
-        loss = _loss(*(present / np.maximum(totals, _TINY)[..., None])) * totals.all(axis=0)[:, None]
-        pivots[:, turn] = pivot = (loss <= loss.min(axis=1, keepdims=True) + _TIE).argmax(axis=1)
-        on_pivot = present[:, each, pivot]
-        smoothed = np.stack([totals - on_pivot, on_pivot], axis=-1) + 1 / documents
-        votes[:, turn] = vote = np.log(smoothed[1] / smoothed[0]) / 2
-        weights *= np.exp(-signs * np.where(has_term[pivot], vote[:, 1:], vote[:, :1]))
+        negative, positive = present / np.maximum(totals, _TINY)[..., None]
+        loss = _loss(negative, positive)
+        # A class with no weight on one side has nothing to choose by, and takes the first term.
+        loss[~totals.all(axis=0)] = 0
+        pivot = (loss <= loss.min(axis=1, keepdims=True) + _TIE).argmax(axis=1)
+        on_pivot = present[:, np.arange(classes), pivot]
+        minus, plus = np.stack([totals - on_pivot, on_pivot], axis=-1) + 1 / documents
+        vote = np.log(plus / minus) / 2
+        pivots[:, turn], votes[:, turn] = pivot, vote
+        without_pivot, with_pivot = vote[:, :1], vote[:, 1:]
+        weights *= np.exp(-signs * np.where(has_term[pivot], with_pivot, without_pivot))
         weights /= weights.sum(axis=1, keepdims=True)
     return pivots, votes
 
@@ -163,6 +173,7 @@ class _Side:
             self.sums += self.X[rows].T @ amounts
         else:
             lengths = self.lengths[rows]
+            # The places of the rows' entries in `X.indices`, one row after another.
             places = (self.X.indptr[rows + 1] - lengths.cumsum()).repeat(lengths)
             places += np.arange(len(places))
             np.add.at(self.sums, self.X.indices[places], amounts.repeat(lengths))
@@ -198,9 +209,10 @@ def _boost_one(
         whole = negative.total * negative.scale + positive.total * positive.scale
         negative.scale /= whole
         positive.scale /= whole
-        pivot, gain = (
-            _best_pivot(negative, positive, 0.7 * gain) if negative.total and positive.total else (0, 0)
-        )
+        if negative.total and positive.total:
+            pivot, gain = _best_pivot(negative, positive, expected_gain=0.7 * gain)
+        else:
+            pivot, gain = 0, 0.0
         minus, plus = negative.sums[pivot] * negative.scale, positive.sums[pivot] * positive.scale
         odds_with = math.sqrt((plus + smoothing) / (minus + smoothing))
         minus, plus = negative.total * negative.scale - minus, positive.total * positive.scale - plus

@@ -60,12 +60,14 @@ def read(coder: Coder, documents: Sequence[Document]) -> dict[str, Readings]:
 
 
 def join(batches: Sequence[Mapping[str, Readings]]) -> dict[str, Readings]:
+    if not batches:
+        return {}
     return {
         axis: Readings(
             sparse.vstack([batch[axis].probabilities for batch in batches], format="csr"),
             np.concatenate([batch[axis].first_choices for batch in batches]),
         )
-        for axis in (batches[0] if batches else ())
+        for axis in batches[0]
     }
 
 
@@ -84,26 +86,25 @@ def periods_between(first: str, last: str, by: str) -> list[str]:
 
 def wilson(share: np.ndarray, reports: np.ndarray | float) -> tuple[np.ndarray, np.ndarray]:
     """Wilson's 95% interval for a share observed among so many reports."""
-    pull = _Z**2 / reports
-    centre = (share + pull / 2) / (1 + pull)
-    half = np.sqrt(pull * share * (1 - share) + pull**2 / 4) / (1 + pull)
+    shrinkage = _Z**2 / reports
+    centre = (share + shrinkage / 2) / (1 + shrinkage)
+    half = np.sqrt(shrinkage * share * (1 - share) + shrinkage**2 / 4) / (1 + shrinkage)
     return np.maximum(centre - half, 0), np.minimum(centre + half, 1)
 
 
 def add_up(parts: Shares) -> Shares:
     """The sum of the shares of disjoint nodes (the first dimension), taking their errors as independent."""
     share = np.minimum(parts.share.sum(axis=0), 1)
-    down, up = (np.linalg.norm(bound - parts.share, axis=0) for bound in (parts.low, parts.high))
+    down = np.linalg.norm(parts.low - parts.share, axis=0)
+    up = np.linalg.norm(parts.high - parts.share, axis=0)
     return Shares(share, np.maximum(share - down, 0), np.minimum(share + up, 1))
 
 
 def with_chance(shares: Shares, reports: int | np.ndarray) -> Shares:
     """Widen intervals for these very reports into intervals for the rate that gave rise to them."""
     low, high = wilson(shares.share, reports)
-    down, up = (
-        np.hypot(shares.share - shares.low, shares.share - low),
-        np.hypot(shares.high - shares.share, high - shares.share),
-    )
+    down = np.hypot(shares.share - shares.low, shares.share - low)
+    up = np.hypot(shares.high - shares.share, high - shares.share)
     return Shares(shares.share, np.maximum(shares.share - down, 0), np.minimum(shares.share + up, 1))
 
 
@@ -148,7 +149,8 @@ class Archive:
             nothing = dict.fromkeys(METHODS, np.zeros((3, len(nodes))))
             rest = self._with_bounds(axis, counts[axis], len(rows)) if counts else nothing
             for method, numbers in rest.items():
-                shares[method][axis] = Shares(*((known[axis] + numbers) / everyone))
+                share, low, high = (known[axis] + numbers) / everyone
+                shares[method][axis] = Shares(share, low, high)
         return GroupEstimate(tally.total(), len(rows), known, shares)
 
     def _count_below(self, axis: str, tally: Counter[str]) -> np.ndarray:
@@ -172,21 +174,25 @@ class Archive:
     def _agree_on_areas(self, counts: dict[str, Counts]) -> None:
         """Both axes have the same macro-areas, so each takes the mean of their two estimates."""
         tops = {axis: np.unique(self._quantifiers[axis].areas) for axis in counts}
-        if len({tuple(self._quantifiers[axis].nodes[top] for top in tops[axis]) for axis in counts}) > 1:
+        names = [[self._quantifiers[axis].nodes[top] for top in tops[axis]] for axis in counts]
+        if any(areas != names[0] for areas in names):
             return
         numbers = np.array([counts[axis].corrected[top] for axis, top in tops.items()])
         variances = np.array([counts[axis].variance[top] for axis, top in tops.items()])
+        mean = numbers.mean(axis=0)
         for (axis, top), own in zip(tops.items(), numbers, strict=True):
-            corrected, variance, _ = counts[axis]
-            corrected *= (numbers.mean(axis=0) / own)[np.searchsorted(top, self._quantifiers[axis].areas)]
-            corrected[top], variance[top] = numbers.mean(axis=0), variances.mean(axis=0) + numbers.var(axis=0)
+            area_of_node = np.searchsorted(top, self._quantifiers[axis].areas)
+            counts[axis].corrected[:] *= (mean / own)[area_of_node]
+            counts[axis].corrected[top] = mean
+            counts[axis].variance[top] = variances.mean(axis=0) + numbers.var(axis=0)
 
     def _with_bounds(self, axis: str, counts: Counts, reports: int) -> dict[str, np.ndarray]:
         """By method, (3, nodes): numbers of reports, and their lower and upper bounds."""
         quantifier = self._quantifiers[axis]
         places = [self._places[axis][node] for node in quantifier.nodes]
-        corrected, counted = np.zeros((2, len(self.nodes[axis])))
-        corrected[places], counted[places] = np.clip(counts.corrected, 0, reports), counts.counted
+        corrected, counted = np.zeros(len(self.nodes[axis])), np.zeros(len(self.nodes[axis]))
+        corrected[places] = np.clip(counts.corrected, 0, reports)
+        counted[places] = counts.counted
 
         # Wilson's interval, at the sample size that has the same variance, leans the right way near 0
         # and 1. A node that the coder has never seen can be as frequent as its absence from training allows.
@@ -198,7 +204,8 @@ class Archive:
         reach = np.full(len(corrected), _Z**2 * (1 + reports / quantifier.examples))
         reach[places] += 2 * _Z * np.sqrt(counts.variance)
         # The true number is whole, so each bound moves to the nearest whole number.
-        low, high = np.round([np.maximum(low, corrected - reach), np.minimum(high, corrected + reach)])
+        low = np.round(np.maximum(low, corrected - reach))
+        high = np.round(np.minimum(high, corrected + reach))
         # A plain count is biased, so its interval is the corrected one, stretched to reach it.
         return {
             method: np.array([number, np.minimum(low, number), np.maximum(high, number)])

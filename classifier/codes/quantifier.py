@@ -61,8 +61,11 @@ class Quantifier:
         place = {node: i for i, node in enumerate(self.nodes)}
         paths = [[place[step] for step in path(node)] for node in self.nodes]
         own = np.array([place[code] for code in codes])
-        cells = np.array([(step, column) for column, node in enumerate(own) for step in paths[node]])
-        self._below = sparse.csr_array((np.ones(len(cells)), tuple(cells.T)), shape=(len(place), len(codes)))
+        steps = [step for node in own for step in paths[node]]
+        columns = np.repeat(np.arange(len(codes)), [len(paths[node]) for node in own])
+        self._below = sparse.csr_array(
+            (np.ones(len(steps)), (steps, columns)), shape=(len(place), len(codes))
+        )
         self.areas = np.array([steps[0] for steps in paths])
         self._parents = np.array([steps[-2] if len(steps) > 1 else _ROOT for steps in paths])
         depths = np.array([len(steps) for steps in paths])
@@ -70,7 +73,8 @@ class Quantifier:
         # The reports that stop at an inner node are like one more child of it.
         self._anchors = np.where(np.isin(own, self._parents), own, self._parents[own])
 
-        self._confusion = Confusion(probabilities, truth, np.unique(self.areas[own], return_inverse=True)[1])
+        _, area_of_code = np.unique(self.areas[own], return_inverse=True)
+        self._confusion = Confusion(probabilities, truth, area_of_code)
         self._table = self._confusion.table
         guesses, even = self._confusion.guesses(probabilities), np.ones(len(codes))
         self._table = self._table @ sparse.diags_array(self._centring(guesses, truth))
@@ -108,7 +112,8 @@ class Quantifier:
         # Dropped probabilities hide a few reports that stray into a node, and as many that stray out.
         strays = 2 * LEAST_KEPT * (spread - 1)
         variance = doubt * gain + training + strays + (MISFIT * (corrected - uncorrected)) ** 2
-        return Counts(corrected, variance, self._below @ np.bincount(first_choices, minlength=len(found)))
+        counted = self._below @ np.bincount(first_choices, minlength=len(found))
+        return Counts(corrected, variance, counted)
 
     def _found(self, guesses: sparse.csr_array, weights: np.ndarray) -> np.ndarray:
         """Each code's expected number of reports, if it is `weights` times as common as in training."""
@@ -123,10 +128,11 @@ class Quantifier:
         """Each code's found over expected reports, drawn towards its parent's ratio from the root down."""
         found_below, expected_below = self._below @ found, self._below @ expected
         belief = steadiness(found_below, expected_below)
+        # The extra entry, which `_ROOT` indexes, stays 1.
         ratios = np.ones(len(self.nodes) + 1)
         for level in self._levels:
-            pull = belief[level] / ratios[self._parents[level]]
-            ratios[level] = (found_below[level] + belief[level]) / (expected_below[level] + pull)
+            prior = belief[level] / ratios[self._parents[level]]
+            ratios[level] = (found_below[level] + belief[level]) / (expected_below[level] + prior)
         belief = steadiness(found, expected)
         return (found + belief) / (expected + belief / ratios[self._anchors])
 

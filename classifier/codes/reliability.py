@@ -6,14 +6,17 @@ from typing import Any
 import numpy as np
 
 from classifier.codes.decision import first_choice, is_right
+from classifier.codes.measures import top_accuracy
 from classifier.codes.scheme import Scheme
 from classifier.codes.suggestion import CodeSuggestion
+from classifier.metrics import calibration_bins, calibration_error
 
 THRESHOLDS = (0.0, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.75, 0.8, 0.85, 0.9, 0.95, 0.98)
-_BINS = 10
 
 
-def score(suggestions: Sequence[CodeSuggestion], codes: Sequence[str], scheme: Scheme) -> dict[str, Any]:
+def score_suggestions(
+    suggestions: Sequence[CodeSuggestion], codes: Sequence[str], scheme: Scheme
+) -> dict[str, Any]:
     """Scores as JSON.
 
     `accuracy` is the share of reports whose first choice, before backing off, is exactly their whole
@@ -25,44 +28,39 @@ def score(suggestions: Sequence[CodeSuggestion], codes: Sequence[str], scheme: S
     right = np.array([is_right(suggestion, code, scheme) for suggestion, code in pairs])
     exact = np.array([suggestion.code == code for suggestion, code in pairs])
     choices = [first_choice(suggestion, scheme) for suggestion in suggestions]
-    curve = reliability(confidences, right)
-    scores: dict[str, Any] = {
+    chose_right = [choice == code for choice, code in zip(choices, codes, strict=True)]
+    backed_off = [choice != suggestion.code for choice, suggestion in zip(choices, suggestions, strict=True)]
+    truths = [scheme.parts(code) for code in codes]
+    return {
         "reports": len(pairs),
-        "accuracy": float(np.mean([choice == code for choice, code in zip(choices, codes, strict=True)])),
-        "backed_off": float(
-            np.mean([choice != s.code for choice, s in zip(choices, suggestions, strict=True)])
-        ),
-        "reliability": curve,
-        "calibration_error": sum(b["reports"] * abs(b["confidence"] - b["accuracy"]) for b in curve)
-        / len(pairs),
+        "accuracy": float(np.mean(chose_right)),
+        "backed_off": float(np.mean(backed_off)),
+        "reliability": reliability(confidences, right),
+        "calibration_error": calibration_error(calibration_bins(confidences, right)),
         "coverage": [
             _standing(threshold, confidences >= threshold, right, exact) for threshold in THRESHOLDS
         ],
-        "axes": {},
+        "axes": {
+            axis: top_accuracy(
+                truth=[truth[axis] for truth in truths],
+                ranked=[suggestion.ranked_nodes(axis) for suggestion in suggestions],
+            )
+            for axis in scheme.axes
+        },
     }
-    truths = [scheme.parts(code) for code in codes]
-    for axis in scheme.axes:
-        hits = [
-            [node == truth[axis] for node, _ in s.ranked[axis]]
-            for s, truth in zip(suggestions, truths, strict=True)
-        ]
-        top1, top5 = np.mean([(found[0], any(found)) for found in hits], axis=0).tolist()
-        scores["axes"][axis] = {"top1": top1, "top5": top5}
-    return scores
 
 
 def reliability(confidences: np.ndarray, right: np.ndarray) -> list[dict[str, Any]]:
     """The mean confidence and the accuracy of each tenth of the scale that has reports."""
-    bins = np.minimum((confidences * _BINS).astype(int), _BINS - 1)
     return [
         {
-            "low": place / _BINS,
-            "high": (place + 1) / _BINS,
-            "reports": int((bins == place).sum()),
-            "confidence": float(confidences[bins == place].mean()),
-            "accuracy": float(right[bins == place].mean()),
+            "low": tenth.low,
+            "high": tenth.high,
+            "reports": tenth.size,
+            "confidence": tenth.predicted,
+            "accuracy": tenth.observed,
         }
-        for place in np.unique(bins).tolist()
+        for tenth in calibration_bins(confidences, right)
     ]
 
 

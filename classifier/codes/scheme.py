@@ -3,13 +3,24 @@
 import re
 import unicodedata
 from collections.abc import Iterable, Mapping, Sequence
+from enum import IntEnum, auto
 from functools import cached_property
 from typing import Any, NamedTuple
 
 from classifier.codes import acr, outline
 from classifier.codes.acr import ANATOMY, PATHOLOGY, TypedCode, too_short
-from classifier.codes.scheme_rows import CODE, LONGEST_CODE, Tree, longest_prefix, read_rows
+from classifier.codes.scheme_rows import (
+    CODE,
+    LONGEST_CODE,
+    Listing,
+    Tree,
+    longest_prefix,
+    one_line,
+    read_rows,
+)
 from classifier.errors import InputError
+from classifier.translation import gettext as _
+from classifier.translation import ngettext
 
 __all__ = ["ANATOMY", "CODE", "PATHOLOGY", "Scheme", "TypedCode", "too_short"]
 
@@ -21,6 +32,18 @@ class _Entry(NamedTuple):
     title: str
     own: str
     inherited: str
+
+
+class _Rank(IntEnum):
+    """How a node matches a search, best first. Pathology digits are read with and without a macro-area."""
+
+    CODE = auto()
+    CODE_READ_OTHERWISE = auto()
+    START = auto()
+    START_READ_OTHERWISE = auto()
+    TITLE = auto()
+    KEYWORDS = auto()
+    ANCESTORS = auto()
 
 
 def _words(text: str) -> str:
@@ -48,7 +71,7 @@ class Scheme:
             return cls(read_rows(outline.rows()), official=False)
         scheme = cls.from_rows(nodes)
         if not scheme.is_acr:
-            raise InputError("An ACR scheme needs an axis column that says anatomy or pathology.")
+            raise InputError(_("An ACR scheme needs an axis column that says anatomy or pathology."))
         return scheme
 
     @classmethod
@@ -67,8 +90,8 @@ class Scheme:
                 # A model file brings its own scheme, and a path through a tree that loops would never end.
                 follows_parent = node not in tree and (parent is None or parent in tree)
                 if not (follows_parent and 0 < len(node) <= LONGEST_CODE):
-                    raise InputError("The stored scheme is damaged.")
-                tree[node] = (parent, title)
+                    raise InputError(_("The stored scheme is damaged."))
+                tree[node] = Listing(parent, title)
         return cls(trees, official=stored["official"])
 
     def to_json(self) -> dict[str, Any]:
@@ -99,16 +122,14 @@ class Scheme:
         trees = {axis: dict(tree) for axis, tree in self._trees.items()}
         for axis, tree in trees.items():
             for node in reversed(self.nodes(axis)):
-                is_needed = self.title(axis, node) or any(
-                    child in tree for child in self.children(axis, node)
-                )
-                if (axis, node) in unwanted and not is_needed:
+                has_child = any(child in tree for child in self.children(axis, node))
+                if (axis, node) in unwanted and not has_child and not self.title(axis, node):
                     del tree[node]
         return Scheme(trees, official=self.official)
 
     def with_title(self, axis: str, code: str, title: str) -> "Scheme":
         if axis not in self.axes or not (self.has(axis, code) or self.is_legal(axis, code)):
-            raise InputError(f'The scheme has no {axis} code "{code}".')
+            raise InputError(_no_such_code(axis, code))
         if self.is_acr and len(code) == 1:
             # A macro-area is one thing, whichever axis it is seen from.
             return self.with_titles({(each, code): title for each in self.axes})
@@ -119,7 +140,7 @@ class Scheme:
         trees = {axis: dict(tree) for axis, tree in self._trees.items()}
         for (axis, node), title in titles.items():
             _grow(trees[axis], self.path(axis, node))
-            trees[axis][node] = (trees[axis][node][0], " ".join(title.replace("\0", "").split()))
+            trees[axis][node] = Listing(trees[axis][node].parent, one_line(title))
         return Scheme(trees, official=self.official)
 
     def parts(self, whole: str) -> dict[str, str]:
@@ -134,10 +155,10 @@ class Scheme:
             return [node[:depth] for depth in range(1, len(node) + 1)]
         tree = self._trees[axis]
         path = [node]
-        parent = tree[node][0] if node in tree else longest_prefix(node, tree)
+        parent = tree[node].parent if node in tree else longest_prefix(node, tree)
         while parent is not None:
             path.append(parent)
-            parent = tree[parent][0]
+            parent = tree[parent].parent
         return path[::-1]
 
     def has(self, axis: str, node: str) -> bool:
@@ -155,7 +176,8 @@ class Scheme:
         return list(self._children[axis].get(node or None, ()))
 
     def title(self, axis: str, node: str) -> str:
-        return self._trees[axis].get(node, (None, ""))[1]
+        listing = self._trees[axis].get(node)
+        return listing.title if listing else ""
 
     def keywords(self, axis: str, node: str, language: str | None = None) -> list[str]:
         """Words that name an ACR node besides its title, in one language or in all."""
@@ -192,18 +214,18 @@ class Scheme:
         # Every match holds these digits or the first word. Testing for them first spares most nodes the ranking.
         before, dot, after = typed.partition(".")
         digits = after if dot and axis == PATHOLOGY else before
-        ranked = []
-        for order, entry in enumerate(self._entries[axis]):
-            rank = (
-                self._code_rank(axis, entry.node, typed, bool(within))
-                if digits in entry.node.casefold()
-                else None
-            )
+        sort_keys = {}
+        for entry in self._entries[axis]:
+            rank = None
+            if digits in entry.node.casefold():
+                rank = self._code_rank(axis, entry.node, typed, area_known=bool(within))
             if rank is None and words and words[0] in entry.inherited:
                 rank = _word_rank(entry, words)
-            if rank is not None and (not within or within in self.path(axis, entry.node)):
-                ranked.append((rank, not self.is_legal(axis, entry.node), len(entry.node), order, entry.node))
-        return [match[-1] for match in sorted(ranked)[:limit]]
+            if rank is None or (within and within not in self.path(axis, entry.node)):
+                continue
+            too_shallow = not self.is_legal(axis, entry.node)
+            sort_keys[entry.node] = (rank, too_shallow, len(entry.node))
+        return sorted(sort_keys, key=lambda node: sort_keys[node])[:limit]
 
     def check(self, whole: str) -> str:
         """The code in its standard form. An illegal code is refused, never repaired."""
@@ -217,13 +239,16 @@ class Scheme:
         """Read a cell of a file. `problem` is a clause that starts in lower case and has no full stop."""
         codes = acr.codes_in(typed) if self.is_acr else self._codes_in(typed)
         if not codes:
-            return TypedCode(problem=f'"{typed.strip()}" holds no code' if typed.strip() else "")
+            if not typed.strip():
+                return TypedCode()
+            return TypedCode(problem=_('"{text}" holds no code').format(text=typed.strip()))
         # Further codes are kept unrepaired: the last is often cut off, and "45.7" is then not 45.79.
         principal, others = codes[0], tuple(codes[1:])
         try:
             if not self.is_acr:
                 return TypedCode(self._standard(principal), others=others)
-            code = self._standard(".".join(acr.repair(*acr.sides(principal))), shown=principal)
+            anatomy, pathology = acr.repair(*acr.sides(principal))
+            code = self._standard(f"{anatomy}.{pathology}", shown=principal)
         except InputError as error:
             return TypedCode(others=others, problem=str(error))
         return TypedCode(code, repaired=code != principal, others=others)
@@ -236,25 +261,32 @@ class Scheme:
     def _standard(self, code: str, shown: str = "") -> str:
         code = " ".join(code.split())
         if not code:
-            raise InputError("no code was given")
+            raise InputError(_("no code was given"))
         if len(code) > LONGEST_CODE:
-            raise InputError(f'the code "{code[:20]}…" is longer than {LONGEST_CODE} characters')
+            problem = ngettext(
+                'the code "{start}…" is longer than {count} character',
+                'the code "{start}…" is longer than {count} characters',
+                LONGEST_CODE,
+            )
+            raise InputError(problem.format(start=code[:20], count=LONGEST_CODE))
         if not self.is_acr:
             if not code.isprintable():
-                raise InputError(f"the code {code!r} holds a control character")
+                raise InputError(_("the code {code} holds a control character").format(code=repr(code)))
             return code if self.has(CODE, code) else self._spellings.get(code.casefold(), code)
         acr.sides(code)
         for axis, node in self.parts(code).items():
             if len(node) < acr.LEAST_DEPTH[axis]:
-                raise InputError(f'the code "{code}" needs at least two digits on each side of the dot')
+                problem = _('the code "{code}" needs at least two digits on each side of the dot')
+                raise InputError(problem.format(code=code))
             if not self.is_legal(axis, node):
-                raise InputError(
-                    f'the code "{shown or code}" has more {axis} digits than the Index has levels'
-                )
+                if axis == ANATOMY:
+                    problem = _('the code "{code}" has more anatomy digits than the Index has levels')
+                else:
+                    problem = _('the code "{code}" has more pathology digits than the Index has levels')
+                raise InputError(problem.format(code=shown or code))
         return code
 
-    def _code_rank(self, axis: str, node: str, typed: str, area_known: bool) -> int | None:
-        """0 or 1 for the code itself, 2 or 3 for one that starts with what was typed."""
+    def _code_rank(self, axis: str, node: str, typed: str, area_known: bool) -> _Rank | None:
         node = node.casefold()
         if axis != PATHOLOGY:
             readings = [typed.partition(".")[0] if self.is_acr else typed]
@@ -263,15 +295,23 @@ class Scheme:
             readings = [(area[:1] or node[0]) + digits]
         else:
             readings = [node[0] + typed, typed] if area_known else [typed, node[0] + typed]
-        ranks = [i + 2 * (node != reading) for i, reading in enumerate(readings) if node.startswith(reading)]
-        return min(ranks, default=None)
+        likelier, other = readings[0], readings[-1]
+        if node == likelier:
+            return _Rank.CODE
+        if node == other:
+            return _Rank.CODE_READ_OTHERWISE
+        if node.startswith(likelier):
+            return _Rank.START
+        if node.startswith(other):
+            return _Rank.START_READ_OTHERWISE
+        return None
 
     @cached_property
     def _children(self) -> dict[str, dict[str | None, list[str]]]:
         children: dict[str, dict[str | None, list[str]]] = {axis: {} for axis in self.axes}
         for axis in self.axes:
-            for node, (parent, _) in sorted(self._trees[axis].items()):
-                children[axis].setdefault(parent, []).append(node)
+            for node, listing in sorted(self._trees[axis].items()):
+                children[axis].setdefault(listing.parent, []).append(node)
         return children
 
     @cached_property
@@ -290,14 +330,26 @@ class Scheme:
         return {axis: list(found.values()) for axis, found in entries.items()}
 
 
+def _no_such_code(axis: str, code: str) -> str:
+    if axis == ANATOMY:
+        return _('The scheme has no anatomy code "{code}".').format(code=code)
+    if axis == PATHOLOGY:
+        return _('The scheme has no pathology code "{code}".').format(code=code)
+    return _('The scheme has no {axis} code "{code}".').format(axis=axis, code=code)
+
+
 def _grow(tree: Tree, path: list[str]) -> None:
-    for parent, node in zip([None, *path], path, strict=False):
-        tree.setdefault(node, (parent, ""))
+    parent = None
+    for node in path:
+        tree.setdefault(node, Listing(parent, title=""))
+        parent = node
 
 
-def _word_rank(entry: _Entry, words: list[str]) -> int | None:
+def _word_rank(entry: _Entry, words: list[str]) -> _Rank | None:
     if not all(word in entry.inherited for word in words) or not any(word in entry.own for word in words):
         return None
     if all(word in entry.title for word in words):
-        return 4
-    return 5 if all(word in entry.own for word in words) else 6
+        return _Rank.TITLE
+    if all(word in entry.own for word in words):
+        return _Rank.KEYWORDS
+    return _Rank.ANCESTORS

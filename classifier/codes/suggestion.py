@@ -6,6 +6,7 @@ from typing import Any, Protocol
 
 import numpy as np
 
+from classifier.codes.scheme import Scheme
 from classifier.document import Document
 
 RANKED = 5
@@ -27,6 +28,14 @@ class CodeSuggestion:
     code: str
     confidence: float
     ranked: dict[str, list[tuple[str, float]]]
+
+    def first_node(self, axis: str) -> str:
+        """The best code of one axis, before any backing off."""
+        node, _ = self.ranked[axis][0]
+        return node
+
+    def ranked_nodes(self, axis: str) -> list[str]:
+        return [node for node, _ in self.ranked[axis]]
 
     def to_json(self) -> dict[str, Any]:
         ranked = {axis: [list(entry) for entry in entries] for axis, entries in self.ranked.items()}
@@ -54,6 +63,10 @@ class Coder(Protocol):
     @property
     def method(self) -> str:
         """`default`, `paper`, or `titles` for the fallback that has seen no labels."""
+
+    @property
+    def scheme(self) -> Scheme:
+        """The scheme that it was made for."""
 
     @property
     def codes(self) -> Mapping[str, Sequence[str]]:

@@ -1,33 +1,41 @@
 """Training a coder, and scoring it on reports that it did not train on."""
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from joblib import Parallel, delayed
 from scipy import sparse
 
-from classifier.codes.coder import MOST_FOR_RIDGE, fit_default
+from classifier.codes.coder import MOST_FOR_RIDGE, fit_default, title_coder
+from classifier.codes.confusion import LEAST_KEPT
 from classifier.codes.decision import calibrate, recalibrated
 from classifier.codes.miscoded import suspicion
 from classifier.codes.model import HeldOut, Learner, Model
 from classifier.codes.paper import fit_paper
-from classifier.codes.reliability import score
+from classifier.codes.reliability import score_suggestions
 from classifier.codes.scheme import Scheme, too_short
-from classifier.codes.suggestion import CodeSuggestion
+from classifier.codes.suggestion import Coder, CodeSuggestion
 from classifier.document import Document
 from classifier.errors import InputError, TooLittleData
 from classifier.folds import assign_folds, group_reports
 from classifier.progress import Progress, silent
+from classifier.translation import gettext as _
 
 METHODS = ("default", "paper")
 FOLDS = 5
 _BATCH = 2_000
-_LEAST_KEPT = 1e-3
 
 Groups = Sequence[Hashable | None] | np.ndarray
-_Fold = tuple[list[CodeSuggestion | None], dict[str, tuple[list[str], sparse.csr_array]]]
+
+
+class _Fold(NamedTuple):
+    """What a coder of all other folds says of one. `codes` are the columns of its `probabilities`, by axis."""
+
+    suggestions: list[CodeSuggestion | None]
+    codes: Mapping[str, Sequence[str]]
+    probabilities: dict[str, sparse.csr_array]
 
 
 @dataclass(frozen=True, slots=True)
@@ -60,7 +68,8 @@ def fit(
     n_jobs: int | None = None,
 ) -> Learner:
     """One coder, with no cross-validation. `groups` names each report's patient, where known."""
-    examples = _usable(documents, codes, scheme, method, groups)
+    _check_method(method)
+    examples = _usable(documents, codes, scheme, groups)
     return _fit(examples, np.arange(len(examples.rows)), scheme, method, n_jobs)
 
 
@@ -75,9 +84,12 @@ def train(
     progress: Progress = silent,
 ) -> Trained:
     """A coder of all the reports, cross-validated in folds that part neither groups nor identical texts."""
-    examples = _usable(documents, codes, scheme, method, groups)
+    _check_method(method)
+    examples = _usable(documents, codes, scheme, groups)
     if len(set(examples.groups.tolist())) < 2:
-        raise TooLittleData("Training needs at least two coded reports that differ, from different patients.")
+        raise TooLittleData(
+            _("Training needs at least two coded reports that differ, from different patients.")
+        )
     folds = assign_folds(examples.groups, FOLDS)
     tested = [np.flatnonzero(folds == fold) for fold in range(folds.max() + 1)]
     steps = len(tested) + 1
@@ -90,8 +102,9 @@ def train(
     learner = _fit(examples, np.arange(len(folds)), scheme, method, n_jobs)
 
     order = np.argsort(np.concatenate(tested))
-    in_fold_order = [suggestion for suggestions, _ in results for suggestion in suggestions]
-    suggestions = [suggestion for row in order if (suggestion := in_fold_order[row])]
+    # Only reports that are too short get no suggestion, and those are not among the examples.
+    in_fold_order = [suggestion for fold in results for suggestion in fold.suggestions if suggestion]
+    suggestions = [in_fold_order[row] for row in order]
     calibration = calibrate(suggestions, examples.codes, scheme) if method == "paper" else None
     if calibration:
         suggestions = [recalibrated(suggestion, calibration) for suggestion in suggestions]
@@ -99,10 +112,10 @@ def train(
     for axis in scheme.axes:
         columns = {code: column for column, code in enumerate(learner.codes[axis])}
         truth = np.array([columns[scheme.parts(code)[axis]] for code in examples.codes], dtype=np.int32)
-        blocks = [_in_columns(*found[axis], columns) for _, found in results]
+        blocks = [_in_columns(fold.codes[axis], fold.probabilities[axis], columns) for fold in results]
         held_out[axis] = HeldOut(truth, sparse.vstack(blocks, format="csr")[order])
     suspicions = suspicion(examples.codes, suggestions, held_out, learner.codes, scheme)
-    scores = score(suggestions, examples.codes, scheme)
+    scores = score_suggestions(suggestions, examples.codes, scheme)
     scores |= {"folds": len(tested), "too_short": len(documents) - len(folds)}
     out_of_fold: list[CodeSuggestion | None] = [None] * len(documents)
     miscoded: list[float | None] = [None] * len(documents)
@@ -112,17 +125,38 @@ def train(
     return Trained(Model(learner, held_out, calibration), out_of_fold, miscoded, scores)
 
 
-def _usable(
-    documents: Sequence[Document], codes: Sequence[str], scheme: Scheme, method: str, groups: Groups | None
-) -> _Examples:
+def score(model: Coder, documents: Sequence[Document], codes: Sequence[str]) -> dict[str, Any]:
+    """A finished coder's scores, which mean something only on reports that it was not trained on.
+
+    They are those of `Trained.scores`, without `folds`.
+    """
+    examples = _usable(documents, codes, model.scheme, groups=None)
+    suggestions = [suggestion for suggestion in model.suggest(examples.documents) if suggestion]
+    if not suggestions:
+        raise TooLittleData(_("This coder suggests nothing, since its scheme has no titles."))
+    scores = score_suggestions(suggestions, examples.codes, model.scheme)
+    return {**scores, "too_short": len(documents) - len(suggestions)}
+
+
+def starter_model(scheme: Scheme | None = None) -> Model:
+    """The coder for a study that has no labels yet. It goes by the titles of `scheme`, or of the ACR outline."""
+    return Model(title_coder(scheme or Scheme.acr()), held_out={})
+
+
+def _check_method(method: str) -> None:
     if method not in METHODS:
-        raise InputError(f'There is no method "{method}". Choose default or paper.')
+        raise InputError(_('There is no method "{method}". Choose default or paper.').format(method=method))
+
+
+def _usable(
+    documents: Sequence[Document], codes: Sequence[str], scheme: Scheme, groups: Groups | None
+) -> _Examples:
     if len(codes) != len(documents) or (groups is not None and len(groups) != len(documents)):
-        raise InputError("Each report needs exactly one code, and one group if there are groups.")
+        raise InputError(_("Each report needs exactly one code, and one group if there are groups."))
     standard = {code: scheme.check(code) for code in dict.fromkeys(codes)}
     rows = [row for row, document in enumerate(documents) if not too_short(document.text)]
     if not rows:
-        raise TooLittleData("No coded report has more than four words, so there is nothing to learn from.")
+        raise TooLittleData(_("No coded report has more than four words, so there is nothing to learn from."))
     kept = [documents[row] for row in rows]
     patients = None if groups is None else [groups[row] for row in rows]
     together = group_reports([document.text for document in kept], patients)
@@ -145,12 +179,10 @@ def _try_fold(examples: _Examples, tested: np.ndarray, scheme: Scheme, method: s
     blocks: dict[str, list[sparse.csr_array]] = {axis: [] for axis in scheme.axes}
     for start in range(0, len(documents), _BATCH):
         for axis, found in learner.probabilities(documents[start : start + _BATCH]).items():
-            kept = np.where(found >= _LEAST_KEPT, found, 0).astype(np.float16).astype(np.float32)
+            kept = np.where(found >= LEAST_KEPT, found, 0).astype(np.float16).astype(np.float32)
             blocks[axis].append(sparse.csr_array(kept))
-    probabilities = {
-        axis: (learner.codes[axis], sparse.vstack(blocks[axis], format="csr")) for axis in blocks
-    }
-    return learner.suggest(documents), probabilities
+    probabilities = {axis: sparse.vstack(blocks[axis], format="csr") for axis in scheme.axes}
+    return _Fold(learner.suggest(documents), learner.codes, probabilities)
 
 
 def _in_columns(

@@ -1,7 +1,7 @@
 """TreeBoost.MH under the variable constraint of Baccianella et al., section 3.2."""
 
 from collections.abc import Callable, Sequence
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 from joblib import Parallel, delayed
@@ -13,6 +13,11 @@ from classifier.codes.mpboost import ROUNDS, boost, presence
 
 ROOT = -1
 _BATCH = 2_000
+
+
+class _Family(NamedTuple):
+    parent: int
+    children: slice
 
 
 def digit_path(code: str) -> list[str]:
@@ -61,18 +66,18 @@ class TreeBoost(ClassifierMixin, BaseEstimator):
         nodes = [trail[-1] for trail in place]
         self._set_tree(nodes, np.array([place.get(trail[:-1], ROOT) for trail in place]))
 
-        deepest = max(map(len, paths))
-        route = np.array(
-            [[place[p[:d]] if d <= len(p) else ROOT for d in range(1, deepest + 1)] for p in paths]
-        )
-        families = self._families[1 if first_level else 0 :]
+        # (codes, depths): the nodes on the way to each code, and ROOT beyond its end.
+        route = np.full((len(paths), max(map(len, paths))), ROOT)
+        for row, path in enumerate(paths):
+            route[row, : len(path)] = [place[path[:depth]] for depth in range(1, len(path) + 1)]
+        families = self._families[1:] if first_level else self._families
         committees = Parallel(n_jobs=self.n_jobs)(
             delayed(_boost_family)(*self._family_data(X, route[code_of], parent, children), self.rounds)
             for parent, children in families
         )
         if first_level:
-            top = self._families[0][1]
-            if first_level.nodes_[first_level._families[0][1]] != nodes[top]:
+            top = self._families[0].children
+            if first_level.nodes_[first_level._families[0].children] != nodes[top]:
                 raise ValueError("The two trees do not have the same first level.")
             committees.insert(0, (first_level.coef_[top], first_level.intercept_[top]))
         coefs, intercepts = zip(*committees, strict=True)
@@ -85,7 +90,9 @@ class TreeBoost(ClassifierMixin, BaseEstimator):
         """Take up the state of a fitted tree, as read from a model file."""
         if not len(nodes) == len(parents) == coef.shape[0] == len(intercept):
             raise ValueError("The tree and its weights differ in size.")
-        if (parents >= np.arange(len(nodes))).any() or parents[0] != ROOT or (np.diff(parents) < 0).any():
+        parents_come_first = (parents < np.arange(len(nodes))).all()
+        siblings_are_together = (np.diff(parents) >= 0).all()
+        if not (parents_come_first and parents[0] == ROOT and siblings_are_together):
             raise ValueError("The nodes are not in the order of their parents.")
         self._set_tree(nodes, parents)
         self._set_weights(coef, intercept)
@@ -131,9 +138,12 @@ class TreeBoost(ClassifierMixin, BaseEstimator):
         for node, parent in enumerate(parents):
             self._depths[node] = 1 if parent == ROOT else self._depths[parent] + 1
         inner, starts, sizes = np.unique(parents, return_index=True, return_counts=True)
-        self._families = [(p, slice(s, s + n)) for p, s, n in zip(inner, starts, sizes, strict=True)]
+        self._families = [
+            _Family(parent, slice(start, start + size))
+            for parent, start, size in zip(inner, starts, sizes, strict=True)
+        ]
         stops = np.flatnonzero(self._depths >= self.least_depth)
-        self._stops = np.array(sorted(stops, key=nodes.__getitem__))
+        self._stops = np.array(sorted(stops, key=lambda stop: nodes[stop]))
         self.classes_ = np.array(nodes)[self._stops]
 
     def _set_weights(self, coef: sparse.csr_array, intercept: np.ndarray) -> None:

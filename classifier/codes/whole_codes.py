@@ -8,14 +8,14 @@ from typing import NamedTuple
 
 from classifier.codes import acr
 from classifier.codes.scheme import Scheme
-from classifier.errors import InputError
+from classifier.codes.scheme_rows import FIRST_ROW, row_fault
+from classifier.translation import gettext as _
 
 # A whole code, an anatomy alone, or a pathology of one macro-area (6.21, 6x.21) or of all (.21).
 _ENTRY = re.compile(r"(?P<anatomy>[0-9]{0,4}|[0-9][xX])(?:\.(?P<pathology>[0-9]{0,7}))?")
 _WHOLE = re.compile(r"[0-9]{2,4}\.[0-9]{2,5}")
 # ICD-9 has at most three digits before the dot and two after it.
 _ICD_9 = re.compile(r"[0-9]{2,3}\.[0-9]{2}")
-_AREAS = "0123456789"
 
 
 class Look(Enum):
@@ -37,7 +37,8 @@ def look_of(codes: Sequence[str], *, has_parents: bool) -> Look:
     if not whole or not all_fit:
         return Look.OTHER
     # ICD-9's procedures have two digits before the dot too, but a list of them has rows such as 87.4.
-    if len(whole) == len(tidied) and not has_parents and any(code[2] == "." for code in whole):
+    flat_and_whole = len(whole) == len(tidied) and not has_parents
+    if flat_and_whole and any(code.index(".") == 2 for code in whole):
         return Look.EITHER
     return Look.RATHER_NOT
 
@@ -49,7 +50,7 @@ class Grown(NamedTuple):
 
 
 def with_whole_codes(scheme: Scheme, rows: Iterable[Mapping[str, str]]) -> Grown:
-    """An ACR scheme with the rows' codes added. Rows are numbered as in a spreadsheet.
+    """An ACR scheme with the rows' codes added.
 
     The trees have no place for the title of a whole code, so it goes to the code's pathology, unless that has
     a row of its own.
@@ -58,7 +59,7 @@ def with_whole_codes(scheme: Scheme, rows: Iterable[Mapping[str, str]]) -> Grown
     own: dict[tuple[str, str], str] = {}
     offered: defaultdict[tuple[str, str], set[str]] = defaultdict(set)
     whole = []
-    for number, row in enumerate(rows, 2):
+    for number, row in enumerate(rows, FIRST_ROW):
         if not any(row.values()):
             continue
         anatomy, pathology = _sides(row["code"], number)
@@ -66,25 +67,29 @@ def with_whole_codes(scheme: Scheme, rows: Iterable[Mapping[str, str]]) -> Grown
         if not pathology:
             own[acr.ANATOMY, anatomy] = title
         elif not anatomy:
-            of_all_areas |= {(acr.PATHOLOGY, area + pathology): title for area in _AREAS}
+            of_all_areas |= {(acr.PATHOLOGY, area + pathology): title for area in acr.AREAS}
         elif len(anatomy) == 1:
             own[acr.PATHOLOGY, anatomy + pathology] = title
         else:
             whole.append(f"{anatomy}.{pathology}")
-            offered[acr.PATHOLOGY, anatomy[0] + pathology] |= {title} - {""}
+            if title:
+                offered[acr.PATHOLOGY, anatomy[0] + pathology].add(title)
     agreed = {node: next(iter(titles)) for node, titles in offered.items() if len(titles) == 1}
     titles: dict[tuple[str, str], str] = {}
+    # Later ones win, but a blank title replaces none.
     for given in (of_all_areas, agreed, own):
-        titles |= {node: title or titles.get(node) or scheme.title(*node) for node, title in given.items()}
-    untitled = sum(len(several) > 1 and node not in own for node, several in offered.items())
-    return Grown(scheme.with_codes(whole).with_titles(titles), untitled)
+        for node, title in given.items():
+            titles[node] = title or titles.get(node) or scheme.title(*node)
+    untitled = [node for node, several in offered.items() if len(several) > 1 and node not in own]
+    return Grown(scheme.with_codes(whole).with_titles(titles), len(untitled))
 
 
 def _sides(code: str, number: int) -> tuple[str, str]:
     found = _ENTRY.fullmatch(acr.tidy(code))
     if found is None or not (found["anatomy"] or found["pathology"]):
-        raise InputError(
-            f'Row {number} of the scheme: "{code[:40]}" is not an ACR code, which is digits, a dot and digits, '
-            "as in 05.311. Correct or delete the row."
+        cause = _(
+            '"{code}" is not an ACR code, which is digits, a dot and digits, as in 05.311. '
+            "Correct or delete the row."
         )
+        raise row_fault(number, cause.format(code=code[:40]))
     return found["anatomy"].rstrip("xX"), found["pathology"] or ""

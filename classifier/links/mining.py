@@ -62,7 +62,9 @@ class Mining(NamedTuple):
     """False where weaker associations were left off."""
 
 
-_Key = tuple[tuple[str, ...], bool]
+class _Key(NamedTuple):
+    roots: tuple[str, ...]
+    negated: bool
 
 
 @lru_cache(maxsize=20_000)
@@ -70,17 +72,19 @@ def _phrases(sentence: str, language: str) -> dict[_Key, str]:
     """Runs of up to three content words, by their roots and negation. Sides are left out."""
     found: dict[_Key, str] = {}
     run: list[Token] = []
-    previous = (0, False)
+    run_end, run_negated = 0, False
     for token in tokens(sentence, language):
         if len(token.word) < 2 or not has_content(token, language) or sides_of(token.word, language):
             continue
         negated = cues.is_negated(sentence, token.start, token.end, language)
-        if sentence[previous[0] : token.start] not in (" ", "-") or negated != previous[1]:
+        adjacent = sentence[run_end : token.start] in (" ", "-")
+        if not adjacent or negated != run_negated:
             run = []
-        run = [*run[1 - _LONGEST_PHRASE :], token]
-        previous = (token.end, negated)
+        run.append(token)
+        run = run[-_LONGEST_PHRASE:]
+        run_end, run_negated = token.end, negated
         for first in range(len(run)):
-            key = (tuple(part.root for part in run[first:]), negated)
+            key = _Key(tuple(part.root for part in run[first:]), negated)
             found.setdefault(key, sentence[run[first].start : token.end].lower())
     return found
 
@@ -99,8 +103,8 @@ class _Incidence:
         for key, wording in _phrases(sentence, language).items():
             if key not in self.columns:
                 self.columns[key] = len(self.terms)
-                self.terms.append(Term(wording, key[1]))
-                self.roots.append(key[0])
+                self.terms.append(Term(wording, key.negated))
+                self.roots.append(key.roots)
             self._entries.append(self.columns[key])
         self._row_ends.append(len(self._entries))
 
@@ -112,12 +116,15 @@ class _Incidence:
 
     def mostly_hold(self, matrix: csc_array, links: np.ndarray, roots: set[str]) -> bool:
         """Whether more than half of these links have one of the words at this end."""
-        keys = [((root,), negated) for root in roots for negated in (False, True)]
-        return any(
-            2 * np.isin(links, _links_of(matrix, self.columns[key]), assume_unique=True).sum() > len(links)
-            for key in keys
-            if key in self.columns
-        )
+        for root in roots:
+            for negated in (False, True):
+                column = self.columns.get(_Key((root,), negated))
+                if column is None:
+                    continue
+                holding = np.isin(links, _links_of(matrix, column), assume_unique=True)
+                if 2 * holding.sum() > len(links):
+                    return True
+        return False
 
 
 class _Links:
@@ -128,9 +135,10 @@ class _Links:
         self._places = array("q")
 
     def add(self, key: int, document: Document, link: Link) -> None:
-        self.findings.add(document.sentence(link[0]), document.language)
-        self.conclusions.add(document.sentence(link[1]), document.language)
-        self._places.extend((key, *link))
+        finding, conclusion = link
+        self.findings.add(document.sentence(finding), document.language)
+        self.conclusions.add(document.sentence(conclusion), document.language)
+        self._places.extend((key, finding, conclusion))
 
     def places(self) -> np.ndarray:
         """(links, 3): the report, the finding and the conclusion."""
@@ -146,7 +154,8 @@ def association_scores(
     margins = (first, total - first, second, total - second)
     g2 = 2 * (sum(xlogy(n, n) for n in cells) - sum(xlogy(n, n) for n in margins) + xlogy(total, total))
     pmi = np.log(both * total / (first * second))
-    return np.divide(pmi, np.log(total / both), out=np.zeros_like(pmi), where=both < total), np.maximum(g2, 0)
+    npmi = np.divide(pmi, np.log(total / both), out=np.zeros_like(pmi), where=both < total)
+    return npmi, np.maximum(g2, 0)
 
 
 def mine(
@@ -172,7 +181,7 @@ def mine(
     for language, linked in sorted(by_language.items()):
         associations, all_found = _associations(linked, language, least_reports, limit, examples)
         found += associations
-        complete &= all_found
+        complete = complete and all_found
     found.sort(key=lambda association: -round(association.evidence, 9))
     return Mining(report_count, link_count, found[:limit], complete and len(found) <= limit)
 
@@ -191,11 +200,12 @@ def _associations(
     npmi, g2 = association_scores(both, left_counts[rows], right_counts[columns], len(places))
     lengths = np.array([len(r) for r in findings.roots])[rows]
     lengths += np.array([len(r) for r in conclusions.roots])[columns]
+    # Strongest first, then the longest phrases. Rounding keeps the last bits from deciding a tie.
     order = np.lexsort((columns, rows, -lengths, -g2.round(9)))
     order = order[npmi[order] > 1e-9]
 
     found: list[Association] = []
-    told: dict[int, list[tuple[set[str], set[str]]]] = {}
+    listed: dict[int, list[tuple[set[str], set[str]]]] = {}
     for tried, pair in enumerate(order):
         if len(found) == limit or tried == limit * _CANDIDATES_PER_RESULT:
             return found, False
@@ -206,11 +216,13 @@ def _associations(
             continue
         # "pleural", "effusion" and "pleural effusion" on the very same links are one result, not three.
         finding_roots, conclusion_roots = set(findings.roots[row]), set(conclusions.roots[column])
-        alike = told.setdefault(hash(shared.tobytes()), [])
+        alike = listed.setdefault(hash(shared.tobytes()), [])
         if any(finding_roots & one and conclusion_roots & other for one, other in alike):
             continue
         alike.append((finding_roots, conclusion_roots))
         spread = firsts[np.linspace(0, len(firsts) - 1, min(examples, len(firsts)), dtype=int)]
+        in_findings = findings.mostly_hold(left, shared, conclusion_roots)
+        repeats = in_findings or conclusions.mostly_hold(right, shared, finding_roots)
         found.append(
             Association(
                 finding=findings.terms[row],
@@ -221,8 +233,7 @@ def _associations(
                 conclusion_links=int(right_counts[column]),
                 npmi=float(npmi[pair]),
                 evidence=float(g2[pair]) * len(firsts) / len(shared),
-                repeats=findings.mostly_hold(left, shared, conclusion_roots)
-                or conclusions.mostly_hold(right, shared, finding_roots),
+                repeats=repeats,
                 examples=tuple(Example(*place) for place in places[shared[spread]].tolist()),
                 language=language,
                 all_links=len(places),

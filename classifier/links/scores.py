@@ -8,7 +8,9 @@ import numpy as np
 import scipy
 
 from classifier.agreement.bootstrap import Bootstrap
+from classifier.agreement.coefficients import cohen_kappa
 from classifier.links.instances import Instances
+from classifier.metrics import Overlap, defined
 
 MEASURES = ("precision", "recall", "f", "kappa")
 
@@ -17,13 +19,13 @@ def pooled_scores(selected: np.ndarray, labels: np.ndarray) -> dict[str, Any]:
     """Precision, recall, F and Cohen's kappa of boolean rows, with the counts behind them."""
     pairs, chosen, linked = len(labels), int(selected.sum()), int(labels.sum())
     both = int((selected & labels).sum())
+    overlap = Overlap(both, chosen, linked)
+    table = [[both, chosen - both], [linked - both, pairs - chosen - linked + both]]
     return {
-        "precision": _ratio(both, chosen),
-        "recall": _ratio(both, linked),
-        "f": _ratio(2 * both, chosen + linked),
-        "kappa": _ratio(
-            2 * (both * pairs - chosen * linked), chosen * (pairs - linked) + linked * (pairs - chosen)
-        ),
+        "precision": defined(overlap.precision),
+        "recall": defined(overlap.recall),
+        "f": defined(overlap.f),
+        "kappa": cohen_kappa(table),
         "pairs": pairs,
         "selected": chosen,
         "links": linked,
@@ -32,8 +34,11 @@ def pooled_scores(selected: np.ndarray, labels: np.ndarray) -> dict[str, Any]:
 
 def mean_scores(rows: Sequence[Mapping[str, Any]]) -> dict[str, float | None]:
     """The unweighted mean of each measure, over the rows in which it is defined."""
-    defined = {name: [row[name] for row in rows if row[name] is not None] for name in MEASURES}
-    return {name: fmean(values) if values else None for name, values in defined.items()}
+    means = {}
+    for name in MEASURES:
+        values = [row[name] for row in rows if row[name] is not None]
+        means[name] = fmean(values) if values else None
+    return means
 
 
 def headline_scores(instances: Instances, selected: np.ndarray, labels: np.ndarray) -> dict[str, Any]:
@@ -43,14 +48,16 @@ def headline_scores(instances: Instances, selected: np.ndarray, labels: np.ndarr
     """
     rows = instances.trusted()
     scored, selected, labels = instances.take(rows), selected[rows], labels[rows]
-    reports, first, counts = _report_counts(scored, selected, labels)
+    reports, first, overlap = _by_report(scored, selected, labels)
     low = high = None
-    if counts[:, 1].any():
-        groups = [f"group {group}" for group in scored.group[first]]
-        bootstrap = Bootstrap(groups, np.zeros(len(reports), int), np.bincount(scored.report)[reports])
-        agreed, total = bootstrap.totals(counts)
-        resampled = agreed / np.where(total > 0, total, np.nan)
-        interval = bootstrap.estimate(resampled, np.ones(len(reports), dtype=bool), why="")
+    if selected.any() or labels.any():
+        bootstrap = Bootstrap(
+            patients=[f"group {group}" for group in scored.group[first]],
+            strata=np.zeros(len(reports), int),
+            sizes=np.bincount(scored.report)[reports],
+        )
+        resampled = Overlap(*bootstrap.totals(np.column_stack(overlap)))
+        interval = bootstrap.estimate(resampled.f, np.ones(len(reports), dtype=bool), why="")
         low, high = interval["low"], interval["high"]
     return {
         **pooled_scores(selected, labels),
@@ -68,18 +75,16 @@ def report_scores(instances: Instances, selected: np.ndarray, labels: np.ndarray
 
     A report on which neither side has a link has no F, and is counted apart as `empty`.
     """
-    reports, _, counts = _report_counts(instances, selected, labels)
-    defined = counts[:, 1] > 0
-    reports, f = reports[defined], counts[defined, 0] / counts[defined, 1]
+    reports, _, overlap = _by_report(instances, selected, labels)
+    empty = np.isnan(overlap.f)
+    reports, f = reports[~empty], overlap.f[~empty]
     pairs = np.bincount(instances.report)[reports]
     _, first_of_conclusion = np.unique(instances.conclusion, return_index=True)
     conclusions = np.bincount(instances.report[first_of_conclusion])[reports]
-    varied = len(f) > 2 and np.ptp(f) > 0 and np.ptp(pairs) > 0
-    correlation = scipy.stats.pearsonr(pairs, f) if varied else None
     return {
         **_spread(f),
         "median": float(np.median(f)) if len(f) else None,
-        "empty": int((~defined).sum()),
+        "empty": int(empty.sum()),
         "zero": int((f == 0).sum()),
         "perfect": int((f == 1).sum()),
         "indexes": reports.tolist(),
@@ -88,19 +93,29 @@ def report_scores(instances: Instances, selected: np.ndarray, labels: np.ndarray
             {"conclusions": int(count), **_spread(f[conclusions == count])}
             for count in np.unique(conclusions)
         ],
-        "length_correlation": {"r": float(correlation.statistic), "p": float(correlation.pvalue)}
-        if correlation
-        else None,
+        "length_correlation": _correlation(pairs, f),
     }
 
 
-def _report_counts(
+def _correlation(pairs: np.ndarray, f: np.ndarray) -> dict[str, float] | None:
+    both_vary = len(f) > 2 and np.ptp(f) > 0 and np.ptp(pairs) > 0
+    if not both_vary:
+        return None
+    found = scipy.stats.pearsonr(pairs, f)
+    return {"r": float(found.statistic), "p": float(found.pvalue)}
+
+
+def _by_report(
     instances: Instances, selected: np.ndarray, labels: np.ndarray
-) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """The reports, the first row of each, and the numerator and denominator of each one's F."""
+) -> tuple[np.ndarray, np.ndarray, Overlap[np.ndarray]]:
+    """The reports, the first row of each, and each one's counts of links."""
     reports, first, members = np.unique(instances.report, return_index=True, return_inverse=True)
-    agreed = 2 * np.bincount(members, selected & labels)
-    return reports, first, np.column_stack([agreed, np.bincount(members, selected.astype(int) + labels)])
+    overlap = Overlap(
+        both=np.bincount(members, selected & labels),
+        first=np.bincount(members, selected),
+        second=np.bincount(members, labels),
+    )
+    return reports, first, overlap
 
 
 def _spread(values: np.ndarray) -> dict[str, Any]:
@@ -109,7 +124,3 @@ def _spread(values: np.ndarray) -> dict[str, Any]:
         "mean": float(values.mean()) if len(values) else None,
         "deviation": float(values.std(ddof=1)) if len(values) > 1 else None,
     }
-
-
-def _ratio(numerator: int, denominator: int) -> float | None:
-    return numerator / denominator if denominator else None

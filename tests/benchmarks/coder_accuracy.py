@@ -17,7 +17,7 @@ from sklearn.svm import LinearSVC
 
 from classifier.codes import Scheme, first_choice, fit, title_coder, too_short, train
 from classifier.codes.coder import fit_default
-from classifier.codes.reliability import score
+from classifier.codes.reliability import score_suggestions
 from classifier.folds import assign_folds, group_reports
 from classifier.text import read_document
 from tests.shared import DATA
@@ -76,7 +76,7 @@ def cross_validate(scheme, documents, codes, folds, examples):
 
 
 def show(label, suggestions, codes, scheme):
-    scores = score(suggestions, codes, scheme)
+    scores = score_suggestions(suggestions, codes, scheme)
     figures = [
         f"{axis} {found['top1']:.3f} (top 5: {found['top5']:.3f})" for axis, found in scores["axes"].items()
     ]

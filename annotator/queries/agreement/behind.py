@@ -15,6 +15,7 @@ from classifier.agreement.codes import Cut, cuts
 from classifier.agreement.consensus import code_dispute
 from classifier.agreement.links import PARAGRAPHS, SENTENCES
 from classifier.errors import InputError
+from classifier.metrics import Overlap
 
 
 @dataclass(frozen=True)
@@ -79,7 +80,7 @@ def _link_rows(evidence: Evidence, answers: Answers, compared: Compared, level: 
         else:
             links = {name: as_links(given[name]) for name in names}
         sides = [(links[a], links[b]) for a, b in pairs]
-        scores = [2 * len(a & b) / (len(a) + len(b)) for a, b in sides if a or b]
+        scores = [Overlap(len(a & b), len(a), len(b)).f for a, b in sides if a or b]
         if pairs:
             agreement = fmean(scores) if scores else None
             order = (2 if agreement is None else agreement, -sum(map(len, links.values())))

@@ -4,7 +4,7 @@ import pytest
 from classifier.codes import CodeSuggestion, Scheme, is_right
 from classifier.codes.columns import Columns
 from classifier.codes.decision import decide
-from classifier.codes.reliability import score
+from classifier.codes.reliability import score_suggestions
 
 ACR = Scheme.acr()
 
@@ -40,7 +40,7 @@ def test_backing_off_never_goes_above_a_legal_depth():
 def test_scores_tell_first_choices_from_codes_that_stop_short():
     ranked = {"anatomy": [("451", 0.3), ("452", 0.3)], "pathology": [("441", 0.9)]}
     sure, short = CodeSuggestion("451.41", 0.95, ranked), CodeSuggestion("45.41", 0.55, ranked)
-    scores = score([sure, sure, short, short], ["451.41", "4511.41", "452.41", "451.41"], ACR)
+    scores = score_suggestions([sure, sure, short, short], ["451.41", "4511.41", "452.41", "451.41"], ACR)
     assert (scores["accuracy"], scores["backed_off"]) == (0.5, 0.5)
     assert scores["axes"]["anatomy"] == {"top1": 0.5, "top5": 0.75}
     assert [(part["confidence"], part["accuracy"]) for part in scores["reliability"]] == [

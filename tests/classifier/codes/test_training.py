@@ -7,7 +7,7 @@ import pytest
 from joblib import parallel_config
 
 from classifier.codes import Scheme, fit, load_coder, train
-from classifier.codes.reliability import score
+from classifier.codes.reliability import score_suggestions
 from classifier.document import Document
 from classifier.errors import InputError, TooLittleData
 from classifier.text import read_document
@@ -106,7 +106,7 @@ def test_casimage_by_its_folds_meets_the_targets(casimage):
         coder = fit([documents[row] for row in taught], [codes[row] for row in taught], ACR)
         suggestions += coder.suggest([documents[row] for row in tested])
         truth += [codes[row] for row in tested]
-    scores = score(suggestions, truth, ACR)
+    scores = score_suggestions(suggestions, truth, ACR)
     anatomy, pathology = scores["axes"].values()
     assert anatomy["top1"] >= 0.56 and anatomy["top5"] >= 0.80
     assert pathology["top1"] >= 0.63 and pathology["top5"] >= 0.73
