@@ -12,11 +12,11 @@ from classifier.codes.acr import ANATOMY, PATHOLOGY, TypedCode, too_short
 from classifier.codes.scheme_rows import (
     CODE,
     LONGEST_CODE,
-    Listing,
     Tree,
     longest_prefix,
     one_line,
     read_rows,
+    title_in,
 )
 from classifier.errors import InputError
 from classifier.translation import gettext as _
@@ -91,7 +91,7 @@ class Scheme:
                 follows_parent = node not in tree and (parent is None or parent in tree)
                 if not (follows_parent and 0 < len(node) <= LONGEST_CODE):
                     raise InputError(_("The stored scheme is damaged."))
-                tree[node] = Listing(parent, title)
+                tree[node] = (parent, title)
         return cls(trees, official=stored["official"])
 
     def to_json(self) -> dict[str, Any]:
@@ -140,7 +140,8 @@ class Scheme:
         trees = {axis: dict(tree) for axis, tree in self._trees.items()}
         for (axis, node), title in titles.items():
             _grow(trees[axis], self.path(axis, node))
-            trees[axis][node] = Listing(trees[axis][node].parent, one_line(title))
+            parent, _old_title = trees[axis][node]
+            trees[axis][node] = (parent, one_line(title))
         return Scheme(trees, official=self.official)
 
     def parts(self, whole: str) -> dict[str, str]:
@@ -155,10 +156,13 @@ class Scheme:
             return [node[:depth] for depth in range(1, len(node) + 1)]
         tree = self._trees[axis]
         path = [node]
-        parent = tree[node].parent if node in tree else longest_prefix(node, tree)
+        if node in tree:
+            parent, _title = tree[node]
+        else:
+            parent = longest_prefix(node, tree)
         while parent is not None:
             path.append(parent)
-            parent = tree[parent].parent
+            parent, _title = tree[parent]
         return path[::-1]
 
     def has(self, axis: str, node: str) -> bool:
@@ -176,8 +180,7 @@ class Scheme:
         return list(self._children[axis].get(node or None, ()))
 
     def title(self, axis: str, node: str) -> str:
-        listing = self._trees[axis].get(node)
-        return listing.title if listing else ""
+        return title_in(self._trees[axis], node)
 
     def keywords(self, axis: str, node: str, language: str | None = None) -> list[str]:
         """Words that name an ACR node besides its title, in one language or in all."""
@@ -310,8 +313,8 @@ class Scheme:
     def _children(self) -> dict[str, dict[str | None, list[str]]]:
         children: dict[str, dict[str | None, list[str]]] = {axis: {} for axis in self.axes}
         for axis in self.axes:
-            for node, listing in sorted(self._trees[axis].items()):
-                children[axis].setdefault(listing.parent, []).append(node)
+            for node, (parent, _title) in sorted(self._trees[axis].items()):
+                children[axis].setdefault(parent, []).append(node)
         return children
 
     @cached_property
@@ -341,7 +344,7 @@ def _no_such_code(axis: str, code: str) -> str:
 def _grow(tree: Tree, path: list[str]) -> None:
     parent = None
     for node in path:
-        tree.setdefault(node, Listing(parent, title=""))
+        tree.setdefault(node, (parent, ""))
         parent = node
 
 

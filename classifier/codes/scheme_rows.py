@@ -13,15 +13,8 @@ LONGEST_CODE = 64
 FIRST_ROW = 2
 """Rows are numbered as in a spreadsheet, where the header is row 1."""
 
-
-class Listing(NamedTuple):
-    """What a tree holds for one node. On the first level, `parent` is None."""
-
-    parent: str | None
-    title: str
-
-
-Tree = dict[str, Listing]
+Tree = dict[str, tuple[str | None, str]]
+"""The parent (None on the first level) and the title of each node."""
 
 
 class _Row(NamedTuple):
@@ -57,6 +50,12 @@ def longest_prefix(code: str, known: Container[str]) -> str | None:
         if code[:end] in known:
             return code[:end]
     return None
+
+
+def title_in(tree: Tree, node: str) -> str:
+    """Empty for a node that is untitled or not listed."""
+    _parent, title = tree.get(node, (None, ""))
+    return title
 
 
 def one_line(text: str) -> str:
@@ -126,23 +125,21 @@ def _acr_trees(rows: list[_Row]) -> dict[str, Tree]:
     for row in _distinct(map(_acr_node, rows)):
         for depth in range(1, len(row.code)):
             ancestor = row.code[:depth]
-            trees[row.axis].setdefault(ancestor, Listing(ancestor[:-1] or None, title=""))
-        trees[row.axis][row.code] = Listing(row.code[:-1] or None, row.title)
+            trees[row.axis].setdefault(ancestor, (ancestor[:-1] or None, ""))
+        trees[row.axis][row.code] = (row.code[:-1] or None, row.title)
     # A macro-area that one axis lists is on the other too, by the same title unless it has its own.
     for area in acr.AREAS:
-        titles = [tree[area].title for tree in trees.values() if area in tree]
-        if not titles:
-            continue
+        titles = [title_in(tree, area) for tree in trees.values() if area in tree]
         for tree in trees.values():
-            if area not in tree or not tree[area].title:
-                tree[area] = Listing(None, max(titles, key=len))
+            if titles and not title_in(tree, area):
+                tree[area] = (None, max(titles, key=len))
     return trees
 
 
 def _single_tree(rows: list[_Row]) -> Tree:
     listed = {row.code: row for row in _distinct(row._replace(axis="") for row in rows)}
     if not any(row.parent for row in rows):
-        return {code: Listing(longest_prefix(code, listed), row.title) for code, row in listed.items()}
+        return {code: (longest_prefix(code, listed), row.title) for code, row in listed.items()}
     for row in listed.values():
         if row.parent and row.parent not in listed:
             cause = _('the parent "{parent}" has no row of its own. Add one, or empty the cell.')
@@ -155,4 +152,4 @@ def _single_tree(rows: list[_Row]) -> Tree:
                 raise listed[parent].fault(cause.format(code=parent))
             passed.add(parent)
             parent = listed[parent].parent
-    return {code: Listing(row.parent or None, row.title) for code, row in listed.items()}
+    return {code: (row.parent or None, row.title) for code, row in listed.items()}
