@@ -17,13 +17,14 @@ def pytest_addoption(parser):
     parser.addoption("--all", action="store_true", help="also run the slow tests, and every search in full")
 
 
-def _named_files(config):
-    paths = (config.invocation_params.dir / argument.partition("::")[0] for argument in config.args)
-    return {path.resolve() for path in paths if path.is_file()}
+def _named_paths(config):
+    """The files and folders on the command line. With none there, it is the folder of all tests."""
+    folder = config.invocation_params.dir
+    return {(folder / argument.partition("::")[0]).resolve() for argument in config.args}
 
 
 def _wanted_in_full(item):
-    return item.config.getoption("all") or item.path.resolve() in _named_files(item.config)
+    return item.config.getoption("all") or item.path.resolve() in _named_paths(item.config)
 
 
 @pytest.fixture
@@ -32,11 +33,11 @@ def in_full(request):
     return _wanted_in_full(request.node)
 
 
-@pytest.hookimpl(optionalhook=True)
+@pytest.hookimpl(optionalhook=True, tryfirst=True)
 def pytest_xdist_auto_num_workers(config):
     """None at all for someone who is looking at a few files, or at what the tests print."""
-    cores = joblib.cpu_count()
-    few_files = 1 <= len(_named_files(config)) <= FEW_FILES
+    cores, paths = joblib.cpu_count(), _named_paths(config)
+    few_files = len(paths) <= FEW_FILES and all(path.is_file() for path in paths)
     if cores == 1 or few_files or config.getoption("capture") == "no":
         return 0
     return min(cores, MOST_PROCESSES)
