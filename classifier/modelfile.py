@@ -12,9 +12,16 @@ import numpy as np
 from scipy import sparse
 
 from classifier.errors import BadModelFile
+from classifier.translation import gettext as _
+from classifier.translation import gettext_noop
+from classifier.word_lists import WordLists, of_format_1
 
-FORMAT = 1
-DAMAGED = "This is not a Radloom model file, or it is damaged. Download it again from the study that made it."
+FORMAT = 2
+"""Format 2 holds the word lists that a model was trained with, and a link model's threshold."""
+
+DAMAGED = gettext_noop(
+    "This is not a Radloom model file, or it is damaged. Download it again from the study that made it."
+)
 # Models unpack to between two and eight times their size. Only one of thousands of all but identical reports
 # goes far beyond, and the spare bytes are for that.
 MAX_UNPACKED_BYTES = 4 * 1024**3
@@ -29,7 +36,7 @@ _TRAINED_ON = "trained_on"
 
 def pack(kind: str, header: Mapping[str, Any], arrays: Mapping[str, np.ndarray]) -> bytes:
     """Write a model of `kind`. Words belong in `header`, numbers in `arrays`."""
-    encoded = json.dumps({**header, "format": FORMAT, "kind": kind}, sort_keys=True).encode()
+    encoded = json.dumps({"format": FORMAT, **header, "kind": kind}, sort_keys=True).encode()
     buffer = io.BytesIO()
     with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
         for name, array in {_HEADER: np.frombuffer(encoded, np.uint8), **arrays}.items():
@@ -48,12 +55,12 @@ def refusing_damage() -> Iterator[None]:
     except BadModelFile:
         raise
     except Exception as error:
-        raise BadModelFile(DAMAGED) from error
+        raise BadModelFile(_(DAMAGED)) from error
 
 
 def require(condition: object) -> None:
     if not condition:
-        raise BadModelFile(DAMAGED)
+        raise BadModelFile(_(DAMAGED))
 
 
 def check_sparse(matrix: sparse.csr_array | sparse.csc_array) -> None:
@@ -72,10 +79,11 @@ def _archive(data: bytes) -> zipfile.ZipFile:
         require(member.compress_type in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED) and not member.comment)
     size = sum(member.file_size for member in members)
     if size > min(_SPARE_BYTES + _MOST_GROWTH * len(data), MAX_UNPACKED_BYTES):
-        raise BadModelFile(
-            f"The file unpacks to {size >> 20:,} MB, which is more than a model of its size can. "
+        message = _(
+            "The file unpacks to {megabytes} MB, which is more than a model of its size can. "
             "Download it again from the study that made it."
         )
+        raise BadModelFile(message.format(megabytes=f"{size // 1024**2:,}"))
     return archive
 
 
@@ -86,7 +94,7 @@ def _array(archive: zipfile.ZipFile, name: str) -> np.ndarray:
         require(not member.read(1))
     require(array.dtype.kind in "biuf")
     # An empty array takes no room in the file, however long its other sides claim to be.
-    require(array.size or math.prod(filter(None, array.shape)) < 100_000)
+    require(array.size or math.prod(side for side in array.shape if side) < 100_000)
     if array.dtype.kind == "f":
         _number(array.min(initial=0))
         _number(array.max(initial=0))
@@ -100,7 +108,8 @@ def _number(value: Any) -> float:
 
 def _header(archive: zipfile.ZipFile) -> dict[str, Any]:
     encoded = _array(archive, _HEADER).tobytes()
-    require(sum(map(encoded.count, b",[{")) < _MOST_HEADER_VALUES)
+    values = encoded.count(b",") + encoded.count(b"[") + encoded.count(b"{")
+    require(values < _MOST_HEADER_VALUES)
     return json.loads(encoded, parse_float=_number, parse_constant=_number)
 
 
@@ -109,9 +118,15 @@ def unpack(data: bytes) -> tuple[dict[str, Any], dict[str, np.ndarray]]:
     with refusing_damage(), _archive(data) as archive:
         header = _header(archive)
         if header["format"] > FORMAT:
-            raise BadModelFile("The model file comes from a newer Radloom. Upgrade to open it.")
+            raise BadModelFile(_("The model file comes from a newer Radloom. Upgrade to open it."))
         names = [name.removesuffix(".npy") for name in archive.namelist()]
         return header, {name: _array(archive, name) for name in names if name not in (_HEADER, _TRAINED_ON)}
+
+
+def word_lists(header: Mapping[str, Any], topics: tuple[str, ...]) -> WordLists:
+    """The lists, on those topics, that the model of this header was trained with."""
+    lists = of_format_1() if header["format"] == 1 else WordLists.from_json(header["word_lists"])
+    return lists.only(topics)
 
 
 def with_training_texts(data: bytes, digests: Iterable[str]) -> bytes:

@@ -15,11 +15,10 @@ from django.db.models.expressions import RawSQL
 
 from annotator.hosting.textindex import INVISIBLE, TABLE
 from annotator.models import Report
+from classifier.text.phrases import spelled_in_any_language
 
-NEGATIONS = frozenset(
-    {"no", "not", "non", "without", "senza", "nessun", "nessuna", "pas", "sans", "aucun", "aucune", "sin"}
-    | {"kein", "keine", "keinen", "nicht", "ohne"}
-)
+NEGATIONS = spelled_in_any_language("search.negations")
+_AFTER_NEGATIONS = spelled_in_any_language("search.after_negations")
 MAX_TERMS = 20
 SHORTEST_PREFIX = 3
 
@@ -36,7 +35,9 @@ def terms_of(text: str) -> list[Term]:
     terms, carried = [], list[str]()
     for quoted, bare in re.findall(r'"([^"]*)"|([^\s"]+)', text):
         words = carried + re.findall(r"[^\W_]+", quoted or bare)
-        carried = words if bare.lower() in NEGATIONS or (carried and words[-1].lower() == "de") else []
+        carried = (
+            words if bare.lower() in NEGATIONS or (carried and words[-1].lower() in _AFTER_NEGATIONS) else []
+        )
         if words and not carried:
             last = words[-1]
             terms.append(Term(words, bool(bare) and last.isalpha() and len(last) >= SHORTEST_PREFIX))

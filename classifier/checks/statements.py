@@ -9,8 +9,9 @@ from classifier.checks.kinds import CRITICAL, MINOR, POSITIVE
 from classifier.links.concepts import ANATOMY, concepts_of
 from classifier.links.vocabulary import Terms, cue_list, default_lines, has_content, tokens
 from classifier.text import cues
+from classifier.text.phrases import pattern_of
 
-_LIST_BREAK = re.compile(r"[,;:]|\b(?:or|and|nor|ni|né|o|y|e|ou|et|oder|und|noch)\b", re.IGNORECASE)
+_LIST_BREAK = re.compile(rf"[,;:]|\b{pattern_of('conjunctions', 'disjunctions')}\b", re.IGNORECASE)
 
 
 class Mention(NamedTuple):

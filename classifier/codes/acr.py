@@ -9,6 +9,7 @@ import unicodedata
 from dataclasses import dataclass
 
 from classifier.errors import InputError
+from classifier.text.phrases import pattern_of
 
 ANATOMY = "anatomy"
 PATHOLOGY = "pathology"
@@ -19,7 +20,7 @@ MOST_WORDS_DISCARDED = 4
 
 DIGITS = re.compile(r"[0-9]+")
 _UNKNOWN = re.compile(r"(^|\.)-1($|\.)")
-_SEPARATOR = re.compile(r"[\s,;/+&|]+(?:(?:et|and|und|e|y)\s+)?", re.IGNORECASE)
+_SEPARATOR = re.compile(rf"[\s,;/+&|]+(?:{pattern_of('conjunctions')}\s+)?", re.IGNORECASE)
 
 
 @dataclass(frozen=True, slots=True)

@@ -11,6 +11,7 @@ from classifier.codes.columns import Columns
 from classifier.codes.scheme import Scheme
 from classifier.codes.terms import is_telling, placed_tokens
 from classifier.document import Document
+from classifier.word_lists import WordLists
 
 _TYPICAL_WORDS = 8
 
@@ -40,13 +41,16 @@ def typical_words(
     counts: sparse.csr_array,
     nodes: Mapping[str, Sequence[str]],
     scheme: Scheme,
+    word_lists: WordLists,
 ) -> dict[str, dict[str, list[str]]]:
     """For each axis and node, the words that set its reports apart from the rest of their macro-area."""
     languages = [language for language, _ in Counter(d.language for d in documents).most_common()]
     has = presence(counts)
     frequencies = np.bincount(has.indices, minlength=len(words))
     # A word from a single report may be a name, and says little about a code.
-    telling = np.array([all(is_telling(word, language) for language in languages) for word in words], bool)
+    telling = np.array(
+        [all(is_telling(word, word_lists.of(language)) for language in languages) for word in words], bool
+    )
     telling &= frequencies > 1
     chosen: dict[str, dict[str, list[int]]] = {}
     for axis, codes in nodes.items():

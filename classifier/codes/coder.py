@@ -1,6 +1,7 @@
 """The default coder: a scorer's probabilities, made into suggestions and explained."""
 
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
 from typing import Any, Protocol
 
 import numpy as np
@@ -16,8 +17,10 @@ from classifier.codes.suggestion import CodeSuggestion, Span
 from classifier.codes.terms import is_telling, learn_words, placed_tokens
 from classifier.codes.titles import TitleScorer
 from classifier.document import Document
+from classifier.word_lists import WordLists, installed
 
 KIND = "codes-default"
+_TOPICS = ("stemmer", "stop_words", "compounds", "negation", "outline")
 MOST_FOR_RIDGE = 4_000
 """Ridge learns more from each report, but its cost grows with the cube of their number."""
 
@@ -50,11 +53,12 @@ class DefaultCoder:
     def __init__(
         self,
         scorer: Scorer,
+        word_lists: WordLists,
         calibration: Calibration = UNCHANGED,
         typical: Mapping[str, Mapping[str, list[str]]] | None = None,
     ) -> None:
         self.scorer, self._calibration, self._typical = scorer, calibration, typical or {}
-        self.scheme = scorer.scheme
+        self.scheme, self.word_lists = scorer.scheme, word_lists
         self.method = "titles" if isinstance(scorer, TitleScorer) else "default"
         self.codes = {axis: columns.codes for axis, columns in scorer.columns.items()}
 
@@ -64,7 +68,8 @@ class DefaultCoder:
             return suggestions
         for start in range(0, len(documents), BATCH):
             rows = range(start, min(start + BATCH, len(documents)))
-            if not (batch := [row for row in rows if _is_codable(documents[row].text)]):
+            batch = [row for row in rows if _is_codable(documents[row].text)]
+            if not batch:
                 continue
             probabilities = self.scorer.probabilities([documents[row] for row in batch])
             decided = decide(self.scheme, self.scorer.columns, probabilities, self._calibration)
@@ -76,23 +81,23 @@ class DefaultCoder:
         rows = {
             axis: np.zeros((len(documents), len(codes)), np.float32) for axis, codes in self.codes.items()
         }
-        for start in range(0, len(documents) if all(self.codes.values()) else 0, BATCH):
+        if not all(self.codes.values()):
+            return rows
+        for start in range(0, len(documents), BATCH):
             for axis, found in self.scorer.probabilities(documents[start : start + BATCH]).items():
                 rows[axis][start : start + BATCH] = found / found.sum(axis=1, keepdims=True)
         return rows
 
     def evidence(self, document: Document, code: str) -> list[Span]:
-        placed = [
-            (word, span) for word, span in placed_tokens(document.text) if is_telling(word, document.language)
-        ]
+        lists = self.word_lists.of(document.language)
+        placed = [(word, span) for word, span in placed_tokens(document.text) if is_telling(word, lists)]
         words = list(dict.fromkeys(word for word, _ in placed))
         if not words:
             return []
         weights = self.scorer.word_weights(document, words, self.scheme.parts(code))
         least = max(weights.max() * _LEAST_MARKED, _LEAST_WEIGHT)
-        marked = {
-            words[i] for i in np.argsort(-weights, kind="stable")[:_MARKED_WORDS] if weights[i] >= least
-        }
+        heaviest = np.argsort(-weights, kind="stable")[:_MARKED_WORDS]
+        marked = {words[i] for i in heaviest if weights[i] >= least}
         return sorted({span for word, span in placed if word in marked})
 
     def typical_words(self, axis: str, code: str) -> list[str]:
@@ -100,8 +105,15 @@ class DefaultCoder:
 
     def to_parts(self) -> tuple[dict[str, Any], dict[str, np.ndarray]]:
         learned, arrays = self.scorer.to_parts()
-        header = {"scheme": self.scheme.to_json(), "scorer": self.scorer.name, "learned": learned}
-        return header | {"calibration": self._calibration, "typical": self._typical}, arrays
+        header = {
+            "scheme": self.scheme.to_json(),
+            "word_lists": self.word_lists.to_json(),
+            "scorer": self.scorer.name,
+            "learned": learned,
+            "calibration": self._calibration,
+            "typical": self._typical,
+        }
+        return header, arrays
 
     def to_bytes(self) -> bytes:
         return modelfile.pack(KIND, *self.to_parts())
@@ -114,7 +126,8 @@ def _is_codable(text: str) -> bool:
 
 def title_coder(scheme: Scheme) -> DefaultCoder:
     """The coder for a study with no labels. Under a scheme with no titles either, it suggests nothing."""
-    return DefaultCoder(TitleScorer(scheme))
+    word_lists = installed().only(_TOPICS)
+    return DefaultCoder(TitleScorer(scheme, word_lists), word_lists)
 
 
 def fit_default(
@@ -125,30 +138,36 @@ def fit_default(
     *,
     large: bool,
     explain: bool = True,
+    ridge: RidgeLearner | None = None,
+    cascade: CascadeLearner | None = None,
+    word_lists: WordLists | None = None,
 ) -> DefaultCoder:
     """Train on reports and their whole codes. Without `explain`, the coder has no typical words."""
+    word_lists = (word_lists or installed()).only(_TOPICS)
     parts = {code: scheme.parts(code) for code in set(codes)}
     nodes = {axis: [parts[code][axis] for code in codes] for axis in scheme.axes}
     words, counts = learn_words([document.text for document in documents])
     fitted: CascadeLearner | RidgeLearner
+    # Copies, so that the learners that were given stay unfitted.
     if large:
-        fitted = CascadeLearner().fit(documents, nodes, scheme, groups, words, counts)
+        fitted = replace(cascade or CascadeLearner()).fit(documents, nodes, scheme, groups, words, counts)
     else:
-        fitted = RidgeLearner().fit(documents, nodes, scheme, groups)
+        fitted = replace(ridge or RidgeLearner()).fit(documents, nodes, scheme, groups, word_lists)
     scorer, rows, held_out = fitted.scorer_, fitted.held_out_rows_, fitted.held_out_
     calibration = calibrate(decide(scheme, scorer.columns, held_out), [codes[row] for row in rows], scheme)
-    typical = typical_words(documents, words, counts, nodes, scheme) if explain else None
-    return DefaultCoder(scorer, calibration, typical)
+    typical = typical_words(documents, words, counts, nodes, scheme, word_lists) if explain else None
+    return DefaultCoder(scorer, word_lists, calibration, typical)
 
 
 def load_default(header: Mapping[str, Any], arrays: Mapping[str, np.ndarray]) -> DefaultCoder:
-    readers: dict[str, Callable[..., Scorer]] = {
-        "titles": TitleScorer.from_parts,
-        "ridge": RidgeScorer.from_parts,
-        "cascade": CascadeScorer.from_parts,
+    scheme, word_lists = Scheme.from_json(header["scheme"]), modelfile.word_lists(header, _TOPICS)
+    readers: dict[str, Callable[[], Scorer]] = {
+        "titles": lambda: TitleScorer(scheme, word_lists),
+        "ridge": lambda: RidgeScorer.from_parts(scheme, header["learned"], arrays, word_lists),
+        "cascade": lambda: CascadeScorer.from_parts(scheme, header["learned"], arrays),
     }
-    scorer = readers[header["scorer"]](Scheme.from_json(header["scheme"]), header["learned"], arrays)
+    scorer = readers[header["scorer"]]()
     slope, intercept = header["calibration"]
     for by_code in header["typical"].values():
         modelfile.require(all(isinstance(word, str) for words in by_code.values() for word in words))
-    return DefaultCoder(scorer, (float(slope), float(intercept)), header["typical"])
+    return DefaultCoder(scorer, word_lists, (float(slope), float(intercept)), header["typical"])

@@ -1,6 +1,7 @@
 """A trained coder with its out-of-fold record, and the opening of model files."""
 
-from collections.abc import Mapping, Sequence
+import math
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -14,8 +15,10 @@ from classifier.codes.suggestion import Coder, CodeSuggestion, Span
 from classifier.document import Document
 from classifier.errors import BadModelFile
 from classifier.modelfile import require
+from classifier.translation import gettext as _
 
 Learner = coder.DefaultCoder | paper.PaperCoder
+_READERS: dict[str, Callable[..., Learner]] = {coder.KIND: coder.load_default, paper.KIND: paper.load_paper}
 _LEAST_SHARE = coder.BATCH
 _PROBE = Document("Opening a model tries it on this one short report.")
 
@@ -69,7 +72,7 @@ class Model:
             arrays[f"held_{axis}_values"] = probabilities.data.astype(np.float16)
             arrays[f"held_{axis}_columns"] = probabilities.indices
             arrays[f"held_{axis}_starts"] = probabilities.indptr
-        return modelfile.pack(paper.KIND if self.method == "paper" else coder.KIND, header, arrays)
+        return modelfile.pack(self.learner.kind, header, arrays)
 
 
 def suggest_in_parallel(
@@ -81,7 +84,7 @@ def suggest_in_parallel(
         return model.suggest(documents)
     bare = Model(model.learner, {}, model.calibration) if isinstance(model, Model) else model
     # Whole batches, so that each report is computed just as it would be in one process.
-    size = -(-len(documents) // (workers * _LEAST_SHARE)) * _LEAST_SHARE
+    size = math.ceil(len(documents) / (workers * _LEAST_SHARE)) * _LEAST_SHARE
     tasks = (delayed(bare.suggest)(documents[i : i + size]) for i in range(0, len(documents), size))
     return [suggestion for share in Parallel(n_jobs=n_jobs)(tasks) for suggestion in share]
 
@@ -90,15 +93,13 @@ def load_coder(data: bytes) -> Model:
     """Open the file of any coder. `held_out` is empty unless the coder came from `train`."""
     header, arrays = modelfile.unpack(data)
     if header.get("kind") not in (coder.KIND, paper.KIND):
-        raise BadModelFile("This model file does not hold a model for codes.")
+        raise BadModelFile(_("This model file does not hold a model for codes."))
     with modelfile.refusing_damage():
-        learner = (coder.load_default if header["kind"] == coder.KIND else paper.load_paper)(header, arrays)
-        recorded = learner.codes if any(name.startswith("held_") for name in arrays) else {}
-        model = Model(
-            learner,
-            {axis: _held_out(arrays, axis, len(learner.codes[axis])) for axis in recorded},
-            header.get("recalibration"),
-        )
+        learner = _READERS[header["kind"]](header, arrays)
+        held_out = {}
+        if any(name.startswith("held_") for name in arrays):
+            held_out = {axis: _held_out(arrays, axis, len(codes)) for axis, codes in learner.codes.items()}
+        model = Model(learner, held_out, header.get("recalibration"))
         _try_out(model)
     return model
 

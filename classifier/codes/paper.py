@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import lru_cache, partial
 from typing import TYPE_CHECKING, Any
 
@@ -16,12 +16,15 @@ from classifier.codes.suggestion import RANKED, CodeSuggestion, Span
 from classifier.document import Document
 from classifier.errors import TooLittleData
 from classifier.folds import assign_folds, group_reports
-from classifier.text.words import stems, stop_words, words
+from classifier.text.folding import words
+from classifier.translation import gettext as _
+from classifier.word_lists import LanguageWords, WordLists, installed
 
 if TYPE_CHECKING:
     from classifier.codes.treeboost import TreeBoost
 
 KIND = "codes-paper"
+_TOPICS = ("stemmer", "stop_words")
 _BATCH = 2_000
 _SHOWN_WORDS = 8
 _MOST_CALIBRATING = 8_000
@@ -29,42 +32,53 @@ _CALIBRATION_PARTS = 3
 _CHUNK = re.compile(r"[^\W_]+")
 
 
-@lru_cache(maxsize=200_000)
-def _term(word: str, language: str) -> str:
+def _term(lists: LanguageWords, word: str) -> str:
     """A word's stem, or nothing for a stop word or a number."""
-    if word in stop_words(language) or not any(character.isalpha() for character in word):
+    if word in lists.stop_words or not any(character.isalpha() for character in word):
         return ""
-    return stems([word], language)[0]
+    return lists.stems([word])[0]
 
 
-def terms(document: Document) -> set[str]:
-    return {_term(word, document.language) for word in set(words(document.text))} - {""}
+@lru_cache(maxsize=16)
+def _term_finder(lists: LanguageWords) -> Callable[[str], str]:
+    return lru_cache(maxsize=100_000)(partial(_term, lists))
 
 
-def term_matrix(documents: Sequence[Document], columns: Mapping[str, int]) -> sparse.csr_array:
+def terms(document: Document, word_lists: WordLists) -> set[str]:
+    term_of = _term_finder(word_lists.of(document.language))
+    return {term_of(word) for word in set(words(document.text))} - {""}
+
+
+def term_matrix(
+    documents: Sequence[Document], columns: Mapping[str, int], word_lists: WordLists
+) -> sparse.csr_array:
     """(documents, terms): 1 where a report has the stem."""
-    rows = [
-        np.array(sorted(columns[term] for term in terms(document) if term in columns), dtype=np.int32)
-        for document in documents
-    ]
+    rows = []
+    for document in documents:
+        known = sorted(columns[term] for term in terms(document, word_lists) if term in columns)
+        rows.append(np.array(known, dtype=np.int32))
     indices = np.concatenate(rows) if rows else np.zeros(0, dtype=np.int32)
     starts = np.cumsum([0, *map(len, rows)], dtype=np.int32)
     return sparse.csr_array((np.ones(len(indices)), indices, starts), shape=(len(rows), len(columns)))
 
 
-def vocabulary(documents: Sequence[Document]) -> dict[str, int]:
+def vocabulary(documents: Sequence[Document], word_lists: WordLists) -> dict[str, int]:
     found: set[str] = set()
     for document in documents:
-        found |= terms(document)
+        found |= terms(document, word_lists)
     return {term: column for column, term in enumerate(sorted(found))}
 
 
 class PaperCoder:
     """A `Coder`. Its code is the paper's; its probabilities, which the paper has none of, are ours."""
 
+    kind = KIND
     method = "paper"
 
-    def __init__(self, scheme: Scheme, stems: Sequence[str], trees: Mapping[str, TreeBoost]) -> None:
+    def __init__(
+        self, scheme: Scheme, stems: Sequence[str], trees: Mapping[str, TreeBoost], word_lists: WordLists
+    ) -> None:
+        self.word_lists = word_lists
         self.scheme, self.stems, self.trees = scheme, list(stems), trees
         self.codes: dict[str, list[str]] = {axis: tree.classes_.tolist() for axis, tree in trees.items()}
         self._columns = {term: column for column, term in enumerate(stems)}
@@ -72,7 +86,7 @@ class PaperCoder:
     def probabilities(self, documents: Sequence[Document]) -> dict[str, np.ndarray]:
         if not documents:
             return {axis: np.zeros((0, len(codes))) for axis, codes in self.codes.items()}
-        X = term_matrix(documents, self._columns)
+        X = term_matrix(documents, self._columns, self.word_lists)
         return {axis: tree.predict_proba(X) for axis, tree in self.trees.items()}
 
     def suggest(self, documents: Sequence[Document]) -> list[CodeSuggestion | None]:
@@ -84,11 +98,7 @@ class PaperCoder:
             }
             for i, document in enumerate(batch):
                 best = {axis: lists[i] for axis, lists in ranked.items()}
-                code = self.scheme.join({axis: entries[0][0] for axis, entries in best.items()})
-                confidence = float(np.prod([entries[0][1] for entries in best.values()]))
-                suggestions.append(
-                    None if too_short(document.text) else CodeSuggestion(code, confidence, best)
-                )
+                suggestions.append(None if too_short(document.text) else self._suggestion(best))
         return suggestions
 
     def evidence(self, document: Document, code: str) -> list[Span]:
@@ -98,18 +108,22 @@ class PaperCoder:
             for step in self.scheme.path(axis, node)
         ]
         weights = sum(self._weights(axis, step) for axis, step in steps)
-        weights = weights * term_matrix([document], self._columns).toarray()[0]
+        weights = weights * term_matrix([document], self._columns, self.word_lists).toarray()[0]
         telling = set(self._heaviest(weights))
         return [
             chunk.span()
             for chunk in _CHUNK.finditer(document.text)
-            if terms(Document(chunk[0], language=document.language)) & telling
+            if terms(Document(chunk[0], language=document.language), self.word_lists) & telling
         ]
 
     def typical_words(self, axis: str, code: str) -> list[str]:
+        if code not in self.trees[axis].nodes_:
+            return []
         # An only child has no pivots of its own: the words that lead to it are an ancestor's.
-        found = (self._heaviest(self._weights(axis, step)) for step in reversed(self.scheme.path(axis, code)))
-        return next(filter(None, found), []) if code in self.trees[axis].nodes_ else []
+        for step in reversed(self.scheme.path(axis, code)):
+            if found := self._heaviest(self._weights(axis, step)):
+                return found
+        return []
 
     def to_parts(self) -> tuple[dict[str, Any], dict[str, np.ndarray]]:
         """The header and the arrays that `load_paper` takes."""
@@ -121,15 +135,24 @@ class PaperCoder:
             parts |= {"weights": coef.data, "rows": coef.row, "columns": coef.col}
             arrays |= {f"{axis}_{name}": array for name, array in parts.items()}
         sharpness = {axis: tree.sharpness for axis, tree in self.trees.items()}
-        return {
+        header = {
             "scheme": self.scheme.to_json(),
+            "word_lists": self.word_lists.to_json(),
             "stems": self.stems,
             "nodes": nodes,
             "sharpness": sharpness,
-        }, arrays
+        }
+        return header, arrays
 
     def to_bytes(self) -> bytes:
         return modelfile.pack(KIND, *self.to_parts())
+
+    def _suggestion(self, ranked: dict[str, list[tuple[str, float]]]) -> CodeSuggestion:
+        nodes, confidence = {}, 1.0
+        for axis, entries in ranked.items():
+            nodes[axis], probability = entries[0]
+            confidence *= probability
+        return CodeSuggestion(self.scheme.join(nodes), confidence, ranked)
 
     def _weights(self, axis: str, node: str) -> np.ndarray:
         tree = self.trees[axis]
@@ -194,10 +217,11 @@ def fit_paper(
     rounds: int | None = None,
 ) -> PaperCoder:
     """Train on reports and their whole codes."""
-    columns = vocabulary(documents)
+    word_lists = installed().only(_TOPICS)
+    columns = vocabulary(documents, word_lists)
     if not columns:
-        raise TooLittleData("The coded reports have no words to learn from.")
-    X = term_matrix(documents, columns)
+        raise TooLittleData(_("The coded reports have no words to learn from."))
+    X = term_matrix(documents, columns, word_lists)
     nodes = {axis: np.array([scheme.parts(code)[axis] for code in codes]) for axis in scheme.axes}
     trees = _fit_trees(X, nodes, scheme, rounds, n_jobs)
     sample = np.random.default_rng(0).permutation(len(documents))[:_MOST_CALIBRATING]
@@ -211,11 +235,12 @@ def fit_paper(
         for axis, tree in trees.items():
             tree.sharpness = _best_sharpness(trial[axis], X[test], nodes[axis][test])
     # Only pivots matter from here on, so the model need not hold the reports' other words.
-    pivots = np.unique(np.concatenate([[0], *(tree.coef_.indices for tree in trees.values())]))
+    used = np.concatenate([tree.coef_.indices for tree in trees.values()])
+    pivots = np.union1d(used, [0])  # never none, since a tree needs a column
     for tree in trees.values():
         tree.restore(tree.nodes_, tree.parents_, tree.coef_[:, pivots], tree.intercept_)
     all_stems = list(columns)
-    return PaperCoder(scheme, [all_stems[column] for column in pivots], trees)
+    return PaperCoder(scheme, [all_stems[column] for column in pivots], trees, word_lists)
 
 
 def load_paper(header: Mapping[str, Any], arrays: Mapping[str, np.ndarray]) -> PaperCoder:
@@ -230,4 +255,4 @@ def load_paper(header: Mapping[str, Any], arrays: Mapping[str, np.ndarray]) -> P
                 nodes, arrays[f"{axis}_parents"], coef, arrays[f"{axis}_intercept"]
             )
             trees[axis].sharpness = float(header["sharpness"][axis])
-        return PaperCoder(scheme, header["stems"], trees)
+        return PaperCoder(scheme, header["stems"], trees, modelfile.word_lists(header, _TOPICS))

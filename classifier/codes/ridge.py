@@ -19,6 +19,7 @@ from classifier.codes.similarity import Examples, WeightedExamples
 from classifier.codes.titles import TitleMatcher, titled_codes
 from classifier.document import Document
 from classifier.errors import require_positive
+from classifier.word_lists import WordLists
 
 _TITLE_WORD_WEIGHT = 0.2
 """The most that a word gains, when words are marked, by standing in the code's title."""
@@ -49,6 +50,7 @@ class RidgeLearner:
         nodes: Mapping[str, Sequence[str]],
         scheme: Scheme,
         groups: np.ndarray,
+        word_lists: WordLists,
     ) -> Self:
         """`nodes` has each report's node on each axis, and `groups` its number from `group_reports`."""
         require_positive(penalty=self.penalty, blend_reports=self.blend_reports)
@@ -63,7 +65,7 @@ class RidgeLearner:
         rows = np.random.default_rng(self.random_state).permutation(len(documents))
         rows = np.sort(rows[: self.blend_reports])
 
-        examples = Examples.of(documents)
+        examples = Examples.of(documents, word_lists)
         duals, scores = [], []
         for view in range(VIEWS):
             weights, left_out = _solve(examples.among_themselves(view), targets, groups, self.penalty)
@@ -139,7 +141,7 @@ class RidgeScorer:
     ) -> None:
         self.scheme, self._examples, self._duals, self._blends = scheme, examples, duals, blends
         self.columns = {axis: blend.columns for axis, blend in blends.items()}
-        self._matcher = TitleMatcher(scheme)
+        self._matcher = TitleMatcher(scheme, examples.word_lists)
         # The ridge's outputs are the seen codes of one axis after those of the other.
         self._outputs: dict[str, slice] = {}
         start = 0
@@ -199,7 +201,11 @@ class RidgeScorer:
 
     @classmethod
     def from_parts(
-        cls, scheme: Scheme, header: Mapping[str, Any], arrays: Mapping[str, np.ndarray]
+        cls,
+        scheme: Scheme,
+        header: Mapping[str, Any],
+        arrays: Mapping[str, np.ndarray],
+        word_lists: WordLists,
     ) -> "RidgeScorer":
         blends = {}
         for axis in scheme.axes:
@@ -207,4 +213,4 @@ class RidgeScorer:
             blends[axis] = Blend(scheme, axis, dict(stored["counts"]), stored["codes"])
             blends[axis].set_weights(np.array(stored["blend"]))
         duals = arrays["duals"].astype(np.float32)
-        return cls(scheme, Examples.from_arrays(arrays, duals.shape[1]), list(duals), blends)
+        return cls(scheme, Examples.from_arrays(arrays, duals.shape[1], word_lists), list(duals), blends)

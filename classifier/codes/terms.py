@@ -3,40 +3,47 @@
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
-from itertools import chain, count, repeat
+from itertools import chain, repeat
 
 import numpy as np
 from scipy import sparse
 
 from classifier.codes.suggestion import Span
 from classifier.document import CONCLUSION, Document
-from classifier.text.cues import negated_spans
-from classifier.text.words import fold_accents, stop_words
+from classifier.text.cues import cues_of
+from classifier.text.folding import fold_accents
+from classifier.word_lists import LanguageWords
 
 _WORD = re.compile(r"(?:[^\W_]|[\u0300-\u036f\u00ad])+")
 _BATCH = 2_000
+_NOT_PLAIN = 0
+_LONGEST_TERM = 40
 
 
 def _plain(byte: int) -> int:
-    """What a byte of Windows-1252 is in a token: a letter or digit, a space, or 0 if it is no single one."""
+    """What a byte of Windows-1252 is in a token: a letter or digit, a space, or else `_NOT_PLAIN`."""
     character = bytes([byte]).decode("cp1252", "ignore")
     folded = fold_accents(character).lower()
     if folded and not _WORD.search(folded):
         return ord(" ")
-    return ord(folded) if len(folded) == 1 and folded.isascii() else 0
+    return ord(folded) if len(folded) == 1 and folded.isascii() else _NOT_PLAIN
 
 
 _PLAIN = bytes(map(_plain, range(256)))
+
+
+def _as_bytes(text: str) -> bytes:
+    if text.isascii():
+        return text.encode()
+    return text.replace("ß", "ss").replace("œ", "oe").encode("cp1252")
 
 
 def tokens(text: str) -> list[str]:
     """Runs of letters and digits, in lower case and without accents."""
     # Translating bytes is about ten times quicker than folding accents and matching words.
     with suppress(UnicodeEncodeError):
-        encoded = (
-            text.encode() if text.isascii() else text.replace("ß", "ss").replace("œ", "oe").encode("cp1252")
-        )
-        if 0 not in (plain := encoded.translate(_PLAIN)):
+        plain = _as_bytes(text).translate(_PLAIN)
+        if _NOT_PLAIN not in plain:
             return plain.decode().split()
     return _WORD.findall(fold_accents(text).lower())
 
@@ -52,9 +59,9 @@ def conclusion(document: Document) -> str:
     return " ".join([text[start:end] for start, end, section in document.sentences if section == CONCLUSION])
 
 
-def affirmed(text: str, language: str) -> str:
+def affirmed(text: str, lists: LanguageWords) -> str:
     """The text with what it denies blanked out."""
-    for start, end in negated_spans(text, language):
+    for start, end in cues_of(lists).negated_spans(text):
         text = text[:start] + " " * (end - start) + text[end:]
     return text
 
@@ -62,12 +69,13 @@ def affirmed(text: str, language: str) -> str:
 def is_term(token: str) -> bool:
     """Whether to learn from a token. `L4` and a category's `5` count; dates, ages and numbers do not."""
     digits = sum(map(str.isdigit, token))
-    return len(token) <= 40 and digits <= (1 if digits == len(token) else 2)
+    most_digits = 1 if token.isdigit() else 2
+    return len(token) <= _LONGEST_TERM and digits <= most_digits
 
 
-def is_telling(token: str, language: str) -> bool:
+def is_telling(token: str, lists: LanguageWords) -> bool:
     """Whether a word is worth showing to a reader as a reason."""
-    return len(token) > 1 and is_term(token) and token not in stop_words(language)
+    return len(token) > 1 and is_term(token) and token not in lists.stop_words
 
 
 class Numbering(dict[str, int]):
@@ -95,6 +103,7 @@ def count_words(texts: Sequence[str], numbers: Mapping[str, int]) -> sparse.csr_
     for start in range(0, len(texts), _BATCH):
         batch = [tokens(text) for text in texts[start : start + _BATCH]]
         rows, words = flatten(batch, numbers)
+        # A row and a word in one number, so that one sort counts them all.
         keys, times = np.unique(rows.astype(np.int64) << 32 | words, return_counts=True)
         columns.append((keys & 0xFFFFFFFF).astype(np.int32))
         counts.append(times.astype(np.float32))
@@ -113,7 +122,7 @@ def learn_words(texts: Sequence[str]) -> tuple[list[str], sparse.csr_array]:
 
 
 def numbered(words: Sequence[str]) -> dict[str, int]:
-    return dict(zip(words, count()))
+    return {word: number for number, word in enumerate(words)}
 
 
 def unit_rows(matrix: sparse.csr_array) -> sparse.csr_array:

@@ -9,19 +9,20 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from classifier.codes import acr
+from classifier.codes import acr, outline
 from classifier.codes.columns import Columns, incidence, softmax
 from classifier.codes.scheme import ANATOMY, PATHOLOGY, Scheme
 from classifier.codes.terms import affirmed, conclusion, is_telling, tokens
 from classifier.document import Document
-from classifier.text.cues import negated_spans
-from classifier.text.words import stems
+from classifier.text.cues import cues_of
+from classifier.word_lists import LanguageWords, WordLists
 
 _OPENING_WORDS = 12
 _BODY_WEIGHT = 0.6
 _SHORTEST_PART = 5
 _SHARPNESS = 4.0
 _DEPTH_COST = 0.12
+_PATHOLOGY_SAY = 0.3
 _NORMAL, _UNSPECIFIED = "11", "99"
 _UNLISTED = 0.5
 """The share of probability kept back for codes that no title leads to."""
@@ -41,8 +42,8 @@ def titled_codes(scheme: Scheme, axis: str) -> set[str]:
 class _Index:
     """The titles and keywords of a scheme as phrases of stems in one language."""
 
-    def __init__(self, scheme: Scheme, language: str) -> None:
-        self.language = language
+    def __init__(self, scheme: Scheme, lists: LanguageWords) -> None:
+        self._lists = lists
         named = {
             axis: [self._phrases(scheme, axis, node) for node in scheme.nodes(axis)] for axis in scheme.axes
         }
@@ -63,44 +64,45 @@ class _Index:
         self.stems_in = lru_cache(maxsize=100_000)(self._stems_in)
 
     def _phrases(self, scheme: Scheme, axis: str, node: str) -> set[tuple[str, ...]]:
+        keywords = outline.keywords_in(self._lists, axis, node) if scheme.is_acr else []
         phrases = set()
-        for name in (scheme.title(axis, node), *scheme.keywords(axis, node, self.language)):
-            words = [word for word in tokens(name) if is_telling(word, self.language)]
-            phrases.add(tuple(sorted(set(stems(words, self.language)))))
+        for name in (scheme.title(axis, node), *keywords):
+            words = [word for word in tokens(name) if is_telling(word, self._lists)]
+            phrases.add(tuple(sorted(set(self._lists.stems(words)))))
         return phrases - {()}
 
     def _stems_in(self, word: str) -> tuple[str, ...]:
         """The titles' stems that a word has. A German compound may have several."""
-        if not is_telling(word, self.language):
+        if not is_telling(word, self._lists):
             return ()
-        found = set(stems([word], self.language))
-        if self.language == "de":
+        found = set(self._lists.stems([word]))
+        if self._lists.has_compounds:
             size = len(word)
             found |= {word[i:j] for i in range(size) for j in range(i + _SHORTEST_PART, size + 1)}
         return tuple(sorted(stem for stem in found if stem in self.stems))
 
     def mentions(self, document: Document) -> dict[Hashable, float]:
         """How prominently a report affirms each stem. Its opening names the examination."""
-        words = tokens(affirmed(document.text, self.language))
-        prominent = words[:_OPENING_WORDS] + tokens(affirmed(conclusion(document), self.language))
-        return {
-            stem: weight
-            for part, weight in ((words, _BODY_WEIGHT), (prominent, 1.0))
-            for word in dict.fromkeys(part)
-            for stem in self.stems_in(word)
-        }
+        words = tokens(affirmed(document.text, self._lists))
+        prominent = words[:_OPENING_WORDS] + tokens(affirmed(conclusion(document), self._lists))
+        weights: dict[Hashable, float] = {}
+        for part, weight in ((words, _BODY_WEIGHT), (prominent, 1.0)):
+            for word in dict.fromkeys(part):
+                for stem in self.stems_in(word):
+                    weights[stem] = weight
+        return weights
 
 
 @lru_cache(maxsize=16)
-def _index(scheme: Scheme, language: str) -> _Index:
-    return _Index(scheme, language)
+def _index(scheme: Scheme, lists: LanguageWords) -> _Index:
+    return _Index(scheme, lists)
 
 
 class TitleMatcher:
     """How well reports match the title of each node."""
 
-    def __init__(self, scheme: Scheme) -> None:
-        self.scheme = scheme
+    def __init__(self, scheme: Scheme, word_lists: WordLists) -> None:
+        self.scheme, self._word_lists = scheme, word_lists
         self.nodes = {axis: scheme.nodes(axis) for axis in scheme.axes}
 
     def scores(self, documents: Sequence[Document]) -> dict[str, np.ndarray]:
@@ -109,7 +111,7 @@ class TitleMatcher:
             axis: np.zeros((len(documents), len(nodes)), np.float32) for axis, nodes in self.nodes.items()
         }
         for language in {document.language for document in documents}:
-            index = _index(self.scheme, language)
+            index = _index(self.scheme, self._word_lists.of(language))
             if not index.stems:
                 continue
             rows = [row for row, document in enumerate(documents) if document.language == language]
@@ -122,7 +124,7 @@ class TitleMatcher:
 
     def word_weights(self, words: Sequence[str], language: str, parts: Mapping[str, str]) -> np.ndarray:
         """How much each word has of the titles on the way to a code."""
-        index = _index(self.scheme, language)
+        index = _index(self.scheme, self._word_lists.of(language))
         weights = np.zeros(len(index.stems))
         for axis, node in parts.items():
             path = self.scheme.path(axis, node)
@@ -130,10 +132,11 @@ class TitleMatcher:
         return np.array([sum(weights[index.stems[stem]] for stem in index.stems_in(word)) for word in words])
 
 
-def _only_denies(document: Document) -> bool:
+def _only_denies(document: Document, word_lists: WordLists) -> bool:
     """Whether there is a conclusion, and each of its sentences denies something."""
     sentences = [document.sentence(index) for index in document.conclusions]
-    return bool(sentences) and all(negated_spans(sentence, document.language) for sentence in sentences)
+    cues = cues_of(word_lists.of(document.language))
+    return bool(sentences) and all(cues.negated_spans(sentence) for sentence in sentences)
 
 
 class TitleScorer:
@@ -141,8 +144,9 @@ class TitleScorer:
 
     name = "titles"
 
-    def __init__(self, scheme: Scheme) -> None:
-        self.scheme, self._matcher = scheme, TitleMatcher(scheme)
+    def __init__(self, scheme: Scheme, word_lists: WordLists) -> None:
+        self.scheme, self._word_lists = scheme, word_lists
+        self._matcher = TitleMatcher(scheme, word_lists)
         codes = {axis: titled_codes(scheme, axis) for axis in scheme.axes}
         if scheme.is_acr:
             areas = {code[0] for code in codes[ANATOMY]} & {code[0] for code in codes[PATHOLOGY]}
@@ -163,8 +167,12 @@ class TitleScorer:
     def _cost(self, axis: str, path: list[str]) -> float:
         """What a code must earn: where nothing matches, the generic ones come first."""
         digits = path[-1][1:]
-        generic = (axis, digits) in ((ANATOMY, "0"), (PATHOLOGY, _UNSPECIFIED))
-        return _DEPTH_COST * (len(path) - 2 * generic - (axis == PATHOLOGY and digits[1:] == "9"))
+        steps = len(path)
+        if (axis, digits) in ((ANATOMY, "0"), (PATHOLOGY, _UNSPECIFIED)):
+            steps -= 2
+        if axis == PATHOLOGY and digits[1:] == "9":  # "not further specified"
+            steps -= 1
+        return _DEPTH_COST * steps
 
     def _matches(self, documents: Sequence[Document]) -> dict[str, np.ndarray]:
         """The titles' matches. Only a conclusion can make a report normal: most findings call something so."""
@@ -175,7 +183,7 @@ class TitleScorer:
             nodes = self._matcher.nodes[PATHOLOGY]
             normal = np.array([node[1:2] == _NORMAL[0] for node in nodes], bool)
             scores[PATHOLOGY] = np.where(normal, concluded, (concluded + scores[PATHOLOGY]) / 2)
-            denials = [_only_denies(document) for document in documents]
+            denials = [_only_denies(document, self._word_lists) for document in documents]
             scores[PATHOLOGY] += np.outer(denials, [node[1:] == _NORMAL for node in nodes]) * _BODY_WEIGHT
         return scores
 
@@ -189,25 +197,17 @@ class TitleScorer:
             axis: np.maximum.reduceat(found, self.columns[axis].area_starts, axis=1)
             for axis, found in logits.items()
         }
-        areas = softmax(
-            np.sum([peak * (0.3 if axis == PATHOLOGY else 1) for axis, peak in peaks.items()], axis=0)
-        )
+        votes = [peak * _PATHOLOGY_SAY if axis == PATHOLOGY else peak for axis, peak in peaks.items()]
+        areas = softmax(np.sum(votes, axis=0))
         return {
             axis: self.columns[axis].with_areas(softmax(found), areas * (1 - _UNLISTED))
             for axis, found in logits.items()
         }
 
     def word_weights(self, document: Document, words: Sequence[str], parts: Mapping[str, str]) -> np.ndarray:
-        stated = set(tokens(affirmed(document.text, document.language)))
-        return self._matcher.word_weights(words, document.language, parts) * [
-            word in stated for word in words
-        ]
+        stated = set(tokens(affirmed(document.text, self._word_lists.of(document.language))))
+        weights = self._matcher.word_weights(words, document.language, parts)
+        return np.where([word in stated for word in words], weights, 0.0)
 
     def to_parts(self) -> tuple[dict[str, Any], dict[str, np.ndarray]]:
         return {}, {}
-
-    @classmethod
-    def from_parts(
-        cls, scheme: Scheme, header: Mapping[str, Any], arrays: Mapping[str, np.ndarray]
-    ) -> "TitleScorer":
-        return cls(scheme)

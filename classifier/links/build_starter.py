@@ -14,9 +14,9 @@ import numpy as np
 
 from classifier.document import Document, Link, Sentence
 from classifier.folds import group_reports, text_digest
-from classifier.links.corpus import Links
-from classifier.links.default import DefaultModel, fit_default
-from classifier.links.instances import Instances, build_instances, label_pairs
+from classifier.links.default import DefaultModel
+from classifier.links.instances import Instances, Links, label_pairs
+from classifier.links.learner import LinkLearner
 from classifier.links.loading import STARTER_FILE
 from classifier.modelfile import with_training_texts
 
@@ -25,8 +25,9 @@ LEAST_REPORTS_PER_WORD = 3
 
 def fit_starter(documents: Sequence[Document], links: Links) -> DefaultModel:
     groups = group_reports([document.text for document in documents])
-    instances = _common_words_only(build_instances(documents, DefaultModel.describe, groups))
-    model = fit_default(instances, label_pairs(documents, links))
+    learner = LinkLearner(starter=False)
+    instances = _common_words_only(learner.instances(documents, groups))
+    model = learner.model_of(instances, label_pairs(documents, links))
     return replace(model, seen=np.unique(instances.fingerprints))
 
 
@@ -35,7 +36,9 @@ def _common_words_only(instances: Instances) -> Instances:
     report = np.zeros(instances.words.shape[0], dtype=int)
     report[instances.finding] = report[instances.conclusion] = instances.report
     sentences, words = instances.words.nonzero()
-    reports = np.bincount(np.unique(np.column_stack([report[sentences], words]), axis=0)[:, 1])
+    # Each word once for each report that has it.
+    _, words = np.unique(np.column_stack([report[sentences], words]), axis=0).T
+    reports = np.bincount(words)
     kept = [
         place
         for place, word in enumerate(instances.vocabulary)

@@ -1,13 +1,28 @@
 """From an SVM's margins to probabilities, and how well probabilities keep their promise."""
 
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import scipy
 from scipy.special import entr, expit
 
 from classifier.document import Link
+
+_DOUBTFUL_PAIRS = 5
+
+
+class Platt(NamedTuple):
+    """The line that turns margins into log odds."""
+
+    slope: float
+    intercept: float
+
+    def log_odds(self, margins: np.ndarray) -> np.ndarray:
+        return self.slope * margins + self.intercept
+
+
+_USUAL_PLATT = Platt(slope=3.0, intercept=0.0)
 
 
 def fit_logistic(inputs: np.ndarray, labels: np.ndarray, prior: np.ndarray, strength: float) -> np.ndarray:
@@ -25,9 +40,10 @@ def fit_logistic(inputs: np.ndarray, labels: np.ndarray, prior: np.ndarray, stre
     return scipy.optimize.minimize(loss, prior, jac=True, method="L-BFGS-B").x
 
 
-def fit_platt(margins: np.ndarray, labels: np.ndarray) -> np.ndarray:
-    """Slope and intercept that turn margins into log odds. The margins must be cross-fitted."""
-    return fit_logistic(margins[:, None], labels, prior=np.array([3.0, 0.0]), strength=1.0)
+def fit_platt(margins: np.ndarray, labels: np.ndarray) -> Platt:
+    """The margins must be cross-fitted."""
+    slope, intercept = fit_logistic(margins[:, None], labels, prior=np.array(_USUAL_PLATT), strength=1.0)
+    return Platt(slope, intercept)
 
 
 def uncertainty(probabilities: Mapping[Link, float]) -> float:
@@ -37,7 +53,7 @@ def uncertainty(probabilities: Mapping[Link, float]) -> float:
     """
     values = np.fromiter(probabilities.values(), dtype=float)
     bits = (entr(values) + entr(1 - values)) / np.log(2)
-    return float(np.sort(bits)[-5:].sum() / 5)
+    return float(np.sort(bits)[-_DOUBTFUL_PAIRS:].sum() / _DOUBTFUL_PAIRS)
 
 
 def reliability(probabilities: np.ndarray, labels: np.ndarray, bins: int = 10) -> dict[str, Any]:

@@ -1,9 +1,9 @@
 """A small thesaurus, so that "cardiomegaly" meets "the heart is enlarged" before any label says so."""
 
-import tomllib
-from functools import cache, lru_cache
-from importlib.resources import files
+from functools import lru_cache
 from typing import NamedTuple
+
+from classifier.word_lists import LanguageWords, installed
 
 ANATOMY = "anatomy"
 OBSERVATIONS = "observations"
@@ -15,23 +15,33 @@ class Concept(NamedTuple):
     name: str
 
 
-@cache
-def _entries() -> dict[str, list[Concept]]:
-    """The concepts of each entry. An entry's ends are marked with a space unless it has `*` there."""
-    tables = tomllib.loads((files("classifier.links") / "data" / "concepts.toml").read_text(encoding="utf-8"))
-    entries: dict[str, list[Concept]] = {}
-    for kind, table in tables.items():
-        for name, listed in table.items():
-            for entry in listed.split():
-                pattern = f" {entry} ".removeprefix(" *").removesuffix("* ")
-                entries.setdefault(pattern, []).append(Concept(kind, name))
-    return entries
+class Thesaurus:
+    def __init__(self, lists: LanguageWords) -> None:
+        # An entry's ends are marked with a space unless it has `*` there.
+        self._entries: dict[str, list[Concept]] = {}
+        for title, entries in lists.under("concepts").items():
+            kind, _, name = title.partition(".")
+            for entry in entries:
+                marked = f" {entry} ".removeprefix(" *").removesuffix("* ")
+                self._entries.setdefault(marked, []).append(Concept(kind, name))
+        self._lengths = {len(entry) for entry in self._entries}
+        self.concepts_of = lru_cache(maxsize=50_000)(self._concepts_of)
+
+    def _concepts_of(self, word: str) -> frozenset[Concept]:
+        """The concepts of a word in lower case and without accents."""
+        marked = f" {word} "
+        found: set[Concept] = set()
+        for length in self._lengths:
+            for start in range(len(marked) - length + 1):
+                found.update(self._entries.get(marked[start : start + length], ()))
+        return frozenset(found)
 
 
-@lru_cache(maxsize=100_000)
+@lru_cache(maxsize=16)
+def thesaurus_of(lists: LanguageWords) -> Thesaurus:
+    return Thesaurus(lists)
+
+
 def concepts_of(word: str) -> frozenset[Concept]:
-    """The concepts of a word in lower case and without accents."""
-    marked = f" {word} "
-    return frozenset(
-        concept for pattern, concepts in _entries().items() if pattern in marked for concept in concepts
-    )
+    """By the installed word lists. A model asks the `thesaurus_of` its own."""
+    return thesaurus_of(installed().common).concepts_of(word)

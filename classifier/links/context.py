@@ -20,8 +20,12 @@ def context_features(instances: Instances, margins: np.ndarray) -> np.ndarray:
     """(pairs, columns) from the first pass's `margins`. `instances` must hold whole reports."""
     rival_finding = _best_rival(instances.conclusion, margins)
     rival_conclusion = _best_rival(instances.finding, margins)
-    previous, following = (_neighbour(instances, _belief(margins), step) for step in (-1, 1))
-    earlier = np.where(np.diff(instances.finding, prepend=-1) == 0, np.roll(_belief(margins), 1), 0)
+    belief = _belief(margins)
+    previous = _neighbour(instances, belief, step=-1)
+    following = _neighbour(instances, belief, step=1)
+    # The row above is the same finding with the conclusion before, except at a finding's first row.
+    same_finding_above = np.diff(instances.finding, prepend=-1) == 0
+    earlier = np.where(same_finding_above, np.roll(belief, 1), 0)
     return np.column_stack(
         [
             margins.clip(-_CLEAR, _CLEAR),
@@ -62,6 +66,5 @@ def _neighbour(instances: Instances, values: np.ndarray, step: int) -> np.ndarra
     conclusions = np.bincount(instances.finding)[instances.finding]
     wanted = np.arange(len(values)) + step * conclusions
     found = wanted.clip(0, len(values) - 1)
-    return np.where(
-        (found == wanted) & (instances.conclusion[found] == instances.conclusion), values[found], 0
-    )
+    exists = (found == wanted) & (instances.conclusion[found] == instances.conclusion)
+    return np.where(exists, values[found], 0)

@@ -10,20 +10,18 @@ from joblib import Parallel, delayed
 from scipy.special import expit
 from threadpoolctl import threadpool_limits
 
-from classifier.document import Document, Link
+from classifier.document import Document
 from classifier.errors import InputError, TooLittleData
-from classifier.folds import assign_folds, group_reports
-from classifier.links.default import DefaultModel, fit_default
-from classifier.links.instances import Instances, build_instances, label_pairs
-from classifier.links.loading import starter_model
+from classifier.folds import assign_folds
+from classifier.links.instances import Groups, Instances, Links, check_learnable, group_numbers, label_pairs
+from classifier.links.learner import LinkLearner
 from classifier.links.model import LinkModel
-from classifier.links.paper import PaperModel, fit_paper
+from classifier.links.paper import fit_paper, paper_instances, paper_word_lists
 from classifier.progress import Progress, silent
+from classifier.translation import gettext as _
 
 METHODS = ("default", "paper")
 
-Links = Sequence[Collection[Link]]
-Groups = Sequence[Hashable | None] | np.ndarray | None
 Folds = int | Sequence[Hashable] | np.ndarray
 
 
@@ -59,7 +57,7 @@ class Corpus:
             return {int(number) + 1: fold == number for number in np.unique(fold)}
         names, fold = np.unique([str(folds[report]) for report in reports], return_inverse=True)
         if len(names) < 2:
-            raise TooLittleData("All labelled reports are in the same fold. Cross-validation needs two.")
+            raise TooLittleData(_("All labelled reports are in the same fold. Cross-validation needs two."))
         return {str(name): fold[members] == number for number, name in enumerate(names)}
 
     def cross_validate(
@@ -79,37 +77,32 @@ def prepare(
 ) -> Corpus:
     """Reports with the same entry in `groups` (a patient), or the same text, will share their folds."""
     if method not in METHODS:
-        raise InputError(f'The method "{method}" is not known. Use one of: {", ".join(METHODS)}.')
-    joined = group_reports(
-        [document.text for document in documents], None if groups is None else list(groups)
-    )
-    model = DefaultModel if method == "default" else PaperModel
+        message = _('The method "{method}" is not known. Use one of: {known}.')
+        raise InputError(message.format(method=method, known=", ".join(METHODS)))
+    joined = group_numbers(documents, groups)
     labels = label_pairs(documents, links)
-    instances = build_instances(documents, model.describe, joined, assisted)
-    if len(np.unique(instances.group)) < 2:
-        raise TooLittleData(
-            "A link model needs at least two linked reports that have findings and a conclusion, "
-            "and differ in text and patient. Link some more reports, then try again."
-        )
-    if not labels.any():
-        raise TooLittleData(
-            "None of the labelled reports has a link yet. Link some sentences, then try again."
-        )
-    learner = partial(fit_default, starter=starter_model()) if method == "default" else fit_paper
-    return Corpus(instances, labels, learner)
+    if method == "default":
+        learner = LinkLearner()
+        corpus = Corpus(learner.instances(documents, joined, assisted), labels, learner.model_of)
+    else:
+        corpus = Corpus(paper_instances(documents, paper_word_lists(), joined, assisted), labels, fit_paper)
+    check_learnable(corpus.instances, labels)
+    return corpus
 
 
 def join_answers(tests: Collection[np.ndarray], trials: Sequence[Answers]) -> Answers:
     order = np.argsort(np.concatenate([np.flatnonzero(test) for test in tests]))
-    return Answers(*(np.concatenate(column)[order] for column in zip(*trials, strict=True)))
+    return Answers(
+        probabilities=np.concatenate([trial.probabilities for trial in trials])[order],
+        selected=np.concatenate([trial.selected for trial in trials])[order],
+    )
 
 
 def run_tasks(tasks: Sequence[Callable[[], Any]], n_jobs: int | None, progress: Progress) -> list[Any]:
     results: list[Any] = []
     progress(0, len(tasks))
-    for result in Parallel(n_jobs=n_jobs, return_as="generator")(
-        delayed(_on_one_thread)(task) for task in tasks
-    ):
+    parallel = Parallel(n_jobs=n_jobs, return_as="generator")
+    for result in parallel(delayed(_on_one_thread)(task) for task in tasks):
         results.append(result)
         progress(len(results), len(tasks))
     return results

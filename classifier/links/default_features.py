@@ -11,7 +11,7 @@ import numpy as np
 
 from classifier.document import CONCLUSION, FINDINGS, HISTORY, Document, Sentence
 from classifier.links.instances import Description
-from classifier.links.reading import Reading, read_sentence
+from classifier.links.sentence_features import SentenceFeatures, sentence_features
 from classifier.links.similarity import (
     against_best_finding,
     agreement,
@@ -22,6 +22,10 @@ from classifier.links.similarity import (
     share_of_finding,
 )
 from classifier.text import paragraphs
+from classifier.word_lists import CUE_TOPICS, LanguageWords, WordLists
+
+TOPICS = ("stemmer", "stop_words", "concepts", *CUE_TOPICS)
+"""The word lists that these features rest on."""
 
 Columns = dict[str, np.ndarray]
 """Features by name, each a matrix that broadcasts to (findings, conclusions)."""
@@ -29,29 +33,29 @@ Columns = dict[str, np.ndarray]
 Bags = Sequence[Collection[Hashable]]
 
 
-def describe(document: Document) -> Description:
-    report = _Report(document)
+def describe(document: Document, word_lists: WordLists) -> Description:
+    report = _Report(document, word_lists.of(document.language))
     table = as_columns((len(report.findings), len(report.conclusions)), list(report.columns().values()))
-    return Description(table, [sorted({*reading.stems, *reading.terms}) for reading in report.readings])
+    return Description(table, [sorted({*s.stems, *s.terms}) for s in report.sentences])
 
 
 class _Report:
-    def __init__(self, document: Document) -> None:
+    def __init__(self, document: Document, lists: LanguageWords) -> None:
         self.findings, self.conclusions = document.findings, document.conclusions
         self.history = np.array([sentence.section == HISTORY for sentence in document.sentences])
         self.paragraph = np.array(paragraphs(document.text, document.sentences))
-        self.readings = [
-            read_sentence(document.text[start:end], document.language) for start, end, _ in document.sentences
+        self.sentences = [
+            sentence_features(document.text[start:end], lists) for start, end, _ in document.sentences
         ]
 
     def columns(self) -> Columns:
-        readings = self.readings
-        terms = _weighted([[(term, term in r.denied) for term in r.terms] for r in readings])
-        concepts = [[(name, f"#{name}" in r.denied) for name in r.anatomy | r.observations] for r in readings]
-        traits = _traits(readings)
+        sentences = self.sentences
+        terms = _weighted([[(term, term in s.denied) for term in s.terms] for s in sentences])
+        concepts = [[(name, s.denies(name)) for name in s.anatomy | s.observations] for s in sentences]
+        traits = _traits(sentences)
         return {
-            **self._similarity("stems", _weighted([r.stems for r in readings])),
-            **self._similarity("grams", _weighted([r.grams for r in readings])),
+            **self._similarity("stems", _weighted([s.stems for s in sentences])),
+            **self._similarity("grams", _weighted([s.grams for s in sentences])),
             **self._similarity("concepts", _weighted(concepts)),
             **self._similarity("terms", terms),
             **self._coverage(terms),
@@ -77,7 +81,7 @@ class _Report:
         common, totals = self._overlap(terms, present), terms.sum(axis=1)
         covered = ratio(common, totals[self.conclusions])
         in_one_finding = present * (present[self.findings].sum(axis=0) == 1)
-        bigrams = presence([list(pairwise(r.stems)) for r in self.readings])
+        bigrams = presence([list(pairwise(s.stems)) for s in self.sentences])
         return {
             "covers_conclusion": covered,
             "restates": covered**3,
@@ -99,13 +103,12 @@ class _Report:
         }
 
     def _place_in_body(self) -> Columns:
-        sides, anatomy = [r.sides for r in self.readings], [r.anatomy for r in self.readings]
-        levels = self._carried([r.levels for r in self.readings])
+        sides, anatomy = [s.sides for s in self.sentences], [s.anatomy for s in self.sentences]
+        levels = self._carried([s.levels for s in self.sentences])
         side = self._agreement(self._carried(sides))
+        same_range = self._agreement([[named] if named else [] for named in levels])
         # 1 for the same vertebrae, 0 for an overlap such as L4-5 with L5-S1, -1 for none in common.
-        level = (
-            self._agreement(levels) + self._agreement([[named] if named else [] for named in levels])
-        ) / 2
+        level = (self._agreement(levels) + same_range) / 2
         return {
             "same_side": self._agreement(sides),
             "same_level": level,
@@ -117,16 +120,17 @@ class _Report:
         }
 
     def _statements(self) -> Columns:
-        readings = self.readings
-        terms, denied = np.split(presence([r.terms for r in readings] + [r.denied for r in readings]), 2)
+        sentences = self.sentences
+        # One matrix for both, so that a term has the same column in each half.
+        terms, denied = np.split(presence([s.terms for s in sentences] + [s.denied for s in sentences]), 2)
         affirmed = np.maximum(terms - denied, 0)
-        observed = presence([r.observations for r in readings])
+        observed = presence([s.observations for s in sentences])
         described = observed * observed[self.findings].any(axis=0)
         return {
-            "same_size": self._agreement([r.sizes for r in readings]),
-            "same_number": self._agreement([r.numbers for r in readings]),
-            "same_observation": self._agreement([r.observations for r in readings]),
-            "same_normality": self._agreement([[bool(r.denied) or "normal" in r.manner] for r in readings]),
+            "same_size": self._agreement([s.sizes for s in sentences]),
+            "same_number": self._agreement([s.numbers for s in sentences]),
+            "same_observation": self._agreement([s.observations for s in sentences]),
+            "same_normality": self._agreement([[bool(s.denied) or "normal" in s.manner] for s in sentences]),
             "clashes": np.log1p(self._overlap(denied, affirmed) + self._overlap(affirmed, denied)),
             "lacks_observation": ratio(
                 self._overlap(1 - observed, described), described[self.conclusions].sum(axis=1)
@@ -162,20 +166,27 @@ def _weighted(bags: Bags) -> np.ndarray:
     return present * np.log((len(bags) + 1) / present.sum(axis=0))
 
 
-def _traits(readings: Sequence[Reading]) -> Columns:
-    rows = [
-        {
-            "length": np.log1p(len(r.stems)),
-            "denied": len(r.denied) / max(len(r.terms), 1),
-            "observations": min(sum(f"#{name}" not in r.denied for name in r.observations), 2),
-            "sized": bool(r.sizes),
-            "sided": len(r.sides) == 1,
-            "refers_back": "referring" in r.opening,
-            **{name: name in r.manner for name in ("normal", "diagnosis", "advice", "category", "stable")},
-        }
-        for r in readings
-    ]
+def _traits(sentences: Sequence[SentenceFeatures]) -> Columns:
+    rows = [_traits_of(sentence) for sentence in sentences]
     return {name: np.array([row[name] for row in rows], dtype=np.float32) for name in rows[0]}
 
 
-COLUMNS = list(_Report(Document("a b", (Sentence(0, 1, FINDINGS), Sentence(2, 3, CONCLUSION)))).columns())
+def _traits_of(sentence: SentenceFeatures) -> dict[str, float]:
+    affirmed = [name for name in sentence.observations if not sentence.denies(name)]
+    return {
+        "length": np.log1p(len(sentence.stems)),
+        "denied": len(sentence.denied) / max(len(sentence.terms), 1),
+        "observations": min(len(affirmed), 2),
+        "sized": bool(sentence.sizes),
+        "sided": len(sentence.sides) == 1,
+        "refers_back": "referring" in sentence.opening,
+        **{name: name in sentence.manner for name in ("normal", "diagnosis", "advice", "category", "stable")},
+    }
+
+
+def _column_names() -> list[str]:
+    any_report = Document("a b", (Sentence(0, 1, FINDINGS), Sentence(2, 3, CONCLUSION)))
+    return list(_Report(any_report, LanguageWords({})).columns())
+
+
+COLUMNS = _column_names()

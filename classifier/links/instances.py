@@ -1,7 +1,7 @@
 """Every finding × conclusion pair of some reports, as a table that folds can be cut from."""
 
 import zlib
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Hashable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
@@ -9,11 +9,15 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from classifier.document import FINDINGS, Document, Link
-from classifier.errors import InputError
-from classifier.folds import assign_folds
-from classifier.text.words import words
+from classifier.errors import InputError, TooLittleData
+from classifier.folds import assign_folds, group_reports
+from classifier.text.folding import words
+from classifier.translation import gettext as _
 
 ENOUGH_UNASSISTED = 20
+
+Links = Sequence[Collection[Link]]
+Groups = Sequence[Hashable | None] | np.ndarray | None
 
 
 class Description(NamedTuple):
@@ -39,6 +43,8 @@ class Instances:
     conclusion: np.ndarray
     words: csr_array  # (sentences, vocabulary) counts
     vocabulary: Sequence[str]
+    for_starter: "Instances | None" = None
+    """The same rows as a model's starter reads them, where its word lists are not the model's."""
 
     def __len__(self) -> int:
         return len(self.report)
@@ -53,6 +59,7 @@ class Instances:
             fingerprints=self.fingerprints[rows],
             finding=self.finding[rows],
             conclusion=self.conclusion[rows],
+            for_starter=None if self.for_starter is None else self.for_starter.take(rows),
         )
 
     def shared_words(self) -> csr_array:
@@ -66,9 +73,10 @@ class Instances:
 
     def at_random(self, pairs: int) -> np.ndarray:
         """The rows of whole groups, drawn until they hold `pairs` rows."""
-        _, members, sizes = np.unique(self.group, return_inverse=True, return_counts=True)
+        members, sizes = np.unique(self.group, return_inverse=True, return_counts=True)[1:]
         order = np.random.default_rng(0).permutation(len(sizes))
-        return np.isin(members, order[np.cumsum(sizes[order]) - sizes[order] < pairs])
+        drawn_before = np.cumsum(sizes[order]) - sizes[order]
+        return np.isin(members, order[drawn_before < pairs])
 
     def splits(self, folds: int) -> Iterator[tuple[np.ndarray, np.ndarray]]:
         """Masks of training and test rows that keep groups whole. A single group gives none."""
@@ -127,18 +135,37 @@ def fingerprints(document: Document) -> tuple[int, int]:
     return zlib.crc32(whole.encode()), zlib.crc32(part.encode())
 
 
-def label_pairs(documents: Sequence[Document], links: Sequence[Collection[Link]]) -> np.ndarray:
+def label_pairs(documents: Sequence[Document], links: Links) -> np.ndarray:
     """For each row of the documents' instances, whether it is linked."""
     labels: list[bool] = []
     for number, (document, drawn) in enumerate(zip(documents, links, strict=True), start=1):
         chosen, pairs = {(finding, conclusion) for finding, conclusion in drawn}, document.pairs
         if strays := chosen.difference(pairs):
-            raise InputError(
-                f"Report {number}: the link {list(min(strays))} does not lead from a finding sentence "
-                "to a conclusion sentence."
+            message = _(
+                "Report {number}: the link {link} does not lead from a finding sentence to a conclusion sentence."
             )
+            raise InputError(message.format(number=number, link=list(min(strays))))
         labels += [pair in chosen for pair in pairs]
     return np.array(labels, dtype=bool)
+
+
+def group_numbers(documents: Sequence[Document], groups: Groups) -> np.ndarray:
+    """Reports with the same entry in `groups` (a patient), or the same text, get the same number."""
+    return group_reports([document.text for document in documents], None if groups is None else list(groups))
+
+
+def check_learnable(instances: Instances, labels: np.ndarray) -> None:
+    if len(np.unique(instances.group)) < 2:
+        raise TooLittleData(
+            _(
+                "A link model needs at least two linked reports that have findings and a conclusion, "
+                "and differ in text and patient. Link some more reports, then try again."
+            )
+        )
+    if not labels.any():
+        raise TooLittleData(
+            _("None of the labelled reports has a link yet. Link some sentences, then try again.")
+        )
 
 
 def by_report(documents: Sequence[Document], values: np.ndarray) -> list[dict[Link, float]]:

@@ -9,6 +9,7 @@ from scipy.sparse import csr_array
 from classifier.links.instances import Instances
 
 CROSS_FITS = 5
+_SHARED, _IN_FINDING, _IN_CONCLUSION = range(3)
 
 
 @dataclass(frozen=True)
@@ -32,9 +33,13 @@ class LanguageModels:
         ratios = np.zeros((len(places), 3))
         ratios[places >= 0] = self.ratios[places[places >= 0]]
         by_sentence = instances.words @ ratios
-        saliency = instances.shared_words() @ ratios[:, 0]
+        saliency = instances.shared_words() @ ratios[:, _SHARED]
         return np.column_stack(
-            [saliency, by_sentence[instances.finding, 1], by_sentence[instances.conclusion, 2]]
+            [
+                saliency,
+                by_sentence[instances.finding, _IN_FINDING],
+                by_sentence[instances.conclusion, _IN_CONCLUSION],
+            ]
         )
 
 
@@ -76,7 +81,7 @@ def log_likelihood_ratios(first: np.ndarray, second: np.ndarray) -> np.ndarray:
 
 
 def _prior_ratios(words: csr_array, sentences: np.ndarray, labels: np.ndarray) -> np.ndarray:
-    linked, unlinked = np.zeros((2, words.shape[0]))
+    linked, every = np.zeros((2, words.shape[0]))
     linked[sentences[labels]] = 1
-    unlinked[sentences] = 1
-    return log_likelihood_ratios(linked @ words, (unlinked - linked) @ words)
+    every[sentences] = 1
+    return log_likelihood_ratios(linked @ words, (every - linked) @ words)

@@ -9,7 +9,8 @@ from scipy.special import expit
 
 from classifier import modelfile
 from classifier.document import Document, Link
-from classifier.links.instances import Description, Instances, build_instances, by_report
+from classifier.links.instances import Instances, by_report
+from classifier.word_lists import WordLists
 
 KIND = "links"
 _BATCH = 500
@@ -17,20 +18,20 @@ _BATCH = 500
 
 class LinkModel(ABC):
     method: str
+    word_lists: WordLists
 
     @property
     @abstractmethod
     def threshold(self) -> float:
         """A pair is suggested when its probability is at least this."""
 
-    @staticmethod
     @abstractmethod
-    def describe(document: Document) -> Description:
-        """The features of a report that need no labels."""
+    def instances(self, documents: Sequence[Document], assisted: Sequence[bool] | None = None) -> Instances:
+        """The reports' pairs, with the features that need no labels, as this model's word lists give them."""
 
     @abstractmethod
     def log_odds(self, instances: Instances) -> np.ndarray:
-        """For each row of instances that were built with `describe`."""
+        """For each row of what `instances` gave."""
 
     @abstractmethod
     def parts(self) -> dict[str, Any]:
@@ -44,7 +45,7 @@ class LinkModel(ABC):
         """For each report, the probability of each of its pairs."""
         found = []
         for batch in _batches(documents):
-            instances = build_instances(batch, self.describe)
+            instances = self.instances(batch)
             found += by_report(batch, expit(self.log_odds(instances)) if len(instances) else np.zeros(0))
         return found
 
@@ -56,7 +57,7 @@ class LinkModel(ABC):
         ]
 
     def to_bytes(self) -> bytes:
-        """The model file. It holds single words from the training reports."""
+        """The model file. It holds its word lists, and single words from the training reports."""
         parts = self.parts()
         arrays = {name: part for name, part in parts.items() if isinstance(part, np.ndarray)}
         header = {name: part for name, part in parts.items() if name not in arrays}

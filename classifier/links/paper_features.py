@@ -19,8 +19,12 @@ from classifier.links.similarity import (
     idf_vectors,
     share_of_finding,
 )
-from classifier.text import cues
-from classifier.text.words import stop_words, words
+from classifier.text.cues import cues_of
+from classifier.text.folding import words
+from classifier.word_lists import CUE_TOPICS, WordLists
+
+TOPICS = ("stop_words", *CUE_TOPICS)
+"""The word lists that these features rest on."""
 
 
 class Family(NamedTuple):
@@ -40,11 +44,8 @@ PAPER_FAMILIES = ("Sim", "RelS", "WSal", "APr")
 """The families that the paper found best: f1 to f6."""
 
 _LEARNED = ("WSal", "APr")
-COLUMNS = [
-    feature
-    for name in sorted(FAMILIES, key=lambda name: name in _LEARNED)
-    for feature in FAMILIES[name].features
-]
+_IN_COLUMN_ORDER = [name for name in FAMILIES if name not in _LEARNED] + list(_LEARNED)
+COLUMNS = [feature for name in _IN_COLUMN_ORDER for feature in FAMILIES[name].features]
 """The ten columns of `describe`, then the three of the language models."""
 
 
@@ -52,15 +53,17 @@ def columns_of(families: Iterable[str]) -> list[int]:
     return sorted(COLUMNS.index(feature) for name in families for feature in FAMILIES[name].features)
 
 
-def describe(document: Document) -> Description:
-    findings, conclusions, language = document.findings, document.conclusions, document.language
+def describe(document: Document, word_lists: WordLists) -> Description:
+    findings, conclusions = document.findings, document.conclusions
+    lists = word_lists.of(document.language)
+    cues = cues_of(lists)
     texts = [document.sentence(index) for index in range(len(document.sentences))]
-    bags = [[word for word in words(text) if word not in stop_words(language)] for text in texts]
+    bags = [[word for word in words(text) if word not in lists.stop_words] for text in texts]
     vectors = idf_vectors(bags)
     similarity = cosines(vectors[findings], vectors[conclusions])
     lengths = np.log1p([len(bag) for bag in bags])
-    sides = [cues.sides(text, language) for text in texts]
-    negated = [{bool(cues.negated_spans(text, language))} for text in texts]
+    sides = [cues.sides(text) for text in texts]
+    negated = [{bool(cues.negated_spans(text))} for text in texts]
     details = [{*cues.sizes(text), *cues.levels(text)} for text in texts]
     columns = [
         similarity,

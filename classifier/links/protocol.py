@@ -8,8 +8,8 @@ import numpy as np
 import scipy
 
 from classifier.document import Document, Link
-from classifier.links.corpus import Corpus, Folds, Groups, Links, join_answers, prepare, run_tasks
-from classifier.links.instances import label_pairs
+from classifier.links.corpus import Corpus, Folds, join_answers, prepare, run_tasks
+from classifier.links.instances import Groups, Links, label_pairs
 from classifier.links.scores import headline_scores, pooled_scores
 from classifier.links.selection import nested_selection, with_families
 from classifier.links.training import FOLDS, evaluate_corpus
@@ -32,17 +32,18 @@ def run_protocol(
     """`selection` is the nested run; `paper` is the overall run on the families that it found best."""
     paper = prepare(documents, links, "paper", groups, assisted)
     selection = nested_selection(paper, folds, n_jobs, _part(progress, 0, 70))
-    corpora = {
-        "paper": with_families(paper, selection["optimal"]),
-        "default": prepare(documents, links, "default", groups, assisted),
+    optimal = with_families(paper, selection["optimal"])
+    default = prepare(documents, links, "default", groups, assisted)
+
+    def evaluated(corpus: Corpus, scoring: Progress, drawing_curve: Progress) -> dict[str, Any]:
+        scores = evaluate_corpus(corpus, folds, n_jobs, scoring)
+        return {**scores, "curve": learning_curve(corpus, n_jobs, drawing_curve)}
+
+    return {
+        "selection": selection,
+        "paper": evaluated(optimal, _part(progress, 70, 73), _part(progress, 73, 76)),
+        "default": evaluated(default, _part(progress, 76, 90), _part(progress, 90, 100)),
     }
-    result = {"selection": selection}
-    for (method, corpus), (start, middle, end) in zip(
-        corpora.items(), [(70, 73, 76), (76, 90, 100)], strict=True
-    ):
-        result[method] = evaluate_corpus(corpus, folds, n_jobs, _part(progress, start, middle))
-        result[method]["curve"] = learning_curve(corpus, n_jobs, _part(progress, middle, end))
-    return result
 
 
 def learning_curve(
@@ -52,8 +53,7 @@ def learning_curve(
     tests = list(corpus.test_rows(_CURVE_FOLDS).values())
     report = corpus.instances.report
     pools = [np.random.default_rng(0).permutation(np.unique(report[~test])) for test in tests]
-    most = min(map(len, pools))
-    sizes = [size for size in _SMALLEST_TRAINING_SET * 2 ** np.arange(20) if size * 1.4 < most] + [most]
+    sizes = _training_sizes(most=min(map(len, pools)))
     tasks = [
         partial(corpus.trial, np.isin(report, pool[:size]), test)
         for size in sizes
@@ -63,8 +63,18 @@ def learning_curve(
     curve = []
     for size in sizes:
         selected = join_answers(tests, [next(trials) for _ in tests]).selected
-        curve.append({**headline_scores(corpus.instances, selected, corpus.labels), "trained_on": int(size)})
+        curve.append({**headline_scores(corpus.instances, selected, corpus.labels), "trained_on": size})
     return curve
+
+
+def _training_sizes(most: int) -> list[int]:
+    """Doubling up to `most`, without a size that lies close below it."""
+    sizes = []
+    size = _SMALLEST_TRAINING_SET
+    while size * 1.4 < most:
+        sizes.append(size)
+        size *= 2
+    return [*sizes, most]
 
 
 def against_annotator(

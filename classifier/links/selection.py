@@ -1,6 +1,6 @@
 """Forward selection of the paper's feature families, nested in cross-validation (its Table 4)."""
 
-from collections import Counter
+import statistics
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
@@ -43,15 +43,15 @@ def select_families(instances: Instances, labels: np.ndarray, folds: int = INNER
     for train, test in instances.splits(folds):
         known, unknown = instances.take(train), instances.take(test)
         learned = fit_language_models(known, labels[train]).features(unknown)
-        features = training_features(known, labels[train]), np.column_stack([unknown.features, learned])
-        prepared.append((train, test, *features))
+        fitting = training_features(known, labels[train])
+        testing = np.column_stack([unknown.features, learned])
+        prepared.append((train, test, fitting, testing))
 
     def f_with(families: list[str]) -> float:
         columns, selected = columns_of(families), np.zeros(len(labels), dtype=bool)
         for train, test, fitting, testing in prepared:
-            selected[test] = (
-                fit_paper_svm(fitting[:, columns], labels[train]).margins(testing[:, columns]) >= 0
-            )
+            svm = fit_paper_svm(fitting[:, columns], labels[train])
+            selected[test] = svm.margins(testing[:, columns]) >= 0
         return pooled_scores(selected, labels)["f"] or 0.0
 
     return forward_selection(list(FAMILIES), f_with)
@@ -70,7 +70,7 @@ def nested_selection(
     tasks = [partial(_outer_fold, corpus, test, inner) for test in tests.values()]
     orders, trials = zip(*run_tasks(tasks, n_jobs, progress), strict=True)
     selected, trusted = join_answers(tests.values(), trials).selected, corpus.instances.trusted()
-    optimal = Counter(map(frozenset, orders)).most_common(1)[0][0]
+    optimal = statistics.mode(frozenset(order) for order in orders)
     rows = [
         {
             "fold": name,

@@ -71,15 +71,22 @@ def fit_svm(features: np.ndarray, labels: np.ndarray, settings: Settings) -> Ker
     slope = np.sqrt(settings.linear / settings.gamma)
 
     rank = whitening.shape[1]
+    of_kernel, of_features, of_bias = slice(rank), slice(rank, -1), slice(-1, None)
     design = np.ones((len(features), rank + len(centre) + 1), dtype=np.float32)
     for block in _blocks(len(features)):
         scaled = (features[block] - centre) * scale
-        design[block, :rank] = _kernel(scaled, basis) @ whitening
-        design[block, rank:-1] = scaled * slope
+        design[block, of_kernel] = _kernel(scaled, basis) @ whitening
+        design[block, of_features] = scaled * slope
 
     solution = solve_squared_hinge(design, labels, settings.cost)
-    weights, slopes, bias = whitening @ solution[:rank], slope * solution[rank:-1], solution[-1:]
-    return KernelSVM(centre, scale, basis, weights, slopes, bias)
+    return KernelSVM(
+        centre,
+        scale,
+        basis,
+        weights=whitening @ solution[of_kernel],
+        slopes=slope * solution[of_features],
+        bias=solution[of_bias],
+    )
 
 
 def solve_squared_hinge(design: np.ndarray, labels: np.ndarray, cost: float) -> np.ndarray:
@@ -101,8 +108,11 @@ def solve_squared_hinge(design: np.ndarray, labels: np.ndarray, cost: float) -> 
         target_margins = design @ target.astype(design.dtype)
         step = 1.0
         while objective(target, target_margins) > value and step > 1e-3:
-            step, target, target_margins = step / 2, (target + weights) / 2, (target_margins + margins) / 2
-        weights, margins, before = target, target_margins, value
+            step /= 2
+            target = (target + weights) / 2
+            target_margins = (target_margins + margins) / 2
+        before = value
+        weights, margins = target, target_margins
         value = objective(weights, margins)
         if before - value < 1e-4 * before:
             break

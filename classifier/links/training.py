@@ -9,8 +9,8 @@ from scipy.special import expit
 
 from classifier.document import Document, Link
 from classifier.links.calibration import reliability
-from classifier.links.corpus import Corpus, Folds, Groups, Links, join_answers, prepare, run_tasks
-from classifier.links.instances import build_instances, by_report, label_pairs
+from classifier.links.corpus import Corpus, Folds, join_answers, prepare, run_tasks
+from classifier.links.instances import Groups, Links, by_report, label_pairs
 from classifier.links.model import LinkModel
 from classifier.links.scores import headline_scores, pooled_scores, report_scores
 from classifier.progress import Progress, silent
@@ -43,7 +43,8 @@ def train(
     `groups` names each report's patient. `assisted` marks references made with suggestions on screen.
     """
     corpus = prepare(documents, links, method, groups, assisted)
-    tests = list(corpus.test_rows(FOLDS if len(documents) < _LARGE_STUDY else _FOLDS_WHEN_LARGE).values())
+    folds = FOLDS if len(documents) < _LARGE_STUDY else _FOLDS_WHEN_LARGE
+    tests = list(corpus.test_rows(folds).values())
     tasks: list[Callable[[], Any]] = [corpus.fit, *(partial(corpus.trial, ~test, test) for test in tests)]
     model, *trials = run_tasks(tasks, n_jobs, progress)
     probabilities = join_answers(tests, trials).probabilities
@@ -58,7 +59,7 @@ def score(
     model: LinkModel, documents: Sequence[Document], links: Links, *, assisted: Sequence[bool] | None = None
 ) -> dict[str, Any]:
     """A finished model's scores, which mean something only on reports that it was not trained on."""
-    instances = build_instances(documents, model.describe, assisted=assisted)
+    instances = model.instances(documents, assisted)
     labels = label_pairs(documents, links)
     selected = expit(model.log_odds(instances)) >= model.threshold if len(instances) else labels
     return headline_scores(instances, selected, labels)

@@ -7,9 +7,11 @@ from itertools import pairwise
 from typing import Any, NamedTuple
 
 from classifier.errors import InputError
-from classifier.languages import read
+from classifier.languages import LANGUAGES, read
 from classifier.text.cues import sides
+from classifier.text.phrases import setting
 from classifier.text.words import stop_words, words
+from classifier.translation import gettext as _
 
 MOST_TERMS = 2000
 LONGEST_TERM = 8
@@ -43,8 +45,10 @@ def _file(language: str) -> dict[str, Any]:
 def _read_word(written: str, language: str) -> tuple[str, str]:
     word = "".join(words(written))
     root = re.sub(f"(?:{_file(language).get('endings', '')})$", "", word, count=1)
-    # A word too short to lose its ending is marked, or Spanish "más" would pass for the root of "masa".
-    return word, root if root == word or len(root) >= _SHORTEST_ROOT else f"{word}."
+    if root != word and len(root) < _SHORTEST_ROOT:
+        # A word too short to lose its ending is marked, or Spanish "más" would pass for the root of "masa".
+        root = f"{word}."
+    return word, root
 
 
 @lru_cache(maxsize=4096)
@@ -57,7 +61,7 @@ class Terms:
 
     def __init__(self, lines: Iterable[str], language: str) -> None:
         self.language = language
-        self._compounds = _file(language).get("compounds", False)
+        self._compounds = bool(setting(language, "compounds"))
         self._names: dict[tuple[str, ...], str] = {}
         for line in lines:
             synonyms = [synonym.strip() for synonym in line.split(",") if synonym.strip()]
@@ -126,13 +130,28 @@ def sides_of(word: str, language: str) -> frozenset[str]:
 def sided_parts(text: str, language: str) -> frozenset[tuple[str, str]]:
     """Each side with the root of the word that it qualifies: ("left", "kidney")."""
     found = [token for token in tokens(text, language) if has_content(token, language)]
-    pairs = pairwise(found if _file(language).get("side_first") else reversed(found))
-    return frozenset(
-        (side, part.root)
-        for word, part in pairs
-        for side in sides_of(word.word, language)
-        if text[min(word.end, part.end) : max(word.start, part.start)].lower() in (" ", "-sided ", " sided ")
-    )
+    if not _file(language).get("side_first"):
+        found.reverse()
+    parts: set[tuple[str, str]] = set()
+    for word, part in pairwise(found):
+        between = text[min(word.end, part.end) : max(word.start, part.start)]
+        if between.lower() in _side_joints():
+            parts.update((side, part.root) for side in sides_of(word.word, language))
+    return frozenset(parts)
+
+
+@cache
+def _side_joints() -> frozenset[str]:
+    """What may stand between a side and the word that it qualifies."""
+    joints = {" "}
+    for language in LANGUAGES:
+        for suffix in words(_file(language).get("side_suffixes", "")):
+            joints |= {f"-{suffix} ", f" {suffix} "}
+    return frozenset(joints)
+
+
+def _is_term(text: str) -> bool:
+    return 0 < len(_WORD.findall(text)) <= LONGEST_TERM and len(text) <= 200 and "\0" not in text
 
 
 def read_term_lines(text: str) -> tuple[str, ...]:
@@ -142,14 +161,16 @@ def read_term_lines(text: str) -> tuple[str, ...]:
     for number, line in enumerate(text.splitlines(), 1):
         synonyms = [" ".join(part.split()) for part in re.split("[,;\t]", line) if part.strip()]
         for synonym in synonyms:
-            if not 0 < len(_WORD.findall(synonym)) <= LONGEST_TERM or len(synonym) > 200 or "\0" in synonym:
-                raise InputError(
-                    f'Line {number}: "{synonym[:60]}" is not a term of 1 to {LONGEST_TERM} words. '
+            if not _is_term(synonym):
+                message = _(
+                    'Line {number}: "{term}" is not a term of 1 to {most} words. '
                     "Put each finding on its own line, with commas between its synonyms."
                 )
+                raise InputError(message.format(number=number, term=synonym[:60], most=LONGEST_TERM))
         count += len(synonyms)
         if synonyms:
             lines.append(", ".join(synonyms))
     if count > MOST_TERMS:
-        raise InputError(f"The list has {count:,} terms. Shorten it to {MOST_TERMS:,} or fewer.")
+        message = _("The list has {count} terms. Shorten it to {most} or fewer.")
+        raise InputError(message.format(count=f"{count:,}", most=f"{MOST_TERMS:,}"))
     return tuple(dict.fromkeys(lines))

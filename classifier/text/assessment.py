@@ -36,7 +36,7 @@ def _is_filler(text: str) -> bool:
 def mentions(text: str, start: int, end: int) -> Iterator[Mention]:
     """Each category that follows the name "BI-RADS". A breast density ("BI-RADS density 3") is none."""
     for name in _NAME.finditer(text, start, end):
-        match = _CATEGORY.search(text, name.end(), end if end < name.end() + _REACH else name.end() + _REACH)
+        match = _CATEGORY.search(text, name.end(), min(end, name.end() + _REACH))
         if not match or not _is_filler(text[name.end() : match.start()]):
             continue
         yield Mention(name.start(), _category(match))

@@ -6,12 +6,12 @@ from classifier.document import CONCLUSION, FINDINGS, HISTORY
 from classifier.text.assessment import Mention, mentions
 from classifier.text.folding import words
 from classifier.text.headers import ADDENDUM, COMPARISON
-from classifier.text.phrases import in_any_language
+from classifier.text.phrases import in_any_language, setting
 from classifier.text.split import Split, split_report
 
 # The side that needs more decides the study's category, so an incomplete side (0) outranks a benign one.
 _URGENCY = ("1", "2", "3", "0", "4", "4A", "4B", "4C", "5", "6")
-_FRENCH = re.compile(r"\bACR ?[0-6](?![\d.,]\d)")
+_ACR_CATEGORY = re.compile(r"\bACR ?[0-6](?![\d.,]\d)")
 _CLAUSE = re.compile(r"[.;,\n)]")
 
 
@@ -36,17 +36,19 @@ def birads(text: str, split: Split | None = None) -> str | None:
     """
     if "ACR" not in text and "rad" not in text.lower():
         return None
-    if next(mentions(text, 0, len(text)), None) is None and not _FRENCH.search(text):
+    if next(mentions(text, 0, len(text)), None) is None and not _ACR_CATEGORY.search(text):
         return None
     split = split or split_report(text)
     sections = [section for section in split.sections if section.kind not in (HISTORY, COMPARISON)]
     groups = [[section] for section in reversed(sections) if section.kind == ADDENDUM]
-    groups += [[section for section in sections if section.kind == kind] for kind in (CONCLUSION, FINDINGS)]
-    for group in [*groups, sections]:
+    groups.append([section for section in sections if section.kind == CONCLUSION])
+    groups.append([section for section in sections if section.kind == FINDINGS])
+    groups.append(sections)
+    for group in groups:
         found = [category for section in group for category in _categories(text, section.start, section.end)]
-        if not found and split.language == "fr":
+        if not found and setting(split.language, "birads.acr_is_category"):
             # France calls the categories ACR 0 to ACR 6; elsewhere that is the breast's density.
-            found = [hit[-1] for s in group for hit in _FRENCH.findall(text, s.start, s.end)]
+            found = [hit[-1] for s in group for hit in _ACR_CATEGORY.findall(text, s.start, s.end)]
         if found:
             return max(found, key=_URGENCY.index)
     return None

@@ -8,7 +8,13 @@ from classifier.text.folding import words
 from classifier.text.phrases import phrases, setting
 
 _DETECTION_CHARACTERS = 700
+_WORD_POINTS = 60
+# The shortest words are as often initials and abbreviations.
+_POINTS_BY_LENGTH = {1: 6, 2: 30}
+_ENDING_POINTS = 15
+_ACCENT_POINTS = 25
 _CLEAR_LEAD = 60
+_LEAD_OVER_DEFAULT = 6
 _TELLING_LISTS = (
     "stop_words",
     "common_words",
@@ -37,8 +43,9 @@ def _spelling_scores(text: str) -> Counter[str]:
     scores: Counter[str] = Counter()
     for language in LANGUAGES:
         endings = tuple(phrases(language, "endings"))
-        scores[language] += 15 * sum(word.endswith(endings) for word in unlisted)
-        scores[language] += 0 if letters.isdisjoint(setting(language, "letters")) else 25
+        scores[language] += _ENDING_POINTS * sum(word.endswith(endings) for word in unlisted)
+        if not letters.isdisjoint(setting(language, "letters")):
+            scores[language] += _ACCENT_POINTS
     return scores
 
 
@@ -47,12 +54,12 @@ def detect_language(text: str, default: str = "en") -> str:
     known = _languages_by_word()
     scores: Counter[str] = Counter()
     for word in known.keys() & words(text[:_DETECTION_CHARACTERS]):
-        # The shortest words are as often initials and abbreviations.
-        weight = (6 if len(word) == 1 else 30 if len(word) == 2 else 60) // len(known[word])
+        points = _POINTS_BY_LENGTH.get(len(word), _WORD_POINTS) // len(known[word])
         for language in known[word]:
-            scores[language] += weight
-    ranked = [*sorted(scores.values(), reverse=True), 0, 0]
-    if ranked[0] - ranked[1] < _CLEAR_LEAD:
+            scores[language] += points
+    leader = max(LANGUAGES, key=scores.__getitem__)
+    runner_up = max((scores[language] for language in LANGUAGES if language != leader), default=0)
+    if scores[leader] - runner_up < _CLEAR_LEAD:
         scores.update(_spelling_scores(text[:_DETECTION_CHARACTERS]))
     best = max(LANGUAGES, key=scores.__getitem__)
-    return best if scores[best] > scores[default] + 6 else default
+    return best if scores[best] > scores[default] + _LEAD_OVER_DEFAULT else default

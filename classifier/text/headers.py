@@ -7,7 +7,7 @@ from functools import cache, lru_cache
 from classifier.document import CONCLUSION, FINDINGS, HISTORY
 from classifier.languages import LANGUAGES
 from classifier.text.folding import words
-from classifier.text.phrases import in_any_language, phrases
+from classifier.text.phrases import in_any_language, pattern_of, phrases
 
 RECOMMENDATION = "recommendation"
 ADDENDUM = "addendum"
@@ -48,10 +48,10 @@ _PRECEDENCE = (
     TECHNIQUE,
     COMPARISON,
 )
-_PLURAL = re.compile(r"\((?:s|es|en|i)\)", re.IGNORECASE)
+_PLURAL = re.compile(rf"\({pattern_of('headers.plurals')}\)", re.IGNORECASE)
 _LEVEL = re.compile(r"[ctlsd]?\d+")
 _DATED = re.compile(r"([a-z ]+?)(?: [a-z]{2,3})? \d\d?[ .]\d\d?[ .]\d{2,4}\b")
-_UMLAUT = re.compile(r"(?<=[aou])e")
+_DIGRAPH = re.compile(pattern_of("headers.digraphs"))
 _LONGEST_NAME = 4
 _SHORTEST_MISSPELLING = 8
 
@@ -63,12 +63,12 @@ def normalise_header(header: str) -> str:
 
 @cache
 def _kinds(language: str) -> dict[str, str]:
-    return {
-        name: kind
-        for code in sorted(LANGUAGES, key=lambda code: code == language)
-        for kind in (*SECTION_KINDS, DIAGNOSIS, READING, ORIGINAL)
-        for name in phrases(code, f"headers.{kind}")
-    }
+    others = [code for code in LANGUAGES if code != language]
+    kinds: dict[str, str] = {}
+    for code in (*others, language):
+        for kind in (*SECTION_KINDS, DIAGNOSIS, READING, ORIGINAL):
+            kinds |= dict.fromkeys(phrases(code, f"headers.{kind}"), kind)
+    return kinds
 
 
 @cache
@@ -80,7 +80,8 @@ def title_words(language: str) -> frozenset[str]:
 
 @cache
 def _qualifiers(language: str) -> frozenset[str]:
-    return (title_words(language) | in_any_language("headers.qualifiers")) - {"other", "without"}
+    candidates = title_words(language) | in_any_language("headers.qualifiers")
+    return candidates - in_any_language("headers.not_qualifiers")
 
 
 @cache
@@ -96,12 +97,14 @@ def _long_words(language: str) -> list[str]:
 def _respelled(word: str, language: str) -> str:
     if len(word) < _SHORTEST_MISSPELLING - 1 or word in _kinds(language) or word in _qualifiers(language):
         return word
-    if (plain := _UMLAUT.sub("", word)) in _kinds(language):
-        return plain  # "Ergaenzung"
+    plain = _DIGRAPH.sub(lambda pair: pair[0][0], word)
+    if plain in _kinds(language):
+        return plain
     near = [
         known for known in _long_words(language) if known[0] == word[0] and abs(len(known) - len(word)) < 2
     ]
-    return next(iter(get_close_matches(word, near, n=1, cutoff=0.87)), word)
+    closest = get_close_matches(word, near, n=1, cutoff=0.87)
+    return closest[0] if closest else word
 
 
 def _compounded(word: str, language: str) -> tuple[str, ...]:
@@ -131,19 +134,25 @@ def header_kind(name: str, language: str) -> str | None:
         return ADDENDUM
     named = set()
     while parts:
-        for length in range(min(_LONGEST_NAME, len(parts)), 0, -1):
-            if kind := kinds.get(" ".join(parts[:length])):
-                # "CT with contrast:" and "Follow-up MRI:" label findings as often as not.
-                if kind in (HISTORY, FINDINGS, CONCLUSION) or parts[0] not in _qualifiers(language):
-                    named.add(kind)
-                break
-        else:
-            if parts[0] not in _qualifiers(language) and not parts[0].replace(".", "").isdigit():
-                return None
+        kind, length = _opening_header(parts, kinds)
+        qualifies = parts[0] in _qualifiers(language)
+        if kind is None and not qualifies and not parts[0].replace(".", "").isdigit():
+            return None
+        # "CT with contrast:" and "Follow-up MRI:" label findings as often as not.
+        if kind in (HISTORY, FINDINGS, CONCLUSION) or (kind and not qualifies):
+            named.add(kind)
         del parts[:length]
     if {FINDINGS, CONCLUSION} <= named and ADDENDUM not in named:
         return FINDINGS_AND_CONCLUSION
     return next((kind for kind in _PRECEDENCE if kind in named), None)
+
+
+def _opening_header(parts: list[str], kinds: dict[str, str]) -> tuple[str | None, int]:
+    """The kind of the longest header that opens these words, and its length. Any other word has length 1."""
+    for length in range(min(_LONGEST_NAME, len(parts)), 0, -1):
+        if kind := kinds.get(" ".join(parts[:length])):
+            return kind, length
+    return None, 1
 
 
 def is_organ_label(name: str, language: str) -> bool:
@@ -155,12 +164,12 @@ def is_organ_label(name: str, language: str) -> bool:
 def is_title(line: str, language: str) -> bool:
     """Whether a line names an examination and says nothing about it."""
     parts = words(line)
-    if phrases(language, "titles.exams").isdisjoint(parts[:6]) or parts[0] in phrases(
-        language, "negation.before"
-    ):
+    names_exam = not phrases(language, "titles.exams").isdisjoint(parts[:6])
+    if not names_exam or parts[0] in phrases(language, "negation.before"):
         return False
     known = title_words(language)
     strange = sum(word not in known and not word.isdigit() for word in parts)
-    if line.rstrip(" -").endswith(".") or ":" in line.rstrip(": "):
+    like_a_statement = line.rstrip(" -").endswith(".") or ":" in line.rstrip(": ")
+    if like_a_statement:
         return strange == 0
     return strange <= len(parts) * (0.4 if line.isupper() else 0.2)

@@ -2,11 +2,11 @@
 
 import re
 from collections.abc import Iterator
-from itertools import dropwhile
+from itertools import pairwise
 
 from classifier.text.folding import words
 from classifier.text.headers import is_organ_label, is_title
-from classifier.text.phrases import openers, phrases
+from classifier.text.phrases import openers, pattern_of, phrases
 
 Span = tuple[int, int]
 
@@ -31,19 +31,18 @@ FINISHED = re.compile(r"[.!?…][)\]\"'”’»]?-?$")
 
 _STOP = re.compile(r"[.!?](?!\w)")
 _CAPITAL_MARKER = re.compile(r"[A-I]\.(?=\s+[A-Z])")
-_RANGE = re.compile(r"\b(?:[CTLSD]|Th|[HBLS]WK ?)?\d+\n[-–] ?(?:(?:[CTLSD]|Th|[HBLS]WK ?)\d|\d)")
-_PAGE_FURNITURE = re.compile(
-    r"""
-      \W*(?i:page|pagina|página|pag\.|pág\.|seite)\ ?\d+(?:\ ?(?i:of|di|de|von|sur|/)\ ?\d+)?\W*
-    | \*{3,}\ ?(?i:final|preliminary|draft|end)\ ?\*{3,}
-    """,
-    re.VERBOSE,
-)
+_SPINE_ABBREVIATION = pattern_of("spine.cervical", "spine.thoracic", "spine.lumbar", "spine.sacral")
+_SPINE_REGION = rf"(?:[CTLSD]|Th|{_SPINE_ABBREVIATION} ?)"
+_RANGE = re.compile(rf"\b{_SPINE_REGION}?\d+\n[-–] ?{_SPINE_REGION}?\d")
+_PAGE_NUMBER = rf"\W*{pattern_of('pages.page')} ?\d+(?: ?(?:{pattern_of('pages.of')}|/) ?\d+)?\W*"
+_STAMP = rf"\*{{3,}} ?{pattern_of('pages.stamps')} ?\*{{3,}}"
+_PAGE_FURNITURE = re.compile(f"{_PAGE_NUMBER}|{_STAMP}", re.IGNORECASE)
 _PLACE_AND_DATE = re.compile(
-    r"[A-ZÀ-Þ][\w' -]{2,25}, (?:(?:den|am|le|l[iì]|il|a) )?\d\d?[./-]\d\d?[./-]\d{2,4}"
+    rf"[A-ZÀ-Þ][\w' -]{{2,25}}, (?:{pattern_of('pages.before_dates')} )?\d\d?[./-]\d\d?[./-]\d{{2,4}}"
 )
 # No system wraps its lines outside these widths.
 _NARROWEST, _WIDEST = 36, 135
+_LONGEST_FURNITURE = 50
 
 
 def line_spans(text: str, start: int, end: int) -> list[Span]:
@@ -64,7 +63,8 @@ def is_cut_short(line: str, language: str) -> bool:
     if line.endswith((",", "(", "/", "&", "×", "=")):
         return True
     last = line[-20:].rpartition(" ")[2]
-    if not last.isalpha() or (len(last) == 1 and last.isupper() and not line.isupper()):
+    is_initial = len(last) == 1 and last.isupper() and not line.isupper()
+    if is_initial or not last.isalpha():
         return False
     return "".join(words(last)) in phrases(language, "stop_words") or last == "x"
 
@@ -74,9 +74,9 @@ def list_marker(text: str, start: int, end: int, language: str) -> re.Match[str]
     if marker := MARKER.match(text, start, end):
         return marker
     # In German, "A. Carotis" is an artery.
-    return (
-        None if "a" in phrases(language, "sentences.seldom_end") else _CAPITAL_MARKER.match(text, start, end)
-    )
+    if "a" in phrases(language, "sentences.seldom_end"):
+        return None
+    return _CAPITAL_MARKER.match(text, start, end)
 
 
 def item_number(marker: re.Match[str] | None) -> int | None:
@@ -99,15 +99,16 @@ def _awaits_noun(line: str, language: str) -> bool:
     if not last.isalpha():
         return False
     parts = words(line[-60:])
-    if (
-        last.islower()
-        and len(last) > 5
-        and parts[-1].endswith(tuple(phrases(language, "sentences.attributive")))
-    ):
+    attributive = tuple(phrases(language, "sentences.attributive"))
+    if last.islower() and len(last) > 5 and parts[-1].endswith(attributive):
         return True
-    rest = list(dropwhile(phrases(language, "sentences.modifiers").__contains__, reversed(parts)))
+    modifiers = phrases(language, "sentences.modifiers")
+    if not parts or parts[-1] not in modifiers:
+        return False
+    while parts and parts[-1] in modifiers:
+        parts.pop()
     before = phrases(language, "sentences.before_modifiers")
-    return 0 < len(rest) < len(parts) and (rest[0] in before or " ".join(rest[1::-1]) in before)
+    return bool(parts) and (parts[-1] in before or " ".join(parts[-2:]) in before)
 
 
 def _wraps(line: str, following: str, full: bool, stop_ahead: bool, language: str) -> bool:
@@ -116,7 +117,8 @@ def _wraps(line: str, following: str, full: bool, stop_ahead: bool, language: st
         return not (line.endswith(":") and LABEL_START.match(following))
     first = following.split(maxsplit=1)[0]
     if following[0].islower() or following[0] in "(,;.)":
-        return full or stop_ahead or not (line[0].islower() or LABEL_START.match(following))
+        like_list_entries = line[0].islower() or LABEL_START.match(following)
+        return full or stop_ahead or not like_list_entries
     if LABEL_START.match(following):
         return False
     if len(line) < _NARROWEST and is_subheading(line, language):
@@ -157,11 +159,8 @@ def blocks(text: str, start: int, end: int, language: str) -> Iterator[Span]:
     spans = line_spans(text, start, end)
     opened = 0
     for index, (first, last) in enumerate(spans):
-        if (
-            last - first < _NARROWEST + 15
-            and text[last - 1] != "."
-            and _is_furniture(text, spans, index, language)
-        ):
+        could_be = last - first <= _LONGEST_FURNITURE and text[last - 1] != "."
+        if could_be and _is_furniture(text, spans, index, language):
             yield from _joined_lines(text, spans[opened:index], language)
             opened = index + 1
     yield from _joined_lines(text, spans[opened:], language)
@@ -171,58 +170,104 @@ def _joined_lines(text: str, spans: list[Span], language: str) -> Iterator[Span]
     if len(spans) < 2:
         yield from spans
         return
-    lines = [text[first:last] for first, last in spans]
-    widths = [len(line) for line in lines]
-    widths[0] += len(LINE_BREAK.split(text[max(0, spans[0][0] - 40) : spans[0][0]])[-1])  # the header's share
-    width = max(widths)
-    blank_before = [False] + [
-        has_blank_line(text, spans[i - 1][1], spans[i][0]) for i in range(1, len(spans))
-    ]
-    markers = [list_marker(text, first, last, language) for first, last in spans]
-    stop_ahead = [False] * (len(spans) + 1)
-    for i in reversed(range(len(spans))):
-        runs_on = i + 1 < len(spans) and not blank_before[i + 1] and not markers[i + 1]
-        stop_ahead[i] = _STOP.search(lines[i]) is not None or (runs_on and stop_ahead[i + 1])
-
-    opened = spans[0][0]
-    number = 0
-    dashes = {i for i, marker in enumerate(markers) if marker and marker[0] in ("-", "–", "—")}
-    in_dashed_list = 0 in dashes
-    # Where a sentence plainly runs over a line's end, the text was wrapped, however narrow or ragged it is.
-    ragged = any(
-        below[0].islower() and not above[0].islower() and not is_finished(above) and not marker
-        for above, below, marker in zip(lines, lines[1:], markers[1:], strict=False)
-    ) and is_finished(lines[-1])
-    narrowest, slack = (_NARROWEST // 2, 0.25) if ragged else (_NARROWEST, 0.15)
+    layout = _Layout(text, spans, language)
+    opened = 0  # the first line of the present run
+    number = 0  # of the last numbered item
+    in_dashed_list = 0 in layout.dashes
     for i in range(1, len(spans)):
-        line, following, marker = lines[i - 1], lines[i], markers[i]
-        number = item_number(markers[i - 1]) or number
-        if opened == spans[i - 1][0]:
-            in_item = markers[i - 1] is not None and _indent(text, opened) < _indent(text, spans[i][0])
-        room = width - widths[i - 1] - len(following[:30].split()[0])
-        full = narrowest <= width <= _WIDEST and room <= slack * width
-        if blank_before[i]:
-            in_dashed_list = i in dashes
-            # Some exports put a blank line after every wrapped line.
-            joined = (
-                not marker and not is_finished(line) and len(line) >= _NARROWEST and following[0].islower()
-            )
-        elif i in dashes:
-            # "at L4\n- L5": a dash is no bullet in a range, nor where it is the only one and follows a full line.
-            in_range = _RANGE.search(f"{line[-12:]}\n{following[:12]}") is not None
-            lone = len(dashes) == 1 and full and line[-1].isalnum() and following[1:].lstrip()[:1].islower()
-            joined = not in_dashed_list and (
-                (in_range and (full or stop_ahead[i])) or (lone and stop_ahead[i])
-            )
+        number = item_number(layout.markers[i - 1]) or number
+        if layout.blank_before[i]:
+            joined = layout.wraps_over_blank_line(i)
+            in_dashed_list = i in layout.dashes
+        elif i in layout.dashes:
+            joined = not in_dashed_list and layout.dash_is_no_bullet(i)
             in_dashed_list = not joined
-        elif marker:
-            # "measuring\n14. It was": a number that carries on no list is the end of the sentence.
-            unfinished = line[-1] == ":" or (full and line[-1].isalpha())
-            joined = unfinished and item_number(marker) not in (None, 1, number, number + 1)
+        elif layout.markers[i]:
+            joined = layout.number_is_no_item(i, number)
         else:
-            hangs = in_item and _indent(text, spans[i][0]) > 0 and not LABEL_START.match(following)
-            joined = is_finished(line) or hangs or _wraps(line, following, full, stop_ahead[i], language)
+            joined = layout.runs_on(i, opened)
         if not joined:
-            yield opened, spans[i - 1][1]
-            opened = spans[i][0]
-    yield opened, spans[-1][1]
+            yield spans[opened][0], spans[i - 1][1]
+            opened = i
+    yield spans[opened][0], spans[-1][1]
+
+
+class _Layout:
+    """How some lines lie on the page. Each question is about the break above line `i`."""
+
+    def __init__(self, text: str, spans: list[Span], language: str) -> None:
+        self._text, self._spans, self._language = text, spans, language
+        self._lines = [text[first:last] for first, last in spans]
+        start = spans[0][0]
+        header = LINE_BREAK.split(text[max(0, start - 40) : start])[-1]
+        self._widths = [len(line) for line in self._lines]
+        self._widths[0] += len(header)
+        self._width = max(self._widths)
+        self.blank_before = [False]
+        self.blank_before += [has_blank_line(text, above[1], below[0]) for above, below in pairwise(spans)]
+        self.markers = [list_marker(text, first, last, language) for first, last in spans]
+        self.dashes = {i for i, marker in enumerate(self.markers) if marker and marker[0] in ("-", "–", "—")}
+        self._stop_ahead = self._stops_ahead()
+        self._narrowest, self._slack = (_NARROWEST // 2, 0.25) if self._is_ragged() else (_NARROWEST, 0.15)
+
+    def wraps_over_blank_line(self, i: int) -> bool:
+        """Some exports put a blank line after every wrapped line."""
+        line, following = self._lines[i - 1], self._lines[i]
+        if self.markers[i] or is_finished(line):
+            return False
+        return len(line) >= _NARROWEST and following[0].islower()
+
+    def dash_is_no_bullet(self, i: int) -> bool:
+        """It is none in a range ("at L4" / "- L5"), nor where it is the only one and follows a full line."""
+        line, following = self._lines[i - 1], self._lines[i]
+        full, stop_ahead = self._follows_full_line(i), self._stop_ahead[i]
+        if _RANGE.search(f"{line[-12:]}\n{following[:12]}"):
+            return full or stop_ahead
+        amid_sentence = line[-1].isalnum() and following[1:].lstrip()[:1].islower()
+        return len(self.dashes) == 1 and full and amid_sentence and stop_ahead
+
+    def number_is_no_item(self, i: int, last_number: int) -> bool:
+        """A number that carries on no list is the end of the sentence: "measuring" / "14. It was"."""
+        line = self._lines[i - 1]
+        unfinished = line[-1] == ":" or (self._follows_full_line(i) and line[-1].isalpha())
+        return unfinished and item_number(self.markers[i]) not in (None, 1, last_number, last_number + 1)
+
+    def runs_on(self, i: int, opened: int) -> bool:
+        """For a line with no marker, below a run that began at line `opened`."""
+        line, following = self._lines[i - 1], self._lines[i]
+        if is_finished(line):
+            return True
+        if self._hangs_under_item(i, opened):
+            return True
+        return _wraps(line, following, self._follows_full_line(i), self._stop_ahead[i], self._language)
+
+    def _hangs_under_item(self, i: int, opened: int) -> bool:
+        if self.markers[opened] is None or LABEL_START.match(self._lines[i]):
+            return False
+        return self._indent_of(opened) < self._indent_of(opened + 1) and self._indent_of(i) > 0
+
+    def _indent_of(self, i: int) -> int:
+        return _indent(self._text, self._spans[i][0])
+
+    def _follows_full_line(self, i: int) -> bool:
+        """Whether the line above had little or no room for this one's first word."""
+        room = self._width - self._widths[i - 1] - len(self._lines[i][:30].split()[0])
+        return self._narrowest <= self._width <= _WIDEST and room <= self._slack * self._width
+
+    def _stops_ahead(self) -> list[bool]:
+        """For each line, whether a stop comes before the next blank line or list item."""
+        ahead = [_STOP.search(line) is not None for line in self._lines]
+        for i in reversed(range(1, len(ahead))):
+            if ahead[i] and not self.blank_before[i] and not self.markers[i]:
+                ahead[i - 1] = True
+        return ahead
+
+    def _is_ragged(self) -> bool:
+        """Where a sentence plainly runs over a line's end, the text was wrapped, however narrow or uneven."""
+        if not is_finished(self._lines[-1]):
+            return False
+        for i, (above, below) in enumerate(pairwise(self._lines), start=1):
+            left_open = not above[0].islower() and not is_finished(above)
+            if left_open and below[0].islower() and not self.markers[i]:
+                return True
+        return False

@@ -11,7 +11,7 @@ from classifier.text import headers
 from classifier.text.folding import words
 from classifier.text.headers import exact_kind, header_kind, is_organ_label, normalise_header
 from classifier.text.lines import MARKER, has_blank_line, is_cut_short, is_finished, line_spans
-from classifier.text.phrases import in_any_language, phrases
+from classifier.text.phrases import in_any_language, phrases, spelled_in_any_language
 
 
 class Mark(NamedTuple):
@@ -53,8 +53,11 @@ def _signed() -> tuple[frozenset[str], tuple[str, ...]]:
     """The first three letters of the phrases that open a signature, for a quick refusal, and the phrases."""
     signed = in_any_language("sentences.signed")
     openings = signed | in_any_language("sentences.before_signed")
-    beginnings = {f"{phrase} "[:3] for phrase in openings if len(phrase) > 1} | {"e-s"}
-    return frozenset(beginnings), tuple(f"{phrase} " for phrase in signed)
+    beginnings = {f"{phrase} "[:3] for phrase in openings if len(phrase) > 1}
+    hyphenated = {
+        phrase[:3].lower() for phrase in spelled_in_any_language("sentences.signed") if "-" in phrase[:3]
+    }
+    return frozenset(beginnings | hyphenated), tuple(f"{phrase} " for phrase in signed)
 
 
 @cache
@@ -69,16 +72,18 @@ def _opens_signature(text: str, start: int, end: int) -> bool:
     opening = text[start : min(end, start + 90)].lstrip("*_-=[(< ")
     if opening[:3].lower() not in beginnings:
         return False
-    parts = list(dropwhile(in_any_language("sentences.before_signed").__contains__, words(opening)))
+    preamble = in_any_language("sentences.before_signed")
+    parts = list(dropwhile(lambda word: word in preamble, words(opening)))
     said = f"{' '.join(parts)} "
     if not said.startswith(signed):
         return False
     phrase = max(filter(said.startswith, signed), key=len)
     # "Reported by the patient" signs nothing: a name, a colon or a date must follow such a phrase.
     last = phrase.split()[-1]
-    if phrase.count(" ") > 2 or last not in in_any_language("stop_words"):
+    if len(phrase.split()) > 2 or last not in in_any_language("stop_words"):
         return True
-    return ":" in opening or "/" in opening or re.search(rf"\b(?i:{last}) [a-zà-ÿ]", opening) is None
+    small_word_follows = re.search(rf"\b(?i:{last}) [a-zà-ÿ]", opening) is not None
+    return ":" in opening or "/" in opening or not small_word_follows
 
 
 def _is_doctors_name(line: str, language: str) -> bool:
@@ -89,10 +94,13 @@ def _is_doctors_name(line: str, language: str) -> bool:
         return False
     if parts[0] not in doctors and "," not in line:
         return False
-    capitals = all(
-        word[0].isupper() or word.isdecimal() or word in ("med.", "de", "von") for word in line.split()
-    )
+    particles = spelled_in_any_language("sentences.name_particles")
+    capitals = all(word[0].isupper() or word.isdecimal() or word in particles for word in line.split())
     return capitals and phrases(language, "stop_words").isdisjoint(part for part in parts if len(part) > 2)
+
+
+def _is_capital_label(line: str, name: str) -> bool:
+    return line.isupper() and line[0].isalpha() and line[-1].isalpha() and len(name.split()) < 5
 
 
 class _Reader:
@@ -100,27 +108,47 @@ class _Reader:
         self.text, self.language, self.own = text, language, own
 
     def kind(self, name: str, exact: bool = False) -> str | None:
-        return self.own.get(name) or (exact_kind if exact else header_kind)(name, self.language)
+        if own := self.own.get(name):
+            return own
+        return exact_kind(name, self.language) if exact else header_kind(name, self.language)
 
-    def bare(self, line: str, fresh: bool, parted: bool) -> tuple[str | None, str]:
-        """A line that holds a header and nothing else, without a colon."""
-        name = _name(line)
-        if not name or name.split()[0] in phrases(self.language, "stop_words") - {"in", "en", "au", "il"}:
-            return self.own.get(name), name
+    def bare(self, line: str, name: str, fresh: bool, parted: bool) -> str | None:
+        """The kind of a line that holds a header and nothing else, without a colon."""
+        if not name or self._opens_like_a_sentence(name):
+            return self.own.get(name)
         kind = self.kind(name, exact=is_finished(line))
         if kind == headers.ADDENDUM or name in self.own:
-            return (kind if fresh or not line.islower() else None), name
-        listed = MARKER.match(line) and not _NUMBERING.match(line) and line[0] != line[-1]
-        if listed or (not parted and is_finished(line)):
-            return None, name
-        if line.islower() and not parted and not (fresh and self.text[:1000].islower()):
-            return None, name
+            return kind if fresh or not line.islower() else None
+        framed = line[0] == line[-1]  # "- Impression -"
+        bulleted = MARKER.match(line) and not _NUMBERING.match(line) and not framed
+        if bulleted or (not parted and self._ends_sentence_above(line, fresh)):
+            return None
+        if line.isupper():
+            return kind
         # "Follow-up." and "Correction" may be all that a sentence says.
-        if kind not in _MAIN and (is_finished(line) or _NUMBERING.match(line)) and not line.isupper():
-            return None, name
-        if kind == headers.OTHER and not line.isupper():
-            return None, name
-        return kind, name
+        like_a_sentence = is_finished(line) or _NUMBERING.match(line)
+        if kind == headers.OTHER or (like_a_sentence and kind not in _MAIN):
+            return None
+        return kind
+
+    def _opens_like_a_sentence(self, name: str) -> bool:
+        first = name.split()[0]
+        return first in phrases(self.language, "stop_words") and first not in in_any_language(
+            "headers.openers"
+        )
+
+    def _ends_sentence_above(self, line: str, fresh: bool) -> bool:
+        """For a line below an unfinished one. Small letters tell nothing in a report that has no capitals."""
+        if is_finished(line):
+            return True
+        if not line.islower():
+            return False
+        report_has_no_capitals = self.text[:1000].islower()
+        return not (fresh and report_has_no_capitals)
+
+    def _is_plain_or_own(self, kind: str | None, name: str) -> bool:
+        """Whether a header is sure enough to be taken where it does not stand out."""
+        return kind in _PLAIN or name in self.own
 
     def run_in(self, start: int, end: int) -> Mark | None:
         """A header parted from its text by a dash, or by nothing but its capitals."""
@@ -129,14 +157,16 @@ class _Reader:
             return None
         name = _name(match[1])
         kind = self.kind(name, exact=True)
-        if not kind or (kind not in _PLAIN and name not in self.own):
+        if not kind or not self._is_plain_or_own(kind, name):
             return None
-        if match["loose"] and match["loose"] not in ("**", "] ", "\t"):
+        separator, in_capitals = match["loose"], match[1].isupper()
+        if separator == ". ":
+            if not in_capitals and kind in (headers.RECOMMENDATION, headers.ADDENDUM):
+                return None
+        elif separator not in (None, "**", "] ", "\t"):
             rest = self.text[match.end() : min(end, match.end() + 20)]
-            if match["loose"] == ". ":
-                if not match[1].isupper() and kind in (headers.RECOMMENDATION, headers.ADDENDUM):
-                    return None
-            elif not match[1].isupper() or (rest.isupper() and rest[0] != "1"):
+            capitals_go_on = rest.isupper() and rest[0] != "1"
+            if not in_capitals or capitals_go_on:
                 return None
         return Mark(start, match.end(), kind, name)
 
@@ -149,7 +179,9 @@ class _Reader:
                 # "Impression (discussed with the ward):"
                 plain = _name(text[start : colon.start()].partition("(")[0])
                 name = plain if self.kind(plain, exact=True) else name
-            if (kind := self.kind(name)) and (fresh or name in self.own or not text[start].islower()):
+            kind = self.kind(name)
+            carries_on = not fresh and text[start].islower()
+            if kind and (name in self.own or not carries_on):
                 return Mark(start, colon.end(), kind, name)
         opens = start == floor
         for boundary in _BOUNDARY.finditer(text, start, colon.start()):
@@ -158,11 +190,12 @@ class _Reader:
         header = text[start : colon.start()]
         name = _name(header) if opens else ""
         kind = self.kind(name) if name and start != line_start else None
-        if kind and (kind in _PLAIN or name in self.own or not header.islower()):
+        if kind and (self._is_plain_or_own(kind, name) or not header.islower()):
             return Mark(start, colon.end(), kind, name)
         if mark := self.mid_sentence(start, colon):
             return mark
-        return Mark(start, colon.end(), None, name) if name and start == line_start and fresh else None
+        is_label = name and start == line_start and fresh
+        return Mark(start, colon.end(), None, name) if is_label else None
 
     def mid_sentence(self, start: int, colon: re.Match[str]) -> Mark | None:
         """A header that follows a sentence without a stop: "no effusion IMPRESSION: normal"."""
@@ -171,18 +204,19 @@ class _Reader:
             before = self.text[start : space.start()].rstrip()
             name = _name(header)
             kind = self.kind(name, exact=True)
-            if not header[0].isupper() or not before or (kind not in _PLAIN and name not in self.own):
+            if not header[0].isupper() or not before or not self._is_plain_or_own(kind, name):
                 continue
             if is_cut_short(before, self.language):
                 return None
             # "Other Findings:" is one label, whereas "History: chest pain Findings:" is two.
             follows_header = self.text[max(0, start - 3) : start].rstrip().endswith(":")
-            stands_out = header.isupper() and not before.isupper()
-            if stands_out and (follows_header or " " in before):
-                return Mark(space.end(), colon.end(), kind, name)
-            if header.isupper() and follows_header and name in in_any_language("headers.unmistakable"):
-                return Mark(space.end(), colon.end(), kind, name)
-            if kind in _MAIN and (follows_header or (kind != FINDINGS and " " in before)):
+            follows_words = " " in before
+            stands_out = header.isupper() and not before.isupper() and (follows_header or follows_words)
+            unmistakable = (
+                header.isupper() and follows_header and name in in_any_language("headers.unmistakable")
+            )
+            is_main = kind in _MAIN and (follows_header or (kind != FINDINGS and follows_words))
+            if stands_out or unmistakable or is_main:
                 return Mark(space.end(), colon.end(), kind, name)
         return None
 
@@ -194,26 +228,19 @@ class _Reader:
         text = self.text
         line = text[start:end]
         floor = start
-        if (parted or (not line[0].islower() and (fresh or ":" in line))) and _opens_signature(
-            text, start, end
-        ):
+        may_sign = parted or (not line[0].islower() and (fresh or ":" in line))
+        if may_sign and _opens_signature(text, start, end):
             yield Mark(start, start, headers.SIGNATURE)
             return
         if len(line) <= _LONGEST_HEADER and not _COLON.search(line):
-            kind, name = self.bare(line, fresh, parted)
-            if kind:
+            name = _name(line)
+            if kind := self.bare(line, name, fresh, parted):
                 yield Mark(start, end, kind, name)
                 return
             if fresh and _is_doctors_name(line, self.language):
                 yield Mark(start, start, headers.SIGNATURE)
                 return
-            if (
-                fresh
-                and line.isupper()
-                and line[-1].isalpha()
-                and line[0].isalpha()
-                and len(name.split()) < 5
-            ):
+            if fresh and _is_capital_label(line, name):
                 yield Mark(start, end, None, name)
                 return
         if fresh and (mark := self.run_in(start, end)):
@@ -229,22 +256,28 @@ class _Reader:
                 yield mark
 
 
-def find_marks(text: str, language: str, own: Mapping[str, str]) -> tuple[list[Mark], tuple[str, ...]]:
-    """A report's headers and line-opening labels in order, and the names of the labels that are not known."""
+def _candidates(text: str, language: str, own: Mapping[str, str]) -> list[Mark]:
+    """Every mark, in order. Of those that start together, a header comes before a label, and the longer first."""
     reader = _Reader(text, language, own)
     found: list[Mark] = []
     above, above_end = "", 0
     for start, end in line_spans(text, 0, len(text)):
         parted = not above or is_finished(above) or has_blank_line(text, above_end, start)
-        fresh = parted or not (is_cut_short(above, language) or (len(above) > 45 and text[start].islower()))
+        wrapped = len(above) > 45 and text[start].islower()
+        fresh = parted or not (wrapped or is_cut_short(above, language))
         found.extend(reader.line(start, end, fresh, parted))
         above, above_end = text[start:end], end
+    return sorted(found, key=lambda mark: (mark.start, mark.kind is None, -mark.body))
 
+
+def find_marks(text: str, language: str, own: Mapping[str, str]) -> tuple[list[Mark], tuple[str, ...]]:
+    """A report's headers and line-opening labels in order, and the names of the labels that are not known."""
     marks: list[Mark] = []
     unknown: dict[str, None] = {}
     main = None
-    for mark in sorted(found, key=lambda mark: (mark.start, mark.kind is None, -mark.body)):
-        if marks and (mark.start < marks[-1].body or mark.start == marks[-1].start):
+    for mark in _candidates(text, language, own):
+        overlaps = marks and (mark.start < marks[-1].body or mark.start == marks[-1].start)
+        if overlaps:
             continue
         if mark.kind is None and main is None and mark.name in phrases(language, "headers.of_findings"):
             mark = mark._replace(body=mark.start, kind=FINDINGS)
@@ -262,8 +295,7 @@ def _kind_within(text: str, mark: Mark, main: Mark) -> str | None:
     """The kind of a lesser header after `main`. "Presentation: cephalic" and "2. Follow-up: CT" open nothing."""
     if mark.name in in_any_language("headers.also_labels"):
         return None if main.kind == FINDINGS else headers.OTHER
-    numbered = _LIST_ITEM.match(text, mark.start) or (
-        _ITEM_BEFORE.search(text, max(0, mark.start - 8), mark.start) and _FIRST_ITEM.match(text, main.body)
-    )
+    item_in_line = _ITEM_BEFORE.search(text, max(0, mark.start - 8), mark.start)
+    numbered = _LIST_ITEM.match(text, mark.start) or (item_in_line and _FIRST_ITEM.match(text, main.body))
     listed = numbered and not _LIST_ITEM.match(text, main.start)
     return None if listed and mark.kind in _PLAIN and mark.kind != headers.ADDENDUM else mark.kind

@@ -11,6 +11,7 @@ from classifier.text.headers import OTHER, SECTION_KINDS
 from classifier.text.lines import list_marker
 from classifier.text.rewording import heirs_by_wording, wordings
 from classifier.text.sentences import sentence_spans
+from classifier.translation import gettext as _
 
 HEADER = "header"
 PIECE_KINDS = (*SECTION_KINDS, HEADER)
@@ -66,7 +67,9 @@ def pieces_of(
 def check_pieces(text: str, pieces: Sequence[Piece]) -> None:
     inside = all(0 <= start < end <= len(text) and kind in PIECE_KINDS for start, end, kind in pieces)
     if not inside or any(above.end > below.start for above, below in pairwise(pieces)):
-        raise InputError("These sentences do not fit the report's text. Reload the page and mend it again.")
+        raise InputError(
+            _("These sentences do not fit the report's text. Reload the page and mend it again.")
+        )
 
 
 def groups_of(pieces: Sequence[Piece]) -> list[list[Piece]]:
@@ -81,19 +84,16 @@ def groups_of(pieces: Sequence[Piece]) -> list[list[Piece]]:
 
 def split_of(text: str, pieces: Sequence[Piece]) -> tuple[list[Sentence], list[Section]]:
     groups = groups_of(pieces)
-    # A list marker before a section's first sentence belongs to that section.
-    starts = [0] + [
-        below[0].start if below[0].kind == HEADER else above[-1].end for above, below in pairwise(groups)
-    ]
-    sections = [
-        Section(
-            start,
-            group[0].end if group[0].kind == HEADER else start,
-            end,
-            OTHER if group[-1].kind == HEADER else group[-1].kind,
-        )
-        for group, (start, end) in zip(groups, pairwise([*starts, len(text)]), strict=False)
-    ]
+    starts = [0]
+    for above, below in pairwise(groups):
+        # A list marker before a section's first sentence belongs to that section.
+        starts.append(below[0].start if below[0].kind == HEADER else above[-1].end)
+    ends = [*starts[1:], len(text)]
+    sections = []
+    for group, start, end in zip(groups, starts, ends, strict=False):
+        body = group[0].end if group[0].kind == HEADER else start
+        kind = OTHER if group[-1].kind == HEADER else group[-1].kind
+        sections.append(Section(start, body, end, kind))
     return [Sentence(*piece) for piece in pieces if piece.kind in LINKABLE], sections
 
 
@@ -145,7 +145,8 @@ class Move:
                 [index for index, after in enumerate(new) if _overlap(before, after)] for before in old
             ]
             # Moving a sentence from the history to the findings, or a stop in or out of it, changes no pair.
-            was, now = ([_letters(text, sentence) for sentence in split] for split in (old, new))
+            was = [_letters(text, sentence) for sentence in old]
+            now = [_letters(text, sentence) for sentence in new]
         else:
             self._heirs = heirs_by_wording(old_text, old, text, new)
             was, now = wordings(old_text, old), wordings(text, new)

@@ -1,5 +1,7 @@
 """The lists of each language's `text.toml`, ready to be compared with a report's words."""
 
+import re
+from collections.abc import Iterable
 from functools import cache
 from typing import Any
 
@@ -8,17 +10,39 @@ from classifier.text.folding import words
 
 
 def setting(language: str, key: str) -> Any:
-    """One value of a language's file, such as `stemmer` or `negation.before`."""
-    value: Any = read(language, "text")
-    for part in key.split("."):
-        value = value[part]
-    return value
+    """One value of a language's file, such as `stemmer` or `negation.before`. One that is left out is empty."""
+    *tables, name = key.split(".")
+    values = read(language, "text")
+    for table in tables:
+        values = values.get(table, {})
+    return values.get(name, "")
+
+
+def spellings(language: str, key: str) -> list[str]:
+    """A list from a language's file, with its capitals, accents and stops."""
+    return [" ".join(entry.split()) for entry in setting(language, key).split(",") if entry.strip()]
 
 
 @cache
 def phrases(language: str, key: str) -> frozenset[str]:
     """A list from a language's file, each entry as its `words` joined by spaces."""
-    return frozenset(" ".join(words(entry)) for entry in setting(language, key).split(",")) - {""}
+    return frozenset(" ".join(words(entry)) for entry in spellings(language, key)) - {""}
+
+
+@cache
+def spelled_in_any_language(*keys: str) -> frozenset[str]:
+    return frozenset(entry for language in LANGUAGES for key in keys for entry in spellings(language, key))
+
+
+def any_of(entries: Iterable[str]) -> str:
+    """A regular expression for any of some plain texts, the longest first. With none it matches nothing."""
+    longest_first = sorted(set(entries), key=lambda entry: (-len(entry), entry))
+    return "(?:" + ("|".join(map(re.escape, longest_first)) or "(?!)") + ")"
+
+
+def pattern_of(*keys: str) -> str:
+    """A regular expression for any entry of these lists in any language, as it is written."""
+    return any_of(spelled_in_any_language(*keys))
 
 
 @cache

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from typing import NamedTuple
 
 from classifier.document import CONCLUSION, Section, Sentence
 from classifier.text.headers import ADDENDUM
@@ -19,9 +20,16 @@ def addenda(text: str, sections: Sequence[Section]) -> list[str]:
     return [" ".join(text[body:end].split()) for _, body, end, kind in sections if kind == ADDENDUM]
 
 
-def _sided(text: str, sentences: Sequence[Sentence]) -> list[tuple[bool, str]]:
-    sides = (sentence.section == CONCLUSION for sentence in sentences)
-    return list(zip(sides, wordings(text, sentences), strict=True))
+class _Wording(NamedTuple):
+    in_conclusion: bool
+    text: str
+
+
+def _sided(text: str, sentences: Sequence[Sentence]) -> list[_Wording]:
+    return [
+        _Wording(sentence.section == CONCLUSION, wording)
+        for sentence, wording in zip(sentences, wordings(text, sentences), strict=True)
+    ]
 
 
 def heirs_by_wording(
@@ -29,22 +37,23 @@ def heirs_by_wording(
 ) -> list[list[int]]:
     """For each old sentence, the new one on its side that is the same or else most like it, if there is one."""
     before, after = _sided(old_text, old), _sided(text, new)
-    free: dict[tuple[bool, str], list[int]] = {}
+    free: dict[_Wording, list[int]] = {}
     for index in reversed(range(len(after))):
         free.setdefault(after[index], []).append(index)
     heirs = [[free[sentence].pop()] if free.get(sentence) else [] for sentence in before]
-    orphans = {index: _words(before[index][1]) for index, found in enumerate(heirs) if not found}
-    newcomers = {index: _words(after[index][1]) for indexes in free.values() for index in indexes}
+    orphans = {index: _words(before[index].text) for index, found in enumerate(heirs) if not found}
+    newcomers = {index: _words(after[index].text) for indexes in free.values() for index in indexes}
     if len(orphans) * len(newcomers) > _MOST_COMPARISONS:
         return heirs
     pairs = [
-        (-_likeness(was, now), orphan, newcomer)
+        (_likeness(was, now), orphan, newcomer)
         for orphan, was in orphans.items()
         for newcomer, now in newcomers.items()
-        if before[orphan][0] == after[newcomer][0]
+        if before[orphan].in_conclusion == after[newcomer].in_conclusion
     ]
-    for unlikeness, orphan, newcomer in sorted(pairs):
-        if -unlikeness >= _ALIKE and not heirs[orphan] and newcomer in newcomers:
+    pairs.sort(key=lambda pair: (-pair[0], pair[1], pair[2]))  # the most alike first, then in text order
+    for likeness, orphan, newcomer in pairs:
+        if likeness >= _ALIKE and not heirs[orphan] and newcomer in newcomers:
             heirs[orphan] = [newcomer]
             del newcomers[newcomer]
     return heirs

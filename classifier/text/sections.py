@@ -37,6 +37,7 @@ _UNHEADED = "unheaded"
 _ASIDES = (TECHNIQUE, COMPARISON, OTHER, SIGNATURE)
 _OPENING = (HISTORY, TECHNIQUE, COMPARISON, FINDINGS)
 _LONGEST_TITLE = 200
+_MOST_LABELS = 200
 _BEFORE_ITEM = re.compile(r"[.;] +(?=\d)")
 _RUN_IN_TITLE = re.compile(r"(?:[A-ZÀ-Þ][A-ZÀ-Þ,-]* ){3,20}(?=[A-ZÀ-Þ][a-zà-ÿ])")
 
@@ -49,18 +50,12 @@ def _settle_kinds(marks: list[Mark]) -> list[Mark]:
     for index, mark in enumerate(marks):
         kind = mark.kind
         ahead = {other for other, place in last.items() if place > index}
-        in_addendum = (
-            settled and settled[-1].kind == ADDENDUM and (CONCLUSION in seen or headers.ORIGINAL in ahead)
-        )
+        after_addendum = bool(settled) and settled[-1].kind == ADDENDUM
+        in_addendum = after_addendum and (CONCLUSION in seen or headers.ORIGINAL in ahead)
         if in_addendum and kind not in (ADDENDUM, SIGNATURE, headers.ORIGINAL):
             continue
-        if (
-            kind == SIGNATURE
-            and not mark.name
-            and CONCLUSION not in seen
-            and FINDINGS in seen
-            and CONCLUSION in ahead
-        ):
+        among_findings = FINDINGS in seen and CONCLUSION not in seen and CONCLUSION in ahead
+        if kind == SIGNATURE and not mark.name and among_findings:
             continue  # "The study was read by Dr. Reader." among the findings signs nothing
         if kind == headers.ORIGINAL:
             kind = _UNHEADED if FINDINGS not in seen and CONCLUSION not in seen else OTHER
@@ -85,16 +80,20 @@ def _end_of_title(text: str, lines: list[Span], language: str) -> int | None:
     for index, (first, last) in enumerate(lines[:8]):
         line = text[first:last]
         below = text[slice(*lines[index + 1])] if index + 1 < len(lines) else ""
-        if end and len(line) < _LONGEST_TITLE and not is_finished(line) and _is_plain(line, language):
-            end = last  # the title was wrapped
-        elif len(line) < _LONGEST_TITLE and is_title(line, language) and not end:
-            runs_on = is_cut_short(line, language) or (below[:1].islower() and not line.islower())
+        short, goes_on = len(line) < _LONGEST_TITLE, below[:1].islower()
+        if end:
+            wrapped = short and not is_finished(line) and _is_plain(line, language)
+            if not wrapped:
+                break
+            end = last
+        elif short and is_title(line, language):
+            runs_on = is_cut_short(line, language) or (goes_on and not line.islower())
             if runs_on and not _is_plain(below, language):
                 break
             end = last
-        elif not end and (shouted := _RUN_IN_TITLE.match(line)) and is_title(shouted[0], language):
+        elif (shouted := _RUN_IN_TITLE.match(line)) and is_title(shouted[0], language):
             return first + shouted.end()
-        elif end or is_finished(line) or len(line) > 60 or below[:1].islower():
+        elif is_finished(line) or len(line) > 60 or goes_on:
             break
     return end
 
@@ -163,9 +162,12 @@ def _end_of_entry(
     if len(sentences) < 2:
         return None
     margin = LINE_BREAK.split(text[max(0, section.start - 20) : section.start])[-1]
-    if section.kind == COMPARISON and (margin.strip() or not LINE_BREAK.search(text.strip())):
-        return sentences[1][0]
-    return sentences[1][0] if among_findings and margin.strip() and section.kind != HISTORY else None
+    begins_mid_line = bool(margin.strip())
+    if section.kind == COMPARISON:
+        takes_one_sentence = begins_mid_line or not LINE_BREAK.search(text.strip())
+    else:
+        takes_one_sentence = begins_mid_line and among_findings and section.kind != HISTORY
+    return sentences[1][0] if takes_one_sentence else None
 
 
 def _resumed_list(text: str, conclusion: Section, aside: Section, language: str) -> int | None:
@@ -180,7 +182,11 @@ def _resumed_list(text: str, conclusion: Section, aside: Section, language: str)
 
     after = numbered(aside)
     before = numbered(conclusion) if after else []
-    return after[0][0] if before and after[0][1] == before[-1][1] + 1 else None
+    if not before:
+        return None
+    _, last_number = before[-1]
+    resumes, number = after[0]
+    return resumes if number == last_number + 1 else None
 
 
 def _next_exam(
@@ -233,14 +239,13 @@ def _with_findings_after(
     text: str, section: Section, current: str | None, following: str | None, language: str
 ) -> list[Section]:
     """A short section, and the findings that follow it under no header of their own."""
-    closes_front = following not in (*_OPENING, OTHER)
+    closes_front = following not in (*_OPENING, OTHER)  # nothing else of the front matter follows
     if current == CONCLUSION or (section.kind == SIGNATURE and current):
         return [section]
     if section.kind == HISTORY and not closes_front and not current:
         return [section]
-    cut = _end_of_entry(
-        text, section, closes_front and section.kind != SIGNATURE, current == FINDINGS, language
-    )
+    by_line = closes_front and section.kind != SIGNATURE
+    cut = _end_of_entry(text, section, by_line, among_findings=current == FINDINGS, language=language)
     if cut is None:
         return [section]
     return [
@@ -272,9 +277,9 @@ def _with_stray_ending(
 
 def _with_summing_up(text: str, section: Section, language: str) -> list[Section]:
     """Findings, with the paragraph that goes on from "In summary, ..." as a conclusion."""
-    if section.kind != FINDINGS or not _summing_up(language).search(
-        fold_accents(text[section.body : section.end]).lower()
-    ):
+    if section.kind != FINDINGS:
+        return [section]
+    if not _summing_up(language).search(fold_accents(text[section.body : section.end]).lower()):
         return [section]
     spans = list(sentence_spans(text, section.body, section.end, language))
     for index, (first, last) in enumerate(spans):
@@ -301,28 +306,28 @@ def _with_closing_remark(text: str, marks: list[Mark], language: str) -> list[Se
     remarks = [mark for mark in marks if mark.kind == headers.READING]
     if len(remarks) != 1 or remarks[0].name not in phrases(language, "headers.remarks"):
         return None
-    sections = _sections(
-        text, [mark._replace(kind=CONCLUSION) if mark is remarks[0] else mark for mark in marks], language
-    )
-    findings, conclusion = (
-        sum(section.end - section.body for section in sections if section.kind == kind)
-        for kind in (FINDINGS, CONCLUSION)
-    )
-    return sections if findings > conclusion else None
+    concluding = [mark._replace(kind=CONCLUSION) if mark is remarks[0] else mark for mark in marks]
+    sections = _sections(text, concluding, language)
+    return sections if _length(sections, FINDINGS) > _length(sections, CONCLUSION) else None
+
+
+def _length(sections: list[Section], kind: str) -> int:
+    return sum(section.end - section.body for section in sections if section.kind == kind)
 
 
 def find_sections(text: str, marks: list[Mark], language: str) -> tuple[Section, ...]:
     """Sections in order. They do not overlap, and only white space lies outside them."""
     sections = _sections(text, marks, language)
     if all(section.kind != CONCLUSION for section in sections):
-        sections = _with_closing_remark(text, marks, language) or [
-            part for section in sections for part in _with_summing_up(text, section, language)
-        ]
+        if remarked := _with_closing_remark(text, marks, language):
+            sections = remarked
+        else:
+            sections = [part for section in sections for part in _with_summing_up(text, section, language)]
     return tuple(section for section in sections if text[section.start : section.end].strip())
 
 
 def _sections(text: str, marks: list[Mark], language: str) -> list[Section]:
-    labels = [mark for mark in marks if mark.kind is None][:200]
+    labels = [mark for mark in marks if mark.kind is None][:_MOST_LABELS]
     opening = _settle_kinds([mark for mark in marks if mark.kind])
     if not opening or text[: opening[0].start].strip():
         opening.insert(0, Mark(0, 0, _UNHEADED))
@@ -341,9 +346,8 @@ def _sections(text: str, marks: list[Mark], language: str) -> list[Section]:
         findings_ahead = last.get(FINDINGS, -1) > index
         parts = [section]
         if kind == _UNHEADED:
-            letterhead = following in (*_OPENING, OTHER) and not is_finished(
-                text[section.body : section.end].rstrip()
-            )
+            finished = is_finished(text[section.body : section.end].rstrip())
+            letterhead = following in (*_OPENING, OTHER) and not finished
             parts = list(_unheaded(text, section, findings_ahead or letterhead, language))
         elif kind in (*_ASIDES, HISTORY):
             if following != FINDINGS and (current == FINDINGS or not findings_ahead):
@@ -351,11 +355,10 @@ def _sections(text: str, marks: list[Mark], language: str) -> list[Section]:
         elif kind in (FINDINGS, CONCLUSION, RECOMMENDATION):
             above = sections[-1] if sections else None
             parts = _with_stray_ending(text, section, above, following, labels, language)
+        # A conclusion that opens the report leaves the findings still to come.
+        precedes_findings = index == 0 and kind != FINDINGS and following in _OPENING
         for part in parts:
-            # A conclusion that opens the report leaves the findings still to come.
-            if part.kind in (FINDINGS, CONCLUSION) and (
-                index or following not in _OPENING or kind == FINDINGS
-            ):
+            if part.kind in (FINDINGS, CONCLUSION) and not precedes_findings:
                 current = part.kind
             if part.kind in (FINDINGS, RECOMMENDATION):
                 inline = part.kind == RECOMMENDATION or CONCLUSION not in last

@@ -6,7 +6,14 @@ from functools import cache, lru_cache
 
 from classifier.text.folding import words
 from classifier.text.lines import BULLETS, LINE_BREAK, Span, blocks, is_cut_short, item_number, list_marker
-from classifier.text.phrases import in_any_language, openers, phrases, setting
+from classifier.text.phrases import (
+    in_any_language,
+    openers,
+    pattern_of,
+    phrases,
+    setting,
+    spelled_in_any_language,
+)
 
 # Every alternative matches once it has begun, so a long run of stops is read only once.
 _CANDIDATE = re.compile(rf"[.!?…{BULLETS})](?:(?<=[.!?…])[.!?…]*(?: \.(?!\w))*[)\]\"'”’»]*(?:-(?!\S))?)?")
@@ -15,14 +22,18 @@ _STRAY = re.compile(r"(?:[\s\ufeff\u200b:;,]|\.(?!\d)|[-=_*]{3,})*")
 _ALPHANUMERIC = re.compile(r"[^\W_]")
 _NEXT_WORD = re.compile(r"([\s\ufeff\u200b]*)[(\[\"'“‘«¿¡]*([^\W_]{0,30})")
 _ITEM_NUMBER = re.compile(r"\s(\(?\d{1,2})$")
+_SECOND_ITEM = re.compile(r"\s\(?2[.)]\s")
 _DOTTED = re.compile(r"(?<![^\W\d])(?:[^\W\d_]{1,4}\.\s?){0,2}[^\W\d_]+$")
-_NAME_SO_FAR = re.compile(r"\b(?:Dra?|Dott|Prof|Pr)\.?(?:[ -][A-Z]\w*\.?){1,3}$")
+_NAME_SO_FAR = re.compile(rf"\b{pattern_of('sentences.before_initials')}\.?(?:[ -][A-Z]\w*\.?){{1,3}}$")
 _CAPITAL_LABEL = re.compile(r"(?<=[a-zà-ÿ])\s+(?=[A-ZÀ-Þ]{3}[A-ZÀ-Þ /]{0,30}:\s)")
 _COMMA_BREAK = re.compile(r",(?:[A-Z]|\d{1,2}\. )")
 _UNIT_FIRST = re.compile(r"[^\W\d] [cm]m$", re.IGNORECASE)
-_SMALLER_UNIT = re.compile(r"\d\d? ?(?:oz|days?|in|min|sec|mos?)\b(?! (?:ago|later|after))")
+_SMALLER_UNIT = re.compile(
+    rf"\d\d? ?{pattern_of('sentences.smaller_units')}\b(?! {pattern_of('sentences.after_durations')})"
+)
 _LETTERED = re.compile(r"[;,] (\(?([b-h]))$")
 _DAY_AND_MONTH = re.compile(r"\d\. \d\d?$")
+_ROMAN_ORDINALS = ("i", "ii", "iii", "iv", "vi", "vii", "viii", "ix", "xi", "xii")
 _LONGEST_ASIDE = 120
 _LONGEST_LABEL_WORDS = 5
 
@@ -68,9 +79,9 @@ def _abbreviation(before: str, following: str, language: str) -> str | None:
         if how := known.get(" ".join(parts[first:])):
             # "MR." and "MS." are an examination and a disease; "Ca." is a carcinoma after a hyphen.
             acronym = dotted[0][-2:].isupper() and len(parts[-1]) > 1 and not before.isupper()
-            if (acronym and first == len(parts) - 1) or (
-                before[: dotted.start()].endswith("-") and how == _NEVER
-            ):
+            alone = first == len(parts) - 1
+            hyphenated = before[: dotted.start()].endswith("-")
+            if (acronym and alone) or (hyphenated and how == _NEVER):
                 return _OFTEN
             return how
     if len(parts[-1]) > 1:
@@ -80,76 +91,120 @@ def _abbreviation(before: str, following: str, language: str) -> str | None:
 
 def _is_ordinal(before: str, following: str, language: str) -> bool:
     """German "der 5. Rippe"."""
-    if not phrases(language, "sentences.after_ordinals"):
+    counted = phrases(language, "sentences.after_ordinals")
+    parts = words(before) if counted else []
+    if not parts:
         return False
-    parts = words(before)
-    if parts and parts[-1] in ("i", "ii", "iii", "iv", "vi", "vii", "viii", "ix", "xi", "xii"):
-        return _plain(following) in phrases(language, "sentences.after_ordinals") and following != "Grad"
-    if not parts or not parts[-1].isdecimal() or len(parts[-1]) > 2:
+    if parts[-1] in _ROMAN_ORDINALS:
+        return _plain(following) in counted and following not in spelled_in_any_language(
+            "sentences.not_after_roman"
+        )
+    if not parts[-1].isdecimal() or len(parts[-1]) > 2:
         return False
-    if len(following) == 4 and following.isdecimal() and _DAY_AND_MONTH.search(before):
+    year_follows = len(following) == 4 and following.isdecimal()
+    if year_follows and _DAY_AND_MONTH.search(before):
         return True
-    if following[:1].islower() or _plain(following) in phrases(language, "sentences.after_ordinals"):
+    if following[:1].islower() or _plain(following) in counted:
         return True
     return len(parts) > 1 and parts[-2] in phrases(language, "sentences.before_ordinals")
 
 
-def _ends_sentence(text: str, start: int, stop: re.Match[str], end: int, number: int, language: str) -> bool:
-    if stop.end() == end:
-        return True
-    before = text[max(start, stop.start() - 30) : stop.start()]
-    last = before.rpartition(" ")[2]
-    resumes, following = _next_word(text, stop.end(), end)
-    if text.startswith(",", stop.end()):
-        # Some exports write a comma for each line break.
-        return last[-3:].isalpha() and _COMMA_BREAK.match(text, stop.end(), end) is not None
-    next_item = following.isdecimal() and item_number(list_marker(text, resumes, end, language)) == number + 1
-    if resumes == stop.end():
-        if next_item and number and last[-1:].isalpha():
-            return True
-        # "clear.The heart": a space was lost.
-        glued = following[:1].isupper() and len(following) > 1 and last[-3:].isalpha() and last[-3:].islower()
-        return glued and len(last) > 3 and _plain(last) not in _abbreviations(language)
-    if not before.strip() or _inside_brackets(text, start, stop.end(), end):
-        return False
-    small = following.islower() and following[0].isalpha()
-    if stop[0][0] != "." or stop[0].startswith("..."):
-        return not small
-    if len(stop[0]) > 1:
-        return not (small and stop[0][-1] in ")]")
+class _Stop:
+    """A stop, and the words on each side of it. `number` is that of the list item which it stands in."""
 
-    how = None
-    if len(last) < 4 or last.isupper() or not last.isalpha() or _plain(last) in _last_parts(language):
-        if _is_ordinal(before, following, language):
+    def __init__(
+        self, text: str, start: int, stop: re.Match[str], end: int, number: int, language: str
+    ) -> None:
+        self.text, self.start, self.end, self.language = text, start, end, language
+        self.mark, self.after = stop[0], stop.end()
+        self.before = text[max(start, stop.start() - 30) : stop.start()]
+        self.last = self.before.rpartition(" ")[2]
+        self.resumes, self.following = _next_word(text, self.after, end)
+        self.small_follows = self.following.islower() and self.following[0].isalpha()
+        self.in_list = number > 0
+        self.next_item_follows = (
+            self.following.isdecimal()
+            and item_number(list_marker(text, self.resumes, end, language)) == number + 1
+        )
+
+    def ends_sentence(self) -> bool:
+        text = self.text
+        if text.startswith(",", self.after):
+            # Some exports write a comma for each line break.
+            return self.last[-3:].isalpha() and _COMMA_BREAK.match(text, self.after, self.end) is not None
+        if self.resumes == self.after:
+            return self._lost_its_space()
+        if not self.before.strip() or _inside_brackets(text, self.start, self.after, self.end):
             return False
-        if following.isdecimal() and last in ("no", "No") and not next_item:
+        if self.mark[0] != "." or self.mark.startswith("..."):
+            return not self.small_follows
+        if len(self.mark) > 1:
+            return not (self.small_follows and self.mark[-1] in ")]")
+        return self._full_stop_ends_sentence()
+
+    def _lost_its_space(self) -> bool:
+        """As in "clear.The heart"."""
+        last, following = self.last, self.following
+        if self.next_item_follows and self.in_list and last[-1:].isalpha():
+            return True
+        ends_word = len(last) > 3 and last[-3:].isalpha() and last[-3:].islower()
+        opens_word = len(following) > 1 and following[0].isupper()
+        return ends_word and opens_word and _plain(last) not in _abbreviations(self.language)
+
+    def _full_stop_ends_sentence(self) -> bool:
+        last, language = self.last, self.language
+        how = None
+        plain_word = len(last) > 3 and last.isalpha() and not last.isupper()
+        if not plain_word or _plain(last) in _last_parts(language):
+            if _is_ordinal(self.before, self.following, language) or self._is_number_sign():
+                return False
+            how = _abbreviation(self.before, self.following, language)
+        adjective = last.islower() or (last == self.before and last.istitle())
+        if how is None and adjective and last.endswith(_truncations(language)):
+            how = _SELDOM
+        if how == _NEVER:
             return False
-        how = _abbreviation(before, following, language)
-    adjective = last.islower() or (last == before and last.istitle())
-    if how is None and adjective and last.endswith(_truncations(language)):
-        how = _SELDOM
-    if how == _NEVER:
-        return False
-    opens = following[:1].isupper() and _plain(following) in openers(language)
-    if how == _SELDOM:
-        on_new_line = following[:1].isupper() and _ends_short_line(text, stop.end(), resumes)
-        return opens or on_new_line or next_item
-    if how == _OFTEN and following.isdecimal() and _UNIT_FIRST.search(before):
-        return next_item and number > 0  # Italian "di cm. 3"
-    if how == _OFTEN and _SMALLER_UNIT.match(text, resumes, end) and last.lower() not in ("mm", "cm"):
-        return False  # "34 wks. 2 days"
-    if not small:
-        return True
-    if how == _OFTEN:
-        return following in ("the", "there") or text[stop.end() : resumes] == "  "
-    # A small letter follows: either an abbreviation that we do not know, or a careless typist.
-    if text[start].islower() or LINE_BREAK.search(text, stop.end(), resumes):
-        return True
-    if setting(language, "sentences.capital_nouns"):
-        return False
-    if _plain(following) in phrases(language, "stop_words") and following not in ("the", "there"):
-        return False
-    return len(last) > 5 or _plain(following) in phrases(language, "negation.before")
+        if how == _SELDOM:
+            return self._sentence_plainly_follows()
+        if how == _OFTEN:
+            return self._ends_after_unit()
+        return not self.small_follows or self._ends_before_small_letter()
+
+    def _is_number_sign(self) -> bool:
+        """As in "image no. 4"."""
+        is_sign = self.last in spelled_in_any_language("sentences.number_signs")
+        return is_sign and self.following.isdecimal() and not self.next_item_follows
+
+    def _sentence_plainly_follows(self) -> bool:
+        if self.next_item_follows:
+            return True
+        if not self.following[:1].isupper():
+            return False
+        opener_follows = _plain(self.following) in openers(self.language)
+        return opener_follows or _ends_short_line(self.text, self.after, self.resumes)
+
+    def _ends_after_unit(self) -> bool:
+        """After a unit, or another abbreviation that often ends a sentence."""
+        if self.following.isdecimal() and _UNIT_FIRST.search(self.before):
+            return self.next_item_follows and self.in_list  # Italian "di cm. 3"
+        if _SMALLER_UNIT.match(self.text, self.resumes, self.end) and self.last.lower() not in ("mm", "cm"):
+            return False  # "34 wks. 2 days"
+        two_spaces = self.text[self.after : self.resumes] == "  "
+        return not self.small_follows or two_spaces or self._sure_opener_follows()
+
+    def _ends_before_small_letter(self) -> bool:
+        """Either an abbreviation that we do not know, or a careless typist."""
+        language, following = self.language, _plain(self.following)
+        if self.text[self.start].islower() or LINE_BREAK.search(self.text, self.after, self.resumes):
+            return True
+        if setting(language, "sentences.capital_nouns"):
+            return False
+        if following in phrases(language, "stop_words") and not self._sure_opener_follows():
+            return False
+        return len(self.last) > 5 or following in phrases(language, "negation.before")
+
+    def _sure_opener_follows(self) -> bool:
+        return self.following in in_any_language("sentences.sure_openers")
 
 
 def _ends_short_line(text: str, stop: int, resumes: int) -> bool:
@@ -176,17 +231,19 @@ def _next_item(
         return None
     before = text[max(start, item.start() - 30) : item.start()].rstrip()
     value = int(item[1].lstrip("("))
-    if not (before.endswith(":") if value == 1 else value == number + 1):
+    expected = before.endswith(":") if value == 1 else value == number + 1
+    if not expected:
         return None
     resumes, following = _next_word(text, stop.end(), end)
     if resumes == end or item_number(list_marker(text, resumes, end, language)) is not None:
         return None
     if value == 1:
-        return item.start(1) if re.search(r"\s\(?2[.)]\s", text[resumes : min(end, resumes + 500)]) else None
-    last = (words(before) or [""])[-1]
+        return item.start(1) if _SECOND_ITEM.search(text, resumes, min(end, resumes + 500)) else None
+    parts = words(before)
+    last = parts[-1] if parts else ""
     if last in in_any_language("sentences.counted") or _inside_brackets(text, start, item.start(), end):
         return None
-    if last in phrases(language, "stop_words") and last not in ("and", "y", "e", "et", "und"):
+    if last in phrases(language, "stop_words") and last not in in_any_language("conjunctions"):
         return None
     return None if _plain(following) in phrases(language, "sentences.after_ordinals") else item.start(1)
 
@@ -194,9 +251,10 @@ def _next_item(
 def _next_lettered(text: str, start: int, bracket: int) -> int | None:
     """Where "b)" begins, if the sentence at `start` is item "a)"."""
     item = _LETTERED.search(text, max(start, bracket - 4), bracket)
-    if item and text[max(0, start - 5) : start].rstrip().endswith(f"{chr(ord(item[2]) - 1)})"):
-        return item.start(1)
-    return None
+    if not item:
+        return None
+    previous_letter = chr(ord(item[2]) - 1)
+    return item.start(1) if text[max(0, start - 5) : start].rstrip().endswith(f"{previous_letter})") else None
 
 
 def _skip_markers(text: str, position: int, end: int, number: int, language: str) -> tuple[int, int]:
@@ -216,37 +274,45 @@ def _skip_markers(text: str, position: int, end: int, number: int, language: str
     return position, number
 
 
+def _follows_whole_word(text: str, start: int, stop: int, language: str) -> bool:
+    """Whether the word before a stop can be no abbreviation or numeral, and stands in no bracket."""
+    before = text[max(start, stop - _LONGEST_ASIDE) : stop]
+    last = before.rpartition(" ")[2].lower()
+    if "(" in before or not (last.isalpha() and last.isascii()):
+        return False
+    roman = not last.strip("ivx")
+    return not (roman or last in _last_parts(language) or last.endswith(_truncations(language)))
+
+
+def _cut_at(text: str, start: int, stop: re.Match[str], end: int, number: int, language: str) -> int | None:
+    """Where the sentence that began at `start` ends, if it does at this stop, bracket or bullet."""
+    cut = None
+    if stop[0] in BULLETS:
+        cut = stop.start()
+    elif stop[0] in ".)" and text[stop.start() - 1].isdecimal():
+        cut = _next_item(text, start, stop, end, number, language)
+    elif stop[0] == ")":
+        cut = _next_lettered(text, start, stop.start())
+    if cut is not None or stop[0] == ")":
+        return cut
+    if stop.end() == end or _Stop(text, start, stop, end, number, language).ends_sentence():
+        return stop.end()
+    return None
+
+
 def _cut(text: str, start: int, end: int, language: str) -> Iterator[Span]:
-    abbreviated, truncations = _last_parts(language), _truncations(language)
     number = 0
     for position, block_end in blocks(text, start, end, language):
         position, number = _skip_markers(text, position, block_end, number, language)
         for stop in _CANDIDATE.finditer(text, position, block_end):
             if stop.start() < position:
                 continue
-            # Most stops are of this kind, and need none of the rules below.
-            if plain := _PLAIN_STOP.match(text, stop.start(), block_end):
-                before = text[max(position, stop.start() - _LONGEST_ASIDE) : stop.start()]
-                last = before.rpartition(" ")[2].lower()
-                whole = last.isalpha() and last.isascii() and last.strip("ivx") and last not in abbreviated
-                if whole and not last.endswith(truncations) and "(" not in before:
-                    yield position, stop.start() + 1
-                    position = plain.end()
-                    continue
-            cut = None
-            if stop[0] in BULLETS:
-                cut = stop.start()
-            elif stop[0] in ".)" and text[stop.start() - 1].isdecimal():
-                cut = _next_item(text, position, stop, block_end, number, language)
-            elif stop[0] == ")":
-                cut = _next_lettered(text, position, stop.start())
-            if (
-                cut is None
-                and stop[0] != ")"
-                and _ends_sentence(text, position, stop, block_end, number, language)
-            ):
-                cut = stop.end()
-            if cut is not None:
+            # Most stops are of this kind, and need none of the other rules.
+            plain = _PLAIN_STOP.match(text, stop.start(), block_end)
+            if plain and _follows_whole_word(text, position, stop.start(), language):
+                yield position, stop.start() + 1
+                position = plain.end()
+            elif (cut := _cut_at(text, position, stop, block_end, number, language)) is not None:
                 yield position, cut
                 position, number = _skip_markers(text, cut, block_end, number, language)
         if position < block_end:

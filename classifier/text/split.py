@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 from classifier.document import CONCLUSION, LINKABLE, Document, Section, Sentence
+from classifier.languages import check_language
 from classifier.text.detection import detect_language
 from classifier.text.lines import LABEL_START, LINE_BREAK, has_blank_line
 from classifier.text.marks import find_marks
-from classifier.text.phrases import setting
 from classifier.text.sections import find_sections
 from classifier.text.sentences import sentence_spans
 
@@ -33,7 +33,7 @@ def split_report(
     The sentences of the kinds in `also_linkable`, such as recommendations, count as conclusions.
     """
     language = language or detect_language(text)
-    setting(language, "name")  # refuses an unknown language even where the text is empty
+    check_language(language)
     marks, unknown = find_marks(text, language, headers or {})
     sections = find_sections(text, marks, language)
     sentences = tuple(
@@ -57,10 +57,15 @@ def paragraphs(text: str, sentences: Sequence[Sentence]) -> list[int]:
     )
     numbers = [0] if sentences else []
     for above, below in pairwise(sentences):
-        gap = text[above.end : below.start]
-        if above.section != below.section or gap.strip() or has_blank_line(text, above.end, below.start):
-            opens = True
-        else:
-            opens = bool(LINE_BREAK.search(gap) and (not wrapped or LABEL_START.match(text, below.start)))
-        numbers.append(numbers[-1] + opens)
+        opens = _opens_paragraph(text, above, below, wrapped)
+        numbers.append(numbers[-1] + 1 if opens else numbers[-1])
     return numbers
+
+
+def _opens_paragraph(text: str, above: Sentence, below: Sentence, wrapped: bool) -> bool:
+    gap = text[above.end : below.start]
+    if above.section != below.section or gap.strip() or has_blank_line(text, above.end, below.start):
+        return True
+    if not LINE_BREAK.search(gap):
+        return False
+    return not wrapped or LABEL_START.match(text, below.start) is not None

@@ -1,4 +1,4 @@
-"""Words, stop words and stems, as the learners use them."""
+"""Words, stop words and stems."""
 
 import threading
 from collections.abc import Iterable
@@ -8,7 +8,9 @@ import Stemmer
 from classifier.text.folding import fold_accents, words
 from classifier.text.phrases import phrases, setting
 
-__all__ = ["fold_accents", "stems", "stop_words", "words"]
+__all__ = ["STEMMERS", "fold_accents", "stem_with", "stems", "stop_words", "words"]
+
+STEMMERS = frozenset(Stemmer.algorithms())
 
 # A PyStemmer object must not be shared between threads.
 _stemmers = threading.local()
@@ -20,7 +22,14 @@ def stop_words(language: str) -> frozenset[str]:
 
 
 def stems(words: Iterable[str], language: str) -> list[str]:
-    stemmers = vars(_stemmers)
-    if language not in stemmers:
-        stemmers[language] = Stemmer.Stemmer(setting(language, "stemmer"), 50_000)
-    return stemmers[language].stemWords(words)
+    return stem_with(setting(language, "stemmer"), words)
+
+
+def stem_with(stemmer: str, words: Iterable[str]) -> list[str]:
+    """`stemmer` is one of `STEMMERS`, or empty to leave the words whole."""
+    if not stemmer:
+        return list(words)
+    made = vars(_stemmers)
+    if stemmer not in made:
+        made[stemmer] = Stemmer.Stemmer(stemmer, 50_000)
+    return made[stemmer].stemWords(words)

@@ -19,8 +19,8 @@ from classifier.checks.kinds import CRITICAL, KINDS, MINOR, POSITIVE, SIDE, UNSU
 from classifier.checks.statements import read_statement
 from classifier.document import FINDINGS, Document, Sentence
 from classifier.folds import assign_folds, group_reports
-from classifier.links.default import DefaultModel, fit_default
-from classifier.links.instances import build_instances, label_pairs
+from classifier.links.instances import label_pairs
+from classifier.links.learner import LinkLearner
 from tests.shared import DATA
 
 OPPOSITES = {"left": "right", "izquierda": "derecha", "izquierdo": "derecho"}
@@ -110,10 +110,11 @@ def read_reference():
 def fold_models(documents, references):
     """For each report, a model that never saw it. The starter saw them all, so it is not blended in."""
     folds = assign_folds(group_reports([document.text for document in documents]), 12)
-    instances = build_instances(documents, DefaultModel.describe)
+    learner = LinkLearner(starter=False)
+    instances = learner.instances(documents)
     labels = label_pairs(documents, references)
     training = {fold: folds[instances.report] != fold for fold in set(folds)}
-    models = {fold: fit_default(instances.take(rows), labels[rows]) for fold, rows in training.items()}
+    models = {fold: learner.model_of(instances.take(rows), labels[rows]) for fold, rows in training.items()}
     return [models[fold] for fold in folds]
 
 

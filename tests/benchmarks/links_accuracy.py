@@ -12,8 +12,8 @@ from classifier.links import METHODS, score, starter_model
 from classifier.links.build_starter import fit_starter, read_labelled
 from classifier.links.calibration import reliability
 from classifier.links.corpus import prepare
-from classifier.links.default import fit_default
 from classifier.links.instances import label_pairs
+from classifier.links.learner import LinkLearner
 from classifier.links.scores import pooled_scores
 from tests.classifier.links.simulation import shuffled
 from tests.shared import DATA
@@ -56,10 +56,9 @@ def left_out(documents, links, sources):
             found = []
             for seed in range(DRAWS):
                 known, unknown = np.split(np.random.default_rng(seed).permutation(inside), [size])
-                corpus = prepare(*part(known))
                 models = [
                     starter,
-                    *(fit_default(corpus.instances, corpus.labels, s) for s in (None, starter)),
+                    *(LinkLearner(starter=s).fit(*part(known)).model_ for s in (False, starter)),
                 ]
                 found.append([score(model, *part(unknown))["f"] for model in models])
             print(

@@ -13,6 +13,7 @@ from scipy import sparse
 from classifier.codes import treeboost
 from classifier.codes.mpboost import ROUNDS, MPBoost
 from classifier.codes.paper import term_matrix, vocabulary
+from classifier.word_lists import installed
 from tests.benchmarks.coded_archive import PAPER_TRAINING, simulate
 from tests.classifier.codes.plain_mpboost import plain_mpboost
 
@@ -37,7 +38,7 @@ def main():
     parser.add_argument("--tree", action="store_true", help="also time the whole anatomy tree")
     args = parser.parse_args()
     documents, codes = simulate(args.reports)
-    X = term_matrix(documents, vocabulary(documents))
+    X = term_matrix(documents, vocabulary(documents, installed()), installed())
     areas = np.array([code[0] for code in codes])
     print(f"{X.shape[0]:,} reports, {X.shape[1]:,} terms, {ROUNDS} rounds; processor time")
 

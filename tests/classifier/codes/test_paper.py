@@ -2,6 +2,7 @@ import pytest
 
 from classifier import modelfile
 from classifier.codes.paper import fit_paper, load_paper, terms
+from classifier.word_lists import installed
 from classifier.codes.scheme import Scheme
 from classifier.document import Document
 from classifier.errors import BadModelFile, TooLittleData
@@ -21,7 +22,7 @@ def coder():
 
 
 def test_terms_are_stems_without_stop_words_or_numbers():
-    assert terms(Document("The 2 Fractures of 1.5, and the fracture.")) == {"fractur"}
+    assert terms(Document("The 2 Fractures of 1.5, and the fracture."), installed()) == {"fractur"}
 
 
 def test_the_axes_combine_into_a_code_never_seen(coder):

@@ -3,9 +3,11 @@ from math import log
 import numpy as np
 import pytest
 
-from classifier.links.instances import build_instances, label_pairs
+from classifier.links.instances import label_pairs
 from classifier.links.language_models import cross_fitted_features, fit_language_models
+from classifier.links.paper import paper_instances
 from classifier.links.paper_features import COLUMNS, FAMILIES, PAPER_FAMILIES, columns_of, describe
+from classifier.word_lists import installed
 from tests.classifier.links.simulation import document_of
 
 # Of five sentences, "breast" is in three (idf 0.5108), "cyst", "left" and "mass" in two (0.9163), and the
@@ -17,18 +19,18 @@ REPORT = document_of(
 
 
 def feature(document, name):
-    return describe(document).features[:, COLUMNS.index(name)].tolist()
+    return describe(document, installed()).features[:, COLUMNS.index(name)].tolist()
 
 
 def learned(document=REPORT):
-    training = build_instances([REPORT], describe)
+    training = paper_instances([REPORT], installed())
     models = fit_language_models(training, label_pairs([REPORT], [{(0, 3)}]))
-    return models.features(build_instances([document], describe))
+    return models.features(paper_instances([document], installed()))
 
 
 def test_there_are_thirteen_features_in_six_families_and_the_papers_are_six():
     assert (len(set(COLUMNS)), len(FAMILIES), len(columns_of(PAPER_FAMILIES))) == (13, 6, 6)
-    assert describe(REPORT).features.shape[1] + learned().shape[1] == 13
+    assert describe(REPORT, installed()).features.shape[1] + learned().shape[1] == 13
 
 
 def test_f1_is_the_cosine_of_idf_vectors():
@@ -73,6 +75,6 @@ def test_structural_and_domain_features():
 
 def test_a_training_row_learns_nothing_from_its_own_report():
     documents = [document_of([f"Word{i}.", f"Other{i}."], [f"Word{i}."]) for i in range(10)]
-    instances, labels = build_instances(documents, describe), label_pairs(documents, [{(0, 2)}] * 10)
+    instances, labels = paper_instances(documents, installed()), label_pairs(documents, [{(0, 2)}] * 10)
     assert np.all(fit_language_models(instances, labels).features(instances)[labels, 1] > 0)
     assert not cross_fitted_features(instances, labels).any()

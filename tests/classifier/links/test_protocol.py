@@ -6,8 +6,8 @@ import pytest
 from classifier.links.calibration import fit_platt, reliability
 from classifier.links.context import context_features
 from classifier.links.corpus import prepare
-from classifier.links.default import DefaultModel
-from classifier.links.instances import build_instances, label_pairs
+from classifier.links.instances import label_pairs
+from classifier.links.learner import LinkLearner
 from classifier.links.protocol import against_annotator, compare_lengths, run_protocol
 from classifier.links.scores import report_scores
 from classifier.links.selection import forward_selection, nested_selection
@@ -53,7 +53,7 @@ def test_f_per_report_counts_empty_reports_apart():
     documents = [document_of(["a", "b"], ["c"] * count) for count in (1, 1, 2, 3)]
     selected = label_pairs(documents, [set(), {(0, 2)}, {(0, 2), (1, 2), (1, 3)}, set()])
     labels = label_pairs(documents, [set(), {(0, 2)}, {(0, 2)}, {(0, 2)}])
-    found = report_scores(build_instances(documents, DefaultModel.describe), selected, labels)
+    found = report_scores(LinkLearner().instances(documents), selected, labels)
     assert (found["indexes"], found["f"]) == ([1, 2, 3], [1, 0.5, 0])
     assert (found["empty"], found["perfect"], found["zero"], found["deviation"]) == (1, 1, 1, 0.5)
     assert [(row["conclusions"], row["mean"]) for row in found["by_conclusions"]] == [
@@ -90,7 +90,7 @@ def test_platt_scaling_recovers_the_true_odds():
 def test_rivals_and_neighbours_stay_within_their_report():
     documents = [document_of(["a", "b"], ["c", "d"]), document_of(["a"], ["c"])]
     margins = np.array([0.9, -0.3, 0.4, 0.2, 0.1])
-    context = context_features(build_instances(documents, DefaultModel.describe), margins)
+    context = context_features(LinkLearner().instances(documents), margins)
     assert context[:, 3] == pytest.approx([0.5, -0.5, -0.5, 0.5, 1])
     assert context[:, 4] == pytest.approx([1, -1, 0.2, -0.2, 1])
     assert (context[:, 5] > 0).tolist() == [False, False, True, True, False]

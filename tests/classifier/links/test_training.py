@@ -9,8 +9,8 @@ from classifier.errors import InputError, TooLittleData
 from classifier.links import METHODS, evaluate, load_model, score, starter_model, train, uncertainty
 from classifier.links.build_starter import fit_starter, read_labelled
 from classifier.links.corpus import prepare
-from classifier.links.default import fit_default
 from classifier.links.instances import label_pairs
+from classifier.links.learner import LinkLearner
 from tests.classifier.links.simulation import document_of, shuffled, simulate
 from tests.shared import shared_file
 
@@ -97,9 +97,9 @@ def test_two_labelled_reports_are_enough_with_the_starter():
 
 def test_the_starter_is_not_asked_about_reports_that_trained_it():
     documents, links = simulate(24)
-    corpus, new = prepare(documents[:6], links[:6]), simulate(3, seed=4)[0]
-    alone = fit_default(corpus.instances, corpus.labels)
-    leaning = fit_default(corpus.instances, corpus.labels, fit_starter(documents, links))
+    new = simulate(3, seed=4)[0]
+    alone = LinkLearner(starter=False).fit(documents[:6], links[:6]).model_
+    leaning = LinkLearner(starter=fit_starter(documents, links)).fit(documents[:6], links[:6]).model_
     assert leaning.probabilities(documents) == alone.probabilities(documents)
     assert leaning.probabilities(new) != alone.probabilities(new)
 

@@ -1,0 +1,20 @@
+"""scikit-learn's access to a learner's parameters, without the time that importing it takes."""
+
+from dataclasses import dataclass, fields
+from typing import Any, Self
+
+from classifier.errors import InputError
+
+
+@dataclass(eq=False)
+class Estimator:
+    """A learner whose parameters are the fields of a dataclass. `sklearn.base.clone` can copy it."""
+
+    def get_params(self, deep: bool = True) -> dict[str, Any]:
+        return {field.name: getattr(self, field.name) for field in fields(self)}
+
+    def set_params(self, **parameters: Any) -> Self:
+        if unknown := parameters.keys() - self.get_params().keys():
+            raise InputError(f"{type(self).__name__} has no parameter {min(unknown)}.")
+        vars(self).update(parameters)
+        return self

@@ -1,0 +1,197 @@
+"""The word lists by which a learner reads reports, as a value that a model keeps.
+
+Weights mean something only with the words that made them. So feature code is handed `LanguageWords` and never
+opens a language's folder, and whatever it caches is keyed by them.
+"""
+
+import hashlib
+import json
+from collections.abc import Iterable, Mapping
+from functools import cache, cached_property
+from importlib.resources import files
+from typing import Any
+
+from classifier.languages import LANGUAGES, check_language, read
+from classifier.text.phrases import phrases, setting, spellings
+from classifier.text.words import STEMMERS, stem_with
+
+Lists = dict[str, list[str]]
+"""Lists by name, such as `negation.before`. The part of a name before its first dot is its topic."""
+
+_PHRASE_TOPICS = ("negation", "sides")
+# The entries of these are put into regular expressions, always escaped.
+_PATTERN_TOPICS = ("conjunctions", "spine", "weighting", "sizes")
+_MOST_IN_A_PATTERN = 200
+_LONGEST_ENTRY = 200
+
+CUE_TOPICS = (*_PHRASE_TOPICS, *_PATTERN_TOPICS)
+"""What `classifier.text.cues` reads."""
+
+
+class _Value:
+    """Equal to another of the same content, and quick to hash. It must not change once made."""
+
+    def __init__(self, content: object) -> None:
+        self._digest = hashlib.sha256(json.dumps(content, sort_keys=True).encode()).digest()
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, _Value) and self._digest == other._digest
+
+    def __hash__(self) -> int:
+        return hash(self._digest)
+
+
+class LanguageWords(_Value):
+    """The lists for the reports of one language. A list that it lacks is empty."""
+
+    def __init__(self, lists: Lists) -> None:
+        super().__init__(lists)
+        self._lists = lists
+
+    def __getitem__(self, name: str) -> list[str]:
+        return self._lists.get(name, [])
+
+    def under(self, topic: str) -> Lists:
+        """The lists of a topic, by the rest of their names."""
+        return {
+            name.partition(".")[2]: entries for name, entries in _of_topics(self._lists, (topic,)).items()
+        }
+
+    @cached_property
+    def stop_words(self) -> frozenset[str]:
+        return frozenset(self["stop_words"])
+
+    @property
+    def has_compounds(self) -> bool:
+        return bool(self["compounds"])
+
+    def stems(self, words: Iterable[str]) -> list[str]:
+        names = self["stemmer"]
+        return stem_with(names[0] if names else "", words)
+
+
+class WordLists(_Value):
+    """Each language's own lists, and the `common` ones, which count in reports of every language."""
+
+    def __init__(self, common: Lists, languages: Mapping[str, Lists]) -> None:
+        self._common = _checked(common)
+        self._languages = {language: _checked(lists) for language, lists in languages.items()}
+        self._by_language: dict[str, LanguageWords] = {}
+        self._parts: dict[tuple[str, ...], WordLists] = {}
+        super().__init__(self.to_json())
+
+    def of(self, language: str) -> LanguageWords:
+        """A language that was installed after these lists were made has only the common ones."""
+        if language not in self._by_language:
+            if language not in self._languages:
+                check_language(language)
+            own = self._languages.get(language, {})
+            self._by_language[language] = LanguageWords(_joined([self._common, own]))
+        return self._by_language[language]
+
+    @cached_property
+    def common(self) -> LanguageWords:
+        return LanguageWords(self._common)
+
+    def only(self, topics: tuple[str, ...]) -> "WordLists":
+        """The part that a learner needs."""
+        if topics not in self._parts:
+            languages = {language: _of_topics(lists, topics) for language, lists in self._languages.items()}
+            self._parts[topics] = WordLists(_of_topics(self._common, topics), languages)
+        return self._parts[topics]
+
+    def with_new_languages(self, newer: "WordLists") -> "WordLists":
+        """These lists, and those of `newer` for reports in the languages that only it has."""
+        new = {
+            language: _joined([newer._common, lists])
+            for language, lists in newer._languages.items()
+            if language not in self._languages
+        }
+        return WordLists(self._common, self._languages | new) if new else self
+
+    def to_json(self) -> dict[str, Any]:
+        return {"common": self._common, "languages": self._languages}
+
+    @classmethod
+    def from_json(cls, stored: Mapping[str, Any]) -> "WordLists":
+        return cls(stored["common"], stored["languages"])
+
+
+@cache
+def installed() -> WordLists:
+    """The lists in `classifier/languages`, which new models are trained with."""
+    common = _joined(_common_lists(language) for language in LANGUAGES)
+    return WordLists(common, {language: _own_lists(language) for language in LANGUAGES})
+
+
+@cache
+def of_format_1() -> WordLists:
+    """The lists of all model files of format 1, which hold none themselves. Never edit their file."""
+    return WordLists.from_json(json.loads((files("classifier") / "format_1_words.json").read_bytes()))
+
+
+def _own_lists(language: str) -> Lists:
+    lists = {
+        name: sorted(phrases(language, name)) for name in _names(language, ("stop_words", *_PHRASE_TOPICS))
+    }
+    lists["stemmer"] = spellings(language, "stemmer")
+    lists["compounds"] = ["yes"] if setting(language, "compounds") else []
+    for part, nodes in read(language, "outline").items():
+        for node, listed in nodes.items():
+            lists[f"outline.{part}.{node}"] = [" ".join(entry.split()) for entry in listed.split(",")]
+    return lists
+
+
+def _common_lists(language: str) -> Lists:
+    lists = {name: spellings(language, name) for name in _names(language, _PATTERN_TOPICS)}
+    for kind, concepts in read(language, "concepts").items():
+        for concept, listed in concepts.items():
+            lists[f"concepts.{kind}.{concept}"] = listed.split()
+    return lists
+
+
+def _names(language: str, topics: Iterable[str]) -> list[str]:
+    """The names of the lists that a language's `text.toml` has on those topics."""
+    names: list[str] = []
+    for topic in topics:
+        value = setting(language, topic)
+        names += [f"{topic}.{key}" for key in value] if isinstance(value, dict) else [topic]
+    return names
+
+
+def _topic(name: str) -> str:
+    return name.partition(".")[0]
+
+
+def _of_topics(lists: Lists, topics: tuple[str, ...]) -> Lists:
+    return {name: entries for name, entries in lists.items() if _topic(name) in topics}
+
+
+def _joined(several: Iterable[Lists]) -> Lists:
+    joined: dict[str, set[str]] = {}
+    for lists in several:
+        for name, entries in lists.items():
+            joined.setdefault(name, set()).update(entries)
+    return {name: sorted(entries) for name, entries in joined.items()}
+
+
+def _checked(lists: Lists) -> Lists:
+    """The lists in a standard order. They may come from a damaged file, and must not fail later under a reader."""
+    for name, entries in lists.items():
+        if not isinstance(entries, list) or not all(map(_is_entry, [name, *entries])):
+            raise ValueError(f"The list {name!r} is not one of words.")
+        if name == "stemmer" and not STEMMERS.issuperset(entries):
+            raise ValueError(f"The stemmer {entries!r} is not known.")
+        # Patterns put these between numbers. Few, and with no digits, they leave little to backtrack over.
+        if _topic(name) in _PATTERN_TOPICS and (len(entries) > _MOST_IN_A_PATTERN or _has_digits(entries)):
+            raise ValueError(f"The list {name!r} is too long, or has a digit.")
+    tidy = {name: sorted(set(lists[name]) - {""}) for name in sorted(lists)}
+    return {name: entries for name, entries in tidy.items() if entries}
+
+
+def _is_entry(entry: object) -> bool:
+    return isinstance(entry, str) and len(entry) <= _LONGEST_ENTRY and entry.isprintable()
+
+
+def _has_digits(entries: list[str]) -> bool:
+    return any(character.isdigit() for character in "".join(entries))
