@@ -2,10 +2,10 @@ import pytest
 
 from classifier import modelfile
 from classifier.codes.paper import fit_paper, load_paper, terms
-from classifier.word_lists import installed
 from classifier.codes.scheme import Scheme
 from classifier.document import Document
 from classifier.errors import BadModelFile, TooLittleData
+from classifier.word_lists import installed
 
 TEXTS = {
     "45.41": "The knee shows a displaced fracture today",
