@@ -1,4 +1,7 @@
 import datetime
+import subprocess
+import sys
+from pathlib import Path
 
 import pytest
 
@@ -146,3 +149,12 @@ def test_more_addenda_than_a_report_has_are_refused():
 def test_an_index_finds_the_right_file(documents, index, left_out):
     content = as_zip(documents | {"i.csv": index})
     assert read("r.zip", content, index="i.csv", left_out=left_out).texts["1"] == "Mine."
+
+
+def test_slow_libraries_are_imported_only_for_a_file_that_needs_them():
+    script = """
+import sys, annotator.formats.sources, annotator.formats.tables.writing
+print(*{"openpyxl", "pdfminer", "pydicom"} & sys.modules.keys())
+"""
+    output = subprocess.check_output([sys.executable, "-c", script], cwd=Path(__file__).parents[2], text=True)
+    assert output.split() == []

@@ -110,7 +110,7 @@ def _remarks(table: Table, reader: RowReader) -> Iterator[str]:
         yield table.doubt
     if any(len(cell) > 200 for row in table.titles for cell in row.cells):
         yield ngettext(
-            "{count} row above the header was left out, and it holds long text.",
+            "{count} rows above the header were left out, and some hold long text.",
             "{count} rows above the header were left out, and some hold long text.",
             len(table.titles),
         ).format(count=len(table.titles))

@@ -42,8 +42,8 @@ def read_scheme(
     warnings = [table.doubt, *remarks] if table.doubt else remarks
     if numeric:
         warning = ngettext(
-            "{count:,} code is stored as a number, which drops zeros (05 becomes 5). "
-            "Check it, or format the column as text and import the file again.",
+            "{count:,} codes are stored as numbers, which drops zeros (05 becomes 5). "
+            "Check them, or format the column as text and import the file again.",
             "{count:,} codes are stored as numbers, which drops zeros (05 becomes 5). "
             "Check them, or format the column as text and import the file again.",
             numeric,
