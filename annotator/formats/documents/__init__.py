@@ -27,6 +27,7 @@ KINDS = {"text": gettext_noop("plain text"), "docx": "Word", "rtf": "RTF", "pdf"
 _CONTROL = re.compile(r"[\x00-\x07\x0e-\x19\ufffd]")
 _RTF_START = re.compile(r"[\s\ufeff]*\{\\rtf", re.I)
 _DECLARATION = re.compile(rb"""<(?:meta|\?xml)\b[^<>]*?(?:charset|encoding)\s*=\s*["']?([\w-]+)""", re.I)
+_COMMENT = re.compile(rb"<!--.*?(?:-->|\Z)", re.S)
 _UNREAD_CHUNK = gettext_noop(
     "The Word file holds a document that cannot be read. Open it in Word and save it again."
 )
@@ -43,20 +44,23 @@ def document_text(data: bytes, kind: str, encoding: str = "") -> Extracted:
     if kind == "rtf":
         return _rtf_file_text(data, encoding)
     text, doubt = decode(data, encoding, _declared_encoding(data))
-    if len(_CONTROL.findall(text)) > 2 + len(text) / 50:
+    is_binary = len(_CONTROL.findall(text)) > 2 + len(text) / 50
+    if is_binary:
         raise InputError(_("This is not a text file. Save the report as text, Word, RTF or PDF."))
     found = html_text(text) if kind == "html" or is_page(text) else plain_text(text)
     return Extracted(found.text, [*found.warnings, doubt] if doubt else found.warnings)
 
 
 def _declared_encoding(data: bytes) -> str:
-    declared = _DECLARATION.search(re.sub(rb"(?s)<!--.*?(?:-->|\Z)", b"", data[:16384]))
+    declared = _DECLARATION.search(_COMMENT.sub(b"", data[:16384]))
     return declared[1].decode() if declared else ""
 
 
 def _rtf_file_text(data: bytes, encoding: str) -> Extracted:
     """RTF names its own code pages, but a file that passed through a database may have been recoded."""
-    if b"\0" in data[:8] or (b"\\bin" not in data and is_utf8(data)):
+    is_wide = b"\0" in data[:8]
+    holds_binary_data = b"\\bin" in data
+    if is_wide or (not holds_binary_data and is_utf8(data)):
         source = decode(data)[0]
     else:
         source = data.removeprefix(codecs.BOM_UTF8).decode("ascii", "surrogateescape")
@@ -74,16 +78,20 @@ def _embedded_text(data: bytes, name: str, *, may_be_word: bool = True) -> Extra
         return document_text(data, "rtf")
     suffix = name.lower().rpartition(".")[2]
     if suffix in ("mht", "mhtml") or data.lstrip()[:13].lower() == b"mime-version:":
-        with library_errors(_(_UNREAD_CHUNK)):
-            parts = [
-                part for part in message_from_bytes(data).walk() if part.get_content_type() == "text/html"
-            ]
-        if parts and isinstance(page := parts[0].get_payload(decode=True), bytes):
-            return document_text(page, "html", parts[0].get_content_charset(""))
-    elif suffix != "xml":
-        is_html = "htm" in suffix or is_fragment(data.decode("latin-1"))
-        return document_text(data, "html" if is_html else "text")
-    raise InputError(_(_UNREAD_CHUNK))
+        return _web_archive_text(data)
+    if suffix == "xml":
+        raise InputError(_(_UNREAD_CHUNK))
+    is_html = "htm" in suffix or is_fragment(data.decode("latin-1"))
+    return document_text(data, "html" if is_html else "text")
+
+
+def _web_archive_text(data: bytes) -> Extracted:
+    with library_errors(_(_UNREAD_CHUNK)):
+        pages = [part for part in message_from_bytes(data).walk() if part.get_content_type() == "text/html"]
+    source = pages[0].get_payload(decode=True) if pages else None
+    if not isinstance(source, bytes):
+        raise InputError(_(_UNREAD_CHUNK))
+    return document_text(source, "html", pages[0].get_content_charset(""))
 
 
 def markup_of(value: str) -> str:
@@ -109,5 +117,12 @@ def holds_several_reports(text: str) -> bool:
     if len(set(_ACCESSION.findall(text))) > 1:
         return True
     parts = _RULE.split(text)[:20]
-    kinds = ({section.kind for section in split_report(part).sections} for part in parts)
-    return len(parts) > 1 and sum({FINDINGS, CONCLUSION} <= found for found in kinds) > 1
+    if len(parts) < 2:
+        return False
+    whole_reports = [part for part in parts if _has_findings_and_conclusion(part)]
+    return len(whole_reports) > 1
+
+
+def _has_findings_and_conclusion(text: str) -> bool:
+    kinds = {section.kind for section in split_report(text).sections}
+    return FINDINGS in kinds and CONCLUSION in kinds

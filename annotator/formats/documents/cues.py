@@ -19,8 +19,9 @@ PAGE_NUMBER = DOCUMENT_WORDS.compile(
 _LABELLED = re.compile(r"[^\W\d_a-z][\w/&.()'’#-]*(?: [\w/&.()'’#-]+){0,3} ?:(?!\d)")
 
 
-@lru_cache(maxsize=256)
-def _kind(header: str) -> str:
+@lru_cache(maxsize=1024)
+def kind_of_header(header: str) -> str:
+    """The kind of section that these words name in the first language that knows them."""
     kinds = (header_kind(normalise_header(header), language) for language in LANGUAGES)
     return next(filter(None, kinds), "")
 
@@ -29,7 +30,7 @@ def section_kind(line: str) -> str:
     """The kind of section that a line opens, if any."""
     header = line.partition(":")[0]
     could_be = len(header) <= _LONGEST_HEADER and header[:1].isupper() and not header.endswith(".")
-    return _kind(header) if could_be else ""
+    return kind_of_header(header) if could_be else ""
 
 
 def has_label(line: str) -> bool:

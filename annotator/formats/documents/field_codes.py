@@ -27,7 +27,8 @@ class Field:
 
     @property
     def kind(self) -> str:
-        return "".join(self.code[:100].upper().split()[:1])
+        words = self.code[:100].upper().split()
+        return words[0] if words else ""
 
     @property
     def makes_its_result(self) -> bool:

@@ -5,21 +5,23 @@ Only the cells' words and places count, never their style, so that every format 
 
 import re
 from collections.abc import Iterator, Sequence
-from functools import lru_cache
 from itertools import takewhile
 from typing import NamedTuple
 
 from annotator.formats import columns, limits
+from annotator.formats.documents.cues import kind_of_header
 from classifier.document import CONCLUSION, FINDINGS, HISTORY
 from classifier.errors import InputError
-from classifier.text import LANGUAGES, normalise_header
-from classifier.text.headers import COMPARISON, TECHNIQUE, header_kind
+from classifier.text import normalise_header
+from classifier.text.headers import COMPARISON, TECHNIQUE
 from classifier.text.phrases import in_any_language
 from classifier.translation import gettext as _
 
 _LONGEST_LABEL = 40
 _MARKER = re.compile(r"\(?(?:\d{1,2}|[a-z])[.)]|[-–•·▪■●○➢☐☒☑✓✗]")
 _HAS_OWN_LABEL = re.compile(r"[^\W\d_][^:\n]{0,40}:\s+\S")
+_FIGURE = re.compile(r"[\d.,x× ]{1,7}[a-zA-Z%]{0,3}")
+_YEAR = re.compile(r"(?:19|20)\d\d")
 _TICKS = frozenset("xX☐☒☑✓✔✗✘")
 _MAIN_SECTIONS = (HISTORY, TECHNIQUE, COMPARISON, FINDINGS, CONCLUSION)
 
@@ -52,18 +54,20 @@ def _filled(rows: Sequence[Sequence[str | Cell]]) -> list[_Row]:
             cell = Cell(given) if isinstance(given, str) else given
             text = cell.text.strip()
             if text == ":" and row:
-                row[next(reversed(row))] += text
+                row[max(row)] += text
             elif text:
                 row[column] = text
-            elif cell.continues and filled and _is_label(above := filled[-1].get(column, "")):
-                repeated[column] = above
+            elif cell.continues and filled:
+                above = filled[-1].get(column, "")
+                # "Right kidney" beside three rows names each of them, but a section's header opens it only once.
+                if _is_label(above) and not _section_kind(above):
+                    repeated[column] = above
             column += max(1, cell.width) if spans_matter else 1
         if len(row) > limits.COLUMNS:
             message = _("A table has more than {limit} columns, which no report does.")
             raise InputError(message.format(limit=f"{limits.COLUMNS:,}"))
-        # "Right kidney" beside three rows names each of them, but a section's header opens it only once.
-        row |= {at: label for at, label in repeated.items() if row and not _section_kind(label)}
         if row:
+            row |= repeated
             filled.append(dict(sorted(row.items())))
     return filled
 
@@ -80,7 +84,7 @@ def _lines(rows: list[_Row]) -> Iterator[str]:
         elif _heads_one_row(rows, place):
             below = [rows[place + 1]]
             yield from _by_column(row, below)
-        elif _goes_on_pairing(row, paired) or (_is_pairs(row) and not (headings and _names_no_person(row))):
+        elif _goes_on_pairing(row, paired) or _starts_pairing(row, headings):
             headings, paired = {}, row
             yield from _pairs(row)
         elif headings and len(row) > 1 and not _section_kind(_first(row)):
@@ -106,14 +110,8 @@ def _is_known_label(text: str) -> bool:
     return _is_label(text) and (text.endswith(":") or columns.is_known(text) or bool(_section_kind(text)))
 
 
-@lru_cache(maxsize=1024)
-def _header_kind(label: str) -> str:
-    kinds = (header_kind(normalise_header(label), language) for language in LANGUAGES)
-    return next(filter(None, kinds), "")
-
-
 def _section_kind(text: str) -> str:
-    return _header_kind(text) if _is_label(text) and not text.endswith(".") else ""
+    return kind_of_header(text) if _is_label(text) and not text.endswith(".") else ""
 
 
 def _is_main_header(text: str) -> bool:
@@ -165,33 +163,45 @@ def _by_column(headings: _Row, rows: list[_Row]) -> Iterator[str]:
 
 def _heads_one_row(rows: list[_Row], place: int) -> bool:
     """Name | Born | Number, or Right | Left, over a single row of their values."""
-    row, below, further = rows[place], rows[place + 1 : place + 2], rows[place + 2 : place + 3]
-    if len(row) < 2 or not below or not all(map(_is_label, row.values())):
+    row = rows[place]
+    headings = list(row.values())
+    if len(row) < 2 or place + 1 == len(rows) or not all(map(_is_label, headings)):
         return False
-    values = below[0]
-    if not values.keys() <= row.keys() or any(map(_is_known_label, values.values())):
+    below = rows[place + 1]
+    values = list(below.values())
+    if not below.keys() <= row.keys() or any(map(_is_known_label, values)):
         return False
-    if further and further[0].keys() == row.keys() and not _is_known_label(_first(further[0])):
+    further = rows[place + 2] if place + 2 < len(rows) else {}
+    has_more_values = further.keys() == row.keys() and not _is_known_label(_first(further))
+    if has_more_values:
         return False
-    known = [_is_known_label(text) for text in row.values()]
+    known = [_is_known_label(text) for text in headings]
     # In rows of labels and values, every second cell is a label and no other is.
-    alternates = len(row) % 2 == 0 and not any(known[1::2]) and all(map(_is_label, [*values.values()][::2]))
-    is_full = len(row) > 2 and 2 * len(values) > len(row)
-    about_patient = any(map(columns.looks_identifying, row.values())) and is_full and not alternates
-    figures = place == 0 and len(values) > 1 and all(text[0].isdigit() for text in values.values())
-    only_labels = all(known) and _section_kind(_first(row)) not in _MAIN_SECTIONS
+    alternates = len(row) % 2 == 0 and not any(known[1::2]) and all(map(_is_label, values[::2]))
+    is_full = len(row) > 2 and len(values) > len(row) / 2
+    about_patient = any(map(columns.looks_identifying, headings)) and is_full and not alternates
+    figures = place == 0 and len(values) > 1 and all(text[0].isdigit() for text in values)
+    only_labels = all(known) and not _is_main_header(headings[0])
     return only_labels or about_patient or _are_sides(row) or (figures and not any(known))
 
 
 def _are_sides(row: _Row) -> bool:
-    sides = in_any_language("sides.left") | in_any_language("sides.right")
-    labels = (normalise_header(text).split() if _is_label(text) else [] for text in row.values())
-    return all(len(words) <= 2 and not sides.isdisjoint(words) for words in labels)
+    return all(map(_is_side, row.values()))
 
 
-def _names_no_person(row: _Row) -> bool:
+def _is_side(text: str) -> bool:
+    if not _is_label(text):
+        return False
+    words = normalise_header(text).split()
+    return len(words) <= 2 and not in_any_language("sides.left", "sides.right").isdisjoint(words)
+
+
+def _starts_pairing(row: _Row, headings: _Row) -> bool:
+    """Under headings, only a colon or a label about the patient shows that their table has ended."""
+    if not _is_pairs(row):
+        return False
     first = _first(row)
-    return not (first.endswith(":") or (_is_label(first) and columns.looks_identifying(first)))
+    return not headings or first.endswith(":") or columns.looks_identifying(first)
 
 
 def _pairs_of(row: _Row) -> list[tuple[str, str]]:
@@ -200,8 +210,14 @@ def _pairs_of(row: _Row) -> list[tuple[str, str]]:
     pairs = []
     while cells:
         column, label = cells.pop(0)
-        unanswered = not cells or (cells[0][0] > column + 1 and _is_known_label(cells[0][1]))
-        pairs.append((label, "" if unanswered else cells.pop(0)[1]))
+        value = ""
+        if cells:
+            next_column, next_text = cells[0]
+            is_next_label = next_column > column + 1 and _is_known_label(next_text)
+            if not is_next_label:
+                value = next_text
+                del cells[0]
+        pairs.append((label, value))
     return pairs
 
 
@@ -234,10 +250,12 @@ def _pairs(row: _Row) -> Iterator[str]:
 
 def _are_headings(row: _Row, below: _Row) -> bool:
     """Whether a row names the columns of a table of measurements. Its corner may be empty."""
-    wide = len(row) > 2 or (len(row) == 2 and (min(below) < min(row) or _are_sides(row)))
-    short = all(len(text) <= _LONGEST_LABEL and not _HAS_OWN_LABEL.match(text) for text in row.values())
-    worded = not any(re.fullmatch(r"[\d.,x× ]{1,7}[a-zA-Z%]{0,3}", text) for text in row.values())
-    years = all(re.fullmatch(r"(?:19|20)\d\d", text) for text in list(row.values())[1:])
+    headings = list(row.values())
+    has_empty_corner = min(below) < min(row)
+    wide = len(row) > 2 or (len(row) == 2 and (has_empty_corner or _are_sides(row)))
+    short = all(len(text) <= _LONGEST_LABEL and not _HAS_OWN_LABEL.match(text) for text in headings)
+    worded = not any(map(_FIGURE.fullmatch, headings))
+    years = all(map(_YEAR.fullmatch, headings[1:]))
     return wide and short and (worded or years)
 
 
@@ -246,11 +264,12 @@ def _under_headings(row: _Row, headings: _Row) -> str:
     cells = []
     after_gap = False
     for column in sorted(row.keys() | headings.keys()):
-        text = " ".join(row.get(column, "").split("\n"))
+        text = row.get(column, "").replace("\n", " ")
         heading = " ".join(headings.get(column, "").rstrip(":").split())
         # A first row of words may be findings like the rest, which must not be pinned on other words.
         is_unclear = (after_gap and re.search(r"\d", text)) or text in _TICKS
-        if is_unclear and heading and not heading[0].islower() and heading not in _TICKS:
+        names_column = heading and not heading[0].islower() and heading not in _TICKS
+        if is_unclear and names_column:
             text += f" ({heading})"
         after_gap = after_gap or not text
         cells.append(text)
@@ -261,12 +280,13 @@ def _plain_row(cells: list[str]) -> str:
     if len(cells) > 1 and _MARKER.fullmatch(cells[0]):
         cells = [f"{cells[0]} {cells[1]}", *cells[2:]]
     if len(cells) == 2 and _introduces(cells[0]):
-        return _labelled(*cells)
+        return _labelled(cells[0], cells[1])
     # Cells of several lines, or with labels of their own, only lay out the page.
     lays_out = any("\n" in cell or _HAS_OWN_LABEL.match(cell) for cell in cells)
     if len(cells) > 2 and _is_main_header(cells[0]) and lays_out:
         return _labelled(cells[0], "\n".join(cells[1:]))
-    return ("\n" if lays_out else "\t").join(cells)
+    separator = "\n" if lays_out else "\t"
+    return separator.join(cells)
 
 
 def _introduces(label: str) -> bool:

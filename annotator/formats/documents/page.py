@@ -140,7 +140,8 @@ def list_marker(shown: str) -> str:
     """A number or a tick box as it is, and a hyphen for any other bullet."""
     shown = shown.strip()
     is_bullet = shown == "o" or not _WORD.search(shown)
-    return "-" if shown and is_bullet and shown not in _MEANINGFUL_BULLETS else shown
+    is_ornament = shown and is_bullet and shown not in _MEANINGFUL_BULLETS
+    return "-" if is_ornament else shown
 
 
 class _Run(NamedTuple):
@@ -214,13 +215,15 @@ class Paragraph:
             self._boxes.append(_TextBox(box.strip("\n"), top, follows))
 
     def _mark_run_in_header(self) -> None:
-        lead, rest = self._runs[:1], "".join(run.text for run in self._runs[1:]).partition("\n")[0]
-        if lead and "\n" not in lead[0].text and typography.is_run_in_header(lead[0].text, rest):
-            self._runs = [
-                _Run(f"{lead[0].text.rstrip()}: ", False),
-                *dropwhile(lambda run: run.text.isspace(), self._runs[1:]),
-            ]
-            self._runs[1] = self._runs[1]._replace(text=self._runs[1].text.lstrip())
+        if not self._runs:
+            return
+        lead, others = self._runs[0].text, self._runs[1:]
+        rest_of_line = "".join(run.text for run in others).partition("\n")[0]
+        if "\n" in lead or not typography.is_run_in_header(lead, rest_of_line):
+            return
+        others = list(dropwhile(lambda run: run.text.isspace(), others))
+        others[0] = others[0]._replace(text=others[0].text.lstrip())
+        self._runs = [_Run(f"{lead.rstrip()}: ", raised=False), *others]
 
     def take(self) -> list[str]:
         """End the paragraph and give its lines: none, if all of it was left out."""

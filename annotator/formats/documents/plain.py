@@ -11,6 +11,7 @@ from classifier.document import CONCLUSION, FINDINGS
 from classifier.text.lines import is_finished
 
 _MOST_RUNNING_LINES = 8
+_UNDERLINE = "_"
 _STRIKES = "-=/xX"
 _ACCENTS = {"'": "\u0301", "`": "\u0300", "^": "\u0302", '"': "\u0308", "~": "\u0303", ",": "\u0327"}
 _SIGNS = {frozenset("+_"): "±", frozenset("<_"): "≤", frozenset(">_"): "≥", frozenset("=/"): "≠"}
@@ -23,26 +24,31 @@ def plain_text(text: str) -> Extracted:
         return Extracted(text)
     page = Page()
     lines = re.split(r"([\r\n]+)", text)
-    return Extracted(
-        "".join(_printed(line, page) if "\b" in line else line for line in lines), page.warnings()
-    )
+    printed = "".join(_printed(line, page) if "\b" in line else line for line in lines)
+    return Extracted(printed, page.warnings())
 
 
 def _without_running_lines(text: str) -> str:
     """Pages end at form feeds. The first keeps its heading, which may hold the report's title."""
-    pages = [page.splitlines() for page in text.split("\f") if page.strip()] if "\f" in text else []
+    if "\f" not in text:
+        return text
+    pages = [page.splitlines() for page in text.split("\f") if page.strip()]
     if len(pages) < 2 or not any(_is_page_line(line) for page in pages for line in page):
         return text
     heading = {_without_number(line) for line in takewhile(_may_run, pages[0][:_MOST_RUNNING_LINES])}
-    foot = set.intersection(*(set(map(_without_number, page[-_MOST_RUNNING_LINES:])) for page in pages))
+    foot = set.intersection(*map(_last_lines, pages))
     joined = ""
     for page in pages:
         if joined:
             page = _after_running(page, heading)
-        body = "\n".join(_after_running(page[::-1], foot)[::-1])
-        goes_on = bool(joined) and not is_finished(joined[-200:].rstrip())
-        joined += ("\n" if goes_on else "\n\f" if joined else "") + body
+            ends_sentence = is_finished(joined[-200:].rstrip())
+            joined += "\n\f" if ends_sentence else "\n"
+        joined += "\n".join(_before_running(page, foot))
     return joined
+
+
+def _last_lines(page: list[str]) -> set[str]:
+    return {_without_number(line) for line in page[-_MOST_RUNNING_LINES:]}
 
 
 def _without_number(line: str) -> str:
@@ -61,11 +67,15 @@ def _may_run(line: str) -> bool:
 
 def _after_running(lines: list[str], running: set[str]) -> list[str]:
     def runs(line: str) -> bool:
-        return (
-            not line.strip() or _is_page_line(line) or (_without_number(line) in running and _may_run(line))
-        )
+        if not line.strip() or _is_page_line(line):
+            return True
+        return _without_number(line) in running and _may_run(line)
 
     return list(dropwhile(runs, lines))
+
+
+def _before_running(lines: list[str], running: set[str]) -> list[str]:
+    return _after_running(lines[::-1], running)[::-1]
 
 
 def _printed(line: str, page: Page) -> str:
@@ -82,7 +92,8 @@ def _printed(line: str, page: Page) -> str:
     paragraph = Paragraph(page)
     for typed in places:
         marks = list(dict.fromkeys(character for character in typed if character != " "))
-        paragraph.write(*_overprinted(marks))
+        shown, look = _overprinted(marks)
+        paragraph.write(shown, look)
     return "".join(paragraph.take())
 
 
@@ -90,9 +101,20 @@ def _overprinted(marks: list[str]) -> tuple[str, Look]:
     """What the characters that were typed in one place come to."""
     if sign := _SIGNS.get(frozenset(marks)):
         return sign, Look()
-    marks = [mark for mark in marks if mark != "_"] or marks or [" "]
+    if not marks:
+        return " ", Look()
+    if len(marks) > 1:
+        marks = [mark for mark in marks if mark != _UNDERLINE]
     if len(marks) == 2:
-        for letter, accent in (marks, marks[::-1]):
-            if len(accented := unicodedata.normalize("NFC", letter + _ACCENTS.get(accent, "  "))) == 1:
-                return accented, Look()
+        first, second = marks
+        if letter := _accented(first, second) or _accented(second, first):
+            return letter, Look()
     return marks[-1], Look(struck=len(marks) > 1 and marks[-1] in _STRIKES)
+
+
+def _accented(letter: str, accent: str) -> str:
+    """Empty if the two make no one letter."""
+    if accent not in _ACCENTS:
+        return ""
+    composed = unicodedata.normalize("NFC", letter + _ACCENTS[accent])
+    return composed if len(composed) == 1 else ""

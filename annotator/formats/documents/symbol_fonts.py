@@ -83,7 +83,8 @@ _NAME = re.compile(
 
 @lru_cache(maxsize=256)
 def _signs(font: str) -> dict[int, str]:
-    name = _NAME.fullmatch(re.sub(r"[^a-z0-9]", "", _SUBSET.sub("", font[:100]).lower()))
+    without_subset = _SUBSET.sub("", font[:100])
+    name = _NAME.fullmatch(re.sub(r"[^a-z0-9]", "", without_subset.lower()))
     return _FONTS[name[1]] if name else {}
 
 
@@ -112,5 +113,5 @@ def in_font(font: str, text: str) -> str:
 
 def _stray(code: int) -> str:
     # These are Word's bullets, ticks and arrows, where Symbol has card suits, logic and rare letters.
-    from_wingdings = code & 0xFF in b"ovx\x9f\xa7\xa8\xd8\xe0\xe8\xf0\xfb\xfc\xfd\xfe"
+    from_wingdings = (code & 0xFF) in b"ovx\x9f\xa7\xa8\xd8\xe0\xe8\xf0\xfb\xfc\xfd\xfe"
     return symbol("Wingdings" if from_wingdings else "Symbol", code)

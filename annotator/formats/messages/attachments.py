@@ -11,6 +11,7 @@ from annotator.formats.messages.cda.body import read_body
 from annotator.formats.messages.cda.header import cda_patient
 from annotator.formats.messages.cda.tree import is_cda, parse_cda
 from annotator.formats.messages.embedded import embedded_text, unpackaged
+from annotator.formats.messages.headings import has_header
 from classifier.document import CONCLUSION, FINDINGS
 from classifier.errors import InputError
 from classifier.text import split_report
@@ -20,6 +21,7 @@ from classifier.translation import gettext as _
 from classifier.translation import gettext_noop
 
 _POINTS_ELSEWHERE = MESSAGE_WORDS.compile(r"\b(?:pdf|<cover_notes.points_elsewhere>)\b")
+_STATEMENTS = (FINDINGS, CONCLUSION, ADDENDUM)
 _LONGEST_COVER_NOTE = 300
 # Space and punctuation, but for the point of 1.5.
 _NOT_SAID = re.compile(r"[^\w<>≤≥.,]+|(?<!\d)[.,]|[.,](?!\d)")
@@ -107,9 +109,9 @@ def _letters(text: str) -> str:
 
 def _outline(text: str) -> _Outline:
     text = text[: limits.REPORT_CHARACTERS]
-    sections = [s for s in split_report(text).sections if s.kind in (FINDINGS, CONCLUSION, ADDENDUM)]
+    sections = [section for section in split_report(text).sections if section.kind in _STATEMENTS]
     statements = [_letters(text[section.body : section.end]) for section in sections]
-    kinds = {s.kind for s in sections if s.kind != FINDINGS or s.body > s.start}
+    kinds = {section.kind for section in sections if section.kind != FINDINGS or has_header(section)}
     if CONCLUSION in kinds and any(section.kind == FINDINGS for section in sections):
         kinds.add(FINDINGS)
     points_elsewhere = bool(_POINTS_ELSEWHERE.search(fold_accents(text).lower()))
@@ -123,14 +125,16 @@ def fuller_report(inline: str, attached: str) -> Extracted:
     own, other = _outline(inline), _outline(attached)
     if own.holds(other) and other.kinds <= own.kinds:
         return Extracted(inline)
-    is_whole = own.kinds >= {FINDINGS, CONCLUSION} | other.kinds
+    is_whole = own.kinds >= {FINDINGS, CONCLUSION, *other.kinds}
     is_much_shorter = 2 * sum(map(len, own.statements)) < sum(map(len, other.statements))
+    defers_to_attachment = own.points_elsewhere and not other.holds(own)
     # The message's own text is the cleaner of two copies: it has no letterhead or footer.
-    if is_whole and not is_much_shorter and not (own.points_elsewhere and not other.holds(own)):
+    if is_whole and not is_much_shorter and not defers_to_attachment:
         return Extracted(inline, [_(_OTHER_ATTACHMENT)])
     if other.holds(own):
         return Extracted(attached)
-    if own.kinds and own.kinds.isdisjoint(other.kinds) and not own.points_elsewhere:
+    has_other_sections = own.kinds and own.kinds.isdisjoint(other.kinds)
+    if has_other_sections and not own.points_elsewhere:
         if FINDINGS not in own.kinds:
             return Extracted(f"{attached}\n\n{inline}")
         if other.kinds:

@@ -45,11 +45,9 @@ def unpackaged(data: bytes, media_type: str) -> tuple[bytes, str, list[str]]:
     if not isinstance(content, bytes):
         raise InputError(_(_BAD_PACKAGE))
     # A part that is sent as it is has been recoded with the message around it.
-    is_coded = str(first.get("Content-Transfer-Encoding", "")).strip().lower() in (
-        "base64",
-        "quoted-printable",
-    )
-    charset = (not is_coded and stated_charset(media_type)) or first.get_content_charset()
+    coding = str(first.get("Content-Transfer-Encoding", "")).strip().lower()
+    outer_charset = "" if coding in ("base64", "quoted-printable") else stated_charset(media_type)
+    charset = outer_charset or first.get_content_charset()
     own_type = first.get_content_type() + (f"; charset={charset}" if charset else "")
     return content, own_type, [_(_OTHER_PARTS)] if len(parts) > 1 else []
 
@@ -57,7 +55,8 @@ def unpackaged(data: bytes, media_type: str) -> tuple[bytes, str, list[str]]:
 def embedded_text(data: bytes, media_type: str = "") -> Extracted:
     """`media_type` may carry a charset."""
     kind = _kind(data, media_type.partition(";")[0].strip().lower())
-    if kind not in ("text", "html") or not (charset := stated_charset(media_type)):
+    charset = stated_charset(media_type)
+    if kind not in ("text", "html") or not charset:
         return document_text(data, kind)
     source, doubt = decode(data, declared=charset)
     text, warnings = document_text(source.encode(), kind, "utf-8")
@@ -74,9 +73,14 @@ def from_base64(text: str) -> bytes:
     """Pieces that were encoded one by one are joined, and the last may lack its padding."""
     pieces = re.split("=+", "".join(text.split()).translate(_URL_SAFE))
     try:
-        return b"".join(base64.b64decode(piece + "=" * (-len(piece) % 4), validate=True) for piece in pieces)
+        return b"".join(base64.b64decode(padded(piece), validate=True) for piece in pieces)
     except ValueError:
         raise InputError(_("An attachment is not valid Base64.")) from None
+
+
+def padded(encoded: str) -> str:
+    """Base64 comes in fours."""
+    return encoded + "=" * (-len(encoded) % 4)
 
 
 def _kind(data: bytes, media_type: str) -> str:
@@ -92,7 +96,8 @@ def _kind(data: bytes, media_type: str) -> str:
         raise InputError(_("An attachment is an image, which cannot be read."))
     if "pdf" in media_type:
         return "pdf"
-    if "html" in media_type or markup_of(start) == "html" or (start[:1] == "<" and _HTML.search(start)):
+    is_page = start.startswith("<") and _HTML.search(start)
+    if "html" in media_type or is_page or markup_of(start) == "html":
         return "html"
     if start.startswith("<?xml") or ("xml" in media_type and start.startswith("<")):
         raise InputError(_("An attachment is XML but no CDA document, and cannot be read."))

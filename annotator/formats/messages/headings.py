@@ -3,7 +3,7 @@
 from functools import lru_cache
 
 from annotator.formats.sections import opening_kind
-from classifier.document import FINDINGS
+from classifier.document import FINDINGS, Section
 
 # LOINC codes of DICOM PS3.20, CID 7001 and CID 7002, with the DICOM codes that came before them.
 _CODES = {
@@ -20,6 +20,10 @@ _CODES = {
     "COMMUNICATION": "73568-8",
 }
 _HEADERS = {code: header for header, codes in _CODES.items() for code in codes.split()}
+
+
+def has_header(section: Section) -> bool:
+    return section.body > section.start
 
 
 def standard_header(code: str) -> str:

@@ -36,6 +36,7 @@ _BLOCK = re.compile(
 # Neither these nor page headers are part of a report, so nothing is said of leaving them out.
 _NO_CONTENT = re.compile(r"head|title|script|style|template|noscript|noframes|datalist|r[pt]|xml|defs|desc")
 _EMBEDDED = ("iframe", "frame", "object", "embed", "canvas")
+_COMMENT_CLASSES = {"msocomanchor", "msocomtxt"}
 _SPACE = re.compile(r"[ \t\r\n\f]+")
 _POINTS_IN_A_PIXEL = 0.75
 
@@ -65,17 +66,20 @@ def html_text(source: str, *, mostly_plain: bool = False) -> Extracted:
     def read(page: Page) -> str:
         # Typed text may end a line twice, with a tag and with a key.
         reader = _Reader(page, cascade, keeps_gaps=not mostly_plain)
-        pending = (
-            [reader.element(tree.root, _Place(Look(background=paper), mostly_plain))] if tree.root else []
-        )
-        while pending:
-            if inner := next(pending[-1], None):
-                pending.append(inner)
-            else:
-                pending.pop()
+        if tree.root:
+            _run(reader.element(tree.root, _Place(Look(background=paper), keeps_lines=mostly_plain)))
         return reader.text()
 
     return as_seen(read)
+
+
+def _run(steps: _Steps) -> None:
+    pending = [steps]
+    while pending:
+        if inner := next(pending[-1], None):
+            pending.append(inner)
+        else:
+            pending.pop()
 
 
 class _Reader:
@@ -133,7 +137,7 @@ class _Reader:
         office_part = style.get("mso-element") or (node.attributes.get("title") if tag == "div" else "")
         if _NO_CONTENT.fullmatch(tag) or office_part in ("header", "footer"):
             return
-        if office_part == "comment-list" or not _classes(node).isdisjoint(("msocomanchor", "msocomtxt")):
+        if office_part == "comment-list" or _classes(node) & _COMMENT_CLASSES:
             self.page.leave_out(COMMENTS, Look())
             return
         place = self._place(node, style, around)
@@ -174,12 +178,12 @@ class _Reader:
             elif not (place.look.deleted or place.look.hidden):
                 self.lines.append("\n")
         elif node.tag in ("input", "select"):
-            self._write(f" {shown} " if (shown := answer(node)) else "", plain)
+            if shown := answer(node):
+                self._write(f" {shown} ", plain)
             self.paragraph.skip()
         elif node.tag == "img":
-            width, height = (
-                integer(node.attributes.get(side)) * _POINTS_IN_A_PIXEL for side in ("width", "height")
-            )
+            width = integer(node.attributes.get("width")) * _POINTS_IN_A_PIXEL
+            height = integer(node.attributes.get("height")) * _POINTS_IN_A_PIXEL
             self.page.picture(width, height, place.look)
         elif node.tag in _EMBEDDED:
             self.page.leave_out(OBJECT, place.look)
@@ -216,8 +220,9 @@ class _Reader:
                 for cell, place in self._parts(row, row_place, "td", "th"):
                     reader = self._apart()
                     yield reader._children(cell, place)
-                    spans = (integer(cell.attributes.get(name), 1) for name in ("colspan", "rowspan"))
-                    grid.add(reader.text(), *spans)
+                    width = integer(cell.attributes.get("colspan"), 1)
+                    height = integer(cell.attributes.get("rowspan"), 1)
+                    grid.add(reader.text(), width, height)
         if text := table_text(grid.rows):
             self._break()
             self.lines.append(text)

@@ -45,7 +45,8 @@ def is_fragment(value: str) -> bool:
     opened = set()
     for tag in _SURE_TAG.finditer(value):
         name = tag[1].lower()
-        if name in ("br", "p", "div") or (tag[0][1] == "/" and name in opened):
+        closes_pair = tag[0].startswith("</") and name in opened
+        if name in ("br", "p", "div") or closes_pair:
             return True
         opened.add(name)
     return False
@@ -70,7 +71,8 @@ def prepared(source: str, *, mostly_plain: bool) -> str:
             return found["literal"].replace("&", "&amp;").replace("<", "&lt;")
         if not found["name"]:
             return "" if (found["raw"] or "").lower() == "noscript" else found[0]
-        if not found["end"] or (mostly_plain and not _SURE_TAG.fullmatch(found[0])):
+        is_typed_text = mostly_plain and not _SURE_TAG.fullmatch(found[0])
+        if not found["end"] or is_typed_text:
             return found[0].replace("<", "&lt;")
         name, rest = found["name"].lower(), found["rest"]
         work += depth + 1
@@ -83,7 +85,8 @@ def prepared(source: str, *, mostly_plain: bool) -> str:
             return found[0]
         if rest.endswith("/") and not found["closing"]:
             return f"<{name}{rest[:-1]}></{name}>"
-        if name not in _END_OPTIONAL and (opened[name] or not found["closing"]):
+        closes_nothing = found["closing"] and not opened[name]
+        if name not in _END_OPTIONAL and not closes_nothing:
             step = -1 if found["closing"] else 1
             opened[name] += step
             depth += step

@@ -1,5 +1,7 @@
 """The parts of an HTML page that show more than their text: controls, lists, tall cells and equations."""
 
+from typing import NamedTuple
+
 from selectolax.lexbor import LexborNode
 
 from annotator.formats import limits
@@ -18,11 +20,12 @@ _NUMERALS = {
     **dict.fromkeys(("i", "lower-roman"), "lowerRoman"),
     **dict.fromkeys(("I", "upper-roman"), "upperRoman"),
 }
+# MathML's constructions and their parts, by the names that `equations` knows.
 _FORMULAS = {
-    "mfrac": ("f", "num", "den"),
-    "msup": ("sSup", "e", "sup"),
-    "msubsup": ("sSubSup", "e", "sub", "sup"),
-    "mroot": ("rad", "e", "deg"),
+    "mfrac": ("f", ["num", "den"]),
+    "msup": ("sSup", ["e", "sup"]),
+    "msubsup": ("sSubSup", ["e", "sub", "sup"]),
+    "mroot": ("rad", ["e", "deg"]),
 }
 
 
@@ -75,14 +78,19 @@ class Items:
         return f"{numeral(number, self._numerals)}." if self._is_numbered else "-"
 
 
+class _Reach(NamedTuple):
+    last_row: int
+    width: int
+
+
 class Grid:
     """HTML leaves out the cells that one above reaches down into."""
 
     def __init__(self) -> None:
         self.rows: list[list[Cell]] = []
         self._column = self._size = 0
-        self._reaching: dict[int, tuple[int, int]] = {}
-        """For a column, the last row and the width of its tall cell."""
+        self._reaching: dict[int, _Reach] = {}
+        """The latest cell that starts in each column."""
 
     def start_row(self) -> None:
         self.rows.append([])
@@ -91,15 +99,17 @@ class Grid:
 
     def add(self, text: str, width: int, height: int) -> None:
         width = max(1, width)
-        self._reaching[self._column] = len(self.rows) + height - 1, width
+        self._reaching[self._column] = _Reach(last_row=len(self.rows) + height - 1, width=width)
         self.rows[-1].append(Cell(text, width))
         self._column += width
         self._fill()
 
     def _fill(self) -> None:
-        while (tall := self._reaching.get(self._column)) and tall[0] >= len(self.rows):
-            self.rows[-1].append(Cell("", tall[1], continues=True))
-            self._column += tall[1]
+        while tall := self._reaching.get(self._column):
+            if tall.last_row < len(self.rows):
+                break
+            self.rows[-1].append(Cell("", tall.width, continues=True))
+            self._column += tall.width
             self._size += 1
             if self._size > limits.DOCUMENT_PARTS:
                 raise InputError(_(limits.TOO_INTRICATE))
@@ -116,6 +126,6 @@ def formula(node: LexborNode, depth: int = 0) -> str:
     if node.tag == "msqrt":
         return equations.formula("rad", [("e", "".join(texts))], {})
     if node.tag in _FORMULAS:
-        kind, *names = _FORMULAS[node.tag]
+        kind, names = _FORMULAS[node.tag]
         return equations.formula(kind, list(zip(names, texts, strict=False)), {})
     return "".join(texts)

@@ -3,7 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from typing import Any
+from typing import Any, NamedTuple
 
 import tinycss2
 from selectolax.lexbor import LexborHTMLParser, LexborNode, SelectolaxError
@@ -44,16 +44,40 @@ _ILLEGIBLE = re.compile(r"(?:1|0?\.\d+)p[xt]")
 _CLIPPED_AWAY = re.compile(r"inset\((?:50|100)%\)|circle\(0\w*\)")
 _PSEUDO_ELEMENT = re.compile(r"::?(before|after)$", re.I)
 _LONGEST_GENERATED = 80
-_INLINE = (1000, 0, 0)
+_CLIPPED_TO_A_DOT = re.compile(r"rect\((?:[01](?:px)?[\s,]*){4}\)")
+_LIFTED = re.compile(r"-(?:[2-9]|0?\.[2-9]\d*em)")
+_RELATIVE_SIZE = re.compile(r"[\d.]*[1-9][\d.]*(?:em|%)")
+_UP_TO_THE_SIZE = re.compile(r"^.*\d(?:p[tx]|em|%)\S*")
 
 
-def _declarations(content: Any) -> list[tuple[bool, str, str]]:
-    """Whether each is important, its name and its value."""
+class _Declaration(NamedTuple):
+    name: str
+    value: str
+    important: bool = False
+
+
+class _Specificity(NamedTuple):
+    ids: int
+    classes: int
+    elements: int
+
+
+_INLINE = _Specificity(ids=1000, classes=0, elements=0)
+
+
+class _Winner(NamedTuple):
+    """The value of a property that has the highest rank so far."""
+
+    value: str
+    rank: tuple[bool, _Specificity]
+
+
+def _declarations(content: Any) -> list[_Declaration]:
     found = []
     for item in tinycss2.parse_blocks_contents(content, skip_comments=True, skip_whitespace=True):
         if item.type == "declaration" and _HEEDED.fullmatch(item.lower_name):
             name = _SAME_AS.get(item.lower_name, item.lower_name)
-            found.append((item.important, name, _written(item.value).lower()))
+            found.append(_Declaration(name, _written(item.value).lower(), item.important))
     return found
 
 
@@ -88,7 +112,7 @@ def _selectors(rule: Any) -> list[str]:
     return [_written(selector) for selector in selectors]
 
 
-def _styled(rule: Any) -> Iterator[tuple[str, list[tuple[bool, str, str]]]]:
+def _styled(rule: Any) -> Iterator[tuple[str, list[_Declaration]]]:
     """Words that a rule puts before or after an element count as its properties "before" and "after"."""
     declarations = _declarations(rule.content)
     words = None
@@ -96,7 +120,7 @@ def _styled(rule: Any) -> Iterator[tuple[str, list[tuple[bool, str, str]]]]:
         if pseudo := _PSEUDO_ELEMENT.search(selector):
             words = _generated(rule.content) if words is None else words
             if words:
-                yield selector[: pseudo.start()], [(False, pseudo[1].lower(), words)]
+                yield selector[: pseudo.start()], [_Declaration(pseudo[1].lower(), words)]
         elif declarations:
             yield selector, declarations
 
@@ -106,26 +130,38 @@ def _generated(content: Any) -> str:
     for item in tinycss2.parse_blocks_contents(content, skip_comments=True, skip_whitespace=True):
         if item.type == "declaration" and item.lower_name == "content":
             tokens = [token for token in item.value if token.type != "whitespace"]
-            text = "".join(token.value for token in tokens) if all(t.type == "string" for t in tokens) else ""
+            if any(token.type != "string" for token in tokens):
+                return ""
+            text = "".join(token.value for token in tokens)
             return text if re.search(r"[\w:]", text) and len(text) <= _LONGEST_GENERATED else ""
     return ""
 
 
-def _specificity(selector: str) -> tuple[int, int, int]:
+def _specificity(selector: str) -> _Specificity:
     bare = re.sub(r"\[[^\[\]]*\]", ".a", selector).replace(":not(", " ")
-    return bare.count("#"), bare.count(".") + bare.count(":"), len(re.findall(r"(?:^|[\s>+~])[A-Za-z]", bare))
+    return _Specificity(
+        ids=bare.count("#"),
+        classes=bare.count(".") + bare.count(":"),
+        elements=len(re.findall(r"(?:^|[\s>+~])[A-Za-z]", bare)),
+    )
+
+
+def _screen_rules(tree: LexborHTMLParser) -> Iterator[Any]:
+    for sheet in tree.css("style"):
+        if _is_for_screen(sheet.attributes.get("media") or ""):
+            yield from _rules(
+                tinycss2.parse_stylesheet(sheet.text(), skip_comments=True, skip_whitespace=True)
+            )
 
 
 class Cascade:
     def __init__(self, tree: LexborHTMLParser) -> None:
-        self._declared: defaultdict[int, dict[str, tuple[Any, str]]] = defaultdict(dict)
-        self._inline: dict[str, list[tuple[bool, str, str]]] = {}
-        sheets = [sheet for sheet in tree.css("style") if _is_for_screen(sheet.attributes.get("media") or "")]
-        source = [sheet.text() for sheet in sheets]
+        self._declared: defaultdict[int, dict[str, _Winner]] = defaultdict(dict)
+        self._inline: dict[str, list[_Declaration]] = {}
         size, work = len(tree.css("*")), 0
         if size > limits.HTML_ELEMENTS:
             raise InputError(_(limits.TOO_INTRICATE))
-        for rule in _rules(rule for text in source for rule in tinycss2.parse_stylesheet(text, True, True)):
+        for rule in _screen_rules(tree):
             for selector, declarations in _styled(rule):
                 nodes = _matching(tree, selector)
                 # The parser's search is about fifty times as quick as what is done with its finds.
@@ -138,9 +174,9 @@ class Cascade:
     def style(self, node: LexborNode) -> Style:
         attributes = node.attributes
         style = dict(_BY_TAG.get(node.tag or "", {}))
-        style |= {
-            name: given.lower() for key, name in _BY_ATTRIBUTE.items() if (given := attributes.get(key))
-        }
+        for attribute, name in _BY_ATTRIBUTE.items():
+            if given := attributes.get(attribute):
+                style[name] = given.lower()
         if "hidden" in attributes or (node.tag == "dialog" and "open" not in attributes):
             style["display"] = "none"
         if attributes.get("background"):
@@ -150,7 +186,7 @@ class Cascade:
             if inline not in self._inline:
                 self._inline[inline] = _declarations(inline)
             _declare(declared, self._inline[inline], _INLINE)
-        return style | {name: text for name, (_rank, text) in declared.items()}
+        return style | {name: winner.value for name, winner in declared.items()}
 
 
 def _matching(tree: LexborHTMLParser, selector: str) -> list[LexborNode]:
@@ -161,32 +197,38 @@ def _matching(tree: LexborHTMLParser, selector: str) -> list[LexborNode]:
 
 
 def _declare(
-    declared: dict[str, tuple[Any, str]],
-    declarations: list[tuple[bool, str, str]],
-    specificity: tuple[int, ...],
+    declared: dict[str, _Winner], declarations: list[_Declaration], specificity: _Specificity
 ) -> None:
-    for important, name, text in declarations:
+    for name, value, important in declarations:
         rank = (important, specificity)
-        if name not in declared or rank >= declared[name][0]:
-            declared[name] = rank, text
+        if name not in declared or rank >= declared[name].rank:
+            declared[name] = _Winner(value, rank)
 
 
 def is_removed(style: Style) -> bool:
     """Whether an element is unseen with all that it holds."""
-    is_placed = style.get("position") in ("absolute", "fixed", "relative")
-    offsets = ("text-indent", "left", "top") if is_placed else ("text-indent",)
-    return (
-        style.get("display") == "none"
-        or style.get("mso-hide") == "all"
-        or bool(_ZERO.fullmatch(style.get("opacity", "")[:20]))
-        or any(_FAR_OFF.fullmatch(style.get(name, "")) for name in offsets)
-        or (
-            style.get("overflow") == "hidden"
-            and any(_is_tiny(style.get(side, "")) for side in ("height", "width"))
-        )
-        or bool(_CLIPPED_AWAY.fullmatch(style.get("clip-path", "")))
-        or (is_placed and bool(re.fullmatch(r"rect\((?:[01](?:px)?[\s,]*){4}\)", style.get("clip", ""))))
-    )
+    is_undisplayed = style.get("display") == "none" or style.get("mso-hide") == "all"
+    is_transparent = bool(_ZERO.fullmatch(style.get("opacity", "")[:20]))
+    return is_undisplayed or is_transparent or _is_off_the_page(style) or _is_clipped_away(style)
+
+
+def _is_placed(style: Style) -> bool:
+    return style.get("position") in ("absolute", "fixed", "relative")
+
+
+def _is_off_the_page(style: Style) -> bool:
+    offsets = ("text-indent", "left", "top") if _is_placed(style) else ("text-indent",)
+    return any(_FAR_OFF.fullmatch(style.get(name, "")) for name in offsets)
+
+
+def _is_clipped_away(style: Style) -> bool:
+    if style.get("overflow") == "hidden" and any(
+        _is_tiny(style.get(side, "")) for side in ("height", "width")
+    ):
+        return True
+    if _is_placed(style) and _CLIPPED_TO_A_DOT.fullmatch(style.get("clip", "")):
+        return True
+    return bool(_CLIPPED_AWAY.fullmatch(style.get("clip-path", "")))
 
 
 def is_invisible(style: Style, inherited: bool) -> bool:
@@ -198,7 +240,7 @@ def is_invisible(style: Style, inherited: bool) -> bool:
 
 def is_sizeless(style: Style, inherited: bool) -> bool:
     size = style.get("font-size", "")[:20]
-    if not size or re.fullmatch(r"[\d.]*[1-9][\d.]*(?:em|%)", size):
+    if not size or _RELATIVE_SIZE.fullmatch(size):
         return inherited and "font" not in style
     return _is_tiny(size)
 
@@ -221,16 +263,14 @@ def look_of(style: Style, around: Look) -> Look:
     look = around
     if "line-through" in style.get("text-decoration", ""):
         look = look._replace(struck=True)
-    is_lifted = style.get("position") == "relative" and re.match(
-        r"-(?:[2-9]|0?\.[2-9]\d*em)", style.get("top", "")
-    )
+    is_lifted = style.get("position") == "relative" and _LIFTED.match(style.get("top", ""))
     if style.get("vertical-align") == "super" or is_lifted:
         look = look._replace(raised=True)
     if family := style.get("font-family") or style.get("font"):
-        first = family.partition(",")[0]
-        look = look._replace(
-            font=first if "font-family" in style else re.sub(r"^.*\d(?:p[tx]|em|%)\S*", "", first[:100])
-        )
+        font = family.partition(",")[0]
+        if "font-family" not in style:
+            font = _UP_TO_THE_SIZE.sub("", font[:100])
+        look = look._replace(font=font)
     if style.get("background-image", "none") != "none":
         look = look._replace(background=PATTERNED)
     elif "background" in style:

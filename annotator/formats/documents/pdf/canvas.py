@@ -15,7 +15,9 @@ from annotator.formats.documents.pdf.sheet import Box, Colour, Effort, Glyph, Ki
 
 _UNPAINTED_MODES = (3, 7)
 _STROKED_MODES = (1, 5)
+_SPACE = 32
 _STEPS_A_GLYPH = 4
+_FILLED_AND_STROKED_MODE = 2
 _FARTHEST = 1e7
 
 
@@ -62,8 +64,11 @@ def subpaths(path: Sequence[Sequence[Any]], matrix: Matrix) -> list[list[Point]]
     for operator, *values in path:
         if operator == "m" or not found:
             found.append([])
-        points = zip(values[::2], values[1::2], strict=True)
-        found[-1] += found[-1][:1] if operator == "h" else [apply_matrix_pt(matrix, at) for at in points]
+        if operator == "h":
+            found[-1] += found[-1][:1]  # back to its start
+        else:
+            points = zip(values[::2], values[1::2], strict=True)
+            found[-1] += [apply_matrix_pt(matrix, point) for point in points]
     return [points for points in found if len(points) > 1]
 
 
@@ -92,7 +97,7 @@ class Canvas:
         stroked = text.render in _STROKED_MODES
         opacity = (style.stroke_opacity if stroked else style.fill_opacity) * style.group_opacity
         colour = style.stroke if stroked else style.fill
-        if text.render == 2 and style.stroke != style.fill:
+        if text.render == _FILLED_AND_STROKED_MODE and style.stroke != style.fill:
             colour = None
         inked = text.render not in _UNPAINTED_MODES and opacity > 0.02
 
@@ -106,18 +111,29 @@ class Canvas:
                 letter = font.letter(code)
                 x, y = along * a + text.rise * c + e, along * b + text.rise * d + f
                 along += letter.width * stretch + text.charspace * scaling
-                if code == 32 and not font.parsed.is_multibyte():
+                if code == _SPACE and not font.parsed.is_multibyte():
                     along += text.wordspace * scaling
                 width = abs(letter.width * stretch) * unit
                 if letter.text.isspace():
                     self._spaces += 1
                 elif letter.text and abs(x) + abs(y) + width + size < _FARTHEST:
                     glyph = Glyph(
-                        letter.text, x, y, width, size, self.sheet.next_order, angle, font.name, colour
+                        letter.text,
+                        x,
+                        y,
+                        width,
+                        size,
+                        self.sheet.next_order,
+                        angle=angle,
+                        font=font.name,
+                        colour=colour,
+                        opacity=opacity,
+                        inked=inked,
+                        role=self.role,
+                        spaces_before=self._spaces,
                     )
-                    glyph.opacity, glyph.inked, glyph.role = opacity, inked, self.role
                     glyph.hidden = self.hidden or not style.clip.holds(glyph.centre)
-                    glyph.spaces_before, self._spaces = self._spaces, 0
+                    self._spaces = 0
                     self.sheet.glyphs.append(glyph)
         text.linematrix = (along, 0)
 
@@ -156,7 +172,7 @@ class Canvas:
     ) -> None:
         self.effort.spend(1)
         box = box.within(style.clip)
-        if box.width >= 0 and box.height >= 0 and not self.hidden and self.role is not Role.WATERMARK:
+        if box.exists and not self.hidden and self.role is not Role.WATERMARK:
             self.sheet.paints.append(Paint(kind, box, self.sheet.next_order, colour, opaque))
 
 
@@ -169,7 +185,8 @@ def _straight_parts(points: list[Point], reach: float) -> Iterator[Box]:
     """Those that run across or down the page. A line drawn by hand may waver."""
     whole = Box.around(points)
     is_one_line = min(whole.width, whole.height) < min(5, max(whole.width, whole.height) / 5)
-    for box in [whole] if is_one_line else map(Box.around, pairwise(points)):
+    parts = [whole] if is_one_line else [Box.around(ends) for ends in pairwise(points)]
+    for box in parts:
         x, y = box.centre
         if box.width > box.height and (is_one_line or box.height < 1):
             yield Box(box.left, y - reach, box.right, y + reach)

@@ -10,7 +10,6 @@ from pdfminer.pdftypes import resolve1
 from annotator.formats.damage import library_errors
 from annotator.formats.documents.extracted import Extracted
 from annotator.formats.documents.pdf import visibility
-from annotator.formats.documents.pdf.fonts import UNKNOWN
 from annotator.formats.documents.pdf.interpreter import Resources, drawn
 from annotator.formats.documents.pdf.margins import Page, remove_furniture
 from annotator.formats.documents.pdf.objects import DAMAGED, Document, Layers, entries, items
@@ -21,6 +20,7 @@ from annotator.formats.documents.pdf.reading_order import PageOrder
 from annotator.formats.documents.pdf.sheet import Box, Effort, Sheet
 from annotator.formats.documents.pdf.text_lines import cell_edges, fragments_of
 from annotator.formats.documents.pdf.tick_boxes import add_drawn_boxes, add_drawn_bullets
+from annotator.formats.documents.symbol_fonts import UNKNOWN
 from classifier.errors import InputError
 from classifier.translation import gettext as _
 from classifier.translation import gettext_noop
@@ -49,9 +49,9 @@ def read_pdf(data: bytes) -> Extracted:
         with _parsing():
             painter = drawn(source, resources)
             overlaid = Overlay(source, painter).add()
-        (page, *others), left_out = _read_page(painter.canvas.sheet, number, effort)
-        pages.append(page)
-        sideways += others
+        parts, left_out = _read_page(painter.canvas.sheet, number, effort)
+        pages.append(parts[0])
+        sideways += parts[1:]
         for omission in overlaid | left_out:
             omissions[omission].add(number)
 
@@ -98,11 +98,7 @@ def _read_page(sheet: Sheet, number: int, effort: Effort) -> tuple[list[Page], s
     add_drawn_bullets(sheet, effort)
     if not letters:
         omissions.add(Omission.NO_TEXT)
-    elif (
-        letters < _FEW_LETTERS
-        and visibility.picture_share(sheet) > 0.4
-        and all(g.inked for g in sheet.glyphs)
-    ):
+    elif letters < _FEW_LETTERS and _is_unread_picture(sheet):
         omissions.add(Omission.PICTURE)
     if any(UNKNOWN in glyph.text for glyph in sheet.glyphs):
         omissions.add(Omission.UNKNOWN_SIGNS)
@@ -114,13 +110,19 @@ def _read_page(sheet: Sheet, number: int, effort: Effort) -> tuple[list[Page], s
     for turn in (0, 90, 180, 270):
         glyphs = [glyph for glyph in sheet.glyphs if visibility.quarter_turn(glyph) == turn]
         if turn and not any(body.holds(glyph.centre) for glyph in glyphs):
-            omissions.update([Omission.SIDEWAYS] if glyphs else [])
+            if glyphs:
+                omissions.add(Omission.SIDEWAYS)
             continue
         part = Sheet(box, glyphs, sheet.paints).turned(turn)
         rules = [paint.box for paint in part.paints if visibility.is_rule(paint)]
         rules += cell_edges(part.glyphs)
         pages.append(Page(number, part.box, fragments_of(part.glyphs, rules, effort), rules))
     return pages, omissions
+
+
+def _is_unread_picture(sheet: Sheet) -> bool:
+    """Text recognition leaves its letters on a picture without ink."""
+    return visibility.picture_share(sheet) > 0.4 and all(glyph.inked for glyph in sheet.glyphs)
 
 
 def _lines(pages: list[Page], effort: Effort) -> list[Line]:
@@ -134,7 +136,8 @@ def _lines(pages: list[Page], effort: Effort) -> list[Line]:
             # A short last page does not show where lines wrap, but others of its size do.
             width = round(page.box.width)
             by_width[width] += found
-            limits[width] = page.box.right - (min(part.left for part in page.fragments) - page.box.left)
+            left_margin = min(part.left for part in page.fragments) - page.box.left
+            limits[width] = page.box.right - left_margin
     for width, found in by_width.items():
         set_margin(found, limits[width])
     return lines

@@ -13,11 +13,13 @@ from pdfminer.pdftypes import resolve1
 
 from annotator.formats.documents import typography
 from annotator.formats.documents.pdf.objects import entries, items, name, number, numbers
+from annotator.formats.documents.symbol_fonts import UNKNOWN
 
-UNKNOWN = "\ufffd"
 _LIGATURE = re.compile("[\ufb00-\ufb06]")
 _UNREADABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\uf8ff\ufffe\uffff\U000f0000-\U0010ffff]")
 _WITHOUT_SHAPE = re.compile("[\xad\u200b-\u200f\u202a-\u202e\u2060\ufeff\ufe0e\ufe0f]")
+_USUAL_WIDTH = 556
+"""In thousandths of the size."""
 _SOFT_HYPHEN = "\xad"
 # LibreOffice draws the Symbol font's signs with OpenSymbol, which has none of these, and states the key pressed.
 _KEY_FOR_SYMBOL = re.compile("[A-Za-z£³´¹»]")
@@ -100,7 +102,8 @@ class Font:
 
     def _sign(self, code: int, stated: str) -> str:
         """Many writers state the key that was pressed, such as "m" for the Symbol font's "µ"."""
-        if len(stated) == 1 and (stated.isascii() or ord(stated) == code or stated >= "\uf000"):
+        is_key = len(stated) == 1 and (stated.isascii() or ord(stated) == code or stated >= "\uf000")
+        if is_key:
             return typography.symbol(self.name, ord(stated))
         if known := stated or _named(self._names.get(code, "")):
             return known.replace("\u03bc", "µ")
@@ -117,7 +120,7 @@ class Font:
         if self.name == "ZapfDingbats":
             text = chr(code)
         plain = unicodedata.normalize("NFKD", text)[:1]
-        return standard.get(text, standard.get(plain, 556)) / 1000
+        return standard.get(text, standard.get(plain, _USUAL_WIDTH)) / 1000
 
 
 def _differences(spec: Mapping[str, Any]) -> dict[int, str]:

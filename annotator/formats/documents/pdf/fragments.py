@@ -48,16 +48,26 @@ def rows_of(fragments: Iterable[Fragment]) -> list[list[Fragment]]:
 
 
 def merged(row: list[Fragment]) -> Fragment:
-    first, main = row[0], max(row, key=lambda fragment: len(fragment.text))
-    text = " ".join(fragment.text for fragment in row if fragment.text)
-    right = max(fragment.right for fragment in row)
-    order = min(fragment.order for fragment in row)
-    return Fragment(text, first.left, right, main.y, main.size, order, first.first_word, main.role, main.bold)
+    first = row[0]
+    main = max(row, key=lambda fragment: len(fragment.text))
+    return Fragment(
+        text=" ".join(fragment.text for fragment in row if fragment.text),
+        left=first.left,
+        right=max(fragment.right for fragment in row),
+        y=main.y,
+        size=main.size,
+        order=min(fragment.order for fragment in row),
+        first_word=first.first_word,
+        role=main.role,
+        bold=main.bold,
+    )
 
 
 def is_script(glyph: Glyph, base: Glyph) -> bool:
+    """Whether it is raised or lowered. A smaller glyph need not be moved as far."""
     offset = abs(glyph.y - base.y) / max(base.size, 1)
-    return offset > (0.12 if glyph.size < 0.9 * base.size else 0.24) and glyph.size <= 1.05 * base.size
+    least_offset = 0.12 if glyph.size < 0.9 * base.size else 0.24
+    return offset > least_offset and glyph.size <= 1.05 * base.size
 
 
 def _tracking(glyphs: list[Glyph]) -> float:
@@ -70,7 +80,25 @@ def spelled(glyphs: list[Glyph]) -> Fragment:
     shown = [glyph for glyph in glyphs if glyph.text] or glyphs
     size = statistics.median_high(glyph.size for glyph in shown)
     full_size = [glyph for glyph in shown if glyph.size >= size]
-    base = full_size[0]
+    text, word_ends = _words(glyphs, base=full_size[0])
+    left, right = glyphs[0].x, max(glyph.right for glyph in glyphs)
+    first_word_end = word_ends[0] if word_ends else right
+    return Fragment(
+        text=_with_colon_after_header(text, shown).strip(),
+        left=left,
+        right=right,
+        y=statistics.median_low(glyph.y for glyph in full_size),
+        size=size,
+        order=min(glyph.order for glyph in glyphs),
+        first_word=first_word_end - left,
+        role=shown[-1].role,
+        bold=all("bold" in glyph.font.lower() for glyph in full_size),
+        spaces_before=glyphs[0].spaces_before,
+    )
+
+
+def _words(glyphs: list[Glyph], base: Glyph) -> tuple[str, list[float]]:
+    """The text, and where each word but the last ends. `base` is a glyph that stands on the line."""
     parts: list[tuple[bool, str]] = []
     word_ends = []
     before, spaced = None, False
@@ -84,34 +112,35 @@ def spelled(glyphs: list[Glyph]) -> Fragment:
             before = glyph
             if not glyph.text:
                 continue
-            # Taking out "no" from "is no." must not leave a space before the stop.
-            if spaced and not (
-                glyph.text in ".,;" and not glyph.spaces_before and _follows_gap(glyph, glyphs)
-            ):
+            if spaced and not _is_stop_after_gap(glyph, glyphs):
                 parts.append((False, " "))
             spaced = False
             shifted = is_script(glyph, base)
-            parts.append((shifted and glyph.y < base.y, glyph.text))
-            base = base if shifted else glyph
+            is_raised = shifted and glyph.y < base.y
+            parts.append((is_raised, glyph.text))
+            if not shifted:
+                base = glyph
 
     text = ""
     for is_raised, pieces in groupby(parts, key=lambda part: part[0]):
         piece = "".join(letters for _, letters in pieces)
         text += typography.raised(piece) if is_raised else piece
-    lead = "".join(glyph.text for glyph in takewhile(lambda glyph: glyph.font == shown[0].font, shown))
-    if text.startswith(lead) and typography.is_run_in_header(lead, rest := text.removeprefix(lead)):
-        text = f"{lead}: {rest.lstrip()}"
-    left, right = glyphs[0].x, max(glyph.right for glyph in glyphs)
-    first_word = (word_ends[0] if word_ends else right) - left
-    bold = all("bold" in glyph.font.lower() for glyph in full_size)
-    y = statistics.median_low(glyph.y for glyph in full_size)
-    order = min(glyph.order for glyph in glyphs)
-    return Fragment(
-        text.strip(), left, right, y, size, order, first_word, shown[-1].role, bold, glyphs[0].spaces_before
-    )
+    return text, word_ends
 
 
-def _follows_gap(glyph: Glyph, glyphs: list[Glyph]) -> bool:
+def _with_colon_after_header(text: str, glyphs: list[Glyph]) -> str:
+    in_first_font = takewhile(lambda glyph: glyph.font == glyphs[0].font, glyphs)
+    lead = "".join(glyph.text for glyph in in_first_font)
+    rest = text.removeprefix(lead)
+    if text.startswith(lead) and typography.is_run_in_header(lead, rest):
+        return f"{lead}: {rest.lstrip()}"
+    return text
+
+
+def _is_stop_after_gap(glyph: Glyph, glyphs: list[Glyph]) -> bool:
+    """Taking out "no" from "is no." must not leave a space before the stop."""
+    if glyph.text not in ".,;" or glyph.spaces_before:
+        return False
     return not glyphs[glyphs.index(glyph) - 1].text
 
 

@@ -17,13 +17,12 @@ def rejoined(above: str, below: str, vocabulary: set[str]) -> str:
     """
     start = re.split(r"\W", above[-60:-1])[-1]
     rest = re.split(r"\W", below[:60])[0]
-    if _CONJUNCTION.fullmatch(rest) and below[len(rest) : len(rest) + 1] != "-":
+    hyphen_follows = below[len(rest) :].startswith("-")
+    if _CONJUNCTION.fullmatch(rest) and not hyphen_follows:
         return f"{above} "
-    if not (start.isalpha() and rest.isalpha()) or len(start) < 2 or len(rest) < 2:
+    if not _may_be_one_word(start, rest):
         return above
-    if start[-1].isupper() != rest[0].isupper() or (rest[0].isupper() and not rest.isupper()):
-        return above
-    in_chain = above[: -len(start) - 1].endswith("-") or below[len(rest) :].startswith("-")
+    in_chain = hyphen_follows or above[: -len(start) - 1].endswith("-")
     start, rest = start.lower(), rest.lower()
     # Browsers set U+2010 where they divide a word, and keep the typist's own hyphen.
     if start + rest in vocabulary or above[-1] == "‐":
@@ -35,3 +34,12 @@ def rejoined(above: str, below: str, vocabulary: set[str]) -> str:
     combines = len(start) > 4 and start.endswith("o") and len(rest) > 5 and not _NEVER_ALONE.match(rest)
     is_habit = combines and any("o-" in word for word in vocabulary)
     return above if is_compound or in_chain or is_habit else above[:-1]
+
+
+def _may_be_one_word(start: str, rest: str) -> bool:
+    are_syllables = start.isalpha() and rest.isalpha() and len(start) > 1 and len(rest) > 1
+    if not are_syllables:
+        return False
+    if start[-1].isupper():
+        return rest[0].isupper() and rest.isupper()
+    return not rest[0].isupper()

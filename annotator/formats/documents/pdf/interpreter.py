@@ -13,7 +13,7 @@ from pdfminer.pdftypes import PDFStream, resolve1
 from pdfminer.utils import MATRIX_IDENTITY, Matrix, mult_matrix
 
 from annotator.formats.documents.pdf.canvas import Canvas, Style, colour_of, is_rectangle, placed, subpaths
-from annotator.formats.documents.pdf.fonts import UNKNOWN, Font, legible
+from annotator.formats.documents.pdf.fonts import Font, legible
 from annotator.formats.documents.pdf.objects import (
     DAMAGED,
     Layers,
@@ -25,6 +25,7 @@ from annotator.formats.documents.pdf.objects import (
     string,
 )
 from annotator.formats.documents.pdf.sheet import Box, Colour, Effort, Kind, Role, Sheet
+from annotator.formats.documents.symbol_fonts import UNKNOWN
 from classifier.errors import InputError
 from classifier.translation import gettext as _
 
@@ -45,7 +46,9 @@ class Resources(PDFResourceManager):
     def get_font(self, objid: object, spec: Mapping[str, object]) -> PDFFont:
         # A font without a number of its own is known by its dictionary, which the document keeps alive.
         is_part = name(spec.get("Subtype")).startswith("CIDFont")
-        parsed = super().get_font(objid or (("inline", id(spec)) if spec and not is_part else None), spec)
+        if not objid:
+            objid = ("inline", id(spec)) if spec and not is_part else None
+        parsed = super().get_font(objid, spec)
         if parsed not in self.fonts and not is_part:
             self.effort.spend(200)
             self.fonts[parsed] = Font(parsed, spec)
@@ -124,7 +127,9 @@ class Painter(PDFPageInterpreter):
         blends = style.blends
         if "BM" in state or "SMask" in state:
             modes = {name(mode) for mode in items(state.get("BM"))} - {"Normal", "Compatible"}
-            blends = bool(modes or entries(state.get("SMask")) or (blends and "BM" not in state))
+            is_masked = bool(entries(state.get("SMask")))
+            keeps_blending = blends and "BM" not in state
+            blends = bool(modes) or is_masked or keeps_blending
         self.style = replace(
             style,
             fill_opacity=number(state.get("ca"), style.fill_opacity),
@@ -175,7 +180,11 @@ class Painter(PDFPageInterpreter):
     def do_B(self) -> None:
         self._end_path(fill=True, stroke=True)
 
-    do_W_a, do_F, do_f_a, do_B_a = do_W, do_f, do_f, do_B
+    # The even-odd forms, which pdfminer spells with "_a" for their star, and an old name of "f".
+    do_W_a = do_W
+    do_f_a = do_f
+    do_B_a = do_B
+    do_F = do_f
 
     def do_sh(self, name: object) -> None:
         self.canvas.paint(Kind.FILL, self.style.clip, self.style)
@@ -202,7 +211,8 @@ class Painter(PDFPageInterpreter):
         self.shared.effort.spend(20 + len(form.get_data()) // 10)
         matrix = mult_matrix(matrix_of(form.get("Matrix")), ctm)
         style = self.style
-        if len(box := numbers(form.get("BBox"))) == 4:
+        box = numbers(form.get("BBox"))
+        if len(box) == 4:
             style = style.clipped(placed(box, matrix))
         if "Group" in form:
             opacity, blends = style.group_opacity * style.fill_opacity, style.group_blends or style.blends
@@ -234,11 +244,13 @@ class Painter(PDFPageInterpreter):
     def do_EMC(self) -> None:
         if not self._marked:
             return
-        self.canvas.hidden, self.canvas.role, first, actual = self._marked.pop()
+        marked = self._marked.pop()
+        self.canvas.hidden, self.canvas.role = marked.hidden, marked.role
+        actual = marked.actual_text
         if not actual.strip("\xad \t\r\n"):
             return
         # It is trusted for a ligature or an accent, but may not replace words that can be seen.
-        glyphs = self.canvas.sheet.glyphs[first:]
+        glyphs = self.canvas.sheet.glyphs[marked.first_glyph :]
         self.shared.effort.spend(len(glyphs))
         is_cluster = max(len(glyphs), len(actual)) <= _LONGEST_CLUSTER
         if glyphs and (is_cluster or all(glyph.text == UNKNOWN for glyph in glyphs)):

@@ -4,6 +4,7 @@ A line goes only if it stands at a page's edge and something more speaks against
 other pages, or its wording. A line that reads like part of a report stays, however often it comes.
 """
 
+import math
 import re
 import statistics
 from collections import defaultdict
@@ -20,6 +21,8 @@ from classifier.document import CONCLUSION, FINDINGS, HISTORY
 from classifier.text.headers import ADDENDUM, COMPARISON, RECOMMENDATION, TECHNIQUE
 
 _MOST_ROWS = 12
+_CLOSE = 1.5
+"""In lines. Rows that are no further apart belong together."""
 # As shares of the page's height.
 _ZONE, _MARGIN = 0.3, 0.12
 
@@ -72,8 +75,7 @@ class _Row:
 def remove_furniture(pages: list[Page], page_count: int) -> dict[Omission, set[int]]:
     """Returns the pages on which a header or a footer was only guessed at."""
     rows = {page.number: rows_of(f for f in page.fragments if f.text) for page in pages}
-    sizes = [f.size for page in pages for f in page.fragments for _ in range(len(f.text) // 10 + 1)]
-    size = statistics.median_high(sizes or [10])
+    size = _usual_size(pages)
     steps = [b[0].y - a[0].y for found in rows.values() for a, b in pairwise(found)]
     leading = min(statistics.median_low(steps or [size]), 2 * size)
 
@@ -84,18 +86,37 @@ def remove_furniture(pages: list[Page], page_count: int) -> dict[Omission, set[i
         _find_returning(edges)
         for edge in edges:
             count = _count_certain(edge, at_top, size)
-            if not count and (count := (_count_likely if at_top else _count_address)(edge, size)):
-                guessed[Omission.HEADER if at_top else Omission.FOOTER].add(edge[0].page)
-            for row in edge[:count]:
-                if not (row.is_first and cues.section_kind(row.line.text) in _OPENING_SECTIONS):
-                    furniture.update(row.fragments)
-            for row in edge[count : count + 1]:
-                furniture.update(row.fragments if _CONTINUED.fullmatch(row.line.text) else [])
-            for row in edge:
-                furniture.update(row.numbering)
+            if not count:
+                count = _count_likely(edge, size) if at_top else _count_address(edge, size)
+                if count:
+                    guessed[Omission.HEADER if at_top else Omission.FOOTER].add(edge[0].page)
+            furniture.update(_furniture(edge, count))
     for page in pages:
         page.fragments = [fragment for fragment in page.fragments if fragment not in furniture]
     return guessed
+
+
+def _usual_size(pages: list[Page]) -> float:
+    """A fragment counts once more for every ten letters."""
+    sizes: list[float] = []
+    for page in pages:
+        for fragment in page.fragments:
+            sizes += [fragment.size] * (len(fragment.text) // 10 + 1)
+    return statistics.median_high(sizes or [10])
+
+
+def _furniture(edge: list[_Row], count: int) -> list[Fragment]:
+    """The outermost `count` rows, a "continued" next to them, and every page number."""
+    found = []
+    for row in edge[:count]:
+        opens_report = row.is_first and cues.section_kind(row.line.text) in _OPENING_SECTIONS
+        if not opens_report:
+            found += row.fragments
+    if count < len(edge) and _CONTINUED.fullmatch(edge[count].line.text):
+        found += edge[count].fragments
+    for row in edge:
+        found += row.numbering
+    return found
 
 
 def _edge(
@@ -107,12 +128,11 @@ def _edge(
     for place, row in enumerate(inward[:_MOST_ROWS]):
         line = merged(row)
         depth = line.y - page.box.top if at_top else page.box.bottom - line.y
-        gap = abs(inward[place + 1][0].y - line.y) / leading if place + 1 < len(inward) else 99
+        gap = abs(inward[place + 1][0].y - line.y) / leading if place + 1 < len(inward) else math.inf
         in_margin = depth < _MARGIN * page.box.height
         # On a short page the number may follow the text at once, far from the edge.
-        if depth > _ZONE * page.box.height and not (
-            place == 0 and PAGE_NUMBER.fullmatch(line.text.strip("-–— "))
-        ):
+        is_outermost_number = place == 0 and PAGE_NUMBER.fullmatch(line.text.strip("-–— "))
+        if depth > _ZONE * page.box.height and not is_outermost_number:
             break
         stands_apart = in_margin and gap > 1.3 and place < 3
         numbering = [
@@ -148,7 +168,9 @@ def _find_returning(edges: list[list[_Row]]) -> None:
 
 
 def _is_numbered(row: _Row) -> bool:
-    return bool(row.numbering or (PAGE_NUMBER.search(row.line.text) and not cues.is_sentence(row.line.text)))
+    if row.numbering:
+        return True
+    return bool(PAGE_NUMBER.search(row.line.text)) and not cues.is_sentence(row.line.text)
 
 
 def _is_small(row: _Row, size: float) -> bool:
@@ -165,16 +187,14 @@ def _is_content(row: _Row, size: float) -> bool:
     text = " ".join(part.text for part in row.fragments if part not in row.numbering)
     if row.line.role is Role.TYPED and not row.returns:
         return True
-    if cues.section_kind(text) in _REPORT_SECTIONS and not _looks_like_furniture(row):
-        is_title = ":" not in text and row.returns and row.gap > 2 and cues.section_kind(text) == FINDINGS
+    kind = cues.section_kind(text)
+    if kind in _REPORT_SECTIONS and not _looks_like_furniture(row):
+        is_title = ":" not in text and row.returns and row.gap > 2 and kind == FINDINGS
         return not is_title
     if row.line.role is Role.FURNITURE or _SMALL_PRINT.search(text):
         return False
-    if cues.section_kind(text) in _OPENING_SECTIONS and row.returns:
-        return False
-    if _is_small(row, size) and row.returns:
-        return False
-    if row.returns and (_SIGNED.search(text) or _looks_like_furniture(row)):
+    may_run = kind in _OPENING_SECTIONS or _is_small(row, size) or _SIGNED.search(text)
+    if row.returns and (may_run or _looks_like_furniture(row)):
         return False
     far_out = row.returns and row.in_margin and row.gap > 3 and len(text.split()) > 5
     reads_as_report = cues.is_sentence(text) and not far_out
@@ -192,16 +212,19 @@ def _count_certain(edge: list[_Row], at_top: bool, size: float) -> int:
         may_be_title = at_top and row.page == 1
         block = _block(edge, place)
         numbered = any(map(_is_numbered, block)) and not may_be_title
-        set_off = block[-1].gap > 1.5 and block[-1].in_margin
+        set_off = _is_set_off(block)
         printed = _SMALL_PRINT.search(row.line.text) or _TIME.search(row.line.text)
         small_print = set_off and printed and (_is_small(row, size) or block[-1].gap > 4)
         if may_be_title:
             small_print = small_print and _is_small(row, size) and row.depth < 30
-        is_own = row.line.role is Role.FURNITURE or not row.key or small_print
-        if not (row.returns or is_own or (numbered and (set_off or _is_numbered(row)))):
+        is_sure = row.line.role is Role.FURNITURE or not row.key or small_print
+        goes_with_number = numbered and (set_off or _is_numbered(row))
+        if not (row.returns or is_sure or goes_with_number):
             break
-        marked = marked or is_own or numbered or _looks_like_furniture(row) or _is_small(row, size)
-        if row.gap > 1.25 or is_own or _looks_like_furniture(row) or (marked and row.in_margin):
+        speaks_for_itself = is_sure or _looks_like_furniture(row)
+        if speaks_for_itself or numbered or _is_small(row, size):
+            marked = True
+        if row.gap > 1.25 or speaks_for_itself or (marked and row.in_margin):
             count = place + 1
     return count
 
@@ -209,11 +232,15 @@ def _count_certain(edge: list[_Row], at_top: bool, size: float) -> int:
 def _block(edge: list[_Row], place: int) -> list[_Row]:
     """The rows that stand close together with this one."""
     first = last = place
-    while first and edge[first - 1].gap <= 1.5:
+    while first and edge[first - 1].gap <= _CLOSE:
         first -= 1
-    while last + 1 < len(edge) and edge[last].gap <= 1.5:
+    while last + 1 < len(edge) and edge[last].gap <= _CLOSE:
         last += 1
     return edge[first : last + 1]
+
+
+def _is_set_off(block: list[_Row]) -> bool:
+    return block[-1].gap > _CLOSE and block[-1].in_margin
 
 
 def _count_likely(edge: list[_Row], size: float) -> int:
@@ -221,12 +248,12 @@ def _count_likely(edge: list[_Row], size: float) -> int:
     if not edge or edge[0].page == 1:
         return 0
     block = _block(edge, 0)
-    set_off = block[-1].gap > 1.5 and block[-1].in_margin and len(block) <= 4
-    if not set_off or any(
-        _is_content(row, size) or cues.section_kind(row.line.text) in _OPENING_SECTIONS for row in block
-    ):
+    if len(block) > 4 or not _is_set_off(block):
         return 0
-    return len(block) if any(_looks_like_furniture(row) or _is_small(row, size) for row in block) else 0
+    if any(_is_content(row, size) or cues.section_kind(row.line.text) in _OPENING_SECTIONS for row in block):
+        return 0
+    is_header = any(_looks_like_furniture(row) or _is_small(row, size) for row in block)
+    return len(block) if is_header else 0
 
 
 def _count_address(edge: list[_Row], size: float) -> int:
@@ -237,4 +264,5 @@ def _count_address(edge: list[_Row], size: float) -> int:
     text = " ".join(row.line.text for row in block)
     if _SIGNED.search(text) or any(_is_content(row, size) for row in block):
         return 0
-    return len(block) if _LETTERHEAD.search(text) or (_STREET.search(text) and re.search(r"\d", text)) else 0
+    is_address = _STREET.search(text) and re.search(r"\d", text)
+    return len(block) if is_address or _LETTERHEAD.search(text) else 0

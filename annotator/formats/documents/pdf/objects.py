@@ -88,7 +88,8 @@ class _Stream(PDFStream):
             elif method in pdftypes.LITERALS_LZW_DECODE:
                 size = 0
                 for part in LZWDecoder(io.BytesIO(data)).run():
-                    _check_size(size := size + len(part))
+                    size += len(part)
+                    _check_size(size)
             elif method in pdftypes.LITERALS_RUNLENGTH_DECODE:
                 _check_size(64 * len(data))
             elif method in pdftypes.LITERALS_CCITTFAX_DECODE:
@@ -109,7 +110,8 @@ def _inflated(data: bytes) -> bytes:
     # Some writers leave off the checksum, or only flush the stream.
     checksum = unpacker.unused_data[:4]
     changed = len(checksum) == 4 and any(checksum) and int.from_bytes(checksum) != zlib.adler32(unpacked)
-    if changed or not (unpacker.eof or b"\x00\x00\xff\xff" in data[-8:]):
+    is_flushed = b"\x00\x00\xff\xff" in data[-8:]
+    if changed or not (unpacker.eof or is_flushed):
         raise InputError(_(DAMAGED))
     return unpacked
 
@@ -137,7 +139,8 @@ class Document(PDFDocument):
     def __init__(self, data: bytes, effort: Effort) -> None:
         self._searched = False
         # Offsets count from the header, whatever a mail or print system has put before it.
-        self._reader = _Parser(data[max(0, data.find(b"%PDF-", 0, 1024)) :], effort)
+        start = max(0, data.find(b"%PDF-", 0, 1024))
+        self._reader = _Parser(data[start:], effort)
         try:
             super().__init__(self._reader)
         except PDFEncryptionError:
@@ -197,12 +200,17 @@ class Layers:
             return True
         if isinstance(found, list) and found:
             operands = [self.show(operand, depth + 1) for operand in found[1:20]]
-            return {"Not": not any(operands), "And": all(operands)}.get(name(found[0]), any(operands))
+            operator = name(found[0])
+            if operator == "Not":
+                return not any(operands)
+            return all(operands) if operator == "And" else any(operands)
         group = entries(found)
         if "VE" in group:
             return self.show(group["VE"], depth + 1)
-        if on := [self.show(member, depth + 1) for member in items(group.get("OCGs"))[:20]]:
+        on = [self.show(member, depth + 1) for member in items(group.get("OCGs"))[:20]]
+        if on:
             policies = {"AllOn": all(on), "AnyOff": not all(on), "AllOff": not any(on)}
             return policies.get(name(group.get("P")), any(on))
-        on_screen = name(entries(entries(group.get("Usage")).get("View")).get("ViewState")) != "OFF"
+        view = entries(entries(group.get("Usage")).get("View"))
+        on_screen = name(view.get("ViewState")) != "OFF"
         return on_screen and id(group) not in self._off

@@ -63,16 +63,15 @@ class Overlay:
             return
         if kind in ("StrikeOut", "Redact"):
             points = self._points(annotation.get("QuadPoints"))
-            for part in [Box.around(points[at : at + 4]) for at in range(0, len(points) - 3, 4)] or [box]:
-                self._canvas.paint(
-                    Kind.STRIKE if kind == "StrikeOut" else Kind.FILL, part, self._style, opaque=True
-                )
+            quadrilaterals = [Box.around(points[at : at + 4]) for at in range(0, len(points) - 3, 4)]
+            paint = Kind.STRIKE if kind == "StrikeOut" else Kind.FILL
+            for part in quadrilaterals or [box]:
+                self._canvas.paint(paint, part, self._style, opaque=True)
         elif kind in _SHAPES and not self._draw_appearance(annotation):
             inside = colour_of(numbers(annotation.get("IC")))
             if kind == "Square" and inside:
-                self._canvas.paint(
-                    Kind.FILL, box, self._style, inside, number(annotation.get("CA"), 1) > 0.95
-                )
+                opaque = number(annotation.get("CA"), 1) > 0.95
+                self._canvas.paint(Kind.FILL, box, self._style, inside, opaque)
             paths = [annotation.get("L"), annotation.get("Vertices"), *items(annotation.get("InkList"))]
             self._canvas.stroke([points for points in map(self._points, paths) if points], 1, self._style)
         if string(annotation.get("Contents")).strip():
@@ -84,7 +83,10 @@ class Overlay:
 
     def _draw_appearance(self, annotation: dict[str, Any]) -> bool:
         form = resolve1(entries(annotation.get("AP")).get("N"))
-        if not isinstance(form, PDFStream) or len(corners := numbers(form.get("BBox"))) != 4:
+        if not isinstance(form, PDFStream):
+            return False
+        corners = numbers(form.get("BBox"))
+        if len(corners) != 4:
             return False
         source = placed(corners, matrix_of(form.get("Matrix")))
         target = placed(numbers(annotation["Rect"]), matrix_of(None))
@@ -107,7 +109,8 @@ class Overlay:
     def _add_field(self, widget: dict[str, Any], box: Box) -> None:
         """The value is read rather than its picture, which may be missing, stale or scrolled."""
         kind, flags = name(_inherited(widget, "FT")), int(number(_inherited(widget, "Ff")))
-        if kind == "Sig" or flags & (_PUSH_BUTTON if kind == "Btn" else _PASSWORD):
+        shows_no_value = _PUSH_BUTTON if kind == "Btn" else _PASSWORD
+        if kind == "Sig" or flags & shows_no_value:
             return
         if kind == "Btn":
             if not self._canvas.hidden:
@@ -129,15 +132,18 @@ class Overlay:
 
 def typed(text: str, box: Box, glyphs: list[Glyph], order: int, multiline: bool = False) -> Glyph:
     """Text in a box, set on the line of the label beside it."""
-    first_line = (
-        min(box.top + _TYPED_SIZE + 2, box.bottom) if multiline else box.centre[1] + 0.3 * _TYPED_SIZE
-    )
+    at_the_top = min(box.top + _TYPED_SIZE + 2, box.bottom)
+    in_the_middle = box.centre[1] + 0.3 * _TYPED_SIZE
+    first_line = at_the_top if multiline else in_the_middle
+
+    def distance(glyph: Glyph) -> float:
+        across = max(box.left - glyph.right, glyph.x - box.right)
+        return across + 5 * abs(glyph.y - first_line)
+
     beside = [glyph for glyph in glyphs if box.top - 2 <= glyph.centre[1] <= box.bottom + 1]
-    label = min(
-        (glyph for glyph in beside if glyph.x < box.left or not multiline),
-        key=lambda glyph: max(box.left - glyph.right, glyph.x - box.right) + 5 * abs(glyph.y - first_line),
-        default=None,
-    )
+    if multiline:
+        beside = [glyph for glyph in beside if glyph.x < box.left]
+    label = min(beside, key=distance, default=None)
     y, size = (label.y, label.size) if label else (first_line, _TYPED_SIZE)
     return Glyph(text, box.left, y, box.width, size, order, role=Role.TYPED)
 

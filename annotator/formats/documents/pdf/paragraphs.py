@@ -48,9 +48,8 @@ def runs_on(above: Fragment, below: Fragment) -> bool:
 
 def wraps(above: Fragment, below: Fragment, margin: float) -> bool:
     """Whether both the words and the room show it."""
-    return (
-        runs_on(above, below) and has_no_room(above, below, margin) and below.y - above.y < 2.2 * below.size
-    )
+    is_close = below.y - above.y < 2.2 * below.size
+    return is_close and has_no_room(above, below, margin) and runs_on(above, below)
 
 
 def set_margin(lines: list[Line], limit: float | None) -> None:
@@ -58,15 +57,16 @@ def set_margin(lines: list[Line], limit: float | None) -> None:
     unset = [line for line in lines if not line.margin]
     plain = [line.last for line in unset if not line.is_table and line.last.role is not Role.TYPED]
     prose = [line for line in plain if len(line.text.split()) > 2] or plain
-    margin = max((line.right for line in prose or [line.last for line in unset]), default=0)
-    wrapped = [
-        a.last
-        for a, b in pairwise(unset)
-        if runs_on(a.last, b.first) and has_no_room(a.last, b.first, margin)
-    ]
+    measured = prose or [line.last for line in unset]
+    margin = max((line.right for line in measured), default=0)
+    some_wrap = any(
+        runs_on(above.last, below.first) and has_no_room(above.last, below.first, margin)
+        for above, below in pairwise(unset)
+    )
     reaches_limit = limit is not None and any(limit - line.right < 4 * line.size for line in prose)
     for line in unset:
-        line.margin, line.margin_is_sure = margin, bool(wrapped) or reaches_limit
+        line.margin = margin
+        line.margin_is_sure = some_wrap or reaches_limit
 
 
 def _leading(lines: Sequence[Line]) -> float:
@@ -76,7 +76,10 @@ def _leading(lines: Sequence[Line]) -> float:
     steps = sorted(_step(a, b) for a, b in wrapped or pairs)
     if wrapped:
         return min(statistics.median_low(steps), 2.6)
-    return min(max(steps[len(steps) // 5], 1.1), 2.0) if steps else 1.2
+    if not steps:
+        return 1.2
+    lowest_fifth = steps[len(steps) // 5]
+    return min(max(lowest_fifth, 1.1), 2.0)
 
 
 def _step(above: Line, below: Line) -> float:
@@ -119,52 +122,79 @@ def _joint(above: Line, below: Line, leading: float, number: int) -> str:
     # A raised figure or a larger sign pushes its line down.
     if step < leading + 0.7 and not below.is_table and wraps(above.last, below.first, above.margin):
         step = leading
-    if step > leading + (0.9 if above.text.endswith(":") else 0.45):
+    paragraph_gap = 0.9 if above.text.endswith(":") else 0.45
+    if step > leading + paragraph_gap:
         return "\n\n"
     return " " if step < leading + 0.25 and _goes_on(above, below, number) else "\n"
 
 
 def _goes_on(line: Line, following: Line, number: int) -> bool:
+    """Whether a line only wraps. `number` is that of the latest item of a list."""
     above, below = line.last, following.first
-    if following.is_table or Role.TYPED in (above.role, below.role) or below.text.startswith(_TICK_BOXES):
-        return False
-    if abs(above.size - below.size) > 0.12 * above.size:
-        return False
-    ends_header = above.text.endswith(":") or (" " not in above.text and below.text[:1].isupper())
-    if ends_header and cues.section_kind(above.text) and ":" not in above.text[:-1]:
+    if following.is_table or _are_set_differently(above, below) or _is_only_a_header(above, below):
         return False
     full = has_no_room(above, below, line.margin)
     if not above.text or not below.text:
         return full
     if marker := MARKER.match(below.text):
         # "measuring" and then "14. It was": a number that carries on no list ends the sentence.
-        stray = item_number(marker) not in (None, 1, number, number + 1)
-        stray = stray or marker.end() == len(below.text)
-        return full and stray and line.margin_is_sure and not is_finished(above.text)
-    if (
-        following.opens_column
-        and above.text[-1].islower()
-        and below.text[0].isdigit()
-        and ". " in f"{below.text} "
-    ):
+        carries_on_list = item_number(marker) in (None, 1, number, number + 1)
+        stands_alone = marker.end() == len(below.text)
+        is_stray = stands_alone or not carries_on_list
+        return full and is_stray and line.margin_is_sure and not is_finished(above.text)
+    if following.opens_column and _goes_on_with_figure(above, below):
         return not cues.section_kind(above.text)
     is_broken = _BROKEN_WORD.search(above.text[-2:]) is not None
     if runs_on(above, below) and (full or following.opens_column or is_broken):
         return True
-    if full and (is_broken or (line.margin_is_sure and cues.hangs(above.text) and above.text[-1].isalpha())):
-        return True
-    is_open = not is_finished(above.text) and not above.text.endswith(":")
-    hangs_under = is_open and len(above.text) > 35 and above.size < below.left - above.left < 20 * above.size
-    if not (full and (line.margin_is_sure or hangs_under)) or line.is_table:
+    if not full:
         return False
-    is_long_header = is_open and above.text.isupper() and ":" not in above.text and len(above.text) > 30
-    if below.text[0].islower() or (
-        is_long_header and ":" in below.text and not cues.section_kind(below.text)
-    ):
+    ends_on_small_word = cues.hangs(above.text) and above.text[-1].isalpha()
+    if is_broken or (line.margin_is_sure and ends_on_small_word):
         return True
+    if line.is_table or not (line.margin_is_sure or _hangs_under(above, below)):
+        return False
+    return not _starts_anew(above, below)
+
+
+def _are_set_differently(above: Fragment, below: Fragment) -> bool:
+    is_part_of_form = Role.TYPED in (above.role, below.role) or below.text.startswith(_TICK_BOXES)
+    return is_part_of_form or abs(above.size - below.size) > 0.12 * above.size
+
+
+def _is_only_a_header(above: Fragment, below: Fragment) -> bool:
+    is_lone_word = " " not in above.text and below.text[:1].isupper()
+    may_be_header = (above.text.endswith(":") or is_lone_word) and ":" not in above.text[:-1]
+    return may_be_header and bool(cues.section_kind(above.text))
+
+
+def _goes_on_with_figure(above: Fragment, below: Fragment) -> bool:
+    """As "measures" does with "4 mm. It is"."""
+    has_stop = ". " in below.text or below.text.endswith(".")
+    return above.text[-1].islower() and below.text[0].isdigit() and has_stop
+
+
+def _is_open(line: Fragment) -> bool:
+    return not is_finished(line.text) and not line.text.endswith(":")
+
+
+def _hangs_under(above: Fragment, below: Fragment) -> bool:
+    is_indented = above.size < below.left - above.left < 20 * above.size
+    return is_indented and len(above.text) > 35 and _is_open(above)
+
+
+def _starts_anew(above: Fragment, below: Fragment) -> bool:
+    """Whether the words show that a line is new, although the one above it is full."""
+    if below.text[0].islower():
+        return False
+    is_long_header = (
+        _is_open(above) and above.text.isupper() and ":" not in above.text and len(above.text) > 30
+    )
+    if is_long_header and ":" in below.text and not cues.section_kind(below.text):
+        return False
     if cues.has_label(below.text) or cues.section_kind(below.text) or above.bold != below.bold:
-        return False
+        return True
     if is_finished(above.text):
-        is_heading = below.text.isupper() and not above.text.isupper() and not is_finished(below.text)
-        return not is_heading
-    return not cues.opens_sentence(below.text)
+        # A heading in capitals.
+        return below.text.isupper() and not above.text.isupper() and not is_finished(below.text)
+    return cues.opens_sentence(below.text)

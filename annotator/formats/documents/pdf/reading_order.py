@@ -1,6 +1,6 @@
 """The order in which a page is read: down each column of prose, but across a table or a label and its text."""
 
-from itertools import pairwise
+from itertools import pairwise, zip_longest
 
 from annotator.formats.documents import cues, typography
 from annotator.formats.documents.pdf import tables
@@ -61,14 +61,13 @@ class PageOrder:
         """The gutter, if any, whose sides have nothing to do with each other."""
         gutters = tables.gutters_of(core, self._rules) or [gutter]
         bands = self._bands(whole, gutter, gutters)
-        if sum(all(sides(band, gutter)) for band in bands) > (2 if len(gutters) == 1 else 1):
-            return None
         is_shared = len(gutters) == 1
+        rows = sum(all(sides(band, gutter)) for band in bands)
+        most_rows = 2 if is_shared else 1
+        if rows > most_rows:
+            return None
         columns = [tables.lines_of(cell) for cell in tables.cells_of(whole if is_shared else core, gutters)]
-        names_rows = (
-            not is_shared and all(columns) and not (_is_prose(columns[0]) or _are_apart(*columns[:2]))
-        )
-        if names_rows and not any(_opens_body(column[1:]) for column in columns[2:]):
+        if not is_shared and _first_names_rows(columns):
             return None
         for between, (left, right) in zip(gutters, pairwise(columns), strict=True):
             if left and right and _are_apart(left, right):
@@ -97,12 +96,24 @@ class PageOrder:
                 lines = self.lines(cell, depth + 1)
                 set_margin(lines, margins[at])
                 text = text_of(lines)
-                is_label = at == 0 and len(text) <= 40 and not any(map(cues.has_label, text.split("\n")[:-1]))
+                is_label = at == 0 and _is_one_label(text)
                 cells.append(" ".join(text.split()) if is_label else text)
             rows.append(cells)
         by_row = rows_of(fragments)
         first, last = merged(by_row[0][:1]), merged(by_row[-1][-1:])
         return [Line(typography.table_text(rows), first, last)]
+
+
+def _first_names_rows(columns: list[list[Fragment]]) -> bool:
+    """Whether three or more columns are a table whose first holds the labels."""
+    if not all(columns) or _is_prose(columns[0]) or _are_apart(columns[0], columns[1]):
+        return False
+    return not any(_opens_body(column[1:]) for column in columns[2:])
+
+
+def _is_one_label(cell: str) -> bool:
+    upper_lines = cell.split("\n")[:-1]
+    return len(cell) <= 40 and not any(map(cues.has_label, upper_lines))
 
 
 def _plain(strips: list[Strip]) -> list[Line]:
@@ -140,22 +151,25 @@ def _table_part(strips: list[Strip], core: slice, gutter: float) -> slice:
     """The core, and the lines above and below it that belong to its cells."""
     start, end = core.start, core.stop
     label = min(fragment.order for fragment in sides(strips[start], gutter)[0])
-    while start and not sides(strips[start - 1], gutter)[0] and strips[start - 1][0].order > label:
+    while start:
+        above = strips[start - 1]
+        is_top_of_value = not sides(above, gutter)[0] and above[0].order > label
+        if not is_top_of_value:
+            break
         start -= 1
     edge = min(fragment.left for fragment in sides(strips[end - 1], gutter)[1])
     last_drawn = max(fragment.order for fragment in strips[end - 1])
-    is_headed = all(_open_sections(strips[core.start], gutter)) and _opens_body(
-        sides(strips[core.start], gutter)[0]
-    )
+    first_row = strips[core.start]
+    is_headed = all(_open_sections(first_row, gutter)) and _opens_body(sides(first_row, gutter)[0])
     while end < len(strips):
-        left, right = sides(strips[end], gutter)
-        is_next_row = strips[end][0].y - strips[end - 1][0].y < 2.6 * strips[end][0].size
-        in_section = is_headed and is_next_row and not any(_open_sections(strips[end], gutter))
-        close = not is_set_off(strips[end - 1], strips[end])
-        in_cell = close and left and left[0].order < last_drawn and strips[end - 1][0].role is not Role.TYPED
-        if not (
-            in_cell or in_section or (right and (close or abs(right[0].left - edge) < 2 * right[0].size))
-        ):
+        above, strip = strips[end - 1], strips[end]
+        left, right = sides(strip, gutter)
+        is_next_row = strip[0].y - above[0].y < 2.6 * strip[0].size
+        in_section = is_headed and is_next_row and not any(_open_sections(strip, gutter))
+        close = not is_set_off(above, strip)
+        in_left_cell = close and left and left[0].order < last_drawn and above[0].role is not Role.TYPED
+        in_right_cell = right and (close or abs(right[0].left - edge) < 2 * right[0].size)
+        if not (in_section or in_left_cell or in_right_cell):
             break
         end += 1
     return slice(start, end)
@@ -187,12 +201,12 @@ def _columns_part(strips: list[Strip], core: slice, gutter: float, ends_page: bo
 
 def _is_prose(lines: list[Fragment]) -> bool:
     carried_on = set(_carried_on(lines))
-    worded = [
-        line
-        for line, following in zip(lines, [*lines[1:], None], strict=True)
-        if line.role is not Role.TYPED and _is_wordy(line.text, wraps=following in carried_on)
-    ]
-    return 5 * len(worded) >= 2 * len(lines) and (len(lines) > 1 or is_finished(lines[0].text))
+    worded = 0
+    for line, following in zip_longest(lines, lines[1:]):
+        if line.role is not Role.TYPED and _is_wordy(line.text, wraps=following in carried_on):
+            worded += 1
+    is_two_fifths = 5 * worded >= 2 * len(lines)
+    return is_two_fifths and (len(lines) > 1 or is_finished(lines[0].text))
 
 
 def _is_wordy(text: str, wraps: bool) -> bool:
@@ -223,25 +237,36 @@ def _carried_on(lines: list[Fragment]) -> list[Fragment]:
 
 def _are_apart(left: list[Fragment], right: list[Fragment]) -> bool:
     top, bottom = max(left[0].top, right[0].top), min(left[-1].bottom, right[-1].bottom)
-    beside_left, beside_right = (
-        [f for f in side if f.bottom > top and f.top < bottom] for side in (left, right)
-    )
+    beside_left = [line for line in left if line.bottom > top and line.top < bottom]
+    beside_right = [line for line in right if line.bottom > top and line.top < bottom]
     if not beside_left or not beside_right:
         return False
-    if len(beside_left) == len(beside_right) == 1 and abs(beside_left[0].y - beside_right[0].y) < 3:
+    is_one_row = len(beside_left) == len(beside_right) == 1 and abs(beside_left[0].y - beside_right[0].y) < 3
+    if is_one_row:
         return False
     left_is_prose, right_is_prose = _is_prose(beside_left), _is_prose(right)
-    if left_is_prose and right_is_prose:
+    if left_is_prose:
+        return right_is_prose or _is_apart_from_prose(beside_right, left, may_be_headers=False)
+    if _opens_body(right[1:]):
         return True
-    if not left_is_prose and not right_is_prose and not (_opens_body(right[1:]) or _carried_on(right)[1:]):
-        level = [a for a in beside_left if any(abs(a.y - b.y) < 0.15 * a.size for b in beside_right)]
-        return not level and min(len(beside_left), len(beside_right)) > 1 and not _opens_body(left)
-    if not left_is_prose and (
-        _opens_body(right[1:]) or (_opens_body(right[:1]) and right[0].text.endswith(":"))
-    ):
+    if not right_is_prose and len(_carried_on(right)) < 2:
+        return _are_staggered(beside_left, beside_right) and not _opens_body(left)
+    if _opens_body(right[:1]) and right[0].text.endswith(":"):
         return True
-    brief, prose = (beside_right, left) if left_is_prose else (beside_left, right)
-    if sum(cues.has_label(line.text) and not line.text.endswith(":") for line in brief) * 2 >= len(brief):
+    return _is_apart_from_prose(beside_left, right, may_be_headers=True)
+
+
+def _are_staggered(left: list[Fragment], right: list[Fragment]) -> bool:
+    """Whether each side has several lines, and none is level with one of the other's."""
+    if len(left) < 2 or len(right) < 2:
+        return False
+    return not any(abs(one.y - other.y) < 0.15 * one.size for one in left for other in right)
+
+
+def _is_apart_from_prose(brief: list[Fragment], prose: list[Fragment], may_be_headers: bool) -> bool:
+    """Whether short lines are a column of their own, rather than the labels or values of the prose."""
+    complete = [line for line in brief if cues.has_label(line.text) and not line.text.endswith(":")]
+    if len(complete) >= len(brief) / 2:
         return True
     # Labels and values stand level with the start of what they belong to.
     carried_on = {*_carried_on(prose), *_carried_on(brief)}
@@ -249,5 +274,5 @@ def _are_apart(left: list[Fragment], right: list[Fragment]) -> bool:
     items = [line for line in brief if line not in carried_on]
     level = [line for line in items if any(abs(line.y - y) < 0.45 * line.size for y in starts)]
     named = [line for line in items if line.text.endswith(":") or cues.section_kind(line.text)]
-    are_headers = not left_is_prose and 2 * len(named) > len(items) and 2 * len(level) >= len(items)
+    are_headers = may_be_headers and len(named) > len(items) / 2 and len(level) >= len(items) / 2
     return not are_headers and len(level) < 0.75 * len(items)

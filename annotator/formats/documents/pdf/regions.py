@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import pairwise
+from typing import NamedTuple
 
 from annotator.formats.documents import cues
 from annotator.formats.documents.pdf.fragments import WIDE_GAP, Fragment
@@ -10,10 +11,22 @@ from annotator.formats.documents.pdf.sheet import Box, Effort, Role
 
 Strip = list[Fragment]
 """Fragments that cannot be parted by a cut across the page."""
-Gap = tuple[float, float]
 
 _CLEAR_GAP = 2.5
 """In ems. Justified lines have narrower ones."""
+
+
+class Gap(NamedTuple):
+    left: float
+    right: float
+
+    @property
+    def width(self) -> float:
+        return self.right - self.left
+
+    @property
+    def middle(self) -> float:
+        return (self.left + self.right) / 2
 
 
 @dataclass
@@ -54,14 +67,16 @@ def gaps_in(fragments: list[Fragment]) -> list[Gap]:
     reach = ordered[0].right
     for fragment in ordered[1:]:
         if fragment.left > reach + 1:
-            gaps.append((reach, fragment.left))
+            gaps.append(Gap(reach, fragment.left))
         reach = max(reach, fragment.right)
     return gaps
 
 
 def is_ruled(gap: Gap, fragments: list[Fragment], rules: list[Box]) -> bool:
     top, bottom = min(f.y for f in fragments) - 2, max(f.y for f in fragments) - 2
-    upright = (rule for rule in rules if gap[0] <= rule.left and rule.right <= gap[1] and rule.height > 8)
+    upright = (
+        rule for rule in rules if gap.left <= rule.left and rule.right <= gap.right and rule.height > 8
+    )
     return any(rule.top < bottom and rule.bottom > top for rule in upright)
 
 
@@ -82,22 +97,22 @@ def region_at(
             gap, end = free, end + 1
         while start > earliest and (free := _free_part(gap, strips[start - 1], narrowest)):
             gap, start = free, start - 1
-        gutter = (gap[0] + gap[1]) / 2
-        both = [pair for strip in strips[start:end] if all(pair := sides(strip, gutter))]
+        parted = [sides(strip, gap.middle) for strip in strips[start:end]]
+        both = [(left, right) for left, right in parted if left and right]
         if len(both) > most and (ruled or _is_meant(both, size)):
-            best, most = Region(start, end, gutter), len(both)
+            best, most = Region(start, end, gap.middle), len(both)
     return best
 
 
 def _free_part(gap: Gap, strip: Strip, narrowest: float) -> Gap | None:
-    inside = sorted((f.left, f.right) for f in strip if f.right > gap[0] and f.left < gap[1])
-    parts, reach = [], gap[0]
+    inside = sorted((f.left, f.right) for f in strip if f.right > gap.left and f.left < gap.right)
+    parts, reach = [], gap.left
     for left, right in inside:
-        parts.append((reach, left))
+        parts.append(Gap(reach, left))
         reach = max(reach, right)
-    parts.append((reach, gap[1]))
-    widest = max(parts, key=lambda part: part[1] - part[0])
-    return widest if widest[1] - widest[0] >= narrowest else None
+    parts.append(Gap(reach, gap.right))
+    widest = max(parts, key=lambda part: part.width)
+    return widest if widest.width >= narrowest else None
 
 
 def _is_meant(both: list[tuple[Strip, Strip]], size: float) -> bool:
@@ -108,4 +123,5 @@ def _is_meant(both: list[tuple[Strip, Strip]], size: float) -> bool:
     in_line = sum(abs(a - b) < 0.5 for a, b in pairwise(starts))
     stacked = any(max(f.y for f in right) - min(f.y for f in right) > size for _, right in both)
     has_field = any(right[0].role is Role.TYPED for _, right in both)
-    return is_clear or stacked or has_field or in_line >= 2 or (in_line == 1 and len(both) == 2)
+    is_aligned = in_line >= 2 or (in_line == 1 and len(both) == 2)
+    return is_clear or stacked or has_field or is_aligned

@@ -35,6 +35,11 @@ class Box(NamedTuple):
         return self.bottom - self.top
 
     @property
+    def exists(self) -> bool:
+        """False for the common part of two boxes that do not meet."""
+        return self.width >= 0 and self.height >= 0
+
+    @property
     def centre(self) -> Point:
         return (self.left + self.right) / 2, (self.top + self.bottom) / 2
 
@@ -153,6 +158,5 @@ class Effort:
     def spend(self, steps: int) -> None:
         self.left -= steps
         if self.left < 0:
-            raise InputError(
-                _("The PDF holds far more text or drawing than a report does. Export it as text.")
-            )
+            message = _("The PDF holds far more text or drawing than a report does. Export it as text.")
+            raise InputError(message)

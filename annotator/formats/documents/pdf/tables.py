@@ -12,16 +12,19 @@ from annotator.formats.documents.pdf.sheet import Box, Role
 Band = list[Fragment]
 """A slice across a region, holding one row or several."""
 
+_LABELS = 0
+"""The column that names the rows."""
+_ROW_GAP = 1.7
+"""In ems. The lines of one cell stand closer."""
+
 
 def _wide_gaps(fragments: list[Fragment], rules: list[Box]) -> list[Gap]:
     narrowest = 0.9 * WIDE_GAP * fragments[0].size
-    return [
-        gap for gap in gaps_in(fragments) if gap[1] - gap[0] >= narrowest or is_ruled(gap, fragments, rules)
-    ]
+    return [gap for gap in gaps_in(fragments) if gap.width >= narrowest or is_ruled(gap, fragments, rules)]
 
 
 def gutters_of(fragments: list[Fragment], rules: list[Box]) -> list[float]:
-    return [(left + right) / 2 for left, right in _wide_gaps(fragments, rules)]
+    return [gap.middle for gap in _wide_gaps(fragments, rules)]
 
 
 def cells_of(fragments: list[Fragment], gutters: list[float]) -> list[list[Fragment]]:
@@ -93,28 +96,30 @@ def _opens_row(
     """
     pairs = {at: (latest[at], lines[0]) for at, lines in cells.items() if at in latest}
     wrapping = {at for at, (above, below) in pairs.items() if wraps(above, below, margins[at])}
-    if 0 not in pairs:
+    if _LABELS not in pairs:
         # Beside a label that spans several rows, each of them fills several columns.
         if wrapping or is_row:
             return False
-        return len(pairs) > 1 or (0 in cells and any(_step(*pair) > 1.7 for pair in pairs.values()))
+        follows_gap = any(_step(above, below) > _ROW_GAP for above, below in pairs.values())
+        return len(pairs) > 1 or (_LABELS in cells and follows_gap)
 
-    above, below = pairs[0]
-    if above.text.endswith(":") or Role.TYPED in (above.role, below.role) or _step(above, below) > 1.7:
+    above, below = pairs[_LABELS]
+    if above.text.endswith(":") or Role.TYPED in (above.role, below.role) or _step(above, below) > _ROW_GAP:
         return True
     ends_header = below.text.endswith(":") or not cues.section_kind(above.text)
     if ends_header and cues.section_kind(f"{above.text} {below.text}"):
         return False
     if cues.section_kind(below.text) and not below.text.endswith(":"):
         return True
-    if any(at and len(latest[at].text.split()) > 2 for at in wrapping):
+    value_wraps = any(at != _LABELS and len(latest[at].text.split()) > 2 for at in wrapping)
+    if value_wraps:
         return False
     if cues.section_kind(above.text) and cues.section_kind(below.text):
         return True
     if len(pairs) == 1:
-        is_close = is_row and _step(above, below) < 1.35 and has_no_room(above, below, margins[0])
-        return not (0 in wrapping or is_close)
-    label_wraps = 0 in wrapping and above.text[:1].isupper()
+        is_close = is_row and _step(above, below) < 1.35 and has_no_room(above, below, margins[_LABELS])
+        return not (_LABELS in wrapping or is_close)
+    label_wraps = _LABELS in wrapping and above.text[:1].isupper()
     return not (label_wraps and (is_row or below.text.endswith(":")))
 
 

@@ -11,6 +11,8 @@ from annotator.formats.documents.pdf.overprinting import settled
 from annotator.formats.documents.pdf.sheet import Box, Effort, Glyph, Role
 
 _BAND = 12
+# In ems, by the count of spaces. Typists leave two after a stop, which is wide in a typewriter's font.
+_WIDEST_TYPED_GAPS = {1: 1.1, 2: 1.3}
 _MARKER = re.compile(r"\(?(?:\d{1,2}|[a-zA-Z]|[ivx]{2,4})[.)]|[-–*o•◦·▪▫■□●○‣►▸➢➤✓☐☒☑]")
 
 
@@ -37,17 +39,18 @@ def fragments_of(glyphs: list[Glyph], rules: list[Box], effort: Effort) -> list[
     pieces = [spelled(line) for line in lines]
     columns = {(round(piece.left), round(piece.right)) for piece in pieces if piece.text.count(" ") > 1}
     for row in rows_of(pieces):
-        start = len(found)
-        for fragment in _unstretched(row, columns):
-            before = found[-1] if len(found) > start else None
-            if (
-                before
-                and _MARKER.fullmatch(before.text)
-                and _leads(before, fragment, len(found) == start + 1)
-            ):
-                found[-1] = merged([before, fragment])
-            else:
-                found.append(fragment)
+        found += _with_markers_attached(_unstretched(row, columns))
+    return found
+
+
+def _with_markers_attached(row: Iterator[Fragment]) -> list[Fragment]:
+    """Joins a bullet or a number to its item."""
+    found: list[Fragment] = []
+    for fragment in row:
+        if found and _is_marker_of(found[-1], fragment, opens_row=len(found) == 1):
+            found[-1] = merged([found[-1], fragment])
+        else:
+            found.append(fragment)
     return found
 
 
@@ -81,25 +84,26 @@ def _is_next_word(word: Fragment, following: Fragment) -> bool:
     return drawn_next and following.spaces_before < 3 and " " not in word.text + following.text
 
 
-def _leads(marker: Fragment, text: Fragment, opens_row: bool) -> bool:
-    return text.left - marker.right < (4 if opens_row else 1.6) * text.size
+def _is_marker_of(marker: Fragment, item: Fragment, opens_row: bool) -> bool:
+    widest_gap = 4 if opens_row else 1.6
+    return bool(_MARKER.fullmatch(marker.text)) and item.left - marker.right < widest_gap * item.size
 
 
 def _runs(glyphs: list[Glyph]) -> list[list[Glyph]]:
     """Glyphs drawn one after another with no gap. Texts that overlap are so not shuffled together."""
     runs: list[list[Glyph]] = []
     for glyph in glyphs:
-        last = runs[-1][-1] if runs else None
-        if (
-            last
-            and not glyph.spaces_before
-            and abs(glyph.y - last.y) < 0.05 * glyph.size
-            and -0.3 < (glyph.x - last.right) / max(glyph.size, 1) < 0.1
-        ):
+        if runs and _touches(runs[-1][-1], glyph):
             runs[-1].append(glyph)
         else:
             runs.append([glyph])
     return runs
+
+
+def _touches(before: Glyph, glyph: Glyph) -> bool:
+    is_level = abs(glyph.y - before.y) < 0.05 * glyph.size
+    gap = (glyph.x - before.right) / max(glyph.size, 1)
+    return is_level and not glyph.spaces_before and -0.3 < gap < 0.1
 
 
 @dataclass(slots=True, eq=False)
@@ -112,6 +116,7 @@ class _Line:
 
 def _lines(runs: list[list[Glyph]], uprights: list[Box], effort: Effort) -> list[list[Glyph]]:
     lines: list[_Line] = []
+    # The lines at each height, in the order in which they came there.
     bands: dict[float, dict[_Line, None]] = defaultdict(dict)
     for run in sorted(runs, key=lambda run: run[0].x):
         first = run[0]
@@ -125,7 +130,8 @@ def _lines(runs: list[list[Glyph]], uprights: list[Box], effort: Effort) -> list
             if not is_script(first, line.base):
                 line.base = first
         else:
-            lines.append(line := _Line(run, run[-1].right, first))
+            line = _Line(run, run[-1].right, first)
+            lines.append(line)
         bands[line.base.y // _BAND][line] = None
     return [line.glyphs for line in lines]
 
@@ -133,15 +139,16 @@ def _lines(runs: list[list[Glyph]], uprights: list[Box], effort: Effort) -> list
 def _continues(line: _Line, glyph: Glyph, uprights: list[Box]) -> bool:
     small, large = sorted((glyph.size, line.base.size))
     gap = glyph.x - line.right
-    is_close = abs(gap) < 0.35 * large
-    if abs(glyph.y - line.base.y) > (0.62 * large if is_close and small > 0.45 * large else 0.35 * small):
+    may_be_script = abs(gap) < 0.35 * large and small > 0.45 * large
+    greatest_shift = 0.62 * large if may_be_script else 0.35 * small
+    if abs(glyph.y - line.base.y) > greatest_shift:
         return False
-    # Typists leave two spaces after a stop, which is wide in a typewriter's font.
     is_drawn_next = glyph.order == line.glyphs[-1].order + 1
-    widest = {1: 1.1, 2: 1.3}.get(glyph.spaces_before, WIDE_GAP) if is_drawn_next else WIDE_GAP
+    widest = _WIDEST_TYPED_GAPS.get(glyph.spaces_before, WIDE_GAP) if is_drawn_next else WIDE_GAP
     if gap > widest * small:
         return False
-    x, y = line.right, glyph.y - 0.3 * glyph.size
-    return gap < 1.5 or not any(
-        x <= rule.right and rule.left <= glyph.x and rule.top < y < rule.bottom for rule in uprights
-    )
+    if gap < 1.5:
+        return True
+    y = glyph.y - 0.3 * glyph.size
+    between = (rule for rule in uprights if line.right <= rule.right and rule.left <= glyph.x)
+    return not any(rule.top < y < rule.bottom for rule in between)

@@ -60,8 +60,7 @@ def add_drawn_bullets(sheet: Sheet, effort: Effort) -> None:
 
 def _is_marked(box: Box, paints: list[Paint]) -> bool:
     strokes = [paint for paint in paints if paint.kind is Kind.OUTLINE and box.holds(paint.box.centre)]
-    edges = [paint for paint in paints if paint.kind is Kind.LINE and box.within(paint.box).width >= 0]
-    edges = [paint for paint in edges if box.within(paint.box).height >= 0]
+    edges = [paint for paint in paints if paint.kind is Kind.LINE and box.within(paint.box).exists]
     # A cross from corner to corner is as large as the box, but has no straight sides.
     crossed = any(
         _has_size_of_box(stroke.box) and not any(edge.order == stroke.order + 1 for edge in edges)

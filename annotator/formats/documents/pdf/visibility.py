@@ -23,7 +23,8 @@ def quarter_turn(glyph: Glyph) -> int | None:
 def upright(sheet: Sheet) -> Sheet:
     turns = Counter(quarter_turn(glyph) for glyph in sheet.glyphs if not glyph.hidden)
     del turns[None]
-    return sheet.turned(turns.most_common(1)[0][0] or 0) if turns else sheet
+    commonest = max(turns, key=lambda turn: turns[turn], default=0)
+    return sheet.turned(commonest or 0)
 
 
 def picture_share(sheet: Sheet) -> float:
@@ -117,13 +118,13 @@ def _recognised(sheet: Sheet, under: dict[Glyph, list[Paint]], unseen: set[Glyph
                 on_pictures.append(glyph)
     recognised = unseen.intersection(on_pictures)
     # Text that shows on a picture, as on a letterhead, tells that it is no scan.
-    is_scan = 2 * len(recognised) > len(on_pictures)
-    is_most = picture_share(sheet) > 0.3 or 2 * len(recognised) > len(under)
-    fills_page = picture_share(sheet) > 0.7
-    patched = not fills_page and 2 * len(recognised) < len(under)
+    is_scan = len(recognised) > len(on_pictures) / 2
+    is_most = picture_share(sheet) > 0.3 or len(recognised) > len(under) / 2
     if not (is_scan and is_most):
         return set()
-    return {glyph for glyph in recognised if not (glyph.inked and patched)}
+    fills_page = picture_share(sheet) > 0.7
+    is_patch = not fills_page and len(recognised) < len(under) / 2
+    return {glyph for glyph in recognised if not glyph.inked} if is_patch else recognised
 
 
 def _without_twins(unseen: set[Glyph], seen: list[Glyph]) -> list[Glyph]:
@@ -136,9 +137,10 @@ def _watermarks(glyphs: list[Glyph], effort: Effort) -> set[Glyph]:
     if not glyphs:
         return set()
     usual = statistics.median_low(glyph.size for glyph in glyphs)
+    least_large = min(1.5 * usual, 36)
     found = {glyph for glyph in glyphs if glyph.role is Role.WATERMARK or quarter_turn(glyph) is None}
-    large = [glyph for glyph in glyphs if glyph.size >= min(1.5 * usual, 36) and glyph not in found]
-    small = [glyph for glyph in glyphs if glyph.size < min(1.5 * usual, 36)]
+    large = [glyph for glyph in glyphs if glyph.size >= least_large and glyph not in found]
+    small = [glyph for glyph in glyphs if glyph.size < least_large]
     for line in _by_baseline(large).values():
         first = line[0]
         effort.spend(len(small) // 5)
@@ -179,12 +181,15 @@ def _struck(glyphs: list[Glyph], paints: list[Paint], effort: Effort) -> tuple[s
         underlined = any(
             glyph.size > 1.15 * size and -0.3 < (glyph.y - height) / glyph.size < 0.1 for glyph in along
         )
-        if underlined or box.width < 0.6 * min(glyph.width for glyph in crossed):
+        is_too_short = box.width < 0.6 * min(glyph.width for glyph in crossed)
+        if underlined or is_too_short:
             continue
         span = max(glyph.right for glyph in crossed) - min(glyph.x for glyph in crossed)
-        if box.width - span > max(4 * size, span / 3):
+        runs_far_beyond = box.width - span > max(4 * size, span / 3)
+        if runs_far_beyond:
             in_doubt = True
         else:
             struck.update(crossed)
-            struck.update(g for g in along if g.size < 0.85 * size and abs(g.y - height) < 0.6 * size)
+            scripts = (glyph for glyph in along if glyph.size < 0.85 * size)
+            struck.update(glyph for glyph in scripts if abs(glyph.y - height) < 0.6 * size)
     return struck, in_doubt

@@ -40,9 +40,11 @@ def rtf_text(source: str, assumed_codec: str = "cp1252") -> Extracted:
     whole, closed = parse(source)
     if not closed and not source.rstrip("\0 \r\n\t").endswith("}"):
         raise InputError(_("The RTF file is cut short. Export it again."))
-    text, warnings = as_seen(
-        lambda page: _Reader(page, Header(whole, assumed_codec), WHITE).text(whole, State())
-    )
+
+    def read(page: Page) -> str:
+        return _Reader(page, Header(whole, assumed_codec), WHITE).text(whole, State())
+
+    text, warnings = as_seen(read)
     return Extracted(text.strip(" \r\n"), warnings if closed else [*warnings, _(_UNCLOSED)])
 
 
@@ -177,18 +179,13 @@ class _Reader:
         code = next(group.find("fldinst"), Group())
         field = Field(code.text(codec))
         if form := next(group.find("formfield"), None):
-            numbers = form.numbers()
-            for inner in form.groups():
-                numbers |= inner.numbers()
-            chosen = numbers.get("ffres", _UNSET_CHOICE)
-            field.entries = [entry.text(codec) for entry in form.find("ffl")]
-            field.default = numbers.get("ffdefres", 0)
-            field.choice = None if chosen == _UNSET_CHOICE and len(field.entries) <= chosen else chosen
+            _fill_in(field, form, codec)
         result = next(group.find("fldrslt"), Group())
         is_blank = not result.text().strip(EMPTY_ANSWER)
         if field.makes_its_result or is_blank:
             field.write(self.paragraph, self._look(self._opening_state(code, state)))
-        if not field.makes_its_result and not (field.kind == "FORMTEXT" and is_blank):
+        is_unfilled = field.kind == "FORMTEXT" and is_blank
+        if not field.makes_its_result and not is_unfilled:
             self._read(result, state)
 
     def _opening_state(self, group: Group, state: State) -> State:
@@ -221,7 +218,8 @@ class _Reader:
     def _object(self, group: Group, state: State) -> None:
         """An object comes with its last rendering, which may be text but is mostly a picture."""
         result = next(group.find("result"), None)
-        if result is None or next(result.find("pict"), None) or not result.text().strip():
+        is_text = result is not None and not any(result.find("pict")) and result.text().strip()
+        if not is_text:
             self.page.leave_out(OBJECT, state.look)
         if result:
             self._read(result, state)
@@ -237,3 +235,15 @@ class _Reader:
             else:
                 parts.append((part.name[1:], self._equation(part)))
         return equations.formula(group.name[1:], parts, settings)
+
+
+def _fill_in(field: Field, form: Group, codec: str) -> None:
+    numbers = form.numbers()
+    for inner in form.groups():
+        numbers |= inner.numbers()
+    field.entries = [entry.text(codec) for entry in form.find("ffl")]
+    field.default = numbers.get("ffdefres", 0)
+    chosen = numbers.get("ffres", _UNSET_CHOICE)
+    # In a long list, that number is an entry like any other.
+    is_unset = chosen == _UNSET_CHOICE and len(field.entries) <= chosen
+    field.choice = None if is_unset else chosen

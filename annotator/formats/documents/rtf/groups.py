@@ -93,8 +93,10 @@ class Group:
                 parts.append(decoded(item, codec))
             elif isinstance(item, Group):
                 parts.append("" if item.optional else item.text(codec))
+            elif item.name == "u":
+                parts.append(character(item.number or 0))
             else:
-                parts.append(character(item.number or 0) if item.name == "u" else SIGNS.get(item.name, ""))
+                parts.append(SIGNS.get(item.name, ""))
         return "".join(parts)
 
 
@@ -105,7 +107,8 @@ def decoded(text: str, codec: str) -> str:
 
 
 def _unescaped(escape: re.Match[str]) -> str:
-    return bytes.fromhex(escape[1]).decode("ascii", "surrogateescape") if escape[1] else escape[2] or ""
+    byte, sign = escape.groups("")
+    return bytes.fromhex(byte).decode("ascii", "surrogateescape") if byte else sign
 
 
 def _tokens(source: str) -> Iterator[Word | str]:
@@ -122,8 +125,10 @@ def _tokens(source: str) -> Iterator[Word | str]:
             yield Word(token["word"], int(token["number"]) if token["number"] else None)
         elif token["text"]:
             yield _ESCAPE.sub(_unescaped, token["text"])
+        elif token["sign"] in ("\r", "\n"):
+            yield Word("par")
         else:
-            yield Word("par" if token["sign"] in ("\r", "\n") else token["brace"] or token["sign"])
+            yield Word(token["brace"] or token["sign"])
     raise InputError(_(limits.TOO_INTRICATE))
 
 
@@ -137,8 +142,9 @@ def parse(source: str) -> tuple[Group, bool]:
         group = opened[-1]
         if isinstance(token, str):
             kept, stand_in = token[stand_in:], max(0, stand_in - len(token))
-            is_padding = len(opened) == 1 or (group.optional and not group.items)
-            if kept.strip("\x1a \t") if is_padding else kept:
+            may_be_padding = len(opened) == 1 or (group.optional and not group.items)
+            is_padding = may_be_padding and not kept.strip("\x1a \t")
+            if kept and not is_padding:
                 group.items.append(kept)
             continue
         if stand_in and token.name in SIGNS and token.name not in ("tab", "line"):
@@ -170,7 +176,9 @@ def _add_character(group: Group, number: int) -> None:
     if number < 0:
         number += 0x10000
     last = group.items[-1] if group.items else None
-    first_half = last.number or 0 if isinstance(last, Word) and last.name == "u" else 0
+    first_half = 0
+    if isinstance(last, Word) and last.name == "u":
+        first_half = last.number or 0
     if 0xD800 <= first_half <= 0xDBFF and 0xDC00 <= number <= 0xDFFF:
         group.items[-1] = Word("u", 0x10000 + (first_half - 0xD800) * 0x400 + number - 0xDC00)
     else:

@@ -50,6 +50,7 @@ _CODECS = {
     10081: "mac-turkish",
     **{28590 + part: f"iso8859-{part}" for part in (2, 3, 4, 5, 6, 7, 8, 9, 13, 15)},
 }
+_LONGEST_DESCENT = 20
 _STYLED = ("v", "strike", "striked", "super")
 
 
@@ -74,7 +75,8 @@ def _entries(table: Group) -> Iterator[tuple[dict[str, int], str]]:
         if isinstance(item, Word):
             numbers[item.name] = item.number or 0
         elif isinstance(item, Group):
-            yield from () if item.optional else _entries(item)
+            if not item.optional:
+                yield from _entries(item)
         else:
             *ended, name = (name[:200] + item).split(";")
             for whole in ended:
@@ -128,7 +130,7 @@ class Header:
     def style(self, kind: str, number: int) -> list[Word]:
         """What a style, with those that it is based on, says about being seen."""
         words: dict[str, int] = {}
-        for _ in range(20):
+        for _ in range(_LONGEST_DESCENT):
             style = self._styles.get((kind, number), {})
             words = style | words
             if "sbasedon" not in style:

@@ -52,7 +52,9 @@ class Tables:
     def add(self, lines: list[str], depth: int) -> None:
         # Some writers mark no paragraph as being in a table, but a row that has begun is still open.
         in_row = len(self._levels) > 1 and bool(self._levels[1].cells)
-        self._level(max(depth, in_row)).lines += lines
+        if in_row:
+            depth = max(depth, 1)
+        self._level(depth).lines += lines
 
     def end_cell(self, lines: list[str], depth: int) -> None:
         level = self._level(depth)
@@ -61,8 +63,8 @@ class Tables:
 
     def end_row(self, depth: int) -> None:
         level = self._level(depth)
-        formats = (self._outer_formats if depth == 1 else self._formats)[: len(level.cells)]
-        level.rows.append((level.cells, formats))
+        formats = self._outer_formats if depth == 1 else self._formats
+        level.rows.append((level.cells, formats[: len(level.cells)]))
         level.cells = []
 
     def text(self) -> str:
@@ -75,7 +77,9 @@ class Tables:
         while len(self._levels) > depth + 1:
             table = self._levels.pop()
             text = table_text(_grid([*table.rows, (table.cells, [])]))
-            self._levels[-1].lines += [text, *table.lines] if text else table.lines
+            if text:
+                self._levels[-1].lines.append(text)
+            self._levels[-1].lines += table.lines
         return self._levels[depth]
 
 

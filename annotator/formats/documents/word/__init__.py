@@ -35,7 +35,11 @@ _DAMAGED = gettext_noop("The Word file is damaged. Open it and save it again.")
 _SIGNS = {"tab": "\t", "ptab": "\t", "br": "\n", "cr": "\n", "noBreakHyphen": "-"}
 _NOTES = ("footnoteReference", "endnoteReference", "commentReference")
 _RUN_PARTS = (*_SIGNS, *_NOTES, "t", "delText", "sym", "fldChar", "instrText", "object", "drawing", "pict")
+_FLOW_PARTS = ("p", "r", "tbl", "fldSimple", "oMath", "altChunk", "subDoc")
+_DRAWING_PARTS = ("txbxContent", "textpath", "blip", "chart", "relIds", "OLEObject")
+_MOST_COLUMNS = 63
 _EMUS = 12700
+"""To a point."""
 _SCRIPTS = re.compile(r"[\x00-\x7f]+|[^\x00-\x7f]+")
 
 
@@ -64,7 +68,8 @@ class _Document:
     def text(self, page: Page) -> str:
         self.numbering = Numbering(self._part("numbering"), self.styles)
         # Each is taken out when it is read, so that none is read twice or within itself.
-        self.notes = {(n.tag, n.get("id")): n for kind in ("footnotes", "endnotes") for n in self._part(kind)}
+        notes = [*self._part("footnotes"), *self._part("endnotes")]
+        self.notes = {(note.tag, note.get("id")): note for note in notes}
         self.chunks = dict(self.relations)
         if self.has_doubtful_prompts:
             page.leave_out(PROMPT, Look())
@@ -119,9 +124,7 @@ class _Reader:
             self.lines.append(text)
 
     def _read(self, parent: Element, around: Place) -> None:
-        for node, place in within(
-            parent, around, "p", "r", "tbl", "fldSimple", "oMath", "altChunk", "subDoc"
-        ):
+        for node, place in within(parent, around, *_FLOW_PARTS):
             match node.tag:
                 case "p":
                     self._paragraph(node, place)
@@ -157,7 +160,7 @@ class _Reader:
         behind = self.styles.table_background(table) or around.look.background
         rows = []
         for row, row_place in within(table, around, "tr"):
-            cells = [Cell("")] * min(integer(value(row, "trPr/gridBefore")), 63)
+            cells = [Cell("")] * min(integer(value(row, "trPr/gridBefore")), _MOST_COLUMNS)
             for cell, place in within(row, row_place, "tc"):
                 is_deleted = row.find("trPr/del") is not None or cell.find("tcPr/cellDel") is not None
                 look = place.look._replace(
@@ -208,14 +211,9 @@ class _Reader:
     def _drawing(self, drawing: Element, look: Look) -> None:
         top = integer(drawing.findtext("anchor/positionV/posOffset")) / _EMUS
         size = drawing.find("*/extent")
-        is_hidden = any(about.get("hidden") in ("1", "true") for about in drawing.findall("*/docPr")) or any(
-            "visibility:hidden" in shape.get("style", "") for shape in drawing
-        )
-        look = look._replace(hidden=look.hidden or is_hidden)
+        look = look._replace(hidden=look.hidden or _is_hidden(drawing))
         place = Place(look._replace(background=PATTERNED))
-        for node, _place in within(
-            drawing, place, "txbxContent", "textpath", "blip", "chart", "relIds", "OLEObject"
-        ):
+        for node, _place in within(drawing, place, *_DRAWING_PARTS):
             if node.tag == "txbxContent":
                 self.paragraph.anchor(_Reader(self.document, self.page).text(node, place.look), top)
             elif node.tag == "textpath":
@@ -225,3 +223,9 @@ class _Reader:
                 self.page.leave_out(OBJECT, look)
             elif size is not None:
                 self.page.picture(integer(size.get("cx")) / _EMUS, integer(size.get("cy")) / _EMUS, look)
+
+
+def _is_hidden(drawing: Element) -> bool:
+    if any(about.get("hidden") in ("1", "true") for about in drawing.findall("*/docPr")):
+        return True
+    return any("visibility:hidden" in shape.get("style", "") for shape in drawing)

@@ -47,7 +47,8 @@ class OpenFields:
                 raise InputError(_(limits.TOO_INTRICATE))
         elif self._open:
             entry = self._open[-1]
-            ends_code, entry.in_code = entry.in_code, False
+            ends_code = entry.in_code
+            entry.in_code = False
             if ends_code and not self.in_code:
                 entry.field.write(paragraph, entry.look)
             if kind == "end":

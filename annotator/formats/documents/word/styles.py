@@ -2,6 +2,7 @@
 
 import re
 from collections import defaultdict
+from typing import NamedTuple
 from xml.etree.ElementTree import Element
 
 from annotator.formats.documents.numerals import numeral
@@ -74,7 +75,8 @@ class Styles:
             """Set in both the paragraph's and the run's style, such a property is off again."""
             if name in direct:
                 return is_on(direct[name])
-            return is_on(self._defaults.get(name)) or is_on(of_paragraph.get(name)) != is_on(of_run.get(name))
+            in_one_style = is_on(of_paragraph.get(name)) != is_on(of_run.get(name))
+            return in_one_style or is_on(self._defaults.get(name))
 
         def setting(name: str) -> str:
             return settings[name].get("val", "") if name in settings else ""
@@ -105,6 +107,14 @@ class Styles:
         return ""
 
 
+class _List(NamedTuple):
+    design: str
+    """Lists of one design share one count."""
+    levels: dict[int, Element]
+    restarts: dict[int, int]
+    """The number at which a level starts anew, until it has done so."""
+
+
 class Numbering:
     """Word stores no item's number, but counts them as it shows them."""
 
@@ -113,11 +123,10 @@ class Numbering:
         self._lists = {node.get("numId", ""): node for node in root.findall("num")}
         self._designs = {node.get("abstractNumId", ""): node for node in root.findall("abstractNum")}
         self._counts: defaultdict[str, dict[int, int]] = defaultdict(dict)
-        self._levels: dict[str, tuple[str, dict[int, Element], dict[int, int]]] = {}
+        self._definitions: dict[str, _List] = {}
 
-    def _definition(self, name: str) -> tuple[str, dict[int, Element], dict[int, int]]:
-        """A list's design, which shares one count among its lists, its levels, and where they start anew."""
-        if name not in self._levels:
+    def _definition(self, name: str) -> _List:
+        if name not in self._definitions:
             design = value(self._lists[name], "abstractNumId")
             if linked := value(self._designs.get(design), "numStyleLink"):
                 source = value(self._styles.inherited(linked, "pPr/numPr").get("numId"), ".")
@@ -127,8 +136,9 @@ class Numbering:
                 integer(override.get("ilvl")): integer(value(override, "startOverride"))
                 for override in self._lists[name].findall("lvlOverride[startOverride]")
             }
-            self._levels[name] = design, {integer(level.get("ilvl")): level for level in levels}, restarts
-        return self._levels[name]
+            by_depth = {integer(level.get("ilvl")): level for level in levels}
+            self._definitions[name] = _List(design, by_depth, restarts)
+        return self._definitions[name]
 
     def next_marker(self, properties: Element | None) -> str:
         style = self._styles.of_paragraph(properties)

@@ -49,7 +49,8 @@ def clear_prompts(root: Element, glossary: Element) -> bool:
             shown = _words(control)
             prompt = prompts.get(value(control, "sdtPr/placeholder/docPart"))
             if prompt in (None, shown) or is_prompt(shown):
-                doubtful |= bool(shown) and prompt is None and not is_prompt(shown)
+                if shown and prompt is None and not is_prompt(shown):
+                    doubtful = True
                 for part in control.iter("t"):
                     part.text = ""
     return doubtful
@@ -61,11 +62,14 @@ def equation(node: Element, place: Place, styles: Styles, page: Page) -> str:
     if node.tag == "r":
         text = "".join(part.text or "" for part in node.iter("t"))
         # The equation's own settings bear the same name, and come first.
-        *_, properties = None, *node.iter("rPr")
-        look = styles.look(properties, place.style, place.look)
+        properties = list(node.iter("rPr"))
+        look = styles.look(properties[-1] if properties else None, place.style, place.look)
         return text if node.find("del") is None and page.shows(text, look) else ""
-    parts = [(part.tag, equation(part, place, styles, page)) for part in node if not part.tag.endswith("Pr")]
-    settings = {
-        setting.tag: setting.get("val", "") for own in node if own.tag.endswith("Pr") for setting in own
-    }
+    parts = []
+    settings: dict[str, str] = {}
+    for part in node:
+        if part.tag.endswith("Pr"):
+            settings |= {setting.tag: setting.get("val", "") for setting in part}
+        else:
+            parts.append((part.tag, equation(part, place, styles, page)))
     return equations.formula(node.tag, parts, settings)

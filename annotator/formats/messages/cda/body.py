@@ -25,6 +25,7 @@ _ASIDES = {
     **dict.fromkeys(("55113-5", "121180"), "REFERENCES"),
     **dict.fromkeys(("48767-8", "34895-3", "BRIEFT", "ABBEM"), "COMMUNICATION"),
 }
+_PDF_IN_BASE64 = "JVBERi0"
 _WINDOW_BITS = {"DF": (-15, 15), "ZL": (15,), "GZ": (31,)}
 
 
@@ -49,10 +50,12 @@ class Enclosure(NamedTuple):
         content = "".join(pieces).strip()
         if not content:
             raise InputError(_("The CDA document only refers to a file, and links are never followed."))
-        if element.get("representation") != "B64" and not content.startswith("JVBERi0"):
+        is_base64 = element.get("representation") == "B64" or content.startswith(_PDF_IN_BASE64)
+        if not is_base64:
             return content.encode()
         data = from_base64(content)
-        return _unpacked(data, compression) if (compression := element.get("compression")) else data
+        compression = element.get("compression")
+        return _unpacked(data, compression) if compression else data
 
 
 def _unpacked(data: bytes, compression: str) -> bytes:

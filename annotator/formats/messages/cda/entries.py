@@ -14,13 +14,16 @@ _LINKS = ("entry", "entryRelationship", "component")
 _NO_FINDINGS = ("DGIMG", "ROIBND", "ROIOVL")
 _VOID = ("nullified", "aborted", "cancelled", "obsolete")
 _STUDY_AND_SERIES = ("113014", "113015")
+_BOOLEANS = {"true": "yes", "false": "no"}
 _NO_VALUES = {"UNK": "unknown", "ASKU": "unknown", "NA": "not applicable", "NAV": "not available"}
 
 
 def entry_lines(holder: Element, kind: str) -> Iterator[str]:
     """A line for each statement in a section of this kind, or within another statement."""
     for link in holder:
-        for statement in link if link.tag in _LINKS else ():
+        if link.tag not in _LINKS:
+            continue
+        for statement in link:
             if statement.tag in _STATEMENTS and _stands(statement):
                 is_denied = "true" in (statement.get("negationInd"), link.get("negationInd"))
                 if line := _line(statement, kind, is_denied):
@@ -67,19 +70,20 @@ def _concept(code: Element | None) -> str:
 def _value(value: Element) -> str:
     if value.find("low") is not None or value.find("high") is not None:
         return _interval(value.find("low"), value.find("high"))
-    if (above := value.find("numerator")) is not None and (below := value.find("denominator")) is not None:
+    above, below = value.find("numerator"), value.find("denominator")
+    if above is not None and below is not None:
         return f"{_value(above)}:{_value(below)}"
     if figure := value.get("value", ""):
         is_time = any(key.endswith("}type") and "TS" in kind for key, kind in value.attrib.items())
         said = str(plain_date(figure) or figure) if is_time else figure
-        return named_value("", {"true": "yes", "false": "no"}.get(said, said), value.get("unit", ""))
+        return named_value("", _BOOLEANS.get(said, said), value.get("unit", ""))
     if value.get("representation") == "B64":
         return ""
     return _concept(value) or words_at(value, ".") or _NO_VALUES.get(value.get("nullFlavor", ""), "")
 
 
 def _interval(low: Element | None, high: Element | None) -> str:
-    least, most = (_value(end) if end is not None and end.get("value") else "" for end in (low, high))
+    least, most = _bound(low), _bound(high)
     if least and most:
         return f"{least} to {most}"
     if low is not None and least:
@@ -87,3 +91,7 @@ def _interval(low: Element | None, high: Element | None) -> str:
     if high is not None and most:
         return ("<" if high.get("inclusive") == "false" else "≤") + most
     return ""
+
+
+def _bound(end: Element | None) -> str:
+    return _value(end) if end is not None and end.get("value") else ""

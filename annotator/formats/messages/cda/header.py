@@ -89,7 +89,8 @@ def _identity(document: Element) -> tuple[str, str]:
     for relation in ("RPLC", "APND"):
         path = f"relatedDocument[@typeCode='{relation}']/parentDocument"
         # A replacement always stays in the set of what it replaces.
-        if document.find(path) is not None and not (series and relation == "RPLC"):
+        is_in_same_set = series and relation == "RPLC"
+        if document.find(path) is not None and not is_in_same_set:
             parent = identifier_at(document, f"{path}/setId") or identifier_at(document, f"{path}/id")
             return identifier, "" if parent == identifier else parent
     return identifier, ""
@@ -114,4 +115,5 @@ def _issued(document: Element) -> str:
     made = attribute(document, "effectiveTime", "value")
     signed = attribute(document, "legalAuthenticator/time", "value")
     # Some systems give every version the first one's time, and others a signature only a day.
-    return moment(max(made, signed), made[-5:])
+    zone = made[-5:]
+    return moment(max(made, signed), zone)

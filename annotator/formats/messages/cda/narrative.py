@@ -1,6 +1,7 @@
 """A section's narrative block: the part of a CDA document that its author signs and a reader sees."""
 
 import re
+from typing import NamedTuple
 from xml.etree.ElementTree import Element
 
 from annotator.formats import limits
@@ -15,6 +16,11 @@ _SPACE = re.compile(r"[ \t\r\n]+")
 _EDGE = "\0"
 _EDGES = re.compile(r" *\n? *\0[\0 ]*")
 _MARKED = re.compile(r"(?:\d{1,2}[.)]|[-–•*])\s")
+
+
+class _TallCell(NamedTuple):
+    width: int
+    rows_left: int
 
 
 def narrative_text(block: Element, kind: str = "") -> str:
@@ -90,12 +96,12 @@ class _Narrative:
         rows: list[list[Cell]] = []
         # The schema puts a table's foot before its body.
         for group in ("thead/tr", "tr", "tbody/tr", "tfoot/tr"):
-            hanging: dict[int, tuple[int, int]] = {}
+            hanging: dict[int, _TallCell] = {}
             rows += [self._row(row, hanging) for row in table.iterfind(group) if _is_seen(row)]
         return self._caption(table.find("caption"), "\n") + table_text(rows)
 
-    def _row(self, row: Element, hanging: dict[int, tuple[int, int]]) -> list[Cell]:
-        """`hanging` has, by column, the width and the remaining rows of each cell that reaches down."""
+    def _row(self, row: Element, hanging: dict[int, _TallCell]) -> list[Cell]:
+        """`hanging` has, by column, each cell that reaches down."""
         cells: list[Cell] = []
         column = 0
         for element in row:
@@ -104,7 +110,7 @@ class _Narrative:
                 column += cells[-1].width
             width, height = _span(element, "colspan"), _span(element, "rowspan")
             if height > 1:
-                hanging[column] = width, height - 1
+                hanging[column] = _TallCell(width, rows_left=height - 1)
             cells.append(Cell(self.lines(element) if _is_seen(element) else "", width))
             column += width
         for later in sorted(place for place in hanging if place >= column):
@@ -118,11 +124,11 @@ class _Narrative:
         return cells
 
 
-def _continued(hanging: dict[int, tuple[int, int]], column: int) -> Cell:
-    width, height = hanging.pop(column)
-    if height > 1:
-        hanging[column] = width, height - 1
-    return Cell("", width, continues=True)
+def _continued(hanging: dict[int, _TallCell], column: int) -> Cell:
+    tall = hanging.pop(column)
+    if tall.rows_left > 1:
+        hanging[column] = tall._replace(rows_left=tall.rows_left - 1)
+    return Cell("", tall.width, continues=True)
 
 
 def _block(text: str) -> str:

@@ -11,15 +11,12 @@ from classifier.errors import InputError
 from classifier.translation import gettext as _
 from classifier.translation import gettext_noop
 
+_SUMMARY = gettext_noop("This CDA document is a patient summary, not an imaging report.")
+_DISCHARGE_LETTER = gettext_noop("This CDA document is a discharge letter, not an imaging report.")
 # The LOINC codes of the documents that most often share a folder with imaging reports.
 _OTHER_DOCUMENTS = {
-    **dict.fromkeys(
-        ("34133-9", "60591-5"), gettext_noop("This CDA document is a patient summary, not an imaging report.")
-    ),
-    **dict.fromkeys(
-        ("18842-5", "11490-0", "34105-7", "34745-0"),
-        gettext_noop("This CDA document is a discharge letter, not an imaging report."),
-    ),
+    **dict.fromkeys(("34133-9", "60591-5"), _SUMMARY),
+    **dict.fromkeys(("18842-5", "11490-0", "34105-7", "34745-0"), _DISCHARGE_LETTER),
     "11502-2": gettext_noop("This CDA document is a laboratory report, not an imaging report."),
     "57833-6": gettext_noop("This CDA document is a prescription, not an imaging report."),
     "57133-1": gettext_noop("This CDA document is a referral, not an imaging report."),
@@ -38,6 +35,8 @@ def cda_records(data: bytes, name: str, encoding: str = "") -> Iterator[Item]:
     record = cda_record(document, text)
     if not text and record.metadata["status"] != "withdrawn":
         raise InputError(_("There is no report text: the CDA document's body is empty."))
-    record.where, record.id_is_made_up, record.id = name, not record.id, record.id or name
+    record.where = name
+    record.id_is_made_up = not record.id
+    record.id = record.id or name
     yield record
     yield from (Notice(name, warning) for warning in (*doubts, *warnings))

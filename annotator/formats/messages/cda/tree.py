@@ -37,9 +37,8 @@ def parse_cda(data: bytes, media_type: str = "") -> tuple[Element, list[str]]:
     except DefusedXmlException:
         raise InputError(_("The CDA document declares entities, which is unsafe. Export it again.")) from None
     except ParseError as error:
-        line = error.position[0]
         message = _("The CDA document is damaged or cut short at line {line}. Export it again.")
-        raise InputError(message.format(line=line)) from None
+        raise InputError(message.format(line=error.position[0])) from None
     _drop_namespaces(root, 1)
     # A signature or a style sheet may be wrapped round the document.
     documents = list(root.iter("ClinicalDocument"))

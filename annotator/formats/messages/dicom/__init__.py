@@ -72,12 +72,14 @@ _OTHER_DOCUMENTS = (
         "", MESSAGE_WORDS.expand("<dicom.form>"), gettext_noop("This DICOM file is a form, not a report.")
     ),
 )
+_UID = re.compile(r"[1-9]\d*(?:\.(?:0|[1-9]\d*))+")
 _ANY_REPORT = MESSAGE_WORDS.compile("<dicom.plain_title>")
 # The titles of what devices and viewers measure (CID 7021, and the ultrasound templates).
 _MEASUREMENTS = ("126000", "126001", "126002", "126003", "125000", "125100", "125200")
 _ACCESSION_NUMBER = "121022"
 # Purposes of a reference to a predecessor (CID 7009).
-_ADDED_TO, _NOT_YET_FINAL = "121361", ("121362", "121363")
+_ADDED_TO = "121361"
+_NOT_YET_FINAL = {"121362", "121363"}
 _NAMES = (
     "PatientName",
     "OtherPatientNames",
@@ -113,7 +115,7 @@ def no_report(head: bytes, name: str) -> PassedOver | None:
 
 def _by_class(stated: str, name: str) -> PassedOver | None:
     """A maker's private class is judged by what it holds."""
-    if stated in _REPORT_CLASSES or not re.fullmatch(r"[1-9]\d*(?:\.(?:0|[1-9]\d*))+", stated[:65]):
+    if stated in _REPORT_CLASSES or not _UID.fullmatch(stated[:65]):
         return None
     known = uid.UID(stated[:64])
     if known.type != "SOP Class":
@@ -194,21 +196,23 @@ def _predecessors(root: Attributes) -> Iterator[Attributes]:
 
 def _is_titled_addendum(root: Attributes) -> bool:
     title = root.code()
-    return (
-        header_kind(standard_header(title.value) or title.meaning or root.text("DocumentTitle")) == ADDENDUM
-    )
+    words = standard_header(title.value) or title.meaning or root.text("DocumentTitle")
+    return header_kind(words) == ADDENDUM
 
 
 def _status(root: Attributes, text: str) -> str:
     stage, verification = root.text("PreliminaryFlag").upper(), root.text("VerificationFlag").upper()
     is_partial = root.text("CompletionFlag").upper() == "PARTIAL"
-    is_final = stage == "FINAL" or (verification == "VERIFIED" and stage != "PRELIMINARY" and not is_partial)
+    is_verified_whole = verification == "VERIFIED" and stage != "PRELIMINARY" and not is_partial
+    is_final = stage == "FINAL" or is_verified_whole
     if not is_final and (stage or verification or is_partial):
         return "preliminary"
     purposes = {item.code("PurposeOfReferenceCodeSequence").value for item in _predecessors(root)}
-    if _is_titled_addendum(root) or _ADDED_TO in purposes or (purposes and opening_kind(text) == ADDENDUM):
+    adds_to_predecessor = _ADDED_TO in purposes or (purposes and opening_kind(text) == ADDENDUM)
+    if _is_titled_addendum(root) or adds_to_predecessor:
         return "addendum"
-    if root.items("PredecessorDocumentsSequence") and not (purposes and purposes <= set(_NOT_YET_FINAL)):
+    follows_only_drafts = purposes and purposes <= _NOT_YET_FINAL
+    if root.items("PredecessorDocumentsSequence") and not follows_only_drafts:
         return "corrected"
     return "final" if is_final else ""
 

@@ -139,13 +139,16 @@ class _Tree:
         value = self._value(item)
         entries = self._entries(list(self._children(item)), item, section)
         # On a line of its own, a side or a negation would be a sentence apart from its finding.
-        if value and (qualifiers := [entry.line for entry in entries if _qualifies(entry)]):
+        qualifiers = [entry.line for entry in entries if _qualifies(entry)]
+        if value and qualifiers:
             stem = value.rstrip(".")
             value = f"{stem} ({', '.join(qualifiers)}){value[len(stem) :]}"
             entries = [entry for entry in entries if not _qualifies(entry)]
-        if is_prose := _is_continuous(item):
+        is_prose = _is_continuous(item)
+        if is_prose:
             entries = _sentences(entries)
-        text, before = [value] if value else [], None
+        text = [value] if value else []
+        before = None
         for entry in entries:
             if before and _leaves_section(before, section) and not header_kind(entry.name):
                 text.append(f"\n{section or 'Findings'}: ")
@@ -154,7 +157,8 @@ class _Tree:
                 text.append(" " if flows_on else "\n")
             text.append(entry.line)
             before = entry
-        return "".join(text), before.ends_in if before and _leaves_section(before, section) else ""
+        ends_in = before.ends_in if before and _leaves_section(before, section) else ""
+        return "".join(text), ends_in
 
     def _value(self, item: Attributes) -> str:
         kind = item.text("ValueType")
@@ -186,7 +190,8 @@ def _sentences(entries: list[_Entry]) -> list[_Entry]:
     """Joins the items that make one sentence: "A mass of", 3 cm, "was found." The others keep their names."""
     joined: list[tuple[_Entry, list[str]]] = []
     values: list[_Entry] = []
-    for entry in [*entries, _Entry(Attributes(), "", "")]:
+    end = _Entry(Attributes(), name="", body="")  # settles the values that come last
+    for entry in [*entries, end]:
         if entry.is_value:
             values.append(entry)
             continue

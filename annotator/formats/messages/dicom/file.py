@@ -98,7 +98,9 @@ def _with_preamble(data: bytes) -> bytes:
 
 def _file_meta(file: io.BytesIO) -> Dataset:
     filereader.read_preamble(file, force=True)
-    return filereader.read_dataset(file, False, True, stop_when=lambda tag, *rest: tag.group != 2)
+    return filereader.read_dataset(
+        file, is_implicit_VR=False, is_little_endian=True, stop_when=lambda tag, *rest: tag.group != 2
+    )
 
 
 def sop_class(data: bytes) -> str:
@@ -115,7 +117,8 @@ def sop_class(data: bytes) -> str:
 
 
 def read_file(data: bytes) -> DicomFile:
-    data, undecoded = _with_preamble(data), list[_Undecoded]()
+    data = _with_preamble(data)
+    undecoded: list[_Undecoded] = []
     with _parsing():
         body = _inflated(data)
         dataset = pydicom.dcmread(io.BytesIO(data), stop_before_pixels=True, force=True)
@@ -190,7 +193,9 @@ def _attributes(
 
 
 def _numbers(element: pydicom.DataElement) -> str:
-    values = list(element.value) if element.VM > 1 else [element.value] * element.VM
+    if element.VM == 0:
+        return ""
+    values = element.value if element.VM > 1 else [element.value]
     return "\\".join(map(str, values))
 
 
@@ -198,21 +203,23 @@ def _decode(undecoded: list[_Undecoded]) -> list[str]:
     """Gives each attribute its text, and returns warnings."""
     beyond_ascii = b"\n".join(value.data.strip(b"\0") for value in undecoded if not value.data.isascii())
     likely = find_encoding(io.BytesIO(b"\n" + beyond_ascii.replace(b"\0", b" ")))
-    remarks: dict[str, None] = {}
+    remarks = []
     for owner, keyword, data, encodings in undecoded:
         is_unstated = encodings in ([], [charset.default_encoding])
         if data.isascii() and b"\x1b" not in data:
             text = data.decode()
         elif is_unstated:
-            text, remarks[likely.doubt] = data.decode(likely.name, likely.errors), None
+            text = data.decode(likely.name, likely.errors)
+            remarks.append(likely.doubt)
         elif encodings == ["latin_1"] or _is_recoded(data, encodings):
             text = decode_western(data)
         else:
             text = charset.decode_bytes(data, encodings, valuerep.TEXT_VR_DELIMS)
             if "\ufffd" in text:
-                text, remarks[_(_WRONG_CHARACTER_SET)] = decode_western(data), None
+                text = decode_western(data)
+                remarks.append(_(_WRONG_CHARACTER_SET))
         owner.texts[keyword] = text.strip("\0").strip()
-    return [remark for remark in remarks if remark]
+    return [remark for remark in dict.fromkeys(remarks) if remark]
 
 
 def _is_recoded(data: bytes, encodings: list[str]) -> bool:

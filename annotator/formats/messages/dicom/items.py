@@ -62,14 +62,16 @@ def is_generic(item: Attributes, name: str, section: str) -> bool:
         return False
     # "Left breast findings" and "BI-RADS assessment" say more.
     is_bare = " " not in words and exact_kind(words, "en") in _PROSE_SECTIONS
-    if kind == within and (is_bare or standard_header(item.code().value)) and not _names_a_place(name):
+    repeats_section = kind == within and (is_bare or standard_header(item.code().value))
+    if repeats_section and not _names_a_place(name):
         return True
     return is_bare and kind == FINDINGS and item.text("ValueType") != "CONTAINER"
 
 
 def leads_on(text: str) -> bool:
     """Whether the text breaks off where a value belongs, as "The nodule measures" does."""
-    last = "".join(normalise_header(text[-40:]).split()[-1:])
+    words = normalise_header(text[-40:]).split()
+    last = words[-1] if words else ""
     is_linking = last in in_any_language("stop_words") or bool(_MEASURES.fullmatch(last))
     return text.endswith((":", "=", "<", ">")) or is_linking
 

@@ -29,6 +29,10 @@ def is_fhir(value: dict[str, Any]) -> bool:
     return is_entry or any(keys <= value.keys() for keys in _EXPORT_KEYS)
 
 
+def _is_deletion(entry: Element) -> bool:
+    return isinstance(entry.value.get("request"), dict) and entry.child("request").text("method") == "DELETE"
+
+
 class Resources:
     """An import's resources, which are read as reports when all its files have been gone through."""
 
@@ -36,7 +40,7 @@ class Resources:
         self.files: dict[str, None] = {}
         self.store = Store()
         self.numbers = count(1)
-        self.place = Place("", "", 0, 0, 0)
+        self.place = Place(name="", where="", folder=0, file=0, bundle=0)
 
     def __enter__(self) -> Self:
         return self
@@ -48,12 +52,11 @@ class Resources:
         """Call this before a file's first value."""
         folder, file = self.place.folder, next(self.numbers)
         # The files of two zips have the same names.
-        if PurePosixPath(name).parent != PurePosixPath(self.place.name).parent or self.store.noted(
-            folder, name
-        ):
+        is_elsewhere = PurePosixPath(name).parent != PurePosixPath(self.place.name).parent
+        if is_elsewhere or self.store.noted(folder, name):
             folder = file
         self.store.note(folder, name)
-        self.place = Place(name, name, folder, file, file)
+        self.place = Place(name, where=name, folder=folder, file=file, bundle=file)
 
     def add(self, value: dict[str, Any], where: str) -> Iterator[Rejected]:
         """Takes a value that `is_fhir`."""
@@ -75,10 +78,7 @@ class Resources:
                 is_deleted = self.store.noted("deleted", place.bundle, resource.kind, resource.text("id"))
                 status = {"status": "entered-in-error"} if is_deleted else {}
                 self.store.add(resource.value | status, entry.text("fullUrl"), place)
-            elif (
-                isinstance(entry.value.get("request"), dict)
-                and entry.child("request").text("method") == "DELETE"
-            ):
+            elif _is_deletion(entry):
                 deleted = address(entry.child("request").text("url"))
                 self.store.note("deleted", place.bundle, deleted.kind, deleted.key)
         except InputError as error:

@@ -53,9 +53,10 @@ def _sections(owner: Element, composition: Resource, parts: Parts) -> list[Block
         name = title if header else title or code.words
         if name and not header_kind(name):
             text = f"{name}: {text}".rstrip()
-        text = headed(header, text) or (header and f"{header}:")
+        text = f"{header}:" if header and not text else headed(header, text)
         kind = header_kind(header) or opening_kind(text)
-        blocks += [Block(kind, text, is_named=bool(name))] if text else []
+        if text:
+            blocks.append(Block(kind, text, is_named=bool(name)))
         blocks += [block.within(kind) for block in inner]
     return blocks
 

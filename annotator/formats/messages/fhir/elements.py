@@ -34,9 +34,11 @@ def address(url: str) -> Address:
     if url.startswith(("urn:uuid:", "urn:oid:")):
         return Address(url.split(":", 2)[2], base=URN)
     if len(url) < 2000 and (found := _REFERENCE.fullmatch(url)):
-        return Address(found[3], found[2], found[1] or "", found[4] or "")
+        base, kind, key, version = found.groups("")
+        return Address(key, kind, base, version)
     if search := _SEARCH.fullmatch(url):
-        return Address(search[2].replace("%7C", "|"), search[1])
+        kind, identifier = search.groups()
+        return Address(identifier.replace("%7C", "|"), kind)
     return Address(url)
 
 
@@ -55,7 +57,8 @@ class Element:
     def _all(self, keys: tuple[str, ...]) -> Iterator[tuple[str, Any]]:
         for key in keys:
             found = self.value.get(key)
-            for each in found if isinstance(found, list) else [found]:
+            repetitions = found if isinstance(found, list) else [found]
+            for each in repetitions:
                 if each is not None:
                     yield key, each
 

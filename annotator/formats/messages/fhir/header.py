@@ -101,24 +101,25 @@ def accession(report: Resource, store: Store) -> str:
     numbers = [_accession_among(_identifiers(report))]
     numbers += [_linked_accession(order, report, store) for order in orders]
     # Of several studies, some may be the earlier ones that were compared.
-    studies = {
-        _linked_accession(link, report, store) for link in report.children("imagingStudy", "study")
-    } - {""}
-    return next(filter(None, numbers), studies.pop() if len(studies) == 1 else "")
+    studies = {_linked_accession(link, report, store) for link in report.children("imagingStudy", "study")}
+    studies.discard("")
+    if len(studies) == 1:
+        numbers += studies
+    return next(filter(None, numbers), "")
 
 
 def _linked_accession(link: Element, source: Resource, store: Store) -> str:
     if number := _accession_among(link.children("identifier")):
         return number
     kinds = _REQUESTS if source.kind == "ImagingStudy" else (*_REQUESTS, "ImagingStudy")
-    if not (target := store.follow(link, source, *kinds)):
+    target = store.follow(link, source, *kinds)
+    if not target:
         return ""
     number = _accession_among(_identifiers(target)) or target.child("accession").text("value")
     if number or target.kind != "ImagingStudy":
         return number
-    return next(
-        filter(None, (_linked_accession(order, target, store) for order in target.children("basedOn"))), ""
-    )
+    of_orders = (_linked_accession(order, target, store) for order in target.children("basedOn"))
+    return next(filter(None, of_orders), "")
 
 
 def stated_status(report: Resource) -> str:
@@ -134,7 +135,8 @@ def is_superseded(report: Resource) -> bool:
 
 def version(report: Resource, identifier: str, store: Store) -> Version:
     stated = stated_status(report)
-    status, parent = "withdrawn" if stated == "deprecated" else read_status(stated), ""
+    status = "withdrawn" if stated == "deprecated" else read_status(stated)
+    parent = ""
     for relation in report.children("relatesTo"):
         how = relation.concept("code", "type").code
         if how in ("replaces", "appends", "amends", "corrects"):

@@ -51,8 +51,12 @@ def _blocks(observation: Resource, parts: Parts, depth: int) -> list[Block]:
     kind, links = header_kind(name), _member_links(observation)
     members = [member.within(kind) for member in observation_blocks(links, observation, parts, depth + 1)]
     said = _statement(observation, parts) or ("" if links else parts.narrative(observation))
-    # A side in brackets would hide a header from the splitter.
-    label = (f"{name}: {site}" if kind else f"{name} ({site})") if name and site else name or site
+    if not (name and site):
+        label = name or site
+    elif kind:
+        label = f"{name}: {site}"  # a side in brackets would hide a header from the splitter
+    else:
+        label = f"{name} ({site})"
     if said:
         text = f"{label}: {said}" if label else said
     elif links:
@@ -104,7 +108,8 @@ def _value(owner: Element, observation: Resource, parts: Parts) -> str:
     value = parts.taken(without_markup(value_text(owner)))
     if "valueAttachment" in owner:
         try:
-            value = parts.taken(parts.attachment(owner.child("valueAttachment"), observation)[1])
+            _media_type, attached = parts.attachment(owner.child("valueAttachment"), observation)
+            value = parts.taken(attached)
         except InputError as error:
             parts.note_gap(str(error))
     elif not value and any(key.startswith("value") and key in owner for key in owner.value):

@@ -10,6 +10,7 @@ from annotator.formats.documents import without_markup
 from annotator.formats.documents.extracted import Extracted
 from annotator.formats.documents.html import html_text
 from annotator.formats.messages.attachments import attachment_text
+from annotator.formats.messages.embedded import padded
 from annotator.formats.messages.fhir.elements import Element
 from annotator.formats.messages.fhir.store import Resource, Store
 from annotator.formats.privacy import without_identity_lines
@@ -21,6 +22,8 @@ from classifier.translation import gettext_noop
 _MODIFIED = gettext_noop(
     "An extension that may change the meaning of a part (modifierExtension) was not read."
 )
+# Every FHIR viewer has to know this class without being given a style sheet.
+_STANDARD_STYLES = "<style>.strikethrough {text-decoration: line-through}</style>"
 _DATA_URL = re.compile(r"data:([^,]{0,200});base64,(.*)", re.S)
 
 
@@ -32,7 +35,9 @@ class Block(NamedTuple):
 
     def within(self, kind: str) -> "Block":
         """As a part of a section of that kind."""
-        return self._replace(kind=self.kind or ("" if kind == FINDINGS else kind))
+        if self.kind or kind == FINDINGS:
+            return self
+        return self._replace(kind=kind)
 
 
 def as_sections(blocks: Iterable[Block], gap: str) -> str:
@@ -41,12 +46,9 @@ def as_sections(blocks: Iterable[Block], gap: str) -> str:
     for kind, text, is_named in blocks:
         goes_on = before == FINDINGS or (before and not is_named)
         texts.append(text if kind or goes_on else f"FINDINGS:\n{text}")
-        before = kind or (before if goes_on else FINDINGS)
+        if kind or not goes_on:
+            before = kind or FINDINGS
     return gap.join(texts)
-
-
-# Every FHIR viewer has to know this class without being given a style sheet.
-_STANDARD_STYLES = "<style>.strikethrough {text-decoration: line-through}</style>"
 
 
 class Parts:
@@ -106,7 +108,7 @@ class Parts:
             raise InputError(_("An attachment is empty or only a link, which is never followed."))
         content = "".join(content.split()).rstrip("=")
         try:
-            data = base64.b64decode(content + "=" * (-len(content) % 4), altchars=b"-_", validate=True)
+            data = base64.b64decode(padded(content), altchars=b"-_", validate=True)
         except ValueError:
             raise InputError(_("An attachment is not valid base64.")) from None
         self.digests.append(hashlib.sha256(data).hexdigest())

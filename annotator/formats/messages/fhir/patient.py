@@ -27,7 +27,8 @@ def read_patient(report: Resource, store: Store) -> tuple[Patient, str]:
     namesakes = next(store.namesakes(subject, report, "Patient"), [])
     # Earlier versions may have earlier names. Where it is not sure who is meant, all are masked.
     people = [found, *(each for each in namesakes if _are_one_person(each, found))] if found else namesakes
-    names, others = [[subject.text("display")]], []
+    names = [[subject.text("display")]]
+    others = []
     for person in {each.identity: each for each in people}.values():
         others += _numbers(person)
         for holder in (person, *person.children("contact")):
@@ -45,7 +46,9 @@ def _patient_number(subject: Element, found: Resource | None, store: Store) -> s
     reference = subject.text("reference").partition("/_history/")[0]
     is_contained = reference.startswith("#")
     if not found or not reference:
-        return reference if reference and not is_contained else next(iter(_numbers(subject)), "")
+        if reference and not is_contained:
+            return reference
+        return next(iter(_numbers(subject)), "")
     stated = next(iter([*_numbers(found), *_numbers(subject)]), "")
     if is_contained:
         return stated

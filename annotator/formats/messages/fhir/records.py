@@ -44,7 +44,8 @@ def stored_reports(store: Store) -> Iterator[Item]:
 def _note_companion(document: Resource, store: Store) -> None:
     """A document that points to one DiagnosticReport, or has its accession number, is that report again."""
     field, status = header.field(document), read_status(header.stated_status(document))
-    is_imaging = field == header.IMAGING or not (field or "type" in document)
+    says_nothing = not field and "type" not in document
+    is_imaging = field == header.IMAGING or says_nothing
     if not is_imaging or status == "withdrawn" or header.is_superseded(document) or "relatesTo" in document:
         return
     accession = header.accession(document, store)
@@ -65,13 +66,17 @@ def _companions(report: Resource, store: Store, parts: Parts) -> list[Resource]:
     found = [store.follow(link, report, "Composition") for link in links]
     if None in found:
         parts.note_gap(_("The report refers to a Composition that is not in the import."))
-    same = (header.accession(report, store), report.subject.text("reference"))
+    accession, patient = header.accession(report, store), report.subject.text("reference")
     status = read_status(report.text("status"))
-    for kind in ("DocumentReference",) if any(found) else _DOCUMENTS:
+    kinds = ("DocumentReference",) if any(found) else _DOCUMENTS
+    for kind in kinds:
         row = (
-            store.noted(kind, report.row) or store.noted(kind, *same, status) or store.noted(kind, *same, "")
+            store.noted(kind, report.row)
+            or store.noted(kind, accession, patient, status)
+            or store.noted(kind, accession, patient, "")
         )
-        found += [store.get(row)] if row else []
+        if row:
+            found.append(store.get(row))
     companions = []
     for companion in filter(None, found):
         store.note("read", companion.row)
@@ -112,7 +117,8 @@ def _read(report: Resource, store: Store, fallback_id: str) -> list[Item]:
 
 def _identifier(report: Resource, companions: list[Resource], store: Store) -> str:
     own, exam = header.own_identifier(report), header.exam(report)
-    accession = next(filter(None, (header.accession(each, store) for each in (report, *companions))), "")
+    accessions = (header.accession(each, store) for each in (report, *companions))
+    accession = next(filter(None, accessions), "")
     if not accession:
         return own
     # One order may have a report for each of its examinations.
@@ -124,9 +130,8 @@ def _identifier(report: Resource, companions: list[Resource], store: Store) -> s
 def _record(
     report: Resource, companions: list[Resource], store: Store, text: str, fallback_id: str
 ) -> Record:
-    patient, number = read_patient(
-        next((each for each in (report, *companions) if each.subject), report), store
-    )
+    with_subject = next((each for each in (report, *companions) if each.subject), report)
+    patient, number = read_patient(with_subject, store)
     identifier, when = _identifier(report, companions, store), header.when(report)
     date = plain_date(when)
     coded = [words for words in coded_conclusions(report) if words not in text]

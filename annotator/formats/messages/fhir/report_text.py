@@ -15,6 +15,7 @@ from annotator.formats.messages.fhir.observations import observation_blocks
 from annotator.formats.messages.fhir.parts import Parts, as_sections
 from annotator.formats.messages.fhir.store import Resource
 from annotator.formats.messages.fhir.values import without_struck
+from annotator.formats.messages.headings import has_header
 from annotator.formats.sections import opening_kind
 from classifier.document import CONCLUSION, FINDINGS
 from classifier.errors import InputError
@@ -94,8 +95,11 @@ def report_text(report: Resource, companions: list[Resource], parts: Parts) -> E
             parts.warn(_("The report's text still has the words of that Observation. Check it."))
 
     # Beside the whole report, another form of it or its coded results are no loss.
-    gaps = [fault] if fault and not headed_kinds(presented) & {FINDINGS, CONCLUSION} else []
-    gaps += [] if _is_whole(presented or narrative, conclusion) else parts.gaps
+    gaps = []
+    if fault and headed_kinds(presented).isdisjoint({FINDINGS, CONCLUSION}):
+        gaps.append(fault)
+    if not _is_whole(presented or narrative, conclusion):
+        gaps += parts.gaps
     text = _with_conclusion(text, conclusion, coded_conclusions(report))
     return Extracted(text, [*gaps, *parts.warnings, *warnings])
 
@@ -136,11 +140,12 @@ def _presented(resource: Resource, parts: Parts) -> _Presented:
         if found.text.strip():
             forms.setdefault(media_type, []).append(found)
     best = ""
-    for media_type in sorted(forms, key=lambda name: ("plain" not in name, "pdf" in name)):
+    for media_type in sorted(forms, key=_plainest_first):
         other = "\n\n".join(dict.fromkeys(form.text for form in forms[media_type]))
         # Beside a whole report, a few words without a header are a title page.
         is_slight = len(other) < min(len(best), _PROSE_CHARACTERS) and not headed_kinds(other)
-        if not best or not (_says_all(best, other) or (is_slight and FINDINGS in headed_kinds(best))):
+        is_title_page = is_slight and FINDINGS in headed_kinds(best)
+        if not best or not (is_title_page or _says_all(best, other)):
             best = parts.taken(fuller_report(best, other))
         if other in best:
             for extracted in forms[media_type]:
@@ -150,6 +155,11 @@ def _presented(resource: Resource, parts: Parts) -> _Presented:
             parts.warn(fault)
     untold = [fault for media_type, fault in faults if fault not in parts.warnings]
     return _Presented(best, untold[0] if untold else "")
+
+
+def _plainest_first(media_type: str) -> tuple[bool, bool]:
+    """Plain text sorts first, and PDF last."""
+    return "plain" not in media_type, "pdf" in media_type
 
 
 def _strings(value: Any) -> Iterator[str]:
@@ -184,13 +194,13 @@ def _says_all(text: str, other: str) -> bool:
 def _without_letterhead(text: str) -> str:
     if FINDINGS not in headed_kinds(text):
         return text
-    sections = [section for section in split_report(text).sections if section.body > section.start]
+    sections = [section for section in split_report(text).sections if has_header(section)]
     return "\n".join(text[each.body : each.end] for each in sections if each.kind not in (OTHER, SIGNATURE))
 
 
 def headed_kinds(text: str) -> set[str]:
     sections = split_report(text[: limits.REPORT_CHARACTERS]).sections if text else []
-    return {section.kind for section in sections if section.body > section.start}
+    return {section.kind for section in sections if has_header(section)}
 
 
 def _is_whole(text: str, conclusion: str) -> bool:
@@ -213,7 +223,9 @@ def _joined(text: str, other: str, conclusion: str) -> tuple[str, bool]:
     if kinds and not opening_kind(other):
         other = f"FINDINGS:\n{other}"
     is_only_a_conclusion = opening_kind(text) == CONCLUSION and FINDINGS not in kinds
-    return f"{other}\n\n{text}" if is_only_a_conclusion else f"{text.rstrip()}\n\n{other}", False
+    if is_only_a_conclusion:
+        return f"{other}\n\n{text}", False
+    return f"{text.rstrip()}\n\n{other}", False
 
 
 def _with_conclusion(body: str, conclusion: str, coded: list[str]) -> str:
@@ -226,7 +238,9 @@ def _with_conclusion(body: str, conclusion: str, coded: list[str]) -> str:
     conclusion = conclusion or "\n".join(coded)
     # A text may end in its conclusion, but "No pneumothorax." does not end in "pneumothorax."
     before = body.rstrip().removesuffix(conclusion)
-    body = (body if re.search(r"\w[ \t]*$", before[-20:].rpartition("\n")[2]) else before).rstrip()
+    end_of_line = before[-20:].rpartition("\n")[2]
+    cuts_sentence = re.search(r"\w[ \t]*$", end_of_line)
+    body = body.rstrip() if cuts_sentence else before.rstrip()
     headed = conclusion if opening_kind(conclusion) == CONCLUSION else f"CONCLUSION: {conclusion}"
     return f"{body}\n\n{headed}" if body else headed
 

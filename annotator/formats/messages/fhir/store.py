@@ -81,7 +81,8 @@ class Store:
 
     def add(self, value: dict[str, Any], url: str, place: Place) -> None:
         references: set[str] = set()
-        resource, full = Element(_plain(value, references, 0)), address(url)
+        resource = Element(_plain(value, references, 0))
+        full = address(url)
         keys = {resource.text("id"), full.key}
         # A wrong shape rejects the reports that refer to it, when they are read.
         with suppress(InputError):
@@ -123,7 +124,8 @@ class Store:
         for candidates in self.namesakes(reference, source, *kinds):
             if len(candidates) >= _MOST_NAMESAKES:
                 break
-            if fitting := [each for each in candidates if self._may_be_meant(each, wanted, source)]:
+            fitting = [each for each in candidates if self._may_be_meant(each, wanted, source)]
+            if fitting:
                 return _latest(fitting, wanted.version)
         return None
 
@@ -132,14 +134,12 @@ class Store:
         wanted, place = _wanted(reference), source.place
         kinds = tuple(kind for kind in kinds if wanted.key and wanted.kind in ("", kind))
         scope = [("folder", place.folder), ("file", place.file), ("bundle", place.bundle)]
-        for narrowing in range(len(scope), -1, -1):
+        for narrowing in reversed(range(len(scope) + 1)):
             within = "".join(f" AND {column} = {number}" for column, number in scope[:narrowing])
             query = f"SELECT row FROM keys WHERE key = ? AND kind = ?{within} LIMIT {_MOST_NAMESAKES}"
-            rows = [
-                row
-                for kind in kinds
-                for (row,) in self.database.execute(query, [json.dumps(wanted.key), kind])
-            ]
+            rows = []
+            for kind in kinds:
+                rows += [row for (row,) in self.database.execute(query, [json.dumps(wanted.key), kind])]
             if rows:
                 yield [self.get(row) for row in rows]
 

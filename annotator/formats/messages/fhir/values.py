@@ -99,4 +99,5 @@ def _span(low: str, high: str, at_least: str, at_most: str) -> str:
 def _ratio(ratio: Element) -> str:
     terms = [_quantity(ratio.child(key)) for key in ("numerator", "denominator")]
     has_units = any(" " in term for term in terms)
-    return (" / " if has_units else ":").join(terms) if all(terms) else ""
+    separator = " / " if has_units else ":"
+    return separator.join(terms) if all(terms) else ""

@@ -25,6 +25,9 @@ from classifier.translation import gettext as _
 _RESULTS = ("ORU", "ORF", "OUL", "MDM")
 # These tell of a document without bringing it.
 _ANNOUNCEMENTS = ("T01", "T05", "T07", "T09")
+# Fields of TXA.
+_OWN_NUMBER = 12
+_PARENT_NUMBER = 13
 
 
 def hl7_records(file: IO[bytes], name: str, reading: Reading) -> Iterator[Item]:
@@ -45,9 +48,11 @@ def hl7_records(file: IO[bytes], name: str, reading: Reading) -> Iterator[Item]:
             continue
         yield from items
         if not all(isinstance(item, PassedOver) for item in items):
-            yield from (
-                Notice(where, warning) for warning in dict.fromkeys([*raw.warnings, doubt]) if warning
-            )
+            yield from _notices(where, [*raw.warnings, doubt])
+
+
+def _notices(where: str, warnings: list[str]) -> list[Notice]:
+    return [Notice(where, warning) for warning in dict.fromkeys(warnings) if warning]
 
 
 def _decoded(raw: RawMessage, decoder: Decoder | None) -> Decoded:
@@ -98,11 +103,13 @@ def _read_order(message: Message, order: Order, where: str, fallback_id: str) ->
             yield PassedOver(where, _("The message announces a document, and does not hold it."))
             return
     record = _record(message, order, report, status)
-    record.where, record.id_is_made_up, record.id = where, not record.id, record.id or fallback_id
+    record.where = where
+    record.id_is_made_up = not record.id
+    record.id = record.id or fallback_id
     yield record
     faults = [with_the_rest_imported(fault) for fault in report.faults]
     if status != "withdrawn":
-        yield from (Notice(where, warning) for warning in dict.fromkeys([*faults, *report.warnings]))
+        yield from _notices(where, faults + report.warnings)
 
 
 def _record(message: Message, order: Order, report: Report, status: str) -> Record:
@@ -113,11 +120,16 @@ def _record(message: Message, order: Order, report: Report, status: str) -> Reco
     status = status or stated.status
     # OBR-18 is the accession number only where IHE's profile is followed; elsewhere it is anything.
     accession = part(obr, 3) or part(order.orc, 3) or part(obr, 18) or part(obr, 2) or part(order.orc, 2)
-    own_number = _document_number(message, order, 12)
+    own_number = _document_number(message, order, _OWN_NUMBER)
     identifier = accession or own_number or document.id
-    # Under an accession number, the documents are together already.
-    parent = "" if accession else _document_number(message, order, 13) if own_number else stated.parent
+    if accession:
+        parent = ""  # under it, the documents are together already
+    elif own_number:
+        parent = _document_number(message, order, _PARENT_NUMBER)
+    else:
+        parent = stated.parent
     issued = _issued(message, order, status)
+    zone = part(message.header, 7)[-5:]
     patient = read_patient(message, order)
     title = part(order.txa, 25) or part(order.txa, 2, 2)
     metadata = {
@@ -134,7 +146,7 @@ def _record(message: Message, order: Order, report: Report, status: str) -> Reco
         patient=patient_number(message, order) or document.patient,
         version=Version(
             status,
-            moment(issued, part(message.header, 7)[-5:]),
+            moment(issued, zone),
             subject=_subject(message, order, status),
             number=stated.number,
             parent="" if parent == identifier else parent,
@@ -145,10 +157,9 @@ def _record(message: Message, order: Order, report: Report, status: str) -> Reco
 
 def _subject(message: Message, order: Order, status: str) -> str:
     """A cancellation or an addendum need not name the examination again."""
-    if number := _document_number(message, order, 12):
-        return (
-            "" if _document_number(message, order, 13) and status in AFTER_FINAL else f"HL7 document {number}"
-        )
+    if number := _document_number(message, order, _OWN_NUMBER):
+        follows_parent = status in AFTER_FINAL and _document_number(message, order, _PARENT_NUMBER)
+        return "" if follows_parent else f"HL7 document {number}"
     exam = message.part(order.obr, 4)
     return f"HL7 {exam}" if exam or status not in AFTER_FINAL else ""
 
@@ -160,7 +171,10 @@ def _document_number(message: Message, order: Order, field: int) -> str:
 
 def _date(message: Message, order: Order) -> datetime.date | None:
     places = ((order.txa, 4), (order.obr, 7), (order.obr, 6), (order.txa, 6), (order.txa, 7))
-    return next(filter(None, (plain_date(message.part(*place)) for place in places if place[0])), None)
+    for segment, number in places:
+        if segment and (date := plain_date(message.part(segment, number))):
+            return date
+    return None
 
 
 def _issued(message: Message, order: Order, status: str) -> str:
@@ -171,5 +185,5 @@ def _issued(message: Message, order: Order, status: str) -> str:
     event = next((message.part(segment, 2) for segment in message.segments[:4] if segment[0] == "EVN"), "")
     # TXA-8 lists the edits of the text, of which a cancellation is none.
     edits = message.repetitions(at(order.txa, 8)) if status != "withdrawn" else []
-    times = (event, max((edit[0] for edit in edits), default=""))
-    return next((time for time in times if plain_date(time)), sent)
+    last_edit = max((edit[0] for edit in edits), default="")
+    return next((time for time in (event, last_edit) if plain_date(time)), sent)

@@ -40,8 +40,11 @@ class Decoded(NamedTuple):
 
 def _codec(declared: str) -> str:
     """Empty for ASCII and Unicode, whose bytes speak for themselves. Later repetitions add to the first."""
-    names = (_MAKER.sub("", re.sub(r"[^A-Z0-9]", "", name)) for name in re.split("[~^]", declared.upper()))
-    return next((_CODECS[name] for name in names if name in _CODECS), "")
+    for spelling in re.split("[~^]", declared.upper()):
+        name = _MAKER.sub("", re.sub(r"[^A-Z0-9]", "", spelling))
+        if name in _CODECS:
+            return _CODECS[name]
+    return ""
 
 
 class Decoder:

@@ -16,9 +16,10 @@ _NO_CONTINUATION = gettext_noop(
 
 def _pointer(message: RawMessage) -> str:
     """What names the next piece, in a DSC segment at the end."""
-    name, *fields = message.segments[-1].split(message.bar, 3)
+    segment = message.segments[-1].split(message.bar, 3)
     # An interactive continuation only offers more answers to a query.
-    return fields[0].strip() if name == "DSC" and fields[1:2] != ["I"] else ""
+    is_interactive = len(segment) > 2 and segment[2] == "I"
+    return segment[1].strip() if segment[0] == "DSC" and not is_interactive else ""
 
 
 class _Continuations:

@@ -11,13 +11,14 @@ from annotator.formats.messages.cda.header import cda_record
 from annotator.formats.messages.cda.tree import is_cda, parse_cda
 from annotator.formats.messages.embedded import PICTURE_MARKS, embedded_text, from_base64, unpackaged
 from annotator.formats.messages.hl7v2.markup import joined_markup
-from annotator.formats.messages.hl7v2.message import Message, at
+from annotator.formats.messages.hl7v2.message import Message
 from annotator.formats.messages.hl7v2.observations import Observation
 from annotator.formats.record import Record
 from classifier.errors import InputError
 from classifier.translation import gettext as _
 
 _CODINGS = {"base64": "base64", "b64": "base64", "hex": "hex", "a": "text", "ascii": "text"}
+_CODING_PLACE = 3
 _BASE64 = re.compile(r"[A-Za-z0-9+/]{16}[A-Za-z0-9+/=\r\n]*")
 _FILE_MARKS = (b"%PDF-", b"{\\rtf", b"PK\x03\x04", b"<?xml", b"\xd0\xcf\x11\xe0", *PICTURE_MARKS)
 # These open a file only where the one before began with the same, since a declaration may precede them.
@@ -63,10 +64,10 @@ class Attachment:
     def is_continued_by(self, piece: _Piece, observation: Observation) -> bool:
         first = self.pieces[0]
         own, other = first.start, piece.start
-        is_new_file = other.startswith(_FILE_MARKS) or (
-            other[:5].lower() in _ROOT_MARKS and other[:5] == own[:5]
-        )
-        if is_new_file or piece.coding != first.coding or piece.media_type not in ("", first.media_type):
+        repeats_root = other[:5].lower() in _ROOT_MARKS and other[:5] == own[:5]
+        is_new_file = other.startswith(_FILE_MARKS) or repeats_root
+        is_alike = piece.coding == first.coding and piece.media_type in ("", first.media_type)
+        if is_new_file or not is_alike:
             return False
         return observation.concept == self.observation.concept or own.startswith(_FILE_MARKS)
 
@@ -94,7 +95,7 @@ class Attachment:
 
     def _doubts(self) -> list[str]:
         letters = sum(len("".join(piece.data.split())) for piece in self.pieces)
-        is_uneven = self.pieces[0].coding == "base64" and letters % 4
+        is_uneven = self.pieces[0].coding == "base64" and letters % 4 != 0
         return [_("An attachment may be cut short. Check that the text is whole.")] if is_uneven else []
 
 
@@ -113,14 +114,12 @@ def _joined_text(chunks: list[str]) -> bytes:
 def _piece(message: Message, value: str, usual_coding: str) -> _Piece:
     """Source, type, subtype, encoding and data. Senders leave some out, and do not escape the data."""
     parts = value.split(message.caret, 5)
-    named = (place for place in (3, 2, 1, 0, 4) if at(parts, place).lower() in _CODINGS)
-    place = next((place for place in named if place + 1 < len(parts)), None)
-    if place is None and len(parts) > 4 and max(map(len, parts[:4])) < 60:
-        place = 3
+    place = _place_of_coding(parts)
     if place is None:
         kinds, coding, data = [], usual_coding, value
     else:
-        kinds, coding = parts[max(0, place - 2) : place], _CODINGS.get(parts[place].lower(), usual_coding)
+        kinds = parts[:place][-2:]
+        coding = _CODINGS.get(parts[place].lower(), usual_coding)
         data = message.caret.join(parts[place + 1 :])
     coding = coding or ("base64" if _BASE64.fullmatch(data) else "text")
     if coding == "text":
@@ -128,6 +127,15 @@ def _piece(message: Message, value: str, usual_coding: str) -> _Piece:
     else:
         data = message.unescape(data.partition(message.caret)[0]).replace(message.repeat, "")
     return _Piece(message.unescape("/".join(filter(None, kinds))), coding, data)
+
+
+def _place_of_coding(parts: list[str]) -> int | None:
+    """Which component names the encoding, or should. None where the value is only data."""
+    for place in (_CODING_PLACE, 2, 1, 0, 4):
+        if place + 1 < len(parts) and parts[place].lower() in _CODINGS:
+            return place
+    has_all_components = len(parts) > 4 and all(len(part) < 60 for part in parts[:4])
+    return _CODING_PLACE if has_all_components else None
 
 
 def _repetitions(message: Message, value: str) -> list[str]:
@@ -142,7 +150,8 @@ def attachments_in(message: Message, observations: list[Observation]) -> Iterato
     for observation in observations:
         for value in _repetitions(message, observation.value):
             goes_on = attachment and attachment.observation.concept == observation.concept
-            piece = _piece(message, value, attachment.pieces[0].coding if attachment and goes_on else "")
+            usual_coding = attachment.pieces[0].coding if attachment and goes_on else ""
+            piece = _piece(message, value, usual_coding)
             if not piece.data and not goes_on:
                 continue
             if not attachment or not attachment.is_continued_by(piece, observation):

@@ -20,6 +20,7 @@ _AFTER_TEXT = re.compile(
     r"|ROL|CON|PR1|MSA|ERR|[BF][HT]S|Z.."
 )
 _TEXT_FIELDS = {"OBX": 5, "NTE": 3, "ADD": 1}
+_STATUS_FIELD = 11
 _FRAMING = "\x0b\x1c\x1a\r\n\ufeff"
 
 _STRAY_LINE = gettext_noop("A line that is no HL7 segment was left out. Check that the text is whole.")
@@ -72,9 +73,7 @@ class _Lines:
         name = (_AFTER_TEXT if self.in_text else _SEGMENT_NAME).match(line)
         if name and line[3:4] == bar:
             self.pieces.append([line])
-            place = _TEXT_FIELDS.get(name[0], 0)
-            text = line.split(bar, place)[place:] if place else []
-            self.in_text = bool(text) and self._goes_on(text[0])
+            self.in_text = self._ends_in_text(name[0], line)
         elif line in ("ADD", "DSC"):
             self.in_text = False
         elif self.in_text and f"OBX{bar}" not in line:
@@ -82,6 +81,13 @@ class _Lines:
             self.in_text = self._goes_on(line)
         elif line.strip() and not _SEGMENT_NAME.fullmatch(line):
             self.has_stray_line = True
+
+    def _ends_in_text(self, name: str, line: str) -> bool:
+        if name not in _TEXT_FIELDS:
+            return False
+        place = _TEXT_FIELDS[name]
+        fields = line.split(self.bar, place)
+        return len(fields) > place and self._goes_on(fields[place])
 
     def _goes_on(self, text: str) -> bool:
         """A single bar may be part of the text, but empty fields come only after it."""
@@ -104,7 +110,8 @@ def raw_messages(text: IO[str]) -> Iterator[RawMessage]:
         check_size(len(read))
         is_ended = read[-1] in _FRAMING
         # Files that were joined end to end may have no line break at the seam.
-        for piece in _RUN_ON_MESSAGE.split(read) if "MSH|" in read else [read]:
+        pieces = _RUN_ON_MESSAGE.split(read) if "MSH|" in read else [read]
+        for piece in pieces:
             line = piece.removeprefix("ï»¿").strip(_FRAMING)
             if line.startswith("MSH") and MESSAGE_START.match(line):
                 if lines:
@@ -124,6 +131,6 @@ def raw_messages(text: IO[str]) -> Iterator[RawMessage]:
 def _lacks_last_status(message: RawMessage) -> bool:
     """Some senders give no observation a status, so it counts only where the others have one."""
     *others, last = message.segments
-    if not last.startswith("OBX") or last.count(message.bar) >= 11:
+    if not last.startswith("OBX") or last.count(message.bar) >= _STATUS_FIELD:
         return False
-    return all(segment.count(message.bar) >= 11 for segment in others if segment.startswith("OBX"))
+    return all(segment.count(message.bar) >= _STATUS_FIELD for segment in others if segment.startswith("OBX"))

@@ -2,11 +2,19 @@
 
 from collections import Counter
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from annotator.formats.messages.headings import headed
 from annotator.formats.messages.hl7v2.passages import Passage, sections_of
 from annotator.formats.record import Part
 from classifier.document import FINDINGS
+
+_BETWEEN_SECTIONS = "\n\n"
+
+
+class HeadedText(NamedTuple):
+    text: str
+    parts: tuple[Part, ...]
 
 
 def _sections(passages: list[Passage]) -> Iterator[list[Passage]]:
@@ -31,11 +39,11 @@ def _sections(passages: list[Passage]) -> Iterator[list[Passage]]:
 def _ends_outside_findings(narrative: list[str]) -> bool:
     """A measurement that is sent after the narrative is no part of its conclusion."""
     text = "\n".join(narrative).strip()
-    last = sections_of(text)[-1:]
-    return bool(last) and last[0].kind != FINDINGS and not text.endswith(":")
+    sections = sections_of(text)
+    return bool(sections) and sections[-1].kind != FINDINGS and not text.endswith(":")
 
 
-def laid_out(passages: list[Passage]) -> tuple[str, tuple[Part, ...]]:
+def laid_out(passages: list[Passage]) -> HeadedText:
     """A passage without text has an empty part. A header belongs to the part that it stands before."""
     texts: list[str] = []
     parts: list[Part] = []
@@ -47,10 +55,13 @@ def laid_out(passages: list[Passage]) -> tuple[str, tuple[Part, ...]]:
         body = lines.strip()
         # Without a header of its own, text would count as part of the section before it.
         header = next((passage.header for passage in shown if passage.text.strip()), "")
-        text = headed(header or ("FINDINGS" if texts else ""), body)
-        start = end + 2 if texts and text else end
+        if texts and not header:
+            header = "FINDINGS"
+        text = headed(header, body)
+        start = end + len(_BETWEEN_SECTIONS) if texts and text else end
         end = start + len(text)
-        place = end - len(body) - (len(lines) - len(lines.lstrip()))
+        stripped_before = len(lines) - len(lines.lstrip())
+        place = end - len(body) - stripped_before
         is_first = True
         for passage in section:
             seen[passage.key] += 1
@@ -61,7 +72,8 @@ def laid_out(passages: list[Passage]) -> tuple[str, tuple[Part, ...]]:
                 is_first = False
             else:
                 parts.append(Part(key, first, first))
-            place += 0 if passage.is_absent else len(passage.text) + 1
+            if not passage.is_absent:
+                place += len(passage.text) + len("\n")
         if text:
             texts.append(text)
-    return "\n\n".join(texts), tuple(parts)
+    return HeadedText(_BETWEEN_SECTIONS.join(texts), tuple(parts))

@@ -18,9 +18,11 @@ def joined_markup(lines: list[str]) -> str:
     is_cut = _are_cut_to_length(lines[:-1])
     pieces = lines[:1]
     for before, line in pairwise(lines):
+        # A "d" after "\par" is the end of "\pard".
         ends_line = _END_OF_LINE.search(before[-5:]) and line[:1].isalnum() and line[0] != "d"
         splits_word = _OPEN_WORD.search(before[-20:]) and line[:1].islower()
-        pieces.append(line if (is_cut or splits_word) and not ends_line else f"\n{line}")
+        runs_on = (is_cut or splits_word) and not ends_line
+        pieces.append(line if runs_on else f"\n{line}")
     return "".join(pieces)
 
 

@@ -62,9 +62,12 @@ class Message:
         }
 
     def part(self, segment: Segment, number: int, component: int = 1) -> str:
+        return self.component(at(segment, number), component)
+
+    def component(self, field: str, number: int = 1) -> str:
         """A component of a field's first repetition."""
-        components = at(segment, number).partition(self.repeat)[0].split(self.caret)
-        return self.unescape(at(components, component - 1).partition(self.ampersand)[0]).strip()
+        components = field.partition(self.repeat)[0].split(self.caret)
+        return self.unescape(at(components, number - 1).partition(self.ampersand)[0]).strip()
 
     def repetitions(self, field: str) -> list[list[str]]:
         """The components of each. Subcomponents stay joined, since senders forget to escape an ampersand."""
@@ -90,16 +93,18 @@ class Message:
 
     def _without_doubled_marks(self, value: str) -> str:
         """Some senders double the marks of a line break. Between two other escapes it only looks so."""
-        doubled = f"{self.escape * 2}.br{self.escape * 2}"
+        single = f"{self.escape}.br{self.escape}"
+        doubled = f"{self.escape}{single}{self.escape}"
         either = f"{self.escapes.pattern}|{re.escape(doubled)}"
-        return re.sub(either, lambda found: found[0] if found[1] else doubled[1:-1], value)
+        return re.sub(either, lambda found: found[0] if found[1] else single, value)
 
     def _with_line_breaks(self, value: str) -> str:
         if self.repeat != "~":
             return value.replace(self.repeat, "\n")
         if value.lstrip().startswith(("{\\rtf", "{\\E\\rtf", "<")):
             return _BREAK_IN_MARKUP.sub("\n", value)
-        return value if value.count("~") == len(_ABOUT.findall(value)) else value.replace("~", "\n")
+        all_mean_about = value.count("~") == len(_ABOUT.findall(value))
+        return value if all_mean_about else value.replace("~", "\n")
 
     def unescape(self, text: str) -> str:
         """A backslash that opens no known escape is text, as in L4\\L5."""

@@ -27,13 +27,13 @@ _JOINED_TO_ORGAN = MESSAGE_WORDS.compile("<hl7.joined_to_organ>")
 @lru_cache(maxsize=4096)
 def header_of(concept: Concept) -> str:
     """The header of the section that the observation is, if it is one."""
-    code, suffix, name, _ = concept
-    if header := _SUFFIXES.get(suffix) or _SUFFIXES.get(code.upper()):
+    code = concept.code
+    if header := _SUFFIXES.get(concept.suffix) or _SUFFIXES.get(code.upper()):
         return header
     standard = standard_header(code)
     if standard in _FIXED_HEADERS:
         return standard
-    for label in (name, code):
+    for label in (concept.name, code):
         header = section_header(label, code).upper()
         # The "Presentation" of a fetus is no history.
         is_label = not standard and normalise_header(header) in in_any_language("headers.also_labels")

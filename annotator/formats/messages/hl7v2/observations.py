@@ -16,7 +16,10 @@ TIMES = ("DT", "TS", "DTM", "TM")
 VALUES = (*CODED, *_NUMERIC, *TIMES)
 FINDING_SYSTEMS = ("SCT", "SNM", "SNM3", "SRT", "RADLEX")
 
-_STATUS = re.compile(r"[A-Z]|[A-Z][A-Za-z]{2,11}(?: [A-Za-z]{2,8})?")
+# Fields of OBX.
+_VALUE, _UNIT, _STATUS = 5, 6, 11
+
+_STATUS_WORD = re.compile(r"[A-Z]|[A-Z][A-Za-z]{2,11}(?: [A-Za-z]{2,8})?")
 _UID = re.compile(r"\d+(\.\d+){4,}")
 _LINK = re.compile(r"(?:https?|file)://\S+")
 # A PDF or an RTF file in Base64, or a CDA document, sent as if it were text.
@@ -60,7 +63,8 @@ class Observation:
 
     @property
     def is_deleted(self) -> bool:
-        return self.status in ("D", "W") or (len(self.status) > 1 and read_status(self.status) == "withdrawn")
+        is_spelled_out = len(self.status) > 1
+        return read_status(self.status) == "withdrawn" if is_spelled_out else self.status in ("D", "W")
 
     @property
     def is_no_result(self) -> bool:
@@ -72,25 +76,31 @@ def read_observation(message: Message, obx: Segment, before: Observation | None)
     kind = at(obx, 2).strip().upper()
     if kind in TEXTUAL or kind == "ED":
         obx = _with_bars_in_text(message, obx)
-    identifier, name, system, _, other_name, *_ = [*message.components(at(obx, 3)), "", "", "", ""]
-    code, _, suffix = identifier.partition(message.ampersand)
+    concept = _concept(message, at(obx, 3))
+    value, unit = at(obx, _VALUE), at(obx, _UNIT)
+    if kind in TEXTUAL:
+        if _ENCODED.match(value) or (before and _is_next_chunk(concept, value, before)):
+            kind = "ED"
+        elif _LINK.fullmatch(value):
+            kind = "RP"
+    return Observation(
+        kind=kind,
+        concept=concept,
+        sub_id=at(obx, 4).strip(),
+        value=value,
+        unit=_unit(message.components(unit)) if unit else "",
+        status=at(obx, _STATUS).partition(message.caret)[0].strip().upper(),
+    )
+
+
+def _concept(message: Message, field: str) -> Concept:
+    components = dict(enumerate(message.components(field), 1))
+    code, _, suffix = components[1].partition(message.ampersand)
+    name, system, other_name = components.get(2, ""), components.get(3, ""), components.get(5, "")
     # The suffix belongs after the code, but some senders put it after the name.
     if not suffix and name.endswith(("&GDT", "&IMP", "&REC", "&ADT")):
-        name, suffix = name[:-4], name[-3:]
-    value = at(obx, 5)
-    concept = Concept(code, suffix.upper(), name or other_name, system.upper())
-    if kind in TEXTUAL and (_ENCODED.match(value) or (before and _is_next_chunk(concept, value, before))):
-        kind = "ED"
-    elif kind in TEXTUAL and _LINK.fullmatch(value):
-        kind = "RP"
-    return Observation(
-        kind,
-        concept,
-        at(obx, 4).strip(),
-        value,
-        _unit(message.components(at(obx, 6))) if at(obx, 6) else "",
-        at(obx, 11).partition(message.caret)[0].strip().upper(),
-    )
+        name, _, suffix = name.rpartition("&")
+    return Concept(code, suffix.upper(), name or other_name, system.upper())
 
 
 def _is_next_chunk(concept: Concept, value: str, before: Observation) -> bool:
@@ -102,7 +112,9 @@ def _is_next_chunk(concept: Concept, value: str, before: Observation) -> bool:
 
 def _unit(components: list[str]) -> str:
     code, name = components[0], at(components, 1)
-    return name if name and (not code or (code.isdigit() and code != "1")) else code
+    # "1" is UCUM's code for no unit. Other numbers are a sender's own.
+    is_symbol = code == "1" or (code and not code.isdigit())
+    return code if is_symbol else name or code
 
 
 def is_prose(field: str) -> bool:
@@ -111,30 +123,41 @@ def is_prose(field: str) -> bool:
 
 
 def _is_status(field: str) -> bool:
-    return bool(_STATUS.fullmatch(field) and (len(field) == 1 or read_status(field)))
+    return bool(_STATUS_WORD.fullmatch(field) and (len(field) == 1 or read_status(field)))
 
 
 def _with_bars_in_text(message: Message, obx: Segment) -> Segment:
     """A bar that the sender did not escape moves every later field along. The status shows how far."""
-    if len(obx) < 7 or (not obx[6] and at(obx, 11)):
+    if len(obx) <= _UNIT:
+        return obx
+    value, unit, status = obx[_VALUE], obx[_UNIT], at(obx, _STATUS)
+    if status and not unit:
         return obx
     # An abnormal flag that has been moved by three passes for a status.
-    is_moved_flag = all(obx[6:9]) and _is_status(at(obx, 14))
-    if _is_status(at(obx, 11)) and not is_prose(obx[6]) and not is_moved_flag:
+    is_moved_flag = all(obx[_UNIT : _UNIT + 3]) and _is_status(at(obx, _STATUS + 3))
+    if _is_status(status) and not is_prose(unit) and not is_moved_flag:
         return obx
-    for place in range(12, len(obx)):
-        if _is_status(obx[place]) and not obx[place - 1] and not obx[place - 2]:
-            end = place - 5
-            text = message.bar.join(obx[5:end]) if any(obx[6:end]) else obx[5]
-            return [*obx[:5], text, *obx[end:]]
-    has_unit = not is_prose(obx[6]) and len(obx[5]) < 40 and re.search(r"\d", obx[5])
-    if not obx[6] or has_unit:
+    if shift := _shift_of_status(obx):
+        end = _UNIT + shift
+        text = message.bar.join(obx[_VALUE:end]) if any(obx[_UNIT:end]) else value
+        return [*obx[:_VALUE], text, *obx[end:]]
+    is_measurement = not is_prose(unit) and len(value) < 40 and re.search(r"\d", value)
+    if not unit or is_measurement:
         return obx
-    end = obx.index("", 6) if "" in obx[6:] else len(obx)
+    # The text goes on up to the first empty field.
+    end = obx.index("", _UNIT) if "" in obx[_UNIT:] else len(obx)
     later = obx[end:]
-    if _is_status(at(obx, 11)) and end <= 11:
-        later = [""] * 5 + obx[11:]
-    return [*obx[:5], message.bar.join(obx[5:end]), *later]
+    if _is_status(status) and end <= _STATUS:
+        later = [""] * (_STATUS - _UNIT) + obx[_STATUS:]
+    return [*obx[:_VALUE], message.bar.join(obx[_VALUE:end]), *later]
+
+
+def _shift_of_status(obx: Segment) -> int:
+    """By how many fields a status has been moved. The two fields before it are all but always empty."""
+    for place in range(_STATUS + 1, len(obx)):
+        if _is_status(obx[place]) and not obx[place - 1] and not obx[place - 2]:
+            return place - _STATUS
+    return 0
 
 
 def is_administrative(message: Message, observation: Observation) -> bool:
@@ -157,5 +180,5 @@ def is_bare_flag(message: Message, observation: Observation, beside_document: bo
         return False
     if observation.concept.system in (*FINDING_SYSTEMS, "LN"):
         return False
-    answer, _, system = (message.part([observation.value], 0, component) for component in (1, 2, 3))
+    answer, system = message.component(observation.value, 1), message.component(observation.value, 3)
     return system == "expandedYes-NoIndicator" or (beside_document and answer.lower() in _BOOLEANS)

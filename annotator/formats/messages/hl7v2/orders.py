@@ -19,6 +19,7 @@ _NUMBERS = {
     "GT1": (2, 12),
     "IN1": (36, 49),
 }
+_BIRTHS: dict[str, tuple[int, ...]] = {"PID": (7,)}
 _TELEPHONES = {"PID": (13, 14, 40), "NK1": (5, 6, 31), "GT1": (6, 7)}
 
 
@@ -40,7 +41,7 @@ def read_orders(message: Message) -> list[Order]:
     order: Order | None = None
     for segment in message.segments:
         name = segment[0]
-        if name == "PID" and (order or any(other[0] == "PID" for other in about_patient[:3])):
+        if name == "PID" and (order or _names_patient(about_patient)):
             about_patient, order = [], None
         if name in _NUMBERS:
             about_patient.append(segment)
@@ -65,6 +66,10 @@ def read_orders(message: Message) -> list[Order]:
     return _brought_together(message, orders)
 
 
+def _names_patient(segments: list[Segment]) -> bool:
+    return any(segment[0] == "PID" for segment in segments[:3])
+
+
 def _opens_another(order: Order, name: str) -> bool:
     match name:
         case "ORC":
@@ -84,7 +89,9 @@ def _brought_together(message: Message, orders: list[Order]) -> list[Order]:
     for order in orders:
         last = whole[-1] if whole and whole[-1].about_patient is order.about_patient else None
         if last and (_complete_each_other(last, order) or _goes_on(message, last, order)):
-            last.orc, last.obr, last.txa = last.orc or order.orc, last.obr or order.obr, last.txa or order.txa
+            last.orc = last.orc or order.orc
+            last.obr = last.obr or order.obr
+            last.txa = last.txa or order.txa
             last.observations += order.observations
             last.notes += order.notes
         else:
@@ -134,12 +141,18 @@ def read_patient(message: Message, order: Order) -> Patient:
     ]
     numbers = [parts[0].partition(message.ampersand)[0] for parts in _values(message, order, _NUMBERS)]
     for parts in _values(message, order, _TELEPHONES):
-        # As typed, an e-mail address, with its area code, without it, and unformatted.
-        local = at(parts, 6)
-        numbers += [parts[0], at(parts, 3), local and at(parts, 5) + local, local, at(parts, 11)]
-    births = _values(message, order, {"PID": (7,)})
+        numbers += _ways_to_reach(parts)
+    births = [parts[0] for parts in _values(message, order, _BIRTHS)]
     return Patient(
         names=[name for name in names if any(name)],
         numbers=list(dict.fromkeys(filter(None, numbers))),
-        born=plain_date(next(births, [""])[0]),
+        born=plain_date(births[0] if births else ""),
     )
+
+
+def _ways_to_reach(parts: list[str]) -> list[str]:
+    """An e-mail address, and each way of writing a telephone number."""
+    as_typed, email, unformatted = parts[0], at(parts, 3), at(parts, 11)
+    area_code, local = at(parts, 5), at(parts, 6)
+    with_area_code = area_code + local if local else ""
+    return [as_typed, email, with_area_code, local, unformatted]

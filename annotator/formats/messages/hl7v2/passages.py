@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from itertools import groupby
 
 from annotator.formats import limits
+from annotator.formats.messages.headings import has_header
 from annotator.formats.messages.hl7v2.markup import text_of_markup
 from annotator.formats.messages.hl7v2.message import Message, Segment
 from annotator.formats.messages.hl7v2.observation_names import (
@@ -50,7 +51,7 @@ def sections_of(text: str) -> tuple[Section, ...]:
 
 
 def has_main_header(text: str) -> bool:
-    return any(each.kind in (FINDINGS, CONCLUSION) and each.body > each.start for each in sections_of(text))
+    return any(each.kind in (FINDINGS, CONCLUSION) and has_header(each) for each in sections_of(text))
 
 
 class PassageReader:
@@ -88,7 +89,9 @@ class PassageReader:
         code, suffix, name, system = concept
         is_terse = _is_terse(text)
         code_says_something = code[:1].isalpha() or bool(system)
-        label = name or (code if code_says_something and (is_terse or is_anatomy(code)) else "")
+        label = name
+        if not name and code_says_something and (is_terse or is_anatomy(code)):
+            label = code
         if not label or re.match(rf"{re.escape(label)}\b", text, re.I):
             return ""
         if system in FINDING_SYSTEMS and name:
@@ -105,19 +108,22 @@ class PassageReader:
         header = header_of(concept)
         lines = [[with_unit(self.message.lines(each.value), each.unit) for each in run] for run in runs]
         every_line = [line for run in lines for line in run]
+        last = runs[-1][-1]
         if unmarked := text_of_markup(every_line):
             self.warnings += unmarked.warnings
-            runs, lines = [[each for run in runs for each in run]], [[unmarked.text]]
-            lines[0] += [note for each in runs[0][:-1] for note in each.notes]
+            # Markup is one text, whatever runs it came in.
+            observations = [each for run in runs for each in run]
+            inner_notes = [note for each in observations[:-1] for note in each.notes]
+            runs, lines = [observations], [[unmarked.text, *inner_notes]]
         else:
             for run, texts in zip(runs, lines, strict=True):
                 for place, each in enumerate(run):
-                    if each.notes and each is not runs[-1][-1]:
+                    if each.notes and each is not last:
                         texts[place] = "\n".join([texts[place], *each.notes])
         passages = [
             Passage(run[0].key, "\n".join(texts), header) for run, texts in zip(runs, lines, strict=True)
         ]
-        self._add_last_notes(passages, "\n".join(runs[-1][-1].notes))
+        self._add_last_notes(passages, "\n".join(last.notes))
         if not header:
             self._name(concept, passages, is_only_label and len(every_line) > 1)
         return passages
@@ -139,7 +145,8 @@ class PassageReader:
             return
         are_values = all(map(_is_terse, text.split("\n"))) and not opening_kind(text)
         if concept.system not in FINDING_SYSTEMS and not are_values:
-            if (labels_every_line and not is_anatomy(label)) or opening_kind(text) or has_main_header(text):
+            is_title = labels_every_line and not is_anatomy(label)
+            if is_title or opening_kind(text) or has_main_header(text):
                 return
             # OBX-4 may only count the lines of one text.
             filled = filled[:1]
@@ -155,14 +162,14 @@ def _is_terse(text: str) -> bool:
 
 def _is_remark_on_conclusion(notes: str, text: str, header: str) -> bool:
     """Anywhere else a note may stay beside its observation, whether it carries it on or not."""
-    last = sections_of(f"{header}:\n{text}" if header else text)[-1:]
-    if (
-        not last
-        or last[0].kind != CONCLUSION
-        or last[0].body >= last[0].end
-        or not text
-        or text.endswith(":")
-    ):
+    if not text or text.endswith(":"):
+        return False
+    sections = sections_of(f"{header}:\n{text}" if header else text)
+    if not sections:
+        return False
+    last = sections[-1]
+    ends_in_conclusion = last.kind == CONCLUSION and last.body < last.end
+    if not ends_in_conclusion:
         return False
     is_wrapped = not is_finished(text) and len(text.rpartition("\n")[2]) > _TERSE
     goes_on = is_wrapped or text.endswith(",") or notes[0].islower() or MARKER.match(notes)

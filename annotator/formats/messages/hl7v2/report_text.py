@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass, field
 from itertools import groupby
+from typing import NamedTuple
 
 from annotator.formats.documents.extracted import Extracted
 from annotator.formats.documents.language_words import MESSAGE_WORDS
@@ -45,6 +46,11 @@ class Report:
     """What an attached CDA document says about itself."""
 
 
+class _Document(NamedTuple):
+    passage: Passage
+    media_type: str = ""
+
+
 def read_report(message: Message, order: Order, observations: list[Observation]) -> Report:
     report = Report()
     written: list[Observation] = []
@@ -60,13 +66,16 @@ def read_report(message: Message, order: Order, observations: list[Observation])
             continue
         elif observation.kind == "ED":
             attached.append(observation)
+        elif observation.concept.system == _DISPLAY:
+            displayed.append(observation)
         else:
-            (displayed if observation.concept.system == _DISPLAY else written).append(observation)
+            written.append(observation)
     reader = PassageReader(message, order.obr)
     passages = _passages(reader, written)
     documents = _documents(message, attached, report)
     if displayed:
-        documents.insert(0, ("", Passage(displayed[0].key, laid_out(list(reader.read(displayed)))[0])))
+        display = laid_out(list(reader.read(displayed))).text
+        documents.insert(0, _Document(Passage(displayed[0].key, display)))
     report.warnings += reader.warnings
     passages = _with_documents(passages, documents, report)
 
@@ -77,7 +86,7 @@ def read_report(message: Message, order: Order, observations: list[Observation])
         passages += _notes("\n".join(notes).strip(), passages)
     report.text, report.parts = laid_out(passages)
     if not report.text:
-        report.parts = laid_out([passage for passage in passages if passage.is_absent])[1]
+        report.parts = laid_out([passage for passage in passages if passage.is_absent]).parts
     elif report.faults and is_cover_note(report.text):
         report.text, report.parts = "", ()
     return report
@@ -108,7 +117,8 @@ def _unreadable_type(kind: str) -> str:
 
 
 def _points_to_images(message: Message, order: Order, observation: Observation) -> bool:
-    if message.part([observation.value], 0) in (message.part(order.obr, number) for number in (2, 3, 18)):
+    order_numbers = [message.part(order.obr, number) for number in (2, 3, 18)]
+    if message.component(observation.value) in order_numbers:
         return True
     said = f"{observation.concept.code} {observation.concept.name} {observation.value}"
     return bool(_SHOWS_IMAGES.search(said)) and not _SHOWS_TEXT.search(said)
@@ -128,10 +138,8 @@ def _passages(reader: PassageReader, observations: list[Observation]) -> list[Pa
     return [*passages, *reader.read(standing)]
 
 
-def _documents(
-    message: Message, observations: list[Observation], report: Report
-) -> list[tuple[str, Passage]]:
-    """Each readable attachment with its media type. A PDF comes last, since it is the least clean copy."""
+def _documents(message: Message, observations: list[Observation], report: Report) -> list[_Document]:
+    """Each readable attachment. A PDF comes last, since it is the least clean copy."""
     documents = []
     for attachment in attachments_in(message, observations):
         try:
@@ -145,29 +153,27 @@ def _documents(
         # A whole report may be sent under the code of one of its sections.
         header = "" if has_main_header(text) else header_of(first.concept)
         if text.strip():
-            documents.append((attachment.media_type.lower(), Passage(first.key, text, header)))
+            documents.append(_Document(Passage(first.key, text, header), attachment.media_type.lower()))
         check_attachment_count(len(documents))
-    return sorted(documents, key=lambda document: "pdf" in document[0])
+    return sorted(documents, key=lambda document: "pdf" in document.media_type)
 
 
-def _with_documents(
-    passages: list[Passage], documents: list[tuple[str, Passage]], report: Report
-) -> list[Passage]:
+def _with_documents(passages: list[Passage], documents: list[_Document], report: Report) -> list[Passage]:
     if not documents:
         return passages
     attached, last_type = "", ""
-    for media_type, document in documents:
+    for document, media_type in documents:
         text = headed(document.header, document.text.strip())
         attached, warnings = _both(attached, text, is_same_type=media_type == last_type)
         report.warnings += warnings
         last_type = media_type
-    inline = laid_out(passages)[0]
+    inline = laid_out(passages).text
     text, warnings = fuller_report(inline, attached)
-    values = [passage for passage in passages if passage.is_value and passage.text.strip()]
-    only_values = len(values) == sum(bool(passage.text.strip()) for passage in passages)
-    key = documents[0][1].key
-    if values and only_values and warnings:
-        return [Passage(key, attached), *values]
+    filled = [passage for passage in passages if passage.text.strip()]
+    only_values = filled and all(passage.is_value for passage in filled)
+    key = documents[0].passage.key
+    if only_values and warnings:
+        return [Passage(key, attached), *filled]
     report.warnings += warnings
     return passages if text == inline else [Passage(key, text)]
 

@@ -10,33 +10,50 @@ _OF_ORDERS = dict.fromkeys(("O", "N", "Y", "Z"), "preliminary")
 _OF_OBSERVATIONS = {"A": "addendum", "B": "addendum", "V": "final"}
 _OF_DOCUMENTS = {**dict.fromkeys(("DI", "IP", "IN", "PA"), "preliminary"), "AU": "final", "LA": "final"}
 _CANCELLING_CONTROLS = ("CA", "OC", "CR")
+# The events of MDM messages.
+_ADDENDA = ("T05", "T06")
+_REPLACEMENTS = ("T09", "T10")
+_CANCELLATION = "T11"
 
 
 def order_status(message: Message, order: Order, observations: list[Observation]) -> str:
     """`observations` are those that belong to the report: a routing flag stays final when it is deleted."""
     standing = [each for each in observations if not each.is_deleted]
-    if is_cancelled(message, order) or (observations and all(each.status == "X" for each in standing)):
+    nothing_stands = observations and all(each.status == "X" for each in standing)
+    if is_cancelled(message, order) or nothing_stands:
         return "withdrawn"
-    letters = dict.fromkeys(each.status for each in standing if not each.is_no_result)
-    stages = [stage for letter in letters if (stage := _OF_OBSERVATIONS.get(letter) or read_status(letter))]
-    stated = _stated(message, order, stages)
-    if not stated:
-        is_pending = any(each.status == "I" for each in standing)
-        ranked = (stage for stage in ("preliminary", "corrected", "addendum") if stage in stages)
-        stated = "preliminary" if is_pending else next(ranked, stages[0] if stages else "")
+    stages = _stages(standing)
+    stated = _stated(message, order, stages) or _implied(standing, stages)
     is_changed = "corrected" in stages or len(standing) < len(observations)
     return "corrected" if stated == "final" and is_changed else stated
+
+
+def _stages(observations: list[Observation]) -> list[str]:
+    letters = dict.fromkeys(each.status for each in observations if not each.is_no_result)
+    stages = [_OF_OBSERVATIONS.get(letter) or read_status(letter) for letter in letters]
+    return [stage for stage in stages if stage]
+
+
+def _implied(observations: list[Observation], stages: list[str]) -> str:
+    """What the observations say of an order that is silent."""
+    is_pending = any(each.status == "I" for each in observations)
+    if is_pending:
+        return "preliminary"
+    for stage in ("preliminary", "corrected", "addendum"):
+        if stage in stages:
+            return stage
+    return stages[0] if stages else ""
 
 
 def is_cancelled(message: Message, order: Order) -> bool:
     event, availability = message.part(message.header, 9, 2), message.part(order.txa, 19)
     # In a replacement, it is the parent that has become obsolete.
-    is_obsolete = availability == "OB" and event not in ("T09", "T10")
+    is_obsolete = availability == "OB" and event not in _REPLACEMENTS
     return (
         message.part(order.orc, 1) in _CANCELLING_CONTROLS
         or message.part(order.orc, 5) == "CA"
         or message.part(order.obr, 25).upper() == "X"
-        or event == "T11"
+        or event == _CANCELLATION
         or availability == "CA"
         or is_obsolete
     )
@@ -55,10 +72,10 @@ def _stated(message: Message, order: Order, stages: list[str]) -> str:
     if not order.txa:
         return status
     event, completion = message.part(message.header, 9, 2), message.part(order.txa, 17).upper()
-    if event in ("T05", "T06"):
+    if event in _ADDENDA:
         return "addendum"
     spelled_out = read_status(completion) if len(completion) > 2 else ""
     status = _OF_DOCUMENTS.get(completion) or spelled_out or status
     if completion == "DO" and not status and not stages:
         return "preliminary"
-    return "corrected" if event in ("T09", "T10") and status != "preliminary" else status
+    return "corrected" if event in _REPLACEMENTS and status != "preliminary" else status

@@ -55,12 +55,15 @@ def _number(parts: list[str]) -> str:
 def _range(low: str, high: str) -> str:
     if low and high:
         return f"{low} to {high}" if high.startswith("-") or low.startswith("-") else f"{low}-{high}"
-    return f"≥{low}" if low else f"≤{high}" if high else ""
+    if low:
+        return f"≥{low}"
+    return f"≤{high}" if high else ""
 
 
 def _time(value: str) -> str:
     date = plain_date(value) if value[:8].isdigit() and len(value) >= 8 else None
     if not date:
         return value
-    has_time = value[8:12].isdigit() and len(value) >= 12 and value[8:12] != "0000"
-    return f"{date} {value[8:10]}:{value[10:12]}" if has_time else str(date)
+    time = value[8:12]
+    has_time = len(time) == 4 and time.isdigit() and time != "0000"
+    return f"{date} {time[:2]}:{time[2:]}" if has_time else str(date)
