@@ -178,7 +178,7 @@ def _joined(several: Iterable[Lists]) -> Lists:
 def _checked(lists: Lists) -> Lists:
     """The lists in a standard order. They may come from a damaged file, and must not fail later under a reader."""
     for name, entries in lists.items():
-        if not isinstance(entries, list) or not all(map(_is_entry, [name, *entries])):
+        if not isinstance(entries, list) or not _are_words([name, *entries]):
             raise ValueError(f"The list {name!r} is not one of words.")
         if name == "stemmer" and not STEMMERS.issuperset(entries):
             raise ValueError(f"The stemmer {entries!r} is not known.")
@@ -189,8 +189,8 @@ def _checked(lists: Lists) -> Lists:
     return {name: entries for name, entries in tidy.items() if entries}
 
 
-def _is_entry(entry: object) -> bool:
-    return isinstance(entry, str) and len(entry) <= _LONGEST_ENTRY and entry.isprintable()
+def _are_words(entries: list[str]) -> bool:
+    return "".join(entries).isprintable() and max(map(len, entries)) <= _LONGEST_ENTRY
 
 
 def _has_digits(entries: list[str]) -> bool:

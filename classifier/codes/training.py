@@ -69,7 +69,7 @@ def fit(
 ) -> Learner:
     """One coder, with no cross-validation. `groups` names each report's patient, where known."""
     _check_method(method)
-    examples = _usable(documents, codes, scheme, groups)
+    examples = usable_examples(documents, codes, scheme, groups)
     return _fit(examples, np.arange(len(examples.rows)), scheme, method, n_jobs)
 
 
@@ -85,7 +85,7 @@ def train(
 ) -> Trained:
     """A coder of all the reports, cross-validated in folds that part neither groups nor identical texts."""
     _check_method(method)
-    examples = _usable(documents, codes, scheme, groups)
+    examples = usable_examples(documents, codes, scheme, groups)
     if len(set(examples.groups.tolist())) < 2:
         raise TooLittleData(
             _("Training needs at least two coded reports that differ, from different patients.")
@@ -130,7 +130,7 @@ def score(model: Coder, documents: Sequence[Document], codes: Sequence[str]) -> 
 
     They are those of `Trained.scores`, without `folds`.
     """
-    examples = _usable(documents, codes, model.scheme, groups=None)
+    examples = usable_examples(documents, codes, model.scheme, groups=None)
     suggestions = [suggestion for suggestion in model.suggest(examples.documents) if suggestion]
     if not suggestions:
         raise TooLittleData(_("This coder suggests nothing, since its scheme has no titles."))
@@ -148,7 +148,7 @@ def _check_method(method: str) -> None:
         raise InputError(_('There is no method "{method}". Choose default or paper.').format(method=method))
 
 
-def _usable(
+def usable_examples(
     documents: Sequence[Document], codes: Sequence[str], scheme: Scheme, groups: Groups | None
 ) -> _Examples:
     if len(codes) != len(documents) or (groups is not None and len(groups) != len(documents)):

@@ -1,0 +1,67 @@
+"""The default coder, with its parameters open to change."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from classifier.codes.cascade import CascadeLearner
+from classifier.codes.coder import MOST_FOR_RIDGE, fit_default
+from classifier.codes.ridge import RidgeLearner
+from classifier.codes.scheme import Scheme
+from classifier.codes.suggestion import CodeSuggestion
+from classifier.codes.training import Groups, usable_examples
+from classifier.document import Document
+from classifier.estimator import Estimator
+from classifier.word_lists import WordLists
+
+
+@dataclass(kw_only=True, eq=False)
+class CodeLearner(Estimator):
+    """The default method: kernel ridge regression, or a cascade of logistic regressions for a large archive.
+
+    Parameters:
+        most_for_ridge: The most reports that ridge is used for. It learns more from each report than the
+            cascade, but its cost grows with the cube of their number.
+        ridge: The parameters of ridge. `None` means its defaults.
+        cascade: The parameters of the cascade. `None` means its defaults.
+        word_lists: The lists to read reports by, which the model keeps. `None` means the installed ones.
+
+    After `fit`, `model_` is the `Coder`.
+    """
+
+    most_for_ridge: int = MOST_FOR_RIDGE
+    ridge: RidgeLearner | None = None
+    cascade: CascadeLearner | None = None
+    word_lists: WordLists | None = None
+
+    def fit(
+        self,
+        documents: Sequence[Document],
+        codes: Sequence[str],
+        scheme: Scheme,
+        *,
+        groups: Groups | None = None,
+    ) -> Self:
+        """`groups` names each report's patient, where known."""
+        examples = usable_examples(documents, codes, scheme, groups)
+        self.model_ = fit_default(
+            examples.documents,
+            examples.codes,
+            scheme,
+            examples.groups,
+            large=len(examples.documents) > self.most_for_ridge,
+            ridge=self.ridge,
+            cascade=self.cascade,
+            word_lists=self.word_lists,
+        )
+        return self
+
+    def predict(self, documents: Sequence[Document]) -> list[CodeSuggestion | None]:
+        """For each report, the suggestion. One that is too short has none."""
+        return self.model_.suggest(documents)
+
+    def predict_proba(self, documents: Sequence[Document]) -> dict[str, np.ndarray]:
+        """For each axis, (documents, codes), in the order of `model_.codes`."""
+        return self.model_.probabilities(documents)
