@@ -138,3 +138,11 @@ def test_fragments_in_cells(cell, text):
 @pytest.mark.parametrize("body", ["<div>" * 5000, "<table><td>" * 300], ids=["blocks", "tables"])
 def test_endless_nesting_is_refused(body):
     assert "levels" in page(body).refusal
+
+
+def test_several_omissions_make_one_warning_of_whole_sentences():
+    (warning,) = page("No effusion.<del>Old.</del><s>Older.</s><iframe></iframe>").warnings
+    assert warning.reason == (
+        "Deleted text and struck-out text were left out. An embedded object was left out. "
+        "Compare the text with the original."
+    )
