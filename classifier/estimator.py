@@ -18,3 +18,9 @@ class Estimator:
             raise InputError(f"{type(self).__name__} has no parameter {min(unknown)}.")
         vars(self).update(parameters)
         return self
+
+
+def check_learner(method: str, learner: Estimator | None) -> None:
+    """A learner holds the default method's parameters, which another method would silently ignore."""
+    if learner is not None and method != "default":
+        raise InputError(f'The method "{method}" takes no learner. Leave out one of the two.')

@@ -21,14 +21,15 @@ from classifier.codes.scheme import Scheme
 from classifier.codes.terms import conclusion, count_words, numbered, rarity, unit_rows
 from classifier.document import Document
 from classifier.errors import require_positive
+from classifier.estimator import Estimator
 
 _CONCLUSION_WEIGHT = 0.25
 _LEAST_AREA = 0.002
 """An area less likely than this is not looked into: its codes share it as in training."""
 
 
-@dataclass
-class CascadeLearner:
+@dataclass(kw_only=True, eq=False)
+class CascadeLearner(Estimator):
     """Logistic regressions for the macro-area and within it, by averaged Adagrad.
 
     Parameters:

@@ -21,9 +21,6 @@ from classifier.word_lists import WordLists, installed
 
 KIND = "codes-default"
 _TOPICS = ("stemmer", "stop_words", "compounds", "negation", "outline")
-MOST_FOR_RIDGE = 4_000
-"""Ridge learns more from each report, but its cost grows with the cube of their number."""
-
 BATCH = 1_000
 _MARKED_WORDS = 8
 _LEAST_MARKED = 0.15

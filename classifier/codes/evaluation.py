@@ -8,6 +8,7 @@ import numpy as np
 from joblib import Parallel, delayed
 
 from classifier.codes import measures, reliability
+from classifier.codes.learner import CodeLearner
 from classifier.codes.scheme import Scheme, too_short
 from classifier.codes.suggestion import CodeSuggestion
 from classifier.codes.training import fit
@@ -27,6 +28,7 @@ def evaluate(
     scheme: Scheme,
     *,
     method: str = "default",
+    learner: CodeLearner | None = None,
     folds: int | Sequence[Hashable | None] = FOLDS,
     groups: Sequence[Hashable | None] | None = None,
     scored: Sequence[bool] | None = None,
@@ -71,6 +73,7 @@ def evaluate(
             [documents[i] for i in test],
             scheme,
             method,
+            learner,
         )
         for train, test in splits
     )
@@ -143,8 +146,9 @@ def _run_fold(
     tested: list[Document],
     scheme: Scheme,
     method: str,
+    learner: CodeLearner | None,
 ) -> list[CodeSuggestion]:
-    coder = fit(documents, codes, scheme, method=method, groups=groups)
+    coder = fit(documents, codes, scheme, method=method, learner=learner, groups=groups)
     return [suggestion for suggestion in coder.suggest(tested) if suggestion]
 
 

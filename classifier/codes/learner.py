@@ -7,11 +7,11 @@ from typing import Self
 import numpy as np
 
 from classifier.codes.cascade import CascadeLearner
-from classifier.codes.coder import MOST_FOR_RIDGE, fit_default
+from classifier.codes.coder import DefaultCoder, fit_default
+from classifier.codes.corpus import Corpus, Groups, prepare
 from classifier.codes.ridge import RidgeLearner
 from classifier.codes.scheme import Scheme
 from classifier.codes.suggestion import CodeSuggestion
-from classifier.codes.training import Groups, usable_examples
 from classifier.document import Document
 from classifier.estimator import Estimator
 from classifier.word_lists import WordLists
@@ -31,7 +31,7 @@ class CodeLearner(Estimator):
     After `fit`, `model_` is the `Coder`.
     """
 
-    most_for_ridge: int = MOST_FOR_RIDGE
+    most_for_ridge: int = 4_000
     ridge: RidgeLearner | None = None
     cascade: CascadeLearner | None = None
     word_lists: WordLists | None = None
@@ -45,18 +45,24 @@ class CodeLearner(Estimator):
         groups: Groups | None = None,
     ) -> Self:
         """`groups` names each report's patient, where known."""
-        examples = usable_examples(documents, codes, scheme, groups)
-        self.model_ = fit_default(
-            examples.documents,
-            examples.codes,
-            scheme,
-            examples.groups,
-            large=len(examples.documents) > self.most_for_ridge,
+        self.model_ = self.model_of(prepare(documents, codes, scheme, groups))
+        return self
+
+    def model_of(self, corpus: Corpus, rows: np.ndarray | None = None) -> DefaultCoder:
+        """The coder of a whole corpus, or of a fold's `rows`. It leaves the learner as it is."""
+        part = corpus if rows is None else corpus.take(rows)
+        return fit_default(
+            part.documents,
+            part.codes,
+            part.scheme,
+            part.groups,
+            # A fold goes by the size of the whole, or its scores would describe another kind of model.
+            large=len(corpus) > self.most_for_ridge,
+            explain=rows is None,
             ridge=self.ridge,
             cascade=self.cascade,
             word_lists=self.word_lists,
         )
-        return self
 
     def predict(self, documents: Sequence[Document]) -> list[CodeSuggestion | None]:
         """For each report, the suggestion. One that is too short has none."""

@@ -17,8 +17,8 @@ from classifier.errors import BadModelFile
 from classifier.modelfile import require
 from classifier.translation import gettext as _
 
-Learner = coder.DefaultCoder | paper.PaperCoder
-_READERS: dict[str, Callable[..., Learner]] = {coder.KIND: coder.load_default, paper.KIND: paper.load_paper}
+AnyCoder = coder.DefaultCoder | paper.PaperCoder
+_READERS: dict[str, Callable[..., AnyCoder]] = {coder.KIND: coder.load_default, paper.KIND: paper.load_paper}
 _LEAST_SHARE = coder.BATCH
 _PROBE = Document("Opening a model tries it on this one short report.")
 
@@ -40,7 +40,7 @@ class Model:
     """
 
     def __init__(
-        self, learner: Learner, held_out: Mapping[str, HeldOut], calibration: Calibration | None = None
+        self, learner: AnyCoder, held_out: Mapping[str, HeldOut], calibration: Calibration | None = None
     ) -> None:
         self.learner, self.held_out, self.calibration = learner, held_out, calibration
         self.scheme, self.method, self.codes = learner.scheme, learner.method, learner.codes

@@ -19,14 +19,15 @@ from classifier.codes.similarity import Examples, WeightedExamples
 from classifier.codes.titles import TitleMatcher, titled_codes
 from classifier.document import Document
 from classifier.errors import require_positive
+from classifier.estimator import Estimator
 from classifier.word_lists import WordLists
 
 _TITLE_WORD_WEIGHT = 0.2
 """The most that a word gains, when words are marked, by standing in the code's title."""
 
 
-@dataclass
-class RidgeLearner:
+@dataclass(kw_only=True, eq=False)
+class RidgeLearner(Estimator):
     """Kernel ridge regression, blended along the tree.
 
     Parameters:

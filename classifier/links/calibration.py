@@ -8,6 +8,7 @@ import scipy
 from scipy.special import entr, expit
 
 from classifier.document import Link
+from classifier.metrics import calibration_bins, calibration_error
 
 _DOUBTFUL_PAIRS = 5
 
@@ -58,18 +59,11 @@ def uncertainty(probabilities: Mapping[Link, float]) -> float:
 
 def reliability(probabilities: np.ndarray, labels: np.ndarray, bins: int = 10) -> dict[str, Any]:
     """Predicted against observed shares of links, in equal bins, with the expected calibration error."""
-    places = np.minimum((probabilities * bins).astype(int), bins - 1)
-    points = [
-        {
-            "pairs": int(np.sum(places == place)),
-            "predicted": float(probabilities[places == place].mean()),
-            "observed": float(labels[places == place].mean()),
-        }
-        for place in np.unique(places)
-    ]
-    gaps = sum(point["pairs"] * abs(point["predicted"] - point["observed"]) for point in points)
+    found = calibration_bins(probabilities, labels, bins)
     return {
-        "points": points,
-        "error": gaps / len(labels) if len(labels) else None,
+        "points": [
+            {"pairs": each.size, "predicted": each.predicted, "observed": each.observed} for each in found
+        ],
+        "error": calibration_error(found),
         "brier": float(np.mean((probabilities - labels) ** 2)) if len(labels) else None,
     }

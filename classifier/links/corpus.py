@@ -12,6 +12,7 @@ from threadpoolctl import threadpool_limits
 
 from classifier.document import Document
 from classifier.errors import InputError, TooLittleData
+from classifier.estimator import check_learner
 from classifier.folds import assign_folds
 from classifier.links.instances import Groups, Instances, Links, check_learnable, group_numbers, label_pairs
 from classifier.links.learner import LinkLearner
@@ -74,15 +75,17 @@ def prepare(
     method: str = "default",
     groups: Groups = None,
     assisted: Sequence[bool] | None = None,
+    learner: LinkLearner | None = None,
 ) -> Corpus:
     """Reports with the same entry in `groups` (a patient), or the same text, will share their folds."""
     if method not in METHODS:
         message = _('The method "{method}" is not known. Use one of: {known}.')
         raise InputError(message.format(method=method, known=", ".join(METHODS)))
+    check_learner(method, learner)
     joined = group_numbers(documents, groups)
     labels = label_pairs(documents, links)
     if method == "default":
-        learner = LinkLearner()
+        learner = learner or LinkLearner()
         corpus = Corpus(learner.instances(documents, joined, assisted), labels, learner.model_of)
     else:
         corpus = Corpus(paper_instances(documents, paper_word_lists(), joined, assisted), labels, fit_paper)

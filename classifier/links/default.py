@@ -12,7 +12,7 @@ from classifier.document import Document
 from classifier.links import default_features
 from classifier.links.calibration import Platt
 from classifier.links.context import context_features
-from classifier.links.instances import Instances, build_instances, fingerprints
+from classifier.links.instances import Description, Instances, build_instances, fingerprints
 from classifier.links.language_models import LanguageModels
 from classifier.links.model import LinkModel
 from classifier.links.svm import KernelSVM
@@ -56,6 +56,9 @@ class DefaultModel(LinkModel):
     @property
     def threshold(self) -> float:
         return self.least_probability
+
+    def describe(self, document: Document) -> Description:
+        return default_features.describe(document, self.word_lists)
 
     def instances(self, documents: Sequence[Document], assisted: Sequence[bool] | None = None) -> Instances:
         return default_instances(documents, self.word_lists, self.starter, assisted=assisted)

@@ -9,7 +9,7 @@ from scipy.special import expit
 
 from classifier import modelfile
 from classifier.document import Document, Link
-from classifier.links.instances import Instances, by_report
+from classifier.links.instances import Description, Instances, by_report
 from classifier.word_lists import WordLists
 
 KIND = "links"
@@ -24,6 +24,10 @@ class LinkModel(ABC):
     @abstractmethod
     def threshold(self) -> float:
         """A pair is suggested when its probability is at least this."""
+
+    @abstractmethod
+    def describe(self, document: Document) -> Description:
+        """The features of one report that need no labels."""
 
     @abstractmethod
     def instances(self, documents: Sequence[Document], assisted: Sequence[bool] | None = None) -> Instances:
@@ -55,6 +59,10 @@ class LinkModel(ABC):
             {pair for pair, probability in pairs.items() if probability >= self.threshold}
             for pairs in self.probabilities(documents)
         ]
+
+    def suggest(self, documents: Sequence[Document]) -> list[set[Link]]:
+        """`links`, by the name that every task's model has for it."""
+        return self.links(documents)
 
     def to_bytes(self) -> bytes:
         """The model file. It holds its word lists, and single words from the training reports."""

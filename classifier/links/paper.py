@@ -12,7 +12,7 @@ from classifier import modelfile
 from classifier.document import Document
 from classifier.links import paper_features
 from classifier.links.calibration import Platt, fit_platt
-from classifier.links.instances import Instances, build_instances
+from classifier.links.instances import Description, Instances, build_instances
 from classifier.links.language_models import LanguageModels, cross_fitted_features, fit_language_models
 from classifier.links.model import LinkModel
 from classifier.links.paper_features import PAPER_FAMILIES, columns_of
@@ -36,6 +36,9 @@ class PaperModel(LinkModel):
     def threshold(self) -> float:
         """The probability on the SVM's own boundary."""
         return float(expit(self.platt.intercept))
+
+    def describe(self, document: Document) -> Description:
+        return paper_features.describe(document, self.word_lists)
 
     def instances(self, documents: Sequence[Document], assisted: Sequence[bool] | None = None) -> Instances:
         return paper_instances(documents, self.word_lists, assisted=assisted)

@@ -11,6 +11,7 @@ from classifier.document import Document, Link
 from classifier.links.calibration import reliability
 from classifier.links.corpus import Corpus, Folds, join_answers, prepare, run_tasks
 from classifier.links.instances import Groups, Links, by_report, label_pairs
+from classifier.links.learner import LinkLearner
 from classifier.links.model import LinkModel
 from classifier.links.scores import headline_scores, pooled_scores, report_scores
 from classifier.progress import Progress, silent
@@ -28,11 +29,27 @@ class Trained:
     scores: dict[str, Any]
 
 
+def fit(
+    documents: Sequence[Document],
+    links: Links,
+    *,
+    method: str = "default",
+    learner: LinkLearner | None = None,
+    groups: Groups = None,
+    assisted: Sequence[bool] | None = None,
+) -> LinkModel:
+    """The model that `train` gives, with no cross-validation."""
+    corpus = prepare(documents, links, method, groups, assisted, learner)
+    [model] = run_tasks([corpus.fit], n_jobs=1, progress=silent)
+    return model
+
+
 def train(
     documents: Sequence[Document],
     links: Links,
     *,
     method: str = "default",
+    learner: LinkLearner | None = None,
     groups: Groups = None,
     assisted: Sequence[bool] | None = None,
     n_jobs: int | None = None,
@@ -40,9 +57,10 @@ def train(
 ) -> Trained:
     """Fit on all the reports, and score by cross-validation.
 
-    `groups` names each report's patient. `assisted` marks references made with suggestions on screen.
+    `learner` holds the default method's parameters. `groups` names each report's patient. `assisted` marks
+    references made with suggestions on screen.
     """
-    corpus = prepare(documents, links, method, groups, assisted)
+    corpus = prepare(documents, links, method, groups, assisted, learner)
     folds = FOLDS if len(documents) < _LARGE_STUDY else _FOLDS_WHEN_LARGE
     tests = list(corpus.test_rows(folds).values())
     tasks: list[Callable[[], Any]] = [corpus.fit, *(partial(corpus.trial, ~test, test) for test in tests)]
@@ -70,6 +88,7 @@ def evaluate(
     links: Links,
     *,
     method: str = "default",
+    learner: LinkLearner | None = None,
     folds: Folds = FOLDS,
     groups: Groups = None,
     assisted: Sequence[bool] | None = None,
@@ -77,7 +96,7 @@ def evaluate(
     progress: Progress = silent,
 ) -> dict[str, Any]:
     """Cross-validate a method. `folds` is their number, or the name of each report's fold."""
-    corpus = prepare(documents, links, method, groups, assisted)
+    corpus = prepare(documents, links, method, groups, assisted, learner)
     return {"method": method, **evaluate_corpus(corpus, folds, n_jobs, progress)}
 
 
