@@ -79,7 +79,8 @@ class _Report:
                 linked.extend(i for i in self.observations if _alike(self.said[i], self.said[conclusion]))
 
     def uncovered(self) -> Iterator[Note]:
-        linked, covered = set(), set()
+        linked: set[int] = set()
+        covered: set[int] = set()
         for conclusion, findings in self.support.items():
             linked.update(findings)
             covered.update(i for i in findings if _can_cover(self.said[conclusion], self.said[i]))
