@@ -120,7 +120,7 @@ def join_as_administrator(*, study: Study, user: User) -> Member:
 def _hold(member: Member) -> None:
     """Two leads who demote each other at once must not each count on the other."""
     hold_study(member.study)
-    member.refresh_from_db(fields=["role", events.PERSON_RETIRED, "reads_blind", "admitted_at"])
+    member.refresh_from_db(fields=["role", "retired", "reads_blind", "admitted_at"])
 
 
 def _keep_a_lead(member: Member) -> None:
@@ -185,7 +185,7 @@ def set_retired(*, member: Member, retired: bool, actor: Member | None = None) -
     else:
         member.admitted_at = timezone.now()
     member.retired = retired
-    member.save(update_fields=[events.PERSON_RETIRED, "admitted_at"])
+    member.save(update_fields=["retired", "admitted_at"])
     moved = _free_queue(member, actor) if retired else {}
     kind = events.PERSON_RETIRED if retired else events.PERSON_BROUGHT_BACK
     record_event(study=member.study, actor=actor, kind=kind, report=None, name=member.name, **moved)

@@ -177,7 +177,7 @@ def with_suggestion_flags(member: Member | None, annotations: QuerySet[Annotatio
     if member is None:
         return annotations.annotate(suggested_blinded=Value(False), answer_blinded=Value(False))
     in_blind_sample = _in_any_task(suggestions_blinded)
-    may_hold_suggestions = (Q(assisted=True) | Q(suggested__isnull=False)) & ~Q(state=State.SUBMITTED)
+    may_hold_suggestions = Q(suggested__isnull=False) & ~Q(state=State.SUBMITTED)
     return annotations.annotate(
         suggested_blinded=_flag(in_blind_sample), answer_blinded=_flag(may_hold_suggestions & in_blind_sample)
     )

@@ -1,13 +1,29 @@
 """From an SVM's margins to probabilities, and how well probabilities keep their promise."""
 
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import scipy
 from scipy.special import entr, expit
 
 from classifier.document import Link
+from classifier.metrics import calibration_bins, calibration_error
+
+_DOUBTFUL_PAIRS = 5
+
+
+class Platt(NamedTuple):
+    """The line that turns margins into log odds."""
+
+    slope: float
+    intercept: float
+
+    def log_odds(self, margins: np.ndarray) -> np.ndarray:
+        return self.slope * margins + self.intercept
+
+
+_USUAL_PLATT = Platt(slope=3.0, intercept=0.0)
 
 
 def fit_logistic(inputs: np.ndarray, labels: np.ndarray, prior: np.ndarray, strength: float) -> np.ndarray:
@@ -25,9 +41,10 @@ def fit_logistic(inputs: np.ndarray, labels: np.ndarray, prior: np.ndarray, stre
     return scipy.optimize.minimize(loss, prior, jac=True, method="L-BFGS-B").x
 
 
-def fit_platt(margins: np.ndarray, labels: np.ndarray) -> np.ndarray:
-    """Slope and intercept that turn margins into log odds. The margins must be cross-fitted."""
-    return fit_logistic(margins[:, None], labels, prior=np.array([3.0, 0.0]), strength=1.0)
+def fit_platt(margins: np.ndarray, labels: np.ndarray) -> Platt:
+    """The margins must be cross-fitted."""
+    slope, intercept = fit_logistic(margins[:, None], labels, prior=np.array(_USUAL_PLATT), strength=1.0)
+    return Platt(slope, intercept)
 
 
 def uncertainty(probabilities: Mapping[Link, float]) -> float:
@@ -37,23 +54,16 @@ def uncertainty(probabilities: Mapping[Link, float]) -> float:
     """
     values = np.fromiter(probabilities.values(), dtype=float)
     bits = (entr(values) + entr(1 - values)) / np.log(2)
-    return float(np.sort(bits)[-5:].sum() / 5)
+    return float(np.sort(bits)[-_DOUBTFUL_PAIRS:].sum() / _DOUBTFUL_PAIRS)
 
 
 def reliability(probabilities: np.ndarray, labels: np.ndarray, bins: int = 10) -> dict[str, Any]:
     """Predicted against observed shares of links, in equal bins, with the expected calibration error."""
-    places = np.minimum((probabilities * bins).astype(int), bins - 1)
-    points = [
-        {
-            "pairs": int(np.sum(places == place)),
-            "predicted": float(probabilities[places == place].mean()),
-            "observed": float(labels[places == place].mean()),
-        }
-        for place in np.unique(places)
-    ]
-    gaps = sum(point["pairs"] * abs(point["predicted"] - point["observed"]) for point in points)
+    found = calibration_bins(probabilities, labels, bins)
     return {
-        "points": points,
-        "error": gaps / len(labels) if len(labels) else None,
+        "points": [
+            {"pairs": each.size, "predicted": each.predicted, "observed": each.observed} for each in found
+        ],
+        "error": calibration_error(found),
         "brier": float(np.mean((probabilities - labels) ** 2)) if len(labels) else None,
     }

@@ -11,6 +11,7 @@ from annotator.tasks.links.answers import as_links, as_stored
 from annotator.tasks.parts import Learner, LearnerWords, Trained
 from classifier import links
 from classifier.document import Document, Link
+from classifier.metrics import pooled_f
 from classifier.progress import Progress
 
 NEGLIGIBLE = 0.02
@@ -83,11 +84,11 @@ class LinkLearner(Learner):
     def score(
         self, study: Study, references: Sequence[Reference], suggestions: Sequence[Suggestion]
     ) -> float:
-        shared = selected = 0
-        for reference, suggestion in zip(references, suggestions, strict=True):
-            right, given = as_links(reference.answer), suggested_links(suggestion)
-            shared, selected = shared + len(right & given), selected + len(right) + len(given)
-        return 2 * shared / selected if selected else 1.0
+        f = pooled_f(
+            (suggested_links(suggestion), as_links(reference.answer))
+            for reference, suggestion in zip(references, suggestions, strict=True)
+        )
+        return 1.0 if f is None else f
 
     def is_flattered(self, version: ModelVersion) -> bool:
         """The headline leaves assisted references out while there are enough others."""

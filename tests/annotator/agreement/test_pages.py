@@ -201,7 +201,7 @@ def test_any_patchwork_of_answers_gives_a_page_without_nan(study, reports, lead,
                 annotator=member,
                 task=task,
                 state="submitted",
-                links=chance.choice([[], [], [[0, 3]], [[0, 3], [1, 4]]]),
+                value=chance.choice([[], [], [[0, 3]], [[0, 3], [1, 4]]]),
                 code=chance.choice(["", "05.31", "05.311", "60.21"]),
                 assisted=chance.random() < 0.3,
             )

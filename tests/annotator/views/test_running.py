@@ -66,8 +66,8 @@ def test_a_reports_history_says_who_did_what(lead, reader, reports):
     annotations.set_note(annotation=annotation, note="Hard to say")
     rows = client_of(lead).get(f"/s/breast/reports/{reports[0].pk}/history/").context["page"].rows
     assert [(str(event.actor), event.kind, words) for event, words in rows[:2]] == [
-        ("reader-1", "left a note", "note: Hard to say"),
-        ("reader-1", "linked", "3→5"),
+        ("reader-1", "answer.noted", ("Left a note: Hard to say", "")),
+        ("reader-1", "links.linked", ("Linked sentence 3 to sentence 5.", "")),
     ]
 
 

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 from annotator.formats import limits
 from annotator.formats.dates import moment
-from annotator.formats.json_stream import TOO_DEEP
+from annotator.formats.json_stream import too_deep
 from annotator.formats.messages.fhir.elements import URN, Address, Element, address
 from annotator.formats.versions import read_status
 from classifier.errors import InputError
@@ -81,7 +81,8 @@ class Store:
 
     def add(self, value: dict[str, Any], url: str, place: Place) -> None:
         references: set[str] = set()
-        resource, full = Element(_plain(value, references, 0)), address(url)
+        resource = Element(_plain(value, references, 0))
+        full = address(url)
         keys = {resource.text("id"), full.key}
         # A wrong shape rejects the reports that refer to it, when they are read.
         with suppress(InputError):
@@ -123,7 +124,8 @@ class Store:
         for candidates in self.namesakes(reference, source, *kinds):
             if len(candidates) >= _MOST_NAMESAKES:
                 break
-            if fitting := [each for each in candidates if self._may_be_meant(each, wanted, source)]:
+            fitting = [each for each in candidates if self._may_be_meant(each, wanted, source)]
+            if fitting:
                 return _latest(fitting, wanted.version)
         return None
 
@@ -132,14 +134,12 @@ class Store:
         wanted, place = _wanted(reference), source.place
         kinds = tuple(kind for kind in kinds if wanted.key and wanted.kind in ("", kind))
         scope = [("folder", place.folder), ("file", place.file), ("bundle", place.bundle)]
-        for narrowing in range(len(scope), -1, -1):
+        for narrowing in reversed(range(len(scope) + 1)):
             within = "".join(f" AND {column} = {number}" for column, number in scope[:narrowing])
             query = f"SELECT row FROM keys WHERE key = ? AND kind = ?{within} LIMIT {_MOST_NAMESAKES}"
-            rows = [
-                row
-                for kind in kinds
-                for (row,) in self.database.execute(query, [json.dumps(wanted.key), kind])
-            ]
+            rows = []
+            for kind in kinds:
+                rows += [row for (row,) in self.database.execute(query, [json.dumps(wanted.key), kind])]
             if rows:
                 yield [self.get(row) for row in rows]
 
@@ -189,7 +189,7 @@ def _latest(versions: list[Resource], wanted: str) -> Resource | None:
 def _plain(value: Any, references: set[str], depth: int) -> Any:
     """Decimals become text, so that 4.20 is stored as it was written. Gathers the references on the way."""
     if depth > limits.JSON_NESTING:
-        raise InputError(TOO_DEEP)
+        raise InputError(too_deep())
     if isinstance(value, dict):
         if isinstance(value.get("reference"), str):
             references.add(value["reference"])

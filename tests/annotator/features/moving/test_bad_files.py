@@ -109,7 +109,7 @@ def test_a_file_that_unpacks_without_end_is_refused(monkeypatch):
         ("Report", "batch", 999, "batch is not in the file"),
         ("ModelVersion", "in_use", False, "a model is missing"),
         ("Suggestion", "data", {"code": "05.311"}, "suggests no"),
-        ("Annotation", "links", [[0, 99]], "not there"),
+        ("Annotation", "value", [[0, 99]], "not there"),
         ("Annotation", "code", "<b>", "no ACR code"),
         ("EarlierAnswer", "fields", {"report_id": 1}, "fields is of the wrong kind"),
         ("Audit", "suggestions", {}, "no suggestion"),
