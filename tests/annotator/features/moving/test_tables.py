@@ -14,6 +14,8 @@ THOUGHT_OF = {
     "0002_exposures_and_receipts",
     "0003_count_skips_and_withdrawals",
     "0004_later_versions",
+    "0005_any_task",
+    "0006_events_as_kinds",
 }
 HARMLESS = (migrations.CreateModel, migrations.AddField, migrations.AddIndex, migrations.RemoveIndex)
 
