@@ -22,10 +22,17 @@ BROWSERS = {
 }
 
 
+def _first_installed(names):
+    for name in names:
+        if path := shutil.which(name):
+            return path
+    return None
+
+
 @contextmanager
 def launched(kind):
     setting, names, options = BROWSERS[kind]
-    path = os.environ.get(setting) or next(filter(None, map(shutil.which, names)), None)
+    path = os.environ.get(setting) or _first_installed(names)
     if path is None:
         missing(f"{kind.capitalize()}: install it, or set {setting} to its path")
     # Playwright keeps an event loop running in this thread, which Django takes for asynchronous code.

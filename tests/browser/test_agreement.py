@@ -4,6 +4,7 @@ from playwright.sync_api import expect
 
 from annotator.actions.samples import close_sample
 from tests.browser.checks import assert_well_made
+from tests.browser.steps import follow
 from tests.factories import answer, make_member, make_report, make_sample
 
 
@@ -17,8 +18,7 @@ def test_a_lead_reads_filters_downloads_and_freezes_the_report(transactional_db,
             answer(reader, report, links=[(0, 3), (1, 4) if differs else (2, 4)])
     close_sample(sample=sample)
 
-    page = sign_in(lead)
-    page.goto("/s/breast/agreement/")
+    page = sign_in(lead, "/s/breast/agreement/")
     # The third reader has F 0.75 with each of two who agree fully.
     expect(page.locator("#overall-f b")).to_have_text("0.833")
     expect(page.locator("#coefficients")).to_be_hidden()
@@ -33,7 +33,7 @@ def test_a_lead_reads_filters_downloads_and_freezes_the_report(transactional_db,
     page.get_by_label("reader-1 and reader-3: 0.750").first.click()
     expect(page.locator("tbody tr").first).to_contain_text("The skin is normal. only reader-3")
     assert_well_made(page)
-    page.get_by_text("Back to the figures").click()
+    follow(page.get_by_text("Back to the figures"))
 
     page.get_by_label("Kind of report").select_option("modality=MR")
     expect(page.locator("#overall-f b")).to_have_text("0.667")

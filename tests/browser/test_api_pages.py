@@ -5,8 +5,7 @@ from tests.browser.checks import assert_well_made
 
 
 def test_a_token_is_made_used_and_revoked(sign_in, client, reader):
-    page = sign_in(reader)
-    page.goto(reverse("tokens"))
+    page = sign_in(reader, reverse("tokens"))
     page.get_by_label("What is it for?").fill("Reporting system")
     page.get_by_role("button", name="Make the token").click()
     header = {"Authorization": f"Bearer {page.locator('#secret').inner_text()}"}
@@ -19,8 +18,7 @@ def test_a_token_is_made_used_and_revoked(sign_in, client, reader):
 
 
 def test_the_reference_page_calls_the_api_under_the_content_security_policy(sign_in, study, reader):
-    page = sign_in(reader)
-    page.goto(reverse("api-docs"))
+    page = sign_in(reader, reverse("api-docs"))
     operation = page.locator("#operations-suggestions-suggest_create")
     operation.locator(".opblock-summary-control").click()
     operation.get_by_role("button", name="Try it out").click()

@@ -34,8 +34,7 @@ def test_a_lead_codes_an_archive_and_lets_the_sure_codes_stand(
 ):
     train_on(study)
     add_archive(study)
-    page = sign_in(lead)
-    page.goto("/s/breast/archive/")
+    page = sign_in(lead, "/s/breast/archive/")
     page.get_by_role("button", name="Code them with model 1").click()
     expect(page.get_by_role("button", name="Cancel")).to_be_visible()
     work_off(Job.objects.get(state="queued"))

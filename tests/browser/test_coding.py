@@ -3,6 +3,7 @@ from playwright.sync_api import expect
 
 from annotator.models import Suggestion
 from tests.browser.checks import assert_well_made
+from tests.browser.steps import type_quickly
 from tests.factories import answer
 
 pytestmark = pytest.mark.django_db(transaction=True)
@@ -21,8 +22,7 @@ SUGGESTED = {
 def page(sign_in, study, reader, reports):
     for report in reports:
         Suggestion.objects.create(version=study.versions.get(task="codes"), report=report, data=SUGGESTED)
-    page = sign_in(reader)
-    page.goto("/s/breast/code/")
+    page = sign_in(reader, "/s/breast/code/")
     page.wait_for_selector("body[data-ready]")
     return page
 
@@ -68,8 +68,7 @@ def test_search_and_tree_reach_any_code(page, reader, reports):
 def test_an_adjudicator_picks_a_readers_code(sign_in, lead, reader, colleague, reports):
     answer(reader, reports[0], code="05.311")
     answer(colleague, reports[0], code="00.32")
-    page = sign_in(lead)
-    page.goto("/s/breast/adjudicate/?task=codes")
+    page = sign_in(lead, "/s/breast/adjudicate/?task=codes")
     page.locator("table").get_by_role("link", name="Adjudicate").click()
     page.wait_for_selector("body[data-ready]")
     page.locator('[data-whole="00.32"]').first.click()
@@ -80,7 +79,7 @@ def test_an_adjudicator_picks_a_readers_code(sign_in, lead, reader, colleague, r
 
 
 def test_a_code_typed_straight_in_is_not_taken_for_picks(page, reader, reports):
-    page.keyboard.type("33.21\n")
+    type_quickly(page, "33.21\n")
     expect(page.locator("#digits")).to_have_text("33.21")
     assert accepted(page, reader, reports, 0) == "33.21"
 

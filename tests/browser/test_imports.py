@@ -7,6 +7,7 @@ from annotator.actions.queues import top_up
 from annotator.jobs.worker import work_off
 from tests.annotator.importing import bring, oru
 from tests.browser.checks import assert_well_made
+from tests.browser.steps import follow
 from tests.factories import answer
 from tests.formats.in_memory import as_zip
 
@@ -24,12 +25,12 @@ IMPRESSION: Pneumonia."
 
 
 def test_a_lead_corrects_imports_exports_and_undoes(sign_in, lead, study):
-    page = sign_in(lead)
-    page.goto("/s/breast/import/")
+    page = sign_in(lead, "/s/breast/import/")
     assert_well_made(page)
-    page.set_input_files(
-        "[name=files]", {"name": "ris.csv", "mimeType": "text/csv", "buffer": EXPORT.encode("cp1252")}
-    )
+    with page.expect_navigation():
+        page.set_input_files(
+            "[name=files]", {"name": "ris.csv", "mimeType": "text/csv", "buffer": EXPORT.encode("cp1252")}
+        )
     start = page.get_by_role("button", name="Import", exact=True)
     expect(start).to_be_disabled()
     page.get_by_label("Date order").select_option("dmy")
@@ -37,8 +38,7 @@ def test_a_lead_corrects_imports_exports_and_undoes(sign_in, lead, study):
     page.get_by_label("Why").select_option("history")
     expect(page.locator(".example span", has_text="Palpable lump.")).to_be_visible()
     assert_well_made(page)
-    with page.expect_navigation():
-        start.click()
+    follow(start)
     work_off()
     expect(page.get_by_text("There is no report text.")).to_be_visible()
     assert_well_made(page)
@@ -54,16 +54,14 @@ def test_a_lead_corrects_imports_exports_and_undoes(sign_in, lead, study):
 
     page.goto(result)
     page.on("dialog", lambda dialog: dialog.accept())
-    with page.expect_navigation():
-        page.get_by_role("button", name="Undo this import").click()
+    follow(page.get_by_role("button", name="Undo this import"))
     work_off()
     expect(page.get_by_text("This import has been undone.")).to_be_visible()
     assert not study.reports.exists()
 
 
 def test_the_page_says_what_is_too_much_before_sending_it(sign_in, lead):
-    page = sign_in(lead)
-    page.goto("/s/breast/import/")
+    page = sign_in(lead, "/s/breast/import/")
     sent = []
     page.on("request", lambda request: request.method == "POST" and sent.append(request.url))
     files = [{"name": f"{n}.txt", "mimeType": "text/plain", "buffer": b"Normal."} for n in range(1001)]
@@ -92,11 +90,12 @@ def test_a_zip_of_documents_is_imported_with_its_index(sign_in, lead, study):
     content = as_zip(
         {"one.txt": "FINDINGS: A cyst.\nIMPRESSION: Cyst.", "two.txt": "Clear.", "index.csv": index}
     )
-    page = sign_in(lead)
-    page.set_viewport_size({"width": 1280, "height": 800})
-    page.goto("/s/breast/import/")
-    page.set_input_files("[name=files]", {"name": "r.zip", "mimeType": "application/zip", "buffer": content})
-    page.get_by_role("button", name="Use it for the documents").click()
+    page = sign_in(lead, "/s/breast/import/", viewport={"width": 1280, "height": 800})
+    with page.expect_navigation():
+        page.set_input_files(
+            "[name=files]", {"name": "r.zip", "mimeType": "application/zip", "buffer": content}
+        )
+    follow(page.get_by_role("button", name="Use it for the documents"))
     expect(page.get_by_role("alert")).to_contain_text("Choose the date order")
     page.get_by_label("Date order").select_option("dmy")
     expect(page.get_by_text("1 February 2024")).to_be_visible()
@@ -104,8 +103,7 @@ def test_a_zip_of_documents_is_imported_with_its_index(sign_in, lead, study):
     assert_well_made(page)
     page.get_by_label("two.txt").select_option("leave out")
     expect(page.locator(".stat").first).to_have_text("1 new report")
-    with page.expect_navigation():
-        page.get_by_role("button", name="Import", exact=True).click()
+    follow(page.get_by_role("button", name="Import", exact=True))
     work_off()
     assert [(report.identifier, str(report.date)) for report in study.reports.all()] == [("A1", "2024-02-01")]
 
@@ -118,12 +116,10 @@ def test_a_lead_takes_a_later_version_while_its_reader_has_it_open(sign_in, lead
     batch = bring(
         study, oru("F", "20240302", findings, "IMPRESSION: Left upper lobe nodule. CT in 6 months.")
     )
-    desk = sign_in(reader)
-    desk.goto(f"/s/breast/code/{report.pk}/")
+    desk = sign_in(reader, f"/s/breast/code/{report.pk}/")
     desk.wait_for_selector("body[data-ready]")
 
-    page = sign_in(lead)
-    page.goto(f"/s/breast/import/{batch.pk}/")
+    page = sign_in(lead, f"/s/breast/import/{batch.pk}/")
     page.get_by_role("link", name="Later versions").click()
     expect(page.locator("del")).to_have_text("Right")
     assert_well_made(page)

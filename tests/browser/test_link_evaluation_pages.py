@@ -19,8 +19,7 @@ def test_a_lead_reads_the_evaluation_and_takes_a_figure(sign_in, study, lead, re
     run_now(study=study, kind=PROTOCOL, title="Evaluating", arguments={"folds": 2})
     run_now(study=study, kind=TRANSFER, title="Testing", arguments={"test": "S2"})
 
-    page = sign_in(lead)
-    page.goto("/s/breast/evaluation/links/")
+    page = sign_in(lead, "/s/breast/evaluation/links/")
     page.get_by_text("Feature selection in each fold").click()
     expect(page.get_by_role("cell", name="All folds")).to_be_visible()
     assert_well_made(page)

@@ -8,6 +8,7 @@ from playwright.sync_api import expect
 from annotator.jobs.worker import work_off
 from annotator.models import Study
 from tests.browser.checks import assert_well_made
+from tests.browser.steps import follow
 from tests.factories import PASSWORD, TEXT
 
 pytestmark = pytest.mark.django_db(transaction=True)
@@ -50,18 +51,16 @@ def test_a_lead_imports_invites_and_sees_the_agreement(sign_in, lead, tmp_path):
     file = tmp_path / "reports.jsonl"
     file.write_text("".join(json.dumps({"id": f"00{n}", "text": TEXT.format(size=n)}) + "\n" for n in (1, 2)))
     page = sign_in(lead)
-    page.get_by_role("link", name="Import reports").click()
+    follow(page.get_by_role("link", name="Import reports"))
     page.set_input_files("input[type=file]", file)
     page.wait_for_url("**/import/*/")
-    with page.expect_navigation():
-        page.get_by_role("button", name="Import", exact=True).click()
+    follow(page.get_by_role("button", name="Import", exact=True))
     work_off()
     page.get_by_role("link", name="Add readers").click()
     answers = {"reader-1": ({(0, 3), (2, 4)}, "00.32"), "reader-2": ({(0, 3), (1, 3), (2, 4)}, "05.311")}
     for name, (links, second_code) in answers.items():
         page.get_by_label("Login name").fill(name)
-        with page.expect_navigation():
-            page.get_by_role("button", name="Add", exact=True).click()
+        follow(page.get_by_role("button", name="Add", exact=True))
         reader = join(page, page.locator("#sign-in-link").input_value())
         link(reader, links)
         link(reader, links)

@@ -3,6 +3,7 @@ from playwright.sync_api import expect
 
 from annotator.actions.mending import flag_split
 from tests.browser.checks import assert_well_made
+from tests.browser.steps import follow
 from tests.factories import answer, make_report
 
 TEXT = (
@@ -15,9 +16,8 @@ def test_a_lead_mends_a_flagged_split(sign_in, study, lead, reader):
     report = make_report(study, TEXT)
     own = answer(reader, report, links=[(0, 3)])
     flag_split(member=reader, report=report, reason="Two findings in one sentence")
-    page = sign_in(lead)
-    page.goto(reverse("splits", args=[study.slug]))
-    page.get_by_role("link", name="Mend").click()
+    page = sign_in(lead, reverse("splits", args=[study.slug]))
+    follow(page.get_by_role("link", name="Mend"))
     status = page.locator(".savebar p")
 
     def piece(text):
@@ -50,8 +50,7 @@ def test_a_lead_mends_a_flagged_split(sign_in, study, lead, reader):
 
 def test_a_lead_maps_a_header(sign_in, study, lead):
     make_report(study, "FINDINGS: A cyst.\nBottom line: Cyst.")
-    page = sign_in(lead)
-    page.goto(reverse("headers", args=[study.slug]))
+    page = sign_in(lead, reverse("headers", args=[study.slug]))
     page.get_by_label("Type of section for bottom line").select_option("conclusion")
     page.get_by_role("button", name="Save the headers").click()
     expect(page.get_by_role("button", name="Apply to the imported reports")).to_be_visible()
@@ -62,9 +61,8 @@ def test_a_lead_confirms_a_loss_and_the_readers_open_page_leads_on(sign_in, stud
     report = make_report(study, TEXT)
     make_report(study)
     answer(reader, report, links=[(0, 3)])
-    reading, page = sign_in(reader), sign_in(lead)
-    reading.goto(reverse("link-report", args=[study.slug, report.pk]))
-    page.goto(reverse("splits-mend", args=[study.slug, report.pk]))
+    reading = sign_in(reader, reverse("link-report", args=[study.slug, report.pk]))
+    page = sign_in(lead, reverse("splits-mend", args=[study.slug, report.pk]))
     page.locator(".part.conclusion select.whole").select_option("other")
     expect(page.get_by_text("Saving empties 1 answer")).to_be_visible()
     assert_well_made(page)

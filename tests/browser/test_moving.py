@@ -6,8 +6,7 @@ from tests.factories import answer
 
 def test_a_lead_moves_a_study_and_invites_a_reader_again(sign_in, lead, reader, reports):
     answer(reader, reports[0], links=[(0, 3)])
-    page = sign_in(lead)
-    page.goto("/s/breast/export/")
+    page = sign_in(lead, "/s/breast/export/")
     with page.expect_download() as download:
         page.get_by_role("button", name="Download the study file").click()
     assert download.value.suggested_filename == "breast.radloom-study"

@@ -8,8 +8,7 @@ from tests.factories import PASSWORD
 
 def test_a_form_outlives_the_session_and_the_erasure_is_logged(sign_in, lead, reader, reports):
     log_access(member=reader, action="listed", reports=reports)
-    page = sign_in(lead)
-    page.goto(f"/s/breast/reports/{reports[0].pk}/erase/")
+    page = sign_in(lead, f"/s/breast/reports/{reports[0].pk}/erase/")
     assert_well_made(page)
     page.get_by_label("To confirm").fill(reports[0].label)
     Session.objects.all().delete()

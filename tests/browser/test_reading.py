@@ -6,6 +6,7 @@ from playwright.sync_api import expect
 
 from annotator.jobs.run import run_now
 from tests.browser.checks import assert_well_made
+from tests.browser.steps import follow
 from tests.factories import answer, make_report
 
 pytestmark = pytest.mark.django_db(transaction=True)
@@ -27,9 +28,7 @@ def report(study, reader):
 
 @pytest.fixture
 def page(sign_in, lead, report):
-    page = sign_in(lead)
-    page.goto(reverse("reports-read", args=["breast", report.pk]))
-    return page
+    return sign_in(lead, reverse("reports-read", args=["breast", report.pk]))
 
 
 def lit(page):
@@ -80,7 +79,7 @@ def test_the_slider_is_remembered_and_shapes_the_regrouped_view(page):
 def test_pasted_text_is_read_and_its_notes_point_at_their_sentences(page, study):
     page.goto(reverse("paste", args=["breast"]))
     page.get_by_role("textbox", name="Report").fill(TEXT.format(size=12))
-    page.get_by_role("button", name="Read").click()
+    follow(page.get_by_role("button", name="Read"))
     page.get_by_role("button", name="Sides differ").click()
     expect(page.locator(".noted")).to_have_text([re.compile("left breast"), re.compile("right breast")])
     assert study.reports.count() == 1

@@ -11,6 +11,7 @@ from annotator.actions.erasing import erase_report
 from annotator.actions.queues import top_up
 from annotator.models import Suggestion
 from tests.browser import checks  # noqa: F401 (sets the patience of `expect`)
+from tests.browser.steps import type_quickly
 from tests.factories import PASSWORD, answer, make_sample
 
 pytestmark = pytest.mark.django_db(transaction=True)
@@ -34,8 +35,7 @@ def open_page(sign_in, study, reader, reports):
 
     def open_page(task):
         top_up(member=reader, task=f"{task}s")
-        page = sign_in(reader)
-        page.goto(f"/s/breast/{task}/{reports[0].pk}/")
+        page = sign_in(reader, f"/s/breast/{task}/{reports[0].pk}/")
         return ready(page)
 
     return open_page
@@ -156,15 +156,9 @@ def test_accept_takes_the_code_that_was_typed(open_page, reader, reports):
     assert own(reader, reports[1], "codes").state == "draft"
 
 
-def type_with_a_pause(page, before, after):
-    page.keyboard.type(before)
-    page.wait_for_timeout(1000)
-    page.keyboard.type(after)
-
-
 def test_digits_are_picks_until_one_shows_that_a_code_is_being_typed(open_page, reader, reports):
     page = open_page("code")
-    page.keyboard.type("23")
+    type_quickly(page, "23")
     expect(page.locator("#digits")).to_have_text("76.72")
     expect(page.locator("#search")).to_have_value("")
     page.keyboard.press("Enter")
@@ -174,7 +168,7 @@ def test_digits_are_picks_until_one_shows_that_a_code_is_being_typed(open_page, 
 
 def test_a_pause_in_a_typed_code_leaves_no_pick_behind(open_page, reader, reports):
     page = open_page("code")
-    type_with_a_pause(page, "3", "7.21")
+    type_quickly(page, "3", "7.21")
     expect(page.locator("#search")).to_have_value("37.21")
     saved(page)
     assert own(reader, reports[0], "codes").code == "756.72"
@@ -185,7 +179,7 @@ def test_a_pause_in_a_typed_code_leaves_no_pick_behind(open_page, reader, report
 
 def test_a_pause_that_leaves_two_possible_codes_asks_which(open_page, reader, reports):
     page = open_page("code")
-    type_with_a_pause(page, "2", "61.21\n")
+    type_quickly(page, "2", "61.21\n")
     expect(page.locator("#found .whole .code")).to_have_text(["61.21", "261.21"])
     page.locator("#submit").click()
     expect(page.locator("#caution")).to_contain_text("Pick one")
@@ -262,7 +256,7 @@ def test_enter_on_another_control_never_submits(open_page, reader, reports, cont
 
 def test_a_double_enter_in_a_dialog_does_not_submit_the_report(open_page, reader, reports):
     page = open_page("link")
-    page.keyboard.type("2fCut short\n\n")
+    type_quickly(page, "2fCut short\n\n")
     expect(page.locator("#caution")).to_contain_text("Flagged")
     saved(page)
     assert own(reader, reports[0], "links").state == "draft"
@@ -293,6 +287,8 @@ def test_the_guideline_and_the_tree_load_after_a_failure(open_page):
     close()
     twig = page.locator("#tree .twig").first
     fails_then_loads("**/code/tree/*", page.locator('[data-key="h"]').click, close, twig)
+    # Each axis loads by itself, and a late success would clear the next failure's message.
+    expect(page.locator("#tree").get_by_text("Loading…")).to_have_count(0)
     fails_then_loads("**/code/tree/*", twig.click, lambda: None, page.locator('#tree [data-node="05"]').first)
 
 
@@ -311,15 +307,14 @@ def test_a_closed_samples_answer_offers_no_way_back_onto_the_list(open_page, stu
 @pytest.mark.parametrize(("typed", "searched"), [("44,43", "44.43"), ("3321", "3321")])
 def test_a_comma_or_a_long_run_of_digits_is_typing_too(open_page, reader, reports, typed, searched):
     page = open_page("code")
-    page.keyboard.type(typed)
+    type_quickly(page, typed)
     expect(page.locator("#search")).to_have_value(searched)
     saved(page)
     assert own(reader, reports[0], "codes").code == "756.72"
 
 
 def test_the_second_click_of_a_double_click_sends_no_form_on_the_next_page(sign_in, lead):
-    page = sign_in(lead)
-    page.goto("/s/breast/people/")
+    page = sign_in(lead, "/s/breast/people/")
     page.get_by_label("Login name").fill("reader-7")
     add = page.get_by_role("button", name="Add", exact=True)
     add.evaluate(
