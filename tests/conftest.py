@@ -10,6 +10,8 @@ def pytest_collection_finish():
     # What has been imported stays, and searching it for cycles again and again takes a tenth of a run.
     gc.collect()
     gc.freeze()
+    # The ORM makes thousands of short-lived objects for each query, and by default every 700 start a search.
+    gc.set_threshold(50_000)
 
 
 @pytest.fixture

@@ -31,8 +31,9 @@ def _site(folder, *, like=None, sqlite=False):
         with Site(folder) as site:
             yield site
         return
-    name, server = f"test_site_{uuid.uuid4().hex}", Site(folder, DATABASE_URL=SERVER)
-    template = urlsplit(like.variables["DATABASE_URL"]).path[1:] if like else "template1"
+    name = f"test_site_{uuid.uuid4().hex}"
+    server = Site(folder, DATABASE_URL=SERVER)
+    template = urlsplit(like.variables["DATABASE_URL"]).path.lstrip("/") if like else "template1"
     server.query(f"CREATE DATABASE {name} TEMPLATE {template}")
     try:
         with Site(folder, DATABASE_URL=urlsplit(SERVER)._replace(path=name).geturl()) as site:
@@ -42,9 +43,17 @@ def _site(folder, *, like=None, sqlite=False):
 
 
 @pytest.fixture(scope="session")
-def original(tmp_path_factory):
+def migrated(tmp_path_factory):
+    """A site with its tables and nothing in them. Copying it saves the seconds that making them takes."""
+    with _site(tmp_path_factory.mktemp("migrated")) as site:
+        site.run("shell", "--no-imports", "-c", "pass")
+        yield site
+
+
+@pytest.fixture(scope="session")
+def original(tmp_path_factory, migrated):
     """The study "breast": 60 reports with references, a lead and two readers. Tests work on copies."""
-    with _site(tmp_path_factory.mktemp("original")) as site:
+    with _site(tmp_path_factory.mktemp("original"), like=migrated) as site:
         site.run("import_reports", "breast", write_reports(site.folder / "reports.jsonl", 60, answers=True))
         site.run("shell", "--no-imports", "-c", ADD_PEOPLE)
         yield site
@@ -52,8 +61,14 @@ def original(tmp_path_factory):
 
 @pytest.fixture
 def new_site(tmp_path):
+    """Makes a site that has never been started, or a copy of the one that it is `like`."""
     with ExitStack() as stack:
-        yield lambda **options: stack.enter_context(_site(tmp_path / uuid.uuid4().hex[:8], **options))
+
+        def new_site(*, like=None, sqlite=False):
+            folder = tmp_path / uuid.uuid4().hex[:8]
+            return stack.enter_context(_site(folder, like=like, sqlite=sqlite))
+
+        yield new_site
 
 
 @pytest.fixture

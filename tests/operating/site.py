@@ -19,6 +19,7 @@ import requests
 from tests.factories import PASSWORD
 
 ROOT = Path(__file__).resolve().parents[2]
+STARTUP = ROOT / "tests/operating/startup"
 PATIENCE = 120
 
 
@@ -48,11 +49,9 @@ def write_reports(path, count, *, answers=False):
     lesions = {"cyst": "05.311", "abscess": "07.211", "carcinoma": "01.321"}
     with path.open("w", encoding="utf-8") as file:
         for number in range(count):
-            lesion, side, place = (
-                draw.choice(list(lesions)),
-                draw.choice(["left", "right"]),
-                draw.randrange(3),
-            )
+            lesion = draw.choice(list(lesions))
+            side = draw.choice(["left", "right"])
+            place = draw.randrange(3)
             findings = ["The skin is normal.", "No enlarged axillary nodes."]
             findings.insert(place, f"There is a {number + 2} mm {lesion} in the {side} breast.")
             text = f"FINDINGS: {' '.join(findings)}\nIMPRESSION: Probable {lesion}, {side} breast."
@@ -73,10 +72,10 @@ class Site(ExitStack):
         super().__init__()
         self.folder, self.home, self.log = folder, folder / "home", folder / "log.txt"
         self.program = [sys.executable, str(ROOT / "manage.py")]
-        inherited = {
-            k: v for k, v in os.environ.items() if k not in ("DJANGO_SETTINGS_MODULE", "DATABASE_URL")
-        }
-        self.variables = {**inherited, "RADLOOM_HOME": str(self.home), **variables}
+        inherited = dict(os.environ)
+        for name in ("DJANGO_SETTINGS_MODULE", "DATABASE_URL"):
+            inherited.pop(name, None)
+        self.variables = inherited | {"RADLOOM_HOME": str(self.home), "PYTHONPATH": str(STARTUP)} | variables
         folder.mkdir(exist_ok=True)
 
     def _call(self, arguments, variables):

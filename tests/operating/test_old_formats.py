@@ -26,21 +26,38 @@ def work(records):
     return [[record[key] for key in ("id", "text", "date", "sentences", "annotations")] for record in records]
 
 
-@pytest.mark.slow
-@every_format
-@pytest.mark.parametrize("kind", ["database", "backup", "export.jsonl"])
-def test_an_old_study_opens_with_all_its_work(folder, kind, new_site):
-    site = new_site(sqlite=kind == "database")
-    if kind == "database":
-        unpack(folder, "backup", site.home / "radloom.sqlite3")
-    else:
-        command = ["restore"] if kind == "backup" else ["import_reports", "demo"]
-        site.run(*command, unpack(folder, kind, site.folder / kind))
+def assert_has_all_the_work(site, folder):
     lines = unpack(folder, "export.jsonl", site.folder / "expected").read_bytes().splitlines()
     assert len(lines) >= 60
     assert work(site.export("demo")) == work(map(json.loads, lines))
 
 
+@pytest.mark.slow
+@pytest.mark.one_database
+@every_format
+def test_an_old_database_opens_with_all_its_work(folder, new_site):
+    site = new_site(sqlite=True)
+    unpack(folder, "backup", site.home / "radloom.sqlite3")
+    assert_has_all_the_work(site, folder)
+
+
+@pytest.mark.slow
+@every_format
+def test_an_old_backup_restores_with_all_its_work(folder, new_site, migrated):
+    site = new_site(like=migrated)
+    site.run("restore", unpack(folder, "backup", site.folder / "backup"))
+    assert_has_all_the_work(site, folder)
+
+
+@pytest.mark.slow
+@every_format
+def test_an_old_export_imports_with_all_its_work(folder, new_site, migrated):
+    site = new_site(like=migrated)
+    site.run("import_reports", "demo", unpack(folder, "export.jsonl", site.folder / "export.jsonl"))
+    assert_has_all_the_work(site, folder)
+
+
+@pytest.mark.one_database
 @every_format
 @pytest.mark.parametrize("method", ["default", "paper"])
 def test_an_old_model_gives_the_answers_that_it_gave(folder, method):
@@ -52,6 +69,7 @@ def test_an_old_model_gives_the_answers_that_it_gave(folder, method):
     assert [suggestion.code, suggestion.confidence] == pytest.approx(expected[f"codes-{method}"], abs=1e-4)
 
 
+@pytest.mark.one_database
 def test_the_manuals_python_examples_run_on_an_export_without_django(tmp_path):
     unpack(FORMATS[-1], "export.jsonl", tmp_path / "study.jsonl")
     examples = re.findall(r"```python\n(.*?)```", (ROOT / "docs/python.md").read_text("utf-8"), re.S)
