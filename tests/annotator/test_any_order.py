@@ -2,7 +2,7 @@
 
 Three rules must hold throughout: no work is lost or reversed unnoticed; agreement counts each answer as it stood
 when its author could first see another's; and pages, downloads and the database agree.
-RADLOOM_TEST_EXAMPLES sets the number of runs, for a deeper search.
+RADLOOM_TEST_EXAMPLES sets the number of runs that --all makes, for a deeper search.
 """
 
 import csv
@@ -370,7 +370,8 @@ class ReadingStudy(RuleBasedStateMachine):
 
 
 @pytest.mark.parametrize("task", ["links", "codes"])
-def test_the_three_rules_hold_whatever_people_do(transactional_db, task):
+def test_the_three_rules_hold_whatever_people_do(transactional_db, task, in_full):
+    examples = int(os.environ.get("RADLOOM_TEST_EXAMPLES", 15)) if in_full else 2
     machine = type("Machine", (ReadingStudy,), {"task": task, "happened": Counter()})
     run_state_machine_as_test(
         machine,
@@ -378,11 +379,12 @@ def test_the_three_rules_hold_whatever_people_do(transactional_db, task):
             derandomize=True,
             database=None,
             deadline=None,
-            max_examples=int(os.environ.get("RADLOOM_TEST_EXAMPLES", 15)),
+            max_examples=examples,
             stateful_step_count=16,
             phases=[Phase.generate],
             suppress_health_check=list(HealthCheck),
         ),
     )
     # The run must have reached what the rules are about.
-    assert all(machine.happened[each] for each in ("revision", "agreement", ("submit", 200), ("skip", 409)))
+    wanted = ["revision", "agreement", ("submit", 200), ("skip", 409)] if in_full else [("submit", 200)]
+    assert all(machine.happened[each] for each in wanted)

@@ -49,10 +49,14 @@ NOT_COMPARED = {"Receipt", "Access"}
 
 
 def stored():
-    models = [
-        each for each in apps.get_app_config("annotator").get_models() if each.__name__ not in NOT_COMPARED
-    ]
-    return {model.__name__: list(model.objects.order_by("pk").values_list()) for model in models}
+    """Every row as the database gives it. Through the ORM, this would take most of the tests' time."""
+    rows = {}
+    with connection.cursor() as cursor:
+        for model in apps.get_app_config("annotator").get_models():
+            if model.__name__ not in NOT_COMPARED:
+                cursor.execute(f"SELECT * FROM {model._meta.db_table} ORDER BY {model._meta.pk.column}")
+                rows[model.__name__] = cursor.fetchall()
+    return rows
 
 
 def changes(before, after):

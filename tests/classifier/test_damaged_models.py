@@ -3,9 +3,8 @@
 import copy
 import io
 import json
-import tracemalloc
 import zipfile
-from contextlib import contextmanager
+from itertools import islice
 from pathlib import Path
 
 import numpy as np
@@ -14,21 +13,12 @@ import pytest
 from classifier import codes, links, modelfile
 from classifier.codes.coder import fit_default
 from classifier.errors import BadModelFile
+from tests.classifier import memory
 from tests.classifier.codes.invented import coded_documents
 
 FIXTURES = Path(__file__).parents[1] / "fixtures/format-1"
 DOCUMENTS, CODES = coded_documents(12)
 TREE = codes.Scheme.from_rows({"code": code, "title": ""} for code in ("4", "45", "44", "6", "8"))
-
-
-@contextmanager
-def little_memory(most):
-    tracemalloc.start()
-    try:
-        yield
-        assert tracemalloc.get_traced_memory()[1] < most
-    finally:
-        tracemalloc.stop()
 
 
 def sound_file(name):
@@ -80,31 +70,43 @@ def changed_values(value):
                 yield whole
 
 
-def damaged_files(data):
+def damaged_parts(data):
+    """A kind, a header and arrays, wrong in one place."""
     header, arrays = modelfile.unpack(data)
     for name, array in arrays.items():
         for changed in changed_arrays(array):
-            yield modelfile.pack(header["kind"], header, arrays | {name: changed})
+            yield header["kind"], header, arrays | {name: changed}
     for changed in changed_values(header):
         if isinstance(changed, dict):
-            yield modelfile.pack(header["kind"], changed, arrays)
+            yield header["kind"], changed, arrays
+
+
+def load_and_use(name, data):
+    use(load(name, data))
+
+
+def count_refusals(name, sound, step=1):
+    refused = 0
+    for parts in islice(damaged_parts(sound), 0, None, step):
+        data = modelfile.pack(*parts)
+        try:
+            model = load(name, data)
+        except BadModelFile:
+            refused += 1
+        else:
+            use(model)
+    return refused
 
 
 @pytest.mark.parametrize(
     "name", ["links-default", "links-paper", "codes-default", "codes-paper", "codes-cascade", "codes-tree"]
 )
-def test_a_file_with_a_changed_part_is_refused_or_works(name):
-    # Made beforehand, since everything is several times slower while memory is watched.
-    refused, files = 0, list(damaged_files(sound_file(name)))
-    with little_memory(200 << 20):
-        for data in files:
-            try:
-                model = load(name, data)
-            except BadModelFile:
-                refused += 1
-            else:
-                use(model)
-    assert refused > 50
+def test_a_file_with_a_changed_part_is_refused_or_works(name, in_full):
+    if in_full:
+        refused, peak = memory.peak(load_and_use, count_refusals, name, sound_file(name))
+        assert refused > 50 and peak < 150 << 20
+    else:
+        assert count_refusals(name, sound_file(name), step=7) > 7
 
 
 def test_a_flipped_bit_is_refused_or_changes_nothing():
@@ -136,5 +138,10 @@ def test_a_small_file_that_unpacks_to_much_is_refused_unread(member):
     archive = zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED, compresslevel=1)
     with archive, archive.open(f"{member}.npy", "w") as file:
         np.lib.format.write_array(file, np.zeros(200 << 20, np.uint8))
-    with little_memory(10 << 20), pytest.raises(BadModelFile, match="unpacks to"):
-        links.load_model(buffer.getvalue())
+
+    def refuse():
+        with pytest.raises(BadModelFile, match="unpacks to"):
+            links.load_model(buffer.getvalue())
+
+    _, peak = memory.traced_peak(refuse)
+    assert peak < 10 << 20
