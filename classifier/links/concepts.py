@@ -1,6 +1,6 @@
 """A small thesaurus, so that "cardiomegaly" meets "the heart is enlarged" before any label says so."""
 
-from functools import lru_cache
+from functools import cache, lru_cache
 from typing import NamedTuple
 
 from classifier.word_lists import LanguageWords, installed
@@ -42,6 +42,11 @@ def thesaurus_of(lists: LanguageWords) -> Thesaurus:
     return Thesaurus(lists)
 
 
+@cache
+def _installed_thesaurus() -> Thesaurus:
+    return thesaurus_of(installed().common)
+
+
 def concepts_of(word: str) -> frozenset[Concept]:
     """By the installed word lists. A model asks the `thesaurus_of` its own."""
-    return thesaurus_of(installed().common).concepts_of(word)
+    return _installed_thesaurus().concepts_of(word)

@@ -64,7 +64,8 @@ class DefaultModel(LinkModel):
         return bool(self.rows_seen(np.array([fingerprints(document)]))[0])
 
     def rows_seen(self, prints: np.ndarray) -> np.ndarray:
-        return np.isin(prints, () if self.seen is None else self.seen).any(axis=1)
+        known = np.isin(prints, () if self.seen is None else self.seen)
+        return np.asarray(known.any(axis=1))
 
     def log_odds(self, instances: Instances) -> np.ndarray:
         features = with_word_ratios(instances, self.language_models.features(instances))

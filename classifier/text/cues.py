@@ -4,7 +4,7 @@ The functions read by the installed word lists. A model asks `cues_of` its own.
 """
 
 import re
-from functools import lru_cache
+from functools import cache, lru_cache
 from typing import NamedTuple
 
 from classifier.text.folding import words
@@ -200,8 +200,13 @@ def cues_of(lists: LanguageWords) -> Cues:
     return Cues(lists)
 
 
+@cache
+def _installed_cues(language: str | None = None) -> Cues:
+    return cues_of(installed().common if language is None else installed().of(language))
+
+
 def negated_spans(sentence: str, language: str) -> tuple[tuple[int, int], ...]:
-    return cues_of(installed().of(language)).negated_spans(sentence)
+    return _installed_cues(language).negated_spans(sentence)
 
 
 def is_negated(sentence: str, start: int, end: int, language: str) -> bool:
@@ -210,12 +215,12 @@ def is_negated(sentence: str, start: int, end: int, language: str) -> bool:
 
 
 def sides(text: str, language: str) -> frozenset[str]:
-    return cues_of(installed().of(language)).sides(text)
+    return _installed_cues(language).sides(text)
 
 
 def levels(text: str) -> frozenset[str]:
-    return cues_of(installed().common).levels(text)
+    return _installed_cues().levels(text)
 
 
 def sizes(text: str) -> list[float]:
-    return cues_of(installed().common).sizes(text)
+    return _installed_cues().sizes(text)

@@ -12,13 +12,20 @@ import numpy as np
 import pytest
 
 from classifier import codes, links, modelfile
-from classifier.codes.coder import fit_default
+from classifier.codes.learner import CodeLearner
 from classifier.errors import BadModelFile
+from classifier.links.learner import LinkLearner
+from classifier.word_lists import WordLists
 from tests.classifier.codes.invented import coded_documents
+from tests.classifier.links.simulation import simulate
 
 FIXTURES = Path(__file__).parents[1] / "fixtures/format-1"
 DOCUMENTS, CODES = coded_documents(12)
 TREE = codes.Scheme.from_rows({"code": code, "title": ""} for code in ("4", "45", "44", "6", "8"))
+FEW_WORDS = WordLists(
+    {"concepts.anatomy.lung": ["lung*"], "sizes.between": ["by"]},
+    {"en": {"stemmer": ["english"], "negation.before": ["no"], "outline.area.6": ["lung"]}},
+)
 
 
 @contextmanager
@@ -33,9 +40,20 @@ def little_memory(most):
 
 def sound_file(name):
     if name == "codes-cascade":
-        return fit_default(*coded_documents(48), codes.Scheme.acr(), np.arange(48), large=True).to_bytes()
+        learner = CodeLearner(most_for_ridge=0, word_lists=FEW_WORDS)
+        return learner.fit(*coded_documents(48), codes.Scheme.acr()).model_.to_bytes()
     if name == "codes-tree":
-        return codes.fit(DOCUMENTS, [code[:2] for code in CODES], TREE).to_bytes()
+        learner = CodeLearner(word_lists=FEW_WORDS)
+        return learner.fit(DOCUMENTS, [code[:2] for code in CODES], TREE).model_.to_bytes()
+    if name == "links-format-2":
+        starter = (
+            LinkLearner(starter=False, basis_size=4, word_lists=WordLists({}, {})).fit(*simulate(3)).model_
+        )
+        return (
+            LinkLearner(starter=starter, basis_size=4, word_lists=FEW_WORDS)
+            .fit(*simulate(3))
+            .model_.to_bytes()
+        )
     return (FIXTURES / f"{name}.npz").read_bytes()
 
 
@@ -73,7 +91,7 @@ def changed_values(value):
     """Copies of a JSON value, each wrong in one place."""
     yield from (None, "9", float("nan"), [[]])
     if isinstance(value, dict | list):
-        for key in (list(value) if isinstance(value, dict) else range(len(value))[-2:])[:12]:
+        for key in (list(value) if isinstance(value, dict) else range(len(value))[-2:])[:16]:
             for changed in changed_values(value[key]):
                 whole = copy.copy(value)
                 whole[key] = changed
@@ -91,7 +109,16 @@ def damaged_files(data):
 
 
 @pytest.mark.parametrize(
-    "name", ["links-default", "links-paper", "codes-default", "codes-paper", "codes-cascade", "codes-tree"]
+    "name",
+    [
+        "links-default",
+        "links-paper",
+        "links-format-2",
+        "codes-default",
+        "codes-paper",
+        "codes-cascade",
+        "codes-tree",
+    ],
 )
 def test_a_file_with_a_changed_part_is_refused_or_works(name):
     # Made beforehand, since everything is several times slower while memory is watched.

@@ -41,7 +41,12 @@ def assert_same(found, expected):
 
 
 def answers_here(models):
-    return {name: answers(name, data, DOCUMENTS) for name, data in models.items()}
+    return {name: _answers(name, data) for name, data in models.items()}
+
+
+@cache
+def _answers(name, data):
+    return answers(name, data, DOCUMENTS)
 
 
 @cache
@@ -125,7 +130,10 @@ def test_a_model_with_other_words_still_lets_the_starter_read_by_its_own():
     learner = LinkLearner(word_lists=no_words, starter_worth=1e12, blend_strength=1e12).fit(*simulate(6))
     model = links.load_model(learner.model_.to_bytes())
     assert model.word_lists == no_words
-    assert_same(answers_here({"links": model.to_bytes()}), answers_here({"links": links.starter_bytes()}))
+    assert_same(
+        answers_here({"links-starter": model.to_bytes()}),
+        answers_here({"links-starter": links.starter_bytes()}),
+    )
 
 
 def test_a_language_that_nobody_knows_is_refused():
