@@ -7,7 +7,6 @@ from typing import Any, NamedTuple
 from annotator.formats import limits
 from annotator.formats.documents import without_markup
 from annotator.formats.documents.extracted import Extracted
-from annotator.formats.documents.language_words import MESSAGE_WORDS
 from annotator.formats.messages.attachments import fuller_report
 from annotator.formats.messages.fhir.compositions import composition_text
 from annotator.formats.messages.fhir.elements import Element
@@ -17,6 +16,7 @@ from annotator.formats.messages.fhir.store import Resource
 from annotator.formats.messages.fhir.values import without_struck
 from annotator.formats.messages.headings import has_header
 from annotator.formats.sections import opening_kind
+from annotator.formats.vocabulary import word_set
 from classifier.document import CONCLUSION, FINDINGS
 from classifier.errors import InputError
 from classifier.text import split_report
@@ -28,9 +28,7 @@ from classifier.translation import gettext_noop
 # A text of this length is a report, and no title or stub, even if it has no header.
 _PROSE_CHARACTERS = 200
 _WORD = re.compile(r"[<>≤≥]|\d+(?:[.,]\d+)?|[^\W\d_]+")
-_SAYS_NOTHING = (
-    MESSAGE_WORDS.plain("fhir.pointers") | MESSAGE_WORDS.plain("fhir.labels") | {"pdf", "presentedform"}
-)
+_SAYS_NOTHING = word_set("messages", "fhir.pointers", "fhir.labels") | {"pdf", "presentedform"}
 _NOT_IN_A_NARRATIVE = ("text", "presentedForm", "contained", "content")
 
 _LOST_FROM_NARRATIVE = gettext_noop(

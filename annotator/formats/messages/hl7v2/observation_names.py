@@ -5,6 +5,7 @@ from functools import lru_cache
 from annotator.formats.documents.language_words import MESSAGE_WORDS
 from annotator.formats.messages.headings import header_kind, section_header, standard_header
 from annotator.formats.messages.hl7v2.observations import Concept
+from annotator.formats.vocabulary import word_set
 from classifier.document import FINDINGS
 from classifier.text import LANGUAGES, normalise_header
 from classifier.text.headers import is_organ_label, is_title
@@ -20,7 +21,7 @@ _SUFFIXES = {
 # Whatever the sender calls these, they read as their suffixes do.
 _FIXED_HEADERS = ("FINDINGS", "IMPRESSION", "RECOMMENDATION")
 _NAMES_A_TEXT = MESSAGE_WORDS.compile(r"\b(?:gdt|<hl7.report>)\b")
-_MAY_NAME_A_TEXT = MESSAGE_WORDS.plain("hl7.report_if_alone") | {"obx"}
+_MAY_NAME_A_TEXT = word_set("messages", "hl7.report_if_alone") | {"obx"}
 _JOINED_TO_ORGAN = MESSAGE_WORDS.compile("<hl7.joined_to_organ>")
 
 

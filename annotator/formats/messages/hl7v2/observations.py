@@ -7,6 +7,7 @@ from typing import NamedTuple
 from annotator.formats.documents.language_words import MESSAGE_WORDS
 from annotator.formats.messages.hl7v2.message import Message, Segment, at
 from annotator.formats.versions import read_status
+from annotator.formats.vocabulary import word_set
 from classifier.text.words import fold_accents
 
 TEXTUAL = ("TX", "FT", "ST", "")
@@ -33,7 +34,7 @@ _ADMINISTRATIVE_NAME = MESSAGE_WORDS.compile(
     r"(?:study|series|sop|sr) ?(?:instance)? ?uid|dicom study|<hl7.administrative>"
 )
 _ROUTING_WORD = MESSAGE_WORDS.compile(r"\b(?:ack|<hl7.routing>)\b")
-_BOOLEANS = MESSAGE_WORDS.plain("hl7.yes_or_no")
+_BOOLEANS = word_set("messages", "hl7.yes_or_no")
 
 
 class Concept(NamedTuple):
