@@ -12,7 +12,7 @@ from classifier.document import Document
 from classifier.links import default_features
 from classifier.links.calibration import Platt
 from classifier.links.context import context_features
-from classifier.links.instances import Instances, build_instances, fingerprints
+from classifier.links.instances import Description, Instances, build_instances, fingerprints
 from classifier.links.language_models import LanguageModels
 from classifier.links.model import LinkModel
 from classifier.links.svm import KernelSVM
@@ -57,6 +57,9 @@ class DefaultModel(LinkModel):
     def threshold(self) -> float:
         return self.least_probability
 
+    def describe(self, document: Document) -> Description:
+        return default_features.describe(document, self.word_lists)
+
     def instances(self, documents: Sequence[Document], assisted: Sequence[bool] | None = None) -> Instances:
         return default_instances(documents, self.word_lists, self.starter, assisted=assisted)
 
@@ -64,7 +67,8 @@ class DefaultModel(LinkModel):
         return bool(self.rows_seen(np.array([fingerprints(document)]))[0])
 
     def rows_seen(self, prints: np.ndarray) -> np.ndarray:
-        return np.isin(prints, () if self.seen is None else self.seen).any(axis=1)
+        known = np.isin(prints, () if self.seen is None else self.seen)
+        return np.asarray(known.any(axis=1))
 
     def log_odds(self, instances: Instances) -> np.ndarray:
         features = with_word_ratios(instances, self.language_models.features(instances))
