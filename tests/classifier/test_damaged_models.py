@@ -3,39 +3,47 @@
 import copy
 import io
 import json
-import tracemalloc
 import zipfile
-from contextlib import contextmanager
+from itertools import islice
 from pathlib import Path
 
 import numpy as np
 import pytest
 
 from classifier import codes, links, modelfile
-from classifier.codes.coder import fit_default
+from classifier.codes.learner import CodeLearner
 from classifier.errors import BadModelFile
+from classifier.links.learner import LinkLearner
+from classifier.word_lists import WordLists
+from tests.classifier import memory
 from tests.classifier.codes.invented import coded_documents
+from tests.classifier.links.simulation import simulate
 
 FIXTURES = Path(__file__).parents[1] / "fixtures/format-1"
 DOCUMENTS, CODES = coded_documents(12)
 TREE = codes.Scheme.from_rows({"code": code, "title": ""} for code in ("4", "45", "44", "6", "8"))
-
-
-@contextmanager
-def little_memory(most):
-    tracemalloc.start()
-    try:
-        yield
-        assert tracemalloc.get_traced_memory()[1] < most
-    finally:
-        tracemalloc.stop()
+FEW_WORDS = WordLists(
+    {"concepts.anatomy.lung": ["lung*"], "sizes.between": ["by"]},
+    {"en": {"stemmer": ["english"], "negation.before": ["no"], "outline.area.6": ["lung"]}},
+)
 
 
 def sound_file(name):
     if name == "codes-cascade":
-        return fit_default(*coded_documents(48), codes.Scheme.acr(), np.arange(48), large=True).to_bytes()
+        learner = CodeLearner(most_for_ridge=0, word_lists=FEW_WORDS)
+        return learner.fit(*coded_documents(48), codes.Scheme.acr()).model_.to_bytes()
     if name == "codes-tree":
-        return codes.fit(DOCUMENTS, [code[:2] for code in CODES], TREE).to_bytes()
+        learner = CodeLearner(word_lists=FEW_WORDS)
+        return learner.fit(DOCUMENTS, [code[:2] for code in CODES], TREE).model_.to_bytes()
+    if name == "links-format-2":
+        starter = (
+            LinkLearner(starter=False, basis_size=4, word_lists=WordLists({}, {})).fit(*simulate(3)).model_
+        )
+        return (
+            LinkLearner(starter=starter, basis_size=4, word_lists=FEW_WORDS)
+            .fit(*simulate(3))
+            .model_.to_bytes()
+        )
     return (FIXTURES / f"{name}.npz").read_bytes()
 
 
@@ -73,38 +81,59 @@ def changed_values(value):
     """Copies of a JSON value, each wrong in one place."""
     yield from (None, "9", float("nan"), [[]])
     if isinstance(value, dict | list):
-        for key in (list(value) if isinstance(value, dict) else range(len(value))[-2:])[:12]:
+        for key in (list(value) if isinstance(value, dict) else range(len(value))[-2:])[:16]:
             for changed in changed_values(value[key]):
                 whole = copy.copy(value)
                 whole[key] = changed
                 yield whole
 
 
-def damaged_files(data):
+def damaged_parts(data):
+    """A kind, a header and arrays, wrong in one place."""
     header, arrays = modelfile.unpack(data)
     for name, array in arrays.items():
         for changed in changed_arrays(array):
-            yield modelfile.pack(header["kind"], header, arrays | {name: changed})
+            yield header["kind"], header, arrays | {name: changed}
     for changed in changed_values(header):
         if isinstance(changed, dict):
-            yield modelfile.pack(header["kind"], changed, arrays)
+            yield header["kind"], changed, arrays
+
+
+def load_and_use(name, data):
+    use(load(name, data))
+
+
+def count_refusals(name, sound, step=1):
+    refused = 0
+    for parts in islice(damaged_parts(sound), 0, None, step):
+        data = modelfile.pack(*parts)
+        try:
+            model = load(name, data)
+        except BadModelFile:
+            refused += 1
+        else:
+            use(model)
+    return refused
 
 
 @pytest.mark.parametrize(
-    "name", ["links-default", "links-paper", "codes-default", "codes-paper", "codes-cascade", "codes-tree"]
+    "name",
+    [
+        "links-default",
+        "links-paper",
+        "links-format-2",
+        "codes-default",
+        "codes-paper",
+        "codes-cascade",
+        "codes-tree",
+    ],
 )
-def test_a_file_with_a_changed_part_is_refused_or_works(name):
-    # Made beforehand, since everything is several times slower while memory is watched.
-    refused, files = 0, list(damaged_files(sound_file(name)))
-    with little_memory(200 << 20):
-        for data in files:
-            try:
-                model = load(name, data)
-            except BadModelFile:
-                refused += 1
-            else:
-                use(model)
-    assert refused > 50
+def test_a_file_with_a_changed_part_is_refused_or_works(name, in_full):
+    if in_full:
+        refused, peak = memory.peak(load_and_use, count_refusals, name, sound_file(name))
+        assert refused > 50 and peak < 150 << 20
+    else:
+        assert count_refusals(name, sound_file(name), step=7) > 7
 
 
 def test_a_flipped_bit_is_refused_or_changes_nothing():
@@ -136,5 +165,10 @@ def test_a_small_file_that_unpacks_to_much_is_refused_unread(member):
     archive = zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED, compresslevel=1)
     with archive, archive.open(f"{member}.npy", "w") as file:
         np.lib.format.write_array(file, np.zeros(200 << 20, np.uint8))
-    with little_memory(10 << 20), pytest.raises(BadModelFile, match="unpacks to"):
-        links.load_model(buffer.getvalue())
+
+    def refuse():
+        with pytest.raises(BadModelFile, match="unpacks to"):
+            links.load_model(buffer.getvalue())
+
+    _, peak = memory.traced_peak(refuse)
+    assert peak < 10 << 20
