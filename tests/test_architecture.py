@@ -114,7 +114,7 @@ def test_only_blinding_asks_which_samples_are_blind():
 
 def test_template_lines_are_short_enough_to_read():
     lines = [
-        (path.name, line)
+        (path.relative_to(ROOT).as_posix(), line)
         for path in (ROOT / "templates").rglob("*.html")
         for line in path.read_text(encoding="utf-8").splitlines()
     ]

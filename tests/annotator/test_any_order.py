@@ -14,6 +14,7 @@ from itertools import count, cycle
 
 import pytest
 from django.db import transaction
+from django.db.models import F
 from hypothesis import HealthCheck, Phase, settings
 from hypothesis import strategies as st
 from hypothesis.stateful import (
@@ -149,7 +150,7 @@ class ReadingStudy(RuleBasedStateMachine):
             self.send(tab, kind=move, reason="Outside my field")
 
     def send(self, tab, **change):
-        stored = Annotation.objects.filter(pk=tab["pk"]).values("state", "links", "code", "note")
+        stored = Annotation.objects.filter(pk=tab["pk"]).values("state", "code", "note", links=F("value"))
         before = stored.first()
         change |= {"token": str(next(self.numbers)), "on_state": tab["state"]}
         url, client = f"/s/breast/answers/{tab['pk']}/", self.clients[tab["name"]]

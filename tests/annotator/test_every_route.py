@@ -33,9 +33,9 @@ def world(study, lead):
             TEXT.format(size=100 + n),
             f"known-{n}",
             annotations=[
-                Answer(name, **given)
+                Answer(name, key, value)
                 for name in ("reference", "second")
-                for given in ({"links": [(0, 3), (2, 4)]}, {"code": ["00.311", "05.32"][n % 2]})
+                for key, value in (("links", [(0, 3), (2, 4)]), ("code", ["00.311", "05.32"][n % 2]))
             ],
         )
         for n in range(6)

@@ -50,7 +50,7 @@ def store(study, linked, coded):
     reports = Report.objects.bulk_create(report_like(study, i, one) for i, one in enumerate(linked))
     members = [Member.objects.create(study=study, name=f"reader-{i + 1}") for i in range(READERS)]
     study.versions.update(in_use=False)
-    for task, field, simulated in (("links", "links", linked), ("codes", "code", coded)):
+    for task, field, simulated in (("links", "value", linked), ("codes", "code", coded)):
         rows = list(zip(reports, (one.answers for one in simulated), strict=True))
         Annotation.objects.bulk_create(
             Annotation(

@@ -29,7 +29,10 @@ _STRUCTURE = (
     "code_scheme",
     "designated_annotator",
 )
-_ANSWER_KEYS = {field.name for field in fields(Answer)} - {"extra", "repaired"}
+_ANSWER_KEYS = {field.name for field in fields(Answer)} - {"key", "value", "extra", "repaired"} | {
+    "links",
+    "code",
+}
 _OWN_KEYS = ("id", "date", "language", "code")
 _EXPORTED_KEYS = {"metadata", "sentences", "sections", "annotations"}
 _MOST_READERS = 200

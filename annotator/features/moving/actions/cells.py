@@ -9,6 +9,7 @@ from typing import Annotated, Any, Literal
 
 import msgspec
 from django.db import models
+from django.utils.translation import gettext as _
 from msgspec import Meta
 
 from annotator.features.moving.queries.tables import Table
@@ -80,7 +81,7 @@ class Cells:
         self.table, self.columns, self.keys = table, columns, keys
         self.fields = table.fields
         if not set(columns) <= {"id", *(field.name for field in self.fields)}:
-            raise InputError(NEWER)
+            raise InputError(_(NEWER))
         self.absent = [field for field in self.fields if field.name not in columns]
         types: list[tuple[str, Any]] = [("id", Key)]
         for field in self.fields:

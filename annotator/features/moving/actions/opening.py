@@ -11,6 +11,7 @@ from typing import IO, Any
 from django.db import DatabaseError, IntegrityError, transaction
 from django.db.models import F
 from django.utils import timezone
+from django.utils.translation import gettext as _
 
 from annotator.actions import erasing, queues, versions
 from annotator.actions.bulk import Rows
@@ -119,7 +120,7 @@ class _Opening:
                 rows, start = [], self.source.bytes_read
             if isinstance(entry, Heading):
                 if entry.table not in _PLACES:
-                    raise InputError(NEWER)
+                    raise InputError(_(NEWER))
                 with _blaming(entry.table):
                     require(_PLACES[entry.table] > place, "the table is out of order")
                 place = _PLACES[entry.table]

@@ -18,7 +18,7 @@ def designate(study, member):
 
 def references(slug):
     rows = Study.objects.get(slug=slug).references.order_by("report__identifier", "task")
-    return list(rows.values_list("report__identifier", "source", "links", "code"))
+    return list(rows.values_list("report__identifier", "source", "value", "code"))
 
 
 @pytest.fixture

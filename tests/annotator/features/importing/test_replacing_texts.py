@@ -73,7 +73,7 @@ def answered(study, reader):
 
 
 def answers(report):
-    return list(report.annotations.order_by("task").values_list("state", "links", "code"))
+    return list(report.annotations.order_by("task").values_list("state", "value", "code"))
 
 
 def test_an_answered_report_waits_for_the_lead_and_then_its_answers_follow(study, lead, reader, answered):

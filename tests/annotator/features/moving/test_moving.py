@@ -94,7 +94,7 @@ def test_people_are_invited_again_and_go_on_where_they_were(study, lead, reader,
     work = client_of(reader).get(f"/s/{copy.slug}/link/", follow=True).context
     assert (work["report"].label, work["queue"].finished, work["queue"].total) == (next_label, 1, 4)
     history = f"/s/{copy.slug}/reports/{copy.reports.earliest('pk').pk}/history/"
-    assert client_of(colleague).get(history).context["tasks"][0]["blinded"]
+    assert client_of(colleague).get(history).context["answers"][0][1].blinded
 
 
 def test_someone_whose_login_name_is_taken_here_gets_their_work_under_another(study, lead, reader, reports):
