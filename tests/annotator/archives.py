@@ -6,6 +6,7 @@ from annotator.actions.training import train_model
 from annotator.jobs.run import Run
 from annotator.models import Annotation, Job, Member, State, Task
 from tests.classifier.codes.invented import coded_texts
+from tests.classifier.codes.trained_once import trained_once
 from tests.factories import make_report
 
 VAGUE = "FINDINGS: Routine views obtained today, number {number}.\n\nIMPRESSION: Compared previous images."
@@ -24,6 +25,7 @@ def import_codes(study, texts, codes):
     return reports
 
 
+@trained_once
 def train_on(study, swaps=()):
     """Train on 60 reports, some of them, by their place, given another code."""
     texts, codes = coded_texts(60)
