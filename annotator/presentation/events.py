@@ -19,7 +19,6 @@ LABELS = {
     "after": _("after"),
     "axis": _("axis"),
     "before": _("before"),
-    "codes": _("codes"),
     "dealt_to_others": _("dealt to others"),
     "designated": _("reference annotator"),
     "headers": _("headers"),

@@ -4,5 +4,5 @@ from django.utils.translation import gettext_lazy as _
 
 from annotator.events import kind
 
-SCHEME_REPLACED = kind("scheme.replaced", _("Replaced the code scheme."))
+SCHEME_REPLACED = kind("scheme.replaced", _("Replaced the code scheme. Number of codes: {codes}."))
 SCHEME_TITLE_CHANGED = kind("scheme.title_changed", _("Changed the title of the code {code}."))
