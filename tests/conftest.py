@@ -6,12 +6,15 @@ from annotator.actions.studies import create_study
 from tests.factories import make_member, make_report
 
 
+def pytest_configure():
+    # Imports and queries make thousands of objects, and by default every 700 start a search for cycles.
+    gc.set_threshold(50_000)
+
+
 def pytest_collection_finish():
     # What has been imported stays, and searching it for cycles again and again takes a tenth of a run.
     gc.collect()
     gc.freeze()
-    # The ORM makes thousands of short-lived objects for each query, and by default every 700 start a search.
-    gc.set_threshold(50_000)
 
 
 @pytest.fixture
