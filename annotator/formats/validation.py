@@ -171,7 +171,7 @@ def _check_answer(answer: Answer) -> list[str]:
         raise InputError(message.format(state=answer.state[:40], choices=", ".join(_STATES)))
     if not 0 <= answer.seconds < _MOST_SECONDS:
         raise InputError(_('"seconds" is negative or far too large.'))
-    for name in ("code", "note", "code_as_typed", "other_codes", "extra"):
+    for name in ("value", "note", "code_as_typed", "other_codes", "extra"):
         if value := getattr(answer, name):
             setattr(answer, name, storable(value))
     return _check_extra(answer) if answer.extra else []

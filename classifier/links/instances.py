@@ -10,11 +10,9 @@ from scipy.sparse import csr_array
 
 from classifier.document import FINDINGS, Document, Link
 from classifier.errors import InputError, TooLittleData
-from classifier.folds import assign_folds, group_reports
+from classifier.folds import ENOUGH_UNASSISTED, assign_folds, group_reports
 from classifier.text.folding import words
 from classifier.translation import gettext as _
-
-ENOUGH_UNASSISTED = 20
 
 Links = Sequence[Collection[Link]]
 Groups = Sequence[Hashable | None] | np.ndarray | None

@@ -9,15 +9,15 @@ from django.db import transaction
 from django.test import Client
 
 from annotator.actions import annotations, people, samples
-from annotator.actions.imports import store_records
 from annotator.actions.studies import create_study
 from annotator.actions.suggestions import suggest_reports
 from annotator.actions.tokens import create_token
 from annotator.actions.training import train_model
+from annotator.features.importing.actions.storing import store_records
 from annotator.formats.record import Answer, Record
 from annotator.jobs.run import run_now
 from annotator.models import Suggestion
-from annotator.models.reading import CompletenessNote
+from annotator.models.completeness import CompletenessNote
 from annotator.models.tokens import ApiToken
 from tests.annotator.routes import ALLOWED, all_routes, url_of
 from tests.factories import TEXT, answer, client_of, make_member, make_report, make_sample
@@ -33,9 +33,9 @@ def world(study, lead):
             TEXT.format(size=100 + n),
             f"known-{n}",
             annotations=[
-                Answer(name, **given)
+                Answer(name, key, value)
                 for name in ("reference", "second")
-                for given in ({"links": [(0, 3), (2, 4)]}, {"code": ["00.311", "05.32"][n % 2]})
+                for key, value in (("links", [(0, 3), (2, 4)]), ("code", ["00.311", "05.32"][n % 2]))
             ],
         )
         for n in range(6)

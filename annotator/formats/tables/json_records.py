@@ -29,7 +29,10 @@ _STRUCTURE = (
     "code_scheme",
     "designated_annotator",
 )
-_ANSWER_KEYS = {field.name for field in fields(Answer)} - {"extra", "repaired"}
+_ANSWER_KEYS = {field.name for field in fields(Answer)} - {"key", "value", "extra", "repaired"} | {
+    "links",
+    "code",
+}
 _OWN_KEYS = ("id", "date", "language", "code")
 _EXPORTED_KEYS = {"metadata", "sentences", "sections", "annotations"}
 _MOST_READERS = 200
@@ -323,10 +326,10 @@ def _answers(value: dict[str, Any]) -> Iterator[Answer]:
         message = _('The annotation by "{annotator}" has neither "links" nor "code".')
         raise InputError(message.format(annotator=text("annotator")))
     if links is not None:
-        yield answer(links=_links(links))
+        yield answer(key="links", value=_links(links))
     if "code" in value and (links is None or text("code")):
         others = [as_text(code) for code in _typed(value, "other_codes", _LIST) or ()]
-        yield answer(code=text("code"), code_as_typed=text("code_as_typed"), other_codes=others)
+        yield answer(key="code", value=text("code"), code_as_typed=text("code_as_typed"), other_codes=others)
 
 
 def _links(pairs: list[Any]) -> list[Link]:
@@ -359,9 +362,7 @@ def record_json(record: Record, suggestions: dict[str, Any] | None = None) -> di
 
 
 def _answer_json(answer: Answer) -> dict[str, Any]:
-    given = (
-        {"code": answer.code} if answer.links is None else {"links": [list(link) for link in answer.links]}
-    )
+    given = {answer.key: answer.value}
     optional = {
         "state": "" if answer.state == "submitted" else answer.state,
         "adjudicated": answer.adjudicated,
@@ -373,6 +374,9 @@ def _answer_json(answer: Answer) -> dict[str, Any]:
         "other_codes": answer.other_codes,
         **answer.extra,
     }
+    if "independent" in answer.extra:
+        # Scripts find both of these there, whatever the task.
+        optional["independent"] = {"links": [], "code": ""} | answer.extra["independent"]
     stated = {key: value for key, value in optional.items() if value}
     return {"annotator": answer.annotator, "origin": answer.origin, **given, **stated}
 

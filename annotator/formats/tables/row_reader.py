@@ -121,7 +121,7 @@ class RowReader:
             where=where,
         )
         if code := self.cell(values, "code"):
-            record.annotations.append(Answer(self.cell(values, "annotator"), code=code))
+            record.annotations.append(Answer(self.cell(values, "annotator"), "code", code))
         warnings += self._read_date(record, self.cell(values, "date"))
         warnings += self._spreadsheet_errors(values, record)
         if _ROUNDED.fullmatch(record.id):

@@ -23,7 +23,7 @@ from classifier.errors import InputError
 from classifier.translation import gettext as _
 from classifier.translation import gettext_noop
 
-FORMAT = 1
+FORMAT = 2
 ENDING = ".radloom-study"
 CONTENT_TYPE = "application/octet-stream"
 NEWER = gettext_noop("The study file comes from a newer Radloom. Upgrade Radloom to open it.")
@@ -109,8 +109,8 @@ def _value(line: bytes) -> Any:
         raise InputError(_(DAMAGED)) from None
 
 
-def _verify(file: IO[bytes]) -> int:
-    """The number of lines, once the file is known to be whole and of a format that can be read."""
+def _verify(file: IO[bytes]) -> tuple[int, int]:
+    """The format and the number of lines, once the file is known to be whole and of a format that can be read."""
     lines = _lines(file)
     last, digest, count = next(lines), hashlib.sha256(), 1
     number = _value(last)[_NAME]
@@ -121,7 +121,7 @@ def _verify(file: IO[bytes]) -> int:
         last, count = line, count + 1
     if _value(last) != {"sha256": digest.hexdigest()}:
         raise InputError(_(DAMAGED))
-    return count
+    return number, count
 
 
 def _is_storable(row: Row) -> bool:
@@ -146,7 +146,7 @@ class StudyFile:
 
     def __init__(self, file: IO[bytes]) -> None:
         self._file = file
-        self.lines = _verify(file)
+        self.format, self.lines = _verify(file)
         self.line = 1
         self.bytes_read = 0
 

@@ -66,10 +66,10 @@ def test_a_worse_version_does_not_replace_the_one_in_use_but_can_be_chosen(
     real = training._fit
 
     def spoiled(*arguments):
-        result, suggestions = real(*arguments)
-        for suggestion in suggestions[:3]:
+        result = real(*arguments)
+        for suggestion in result.out_of_fold[:3]:
             suggestion.data["ranked"] = {"anatomy": [["99", 1]], "pathology": [["999", 1]]}
-        return result, suggestions
+        return result
 
     monkeypatch.setattr(training, "_fit", spoiled)
     code_reports(reader, 2, start=10)

@@ -69,7 +69,7 @@ def test_an_empty_study_gives_nulls(study):
     "fields", [{"state": "draft"}, {"state": "skipped"}, {"practice": True}, {"adjudicated": True}]
 )
 def test_only_independent_submitted_answers_count(blind, lead, reports, fields):
-    store(lead, reports[0], links=[[1, 4]], **fields)
+    store(lead, reports[0], value=[[1, 4]], **fields)
     assert [row["name"] for row in agreement()["annotators"]] == ["reader-1", "reader-2"]
 
 
@@ -103,7 +103,7 @@ def test_assisted_answers_are_reported_apart(study, blind, reader, colleague):
     report = make_report(study)
     for member, seconds in ((reader, 10), (colleague, 20)):
         shown = {"links": [[0, 3], [1, 3]]}
-        store(member, report, links=[[0, 3], [2, 4]], assisted=True, suggested=shown, seconds=seconds)
+        store(member, report, value=[[0, 3], [2, 4]], assisted=True, suggested=shown, seconds=seconds)
     found = agreement()
     assert (found["answers"], found["overall"]["reports"]) == ("unassisted", 4)
     assert found["details"]["by_kind"]["assisted"]["f"]["value"] == 1
@@ -115,7 +115,7 @@ def test_assisted_answers_are_reported_apart(study, blind, reader, colleague):
 @pytest.mark.parametrize(("flags", "kind"), [((True, True), "assisted"), ((True, False), "all")])
 def test_without_unassisted_pairs_the_others_lead(reports, reader, colleague, flags, kind):
     for member, assisted in zip((reader, colleague), flags, strict=True):
-        store(member, reports[0], links=[[0, 3]], assisted=assisted)
+        store(member, reports[0], value=[[0, 3]], assisted=assisted)
     found = agreement()
     assert (found["answers"], found["overall"]["f"]) == (kind, 1)
 
@@ -123,7 +123,7 @@ def test_without_unassisted_pairs_the_others_lead(reports, reader, colleague, fl
 def test_filters(study, blind, reports, reader, colleague, lead):
     extra = make_report(study, metadata={"modality": "MR", "birads": 4})
     for member, links in ((reader, [[0, 3]]), (colleague, [[1, 3]]), (lead, [[0, 3]])):
-        store(member, extra, links=links)
+        store(member, extra, value=links)
     assert agreement("--sample", "S1")["overall"]["f"] == pytest.approx(0.8)
     assert agreement("--where", "birads=4")["overall"]["f"] == pytest.approx(1 / 3)
     assert agreement("--reader", "lead", "--reader", "reader-1")["overall"]["f"] == 1

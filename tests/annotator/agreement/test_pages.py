@@ -151,7 +151,7 @@ def test_a_frozen_analysis_does_not_change(blind, lead):
     address, client = freeze(lead).url, client_of(lead)
     before = client.get(address, {"file": "csv"}).content
     assert before == get(lead, "download/", file="csv").content
-    Annotation.objects.update(links=[[0, 3]])
+    Annotation.objects.update(value=[[0, 3]])
     assert overall(lead)["f"]["value"] == 1
     assert client.get(address, {"file": "csv"}).content == before
     assert "0.800" in client.get(address).text
@@ -201,7 +201,7 @@ def test_any_patchwork_of_answers_gives_a_page_without_nan(study, reports, lead,
                 annotator=member,
                 task=task,
                 state="submitted",
-                links=chance.choice([[], [], [[0, 3]], [[0, 3], [1, 4]]]),
+                value=chance.choice([[], [], [[0, 3]], [[0, 3], [1, 4]]]),
                 code=chance.choice(["", "05.31", "05.311", "60.21"]),
                 assisted=chance.random() < 0.3,
             )

@@ -48,8 +48,8 @@ def test_the_whole_record():
     assert (record.id, record.language, str(record.date)) == ("7", "en", "2024-03-01")
     assert record.metadata == {"modality": "US", "site": "north", "data": {"rows": 3}}
     assert record.sentences == [Sentence(10, 17, "findings")]
-    answers = [(a.task, a.links, a.code, a.origin, a.seconds) for a in record.annotations]
-    assert answers == [("links", [], None, "model", 3.5), ("codes", None, "05.311", "model", 3.5)]
+    answers = [(a.key, a.links, a.code, a.origin, a.seconds) for a in record.annotations]
+    assert answers == [("links", [], None, "model", 3.5), ("code", None, "05.311", "model", 3.5)]
 
 
 def test_a_code_written_as_a_number_keeps_its_zeros():
