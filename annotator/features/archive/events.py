@@ -4,7 +4,7 @@ from django.utils.translation import gettext_lazy as _
 
 from annotator.events import kind
 
-ARCHIVE_CODED = kind("archive.coded", _("Coded the archive with this model: {model}."))
+ARCHIVE_CODED = kind("archive.coded", _("Coded the archive with {model}."))
 ARCHIVE_THRESHOLD_SET = kind(
     "archive.threshold_set", _("Let machine codes stand from a confidence of {confidence}.")
 )
