@@ -3,8 +3,10 @@
 import json
 import lzma
 import re
+import sqlite3
 import subprocess
 import sys
+from contextlib import closing
 
 import pytest
 
@@ -24,6 +26,27 @@ def unpack(folder, name, target):
 
 def work(records):
     return [[record[key] for key in ("id", "text", "date", "sentences", "annotations")] for record in records]
+
+
+AFTER_AN_UPGRADE = """
+import json
+from annotator.discovery import modules_named
+from annotator.events import KINDS
+from annotator.jobs.kinds import kinds
+from annotator.jobs.worker import work_off
+from annotator.models import Event, Job, Member
+from annotator.presentation.events import in_words
+from annotator.queries.history import study_events
+modules_named("events")
+events = study_events(Member.objects.filter(role="lead").first(), with_answers=True)
+print(json.dumps({
+    "jobs run": work_off(),
+    "job states": sorted(set(Job.objects.values_list("state", flat=True))),
+    "unknown jobs": sorted(set(Job.objects.values_list("kind", flat=True)) - set(kinds())),
+    "unknown events": sorted(set(Event.objects.values_list("kind", flat=True)) - set(KINDS)),
+    "sentences": sorted({in_words(each.kind, each.detail, each.task).sentence for each in events}),
+}))
+"""
 
 
 def assert_has_all_the_work(site, folder):
@@ -84,3 +107,21 @@ def test_the_manuals_python_examples_run_on_an_export_without_django(tmp_path):
         r"Kappa 0\.[5-9].*\nCross-validated F 0\.[5-9]\d\nCode 0\d*\.\d+ .*", "\n".join(figures)
     )
     assert links.load_model((tmp_path / "links.npz").read_bytes()).method == "default"
+
+
+@pytest.mark.slow
+def test_the_first_releases_events_read_well_and_its_queued_jobs_run(new_site, migrated):
+    site = new_site(like=migrated)
+    backup = unpack(FORMATS[0], "backup", site.folder / "backup")
+    with closing(sqlite3.connect(backup)) as old, old:
+        old.execute(
+            "UPDATE annotator_job SET state = 'queued' WHERE kind IN ('mining.mine', 'completeness.check')"
+        )
+    site.run("restore", backup)
+    found = json.loads(site.run("shell", "--no-imports", "-c", AFTER_AN_UPGRADE))
+    sentences = found.pop("sentences")
+    assert found == {"jobs run": 2, "job states": ["done"], "unknown jobs": [], "unknown events": []}
+    assert {"Made the sample “S1”.", "Trained model 1.", "Submitted an answer."} <= set(sentences)
+    assert not [
+        sentence for sentence in sentences if ": ?" in sentence or "“?”" in sentence or " ?" in sentence
+    ]
