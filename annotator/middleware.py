@@ -46,7 +46,7 @@ def no_store(get_response: GetResponse) -> GetResponse:
     return middleware
 
 
-def unhurried_bookkeeping(get_response: GetResponse) -> GetResponse:
+def relax_sync_on_get(get_response: GetResponse) -> GetResponse:
     """Showing a page writes to the access log. Unlike a save, it need not wait for the disk to confirm that."""
 
     def middleware(request: HttpRequest) -> HttpResponse:

@@ -67,7 +67,7 @@ MIDDLEWARE = [
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "csp.middleware.CSPMiddleware",
     "annotator.middleware.no_store",
-    "annotator.middleware.unhurried_bookkeeping",
+    "annotator.middleware.relax_sync_on_get",
     "annotator.once.OnlyOnce",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.locale.LocaleMiddleware",

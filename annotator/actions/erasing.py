@@ -7,6 +7,7 @@ from datetime import datetime
 
 from django.db import transaction
 from django.db.models import F
+from django.utils.translation import gettext as _
 
 from annotator import events
 from annotator.actions import versions
@@ -99,7 +100,8 @@ def drop_models_of(
             version.refresh_from_db()
             if version.in_use:
                 were_in_use.append(version)
-            versions.drop_file(version=version, because="it learned from a report that has been erased")
+            remark = _("Its file was dropped, because it learned from a report that has been erased.")
+            versions.drop_file(version=version, remark=remark)
     return were_in_use
 
 

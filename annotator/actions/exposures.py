@@ -3,14 +3,14 @@
 from django.db.models import QuerySet
 
 from annotator.models import Exposure, Member, Report, Study
-from annotator.queries.independence import sees_another, worked_on
+from annotator.queries.independence import reports_with_answers, sees_another
 
 
 def remember_exposures(
     *, study: Study, task: str, reports: QuerySet[Report], only: Member | None = None
 ) -> None:
     """Call before any change that may hide an answer to `reports`, from anyone or from `only`."""
-    answered = reports & worked_on(study, task)
+    answered = reports & reports_with_answers(study, task)
     if not answered.exists():
         return
     for member in [only] if only else study.members.filter(user__isnull=False, retired=False):

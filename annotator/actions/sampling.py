@@ -54,7 +54,7 @@ def _not_blind(sample: Sample, readers: Sequence[Member]) -> dict[str, Q]:
     """Filters for the reports that some of `readers` could not read blind, under the condition that they fail."""
     unfit = {"no suggestions shown to these readers": independence.shown_suggestions(sample.task, readers)}
     for reader in readers:
-        seen = independence.worked_on(sample.study, sample.task).filter(
+        seen = independence.reports_with_answers(sample.study, sample.task).filter(
             independence.exposed(reader, sample.task)
         )
         unfit[f"no other answer that {reader} could see"] = Q(pk__in=seen.values("pk"))

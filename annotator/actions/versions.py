@@ -8,6 +8,7 @@ from django.db import transaction
 from django.db.models import Max, ProtectedError, RestrictedError
 from django.db.models.deletion import Collector
 from django.utils import timezone
+from django.utils.translation import gettext as _
 
 from annotator import events
 from annotator.actions.history import record_event
@@ -15,6 +16,7 @@ from annotator.actions.locks import hold_study
 from annotator.actions.references import batches
 from annotator.actions.suggestions import PAUSE
 from annotator.models import Member, ModelFile, ModelVersion, Study, Suggestion
+from annotator.models.learning import REMARK_LENGTH
 from annotator.queries.learning import checked_bytes, model_bytes, read_model, version_in_use
 from annotator.tasks.base import TASKS
 from classifier.errors import InputError
@@ -54,21 +56,24 @@ def use_version(*, version: ModelVersion, actor: Member | None = None) -> None:
 
 
 @transaction.atomic
-def drop_file(*, version: ModelVersion, because: str) -> None:
-    """Nothing can use the version from now on. Its scores stay."""
+def drop_file(*, version: ModelVersion, remark: str) -> None:
+    """Nothing can use the version from now on. Its scores stay. `remark` says so, and why."""
     if version.in_use:
         use_version(version=version.study.versions.get(task=version.task, number=0))
     version.pinned_by.update(pinned=None)
     version.pieces.all().delete()
     version.checksum, version.in_use = "", False
-    version.remark = f"Its file was dropped, because {because}."
+    version.remark = remark[:REMARK_LENGTH]
     version.save(update_fields=["checksum", "in_use", "remark"])
 
 
 def import_model(
-    *, study: Study, task: str, data: bytes, origin: str, actor: Member | None = None
+    *, study: Study, task: str, data: bytes, remark: str, actor: Member | None = None
 ) -> ModelVersion:
-    """Keep a model file as a version, which is not yet in use. The same file is kept once."""
+    """Keep a model file as a version, which is not yet in use. `remark` says where it came from.
+
+    The same file is kept once.
+    """
     for same in study.versions.filter(task=task, ready=True, checksum=hashlib.sha256(data).hexdigest()):
         if model_bytes(same) == data:
             return same
@@ -80,7 +85,7 @@ def import_model(
         task=task,
         source=ModelVersion.Source.IMPORTED,
         method=model.method,
-        remark=f"From {origin}"[:300],
+        remark=remark[:REMARK_LENGTH],
     )
     begin_version(version=version, data=data)
     version.ready = True
@@ -109,7 +114,8 @@ def borrow_model(*, study: Study, task: str, source: Study) -> ModelVersion:
         return theirs
     if theirs.is_starter:
         raise InputError(f'The study "{source}" has no trained model for {task}. Train one there first.')
-    return import_model(study=study, task=task, data=checked_bytes(theirs), origin=f"the study {source}")
+    remark = _("From the study {study}").format(study=source)
+    return import_model(study=study, task=task, data=checked_bytes(theirs), remark=remark)
 
 
 def _is_needed(version: ModelVersion) -> bool:

@@ -4,6 +4,8 @@ from django.utils.translation import gettext as _
 from annotator.models.studies import task_field
 from annotator.tasks.base import TASKS
 
+REMARK_LENGTH = 300
+
 
 class ModelVersion(models.Model):
     """A model of one study. Number 0 is the starter model, which needs no file."""
@@ -26,7 +28,7 @@ class ModelVersion(models.Model):
     reports = models.PositiveIntegerField(default=0)
     scores = models.JSONField(default=dict)
     # Why it was or was not put to use, or where it came from.
-    remark = models.CharField(max_length=300, blank=True)
+    remark = models.CharField(max_length=REMARK_LENGTH, blank=True)
     created_at = models.DateTimeField(auto_now_add=True)
 
     class Meta:

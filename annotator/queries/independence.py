@@ -30,7 +30,7 @@ _ANSWER_CHANGED = Event.objects.filter(annotation=OuterRef("pk")).exclude(kind__
 _WORKED_ON = _SUBMITTED | Q(Exists(_ANSWER_CHANGED)) | Q(batch__isnull=False, state=State.DRAFT)
 
 
-def worked_on(study: Study, task: str) -> QuerySet[Report]:
+def reports_with_answers(study: Study, task: str) -> QuerySet[Report]:
     """The only reports on which anyone can be exposed. Asking about these alone passes over an archive."""
     readers = study.members.exclude(name=Member.LEGACY_NAME).values("pk")
     answers = Annotation.objects.filter(annotator__in=readers, task=task, version__gt=0)

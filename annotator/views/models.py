@@ -7,6 +7,7 @@ from django.http import HttpRequest, HttpResponse
 from django.http.response import HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import path
+from django.utils.translation import gettext as _
 
 from annotator.actions import training, versions
 from annotator.charts import Axis, Point, Series, line_chart
@@ -88,8 +89,9 @@ def upload(request: HttpRequest, member: Member, task: str) -> HttpResponse:
     file = request.FILES.get("file")
     if file is None or (file.size or 0) > MAX_FILE_BYTES:
         raise InputError("Choose a model file of at most 1 GB.")
+    remark = _("From the file {name}").format(name=file.name)
     version = versions.import_model(
-        study=member.study, task=task, data=file.read(), origin=f"the file {file.name}", actor=member
+        study=member.study, task=task, data=file.read(), remark=remark, actor=member
     )
     messages.success(request, f"The file is kept as {version}. Choose Use to have it make the suggestions.")
     return redirect("models", member.study.slug)

@@ -152,7 +152,7 @@ def test_a_model_file_goes_to_another_study_and_a_wrong_one_is_refused(trained):
     assert version_in_use(other, "codes").suggestions.get(report=report).code == "00.311"
     for task, data in (("links", model_bytes(trained)), ("codes", b"not a model")):
         with pytest.raises(InputError):
-            versions.import_model(study=other, task=task, data=data, origin="a file")
+            versions.import_model(study=other, task=task, data=data, remark="From a file")
 
 
 def test_old_files_are_dropped_but_not_those_in_use(monkeypatch, study, reader, trained):

@@ -30,7 +30,7 @@ def test_an_upload_with_damaged_training_texts_is_refused(lead, task):
 @every_file
 def test_a_damaged_stored_file_is_named_and_can_be_imported_again(study, lead, reports, task):
     def imported():
-        return versions.import_model(study=study, task=task, data=sound_file(task), origin="a file")
+        return versions.import_model(study=study, task=task, data=sound_file(task), remark="From a file")
 
     version, page = imported(), f"/s/breast/reports/{reports[0].pk}/"
     versions.use_version(version=version)

@@ -202,7 +202,8 @@ class _Opening:
             except BadModelFile:
                 fits = False
             if not fits:
-                versions.drop_file(version=version, because="it could not be used after the study was moved")
+                remark = _("Its file was dropped, because it could not be used after the study was moved.")
+                versions.drop_file(version=version, remark=remark)
             self._touch()
 
     def _settle_people(self) -> None:

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 
 from django.db import transaction
 from django.db.models import Q
+from django.utils.translation import gettext as _
 
 from annotator.actions import training
 from annotator.actions.history import record_event
@@ -71,7 +72,8 @@ def drop_coders(*, study: Study) -> None:
     for job in study.jobs.filter(learning, state__in=Job.ACTIVE):
         cancel_job(job=job)
     for version in study.versions.filter(task=CODES).exclude(checksum=""):
-        drop_file(version=version, because="it codes under the scheme that the study had before")
+        remark = _("Its file was dropped, because it codes under the scheme that the study had before.")
+        drop_file(version=version, remark=remark)
     ArchiveCoding.objects.filter(study=study).delete()
     Trends.objects.filter(study=study).delete()
     Suggestion.objects.filter(version__study=study, version__task=CODES).delete()
