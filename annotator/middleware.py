@@ -9,6 +9,7 @@ from django.contrib.auth.middleware import LoginRequiredMiddleware
 from django.db import connection
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
+from django.utils.translation import gettext as _
 
 GetResponse = Callable[[HttpRequest], HttpResponse]
 
@@ -50,8 +51,8 @@ def relax_sync_on_get(get_response: GetResponse) -> GetResponse:
     """Showing a page writes to the access log. Unlike a save, it need not wait for the disk to confirm that."""
 
     def middleware(request: HttpRequest) -> HttpResponse:
-        ready = connection.vendor == "sqlite" and connection.connection and not connection.in_atomic_block
-        if request.method != "GET" or not ready:
+        can_relax = connection.vendor == "sqlite" and connection.connection and not connection.in_atomic_block
+        if request.method != "GET" or not can_relax:
             return get_response(request)
         connection.connection.execute("PRAGMA synchronous=NORMAL")
         try:
@@ -96,7 +97,7 @@ class LoginRequired(LoginRequiredMiddleware):
 
     def handle_no_permission(self, request: HttpRequest, view_func: Any) -> Any:
         if is_scripted(request):
-            return HttpResponse("You have been signed out.", status=401, content_type="text/plain")
+            return HttpResponse(_("You have been signed out."), status=401, content_type="text/plain")
         if fields := _typed_work(request):
             return render(request, "accounts/signed_out.html", {"fields": fields}, status=401)
         return super().handle_no_permission(request, view_func)

@@ -6,54 +6,82 @@ from typing import Any, NamedTuple
 
 from django.http import HttpRequest
 from django.urls import NoReverseMatch, get_script_prefix, reverse
+from django.utils.translation import get_language
+from django.utils.translation import gettext as _
 
 from annotator.queries.access import ADJUDICATORS, ANALYSTS, EVERYONE, LEADS, READERS
 from annotator.tasks.base import TASKS
 
-Menu = dict[str, list[tuple[str, str, Collection[str]]]]
 
-BEFORE_THE_TASKS: Menu = {"Overview": [("Overview", "study", EVERYONE)]}
-AFTER_THE_TASKS: Menu = {
-    "Agreement": [("Agreement", "agreement", EVERYONE), ("Adjudicate", "adjudicate", ADJUDICATORS)],
-    "Reports": [
-        ("All reports", "reports", EVERYONE),
-        ("Read pasted text", "paste", EVERYONE),
-        ("Completeness", "completeness", ANALYSTS),
-        ("Possibly miscoded", "miscoded", ADJUDICATORS),
-        ("Skips and notes", "remarks", ADJUDICATORS),
-        ("Flagged splits", "splits", LEADS),
-        ("Guideline", "guideline", EVERYONE),
-    ],
-    "Archive": [
-        ("Trends", "trends", ANALYSTS),
-        ("Term mining", "mining", ANALYSTS),
-        ("Coding", "archive", LEADS),
-    ],
-    "Models": [
-        ("Versions", "models", ANALYSTS),
-        ("Link evaluation", "evaluation-links", ANALYSTS),
-        ("Code evaluation", "evaluation-codes", ANALYSTS),
-        ("Code scheme", "scheme", ANALYSTS),
-    ],
-    "Manage": [
-        ("Import", "import", LEADS),
-        ("People", "people", LEADS),
-        ("Samples", "samples", LEADS),
-        ("Section headers", "headers", LEADS),
-        ("Export", "export", LEADS),
-        ("Jobs", "jobs", LEADS),
-        ("History", "history", LEADS),
-        ("Access log", "access", LEADS),
-        ("Settings", "settings", LEADS),
-    ],
-}
+class Page(NamedTuple):
+    label: str
+    route: str
+    roles: Collection[str]
 
 
-def menu() -> Menu:
-    of_the_tasks: Menu = {}
+class Group(NamedTuple):
+    """An entry of the top menu. Its pages are its tabs."""
+
+    label: str
+    pages: list[Page]
+
+
+def menu() -> list[Group]:
+    """In the active language."""
+    groups = [Group(_("Overview"), [Page(_("Overview"), "study", EVERYONE)])]
     for task in TASKS.values():
-        of_the_tasks[str(task.words.verb)] = [(str(task.words.verb), task.route, READERS)]
-    return BEFORE_THE_TASKS | of_the_tasks | AFTER_THE_TASKS
+        verb = str(task.words.verb)
+        groups.append(Group(verb, [Page(verb, task.route, READERS)]))
+    return [
+        *groups,
+        Group(
+            _("Agreement"),
+            [Page(_("Agreement"), "agreement", EVERYONE), Page(_("Adjudicate"), "adjudicate", ADJUDICATORS)],
+        ),
+        Group(
+            _("Reports"),
+            [
+                Page(_("All reports"), "reports", EVERYONE),
+                Page(_("Read pasted text"), "paste", EVERYONE),
+                Page(_("Completeness"), "completeness", ANALYSTS),
+                Page(_("Possibly miscoded"), "miscoded", ADJUDICATORS),
+                Page(_("Skips and notes"), "remarks", ADJUDICATORS),
+                Page(_("Flagged splits"), "splits", LEADS),
+                Page(_("Guideline"), "guideline", EVERYONE),
+            ],
+        ),
+        Group(
+            _("Archive"),
+            [
+                Page(_("Trends"), "trends", ANALYSTS),
+                Page(_("Term mining"), "mining", ANALYSTS),
+                Page(_("Coding"), "archive", LEADS),
+            ],
+        ),
+        Group(
+            _("Models"),
+            [
+                Page(_("Versions"), "models", ANALYSTS),
+                Page(_("Link evaluation"), "evaluation-links", ANALYSTS),
+                Page(_("Code evaluation"), "evaluation-codes", ANALYSTS),
+                Page(_("Code scheme"), "scheme", ANALYSTS),
+            ],
+        ),
+        Group(
+            _("Manage"),
+            [
+                Page(_("Import"), "import", LEADS),
+                Page(_("People"), "people", LEADS),
+                Page(_("Samples"), "samples", LEADS),
+                Page(_("Section headers"), "headers", LEADS),
+                Page(_("Export"), "export", LEADS),
+                Page(_("Jobs"), "jobs", LEADS),
+                Page(_("History"), "history", LEADS),
+                Page(_("Access log"), "access", LEADS),
+                Page(_("Settings"), "settings", LEADS),
+            ],
+        ),
+    ]
 
 
 class Entry(NamedTuple):
@@ -70,14 +98,17 @@ def _url(route: str, slug: str) -> str:
 
 
 @lru_cache(maxsize=1024)
-def _menus(slug: str, role: str, page: str, script_prefix: str) -> tuple[list[Entry], list[Entry]]:
+def _menus(
+    slug: str, role: str, page: str, script_prefix: str, language: str
+) -> tuple[list[Entry], list[Entry]]:
+    """The addresses depend on `script_prefix` and the labels on `language`, so the cache's key has both."""
     top, tabs = [], []
-    for label, items in menu().items():
-        entries = [
-            Entry(name, url, page == route or page.startswith(f"{route}-"))
-            for name, route, roles in items
-            if role in roles and (url := _url(route, slug))
-        ]
+    for label, pages in menu():
+        entries = []
+        for name, route, roles in pages:
+            url = _url(route, slug) if role in roles else ""
+            if url:
+                entries.append(Entry(name, url, current=page == route or page.startswith(f"{route}-")))
         if entries:
             current = any(entry.current for entry in entries)
             top.append(Entry(label, entries[0].url, current))
@@ -91,7 +122,8 @@ def context(request: HttpRequest) -> dict[str, Any]:
     member = getattr(request, "member", None)
     if member is None or request.resolver_match is None:
         return {}
-    top, tabs = _menus(member.study.slug, member.role, request.resolver_match.url_name, get_script_prefix())
+    page = request.resolver_match.url_name
+    top, tabs = _menus(member.study.slug, member.role, page, get_script_prefix(), get_language())
     return {
         "member": member,
         "study": member.study,

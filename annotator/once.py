@@ -22,6 +22,7 @@ from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
 from django.shortcuts import render
 from django.utils import timezone
 from django.utils.crypto import salted_hmac
+from django.utils.translation import gettext as _
 
 from annotator.middleware import FORM_NAME, is_scripted
 from annotator.models.receipts import Receipt
@@ -108,11 +109,11 @@ class OnlyOnce:
             if receipt := Receipt.objects.filter(key=key).exclude(location="").first():
                 return _same_reply(request, receipt)
             if time.monotonic() > deadline:
-                reason = (
+                reason = _(
                     "It was sent twice, and the first is not finished. Look at the page again in a moment."
                 )
                 return render(
-                    request, "error.html", {"title": "Already under way", "reason": reason}, status=409
+                    request, "error.html", {"title": _("Already under way"), "reason": reason}, status=409
                 )
             time.sleep(0.1)
         request.receipt = key  # type: ignore[attr-defined]

@@ -2,6 +2,8 @@
 
 from django.http import HttpRequest, HttpResponse
 from django.urls import Resolver404, ResolverMatch, resolve
+from django.utils.text import format_lazy
+from django.utils.translation import gettext_lazy
 
 from annotator.formats.limits import FILE_BYTES
 from annotator.middleware import GetResponse
@@ -14,11 +16,15 @@ UPLOAD_BYTES = FILE_BYTES
 # The routes that take files. All are for leads.
 UPLOAD_ROUTES = ("import", "models-import", "scheme-import", "open-study")
 
-BODY_TOO_LARGE = f"That is more than the {BODY_BYTES / 1e6} MB that can be sent here. Send less at a time."
-UPLOAD_TOO_LARGE = (
-    f"That is more than the {UPLOAD_BYTES >> 30} GB that one upload can hold. Upload it in parts."
+BODY_TOO_LARGE = format_lazy(
+    gettext_lazy("That is more than the {size} MB that can be sent here. Send less at a time."),
+    size=BODY_BYTES / 1e6,
 )
-NOT_A_LEAD = (
+UPLOAD_TOO_LARGE = format_lazy(
+    gettext_lazy("That is more than the {size} GB that one upload can hold. Upload it in parts."),
+    size=UPLOAD_BYTES // 1024**3,
+)
+NOT_A_LEAD = gettext_lazy(
     "Only a lead of the study can upload that much, and you may have been signed out. "
     "Sign in as a lead and upload it again."
 )
@@ -47,10 +53,10 @@ def why_refused(request: HttpRequest, size: int) -> str:
         return ""
     route = _upload_route(request)
     if route is None:
-        return BODY_TOO_LARGE
+        return str(BODY_TOO_LARGE)
     if not _leads(request.user, route.kwargs.get("study")):
-        return NOT_A_LEAD
-    return UPLOAD_TOO_LARGE if size > UPLOAD_BYTES else ""
+        return str(NOT_A_LEAD)
+    return str(UPLOAD_TOO_LARGE) if size > UPLOAD_BYTES else ""
 
 
 def limit_body(get_response: GetResponse) -> GetResponse:
@@ -58,7 +64,8 @@ def limit_body(get_response: GetResponse) -> GetResponse:
 
     def middleware(request: HttpRequest) -> HttpResponse:
         length = str(request.META.get("CONTENT_LENGTH", ""))
-        if length.isdecimal() and (reason := why_refused(request, int(length))):
+        reason = why_refused(request, int(length)) if length.isdecimal() else ""
+        if reason:
             return too_large(request, reason)
         return get_response(request)
 

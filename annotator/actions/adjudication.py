@@ -2,6 +2,7 @@
 
 from django.core.exceptions import PermissionDenied
 from django.db import transaction
+from django.utils.translation import gettext as _
 
 from annotator import events
 from annotator.actions.annotations import check_current
@@ -20,10 +21,12 @@ def open_adjudication(*, member: Member, report: Report, task: str) -> Annotatio
     """The member's ruling on the report. Until they work on it, it follows the latest ruling or the majority."""
     check_eligible(report, task)
     if not blinding.may_adjudicate(member, report, task):
-        raise PermissionDenied("You read this report yourself, so its answers are hidden from you for now.")
+        raise PermissionDenied(
+            _("You read this report yourself, so its answers are hidden from you for now.")
+        )
     share_study(member.study)
     check_current(report)
-    annotation, _ = Annotation.objects.get_or_create(
+    annotation, _created = Annotation.objects.get_or_create(
         report=report,
         task=task,
         annotator=member,

@@ -6,6 +6,8 @@ from typing import Any
 
 from django.db import IntegrityError, transaction
 from django.utils import timezone
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
 
 from annotator import events
 from annotator.actions.exposures import remember_exposures
@@ -23,7 +25,15 @@ from classifier.errors import InputError
 
 # No single request can account for more active time than this.
 MAX_SECONDS = 1800
-ERASED = "The report has been removed from the study."
+ERASED = gettext_lazy("The report has been removed from the study.")
+_FINISHED_ELSEWHERE = {
+    State.SUBMITTED.value: gettext_lazy(
+        "The report has been submitted in another window meanwhile. If you still want the change, make it again."
+    ),
+    State.SKIPPED.value: gettext_lazy(
+        "The report has been skipped in another window meanwhile. If you still want the change, make it again."
+    ),
+}
 
 
 class OutOfDate(InputError):
@@ -84,9 +94,9 @@ def check_current(report: Report) -> None:
     """Under the study's lock: refuse a report that has been erased or mended since it was read."""
     revision = Report.objects.filter(pk=report.pk).values_list("revision", flat=True).first()
     if revision is None:
-        raise InputError(ERASED)
+        raise InputError(str(ERASED))
     if revision != report.revision:
-        raise OutOfDate("This report has just been mended or replaced by a later version. Open it again.")
+        raise OutOfDate(_("This report has just been mended or replaced by a later version. Open it again."))
 
 
 def _draft(member: Member, report: Report, task: str, sample: Sample | None, may_suggest: bool) -> Annotation:
@@ -104,8 +114,9 @@ def _draft(member: Member, report: Report, task: str, sample: Sample | None, may
     if may_suggest and blinding.shows_suggestions(sample):
         version = (sample and sample.pinned) or version_in_use(member.study, task)
         version.study = member.study
-        if data := suggestions_for(version=version, reports=[report], keep=False)[report.pk].data:
-            draft.assisted, draft.suggested, draft.suggested_by = True, data, version
+        suggestion = suggestions_for(version=version, reports=[report], keep=False)[report.pk]
+        if suggestion.data:
+            draft.assisted, draft.suggested, draft.suggested_by = True, suggestion.data, version
             draft.answer = draft.suggested_answer
     elif sample:
         draft.assisted = member.suggestions_seen.filter(report=report, task=task).exists()
@@ -118,7 +129,7 @@ def _lock(annotation: Annotation, activity: Activity) -> bool:
     locked = Annotation.objects.select_for_update(of=["self"]).select_related("sample")
     stored = one_or_none(locked.filter(pk=annotation.pk))
     if stored is None:
-        raise InputError(ERASED)
+        raise InputError(str(ERASED))
     for field in Annotation._meta.concrete_fields:
         setattr(annotation, field.attname, getattr(stored, field.attname))
     annotation.sample = stored.sample
@@ -126,7 +137,8 @@ def _lock(annotation: Annotation, activity: Activity) -> bool:
         return False
     annotation.seconds += min(max(activity.seconds, 0), MAX_SECONDS)
     count = len(annotation.report.sentences)
-    annotation.visited = sorted({*annotation.visited, *(i for i in activity.visited if 0 <= i < count)})
+    visited = {index for index in activity.visited if 0 <= index < count}
+    annotation.visited = sorted(visited.union(annotation.visited))
     return True
 
 
@@ -134,15 +146,16 @@ def _check_allowed(annotation: Annotation, activity: Activity, fields: dict[str,
     """A finished answer changes only from a page that shows it as it is, and in a closed sample stays finished."""
     before = annotation.state
     parts = fields.keys() & {"state", "skip_reason", *ANSWER_COLUMNS}
-    if before == State.DRAFT or all(getattr(annotation, name) == fields[name] for name in parts):
+    is_unchanged = all(getattr(annotation, name) == fields[name] for name in parts)
+    if before == State.DRAFT or is_unchanged:
         return
     if activity.state_shown not in ("", before):
-        raise OutOfDate(
-            f"The report has been {before} in another window meanwhile. If you still want the change, make it again."
-        )
+        raise OutOfDate(str(_FINISHED_ELSEWHERE[before]))
     if fields["state"] not in (before, State.SUBMITTED) and annotation.in_closed_sample:
         raise InputError(
-            f'The sample "{annotation.sample}" is closed, so this answer can be corrected but not withdrawn.'
+            _('The sample "{sample}" is closed, so this answer can be corrected but not withdrawn.').format(
+                sample=annotation.sample
+            )
         )
 
 
@@ -152,11 +165,8 @@ def _change(
     """Set the answer's `fields`, among them its state, with the event and all that follows from it."""
     _check_allowed(annotation, activity, fields)
     before, after = annotation.state, fields["state"]
-    if (
-        annotation.independent is None
-        and State.SUBMITTED in (before, after)
-        and independence.is_revision(annotation)
-    ):
+    bears_on_agreement = annotation.independent is None and State.SUBMITTED in (before, after)
+    if bears_on_agreement and independence.is_revision(annotation):
         fields["independent"] = annotation.standing
     if before == State.SUBMITTED and after != before:
         report = Report.objects.filter(pk=annotation.report_id)
@@ -165,7 +175,7 @@ def _change(
     if before == State.DRAFT and after != before:
         fields["finished_at"] = timezone.now()
     _store(annotation, activity, kind, detail, **fields)
-    if {before, after} != {State.DRAFT}:
+    if before != State.DRAFT or after != State.DRAFT:
         refresh_references(study=annotation.study, task=annotation.task, report_ids=[annotation.report_id])
 
 
@@ -199,7 +209,10 @@ def _check_revision(annotation: Annotation, revision: int | None) -> None:
     # An answer that points at no sentence outlasts a mending, but not another text.
     if task.points_at_sentences or annotation.report.other_texts.filter(revision__gte=revision).exists():
         raise OutOfDate(
-            "This report has been mended or replaced by a later version since you opened it. Check your answer again."
+            _(
+                "This report has been mended or replaced by a later version since you opened it. "
+                "Check your answer again."
+            )
         )
 
 
@@ -293,7 +306,7 @@ def submit(
 def skip(*, annotation: Annotation, reason: str, activity: Activity = NONE) -> None:
     reason = " ".join(reason.split())[:200]
     if not reason:
-        raise InputError("Say why you are skipping this report.")
+        raise InputError(_("Say why you are skipping this report."))
     if _lock(annotation, activity):
         _change(
             annotation,

@@ -8,6 +8,7 @@ from datetime import datetime
 from django.db import transaction
 from django.db.models import F
 from django.utils.translation import gettext as _
+from django.utils.translation import gettext_noop
 
 from annotator import events
 from annotator.actions import versions
@@ -34,8 +35,10 @@ def _drop_uploads(study: Study) -> None:
     study.imports.filter(state=Import.State.PREVIEW).delete()
     if Upload.objects.filter(batch__study=study).exists():
         raise InputError(
-            "An unfinished import still holds its files, and this report may be in them. "
-            "Finish or discard that import first. Nothing was erased."
+            _(
+                "An unfinished import still holds its files, and this report may be in them. "
+                "Finish or discard that import first. Nothing was erased."
+            )
         )
 
 
@@ -57,7 +60,7 @@ def erase_report(*, report: Report, actor: Member, with_models: bool = True) -> 
     study = actor.study
     hold_study(study)
     if not Report.objects.filter(pk=report.pk).exists():
-        raise InputError("That report has already been erased.")
+        raise InputError(_("That report has already been erased."))
     _drop_uploads(study)
     _drop_results(study)
     readers = list(report.assignments.values_list("annotator_id", flat=True))
@@ -70,7 +73,7 @@ def erase_report(*, report: Report, actor: Member, with_models: bool = True) -> 
     for task in TASKS:
         recount(annotator_ids=readers, task=task)
     arguments = {"digest": report.digest, "earlier_digests": earlier} if with_models else {}
-    title = "Clearing the traces of an erased report"
+    title = gettext_noop("Clearing the traces of an erased report")
     return Job.objects.create(study=study, kind=AFTER_REPORT, title=title, arguments=arguments, actor=actor)
 
 
@@ -116,7 +119,8 @@ def begin_erasing_study(*, actor: Member) -> Job:
     study.jobs.filter(state__in=Job.ACTIVE).update(state=Job.State.CANCELLED)
     Study.objects.filter(pk=study.pk).update(retrain=False)
     log_access(member=actor, action="erased", detail=f"The whole study: {study.report_count:,} reports")
-    return Job.objects.create(study=study, kind=WHOLE_STUDY, title="Erasing the study", actor=actor)
+    title = gettext_noop("Erasing the study")
+    return Job.objects.create(study=study, kind=WHOLE_STUDY, title=title, actor=actor)
 
 
 def empty_study(*, study: Study, progress: Progress = silent, commit: Callable = transaction.atomic) -> None:

@@ -1,4 +1,4 @@
-"""Remembering who could see others' answers, since hiding them again does not make anyone blind."""
+"""Remembering who could see others' answers, since blinding them again does not undo that."""
 
 from django.db.models import QuerySet
 
@@ -9,11 +9,12 @@ from annotator.queries.independence import reports_with_answers, sees_another
 def remember_exposures(
     *, study: Study, task: str, reports: QuerySet[Report], only: Member | None = None
 ) -> None:
-    """Call before any change that may hide an answer to `reports`, from anyone or from `only`."""
+    """Call before any change that may blind an answer to `reports`, for anyone or for `only`."""
     answered = reports & reports_with_answers(study, task)
     if not answered.exists():
         return
-    for member in [only] if only else study.members.filter(user__isnull=False, retired=False):
+    members = [only] if only else study.members.filter(user__isnull=False, retired=False)
+    for member in members:
         seen = answered.filter(sees_another(member, task)).values_list("pk", flat=True)
         Exposure.objects.bulk_create(
             (Exposure(annotator=member, task=task, report_id=pk) for pk in seen),

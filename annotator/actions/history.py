@@ -14,7 +14,7 @@ def record_event(
 
 
 def log_access(*, member: Member, action: str, reports: Iterable[Report] = (), detail: str = "") -> None:
-    """Call wherever report text leaves the server: `action` is "opened", "listed" or "exported"."""
+    """Call wherever report text leaves the server: `action` is one of `Access.ACTIONS`."""
     Access.objects.create(
         study_slug=member.study.slug,
         username=member.name,

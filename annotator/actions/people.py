@@ -8,6 +8,7 @@ from django.contrib.auth.validators import UnicodeUsernameValidator
 from django.core.exceptions import ValidationError
 from django.db import transaction
 from django.utils import timezone
+from django.utils.translation import gettext as _
 
 from annotator import events
 from annotator.actions import queues, samples
@@ -18,7 +19,7 @@ from annotator.actions.references import refresh_references
 from annotator.actions.tokens import revoke_tokens
 from annotator.models import Invitation, Member, Origin, Role, Study, User
 from annotator.models.tokens import token_digest
-from annotator.queries.access import live_invitation, may_reset
+from annotator.queries.access import live_invitation, login_named, may_reset
 from annotator.tasks.base import TASKS
 from classifier.errors import InputError
 
@@ -35,19 +36,24 @@ def check_username(name: str) -> None:
         UnicodeUsernameValidator()(name)
     except ValidationError:
         raise InputError(
-            f'"{name}" cannot be a login name. Use letters, digits and . @ + - _ only.'
+            _('"{name}" cannot be a login name. Use letters, digits and . @ + - _ only.').format(name=name)
         ) from None
     if len(name) > 150:
-        raise InputError("A login name can have at most 150 characters.")
+        raise InputError(_("A login name can have at most 150 characters."))
     if name.lower() == Member.LEGACY_NAME:
-        raise InputError(f'The name "{name}" is kept for codes that come with an import. Choose another.')
+        raise InputError(
+            _('The name "{name}" is kept for codes that come with an import. Choose another.').format(
+                name=name
+            )
+        )
 
 
 class LoginExists(InputError):
     """The name is that of a login which may be someone else's, or in someone else's hands."""
 
     def __init__(self, user: User) -> None:
-        super().__init__(f'There is already a login "{user.username}". Confirm that it is the same person.')
+        message = _('There is already a login "{name}". Confirm that it is the same person.')
+        super().__init__(message.format(name=user.username))
         self.user = user
 
 
@@ -62,10 +68,16 @@ def add_person(
     """
     check_username(name)
     hold_study(study)
-    user = User.objects.filter(username__iexact=name).first()
-    if user and (known := study.members.filter(user=user).first()):
-        advice = " Choose Bring back to let them in again." if known.retired else ""
-        raise InputError(f"{known.name} is already in this study.{advice}")
+    user = login_named(name)
+    known = study.members.filter(user=user).first() if user else None
+    if known and known.retired:
+        raise InputError(
+            _("{name} is already in this study. Choose Bring back to let them in again.").format(
+                name=known.name
+            )
+        )
+    if known:
+        raise InputError(_("{name} is already in this study.").format(name=known.name))
     if user and actor and same_as != user.pk:
         raise LoginExists(user)
     kind = events.PERSON_LOGIN_ADDED if user else events.PERSON_ADDED
@@ -73,7 +85,11 @@ def add_person(
     member = _place(study, place) if place else _awaiting(study, user)
     member = member or annotator_named(study=study, name=user.username)
     if member.origin == Origin.MODEL:
-        raise InputError(f'"{member.name}" is the name of a model\'s answers in this study. Choose another.')
+        raise InputError(
+            _('"{name}" is the name of a model\'s answers in this study. Choose another.').format(
+                name=member.name
+            )
+        )
     member.user, member.role, member.retired, member.admitted_at = user, role, False, timezone.now()
     member.save()
     record_event(study=study, actor=actor, kind=kind, name=member.name, role=role)
@@ -83,7 +99,7 @@ def add_person(
 def _place(study: Study, pk: int) -> Member:
     member = study.members.filter(pk=pk).first()
     if member is None or not member.awaits_login:
-        raise InputError("That person has been invited already.")
+        raise InputError(_("That person has been invited already."))
     return member
 
 
@@ -126,7 +142,9 @@ def _hold(member: Member) -> None:
 def _keep_a_lead(member: Member) -> None:
     leads = member.study.members.filter(role=Role.LEAD, retired=False, user__isnull=False)
     if list(leads[:2]) == [member]:
-        raise InputError(f"{member.name} is the study's only lead. Make someone else a lead first.")
+        raise InputError(
+            _("{name} is the study's only lead. Make someone else a lead first.").format(name=member.name)
+        )
 
 
 def _remember_exposures(member: Member) -> None:
@@ -140,7 +158,8 @@ def _free_queue(member: Member, actor: Member | None) -> dict[str, int]:
     for sample in member.samples.filter(closed_at=None):
         others = list(sample.readers.exclude(pk=member.pk))
         moved = samples.set_readers(sample=sample, readers=others, actor=actor)
-        taken_back, dealt = taken_back + moved.taken_back, dealt + moved.dealt
+        taken_back += moved.taken_back
+        dealt += moved.dealt
     for task in TASKS:
         assignments = member.assignments.filter(task=task)
         waiting = list(assignments.filter(finished=False).values_list("report_id", flat=True))
@@ -200,9 +219,10 @@ def set_reads_blind(*, member: Member, reads_blind: bool) -> None:
     _remember_exposures(member)
     member.reads_blind = reads_blind
     member.save(update_fields=["reads_blind"])
-    for task in TASKS if reads_blind else ():
-        queues.top_up(member=member, task=task)
-        queues.put_exposed_last(member=member, task=task)
+    if reads_blind:
+        for task in TASKS:
+            queues.top_up(member=member, task=task)
+            queues.put_exposed_last(member=member, task=task)
     kind = events.PERSON_BLINDED if reads_blind else events.PERSON_UNBLINDED
     record_event(study=member.study, actor=member, kind=kind)
 
@@ -212,8 +232,10 @@ def invite(*, user: User | None, issuer: User | None = None, token: str = "") ->
     """A token that lets `user` choose a password once; with no user, that creates the first administrator."""
     if user and issuer and not may_reset(issuer, user):
         raise InputError(
-            f"{user.username} also has access outside the studies that you lead, so only an administrator "
-            "can make this link."
+            _(
+                "{name} also has access outside the studies that you lead, so only an administrator can make "
+                "this link."
+            ).format(name=user.username)
         )
     token = token or secrets.token_urlsafe(32)
     Invitation.objects.filter(user=user).delete()
@@ -226,7 +248,7 @@ def invite(*, user: User | None, issuer: User | None = None, token: str = "") ->
 @transaction.atomic
 def invite_member(*, member: Member, actor: Member, token: str = "") -> str:
     if member.user is None:
-        raise InputError(f"{member.name} has no login. Add a person of that name first.")
+        raise InputError(_("{name} has no login. Add a person of that name first.").format(name=member.name))
     token = invite(user=member.user, issuer=actor.user, token=token)
     record_event(study=member.study, actor=actor, kind=events.PERSON_INVITED, name=member.name)
     return token
@@ -246,18 +268,24 @@ def close_other_ways_in(*, user: User, keep_tokens: bool = False) -> None:
 
 
 @transaction.atomic
+def change_password(*, user: User, password: str, keep_tokens: bool = False) -> None:
+    user.set_password(password)
+    user.save()
+    close_other_ways_in(user=user, keep_tokens=keep_tokens)
+
+
+@transaction.atomic
 def accept_invitation(*, invitation: Invitation, password: str, name: str = "") -> User:
-    if not Invitation.objects.filter(pk=invitation.pk).delete()[0]:
-        raise InputError("This link has already been used.")
+    deleted, _by_model = Invitation.objects.filter(pk=invitation.pk).delete()
+    if not deleted:
+        raise InputError(_("This link has already been used."))
     user = invitation.user
     if user is None:
         check_username(name)
-        if User.objects.filter(username__iexact=name).exists():
-            raise InputError(f'The login name "{name}" is taken. Choose another.')
+        if login_named(name):
+            raise InputError(_('The login name "{name}" is taken. Choose another.').format(name=name))
         user = User(username=name, is_superuser=True)
-    user.set_password(password)
-    user.save()
-    close_other_ways_in(user=user)
+    change_password(user=user, password=password)
     reset_attempts(username=user.username)
     return user
 
@@ -265,3 +293,43 @@ def accept_invitation(*, invitation: Invitation, password: str, name: str = "") 
 def set_preference(*, user: User, name: str, value: object) -> None:
     user.preferences = {**user.preferences, name: value}
     user.save(update_fields=["preferences"])
+
+
+@transaction.atomic
+def make_administrator(*, name: str) -> User:
+    """The login is made if it is new."""
+    check_username(name)
+    user = login_named(name) or User.objects.create_user(name)
+    if not user.is_superuser:
+        # They would otherwise come to open every study.
+        revoke_tokens(user=user)
+    user.is_superuser = True
+    user.save()
+    return user
+
+
+def tie_to_provider(*, user: User, name: str, identity: list[str]) -> None:
+    """`identity` is the issuer and subject of a single sign-on under `name`.
+
+    A name can pass to another person at the provider. The subject cannot, so the login keeps the first one.
+    """
+    known = user.preferences.get("sso")
+    if known == identity:
+        return
+    same_issuer = known and known[0] == identity[0]
+    if same_issuer:
+        raise InputError(
+            _(
+                'The login "{name}" belongs to another account of that name. If it is yours, ask IT to run '
+                "`radloom invite` for it."
+            ).format(name=name)
+        )
+    set_preference(user=user, name="sso", value=identity)
+
+
+@transaction.atomic
+def untie_from_provider(*, user: User) -> None:
+    """The next single sign-on then ties the login to that account, which may be another person's."""
+    if user.preferences.get("sso"):
+        revoke_tokens(user=user)
+    set_preference(user=user, name="sso", value=None)

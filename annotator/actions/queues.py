@@ -126,7 +126,7 @@ def top_up(*, member: Member, task: str) -> None:
     if task not in member.study.open_tasks or not member.annotates:
         return
     share_study(member.study)
-    queue, _ = Queue.objects.select_for_update().get_or_create(annotator=member, task=task)
+    queue, _created = Queue.objects.select_for_update().get_or_create(annotator=member, task=task)
     room = OPEN_BATCH - queue.remaining
     if room <= 0:
         return
@@ -137,7 +137,8 @@ def top_up(*, member: Member, task: str) -> None:
         pk__gt=queue.cursor,
     )
     ids = list(reports.order_by("pk").values_list("pk", flat=True)[: room + 1])
-    queue.more, ids = len(ids) > room, ids[:room]
+    queue.more = len(ids) > room
+    ids = ids[:room]
     queue.cursor = max(ids, default=queue.cursor)
     queue.save(update_fields=["cursor", "more"])
     if ids:

@@ -15,6 +15,7 @@ from annotator.models import (
     Origin,
     Reference,
     Report,
+    Sample,
     State,
     Study,
 )
@@ -132,7 +133,7 @@ def _refresh_batch(study: Study, task: str, ids: Sequence[int]) -> None:
     unfinished = Assignment.objects.filter(report_id__in=ids, task=task, finished=False)
     # Nobody is bound to finish an open task, and practice never counts, so neither holds a reference up.
     purposes = unfinished.values_list("report_id", "sample__purpose")
-    waiting = {report_id for report_id, purpose in purposes if purpose not in (None, "practice")}
+    waiting = {report_id for report_id, purpose in purposes if purpose not in (None, Sample.Purpose.PRACTICE)}
     references, disputes = [], []
     for report_id, votes in votes_on(task, ids).items():
         case: dict[str, Any] = {"study": study, "report_id": report_id, "task": task, "votes": votes}

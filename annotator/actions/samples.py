@@ -7,6 +7,8 @@ from typing import Any, NamedTuple
 
 from django.db import transaction
 from django.utils import timezone
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_noop
 
 from annotator import events
 from annotator.actions import queues
@@ -44,7 +46,9 @@ def _is_the_only(sample: Sample) -> bool:
 
 def _set_open(study: Study, task: str, *, is_open: bool) -> None:
     study.refresh_from_db(fields=["open_tasks"])
-    study.open_tasks = [name for name in study.open_tasks if name != task] + ([task] if is_open else [])
+    study.open_tasks = [name for name in study.open_tasks if name != task]
+    if is_open:
+        study.open_tasks.append(task)
     study.save(update_fields=["open_tasks"])
 
 
@@ -60,10 +64,12 @@ def create_sample(
     hold_study(study)
     if study.samples.filter(task=task, name=sample.name).exists():
         raise InputError(
-            f'There is already a sample named "{sample.name}" for this task. Choose another name.'
+            _('There is already a sample named "{name}" for this task. Choose another name.').format(
+                name=sample.name
+            )
         )
     if not report_ids:
-        raise InputError("The sample would hold no reports.")
+        raise InputError(_("The sample would hold no reports."))
     if sample.blind:
         sample.pinned = None
     ids = list(dict.fromkeys(report_ids))
@@ -114,9 +120,20 @@ def _withdraw_suggestions(sample: Sample) -> None:
     for draft in drafts:
         draft.answer = task.without(draft.answer, draft.suggested_answer)
         if draft.version and draft.state == State.DRAFT:
-            draft.returned = "This report has joined a blind sample, so its suggestions have been taken away."
+            draft.returned = gettext_noop(
+                "This report has joined a blind sample, so its suggestions have been taken away."
+            )
         draft.suggested = None
         draft.save(update_fields=[task.column, "returned", "suggested"])
+
+
+def _exposed_reports(sample: Sample, readers: Sequence[Member]) -> dict[Member, set[int]]:
+    """By reader, the sample's reports on which their answer would not count."""
+    found = {}
+    for reader in readers:
+        reports = sample.reports.filter(independence.exposed(reader, sample.task))
+        found[reader] = set(reports.values_list("pk", flat=True))
+    return found
 
 
 def deal(*, sample: Sample) -> int:
@@ -140,12 +157,7 @@ def deal(*, sample: Sample) -> int:
     # A mending may have left a report ineligible.
     readable = sample.reports.filter(TASKS[sample.task].eligible)
     ids = list(sample.entries.filter(report__in=readable).order_by("pk").values_list("report_id", flat=True))
-    exposed = {
-        reader: set(
-            sample.reports.filter(independence.exposed(reader, sample.task)).values_list("pk", flat=True)
-        )
-        for reader in (readers if sample.readers_per_report else ())
-    }
+    exposed = _exposed_reports(sample, readers) if sample.readers_per_report else {}
     for report_id in ids:
         free = [reader for reader in readers if reader.pk not in held[report_id]]
         if sample.readers_per_report:
@@ -185,7 +197,9 @@ def set_readers(*, sample: Sample, readers: Sequence[Member], actor: Member | No
     """Readers who leave keep their answers; what they had yet to finish goes to others who can take it."""
     _hold(sample)
     if sample.closed_at:
-        raise InputError(f'The sample "{sample}" is closed, so its readers cannot change.')
+        raise InputError(
+            _('The sample "{sample}" is closed, so its readers cannot change.').format(sample=sample)
+        )
     remember_exposures(study=sample.study, task=sample.task, reports=sample.reports)
     sample.readers.set(readers)
     leavers = sample.assignments.exclude(annotator__in=readers)
@@ -227,7 +241,11 @@ def delete_sample(*, sample: Sample, actor: Member | None = None) -> None:
     """Remove a sample that was drawn by mistake."""
     _hold(sample)
     if sample.annotations.exclude(state=State.DRAFT, version=0).exists():
-        raise InputError(f'Readers have worked on "{sample}", so it cannot be removed. Close it instead.')
+        raise InputError(
+            _('Readers have worked on "{sample}", so it cannot be removed. Close it instead.').format(
+                sample=sample
+            )
+        )
     remember_exposures(study=sample.study, task=sample.task, reports=sample.reports)
     ids, submitted = list(sample.entries.values_list("report_id", flat=True)), _submitted(sample)
     queues.withdraw(assignments=sample.assignments.all(), task=sample.task)

@@ -6,6 +6,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.utils.translation import gettext as _
 
 from annotator.actions.samples import create_sample
 from annotator.actions.suggestions import suggest_reports
@@ -43,44 +44,47 @@ def allocate(sizes: Mapping[str, int], wanted: int, *, equal: bool) -> dict[str,
         return shares
     total = sum(sizes.values())
     shares = {name: sizes[name] * wanted // total for name in names}
-    for name in sorted(names, key=lambda name: -(sizes[name] * wanted % total))[
-        : wanted - sum(shares.values())
-    ]:
+    by_remainder = sorted(names, key=lambda name: -(sizes[name] * wanted % total))
+    left_over = wanted - sum(shares.values())
+    for name in by_remainder[:left_over]:
         shares[name] += 1
     return shares
 
 
 def _not_blind(sample: Sample, readers: Sequence[Member]) -> dict[str, Q]:
     """Filters for the reports that some of `readers` could not read blind, under the condition that they fail."""
-    unfit = {"no suggestions shown to these readers": independence.shown_suggestions(sample.task, readers)}
+    task = sample.task
+    unfit = {_("no suggestions shown to these readers"): independence.shown_suggestions(task, readers)}
     for reader in readers:
-        seen = independence.reports_with_answers(sample.study, sample.task).filter(
-            independence.exposed(reader, sample.task)
+        seen = independence.reports_with_answers(sample.study, task).filter(
+            independence.exposed(reader, task)
         )
-        unfit[f"no other answer that {reader} could see"] = Q(pk__in=seen.values("pk"))
+        condition = _("no other answer that {reader} could see").format(reader=reader)
+        unfit[condition] = Q(pk__in=seen.values("pk"))
     return unfit
 
 
 def _candidates(
     sample: Sample, draw: Draw, readers: Sequence[Member], actor: Member
 ) -> tuple[QuerySet[Report], list[str]]:
-    """The reports that qualify, and the conditions in words."""
-    reports, conditions = draw.search.reports(actor), [str(draw.search)]
+    """The reports that qualify, and each condition as a thing that such a report has."""
+    reports, conditions = draw.search.reports(actor), [draw.search.in_words()]
     same = {"report": OuterRef("pk")}
     reports = reports.filter(TASKS[sample.task].eligible)
     conditions.append(str(TASKS[sample.task].words.condition))
     if sample.is_practice:
         known = Exists(Reference.objects.filter(**same, task=sample.task))
         reports = reports.filter(known, ~blinding.suggestions_blinded(sample.task, "pk"))
-        conditions.append("a reference to show")
+        conditions.append(_("a reference to show"))
     elif not draw.reuse and not draw.search.sample:
         reports = reports.filter(~Exists(SampleReport.objects.filter(**same, sample__task=sample.task)))
-        conditions.append("no place in another sample")
+        conditions.append(_("no place in another sample"))
     if sample.blind and not sample.is_practice:
         for condition, unfit in _not_blind(sample, readers).items():
             if passed_over := reports.filter(unfit).count():
                 reports = reports.exclude(unfit)
-                conditions.append(f"{condition} ({passed_over:,} passed over)")
+                counted = _("{condition} ({count:,} passed over)")
+                conditions.append(counted.format(condition=condition, count=passed_over))
     return reports.order_by("pk"), [condition for condition in conditions if condition]
 
 
@@ -95,32 +99,81 @@ def _choose(reports: QuerySet[Report], draw: Draw, size: int, seed: int) -> list
     return sorted(pk for name in sorted(strata) for pk in rng.sample(strata[name], shares[name]))
 
 
-def _in_words(draw: Draw, size: int, available: int, seed: int, conditions: list[str]) -> str:
-    pool = f"the {available:,} reports" + (f" with {', and '.join(conditions)}" if conditions else "")
-    if size == available:
-        return f"All of {pool}."
-    kind = "equal numbers" if draw.equal_strata else "proportional numbers"
-    strata = f", in {kind} for each {draw.stratify_by}" if draw.stratify_by else ""
-    return f"{size:,} drawn at random (seed {seed}){strata}, from {pool}."
+def _listed(conditions: list[str]) -> str:
+    listed = conditions[0] if conditions else ""
+    for condition in conditions[1:]:
+        listed = _("{conditions}, and {another}").format(conditions=listed, another=condition)
+    return listed
+
+
+def _how_drawn(draw: Draw, *, takes_all: bool, has_conditions: bool) -> str:
+    """The sentence for `Sample.drawn`, with its fields still to fill."""
+    if takes_all:
+        plain = _("All of the {available:,} reports.")
+        narrowed = _("All of the {available:,} reports with {conditions}.")
+    elif not draw.stratify_by:
+        plain = _("{size:,} drawn at random (seed {seed}), from the {available:,} reports.")
+        narrowed = _(
+            "{size:,} drawn at random (seed {seed}), from the {available:,} reports with {conditions}."
+        )
+    elif draw.equal_strata:
+        plain = _(
+            "{size:,} drawn at random (seed {seed}), in equal numbers for each {column}, "
+            "from the {available:,} reports."
+        )
+        narrowed = _(
+            "{size:,} drawn at random (seed {seed}), in equal numbers for each {column}, "
+            "from the {available:,} reports with {conditions}."
+        )
+    else:
+        plain = _(
+            "{size:,} drawn at random (seed {seed}), in proportional numbers for each {column}, "
+            "from the {available:,} reports."
+        )
+        narrowed = _(
+            "{size:,} drawn at random (seed {seed}), in proportional numbers for each {column}, "
+            "from the {available:,} reports with {conditions}."
+        )
+    return narrowed if has_conditions else plain
+
+
+def _too_few(available: int, conditions: list[str]) -> str:
+    if conditions:
+        message = _(
+            "The study has {available:,} reports with {conditions}. Ask for fewer, or widen the choice."
+        )
+    else:
+        message = _("The study has {available:,} reports. Ask for fewer, or widen the choice.")
+    return message.format(available=available, conditions=_listed(conditions))
 
 
 def draw_sample(*, sample: Sample, draw: Draw, readers: Sequence[Member], actor: Member) -> Sample:
     """Fill and save the unsaved `sample`. The same seed on the same reports draws the same ones."""
     if sample.readers_per_report and sample.readers_per_report > len(readers):
         raise InputError(
-            f"Each report needs {sample.readers_per_report} readers, but {len(readers)} are chosen."
+            _("Each report needs {needed} readers, but {chosen} are chosen.").format(
+                needed=sample.readers_per_report, chosen=len(readers)
+            )
         )
     reports, conditions = _candidates(sample, draw, readers, actor)
     available = reports.count()
     size = draw.size or available
     if not available or size > available:
-        having = f" with {', and '.join(conditions)}" if conditions else ""
-        raise InputError(f"The study has {available:,} reports{having}. Ask for fewer, or widen the choice.")
+        raise InputError(_too_few(available, conditions))
     most = MOST_BY_UNCERTAINTY if sample.order == Sample.Order.UNCERTAIN else MOST_REPORTS
     if size > most:
-        raise InputError(f"Such a sample can hold {most:,} reports. Ask for no more than that.")
+        raise InputError(
+            _("Such a sample can hold {most:,} reports. Ask for no more than that.").format(most=most)
+        )
     ids = _choose(reports, draw, size, sample.seed)
-    sample.drawn = _in_words(draw, size, available, sample.seed, conditions)
+    sentence = _how_drawn(draw, takes_all=size == available, has_conditions=bool(conditions))
+    sample.drawn = sentence.format(
+        size=size,
+        seed=sample.seed,
+        column=draw.stratify_by,
+        available=available,
+        conditions=_listed(conditions),
+    )
     if sample.order == Sample.Order.UNCERTAIN:
         version = version_in_use(sample.study, sample.task)
         suggest_reports(version=version, reports=Report.objects.filter(pk__in=ids))

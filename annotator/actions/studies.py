@@ -7,6 +7,7 @@ from typing import Any
 from django.db import transaction
 from django.db.models import F
 from django.utils.text import slugify
+from django.utils.translation import gettext as _
 
 from annotator import events
 from annotator.actions.history import record_event
@@ -32,14 +33,24 @@ LONGEST_GUIDELINE = 100_000
 
 def _check_language(language: str) -> None:
     if language and language not in LANGUAGES:
-        raise InputError(f'The language "{language}" is not known. Use one of {", ".join(LANGUAGES)}.')
+        raise InputError(
+            _('The language "{language}" is not known. Use one of {known}.').format(
+                language=language, known=", ".join(LANGUAGES)
+            )
+        )
 
 
 def check_slug(slug: str) -> None:
     if not SHORT_NAME.fullmatch(slug):
-        raise InputError(f'"{slug}" cannot be a study\'s short name. Use up to 60 letters, digits, - and _.')
+        raise InputError(
+            _('"{slug}" cannot be a study\'s short name. Use up to 60 letters, digits, - and _.').format(
+                slug=slug
+            )
+        )
     if Study.objects.filter(slug=slug).exists():
-        raise InputError(f'There is already a study with the short name "{slug}". Choose another.')
+        raise InputError(
+            _('There is already a study with the short name "{slug}". Choose another.').format(slug=slug)
+        )
 
 
 def free_slug(name: str) -> str:
@@ -77,7 +88,9 @@ def refuse_if_fictional(study: Study) -> None:
     """Real reports must not come to stand under the notice that all are fictional."""
     if study.fictional:
         raise InputError(
-            f'"{study}" is a demonstration, whose reports are fictional. Give a new name to start your own study.'
+            _(
+                '"{study}" is a demonstration, whose reports are fictional. Give a new name to start your own study.'
+            ).format(study=study)
         )
 
 
@@ -122,10 +135,12 @@ def save_guideline(*, study: Study, actor: Member | None, text: str, based_on: i
     """Store the next version. `based_on` is the version that was edited."""
     text = text.replace("\r\n", "\n").strip() + "\n"
     if not text.strip():
-        raise InputError("The guideline cannot be empty.")
+        raise InputError(_("The guideline cannot be empty."))
     if len(text) > LONGEST_GUIDELINE:
         raise InputError(
-            f"The guideline has {len(text):,} characters, and can have {LONGEST_GUIDELINE:,}. Shorten it."
+            _("The guideline has {length:,} characters, and can have {most:,}. Shorten it.").format(
+                length=len(text), most=LONGEST_GUIDELINE
+            )
         )
     hold_study(study)
     current = study.guidelines.latest("version")
@@ -133,7 +148,9 @@ def save_guideline(*, study: Study, actor: Member | None, text: str, based_on: i
         return current
     if current.version != based_on:
         raise InputError(
-            f"Version {current.version} was saved while you were editing. Save again to replace it with yours."
+            _(
+                "Version {version} was saved while you were editing. Save again to replace it with yours."
+            ).format(version=current.version)
         )
     Study.objects.filter(pk=study.pk).update(guideline_version=F("guideline_version") + 1)
     study.guideline_version = current.version + 1

@@ -13,6 +13,8 @@ from annotator.queries.texts import known_by_an_earlier_text
 from annotator.tasks.base import TASKS
 from classifier.progress import Progress, silent
 
+KIND = "training.suggest"
+"""Of the job that suggests for a whole study."""
 # Between two bulk writes, so that readers' saves get their turn on SQLite.
 PAUSE = 0.01
 AHEAD = 200

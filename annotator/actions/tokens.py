@@ -4,13 +4,14 @@ import secrets
 from datetime import timedelta
 
 from django.db import transaction
-from django.db.models import Q, QuerySet
 from django.utils import timezone
+from django.utils.translation import gettext as _
 
 from annotator import events
 from annotator.actions.history import record_event
 from annotator.models import Study, User
 from annotator.models.tokens import ApiToken, token_digest
+from annotator.queries.tokens import live_tokens, tokens_of
 from classifier.errors import InputError
 
 PREFIX = "radloom_"
@@ -18,14 +19,11 @@ PREFIX = "radloom_"
 _USE_INTERVAL = timedelta(minutes=5)
 
 
-def live_tokens() -> QuerySet[ApiToken]:
-    unexpired = Q(expires_at=None) | Q(expires_at__gt=timezone.now())
-    return ApiToken.objects.filter(unexpired, revoked_at=None, user__is_active=True)
-
-
 def _record(token: ApiToken, kind: str) -> None:
     members = token.user.memberships.filter(retired=False).select_related("study")
-    for member in members.filter(study=token.study) if token.study else members:
+    if token.study:
+        members = members.filter(study=token.study)
+    for member in members:
         record_event(study=member.study, actor=member, kind=kind, token=token.name)
 
 
@@ -54,7 +52,7 @@ def create_token(
         _record(token, events.TOKEN_MADE)
     elif token.revoked_at:
         raise InputError(
-            "The token that this form made has been revoked. Send the form anew to make another."
+            _("The token that this form made has been revoked. Send the form anew to make another.")
         )
     return secret
 
@@ -66,7 +64,7 @@ def revoke_token(*, token: ApiToken) -> None:
 
 
 def revoke_tokens(*, user: User) -> None:
-    for token in live_tokens().filter(user=user):
+    for token in tokens_of(user):
         revoke_token(token=token)
 
 

@@ -22,6 +22,7 @@ from annotator.actions.suggestions import (
     suggestions_for,
 )
 from annotator.models import Job, Member, ModelVersion, State, Study, Suggestion
+from annotator.models.learning import REMARK_LENGTH
 from annotator.queries.latest import latest_job
 from annotator.queries.learning import Examples, examples, learnable_references, version_in_use
 from annotator.tasks.base import TASKS
@@ -78,8 +79,29 @@ def _compare(current: ModelVersion, data: Examples, new: list[Suggestion]) -> di
     }
 
 
-def _name(version: ModelVersion) -> str:
-    return f"the {version}" if version.is_starter else str(version)
+def _not_compared(current: ModelVersion) -> str:
+    if current.is_starter:
+        remark = _("It could not be compared with the {model}, which learned from the same reports.")
+    else:
+        remark = _("It could not be compared with {model}, which learned from the same reports.")
+    return remark.format(model=current)
+
+
+def _compared(current: ModelVersion, comparison: dict[str, Any]) -> str:
+    if current.is_starter:
+        remark = _("{measure} {new:.3f} against {old:.3f} for the {model}, on the same {reports:,} reports.")
+    else:
+        remark = _("{measure} {new:.3f} against {old:.3f} for {model}, on the same {reports:,} reports.")
+    measure = TASKS[current.task].learner.words.measure
+    return remark.format(measure=measure.capitalize(), model=current, **comparison)
+
+
+def _asked_for(current: ModelVersion) -> str:
+    if current.is_starter:
+        remark = _("Asked for in place of the {model}, whatever it scores.")
+    else:
+        remark = _("Asked for in place of {model}, whatever it scores.")
+    return remark.format(model=current)
 
 
 def _is_insisted_on(method: str, current: ModelVersion, asked: bool) -> bool:
@@ -97,23 +119,21 @@ def _verdict(version: ModelVersion, current: ModelVersion, asked: bool) -> tuple
     comparison = version.scores["comparison"]
     if comparison is None:
         earned = False
-        remark = f"It could not be compared with {_name(current)}, which learned from the same reports."
+        remarks = [_not_compared(current)]
     else:
-        measure = TASKS[version.task].learner.words.measure
-        remark = (
-            f"{measure.capitalize()} {comparison['new']:.3f} against {comparison['old']:.3f} for "
-            f"{_name(current)}, on the same {comparison['reports']:,} reports."
-        )
+        remarks = [_compared(current, comparison)]
         earned = comparison["new"] >= comparison["old"]
         may_know_more = current.source == ModelVersion.Source.IMPORTED or current.reports > version.reports
         proven = comparison["new"] > comparison["old"] and comparison["reports"] >= FEWEST_TO_PROVE
         if earned and may_know_more and not proven:
-            earned, remark = False, f"{remark} That does not show it to be better."
-    if earned:
-        return True, remark
-    if _is_insisted_on(version.method, current, asked):
-        return True, f"{remark} It was put to use because it was asked for."
-    return False, f"{remark} It was not put to use."
+            earned = False
+            remarks.append(_("That does not show it to be better."))
+    insisted_on = _is_insisted_on(version.method, current, asked)
+    if not earned and insisted_on:
+        remarks.append(_("It was put to use because it was asked for."))
+    elif not earned:
+        remarks.append(_("It was not put to use."))
+    return earned or insisted_on, " ".join(remarks)[:REMARK_LENGTH]
 
 
 def train_model(
@@ -133,15 +153,16 @@ def train_model(
     data = examples(study, task)
     if not data:
         raise TooLittleData(
-            "There is nothing to train on yet: no report outside the held-out samples has a reference. "
-            "A report has one once its readers have finished it and agree, or it has been adjudicated."
+            _(
+                "There is nothing to train on yet: no report outside the held-out samples has a reference. "
+                "A report has one once its readers have finished it and agree, or it has been adjudicated."
+            )
         )
     current, fingerprint = version_in_use(study, task), _fingerprint(data, method, study)
-    for known in study.versions.filter(task=task, ready=True, scores__fingerprint=fingerprint).exclude(
-        checksum=""
-    ):
+    same = study.versions.filter(task=task, ready=True, scores__fingerprint=fingerprint)
+    if known := same.exclude(checksum="").first():
         if _is_insisted_on(method, current, asked):
-            known.remark = f"Asked for in place of {_name(current)}, whatever it scores."
+            known.remark = _asked_for(current)
             known.save(update_fields=["remark"])
             versions.use_version(version=known, actor=actor)
         return known
@@ -172,7 +193,8 @@ def train_model(
     with commit():
         use, version.remark = _verdict(version, current, asked)
         if version_in_use(study, task) != current:
-            use, version.remark = False, "Another model was put to use while this one was being trained."
+            use = False
+            version.remark = _("Another model was put to use while this one was being trained.")
         version.ready = True
         version.save(update_fields=["ready", "remark"])
         record_event(study=study, actor=actor, kind=events.MODEL_TRAINED, task=task, model=version.number)

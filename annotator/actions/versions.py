@@ -43,7 +43,9 @@ def begin_version(*, version: ModelVersion, data: bytes) -> None:
 def use_version(*, version: ModelVersion, actor: Member | None = None) -> None:
     """Reports that a reader has already opened keep the suggestions that they had."""
     if not version.usable:
-        raise InputError(f"The file of {version} is no longer kept, so it cannot be used.")
+        raise InputError(
+            _("The file of {version} is no longer kept, so it cannot be used.").format(version=version)
+        )
     if not version.is_starter:
         checked_bytes(version)
     hold_study(version.study)
@@ -113,7 +115,11 @@ def borrow_model(*, study: Study, task: str, source: Study) -> ModelVersion:
     if source == study:
         return theirs
     if theirs.is_starter:
-        raise InputError(f'The study "{source}" has no trained model for {task}. Train one there first.')
+        raise InputError(
+            _('The study "{source}" has no trained model for {task}. Train one there first.').format(
+                source=source, task=task
+            )
+        )
     remark = _("From the study {study}").format(study=source)
     return import_model(study=study, task=task, data=checked_bytes(theirs), remark=remark)
 
@@ -131,7 +137,10 @@ def drop_old_files(*, study: Study, task: str) -> None:
     kept = study.versions.filter(task=task).exclude(checksum="").order_by("-number")
     abandoned = kept.filter(ready=False, created_at__lt=timezone.now() - ABANDONED_AFTER)
     for version in [*kept.filter(ready=True)[KEPT_VERSIONS:], *abandoned]:
-        if _is_needed(version) or not kept.filter(pk=version.pk, in_use=False).update(checksum=""):
+        if _is_needed(version):
+            continue
+        # It may have been put to use since it was read.
+        if not kept.filter(pk=version.pk, in_use=False).update(checksum=""):
             continue
         version.pieces.all().delete()
         for ids in batches(list(version.suggestions.values_list("pk", flat=True)), 2000):

@@ -44,9 +44,25 @@ class AnnotationSerializer(AnswerSerializer):
     class Meta:
         model = Annotation
         fields = [
-            *("id", "report", "task", "annotator", "origin", "state", "code_as_typed"),
-            *("other_codes", "revision", "adjudicated", "practice", "assisted", "sample", "seconds", "note"),
-            *("skip_reason", "returned", "guideline_version", "updated_at"),
+            "id",
+            "report",
+            "task",
+            "annotator",
+            "origin",
+            "state",
+            "code_as_typed",
+            "other_codes",
+            "revision",
+            "adjudicated",
+            "practice",
+            "assisted",
+            "sample",
+            "seconds",
+            "note",
+            "skip_reason",
+            "returned",
+            "guideline_version",
+            "updated_at",
         ]
 
     def to_representation(self, annotation: Any) -> dict[str, Any]:

@@ -8,8 +8,10 @@ import requests
 from django.conf import settings
 from django.contrib.auth.backends import ModelBackend
 from django.core.exceptions import SuspiciousOperation
+from django.utils.translation import gettext as _
 from mozilla_django_oidc.auth import OIDCAuthenticationBackend
 
+from annotator.actions.people import tie_to_provider
 from annotator.hosting import idtokens
 from annotator.models import User
 from classifier.errors import InputError
@@ -83,23 +85,19 @@ class _Exchange(OIDCAuthenticationBackend):
 
 def _login_for(claims: dict[str, Any], identity: list[str]) -> User:
     name = claims.get(settings.OIDC_NAME_CLAIM)
-    if not name or (settings.OIDC_NAME_CLAIM == "email" and claims.get("email_verified") is False):
+    is_unverified = settings.OIDC_NAME_CLAIM == "email" and claims.get("email_verified") is False
+    if not name or is_unverified:
         raise InputError(
-            "The sign-in service did not vouch for your name. Ask IT to check RADLOOM_OIDC_CLAIM."
+            _("The sign-in service did not vouch for your name. Ask IT to check RADLOOM_OIDC_CLAIM.")
         )
     user = User.objects.filter(username__iexact=name, is_active=True).first()
     if user is None:
-        raise InputError(f'There is no login "{name}" here yet. Ask your study\'s lead to add that name.')
-    # A name can pass to another person at the provider. The subject cannot, so the login keeps the first one.
-    known = user.preferences.get("sso")
-    if known and known[0] == identity[0] and known != identity:
         raise InputError(
-            f'The login "{name}" belongs to another account of that name. If it is yours, ask IT to run '
-            "`radloom invite` for it."
+            _('There is no login "{name}" here yet. Ask your study\'s lead to add that name.').format(
+                name=name
+            )
         )
-    if known != identity:
-        user.preferences["sso"] = identity
-        user.save(update_fields=["preferences"])
+    tie_to_provider(user=user, name=name, identity=identity)
     return user
 
 

@@ -10,7 +10,7 @@ from annotator.jobs.run import Run
 from annotator.models import ModelVersion
 
 
-@job("erasing.after_report")
+@job(erasing.AFTER_REPORT)
 def after_report(run: Run) -> dict[str, Any]:
     if digest := run.arguments.get("digest"):
         digests = {digest, *run.arguments.get("earlier_digests", ())}
@@ -24,7 +24,7 @@ def after_report(run: Run) -> dict[str, Any]:
     return {}
 
 
-@job("erasing.whole_study")
+@job(erasing.WHOLE_STUDY)
 def whole_study(run: Run) -> dict[str, Any]:
     erasing.empty_study(study=run.study, progress=run.progress, commit=run.writing)
     # The job goes with its study, so this comes first: until it is done, a worker that dies is replaced.

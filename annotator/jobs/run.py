@@ -10,6 +10,7 @@ from typing import Any
 from django.db import DatabaseError, connection, transaction
 from django.db.models import F, QuerySet
 from django.utils import timezone
+from django.utils.translation import gettext as _
 
 from annotator.actions.locks import hold_study
 from annotator.hosting.parallel import computing
@@ -24,6 +25,13 @@ PROGRESS_INTERVAL = 0.5
 
 class Stopped(Exception):
     """The job was cancelled, or another worker has taken it up."""
+
+
+def _reason(error: Exception) -> str:
+    """Only our own messages are known to hold no report text."""
+    if isinstance(error, InputError):
+        return str(error)
+    return _("It stopped on a {error}.").format(error=type(error).__name__)
 
 
 class Run:
@@ -95,11 +103,7 @@ class Run:
             self._held().update(state=Job.State.CANCELLED, finished_at=timezone.now())
             raise
         except Exception as error:
-            # Only our own messages are known to hold no report text.
-            message = (
-                str(error) if isinstance(error, InputError) else f"It stopped on a {type(error).__name__}."
-            )
-            self._held().update(state=Job.State.FAILED, error=message, finished_at=timezone.now())
+            self._held().update(state=Job.State.FAILED, error=_reason(error), finished_at=timezone.now())
             raise
         self._update(state=Job.State.DONE, result=result, finished_at=timezone.now())
         return result

@@ -1,15 +1,16 @@
+"""Training a model, and storing its suggestions for a whole study."""
+
 from typing import Any
 
-from annotator.actions.suggestions import suggest_reports
-from annotator.actions.training import train_model
+from annotator.actions import suggestions, training
 from annotator.jobs.kinds import job
 from annotator.jobs.run import Run
-from annotator.queries.learning import version_in_use
+from annotator.queries.learning import suggested_count, version_in_use
 
 
-@job("training.train")
+@job(training.KIND)
 def train(run: Run) -> dict[str, Any]:
-    version = train_model(
+    version = training.train_model(
         study=run.study, **run.arguments, actor=run.actor, progress=run.progress, commit=run.writing
     )
     return {
@@ -23,9 +24,9 @@ def train(run: Run) -> dict[str, Any]:
     }
 
 
-@job("training.suggest")
+@job(suggestions.KIND)
 def suggest(run: Run) -> dict[str, Any]:
     """Store the suggestions of the model in use for the whole study."""
     version = version_in_use(run.study, run.arguments["task"])
-    suggest_reports(version=version, reports=run.study.reports.all(), progress=run.progress)
-    return {"reports": version.suggestions.exclude(data={}).count(), "model": str(version)}
+    suggestions.suggest_reports(version=version, reports=run.study.reports.all(), progress=run.progress)
+    return {"reports": suggested_count(version), "model": str(version)}

@@ -10,6 +10,7 @@ from django.db import Error as DatabaseError
 from django.db import close_old_connections, connection
 from django.db.models import F, Max, Q
 from django.utils import timezone
+from django.utils.translation import gettext_noop
 
 from annotator.actions import suggestions, training
 from annotator.hosting import drafts
@@ -22,6 +23,8 @@ from classifier.errors import InputError
 logger = logging.getLogger(__name__)
 
 MAX_TRIES = 3
+# The number is written out, because the stored sentence is translated as it stands.
+OUT_OF_TRIES = gettext_noop("Its worker stopped 3 times. The machine may have run out of memory.")
 POLL_SECONDS = 0.5
 FOLLOW_SECONDS = 15
 TIDY_SECONDS = 3600
@@ -45,8 +48,7 @@ def claim(lane: Q = ANY) -> Job | None:
     for job in free.order_by("pk")[:10]:
         unclaimed = free.filter(pk=job.pk, attempt=job.attempt)
         if job.tries >= MAX_TRIES:
-            error = f"Its worker stopped {MAX_TRIES} times. The machine may have run out of memory."
-            unclaimed.update(state=Job.State.FAILED, error=error, finished_at=now)
+            unclaimed.update(state=Job.State.FAILED, error=OUT_OF_TRIES, finished_at=now)
         elif unclaimed.update(
             state=Job.State.RUNNING,
             attempt=F("attempt") + 1,

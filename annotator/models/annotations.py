@@ -2,15 +2,16 @@ from typing import Any
 
 from django.db import models
 from django.utils import timezone
+from django.utils.translation import gettext_lazy
 
 from annotator.models.studies import task_field
 from annotator.tasks.base import TASKS
 
 
 class State(models.TextChoices):
-    DRAFT = "draft"
-    SUBMITTED = "submitted"
-    SKIPPED = "skipped"
+    DRAFT = "draft", gettext_lazy("Draft")
+    SUBMITTED = "submitted", gettext_lazy("Submitted")
+    SKIPPED = "skipped", gettext_lazy("Skipped")
 
 
 class Answered(models.Model):
@@ -68,7 +69,7 @@ class Annotation(Answered):
     seconds = models.FloatField(default=0)
     note = models.TextField(blank=True)
     skip_reason = models.CharField(max_length=200, blank=True)
-    # Why the answer came back to its reader, until it is submitted again.
+    # Why the answer came back to its reader, until it is submitted again. Stored in English.
     returned = models.CharField(max_length=200, blank=True)
     guideline_version = models.PositiveIntegerField(null=True)
     # Counts the changes to the answer, so that a page can tell that it is out of date.
@@ -116,7 +117,7 @@ class Annotation(Answered):
 
 
 class Exposure(models.Model):
-    """Someone has been able to see another's answer to a report, even if it is hidden from them again."""
+    """Someone has been able to see another's answer to a report, even if it is blinded for them again."""
 
     annotator = models.ForeignKey("Member", models.CASCADE, related_name="exposures", db_index=False)
     report = models.ForeignKey("Report", models.CASCADE, related_name="exposures")
@@ -147,11 +148,11 @@ class Reference(Answered):
     """The answer that models train and are scored on. `actions.references` derives it from the annotations."""
 
     class Source(models.TextChoices):
-        ADJUDICATED = "adjudicated", "Adjudicated"
-        DESIGNATED = "designated", "Designated annotator"
-        MAJORITY = "majority", "Majority of the readers"
-        SINGLE = "single", "The only reader"
-        LEGACY = "legacy", "Imported code"
+        ADJUDICATED = "adjudicated", gettext_lazy("Adjudicated")
+        DESIGNATED = "designated", gettext_lazy("Designated annotator")
+        MAJORITY = "majority", gettext_lazy("Majority of the readers")
+        SINGLE = "single", gettext_lazy("The only reader")
+        LEGACY = "legacy", gettext_lazy("Imported code")
 
     study = models.ForeignKey("Study", models.CASCADE, related_name="references", db_index=False)
     report = models.ForeignKey("Report", models.CASCADE, related_name="references", db_index=False)

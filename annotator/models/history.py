@@ -1,4 +1,5 @@
 from django.db import models
+from django.utils.translation import gettext_noop
 
 
 class Event(models.Model):
@@ -19,6 +20,14 @@ class Event(models.Model):
 
 class Access(models.Model):
     """Who opened or exported which reports. It holds identifiers, so it outlives an erased report or study."""
+
+    # Stored in English, and translated where they are shown.
+    ACTIONS = (
+        gettext_noop("opened"),
+        gettext_noop("listed"),
+        gettext_noop("exported"),
+        gettext_noop("erased"),
+    )
 
     study_slug = models.CharField(max_length=60, db_index=True)
     username = models.CharField(max_length=150)

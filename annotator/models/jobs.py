@@ -1,21 +1,23 @@
 from django.db import models
+from django.utils.translation import gettext_lazy
 
 
 class Job(models.Model):
     """Background work. A worker holds it by a lease, and another takes it up if the lease runs out."""
 
     class State(models.TextChoices):
-        QUEUED = "queued", "Waiting"
-        RUNNING = "running", "Running"
-        DONE = "done", "Done"
-        FAILED = "failed", "Failed"
-        CANCELLED = "cancelled", "Cancelled"
+        QUEUED = "queued", gettext_lazy("Waiting")
+        RUNNING = "running", gettext_lazy("Running")
+        DONE = "done", gettext_lazy("Done")
+        FAILED = "failed", gettext_lazy("Failed")
+        CANCELLED = "cancelled", gettext_lazy("Cancelled")
 
     ACTIVE = (State.QUEUED, State.RUNNING)
 
     study = models.ForeignKey("Study", models.CASCADE, related_name="jobs")
     # The name that its function is registered under by `jobs.kinds.job`.
     kind = models.CharField(max_length=60)
+    # Stored in English, and translated where it is shown.
     title = models.CharField(max_length=200)
     arguments = models.JSONField(default=dict)
     actor = models.ForeignKey("Member", models.SET_NULL, null=True, related_name="+")

@@ -1,5 +1,6 @@
 from django.db import models
 from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
 
 from annotator.models.studies import task_field
 from annotator.tasks.base import TASKS
@@ -11,9 +12,9 @@ class ModelVersion(models.Model):
     """A model of one study. Number 0 is the starter model, which needs no file."""
 
     class Source(models.TextChoices):
-        STARTER = "starter"
-        TRAINED = "trained"
-        IMPORTED = "imported"
+        STARTER = "starter", gettext_lazy("Starter")
+        TRAINED = "trained", gettext_lazy("Trained")
+        IMPORTED = "imported", gettext_lazy("Imported")
 
     study = models.ForeignKey("Study", models.CASCADE, related_name="versions")
     task = task_field()
@@ -73,10 +74,10 @@ class Suggestion(models.Model):
     """
 
     class Basis(models.TextChoices):
-        UNSEEN = "unseen", "The model did not train on this report"
-        OUT_OF_FOLD = "fold", "From a copy of the model that did not train on this report"
+        UNSEEN = "unseen", gettext_lazy("The model did not train on this report")
+        OUT_OF_FOLD = "fold", gettext_lazy("From a copy of the model that did not train on this report")
         # Only a starter or imported model gives these. They are shown but never scored.
-        SEEN = "seen", "The model trained on this text"
+        SEEN = "seen", gettext_lazy("The model trained on this text")
 
     version = models.ForeignKey(ModelVersion, models.CASCADE, related_name="suggestions", db_index=False)
     report = models.ForeignKey("Report", models.CASCADE, related_name="suggestions")

@@ -1,5 +1,6 @@
 from django.contrib.auth.models import AbstractUser
 from django.db import models
+from django.utils.translation import gettext_lazy
 
 
 class User(AbstractUser):
@@ -14,15 +15,15 @@ class User(AbstractUser):
 
 
 class Role(models.TextChoices):
-    LEAD = "lead"
-    ADJUDICATOR = "adjudicator"
-    ANNOTATOR = "annotator"
-    VIEWER = "viewer"
+    LEAD = "lead", gettext_lazy("Lead")
+    ADJUDICATOR = "adjudicator", gettext_lazy("Adjudicator")
+    ANNOTATOR = "annotator", gettext_lazy("Annotator")
+    VIEWER = "viewer", gettext_lazy("Viewer")
 
 
 class Origin(models.TextChoices):
-    HUMAN = "human"
-    MODEL = "model"
+    HUMAN = "human", gettext_lazy("Human")
+    MODEL = "model", gettext_lazy("Model")
 
 
 class Member(models.Model):

@@ -2,6 +2,7 @@ import hashlib
 from collections.abc import Iterable
 
 from django.db import models
+from django.utils.translation import gettext as _
 
 from classifier.document import CONCLUSION, Document, Section, Sentence
 
@@ -45,7 +46,7 @@ class Report(models.Model):
     def set_split(self, sentences: Iterable[Sentence], sections: Iterable[Section]) -> None:
         self.sentences = [list(sentence) for sentence in sentences]
         self.sections = [list(section) for section in sections]
-        self.conclusion_count = sum(section == CONCLUSION for _, _, section in self.sentences)
+        self.conclusion_count = [section for _start, _end, section in self.sentences].count(CONCLUSION)
         self.finding_count = len(self.sentences) - self.conclusion_count
 
     @property
@@ -62,8 +63,8 @@ class Report(models.Model):
     def why_unlinkable(self) -> str:
         """The reason that the report is kept out of the linking queue, if it is."""
         if not self.conclusion_count:
-            return "No conclusion was found"
-        return "" if self.finding_count else "No findings were found"
+            return _("No conclusion was found")
+        return "" if self.finding_count else _("No findings were found")
 
 
 LINKABLE = models.Q(finding_count__gt=0, conclusion_count__gt=0)

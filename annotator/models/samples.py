@@ -1,4 +1,5 @@
 from django.db import models
+from django.utils.translation import gettext_lazy
 
 from annotator.models.annotations import State
 from annotator.models.people import Member
@@ -10,14 +11,14 @@ class Sample(models.Model):
     """A set of reports that readers are given for one task."""
 
     class Purpose(models.TextChoices):
-        STUDY = "study"
-        PRACTICE = "practice"
-        REVIEW = "review"
-        AUDIT = "audit"
+        STUDY = "study", gettext_lazy("Study")
+        PRACTICE = "practice", gettext_lazy("Practice")
+        REVIEW = "review", gettext_lazy("Review")
+        AUDIT = "audit", gettext_lazy("Audit")
 
     class Order(models.TextChoices):
-        RANDOM = "random", "Shuffled for each reader"
-        UNCERTAIN = "uncertain", "Most uncertain first"
+        RANDOM = "random", gettext_lazy("Shuffled for each reader")
+        UNCERTAIN = "uncertain", gettext_lazy("Most uncertain first")
 
     study = models.ForeignKey("Study", models.CASCADE, related_name="samples")
     name = models.CharField(max_length=100)

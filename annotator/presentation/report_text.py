@@ -5,7 +5,6 @@ from bisect import bisect_right
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from html import escape
-from itertools import pairwise
 from typing import NamedTuple
 
 from django.utils.safestring import SafeString, mark_safe
@@ -37,7 +36,8 @@ class Block:
 
 def _sections(report: Report) -> list[Section]:
     """The stored sections, less any whose header a given sentence runs into, stretched to cover the text."""
-    starts, ends = [each[0] for each in report.sentences], [each[1] for each in report.sentences]
+    starts = [start for start, _end, _section in report.sentences]
+    ends = [end for _start, end, _section in report.sentences]
 
     def crossed(section: Section) -> bool:
         following = bisect_right(ends, section.start)
@@ -72,6 +72,9 @@ def blocks(report: Report) -> Iterator[Block]:
 
 def marked(text: str, spans: Iterable[tuple[int, int]]) -> SafeString:
     """`text` as HTML, with the `spans` marked. They are in order and do not overlap."""
-    cuts = [0, *(offset for span in spans for offset in span), len(text)]
-    parts = [escape(text[start:end]) for start, end in pairwise(cuts)]
-    return mark_safe("".join(f"<mark>{part}</mark>" if i % 2 else part for i, part in enumerate(parts)))
+    parts, place = [], 0
+    for start, end in spans:
+        parts += [escape(text[place:start]), f"<mark>{escape(text[start:end])}</mark>"]
+        place = end
+    parts.append(escape(text[place:]))
+    return mark_safe("".join(parts))

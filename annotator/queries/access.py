@@ -23,6 +23,15 @@ def membership(user: User, slug: str) -> Member | None:
     return one_or_none(members)
 
 
+def study_with_slug(slug: str) -> Study | None:
+    return Study.objects.filter(slug=slug).first()
+
+
+def login_named(name: str) -> User | None:
+    """No two logins differ only in case."""
+    return User.objects.filter(username__iexact=name).first()
+
+
 def whole_studies() -> QuerySet[Study]:
     """All but those whose file is still being opened."""
     return Study.objects.exclude(slug__startswith=OPENING)

@@ -45,9 +45,9 @@ def accesses(
     if since:
         rows = rows.filter(at__gte=_start_of(max(since, date(2000, 1, 1))))
     if until:
-        rows = rows.filter(
-            at__lt=_start_of(min(max(until, date(1999, 1, 1)), date(9000, 1, 1))) + timedelta(1)
-        )
+        # Near either end of the calendar, a day's start cannot be worked out.
+        last_day = min(max(until, date(1999, 1, 1)), date(9000, 1, 1))
+        rows = rows.filter(at__lt=_start_of(last_day) + timedelta(days=1))
     return rows
 
 

@@ -2,16 +2,22 @@
 
 import random
 from string import ascii_uppercase
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from django.db.models import QuerySet
+from django.db.models import Count, Q, QuerySet
 
 from annotator.models import Annotation, Dispute, Member, Report, State
 from annotator.queries import blinding
 
+DISPUTE_KINDS = {
+    "disputed": Q(settled=False, score__gt=0),
+    "unanimous": Q(settled=False, score=0),
+    "settled": Q(settled=True),
+}
+
 
 class Opinion(NamedTuple):
-    """One reader's answer, under a letter that hides their name."""
+    """One reader's answer, under a letter in place of their name."""
 
     letter: str
     annotation: Annotation
@@ -22,6 +28,17 @@ def disputes(member: Member, task: str) -> QuerySet[Dispute]:
     return member.study.disputes.filter(~blinding.blinded(member, task), task=task).order_by(
         "-score", "report_id"
     )
+
+
+def dispute_counts(member: Member, task: str) -> dict[str, int]:
+    """For each of `DISPUTE_KINDS`, under a key such as "settled_count"."""
+    counts = {f"{kind}_count": Count("pk", filter=condition) for kind, condition in DISPUTE_KINDS.items()}
+    return disputes(member, task).aggregate(**counts)
+
+
+def dispute_rows(member: Member, task: str, kind: str) -> QuerySet[Dispute, Any]:
+    found = disputes(member, task).filter(DISPUTE_KINDS[kind])
+    return found.values("report_id", "report__label", "score", "answers")
 
 
 def open_disputes(member: Member, task: str) -> QuerySet[Dispute]:
@@ -39,7 +56,7 @@ def opinions(member: Member, report: Report, task: str) -> list[Opinion]:
     answers = list(blinding.visible_annotations(member, submitted).select_related("annotator").order_by("pk"))
     random.Random(f"{member.study.key} {report.pk}").shuffle(answers)
     letters = [*ascii_uppercase, *map(str, range(27, len(answers) + 1))]
-    return [Opinion(*pair) for pair in zip(letters, answers, strict=False)]
+    return [Opinion(letter, answer) for letter, answer in zip(letters, answers, strict=False)]
 
 
 def later_ruling(own: Annotation) -> Annotation | None:

@@ -47,7 +47,7 @@ BY_A_PERSON = Q(annotator__origin=Origin.HUMAN) & ~Q(annotator__name=Member.LEGA
 
 
 def _open_blind(task: str) -> QuerySet[SampleReport]:
-    """Practice hides suggestions from its own readers only, since it goes on to show the reference."""
+    """Practice blinds suggestions for its own readers only, since it goes on to show the reference."""
     return SampleReport.objects.filter(
         sample__task=task, sample__blind=True, sample__closed_at=None, sample__purpose__in=_COUNTED
     )
@@ -98,8 +98,11 @@ def being_read(member: Member, task: str, report: str = "report") -> Q:
 def blinds(member: Member, assignment: Assignment) -> bool:
     """Whether the assignment alone blinds its report for its reader. It saves asking `blinded` in the usual case."""
     sample = assignment.sample
-    binding = sample.closed_at is None if sample else member.role == Role.ANNOTATOR or member.reads_blind
-    return binding and assignment.state != State.SUBMITTED
+    if assignment.state == State.SUBMITTED:
+        return False
+    if sample:
+        return sample.closed_at is None
+    return member.role == Role.ANNOTATOR or member.reads_blind
 
 
 def _reads_in_open_blind_sample(member: Member) -> bool:

@@ -123,7 +123,9 @@ def _report_rows(study: Study, member: Member | None, reports: QuerySet[Report])
     keys, own = _metadata_keys(reports), ["id", "date", "language"]
     for task in tasks:
         own += task.export.report_columns
-    yield [*own, *(f"{key} (metadata)" if key in (*own, "text") else key for key in keys), "text"]
+    taken = {*own, "text"}
+    metadata_header = [f"{key} (metadata)" if key in taken else key for key in keys]
+    yield [*own, *metadata_header, "text"]
     fields = ("identifier", "date", "language", "metadata", "text", "revision")
     for page in exports.report_pages(reports, *fields):
         ids = [row["pk"] for row in page]

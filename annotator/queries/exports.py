@@ -5,9 +5,10 @@ from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
 from django.db.models import Exists, F, OuterRef, QuerySet
+from django.utils.translation import gettext as _
 
 from annotator.formats.record import Answer, Designated, Record
-from annotator.models import Annotation, Member, Reference, Report, State, Study, Suggestion
+from annotator.models import Annotation, Member, Reference, Report, Sample, State, Study, Suggestion
 from annotator.models.annotations import ANSWER_COLUMNS
 from annotator.queries import blinding
 from annotator.tasks.base import TASKS
@@ -49,6 +50,10 @@ def answered(reports: QuerySet[Report], tasks: Sequence[str]) -> QuerySet[Report
     return reports.filter(Exists(Annotation.objects.filter(report=OuterRef("pk"), task__in=tasks)))
 
 
+def reports_to_export(study: Study, sample: Sample | None) -> QuerySet[Report]:
+    return study.reports.filter(sample_entries__sample=sample) if sample else study.reports.all()
+
+
 def study_records(
     study: Study, member: Member | None, reports: QuerySet[Report] | None = None
 ) -> Iterator[Exported]:
@@ -72,14 +77,14 @@ def study_records(
         suggested = suggestions_on(study, member, page)
         for row in page:
             record = Record(
-                row["text"],
-                row["identifier"],
-                row["language"],
-                row["date"],
-                row["metadata"],
-                [Sentence(*span) for span in row["sentences"]],
-                [Section(*span) for span in row["sections"]],
-                answers[row["pk"]],
+                text=row["text"],
+                id=row["identifier"],
+                language=row["language"],
+                date=row["date"],
+                metadata=row["metadata"],
+                sentences=[Sentence(*span) for span in row["sentences"]],
+                sections=[Section(*span) for span in row["sections"]],
+                annotations=answers[row["pk"]],
                 patient_hash=row["patient"],
                 designated=designated if answers[row["pk"]] else None,
                 **of_the_tasks,
@@ -154,11 +159,11 @@ def references_on(member: Member | None, task: str, report_ids: Sequence[int]) -
 def why_not_movable(study: Study, member: Member | None) -> str:
     """A study with answers left out would be another study, so the file is whole or is refused."""
     if member is not None and not blinding.may_have_whole_study(member):
-        return (
+        return _(
             "The study file holds everyone's answers, and some are hidden from you while you are reading. You can "
             "have it once you have finished and your blind samples are closed. Until then a lead who does not "
             "read can download it, or IT can export it."
         )
     if any(batch.busy for batch in study.imports.select_related("job")):
-        return "An import is still running. Wait until it has finished."
+        return _("An import is still running. Wait until it has finished.")
     return ""

@@ -37,10 +37,10 @@ class Answers(NamedTuple):
 def answers_to(member: Member, report: Report, task: str) -> Answers:
     finished = report.annotations.filter(task=task).exclude(state=State.DRAFT)
     shown = blinding.visible_annotations(member, finished).select_related("annotator")
+    is_eligible = not TASKS[task].why_ineligible(report)
     return Answers(
         blinded=blinding.is_blinded(member, report, task),
-        may_adjudicate=blinding.may_adjudicate(member, report, task)
-        and not TASKS[task].why_ineligible(report),
+        may_adjudicate=blinding.may_adjudicate(member, report, task) and is_eligible,
         reference=blinding.visible_reference(member, report, task),
         annotations=shown.order_by("adjudicated", "annotator__name"),
     )

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from django.db.models import Exists, OuterRef, QuerySet
+from django.utils.translation import gettext as _
 
 from annotator.models import ModelFile, ModelVersion, Reference, Report, SampleReport, Study, Suggestion
 from annotator.tasks.base import TASKS
@@ -27,12 +28,26 @@ def version_in_use(study: Study, task: str) -> ModelVersion:
     return study.versions.get(task=task, in_use=True)
 
 
+def ready_versions(study: Study, task: str) -> list[ModelVersion]:
+    """Newest first."""
+    return list(study.versions.filter(task=task, ready=True).order_by("-number"))
+
+
+def usable_versions(study: Study) -> QuerySet[ModelVersion]:
+    return study.versions.filter(ready=True).exclude(number__gt=0, checksum="")
+
+
+def suggested_count(version: ModelVersion) -> int:
+    """On how many reports it has had something to say."""
+    return version.suggestions.exclude(data={}).count()
+
+
 def model_bytes(version: ModelVersion) -> bytes:
     starter_file = TASKS[version.task].learner.starter_file() if version.is_starter else None
     if starter_file:
         return starter_file
     if not version.checksum:
-        raise InputError(f"There is no file for {version}.")
+        raise InputError(_("There is no file for {version}.").format(version=version))
     pieces = ModelFile.objects.filter(version=version).order_by("position")
     return b"".join(pieces.values_list("data", flat=True))
 
@@ -47,8 +62,10 @@ def checked_bytes(version: ModelVersion) -> bytes:
 
 def _damaged(version: ModelVersion) -> BadModelFile:
     return BadModelFile(
-        f"The stored file of {version} is damaged. Under Models, a lead can use another version or import the "
-        "file again."
+        _(
+            "The stored file of {version} is damaged. Under Models, a lead can use another version or "
+            "import the file again."
+        ).format(version=version)
     )
 
 
@@ -61,7 +78,11 @@ def open_model(version: ModelVersion) -> OpenModel:
     if version.is_starter:
         return _starter(version.task, version.study, TASKS[version.task].learner.revision(version.study))
     if not version.checksum:
-        raise InputError(f"The file of {version} has been dropped to save space. Use a later version.")
+        raise InputError(
+            _("The file of {version} has been dropped to save space. Use a later version.").format(
+                version=version
+            )
+        )
     return _stored(version, version.checksum)
 
 
@@ -127,7 +148,8 @@ def examples(study: Study, task: str, *, held_out: bool = False) -> Examples:
     """
     kept_back = SampleReport.objects.filter(sample__study=study, sample__task=task, sample__held_out=True)
     rows = [] if held_out else list(kept_back.values_list("report__digest", "report__patient"))
-    digests, patients = {digest for digest, _ in rows}, {patient for _, patient in rows if patient}
+    digests = {digest for digest, _patient in rows}
+    patients = {patient for _digest, patient in rows if patient}
     references = learnable_references(study, task).select_related("report").defer("report__sections")
     usable = [
         reference

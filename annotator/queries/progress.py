@@ -6,12 +6,15 @@ from statistics import fmean, median, stdev
 from typing import Any, NamedTuple
 
 from django.db.models import Count, Exists, OuterRef, Q, QuerySet
+from django.utils.translation import gettext as _
 
 from annotator.models import Annotation, Assignment, Member, Queue, Sample, State, Study, Withdrawal
 from annotator.queries import independence
+from annotator.queries.samples import samples_of
 
 # The typical time is taken from a reader's latest answers.
 _TIMED = 200
+_TALLIED = 12
 
 
 @dataclass
@@ -91,8 +94,10 @@ def not_blind(sample: Sample) -> list[tuple[Member, int, int]]:
     Each comes with the number of reports on which they could see another's answer before giving their own, and
     in a blind sample the number on which they were shown suggestions.
     """
+    if sample.is_practice:
+        return []
     rows = []
-    for reader in sample.readers.order_by("name") if not sample.is_practice else ():
+    for reader in sample.readers.order_by("name"):
         own = reader.annotations.filter(task=sample.task, adjudicated=False, report__in=sample.reports)
         counted = own.filter(
             Q(independent__state=State.SUBMITTED) | Q(state=State.SUBMITTED, independent__isnull=True)
@@ -128,7 +133,7 @@ def samples_with_progress(study: Study) -> list[tuple[Sample, Progress]]:
     assignments = Assignment.objects.filter(sample__study=study)
     found = _progress(assignments, Withdrawal.objects.filter(sample__study=study), "sample")
     rows = []
-    for sample in study.samples.order_by("pk"):
+    for sample in samples_of(study):
         progress = found.get(sample.pk, Progress())
         if sample.readers_per_report:
             over = progress.total - sample.size * sample.readers_per_report
@@ -164,27 +169,40 @@ class Description:
 
 
 def _spread(counts: list[int]) -> tuple[float, float] | None:
-    return (fmean(counts), stdev(counts) if len(counts) > 1 else 0.0) if counts else None
+    if not counts:
+        return None
+    return fmean(counts), stdev(counts) if len(counts) > 1 else 0.0
+
+
+def _value_in(metadata: dict[str, Any], column: str) -> str:
+    for name, value in metadata.items():
+        if name.casefold().replace("-", "") == column:
+            return str(value)
+    return ""
 
 
 def _tally(rows: list[dict[str, Any]], column: str) -> list[tuple[str, int]]:
-    def value(row: dict[str, Any]) -> str:
-        return next((str(v) for name, v in row.items() if name.casefold().replace("-", "") == column), "")
-
-    counts = Counter(map(value, rows))
+    """The commonest values, then how many reports have another or none. Empty if no report has the column."""
+    counts = Counter(_value_in(row, column) for row in rows)
     missing = counts.pop("", 0)
-    listed = sorted(counts.most_common(12))
-    rest = [("other", counts.total() - sum(count for _, count in listed)), ("none", missing)]
-    return listed + [entry for entry in rest if entry[1] and listed]
+    if not counts:
+        return []
+    tally = sorted(counts.most_common(_TALLIED))
+    others = counts.total() - sum(count for _value, count in tally)
+    if others:
+        tally.append((_("other"), others))
+    if missing:
+        tally.append((_("none"), missing))
+    return tally
 
 
 def describe(sample: Sample) -> Description:
-    rows = list(sample.reports.values_list("finding_count", "conclusion_count", "metadata"))
-    metadata = [row[2] for row in rows]
+    rows = list(sample.reports.values("finding_count", "conclusion_count", "metadata"))
+    metadata = [row["metadata"] for row in rows]
     return Description(
-        pairs=sum(findings * conclusions for findings, conclusions, _ in rows),
-        findings=_spread([row[0] for row in rows]),
-        conclusions=_spread([row[1] for row in rows]),
+        pairs=sum(row["finding_count"] * row["conclusion_count"] for row in rows),
+        findings=_spread([row["finding_count"] for row in rows]),
+        conclusions=_spread([row["conclusion_count"] for row in rows]),
         birads=_tally(metadata, "birads"),
         modality=_tally(metadata, "modality"),
     )

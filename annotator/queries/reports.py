@@ -32,15 +32,17 @@ def states() -> dict[str, str]:
     found = {"unlinkable": _("Cannot be linked")}
     for task in TASKS.values():
         for state, label in _STATES.items():
-            found[f"{task.name}-{state}"] = f"{task.words.answer}: {label}"
+            found[f"{task.name}-{state}"] = _("{task}: {state}").format(task=task.words.answer, state=label)
     return found
 
 
 def metadata_columns(study: Study) -> list[str]:
     rows = study.reports.values_list("metadata", flat=True)
-    return sorted(
-        {name for order in ("pk", "-pk") for row in rows.order_by(order)[:_SURVEYED] for name in row}
-    )
+    names: set[str] = set()
+    for order in ("pk", "-pk"):
+        for metadata in rows.order_by(order)[:_SURVEYED]:
+            names.update(metadata)
+    return sorted(names)
 
 
 class _Column(Func):
@@ -100,7 +102,8 @@ class Search:
         reports: QuerySet[Report] = study.reports.all()
         if self.q:
             named = reports.filter(identifier=self.q) if member.is_lead else reports.none()
-            if not named.exists() and len(self.q) == 8 and self.q.isalnum() and not self.q.isalpha():
+            may_be_a_label = len(self.q) == 8 and self.q.isalnum() and not self.q.isalpha()
+            if may_be_a_label and not named.exists():
                 named = reports.filter(label=self.q)
             reports = named if named.exists() else matching(reports, self.q)
         if self.column and self.value:
@@ -119,15 +122,29 @@ class Search:
             reports = blinding.unblinded_reports(member, task, reports.filter(_in_state(task, state)))
         return reports
 
-    def __str__(self) -> str:
-        parts = [
-            self.q and f'the words "{self.q}"',
-            self.column and self.value and f"{self.column} {self.value}",
-            self.code and f"code {self.code}",
-            self.state and f'the state "{states()[self.state]}"',
-            self.sample and f"a place in {self.sample}",
-        ]
-        return " and ".join(part for part in parts if part)
+    def in_words(self) -> str:
+        """A list of what the reports that it finds have. Blank if it finds them all."""
+        conditions = []
+        if self.q:
+            conditions.append(_('the words "{words}"').format(words=self.q))
+        if self.column and self.value:
+            conditions.append(f"{self.column} {self.value}")
+        if self.code:
+            conditions.append(_("code {code}").format(code=self.code))
+        if self.state:
+            conditions.append(_('the state "{state}"').format(state=states()[self.state]))
+        if self.sample:
+            conditions.append(_("a place in {sample}").format(sample=self.sample))
+        listed = conditions[0] if conditions else ""
+        for condition in conditions[1:]:
+            listed = _("{conditions} and {another}").format(conditions=listed, another=condition)
+        return listed
+
+
+def listed_reports(member: Member, search: Search | None) -> QuerySet[Report]:
+    """Without a search, which is when its form has errors, there are none."""
+    found = search.reports(member) if search else member.study.reports.none()
+    return found.defer("sections", "metadata").order_by("pk")
 
 
 def visible_codes(member: Member, reports: list[Report]) -> dict[int, Reference]:

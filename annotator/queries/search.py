@@ -32,26 +32,39 @@ class Term(NamedTuple):
 def terms_of(text: str) -> list[Term]:
     text = re.sub(f"[{INVISIBLE}]", "", text[:500])
     text = re.sub("[“”„«»]", '"', unicodedata.normalize("NFC", text))
-    terms, carried = [], list[str]()
+    terms = []
+    # A negation waits here for the word that it negates.
+    carried: list[str] = []
     for quoted, bare in re.findall(r'"([^"]*)"|([^\s"]+)', text):
         words = carried + re.findall(r"[^\W_]+", quoted or bare)
-        carried = (
-            words if bare.lower() in NEGATIONS or (carried and words[-1].lower() in _AFTER_NEGATIONS) else []
-        )
+        continues_a_negation = carried and words[-1].lower() in _AFTER_NEGATIONS
+        carried = words if bare.lower() in NEGATIONS or continues_a_negation else []
         if words and not carried:
             last = words[-1]
-            terms.append(Term(words, bool(bare) and last.isalpha() and len(last) >= SHORTEST_PREFIX))
-    return [*terms, Term(carried, False)][:MAX_TERMS] if carried else terms[:MAX_TERMS]
+            open_ended = bool(bare) and last.isalpha() and len(last) >= SHORTEST_PREFIX
+            terms.append(Term(words, open_ended))
+    if carried:
+        terms.append(Term(carried, open_ended=False))
+    return terms[:MAX_TERMS]
 
 
 def _sqlite_ids(terms: list[Term]) -> RawSQL:
-    query = " ".join('"{}"{}'.format(" ".join(words), "*" * open_ended) for words, open_ended in terms)
+    phrases = []
+    for term in terms:
+        phrase = '"{}"'.format(" ".join(term.words))
+        phrases.append(f"{phrase}*" if term.open_ended else phrase)
+    query = " ".join(phrases)
     return RawSQL(f"SELECT rowid FROM {TABLE} WHERE {TABLE} MATCH %s", [query])
+
+
+def _tsquery(term: Term) -> str:
+    every_word = " & ".join(term.words)
+    return f"{every_word}:*" if term.open_ended else every_word
 
 
 def _postgresql_ids(terms: list[Term]) -> RawSQL:
     conditions = ["words @@ to_tsquery('simple', radloom_plain(%s))"]
-    values = [" & ".join(" & ".join(words) + ":*" * open_ended for words, open_ended in terms)]
+    values = [" & ".join(map(_tsquery, terms))]
     for words, open_ended in terms:
         if len(words) > 1:
             phrase = "rtrim(radloom_words(%s))" if open_ended else "radloom_words(%s)"
@@ -66,4 +79,5 @@ def matching(reports: QuerySet[Report], text: str) -> QuerySet[Report]:
         return reports
     if not (terms := terms_of(text)):
         return reports.none()
-    return reports.filter(pk__in=(_sqlite_ids if connection.vendor == "sqlite" else _postgresql_ids)(terms))
+    ids = _sqlite_ids(terms) if connection.vendor == "sqlite" else _postgresql_ids(terms)
+    return reports.filter(pk__in=ids)

@@ -10,6 +10,8 @@ from typing import Any, NamedTuple
 
 from django.db.models import Count, Max, QuerySet, Sum
 from django.utils import dateformat, timezone
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_noop
 
 from annotator.models import Analysis, OldSplit, State, Study
 from annotator.queries.blinding import blind_sample_reports
@@ -21,8 +23,8 @@ BASIS = "made_from"
 
 
 def _outside_blind_samples(study: Study, task: str, rows: QuerySet[Any]) -> QuerySet[Any]:
-    withheld = blind_sample_reports(study, task)
-    return rows.exclude(report__in=withheld) if withheld.exists() else rows
+    blinded = blind_sample_reports(study, task)
+    return rows.exclude(report__in=blinded) if blinded.exists() else rows
 
 
 def _references(study: Study, task: str) -> Any:
@@ -56,15 +58,16 @@ def _model(study: Study, task: str) -> Any:
     return version_in_use(study, task).pk
 
 
-# What a result can be made from, in a reader's words. Each function's value changes when that does.
+# What a result can be made from. Each function's value changes when that does.
+# The names are stored with results, so they never change. They are translated where they are shown.
 _PARTS = {
-    "references": _references,
-    "answers": _answers,
-    "reports": _reports,
-    "blind samples": _blind,
-    "sentence splits": _splits,
-    "code scheme": _scheme,
-    "model in use": _model,
+    gettext_noop("references"): _references,
+    gettext_noop("answers"): _answers,
+    gettext_noop("reports"): _reports,
+    gettext_noop("blind samples"): _blind,
+    gettext_noop("sentence splits"): _splits,
+    gettext_noop("code scheme"): _scheme,
+    gettext_noop("model in use"): _model,
 }
 REFERENCES = ("references", "sentence splits", "code scheme")
 ANSWERS = (*REFERENCES, "answers")
@@ -99,10 +102,13 @@ def staleness(study: Study, stored: Mapping[str, Any], made_at: datetime) -> Sta
     day = dateformat.format(timezone.localtime(made_at), "j F Y")
     if "parts" not in stored:
         # The first release kept no basis.
-        return Staleness(f"These results of {day} may be out of date.")
+        return Staleness(_("These results of {day} may be out of date.").format(day=day))
     now = basis(study, stored["task"], stored["parts"])["parts"]
-    changed = ", ".join(name for name in _PARTS if now.get(name) != stored["parts"].get(name))
-    return Staleness(changed and f"These results of {day} are out of date. Changed since: {changed}.")
+    changed = [_(name) for name in _PARTS if now.get(name) != stored["parts"].get(name)]
+    if not changed:
+        return Staleness("")
+    warning = _("These results of {day} are out of date. Changed since: {changed}.")
+    return Staleness(warning.format(day=day, changed=", ".join(changed)))
 
 
 def staleness_of(study: Study, analysis: Analysis) -> Staleness:

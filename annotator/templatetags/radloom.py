@@ -1,5 +1,6 @@
 """Filters and tags that every template has."""
 
+import math
 import secrets
 from collections.abc import Iterable, Mapping
 from html import escape
@@ -9,6 +10,7 @@ from django import template
 from django.utils.crypto import salted_hmac
 from django.utils.html import format_html_join
 from django.utils.safestring import SafeString, mark_safe
+from django.utils.translation import gettext as _
 
 from annotator.formats.flag_hints import without_flags
 from annotator.middleware import FORM_NAME
@@ -20,7 +22,7 @@ UNDEFINED = "–"
 
 
 def _is_number(value: object) -> bool:
-    return isinstance(value, int | float) and value == value
+    return isinstance(value, int | float) and not math.isnan(value)
 
 
 @register.filter
@@ -40,8 +42,10 @@ def duration(seconds: Any) -> str:
         return UNDEFINED
     minutes, rest = divmod(round(seconds), 60)
     if minutes >= 60:
-        return f"{minutes // 60} h {minutes % 60} min"
-    return f"{minutes} min {rest} s" if minutes else f"{rest} s"
+        return _("{hours} h {minutes} min").format(hours=minutes // 60, minutes=minutes % 60)
+    if minutes:
+        return _("{minutes} min {seconds} s").format(minutes=minutes, seconds=rest)
+    return _("{seconds} s").format(seconds=rest)
 
 
 @register.filter
@@ -66,10 +70,11 @@ def outbox_key(user: Any) -> str:
 @register.simple_tag
 def queue_rows(rows: Iterable[tuple[int, str, str, int]], home: str, current: object) -> SafeString:
     """A reader's list of reports."""
+    words = {"draft": _("draft"), "submitted": _("submitted"), "skipped": _("skipped")}
     items = []
-    for report_id, label, state, _ in rows:
+    for report_id, label, state, _position in rows:
         here = ' aria-current="page"' if report_id == current else ""
-        word = f'<span class="visually-hidden"> {escape(state)}</span>' if state else ""
+        word = f'<span class="visually-hidden"> {escape(words[state])}</span>' if state else ""
         link = f'<a href="{escape(home)}{report_id}/" class="{escape(state)}"{here}>{escape(label)}{word}</a>'
         items.append(f"<li>{link}</li>")
     return mark_safe("".join(items))

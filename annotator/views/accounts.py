@@ -2,42 +2,24 @@
 
 from typing import Any
 
-from django import forms
 from django.conf import settings
 from django.contrib import messages
 from django.contrib.auth import login, update_session_auth_hash
 from django.contrib.auth import views as auth
 from django.contrib.auth.decorators import login_not_required
-from django.contrib.auth.forms import AuthenticationForm, PasswordChangeForm, SetPasswordForm
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import include, path
+from django.utils.translation import gettext as _
 from django.views.decorators.http import require_http_methods, require_POST
 
 from annotator.actions import people
-from annotator.actions.tokens import live_tokens
 from annotator.lockouts import counted_under
-from annotator.models import User
 from annotator.views.base import user_of
+from annotator.views.forms.accounts import AccountForm, LoginForm, WelcomeForm
 from classifier.errors import InputError
 
 THEMES = ("auto", "light", "dark")
-
-
-class LoginForm(AuthenticationForm):
-    error_messages = {
-        **AuthenticationForm.error_messages,
-        "invalid_login": "That name and password do not match. Check both and try again.",
-    }
-
-    def __init__(self, *args: Any, **kwargs: Any) -> None:
-        super().__init__(*args, **kwargs)
-        self.fields["username"].label = "Login name"
-
-    def clean_username(self) -> str:
-        """A tablet capitalises the first letter, and no two logins differ only in case."""
-        typed = self.cleaned_data["username"]
-        return User.objects.filter(username__iexact=typed).values_list("username", flat=True).first() or typed
 
 
 def attempted_name(request: HttpRequest, credentials: dict[str, Any] | None) -> str:
@@ -53,11 +35,11 @@ def is_single_sign_on(request: HttpRequest, credentials: dict[str, Any] | None) 
 
 def locked_out(request: HttpRequest, *details: Any) -> HttpResponse:
     minutes = int(settings.AXES_COOLOFF_TIME.total_seconds() / 60)
-    reason = (
-        f"There have been too many wrong passwords for this name. Try again in {minutes} minutes, "
+    reason = _(
+        "There have been too many wrong passwords for this name. Try again in {minutes} minutes, "
         "or ask your study's lead for a link to choose a new one."
-    )
-    return render(request, "error.html", {"title": "Please wait", "reason": reason}, status=429)
+    ).format(minutes=minutes)
+    return render(request, "error.html", {"title": _("Please wait"), "reason": reason}, status=429)
 
 
 sign_in = auth.LoginView.as_view(
@@ -68,17 +50,6 @@ sign_in = auth.LoginView.as_view(
 sign_in.repeatable = True  # type: ignore[attr-defined]
 
 
-class WelcomeForm(SetPasswordForm):
-    def __init__(self, user: User | None, *args: Any) -> None:
-        super().__init__(user or User(), *args)
-        self.fields["new_password1"].label = "Password"
-        self.fields["new_password1"].help_text = "At least 10 characters, and not a common one."
-        self.fields["new_password2"].label = "The same again"
-        self.fields["new_password2"].help_text = ""
-        if user is None:
-            self.fields = {"name": forms.CharField(label="Login name", max_length=150), **self.fields}
-
-
 @login_not_required
 @require_http_methods(["GET", "POST"])
 def welcome(request: HttpRequest, token: str) -> HttpResponse:
@@ -87,9 +58,9 @@ def welcome(request: HttpRequest, token: str) -> HttpResponse:
         # A second click, after the first had signed them in.
         return redirect("home")
     if invitation is None:
-        reason = "This link has been used or has expired. Ask the study's lead for a new one."
+        reason = _("This link has been used or has expired. Ask the study's lead for a new one.")
         return render(
-            request, "error.html", {"title": "The link no longer works", "reason": reason}, status=410
+            request, "error.html", {"title": _("The link no longer works"), "reason": reason}, status=410
         )
     form = WelcomeForm(invitation.user, request.POST or None)
     if form.is_valid():
@@ -107,31 +78,19 @@ def welcome(request: HttpRequest, token: str) -> HttpResponse:
     return render(request, "accounts/welcome.html", {"form": form, "invited": invitation.user})
 
 
-class AccountForm(PasswordChangeForm):
-    def __init__(self, user: User, *args: Any) -> None:
-        super().__init__(user, *args)
-        self.fields["new_password1"].help_text = "At least 10 characters, and not a common one."
-        self.fields["old_password"].widget.attrs.pop("autofocus")
-        if live_tokens().filter(user=user).exists():
-            self.fields["keep_tokens"] = forms.BooleanField(
-                label="Keep my API tokens working",
-                required=False,
-                help_text="Tick this only if nobody else has known your password.",
-            )
-
-
 @require_http_methods(["GET", "POST"])
 def account(request: HttpRequest) -> HttpResponse:
     user = user_of(request)
     form = AccountForm(user, request.POST or None)
     if form.is_valid():
-        update_session_auth_hash(request, form.save())
-        keep_tokens = form.cleaned_data.get("keep_tokens", False)
-        people.close_other_ways_in(user=user, keep_tokens=keep_tokens)
-        revoked = (
-            " Your API tokens have been revoked." if "keep_tokens" in form.fields and not keep_tokens else ""
+        people.change_password(
+            user=user, password=form.cleaned_data["new_password1"], keep_tokens=form.keeps_tokens
         )
-        messages.success(request, f"Your password has been changed.{revoked}")
+        update_session_auth_hash(request, user)
+        if form.revokes_tokens:
+            messages.success(request, _("Your password has been changed. Your API tokens have been revoked."))
+        else:
+            messages.success(request, _("Your password has been changed."))
         return redirect("account")
     return render(request, "accounts/account.html", {"form": form})
 
@@ -139,7 +98,7 @@ def account(request: HttpRequest) -> HttpResponse:
 @require_POST
 def theme(request: HttpRequest) -> HttpResponse:
     if request.POST.get("theme") not in THEMES:
-        return HttpResponse("The theme is auto, light or dark.", status=400, content_type="text/plain")
+        return HttpResponse(_("The theme is auto, light or dark."), status=400, content_type="text/plain")
     people.set_preference(user=user_of(request), name="theme", value=request.POST["theme"])
     return HttpResponse(status=204)
 

@@ -3,46 +3,49 @@
 from typing import Any
 
 from django.contrib import messages
-from django.db.models import Count, Q
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
-from django.template.defaultfilters import pluralize
 from django.urls import path, reverse
+from django.utils.translation import ngettext
 
 from annotator.actions.adjudication import accept_unanimous, open_adjudication
 from annotator.actions.work import Ineligible, Work
 from annotator.models import Member
 from annotator.queries.access import ADJUDICATORS
-from annotator.queries.adjudication import disagreements, disputes, later_ruling, opinions
+from annotator.queries.adjudication import (
+    DISPUTE_KINDS,
+    dispute_counts,
+    dispute_rows,
+    later_ruling,
+    opinions,
+)
 from annotator.tasks.base import TASKS
 from annotator.views.base import asked_task, study_view
 from annotator.views.paging import page_by_key
 from annotator.views.ruling_lists import came_from
 
-SHOWN = {
-    "disputed": Q(settled=False, score__gt=0),
-    "unanimous": Q(settled=False, score=0),
-    "settled": Q(settled=True),
-}
+LISTED_BESIDE = 25
 
 
 @study_view(ADJUDICATORS)
 def queue(request: HttpRequest, member: Member) -> HttpResponse:
     task = asked_task(request) or TASKS.first
-    shown = request.GET.get("show") if request.GET.get("show") in SHOWN else "disputed"
-    found = disputes(member, task)
-    counts = found.aggregate(**{f"{name}_count": Count("pk", filter=kind) for name, kind in SHOWN.items()})
-    rows = found.filter(SHOWN[str(shown)]).values("report_id", "report__label", "score", "answers")
-    context = {"task": task, "shown": shown, "page": page_by_key(request, rows), **counts}
+    asked = request.GET.get("show", "")
+    shown = asked if asked in DISPUTE_KINDS else "disputed"
+    page = page_by_key(request, dispute_rows(member, task, shown))
+    context = {"task": task, "shown": shown, "page": page, **dispute_counts(member, task)}
     return render(request, "adjudication/queue.html", context)
 
 
 @study_view(ADJUDICATORS, "POST")
 def unanimous(request: HttpRequest, member: Member, task: str) -> HttpResponse:
     count = accept_unanimous(member=member, task=task)
-    messages.success(
-        request, f"The readers' answer is now the adjudicated one for {count} report{pluralize(count)}."
+    message = ngettext(
+        "The readers' answer is now the adjudicated one for {count} report.",
+        "The readers' answer is now the adjudicated one for {count} reports.",
+        count,
     )
+    messages.success(request, message.format(count=count))
     return redirect(f"{reverse('adjudicate', args=[member.study.slug])}?task={task}")
 
 
@@ -67,10 +70,11 @@ def adjudicate(request: HttpRequest, member: Member, task: str, report_id: int) 
         "named": named,
         "ruling_list": ruling_list,
         "answers": answers,
-        "disputes": disagreements(member, task).values("report_id", "report__label")[:25],
+        "disputes": dispute_rows(member, task, "disputed")[:LISTED_BESIDE],
     }
     if overruled := later_ruling(work.annotation):
-        extra["overruled"], answers = overruled, {**answers, "ruling": overruled}
+        extra["overruled"] = overruled
+        answers = {**answers, "ruling": overruled}
     return pages.page(request, work, answers, **extra)
 
 

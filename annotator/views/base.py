@@ -1,7 +1,6 @@
 """What study pages share: finding the member, refusing, paging and downloads."""
 
 from collections.abc import Callable, Collection, Iterable
-from dataclasses import dataclass
 from functools import wraps
 from typing import Any, cast
 
@@ -14,12 +13,14 @@ from django.shortcuts import redirect, render
 from django.urls import register_converter
 from django.urls.converters import StringConverter
 from django.utils.http import content_disposition_header, url_has_allowed_host_and_scheme
+from django.utils.translation import gettext as _
 from django.views.decorators.http import require_http_methods
 
 from annotator.actions.people import join_as_administrator
 from annotator.middleware import is_scripted
-from annotator.models import Member, Study, User
-from annotator.queries.access import membership
+from annotator.models import Member, User
+from annotator.queries.access import membership, study_with_slug
+from annotator.queries.paging import Page, numbered_page
 from annotator.tasks.base import TASKS
 from classifier.errors import InputError
 
@@ -52,8 +53,9 @@ def user_of(request: HttpRequest) -> User:
 def member_for(user: User, slug: str) -> Member:
     """Outsiders get the answer that they would for a study that does not exist."""
     member = membership(user, slug)
-    if member is None and user.is_superuser and (study := Study.objects.filter(slug=slug).first()):
-        member = join_as_administrator(study=study, user=user)
+    if member is None and user.is_superuser:
+        study = study_with_slug(slug)
+        member = join_as_administrator(study=study, user=user) if study else None
     if member is None or member.retired:
         raise Http404
     member.user = user
@@ -94,7 +96,7 @@ def refused(request: HttpRequest, reason: str) -> HttpResponse:
     if request.method == "POST" and url_has_allowed_host_and_scheme(origin, request.get_host()):
         messages.error(request, reason)
         return redirect(origin)
-    return render(request, "error.html", {"title": "That did not work", "reason": reason}, status=400)
+    return render(request, "error.html", {"title": _("That did not work"), "reason": reason}, status=400)
 
 
 def whole_number(value: object, default: int = 0) -> int:
@@ -103,19 +105,8 @@ def whole_number(value: object, default: int = 0) -> int:
     return int(text) if text.isascii() and text.isdigit() and len(text) < 16 else default
 
 
-@dataclass(frozen=True)
-class Page:
-    """One page of a list, for `parts/pages.html`. It knows no total, because counting an archive is slow."""
-
-    rows: list[Any]
-    number: int
-    has_next: bool
-
-
 def page_of(request: HttpRequest, rows: QuerySet[Any, Any] | list[Any], size: int = PAGE_SIZE) -> Page:
-    number = max(1, whole_number(request.GET.get("page"), 1))
-    found = list(rows[(number - 1) * size : number * size + 1])
-    return Page(found[:size], number, len(found) > size)
+    return numbered_page(rows, max(1, whole_number(request.GET.get("page"))), size)
 
 
 def download(content: bytes | Iterable[bytes], filename: str, content_type: str) -> HttpResponseBase:

@@ -1,46 +1,18 @@
 """Reading and revising a study's guideline."""
 
-import re
-from html import escape
-from itertools import groupby
-
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import path
-from django.utils.safestring import SafeString, mark_safe
+from django.utils.translation import gettext as _
 
 from annotator.actions.studies import save_guideline
 from annotator.models import Member
+from annotator.presentation.guideline import as_html
 from annotator.queries.access import EVERYONE, LEADS
+from annotator.queries.guidelines import current_guideline, guideline_versions
 from annotator.views.base import study_view, whole_number
 from classifier.errors import InputError
-
-# What a line's mark makes of a run of such lines: opening, separator and closing.
-_MARKS = {
-    "# ": ("<h2>", "</h2><h2>", "</h2>"),
-    "- ": ("<ul><li>", "</li><li>", "</li></ul>"),
-    "> ": ("<blockquote>", "<br>", "</blockquote>"),
-    "": ("<p>", " ", "</p>"),
-}
-
-
-def as_html(text: str) -> SafeString:
-    """Headings, lists, examples and bold. There are no links or images, so nothing can be loaded or run."""
-
-    def mark_of(line: str) -> str | None:
-        return (line[:2] if line[:2] in _MARKS else "") if line.strip() else None
-
-    parts = []
-    for mark, lines in groupby(text.splitlines(), mark_of):
-        if mark is not None:
-            opening, separator, closing = _MARKS[mark]
-            words = (
-                re.sub(r"\*\*([^*]+)\*\*", r"<strong>\1</strong>", escape(line[len(mark) :]))
-                for line in lines
-            )
-            parts.append(opening + separator.join(words) + closing)
-    return mark_safe("".join(parts))
 
 
 @study_view(EVERYONE)
@@ -49,20 +21,19 @@ def guideline(request: HttpRequest, member: Member) -> HttpResponse:
     shown = get_object_or_404(
         study.guidelines, version=whole_number(request.GET.get("version"), study.guideline_version)
     )
-    versions = study.guidelines.select_related("author").defer("text").order_by("-version")
-    context = {"shown": shown, "html": as_html(shown.text), "versions": versions}
+    context = {"shown": shown, "html": as_html(shown.text), "versions": guideline_versions(study)}
     return render(request, "studies/guideline.html", context)
 
 
 @study_view(EVERYONE)
 def fragment(request: HttpRequest, member: Member) -> HttpResponse:
-    return HttpResponse(as_html(member.study.guidelines.latest("version").text))
+    return HttpResponse(as_html(current_guideline(member.study).text))
 
 
 @study_view(LEADS, "GET POST")
 def edit(request: HttpRequest, member: Member) -> HttpResponse:
     study, problem = member.study, ""
-    text = request.POST.get("text", study.guidelines.latest("version").text).replace("\0", "")
+    text = request.POST.get("text", current_guideline(study).text).replace("\0", "")
     if request.method == "POST":
         try:
             saved = save_guideline(
@@ -71,7 +42,7 @@ def edit(request: HttpRequest, member: Member) -> HttpResponse:
         except InputError as error:
             problem = str(error)
         else:
-            messages.success(request, f"Readers now see version {saved.version}.")
+            messages.success(request, _("Readers now see version {version}.").format(version=saved.version))
             return redirect("guideline", study.slug)
     return render(request, "studies/guideline_edit.html", {"text": text, "problem": problem})
 

@@ -13,9 +13,10 @@ from annotator.presentation.events import in_words
 from annotator.queries import blinding
 from annotator.queries.access import EVERYONE, LEADS
 from annotator.queries.history import answers_to, report_events, study_events
+from annotator.queries.paging import Page
 from annotator.queries.texts import other_texts
 from annotator.tasks.base import TASKS
-from annotator.views.base import Page, page_of, study_view
+from annotator.views.base import page_of, study_view
 
 
 def _events(request: HttpRequest, events: QuerySet[Any]) -> Page:

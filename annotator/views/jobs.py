@@ -7,13 +7,13 @@ from django.urls import path
 from annotator.actions.jobs import cancel_job, resume_job
 from annotator.models import Member
 from annotator.queries.access import ANALYSTS, LEADS
+from annotator.queries.jobs import newest_jobs
 from annotator.views.base import page_of, study_view
 
 
 @study_view(LEADS)
 def jobs(request: HttpRequest, member: Member) -> HttpResponse:
-    rows = member.study.jobs.select_related("actor").defer("result", "checkpoint").order_by("-pk")
-    return render(request, "jobs/list.html", {"page": page_of(request, rows)})
+    return render(request, "jobs/list.html", {"page": page_of(request, newest_jobs(member.study))})
 
 
 @study_view(ANALYSTS)

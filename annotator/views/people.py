@@ -1,27 +1,30 @@
 """A study's people: adding them, their roles, and their sign-in links."""
 
-from django import forms
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import path, reverse
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
 
 from annotator.actions import people
 from annotator.models import Member, Role
 from annotator.once import secret_of, sending_of
 from annotator.queries.access import LEADS, known_login, live_invitation, may_reset
+from annotator.queries.people import awaiting_login, imported_annotators, member_with, with_login
+from annotator.queries.samples import has_open_sample
 from annotator.views.base import study_view, user_of, whole_number
+from annotator.views.forms.studies import PersonForm
 from classifier.errors import InputError
 
 # In the session, for a client that loads the list of people without following the redirect to it.
 NEW_LINK = "new_link"
-
-
-class PersonForm(forms.Form):
-    name = forms.CharField(
-        label="Login name", max_length=150, widget=forms.TextInput({"placeholder": "reader-1"})
-    )
-    role = forms.ChoiceField(choices=Role.choices, initial=Role.ANNOTATOR)
+_NEW_ROLE = {
+    Role.LEAD.value: gettext_lazy("{name} now has the role lead."),
+    Role.ADJUDICATOR.value: gettext_lazy("{name} now has the role adjudicator."),
+    Role.ANNOTATOR.value: gettext_lazy("{name} now has the role annotator."),
+    Role.VIEWER.value: gettext_lazy("{name} now has the role viewer."),
+}
 
 
 def _with_new_link(request: HttpRequest, person: Member, actor: Member) -> HttpResponse:
@@ -34,25 +37,34 @@ def _with_new_link(request: HttpRequest, person: Member, actor: Member) -> HttpR
 def _link_shown(request: HttpRequest, member: Member) -> dict[str, str] | None:
     token = secret_of(request, request.GET.get("link", request.session.pop(NEW_LINK, "")))
     invitation = people.invitation_for(token) if request.method == "GET" else None
-    if invitation and (person := member.study.members.filter(user=invitation.user).first()):
-        return {"name": person.name, "url": request.build_absolute_uri(reverse("welcome", args=[token]))}
-    return None
+    person = member_with(member.study, invitation.user) if invitation else None
+    if person is None:
+        return None
+    return {"name": person.name, "url": request.build_absolute_uri(reverse("welcome", args=[token]))}
 
 
 def _added(request: HttpRequest, person: Member, actor: Member) -> HttpResponse:
     user = person.user
     assert user is not None
     if not user.is_unclaimed:
-        messages.success(request, f"{person} can now open this study with the login that they have.")
+        messages.success(
+            request, _("{name} can now open this study with the login that they have.").format(name=person)
+        )
     elif live_invitation(user=user):
         messages.success(
-            request, f"{person} is added. The link that they were given before opens this study too."
+            request,
+            _("{name} is added. The link that they were given before opens this study too.").format(
+                name=person
+            ),
         )
     elif may_reset(user_of(request), user):
         return _with_new_link(request, person, actor)
     else:
         messages.warning(
-            request, f"{person} is added, but has no password yet. An administrator can make them a link."
+            request,
+            _("{name} is added, but has no password yet. An administrator can make them a link.").format(
+                name=person
+            ),
         )
     return redirect("people", actor.study.slug)
 
@@ -80,11 +92,11 @@ def members(request: HttpRequest, member: Member) -> HttpResponse:
     context = {
         "form": form,
         "link": _link_shown(request, member),
-        "people": study.members.exclude(user=None).select_related("user").order_by("retired", "name"),
-        "awaiting": study.members.filter(user=None, admitted_at__isnull=False).order_by("retired", "name"),
-        "others": study.members.filter(user=None, admitted_at=None).order_by("name"),
+        "people": with_login(study),
+        "awaiting": awaiting_login(study),
+        "others": imported_annotators(study),
         "roles": Role.choices,
-        "unsampled": study.samples.filter(closed_at=None).exists(),
+        "unsampled": has_open_sample(study),
     }
     return render(request, "people/list.html", context)
 
@@ -94,14 +106,13 @@ def change(request: HttpRequest, member: Member, member_id: int) -> HttpResponse
     person = get_object_or_404(member.study.members, pk=member_id)
     if request.POST.get("role") in Role.values:
         people.set_role(member=person, role=request.POST["role"], actor=member)
-        messages.success(request, f"{person} now has the role {person.role}.")
+        messages.success(request, _NEW_ROLE[person.role].format(name=person))
     elif "retired" in request.POST:
         people.set_retired(member=person, retired=request.POST["retired"] == "yes", actor=member)
-        messages.success(
-            request, f"{person} is retired. Their answers stay." if person.retired else f"{person} is back."
-        )
+        message = _("{name} is retired. Their answers stay.") if person.retired else _("{name} is back.")
+        messages.success(request, message.format(name=person))
     else:
-        raise InputError("Choose a role.")
+        raise InputError(_("Choose a role."))
     return redirect("home") if person == member else redirect("people", member.study.slug)
 
 

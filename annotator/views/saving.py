@@ -1,5 +1,6 @@
 """The one route by which the pages of all tasks save. Its body is a change, as JSON."""
 
+import dataclasses
 import json
 from typing import Any
 
@@ -8,9 +9,11 @@ from django.core.exceptions import PermissionDenied
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.http.response import HttpResponseBase
 from django.urls import path
+from django.utils.translation import gettext as _
 
 from annotator.actions import annotations
 from annotator.models import Annotation, Member, State
+from annotator.presentation.standing import standing
 from annotator.queries import blinding
 from annotator.queries.access import READERS
 from annotator.queries.queues import own_annotation
@@ -18,7 +21,7 @@ from annotator.tasks.base import TASKS
 from annotator.views.base import study_view
 from annotator.views.changes import SHARED
 from annotator.views.ruling_lists import came_from
-from annotator.views.work import following_url, standing
+from annotator.views.work import following_url
 from classifier.errors import InputError
 
 
@@ -28,19 +31,21 @@ def _carry_out(annotation: Annotation, body: bytes) -> tuple[str, annotations.Ac
         change = json.loads(body)
         form, action = {**SHARED, **TASKS[annotation.task].pages.changes}[change["kind"]]
     except (ValueError, KeyError, TypeError, RecursionError):
-        raise InputError("The request is not a change that this page knows. Reload the page.") from None
+        raise InputError(_("The request is not a change that this page knows. Reload the page.")) from None
     parsed = form(data=change)
     if not parsed.is_valid():
         name, problems = next(iter(parsed.errors.items()))
-        raise InputError(f"The {name} was not accepted. {problems[0] if isinstance(problems, list) else ''}")
+        problem = problems[0] if isinstance(problems, list) else ""
+        raise InputError(_("The {field} was not accepted. {problem}").format(field=name, problem=problem))
     fields = dict(parsed.validated_data)
-    activity = annotations.Activity(**{name: fields.pop(name) for name in vars(annotations.NONE)})
+    reported = {field.name: fields.pop(field.name) for field in dataclasses.fields(annotations.Activity)}
+    activity = annotations.Activity(**reported)
     action(annotation=annotation, activity=activity, **fields)
     return change["kind"], activity
 
 
 def _gone() -> HttpResponse:
-    return HttpResponse(annotations.ERASED, status=404, content_type="text/plain; charset=utf-8")
+    return HttpResponse(str(annotations.ERASED), status=404, content_type="text/plain; charset=utf-8")
 
 
 def _reply(annotation: Annotation, status: int = 200, **more: str) -> HttpResponse:
@@ -55,7 +60,7 @@ def save(request: HttpRequest, member: Member, annotation_id: int) -> HttpRespon
     if (annotation := own_annotation(member, annotation_id)) is None:
         return _gone()
     if annotation.adjudicated and not blinding.may_adjudicate(member, annotation.report, annotation.task):
-        raise PermissionDenied("You can no longer adjudicate this report.")
+        raise PermissionDenied(_("You can no longer adjudicate this report."))
     try:
         kind, activity = _carry_out(annotation, request.body)
     except InputError as error:
@@ -65,7 +70,12 @@ def save(request: HttpRequest, member: Member, annotation_id: int) -> HttpRespon
         return _reply(stored, status, refused=str(error), standing=standing(stored))
     if kind in ("submit", "skip") and annotation.state != State.DRAFT:
         if annotation.too_late and annotation.in_closed_sample:
-            messages.warning(request, f"Report {annotation.report.label}: {standing(annotation)}")
+            messages.warning(
+                request,
+                _("Report {label}: {notice}").format(
+                    label=annotation.report.label, notice=standing(annotation)
+                ),
+            )
         if ruling_list := came_from(request, annotation.task):
             return _reply(annotation, next=ruling_list.following_url(member, annotation.report_id))
         return _reply(annotation, next=following_url(member, annotation))
@@ -78,7 +88,7 @@ def save(request: HttpRequest, member: Member, annotation_id: int) -> HttpRespon
 def save_as_reader(request: HttpRequest, **route: Any) -> HttpResponseBase:
     """If someone else has signed in on this workstation, the page keeps its changes until its reader is back."""
     if request.headers.get("X-Reader", str(request.user.pk)) != str(request.user.pk):
-        return HttpResponse("Someone else is signed in.", status=401, content_type="text/plain")
+        return HttpResponse(_("Someone else is signed in."), status=401, content_type="text/plain")
     return save(request, **route)
 
 

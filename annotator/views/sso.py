@@ -11,6 +11,8 @@ from django.core.exceptions import SuspiciousOperation
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.urls import path
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_noop
 from mozilla_django_oidc.views import OIDCAuthenticationCallbackView, OIDCAuthenticationRequestView
 
 from annotator.hosting.sso import provider_setting
@@ -19,7 +21,7 @@ from classifier.errors import InputError
 
 logger = logging.getLogger(__name__)
 
-NOT_ACCEPTED = "The sign-in did not go through. Try again, and tell IT if it happens again."
+NOT_ACCEPTED = gettext_noop("The sign-in did not go through. Try again, and tell IT if it happens again.")
 
 
 class Start(OIDCAuthenticationRequestView):
@@ -35,7 +37,7 @@ class Start(OIDCAuthenticationRequestView):
 
 class Callback(OIDCAuthenticationCallbackView):
     def login_failure(self) -> HttpResponse:
-        raise InputError(NOT_ACCEPTED)
+        raise InputError(_(NOT_ACCEPTED))
 
 
 def _explained(view: View) -> View:
@@ -47,10 +49,10 @@ def _explained(view: View) -> View:
             messages.error(request, str(error))
         except (requests.ConnectionError, requests.Timeout):
             logger.exception("The sign-in provider could not be reached")
-            messages.error(request, "The sign-in service could not be reached. Try again, or tell IT.")
+            messages.error(request, _("The sign-in service could not be reached. Try again, or tell IT."))
         except (requests.RequestException, jwt.PyJWTError, SuspiciousOperation):
             logger.exception("A single sign-on was refused")
-            messages.error(request, NOT_ACCEPTED)
+            messages.error(request, _(NOT_ACCEPTED))
         return redirect("login")
 
     return wrapped

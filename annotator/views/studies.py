@@ -2,60 +2,29 @@
 
 from typing import Any
 
-from django import forms
 from django.contrib import messages
 from django.core.exceptions import PermissionDenied
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import path
+from django.utils.translation import gettext as _
 from django.views.decorators.http import require_GET, require_http_methods
 
 from annotator.actions.people import set_reads_blind
 from annotator.actions.queues import top_up
 from annotator.actions.studies import create_study, free_slug, update_study
-from annotator.models import Job, Member, Role, Study
+from annotator.models import Member, Role
 from annotator.queries import blinding, progress, queues
 from annotator.queries.access import ADJUDICATORS, EVERYONE, LEADS, may_create_studies, membership, studies_of
-from annotator.queries.adjudication import disagreements
-from annotator.queries.learning import version_in_use
-from annotator.queries.remarks import remarks
+from annotator.queries.jobs import active_jobs
+from annotator.queries.overview import task_summary
+from annotator.queries.people import has_colleagues
 from annotator.queries.texts import waiting_texts
-from annotator.tasks.base import TASKS, task_choices
+from annotator.tasks.base import TASKS
 from annotator.views.base import study_view, user_of
+from annotator.views.forms.studies import SettingsForm, StudyForm
 from annotator.views.work import queue_url
 from classifier.errors import InputError
-from classifier.text import LANGUAGES
-
-
-class StudyForm(forms.Form):
-    name = forms.CharField(max_length=200)
-    language = forms.ChoiceField(
-        label="Language of the reports",
-        required=False,
-        choices=[("", "Detect it for each"), *LANGUAGES.items()],
-    )
-
-
-class SettingsForm(StudyForm):
-    open_tasks = forms.MultipleChoiceField(
-        label="Give every reader all the reports that are in no sample, for",
-        choices=task_choices,
-        widget=forms.CheckboxSelectMultiple,
-        required=False,
-        help_text="They are read with suggestions. Making a task's first sample turns this off for that task.",
-    )
-    designated = forms.ModelChoiceField(
-        Member.objects.none(),
-        label="Whose answers are the reference",
-        required=False,
-        empty_label='The annotator named "reference", or else the majority',
-        help_text="An adjudicated answer always comes first. Models train and are scored on the reference.",
-    )
-    retrain = forms.BooleanField(label="Retrain the models by themselves as answers come in", required=False)
-
-    def __init__(self, study: Study, data: Any) -> None:
-        super().__init__(data, initial={name: getattr(study, name) for name in self.base_fields})
-        self.fields["designated"].queryset = study.members.order_by("name")  # type: ignore[attr-defined]
 
 
 def _landing(member: Member) -> str:
@@ -81,32 +50,22 @@ def home(request: HttpRequest) -> HttpResponse:
 @require_http_methods(["GET", "POST"])
 def new(request: HttpRequest) -> HttpResponse:
     if not may_create_studies(user_of(request)):
-        raise PermissionDenied("Only a lead or an administrator can start a study.")
+        raise PermissionDenied(_("Only a lead or an administrator can start a study."))
     form = StudyForm(request.POST or None)
     if form.is_valid():
         try:
             slug = free_slug(form.cleaned_data["name"])
-            return redirect("study", create_study(slug=slug, lead=user_of(request), **form.cleaned_data).slug)
+            create_study(slug=slug, lead=user_of(request), **form.cleaned_data)
+            return redirect("study", slug)
         except InputError as error:
             form.add_error(None, str(error))
     return render(request, "studies/new.html", {"form": form})
 
 
 def _task_summary(member: Member, task: str) -> dict[str, Any]:
-    study = member.study
     if member.role == Role.ANNOTATOR or member.reads_blind:
         top_up(member=member, task=task)
-    return {
-        "task": task,
-        "words": TASKS[task].words,
-        "url": queue_url(member, task),
-        "open": task in study.open_tasks,
-        "queue": queues.counts(member, task),
-        "model": version_in_use(study, task),
-        "readers": progress.study_progress(study, task) if member.role != Role.ANNOTATOR else [],
-        "remarks": remarks(member, task).count() if member.adjudicates else 0,
-        "disputes": disagreements(member, task).count() if member.adjudicates else 0,
-    }
+    return {**task_summary(member, task), "url": queue_url(member, task)}
 
 
 @study_view(EVERYONE)
@@ -115,10 +74,10 @@ def overview(request: HttpRequest, member: Member) -> HttpResponse:
     context: dict[str, Any] = {"tasks": [_task_summary(member, task) for task in TASKS]}
     context["may_read_blind"] = study.report_count and blinding.may_read_blind(member)
     if member.is_lead:
-        context["has_readers"] = study.members.exclude(pk=member.pk).exclude(name=Member.LEGACY_NAME).exists()
+        context["has_readers"] = has_colleagues(member)
         context["samples"] = progress.samples_with_progress(study)
         context["waiting"] = waiting_texts(study).count()
-        context["jobs"] = list(study.jobs.filter(state__in=Job.ACTIVE).order_by("-state", "pk"))
+        context["jobs"] = active_jobs(study)
     return render(request, "studies/overview.html", context)
 
 
@@ -126,10 +85,10 @@ def overview(request: HttpRequest, member: Member) -> HttpResponse:
 def read_blind(request: HttpRequest, member: Member) -> HttpResponse:
     set_reads_blind(member=member, reads_blind=request.POST.get("blind") == "yes")
     if not member.reads_blind:
-        messages.success(request, "You can see the others' answers again.")
+        messages.success(request, _("You can see the others' answers again."))
     else:
         messages.success(
-            request, "Others' answers to the reports on your list are hidden until you submit yours."
+            request, _("Others' answers to the reports on your list are hidden until you submit yours.")
         )
     task = request.POST.get("task", "")
     return redirect(TASKS[task].route if task in TASKS else "study", member.study.slug)
@@ -140,7 +99,7 @@ def settings(request: HttpRequest, member: Member) -> HttpResponse:
     form = SettingsForm(member.study, request.POST or None)
     if form.is_valid():
         update_study(study=member.study, actor=member, **form.cleaned_data)
-        messages.success(request, "The settings are saved.")
+        messages.success(request, _("The settings are saved."))
         return redirect("settings", member.study.slug)
     return render(request, "studies/settings.html", {"form": form})
 

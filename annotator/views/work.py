@@ -10,8 +10,9 @@ from annotator.actions.annotations import OutOfDate
 from annotator.actions.history import log_access
 from annotator.actions.queues import top_up
 from annotator.actions.work import Ineligible, Work, open_work
-from annotator.models import Annotation, Assignment, Member, State
-from annotator.queries import blinding, independence, queues
+from annotator.models import Annotation, Member, State
+from annotator.presentation.standing import standing
+from annotator.queries import blinding, queues
 from annotator.queries.access import READERS
 from annotator.queries.adjudication import next_dispute
 from annotator.tasks.base import TASKS
@@ -41,26 +42,6 @@ def following_url(member: Member, annotation: Annotation) -> str:
         return report_url(member, task, annotation.report_id)
     report_id = queues.next_report(member, task, after=annotation.report_id)
     return report_url(member, task, report_id) if report_id else queue_url(member, task)
-
-
-def standing(annotation: Annotation, assignment: Assignment | None = None) -> str:
-    """What the reader should know before working on: where the answer stands, and whether a change will count."""
-    if annotation.state == State.SKIPPED:
-        return f"You skipped this report: {annotation.skip_reason}."
-    submitted = annotation.state == State.SUBMITTED
-    sentences = ["You have submitted this report."] if submitted else []
-    if not independence.is_revision(annotation, assignment):
-        return " ".join([*sentences, "Corrections count at once."]) if submitted else ""
-    why = (
-        "Its sample is closed"
-        if annotation.in_closed_sample
-        else "You have been able to see another's answer"
-    )
-    if (annotation.independent or annotation.standing)["state"] == State.SUBMITTED:
-        sentences.append(f"{why}, so corrections are saved but no longer change agreement.")
-    else:
-        sentences.append(f"{why}, so your answer is saved but will not count towards agreement.")
-    return " ".join(sentences)
 
 
 def work_context(work: Work, **config: Any) -> dict[str, Any]:
@@ -110,8 +91,9 @@ def _other_work(member: Member, task: str) -> list[tuple[str, str]]:
     """A label and an address for each other task in which the member has reports to do."""
     found = []
     for other in TASKS.values():
-        remaining = queues.counts(member, other.name).remaining if other.name != task else 0
-        if remaining:
+        if other.name == task:
+            continue
+        if remaining := queues.counts(member, other.name).remaining:
             found.append((other.words.to_do.format(count=remaining), queue_url(member, other.name)))
     return found
 

@@ -41,7 +41,8 @@ class Command(RadloomCommand):
             if table:
                 raise InputError("--table is for --format csv or xlsx. A study file always holds everything.")
             return self._whole_study(study, output, with_key=not options["without_key"])
-        form = options["format"] or (ending if ending in FORMATS else "csv" if table else "jsonl")
+        by_default = "csv" if table else "jsonl"
+        form = options["format"] or (ending if ending in FORMATS else by_default)
         if table and form == "jsonl":
             raise InputError("--table is for --format csv or xlsx. JSONL always holds everything.")
         if output is None and (form == "xlsx" or (form == "csv" and options["json"])):

@@ -6,9 +6,8 @@ from django.db import transaction
 from django.urls import reverse
 
 from annotator.actions import people
-from annotator.actions.tokens import revoke_tokens
 from annotator.management.base import RadloomCommand
-from annotator.models import User
+from annotator.queries.access import login_named
 from classifier.errors import InputError
 
 
@@ -27,23 +26,12 @@ class Command(RadloomCommand):
     @transaction.atomic
     def run(self, **options: Any) -> dict[str, str]:
         name = options["name"]
-        user = User.objects.filter(username__iexact=name).first()
-        if options["administrator"]:
-            people.check_username(name)
-            user = user or User.objects.create_user(name)
-            if not user.is_superuser:
-                # They would otherwise come to open every study.
-                revoke_tokens(user=user)
-            user.is_superuser = True
-            user.save()
+        user = people.make_administrator(name=name) if options["administrator"] else login_named(name)
         if user is None:
             raise InputError(
                 f'There is no login "{name}". A lead adds people to a study; --administrator makes a new one.'
             )
-        # Its next single sign-on then ties the login to that account.
-        if user.preferences.get("sso"):
-            revoke_tokens(user=user)
-        people.set_preference(user=user, name="sso", value=None)
+        people.untie_from_provider(user=user)
         origin = settings.PUBLIC_URL.origin if settings.PUBLIC_URL else "http://127.0.0.1:8000"
         return {"name": user.username, "link": origin + reverse("welcome", args=[people.invite(user=user)])}
 

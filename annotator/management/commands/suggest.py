@@ -1,6 +1,9 @@
 from argparse import ArgumentParser
 from typing import Any
 
+from django.utils.translation import gettext_noop
+
+from annotator.actions.suggestions import KIND
 from annotator.actions.versions import borrow_model, use_version
 from annotator.jobs.run import run_now
 from annotator.management.base import RadloomCommand, add_study_and_task, progress_bar, study_named
@@ -22,8 +25,8 @@ class Command(RadloomCommand):
         with progress_bar("Suggesting") as watch:
             return run_now(
                 study=study,
-                kind="training.suggest",
-                title="Suggesting",
+                kind=KIND,
+                title=gettext_noop("Suggesting"),
                 arguments={"task": task},
                 watch=watch,
             )

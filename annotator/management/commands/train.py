@@ -1,6 +1,8 @@
 from argparse import ArgumentParser
 from typing import Any
 
+from django.utils.translation import gettext_noop
+
 from annotator.actions.training import KIND
 from annotator.jobs.run import run_now
 from annotator.management.base import RadloomCommand, add_study_and_task, progress_bar, study_named
@@ -18,7 +20,9 @@ class Command(RadloomCommand):
         study = study_named(options["study"])
         arguments = {"task": options["task"], "method": options["method"]}
         with progress_bar("Training") as watch:
-            return run_now(study=study, kind=KIND, title="Training", arguments=arguments, watch=watch)
+            return run_now(
+                study=study, kind=KIND, title=gettext_noop("Training"), arguments=arguments, watch=watch
+            )
 
     def describe(self, result: Any) -> str:
         use = "is in use" if result["in_use"] else "is not in use"

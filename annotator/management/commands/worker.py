@@ -43,19 +43,20 @@ class Command(RadloomCommand):
     def run(self, **options: Any) -> dict[str, int]:
         if options["once"]:
             return {"jobs": worker.work_off()}
-        stop, told = threading.Event(), list[int]()
+        stop = threading.Event()
+        signals: list[int] = []
         for number in (signal.SIGINT, signal.SIGTERM):
-            signal.signal(number, lambda number, frame: told.append(number))
+            signal.signal(number, lambda number, frame: signals.append(number))
         if options["child"]:
             _stop_with_parent(stop)
         else:
             self.stderr.write("Waiting for jobs. Press Ctrl+C to stop.", style_func=str)
         worker.start_lanes(stop)
         # A signal's handler must take no lock, and on Windows an endless wait cannot be interrupted.
-        while not told and not stop.wait(0.2):
+        while not signals and not stop.wait(0.2):
             pass
         stop.set()
-        _exit(0 if told else 1)
+        _exit(0 if signals else 1)
 
     def describe(self, result: Any) -> str:
         return f"Jobs run: {result['jobs']}."

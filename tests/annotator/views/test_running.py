@@ -4,8 +4,8 @@ import pytest
 
 from annotator.actions import annotations
 from annotator.models import Study
+from annotator.presentation.guideline import as_html
 from annotator.tasks.links.actions import set_link
-from annotator.views.guideline import as_html
 from tests.factories import answer, client_of, make_report, make_sample
 
 

@@ -1,0 +1,1 @@
+"""The forms of the core's pages, one file per subject."""

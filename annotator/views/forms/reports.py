@@ -1,0 +1,49 @@
+"""Searching a study's reports."""
+
+from typing import Any
+
+from django import forms
+from django.utils.translation import gettext_lazy as _
+
+from annotator.models import Member, Role, Sample
+from annotator.queries.reports import Search, metadata_columns, states
+from annotator.queries.samples import samples_of
+
+ANY = _("Any")
+
+
+def _with_its_task(sample: Sample) -> str:
+    return f"{sample} ({sample.get_task_display().lower()})"
+
+
+class SearchForm(forms.Form):
+    q = forms.CharField(
+        label=_("Words or identifier"), required=False, max_length=255, widget=forms.SearchInput
+    )
+    code = forms.CharField(
+        label=_("Code"), required=False, max_length=64, widget=forms.TextInput({"size": 7})
+    )
+    column = forms.ChoiceField(label=_("Column"), required=False)
+    value = forms.CharField(
+        label=_("equal to"), required=False, max_length=200, widget=forms.TextInput({"size": 9})
+    )
+    state = forms.ChoiceField(
+        label=_("State"), required=False, choices=lambda: [("", ANY), *states().items()]
+    )
+    sample = forms.ModelChoiceField(Sample.objects.none(), label=_("Sample"), required=False, empty_label=ANY)
+
+    def __init__(self, member: Member, data: Any, **options: Any) -> None:
+        super().__init__(data, **options)
+        fields: dict[str, Any] = self.fields
+        # Columns can hold anything that the export had, so annotators do not search them.
+        columns = metadata_columns(member.study) if member.role != Role.ANNOTATOR else []
+        self.column_choices = [(name, name) for name in columns]
+        fields["column"].choices = [("", ANY), *self.column_choices]
+        fields["sample"].queryset = samples_of(member.study)
+        fields["sample"].label_from_instance = _with_its_task
+        if not columns:
+            del fields["column"], fields["value"]
+
+    def search(self) -> Search:
+        names = [name for name in SearchForm.base_fields if name in self.fields]
+        return Search(**{name: self.cleaned_data[name] for name in names})

@@ -1,0 +1,55 @@
+"""Starting a study, changing its settings, and adding a person to it."""
+
+from typing import Any
+
+from django import forms
+from django.utils.translation import gettext_lazy as _
+
+from annotator.models import Member, Role, Study
+from annotator.queries import people
+from annotator.tasks.base import task_choices
+from classifier.text import LANGUAGES
+
+
+class StudyForm(forms.Form):
+    name = forms.CharField(label=_("Name"), max_length=200)
+    language = forms.ChoiceField(
+        label=_("Language of the reports"),
+        required=False,
+        choices=[("", _("Detect it for each")), *LANGUAGES.items()],
+    )
+
+
+class SettingsForm(StudyForm):
+    open_tasks = forms.MultipleChoiceField(
+        label=_("Give every reader all the reports that are in no sample, for"),
+        choices=task_choices,
+        widget=forms.CheckboxSelectMultiple,
+        required=False,
+        help_text=_(
+            "They are read with suggestions. Making a task's first sample turns this off for that task."
+        ),
+    )
+    designated = forms.ModelChoiceField(
+        Member.objects.none(),
+        label=_("Whose answers are the reference"),
+        required=False,
+        empty_label=_('The annotator named "reference", or else the majority'),
+        help_text=_(
+            "An adjudicated answer always comes first. Models train and are scored on the reference."
+        ),
+    )
+    retrain = forms.BooleanField(
+        label=_("Retrain the models by themselves as answers come in"), required=False
+    )
+
+    def __init__(self, study: Study, data: Any) -> None:
+        super().__init__(data, initial={name: getattr(study, name) for name in self.base_fields})
+        self.fields["designated"].queryset = people.everyone(study)  # type: ignore[attr-defined]
+
+
+class PersonForm(forms.Form):
+    name = forms.CharField(
+        label=_("Login name"), max_length=150, widget=forms.TextInput({"placeholder": "reader-1"})
+    )
+    role = forms.ChoiceField(label=_("Role"), choices=Role.choices, initial=Role.ANNOTATOR)
