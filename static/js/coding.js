@@ -1,12 +1,18 @@
 // The coding page. A choice is one node on each axis, and is saved as soon as it makes a whole code.
 
 import { isTyping } from "./page.js";
-import { begin, byId, caution, config, leaving, reloadSaying, save, unsaved } from "./work.js";
+import { gettext } from "./translation.js";
+import { begin, byId, caution, config, leaving, reloadSaying, save, single, unsaved } from "./work.js";
 
 const { axes, acr } = config;
 const search = byId("search");
 const partOf = ({ dataset: { node, titles } }) => ({ node, titles });
-const partsIn = (element) => Object.fromEntries([...element.querySelectorAll("[data-node]")].map((part) => [part.dataset.axis, partOf(part)]));
+
+function partsIn(element) {
+  const parts = {};
+  for (const part of element.querySelectorAll("[data-node]")) parts[part.dataset.axis] = partOf(part);
+  return parts;
+}
 
 let choice = partsIn(byId("chosen"));
 // The code that the server will hold once the outbox is empty.
@@ -19,15 +25,23 @@ function wholeCode() {
   return acr ? `${choice.anatomy.node}.${choice.pathology.node.slice(1)}` : choice.code.node;
 }
 
+/** The code, or as much of it as has been chosen. */
+function digits() {
+  if (wholeCode()) return wholeCode();
+  if (config.state === "submitted" && !Object.keys(choice).length) return gettext("Cannot be coded");
+  if (!acr) return "__";
+  return `${choice.anatomy?.node ?? "__"}.${choice.pathology?.node.slice(1) ?? "__"}`;
+}
+
 function draw() {
   const code = wholeCode();
-  const uncodable = !code && config.state === "submitted" && !Object.keys(choice).length;
-  const partial = acr ? `${choice.anatomy?.node ?? "__"}.${choice.pathology?.node.slice(1) ?? "__"}` : "__";
-  byId("digits").textContent = code || (uncodable ? "Cannot be coded" : partial);
-  for (const axis of axes) byId(`chosen-${axis}`).textContent = choice[axis]?.titles ?? "Not chosen yet";
+  byId("digits").textContent = digits();
+  for (const axis of axes) byId(`chosen-${axis}`).textContent = choice[axis]?.titles ?? gettext("Not chosen yet");
   const offered = Boolean(code) && code === config.suggested;
   byId("chosen").classList.toggle("suggested", offered);
-  byId("standing").textContent = offered ? byId("standing").dataset.suggested : code ? "Chosen" : "";
+  const standing = byId("standing");
+  if (offered) standing.textContent = standing.dataset.suggested;
+  else standing.textContent = code ? gettext("Chosen") : "";
   byId("area").value = acr ? (Object.values(choice)[0]?.node[0] ?? "") : "";
   for (const option of document.querySelectorAll("button.option")) {
     const { axis, node, whole } = option.dataset;
@@ -45,7 +59,7 @@ function setChoice(next, undo) {
     sent = code;
   } else {
     save({ kind: "activity" }, undo);
-    if (!code && sent) caution(`Not a whole code yet. ${sent} is still the one saved.`);
+    if (!code && sent) caution(gettext("Not a whole code yet. {code} is still the one saved.", { code: sent }));
   }
   draw();
 }
@@ -74,7 +88,8 @@ function pick(option) {
   if (leaving()) return;
   const before = choice;
   const searching = search.value !== "";
-  setChoice(option.dataset.whole ? partsIn(option) : withPart(option.dataset.axis, partOf(option)), () => setChoice(before));
+  const next = option.dataset.whole ? partsIn(option) : withPart(option.dataset.axis, partOf(option));
+  setChoice(next, () => setChoice(before));
   endSearch();
   if (wholeCode()) {
     byId("tree").close();
@@ -83,10 +98,17 @@ function pick(option) {
   } else if (searching) search.focus();
 }
 
+function whatToChoose() {
+  if (!acr) return gettext("Choose the code first.");
+  if (choice.anatomy) return gettext("Choose the pathology first.");
+  if (choice.pathology) return gettext("Choose the anatomy first.");
+  return gettext("Choose the anatomy and the pathology first.");
+}
+
 function submit(code) {
   if (leaving()) return;
   if (code === "") {
-    caution(`Choose the ${axes.filter((axis) => !choice[axis]).join(" and the ")} first.`);
+    caution(whatToChoose());
     return search.focus();
   }
   save({ kind: "submit", code, seen: sent, revision: config.revision });
@@ -119,7 +141,8 @@ function onFound() {
     pick(first);
     submit(wholeCode());
   } else {
-    caution(`Pick one of the results for “${search.value.trim()}” first, or press Esc to keep the code shown.`);
+    const typed = search.value.trim();
+    caution(gettext("Pick one of the results for “{typed}” first, or press Esc to keep the code shown.", { typed }));
     search.focus();
   }
 }
@@ -142,8 +165,11 @@ document.addEventListener("click", ({ target }) => {
   else if (twig && twig !== target) twig.click();
   else if (twig) unfold(twig, twig.getAttribute("aria-expanded") === "false");
 });
-byId("submit").addEventListener("click", (event) => event.detail < 2 && accept());
-byId("uncodable").addEventListener("click", (event) => event.detail < 2 && submit(null));
+byId("submit").addEventListener("click", single(accept));
+byId("uncodable").addEventListener(
+  "click",
+  single(() => submit(null)),
+);
 
 document.addEventListener("htmx:afterRequest", ({ target, detail }) => {
   if (target.matches(".twig") && !detail.successful) unfold(target, false);
@@ -172,14 +198,18 @@ let run = null;
 
 function onDigit(event) {
   if (event.key === "Shift") return;
-  if (isTyping(event) || leaving() || !/^[\d.,]$/.test(event.key)) return void (run = null);
+  if (isTyping(event) || leaving() || !/^[\d.,]$/.test(event.key)) {
+    run = null;
+    return;
+  }
   if (!run || event.timeStamp - run.at > FORGET_MS) run = { digits: "", pauses: [], before: choice, at: Infinity };
   if (event.timeStamp - run.at > PAUSE_MS) run.pauses.push(run.digits.length);
   // Many number pads have a comma for the dot.
   run.digits += event.key.replace(",", ".");
   run.at = event.timeStamp;
   const picks = document.querySelector(`.option[data-key="${event.key}"]`)?.offsetParent;
-  if (picks && run.digits.length - (run.pauses.at(-1) ?? 0) <= MOST_QUICK_PICKS) return;
+  const sinceLastPause = run.digits.length - (run.pauses.at(-1) ?? 0);
+  if (picks && sinceLastPause <= MOST_QUICK_PICKS) return;
   event.preventDefault();
   if (choice !== run.before) setChoice(run.before);
   search.value += run.digits;
@@ -206,7 +236,7 @@ begin({
     if (unsaved().length || reply.next) return;
     if (reply.code === sent) draw();
     else if (entry.inherited || reply.refused) reloadSaying("");
-    else reloadSaying("This report was changed in another window. This is the code now saved.");
+    else reloadSaying(gettext("This report was changed in another window. This is the code now saved."));
   },
 });
 draw();

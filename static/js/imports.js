@@ -1,6 +1,7 @@
 // The upload form: dropping files on it, and going on to the preview as soon as there are some.
 
 import { clearTrouble, showTrouble } from "./page.js";
+import { gettext } from "./translation.js";
 
 const form = document.getElementById("upload");
 const zone = form.querySelector(".drop");
@@ -49,7 +50,7 @@ form.addEventListener("drop", (event) => {
   event.preventDefault();
   zone.classList.remove("over");
   if ([...event.dataTransfer.items].some((item) => item.webkitGetAsEntry()?.isDirectory)) {
-    showTrouble("That is a folder. Zip it and drop the zip here.");
+    showTrouble(gettext("That is a folder. Zip it and drop the zip here."));
     return;
   }
   input.files = event.dataTransfer.files;

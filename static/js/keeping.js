@@ -59,14 +59,22 @@ async function key() {
 
 export async function seal(words) {
   const iv = crypto.getRandomValues(new Uint8Array(12));
-  const data = await crypto.subtle.encrypt({ name: "AES-GCM", iv }, await key(), new TextEncoder().encode(JSON.stringify(words)));
+  const data = await crypto.subtle.encrypt(
+    { name: "AES-GCM", iv },
+    await key(),
+    new TextEncoder().encode(JSON.stringify(words)),
+  );
   return { iv: [...iv], data: [...new Uint8Array(data)] };
 }
 
 /** The words, or null if they were never sealed or the server's key has changed since. */
 export async function unseal(sealed) {
   try {
-    const data = await crypto.subtle.decrypt({ name: "AES-GCM", iv: new Uint8Array(sealed.iv) }, await key(), new Uint8Array(sealed.data));
+    const data = await crypto.subtle.decrypt(
+      { name: "AES-GCM", iv: new Uint8Array(sealed.iv) },
+      await key(),
+      new Uint8Array(sealed.data),
+    );
     return JSON.parse(new TextDecoder().decode(data));
   } catch {
     return null;

@@ -1,7 +1,8 @@
 // The linking page. It shows the stored links with the outbox's changes laid over them.
 
 import { isTyping } from "./page.js";
-import { begin, byId, caution, config, leaving, save, unsaved } from "./work.js";
+import { gettext, ngettext } from "./translation.js";
+import { begin, byId, caution, config, leaving, save, single, unsaved } from "./work.js";
 
 const indexOf = (element) => Number(element.dataset.sentence);
 const pane = document.querySelector(".findings");
@@ -19,7 +20,9 @@ let cursor = null;
 let warned = false;
 
 function apply(links, { kind, finding, conclusion, linked }) {
-  if (kind === "link") links[linked ? "add" : "delete"](keyOf(finding, conclusion));
+  if (kind !== "link") return links;
+  if (linked) links.add(keyOf(finding, conclusion));
+  else links.delete(keyOf(finding, conclusion));
   return links;
 }
 
@@ -27,20 +30,26 @@ const shown = () => unsaved().reduce(apply, new Set(stored));
 
 /** Whether the others disagree on a link; where there is just one other answer, whether `links` does. */
 function differs(key, links) {
-  const compared = [...others.map(([, theirs]) => theirs), ...(others.length > 1 ? [] : [links])];
+  const compared = others.map(([, theirs]) => theirs);
+  if (compared.length < 2) compared.push(links);
   return compared.some((theirs) => theirs.has(key) !== compared[0].has(key));
 }
 
 function drawFinding(element, links) {
   const here = keyOf(indexOf(element), indexOf(active));
-  const all = conclusions.map((conclusion) => keyOf(indexOf(element), indexOf(conclusion))).filter((key) => links.has(key));
+  const all = conclusions
+    .map((conclusion) => keyOf(indexOf(element), indexOf(conclusion)))
+    .filter((key) => links.has(key));
   const offered = links.has(here) ? suggested.has(here) : all.length > 0 && all.every((key) => suggested.has(key));
   element.classList.toggle("linked", all.length > 0);
   element.classList.toggle("active", links.has(here));
   element.classList.toggle("suggested", offered);
   element.setAttribute("aria-checked", links.has(here));
-  element.setAttribute("aria-description", offered && links.has(here) ? "suggested" : "");
-  element.dataset.others = others.filter(([, theirs]) => theirs.has(here)).map(([name]) => name).join(", ");
+  element.setAttribute("aria-description", offered && links.has(here) ? gettext("suggested") : "");
+  element.dataset.others = others
+    .filter(([, theirs]) => theirs.has(here))
+    .map(([name]) => name)
+    .join(", ");
 }
 
 function drawConclusion(element, links) {
@@ -53,7 +62,8 @@ function drawConclusion(element, links) {
   element.classList.toggle("linked", count > 0);
   element.classList.toggle("unvisited", !visited.has(indexOf(element)));
   element.classList.toggle("differs", differing);
-  element.querySelector(".tally").textContent = `${differing ? "differs · " : ""}${count || "no"} link${count === 1 ? "" : "s"}`;
+  const tally = count ? ngettext("{count} link", "{count} links", count) : gettext("no links");
+  element.querySelector(".tally").textContent = differing ? [gettext("differs"), tally].join(" · ") : tally;
 }
 
 function draw() {
@@ -73,7 +83,7 @@ function activate(conclusion, { reveal = true } = {}) {
     cursor = null;
     lit()[0].scrollIntoView({ block: "nearest" });
   }
-  tellHidden();
+  tellOutOfSight();
 }
 
 /** The findings to look at for the active conclusion: those that answers differ on, or else its links. */
@@ -83,13 +93,16 @@ function lit() {
   return differing.length ? differing : findings.filter((finding) => finding.classList.contains("active"));
 }
 
-function tellHidden() {
+function tellOutOfSight() {
   const { top, bottom } = pane.getBoundingClientRect();
   const boxes = lit().map((finding) => finding.getBoundingClientRect());
-  const counts = { above: boxes.filter((box) => box.bottom < top + 8), below: boxes.filter((box) => box.top > bottom - 8) };
-  const parts = Object.entries(counts).filter(([, hidden]) => hidden.length);
+  const above = boxes.filter((box) => box.bottom < top + 8).length;
+  const below = boxes.filter((box) => box.top > bottom - 8).length;
+  const parts = [];
+  if (above) parts.push(ngettext("{count} more above", "{count} more above", above));
+  if (below) parts.push(ngettext("{count} more below", "{count} more below", below));
   byId("more").hidden = !parts.length;
-  byId("more").firstChild.textContent = `${parts.map(([side, hidden]) => `${hidden.length} more ${side}`).join(", ")} `;
+  byId("more").firstChild.textContent = `${parts.join(", ")} `;
   byId("advice").hidden = parts.length > 0;
 }
 
@@ -107,7 +120,10 @@ function point(finding) {
 }
 
 function setLink(finding, conclusion, linked, undo) {
-  save({ kind: "link", finding: indexOf(finding), conclusion: indexOf(conclusion), linked, revision: config.revision }, undo);
+  save(
+    { kind: "link", finding: indexOf(finding), conclusion: indexOf(conclusion), linked, revision: config.revision },
+    undo,
+  );
   caution("");
   activate(conclusion, { reveal: false });
 }
@@ -134,21 +150,30 @@ function submit() {
   if (missed.length && !warned) {
     warned = true;
     const numbers = missed.map((conclusion) => conclusions.indexOf(conclusion) + 1).join(", ");
-    caution(`You have not looked at conclusion${missed.length > 1 ? "s" : ""} ${numbers}. Submit again to go on anyway.`);
+    caution(
+      ngettext(
+        "You have not looked at conclusion {numbers}. Submit again to go on anyway.",
+        "You have not looked at conclusions {numbers}. Submit again to go on anyway.",
+        missed.length,
+        { numbers },
+      ),
+    );
     return;
   }
   const seen = [...shown()].map((key) => key.split(",").map(Number));
   save({ kind: "submit", seen, revision: config.revision });
 }
 
-// The second click of a double click would take back the first, or submit past the warning.
-const single = (handler) => (event) => event.detail < 2 && handler(event);
-for (const finding of findings) finding.addEventListener("click", single(() => toggle(finding)));
+for (const finding of findings)
+  finding.addEventListener(
+    "click",
+    single(() => toggle(finding)),
+  );
 conclusions.forEach((conclusion, place) => {
   conclusion.querySelector("kbd").textContent = place + 1;
   conclusion.addEventListener("click", () => activate(conclusion));
 });
-pane.addEventListener("scroll", tellHidden, { passive: true });
+pane.addEventListener("scroll", tellOutOfSight, { passive: true });
 byId("more").addEventListener("click", nextLit);
 byId("submit").addEventListener("click", single(submit));
 
@@ -161,7 +186,11 @@ const KEYS = {
   k: () => move(-1),
   ArrowRight: () => turn(1),
   ArrowLeft: () => turn(-1),
-  " ": ({ repeat }) => repeat || (cursor ? toggle(cursor) : move(1)),
+  " ": ({ repeat }) => {
+    if (repeat) return;
+    if (cursor) toggle(cursor);
+    else move(1);
+  },
 };
 addEventListener("keydown", (event) => {
   if (isTyping(event) || (event.key === " " && event.target.closest("summary, button:not(.conclusion)"))) return;
@@ -177,10 +206,11 @@ begin({
     const expected = reply.refused ? stored : apply(stored, entry.change);
     stored = setOf(reply.links);
     if (stored.size !== expected.size || [...stored].some((key) => !expected.has(key))) {
-      caution("This report was changed in another window. These are the links now saved.");
+      caution(gettext("This report was changed in another window. These are the links now saved."));
     }
     draw();
   },
 });
 draw();
-activate((others.length > 1 && document.querySelector(".conclusion.differs")) || active);
+const firstDisputed = others.length > 1 ? document.querySelector(".conclusion.differs") : null;
+activate(firstDisputed ?? active);

@@ -6,10 +6,10 @@
 
 import { canSeal, seal, Shelf, unseal } from "./keeping.js";
 import { csrfToken } from "./page.js";
+import { gettext } from "./translation.js";
 
 const RETRY_MS = [300, 1000, 2000, 4000];
 const TIMEOUT_MS = 20000;
-const WORDS_LOST = "Its window was closed before it could be sent. Write it again.";
 
 const pause = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
 /** Reporting the time spent is no work of the reader's, and is not worth keeping. */
@@ -33,7 +33,7 @@ class Outbox extends EventTarget {
   /** "saved", "saving", "offline", "full" or "signed-out". */
   status = "saved";
 
-  /** Entries with the `reason` for which they were refused. */
+  /** Entries with the `reason` for which they were refused. `wordsLost` says that only their words were lacking. */
   get refusals() {
     return this.#refused.all();
   }
@@ -85,20 +85,22 @@ class Outbox extends EventTarget {
     if (entry.inherited && !this.#unsent.get(entry.name)) return null;
     const earlier = this.#refused.get(entry.name);
     // Sent again, it might go through against an answer that has changed since.
-    if (earlier && earlier.reason !== WORDS_LOST) return post(entry.url, { kind: "activity" });
+    if (earlier && !earlier.wordsLost) return post(entry.url, { kind: "activity" });
     const words = entry.worded ? (entry.words ?? (await unseal(entry.sealed))) : {};
-    return words ? post(entry.url, { ...entry.change, ...words }) : { refused: WORDS_LOST };
+    if (words) return post(entry.url, { ...entry.change, ...words });
+    return { refused: gettext("Its window was closed before it could be sent. Write it again."), wordsLost: true };
   }
 
   #settle(entry, reply) {
     const { name, url, page, label, change, sealed } = entry;
     if (!reply || !isWork(entry)) return;
     if (reply.refused) {
-      this.#refused.put(name, { url, page, label, change, sealed, reason: reply.refused, at: Date.now() });
+      const { refused: reason, wordsLost } = reply;
+      this.#refused.put(name, { url, page, label, change, sealed, reason, wordsLost, at: Date.now() });
       return;
     }
     for (const refusal of this.refusals) {
-      const found = refusal.name === name && refusal.reason === WORDS_LOST;
+      const found = refusal.name === name && refusal.wordsLost;
       if (found || overtakes(entry, refusal)) this.#refused.remove(refusal.name);
     }
   }

@@ -1,5 +1,7 @@
 // What every page shares: the CSRF token, failed requests, the theme, and a few data-attributes.
 
+import { gettext } from "./translation.js";
+
 /** Read at each request, because signing in again in another tab replaces it. */
 export function csrfToken() {
   return document.cookie.match(/(?:^|; )(?:\w+_)?csrftoken=([^;]+)/)?.[1] ?? "";
@@ -17,7 +19,8 @@ const troubles = new Map();
 /** `content` is text or a list of elements. Each `source` has its own line, so that one does not wipe out another. */
 export function showTrouble(content, { signIn = false, source = "request" } = {}) {
   const line = element("div", {}, ...[content].flat());
-  if (signIn) line.append(" ", element("a", { href: document.body.dataset.login, target: "_blank" }, "Sign in again"));
+  if (signIn)
+    line.append(" ", element("a", { href: document.body.dataset.login, target: "_blank" }, gettext("Sign in again")));
   // Said anew at each retry, it would take the focus away and be read out again.
   if (typeof content === "string" && troubles.get(source)?.isEqualNode(line)) return;
   clearTrouble(source);
@@ -45,27 +48,44 @@ const on = (name, handler) => document.addEventListener(name, handler);
 
 on("htmx:configRequest", (event) => (event.detail.headers["X-CSRFToken"] = csrfToken()));
 // What has `data-once` loads until it has succeeded. htmx's own "once" gives up after a failure.
-on("htmx:beforeRequest", (event) => event.detail.elt.dataset.once === "loaded" && event.preventDefault());
+on("htmx:beforeRequest", (event) => {
+  if (event.detail.elt.dataset.once === "loaded") event.preventDefault();
+});
 on("htmx:afterRequest", ({ detail: { elt, successful, requestConfig } }) => {
   if (!successful) return;
   if ("once" in elt.dataset) elt.dataset.once = "loaded";
   clearTrouble(requestConfig.verb === "get" ? "loading" : "request");
 });
 
+const FAILURES = {
+  loading: {
+    unreachable: gettext("The server could not be reached, so that could not be loaded. Try it again."),
+    signedOut: gettext("You have been signed out, so that could not be loaded."),
+    broken: gettext("Something went wrong on the server, so that could not be loaded. Try it again."),
+  },
+  request: {
+    unreachable: gettext("The server could not be reached, so your last step was not saved. Try it again."),
+    signedOut: gettext("You have been signed out, so your last step was not saved."),
+    broken: gettext("Something went wrong on the server, so your last step was not saved. Try it again."),
+  },
+};
+
 function failed({ detail: { xhr, requestConfig } }) {
   const source = requestConfig.verb === "get" ? "loading" : "request";
-  const outcome = source === "loading" ? "so that could not be loaded" : "so your last step was not saved";
-  if (!xhr.status) showTrouble(`The server could not be reached, ${outcome}. Try it again.`, { source });
-  else if (xhr.status === 401) showTrouble(`You have been signed out, ${outcome}.`, { source, signIn: true });
+  const { unreachable, signedOut, broken } = FAILURES[source];
+  if (!xhr.status) showTrouble(unreachable, { source });
+  else if (xhr.status === 401) showTrouble(signedOut, { source, signIn: true });
   else if (xhr.getResponseHeader("Content-Type")?.startsWith("text/plain")) showTrouble(xhr.responseText, { source });
-  else showTrouble(`Something went wrong on the server, ${outcome}. Try it again.`, { source });
+  else showTrouble(broken, { source });
 }
 for (const name of ["htmx:sendError", "htmx:timeout", "htmx:responseError"]) on(name, failed);
 
 // A finished job changes what its page shows, but a half-filled form is worth more than fresh figures.
 let edited = false;
 on("input", (event) => (edited ||= event.target.form?.method === "post"));
-on("job-ended", () => edited || location.reload());
+on("job-ended", () => {
+  if (!edited) location.reload();
+});
 
 on("submit", (event) => {
   const question = event.submitter?.dataset.confirm ?? event.target.dataset.confirm;
@@ -78,7 +98,9 @@ on("click", (event) => {
   const button = event.target.closest("button");
   if (event.detail > 1 && button?.type === "submit" && button.form?.method === "post") event.preventDefault();
 });
-on("change", (event) => event.target.closest("[data-autosubmit]") && event.target.form.requestSubmit());
+on("change", ({ target }) => {
+  if (target.closest("[data-autosubmit]")) target.form.requestSubmit();
+});
 
 function markTheme() {
   for (const button of document.querySelectorAll("[data-theme-url] button")) {
@@ -112,7 +134,7 @@ on("click", async ({ target }) => {
     // The clipboard API exists only over HTTPS and on this machine.
     if (navigator.clipboard) await navigator.clipboard.writeText(source.value ?? source.innerText);
     else document.execCommand("copy");
-    button.textContent = "Copied";
+    button.textContent = gettext("Copied");
   }
 });
 

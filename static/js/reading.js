@@ -1,7 +1,10 @@
 // The reading view: lighting linked sentences, the slider, and the layout by conclusion.
 
+import { gettext, ngettext } from "./translation.js";
+
 const root = document.getElementById("reading");
-const isTyping = (event) => event.target.closest("textarea, select, dialog") || event.altKey || event.ctrlKey || event.metaKey;
+const isTyping = (event) =>
+  event.target.closest("textarea, select, dialog") || event.altKey || event.ctrlKey || event.metaKey;
 
 function element(tag, className, ...children) {
   const made = Object.assign(document.createElement(tag), { className });
@@ -25,13 +28,21 @@ function start() {
   let pointed = null;
 
   const shownLinks = () => allLinks.filter(([, , level]) => level <= Number(slider?.value ?? usual));
-  const subjectsOf = (note) => note.dataset.note.split(" ").filter(Boolean).map((index) => sentences[index]);
+  const subjectsOf = (note) =>
+    note.dataset.note
+      .split(" ")
+      .filter(Boolean)
+      .map((index) => sentences[index]);
 
   /** The sentences linked to `sentence`, each with whether only the slider added it. */
   function partnersOf(sentence) {
     const index = Number(sentence?.dataset.index);
-    const own = shownLinks().filter(([finding, conclusion]) => index === finding || index === conclusion);
-    return new Map(own.map(([finding, conclusion, level]) => [sentences[index === finding ? conclusion : finding], level > usual]));
+    const partners = new Map();
+    for (const [finding, conclusion, level] of shownLinks()) {
+      if (index === finding) partners.set(sentences[conclusion], level > usual);
+      else if (index === conclusion) partners.set(sentences[finding], level > usual);
+    }
+    return partners;
   }
 
   function paint() {
@@ -57,8 +68,8 @@ function start() {
     paint();
     const lit = notes.includes(subject) ? subjectsOf(subject) : [...partnersOf(subject).keys()];
     lit[0]?.scrollIntoView({ block: "nearest" });
-    const spoken = lit.map((sentence) => sentence.textContent).join(" ");
-    document.getElementById("spoken").textContent = subject ? spoken || "Nothing is linked." : "";
+    const spoken = lit.map((sentence) => sentence.textContent).join(" ") || gettext("Nothing is linked.");
+    document.getElementById("spoken").textContent = subject ? spoken : "";
   }
 
   function moveTo(sentence) {
@@ -83,25 +94,31 @@ function start() {
         rest.delete(finding);
         return element("li", added ? "added" : "", finding.textContent);
       });
-      if (!items.length) items.push(element("li", "hint", "No linked finding"));
+      if (!items.length) items.push(element("li", "hint", gettext("No linked finding")));
       return element("div", "group", element("h2", "", conclusion.textContent), element("ul", "", ...items));
     });
     const others = [...rest].map((finding) => element("li", "", finding.textContent));
-    if (others.length) groups.push(element("div", "rest", element("h2", "", "Other history and findings"), element("ul", "", ...others)));
+    if (others.length)
+      groups.push(
+        element("div", "rest", element("h2", "", gettext("Other history and findings")), element("ul", "", ...others)),
+      );
     // Addenda, recommendations and the like have no linkable sentences, but belong to the report all the same.
-    const unlinkable = [...root.querySelectorAll(".written .report-text")].filter((block) => !block.querySelector(".said"));
+    const unlinkable = [...root.querySelectorAll(".written .report-text")].filter(
+      (block) => !block.querySelector(".said"),
+    );
     regrouped.replaceChildren(...groups, ...unlinkable.map((block) => block.cloneNode(true)));
   }
 
   function setLayout(layout) {
     regrouped.hidden = layout === "written";
     for (const pane of root.querySelectorAll(".written")) pane.hidden = !regrouped.hidden;
-    for (const button of root.querySelectorAll("[data-layout]")) button.setAttribute("aria-pressed", button.dataset.layout === layout);
+    for (const button of root.querySelectorAll("[data-layout]"))
+      button.setAttribute("aria-pressed", button.dataset.layout === layout);
   }
 
   function showLevel() {
     const count = shownLinks().length;
-    const text = `${count} ${count === 1 ? "link" : "links"}`;
+    const text = ngettext("{count} link", "{count} links", count);
     document.getElementById("link-count").textContent = text;
     slider.setAttribute("aria-valuetext", text);
     regroup();
@@ -159,7 +176,8 @@ function start() {
     slider.addEventListener("input", showLevel);
     showLevel();
   }
-  for (const sentence of notes.filter((note) => !note.matches(".minor")).flatMap(subjectsOf)) sentence.classList.add("queried");
+  for (const sentence of notes.filter((note) => !note.matches(".minor")).flatMap(subjectsOf))
+    sentence.classList.add("queried");
   paint();
 
   // The worklist names a sentence in the address.

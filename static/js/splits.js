@@ -9,7 +9,9 @@ document.addEventListener("htmx:beforeRequest", ({ target }) => {
 
 document.addEventListener("htmx:afterSettle", () => {
   if (position === null) return;
-  const piece = [...document.querySelectorAll(".piece")].findLast((each) => +each.dataset.start <= +position);
+  const piece = [...document.querySelectorAll(".piece")].findLast(
+    (each) => Number(each.dataset.start) <= Number(position),
+  );
   const lost = document.activeElement === document.body;
   const next = piece?.querySelector(".cut") ?? (lost && piece?.querySelector(":enabled"));
   if (next) next.focus({ preventScroll: true });

@@ -3,27 +3,51 @@
 import { unseal } from "./keeping.js";
 import { isWork, outbox } from "./outbox.js";
 import { clearTrouble, element, showTrouble } from "./page.js";
+import { gettext, withFields } from "./translation.js";
 
-const WHAT = { note: "Your note on", flag: "Your flag on", skip: "Skipping", submit: "Submitting" };
+// By the outbox's status: what is said if the changes would outlast the window, and if they would not.
+const WAITING = {
+  offline: {
+    kept: gettext("The server cannot be reached. Your changes are kept, and will be sent as soon as it can."),
+    fragile: gettext(
+      "The server cannot be reached. Keep this window open: your changes will be sent as soon as it can.",
+    ),
+  },
+  full: {
+    kept: gettext("The server's disk is full: tell IT. Your changes are kept, and will be sent when there is room."),
+    fragile: gettext(
+      "The server's disk is full: tell IT. Keep this window open: your changes will be sent when there is room.",
+    ),
+  },
+  "signed-out": {
+    kept: gettext("You have been signed out. Your changes are kept, and will be sent when you are back."),
+    fragile: gettext("You have been signed out. Keep this window open: your changes will be sent when you are back."),
+  },
+};
 
 function showWaiting() {
-  const fate = outbox.fragile ? "Keep this window open: your changes" : "Your changes are kept, and";
-  if (outbox.status === "offline") {
-    showTrouble(`The server cannot be reached. ${fate} will be sent as soon as it can.`, { source: "outbox" });
-  } else if (outbox.status === "full") {
-    showTrouble(`The server's disk is full: tell IT. ${fate} will be sent when there is room.`, { source: "outbox" });
-  } else if (outbox.status === "signed-out") {
-    showTrouble(`You have been signed out. ${fate} will be sent when you are back.`, { source: "outbox", signIn: true });
-  } else {
-    clearTrouble("outbox");
-  }
+  const said = WAITING[outbox.status];
+  if (!said) return clearTrouble("outbox");
+  showTrouble(outbox.fragile ? said.fragile : said.kept, { source: "outbox", signIn: outbox.status === "signed-out" });
 }
+
+const NOT_SAVED = {
+  note: gettext("Your note on report {report} was not saved."),
+  flag: gettext("Your flag on report {report} was not saved."),
+  skip: gettext("Skipping report {report} was not saved."),
+  submit: gettext("Submitting report {report} was not saved."),
+};
 
 function told(refusal) {
   const { change, label, page, reason, sealed } = refusal;
   const report = page && page !== location.pathname ? element("a", { href: page }, label) : label;
-  const line = element("p", {}, `${WHAT[change.kind] ?? "A change to"} report `, report, ` was not saved. ${reason}`);
-  if (sealed) unseal(sealed).then((words) => words && line.append(` You wrote: “${words.note ?? words.reason}”`));
+  const sentence = NOT_SAVED[change.kind] ?? gettext("A change to report {report} was not saved.");
+  const line = element("p", {}, ...withFields(sentence, { report }), " ", reason);
+  if (sealed) {
+    unseal(sealed).then((words) => {
+      if (words) line.append(" ", gettext("You wrote: “{words}”", { words: words.note ?? words.reason }));
+    });
+  }
   return line;
 }
 
@@ -37,8 +61,9 @@ function showRefusals() {
   // Many clicks on one report are refused for one reason.
   const distinct = new Map(refusals.map((each) => [each.sealed ? each.name : each.url + each.reason, each]));
   const onclick = () => refusals.forEach((refusal) => outbox.dismiss(refusal));
-  const dismiss = element("button", { type: "button", className: "small", onclick }, "Dismiss");
-  showTrouble([...[...distinct.values()].map(told), dismiss], { source: "refusals" });
+  const dismiss = element("button", { type: "button", className: "small", onclick }, gettext("Dismiss"));
+  const lines = Array.from(distinct.values(), told);
+  showTrouble([...lines, dismiss], { source: "refusals" });
 }
 
 // A page that says that all is saved counts it too, so it is out of date once more has been.
@@ -57,6 +82,8 @@ outbox.addEventListener("status", () => {
 addEventListener("beforeunload", (event) => {
   if (outbox.waiting.some((entry) => isWork(entry) && !entry.inherited)) event.preventDefault();
 });
-document.addEventListener("visibilitychange", () => document.hidden || outbox.inherit());
+document.addEventListener("visibilitychange", () => {
+  if (!document.hidden) outbox.inherit();
+});
 // By then the page's own script is listening.
 document.addEventListener("DOMContentLoaded", () => outbox.inherit());

@@ -2,9 +2,15 @@
 
 import { outbox, post } from "./outbox.js";
 import { isTyping } from "./page.js";
+import { gettext } from "./translation.js";
 
 export const config = JSON.parse(document.getElementById("config").textContent);
 export const byId = (id) => document.getElementById(id);
+
+/** The second click of a double click would take back the first, or submit past a warning. */
+export const single = (handler) => (event) => {
+  if (event.detail < 2) handler(event);
+};
 
 // Active time: the gaps between a reader's movements, each counted up to the point where they may have left.
 const IDLE_SECONDS = 60;
@@ -15,7 +21,8 @@ function tick() {
   unreported += Math.min((now - lastSeen) / 1000, IDLE_SECONDS);
   lastSeen = now;
 }
-for (const name of ["keydown", "pointerdown", "pointermove", "wheel"]) addEventListener(name, tick, { passive: true, capture: true });
+for (const name of ["keydown", "pointerdown", "pointermove", "wheel"])
+  addEventListener(name, tick, { passive: true, capture: true });
 
 const undoable = [];
 let page;
@@ -83,8 +90,10 @@ function sendForm(form) {
 function showNote(reply, entry) {
   byId("noted").hidden = !reply.note;
   const field = byId("note-text");
-  if (reply.note === note || field.value.trim() !== note || unsaved().some(({ kind }) => kind === "note")) return;
-  if (entry.words && entry.change.kind === "note" && !reply.refused) caution("Another window had left a note too. Both are kept.");
+  const beingChanged = field.value.trim() !== note || unsaved().some(({ kind }) => kind === "note");
+  if (reply.note === note || beingChanged) return;
+  const ownNoteSaved = entry.words && entry.change.kind === "note" && !reply.refused;
+  if (ownNoteSaved) caution(gettext("Another window had left a note too. Both are kept."));
   field.value = note = reply.note;
 }
 
@@ -106,20 +115,25 @@ function onReply({ detail: { entry, reply } }) {
   // The page that comes in its place says why.
   if (reply.unlinkable) return reloadSaying("");
   if (reply.revision !== config.revision) {
-    return reloadSaying("This report has been mended or replaced by a later version since you opened it. Check your answer again.");
+    return reloadSaying(
+      gettext(
+        "This report has been mended or replaced by a later version since you opened it. Check your answer again.",
+      ),
+    );
   }
   if (reply.next) goingTo = reply.next;
-  else if (entry.change.kind === "flag" && !reply.refused) caution("Flagged. The lead will look at the split.");
+  else if (entry.change.kind === "flag" && !reply.refused)
+    caution(gettext("Flagged. The lead will look at the split."));
   showStanding(reply);
   showNote(reply, entry);
   page.stored(reply, entry);
 }
 
-const LABELS = { saved: "Saved", saving: "Saving…", refused: "Not saved" };
+const LABELS = { saved: gettext("Saved"), saving: gettext("Saving…"), refused: gettext("Not saved") };
 function onStatus() {
   const status = outbox.status === "saved" && outbox.refusals.some(isOwn) ? "refused" : outbox.status;
   byId("saved").dataset.status = status;
-  byId("saved").textContent = LABELS[status] ?? "Not saved yet";
+  byId("saved").textContent = LABELS[status] ?? gettext("Not saved yet");
   goOn();
 }
 
@@ -154,7 +168,9 @@ export function begin(handlers) {
   outbox.addEventListener("status", onStatus);
   addEventListener("keydown", onKey, { capture: true });
   // A button that is clicked does not take the focus, so that Enter still submits afterwards.
-  addEventListener("mousedown", (event) => event.target.closest("main button:not(.conclusion, dialog *)") && event.preventDefault());
+  addEventListener("mousedown", (event) => {
+    if (event.target.closest("main button:not(.conclusion, dialog *)")) event.preventDefault();
+  });
   byId("undo").addEventListener("click", undo);
   byId("reopen")?.addEventListener("click", () => save({ kind: "reopen" }));
   for (const form of document.querySelectorAll("form[data-change]")) {
@@ -162,7 +178,9 @@ export function begin(handlers) {
     form.closest("dialog").addEventListener("close", goOn);
   }
   // Back can bring a page out of the browser's memory, showing an answer that has changed since.
-  addEventListener("pageshow", (event) => event.persisted && location.reload());
+  addEventListener("pageshow", (event) => {
+    if (event.persisted) location.reload();
+  });
   document.addEventListener("visibilitychange", () => {
     if (goingTo) return;
     if (document.hidden) {
