@@ -4,6 +4,7 @@ from dataclasses import dataclass, fields
 from typing import Any, Self
 
 from classifier.errors import InputError
+from classifier.translation import gettext as _
 
 
 @dataclass(eq=False)
@@ -15,7 +16,8 @@ class Estimator:
 
     def set_params(self, **parameters: Any) -> Self:
         if unknown := parameters.keys() - self.get_params().keys():
-            raise InputError(f"{type(self).__name__} has no parameter {min(unknown)}.")
+            message = _("{learner} has no parameter {name}.")
+            raise InputError(message.format(learner=type(self).__name__, name=min(unknown)))
         vars(self).update(parameters)
         return self
 
@@ -23,4 +25,5 @@ class Estimator:
 def check_learner(method: str, learner: Estimator | None) -> None:
     """A learner holds the default method's parameters, which another method would silently ignore."""
     if learner is not None and method != "default":
-        raise InputError(f'The method "{method}" takes no learner. Leave out one of the two.')
+        message = _('The method "{method}" takes no learner. Leave out one of the two.')
+        raise InputError(message.format(method=method))

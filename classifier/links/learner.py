@@ -24,6 +24,7 @@ from classifier.links.instances import Groups, Instances, Links, check_learnable
 from classifier.links.language_models import cross_fitted_features, fit_language_models
 from classifier.links.loading import starter_model
 from classifier.links.svm import Settings, fit_svm
+from classifier.translation import gettext as _
 from classifier.word_lists import WordLists, installed
 
 _EASY_MARGIN = -1.2
@@ -127,12 +128,12 @@ class LinkLearner(Estimator):
         require_positive(first_cost=self.first_cost, second_cost=self.second_cost, gamma=self.gamma)
         if min(self.linear_weight, self.basis_size, self.starter_worth, self.blend_strength) < 0:
             raise InputError(
-                "None of linear_weight, basis_size, starter_worth and blend_strength may be negative."
+                _("None of linear_weight, basis_size, starter_worth and blend_strength may be negative.")
             )
         if self.calibration_folds < 2:
-            raise InputError("The parameter calibration_folds must be 2 or more.")
+            raise InputError(_("The parameter calibration_folds must be 2 or more."))
         if not 0 <= self.threshold <= 1:
-            raise InputError("The parameter threshold must lie between 0 and 1.")
+            raise InputError(_("The parameter threshold must lie between 0 and 1."))
 
     def _word_lists(self) -> WordLists:
         return (self.word_lists or installed()).only(default_features.TOPICS)

@@ -3,6 +3,7 @@
 import json
 import lzma
 import re
+import shutil
 import sqlite3
 import subprocess
 import sys
@@ -55,12 +56,22 @@ def assert_has_all_the_work(site, folder):
     assert work(site.export("demo")) == work(map(json.loads, lines))
 
 
+def site_left_by_an_old_release(new_site, backup):
+    """Its database is as the backup's release had it, and no later migration has run."""
+    site = new_site()
+    site.home.mkdir(exist_ok=True)
+    if "DATABASE_URL" not in site.variables:
+        shutil.copy(backup, site.home / "radloom.sqlite3")
+        return site
+    command = [sys.executable, "-m", "tests.operating.old_database", backup]
+    subprocess.run(command, env=site.variables, cwd=ROOT, check=True)
+    return site
+
+
 @pytest.mark.slow
-@pytest.mark.one_database
 @every_format
-def test_an_old_database_opens_with_all_its_work(folder, new_site):
-    site = new_site(sqlite=True)
-    unpack(folder, "backup", site.home / "radloom.sqlite3")
+def test_an_old_database_opens_with_all_its_work(folder, new_site, tmp_path):
+    site = site_left_by_an_old_release(new_site, unpack(folder, "backup", tmp_path / "backup"))
     assert_has_all_the_work(site, folder)
 
 
@@ -110,14 +121,14 @@ def test_the_manuals_python_examples_run_on_an_export_without_django(tmp_path):
 
 
 @pytest.mark.slow
-def test_the_first_releases_events_read_well_and_its_queued_jobs_run(new_site, migrated):
-    site = new_site(like=migrated)
-    backup = unpack(FORMATS[0], "backup", site.folder / "backup")
+def test_the_first_releases_events_read_well_and_its_queued_jobs_run(new_site, tmp_path):
+    backup = unpack(FORMATS[0], "backup", tmp_path / "backup")
     with closing(sqlite3.connect(backup)) as old, old:
         old.execute(
             "UPDATE annotator_job SET state = 'queued' WHERE kind IN ('mining.mine', 'completeness.check')"
         )
-    site.run("restore", backup)
+    site = site_left_by_an_old_release(new_site, backup)
+    assert site.value("SELECT count(*) FROM annotator_event WHERE verb = 'made a sample'") > 0
     found = json.loads(site.run("shell", "--no-imports", "-c", AFTER_AN_UPGRADE))
     sentences = found.pop("sentences")
     assert found == {"jobs run": 2, "job states": ["done"], "unknown jobs": [], "unknown events": []}
