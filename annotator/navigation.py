@@ -1,6 +1,6 @@
 """The menu of a study, by role. A page belongs to the entry whose route name its own begins with."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Hashable
 from functools import lru_cache
 from typing import Any, NamedTuple
 
@@ -98,10 +98,8 @@ def _url(route: str, slug: str) -> str:
 
 
 @lru_cache(maxsize=1024)
-def _menus(
-    slug: str, role: str, page: str, script_prefix: str, language: str
-) -> tuple[list[Entry], list[Entry]]:
-    """The addresses depend on `script_prefix` and the labels on `language`, so the cache's key has both."""
+def _menus(slug: str, role: str, page: str, depends_on: Hashable) -> tuple[list[Entry], list[Entry]]:
+    """`depends_on` is only for the cache's key."""
     top, tabs = [], []
     for label, pages in menu():
         entries = []
@@ -123,7 +121,8 @@ def context(request: HttpRequest) -> dict[str, Any]:
     if member is None or request.resolver_match is None:
         return {}
     page = request.resolver_match.url_name
-    top, tabs = _menus(member.study.slug, member.role, page, get_script_prefix(), get_language())
+    depends_on = (get_script_prefix(), get_language(), *TASKS)
+    top, tabs = _menus(member.study.slug, member.role, page, depends_on)
     return {
         "member": member,
         "study": member.study,

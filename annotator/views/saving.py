@@ -51,6 +51,8 @@ def _gone() -> HttpResponse:
 def _reply(annotation: Annotation, status: int = 200, **more: str) -> HttpResponse:
     """Every reply, a refusal too, holds the stored answer, so that the page never goes on showing another."""
     stored = {"state": annotation.state, "revision": annotation.revision, "note": annotation.note}
+    # Scripts may read any task's key in any reply.
+    stored |= {task.key: task.blank for task in TASKS.values()}
     stored |= TASKS[annotation.task].pages.stored(annotation)
     return JsonResponse(stored | more, status=status)
 

@@ -28,7 +28,7 @@ def turn(rows, query="", pager=page_by_key):
     request = RequestFactory().get(f"/{query}")
     page = pager(request, rows, 2)
     markup = render_to_string("parts/pages.html", {"page": page}, request)
-    return page, {rel: html.unescape(href) for rel, href in re.findall(r'rel="(\w+)" href="(.*?)"', markup)}
+    return page, {rel: html.unescape(href) for rel, href in re.findall(r'rel="(\w+)"\s+href="(.*?)"', markup)}
 
 
 def names(page):
