@@ -95,6 +95,21 @@ def being_read(member: Member, task: str, report: str = "report") -> Q:
     return condition
 
 
+def blinded_keys(member: Member, task: str) -> QuerySet[Any, int]:
+    """The keys of the reports that are blinded for a lead, adjudicator or viewer.
+
+    For these roles only an open sample or their own queue blinds a report, and asking about those is far quicker.
+    """
+    entries = SampleReport.objects.filter(
+        sample__study=member.study, sample__task=task, sample__closed_at=None
+    )
+    sampled = entries.filter(blinded(member, task)).values_list("report", flat=True)
+    if not member.reads_blind:
+        return sampled
+    queued = member.assignments.filter(blinded(member, task), task=task, sample=None)
+    return sampled.union(queued.values_list("report", flat=True))
+
+
 def blinds(member: Member, assignment: Assignment) -> bool:
     """Whether the assignment alone blinds its report for its reader. It saves asking `blinded` in the usual case."""
     sample = assignment.sample

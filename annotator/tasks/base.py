@@ -23,7 +23,7 @@ if TYPE_CHECKING:
     from django_stubs_ext import StrOrPromise
 
     from annotator.models import Annotation, Report, Study
-    from annotator.tasks.parts import Agreement, Api, Export, Learner, Pages
+    from annotator.tasks.parts import Agreement, Api, Evaluation, Export, Learner, Pages
     from classifier.text.mending import Move
 
 
@@ -75,6 +75,7 @@ class Task(ABC):
     export: Export
     pages: Pages
     api: Api
+    evaluation: Evaluation | None = None
 
     def why_ineligible(self, report: Report) -> str:
         """A sentence, for exactly the reports that `eligible` leaves out."""

@@ -9,9 +9,8 @@ from django.db.models import Case, Count, FilteredRelation, Q, QuerySet, Value, 
 
 from annotator.models import Member, Reference, Report, SampleReport
 from annotator.models.archive import ArchiveCoding
-from annotator.queries.blinding import blind_sample_reports
+from annotator.queries.blinding import blind_sample_reports, blinded_keys
 from annotator.tasks.codes import CODES
-from annotator.tasks.codes.queries import blinded_reports
 from classifier.codes.reliability import THRESHOLDS
 
 EXPORT_HEADER = ("id", "date", "code", "status", "machine_code", "confidence", "model")
@@ -55,7 +54,7 @@ def _with_status(member: Member | None, coding: ArchiveCoding) -> QuerySet[Repor
         unsure &= Q(machine__confidence__lt=coding.threshold)
     # A reviewer is shown the machine's code anyway, and it tells nothing of anyone's answer.
     to_review = unsure & Q(pk__in=SampleReport.objects.filter(sample=coding.review_id).values("report"))
-    blinded = Q(pk__in=blinded_reports(member) if member else [])
+    blinded = Q(pk__in=blinded_keys(member, CODES) if member else [])
     # The first that fits is the status.
     rules = [
         When(Q(pk__in=blind_sample_reports(coding.study, CODES)), Value(Status.BLINDED)),

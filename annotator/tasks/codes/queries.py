@@ -2,39 +2,23 @@
 
 from collections import Counter
 from collections.abc import Iterable
-from typing import Any
 
-from django.db.models import Count, QuerySet
+from django.db.models import Count
 
-from annotator.models import Annotation, Member, Reference, Report, SampleReport, State
-from annotator.queries.blinding import blinded
+from annotator.models import Annotation, Member, Reference, Report, State
+from annotator.queries.blinding import blinded, blinded_keys
 from annotator.tasks.codes import CODES
 from classifier.codes.scheme import Scheme
 
 EXAMPLES = 4
 
 
-def blinded_reports(member: Member) -> QuerySet[Any, int]:
-    """The keys of the reports whose codes a lead, adjudicator or viewer may not know.
-
-    For these roles only an open sample or their own queue blinds a report, and asking about those is far quicker.
-    """
-    entries = SampleReport.objects.filter(
-        sample__study=member.study, sample__task=CODES, sample__closed_at=None
-    )
-    sampled = entries.filter(blinded(member, CODES)).values_list("report", flat=True)
-    if not member.reads_blind:
-        return sampled
-    queued = member.assignments.filter(blinded(member, CODES), task=CODES, sample=None)
-    return sampled.union(queued.values_list("report", flat=True))
-
-
 def code_counts(member: Member) -> Counter[str]:
     """How many reports have each whole code, as far as a lead, adjudicator or viewer may know."""
     references = member.study.references.filter(task=CODES).exclude(code="")
-    blinded_ones = Reference.objects.filter(task=CODES, report__in=blinded_reports(member))
-    hidden = blinded_ones.values_list("code", flat=True)
-    return Counter(dict(references.values_list("code").annotate(Count("pk")))) - Counter(hidden)
+    blinded_ones = Reference.objects.filter(task=CODES, report__in=blinded_keys(member, CODES))
+    counts = Counter(dict(references.values_list("code").annotate(Count("pk"))))
+    return counts - Counter(blinded_ones.values_list("code", flat=True))
 
 
 def counts_below(scheme: Scheme, axis: str, counts: Counter[str]) -> Counter[str]:
