@@ -27,7 +27,11 @@ def _learning_curve(rows: Sequence[Row], measure: str) -> Any:
             curves[version.method][version.reports] = Point(version.reports, score, label=str(version))
     if all(len(points) < 2 for points in curves.values()):
         return None
-    series = [Series(method, [points[size] for size in sorted(points)]) for method, points in curves.items()]
+    names = {"default": _("Radloom's method"), "paper": _("The paper's method")}
+    series = [
+        Series(names.get(method, method), [points[size] for size in sorted(points)])
+        for method, points in curves.items()
+    ]
     sizes = Axis(_("Training reports"), 0, whole=True)
     return line_chart(_("Learning curve"), series, x=sizes, y=Axis(measure, 0, 1))
 
