@@ -10,7 +10,7 @@ class ArchiveCoding(models.Model):
     study = models.OneToOneField("Study", models.CASCADE, related_name="+")
     version = models.ForeignKey("ModelVersion", models.RESTRICT, related_name="+")
     finished_at = models.DateTimeField()
-    # How often codes were right at each threshold: see queries.archive.forecast.
+    # How often codes were right at each threshold: see `forecast` in features/archive/queries.py.
     forecast = models.JSONField()
     # Codes of at least this confidence stand unreviewed. None stands until the lead has chosen.
     threshold = models.FloatField(null=True)

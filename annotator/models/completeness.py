@@ -26,6 +26,7 @@ class CompletenessNote(models.Model):
     urgency = models.PositiveSmallIntegerField()
     finding = models.PositiveIntegerField(null=True)
     conclusion = models.PositiveIntegerField(null=True)
+    # Stored in English, and translated where it is shown.
     message = models.TextField()
     reviewed = models.BooleanField(default=False)
 

@@ -1,4 +1,7 @@
+import re
+
 from django.db import models
+from django.utils import translation
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
@@ -48,6 +51,18 @@ class ModelVersion(models.Model):
         if number == 0:
             return str(TASKS[task].learner.words.starter)
         return _("model {number}").format(number=number)
+
+    @property
+    def english_name(self) -> str:
+        """For what is stored or exported. A page shows a stored name through `translated_name`."""
+        with translation.override("en"):
+            return str(self)
+
+    @staticmethod
+    def translated_name(english_name: str) -> str:
+        if numbered := re.fullmatch(r"model (\d+)", english_name):
+            return _("model {number}").format(number=numbered[1])
+        return _(english_name)
 
     @property
     def is_starter(self) -> bool:

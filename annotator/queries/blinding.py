@@ -226,6 +226,11 @@ def suggestions_blinded(task: str, report: str = "report") -> Q:
     return Q(Exists(_open_blind(task).filter(report=OuterRef(report))))
 
 
+def nothing_blinded(member: Member, task: str, report: str = "report") -> Q:
+    """A filter for the rows on whose report the member may see both others' answers and suggestions."""
+    return ~blinded(member, task, report) & ~suggestions_blinded(task, report)
+
+
 def blind_sample_reports(study: Study, task: str) -> QuerySet[SampleReport, int]:
     """The keys of the reports of open blind samples, which stored analyses leave out."""
     return _open_blind(task).filter(sample__study=study).values_list("report", flat=True)

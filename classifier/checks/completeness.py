@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
+from classifier.checks import messages
 from classifier.checks.kinds import (
     CRITICAL,
     KINDS,
@@ -18,7 +19,6 @@ from classifier.checks.statements import Mention, Statement, read_statement
 from classifier.document import FINDINGS, Document, Link
 from classifier.links.vocabulary import cue_list, default_lines, sided_parts, sides_of, tokens
 from classifier.text import cues
-from classifier.translation import gettext as _
 
 _USUAL_CONCLUSIONS = 5
 _OPPOSITE = {cues.LEFT: cues.RIGHT, cues.RIGHT: cues.LEFT}
@@ -29,9 +29,10 @@ class Note(NamedTuple):
     finding: int | None
     conclusion: int | None
     message: str
+    """In English. `messages.translated` words it for a reader."""
 
     def as_json(self) -> dict[str, str | int | None]:
-        return {**self._asdict(), "title": _(KINDS[self.kind])}
+        return {**self._asdict(), "title": KINDS[self.kind]}
 
 
 def default_critical_terms(language: str) -> tuple[str, ...]:
@@ -102,8 +103,7 @@ class _Report:
             else:
                 named = [worst]
             terms = {mention.name: f"“{said.wording(mention)}”" for mention in named}
-            message = _("No conclusion covers {terms}.").format(terms=_alternatives(list(terms.values())))
-            yield Note(worst.weight, index, None, message)
+            yield Note(worst.weight, index, None, messages.uncovered(terms.values()))
 
     def _left_out(self, index: int, covered: set[int]) -> list[Mention]:
         """What a finding affirms and no conclusion names."""
@@ -125,8 +125,8 @@ class _Report:
                     findings.append(index)
                     terms[mention.name] = f"“{said.wording(mention)}”"
         if findings:
-            message = _("No conclusion was found, and the findings state {terms}.")
-            yield Note(CRITICAL, findings[0], None, message.format(terms=", ".join(terms.values())))
+            message = messages.UNCONCLUDED.format(terms=", ".join(terms.values()))
+            yield Note(CRITICAL, findings[0], None, message)
 
     def unsupported(self) -> Iterator[Note]:
         # Some templates put the description itself under the conclusion's header.
@@ -142,7 +142,7 @@ class _Report:
                 continue
             mostly_described = 2 * len(said.content & described) > len(said.content)
             if not mostly_described:
-                yield Note(UNSUPPORTED, None, index, _("No finding supports this conclusion."))
+                yield Note(UNSUPPORTED, None, index, messages.UNSUPPORTED)
 
     def conflicts(self, conclusion: int) -> Iterator[Note]:
         for check in (self._side, self._negation, self._level, self._size):
@@ -161,10 +161,7 @@ class _Report:
         for findings in (self._evidence(conclusion), self._nearest_in_wording(said)):
             if clash := self._other_side([i for i in findings if self.said[i].sides], said):
                 finding, side = clash
-                if side == cues.LEFT:
-                    message = _("The finding says right; the conclusion says left.")
-                else:
-                    message = _("The finding says left; the conclusion says right.")
+                message = messages.RIGHT_THEN_LEFT if side == cues.LEFT else messages.LEFT_THEN_RIGHT
                 return Note(SIDE, finding, conclusion, message)
         return None
 
@@ -218,11 +215,11 @@ class _Report:
         for index in self.observations:
             finding = self.said[index]
             if term := _contradiction(finding, said, unless=concluded):
-                message = _("The finding states “{term}”; the conclusion denies it.")
-                return Note(NEGATION, index, conclusion, message.format(term=said.wording(term)))
+                message = messages.STATED_THEN_DENIED.format(term=said.wording(term))
+                return Note(NEGATION, index, conclusion, message)
             if term := _contradiction(said, finding, unless=observed):
-                message = _("The finding denies “{term}”; the conclusion states it.")
-                return Note(NEGATION, index, conclusion, message.format(term=finding.wording(term)))
+                message = messages.DENIED_THEN_STATED.format(term=finding.wording(term))
+                return Note(NEGATION, index, conclusion, message)
         return None
 
     def _nearest_in_wording(self, said: Statement) -> list[int]:
@@ -288,15 +285,7 @@ def _rounds_to(measured: float, concluded: float) -> bool:
 
 
 def _differing(found: str, concluded: str) -> str:
-    message = _("The finding says {found}; the conclusion says {concluded}.")
-    return message.format(found=found, concluded=concluded)
-
-
-def _alternatives(terms: Sequence[str]) -> str:
-    joined = terms[0]
-    for term in terms[1:]:
-        joined = _("{first} or {second}").format(first=joined, second=term)
-    return joined
+    return messages.DIFFERING.format(found=found, concluded=concluded)
 
 
 def _lengths(sizes: list[float]) -> str:

@@ -4,11 +4,12 @@ import json
 import random
 import secrets
 from collections.abc import Sequence
-from itertools import count
 
 from django.db import connection, transaction
 from django.db.models import Exists, F, Max, Min, OuterRef, QuerySet
 from django.utils import timezone
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_noop
 
 from annotator.actions import queues
 from annotator.actions.exposures import remember_exposures
@@ -47,28 +48,24 @@ def start_coding(*, study: Study, only_new: bool = False, actor: Member | None =
     version = coding.version if coding else version_in_use(study, CODES)
     if version.is_starter:
         raise InputError(
-            "The scheme's titles are too rough a guide for an archive. Train or import a coder first."
+            _("The scheme's titles are too rough a guide for an archive. Train or import a coder first.")
         )
     if not version.usable:
-        raise InputError(f"The file of {version} is no longer kept. Code the archive with the model in use.")
+        message = _("The file of {model} is no longer kept. Code the archive with the model in use.")
+        raise InputError(message.format(model=version))
     arguments = {"version": version.pk}
     with transaction.atomic():
         for job in study.jobs.filter(kind=CODE, state__in=Job.ACTIVE).exclude(arguments=arguments):
             cancel_job(job=job, actor=actor)
-        return enqueue(
-            study=study,
-            kind=CODE,
-            title=f"Coding the archive with {version}",
-            arguments=arguments,
-            actor=actor,
-        )
+        title = gettext_noop("Coding the archive")
+        return enqueue(study=study, kind=CODE, title=title, arguments=arguments, actor=actor)
 
 
 def machine_code_row(
     version: ModelVersion, report_id: int, revision: int, seen: bool, answer: CodeSuggestion | None
 ) -> tuple:
     """A suggestion as `store_machine_codes` takes it. `seen` says that the model trained on the text."""
-    basis = "seen" if seen else "unseen"
+    basis = Suggestion.Basis.SEEN.value if seen else Suggestion.Basis.UNSEEN.value
     if answer is None:
         return version.pk, report_id, revision, basis, "", 0.0, "{}"
     return (
@@ -106,7 +103,7 @@ def finish_coding(
     if not ArchiveCoding.objects.filter(study=study, version=version).exists():
         fields["threshold"] = None
         _cancel_queueing(study, actor)
-    coding, _ = ArchiveCoding.objects.update_or_create(study=study, defaults=fields)
+    coding, _created = ArchiveCoding.objects.update_or_create(study=study, defaults=fields)
     record_event(
         study=study, actor=actor, kind=events.ARCHIVE_CODED, task=CODES, model=version.number, reports=reports
     )
@@ -126,23 +123,23 @@ def _cancel_queueing(study: Study, actor: Member | None) -> None:
 
 def _queue_review(study: Study, readers: Sequence[Member], actor: Member | None) -> Job:
     arguments = {"readers": sorted(reader.pk for reader in readers)}
-    return enqueue(
-        study=study, kind=QUEUE, title="Queueing reports for review", arguments=arguments, actor=actor
-    )
+    title = gettext_noop("Queueing reports for review")
+    return enqueue(study=study, kind=QUEUE, title=title, arguments=arguments, actor=actor)
 
 
 def _coding(study: Study) -> ArchiveCoding:
     hold_study(study)
     coding = ArchiveCoding.objects.filter(study=study).first()
     if coding is None:
-        raise InputError("The archive has not been coded yet. Code it first.")
+        raise InputError(_("The archive has not been coded yet. Code it first."))
     return coding
 
 
 def _check_readers(study: Study, readers: Sequence[Member]) -> None:
     for reader in readers:
         if reader.study_id != study.pk or reader.retired or not reader.annotates or not reader.user_id:
-            raise InputError(f"{reader} cannot be given reports to code in this study.")
+            message = _("{reader} cannot be given reports to code in this study.")
+            raise InputError(message.format(reader=reader))
 
 
 @transaction.atomic
@@ -152,10 +149,10 @@ def set_threshold(
     """Let codes of this confidence stand, and queue the job that deals the others to `readers`."""
     coding = _coding(study)
     if not 0 <= threshold <= 1:
-        raise InputError("The confidence must lie between 0 and 1.")
+        raise InputError(_("The confidence must lie between 0 and 1."))
     _check_readers(study, readers)
     if not readers and archive.machine_codes(coding.version).filter(confidence__lt=threshold).exists():
-        raise InputError("Choose at least one reader for the reports below that confidence.")
+        raise InputError(_("Choose at least one reader for the reports below that confidence."))
     coding.threshold = threshold
     coding.save(update_fields=["threshold"])
     record_event(
@@ -170,18 +167,6 @@ def set_threshold(
     return _queue_review(study, readers, actor)
 
 
-def to_release(coding: ArchiveCoding, readers: Sequence[Member]) -> QuerySet[SampleReport]:
-    """What waits untouched in the review sample, though its code now stands or its reader is no longer one."""
-    if coding.review is None or coding.review.closed_at:
-        return SampleReport.objects.none()
-    begun = Annotation.objects.filter(report=OuterRef("report"), sample=coding.review, version__gt=0)
-    unsure = coding.version.suggestions.filter(
-        report=OuterRef("report"), confidence__lt=coding.threshold or 0
-    )
-    dealt = coding.review.assignments.filter(report=OuterRef("report"), annotator__in=readers)
-    return coding.review.entries.filter(~Exists(begun), ~Exists(unsure) | ~Exists(dealt))
-
-
 @transaction.atomic
 def release_from_review(*, sample: Sample, report_ids: Sequence[int]) -> None:
     begun = sample.annotations.filter(report_id__in=report_ids, version__gt=0).values("report")
@@ -191,16 +176,18 @@ def release_from_review(*, sample: Sample, report_ids: Sequence[int]) -> None:
         .values_list("report_id", flat=True)
     )
     queues.withdraw(assignments=sample.assignments.filter(report_id__in=untouched), task=CODES)
-    removed, _ = sample.entries.filter(report_id__in=untouched).delete()
+    removed, _by_model = sample.entries.filter(report_id__in=untouched).delete()
     Sample.objects.filter(pk=sample.pk).update(size=F("size") - removed)
 
 
 def _new_sample(study: Study, title: str, purpose: str, drawn: str) -> Sample:
     taken = set(study.samples.filter(task=CODES).values_list("name", flat=True))
-    name = next(name for number in count(1) if (name := f"{title} {number}") not in taken)
+    number = 1
+    while f"{title} {number}" in taken:
+        number += 1
     return Sample(
         study=study,
-        name=name,
+        name=f"{title} {number}",
         task=CODES,
         purpose=purpose,
         drawn=drawn,
@@ -215,7 +202,8 @@ def add_to_review(
 ) -> None:
     """Deal reports to the readers of the open review sample, which is made if there is none."""
     coding = _coding(study)
-    drawn = f"Every report that {coding.version} coded with less than {coding.threshold:.0%} confidence."
+    model = coding.version.english_name
+    drawn = f"Every report that {model} coded with less than {coding.threshold:.0%} confidence."
     sample = coding.review
     if sample is None or sample.closed_at:
         sample = _new_sample(study, "Archive review", Sample.Purpose.REVIEW, drawn)
@@ -240,25 +228,28 @@ def _put_before_review(audit: Sample, readers: Sequence[Member]) -> None:
         queue = reader.assignments.filter(task=CODES)
         if queue.filter(sample__purpose=Sample.Purpose.REVIEW, finished=False).exists():
             ends = queue.aggregate(first=Min("position"), last=Max("position"))
-            queue.filter(sample=audit).update(position=F("position") - (ends["last"] - ends["first"] + 1))
+            length = ends["last"] - ends["first"] + 1
+            queue.filter(sample=audit).update(position=F("position") - length)
 
 
 def draw_audit(*, study: Study, size: int, readers: Sequence[Member], actor: Member | None = None) -> Audit:
     """Have readers code a random sample of the standing codes' reports, with no suggestion in sight."""
     coding = archive.coding_of(study)
     if coding is None or coding.threshold is None:
-        raise InputError("No machine code stands yet. Code the archive and choose a confidence first.")
+        raise InputError(_("No machine code stands yet. Code the archive and choose a confidence first."))
     _check_readers(study, readers)
     if not readers or not 0 < size <= MOST_AUDITED:
-        raise InputError(f"An audit needs at least one reader, and from 1 to {MOST_AUDITED:,} reports.")
+        message = _("An audit needs at least one reader, and from 1 to {most:,} reports.")
+        raise InputError(message.format(most=MOST_AUDITED))
     # A reader who has opened a report has seen its suggestion, and could not judge it blind.
     opened = Annotation.objects.filter(report=OuterRef("report"), task=CODES, annotator__in=readers)
     standing = archive.in_no_sample(coding.version).filter(~Exists(opened), confidence__gte=coding.threshold)
     ids = list(standing.order_by("report_id").values_list("report_id", flat=True))
     if not ids:
-        raise InputError("There is no standing machine code left to audit.")
+        raise InputError(_("There is no standing machine code left to audit."))
+    model = coding.version.english_name
     drawn = (
-        f"Drawn at random from {len(ids):,} reports to which {coding.version} gave a code with at least "
+        f"Drawn at random from {len(ids):,} reports to which {model} gave a code with at least "
         f"{coding.threshold:.0%} confidence."
     )
     with transaction.atomic():
@@ -272,7 +263,7 @@ def draw_audit(*, study: Study, size: int, readers: Sequence[Member], actor: Mem
         )
         return Audit.objects.create(
             sample=sample,
-            model=str(coding.version),
+            model=model,
             threshold=coding.threshold,
             standing=len(ids),
             suggestions={str(pk): data for pk, data in copies},

@@ -1,13 +1,10 @@
 """The jobs of coding an archive. Each finds what is left to do, so it can stop and go on at any batch."""
 
-import json
 import random
 import time
 from collections.abc import Sequence
 from typing import Any
 
-from django.db.models import TextField
-from django.db.models.functions import Cast
 from joblib import effective_n_jobs
 
 from annotator.actions.references import batches
@@ -22,7 +19,6 @@ from annotator.models.archive import ArchiveCoding
 from annotator.queries.learning import open_model
 from annotator.queries.texts import known_by_an_earlier_text
 from classifier.codes import suggest_in_parallel
-from classifier.document import CONCLUSION, Document, Sentence
 
 BATCH = 2_000
 # Workers in other processes are sent the model with each share, so their shares are larger.
@@ -31,23 +27,15 @@ SHARE = 5_000
 
 def _coded(version: ModelVersion, report_ids: Sequence[int]) -> list[tuple]:
     model, trained_on = open_model(version)
-    # A range of keys is much quicker to ask for than a list of them.
-    reports = archive.still_to_code(version).filter(pk__range=(report_ids[0], report_ids[-1]))
-    split = Cast("sentences", TextField())
-    rows = list(reports.values_list("text", "language", split, "pk", "revision", "digest"))
-    # One call parses all the splits. Of a report's sentences, coders heed only the conclusions.
-    splits = json.loads(f"[{','.join(row[2] for row in rows)}]")
-    documents = [
-        Document(row[0], tuple([Sentence(*each) for each in sentences if each[2] == CONCLUSION]), row[1])
-        for row, sentences in zip(rows, splits, strict=True)
-    ]
-    known = known_by_an_earlier_text([pk for *_, pk, revision, _ in rows if revision > 1], trained_on)
-    return [
-        actions.machine_code_row(version, pk, revision, digest in trained_on or pk in known, answer)
-        for (*_, pk, revision, digest), answer in zip(
-            rows, suggest_in_parallel(model, documents), strict=True
-        )
-    ]
+    texts = archive.texts_to_code(version, report_ids[0], report_ids[-1])
+    mended = [text.report_id for text in texts if text.revision > 1]
+    known_before_mending = known_by_an_earlier_text(mended, trained_on)
+    answers = suggest_in_parallel(model, [text.document for text in texts])
+    rows = []
+    for text, answer in zip(texts, answers, strict=True):
+        seen = text.digest in trained_on or text.report_id in known_before_mending
+        rows.append(actions.machine_code_row(version, text.report_id, text.revision, seen, answer))
+    return rows
 
 
 @job("archive.code")
@@ -63,7 +51,8 @@ def code(run: Run) -> dict[str, Any]:
                 time.sleep(PAUSE)
             with run.writing():
                 actions.store_machine_codes(rows=rows)
-                run.checkpoint["done"] = done = done + len(rows)
+                done += len(rows)
+                run.checkpoint["done"] = done
             run.progress(done, total)
     forecast = archive.forecast(version)
     found = tally(None, ArchiveCoding(study=run.study, version=version))
@@ -74,7 +63,7 @@ def code(run: Run) -> dict[str, Any]:
     return {
         "reports": found.machine_coded,
         "too_short": found.statuses[Status.TOO_SHORT],
-        "model": str(version),
+        "model": version.english_name,
     }
 
 
@@ -86,15 +75,13 @@ def queue_review(run: Run) -> dict[str, Any]:
         return {"queued": 0}
     readers = list(run.study.members.filter(pk__in=run.arguments["readers"], retired=False).order_by("name"))
     if coding.review:
-        for ids in batches(list(actions.to_release(coding, readers).values_list("report_id", flat=True))):
+        for ids in batches(list(archive.to_release(coding, readers).values_list("report_id", flat=True))):
             with run.writing():
                 actions.release_from_review(sample=coding.review, report_ids=ids)
             time.sleep(PAUSE)
-    waiting = (
-        list(archive.to_review(coding).order_by("report_id").values_list("report_id", flat=True))
-        if readers
-        else []
-    )
+    if not readers:
+        return {"queued": 0}
+    waiting = list(archive.to_review(coding).order_by("report_id").values_list("report_id", flat=True))
     # In a random order, so that a review which is never finished still covers all years alike.
     random.Random(0).shuffle(waiting)
     done = 0

@@ -1,11 +1,13 @@
 """The machine codes of an archive, and how often they are right."""
 
+import json
 from collections import Counter
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
-from django.db.models import Exists, OuterRef, QuerySet, Subquery
+from django.db.models import Exists, OuterRef, QuerySet, Subquery, TextField
+from django.db.models.functions import Cast
 
 from annotator.models import (
     Annotation,
@@ -20,22 +22,40 @@ from annotator.models import (
     Suggestion,
 )
 from annotator.models.archive import ArchiveCoding, Audit
-from annotator.queries import blinding
+from annotator.queries import blinding, people
 from annotator.queries.answers import independent_answers
 from annotator.tasks.codes import CODES
 from annotator.tasks.codes.scheme.queries import scheme_of
 from classifier.codes import CodeSuggestion, Scheme, is_right
 from classifier.codes.quantification import wilson
 from classifier.codes.reliability import THRESHOLDS, reliability
+from classifier.document import CONCLUSION, Document, Sentence
 
 MOST_SCORED = 20_000
 ENOUGH_UNASSISTED = 20
+_SECTION = Sentence._fields.index("section")
 
 Case = tuple[CodeSuggestion, str]
 
 
+class TextToCode(NamedTuple):
+    report_id: int
+    revision: int
+    digest: str
+    document: Document
+
+
 def coding_of(study: Study) -> ArchiveCoding | None:
     return ArchiveCoding.objects.filter(study=study).select_related("version", "review").first()
+
+
+def audits_of(study: Study) -> QuerySet[Audit]:
+    """The latest first."""
+    return Audit.objects.filter(sample__study=study).select_related("sample__study").order_by("-pk")
+
+
+def possible_reviewers(study: Study) -> list[Member]:
+    return list(people.possible_readers(study).exclude(user=None))
 
 
 def _reference(report: str) -> QuerySet[Reference]:
@@ -52,10 +72,24 @@ def still_to_code(version: ModelVersion) -> QuerySet[Report]:
     return uncoded_reports(version.study).filter(~Exists(stored))
 
 
+def texts_to_code(version: ModelVersion, first: int, last: int) -> list[TextToCode]:
+    """Those of `still_to_code` with a key from `first` to `last`. A range is much quicker to ask for than a list."""
+    reports = still_to_code(version).filter(pk__range=(first, last))
+    columns = ("pk", "revision", "digest", "text", "language", Cast("sentences", TextField()))
+    rows = list(reports.values_list(*columns))
+    # One call parses all the splits.
+    splits = json.loads("[" + ",".join(row[-1] for row in rows) + "]")
+    texts = []
+    for (pk, revision, digest, text, language, _unparsed), sentences in zip(rows, splits, strict=True):
+        # Of a report's sentences, coders heed only the conclusions.
+        conclusions = [Sentence(*each) for each in sentences if each[_SECTION] == CONCLUSION]
+        texts.append(TextToCode(pk, revision, digest, Document(text, tuple(conclusions), language)))
+    return texts
+
+
 def waiting_count(member: Member) -> int:
     """How many reports there are to code, less those whose answers the member may not know of."""
-    reports = blinding.unblinded_reports(member, CODES, uncoded_reports(member.study))
-    return reports.exclude(blinding.suggestions_blinded(CODES, "pk")).count()
+    return uncoded_reports(member.study).filter(blinding.nothing_blinded(member, CODES, "pk")).count()
 
 
 def machine_codes(version: ModelVersion) -> QuerySet[Suggestion]:
@@ -76,6 +110,18 @@ def to_review(coding: ArchiveCoding) -> QuerySet[Suggestion]:
     return in_no_sample(coding.version).filter(confidence__lt=coding.threshold or 0)
 
 
+def to_release(coding: ArchiveCoding, readers: Sequence[Member]) -> QuerySet[SampleReport]:
+    """What waits untouched in the review sample, though its code now stands or its reader is no longer one."""
+    if coding.review is None or coding.review.closed_at:
+        return SampleReport.objects.none()
+    begun = Annotation.objects.filter(report=OuterRef("report"), sample=coding.review, version__gt=0)
+    unsure = coding.version.suggestions.filter(
+        report=OuterRef("report"), confidence__lt=coding.threshold or 0
+    )
+    dealt = coding.review.assignments.filter(report=OuterRef("report"), annotator__in=readers)
+    return coding.review.entries.filter(~Exists(begun), ~Exists(unsure) | ~Exists(dealt))
+
+
 def share(hits: int, reports: int) -> dict[str, Any] | None:
     if not reports:
         return None
@@ -87,6 +133,16 @@ def _outcomes(cases: Sequence[Case], scheme: Scheme) -> tuple[np.ndarray, np.nda
     """Whether each suggestion is right as far as it goes, and whether it is the very code."""
     right = [bool(code) and is_right(suggestion, code, scheme) for suggestion, code in cases]
     return np.array(right, bool), np.array([suggestion.code == code for suggestion, code in cases], bool)
+
+
+def _codes_before_doubt(study: Study) -> dict[int, tuple[str, bool]]:
+    """By the key of a ruling on a possibly miscoded report: its earlier code, and whether that was assisted."""
+    offered = Annotation.objects.filter(study=study, task=CODES, adjudicated=True, suggested__isnull=False)
+    return {
+        pk: shown["doubted"]
+        for pk, shown in offered.values_list("pk", "suggested")
+        if shown and "doubted" in shown
+    }
 
 
 def _scored_cases(version: ModelVersion) -> tuple[list[Case], bool]:
@@ -122,14 +178,7 @@ def _scored_cases(version: ModelVersion) -> tuple[list[Case], bool]:
         .order_by("report__label")
         .values_list("data", "truth", "assisted", "ruling")
     )
-    offered = Annotation.objects.filter(
-        study=version.study, task=CODES, adjudicated=True, suggested__isnull=False
-    )
-    before = {
-        pk: shown["doubted"]
-        for pk, shown in offered.values_list("pk", "suggested")
-        if shown and "doubted" in shown
-    }
+    before = _codes_before_doubt(version.study)
     cases: list[tuple[CodeSuggestion, str, bool]] = []
     for data, truth, assisted, ruling in rows[:MOST_SCORED]:
         code, helped = before.get(ruling, (truth, assisted))
@@ -148,12 +197,13 @@ def forecast(version: ModelVersion) -> dict[str, Any]:
     choices = []
     for threshold in THRESHOLDS:
         above = confidences >= threshold
+        tested = int(above.sum())
         choices.append(
             {
                 "threshold": threshold,
-                "tested": int(above.sum()),
-                "right": share(int(right[above].sum()), int(above.sum())),
-                "exact": share(int(exact[above].sum()), int(above.sum())),
+                "tested": tested,
+                "right": share(int(right[above].sum()), tested),
+                "exact": share(int(exact[above].sum()), tested),
             }
         )
     return {

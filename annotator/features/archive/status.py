@@ -6,6 +6,7 @@ from enum import StrEnum
 from typing import Any, NamedTuple
 
 from django.db.models import Case, Count, FilteredRelation, Q, QuerySet, Value, When
+from django.utils.translation import gettext_noop
 
 from annotator.models import Member, Reference, Report, SampleReport
 from annotator.models.archive import ArchiveCoding
@@ -18,17 +19,17 @@ EXPORT_HEADER = ("id", "date", "code", "status", "machine_code", "confidence", "
 
 
 class Status(StrEnum):
-    """The values are the download's words."""
+    """The values are the download's words. The page translates them."""
 
-    STANDS = "machine code, unreviewed"
-    AWAITING = "awaiting review"
-    READ = "coded by a reader"
-    IMPORTED = "imported"
-    MODEL_LABELLED = "model-labelled"
-    UNCODABLE = "cannot be coded"
-    TOO_SHORT = "too short to code"
-    NOT_CODED = "not coded yet"
-    BLINDED = "hidden while it is being read"
+    STANDS = gettext_noop("machine code, unreviewed")
+    AWAITING = gettext_noop("awaiting review")
+    READ = gettext_noop("coded by a reader")
+    IMPORTED = gettext_noop("imported")
+    MODEL_LABELLED = gettext_noop("model-labelled")
+    UNCODABLE = gettext_noop("cannot be coded")
+    TOO_SHORT = gettext_noop("too short to code")
+    NOT_CODED = gettext_noop("not coded yet")
+    BLINDED = gettext_noop("hidden while it is being read")
 
 
 BY_MACHINE = (Status.STANDS, Status.AWAITING)
@@ -89,7 +90,8 @@ def tally(member: Member | None, coding: ArchiveCoding) -> Tally:
 def export_rows(member: Member | None, coding: ArchiveCoding) -> Iterator[Sequence[Any]]:
     """Every report with the code that now holds for it, and whose code that is."""
     columns = ("identifier", "date", "status", "reference__code", "machine__code", "machine__confidence")
-    rows, model = _with_status(member, coding).order_by("pk").values_list(*columns), str(coding.version)
+    rows = _with_status(member, coding).order_by("pk").values_list(*columns)
+    model = coding.version.english_name
     yield EXPORT_HEADER
     for identifier, date, status, reference, machine, confidence in rows.iterator():
         if status in BY_MACHINE:

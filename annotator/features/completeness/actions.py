@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 
 from django.db import transaction
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_noop
 
 from annotator.actions.history import record_event
 from annotator.actions.jobs import cancel_job, enqueue
@@ -16,7 +18,7 @@ from classifier.links.vocabulary import read_term_lines
 from classifier.text import LANGUAGES
 
 JOB = "completeness.check"
-JOB_TITLE = "Checking completeness"
+JOB_TITLE = gettext_noop("Checking completeness")
 
 
 def start_check(*, study: Study, actor: Member | None = None) -> Job:
@@ -29,7 +31,8 @@ def save_critical_terms(
 ) -> None:
     """Store the list, or with None go back to the default one, and check the study again."""
     if language not in LANGUAGES:
-        raise InputError(f'The language "{language}" is not known. Use one of {", ".join(LANGUAGES)}.')
+        message = _('The language "{language}" is not known. Use one of {known}.')
+        raise InputError(message.format(language=language, known=", ".join(LANGUAGES)))
     lines = default_critical_terms(language) if text is None else read_term_lines(text)
     before = critical_terms(study, language)
     if lines == before:
@@ -55,9 +58,10 @@ def save_critical_terms(
 def replace_notes(*, report_ids: Sequence[int], notes: Sequence[CompletenessNote]) -> None:
     """Make `notes` the notes of these reports. One that was there before keeps its row, and so its review."""
     stored = {note.key: note for note in CompletenessNote.objects.filter(report_id__in=report_ids)}
-    new = [note for note in notes if stored.pop(note.key, None) is None]
-    CompletenessNote.objects.filter(pk__in=[note.pk for note in stored.values()]).delete()
-    CompletenessNote.objects.bulk_create(new)
+    current = {note.key for note in notes}
+    gone = [note.pk for key, note in stored.items() if key not in current]
+    CompletenessNote.objects.filter(pk__in=gone).delete()
+    CompletenessNote.objects.bulk_create(note for note in notes if note.key not in stored)
 
 
 @transaction.atomic

@@ -38,7 +38,7 @@ def check(run: Run) -> dict[str, Any]:
             for note in check_completeness(report.document, links, terms[report.language])
         ]
         with run.writing():
-            replace_notes(report_ids=[report.pk for report, _ in linked], notes=notes)
+            replace_notes(report_ids=[report.pk for report, _links in linked], notes=notes)
             counts["reports"] += len(linked)
             counts["blind"] += len(ids) - len(linked)
             run.checkpoint["after"] = ids[-1]

@@ -6,46 +6,38 @@ from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import path
+from django.utils.translation import gettext as _
 
 from annotator.actions.history import log_access
+from annotator.features.completeness import queries
 from annotator.features.completeness.actions import JOB, save_critical_terms, set_reviewed, start_check
-from annotator.features.completeness.queries import ANALYSIS, count_by_kind, critical_terms, visible_notes
+from annotator.features.completeness.presentation import kind_title, worklist_row
 from annotator.models import Member
-from annotator.models.completeness import CompletenessNote
 from annotator.queries.access import ADJUDICATORS, ANALYSTS, LEADS
 from annotator.queries.latest import latest_analysis, unfinished_job
 from annotator.queries.staleness import staleness_of
 from annotator.views.base import study_view
 from annotator.views.paging import page_by_key
-from classifier.checks.kinds import KINDS, MINOR, URGENCY
+from classifier.checks.kinds import KINDS, MINOR
 from classifier.errors import InputError
 from classifier.text import LANGUAGES
-
-
-def _row(note: CompletenessNote) -> dict[str, Any]:
-    document = note.report.document
-    places = (("Finding", note.finding), ("Conclusion", note.conclusion))
-    quotes = [(name, document.sentence(index)) for name, index in places if index is not None]
-    return {"note": note, "title": KINDS[note.kind], "quotes": quotes}
 
 
 @study_view(ANALYSTS)
 def worklist(request: HttpRequest, member: Member) -> HttpResponse:
     study = member.study
     kind, reviewed = request.GET.get("kind", ""), request.GET.get("state") == "reviewed"
-    notes = visible_notes(member).filter(reviewed=reviewed)
-    counts = count_by_kind(notes)
-    notes = notes.filter(urgency=URGENCY[kind]) if kind in KINDS else notes.filter(urgency__lt=URGENCY[MINOR])
-    page = page_by_key(request, notes.select_related("report").order_by("urgency", "report_id"))
+    counts = queries.count_by_kind(member, reviewed=reviewed)
+    page = page_by_key(request, queries.listed_notes(member, kind=kind, reviewed=reviewed))
     if page.rows:
         log_access(member=member, action="listed", reports={note.report for note in page.rows})
-    analysis = latest_analysis(study, ANALYSIS)
+    analysis = latest_analysis(study, queries.ANALYSIS)
     context = {
         "page": page,
-        "rows": [_row(note) for note in page.rows],
+        "rows": [worklist_row(note) for note in page.rows],
         "kind": kind,
         "reviewed": reviewed,
-        "kinds": [(name, title, counts.get(name, 0)) for name, title in KINDS.items()],
+        "kinds": [(name, kind_title(name), counts.get(name, 0)) for name in KINDS],
         "total": sum(counts.values()) - counts.get(MINOR, 0),
         "analysis": analysis,
         "stale": analysis and staleness_of(study, analysis),
@@ -62,7 +54,7 @@ def run(request: HttpRequest, member: Member) -> HttpResponse:
 
 @study_view(ADJUDICATORS, "POST")
 def review(request: HttpRequest, member: Member, note_id: int) -> HttpResponse:
-    note = get_object_or_404(visible_notes(member), pk=note_id)
+    note = get_object_or_404(queries.visible_notes(member), pk=note_id)
     set_reviewed(note=note, reviewed=request.POST.get("reviewed") == "yes", actor=member)
     return render(request, "features/completeness/_review.html", {"note": note})
 
@@ -72,11 +64,11 @@ def terms(request: HttpRequest, member: Member) -> HttpResponse:
     study = member.study
     language = request.GET.get("language", "")
     if language not in LANGUAGES:
-        language = study.language or study.reports.values_list("language", flat=True).first() or "en"
+        language = queries.usual_language(study)
     context: dict[str, Any] = {
         "languages": LANGUAGES,
         "language": language,
-        "text": "\n".join(critical_terms(study, language)),
+        "text": "\n".join(queries.critical_terms(study, language)),
     }
     if request.method == "POST":
         text = None if "restore" in request.POST else request.POST.get("terms", context["text"])
@@ -85,9 +77,10 @@ def terms(request: HttpRequest, member: Member) -> HttpResponse:
         except InputError as error:
             context |= {"text": text, "error": str(error)}
         else:
-            messages.success(request, f"The critical terms in {LANGUAGES[language]} are saved.")
+            saved = _("The critical terms in {language} are saved.")
+            messages.success(request, saved.format(language=LANGUAGES[language]))
             return redirect("completeness", study.slug)
-    context["edited"] = study.critical_terms.filter(language=language).exists()
+    context["edited"] = queries.has_own_terms(study, language)
     return render(request, "features/completeness/terms.html", context)
 
 

@@ -7,6 +7,7 @@ from annotator.models.completeness import CompletenessNote
 from annotator.queries import blinding
 from annotator.tasks.links import LINKS
 from classifier.checks.completeness import default_critical_terms
+from classifier.checks.kinds import KINDS, MINOR, URGENCY
 
 ANALYSIS = "completeness"
 
@@ -16,14 +17,28 @@ def critical_terms(study: Study, language: str) -> tuple[str, ...]:
     return default_critical_terms(language) if own is None else tuple(own.lines)
 
 
+def has_own_terms(study: Study, language: str) -> bool:
+    return study.critical_terms.filter(language=language).exists()
+
+
+def usual_language(study: Study) -> str:
+    return study.language or study.reports.values_list("language", flat=True).first() or "en"
+
+
 def visible_notes(member: Member) -> QuerySet[CompletenessNote]:
-    """A note tells which sentences are linked, so it is hidden wherever links are."""
+    """A note tells which sentences are linked, so it is blinded wherever links are."""
     return member.study.completeness_notes.filter(
-        ~blinding.blinded(member, LINKS),
-        ~blinding.suggestions_blinded(LINKS),
-        revision=F("report__revision"),
+        blinding.nothing_blinded(member, LINKS), revision=F("report__revision")
     )
 
 
-def count_by_kind(notes: QuerySet[CompletenessNote]) -> dict[str, int]:
+def listed_notes(member: Member, *, kind: str, reviewed: bool) -> QuerySet[CompletenessNote]:
+    """Most urgent first. Unless `kind` is one of `KINDS`, they are of all kinds but the minor."""
+    notes = visible_notes(member).filter(reviewed=reviewed)
+    notes = notes.filter(urgency=URGENCY[kind]) if kind in KINDS else notes.filter(urgency__lt=URGENCY[MINOR])
+    return notes.select_related("report").order_by("urgency", "report_id")
+
+
+def count_by_kind(member: Member, *, reviewed: bool) -> dict[str, int]:
+    notes = visible_notes(member).filter(reviewed=reviewed)
     return dict(notes.order_by().values_list("kind").annotate(Count("pk")))

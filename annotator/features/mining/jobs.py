@@ -5,10 +5,9 @@ from dataclasses import asdict
 from typing import Any
 
 from annotator.actions.jobs import store_analysis
-from annotator.features.mining.queries import ANALYSIS
+from annotator.features.mining.queries import ANALYSIS, reports_to_mine
 from annotator.jobs.kinds import job
 from annotator.jobs.run import Run
-from annotator.models.reports import LINKABLE
 from annotator.queries import staleness
 from annotator.tasks.links import LINKS
 from annotator.tasks.links.actions import linked_batches
@@ -24,14 +23,12 @@ def mine(run: Run) -> dict[str, Any]:
     made_from = staleness.basis(
         study, LINKS, staleness.REFERENCES if references_only else staleness.WHOLE_STUDY
     )
-    reports = study.reports.filter(LINKABLE)
-    if references_only:
-        reports = reports.filter(references__task=LINKS)
+    reports = reports_to_mine(study, references_only=references_only)
     total = reports.count()
     revisions: dict[int, int] = {}
 
     def linked_reports() -> Iterator[tuple[int, Document, set[Link]]]:
-        for _, linked in linked_batches(study=study, reports=reports):
+        for _ids, linked in linked_batches(study=study, reports=reports):
             for report, links in linked:
                 revisions[report.pk] = report.revision
                 yield report.pk, report.document, links

@@ -1,28 +1,32 @@
 """Term mining: which finding terms go with which conclusion terms."""
 
-from collections.abc import Iterator, Sequence
 from typing import Any
 
 from django.http import HttpRequest, HttpResponse
 from django.http.response import HttpResponseBase
 from django.shortcuts import redirect, render
 from django.urls import path
+from django.utils import translation
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy, gettext_noop
 
 from annotator.actions.history import log_access
-from annotator.actions.jobs import enqueue
-from annotator.features.mining.queries import ANALYSIS, Row, matching, with_examples
+from annotator.features.mining.actions import JOB, start_mining
+from annotator.features.mining.queries import ANALYSIS, Row, matching, quoted_reports, with_examples
+from annotator.features.mining.tables import pairs_table
 from annotator.formats.tables.writing import CSV_TYPE, XLSX_TYPE, csv_bytes, xlsx_bytes
-from annotator.models import Analysis, Member, Report
+from annotator.models import Analysis, Member
 from annotator.queries.access import ADJUDICATORS, ANALYSTS
 from annotator.queries.latest import latest_analysis, unfinished_job
 from annotator.queries.staleness import staleness_of
 from annotator.views.base import download, page_of, study_view
 from classifier.errors import InputError
-from classifier.links.mining import EXAMPLES
 
-JOB = "mining.mine"
-ORDERS = {"evidence": "Best evidence", "npmi": "Strongest association", "reports": "Most reports"}
-_COUNTS = ("reports", "links", "finding_links", "conclusion_links")
+ORDERS = {
+    "evidence": gettext_lazy("Best evidence"),
+    "npmi": gettext_lazy("Strongest association"),
+    "reports": gettext_lazy("Most reports"),
+}
 
 
 def _chosen(request: HttpRequest, analysis: Analysis) -> list[Row]:
@@ -37,10 +41,6 @@ def _chosen(request: HttpRequest, analysis: Analysis) -> list[Row]:
     return sorted(rows, key=lambda row: -row[order])
 
 
-def _quoted(rows: Sequence[Row]) -> set[Report]:
-    return {example.report for row in rows for example in row["examples"]}
-
-
 @study_view(ANALYSTS)
 def mining(request: HttpRequest, member: Member) -> HttpResponse:
     analysis = latest_analysis(member.study, ANALYSIS)
@@ -49,7 +49,7 @@ def mining(request: HttpRequest, member: Member) -> HttpResponse:
         chosen = _chosen(request, analysis)
         page = page_of(request, chosen)
         rows = with_examples(member, page.rows)
-        if quoted := _quoted(rows):
+        if quoted := quoted_reports(rows):
             log_access(member=member, action="listed", reports=quoted)
         context |= {
             "page": page,
@@ -64,35 +64,22 @@ def mining(request: HttpRequest, member: Member) -> HttpResponse:
 
 @study_view(ADJUDICATORS, "POST")
 def run(request: HttpRequest, member: Member) -> HttpResponse:
-    arguments = {"references_only": request.POST.get("source") == "references"}
-    enqueue(study=member.study, kind=JOB, title="Mining terms", arguments=arguments, actor=member)
+    references_only = request.POST.get("source") == "references"
+    start_mining(study=member.study, references_only=references_only, actor=member)
     return redirect("mining", member.study.slug)
-
-
-def _table(member: Member, rows: Sequence[Row], all_links: int) -> Iterator[list[Any]]:
-    terms = ["finding_term", "finding_negated", "conclusion_term", "conclusion_negated", "repeats"]
-    parts = ("report", "finding", "conclusion")
-    quotes = [f"example_{number}_{part}" for number in range(1, EXAMPLES + 1) for part in parts]
-    yield [*terms, *_COUNTS, "all_links", "npmi", "evidence", *quotes, "language"]
-    for row in rows:
-        cells = [*row["finding"], *row["conclusion"], row["repeats"], *(row[name] for name in _COUNTS)]
-        # The first release mined all languages as one.
-        cells += [row.get("all_links", all_links), round(row["npmi"], 4), round(row["evidence"], 2)]
-        for report, finding, conclusion in row["examples"]:
-            cells += [report.identifier if member.is_lead else report.label, finding, conclusion]
-        yield cells + [None] * (len(quotes) - len(parts) * len(row["examples"])) + [row.get("language")]
 
 
 @study_view(ANALYSTS)
 def export(request: HttpRequest, member: Member) -> HttpResponseBase:
     analysis = latest_analysis(member.study, ANALYSIS)
     if analysis is None:
-        raise InputError("There is nothing to download yet. Mine the study first.")
+        raise InputError(_("There is nothing to download yet. Mine the study first."))
     rows = with_examples(member, _chosen(request, analysis))
-    log_access(
-        member=member, action="exported", reports=_quoted(rows), detail="Example sentences of term mining"
-    )
-    table, stale = _table(member, rows, analysis.data["links"]), staleness_of(member.study, analysis)
+    detail = gettext_noop("Example sentences of term mining")
+    log_access(member=member, action="exported", reports=quoted_reports(rows), detail=detail)
+    table = pairs_table(member, rows, analysis.data["links"])
+    with translation.override("en"):
+        stale = staleness_of(member.study, analysis)
     name = stale.file_name(f"{member.study.slug}-terms")
     if request.GET.get("format") == "xlsx":
         return download(xlsx_bytes({"Terms": table, **stale.sheets}), f"{name}.xlsx", XLSX_TYPE)

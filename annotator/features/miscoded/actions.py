@@ -5,8 +5,10 @@ from typing import Any
 
 from django.core.exceptions import PermissionDenied
 from django.db import transaction
-from django.db.models import F
+from django.db.models import F, QuerySet
 from django.utils import timezone
+from django.utils.translation import gettext as _
+from django.utils.translation import ngettext
 
 from annotator.actions.annotations import OutOfDate
 from annotator.actions.exposures import remember_exposures
@@ -25,7 +27,7 @@ Ruling = tuple[int, str, str | None]
 """A report, the code that it was given, and the member's own earlier ruling on it, if any."""
 
 
-def _own(member: Member, report_ids: Sequence[int]) -> Any:
+def _own(member: Member, report_ids: Sequence[int]) -> QuerySet[Annotation]:
     return Annotation.objects.filter(annotator=member, task=CODES, adjudicated=True, report_id__in=report_ids)
 
 
@@ -51,6 +53,9 @@ def _rule(
     """Adjudicate reports in bulk: a normal report can have thousands of copies."""
     if not member.adjudicates:
         raise PermissionDenied
+    replaced = ["state", "code", "updated_at"]
+    if shown:
+        replaced += ["assisted", "suggested"]
     made: list[Ruling] = []
     for ids in batches(list(codes)):
         earlier = dict(_own(member, ids).filter(state=State.SUBMITTED).values_list("report_id", "code"))
@@ -73,7 +78,7 @@ def _rule(
             ],
             update_conflicts=True,
             unique_fields=["report", "task", "annotator", "adjudicated"],
-            update_fields=["state", "code", "updated_at", *(["assisted", "suggested"] if shown else [])],
+            update_fields=replaced,
         )
         _own(member, ids).update(version=F("version") + 1)
         rulings = list(_own(member, ids))
@@ -101,18 +106,19 @@ def settle_doubt(*, member: Member, suggestion: Suggestion, seen: str, code: str
     code, pk = scheme_of(member.study).check(code), suggestion.report_id
     reference = miscoded.visible_references(member).filter(report_id=pk).first()
     if reference is None:
-        raise InputError("This report no longer has a code to review.")
+        raise InputError(_("This report no longer has a code to review."))
     if reference.source == reference.Source.ADJUDICATED and reference.code == code:
         return []
     if reference.code != seen:
-        raise OutOfDate(f"This report's code was changed to {reference.code} meanwhile. Look at it again.")
+        message = _("This report's code was changed to {code} meanwhile. Look at it again.")
+        raise OutOfDate(message.format(code=reference.code))
     return _rule(member, {pk: code}, {pk: seen}, _shown(suggestion, reference))
 
 
 def note_doubt(*, ruling: Annotation) -> None:
     """Record that the model's doubt led to this ruling, which is about to be made on the coding page."""
     member, version = ruling.annotator, miscoded.judge(ruling.study)
-    doubt = miscoded.doubts(member, version).filter(report=ruling.report).first() if version else None
+    doubt = miscoded.doubt_about(member, version, ruling.report) if version else None
     if doubt:
         ruling.assisted, ruling.suggested = True, _shown(doubt, ruling.report.references.get(task=CODES))
         ruling.save(update_fields=["assisted", "suggested"])
@@ -124,9 +130,12 @@ def settle_text(*, member: Member, digest: str, seen: int, code: str | None) -> 
     hold_study(member.study)
     references = list(miscoded.same_text(member, digest))
     if len(references) != seen:
-        raise OutOfDate(
-            f"There are now {len(references):,} coded reports with this text. Look at them again."
+        message = ngettext(
+            "There is now {count:,} coded report with this text. Look at it again.",
+            "There are now {count:,} coded reports with this text. Look at them again.",
+            len(references),
         )
+        raise OutOfDate(message.format(count=len(references)))
     stored = {reference.report_id: reference.code for reference in references}
     if code is None:
         codes = {each.report_id: each.code for each in references if each.source != each.Source.ADJUDICATED}
@@ -141,13 +150,14 @@ def undo_rulings(*, member: Member, rulings: Sequence[Ruling]) -> None:
     """Take back rulings, except those that the member has changed again since."""
     hold_study(member.study)
     for batch in batches(rulings):
-        made = {pk: (code, earlier) for pk, code, earlier in batch}
+        made = {pk: code for pk, code, _earlier in batch}
+        earlier_codes = {pk: earlier for pk, _code, earlier in batch}
         remember_exposures(study=member.study, task=CODES, reports=Report.objects.filter(pk__in=made))
         found = _own(member, list(made)).filter(state=State.SUBMITTED)
-        undone = [ruling for ruling in found if ruling.code == made[ruling.report_id][0]]
+        undone = [ruling for ruling in found if ruling.code == made[ruling.report_id]]
         _record(member, undone, events.RULING_TAKEN_BACK, [{"code": ruling.code} for ruling in undone])
         for ruling in undone:
-            if (earlier := made[ruling.report_id][1]) is None:
+            if (earlier := earlier_codes[ruling.report_id]) is None:
                 ruling.state = State.DRAFT
             else:
                 ruling.code = earlier

@@ -1,13 +1,16 @@
 """Reports whose reference code looks wrong, to a model or beside reports of the same text."""
 
+from collections import defaultdict
+from collections.abc import Iterable
 from typing import Any
 
 from django.db.models import Count, Exists, Min, OuterRef, Q, QuerySet, Subquery
 
-from annotator.models import Annotation, Member, ModelVersion, Reference, State, Study
+from annotator.models import Annotation, Member, ModelVersion, Reference, Report, State, Study, Suggestion
 from annotator.queries import blinding
 from annotator.tasks.codes import CODES
 
+MOST_COPIES = 50
 _ADJUDICATED = Q(source=Reference.Source.ADJUDICATED)
 
 
@@ -17,12 +20,10 @@ def judge(study: Study) -> ModelVersion | None:
     return trained.exclude(checksum="").order_by("method", "-number").first()
 
 
-def _shown(member: Member) -> Q:
-    return ~blinding.suggestions_blinded(CODES) & ~blinding.blinded(member, CODES)
-
-
 def visible_references(member: Member) -> QuerySet[Reference]:
-    return member.study.references.filter(_shown(member), task=CODES).exclude(code="")
+    return member.study.references.filter(blinding.nothing_blinded(member, CODES), task=CODES).exclude(
+        code=""
+    )
 
 
 def doubts(member: Member, version: ModelVersion) -> QuerySet[Any]:
@@ -34,9 +35,23 @@ def doubts(member: Member, version: ModelVersion) -> QuerySet[Any]:
     reference = Reference.objects.filter(~_ADJUDICATED, **about).exclude(code="")
     since = Annotation.objects.filter(**about, state=State.SUBMITTED, updated_at__gt=version.created_at)
     found = version.suggestions.filter(
-        _shown(member), Exists(reference), ~Exists(since), miscoded__isnull=False
+        blinding.nothing_blinded(member, CODES), Exists(reference), ~Exists(since), miscoded__isnull=False
     )
     return found.annotate(stored=Subquery(reference.values("code"))).order_by("-miscoded", "report_id")
+
+
+def listed_doubts(member: Member, version: ModelVersion) -> QuerySet[Any, dict[str, Any]]:
+    return doubts(member, version).values("report_id", "report__label", "stored", "miscoded", "data")
+
+
+def doubt_about(member: Member, version: ModelVersion, report: Report) -> Any | None:
+    """Its row of `doubts`."""
+    return doubts(member, version).filter(report=report).first()
+
+
+def proposals(version: ModelVersion) -> QuerySet[Suggestion]:
+    """The version's suggestions that have a code, doubts or not."""
+    return version.suggestions.exclude(code="")
 
 
 def doubt_after(member: Member, version: ModelVersion, report_id: int) -> int | None:
@@ -68,3 +83,31 @@ def mixed_texts(member: Member) -> QuerySet[Reference, dict[str, Any]]:
 
 def same_text(member: Member, digest: str) -> QuerySet[Reference]:
     return visible_references(member).filter(report__in=member.study.reports.filter(digest=digest))
+
+
+def text_after(member: Member, report: Report) -> int | None:
+    """A report of the text that follows this one's in `mixed_texts`, or of the first text if this one has left."""
+    groups = list(mixed_texts(member))
+    digests = [group["report__digest"] for group in groups]
+    if report.digest in digests:
+        groups = groups[digests.index(report.digest) + 1 :]
+    return groups[0]["first"] if groups else None
+
+
+def reports_by_key(report_ids: Iterable[int]) -> dict[int, Report]:
+    return Report.objects.only("identifier", "text").in_bulk(report_ids)
+
+
+def code_uses(member: Member, digests: Iterable[str]) -> defaultdict[str, list[tuple[str, int]]]:
+    """By text: each of its codes with how many reports have it, the commonest first."""
+    references = visible_references(member).filter(report__in=member.study.reports.filter(digest__in=digests))
+    counted = references.values_list("report__digest", "code").annotate(reports=Count("pk"))
+    uses = defaultdict(list)
+    for digest, code, reports in counted.order_by("-reports", "code"):
+        uses[digest].append((code, reports))
+    return uses
+
+
+def first_copies(member: Member, digest: str) -> QuerySet[Reference, Any]:
+    references = same_text(member, digest).order_by("report_id")
+    return references.values("report_id", "report__label", "report__date", "code")[:MOST_COPIES]

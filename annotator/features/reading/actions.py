@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from django.utils.translation import gettext as _
+
 from annotator.actions.suggestions import compute_suggestions, suggestion_for
 from annotator.features.completeness.queries import critical_terms
 from annotator.formats import limits
@@ -10,7 +12,6 @@ from annotator.models import Member, Reference, Report, Study, Suggestion, Sugge
 from annotator.queries import blinding
 from annotator.queries.learning import version_in_use
 from annotator.queries.splits import split_for
-from annotator.tasks.base import TASKS
 from annotator.tasks.codes import CODES
 from annotator.tasks.links import LINKS
 from annotator.tasks.links.answers import as_links
@@ -22,7 +23,8 @@ from classifier.errors import InputError
 USUAL_LEVEL = 2
 MOST_LEVEL = 4
 # The least probability that shows at each level of the slider. The usual level is the model's own threshold.
-_LEAST_PROBABILITY = {0: 0.9, 1: 0.7, 3: 0.15, 4: 0.04}
+_LEAST_TO_KEEP = {0: 0.9, 1: 0.7}
+_LEAST_TO_ADD = {3: 0.15, 4: 0.04}
 
 
 @dataclass(frozen=True)
@@ -41,64 +43,85 @@ class Reading:
 
 
 def read_report(*, member: Member, report: Report) -> Reading:
-    references, suggestions = {}, {}
-    for task in TASKS:
-        if not blinding.is_blinded(member, report, task):
-            references[task] = report.references.filter(task=task).first()
-        wanted = not report.why_unlinkable if task == LINKS else not references.get(task)
-        if wanted and blinding.may_suggest(report, task):
-            suggestions[task] = suggestion_for(version=version_in_use(member.study, task), report=report)
-    seen = [
-        SuggestionSeen(annotator=member, report=report, task=task)
-        for task in suggestions
-        if suggestions[task].data
-    ]
-    SuggestionSeen.objects.bulk_create(seen, ignore_conflicts=True)
-    return _reading(member.study, report, references, suggestions)
+    link_reference = blinding.visible_reference(member, report, LINKS)
+    code_reference = blinding.visible_reference(member, report, CODES)
+    return _reading(
+        member.study,
+        report,
+        link_reference=link_reference,
+        # Even beside a reference, the slider needs the model's probabilities.
+        link_suggestion=None if report.why_unlinkable else _show_suggestion(member, report, LINKS),
+        code_reference=code_reference,
+        code_suggestion=None if code_reference else _show_suggestion(member, report, CODES),
+    )
+
+
+def _show_suggestion(member: Member, report: Report, task: str) -> Suggestion | None:
+    """The suggestion, if it may be shown. It is recorded that the member has seen it."""
+    if not blinding.may_suggest(report, task):
+        return None
+    suggestion = suggestion_for(version=version_in_use(member.study, task), report=report)
+    if suggestion.data:
+        seen = SuggestionSeen(annotator=member, report=report, task=task)
+        SuggestionSeen.objects.bulk_create([seen], ignore_conflicts=True)
+    return suggestion
 
 
 def read_text(*, member: Member, text: str, language: str = "") -> Reading:
     """Nothing of `text` is stored."""
-    study = member.study
+    report = _unsaved_report(member.study, text, language)
+    return _reading(
+        member.study,
+        report,
+        link_suggestion=None if report.why_unlinkable else _unsaved_suggestion(member, report, LINKS),
+        code_suggestion=_unsaved_suggestion(member, report, CODES),
+    )
+
+
+def _unsaved_report(study: Study, text: str, language: str) -> Report:
     if len(text) > limits.REPORT_CHARACTERS:
-        raise InputError(
-            f"The text is over {limits.REPORT_CHARACTERS:,} characters. Paste one report at a time."
-        )
+        message = _("The text is over {most:,} characters. Paste one report at a time.")
+        raise InputError(message.format(most=limits.REPORT_CHARACTERS))
     split = split_for(study, text, language)
     report = Report(study=study, text=text, language=split.language)
     report.set_split(split.sentences, split.sections)
     if report.finding_count * report.conclusion_count > limits.SENTENCE_PAIRS:
-        raise InputError(
-            f"The text has over {limits.SENTENCE_PAIRS:,} sentence pairs. Paste one report at a time."
-        )
-    suggestions = {
-        task: compute_suggestions(version=version_in_use(study, task), reports=[report])[0]
-        for task in TASKS
-        if not (task == LINKS and report.why_unlinkable) and blinding.may_suggest_for_text(member, text, task)
-    }
-    return _reading(study, report, {}, suggestions)
+        message = _("The text has over {most:,} sentence pairs. Paste one report at a time.")
+        raise InputError(message.format(most=limits.SENTENCE_PAIRS))
+    return report
+
+
+def _unsaved_suggestion(member: Member, report: Report, task: str) -> Suggestion | None:
+    if not blinding.may_suggest_for_text(member, report.text, task):
+        return None
+    return compute_suggestions(version=version_in_use(member.study, task), reports=[report])[0]
 
 
 def _reading(
-    study: Study, report: Report, references: dict[str, Reference | None], suggestions: dict[str, Suggestion]
+    study: Study,
+    report: Report,
+    *,
+    link_suggestion: Suggestion | None,
+    code_suggestion: Suggestion | None,
+    link_reference: Reference | None = None,
+    code_reference: Reference | None = None,
 ) -> Reading:
-    reference, suggestion = references.get(LINKS), suggestions.get(LINKS)
-    hidden = not (reference or suggestion or report.why_unlinkable)
+    links_blinded = not (link_reference or link_suggestion or report.why_unlinkable)
     links: set[Link] = set()
-    if reference:
-        links = as_links(reference.answer)
-    elif suggestion:
-        links = suggested_links(suggestion)
+    if link_reference:
+        links = as_links(link_reference.answer)
+    elif link_suggestion:
+        links = suggested_links(link_suggestion)
     terms = critical_terms(study, report.language)
     return Reading(
         report=report,
-        levels=link_levels(links, suggestion.data["probabilities"] if suggestion else []),
-        notes=[] if hidden else check_completeness(report.document, links, terms),
-        links_blinded=hidden,
-        link_reference=reference,
-        link_suggestion=suggestion,
-        code_reference=references.get(CODES),
-        code_suggestion=suggestions.get(CODES),
+        levels=link_levels(links, link_suggestion.data["probabilities"] if link_suggestion else []),
+        notes=[] if links_blinded else check_completeness(report.document, links, terms),
+        links_blinded=links_blinded,
+        link_reference=link_reference,
+        link_suggestion=link_suggestion,
+        code_reference=code_reference,
+        code_suggestion=code_suggestion,
     )
 
 
@@ -107,8 +130,9 @@ def link_levels(links: set[Link], probabilities: Sequence[Sequence[float]]) -> d
     levels = dict.fromkeys(links, USUAL_LEVEL)
     for finding, conclusion, probability in probabilities:
         link = (int(finding), int(conclusion))
-        for level, least in _LEAST_PROBABILITY.items():
-            if probability >= least and (level < USUAL_LEVEL) == (link in links):
+        least_probability = _LEAST_TO_KEEP if link in links else _LEAST_TO_ADD
+        for level, least in least_probability.items():
+            if probability >= least:
                 levels[link] = level
                 break
     return levels

@@ -1,5 +1,7 @@
 """What the models in use say of posted text."""
 
+from typing import Any
+
 from django.urls import path
 from drf_spectacular.utils import OpenApiExample, extend_schema
 from rest_framework import serializers
@@ -12,6 +14,7 @@ from annotator.api.reports import EXAMPLE, SplitSerializer
 from annotator.api.suggestions import SuggestionsSerializer, shown_suggestion
 from annotator.features.reading.actions import read_text
 from annotator.queries.learning import version_in_use
+from annotator.tasks.base import TASKS
 from annotator.tasks.codes import CODES
 from annotator.tasks.links import LINKS
 from classifier.text import LANGUAGES, birads
@@ -36,6 +39,10 @@ class TextSuggestionsSerializer(SplitSerializer, SuggestionsSerializer):
     birads = serializers.CharField(allow_null=True)
     completeness = NoteSerializer(many=True, allow_null=True, help_text="Null if the links are withheld.")
 
+    def get_fields(self) -> dict[str, Any]:
+        other_tasks = set(TASKS) - {LINKS, CODES}
+        return {name: field for name, field in super().get_fields().items() if name not in other_tasks}
+
 
 class TextSuggestions(StudyView):
     parser_classes = (JsonParser, TextParser)
@@ -52,16 +59,13 @@ class TextSuggestions(StudyView):
         """Nothing of the text is stored or logged. A token that may only read can call this."""
         posted = self.checked(TextSerializer, request.data)
         reading = read_text(member=self.member, **posted)
-        found = {LINKS: reading.link_suggestion, CODES: reading.code_suggestion}
-        withheld = {LINKS: reading.links_blinded, CODES: reading.code_suggestion is None}
+        blinded = {LINKS: reading.links_blinded, CODES: reading.code_suggestion is None}
         return Response(
             {
                 **SplitSerializer(reading.report).data,
-                **{
-                    task: shown_suggestion(version_in_use(self.study, task), each)
-                    for task, each in found.items()
-                },
-                "withheld": [task for task, hidden in withheld.items() if hidden],
+                LINKS: shown_suggestion(version_in_use(self.study, LINKS), reading.link_suggestion),
+                CODES: shown_suggestion(version_in_use(self.study, CODES), reading.code_suggestion),
+                "withheld": [task for task, is_blinded in blinded.items() if is_blinded],
                 "birads": birads(posted["text"]),
                 "completeness": None if reading.links_blinded else [note.as_json() for note in reading.notes],
             }

@@ -7,10 +7,13 @@ from django import forms
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, render
 from django.urls import path
+from django.utils.translation import gettext_lazy
 
 from annotator.actions.history import log_access
 from annotator.actions.people import set_preference
+from annotator.features.completeness.presentation import worded
 from annotator.features.reading.actions import MOST_LEVEL, USUAL_LEVEL, Reading, read_report, read_text
+from annotator.features.reading.queries import assigned_tasks
 from annotator.models import Member
 from annotator.presentation.report_text import blocks
 from annotator.queries.access import EVERYONE
@@ -25,18 +28,25 @@ PREFERENCE = "highlights"
 
 class PasteForm(forms.Form):
     # Spelling services in some browsers would send the text to another host.
-    text = forms.CharField(label="Report", widget=forms.Textarea({"rows": 14, "spellcheck": "false"}))
-    language = forms.ChoiceField(choices=[("", "Automatic"), *LANGUAGES.items()], required=False)
+    text = forms.CharField(
+        label=gettext_lazy("Report"), widget=forms.Textarea({"rows": 14, "spellcheck": "false"})
+    )
+    language = forms.ChoiceField(
+        label=gettext_lazy("Language"),
+        choices=[("", gettext_lazy("Automatic")), *LANGUAGES.items()],
+        required=False,
+    )
 
 
 def _code_titles(member: Member, code: str) -> list[str]:
     """For each axis, the deepest title that the scheme has on the way to the code."""
     scheme = scheme_of(member.study)
-    titles = (
-        [title for step in scheme.path(axis, node) if (title := scheme.title(axis, step))]
-        for axis, node in (scheme.parts(code) if code else {}).items()
-    )
-    return list(dict.fromkeys(found[-1] for found in titles if found))
+    deepest: list[str] = []
+    for axis, node in scheme.parts(code).items():
+        titles = [title for step in scheme.path(axis, node) if (title := scheme.title(axis, step))]
+        if titles and titles[-1] not in deepest:
+            deepest.append(titles[-1])
+    return deepest
 
 
 def _context(request: HttpRequest, member: Member, reading: Reading) -> dict[str, Any]:
@@ -52,11 +62,11 @@ def _context(request: HttpRequest, member: Member, reading: Reading) -> dict[str
         "level": user_of(request).preferences.get(PREFERENCE, USUAL_LEVEL),
         "usual_level": USUAL_LEVEL,
         "most_level": MOST_LEVEL,
-        "notes": [note.as_json() for note in reading.notes if note.kind != MINOR],
-        "minor_notes": [note.as_json() for note in reading.notes if note.kind == MINOR],
+        "notes": [worded(note) for note in reading.notes if note.kind != MINOR],
+        "minor_notes": [worded(note) for note in reading.notes if note.kind == MINOR],
         "language": LANGUAGES[reading.report.language],
         "code": code,
-        "code_titles": _code_titles(member, code),
+        "code_titles": _code_titles(member, code) if code else [],
     }
 
 
@@ -64,7 +74,7 @@ def _context(request: HttpRequest, member: Member, reading: Reading) -> dict[str
 def read(request: HttpRequest, member: Member, report_id: int) -> HttpResponse:
     report = get_object_or_404(member.study.reports, pk=report_id)
     context = _context(request, member, read_report(member=member, report=report))
-    context["own_tasks"] = set(member.assignments.filter(report=report).values_list("task", flat=True))
+    context["own_tasks"] = assigned_tasks(member, report)
     # An export's other columns may identify the patient, or give away the code.
     if member.is_lead:
         context["metadata"] = list(report.metadata.items())

@@ -4,11 +4,13 @@ from django.http import Http404, HttpRequest, HttpResponse
 from django.http.response import HttpResponseBase
 from django.shortcuts import redirect, render
 from django.urls import path, reverse
+from django.utils import translation
 
-from annotator.actions.jobs import enqueue
 from annotator.charts import svg_response
+from annotator.features.trends.actions import JOB, start_estimate
 from annotator.features.trends.queries import stored_trends
 from annotator.features.trends.selection import METHOD_NAMES, Selection
+from annotator.features.trends.tables import about_table, overall_table, shares_table
 from annotator.formats.tables.writing import CSV_TYPE, XLSX_TYPE, csv_chunks, xlsx_bytes
 from annotator.models import Member
 from annotator.queries.access import ANALYSTS, LEADS
@@ -16,14 +18,13 @@ from annotator.queries.latest import unfinished_job
 from annotator.tasks.codes.scheme.queries import scheme_of
 from annotator.views.base import download, study_view
 
-KIND = "trends.estimate"
 MOST_FOUND = 8
 
 
 @study_view(ANALYSTS)
 def trends(request: HttpRequest, member: Member) -> HttpResponse:
     study, stored = member.study, stored_trends(member.study)
-    context: dict[str, Any] = {"job": unfinished_job(study, kind=KIND), "trends": stored}
+    context: dict[str, Any] = {"job": unfinished_job(study, kind=JOB), "trends": stored}
     if stored:
         shown = Selection.asked(request, study, stored)
         place, query = shown.place, request.GET.get("q", "").strip()[:200]
@@ -43,7 +44,7 @@ def trends(request: HttpRequest, member: Member) -> HttpResponse:
 
 @study_view(LEADS, "POST")
 def estimate(request: HttpRequest, member: Member) -> HttpResponse:
-    enqueue(study=member.study, kind=KIND, title="Estimating trends", actor=member)
+    start_estimate(study=member.study, actor=member)
     return redirect(f"{reverse('trends', args=[member.study.slug])}?{request.GET.urlencode()}")
 
 
@@ -57,12 +58,14 @@ def _selection(request: HttpRequest, member: Member) -> Selection:
 @study_view(ANALYSTS)
 def table(request: HttpRequest, member: Member, kind: str) -> HttpResponseBase:
     """The codes on screen, or with `all` every code of the axis that occurs."""
-    shown = _selection(request, member)
+    with translation.override("en"):
+        shown = _selection(request, member)
+        about = about_table(shown)
     nodes = shown.occurring(shown.view.places) if "all" in request.GET else [*shown.own, *shown.children]
     name = shown.stale.file_name(f"{member.study.slug}-trends")
     if kind == "csv":
-        return download(csv_chunks(shown.table(nodes)), f"{name}.csv", CSV_TYPE)
-    sheets = {"Shares": shown.table(nodes), "Overall": shown.overall_table(nodes), "About": shown.about()}
+        return download(csv_chunks(shares_table(shown, nodes)), f"{name}.csv", CSV_TYPE)
+    sheets = {"Shares": shares_table(shown, nodes), "Overall": overall_table(shown, nodes), "About": about}
     return download(xlsx_bytes(sheets), f"{name}.xlsx", XLSX_TYPE)
 
 

@@ -1,26 +1,66 @@
-"""Reading the stored trends of a study."""
+"""What trends are estimated from, and the stored trends of a study."""
 
 import string
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
+from django.db.models import QuerySet
 
-from annotator.features.trends.shares import OVERALL, Group
-from annotator.models import Study
+from annotator.features.trends.shares import OVERALL, Census, Group
+from annotator.models import Report, Study
 from annotator.models.trends import Trends
+from annotator.tasks.codes import CODES
 from annotator.tasks.codes.scheme.queries import ANY_AREA
 from classifier.codes.quantification import Shares, add_up, with_chance
 from classifier.codes.scheme import PATHOLOGY
+from classifier.progress import Progress
 
-"""In place of a pathology's macro-area digit, this sums over the areas: x31 is every benign neoplasm."""
+_ROWS_PER_READ = 10_000
 
 
 class Share(NamedTuple):
     share: float
     low: float
     high: float
+
+
+def count_references(study: Study, without: Collection[int], progress: Progress) -> tuple[Census, list[int]]:
+    """A census of all but the reports in `without`, and the keys of those that it has still to estimate."""
+    census = Census()
+    references = study.references.filter(task=CODES)
+    for key, code, model_labelled in references.values_list("report", "code", "model_labelled"):
+        if key not in without:
+            census.add_reference(key, code, model_labelled)
+    uncoded = []
+    for batch in _in_batches(study.reports.values_list("pk", "date", "metadata")):
+        progress(0, 0)
+        for key, day, metadata in batch:
+            if key in without:
+                census.blinded += 1
+                continue
+            census.add_to_groups(key, day, metadata)
+            if key not in census.known and key not in census.uncodable:
+                uncoded.append(key)
+    return census, uncoded
+
+
+def _in_batches(rows: QuerySet[Report, Any]) -> Iterator[list[Any]]:
+    """Short reads of rows that start with their key, so that progress can be written in between."""
+    last = 0
+    while batch := list(rows.filter(pk__gt=last).order_by("pk")[:_ROWS_PER_READ]):
+        yield batch
+        last = batch[-1][0]
+
+
+def reports_to_read(keys: Sequence[int]) -> QuerySet[Report]:
+    return Report.objects.filter(pk__in=keys).order_by("pk").only("text", "sentences", "language")
+
+
+def has_dates(study: Study) -> bool:
+    return study.reports.exclude(date=None).exists()
 
 
 def stored_trends(study: Study) -> Trends | None:
@@ -50,6 +90,7 @@ class TrendView:
         return Group(*self.trends.groups[OVERALL][0])
 
     def is_pooled(self, node: str) -> bool:
+        """Whether it sums a pathology over the macro-areas: x31 is every benign neoplasm."""
         return self.axis == PATHOLOGY and node.startswith(ANY_AREA)
 
     def members(self, node: str) -> list[str]:

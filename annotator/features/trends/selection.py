@@ -1,26 +1,36 @@
-"""What the trends page was asked to show, and the figures and tables for it."""
+"""What the trends page was asked to show, and its rows and charts."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property, partial
 from typing import Any
 
 from django.http import HttpRequest
-from django.utils import timezone
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy, ngettext, pgettext_lazy
 
 from annotator.charts import Axis, Chart, Point, Series, bar_chart, interval_chart, line_chart
-from annotator.features.trends.queries import ANY_AREA, TrendView
+from annotator.features.trends.queries import TrendView
 from annotator.features.trends.shares import COLUMN, OVERALL
-from annotator.models import Study
+from annotator.models import ModelVersion, Study
 from annotator.models.trends import Trends
 from annotator.queries.staleness import Staleness, staleness
 from annotator.tasks.codes.scheme.place import Place
-from annotator.tasks.codes.scheme.queries import scheme_of
+from annotator.tasks.codes.scheme.queries import ANY_AREA, scheme_of
 from classifier.codes.outline import common_pathologies
 from classifier.codes.quantification import CORRECTED, COUNTED, PERIODS, periods_between
 from classifier.codes.scheme import PATHOLOGY, Scheme
 
-METHOD_NAMES = {CORRECTED: "Corrected for model errors", COUNTED: "Plain count of suggestions"}
+METHOD_NAMES = {
+    CORRECTED: gettext_lazy("Corrected for model errors"),
+    COUNTED: gettext_lazy("Plain count of suggestions"),
+}
+# As they stand within a sentence.
+_PERIOD_NAMES = {
+    "month": pgettext_lazy("by period", "month"),
+    "quarter": pgettext_lazy("by period", "quarter"),
+    "year": pgettext_lazy("by period", "year"),
+}
 MOST_LINES = 6
 MOST_BARS = 20
 # The first view is the finest in which a period has about this many reports.
@@ -30,36 +40,37 @@ NEGLIGIBLE = 0.25
 # Over a longer span, periods with no reports are left out instead of shown as gaps.
 MOST_PERIODS = 600
 WIDTH = 1120
-SHARE = Axis("Share of reports", low=0, percent=True)
-HEADER = [
-    "axis",
-    "code",
-    "title",
-    "period",
-    "share",
-    "low",
-    "high",
-    "reports",
-    "known",
-    "estimated",
-    "uncodable",
-]
 
 
-def grouping_name(by: str) -> str:
+def _share_axis() -> Axis:
+    return Axis(_("Share of reports"), low=0, percent=True)
+
+
+def _grouping_name(by: str) -> str:
+    return str(_PERIOD_NAMES[by]) if by in PERIODS else by.removeprefix(COLUMN)
+
+
+def _grouping_label(by: str) -> str:
     if by == OVERALL:
-        return "Nothing (overall)"
-    return by.capitalize() if by in PERIODS else by.removeprefix(COLUMN)
+        return _("Nothing (overall)")
+    name = _grouping_name(by)
+    return name.capitalize() if by in PERIODS else name
 
 
 def _first_grouping(trends: Trends) -> str:
     periods = [by for by in PERIODS if len(trends.groups.get(by, ())) > 1]
-    full = [by for by in periods if trends.summary["reports"] / len(trends.groups[by]) >= ENOUGH_PER_PERIOD]
-    return full[0] if full else periods[-1] if periods else OVERALL
+    for by in periods:
+        if trends.summary["reports"] / len(trends.groups[by]) >= ENOUGH_PER_PERIOD:
+            return by
+    return periods[-1] if periods else OVERALL
+
+
+def _reports_label(count: int) -> str:
+    return ngettext("{count:,} report", "{count:,} reports", count).format(count=count)
 
 
 def _with_pooled_branch(scheme: Scheme) -> Scheme:
-    titles = {"": "All areas together", **common_pathologies()} if scheme.is_acr else {}
+    titles = {"": _("All areas together"), **common_pathologies()} if scheme.is_acr else {}
     return scheme.with_titles({(PATHOLOGY, ANY_AREA + digits): title for digits, title in titles.items()})
 
 
@@ -86,16 +97,16 @@ class Selection:
     @property
     def groupings(self) -> list[tuple[str, str]]:
         stored = self.view.trends.groups
-        order = [
-            by
-            for by in (*PERIODS, *sorted(by for by in stored if by.startswith(COLUMN)), OVERALL)
-            if by in stored
-        ]
-        return [(by, grouping_name(by)) for by in order]
+        columns = sorted(by for by in stored if by.startswith(COLUMN))
+        return [(by, _grouping_label(by)) for by in (*PERIODS, *columns, OVERALL) if by in stored]
 
     @property
     def grouping(self) -> str:
-        return "" if self.view.by == OVERALL else self.view.by.removeprefix(COLUMN)
+        return "" if self.view.by == OVERALL else _grouping_name(self.view.by)
+
+    @property
+    def model_name(self) -> str:
+        return ModelVersion.translated_name(self.view.trends.summary["model"])
 
     @property
     def ungrouped(self) -> int:
@@ -105,7 +116,8 @@ class Selection:
     def own(self) -> list[str]:
         """The node itself, unless it is the root or was not in the tree when the shares were estimated."""
         node = self.place.node
-        return [node] if self.view.members(node) and (node, self.place.axis) != (ANY_AREA, PATHOLOGY) else []
+        is_all_areas = node == ANY_AREA and self.place.axis == PATHOLOGY
+        return [node] if self.view.members(node) and not is_all_areas else []
 
     @cached_property
     def children(self) -> list[str]:
@@ -134,14 +146,15 @@ class Selection:
         ]
 
     def row(self, node: str) -> dict[str, Any]:
-        overall, (scheme, axis) = self.view.overall(node), (self.place.scheme, self.place.axis)
+        overall, known = self.view.overall(node), self.view.known(node)
+        expected = round(overall.share * self.view.everyone.reports)
         return {
-            "label": scheme.label(axis, node),
+            "label": self.place.scheme.label(self.place.axis, node),
             "title": self._title(node),
             "href": self.place.href(node),
             "overall": overall,
-            "known": self.view.known(node),
-            "likely": max(round(overall.share * self.view.everyone.reports) - self.view.known(node), 0),
+            "known": known,
+            "likely": max(expected - known, 0),
         }
 
     @property
@@ -161,17 +174,14 @@ class Selection:
     def own_chart(self) -> Chart | None:
         if not self.own or not self.grouping:
             return None
-        return self._grouped_chart(
-            f"{self.place.name}, by {self.grouping}", [Series("", self._points(self.place.node))]
-        )
+        return self._grouped_chart(self.place.name, [Series("", self._points(self.place.node))])
 
     @cached_property
     def children_chart(self) -> Chart | None:
         if not self.children:
             return None
         most = MOST_LINES if self.grouping else MOST_BARS
-        which = "The codes" if len(self.children) <= most else f"The {most} commonest codes"
-        title = f"{which} below {self.place.name}" if self.place.node else f"{which} of the first level"
+        title = self._children_title(most)
         label = partial(self.place.scheme.label, self.place.axis)
         names = {node: f"{label(node)} {self._title(node)}".strip() for node in self.children[:most]}
         if not self.grouping:
@@ -179,71 +189,39 @@ class Selection:
                 Point(name, *self.view.overall(node), href=self.place.href(node))
                 for node, name in names.items()
             ]
-            return bar_chart(title, [Series("", points)], y=SHARE, horizontal=True, width=WIDTH)
+            return bar_chart(title, [Series("", points)], y=_share_axis(), horizontal=True, width=WIDTH)
         series = [
             Series(name, self._points(node), href=self.place.href(node)) for node, name in names.items()
         ]
-        return self._grouped_chart(f"{title}, by {self.grouping}", series)
+        return self._grouped_chart(title, series)
+
+    def _children_title(self, most: int) -> str:
+        if len(self.children) <= most:
+            title = _("The codes below {code}") if self.place.node else _("The codes of the first level")
+        elif self.place.node:
+            title = _("The {most} commonest codes below {code}")
+        else:
+            title = _("The {most} commonest codes of the first level")
+        return title.format(most=most, code=self.place.name)
 
     def _points(self, node: str) -> list[Point]:
         points = {
-            str(group.name): Point(str(group.name), *share, label=f"{group.reports:,} reports")
+            str(group.name): Point(str(group.name), *share, label=_reports_label(group.reports))
             for group, share in zip(self.view.groups, self.view.by_group(node), strict=True)
         }
         names = list(points)
-        if (
-            self.view.by in PERIODS
-            and len(span := periods_between(names[0], names[-1], self.view.by)) <= MOST_PERIODS
-        ):
-            names = span
+        if self.view.by in PERIODS:
+            span = periods_between(names[0], names[-1], self.view.by)
+            if len(span) <= MOST_PERIODS:
+                names = span
         return [points.get(name) or Point(name, None) for name in names]
 
-    def _grouped_chart(self, title: str, series: list[Series]) -> Chart:
+    def _grouped_chart(self, subject: str, series: list[Series]) -> Chart:
+        title = _("{subject}, by {grouping}").format(subject=subject, grouping=self.grouping)
         if self.view.by in PERIODS:
-            return line_chart(title, series, y=SHARE, width=WIDTH, height=340)
+            return line_chart(title, series, y=_share_axis(), width=WIDTH, height=340)
         if len(series) == 1:
-            return interval_chart(title, series, y=SHARE, width=WIDTH)
+            return interval_chart(title, series, y=_share_axis(), width=WIDTH)
         return bar_chart(
-            title, series, y=SHARE, width=WIDTH, height=340, horizontal=len(self.view.groups) > 12
+            title, series, y=_share_axis(), width=WIDTH, height=340, horizontal=len(self.view.groups) > 12
         )
-
-    def table(self, nodes: Iterable[str]) -> Iterator[list[Any]]:
-        """A header, then a row for each node and group."""
-        scheme, axis = self.place.scheme, self.place.axis
-        yield [name if name != "period" or self.view.by in PERIODS else "group" for name in HEADER]
-        for node in nodes:
-            named = [axis, node, scheme.title(axis, node)]
-            for group, share in zip(self.view.groups, self.view.by_group(node), strict=True):
-                yield [*named, group.name or "all", *share, group.reports, *group[1:]]
-
-    def overall_table(self, nodes: Iterable[str]) -> Iterator[list[Any]]:
-        """The page's table of codes, whatever the grouping."""
-        yield ["axis", "code", "title", "share", "low", "high", "have_this_code", "likely_more"]
-        for node in nodes:
-            row = self.row(node)
-            yield [self.place.axis, node, row["title"], *row["overall"], row["known"], row["likely"]]
-
-    def about(self) -> list[list[Any]]:
-        """What a reader of the downloaded table needs to know of it."""
-        summary = self.view.trends.summary
-        covered = "the model's uncertainty" + (" and chance" if self.view.chance else "")
-        return [
-            ["item", "value"],
-            *self.stale.rows,
-            ["estimated on", timezone.localdate(self.view.trends.created_at).isoformat()],
-            ["method", METHOD_NAMES[self.view.method]],
-            ["model", summary["model"] or "none"],
-            ["share", "The part of `reports` with this code or one below it"],
-            ["low, high", f"A 95% interval for {covered}"],
-            ["known, estimated, uncodable", "A group's reports of any code"],
-            ["have_this_code", "Reports with this code, or one below it, as their reference"],
-            ["likely_more", "How many of the estimated reports are likely to have it too"],
-            ["reports (the denominator)", summary["reports"]],
-            ["known: with a reference code", summary["known"]],
-            ["of those, model-labelled", summary["model_labelled"]],
-            ["estimated by the model", summary["estimated"]],
-            ["uncodable, left out", summary["uncodable"]],
-            ["uncoded with no model, left out", summary["uncounted"]],
-            ["in an open blind sample, left out", summary["withheld"]],
-            ["with no date or value, in no group", self.ungrouped],
-        ]

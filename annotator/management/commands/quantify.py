@@ -2,8 +2,11 @@ from argparse import ArgumentParser
 from collections.abc import Iterator
 from typing import Any
 
-from annotator.features.trends.shares import COLUMN, MOST_VALUES, OVERALL, Census, take_census
+from annotator.features.trends.actions import take_census
+from annotator.features.trends.queries import has_dates
+from annotator.features.trends.shares import COLUMN, MOST_VALUES, OVERALL, Census
 from annotator.management.base import RadloomCommand, progress_bar, study_named
+from annotator.models import Study
 from annotator.queries.blinding import blind_sample_reports
 from annotator.tasks.codes import CODES
 from classifier.codes.quantification import METHODS, PERIODS, Shares
@@ -29,10 +32,10 @@ class Command(RadloomCommand):
     def run(self, **options: Any) -> Any:
         study = study_named(options["study"])
         source = study_named(options["model_from"]) if options["model_from"] else None
-        if options["by"] and not study.reports.exclude(date=None).exists():
+        if options["by"] and not has_dates(study):
             raise InputError(f'No report of "{study}" has a date. Import a date column, or leave out --by.')
         with progress_bar("Estimating") as progress:
-            census = take_census(study, source=source, progress=progress)
+            census = take_census(study=study, source=source, progress=progress)
             groups = census.groups(_grouping(census, options["by"], options["column"]))
             periods: list[dict[str, Any]] = []
             estimates: list[dict[str, Any]] = []
@@ -44,6 +47,10 @@ class Command(RadloomCommand):
                 estimates += _estimates(census, name, found.shares[options["method"]])
         summary = census.summary()
         summary["ungrouped"] = summary["reports"] - sum(period["reports"] for period in periods)
+        self._say_what_was_counted(study, summary, by_period=bool(options["by"]))
+        return {**summary, "method": options["method"], "periods": periods, "estimates": estimates}
+
+    def _say_what_was_counted(self, study: Study, summary: dict[str, Any], *, by_period: bool) -> None:
         if summary["uncounted"]:
             self.stderr.write(
                 f"No model is trained, so {summary['uncounted']:,} uncoded reports are left out."
@@ -53,9 +60,8 @@ class Command(RadloomCommand):
                 f"This counts the reports of open blind samples ({blind:,}), which the page leaves out."
             )
         if summary["ungrouped"]:
-            missing = "date" if options["by"] else "value in that column"
+            missing = "date" if by_period else "value in that column"
             self.stderr.write(f"{summary['ungrouped']:,} reports have no {missing} and are left out.")
-        return {**summary, "method": options["method"], "periods": periods, "estimates": estimates}
 
     def describe(self, result: Any) -> str:
         lines = [

@@ -58,11 +58,11 @@ def page_of(lead):
 
 
 def agreed_figures(lead):
-    """How many codes stand, await review and are hidden, once the page is seen to agree with its file."""
+    """How many codes stand, await review and are blinded, once the page is seen to agree with its file."""
     page, statuses = page_of(lead).context, Counter(row["status"] for row in downloaded(lead).values())
     assert dict(page["statuses"]) == statuses
     assert (page["chosen"]["standing"], page["chosen"]["queued"]) == (page["standing"], page["awaiting"])
-    return page["standing"], page["awaiting"], page["hidden"]
+    return page["standing"], page["awaiting"], page["blinded"]
 
 
 def work_off_all(study):

@@ -14,7 +14,8 @@ from rest_framework import serializers
 from annotator import urls
 from annotator.actions import annotations, training
 from annotator.actions.studies import create_study
-from annotator.models import Suggestion
+from annotator.features.reading.api import TextSuggestionsSerializer
+from annotator.models import Suggestion, SuggestionSeen
 from annotator.tasks.base import TASKS, Task, UnknownTask, Words
 from annotator.tasks.parts import Agreement, Api, Export, Handler, Learner, LearnerWords, Pages, Trained
 from annotator.views.changes import Change
@@ -243,3 +244,10 @@ def test_the_shared_pages_offer_it(page, study, lead, reports):
 def test_a_task_that_is_not_registered_is_refused(db):
     with pytest.raises(UnknownTask, match="Choose one of: links, codes"):
         TASKS["urgency"]
+
+
+def test_reading_a_report_neither_asks_its_model_nor_counts_as_seeing_its_suggestion(study, lead, reports):
+    assert client_of(lead).get(f"/s/breast/reports/{reports[0].pk}/").status_code == 200
+    assert set(SuggestionSeen.objects.values_list("task", flat=True)) == {"links", "codes"}
+    assert not Suggestion.objects.filter(version__task="urgency").exists()
+    assert set(TASKS) & set(TextSuggestionsSerializer().fields) == {"links", "codes"}

@@ -1,0 +1,15 @@
+"""Starting to mine a study."""
+
+from django.utils.translation import gettext_noop
+
+from annotator.actions.jobs import enqueue
+from annotator.models import Job, Member, Study
+
+JOB = "mining.mine"
+
+
+def start_mining(*, study: Study, references_only: bool, actor: Member | None = None) -> Job:
+    arguments = {"references_only": references_only}
+    return enqueue(
+        study=study, kind=JOB, title=gettext_noop("Mining terms"), arguments=arguments, actor=actor
+    )

@@ -1,0 +1,72 @@
+"""Doubted and proposed codes in words, and what was done about them."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from django.utils.text import Truncator
+from django.utils.translation import gettext as _
+from django.utils.translation import ngettext
+
+from annotator.models import Report
+from classifier.codes import CodeSuggestion, Scheme, first_choice
+
+TYPICAL_WORDS = 4
+LISTED_CODES = 5
+EXCERPT = 140
+
+
+def described(scheme: Scheme, code: str, coder: Any = None) -> dict[str, Any]:
+    """A code with a line for each axis: its titles from the root down, or else its typical words."""
+    names, lines = [], []
+    for place, (axis, node) in enumerate(scheme.parts(code).items()):
+        path = scheme.path(axis, node)
+        if place > 0:
+            # The second axis need not name the macro-area again.
+            path = path[1:]
+        titles = [title for step in path if (title := scheme.title(axis, step))]
+        if titles:
+            names.append(titles[-1])
+        if coder and not scheme.title(axis, node):
+            words = coder.typical_words(axis, node)[:TYPICAL_WORDS]
+            if words:
+                titles.append(_("Typical words: {words}").format(words=", ".join(words)))
+        if titles:
+            lines.append(" › ".join(titles))
+    return {"code": code, "names": names, "lines": lines}
+
+
+def proposed_code(scheme: Scheme, suggested: dict[str, Any]) -> str:
+    return first_choice(CodeSuggestion.from_json(suggested), scheme)
+
+
+def describe_doubts(scheme: Scheme, rows: Iterable[dict[str, Any]]) -> None:
+    """Gives rows of `listed_doubts` their two codes in words."""
+    for row in rows:
+        row["stored"] = described(scheme, row["stored"])
+        row["proposed"] = described(scheme, proposed_code(scheme, row["data"]))
+
+
+def describe_texts(
+    rows: Iterable[dict[str, Any]], reports: dict[int, Report], uses: dict[str, list[tuple[str, int]]]
+) -> None:
+    """Gives rows of `mixed_texts` the start of their text, and their commonest codes."""
+    for row in rows:
+        row["text"] = Truncator(reports[row["first"]].text[: 2 * EXCERPT]).chars(EXCERPT)
+        row["uses"] = uses[row["report__digest"]][:LISTED_CODES]
+        row["more_codes"] = max(row["codes"] - LISTED_CODES, 0)
+
+
+def doubt_settled(report: Report, before: str, code: str) -> str:
+    if code == before:
+        return _("Kept {code} for report {report}.").format(code=code, report=report.label)
+    return _("Changed {before} to {code} for report {report}.").format(
+        before=before, code=code, report=report.label
+    )
+
+
+def text_settled(count: int, code: str | None) -> str:
+    if code:
+        said = ngettext("Changed {count:,} report to {code}.", "Changed {count:,} reports to {code}.", count)
+    else:
+        said = ngettext("Kept the codes of {count:,} report.", "Kept the codes of {count:,} reports.", count)
+    return said.format(count=count, code=code)
