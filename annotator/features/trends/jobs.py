@@ -29,7 +29,7 @@ def estimate(run: Run) -> dict[str, Any]:
     for by in (OVERALL, *PERIODS, *census.column_groupings()):
         if groups := census.groups(by):
             groupings[by] = groups
-    tables = []
+    tables: list[TrendTable] = []
     for done, (by, groups) in enumerate(groupings.items()):
         trends.groups[by], estimates = [], []
         for name, reports in groups.items():
