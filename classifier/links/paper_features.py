@@ -21,6 +21,7 @@ from classifier.links.similarity import (
 )
 from classifier.text.cues import cues_of
 from classifier.text.folding import words
+from classifier.translation import gettext_noop
 from classifier.word_lists import CUE_TOPICS, WordLists
 
 TOPICS = ("stop_words", *CUE_TOPICS)
@@ -33,12 +34,17 @@ class Family(NamedTuple):
 
 
 FAMILIES = {
-    "Sim": Family("Sentence similarity", ("similarity",)),
-    "RelS": Family("Relative sentence similarity", ("share_of_finding", "against_best_finding")),
-    "WSal": Family("Word saliency", ("saliency",)),
-    "APr": Family("A priori probability", ("finding_prior", "conclusion_prior")),
-    "StrP": Family("Structural properties", ("finding_place", "conclusion_place", "history", "length_ratio")),
-    "Dom": Family("Domain knowledge", ("same_side", "same_negation", "same_size_or_level")),
+    "Sim": Family(gettext_noop("Sentence similarity"), ("similarity",)),
+    "RelS": Family(
+        gettext_noop("Relative sentence similarity"), ("share_of_finding", "against_best_finding")
+    ),
+    "WSal": Family(gettext_noop("Word saliency"), ("saliency",)),
+    "APr": Family(gettext_noop("A priori probability"), ("finding_prior", "conclusion_prior")),
+    "StrP": Family(
+        gettext_noop("Structural properties"),
+        ("finding_place", "conclusion_place", "history", "length_ratio"),
+    ),
+    "Dom": Family(gettext_noop("Domain knowledge"), ("same_side", "same_negation", "same_size_or_level")),
 }
 PAPER_FAMILIES = ("Sim", "RelS", "WSal", "APr")
 """The families that the paper found best: f1 to f6."""

@@ -1,14 +1,16 @@
-"""The reference codes of a study, counted and sampled by node."""
+"""The reference codes of a study, counted and sampled by node, and a reader's own answers."""
 
 from collections import Counter
 from collections.abc import Iterable
 
-from django.db.models import Count
+from django.db.models import Count, QuerySet
 
 from annotator.models import Annotation, Member, Reference, Report, State
 from annotator.queries.blinding import blinded, blinded_keys
+from annotator.queries.learning import open_model
 from annotator.tasks.codes import CODES
 from classifier.codes.scheme import Scheme
+from classifier.codes.suggestion import Coder
 
 EXAMPLES = 4
 
@@ -42,4 +44,19 @@ def example_reports(member: Member, codes: Iterable[str]) -> list[tuple[str, Rep
 
 def recent_codes(member: Member, most: int = 6) -> list[str]:
     own = Annotation.objects.filter(annotator=member, task=CODES, state=State.SUBMITTED).exclude(code="")
-    return list(dict.fromkeys(own.order_by("-finished_at").values_list("code", flat=True)[:40]))[:most]
+    latest = own.order_by("-finished_at").values_list("code", flat=True)[:40]
+    return list(dict.fromkeys(latest))[:most]
+
+
+def own_answers(member: Member) -> QuerySet[Annotation]:
+    return member.annotations.filter(task=CODES, adjudicated=False).select_related("report", "suggested_by")
+
+
+def suggesting_coder(annotation: Annotation) -> Coder | None:
+    """The coder that made the answer's suggestions, if its file is still kept."""
+    version = annotation.suggested_by
+    if version is None or not version.usable:
+        return None
+    version.study = annotation.study
+    coder: Coder = open_model(version).model
+    return coder

@@ -11,6 +11,7 @@ from annotator.models import Report, Study
 from annotator.tasks.base import Task, Words
 from annotator.tasks.codes import CODES
 from annotator.tasks.codes.api import CodeApi
+from annotator.tasks.codes.evaluation.cli import CodeEvaluation
 from annotator.tasks.codes.export import CodeExport
 from annotator.tasks.codes.learner import CodeLearner
 from annotator.tasks.codes.pages import CodePages
@@ -40,6 +41,7 @@ class Codes(Task):
     export = CodeExport(key)
     pages = CodePages()
     api = CodeApi()
+    evaluation = CodeEvaluation()
 
     def check(self, study: Study, report: Report, given: str | None) -> str:
         """None says that there is no code. An empty text is more likely a slip, and is refused."""

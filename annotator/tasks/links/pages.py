@@ -1,75 +1,24 @@
 """The linking page."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from html import escape
 from typing import Any
 
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.utils.html import format_html_join
-from django.utils.safestring import SafeString, mark_safe
 from django.utils.translation import gettext as _
-from rest_framework import serializers
 
 from annotator.actions.work import Work
 from annotator.models import Annotation, Report
-from annotator.presentation.report_text import Block, blocks
 from annotator.tasks.links import actions
 from annotator.tasks.links.answers import as_links
 from annotator.tasks.links.events import numbered
+from annotator.tasks.links.forms import LinkChange, LinksSubmission
+from annotator.tasks.links.panes import panes
 from annotator.tasks.parts import Handler, Pages
-from annotator.views.changes import Change, Reason
+from annotator.views.changes import Reason
 from annotator.views.work import work_context
-
-
-class LinkChange(Change):
-    finding = serializers.IntegerField()
-    conclusion = serializers.IntegerField()
-    linked = serializers.BooleanField()
-    revision = serializers.IntegerField()
-
-
-class LinksSubmission(Change):
-    seen = serializers.ListField(
-        child=serializers.ListField(child=serializers.IntegerField(), min_length=2, max_length=2)
-    )
-    revision = serializers.IntegerField()
-
-
-def _findings(block: Block) -> Iterable[str]:
-    yield '<p class="report-text">'
-    for text, sentence in block.pieces:
-        if sentence is None:
-            yield f'<span class="between">{escape(text)}</span>' if text.strip() else text
-        else:
-            role = 'role="checkbox" aria-checked="false" tabindex="-1"'
-            yield f'<span class="finding" {role} data-sentence="{sentence}">{escape(text)}</span>'
-    yield "</p>"
-
-
-def _conclusions(block: Block) -> Iterable[str]:
-    """A row for each conclusion. The page numbers them, so the report's own list markers are left out."""
-    for piece in block.pieces:
-        if piece.sentence is not None:
-            yield (
-                f'<button type="button" class="conclusion" aria-pressed="false" tabindex="-1" '
-                f'data-sentence="{piece.sentence}"><kbd aria-hidden="true"></kbd>'
-                f'<span class="words">{escape(piece.text)}</span><span class="tally"></span></button>'
-            )
-        elif not piece.is_marker:
-            yield f'<p class="between">{escape(piece.text)}</p>'
-
-
-def _panes(report: Report) -> dict[str, SafeString]:
-    """The report above and the impression below, as HTML."""
-    upper: list[str] = []
-    lower: list[str] = []
-    for block in blocks(report):
-        pane = lower if block.impression else upper
-        if block.header:
-            pane.append(f"<h2>{escape(block.header.rstrip(': '))}</h2>")
-        pane.extend(_conclusions(block) if block.impression else _findings(block))
-    return {"upper": mark_safe("".join(upper)), "lower": mark_safe("".join(lower))}
 
 
 class LinkPages(Pages):
@@ -91,7 +40,7 @@ class LinkPages(Pages):
         context = work_context(
             work, links=annotation.answer, suggested=suggested, visited=annotation.visited, others=beside
         )
-        context |= {**_panes(annotation.report), "suggested": suggested, **extra}
+        context |= {**panes(annotation.report), "suggested": suggested, **extra}
         return render(request, "tasks/links/page.html", context)
 
     def ineligible(self, request: HttpRequest, report: Report, reason: str, onward: str) -> HttpResponse:

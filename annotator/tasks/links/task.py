@@ -13,6 +13,7 @@ from annotator.tasks.base import Task, Words
 from annotator.tasks.links import LINKS
 from annotator.tasks.links.answers import as_links, as_stored
 from annotator.tasks.links.api import LinkApi
+from annotator.tasks.links.evaluation.cli import LinkEvaluation
 from annotator.tasks.links.export import LinkExport
 from annotator.tasks.links.learner import LinkLearner
 from annotator.tasks.links.pages import LinkPages
@@ -47,6 +48,7 @@ class Links(Task):
     export = LinkExport(key)
     pages = LinkPages()
     api = LinkApi()
+    evaluation = LinkEvaluation()
 
     def why_ineligible(self, report: Report) -> str:
         if not report.conclusion_count:

@@ -1,9 +1,14 @@
-from typing import Any
+"""How well both coders do on this study."""
+
+from typing import Any, NamedTuple
 
 from django.http import Http404, HttpRequest, HttpResponse
 from django.http.response import HttpResponseBase
 from django.shortcuts import redirect, render
 from django.urls import path
+from django.utils import translation
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_noop
 
 from annotator.actions.jobs import enqueue
 from annotator.charts import svg_response
@@ -14,37 +19,33 @@ from annotator.queries.latest import unfinished_job
 from annotator.queries.learning import learnable_references
 from annotator.queries.staleness import staleness_of
 from annotator.tasks.codes import CODES
-from annotator.tasks.codes.evaluation.jobs import ANALYSIS
+from annotator.tasks.codes.evaluation import figures
+from annotator.tasks.codes.evaluation.queries import BOTH_METHODS, fold_columns, latest_results
 from annotator.tasks.codes.evaluation.tables import COUNTINGS, LEARNERS, Comparison
+from annotator.tasks.codes.scheme.axes import AXIS_NAMES
 from annotator.tasks.codes.scheme.place import Place
 from annotator.tasks.codes.scheme.queries import scheme_of
 from annotator.views.base import download, study_view
 from classifier.errors import InputError
 
-KIND = "code_evaluation.compare"
+
+class Protocol(NamedTuple):
+    """A choice in the form, with its job's arguments."""
+
+    label: str
+    arguments: dict[str, Any]
 
 
-def _protocols(study: Study) -> dict[str, tuple[str, dict[str, Any]]]:
-    """The form's choices, each with its job's arguments."""
-    protocols: dict[str, tuple[str, dict[str, Any]]] = {
-        "5": ("5 folds", {"folds": 5}),
-        "10": ("10 folds", {"folds": 10}),
-        "paper": ("Train on a third, as the paper did (quickest)", {"paper_split": True}),
+def _protocols(study: Study) -> dict[str, Protocol]:
+    protocols = {
+        "5": Protocol(_("5 folds"), {"folds": 5}),
+        "10": Protocol(_("10 folds"), {"folds": 10}),
+        "paper": Protocol(_("Train on a third, as the paper did (quickest)"), {"paper_split": True}),
     }
-    metadata = learnable_references(study, CODES).values_list("report__metadata", flat=True).first()
-    for name in metadata or ():
-        if "fold" in name.casefold():
-            protocols[f"column:{name}"] = (f"Folds from the column “{name}”", {"fold_column": name})
+    for name in fold_columns(study):
+        label = _("Folds from the column “{column}”").format(column=name)
+        protocols[f"column:{name}"] = Protocol(label, {"fold_column": name})
     return protocols
-
-
-def _latest(study: Study) -> list[Analysis]:
-    """The newest result, with the other learner's if that had the same reports and folds."""
-    stored = list(study.analyses.filter(kind=ANALYSIS, frozen=False).order_by("-pk"))
-    axes = list(scheme_of(study).axes)
-    return [
-        each for each in stored if each.data["basis"] == stored[0].data["basis"] and each.data["axes"] == axes
-    ]
 
 
 def _comparison(request: HttpRequest, study: Study, analyses: list[Analysis]) -> Comparison:
@@ -59,10 +60,10 @@ def _comparison(request: HttpRequest, study: Study, analyses: list[Analysis]) ->
 
 @study_view(ANALYSTS)
 def evaluation(request: HttpRequest, member: Member) -> HttpResponse:
-    study, analyses = member.study, _latest(member.study)
+    study, analyses = member.study, latest_results(member.study)
     context: dict[str, Any] = {
         "job": unfinished_job(study, kind__startswith="code_evaluation."),
-        "protocols": {key: label for key, (label, _) in _protocols(study).items()},
+        "protocols": _protocols(study),
         "coded": learnable_references(study, CODES).exists(),
     }
     if analyses:
@@ -72,6 +73,10 @@ def evaluation(request: HttpRequest, member: Member) -> HttpResponse:
             "place": shown.place,
             "stale": shown.stale,
             "countings": COUNTINGS,
+            "axis_names": AXIS_NAMES,
+            "shares_chart": figures.shares_chart(shown),
+            "reliability_chart": figures.reliability_chart(shown),
+            "reliability_caption": figures.reliability_caption(shown),
             "at": analyses[0].created_at,
         }
     return render(request, "tasks/codes/evaluation/page.html", context)
@@ -81,24 +86,26 @@ def evaluation(request: HttpRequest, member: Member) -> HttpResponse:
 def start(request: HttpRequest, member: Member) -> HttpResponse:
     protocol = _protocols(member.study).get(request.POST.get("protocol", "5"))
     if protocol is None:
-        raise InputError("Choose one of the ways of testing in the list.")
-    enqueue(
-        study=member.study, kind=KIND, title="Evaluating both coders", arguments=protocol[1], actor=member
-    )
+        raise InputError(_("Choose one of the ways of testing in the list."))
+    title = gettext_noop("Evaluating both coders")
+    enqueue(study=member.study, kind=BOTH_METHODS, title=title, arguments=protocol.arguments, actor=member)
     return redirect("evaluation-codes", member.study.slug)
 
 
 @study_view(ANALYSTS)
 def workbook(request: HttpRequest, member: Member) -> HttpResponseBase:
-    shown = _comparison(request, member.study, _latest(member.study))
+    # Programs find its sheets and columns by name.
+    with translation.override("en"):
+        shown = _comparison(request, member.study, latest_results(member.study))
+        sheets = shown.sheets()
     name = shown.stale.file_name(f"{member.study.slug}-code-evaluation")
-    return download(xlsx_bytes(shown.sheets()), f"{name}.xlsx", XLSX_TYPE)
+    return download(xlsx_bytes(sheets), f"{name}.xlsx", XLSX_TYPE)
 
 
 @study_view(ANALYSTS)
 def figure(request: HttpRequest, member: Member) -> HttpResponse:
-    shown = _comparison(request, member.study, _latest(member.study))
-    chart = shown.reliability_chart if "reliability" in request.GET else shown.shares_chart
+    shown = _comparison(request, member.study, latest_results(member.study))
+    chart = figures.reliability_chart(shown) if "reliability" in request.GET else figures.shares_chart(shown)
     if chart is None:
         raise Http404
     return svg_response(chart, shown.stale.file_name(chart.title))

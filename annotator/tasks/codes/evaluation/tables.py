@@ -1,23 +1,33 @@
-"""Sets the stored results of the two learners side by side, as tables and figures."""
+"""Sets the stored results of the two learners side by side, as tables."""
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Any, NamedTuple
 
-from annotator.charts import Axis, Chart, Point, Series, bar_chart, line_chart
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy, pgettext
+
 from annotator.queries.staleness import Staleness
+from annotator.tasks.codes.evaluation.remarks import protocol_and_notes
+from annotator.tasks.codes.scheme.axes import AXIS_NAMES
 from annotator.tasks.codes.scheme.place import Place
 from classifier.codes.measures import FREQUENCY_LIMITS, frequency_range
+from classifier.codes.scheme import ANATOMY, PATHOLOGY
 
 Result = dict[str, Any]
+Finder = Callable[[Result], Result]
+"""Finds one row's figures in a result."""
 
-LEARNERS = {"default": "Radloom’s coder", "paper": "The paper’s learner"}
-COUNTINGS = {"usual": "Usual counting", "paper": "The paper’s counting"}
-RANGES = [frequency_range(examples) for examples in (*FREQUENCY_LIMITS, FREQUENCY_LIMITS[-1] + 1)]
-MOST_BARS = 12
+LEARNERS = {"default": gettext_lazy("Radloom’s coder"), "paper": gettext_lazy("The paper’s learner")}
+COUNTINGS = {"usual": gettext_lazy("Usual counting"), "paper": gettext_lazy("The paper’s counting")}
 
 COUNT, SCORE, SHARE, SMALL_SHARE = "{:,.0f}", "{:.3f}", "{:.0%}", "{:.2%}"
+
+
+class Measure(NamedTuple):
+    key: str
+    name: str
+    form: str
 
 
 class Column(NamedTuple):
@@ -67,28 +77,40 @@ class Comparison:
         return next(iter(self.results.values()))
 
     @property
+    def protocol(self) -> str:
+        return protocol_and_notes(self.first)[0]
+
+    @property
+    def notes(self) -> list[str]:
+        return protocol_and_notes(self.first)[1]
+
+    @property
     def summary(self) -> Table:
-        measures = [("top1", "First choice right", SHARE), ("top5", "In the best five", SHARE)]
-        measures += [("micro_f1", "Micro F1", SCORE), ("macro_f1", "Macro F1", SCORE)]
-        rows: dict[str, Callable[..., Result]] = {
-            axis.capitalize(): lambda result, axis=axis: result[axis] | result[axis][self.counting]
-            for axis in self.first["axes"]
-        }
+        def of_axis(axis: str) -> Finder:
+            return lambda result: result[axis] | result[axis][self.counting]
+
+        measures = [
+            Measure("top1", _("First choice right"), SHARE),
+            Measure("top5", _("In the best five"), SHARE),
+            *_f1_measures(),
+        ]
+        rows = {str(AXIS_NAMES[axis]): of_axis(axis) for axis in self.first["axes"]}
         if len(rows) > 1:
-            rows["Whole code"] = lambda result: {"top1": result["accuracy"]}
-        caption = (
+            rows[_("Whole code")] = lambda result: {"top1": result["accuracy"]}
+        caption = _(
             "The first choice and the best five are taken before an unsure coder stops at a shallower code. "
             "F1 judges the code that it suggests in the end, and only the exact code counts."
         )
-        return self._side_by_side("Summary", caption, "Axis", measures, rows)
+        return self._side_by_side(_("Summary"), caption, _("Axis"), measures, rows)
 
     @property
     def corpus(self) -> Table:
         axes = self.first["axes"] if len(self.first["axes"]) > 1 else []
-        names = ["Codes", *(f"{axis.capitalize()} codes" for axis in axes), "Words per report", "Reports"]
+        codes_of = {ANATOMY: _("Anatomy codes"), PATHOLOGY: _("Pathology codes")}
+        names = [_("Codes"), *(codes_of[axis] for axis in axes), _("Words per report"), _("Reports")]
         rows = [
             [
-                "Total" if row["area"] is None else self.place.scheme.name(self.place.axis, row["area"]),
+                _("Total") if row["area"] is None else self.place.scheme.name(self.place.axis, row["area"]),
                 row["codes"],
                 *(row["nodes"][axis] for axis in axes),
                 row["words"],
@@ -96,156 +118,122 @@ class Comparison:
             ]
             for row in self.first["corpus"]
         ]
-        return Table(
-            "The coded reports",
-            "As the paper’s Table 1.",
-            "First level",
-            [Column(n, COUNT) for n in names],
-            rows,
-        )
+        columns = [Column(name, COUNT) for name in names]
+        return Table(_("The coded reports"), _("As the paper’s Table 1."), _("First level"), columns, rows)
 
     @property
     def code_numbers(self) -> Table:
-        kinds = {
-            "In the study’s scheme": "scheme_codes",
-            "That a report may be given": "legal_codes",
-            "Given to a report": "assigned_codes",
-            "In a training set, on average": "trained_codes",
+        labels = {
+            "scheme_codes": _("In the study’s scheme"),
+            "legal_codes": _("That a report may be given"),
+            "assigned_codes": _("Given to a report"),
+            "trained_codes": _("In a training set, on average"),
         }
         axes = self.first["axes"]
-        rows = [[label, *(self.first[axis][key] for axis in axes)] for label, key in kinds.items()]
-        columns = [Column(axis.capitalize(), COUNT) for axis in axes]
-        return Table("Numbers of codes", "As the paper’s Table 2.", "Codes", columns, rows)
-
-    def axis_tables(self, axis: str) -> list[Table]:
-        f1 = [("codes", "Codes", COUNT), ("micro_f1", "Micro F1", SCORE), ("macro_f1", "Macro F1", SCORE)]
-        gaps = [("codes", "Codes", COUNT), ("average", "Average", SMALL_SHARE)]
-        gaps += [("maximum", "Maximum", SMALL_SHARE), ("relative", "Relative", SHARE)]
-
-        def lookup(part: str, table: str, key: str, value: Any) -> Callable[[Result], Result]:
-            return lambda result: next((row for row in result[axis][part][table] if row[key] == value), {})
-
-        def by_frequency(part: str) -> dict[str, Callable[[Result], Result]]:
-            rows = {name: lookup(part, "by_frequency", "range", name) for name in RANGES}
-            return rows | {"All": lambda result: result[axis][part]}
-
-        deepest = max(len(result[axis][self.counting]["by_depth"]) for result in self.results.values())
-        by_depth = {
-            str(depth): lookup(self.counting, "by_depth", "depth", depth) for depth in range(1, deepest + 1)
-        }
-        return [
-            self._side_by_side(
-                "F1 by training examples",
-                "As the paper’s Table 3. Micro F1 weighs every report alike, and macro F1 every code.",
-                "Examples of the code",
-                f1,
-                by_frequency(self.counting),
-            ),
-            self._side_by_side(
-                "F1 by depth",
-                "As the paper’s Table 4. At each depth, a code is right if it is right that far down.",
-                "Depth",
-                f1,
-                by_depth,
-            ),
-            self._side_by_side(
-                "Error in shares",
-                "As the paper’s Table 5: how far a code’s share of the first choices is from its true share, in "
-                "percentage points. Rare codes dilute the average; the relative error is a part of the true share.",
-                "Examples of the code",
-                gaps,
-                by_frequency("discrepancy"),
-            ),
-        ]
+        rows = [[label, *(self.first[axis][key] for axis in axes)] for key, label in labels.items()]
+        columns = [Column(str(AXIS_NAMES[axis]), COUNT) for axis in axes]
+        return Table(_("Numbers of codes"), _("As the paper’s Table 2."), _("Codes"), columns, rows)
 
     @property
     def tables(self) -> list[Table]:
         return self.axis_tables(self.place.axis)
 
-    @cached_property
-    def shares_chart(self) -> Chart | None:
-        """The paper's Fig. 1, for the children of the page's node."""
-        place = self.place
-        shares = {method: result[place.axis]["shares"] for method, result in self.results.items()}
-        true = {node: pair[0] for found in shares.values() for node, pair in found.items()}
-        inner = {step for node in true for step in place.scheme.path(place.axis, node)[:-1]}
-        nodes = sorted(sorted(place.children_among(list(true)), key=lambda node: -true[node])[:MOST_BARS])
-
-        def series(name: str, values: dict[str, float], colour: int) -> Series:
-            links = {node: place.href(node) + "#shares" for node in nodes if node in inner}
-            points = [
-                Point(place.scheme.name(place.axis, n), values.get(n, 0), href=links.get(n, ""))
-                for n in nodes
-            ]
-            return Series(name, points, colour=colour)
-
-        bars = [series("True", true, 3)]
-        bars += [
-            series(LEARNERS[m], {n: pair[1] for n, pair in found.items()}, _colour(m))
-            for m, found in shares.items()
-        ]
-        title = "True and predicted shares" + (f" below {place.name}" if place.node else "")
-        return (
-            bar_chart(title, bars, y=Axis("Share of reports", percent=True), horizontal=True)
-            if nodes
-            else None
-        )
-
-    @cached_property
-    def reliability_chart(self) -> Chart:
-        series = [
-            Series(
-                LEARNERS[method],
-                [
-                    Point(b["confidence"], b["accuracy"], label=f"{b['reports']:,} reports")
-                    for b in result["reliability"]
-                ],
-                colour=_colour(method),
-            )
-            for method, result in self.results.items()
-        ]
-        x, y = (Axis(label, 0, 1, percent=True) for label in ("Confidence", "Right"))
-        return line_chart("Reliability of the confidence", series, x=x, y=y, diagonal=True, height=400)
-
-    @property
-    def reliability_caption(self) -> str:
-        gaps = [
-            f"{100 * r['calibration_error']:.0f} points for {LEARNERS[m].replace('The', 'the')}"
-            for m, r in self.results.items()
-        ]
-        return (
-            "On the dashed line, suggestions are right as often as they claim; one that stops short on the way "
-            f"to the true code counts as right. The average gap is {' and '.join(gaps)}."
-        )
+    def axis_tables(self, axis: str) -> list[Table]:
+        """The paper's Tables 3 to 5."""
+        return [self._f1_by_frequency(axis), self._f1_by_depth(axis), self._error_in_shares(axis)]
 
     def sheets(self) -> dict[str, list[list[Any]]]:
-        about = [["Protocol", self.first["protocol"]], ["Reports tested", self.first["tested"]]]
-        about += [["F1", COUNTINGS[self.counting]], *(["Note", note] for note in self.first["notes"])]
         sheets = {table.title: table.sheet for table in (self.summary, self.corpus, self.code_numbers)}
         for axis in self.first["axes"]:
             for number, table in enumerate(self.axis_tables(axis), 3):
                 sheets[f"Table {number}, {axis}"] = table.sheet
-        return sheets | {"About": [["Item", "Value"], *self.stale.rows, *about]}
+        sheets["About"] = [
+            ["Item", "Value"],
+            *self.stale.rows,
+            ["Protocol", self.first["protocol"]],
+            ["Reports tested", self.first["tested"]],
+            ["F1", str(COUNTINGS[self.counting])],
+            *(["Note", note] for note in self.first["notes"]),
+        ]
+        return sheets
+
+    def _f1_by_frequency(self, axis: str) -> Table:
+        return self._side_by_side(
+            _("F1 by training examples"),
+            _("As the paper’s Table 3. Micro F1 weighs every report alike, and macro F1 every code."),
+            _("Examples of the code"),
+            [Measure("codes", _("Codes"), COUNT), *_f1_measures()],
+            _by_frequency(axis, self.counting),
+        )
+
+    def _f1_by_depth(self, axis: str) -> Table:
+        deepest = max(len(result[axis][self.counting]["by_depth"]) for result in self.results.values())
+        rows = {
+            str(depth): _row_where(axis, self.counting, "by_depth", "depth", depth)
+            for depth in range(1, deepest + 1)
+        }
+        return self._side_by_side(
+            _("F1 by depth"),
+            _("As the paper’s Table 4. At each depth, a code is right if it is right that far down."),
+            _("Depth"),
+            [Measure("codes", _("Codes"), COUNT), *_f1_measures()],
+            rows,
+        )
+
+    def _error_in_shares(self, axis: str) -> Table:
+        caption = _(
+            "As the paper’s Table 5: how far a code’s share of the first choices is from its true share, in "
+            "percentage points. Rare codes dilute the average; the relative error is a part of the true share."
+        )
+        measures = [
+            Measure("codes", _("Codes"), COUNT),
+            Measure("average", _("Average"), SMALL_SHARE),
+            Measure("maximum", _("Maximum"), SMALL_SHARE),
+            Measure("relative", pgettext("error", "Relative"), SHARE),
+        ]
+        rows = _by_frequency(axis, "discrepancy")
+        return self._side_by_side(_("Error in shares"), caption, _("Examples of the code"), measures, rows)
 
     def _side_by_side(
-        self,
-        title: str,
-        caption: str,
-        corner: str,
-        measures: list[tuple[str, str, str]],
-        rows: dict[str, Callable[[Result], Result]],
+        self, title: str, caption: str, corner: str, measures: list[Measure], rows: dict[str, Finder]
     ) -> Table:
-        """`rows` finds, for each label, the row's figures in a result. Empty rows are left out."""
+        """`rows` are by label. Empty ones are left out."""
         columns = [
-            Column(name, form, LEARNERS[method]) for method in self.results for _, name, form in measures
+            Column(measure.name, measure.form, str(LEARNERS[method]))
+            for method in self.results
+            for measure in measures
         ]
-        cells = {
-            label: [find(result).get(key) for result in self.results.values() for key, _, _ in measures]
-            for label, find in rows.items()
-        }
-        filled = [[label, *values] for label, values in cells.items() if any(v is not None for v in values)]
+        filled = []
+        for label, find in rows.items():
+            values = [
+                find(result).get(measure.key) for result in self.results.values() for measure in measures
+            ]
+            if any(value is not None for value in values):
+                filled.append([label, *values])
         return Table(title, caption, corner, columns, filled)
 
 
-def _colour(method: str) -> int:
-    return list(LEARNERS).index(method) + 1
+def _f1_measures() -> list[Measure]:
+    return [Measure("micro_f1", _("Micro F1"), SCORE), Measure("macro_f1", _("Macro F1"), SCORE)]
+
+
+def _row_where(axis: str, part: str, table: str, key: str, value: Any) -> Finder:
+    return lambda result: next((row for row in result[axis][part][table] if row[key] == value), {})
+
+
+def _by_frequency(axis: str, part: str) -> dict[str, Finder]:
+    rows = {
+        label: _row_where(axis, part, "by_frequency", "range", name)
+        for name, label in _range_labels().items()
+    }
+    rows[_("All")] = lambda result: result[axis][part]
+    return rows
+
+
+def _range_labels() -> dict[str, str]:
+    """By the name under which a result has each range of training examples."""
+    most = FREQUENCY_LIMITS[-1]
+    labels = {frequency_range(limit): frequency_range(limit) for limit in FREQUENCY_LIMITS}
+    labels[frequency_range(0)] = pgettext("training examples", "none")
+    labels[frequency_range(most + 1)] = _("over {count:,}").format(count=most)
+    return labels

@@ -23,9 +23,6 @@ from classifier.codes.scheme import CODE, Scheme
 from classifier.errors import InputError
 
 LONGEST_TITLE = 300
-CODERS_DROPPED = (
-    "The coders of the earlier scheme were dropped. Suggestions come from the titles until one is trained."
-)
 
 
 @transaction.atomic
@@ -61,7 +58,8 @@ def grow_scheme(*, study: Study, coded: Iterable[tuple[int, str]]) -> list[tuple
         return []
     with transaction.atomic():
         before = scheme_of(Study.objects.select_for_update(no_key=True).get(pk=study.pk))
-        store_scheme(study=study, scheme=(after := before.with_codes(missing)))
+        after = before.with_codes(missing)
+        store_scheme(study=study, scheme=after)
     return [(axis, node) for axis in after.axes for node in after.nodes(axis) if not before.has(axis, node)]
 
 
@@ -106,13 +104,27 @@ def replace_scheme(*, study: Study, scheme: Scheme, actor: Member | None = None)
         scheme = scheme.with_codes(shown.values_list("code", flat=True).distinct())
         scheme = scheme.with_titles(_own_titles(current, scheme))
     elif answers.exists() or _relies_on_a_coder(study):
-        had = "ACR codes, so its scheme needs an axis column" if current.is_acr else "codes of a single tree"
-        raise InputError(f"This study already has {had}. For another kind of scheme, start a new study.")
+        raise InputError(_why_kind_is_fixed(current))
     if scheme.to_json() != current.to_json():
         store_scheme(study=study, scheme=scheme)
         codes = sum(len(scheme.nodes(axis)) for axis in scheme.axes)
         record_event(study=study, actor=actor, kind=events.SCHEME_REPLACED, codes=codes)
-    return [CODERS_DROPPED] if had_coders and not coders.exists() else []
+    if had_coders and not coders.exists():
+        return [
+            _(
+                "The coders of the earlier scheme were dropped. Suggestions come from the titles until one is trained."
+            )
+        ]
+    return []
+
+
+def _why_kind_is_fixed(current: Scheme) -> str:
+    if current.is_acr:
+        return _(
+            "This study already has ACR codes, so its scheme needs an axis column. "
+            "For another kind of scheme, start a new study."
+        )
+    return _("This study already has codes of a single tree. For another kind of scheme, start a new study.")
 
 
 def _share_no_code(one: Scheme, other: Scheme) -> bool:
@@ -127,20 +139,24 @@ def _relies_on_a_coder(study: Study) -> bool:
 
 def _own_titles(current: Scheme, new: Scheme) -> dict[tuple[str, str], str]:
     outline = Scheme.acr()
-    return {
-        (axis, node): title
-        for axis in new.axes
-        for node in new.nodes(axis)
-        if not new.title(axis, node)
-        and (title := current.title(axis, node))
-        and not (new.is_acr and title == outline.title(axis, node))
-    }
+    titles = {}
+    for axis in new.axes:
+        for node in new.nodes(axis):
+            if new.title(axis, node):
+                continue
+            title = current.title(axis, node)
+            is_the_outlines = new.is_acr and title == outline.title(axis, node)
+            if title and not is_the_outlines:
+                titles[axis, node] = title
+    return titles
 
 
 @transaction.atomic
 def set_title(*, study: Study, axis: str, node: str, title: str, actor: Member | None = None) -> None:
     if len(title) > LONGEST_TITLE:
-        raise InputError(f"A title can have up to {LONGEST_TITLE} characters. Shorten it.")
+        raise InputError(
+            _("A title can have up to {most} characters. Shorten it.").format(most=LONGEST_TITLE)
+        )
     current = _latest_scheme(study)
     scheme = current.with_title(axis, node, title)
     before, after = current.title(axis, node), scheme.title(axis, node)

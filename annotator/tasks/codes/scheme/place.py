@@ -5,7 +5,9 @@ from typing import NamedTuple
 from urllib.parse import urlencode
 
 from django.http import Http404, HttpRequest
+from django.utils.translation import gettext as _
 
+from annotator.tasks.codes.scheme.axes import AXIS_NAMES
 from annotator.tasks.codes.scheme.queries import ANY_AREA
 from classifier.codes.scheme import Scheme
 
@@ -30,10 +32,8 @@ class Place:
         axis, node = request.GET.get("axis") or scheme.axes[0], request.GET.get("code", "")
         if axis not in scheme.axes:
             raise Http404
-        listed = scheme.has(axis, node) or (
-            scheme.is_acr and node.isascii() and node.isdigit() and len(node) < 10
-        )
-        if node and not (listed or scheme.is_legal(axis, node)):
+        is_acr_digits = scheme.is_acr and node.isascii() and node.isdigit() and len(node) < 10
+        if node and not (scheme.has(axis, node) or is_acr_digits or scheme.is_legal(axis, node)):
             raise Http404
         return cls(scheme, axis, node, settings or {})
 
@@ -47,7 +47,7 @@ class Place:
 
     @property
     def name(self) -> str:
-        return self._name_of(self.node) if self.node else "All codes"
+        return self._name_of(self.node) if self.node else _("All codes")
 
     def _name_of(self, node: str) -> str:
         pooled = self.scheme.is_acr and node == ANY_AREA
@@ -57,14 +57,14 @@ class Place:
     def trail(self) -> list[Step]:
         path = self.scheme.path(self.axis, self.node) if self.node else []
         steps = [Step(self._name_of(node), self.href(node), node == self.node) for node in path]
-        return [Step("All codes", self.href(""), not path), *steps]
+        return [Step(_("All codes"), self.href(""), not path), *steps]
 
     @property
     def axes(self) -> list[Step]:
         """Changing the axis keeps the macro-area, which both share."""
         area = self.node[:1] if self.node[:1].isdigit() else ""
         axes = self.scheme.axes if self.scheme.is_acr else ()
-        return [Step(axis.capitalize(), self.href(area, axis), axis == self.axis) for axis in axes]
+        return [Step(str(AXIS_NAMES[axis]), self.href(area, axis), axis == self.axis) for axis in axes]
 
     def children_among(self, nodes: list[str]) -> list[str]:
         parent = [self.node] if self.node else []

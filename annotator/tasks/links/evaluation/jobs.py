@@ -4,6 +4,8 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+from django.utils.translation import gettext as _
+
 from annotator.actions.jobs import store_analysis
 from annotator.jobs.kinds import job
 from annotator.jobs.run import Run
@@ -16,7 +18,7 @@ from annotator.tasks.links.answers import as_links
 from annotator.tasks.links.evaluation import queries
 from annotator.tasks.links.learner import reference_links
 from classifier import links
-from classifier.document import Link
+from classifier.document import Document, Link
 from classifier.errors import InputError, TooLittleData
 from classifier.links.corpus import prepare
 from classifier.links.protocol import against_annotator, compare_lengths, run_protocol
@@ -27,7 +29,7 @@ Answers = Mapping[int, set[Link]]
 """One annotator's links, by the report's place in the test sample."""
 
 
-@job("link_evaluation.evaluate")
+@job(queries.ONE_METHOD)
 def evaluate(run: Run) -> dict[str, Any]:
     """Cross-validate one `method` on every reference. Only the command asks for this; no page shows it."""
     found = examples(run.study, LINKS, held_out=True)
@@ -39,7 +41,7 @@ def evaluate(run: Run) -> dict[str, Any]:
     return {**result, "model_labelled": _model_labelled(found)}
 
 
-@job("link_evaluation.protocol")
+@job(queries.PROTOCOL)
 def protocol(run: Run) -> dict[str, Any]:
     """The paper's whole protocol, with `folds` or `fold_column`."""
     made_from = staleness.basis(run.study, LINKS, staleness.REFERENCES)
@@ -55,7 +57,7 @@ def protocol(run: Run) -> dict[str, Any]:
     return _store(run, result, made_from)
 
 
-@job("link_evaluation.transfer")
+@job(queries.TRANSFER)
 def transfer(run: Run) -> dict[str, Any]:
     """Train on the samples named in `train` (none: on all other references), and test on the sample `test`."""
     made_from = staleness.basis(run.study, LINKS, staleness.ANSWERS)
@@ -70,9 +72,11 @@ def transfer(run: Run) -> dict[str, Any]:
         places[each.report_id]: as_links(each.answer) for each in references if each.report_id in places
     }
     if not reference and not answers:
-        raise TooLittleData(f"Nobody has submitted a report of {sample} yet, so there is nothing to test on.")
+        message = _("Nobody has submitted a report of {sample} yet, so there is nothing to test on.")
+        raise TooLittleData(message.format(sample=sample))
 
     documents = [report.document for report in tested]
+    any_answer_assisted = any(about["assisted"] for about, _drawn in answers)
     result: dict[str, Any] = {
         "test": sample.name,
         "test_id": sample.pk,
@@ -80,32 +84,47 @@ def transfer(run: Run) -> dict[str, Any]:
         "trained_on": len(training),
         "tested_on": len(tested),
         "model_labelled": references.filter(model_labelled=True).count(),
-        "assisted": references.filter(assisted=True).exists() or any(row["assisted"] for row, _ in answers),
-        "lengths": {
-            name: compare_lengths(
-                *([getattr(r, f"{name}_count") for r in each] for each in (tested, training.reports))
-            )
-            for name in ("finding", "conclusion")
-        },
+        "assisted": references.filter(assisted=True).exists() or any_answer_assisted,
+        "lengths": _lengths(tested, training.reports),
     }
     for done, method in enumerate(links.METHODS):
         run.progress(done, len(links.METHODS))
-        assisted = [each.assisted for each in training.references]
-        model = prepare(
-            training.documents, reference_links(training), method, training.groups, assisted
-        ).fit()
-        selections = model.links(documents)
-        rows = [{**row, **against_annotator(documents, selections, drawn)} for row, drawn in answers]
-        people = [row for row in rows if row["origin"] == Origin.HUMAN] or rows
-        readers = [row for row in people if not row["designated"]]
-        result[method] = {
-            "selected": sum(map(len, selections)),
-            "annotators": rows,
-            "readers": mean_scores(readers) if 1 < len(readers) < len(people) else None,
-            "mean": mean_scores(people) if len(people) > 1 else None,
-            "reference": against_annotator(documents, selections, reference) if reference else None,
-        }
+        result[method] = _method_scores(method, training, documents, answers, reference)
     return _store(run, result, made_from)
+
+
+def _lengths(tested: Sequence[Report], trained_on: Sequence[Report]) -> dict[str, Any]:
+    return {
+        "finding": compare_lengths(
+            [report.finding_count for report in tested], [report.finding_count for report in trained_on]
+        ),
+        "conclusion": compare_lengths(
+            [report.conclusion_count for report in tested], [report.conclusion_count for report in trained_on]
+        ),
+    }
+
+
+def _method_scores(
+    method: str,
+    training: Examples,
+    documents: Sequence[Document],
+    answers: Sequence[tuple[dict[str, Any], Answers]],
+    reference: Answers,
+) -> dict[str, Any]:
+    """Train by one method, and compare its links in `documents` with each annotator's and with the references."""
+    assisted = [each.assisted for each in training.references]
+    model = prepare(training.documents, reference_links(training), method, training.groups, assisted).fit()
+    selections = model.links(documents)
+    rows = [{**about, **against_annotator(documents, selections, drawn)} for about, drawn in answers]
+    people = [row for row in rows if row["origin"] == Origin.HUMAN] or rows
+    readers = [row for row in people if not row["designated"]]
+    return {
+        "selected": sum(map(len, selections)),
+        "annotators": rows,
+        "readers": mean_scores(readers) if 1 < len(readers) < len(people) else None,
+        "mean": mean_scores(people) if len(people) > 1 else None,
+        "reference": against_annotator(documents, selections, reference) if reference else None,
+    }
 
 
 def _options(run: Run, found: Examples) -> dict[str, Any]:
@@ -132,9 +151,8 @@ def _store(run: Run, result: dict[str, Any], made_from: dict[str, Any]) -> dict[
 def _test_reports(sample: Sample) -> list[Report]:
     reports = queries.reports_of(sample)
     if reports.filter(blinding.suggestions_blinded(LINKS, "pk")).exists():
-        raise InputError(
-            f"Reports of {sample} are still being read blind. Close their sample, then try again."
-        )
+        message = _("Reports of {sample} are still being read blind. Close their sample, then try again.")
+        raise InputError(message.format(sample=sample))
     return list(reports.order_by("pk"))
 
 
@@ -142,14 +160,12 @@ def _training_examples(study: Study, sources: Sequence[Sample], tested: Sequence
     """Never a tested report, another report of its patient, or a report of the same text."""
     digests, patients = {report.digest for report in tested}, {report.patient for report in tested} - {""}
     chosen = {pk for source in sources for pk in queries.reports_of(source).values_list("pk", flat=True)}
-    return queries.shown_examples(
-        study,
-        lambda report: (
-            (not sources or report.pk in chosen)
-            and report.digest not in digests
-            and report.patient not in patients
-        ),
-    )
+
+    def may_train(report: Report) -> bool:
+        is_chosen = not sources or report.pk in chosen
+        return is_chosen and report.digest not in digests and report.patient not in patients
+
+    return queries.shown_examples(study, may_train)
 
 
 def _answers(study: Study, sample: Sample, tested: Sequence[Report]) -> list[tuple[dict[str, Any], Answers]]:
@@ -162,18 +178,21 @@ def _answers(study: Study, sample: Sample, tested: Sequence[Report]) -> list[tup
             drawn[answer.annotator_id][places[answer.report_id]] = as_links(answer.value)
             if answer.assisted:
                 assisted.add(answer.annotator_id)
-    return [
-        (
-            {
-                "name": member.name,
-                "origin": member.origin,
-                "assisted": member.pk in assisted,
-                "designated": member.pk == study.designated_id
-                if study.designated_id
-                else member.name == Member.REFERENCE_NAME,
-            },
-            drawn[member.pk],
-        )
-        for member in study.members.filter(pk__in=drawn).order_by("name")
-        if not member.legacy
-    ]
+    found: list[tuple[dict[str, Any], Answers]] = []
+    for member in study.members.filter(pk__in=drawn).order_by("name"):
+        if member.legacy:
+            continue
+        about = {
+            "name": member.name,
+            "origin": member.origin,
+            "assisted": member.pk in assisted,
+            "designated": _is_designated(study, member),
+        }
+        found.append((about, drawn[member.pk]))
+    return found
+
+
+def _is_designated(study: Study, member: Member) -> bool:
+    if study.designated_id:
+        return member.pk == study.designated_id
+    return member.name == Member.REFERENCE_NAME

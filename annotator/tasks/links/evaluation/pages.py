@@ -6,6 +6,8 @@ from django.http import Http404, HttpRequest, HttpResponse
 from django.http.response import HttpResponseBase
 from django.shortcuts import redirect, render
 from django.urls import path
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_noop
 
 from annotator.actions.jobs import enqueue
 from annotator.charts import svg_response
@@ -13,8 +15,8 @@ from annotator.formats.tables.writing import XLSX_TYPE, xlsx_bytes
 from annotator.models import Member
 from annotator.queries.access import ANALYSTS, LEADS
 from annotator.queries.latest import latest_analysis, unfinished_job
-from annotator.queries.staleness import Staleness, staleness_of
-from annotator.tasks.links.evaluation import figures, queries
+from annotator.queries.staleness import staleness_of
+from annotator.tasks.links.evaluation import figures, queries, tables
 from annotator.views.base import download, study_view
 from classifier.errors import InputError
 from classifier.links.instances import ENOUGH_UNASSISTED
@@ -35,16 +37,18 @@ def cross_validation(request: HttpRequest, member: Member) -> HttpResponse:
     }
     if analysis:
         data = analysis.data
+        correlation = data[method]["per_report"]["length_correlation"]
         context |= {
             "data": data,
             "stale": staleness_of(study, analysis),
             "enough_unassisted": ENOUGH_UNASSISTED,
             "method": method,
-            "methods": figures.METHOD_TITLES,
+            "methods": tables.METHOD_TITLES,
             "per_report": data[method]["per_report"],
+            "correlation": correlation and tables.with_p_text(correlation),
             "calibration": data[method]["calibration"],
-            "summary": figures.summary(data),
-            "families": figures.families(data),
+            "summary": tables.summary(data),
+            "families": tables.families(data),
             "charts": figures.charts(data, method),
             "hardest": queries.hardest_reports(member, data[method]["per_report"]),
         }
@@ -53,7 +57,8 @@ def cross_validation(request: HttpRequest, member: Member) -> HttpResponse:
 
 @study_view(LEADS, "POST")
 def start(request: HttpRequest, member: Member) -> HttpResponse:
-    enqueue(study=member.study, kind=queries.PROTOCOL, title="Evaluating the link models", actor=member)
+    title = gettext_noop("Evaluating the link models")
+    enqueue(study=member.study, kind=queries.PROTOCOL, title=title, actor=member)
     return redirect("evaluation-links", member.study.slug)
 
 
@@ -71,18 +76,11 @@ def figure(request: HttpRequest, member: Member, name: str) -> HttpResponse:
 @study_view(ANALYSTS)
 def workbook(request: HttpRequest, member: Member) -> HttpResponseBase:
     analysis, transfer = latest_analysis(member.study, queries.PROTOCOL), queries.visible_transfer(member)
-    sheets = figures.protocol_sheets(analysis.data) if analysis else {}
-    if transfer:
-        sheets["Test on a sample"] = figures.transfer_sheet(transfer.data)
+    sheets, stale = tables.workbook(member.study, analysis, transfer)
     if not sheets:
         raise Http404
-    warnings = []
-    for title, result in (("Cross-validation", analysis), ("Test on a sample", transfer)):
-        if result and (warning := staleness_of(member.study, result).warning):
-            warnings.append(f"{title}: {warning}")
-    stale = Staleness(" ".join(warnings))
     name = stale.file_name(f"{member.study.slug}-link-evaluation")
-    return download(xlsx_bytes({**sheets, **stale.sheets}), f"{name}.xlsx", XLSX_TYPE)
+    return download(xlsx_bytes(sheets), f"{name}.xlsx", XLSX_TYPE)
 
 
 @study_view(ANALYSTS)
@@ -90,22 +88,24 @@ def samples(request: HttpRequest, member: Member) -> HttpResponse:
     analysis = queries.visible_transfer(member)
     choices = {sample.name: sample for sample in queries.link_samples(member.study)}
     first, second = (choices.get(request.GET.get(name, "")) for name in ("first", "second"))
-    tables = [
-        (title, analysis.data[method]["selected"], figures.transfer_rows(analysis.data[method]))
-        for method, title in figures.METHOD_TITLES.items()
-        if analysis
-    ]
+    lengths = queries.lengths_of_samples(first, second) if first else []
     context: dict[str, Any] = {
         "analysis": analysis,
-        "data": analysis.data if analysis else {},
-        "stale": analysis and staleness_of(member.study, analysis),
-        "tables": tables,
         "job": unfinished_job(member.study, kind=queries.TRANSFER),
         "samples": list(choices.values()),
         "first": first,
         "second": second,
-        "lengths": queries.lengths_of_samples(first, second) if first else None,
+        "lengths": [tables.with_p_text(row) for row in lengths],
     }
+    if analysis:
+        data = analysis.data
+        context |= {
+            "data": data,
+            "stale": staleness_of(member.study, analysis),
+            "tables": tables.transfer_tables(data),
+            "findings": tables.with_p_text(data["lengths"]["finding"]),
+            "conclusions": tables.with_p_text(data["lengths"]["conclusion"]),
+        }
     return render(request, "tasks/links/evaluation/samples.html", context)
 
 
@@ -115,9 +115,11 @@ def start_transfer(request: HttpRequest, member: Member) -> HttpResponse:
     test = queries.sample_named(study, request.POST.get("test", "")).name
     train = [queries.sample_named(study, name).name for name in request.POST.getlist("train")]
     if test in train:
-        raise InputError(f"{test} cannot be both trained and tested on. Untick it under “Train on”.")
+        message = _("{sample} cannot be both trained and tested on. Untick it under “Train on”.")
+        raise InputError(message.format(sample=test))
+    title = gettext_noop("Testing on a sample")
     arguments = {"train": train, "test": test}
-    enqueue(study=study, kind=queries.TRANSFER, title=f"Testing on {test}", arguments=arguments, actor=member)
+    enqueue(study=study, kind=queries.TRANSFER, title=title, arguments=arguments, actor=member)
     return redirect("evaluation-links-samples", study.slug)
 
 

@@ -1,9 +1,11 @@
 """What the evaluation of link models reads: references, samples' lengths and its stored results."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import Any
 
 from django.db.models import QuerySet
+from django.utils.translation import gettext as _
+from django.utils.translation import pgettext
 
 from annotator.models import Analysis, Member, Reference, Report, Sample, Study
 from annotator.models.reports import LINKABLE
@@ -14,9 +16,10 @@ from annotator.tasks.links import LINKS
 from classifier.errors import InputError
 from classifier.links.protocol import compare_lengths
 
+ONE_METHOD = "link_evaluation.evaluate"
 PROTOCOL = "link_evaluation.protocol"
 TRANSFER = "link_evaluation.transfer"
-"""Each is the kind of a job, and of the analysis that it stores."""
+"""The kinds of its jobs. The last two store an analysis of the same kind."""
 
 _HARDEST = 10
 
@@ -40,11 +43,12 @@ def fold_names(reports: list[Report], column: str) -> list[str]:
     names = [report.metadata.get(column) for report in reports]
     for report, name in zip(reports, names, strict=True):
         if name in (None, ""):
-            known = ", ".join(sorted(report.metadata)) or "none"
-            raise InputError(
-                f'The report {report.identifier} has no value in the column "{column}", so it belongs to no '
-                f"fold. Its columns are: {known}."
+            message = _(
+                'The report {report} has no value in the column "{column}", so it belongs to no fold. '
+                "Its columns are: {known}."
             )
+            known = _listed(sorted(report.metadata))
+            raise InputError(message.format(report=report.identifier, column=column, known=known))
     return [str(name) for name in names]
 
 
@@ -55,8 +59,13 @@ def link_samples(study: Study) -> QuerySet[Sample]:
 def sample_named(study: Study, name: str) -> Sample:
     if sample := link_samples(study).filter(name=name).first():
         return sample
-    known = ", ".join(link_samples(study).values_list("name", flat=True)) or "none"
-    raise InputError(f'There is no linking sample "{name}". The study has: {known}.')
+    known = _listed(link_samples(study).values_list("name", flat=True))
+    message = _('There is no linking sample "{name}". The study has: {known}.')
+    raise InputError(message.format(name=name, known=known))
+
+
+def _listed(names: Iterable[str]) -> str:
+    return ", ".join(names) or pgettext("empty list", "none")
 
 
 def reports_of(sample: Sample) -> QuerySet[Report]:
@@ -64,13 +73,13 @@ def reports_of(sample: Sample) -> QuerySet[Report]:
 
 
 def visible_transfer(member: Member) -> Analysis | None:
-    """The last test on a sample, unless some of that sample's answers are hidden from the member."""
+    """The last test on a sample, unless some of that sample's answers are blinded for the member."""
     analysis = latest_analysis(member.study, TRANSFER)
     if analysis is None:
         return None
     tested = member.study.reports.filter(sample_entries__sample=analysis.data["test_id"])
-    hidden = blinding.blinded(member, LINKS, "pk") | blinding.suggestions_blinded(LINKS, "pk")
-    return None if tested.filter(hidden).exists() else analysis
+    blinded = blinding.blinded(member, LINKS, "pk") | blinding.suggestions_blinded(LINKS, "pk")
+    return None if tested.filter(blinded).exists() else analysis
 
 
 def hardest_reports(member: Member, per_report: dict[str, Any]) -> list[tuple[Report, float]]:
@@ -89,9 +98,13 @@ def lengths_of_samples(first: Sample, second: Sample | None) -> list[dict[str, A
     """Mann-Whitney tests of the sentence counts. The test needs two groups with no report in common, so
     the second is the other sample, or the whole study, without the first's reports."""
     others = reports_of(second) if second else first.study.reports.filter(LINKABLE)
-    groups = reports_of(first), others.exclude(sample_entries__sample=first)
-    counts = [list(group.values_list("finding_count", "conclusion_count")) for group in groups]
-    return [
-        {"title": title, **compare_lengths(*([row[column] for row in rows] for rows in counts))}
-        for column, title in enumerate(("Finding sentences", "Conclusion sentences"))
-    ]
+    others = others.exclude(sample_entries__sample=first)
+    rows = []
+    for title, field in (
+        (_("Finding sentences"), "finding_count"),
+        (_("Conclusion sentences"), "conclusion_count"),
+    ):
+        own_counts = list(reports_of(first).values_list(field, flat=True))
+        other_counts = list(others.values_list(field, flat=True))
+        rows.append({"title": title, **compare_lengths(own_counts, other_counts)})
+    return rows

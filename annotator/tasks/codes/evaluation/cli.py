@@ -1,0 +1,22 @@
+"""`evaluate --task codes`."""
+
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+from annotator.tasks.codes.evaluation.queries import ONE_METHOD
+from annotator.tasks.parts import Evaluation
+from annotator.templatetags.radloom import score
+
+
+class CodeEvaluation(Evaluation):
+    def job(self, options: Mapping[str, Any]) -> tuple[str, dict[str, Any]]:
+        return ONE_METHOD, {name: options[name] for name in ("method", "folds", "fold_column")}
+
+    def describe(self, result: Mapping[str, Any]) -> Iterator[str]:
+        for axis in result["axes"]:
+            row = result[axis]
+            yield (
+                f"{axis.capitalize()}: micro-F1 {score(row['micro_f1'])}, macro-F1 {score(row['macro_f1'])}, "
+                f"exact {score(row['top1'])}, in the top five {score(row['top5'])}"
+            )
+        yield from result["notes"]

@@ -1,0 +1,26 @@
+"""What the evaluation of coders reads: the columns that may name folds, and its stored results."""
+
+from annotator.models import Analysis, Study
+from annotator.queries.learning import learnable_references
+from annotator.tasks.codes import CODES
+from annotator.tasks.codes.scheme.queries import scheme_of
+
+ONE_METHOD = "code_evaluation.evaluate"
+BOTH_METHODS = "code_evaluation.compare"
+"""The kinds of its jobs."""
+ANALYSIS = "code-evaluation"
+
+
+def fold_columns(study: Study) -> list[str]:
+    """The first coded report's columns that have "fold" in their name."""
+    metadata = learnable_references(study, CODES).values_list("report__metadata", flat=True).first()
+    return [name for name in metadata or () if "fold" in name.casefold()]
+
+
+def latest_results(study: Study) -> list[Analysis]:
+    """The newest result, with the other learner's if that had the same reports and folds."""
+    stored = list(study.analyses.filter(kind=ANALYSIS, frozen=False).order_by("-pk"))
+    axes = list(scheme_of(study).axes)
+    return [
+        each for each in stored if each.data["basis"] == stored[0].data["basis"] and each.data["axes"] == axes
+    ]

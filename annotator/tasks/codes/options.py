@@ -1,0 +1,88 @@
+"""Codes as the coding page offers them: suggested, chosen by the readers, or in the tree."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
+from typing import Any, NamedTuple
+
+from django.utils.translation import gettext as _
+
+from annotator.models import Annotation
+from annotator.tasks.codes.queries import suggesting_coder
+from classifier.codes.scheme import PATHOLOGY, Scheme
+
+KEYS = ("12345", "QWERT")
+"""For each axis, the keys that pick its suggestions."""
+TYPICAL_WORDS = 4
+
+
+class Option(NamedTuple):
+    """A node of one axis. `titles` runs from the root down."""
+
+    axis: str
+    node: str
+    digits: str
+    titles: str
+    probability: float | None = None
+    key: str = ""
+    words: str = ""
+
+
+class WholeCode(NamedTuple):
+    code: str
+    parts: list[Option]
+    label: str = ""
+
+
+class TreeNode(NamedTuple):
+    option: Option
+    title: str
+    legal: bool
+    opens: bool
+
+
+def option(scheme: Scheme, axis: str, node: str) -> Option:
+    titles = [title for step in scheme.path(axis, node) if (title := scheme.title(axis, step))]
+    if not scheme.title(axis, node):
+        titles.append(_("no title"))
+    digits = f".{node[1:]}" if axis == PATHOLOGY and len(node) > 1 else node
+    return Option(axis, node, digits, " › ".join(titles))
+
+
+def whole(scheme: Scheme, code: str, label: str = "") -> WholeCode:
+    parts = scheme.parts(code) if code else {}
+    return WholeCode(code, [option(scheme, axis, node) for axis, node in parts.items()], label)
+
+
+def suggested_options(
+    scheme: Scheme, ranked: Mapping[str, Any], annotation: Annotation
+) -> Iterator[tuple[str, list[Option]]]:
+    """By axis. An untitled code is shown with the words that are typical of it."""
+    for axis, keys in zip(scheme.axes, KEYS, strict=False):
+        options = []
+        for key, (node, probability) in zip(keys, ranked.get(axis, ()), strict=False):
+            coder = None if scheme.title(axis, node) else suggesting_coder(annotation)
+            words = ", ".join(coder.typical_words(axis, node)[:TYPICAL_WORDS]) if coder else ""
+            options.append(option(scheme, axis, node)._replace(probability=probability, key=key, words=words))
+        if options:
+            yield axis, options
+
+
+def readers_choices(scheme: Scheme, others: Mapping[str, Annotation]) -> list[WholeCode]:
+    """The codes that were given, each with who gave it, the commonest first."""
+    choosers = defaultdict(list)
+    for name, other in others.items():
+        choosers[other.code].append(name)
+    by_support = sorted(choosers, key=lambda code: -len(choosers[code]))
+    return [whole(scheme, code, ", ".join(choosers[code])) for code in by_support]
+
+
+def tree_level(scheme: Scheme, axis: str, parent: str | None) -> list[TreeNode]:
+    return [
+        TreeNode(
+            option(scheme, axis, node),
+            title=scheme.title(axis, node),
+            legal=scheme.is_legal(axis, node),
+            opens=bool(scheme.children(axis, node)),
+        )
+        for node in scheme.children(axis, parent)
+    ]

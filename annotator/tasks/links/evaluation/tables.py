@@ -1,0 +1,128 @@
+"""The tables of a stored evaluation of link models, for its pages and its workbook."""
+
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+from django.utils import translation
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
+
+from annotator.models import Analysis, Study
+from annotator.queries.staleness import Staleness, staleness_of
+from annotator.templatetags.radloom import UNDEFINED, score
+from classifier.links.paper_features import FAMILIES
+from classifier.links.scores import MEASURES
+
+Data = Mapping[str, Any]
+
+METHOD_TITLES = {"default": gettext_lazy("Radloom’s model"), "paper": gettext_lazy("The paper’s method")}
+_MEASURE_TITLES = ["Precision", "Recall", "F", "Kappa"]
+
+
+def summary(data: Data) -> list[tuple[str, Data]]:
+    return [
+        (str(METHOD_TITLES["default"]), data["default"]),
+        (_("The paper’s method, features chosen within each fold"), data["selection"]),
+        (_("The paper’s method, on the features chosen most often"), data["paper"]),
+    ]
+
+
+def families(data: Data) -> list[dict[str, Any]]:
+    folds = data["selection"]["by_fold"]
+    return [
+        {"name": name, "title": _(family.title), "folds": sum(name in fold["families"] for fold in folds)}
+        for name, family in FAMILIES.items()
+    ]
+
+
+def with_p_text(test: Data) -> Data:
+    """A statistical test's result, with its p value as it is printed."""
+    p = test["p"]
+    if p is None:
+        text = UNDEFINED
+    elif p < 0.001:
+        text = "p < 0.001"
+    else:
+        text = f"p = {score(p)}"
+    return {**test, "p_text": text}
+
+
+def transfer_rows(scores: Data) -> list[Data]:
+    """The paper's Table 5: each annotator, the means, and the references."""
+    summaries = {
+        "readers": _("Mean, without the designated annotator"),
+        "mean": _("Mean"),
+        "reference": _("References"),
+    }
+    rows = list(scores["annotators"])
+    for key, name in summaries.items():
+        if scores[key]:
+            rows.append({**scores[key], "name": name, "summary": True})
+    return rows
+
+
+def transfer_tables(data: Data) -> list[tuple[str, int, list[Data]]]:
+    """For each method its title, the number of links that it selected, and its rows."""
+    return [
+        (str(title), data[method]["selected"], transfer_rows(data[method]))
+        for method, title in METHOD_TITLES.items()
+    ]
+
+
+@translation.override("en")
+def workbook(
+    study: Study, protocol: Analysis | None, transfer: Analysis | None
+) -> tuple[dict[str, list[list[Any]]], Staleness]:
+    """The sheets of the results that there are. They are in English, since programs find them by name."""
+    sheets = {}
+    if protocol:
+        sheets["Scores"] = list(_score_rows(protocol.data))
+        sheets["Feature selection"] = list(_fold_rows(protocol.data))
+        sheets["Learning curve"] = list(_curve_rows(protocol.data))
+    if transfer:
+        sheets["Test on a sample"] = list(_transfer_sheet(transfer.data))
+    warnings = []
+    for title, result in (("Cross-validation", protocol), ("Test on a sample", transfer)):
+        if result and (warning := staleness_of(study, result).warning):
+            warnings.append(f"{title}: {warning}")
+    stale = Staleness(" ".join(warnings))
+    return sheets | stale.sheets, stale
+
+
+def _transfer_sheet(data: Data) -> Iterator[list[Any]]:
+    yield ["Method", "Test sample", "Against", "Origin", "Assisted", "Reports", *_MEASURE_TITLES]
+    for method, title in METHOD_TITLES.items():
+        for row in transfer_rows(data[method]):
+            about = [row.get(key) for key in ("name", "origin", "assisted", "reports")]
+            yield [str(title), data["test"], *about, *_measures(row)]
+
+
+def _score_rows(data: Data) -> Iterator[list[Any]]:
+    yield ["Method", "Reports", *_MEASURE_TITLES, "F low", "F high", "Assisted", "Model-labelled references"]
+    for title, row in summary(data):
+        caveats = [row["assisted"], data["model_labelled"]]
+        yield [title, row["scored_reports"], *_measures(row), row["f_low"], row["f_high"], *caveats]
+
+
+def _fold_rows(data: Data) -> Iterator[list[Any]]:
+    selection = data["selection"]
+    yield ["Outer fold", "Families in order of choice", *_MEASURE_TITLES]
+    for row in selection["by_fold"]:
+        yield [row["fold"], " ".join(row["families"]), *_measures(row)]
+    yield [
+        "Mean, most frequent set",
+        " ".join(selection["optimal"]),
+        *_measures(selection["mean_of_optimal"]),
+    ]
+    yield ["Mean, all folds", "", *_measures(selection["mean_of_all"])]
+
+
+def _curve_rows(data: Data) -> Iterator[list[Any]]:
+    yield ["Method", "Training reports", *_MEASURE_TITLES, "F low", "F high"]
+    for method, title in METHOD_TITLES.items():
+        for row in data[method]["curve"]:
+            yield [str(title), row["trained_on"], *_measures(row), row["f_low"], row["f_high"]]
+
+
+def _measures(row: Data) -> list[float | None]:
+    return [row[name] for name in MEASURES]
