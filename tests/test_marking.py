@@ -43,6 +43,9 @@ def unmarked_in_template(source):
             closing = None if tag == closing else closing
         elif tag in ("blocktranslate", "comment"):
             closing = f"end{tag}"
+        elif token.contents == "block layout":
+            # It holds the body's class.
+            closing = "endblock"
         elif token.token_type == TokenType.TEXT:
             outside.append(token.contents)
         elif token.token_type != TokenType.COMMENT:

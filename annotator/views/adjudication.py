@@ -6,6 +6,7 @@ from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import path, reverse
+from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
 
 from annotator.actions.adjudication import accept_unanimous, open_adjudication
@@ -74,7 +75,7 @@ def adjudicate(request: HttpRequest, member: Member, task: str, report_id: int) 
     }
     if overruled := later_ruling(work.annotation):
         extra["overruled"] = overruled
-        answers = {**answers, "ruling": overruled}
+        answers = {**answers, _("ruling"): overruled}
     return pages.page(request, work, answers, **extra)
 
 

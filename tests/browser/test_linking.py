@@ -3,7 +3,9 @@ from django.contrib.sessions.models import Session
 from playwright.sync_api import expect
 
 from annotator.models import Suggestion
+from annotator.templatetags import script_catalogue
 from tests.browser.checks import assert_well_made
+from tests.catalogues import offer_french
 from tests.factories import PASSWORD
 
 pytestmark = pytest.mark.django_db(transaction=True)
@@ -131,3 +133,27 @@ def test_a_note_and_a_skip(page, reader, reports):
         "Outside my field",
         "Unsure about 1 and 2",
     )
+
+
+def test_the_scripts_speak_the_readers_language(sign_in, study, reader, reports, settings, tmp_path, request):
+    missed = "You have not looked at conclusion{} {{numbers}}. Submit again to go on anyway."
+    french = {
+        "Saved": "Enregistré",
+        "{count} link\0{count} links": "{count} lien\0{count} liens",
+        missed.format("") + "\0" + missed.format("s"): "Reste la conclusion {numbers}.\0Restent {numbers}.",
+    }
+    offer_french(settings, tmp_path, "djangojs", french)
+    script_catalogue._element_for.cache_clear()
+    request.addfinalizer(script_catalogue._element_for.cache_clear)
+    version = study.versions.get(task="links")
+    Suggestion.objects.create(version=version, report=reports[0], data={"links": [[0, 3]]})
+    page = ready(sign_in(reader, locale="fr"))
+    expect(page.locator(".tally")).to_have_text(["1 lien", "no links"])
+    finding(page, 1).click()
+    expect(page.locator(".tally").first).to_have_text("2 liens")
+    expect(page.locator("#saved")).to_have_text("Enregistré")
+    press(page, "Enter")
+    expect(page.locator("#caution")).to_have_text("Reste la conclusion 2.")
+    press(page, "Enter")
+    page.wait_for_url(f"**/link/{reports[1].pk}/")
+    assert reader.annotations.get(report=reports[0]).answer == [[0, 3], [1, 3]]

@@ -7,6 +7,7 @@ from collections import Counter
 from types import ModuleType, SimpleNamespace
 
 import pytest
+from django.core.management import CommandError, call_command
 from django.db.models import Q
 from django.http import JsonResponse
 from rest_framework import serializers
@@ -251,3 +252,9 @@ def test_reading_a_report_neither_asks_its_model_nor_counts_as_seeing_its_sugges
     assert set(SuggestionSeen.objects.values_list("task", flat=True)) == {"links", "codes"}
     assert not Suggestion.objects.filter(version__task="urgency").exists()
     assert set(TASKS) & set(TextSuggestionsSerializer().fields) == {"links", "codes"}
+
+
+def test_a_task_without_an_evaluation_is_not_evaluated_as_another(study):
+    with pytest.raises(CommandError, match='"urgency" has no evaluation. These have one: links, codes'):
+        call_command("evaluate", "breast", "--task", "urgency")
+    assert not study.jobs.exists()

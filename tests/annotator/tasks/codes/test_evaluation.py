@@ -7,6 +7,7 @@ from django.core.management import CommandError, call_command
 
 from annotator.jobs.worker import work_off
 from tests.annotator.coded_study import fill
+from tests.catalogues import offer_french
 from tests.factories import answer, client_of, make_report, make_sample
 
 PAGE = "/s/breast/evaluation/codes/"
@@ -50,6 +51,35 @@ def test_blind_reports_are_left_out_and_assisted_ones_are_not_scored(study, lead
     assert answer(lead, assisted, code="05.311").assisted
     result = evaluate("--method", "paper", "--folds", "2")
     assert (result["reports"], result["tested"], len(result["notes"])) == (25, 24, 2)
+
+
+def test_the_page_is_in_its_readers_language_and_the_workbook_in_english(study, lead, settings, tmp_path):
+    french = {"Summary": "Résumé", "{folds}-fold cross-validation": "validation croisée à {folds} plis"}
+    offer_french(settings, tmp_path, "django", french)
+    fill(study)
+    assert evaluate("--method", "paper", "--folds", "2")["protocol"] == "2-fold cross-validation"
+    client, in_french = client_of(lead), {"Accept-Language": "fr"}
+    page = client.get(PAGE, headers=in_french).text
+    assert "Résumé" in page
+    assert "validation croisée à 2 plis" in page
+    book = openpyxl.load_workbook(io.BytesIO(client.get(f"{PAGE}tables.xlsx", headers=in_french).content))
+    assert book.sheetnames[0] == "Summary"
+    assert book["About"]["B2"].value == "2-fold cross-validation"
+
+
+def test_a_result_of_the_first_release_keeps_its_english(study, lead):
+    fill(study)
+    evaluate("--method", "paper", "--folds", "2")
+    analysis = study.analyses.get()
+    del analysis.data["remarks"]
+    analysis.save()
+    assert "2-fold cross-validation" in client_of(lead).get(PAGE).text
+
+
+@pytest.mark.parametrize("flags", [["--protocol"], ["--test-on", "S1"]])
+def test_the_flags_of_links_are_refused(study, flags):
+    with pytest.raises(CommandError, match="are for --task links"):
+        evaluate(*flags)
 
 
 def test_a_study_without_codes_is_told_what_to_do(study, lead, reports):

@@ -30,9 +30,9 @@ def test_an_untitled_code_shows_its_typical_words_and_examples(study, lead):
     fill(study)
     train_model(study=study, task="codes")
     page = client_of(lead).get(PAGE, {"axis": "pathology", "code": "47"})
-    assert [(row["label"], row["reports"]) for row in page.context["rows"]] == [("4x.78", 6)]
-    assert "gout" in page.context["rows"][0]["words"]
-    assert [example["excerpt"] for example in page.context["examples"]] == ["Clear patellar gout."] * 4
+    assert [(row.label, row.reports) for row in page.context["rows"]] == [("4x.78", 6)]
+    assert "gout" in page.context["rows"][0].words
+    assert [example.excerpt for example in page.context["examples"]] == ["Clear patellar gout."] * 4
     assert len(Access.objects.get().reports) == 4
 
 
@@ -42,14 +42,14 @@ def test_a_blind_samples_codes_are_neither_counted_nor_shown(study, lead, reader
     answer(reader, report, code="05.311")
     for member, seen in ((lead, 1), (make_member(study, "viewer", "viewer"), 0)):
         context = client_of(member).get(PAGE, {"code": "05"}).context
-        assert context["this"]["reports"] == len(context["examples"]) == seen
+        assert context["this"].reports == len(context["examples"]) == seen
 
 
 def test_a_title_is_saved_as_text_and_found_by_search(study, lead):
     client = client_of(lead)
     page = client.post(f"{PAGE}title/?axis=pathology&code=478", {"title": "<b>Gicht</b>"}, follow=True)
     assert "&lt;b&gt;Gicht" in page.text
-    assert [row["label"] for row in client.get(PAGE, {"axis": "pathology", "q": "gich"}).context["rows"]] == [
+    assert [row.label for row in client.get(PAGE, {"axis": "pathology", "q": "gich"}).context["rows"]] == [
         "4x.78"
     ]
     assert client.post(f"{PAGE}title/", {"title": "No code"}).status_code == 400
