@@ -64,6 +64,12 @@ def free_slug(name: str) -> str:
     return slug
 
 
+def add_starter(*, study: Study, task: str) -> None:
+    ModelVersion.objects.create(
+        study=study, task=task, number=0, source=ModelVersion.Source.STARTER, in_use=True
+    )
+
+
 @transaction.atomic
 def create_study(
     *, slug: str, name: str = "", language: str = "", lead: User | None = None, fictional: bool = False
@@ -74,9 +80,7 @@ def create_study(
     text = resources.files("annotator").joinpath("guideline.md").read_text(encoding="utf-8")
     Guideline.objects.create(study=study, version=1, text=text)
     for task in TASKS:
-        ModelVersion.objects.create(
-            study=study, task=task, number=0, source=ModelVersion.Source.STARTER, in_use=True
-        )
+        add_starter(study=study, task=task)
     actor = (
         Member.objects.create(study=study, user=lead, name=lead.username, role=Role.LEAD) if lead else None
     )

@@ -6,6 +6,8 @@ from django.http import HttpRequest, HttpResponse
 from django.http.response import HttpResponseBase
 from django.shortcuts import redirect
 from django.urls import path
+from django.utils.translation import gettext as _
+from django.utils.translation import ngettext
 from django.views.decorators.http import require_POST
 
 from annotator.actions.exports import log_study_file
@@ -22,20 +24,23 @@ from classifier.errors import InputError
 def open_file(request: HttpRequest) -> HttpResponse:
     user = user_of(request)
     if not may_create_studies(user):
-        raise PermissionDenied("Only a lead or an administrator can start a study.")
+        raise PermissionDenied(_("Only a lead or an administrator can start a study."))
     try:
-        if (upload := request.FILES.get("file")) is None or upload.file is None:
-            raise InputError("Choose a study file first.")
+        upload = request.FILES.get("file")
+        if upload is None or upload.file is None:
+            raise InputError(_("Choose a study file first."))
         study = open_study(file=upload.file, lead=user)
     except InputError as error:
         messages.error(request, str(error))
         return redirect("new-study")
     name = study.members.get(user=user).name
-    messages.success(
-        request,
-        f'The study is here, with {study.report_count:,} reports. You lead it under the name "{name}".',
+    said = ngettext(
+        'The study is here, with {count:,} report. You lead it under the name "{name}".',
+        'The study is here, with {count:,} reports. You lead it under the name "{name}".',
+        study.report_count,
     )
-    has_people = any(member.awaits_login for member in study.members.filter(retired=False))
+    messages.success(request, said.format(count=study.report_count, name=name))
+    has_people = any(member.awaits_login and not member.retired for member in study.members.all())
     return redirect("people" if has_people else "study", study.slug)
 
 

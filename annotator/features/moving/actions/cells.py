@@ -4,7 +4,7 @@ import datetime
 from array import array
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Annotated, Any, Literal
 
 import msgspec
@@ -12,10 +12,12 @@ from django.db import models
 from django.utils.translation import gettext as _
 from msgspec import Meta
 
+from annotator.features.moving.queries.shapes import TaskName
 from annotator.features.moving.queries.tables import Table
 from annotator.features.moving.queries.writing import as_json
 from annotator.formats.tables.study_file import NEWER, Row
 from annotator.models import Study
+from annotator.tasks.base import TASKS
 from classifier.errors import InputError
 
 Key = Annotated[int, Meta(ge=1, le=2**63 - 1)]
@@ -27,12 +29,33 @@ _YEARS = range(2, 9999)
 
 
 class Unfit(Exception):
-    """A row is not as Radloom writes it. The message quotes nothing from the file."""
+    """A row is not as Radloom writes it.
+
+    The message quotes nothing from the file. It names columns for a maintainer, and is not translated.
+    """
+
+
+class MissingTask(Exception):
+    """The file may well be sound, but holds work on a task that is not installed."""
 
 
 def require(condition: object, otherwise: str) -> None:
     if not condition:
         raise Unfit(otherwise)
+
+
+def require_tasks(names: Iterable[str]) -> None:
+    for name in names:
+        if name not in TASKS:
+            raise MissingTask(name)
+
+
+def converted(cells: dict[str, Any], shape: Any) -> Any:
+    try:
+        return msgspec.convert(cells, shape)
+    except msgspec.ValidationError as error:
+        column = next((name for name in cells if f"`$.{name}" in str(error)), "a cell")
+        raise Unfit(f"{column} is of the wrong kind or size") from None
 
 
 class Keys:
@@ -56,8 +79,13 @@ AllKeys = defaultdict[type, Keys]
 def _type_of(field: "models.Field[Any, Any]") -> Any:
     if field.is_relation:
         return Key
+    if field.name == "task":
+        return TaskName
     if field.choices:
-        return Literal[(*(value for value, _ in field.flatchoices), *([""] if field.blank else []))]
+        values = [value for value, _label in field.flatchoices]
+        if field.blank:
+            values.append("")
+        return Literal[tuple(values)]
     if isinstance(field, models.IntegerField):
         kind = field.get_internal_type()
         most = 2 ** _BITS.get(kind, 30)
@@ -98,18 +126,17 @@ class Cells:
         require(len(row) == len(self.columns), "it has too few or too many cells")
         given = dict(zip(self.columns, row, strict=True))
         given |= {field.name: as_json(field.get_default()) for field in self.absent}
-        try:
-            checked = msgspec.convert(given, self.shape)
-        except msgspec.ValidationError as error:
-            column = next((name for name in given if f"`$.{name}" in str(error)), "a cell")
-            raise Unfit(f"{column} is of the wrong kind or size") from None
+        checked = converted(given, self.shape)
         values = msgspec.structs.asdict(checked) | {name: given[name] for name in self.table.json}
         require(values["id"] > self.last, "it is out of order")
         self.last = values.pop("id")
+        if "task" in values:
+            require_tasks([values["task"]])
         for name in self.moments:
             require(values[name] is None or values[name].year in _YEARS, f"{name} is no likely time")
         for field in self.relations:
             old = values.pop(field.name)
-            values[field.attname] = new = old and self.keys[field.related_model].get(old)  # type: ignore[index]
-            require(new or not old, f"its {field.name} is not in the file")
+            new = None if old is None else self.keys[field.related_model].get(old)  # type: ignore[index]
+            require(old is None or new, f"its {field.name} is not in the file")
+            values[field.attname] = new
         return self.last, values

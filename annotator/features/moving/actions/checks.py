@@ -3,16 +3,14 @@
 import re
 from collections.abc import Callable, Sequence
 from functools import cached_property
-from typing import Any, NamedTuple
 
 from annotator.actions.studies import LONGEST_GUIDELINE
-from annotator.features.moving.actions.cells import AllKeys, require
+from annotator.features.moving.actions.answers import CodeChecks, check_event, checks_by_task
+from annotator.features.moving.actions.cells import AllKeys, require, require_tasks
 from annotator.features.moving.actions.values import (
     HEXADECIMAL,
     Values,
     check_agreement,
-    check_links,
-    links_in,
 )
 from annotator.formats import validation
 from annotator.formats.record import Record
@@ -35,14 +33,13 @@ from annotator.models import (
 )
 from annotator.models.archive import ArchiveCoding, Audit
 from annotator.models.completeness import CompletenessNote, CriticalTerms
-from annotator.models.imports import Import
+from annotator.models.imports import Import, Repeat
 from annotator.models.mending import EarlierAnswer
 from annotator.models.texts import OtherText
 from annotator.queries.agreement import frozen
+from annotator.queries.splits import as_it_was
 from annotator.tasks.base import TASKS
 from annotator.tasks.codes import CODES
-from annotator.tasks.codes.scheme.queries import scheme_of
-from annotator.tasks.links import LINKS
 from classifier.checks.kinds import KINDS
 from classifier.codes import acr
 from classifier.codes.scheme import CODE, Scheme
@@ -50,20 +47,17 @@ from classifier.document import CONCLUSION
 from classifier.links.vocabulary import read_term_lines
 from classifier.text import LANGUAGES
 
-_ACR_CODE = re.compile(r"[0-9]+\.[0-9]+")
-
-
-class Split(NamedTuple):
-    revision: int
-    sentences: list[list[Any]]
-
 
 class Checks:
-    """`check` raises `Unfit` or `InputError`. The rows that a row refers to are stored by then."""
+    """`check` raises `Unfit`, `MissingTask` or `InputError`. The rows that a row refers to are stored by then."""
 
     def __init__(self, study: Study, keys: AllKeys) -> None:
         self.study, self.keys = study, keys
-        self.splits: dict[int, Split] = {}
+        self._by_task = checks_by_task(study)
+        self._codes = CodeChecks(study, CODES)
+        # For the batch in hand: its reports, and the task of each annotation that it names.
+        self._reports: dict[int, Report] = {}
+        self._answered: dict[int, str] = {}
         self._by_model: dict[type, Callable[[Values], None]] = {
             StoredScheme: self._scheme,
             Member: lambda member: require(member["name"].isprintable(), "its name is not one line"),
@@ -72,6 +66,7 @@ class Checks:
             Import: lambda batch: require(batch["state"] != Import.State.PREVIEW, "it has not begun"),
             Report: self._report,
             OtherText: self._other_text,
+            Repeat: lambda repeat: require_tasks(task for _name, task, _adjudicated in repeat["answers"]),
             ModelVersion: self._version,
             Suggestion: self._suggestion,
             Sample: lambda sample: self._check_task(sample["pinned_id"], sample["task"]),
@@ -90,16 +85,14 @@ class Checks:
         """Look up what a batch of rows needs."""
         if model in (Suggestion, Annotation, Reference, CompletenessNote):
             reports = Report.objects.filter(pk__in={row["report_id"] for row in rows})
-            found = reports.values_list("pk", "revision", "sentences")
-            self.splits = {pk: Split(revision, sentences) for pk, revision, sentences in found}
+            self._reports = {report.pk: report for report in reports.only("revision", "sentences")}
+        elif model in (EarlierAnswer, Event):
+            annotations = Annotation.objects.filter(pk__in={row["annotation_id"] for row in rows})
+            self._answered = dict(annotations.values_list("pk", "task"))
 
     def check(self, model: type, row: Values) -> None:
         if check := self._by_model.get(model):
             check(row)
-
-    @cached_property
-    def scheme(self) -> Scheme:
-        return scheme_of(self.study)
 
     @cached_property
     def _tasks(self) -> dict[int, str]:
@@ -107,25 +100,6 @@ class Checks:
 
     def _check_task(self, version: int | None, task: str) -> None:
         require(version is None or self._tasks[version] == task, "its model is for another task")
-
-    def _check_code(self, code: str) -> None:
-        require(not code or not self.scheme.is_acr or _ACR_CODE.fullmatch(code), "a code is no ACR code")
-
-    def _check_suggested(self, suggested: Values | None, task: str) -> None:
-        if suggested:
-            by_task = {LINKS: self._check_suggested_links, CODES: self._check_suggested_code}
-            by_task[task](suggested)
-
-    def _check_suggested_links(self, suggested: Values) -> None:
-        require("links" in suggested and "code" not in suggested, "it suggests no links")
-
-    def _check_suggested_code(self, suggested: Values) -> None:
-        require(suggested.keys() >= {"code", "confidence", "ranked"}, "it suggests no code")
-        self._check_code(suggested["code"])
-        require(suggested["ranked"].keys() == set(self.scheme.axes), "it suggests by another scheme")
-        for ranked in suggested["ranked"].values():
-            are_nodes = not self.scheme.is_acr or all(acr.DIGITS.fullmatch(node) for node, _ in ranked)
-            require(ranked and are_nodes, "it suggests by another scheme")
 
     def _scheme(self, stored: Values) -> None:
         axes = stored["data"]["axes"]
@@ -152,52 +126,55 @@ class Checks:
 
     def _other_text(self, other: Values) -> None:
         for imported in other["codes"].values():
-            self._check_code(imported["code"])
+            self._codes.code(imported["code"])
 
     def _version(self, version: Values) -> None:
         is_starter = version["source"] == ModelVersion.Source.STARTER
         require(is_starter == (version["number"] == 0), "only the starter model has the number 0")
         require(not (is_starter and version["checksum"]), "a starter model has no file")
         require(is_starter or version["checksum"] or not version["in_use"], "it is in use but has no file")
-        require(is_starter or version["method"] in ("default", "paper", "titles"), "its method is not known")
+        require(is_starter or version["method"] in (*TASKS.methods, "titles"), "its method is not known")
 
     def _suggestion(self, suggestion: Values) -> None:
-        data, split = suggestion["data"], self.splits[suggestion["report_id"]]
-        self._check_suggested(data, self._tasks[suggestion["version_id"]])
-        require(suggestion["code"] == data.get("code", ""), "it suggests two codes")
-        require(not suggestion["code"] or suggestion["confidence"] >= 0, "its confidence is negative")
-        if suggestion["revision"] == split.revision:
-            check_links([*data.get("links", ()), *data.get("probabilities", ())], split.sentences)
+        checks = self._by_task[self._tasks[suggestion["version_id"]]]
+        checks.shape(suggestion)
+        if suggestion["data"]:
+            checks.suggested(suggestion["data"])
+        checks.suggestion(suggestion, self._reports[suggestion["report_id"]])
 
     def _queue(self, queue: Values) -> None:
         queue["cursor"] = self.keys[Report].last_up_to(queue["cursor"])
 
     def _answer(self, answer: Values) -> None:
-        self._check_code(answer["code"])
-        check_links(links_in(answer), self.splits[answer["report_id"]].sentences)
+        checks = self._by_task[answer["task"]]
+        checks.shape(answer)
+        checks.answers(answer, self._reports[answer["report_id"]])
 
     def _annotation(self, annotation: Values) -> None:
         self._answer(annotation)
-        self._check_task(annotation["suggested_by_id"], annotation["task"])
-        self._check_suggested(annotation["suggested"], annotation["task"])
         task, independent = TASKS[annotation["task"]], annotation["independent"]
+        self._check_task(annotation["suggested_by_id"], task.name)
+        if annotation["suggested"]:
+            self._by_task[task.name].suggested(annotation["suggested"])
         require(independent is None or task.key in independent, "its earlier form has no answer")
         if task.points_at_sentences:
-            is_current = annotation["revision"] == self.splits[annotation["report_id"]].revision
+            is_current = annotation["revision"] == self._reports[annotation["report_id"]].revision
             require(is_current, "it is an answer to another split")
 
     def _earlier_answer(self, earlier: Values) -> None:
+        checks = self._by_task[self._answered[earlier["annotation_id"]]]
+        checks.shape(earlier["fields"])
         splits = OldSplit.objects.filter(
             report__annotations=earlier["annotation_id"], revision=earlier["revision"]
         )
-        for sentences in splits.values_list("sentences", flat=True):
-            check_links(links_in(earlier["fields"]), sentences)
+        for old in splits.select_related("report"):
+            checks.answers(earlier["fields"], as_it_was(old))
 
     def _note(self, note: Values) -> None:
         require(note["kind"] in KINDS, "its kind is not known")
-        split = self.splits[note["report_id"]]
+        report = self._reports[note["report_id"]]
         for index in (note["finding"], note["conclusion"]):
-            is_there = index is None or note["revision"] != split.revision or index < len(split.sentences)
+            is_there = index is None or note["revision"] != report.revision or index < len(report.sentences)
             require(is_there, "it names a sentence that is not there")
 
     def _audit(self, audit: Values) -> None:
@@ -205,7 +182,7 @@ class Checks:
         copies = {}
         for old, suggested in audit["suggestions"].items():
             require(suggested and re.fullmatch("[0-9]{1,18}", old), "a suggestion is malformed")
-            self._check_suggested(suggested, CODES)
+            self._codes.suggested(suggested)
             if new := self.keys[Report].get(int(old)):
                 copies[str(new)] = suggested
         audited = SampleReport.objects.filter(sample=audit["sample_id"]).values_list("report", flat=True)
@@ -219,4 +196,7 @@ class Checks:
         data["report_ids"] = [new for old in data["report_ids"] if (new := self.keys[Report].get(old))]
 
     def _event(self, event: Values) -> None:
-        require("finding" not in event["detail"] or "conclusion" in event["detail"], "it names half a link")
+        if event["annotation_id"]:
+            self._by_task[self._answered[event["annotation_id"]]].event(event)
+        else:
+            check_event(event)

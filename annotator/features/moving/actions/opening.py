@@ -18,10 +18,10 @@ from annotator.actions.bulk import Rows
 from annotator.actions.exposures import remember_exposures
 from annotator.actions.history import record_event
 from annotator.actions.people import join_as_lead
-from annotator.actions.studies import check_slug, free_slug
+from annotator.actions.studies import add_starter, check_slug, free_slug
 from annotator.features.importing.actions.storing import LEAST_GAP
 from annotator.features.moving import events
-from annotator.features.moving.actions.cells import AllKeys, Cells, Keys, Unfit, require
+from annotator.features.moving.actions.cells import AllKeys, Cells, Keys, MissingTask, Unfit, require
 from annotator.features.moving.actions.checks import Checks
 from annotator.features.moving.actions.upgrading import upgraded
 from annotator.features.moving.actions.values import Values, check_study
@@ -80,12 +80,19 @@ def discard_abandoned_openings() -> None:
 def _blaming(place: str) -> Iterator[None]:
     try:
         yield
+    except MissingTask as error:
+        message = _(
+            'The study uses the task "{task}", which this installation does not have. Nothing was stored. '
+            "Upgrade Radloom, or ask IT to install that task."
+        )
+        raise InputError(message.format(task=error)) from None
     except (Unfit, InputError, IntegrityError) as error:
         cause = "a row is there twice" if isinstance(error, IntegrityError) else str(error).rstrip(".")
-        raise InputError(
-            f"The study file is not as Radloom writes it ({place}: {cause}). Nothing was stored. "
+        message = _(
+            "The study file is not as Radloom writes it ({place}: {cause}). Nothing was stored. "
             "Export the study again."
-        ) from None
+        )
+        raise InputError(message.format(place=place, cause=cause)) from None
 
 
 class _Opening:
@@ -160,19 +167,22 @@ class _Opening:
 
     def _touch(self, **fields: Any) -> None:
         """While the study is hidden, `created_at` says when it was last worked on."""
-        Study.objects.filter(pk=self.study.pk).update(**{"created_at": timezone.now()} | fields)
+        fields.setdefault("created_at", timezone.now())
+        Study.objects.filter(pk=self.study.pk).update(**fields)
 
     def finish(self, slug: str, lead: User | None) -> Study:
         with _blaming("Study"):
             designated = self._check_whole()
         refresh_statistics()
+        self._start_other_tasks()
         self._try_models()
         self._settle_people()
         name = self.study.name
         if lead and studies_of(lead).filter(name=name).exists():
             name = f"{name[:190]} (opened)"
         with transaction.atomic():
-            check_slug(slug := slug or free_slug(name))
+            slug = slug or free_slug(name)
+            check_slug(slug)
             self._touch(slug=slug, name=name, designated=designated, created_at=self.given["created_at"])
             study = Study.objects.get(pk=self.study.pk)
             actor = join_as_lead(study=study, user=lead) if lead else None
@@ -185,13 +195,21 @@ class _Opening:
         study, designated = self.study, self.given["designated"]
         latest = study.guidelines.order_by("version").values_list("version", flat=True).last()
         require(latest == study.guideline_version, "its guideline is missing")
-        for task in TASKS:
+        tasks = set(study.versions.values_list("task", flat=True))
+        require(tasks, "a model is missing")
+        for task in tasks:
             models = study.versions.filter(task=task)
             require(
                 models.filter(number=0).exists() and models.filter(in_use=True).exists(), "a model is missing"
             )
         require(not designated or self.keys[Member].get(designated), "its designated annotator is missing")
         return designated and self.keys[Member].get(designated)
+
+    def _start_other_tasks(self) -> None:
+        """The file may come from before a task was added, or from an installation without it."""
+        for task in TASKS:
+            if not self.study.versions.filter(task=task).exists():
+                add_starter(study=self.study, task=task)
 
     def _try_models(self) -> None:
         """A model can be trained again, so one that does not open is no reason to leave the study behind."""

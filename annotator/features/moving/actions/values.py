@@ -1,14 +1,12 @@
 """The checks of a study file's values that need no other row."""
 
 import re
-from collections.abc import Iterable, Sequence
 from typing import Any
 
-from annotator.features.moving.actions.cells import require
+from annotator.features.moving.actions.cells import require, require_tasks
 from annotator.queries.agreement import evidence
 from annotator.queries.agreement.report import AgreementReport
 from annotator.tasks.base import TASKS
-from classifier.document import CONCLUSION
 from classifier.text import LABEL, LANGUAGES, SECTION_KINDS
 
 Values = dict[str, Any]
@@ -19,24 +17,11 @@ _VERDICTS = ("better", "worse", "inconclusive", "undefined")
 def check_study(study: Values) -> None:
     require(study["language"] in ("", *LANGUAGES), "its language is not known")
     require(HEXADECIMAL.fullmatch(study["key"]), "its key is malformed")
+    require_tasks(study["open_tasks"])
     now = {"headers": study["headers"], "also_linkable": study["settings"].get("also_linkable", [])}
     for rules in (now, *study["settings"].get("earlier_rules", [])):
         kinds = {*rules["headers"].values(), *rules["also_linkable"]}
         require(kinds <= {*SECTION_KINDS, LABEL}, "a type of section is not known")
-
-
-def check_links(links: Iterable[Sequence[Any]], sentences: list[list[Any]]) -> None:
-    for finding, conclusion, *_ in links:
-        require(max(finding, conclusion) < len(sentences), "a link names a sentence that is not there")
-        sides = sentences[finding][2] != CONCLUSION and sentences[conclusion][2] == CONCLUSION
-        require(sides, "a link does not lead from a finding to a conclusion")
-
-
-def links_in(answer: Values) -> list[Sequence[Any]]:
-    links = list(answer["value"])
-    for earlier in ("independent", "suggested"):
-        links += (answer.get(earlier) or {}).get("links", ())
-    return links
 
 
 def check_agreement(report: AgreementReport) -> None:

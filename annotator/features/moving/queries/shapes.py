@@ -7,7 +7,6 @@ from msgspec import Meta, Struct
 
 from annotator.models import State
 from annotator.queries.agreement.report import AgreementReport
-from annotator.tasks.base import TASKS
 
 Count = Annotated[int, Meta(ge=0, lt=2**31)]
 # Sums of probabilities come out a hair above one.
@@ -17,7 +16,11 @@ Code = Annotated[str, Meta(max_length=64)]
 Links = list[tuple[Count, Count]]
 Sentences = list[tuple[Count, Count, Literal["history", "findings", "conclusion"]]]
 Sections = list[tuple[Count, Count, Count, str]]
-TaskName: Any = Literal[tuple(TASKS)]
+# Whether the task is installed is checked apart, to be told apart.
+TaskName = Annotated[str, Meta(pattern=r"\A[A-Za-z0-9_-]{1,20}\Z")]
+# What these hold is their task's affair, and is checked in `actions/answers.py`.
+Answer = list[Any] | dict[str, Any] | str | float | int | bool
+Keyed = dict[str, Any]
 Metadata = dict[str, Any]
 
 
@@ -69,19 +72,31 @@ class Suggested(TypedDict, total=False):
     doubted: tuple[Code, bool]
 
 
-class Independent(TypedDict):
-    """The answer stands under its task's key."""
+class Standing(TypedDict):
+    """The answer stands beside its state, under its task's key."""
 
     state: State
+
+
+class Independent(Standing):
     links: NotRequired[Links]
     code: NotRequired[Code]
 
 
-class EarlierFields(Struct, forbid_unknown_fields=True):
-    state: State
+class LinksOrCode(TypedDict, total=False):
+    """Those cells of a row about links or codes that depend on the task."""
+
     value: Links
+    data: Suggested
     suggested: Suggested | None
     independent: Independent | None
+
+
+class EarlierFields(Struct, forbid_unknown_fields=True):
+    state: State
+    value: Answer
+    suggested: Keyed | None
+    independent: Standing | None
     visited: list[Count]
     returned: Annotated[str, Meta(max_length=200)]
     skip_reason: Annotated[str, Meta(max_length=200)]
@@ -95,6 +110,10 @@ class EventDetail(TypedDict, total=False):
     kept: Links | str | int
     removed: Links | str | int
     added: Links | str | int
+
+
+class LinksOrCodeEvent(TypedDict):
+    detail: EventDetail
 
 
 class Comparison(TypedDict):

@@ -131,7 +131,7 @@ TABLES = (
     Table(
         Suggestion,
         "version report revision basis code confidence miscoded",
-        {"data": shapes.Suggested},
+        {"data": shapes.Keyed},
         study="version__study",
         only=_READY,
     ),
@@ -150,10 +150,10 @@ TABLES = (
         "report annotator task adjudicated practice sample batch state revision code code_as_typed assisted "
         "suggested_by seconds note skip_reason returned guideline_version version updated_at finished_at",
         {
-            "value": shapes.Links,
+            "value": shapes.Answer,
             "other_codes": list[str],
-            "suggested": shapes.Suggested,
-            "independent": shapes.Independent,
+            "suggested": shapes.Keyed,
+            "independent": shapes.Standing,
             "visited": list[shapes.Count],
         },
     ),
@@ -162,7 +162,7 @@ TABLES = (
     ),
     Table(Exposure, "annotator report task", study="annotator__study"),
     Table(SuggestionSeen, "annotator report task", study="annotator__study"),
-    Table(Reference, "report task source code assisted model_labelled", {"value": shapes.Links}),
+    Table(Reference, "report task source code assisted model_labelled", {"value": shapes.Answer}),
     Table(Dispute, "report task score answers settled"),
     Table(CompletenessNote, "report revision kind urgency finding conclusion message reviewed"),
     Table(ArchiveCoding, "version finished_at threshold review", {"forecast": shapes.Forecast}),
@@ -177,7 +177,7 @@ TABLES = (
     Table(
         Event,
         "report annotation actor kind at",
-        {"detail": shapes.EventDetail},
+        {"detail": shapes.Keyed},
         left={"token": "it names a request to this server"},
     ),
 )

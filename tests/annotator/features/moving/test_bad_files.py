@@ -75,7 +75,7 @@ def test_damage_is_noticed_packed_or_not():
 
 
 def test_a_newer_file_asks_for_an_upgrade():
-    newer = gzip.decompress(SOUND).replace(b":1}", b":99}", 1)
+    newer = gzip.decompress(SOUND).replace(b":%d}" % study_file.FORMAT, b":99}", 1)
     for content in (
         newer,
         with_cell("Member", "user", 1),
@@ -110,7 +110,11 @@ def test_a_file_that_unpacks_without_end_is_refused(monkeypatch):
         ("ModelVersion", "in_use", False, "a model is missing"),
         ("Suggestion", "data", {"code": "05.311"}, "suggests no"),
         ("Annotation", "value", [[0, 99]], "not there"),
+        ("Annotation", "value", "yes", "value is of the wrong kind"),
+        ("Annotation", "suggested", {"links": 1}, "suggested is of the wrong kind"),
+        ("Annotation", "task", "<b>", "task is of the wrong kind"),
         ("Annotation", "code", "<b>", "no ACR code"),
+        ("Event", "detail", {"added": [1]}, "detail is of the wrong kind"),
         ("EarlierAnswer", "fields", {"report_id": 1}, "fields is of the wrong kind"),
         ("Audit", "suggestions", {}, "no suggestion"),
         ("Analysis", "data", {"report": {}}, "data is of the wrong kind"),

@@ -11,15 +11,19 @@ from django.core.management import CommandError
 from django.db import connection
 
 from annotator.actions import people, samples
+from annotator.events import KINDS
 from annotator.features.importing.actions.storing import store_records
 from annotator.features.moving.actions.opening import open_study
 from annotator.features.moving.queries import writing
 from annotator.features.moving.queries.tables import TABLES
 from annotator.formats.record import Record
-from annotator.formats.tables.study_file import StudyFile, study_chunks
+from annotator.formats.tables.study_file import FORMAT, StudyFile, study_chunks
 from annotator.models import Access, Report, Study, User
 from annotator.models.archive import Audit
+from annotator.presentation.events import in_words
 from annotator.queries import independence
+from annotator.queries.learning import checked_bytes, read_model
+from annotator.tasks.base import TASKS
 from tests.annotator.features.moving.busy_study import busy_study, moved
 from tests.annotator.test_import_export import command, exported, imported
 from tests.factories import TEXT, answer, client_of, make_member, make_report, make_sample
@@ -76,6 +80,45 @@ def test_a_file_of_an_earlier_format_opens_with_all_its_work(folder):
     for now, then in zip(exported("old"), expected, strict=True):
         assert {key: now[key] for key in then} == then
     assert Study.objects.get().versions.get(task="codes", in_use=True).number == 1
+
+
+def opened_from(folder, **options):
+    with (folder / "busy.radloom-study").open("rb") as file:
+        return open_study(file=file, **options)
+
+
+def test_there_is_a_file_of_each_format():
+    for number, folder in zip(range(1, FORMAT + 1), OLD_FILES, strict=True):
+        with (folder / "busy.radloom-study").open("rb") as file:
+            assert StudyFile(file).format == number
+
+
+def test_a_file_of_format_1_has_its_links_its_history_and_its_models():
+    study = opened_from(OLD_FILES[0], lead=User.objects.create_user("lead"))
+    mended = study.annotations.get(task="links", report__identifier="r1", annotator__name="reader-1")
+    assert mended.answer == [[0, 4], [1, 4], [3, 5]]
+    assert mended.earlier.get().fields["value"] == [[0, 3], [2, 4]]
+    assert study.references.get(task="links", report__identifier="r0").answer == [[0, 3], [1, 3]]
+
+    events = study.events.select_related("annotation")
+    said = {
+        in_words(each.kind, each.detail, each.annotation and each.annotation.task).sentence for each in events
+    }
+    assert {event.kind for event in events} <= set(KINDS)
+    assert {"Made the sample “S1”.", "Left a note: Hard.", "Mended the split.", "Retired reader-3."} <= said
+    client = client_of(study.members.get(name="lead"))
+    assert "Mended the split." in client.get(f"/s/{study.slug}/reports/{mended.report_id}/history/").text
+
+    coder, report = study.versions.get(task="codes", in_use=True), study.reports.get(identifier="u0")
+    stored = coder.suggestions.get(report=report)
+    (now,) = TASKS["codes"].learner.suggest(
+        read_model("codes", checked_bytes(coder)).model, [report.document]
+    )
+    assert (coder.number, now.code, now.confidence) == (
+        1,
+        stored.code,
+        pytest.approx(stored.confidence, abs=1e-3),
+    )
 
 
 def test_people_are_invited_again_and_go_on_where_they_were(study, lead, reader, colleague, reports):
