@@ -4,14 +4,14 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from django.db import transaction
-from django.utils import timezone
+from django.utils.translation import gettext_noop
 
 from annotator import events
 from annotator.actions import queues
-from annotator.actions.annotations import OutOfDate, keeping_both
+from annotator.actions.annotations import keeping_both
 from annotator.actions.exposures import remember_exposures
 from annotator.actions.history import record_event
-from annotator.actions.locks import hold_study, share_study
+from annotator.actions.locks import share_study
 from annotator.actions.references import refresh_references
 from annotator.actions.samples import deal
 from annotator.models import (
@@ -28,19 +28,20 @@ from annotator.models import (
 )
 from annotator.models.mending import EarlierAnswer, SplitFlag
 from annotator.queries import independence
-from annotator.queries.splits import stored_split
+from annotator.queries.splits import as_it_was, stored_split
 from annotator.queries.texts import text_at
 from annotator.tasks.base import TASKS, Task
 from classifier.document import Section, Sentence
-from classifier.text.mending import Move, Piece, check_pieces, split_of
+from classifier.text.mending import Move
 from classifier.text.rewording import addenda
 
-RETURNED = (
+RETURNED = gettext_noop(
     "The lead mended this report's sentences. Your links followed their text: check them and submit again."
 )
-SUPERSEDED = (
+SUPERSEDED = gettext_noop(
     "A later version of this report replaced the one that you answered. Check your answer and submit again."
 )
+LONGEST_REASON = 300
 _ANSWER = ("state", "value", "suggested", "independent", "visited", "returned", "skip_reason")
 
 
@@ -55,33 +56,14 @@ def flag_split(*, member: Member, report: Report, reason: str = "") -> SplitFlag
     """A reader has one open flag on a report; flagging it again adds to the reason."""
     share_study(member.study)
     report.refresh_from_db(fields=["revision"])
-    reason = " ".join(reason.replace("\0", "").split())[:300]
+    reason = " ".join(reason.replace("\0", "").split())[:LONGEST_REASON]
     flag = report.split_flags.filter(reporter=member, closed_at=None).first()
     if flag is None:
         record_event(study=member.study, actor=member, kind=events.SPLIT_FLAGGED, report=report)
         return SplitFlag.objects.create(study=member.study, report=report, reporter=member, reason=reason)
-    flag.reason = keeping_both(flag.reason, reason, "; ")[-300:]
+    flag.reason = keeping_both(flag.reason, reason, "; ")[-LONGEST_REASON:]
     flag.save(update_fields=["reason"])
     return flag
-
-
-@transaction.atomic
-def dismiss_flags(*, report: Report, actor: Member) -> None:
-    if report.split_flags.filter(closed_at=None).update(closed_at=timezone.now()):
-        record_event(study=actor.study, actor=actor, kind=events.SPLIT_LEFT, report=report)
-
-
-@transaction.atomic
-def mend_split(*, report: Report, pieces: Sequence[Piece], revision: int, actor: Member) -> int:
-    """Store the split that was edited from `revision`. Returns how many answers went back to their readers."""
-    check_pieces(report.text, pieces)
-    change = NewSplit(report, *split_of(report.text, pieces))
-    hold_study(actor.study)
-    report.refresh_from_db()
-    if report.revision != revision:
-        raise OutOfDate("Someone else mended this report while you were editing. Look at it again.")
-    report.split_flags.filter(closed_at=None).update(closed_at=timezone.now())
-    return replace_splits(study=actor.study, changes=[change], actor=actor, kind=events.SPLIT_MENDED)
 
 
 @transaction.atomic
@@ -118,7 +100,9 @@ def replace_splits(
         remember_exposures(study=study, task=name, reports=Report.objects.filter(pk__in=reports))
         stored = Annotation.objects.filter(report_id__in=reports, task=name)
         answers = list(stored.select_related("annotator__study", "sample"))
-        returned += sum(_follow(answer, reports[answer.report_id]) for answer in answers)
+        for answer in answers:
+            if _follow(answer, reports[answer.report_id]):
+                returned += 1
         eligible = _eligible(task, reports.values())
         _update_queues(
             study, name, answers, gained=eligible - were_eligible[name], lost=reports.keys() - eligible
@@ -146,12 +130,7 @@ def _follow(annotation: Annotation, report: Report) -> bool:
             setattr(annotation, name, value)
     move, why = _change_since(report, (left or earlier).revision, task)
     if why:
-        # Nobody would ever resubmit for an imported or retired annotator, so their answers stand.
-        reader = annotation.annotator
-        reachable = (reader.user_id is not None or reader.awaits_login) and not reader.retired
-        goes_back = (
-            reachable and not untouched and not annotation.practice and not _is_unlisted_ruling(annotation)
-        )
+        goes_back = not untouched and _can_go_back(annotation)
         if goes_back and annotation.independent is None and independence.is_revision(annotation):
             annotation.independent = annotation.standing
         if task.points_at_sentences:
@@ -160,11 +139,19 @@ def _follow(annotation: Annotation, report: Report) -> bool:
         if goes_back:
             annotation.state, annotation.returned, annotation.skip_reason = State.DRAFT, why, ""
     annotation.revision = report.revision
-    annotation.version += not untouched
+    if not untouched:
+        annotation.version += 1
     annotation.save(update_fields=[*_ANSWER, "revision", "version"])
     earlier.version = annotation.version
     earlier.save()
     return goes_back and not task.why_ineligible(report)
+
+
+def _can_go_back(annotation: Annotation) -> bool:
+    # Nobody would ever resubmit for an imported or retired annotator, so their answers stand.
+    reader = annotation.annotator
+    reachable = (reader.user_id is not None or reader.awaits_login) and not reader.retired
+    return reachable and not annotation.practice and not _is_unlisted_ruling(annotation)
 
 
 def _is_unlisted_ruling(annotation: Annotation) -> bool:
@@ -190,10 +177,7 @@ def _as_reader_left_it(annotation: Annotation, report: Report) -> EarlierAnswer 
 
 
 def _was_eligible(report: Report, revision: int, task: str) -> bool:
-    old = report.old_splits.get(revision=revision)
-    as_it_was = Report(text=text_at(report, revision))
-    as_it_was.set_split(*stored_split(old.sentences, old.sections))
-    return not TASKS[task].why_ineligible(as_it_was)
+    return not TASKS[task].why_ineligible(as_it_was(report.old_splits.get(revision=revision)))
 
 
 def _change_since(report: Report, revision: int, task: Task) -> tuple[Move, str]:
@@ -202,10 +186,13 @@ def _change_since(report: Report, revision: int, task: Task) -> tuple[Move, str]
     sentences, sections = stored_split(old.sentences, old.sections)
     move = Move(report.text, sentences, report.document.sentences, old_text)
     if old_text == report.text:
-        return move, RETURNED if move.pairs_changed and task.points_at_sentences else ""
+        needs_checking = move.pairs_changed and task.points_at_sentences
+        return move, RETURNED if needs_checking else ""
     # An addendum has no sentences to point at, but it may well change an answer about the whole report.
-    added = addenda(old_text, sections) != addenda(report.text, stored_split([], report.sections)[1])
-    return move, SUPERSEDED if move.pairs_changed or (added and not task.points_at_sentences) else ""
+    _sentences, new_sections = stored_split([], report.sections)
+    addenda_changed = addenda(old_text, sections) != addenda(report.text, new_sections)
+    needs_checking = move.pairs_changed or (addenda_changed and not task.points_at_sentences)
+    return move, SUPERSEDED if needs_checking else ""
 
 
 def _update_queues(
@@ -223,8 +210,9 @@ def _update_queues(
         assignment = Assignment.objects.filter(annotator=answer.annotator, task=task, report=answer.report_id)
         queued = assignment.update(state=answer.state, finished=answer.state != State.DRAFT)
         # A sample's reading that left the queue with its report comes back with it.
-        reading = answer.sample and answer.state != State.DRAFT and answer.batch_id is None
-        if not queued and (answer.returned or (reading and answer.report_id in gained)):
+        is_a_reading = answer.sample and answer.state != State.DRAFT and answer.batch_id is None
+        comes_back = is_a_reading and answer.report_id in gained
+        if not queued and (answer.returned or comes_back):
             queues.append(
                 annotator=answer.annotator,
                 task=task,

@@ -1,28 +1,35 @@
 """Loading the demonstration study once, and telling its logins each time."""
 
-from itertools import count
+from collections.abc import Iterator
+from itertools import chain, count
 from typing import Any, NamedTuple
 
 from django.db import transaction
 from django.db.models.functions import Lower
 from django.utils.crypto import salted_hmac
+from django.utils.translation import gettext_noop
 
 from annotator.actions.jobs import enqueue
+from annotator.actions.people import change_password
+from annotator.demo.actions import LOGINS_SETTING, mark_as_demonstration
 from annotator.demo.study import LOGINS, build_study
 from annotator.models import Study, User
 
 CHANGED = "(changed since)"
-_MARK = "demo_logins"
 _LETTERS = "abcdefghjkmnpqrstuvwxyz23456789"
 # The quick ones first: the worker takes them in this order while the visitor signs in.
 # Half the paper's folds make the nested protocol four times shorter, so that a first import need not wait.
 _ANALYSES: tuple[tuple[str, str, dict[str, Any]], ...] = (
-    ("completeness.check", "Checking completeness", {}),
-    ("mining.mine", "Mining terms", {"references_only": False}),
-    ("trends.estimate", "Estimating trends", {}),
-    ("link_evaluation.transfer", "Testing the link model on S2", {"test": "S2", "train": ["S1", "S3"]}),
-    ("code_evaluation.compare", "Evaluating the coders", {}),
-    ("link_evaluation.protocol", "Evaluating the link model", {"folds": 6}),
+    ("completeness.check", gettext_noop("Checking completeness"), {}),
+    ("mining.mine", gettext_noop("Mining terms"), {"references_only": False}),
+    ("trends.estimate", gettext_noop("Estimating trends"), {}),
+    (
+        "link_evaluation.transfer",
+        gettext_noop("Testing the link model on S2"),
+        {"test": "S2", "train": ["S1", "S3"]},
+    ),
+    ("code_evaluation.compare", gettext_noop("Evaluating the coders"), {}),
+    ("link_evaluation.protocol", gettext_noop("Evaluating the link model"), {"folds": 6}),
 )
 
 
@@ -33,7 +40,7 @@ class Login(NamedTuple):
 
 
 def demo_study() -> Study | None:
-    return Study.objects.filter(fictional=True, settings__has_key=_MARK).first()
+    return Study.objects.filter(fictional=True, settings__has_key=LOGINS_SETTING).first()
 
 
 def load_demo() -> list[Login]:
@@ -51,30 +58,39 @@ def load_demo() -> list[Login]:
 
 @transaction.atomic
 def _create() -> Study:
-    # A real study or login of the same name is never taken over.
-    slugs = set(Study.objects.values_list("slug", flat=True))
-    taken = set(User.objects.values_list(Lower("username"), flat=True))
-    slug = next(name for number in count(1) if (name := _numbered(number)) not in slugs)
-    prefixes = (f"{_numbered(number)}-" if number else "" for number in count())
-    prefix = next(each for each in prefixes if taken.isdisjoint(each + name for name in LOGINS))
-    study = build_study(slug=slug, login_prefix=prefix)
-    study.settings[_MARK] = [prefix + name for name in LOGINS]
-    study.save(update_fields=["settings"])
+    prefix = _free_prefix()
+    study = build_study(slug=_free_slug(), login_prefix=prefix)
+    mark_as_demonstration(study=study, logins=[prefix + name for name in LOGINS])
     for user in _logins(study):
-        user.set_password(_password(study, user))
-        user.save(update_fields=["password"])
+        change_password(user=user, password=_password(study, user))
     for kind, title, arguments in _ANALYSES:
         enqueue(study=study, kind=kind, title=title, arguments=arguments)
     return study
 
 
-def _numbered(number: int) -> str:
-    return "demo" if number == 1 else f"demo-{number}"
+def _demo_names() -> Iterator[str]:
+    yield "demo"
+    for number in count(2):
+        yield f"demo-{number}"
+
+
+def _free_slug() -> str:
+    taken = set(Study.objects.values_list("slug", flat=True))
+    return next(name for name in _demo_names() if name not in taken)
+
+
+def _free_prefix() -> str:
+    """For the logins' names, so that a real login is never taken over."""
+    taken = set(User.objects.values_list(Lower("username"), flat=True))
+    prefixes = chain([""], (f"{name}-" for name in _demo_names()))
+    return next(prefix for prefix in prefixes if taken.isdisjoint(prefix + name for name in LOGINS))
 
 
 def _logins(study: Study) -> list[User]:
     return list(
-        User.objects.filter(memberships__study=study, username__in=study.settings[_MARK]).order_by("pk")
+        User.objects.filter(memberships__study=study, username__in=study.settings[LOGINS_SETTING]).order_by(
+            "pk"
+        )
     )
 
 

@@ -16,10 +16,10 @@ from annotator.features.archive.actions import start_coding
 from annotator.features.importing.actions.storing import store_records
 from annotator.formats.record import Record
 from annotator.models import Member, Origin, Report, Role, Sample, Study
-from annotator.tasks.base import TASKS
 from annotator.tasks.codes import CODES
 from annotator.tasks.links import LINKS
 from annotator.tasks.links.answers import as_links
+from classifier.document import Link
 
 LOGINS = {"lead": Role.LEAD, "reader-1": Role.ANNOTATOR, "reader-2": Role.ANNOTATOR}
 _SIZES = {"S2": 16, "S3": 14, "S4": 8, "S5": 4}
@@ -35,7 +35,8 @@ def divide(cases: Sequence[Case]) -> dict[str, list[Case]]:
     rest = [case for case in sound if case not in parts["S2"]]
     for name in ("S3", "S4", "S5"):
         parts[name], rest = rest[: _SIZES[name]], rest[_SIZES[name] :]
-    return {**parts, "Practice": rest[:2], "S1": rest + [case for case in cases if case not in sound]}
+    faulty = [case for case in cases if case not in sound]
+    return {**parts, "Practice": rest[:2], "S1": rest + faulty}
 
 
 @transaction.atomic
@@ -47,7 +48,7 @@ def build_study(*, slug: str, login_prefix: str) -> Study:
     cases = read_cases()
     reports = _store_reports(study, cases)
     parts = divide(cases)
-    for task in TASKS:
+    for task in (LINKS, CODES):
         course = _Course(study, task, reports, parts)
         course.simulate("S1", [REFERENCE], blind=True, drawn="Drawn at random, to train the first model.")
         course.simulate(
@@ -127,10 +128,11 @@ class _Course:
     def _answer(self, reader: Reader, member: Member, case: Case) -> None:
         annotation = annotations.open_annotation(member=member, report=self.reports[case.id], task=self.task)
         activity = annotations.Activity(seconds=reader.seconds(case, self.task))
+        answer: set[Link] | str
         if self.task == LINKS:
-            links = reader.links(case, as_links(annotation.suggested_answer) if annotation.assisted else None)
-            annotations.submit(annotation=annotation, answer=links, activity=activity)
-        else:
-            annotations.submit(
-                annotation=annotation, answer=reader.code(case, annotation.code), activity=activity
+            answer = reader.links(
+                case, as_links(annotation.suggested_answer) if annotation.assisted else None
             )
+        else:
+            answer = reader.code(case, annotation.code)
+        annotations.submit(annotation=annotation, answer=answer, activity=activity)

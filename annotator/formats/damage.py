@@ -11,7 +11,7 @@ from classifier.translation import gettext as _
 
 _OUR_PACKAGES = ("annotator", "classifier")
 
-log = logging.getLogger(__name__)
+logger = logging.getLogger(__name__)
 
 
 def _is_ours(frame: FrameType) -> bool:
@@ -45,7 +45,7 @@ def own_fault(error: Exception) -> str:
     """What to tell the user of an error that no reader expected. Its own message may quote the report."""
     frames = traceback.walk_tb(error.__traceback__)
     places = [f"{frame.f_globals['__name__']}:{line}" for frame, line in frames if _is_ours(frame)]
-    log.error("A reader failed with %s at %s", type(error).__name__, " > ".join(places))
+    logger.error("A reader failed with %s at %s", type(error).__name__, " > ".join(places))
     return _(
         "Radloom failed while reading this file, which may well be sound. Save it in another format, "
         "or tell Radloom's maintainers of {error} at {place}."

@@ -10,6 +10,7 @@ from annotator.formats.record import Item, Record, Unreadable
 from annotator.formats.sources import Source, read_sources
 
 SEARCHED_FOR_IDENTIFIERS = 300
+SEARCHED_CHARACTERS = 20_000
 
 
 @dataclass
@@ -24,6 +25,12 @@ class Preview:
     whole: bool = True
     """Whether the files were read to their ends."""
 
+    @property
+    def has_uncredited_codes(self) -> bool:
+        """Whether any came in a table's code column, which does not say who gave them."""
+        records = (item for item in self.items if isinstance(item, Record))
+        return any(not answer.annotator for record in records for answer in record.annotations)
+
 
 def look_at(sources: Sequence[Source], reading: Reading) -> Preview:
     preview = Preview()
@@ -37,7 +44,7 @@ def look_at(sources: Sequence[Source], reading: Reading) -> Preview:
     records = [item for item in preview.items if isinstance(item, Record) and item.text.strip()]
     preview.repeated = _with_several_texts(records)
     for record in records[:SEARCHED_FOR_IDENTIFIERS]:
-        preview.identifying = identifying_text(record.text[:20_000]) | preview.identifying
+        preview.identifying = identifying_text(record.text[:SEARCHED_CHARACTERS]) | preview.identifying
     return preview
 
 

@@ -1,6 +1,15 @@
 """The versions of a report besides the one in use."""
 
 from django.db import models
+from django.utils.translation import pgettext_lazy
+
+STATUS_LABELS = {
+    "preliminary": pgettext_lazy("status of a report", "preliminary"),
+    "final": pgettext_lazy("status of a report", "final"),
+    "corrected": pgettext_lazy("status of a report", "corrected"),
+    "addendum": pgettext_lazy("status of a report", "addendum"),
+    "withdrawn": pgettext_lazy("status of a report", "withdrawn"),
+}
 
 
 class OtherText(models.Model):
@@ -30,6 +39,11 @@ class OtherText(models.Model):
     @property
     def status(self) -> str:
         return str((self.marks or {}).get("status") or self.metadata.get("status", ""))
+
+    @property
+    def status_label(self) -> str:
+        """A sender's own word is shown as it is."""
+        return str(STATUS_LABELS.get(self.status, self.status))
 
     @property
     def withdrawn(self) -> bool:

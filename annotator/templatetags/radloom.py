@@ -93,6 +93,15 @@ def independent_html(annotation: Any) -> SafeString:
     return mark_safe(task.pages.answer_html(annotation.independent[task.key]))
 
 
+@register.filter
+def changes_in(stretches: Iterable[tuple[str, bool]], tag: str) -> SafeString:
+    """One side of `texts.differences`, with what the other lacks in `del` or `ins` elements."""
+    parts = (
+        f"<{tag}>{escape(text)}</{tag}>" if changed and text else escape(text) for text, changed in stretches
+    )
+    return mark_safe("".join(parts))
+
+
 register.filter(without_flags)
 
 

@@ -29,11 +29,11 @@ from hypothesis.stateful import (
 from annotator.actions import annotations, people, samples
 from annotator.actions.adjudication import open_adjudication
 from annotator.actions.erasing import erase_report
-from annotator.actions.mending import mend_split
 from annotator.actions.queues import top_up
 from annotator.actions.references import refresh_references
 from annotator.actions.sampling import Draw, draw_sample
 from annotator.actions.studies import create_study
+from annotator.features.splits.actions import mend_split
 from annotator.models import Annotation, Assignment, Member, Queue, Sample
 from annotator.queries import blinding
 from annotator.queries.answers import independent_answers

@@ -5,10 +5,10 @@ import pytest
 from annotator.actions import annotations, people, samples
 from annotator.actions.adjudication import open_adjudication
 from annotator.actions.annotations import open_annotation
-from annotator.actions.mending import mend_split
 from annotator.actions.sampling import Draw, draw_sample
 from annotator.features.importing.actions.storing import store_records
 from annotator.features.importing.actions.undoing import undo_import
+from annotator.features.splits.actions import mend_split
 from annotator.formats.record import Answer, Record
 from annotator.models import Sample
 from annotator.queries.answers import independent_answers

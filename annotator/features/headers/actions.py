@@ -3,30 +3,35 @@
 from collections.abc import Collection, Mapping, Sequence
 
 from django.db import transaction
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_noop
 
 from annotator.actions.history import record_event
+from annotator.actions.jobs import enqueue
 from annotator.actions.locks import hold_study
 from annotator.actions.mending import NewSplit, replace_splits
 from annotator.features.headers import events
-from annotator.features.splits.queries import loss_by, worked_on
+from annotator.features.splits.queries import loss_by_new_split, worked_on
+from annotator.features.splits.words import WOULD_LOSE
 from annotator.models import Member, Report, Study
 from annotator.queries.splits import Rules, rules_of, split_for, stored_split
 from classifier.errors import InputError
-from classifier.text import LABEL, SECTION_KINDS, normalise_header, split_report
+from classifier.text import LABEL, SECTION_KINDS, Split, normalise_header, split_report
 from classifier.text.headers import ADDENDUM, RECOMMENDATION
-from classifier.text.mending import Move
 
 OPTIONAL_KINDS = (RECOMMENDATION, ADDENDUM)
 LONGEST_HEADER = 70
-WOULD_LOSE = "The new headers would drop links, so it was left. Split automatically shows what they would do."
 
 
 def _checked(header: str, kind: str) -> str:
     name = normalise_header(header)
     if not name or len(name) > LONGEST_HEADER:
-        raise InputError(f"A header needs at least one word, and at most {LONGEST_HEADER} characters.")
+        raise InputError(
+            _("A header needs at least one word, and at most {most} characters.").format(most=LONGEST_HEADER)
+        )
     if kind and kind not in (*SECTION_KINDS, LABEL):
-        raise InputError(f'"{kind}" is not a type of section. Use one of {", ".join(SECTION_KINDS)}.')
+        message = _('"{kind}" is not a type of section. Use one of {known}.')
+        raise InputError(message.format(kind=kind, known=", ".join(SECTION_KINDS)))
     return name
 
 
@@ -52,6 +57,24 @@ def set_headers(
     return True
 
 
+def start_counting(*, study: Study, actor: Member) -> None:
+    enqueue(
+        study=study, kind="headers.count", title=gettext_noop("Counting unrecognised headers"), actor=actor
+    )
+
+
+def start_applying(*, study: Study, actor: Member, answered_too: bool) -> None:
+    if not study.settings.get("rules_pending"):
+        raise InputError(_("The reports already follow these headers."))
+    enqueue(
+        study=study,
+        kind="headers.apply",
+        title=gettext_noop("Applying the section headers"),
+        arguments={"answered_too": answered_too},
+        actor=actor,
+    )
+
+
 @transaction.atomic
 def note_rules_applied(*, study: Study, rules: Rules) -> None:
     hold_study(study)
@@ -69,18 +92,19 @@ def plan_splits(*, study: Study, reports: Sequence[Report]) -> tuple[list[NewSpl
         sentences, sections = stored_split(report.sentences, report.sections)
         if (sentences, sections) == (list(new.sentences), list(new.sections)):
             continue
-        affected = False
-        for rules in study.settings.get("earlier_rules", []):
-            old = split_report(report.text, report.language, **rules)
-            if (old.sentences, old.sections) == (new.sentences, new.sections):
-                continue
-            affected = True
-            if sentences == list(old.sentences):
-                changes.append(NewSplit(report, new.sentences, new.sections))
-                break
-        else:
-            kept += affected
+        earlier = _differing_splits(study, report, new)
+        if any(sentences == list(old.sentences) for old in earlier):
+            changes.append(NewSplit(report, new.sentences, new.sections))
+        elif earlier:
+            kept += 1
     return changes, kept
+
+
+def _differing_splits(study: Study, report: Report, new: Split) -> list[Split]:
+    """What the study's earlier rules make of the report, where that is not `new`."""
+    earlier_rules = study.settings.get("earlier_rules", [])
+    splits = [split_report(report.text, report.language, **rules) for rules in earlier_rules]
+    return [old for old in splits if (old.sentences, old.sections) != (new.sentences, new.sections)]
 
 
 @transaction.atomic
@@ -113,6 +137,4 @@ def apply_splits(
 
 
 def _would_lose(change: NewSplit, actor: Member | None) -> bool:
-    report = change.report
-    move = Move(report.text, report.document.sentences, change.sentences)
-    return bool(loss_by(move, report, change.sentences, actor))
+    return bool(loss_by_new_split(change.report, change.report.text, change.sentences, actor))

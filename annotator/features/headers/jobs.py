@@ -7,6 +7,7 @@ from typing import Any
 
 from annotator.actions.jobs import store_analysis
 from annotator.features.headers.actions import apply_splits, note_rules_applied, plan_splits
+from annotator.features.headers.queries import ANALYSIS
 from annotator.jobs.kinds import job
 from annotator.jobs.run import Run
 from annotator.models import Report
@@ -31,7 +32,7 @@ def count(run: Run) -> dict[str, Any]:
     reports = (report for batch in _batches(run) for report in batch)
     data = {"reports": run.study.report_count, "headers": unknown_headers(run.study, reports)}
     with run.writing():
-        store_analysis(study=run.study, kind="headers", data=data, author=run.actor)
+        store_analysis(study=run.study, kind=ANALYSIS, data=data, author=run.actor)
     return {"reports": data["reports"]}
 
 

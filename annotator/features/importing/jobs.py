@@ -2,6 +2,8 @@
 
 from typing import Any
 
+from django.utils.translation import gettext as _
+
 from annotator.features.importing.actions.storing import continue_import
 from annotator.features.importing.actions.undoing import undo_import
 from annotator.features.importing.actions.uploads import discard_abandoned_uploads, remove_files
@@ -19,7 +21,7 @@ def store(run: Run) -> dict[str, Any]:
     if batch.state == Import.State.RUNNING:
         if not (sources := upload_sources(batch)):
             raise InputError(
-                "The upload has been removed. Upload it again; what was imported is not doubled."
+                _("The upload has been removed. Upload it again; what was imported is not doubled.")
             )
         reading = reading_of(batch)
         continue_import(

@@ -1,24 +1,32 @@
-"""Reading an upload back from the database, and whether an import can be undone."""
+"""A study's imports and their uploads, whether one can be undone, and the later versions that wait."""
 
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
 from functools import partial
 from typing import IO, NamedTuple
 
 from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.utils.text import Truncator
+from django.utils.translation import gettext as _
 
-from annotator.events import SPLIT_MENDED
+from annotator.features.splits.events import SPLIT_MENDED
+from annotator.features.splits.queries import Loss, loss_by_new_split
 from annotator.formats.chunks import open_chunks
+from annotator.formats.flag_hints import without_flags
 from annotator.formats.options import Options, Reading
 from annotator.formats.sources import Source
-from annotator.models import Annotation, Event, Report, SampleReport, State
-from annotator.models.imports import IMPORTED_VERSION, Import, Repeat, Upload, UploadChunk
+from annotator.models import Annotation, Event, Member, Report, SampleReport, State, Study
+from annotator.models.imports import IMPORTED_VERSION, Import, ImportProblem, Repeat, Upload, UploadChunk
 from annotator.models.texts import OtherText
+from annotator.queries.splits import split_for
+from annotator.queries.texts import Stretch, answer_counts, differences, waiting_texts
 from classifier.errors import InputError
 
 
 def _chunk(upload: Upload, number: int) -> bytes:
     data = upload.chunks.filter(position=number).values_list("data", flat=True).first()
     if data is None:
-        raise InputError("The upload is no longer there. Upload the file again.")
+        raise InputError(_("The upload is no longer there. Upload the file again."))
     return bytes(data)
 
 
@@ -34,6 +42,69 @@ def upload_sources(batch: Import) -> list[Source]:
 
 def reading_of(batch: Import) -> Reading:
     return Reading(Options(**batch.options), key=batch.study.key)
+
+
+def imports_of(study: Study) -> QuerySet[Import]:
+    return study.imports.select_related("actor", "job").order_by("-pk")
+
+
+def problems_of(batch: Import) -> QuerySet[ImportProblem]:
+    """The rejected rows, then the warnings."""
+    return batch.problems.order_by("-rejected", "pk")
+
+
+def problem_table(batch: Import) -> Iterator[list[str]]:
+    yield ["kind", "where", "reason"]
+    for rejected, where, reason in problems_of(batch).values_list("rejected", "where", "reason").iterator():
+        yield ["rejected" if rejected else "warning", where, without_flags(reason)]
+
+
+def waiting_from(batch: Import) -> int:
+    """How many of its later versions wait for a lead."""
+    return waiting_texts(batch.study).filter(batch=batch).count()
+
+
+def has_readers(study: Study) -> bool:
+    """Whether anyone but its one lead can sign in to it."""
+    return study.members.filter(user__isnull=False, retired=False).count() > 1
+
+
+def later_versions(study: Study) -> QuerySet[OtherText]:
+    return waiting_texts(study).select_related("report", "batch").order_by("pk")
+
+
+class Decision(NamedTuple):
+    """A later version, and what depends on taking it."""
+
+    later: OtherText
+    answers: int
+    sides: tuple[list[Stretch], list[Stretch]]
+    samples: list[str]
+    loss: Loss
+
+
+def decisions(member: Member, versions: Sequence[OtherText]) -> list[Decision]:
+    report_ids = [later.report_id for later in versions]
+    counts = answer_counts(report_ids)
+    samples = defaultdict(list)
+    for report_id, name in SampleReport.objects.filter(report__in=report_ids).values_list(
+        "report", "sample__name"
+    ):
+        samples[report_id].append(name)
+    rows = []
+    for later in versions:
+        report = later.report
+        split = split_for(member.study, later.text, report.language)
+        rows.append(
+            Decision(
+                later=later,
+                answers=counts.get(report.pk, 0),
+                sides=differences(report.text, later.text),
+                samples=samples[report.pk],
+                loss=loss_by_new_split(report, later.text, split.sentences, member),
+            )
+        )
+    return rows
 
 
 AS_IMPORTED = Q(batch__isnull=False) & ~Exists(Event.objects.filter(annotation=OuterRef("pk")))
@@ -61,11 +132,9 @@ def restorable_texts(batch: Import, *, or_undone: bool = False) -> QuerySet[Othe
 
     `or_undone` adds those of imports that were undone while a later one still stood in the way.
     """
-    whose = (
-        Q(batch=batch) | Q(study=batch.study, batch__state=Import.State.UNDONE)
-        if or_undone
-        else Q(batch=batch)
-    )
+    whose = Q(batch=batch)
+    if or_undone:
+        whose |= Q(study=batch.study, batch__state=Import.State.UNDONE)
     replaced_again = OtherText.objects.filter(report=OuterRef("report"), revision__gt=OuterRef("revision"))
     since = Event.objects.filter(report=OuterRef("report"), at__gt=OuterRef("created_at"))
     worked_on = since.filter(Q(annotation__isnull=False) | Q(kind=SPLIT_MENDED))
@@ -84,6 +153,10 @@ class Undoing(NamedTuple):
     other_imports: list[Import]
     restored: int
     not_restored: int
+
+    @property
+    def other_names(self) -> str:
+        return ", ".join(Truncator(other.name).chars(40) for other in self.other_imports)
 
 
 def undoing(batch: Import) -> Undoing:
@@ -107,13 +180,13 @@ def undoing(batch: Import) -> Undoing:
 
 def why_not_undoable(batch: Import) -> str:
     if batch.busy:
-        return "It is still running."
+        return _("It is still running.")
     holds = (batch.reports, batch.annotations, batch.other_texts)
     has_added = batch.imported or any(rows.exists() for rows in holds)
     if batch.state in (Import.State.PREVIEW, Import.State.UNDONE) or not has_added:
-        return "It has added nothing."
+        return _("It has added nothing.")
     if answer := work_since(batch).select_related("annotator").first():
         if answer.batch_id not in (None, batch.pk):
-            return "A later import added answers to its reports. Undo that one first."
-        return f"Its reports have been annotated since, by {answer.annotator}."
+            return _("A later import added answers to its reports. Undo that one first.")
+        return _("Its reports have been annotated since, by {name}.").format(name=answer.annotator)
     return ""

@@ -1,6 +1,6 @@
 import sys
 from argparse import ArgumentParser
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from itertools import chain
 from pathlib import Path
 from typing import Any
@@ -31,6 +31,7 @@ from classifier.progress import Progress
 from classifier.text import LANGUAGES
 
 SHOWN = 20
+COUNTS = ("imported", "extended", "replaced", "waiting", "unchanged", "unlinkable")
 
 
 class Command(RadloomCommand):
@@ -79,10 +80,8 @@ class Command(RadloomCommand):
         self.unreadable: list[Unreadable] = []
         super().handle(*args, **options)
         if self.unreadable:
-            more = len(self.unreadable) - 1
-            raise CommandError(
-                f"{self.unreadable[0]}" + (f" ({more} more could not be read.)" if more else "")
-            )
+            first, *others = self.unreadable
+            raise CommandError(f"{first} ({len(others)} more could not be read.)" if others else str(first))
 
     def run(self, **options: Any) -> Any:
         reading = Reading(_options(options))
@@ -116,9 +115,9 @@ class Command(RadloomCommand):
         with source.open() as file, progress_bar("Opening") as watch:
             study = open_study(file=file, slug=options["study"], progress=watch)
         self._tell("The study has no logins yet. An administrator can open it, and invite its people again.")
-        counts = dict.fromkeys(("extended", "replaced", "waiting", "unchanged", "unlinkable"), 0)
-        none: list[Any] | int = [] if options["json"] else 0
-        return {"imported": study.report_count, **counts, "rejected": none, "warnings": none}
+        counts = dict.fromkeys(COUNTS, 0) | {"imported": study.report_count}
+        no_problems: list[Any] | int = [] if options["json"] else 0
+        return {**counts, "rejected": no_problems, "warnings": no_problems}
 
     def _watched(self, sources: list[Source], reading: Reading, watch: Progress) -> Iterator[Item]:
         for number, item in enumerate(read_sources(sources, reading)):
@@ -129,21 +128,24 @@ class Command(RadloomCommand):
             yield item
 
     def _result(self, batch: Import, *, everything: bool) -> dict[str, Any]:
-        counts = ("imported", "extended", "replaced", "waiting", "unchanged", "unlinkable")
-        result: dict[str, Any] = {name: getattr(batch, name) for name in counts}
         problems = batch.problems.order_by("pk").values("where", "reason")
-        failures = [problem.as_json() for problem in self.unreadable[:1]]
-        for name, count in {"rejected": batch.rejected, "warnings": batch.warned}.items():
-            rows = problems.filter(rejected=name == "rejected")
-            result[name] = list(rows) if everything else count
-            for row in rows[:SHOWN]:
-                if row not in failures:
-                    self._tell(
-                        f"{'Warning' if name == 'warnings' else 'Rejected'}: {row['where']}: {row['reason']}"
-                    )
-            if count > SHOWN:
-                self._tell(f"… and {count - SHOWN:,} more. --json and the study's Import page list them all.")
-        return result
+        rejected, warnings = problems.filter(rejected=True), problems.filter(rejected=False)
+        self._tell_problems("Rejected", rejected[:SHOWN], batch.rejected)
+        self._tell_problems("Warning", warnings[:SHOWN], batch.warned)
+        return {
+            **{name: getattr(batch, name) for name in COUNTS},
+            "rejected": list(rejected) if everything else batch.rejected,
+            "warnings": list(warnings) if everything else batch.warned,
+        }
+
+    def _tell_problems(self, label: str, first: Iterable[Mapping[str, Any]], count: int) -> None:
+        # The first unreadable file is told last, as the command's error.
+        told_last = self.unreadable[0].as_json() if self.unreadable else None
+        for problem in first:
+            if problem != told_last:
+                self._tell(f"{label}: {problem['where']}: {problem['reason']}")
+        if count > SHOWN:
+            self._tell(f"… and {count - SHOWN:,} more. --json and the study's Import page list them all.")
 
     def _tell(self, line: str) -> None:
         # A file's cells must not be able to steer the terminal.
@@ -205,7 +207,8 @@ def _check_columns(sources: list[Source], options: Options) -> None:
     """A misspelt `--column name=drop` must not let the names in."""
     if not options.columns:
         return
-    look_at(sources, reading := Reading(options))
+    reading = Reading(options)
+    look_at(sources, reading)
     found = set(map(name_key, reading.columns))
     for name in options.columns:
         if found and name_key(name) not in found:

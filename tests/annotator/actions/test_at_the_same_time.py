@@ -9,7 +9,7 @@ from django.db import connection
 
 from annotator.actions import annotations, people, samples
 from annotator.actions.erasing import erase_report
-from annotator.actions.mending import mend_split
+from annotator.features.splits.actions import mend_split
 from annotator.models import Member
 from classifier.errors import InputError
 from classifier.text import mending

@@ -1,7 +1,7 @@
 import pytest
 
 from annotator.actions import annotations, samples
-from annotator.actions.mending import mend_split
+from annotator.features.splits.actions import mend_split
 from annotator.models import Annotation, Assignment, Member, Queue, Reference, State
 from annotator.queries.answers import independent_answers
 from annotator.queries.splits import stored_split

@@ -2,6 +2,9 @@
 
 from typing import Any
 
+from django.utils.text import capfirst
+from django.utils.translation import gettext as _
+
 from annotator.features.importing.actions.entries import AnswerKey, Entry, comparable
 from annotator.formats import validation
 from annotator.formats.record import Answer, Record
@@ -11,6 +14,8 @@ from annotator.tasks.codes import CODES
 from classifier.codes.scheme import Scheme, TypedCode
 from classifier.document import Sentence
 from classifier.errors import InputError
+
+CODE_FIELDS = ("code", "other_codes", "code_as_typed")
 
 
 def task_of(answer: Answer) -> str:
@@ -28,28 +33,28 @@ def _value(answer: Answer) -> Any:
 def repair_warning(coded: int, repaired: int, scheme: Scheme) -> str:
     if not repaired:
         return ""
-    reason = (
-        f"{repaired:,} of {coded:,} codes needed repair; each is kept as typed too. Check that no "
+    reason = _(
+        "{repaired:,} of {coded:,} codes needed repair; each is kept as typed too. Check that no "
         "spreadsheet has dropped their zeros: 05.311 cut to 5.311 is repaired to 50.311."
-    )
+    ).format(repaired=repaired, coded=coded)
     if 2 * repaired > coded and scheme.is_acr:
-        reason += (
-            " Most codes needed it. If they are not ACR codes (ICD's 786.2 looks like a short one),"
+        advice = _(
+            "Most codes needed it. If they are not ACR codes (ICD's 786.2 looks like a short one),"
             " give the study their scheme first (--scheme), and undo any import of them before that."
         )
+        return f"{reason} {advice}"
     return reason
 
 
 def changed_codes(answers: list[Answer], entry: Entry) -> dict[str, Any]:
     """A later version's code takes the place of the one that came with the earlier."""
-    return {
-        answer.annotator: {name: getattr(answer, name) for name in ("code", "other_codes", "code_as_typed")}
-        for answer in answers
-        if answer.annotator in entry.as_imported
-        and answer.code
-        and not answer.adjudicated
-        and entry.known[answer.annotator, CODES, False][1] != _value(answer)
-    }
+    changed = {}
+    for answer in answers:
+        if answer.code and not answer.adjudicated and answer.annotator in entry.as_imported:
+            _state, stored = entry.known[answer.annotator, CODES, False]
+            if stored != _value(answer):
+                changed[answer.annotator] = {name: getattr(answer, name) for name in CODE_FIELDS}
+    return changed
 
 
 class Answers:
@@ -72,8 +77,8 @@ class Answers:
         typed = self._codes[answer.code]
         if typed.code is None:
             record.metadata.setdefault("code_as_typed", answer.code[:255])
-            cause = typed.problem or "the code is blank"
-            warnings.append(f"{cause[0].upper()}{cause[1:]}. The report was imported without a code.")
+            cause = capfirst(typed.problem or _("the code is blank"))
+            warnings.append(_("{cause}. The report was imported without a code.").format(cause=cause))
             return None
         if typed.code != answer.code:
             answer.code_as_typed = answer.code_as_typed or answer.code
@@ -88,10 +93,13 @@ class Answers:
             name, key = answer.annotator, _key(answer)
             origin = self.origins.get(name) or origins.setdefault(name, answer.origin)
             if origin != answer.origin:
-                raise InputError(f'The origin of "{name}" is {origin} elsewhere, but {answer.origin} here.')
+                message = _('The origin of "{name}" is {elsewhere} elsewhere, but {here} here.')
+                raise InputError(message.format(name=name, elsewhere=origin, here=answer.origin))
             if answer.links is not None:
                 if answer.links and record.sentences is None and entry.fields["revision"] > 1:
-                    raise InputError('The report\'s split has been mended, so links need their "sentences".')
+                    raise InputError(
+                        _('The report\'s split has been mended, so links need their "sentences".')
+                    )
                 answer.value = sorted(set(answer.links))
                 sentences = [Sentence(*span) for span in entry.fields["sentences"]]
                 validation.check_links(answer, sentences)
@@ -100,19 +108,21 @@ class Answers:
                 known[key] = (answer.state, _value(answer))
                 added.append(answer)
             elif known[key] != (answer.state, _value(answer)):
-                raise InputError(
-                    f'The report "{record.id}" already has a different answer by "{name}" for {task_of(answer)}, which '
+                message = _(
+                    'The report "{report}" already has a different answer by "{name}" for {task}, which '
                     "was kept. To keep both, import this one under another annotator's name."
                 )
+                raise InputError(message.format(report=record.id, name=name, task=task_of(answer)))
         return added
 
     def _check_sample(self, answer: Answer, entry: Entry) -> None:
         sample = self._open_samples.get((task_of(answer), answer.sample))
         if sample and not SampleReport.objects.filter(sample=sample, report=entry.pk).exists():
-            raise InputError(
-                f'The study has an open sample "{answer.sample}" without this report. '
+            message = _(
+                'The study has an open sample "{sample}" without this report. '
                 "Give the file's sample another name."
             )
+            raise InputError(message.format(sample=answer.sample))
 
     def take(self, entry: Entry, answers: list[Answer], added: list[Answer]) -> None:
         """`added` are the new ones among `answers`."""

@@ -4,13 +4,14 @@ from collections.abc import Sequence
 
 from django.db import transaction
 from django.db.models import F
+from django.utils.translation import gettext as _
 
 from annotator import events as core_events
 from annotator.actions.history import record_event
 from annotator.actions.locks import hold_study
 from annotator.actions.people import annotator_named
 from annotator.formats.record import Designated, Item, Record
-from annotator.models import Study
+from annotator.models import Member, Study
 from annotator.models.imports import Import
 
 
@@ -32,10 +33,19 @@ def _follow(batch: Import, study: Study, designated: Designated) -> None:
             study=study, actor=batch.actor, kind=core_events.SETTINGS_CHANGED, designated=designated.annotator
         )
     elif study.designated is None or study.designated.name != designated.annotator:
-        own = f'those of "{study.designated}" are' if study.designated else "nobody's are chosen"
-        reason = (
-            f'In the exported study the answers of "{designated.annotator}" were the reference. Here {own}, '
+        reason = _kept_own(study.designated, designated)
+        _problem, is_new = batch.problems.get_or_create(rejected=False, where=batch.name, reason=reason)
+        if is_new:
+            Import.objects.filter(pk=batch.pk).update(warned=F("warned") + 1)
+
+
+def _kept_own(own: Member | None, exported: Designated) -> str:
+    if own is None:
+        return _(
+            'In the exported study the answers of "{exported}" were the reference. Here nobody\'s are chosen, '
             "and that was kept, so references may differ. It can be changed under Settings."
-        )
-        _, is_new = batch.problems.get_or_create(rejected=False, where=batch.name, reason=reason)
-        Import.objects.filter(pk=batch.pk).update(warned=F("warned") + int(is_new))
+        ).format(exported=exported.annotator)
+    return _(
+        'In the exported study the answers of "{exported}" were the reference. Here those of "{own}" are, '
+        "and that was kept, so references may differ. It can be changed under Settings."
+    ).format(exported=exported.annotator, own=own)

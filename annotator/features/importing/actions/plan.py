@@ -5,6 +5,8 @@ from collections.abc import Container, Sequence
 from dataclasses import replace
 from typing import Any
 
+from django.utils.translation import gettext as _
+
 from annotator.features.importing.actions.answers import Answers, changed_codes
 from annotator.features.importing.actions.entries import (
     Entries,
@@ -32,15 +34,14 @@ from annotator.tasks.codes.scheme.queries import scheme_of
 from classifier.codes.scheme import CODE, Scheme
 from classifier.errors import InputError
 
-_WHERE_TO_DECIDE = "See Later versions on the Import page."
-
 
 def _scheme_for(study: Study, items: Sequence[Item]) -> Scheme | None:
     """An export of ICD codes must not be "repaired" into ACR codes by a study that has chosen no scheme."""
     if not any(isinstance(item, Record) and item.plain_codes for item in items):
         return None
-    chosen = StoredScheme.objects.filter(study=study), study.annotations.filter(task=CODES)
-    return None if any(rows.exists() for rows in chosen) else Scheme({CODE: {}}, official=False)
+    if StoredScheme.objects.filter(study=study).exists() or study.annotations.filter(task=CODES).exists():
+        return None
+    return Scheme({CODE: {}}, official=False)
 
 
 class Plan:
@@ -86,48 +87,48 @@ class Plan:
             # It deletes only some of the stored report's observations.
             return [Notice(item.where, reason) for reason in self._add(item.record)]
         if verdict is None:
-            raise InputError(
-                f"{item.reason} Nothing shows this to be later than the one in the study, which stays."
-            )
+            outcome = _("Nothing shows this to be later than the one in the study, which stays.")
+            raise InputError(f"{item.reason} {outcome}")
         self.changes[entry.pk] = Change(entry, verdict, other_text(self.study, verdict.record, entry))
-        return [
-            Rejected(
-                item.where, f"{item.reason} It is in the study until a lead erases it. {_WHERE_TO_DECIDE}"
-            )
-        ]
+        outcome = _("It is in the study until a lead erases it. See Later versions on the Import page.")
+        return [Rejected(item.where, f"{item.reason} {outcome}")]
 
     def _add(self, arrived: Record) -> list[str]:
         """Take all of the record, or raise and take none of it. Returns warnings."""
         names = names_of(arrived)
         entry = self._entries.find(names)
-        verdict = entry and self._weigh(arrived, entry)
+        verdict = self._weigh(arrived, entry) if entry else None
         record = verdict.record if verdict else arrived
         warnings = validation.check_record(record)
         if record.plain_codes and self.scheme.is_acr:
-            raise InputError("Its codes are not ACR codes, as this study's are. Import it into a new study.")
-        answers = [read for each in record.annotations if (read := self.answers.read(each, record, warnings))]
+            raise InputError(
+                _("Its codes are not ACR codes, as this study's are. Import it into a new study.")
+            )
+        answers = []
+        for given in record.annotations:
+            if answer := self.answers.read(given, record, warnings):
+                answers.append(answer)
         if entry is None:
             entry = Entry(new_report(self.study, record))
             self._take_answers(record, answers, entry, warnings)
             self.counts["imported"] += 1
-            self.counts["unlinkable"] += not (
-                entry.fields["finding_count"] and entry.fields["conclusion_count"]
-            )
+            if not entry.fields["finding_count"] or not entry.fields["conclusion_count"]:
+                self.counts["unlinkable"] += 1
         elif verdict and verdict.outcome in (Outcome.REPLACES, Outcome.WAITS):
             self._add_later_text(verdict, answers, entry, warnings)
         else:
             warnings += self._compare(record, entry.fields, but_status=verdict is not None)
             if not arrived.text.strip():
-                warnings.append(f'This version of "{record.id}" has no text, so the stored one was kept.')
+                warning = _('This version of "{report}" has no text, so the stored one was kept.')
+                warnings.append(warning.format(report=record.id))
             added = self._take_answers(record, answers, entry, warnings)
             self.counts.update(["imported", "extended"] if added else ["unchanged"])
             if verdict and verdict.outcome == Outcome.SAME_TEXT:
                 later = other_text(self.study, record, entry)
                 self.changes[entry.pk] = Change(entry, verdict, later)
                 if later.metadata != entry.fields["metadata"]:
-                    warnings.append(
-                        f'The report "{record.id}" keeps its text, and is now marked as {later.status}.'
-                    )
+                    warning = _('The report "{report}" keeps its text, and is now marked as {status}.')
+                    warnings.append(warning.format(report=record.id, status=later.status_label))
         if entry.pk:
             entry.lacks = [
                 key for key in entry.fields["metadata"] if key not in arrived.metadata and key != "birads"
@@ -143,24 +144,24 @@ class Plan:
         split = checked_split(self.study, replace(record, language=entry.fields["language"]))
         later = other_text(self.study, record, entry, split)
         later.codes = changed_codes(answers, entry)
-        if verdict.outcome == Outcome.WAITS and any(
-            each.annotator not in entry.as_imported for each in answers
-        ):
+        has_new_annotators = any(each.annotator not in entry.as_imported for each in answers)
+        if verdict.outcome == Outcome.WAITS and has_new_annotators:
             answers = [each for each in answers if each.annotator in entry.as_imported]
-            warnings.append("Its code is for the later text. Import it again once that is in use.")
+            warnings.append(_("Its code is for the later text. Import it again once that is in use."))
         self._take_answers(record, answers, entry, warnings, but=later.codes)
         self.changes[entry.pk] = Change(entry, verdict, later, split)
         if verdict.outcome == Outcome.REPLACES:
             self.counts.update(["imported", "replaced"])
-            warnings.append(
-                f'This later version of "{record.id}" replaces the stored one, which is kept in its history.'
+            warning = _(
+                'This later version of "{report}" replaces the stored one, which is kept in its history.'
             )
         else:
             self.counts["waiting"] += 1
-            warnings.append(
-                f'This is a later version of "{record.id}", which people have answered, so it waits for a lead '
-                f"to decide (--replace-answered). {_WHERE_TO_DECIDE}"
+            warning = _(
+                'This is a later version of "{report}", which people have answered, so it waits for a lead '
+                "to decide (--replace-answered). See Later versions on the Import page."
             )
+        warnings.append(warning.format(report=record.id))
 
     def _take_answers(
         self,
@@ -173,7 +174,7 @@ class Plan:
         """Returns the new ones. Those of the annotators in `but` are not compared with what is stored."""
         added = self.answers.new_among(record, [each for each in answers if each.annotator not in but], entry)
         if record.sentences is None and any(answer.links for answer in added):
-            warnings.append('The record has links but no "sentences", so they were laid on our own split.')
+            warnings.append(_('The record has links but no "sentences", so they were laid on our own split.'))
         self.answers.take(entry, answers, added)
         for answer in added:
             if answer.code:
@@ -185,38 +186,56 @@ class Plan:
         if record.text != stored["text"]:
             raise InputError(_text_conflict(record, stored))
         if record.sentences is not None and record.sentences != [tuple(span) for span in stored["sentences"]]:
-            raise InputError(
-                f'The report "{record.id}" is already there with a different split into sentences, which was '
+            message = _(
+                'The report "{report}" is already there with a different split into sentences, which was '
                 "kept. Export the study to get its current sentences."
             )
+            raise InputError(message.format(report=record.id))
         given = {"date": record.date, "patient": record.patient and patient_of(self.study, record)}
         differing = [name for name, value in given.items() if value and value != stored[name]]
         differing += [
             key for key, value in record.metadata.items() if str(stored["metadata"].get(key)) != str(value)
         ]
-        differing = [name for name in differing if not (but_status and named_role(name) == "status")]
+        if but_status:
+            differing = [name for name in differing if named_role(name) != "status"]
         if differing:
-            names = ", ".join(differing[:10])
-            return [f'The report "{record.id}" is already there; what it has was kept for: {names}.']
+            warning = _('The report "{report}" is already there; what it has was kept for: {names}.')
+            return [warning.format(report=record.id, names=", ".join(differing[:10]))]
         return []
 
 
 def _text_conflict(record: Record, stored: dict[str, Any]) -> str:
-    new, old = record.text, stored["text"]
-    how = "in its text"
+    cause = _how_it_differs(record.text, stored["text"]).format(report=record.id)
+    return f"{cause} {_way_out(record)}"
+
+
+def _how_it_differs(new: str, old: str) -> str:
     if new.split() == old.split():
-        how = "in its white space only"
-    elif len(new) == len(old) and all(a == b or "X" in (a, b) for a, b in zip(new, old, strict=True)):
-        how = "only in what is masked"
-    cause = (
-        f'Conflict: the report "{record.id}" is already there and differs {how}. The stored text was kept.'
+        return _(
+            'Conflict: the report "{report}" is already there and differs in its white space only. '
+            "The stored text was kept."
+        )
+    if _differs_only_in_masks(new, old):
+        return _(
+            'Conflict: the report "{report}" is already there and differs only in what is masked. '
+            "The stored text was kept."
+        )
+    return _(
+        'Conflict: the report "{report}" is already there and differs in its text. The stored text was kept.'
     )
+
+
+def _differs_only_in_masks(new: str, old: str) -> bool:
+    return len(new) == len(old) and all(a == b or "X" in (a, b) for a, b in zip(new, old, strict=True))
+
+
+def _way_out(record: Record) -> str:
     if record.version and record.version.subject:
-        return f"{cause} Nothing shows this to be a later version of the same patient's same examination."
+        return _("Nothing shows this to be a later version of the same patient's same examination.")
     if record.id_is_made_up:
-        return f"{cause} Rows with no identifier go by file name and row: if this is a new file, rename it."
-    return (
-        f"{cause} If this is a later version, it needs a later status, or a later date and the choice to keep the "
+        return _("Rows with no identifier go by file name and row: if this is a new file, rename it.")
+    return _(
+        "If this is a later version, it needs a later status, or a later date and the choice to keep the "
         "latest (--repeats latest). Several rows of one report can be joined, once the earlier import is undone "
         "(--repeats join). Otherwise give this one another identifier."
     )

@@ -141,9 +141,10 @@ def _batches(items: Iterable[Item]) -> Iterator[list[Item]]:
 
 
 def _finish(batch: Import) -> None:
-    batch.refresh_from_db(
-        fields=[f.name for f in Import._meta.fields if not f.is_relation and f.name != "id"]
-    )
+    plain_fields = [
+        field.name for field in Import._meta.fields if not field.is_relation and field.name != "id"
+    ]
+    batch.refresh_from_db(fields=plain_fields)
     if reason := repair_warning(batch.coded, batch.repaired, scheme_of(batch.study)):
         ImportProblem.objects.create(batch=batch, rejected=False, where=batch.name, reason=reason)
         batch.warned += 1
@@ -258,7 +259,8 @@ class _Changes:
                 named[task_of(answer), answer.sample].append((entry.pk, answer))
         samples = {}
         for (task, name), answers in named.items():
-            extra = answers[0][1].extra
+            _pk, first = answers[0]
+            extra = first.extra
             sample, _ = self.study.samples.get_or_create(
                 task=task,
                 name=name,

@@ -13,6 +13,7 @@ from annotator.actions.mending import NewSplit, replace_splits
 from annotator.actions.references import refresh_references
 from annotator.actions.suggestions import suggestions_for
 from annotator.features.importing import events
+from annotator.features.importing.actions.answers import CODE_FIELDS
 from annotator.models import Annotation, Member, OldSplit, Report, State, Study, Suggestion
 from annotator.models.imports import Import
 from annotator.models.mending import EarlierAnswer, SplitFlag
@@ -35,7 +36,6 @@ _FORGOTTEN: dict[str, Any] = {
     "codes": {},
     "batch": None,
 }
-_CODE = ("code", "other_codes", "code_as_typed")
 
 
 def replace_texts(
@@ -113,8 +113,10 @@ def _swap_codes(report: Report, codes: dict[str, Any]) -> dict[str, Any]:
     had = {}
     imported = Annotation.objects.filter(report=report, task=CODES, adjudicated=False, batch__isnull=False)
     for name, code in codes.items():
-        for answer in imported.filter(annotator__name=name, events=None).values("pk", *_CODE):
-            Annotation.objects.filter(pk=answer.pop("pk")).update(**{field: code[field] for field in _CODE})
+        for answer in imported.filter(annotator__name=name, events=None).values("pk", *CODE_FIELDS):
+            Annotation.objects.filter(pk=answer.pop("pk")).update(
+                **{field: code[field] for field in CODE_FIELDS}
+            )
             had[name] = answer
     return had
 
@@ -133,7 +135,9 @@ def take_later_texts(*, actor: Member, ids: Sequence[int]) -> tuple[int, int]:
     texts = [
         (each, split_for(study, each.text, each.report.language)) for each in unused if not each.withdrawn
     ]
-    return len(texts), replace_texts(study=study, texts=texts, actor=actor) if texts else 0
+    if not texts:
+        return 0, 0
+    return len(texts), replace_texts(study=study, texts=texts, actor=actor)
 
 
 @transaction.atomic

@@ -7,6 +7,8 @@ from itertools import chain
 from django.db import transaction
 from django.db.models import Exists, F, OuterRef, Subquery
 from django.utils import timezone
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_noop
 
 from annotator.actions.exposures import remember_exposures
 from annotator.actions.history import record_event
@@ -36,10 +38,14 @@ BATCH = 200
 @transaction.atomic
 def start_undo(*, batch: Import, actor: Member | None) -> None:
     if reason := why_not_undoable(batch):
-        raise InputError(f"This import cannot be undone. {reason}")
+        raise InputError(_("This import cannot be undone. {reason}").format(reason=reason))
     arguments = {"batch": batch.pk}
     batch.job = enqueue(
-        study=batch.study, kind="imports.undo", title="Undoing", arguments=arguments, actor=actor
+        study=batch.study,
+        kind="imports.undo",
+        title=gettext_noop("Undoing"),
+        arguments=arguments,
+        actor=actor,
     )
     batch.state = Import.State.UNDOING
     batch.save(update_fields=["job", "state"])
@@ -56,11 +62,7 @@ def undo_import(
         *study.samples.filter(annotations__batch=batch).values_list("pk", flat=True).distinct(),
     ]
     annotators = list(batch.annotations.values_list("annotator", flat=True).distinct())
-    ids = [
-        rows.values_list("report", flat=True)
-        for rows in (batch.annotations, batch.other_texts, batch.repeats)
-    ]
-    touched = sorted({*batch.reports.values_list("pk", flat=True), *chain(*ids)})
+    touched = _touched_reports(batch)
     kept = 0
     for number, some in enumerate(batches(touched, BATCH)):
         with writing():
@@ -76,6 +78,13 @@ def undo_import(
             study=study, actor=actor, kind=events.IMPORT_UNDONE, reports=len(touched) - kept, kept=kept
         )
     batch.refresh_from_db()
+
+
+def _touched_reports(batch: Import) -> list[int]:
+    ids = set(batch.reports.values_list("pk", flat=True))
+    for rows in (batch.annotations, batch.other_texts, batch.repeats):
+        ids.update(rows.values_list("report", flat=True))
+    return sorted(ids)
 
 
 def _take_back(batch: Import, ids: list[int], actor: Member | None) -> int:
@@ -131,20 +140,21 @@ def _pass_on(batch: Import, ids: list[int]) -> int:
             model.objects.filter(pk__in=pks).update(batch=heir)
     for heir, pks in reports.items():
         forget_first_texts(report_ids=pks, replaced_by=heir)
-    _drop_own_metadata(list(chain(*reports.values())), repeats)
-    return sum(map(len, reports.values()))
+    passed_on = list(chain.from_iterable(reports.values()))
+    _drop_own_metadata(passed_on, repeats)
+    return len(passed_on)
 
 
 def _drop_own_metadata(ids: list[int], repeats: list[Repeat]) -> None:
     """What only the undone import brought goes: it may be the very column of names for which it is undone."""
     lacking: dict[int, set[str]] = {}
     for repeat in repeats:
-        lacking[repeat.report_id] = lacking.get(repeat.report_id, set(repeat.lacks)) & set(repeat.lacks)
+        lacked_by_all = lacking.setdefault(repeat.report_id, set(repeat.lacks))
+        lacked_by_all.intersection_update(repeat.lacks)
     ids = [pk for pk in ids if lacking[pk]]
     for model, column in ((Report, "pk"), (OtherText, "report_id")):
-        for pk, report_id, metadata in model.objects.filter(**{f"{column}__in": ids}).values_list(
-            "id", column, "metadata"
-        ):
+        rows = model.objects.filter(**{f"{column}__in": ids})
+        for pk, report_id, metadata in rows.values_list("id", column, "metadata"):
             kept = {key: value for key, value in metadata.items() if key not in lacking[report_id]}
             model.objects.filter(pk=pk).update(metadata=kept)
 

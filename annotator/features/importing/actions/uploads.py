@@ -1,12 +1,15 @@
 """An upload's life: received, previewed, started, and removed."""
 
 import datetime
+import math
 from collections.abc import Sequence
 from dataclasses import asdict
 from pathlib import PurePosixPath
 
 from django.db import connection, transaction
 from django.utils import timezone
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_noop
 
 from annotator.actions.jobs import cancel_job, enqueue
 from annotator.actions.studies import create_study, free_slug
@@ -18,6 +21,8 @@ from annotator.models.imports import Import, Upload, UploadChunk
 from classifier.errors import InputError
 
 ABANDONED_AFTER = datetime.timedelta(hours=24)
+# SQLite reports the setting as a number, and takes the third only by its name.
+_SECURE_DELETE = {0: "OFF", 1: "ON", 2: "FAST"}
 
 
 def receive_upload(*, member: Member, sources: Sequence[Source]) -> Import:
@@ -26,12 +31,15 @@ def receive_upload(*, member: Member, sources: Sequence[Source]) -> Import:
     Each chunk is a write of its own, so that nobody waits long.
     """
     if not sources:
-        raise InputError("Choose a file, or paste a report.")
+        raise InputError(_("Choose a file, or paste a report."))
     for source in sources:
         if source.size > limits.FILE_BYTES:
-            raise InputError(f"{source.name} is larger than {limits.megabytes(limits.FILE_BYTES)}. Split it.")
+            message = _("{name} is larger than {size}. Split it.")
+            raise InputError(message.format(name=source.name, size=limits.megabytes(limits.FILE_BYTES)))
     names = [validation.storable(source.name)[-255:] for source in sources]
-    name = names[0][:170] + (f" and {len(names) - 1:,} more" if names[1:] else "")
+    name = names[0][:170]
+    if len(names) > 1:
+        name += f" and {len(names) - 1:,} more"
     if member.study.fictional:
         title = "Pasted reports" if names[0].startswith(PASTED) else PurePosixPath(names[0]).stem[:200]
         member = create_study(slug=free_slug(title), name=title, lead=member.user).members.get()
@@ -41,7 +49,7 @@ def receive_upload(*, member: Member, sources: Sequence[Source]) -> Import:
         for source, name in zip(sources, names, strict=True):
             upload = Upload.objects.create(batch=batch, name=name, size=source.size)
             with source.open() as file:
-                for position in range(-(-source.size // UploadChunk.BYTES)):
+                for position in range(math.ceil(source.size / UploadChunk.BYTES)):
                     UploadChunk.objects.create(
                         upload=upload, position=position, data=file.read(UploadChunk.BYTES)
                     )
@@ -65,7 +73,11 @@ def start_import(*, batch: Import, actor: Member) -> None:
     if waiting.update(state=Import.State.RUNNING, touched_at=timezone.now()):
         arguments = {"batch": batch.pk}
         job = enqueue(
-            study=batch.study, kind="imports.store", title="Importing", arguments=arguments, actor=actor
+            study=batch.study,
+            kind="imports.store",
+            title=gettext_noop("Importing"),
+            arguments=arguments,
+            actor=actor,
         )
         Import.objects.filter(pk=batch.pk).update(job=job)
     batch.refresh_from_db()
@@ -75,7 +87,8 @@ def remove_files(*, batch: Import) -> None:
     """On SQLite the freed pages are overwritten, which ordinary deleting does not do."""
     chunks = list(UploadChunk.objects.filter(upload__batch=batch).values_list("pk", flat=True))
     with connection.cursor() as cursor:
-        if sqlite := connection.vendor == "sqlite":
+        sqlite = connection.vendor == "sqlite"
+        if sqlite:
             before = cursor.execute("PRAGMA secure_delete").fetchone()[0]
             cursor.execute("PRAGMA secure_delete = ON")
         try:
@@ -84,7 +97,7 @@ def remove_files(*, batch: Import) -> None:
             batch.uploads.all().delete()
         finally:
             if sqlite:
-                cursor.execute(f"PRAGMA secure_delete = {('OFF', 'ON', 'FAST')[before]}")
+                cursor.execute(f"PRAGMA secure_delete = {_SECURE_DELETE[before]}")
 
 
 def discard_upload(*, batch: Import) -> None:

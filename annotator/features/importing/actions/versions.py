@@ -5,6 +5,8 @@ from dataclasses import replace
 from enum import Enum, auto
 from typing import Any, NamedTuple
 
+from django.utils.translation import gettext as _
+
 from annotator.features.importing.actions.entries import Entry, stored_marks, with_birads
 from annotator.formats import validation
 from annotator.formats.columns import named_role
@@ -71,11 +73,8 @@ def other_text(study: Study, record: Record, entry: Entry, split: Split | None =
 def has_marks(record: Record) -> bool:
     """Whether the record could be told from another version of its report. Links belong to one text alone."""
     version = record.version
-    if (
-        version is None
-        or record.id_is_made_up
-        or any(answer.links is not None for answer in record.annotations)
-    ):
+    has_links = any(answer.links is not None for answer in record.annotations)
+    if version is None or record.id_is_made_up or has_links:
         return False
     return bool(version.status or version.subject) or not version.rough
 
@@ -124,7 +123,8 @@ class Versions:
         is_new = not same_text or stored_marks(whole) != stored_marks(newest)
         if not is_new and order(marks(record), marks(newest)) < 0:
             if record.text not in (stored["text"], *(each.text for each in whole.versions)):
-                raise InputError(f'This is an earlier version of "{record.id}". The later one was kept.')
+                message = _('This is an earlier version of "{report}". The later one was kept.')
+                raise InputError(message.format(report=record.id))
             return Verdict(Outcome.OVERTAKEN, replace(record, text=stored["text"]))
         if whole.text == stored["text"] and not is_withdrawn(whole):
             # A report that was stored with no marks takes those of the same text.
@@ -133,12 +133,8 @@ class Versions:
                 Outcome.SAME_TEXT,
                 replace(record, text=whole.text, version=marked.version, versions=marked.versions),
             )
-        if (
-            same_text
-            and unused
-            and unused["state"] == OtherText.State.DECLINED
-            and not self._replace_answered
-        ):
-            raise InputError(f'A lead has chosen to keep "{record.id}" as it is.')
+        was_declined = same_text and unused is not None and unused["state"] == OtherText.State.DECLINED
+        if was_declined and not self._replace_answered:
+            raise InputError(_('A lead has chosen to keep "{report}" as it is.').format(report=record.id))
         waits = is_withdrawn(whole) or stored["id"] in self._held
         return Verdict(Outcome.WAITS if waits else Outcome.REPLACES, whole, is_new)

@@ -3,9 +3,11 @@
 from dataclasses import replace
 from typing import Any
 
-from django import forms
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse, QueryDict
 from django.shortcuts import render
+from django.utils.html import escape, format_html
+from django.utils.safestring import SafeString, mark_safe
+from django.utils.translation import gettext as _
 
 from annotator.actions.history import log_access
 from annotator.features.importing import queries
@@ -13,76 +15,48 @@ from annotator.features.importing.actions import uploads
 from annotator.features.importing.actions.answers import repair_warning
 from annotator.features.importing.actions.entries import split_of
 from annotator.features.importing.actions.plan import Plan
-from annotator.formats import encodings, validation
+from annotator.features.importing.pages import forms
+from annotator.features.splits.words import sizes
+from annotator.formats import encodings
 from annotator.formats.flag_hints import without_flags
-from annotator.formats.options import DATE_ORDERS, REPEATS, ROLES, Options, Reading
+from annotator.formats.options import Options, Reading
 from annotator.formats.preview import Preview, look_at
-from annotator.formats.record import Notice, Record, Rejected
+from annotator.formats.record import Notice, Record, Rejected, Unreadable
 from annotator.models import Member, Report
 from annotator.models.imports import Import
-from annotator.presentation.report_text import blocks
+from annotator.presentation.report_text import Block, blocks
 from classifier.errors import InputError
 from classifier.text import LANGUAGES
 
 REPORTS_SHOWN = 3
 PROBLEMS_SHOWN = 8
-READ, LEAVE_OUT, INDEX = "read", "leave out", "index"
 
 
-def _choice(label: str, unset: str, choices: dict[str, str]) -> forms.ChoiceField:
-    return forms.ChoiceField(label=label, choices=[("", unset), *choices.items()], required=False)
-
-
-class OptionsForm(forms.Form):
-    language = _choice("Language", "Detect for each report", LANGUAGES)
-    encoding = _choice("Encoding", "Detect", encodings.CHOICES)
-    date_order = _choice("Date order", "Tell from the dates", DATE_ORDERS)
-    repeats = _choice("Reports that share an identifier", "Ask if there are any", REPEATS)
-    annotator = forms.CharField(label="Credit the codes to", max_length=100, required=False)
-    mask_text = forms.BooleanField(label="Mask text that looks identifying", required=False)
-
-
-def save_options(request: HttpRequest, batch: Import) -> None:
-    form = OptionsForm(request.POST)
+def save_options(posted: QueryDict, batch: Import) -> None:
+    form = forms.OptionsForm(posted)
     if not form.is_valid():
-        raise InputError("One of the choices is not known. Load the page again.")
-    before = Options(**batch.options)
-    # Only what the lead changed is fixed; the other columns' roles go on being worked out.
-    rows = zip(*map(request.POST.getlist, ("column", "role", "shown")), strict=False)
-    changed = {column: role for column, role, shown in rows if role != shown and "\0" not in column}
+        raise InputError(_("One of the choices is not known. Load the page again."))
     annotator = form.cleaned_data.pop("annotator")
-    options = replace(before, columns=before.columns | changed, **form.cleaned_data)
-    uploads.set_options(batch=batch, options=_with_files(request, options), annotator=annotator)
-
-
-def _with_files(request: HttpRequest, before: Options) -> Options:
-    """The list of files gives each one's use, and a button beside a question may then change one."""
-    uses = dict.fromkeys(before.left_out, LEAVE_OUT) | ({before.index: INDEX} if before.index else {})
-    uses.update(zip(request.POST.getlist("file"), request.POST.getlist("use"), strict=False))
-    for use in (LEAVE_OUT, INDEX):
-        uses.update(dict.fromkeys(request.POST.getlist(use), use))
-    uses = validation.storable(uses)
-    # There is one index, so one that has just been chosen takes the place of the other.
-    indexes = sorted((name for name in uses if uses[name] == INDEX), key=lambda name: name == before.index)
-    left_out = [name for name in uses if uses[name] == LEAVE_OUT]
-    return replace(before, left_out=left_out, index=next(iter(indexes), ""))
+    options = replace(Options(**batch.options), **form.cleaned_data)
+    options = forms.with_files(posted, forms.with_columns(posted, options))
+    uploads.set_options(batch=batch, options=options, annotator=annotator)
 
 
 def _open_question(preview: Preview, batch: Import) -> str:
     if preview.questions:
         return without_flags(preview.questions[0])
     if preview.repeated and not batch.options["repeats"]:
-        return (
-            f'Some identifiers, such as "{preview.repeated[0]}", come with more than one text. '
+        return _(
+            'Some identifiers, such as "{identifier}", come with more than one text. '
             "Choose what to do with reports that share an identifier."
-        )
+        ).format(identifier=preview.repeated[0])
     return ""
 
 
 def start(member: Member, batch: Import) -> None:
     preview = look_at(queries.upload_sources(batch), queries.reading_of(batch))
     if question := _open_question(preview, batch):
-        raise InputError(f"Nothing has been imported yet. {question}")
+        raise InputError(_("Nothing has been imported yet. {question}").format(question=question))
     uploads.start_import(batch=batch, actor=member)
 
 
@@ -90,9 +64,6 @@ def page(request: HttpRequest, member: Member, batch: Import) -> HttpResponse:
     """The counts come from the plan that the import itself would make."""
     reading = queries.reading_of(batch)
     preview = look_at(queries.upload_sources(batch), reading)
-    has_codes = any(
-        not a.annotator for item in preview.items if isinstance(item, Record) for a in item.annotations
-    )
     plan = Plan(member.study, preview.items, batch.annotator)
     if plan.taken and not request.htmx:  # type: ignore[attr-defined]
         log_access(member=member, action="opened", detail=f"the preview of import {batch.pk}")
@@ -101,6 +72,7 @@ def page(request: HttpRequest, member: Member, batch: Import) -> HttpResponse:
     if reason := repair_warning(plan.counts["coded"], plan.counts["repaired"], plan.scheme):
         warnings.insert(0, Notice(batch.name, reason))
     counts = plan.counts
+    asked_of = preview.questions[0] if preview.questions else None
     context = {
         "batch": batch,
         "preview": preview,
@@ -114,46 +86,64 @@ def page(request: HttpRequest, member: Member, batch: Import) -> HttpResponse:
         "has_work": bool(plan.taken or counts["waiting"] or not preview.whole),
         "reading": reading,
         "formats": sorted(reading.formats),
-        "encodings": [encodings.CHOICES.get(name, name) for name in sorted(reading.encodings)],
-        "form": OptionsForm(initial={**batch.options, "annotator": batch.annotator}),
-        "roles": ROLES,
+        "encodings": [encodings.encoding_label(name) for name in sorted(reading.encodings)],
+        "form": forms.OptionsForm(initial={**batch.options, "annotator": batch.annotator}),
+        "roles": forms.ROLE_LABELS,
         "files": _files(preview, reading),
-        "has_codes": has_codes,
+        "has_codes": preview.has_uncredited_codes,
         "question": _open_question(preview, batch),
-        "asked_of": next(iter(preview.questions), None),
+        "asked_of": asked_of,
+        "may_be_index": bool(asked_of and _may_be_index(asked_of, reading)),
         "problems": [*rejected[:PROBLEMS_SHOWN], *warnings[:PROBLEMS_SHOWN]],
         "examples": [_example(plan, record) for record in plan.taken[:REPORTS_SHOWN]],
     }
     return render(request, "features/importing/preview.html", context)
 
 
+def _may_be_index(question: Unreadable, reading: Reading) -> bool:
+    """A table among documents in which no text is found is likely to be their index."""
+    return (
+        bool(reading.documents) and question.option == "columns" and question.where != reading.options.index
+    )
+
+
 def _files(preview: Preview, reading: Reading) -> list[dict[str, Any]]:
     """Those that can be left out. With only one there is nothing to choose."""
     options = reading.options
     named = [*(question.where for question in preview.questions), options.index, *options.left_out]
-    names = sorted(
-        {*reading.files, *filter(None, named)}, key=lambda name: (reading.files.get(name, False), name)
-    )
+    names = {*reading.files, *(name for name in named if name)}
+    documents = {name for name, is_document in reading.files.items() if is_document}
     rows = [
         {
             "name": name,
-            "use": INDEX if name == options.index else LEAVE_OUT if name in options.left_out else READ,
-            "may_be_index": name == options.index or (reading.documents and not reading.files.get(name)),
+            "use": forms.use_of(name, options),
+            "may_be_index": name == options.index or (reading.documents and name not in documents),
         }
-        for name in names
+        for name in [*sorted(names - documents), *sorted(documents)]
     ]
     return rows if len(rows) > 1 or options.left_out or options.index else []
+
+
+def _shaded(block: Block) -> SafeString:
+    """Its text, with each sentence in an element. White space would show, so a template cannot lay this out."""
+    parts = (
+        escape(piece.text) if piece.sentence is None else format_html("<span>{}</span>", piece.text)
+        for piece in block.pieces
+    )
+    return mark_safe("".join(parts))
 
 
 def _example(plan: Plan, record: Record) -> dict[str, Any]:
     split = split_of(plan.study, record)
     report = Report(text=record.text)
     report.set_split(split.sentences, split.sections)
-    typed = [answer.code_as_typed or answer.code for answer in record.annotations if answer.code][:1]
+    typed = next((answer.code_as_typed or answer.code for answer in record.annotations if answer.code), "")
     return {
         "record": record,
         "report": report,
-        "blocks": list(blocks(report)),
+        "sizes": sizes(report.finding_count, report.conclusion_count),
+        "blocks": [(block, _shaded(block)) for block in blocks(report)],
         "language": LANGUAGES[split.language],
-        "codes": [(code, plan.scheme.read(code)) for code in typed],
+        "typed": typed,
+        "read": plan.scheme.read(typed) if typed else None,
     }

@@ -1,7 +1,5 @@
 """Uploading reports, and what became of each import."""
 
-from itertools import chain
-
 from django.conf import settings
 from django.contrib import messages
 from django.core.exceptions import RequestDataTooBig, TooManyFilesSent
@@ -9,12 +7,12 @@ from django.http import HttpRequest, HttpResponse
 from django.http.response import HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import path
+from django.utils.translation import gettext as _
 
 from annotator.features.importing import queries
 from annotator.features.importing.actions import uploads
 from annotator.features.importing.actions.undoing import start_undo
 from annotator.features.importing.pages import preview as import_preview
-from annotator.formats.flag_hints import without_flags
 from annotator.formats.sources import open_source, pasted_source
 from annotator.formats.tables.writing import CSV_TYPE, csv_chunks
 from annotator.models import Member
@@ -43,16 +41,15 @@ def upload(request: HttpRequest, member: Member) -> HttpResponse:
             sources.append(pasted_source(text))
         batch = uploads.receive_upload(member=member, sources=sources)
         if batch.study != member.study:
-            messages.info(
-                request, f'Your reports have a study of their own, "{batch.study.name}", which you lead.'
-            )
+            said = _('Your reports have a study of their own, "{study}", which you lead.')
+            messages.info(request, said.format(study=batch.study.name))
         return redirect("import-detail", batch.study.slug, batch.pk)
-    history = member.study.imports.select_related("actor", "job").order_by("-pk")
-    return render(
-        request,
-        "features/importing/upload.html",
-        {"page": page_of(request, history), "limits": LIMITS, "waiting": waiting_texts(member.study).count()},
-    )
+    context = {
+        "page": page_of(request, queries.imports_of(member.study)),
+        "limits": LIMITS,
+        "waiting": waiting_texts(member.study).count(),
+    }
+    return render(request, "features/importing/upload.html", context)
 
 
 @study_view(LEADS, "GET POST")
@@ -60,7 +57,7 @@ def detail(request: HttpRequest, member: Member, batch_id: int) -> HttpResponse:
     batch = get_object_or_404(member.study.imports, pk=batch_id)
     if request.method == "POST":
         if batch.state == Import.State.PREVIEW:
-            import_preview.save_options(request, batch)
+            import_preview.save_options(request.POST, batch)
             if "start" in request.POST:
                 import_preview.start(member, batch)
         return redirect("import-detail", member.study.slug, batch.pk)
@@ -70,11 +67,11 @@ def detail(request: HttpRequest, member: Member, batch_id: int) -> HttpResponse:
     context = {
         "batch": batch,
         "undoing": None if why_not_undoable else queries.undoing(batch),
-        "waiting": waiting_texts(member.study).filter(batch=batch).count(),
-        "page": page_of(request, batch.problems.order_by("-rejected", "pk")),
+        "waiting": queries.waiting_from(batch),
+        "page": page_of(request, queries.problems_of(batch)),
         "why_not_undoable": why_not_undoable,
         "has_files": batch.uploads.exists(),
-        "has_readers": member.study.members.filter(user__isnull=False, retired=False).count() > 1,
+        "has_readers": queries.has_readers(member.study),
         "left": batch.reports.count() if batch.state == Import.State.UNDONE else 0,
     }
     return render(request, "features/importing/result.html", context)
@@ -92,19 +89,14 @@ def status(request: HttpRequest, member: Member, batch_id: int) -> HttpResponse:
 @study_view(LEADS)
 def problems(request: HttpRequest, member: Member, batch_id: int) -> HttpResponseBase:
     batch = get_object_or_404(member.study.imports, pk=batch_id)
-    found = batch.problems.order_by("-rejected", "pk").values_list("rejected", "where", "reason")
-    rows = (
-        ["rejected" if rejected else "warning", where, without_flags(reason)]
-        for rejected, where, reason in found.iterator()
-    )
-    content = csv_chunks(chain([["kind", "where", "reason"]], rows))
+    content = csv_chunks(queries.problem_table(batch))
     return download(content, f"{member.study.slug}-import-{batch.pk}-problems.csv", CSV_TYPE)
 
 
 @study_view(LEADS, "POST")
 def discard(request: HttpRequest, member: Member, batch_id: int) -> HttpResponse:
     uploads.discard_upload(batch=get_object_or_404(member.study.imports, pk=batch_id))
-    messages.success(request, "The upload has been removed.")
+    messages.success(request, _("The upload has been removed."))
     return redirect("import", member.study.slug)
 
 

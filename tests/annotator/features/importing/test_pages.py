@@ -133,7 +133,7 @@ def test_uploads_that_are_discarded_or_abandoned_are_removed(client, study):
 
 
 def counts(page):
-    return re.findall(r'<div class="stat"><b>(\d+)</b> ([^<]+)', page)
+    return re.findall(r'<div class="stat">\s*<b>(\d+)</b> ([^<]+?)\s*<', page)
 
 
 def test_the_counts_of_the_preview_are_those_of_the_import(client, study):

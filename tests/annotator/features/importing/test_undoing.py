@@ -1,9 +1,9 @@
 import pytest
 
 from annotator.actions import annotations, queues
-from annotator.actions.mending import mend_split
 from annotator.features.importing.actions.undoing import start_undo, undo_import
 from annotator.features.importing.queries import undoing
+from annotator.features.splits.actions import mend_split
 from annotator.formats.record import Answer
 from annotator.models import Annotation, Queue
 from annotator.tasks.codes.scheme.actions import set_title
