@@ -255,6 +255,6 @@ def test_reading_a_report_neither_asks_its_model_nor_counts_as_seeing_its_sugges
 
 
 def test_a_task_without_an_evaluation_is_not_evaluated_as_another(study):
-    with pytest.raises(CommandError, match='"urgency" has no evaluation. These have one: links, codes'):
+    with pytest.raises(CommandError, match=r'"urgency" has no evaluation\. These have one: links, codes'):
         call_command("evaluate", "breast", "--task", "urgency")
     assert not study.jobs.exists()
