@@ -28,6 +28,6 @@ def _element_for(language: str) -> str:
         return ""
     # The plural rule is an expression, which the content security policy forbids a script to evaluate. So its
     # results are listed: from 100 on, the form goes by the last two digits.
-    form_of = c2py(view.get_plural() or "n != 1")
+    form_of = c2py(str(view.get_plural() or "n != 1"))
     forms = [form_of(count) for count in range(200)]
     return json_script({"messages": messages, "forms": forms}, "catalogue")
