@@ -1,6 +1,7 @@
 """Readying the model's side of an agreement report, and freezing a report."""
 
 from django.db import transaction
+from django.utils.translation import gettext as _
 
 from annotator import events
 from annotator.actions.history import record_event
@@ -8,7 +9,7 @@ from annotator.actions.suggestions import suggest_reports
 from annotator.models import Analysis, Member, Study
 from annotator.queries.agreement import frozen
 from annotator.queries.agreement.evidence import Evidence, Scope, answered_reports, scored_version
-from annotator.queries.agreement.report import AgreementReport
+from annotator.queries.agreement.report import AgreementReport, anything_compared
 from annotator.queries.learning import unsuggested
 from classifier.errors import InputError
 from classifier.progress import Progress, silent
@@ -40,11 +41,14 @@ def freeze_analysis(
 ) -> Analysis:
     name = " ".join(name.replace("\x00", " ").split())
     if not name or len(name) > LONGEST_NAME:
-        raise InputError(f"Give the frozen analysis a name of up to {LONGEST_NAME} characters.")
-    if not any(pair["reports"] for pair in report["analysis"]["pairs"]):
-        raise InputError("There is nothing to freeze: no report has been answered twice.")
+        message = _("Give the frozen analysis a name of up to {longest} characters.")
+        raise InputError(message.format(longest=LONGEST_NAME))
+    if not anything_compared(report["analysis"]["pairs"]):
+        raise InputError(_("There is nothing to freeze: no report has been answered twice."))
     if frozen.frozen_analyses(member).filter(name=name).exists():
-        raise InputError(f'There is already a frozen analysis "{name}". Choose another name.')
+        raise InputError(
+            _('There is already a frozen analysis "{name}". Choose another name.').format(name=name)
+        )
     data = {"report": report, "methods": methods, "report_ids": [case.report_id for case in evidence.cases]}
     record_event(study=member.study, actor=member, kind=events.AGREEMENT_FROZEN, name=name)
     return Analysis.objects.create(

@@ -7,8 +7,10 @@ from annotator.jobs.kinds import job
 from annotator.jobs.run import Run
 from annotator.queries.agreement.evidence import Scope
 
+ASKING = "agreement.ask"
 
-@job("agreement.ask", awaited=True)
+
+@job(ASKING, awaited=True)
 def ask(run: Run) -> dict[str, Any]:
     ask_model(
         study=run.study,

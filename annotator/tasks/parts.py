@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from django.utils.html import escape
+from django.utils.translation import gettext_lazy
 from rest_framework import serializers
 
 from classifier.errors import InputError
@@ -21,7 +22,14 @@ if TYPE_CHECKING:
     from annotator.actions.work import Work
     from annotator.formats.record import Answer
     from annotator.models import Annotation, Member, ModelVersion, Reference, Report, Study, Suggestion
+    from annotator.presentation.agreement.figures import Figure
+    from annotator.presentation.agreement.grid import LinkTo
+    from annotator.presentation.agreement.tables import Tables
+    from annotator.queries.agreement.disagreements import Compared, Focus, Row
+    from annotator.queries.agreement.evidence import Evidence
+    from annotator.queries.agreement.report import AgreementReport
     from annotator.queries.learning import Examples
+    from classifier.agreement.results import Analysis
     from classifier.document import Document
     from classifier.progress import Progress
 
@@ -105,8 +113,78 @@ class Learner(ABC):
         return bool(version.scores.get("assisted_references"))
 
 
-class Agreement(ABC):  # noqa: B024
-    """Comparing annotators."""
+class AgreementWords(NamedTuple):
+    """What the agreement pages say of a task. The defaults suit any."""
+
+    title: StrOrPromise = gettext_lazy("Agreement")
+    measure: StrOrPromise = gettext_lazy("Agreement")
+    """The short name of the analysis' `f`."""
+    awaited: StrOrPromise = gettext_lazy(
+        "Agreement appears once two readers have submitted an answer for the same report."
+    )
+    awaited_within_filters: StrOrPromise = gettext_lazy(
+        "Agreement appears once two readers have submitted an answer for the same report within these filters."
+    )
+    start: StrOrPromise = gettext_lazy("Answer reports")
+    nothing_chosen: StrOrPromise = gettext_lazy("nothing chosen")
+    """Stands for the figure of a report that has none."""
+    nothing_chosen_in: StrOrPromise = gettext_lazy("In {count:,}, nobody chose anything.")
+
+
+class Agreement(ABC):
+    """Comparing annotators. `tasks.nominal.NominalAgreement` does it for answers that are equal or not.
+
+    The core chooses and blinds the answers, and makes pages, files and frozen copies of what is returned here.
+    """
+
+    words = AgreementWords()
+    scores_starter = False
+    """Whether the starter is worth comparing with the readers while the study has no model of its own."""
+    differences_template: str
+    """Shows what `differences` gives, which it has as `row`."""
+    differences_quote_text = False
+    """Whether that has sentences of the report, so that showing it is logged."""
+
+    def model_answers(self, suggestions: QuerySet[Suggestion], key: str) -> dict[int, Any]:
+        """By report, the answers of those suggestions that have one."""
+        return {
+            report: data[key] for report, data in suggestions.values_list("report", "data") if key in data
+        }
+
+    @abstractmethod
+    def analyse(
+        self,
+        study: Study,
+        evidence: Evidence,
+        answers: Sequence[dict[str, Any]],
+        *,
+        reference: str | None,
+        seed: int,
+        detail: bool,
+    ) -> Analysis:
+        """`answers` are by name, for each of the evidence's cases. Without `detail` only `overall` is shown.
+
+        The result is plain JSON, and is all that a frozen analysis keeps for the next three to work from.
+        """
+
+    @abstractmethod
+    def tables(self, report: AgreementReport, link: LinkTo) -> Tables: ...
+
+    @abstractmethod
+    def figures(self, analysis: Analysis, link: LinkTo) -> dict[str, Figure]:
+        """By the name of its file. The page shows the first two at once."""
+
+    @abstractmethod
+    def methods(self, report: AgreementReport) -> str:
+        """A paragraph for a manuscript."""
+
+    @abstractmethod
+    def reports_behind(self, study: Study, cases: Sequence[Compared], focus: Focus) -> tuple[str, list[Row]]:
+        """The name of the focus' level, and a row for each case on which its figure rests."""
+
+    @abstractmethod
+    def differences(self, study: Study, report: Report, answers: dict[str, Any]) -> dict[str, Any]:
+        """How these answers, by name, differ."""
 
 
 class Evaluation(ABC):

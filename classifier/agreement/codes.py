@@ -6,16 +6,15 @@ from statistics import fmean
 from typing import NamedTuple
 
 import numpy as np
-from scipy.sparse import csr_array
 
 from classifier.agreement.bootstrap import DRAWS, undefined
-from classifier.agreement.coefficients import many_readers
-from classifier.agreement.comparison import NOBODY_TO_COMPARE, Comparison, Counts, NoneGiven
+from classifier.agreement.comparison import NOBODY_TO_COMPARE, NoneGiven
+from classifier.agreement.nominal import Categories, numbered
 from classifier.agreement.panel import Panel
 from classifier.agreement.results import Analysis, Annotator, Confusion, Estimate, Level
 from classifier.agreement.tables import common_tables
 from classifier.codes.scheme import ANATOMY, CODE, PATHOLOGY, Scheme
-from classifier.metrics import Overlap, ratio
+from classifier.metrics import Overlap
 from classifier.translation import gettext as _
 from classifier.translation import gettext_noop
 
@@ -123,17 +122,9 @@ def code_agreement(
     With one code a report, precision, recall and micro-averaged F1 all equal exact agreement. At a
     depth, F1 counts only the codes that reach it, and so parts from exact agreement.
     """
-    patients = [report.patient for report in reports]
-    panel = Panel(
-        annotators, [report.answers for report in reports], patients, np.ones(len(reports)), draws, seed
-    )
-    numbers = {UNCODABLE: 0}
-    given = np.zeros(panel.present.shape, dtype=int)
-    for place, name in enumerate(panel.names):
-        # A missing answer gets a number too, which `panel.present` keeps out of every count.
-        answers = [report.answers.get(name, UNCODABLE) for report in reports]
-        given[place] = [numbers.setdefault(code, len(numbers)) for code in answers]
-    codes = list(numbers)
+    answers, patients = [report.answers for report in reports], [report.patient for report in reports]
+    panel = Panel(annotators, answers, patients, np.ones(len(reports)), draws, seed)
+    codes, given = numbered(panel, answers)
     whole = _Codes(panel, scheme, Cut(), codes, given)
     analysis = common_tables("codes", whole, reference)
     if not detail:
@@ -148,56 +139,17 @@ def code_agreement(
     return analysis
 
 
-class _Codes(Comparison):
+class _Codes(Categories):
     def __init__(self, panel: Panel, scheme: Scheme, cut: Cut, codes: list[str], given: np.ndarray) -> None:
         """`given` (annotators, reports) indexes `codes`."""
-        super().__init__(panel)
+        node_of_code = [cut.node(scheme, code) for code in codes]
+        nodes = sorted(set(node_of_code))
+        numbers = {node: number for number, node in enumerate(nodes)}
+        given = np.array([numbers[node] for node in node_of_code])[given]
+        self._deep = np.array([cut.reaches(scheme, node) for node in nodes])
+        super().__init__(panel, nodes, given, selected=self._deep[given] & panel.present)
         self.none_given = _NO_CODE_THIS_DEEP if cut.depth else _NO_CODE
         self._scheme, self._cut = scheme, cut
-        nodes = [cut.node(scheme, code) for code in codes]
-        self._nodes = sorted(set(nodes))
-        numbers = {node: number for number, node in enumerate(self._nodes)}
-        self._given = np.array([numbers[node] for node in nodes])[given]
-        self._deep = np.array([cut.reaches(scheme, node) for node in self._nodes])
-        self._selected = self._deep[self._given] & panel.present
-        self._totals: dict[int, np.ndarray] = {}
-
-    def selections(self, a: int) -> np.ndarray:
-        return self._selected[a]
-
-    def count(self, a: int, b: int) -> Counts:
-        same = self._given[a] == self._given[b]
-        first, second = self._selected[a], self._selected[b]
-        return Counts(both=same & first, first=first, second=second, same=same, items=np.ones_like(same))
-
-    def chance(self, a: int, b: int, sums: Counts) -> np.ndarray:
-        first, second = self._marginal(a, b), self._marginal(b, a)
-        products = np.einsum("cd,cd->d", first, second).astype(float)
-        # The observed figure is computed again in double precision.
-        products[0] = first[:, 0].astype(float) @ second[:, 0]
-        most = sums.items**2
-        # Rounding must not hide a resample in which both always gave the one code.
-        return ratio(np.where(products > most * (1 - 2e-7), most, products), most)
-
-    def _marginal(self, a: int, b: int) -> np.ndarray:
-        """How often `a` gave each code on the reports shared with `b`, in every resample."""
-        totals, count = self.panel.bootstrap.class_totals, len(self._nodes)
-        shared = self.panel.shared(a, b)
-        alone = self.panel.present[a] & ~shared
-        if alone.sum() > shared.sum():
-            return totals(self._given[a], count, shared)
-        # Readers mostly share their reports, so taking away the others is much less work.
-        if a not in self._totals:
-            self._totals[a] = totals(self._given[a], count, self.panel.present[a])
-        return self._totals[a] - totals(self._given[a], count, alone) if alone.any() else self._totals[a]
-
-    def many_readers(self) -> dict[str, np.ndarray]:
-        panel = self.panel
-        readers, reports = np.nonzero(panel.present[panel.readers] & panel.read_twice)
-        used, category = np.unique(self._given[panel.readers][readers, reports], return_inverse=True)
-        shape = (len(panel.read_twice), max(len(used), 1))
-        votes = csr_array((np.ones(len(reports)), (reports, category)), shape=shape)
-        return many_readers(votes, panel.bootstrap.sparse_totals)
 
     def macro_f1(self) -> Estimate:
         """F1 averaged over the codes that either of two readers used, then over the pairs of readers."""
@@ -205,9 +157,9 @@ class _Codes(Comparison):
         for a, b in self.panel.reader_pairs:
             first, second = self._given[[a, b]][:, self.panel.shared(a, b)]
             overlap = Overlap(
-                both=np.bincount(first[first == second], minlength=len(self._nodes)),
-                first=np.bincount(first, minlength=len(self._nodes)),
-                second=np.bincount(second, minlength=len(self._nodes)),
+                both=np.bincount(first[first == second], minlength=len(self._categories)),
+                first=np.bincount(first, minlength=len(self._categories)),
+                second=np.bincount(second, minlength=len(self._categories)),
             )
             used = (overlap.first + overlap.second > 0) & self._deep
             if used.any():
@@ -228,7 +180,7 @@ class _Codes(Comparison):
     def confusions(self) -> list[Confusion]:
         """The two codes most often given to one report by different readers."""
         # Each disagreement is packed into one number, which is much quicker to count than a tuple.
-        size, reports = len(self._nodes), max(len(self.panel.read_twice), 1)
+        size, reports = len(self._categories), max(len(self.panel.read_twice), 1)
         packed = [np.zeros(0, dtype=int)]
         for a, b in self.panel.reader_pairs:
             differing = np.flatnonzero(self.panel.shared(a, b) & (self._given[a] != self._given[b]))
@@ -241,7 +193,7 @@ class _Codes(Comparison):
         commonest_first = sorted(times, key=lambda key: (-in_reports[key], -times[key], key))
         confusions = []
         for key in commonest_first[:MOST_CONFUSIONS]:
-            nodes = [self._nodes[number] for number in divmod(key, size)]
+            nodes = [self._categories[number] for number in divmod(key, size)]
             confusions.append(
                 Confusion(
                     level=self._cut.key,

@@ -359,7 +359,7 @@ class ReadingStudy(RuleBasedStateMachine):
         table = [
             row for row in rows(f"/s/breast/agreement/download/{query}&file=csv") if row["table"] == "readers"
         ]
-        shown = {line.title: line.entries[0].value for line in page["readers"].lines}
+        shown = {line.title: line.entries[0].value for line in page["main"].lines}
         assert shown == {row["row"]: int(row["value"]) for row in table if row["measure"] == "Reports"}
         counted = list(independent_answers(self.study, self.task, lead))
         per_report = Counter(each.report_id for each in counted)

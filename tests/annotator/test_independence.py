@@ -45,7 +45,7 @@ def test_a_change_made_once_a_colleagues_code_is_visible_does_not_count(
     assert "no longer change agreement" in client_of(reader).get(f"/s/breast/code/{reports[0].pk}/").text
     answer(reader, reports[0], code="05.311")
     page = agreement(lead)
-    assert page.context["f"].text == "0.000"
+    assert page.context["headlines"][0].text == "0.000"
     assert "1 answer that was changed" in page.context["methods"]
     assert reports[0].references.get().code == "05.311"
     table = b"".join(client_of(lead).get("/s/breast/export/file/?file=codes.csv")).decode()
@@ -148,7 +148,7 @@ def test_a_lead_who_answered_only_for_practice_is_no_reader(study, lead, reader,
     for report in reports[1:]:
         answer(reader, report, links=[(0, 3)])
         answer(colleague, report, links=[(0, 3), (2, 4)])
-    lines = agreement(lead, "task=links").context["readers"].lines
+    lines = agreement(lead, "task=links").context["main"].lines
     assert [(line.title, line.entries[1].value) for line in lines] == [
         ("reader-1", 3), ("reader-2", 6), ("All", 4.5)
     ]  # fmt: skip

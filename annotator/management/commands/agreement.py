@@ -4,7 +4,7 @@ from typing import Any
 from annotator.actions.agreement import ask_model
 from annotator.management.base import RadloomCommand, add_study_and_task, progress_bar, study_named
 from annotator.queries.agreement.evidence import KINDS, Scope, gather, sample_named
-from annotator.queries.agreement.report import MEASURES, agreement_report, summary
+from annotator.queries.agreement.report import MEASURES, agreement_report, anything_compared, summary
 from classifier.errors import InputError
 
 
@@ -47,7 +47,7 @@ class Command(RadloomCommand):
     def describe(self, result: dict[str, Any]) -> str:
         overall = result["overall"]
         left_out = result["details"]["left_out"]
-        if not any(pair["reports"] for pair in result["pairs"]):
+        if not anything_compared(result["pairs"]):
             nothing = "No report has been submitted by two annotators, so there is nothing to compare."
             return "\n".join([nothing, *left_out])
         among = "the people" if result["basis"] == "humans" else "all annotators (fewer than two are people)"

@@ -1,53 +1,52 @@
-"""The agreement report as files: a workbook, one long CSV, each figure, or all of them zipped."""
+"""The agreement report as a workbook, one long CSV, or a zip of its tables and figures.
+
+Programs read these, so their own words are not marked, and the caller asks for the rest in English.
+"""
 
 import io
 import zipfile
 from collections.abc import Iterator
 from typing import Any
 
-from django.http import Http404
-from django.http.response import HttpResponseBase
-
-from annotator.charts import svg_file, svg_response
+from annotator.charts import svg_file
 from annotator.formats.tables.writing import CSV_TYPE, XLSX_TYPE, csv_bytes, xlsx_bytes
-from annotator.presentation.agreement.figures import figures
-from annotator.presentation.agreement.grid import Table, nowhere
-from annotator.presentation.agreement.tables import Tables
+from annotator.presentation.agreement.grid import Entry, Table, nowhere
 from annotator.queries.agreement.report import AgreementReport
-from annotator.views.base import download
+from annotator.tasks.base import TASKS
 
-UNITS = {"Time": "Time (s)"}
+FILE_TYPES = {"xlsx": XLSX_TYPE, "csv": CSV_TYPE, "zip": "application/zip"}
 
 
-def file_response(report: AgreementReport, methods: str, stem: str, wanted: str) -> HttpResponseBase:
-    """`wanted` is "xlsx", "csv", "zip" or the name of a figure."""
-    tables = Tables(report, nowhere).everything()
-    if wanted == "xlsx":
-        return download(_workbook(report, methods, tables), f"{stem}.xlsx", XLSX_TYPE)
-    if wanted == "csv":
-        return download(csv_bytes(_long_rows(tables, report.get("left_out", []))), f"{stem}.csv", CSV_TYPE)
-    drawn = figures(report["analysis"], nowhere)
-    if wanted in drawn:
-        return svg_response(drawn[wanted].chart, f"{stem}-{wanted}")
-    if wanted != "zip":
-        raise Http404
+def file_bytes(report: AgreementReport, methods: str, stem: str, suffix: str) -> bytes:
+    """`suffix` is one of `FILE_TYPES`."""
+    agreement = TASKS[report["analysis"]["task"]].agreement
+    made = agreement.tables(report, nowhere)
+    tables = [table for table in (made.main(), *made.following(), *made.deeper()) if table.lines]
+    if suffix == "xlsx":
+        return _workbook(report, methods, tables)
+    if suffix == "csv":
+        return csv_bytes(_long_rows(tables, report.get("left_out", [])))
+    figures = agreement.figures(report["analysis"], nowhere)
     buffer = io.BytesIO()
     with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED) as archive:
         archive.writestr(f"{stem}.xlsx", _workbook(report, methods, tables))
         archive.writestr("methods.txt", methods + "\n")
         for table in tables:
             archive.writestr(f"tables/{table.key}.csv", csv_bytes(_wide_rows(table)))
-        for name, figure in drawn.items():
+        for name, figure in figures.items():
             archive.writestr(f"figures/{name}.svg", svg_file(figure.chart))
-        captions = [f"{name}.svg: {one.chart.title}. {one.caption}\n" for name, one in drawn.items()]
+        captions = [f"{name}.svg: {one.chart.title}. {one.caption}\n" for name, one in figures.items()]
         archive.writestr("figures/captions.txt", "".join(captions))
-    return download(buffer.getvalue(), f"{stem}.zip", "application/zip")
+    return buffer.getvalue()
 
 
 def _workbook(report: AgreementReport, methods: str, tables: list[Table]) -> bytes:
+    study = (
+        f"{report['study']} (fictional reports, model-labelled)" if report["fictional"] else report["study"]
+    )
     about: list[list[Any]] = [
         ["About", ""],
-        ["Study", report["study"] + " (fictional reports, model-labelled)" * report["fictional"]],
+        ["Study", study],
         ["Task", report["analysis"]["task"]],
         ["Date", report["date"]],
         ["Sample", report["sample"]["name"] if report["sample"] else "all reports"],
@@ -60,12 +59,18 @@ def _workbook(report: AgreementReport, methods: str, tables: list[Table]) -> byt
     return xlsx_bytes({**{table.key: _wide_rows(table) for table in tables}, "about": about})
 
 
+def _with_unit(column: str, entry: Entry) -> str:
+    return f"{column} ({entry.unit})" if entry.unit else column
+
+
 def _wide_rows(table: Table) -> Iterator[list[Any]]:
     """The table as on the page, with two more columns for each interval."""
-    ranged = [any(line.entries[i].estimate for line in table.lines) for i in range(len(table.columns) - 1)]
-    header = table.columns[:1]
-    for name, has_interval in zip(table.columns[1:], ranged, strict=True):
-        header += [name, f"{name} low", f"{name} high"] if has_interval else [UNITS.get(name, name)]
+    header, ranged = table.columns[:1], []
+    for place, name in enumerate(table.columns[1:]):
+        entries = [line.entries[place] for line in table.lines]
+        has_interval = any(entry.estimate for entry in entries)
+        header += [name, f"{name} low", f"{name} high"] if has_interval else [_with_unit(name, entries[0])]
+        ranged.append(has_interval)
     yield [*header, "Notes"]
     for line in table.lines:
         row: list[Any] = [line.title]
@@ -81,13 +86,13 @@ def _long_rows(tables: list[Table], left_out: list[str]) -> Iterator[list[Any]]:
     yield ["table", "row", "measure", "value", "low", "high", "reports", "note"]
     for table in tables:
         for line in table.lines:
-            name = " / ".join(
-                filter(None, [line.title, *(entry.text for entry in line.entries[: table.worded])])
-            )
-            for column, entry in list(zip(table.columns[1:], line.entries, strict=True))[table.worded :]:
+            titles = [line.title, *(entry.text for entry in line.entries[: table.worded])]
+            name = " / ".join(filter(None, titles))
+            numbers = zip(table.columns[1 + table.worded :], line.entries[table.worded :], strict=True)
+            for column, entry in numbers:
                 found = entry.estimate
                 rest = [found["low"], found["high"], found["reports"], found["why"]] if found else [None] * 4
                 if entry.text:
-                    yield [table.key, name, UNITS.get(column, column), entry.value, *rest]
+                    yield [table.key, name, _with_unit(column, entry), entry.value, *rest]
     for sentence in left_out:
         yield ["left-out", None, None, None, None, None, None, sentence]

@@ -1,8 +1,11 @@
 """A table as both the page and the spreadsheets read it."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from typing import NamedTuple
+
+from django.utils.translation import gettext as _
+from django.utils.translation import ngettext
 
 from annotator.templatetags.radloom import score
 from classifier.agreement.results import Estimate
@@ -16,12 +19,13 @@ def nowhere(**focus: object) -> str:
 
 
 class Entry(NamedTuple):
-    """A cell. `value` goes into spreadsheets and `text` onto the page."""
+    """A cell. `value` goes into spreadsheets, in `unit`s, and `text` onto the page."""
 
     value: str | float | None
     text: str
     href: str = ""
     estimate: Estimate | None = None
+    unit: str = ""
 
     @property
     def interval(self) -> str:
@@ -32,11 +36,24 @@ class Entry(NamedTuple):
         return self.estimate["why"] if self.estimate else ""
 
 
+BLANK = Entry(None, "")
+
+
 class Line(NamedTuple):
     title: str
     entries: list[Entry]
     remark: str = ""
     total: bool = False
+
+
+class Verdict(NamedTuple):
+    """Whether a model is as good as a colleague. `outcome` is that of a `Colleague`."""
+
+    outcome: str
+    label: str
+    text: str
+    reports: int
+    figures: dict[str, Entry]
 
 
 @dataclass
@@ -49,9 +66,20 @@ class Table:
     columns: list[str]
     lines: list[Line] = field(default_factory=list)
     worded: int = 0
+    verdict: Verdict | None = None
+    files_only: bool = False
 
     def add(self, title: str, *entries: Entry, remark: str = "", total: bool = False) -> None:
         self.lines.append(Line(title, list(entries), remark, total))
+
+    def insert_column(self, place: int, heading: str, entries: Iterable[Entry]) -> None:
+        """`place` counts from the first column after the row's title."""
+        self.columns.insert(place + 1, heading)
+        for line, entry in zip(self.lines, entries, strict=True):
+            line.entries.insert(place, entry)
+
+    def add_note(self, sentences: str) -> None:
+        self.note = f"{self.note} {sentences}"
 
     @property
     def reasons(self) -> list[str]:
@@ -61,7 +89,7 @@ class Table:
 
 def figure(estimate: Estimate, href: str = "") -> Entry:
     value = estimate["value"]
-    text = "undefined" if value is None else score(value)
+    text = _("undefined") if value is None else score(value)
     return Entry(value, text, href if estimate["reports"] else "", estimate)
 
 
@@ -74,8 +102,14 @@ def words(text: str) -> Entry:
 
 
 def interval_of(estimate: Estimate) -> str:
-    return "" if estimate["low"] is None else f"{score(estimate['low'])} to {score(estimate['high'])}"
+    if estimate["low"] is None:
+        return ""
+    return _("{low} to {high}").format(low=score(estimate["low"]), high=score(estimate["high"]))
 
 
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+def reports_counted(number: int) -> str:
+    return ngettext("{count:,} report", "{count:,} reports", number).format(count=number)
+
+
+def patients_counted(number: int) -> str:
+    return ngettext("{count:,} patient", "{count:,} patients", number).format(count=number)

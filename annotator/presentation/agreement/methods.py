@@ -1,117 +1,185 @@
-"""The agreement report in words: a paragraph for a manuscript, and the verdict on a model."""
+"""The agreement report as a paragraph for a manuscript."""
 
-from annotator.presentation.agreement.grid import counted, interval_of
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy, ngettext
+
+from annotator.presentation.agreement.grid import figure, patients_counted, reports_counted
 from annotator.queries.agreement.evidence import ALL, ASSISTED, UNASSISTED
 from annotator.queries.agreement.report import AgreementReport
-from annotator.tasks.links import LINKS
-from annotator.templatetags.radloom import score
 from classifier.agreement.results import LEGACY, MODEL, Estimate, Outsider
 
-VERDICTS = {
-    "better": "agrees with the readers more than they agree with each other",
-    "worse": "agrees with the readers less than they agree with each other",
-    "inconclusive": "cannot be told apart from a colleague on these reports, which does not show that it is as good",
-    "undefined": "cannot yet be judged against a colleague",
-}
 ASSISTANCE = {
-    UNASSISTED: "Only answers given without suggestions on screen were counted.",
-    ASSISTED: "The answers were given with a model's suggestions on screen, which tends to raise agreement.",
-    ALL: "Answers with and without suggestions on screen were pooled; suggestions tend to raise agreement.",
+    UNASSISTED: gettext_lazy("Only answers given without suggestions on screen were counted."),
+    ASSISTED: gettext_lazy(
+        "The answers were given with a model's suggestions on screen, which tends to raise agreement."
+    ),
+    ALL: gettext_lazy(
+        "Answers with and without suggestions on screen were pooled; suggestions tend to raise agreement."
+    ),
+}
+AS_A_COLLEAGUE = {
+    "better": gettext_lazy(
+        "On the {reports} that two readers had also answered, model-to-reader minus reader-to-reader {measure} "
+        "was {difference}, which favours the model."
+    ),
+    "worse": gettext_lazy(
+        "On the {reports} that two readers had also answered, model-to-reader minus reader-to-reader {measure} "
+        "was {difference}, which favours the readers."
+    ),
+    "inconclusive": gettext_lazy(
+        "On the {reports} that two readers had also answered, model-to-reader minus reader-to-reader {measure} "
+        "was {difference}, which is inconclusive."
+    ),
 }
 
 
 def stated(estimate: Estimate) -> str:
-    if estimate["value"] is None:
-        return "undefined"
-    interval = interval_of(estimate)
-    return score(estimate["value"]) + (f" (95% CI {interval})" if interval else "")
+    entry = figure(estimate)
+    if not entry.interval:
+        return entry.text
+    return _("{value} (95% CI {interval})").format(value=entry.text, interval=entry.interval)
 
 
-def methods_paragraph(report: AgreementReport) -> str:
-    analysis = report["analysis"]
-    if not analysis["reports"]:
-        return ""
-    models = [
-        _model(report, one)
-        for one in analysis["outsiders"]
-        if one["origin"] == MODEL and one["mean"]["reports"]
-    ]
-    sentences = [*_design(report), *_statistics(report), *_results(report), *models]
-    return " ".join(sentences)
+class Methods:
+    """As it stands, this suits an answer of one value. A task replaces the sentences that differ."""
 
+    def __init__(self, report: AgreementReport) -> None:
+        self.report, self.analysis = report, report["analysis"]
 
-def _design(report: AgreementReport) -> list[str]:
-    analysis = report["analysis"]
-    origins = [row["origin"] for row in analysis["annotators"] if row["reader"] and row["reports"]]
-    who = counted(len(origins), "reader" if analysis["basis"] == "humans" else "annotator")
-    kinds = [counted(origins.count(MODEL), "model")] * (MODEL in origins) + ["imported codes"] * (
-        LEGACY in origins
-    )
-    if kinds:
-        who += " (all of them models)" if set(origins) == {MODEL} else f" (including {' and '.join(kinds)})"
-    reports = counted(analysis["reports"], "fictional report" if report["fictional"] else "radiology report")
-    if analysis["patients"]:
-        reports += f" of {counted(analysis['patients'], 'patient')}"
-    if analysis["task"] == LINKS:
-        pairs = counted(analysis["items"], "sentence pair")
-        sentences = [f"In {reports} ({pairs}), {who} linked finding sentences to conclusion sentences."]
-    else:
-        sentences = [f"In {reports}, {who} assigned one code per report."]
-    if any(row["reports"] not in (0, analysis["reports"]) for row in analysis["annotators"] if row["reader"]):
-        sentences.append("Each report was answered by at least two of them.")
-    if sample := report["sample"]:
-        drawn = f" ({sample['drawn'].rstrip('.')})" if sample["drawn"] else ""
-        read_blind = sample["blind"] and report["kind"] == UNASSISTED
-        blind = ", read blind to each other's answers and to the model" if read_blind else ""
-        sentences.append(f"The reports belong to sample {sample['name']}{drawn}{blind}.")
-    if report["where"]:
-        sentences.append(f"The analysis was limited to reports with {report['where'].replace('=', ' ', 1)}.")
-    return [*sentences, ASSISTANCE[report["kind"]], *report.get("left_out", ())]
+    def paragraph(self) -> str:
+        if not self.analysis["reports"]:
+            return ""
+        sentences = [
+            self.what_was_done(),
+            *self._design(),
+            self.statistics(),
+            self._intervals(),
+            *self.results(),
+        ]
+        return " ".join(sentences)
 
+    def measure(self) -> str:
+        """The analysis' `f`, as it is named within a sentence."""
+        return _("exact agreement")
 
-def _statistics(report: AgreementReport) -> list[str]:
-    analysis = report["analysis"]
-    if analysis["task"] == LINKS:
-        measures = (
-            "the F-measure and Cohen's kappa were computed over all finding–conclusion sentence pairs of"
+    def what_was_done(self) -> str:
+        sentence = _("In {reports}, {readers} gave one answer per report.")
+        return sentence.format(reports=self.reports(), readers=self.readers())
+
+    def statistics(self) -> str:
+        return _(
+            "For every two annotators, exact agreement and Cohen's kappa were computed over the reports that both "
+            "had submitted, and averaged over the pairs of annotators without weights."
         )
-    else:
-        measures = "exact agreement on the whole code and Cohen's kappa were computed over"
-    units = "patients" if analysis["patients"] else "reports, grouped by patient where known"
-    return [
-        f"For every two annotators, {measures} the reports that both had submitted, and averaged over the "
-        "pairs of annotators without weights.",
-        f"Confidence intervals are expanded percentile intervals from {analysis['draws']:,} bootstrap resamples "
-        f"of {units} (seed {analysis['seed']}).",
-    ]
 
+    def results(self) -> list[str]:
+        overall, many = self.analysis["overall"], self.analysis["coefficients"]
+        sentences = [
+            _("Mean {measure} was {value} and mean kappa {kappa}.").format(
+                measure=self.measure(), value=stated(overall["f"]), kappa=stated(overall["kappa"])
+            ),
+            _("Fleiss' kappa was {fleiss}, Krippendorff's alpha {alpha} and Gwet's AC1 {ac1}.").format(
+                fleiss=stated(many["fleiss"]), alpha=stated(many["alpha"]), ac1=stated(many["ac1"])
+            ),
+        ]
+        for outsider in self.analysis["outsiders"]:
+            if outsider["origin"] == MODEL and outsider["mean"]["reports"]:
+                sentences += self._model(outsider)
+        return sentences
 
-def _results(report: AgreementReport) -> list[str]:
-    analysis = report["analysis"]
-    overall, many = analysis["overall"], analysis["coefficients"]
-    name = "F-measure" if analysis["task"] == LINKS else "exact agreement"
-    return [
-        f"Mean {name} was {stated(overall['f'])} and mean kappa {stated(overall['kappa'])}.",
-        f"Fleiss' kappa was {stated(many['fleiss'])}, Krippendorff's alpha {stated(many['alpha'])} and "
-        f"Gwet's AC1 {stated(many['ac1'])}.",
-    ]
+    def reports(self) -> str:
+        """Such as "40 radiology reports of 38 patients"."""
+        count, patients = self.analysis["reports"], self.analysis["patients"]
+        if self.report["fictional"]:
+            phrase = ngettext("{count:,} fictional report", "{count:,} fictional reports", count)
+        else:
+            phrase = ngettext("{count:,} radiology report", "{count:,} radiology reports", count)
+        reports = phrase.format(count=count)
+        if not patients:
+            return reports
+        return _("{reports} of {patients}").format(reports=reports, patients=patients_counted(patients))
 
+    def readers(self) -> str:
+        """Such as "3 annotators (including 1 model)"."""
+        origins = [row["origin"] for row in self.analysis["annotators"] if row["reader"] and row["reports"]]
+        count, models = len(origins), origins.count(MODEL)
+        if self.analysis["basis"] == "humans":
+            return ngettext("{count:,} reader", "{count:,} readers", count).format(count=count)
+        annotators = ngettext("{count:,} annotator", "{count:,} annotators", count).format(count=count)
+        if models == count:
+            phrase = _("{annotators} (all of them models)")
+        elif models and LEGACY in origins:
+            phrase = ngettext(
+                "{annotators} (including {count:,} model and imported codes)",
+                "{annotators} (including {count:,} models and imported codes)",
+                models,
+            )
+        elif models:
+            phrase = ngettext(
+                "{annotators} (including {count:,} model)",
+                "{annotators} (including {count:,} models)",
+                models,
+            )
+        elif LEGACY in origins:
+            phrase = _("{annotators} (including imported codes)")
+        else:
+            return annotators
+        return phrase.format(annotators=annotators, count=models)
 
-def _model(report: AgreementReport, model: Outsider) -> str:
-    name = "F-measure" if report["analysis"]["task"] == LINKS else "exact agreement"
-    unseen = ", none of which had trained it" if model["trained"] else ""
-    text = (
-        f"The mean {name} between {model['name']} and the readers was {stated(model['mean']['f'])} on "
-        f"{counted(model['mean']['reports'], 'report')}{unseen}."
-    )
-    colleague = model["colleague"]
-    if colleague["verdict"] == "undefined":
-        return text
-    outcome = {"better": "favours the model", "worse": "favours the readers"}.get(
-        colleague["verdict"], "is inconclusive"
-    )
-    return (
-        f"{text} On the {counted(colleague['difference']['reports'], 'report')} that two readers had also "
-        f"answered, model-to-reader minus reader-to-reader {name} was {stated(colleague['difference'])}, "
-        f"which {outcome}."
-    )
+    def _design(self) -> list[str]:
+        report, analysis, sentences = self.report, self.analysis, []
+        shares = [row["reports"] for row in analysis["annotators"] if row["reader"]]
+        if any(share not in (0, analysis["reports"]) for share in shares):
+            sentences.append(_("Each report was answered by at least two of them."))
+        if sample := report["sample"]:
+            name = f"{sample['name']} ({sample['drawn'].rstrip('.')})" if sample["drawn"] else sample["name"]
+            if sample["blind"] and report["kind"] == UNASSISTED:
+                sentence = _(
+                    "The reports belong to sample {sample}, read blind to each other's answers and to the model."
+                )
+            else:
+                sentence = _("The reports belong to sample {sample}.")
+            sentences.append(sentence.format(sample=name))
+        if report["where"]:
+            column, _equals, value = report["where"].partition("=")
+            sentence = _("The analysis was limited to reports with {column} {value}.")
+            sentences.append(sentence.format(column=column, value=value))
+        return [*sentences, str(ASSISTANCE[report["kind"]]), *report.get("left_out", ())]
+
+    def _intervals(self) -> str:
+        if self.analysis["patients"]:
+            sentence = _(
+                "Confidence intervals are expanded percentile intervals from {draws:,} bootstrap resamples of "
+                "patients (seed {seed})."
+            )
+        else:
+            sentence = _(
+                "Confidence intervals are expanded percentile intervals from {draws:,} bootstrap resamples of "
+                "reports, grouped by patient where known (seed {seed})."
+            )
+        return sentence.format(draws=self.analysis["draws"], seed=self.analysis["seed"])
+
+    def _model(self, model: Outsider) -> list[str]:
+        mean, colleague = model["mean"], model["colleague"]
+        if model["trained"]:
+            sentence = _(
+                "The mean {measure} between {model} and the readers was {value} on {reports}, none of which had "
+                "trained it."
+            )
+        else:
+            sentence = _("The mean {measure} between {model} and the readers was {value} on {reports}.")
+        against_readers = sentence.format(
+            measure=self.measure(),
+            model=model["name"],
+            value=stated(mean["f"]),
+            reports=reports_counted(mean["reports"]),
+        )
+        if colleague["verdict"] not in AS_A_COLLEAGUE:
+            return [against_readers]
+        difference = colleague["difference"]
+        as_a_colleague = AS_A_COLLEAGUE[colleague["verdict"]].format(
+            reports=reports_counted(difference["reports"]),
+            measure=self.measure(),
+            difference=stated(difference),
+        )
+        return [against_readers, as_a_colleague]

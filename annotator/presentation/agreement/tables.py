@@ -1,249 +1,319 @@
 """The tables of the agreement report."""
 
-from statistics import fmean
+from typing import Literal, NamedTuple
 
-from annotator.presentation.agreement.grid import Entry, LinkTo, Table, count, counted, figure, words
-from annotator.queries.agreement.evidence import ASSISTED
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy, pgettext_lazy
+
+from annotator.presentation.agreement.grid import (
+    BLANK,
+    Entry,
+    LinkTo,
+    Table,
+    Verdict,
+    count,
+    figure,
+    interval_of,
+    patients_counted,
+    reports_counted,
+    words,
+)
+from annotator.queries.agreement.evidence import ALL, ASSISTED, UNASSISTED
 from annotator.queries.agreement.report import AgreementReport, Effort
-from annotator.tasks.links import LINKS
 from annotator.templatetags.radloom import duration, percent
-from classifier.agreement.results import LEGACY, MODEL, Outsider, Scores
+from classifier.agreement.results import LEGACY, MODEL, Average, Estimate, Outsider, Pair, Scores
 
-BLANK = Entry(None, "")
+Measure = Literal["precision", "recall", "f", "kappa"]
+
+KIND_NAMES = {
+    UNASSISTED: pgettext_lazy("answers", "unassisted"),
+    ASSISTED: pgettext_lazy("answers", "assisted"),
+    ALL: pgettext_lazy("answers", "all"),
+}
+VERDICTS = {
+    "better": (
+        gettext_lazy("Better"),
+        gettext_lazy("{model} agrees with the readers more than they agree with each other."),
+    ),
+    "worse": (
+        gettext_lazy("Worse"),
+        gettext_lazy("{model} agrees with the readers less than they agree with each other."),
+    ),
+    "inconclusive": (
+        gettext_lazy("Inconclusive"),
+        gettext_lazy(
+            "{model} cannot be told apart from a colleague on these reports, which does not show that it is as good."
+        ),
+    ),
+    "undefined": (
+        gettext_lazy("Undefined"),
+        gettext_lazy("{model} cannot yet be judged against a colleague."),
+    ),
+}
+
+
+class Headline(NamedTuple):
+    """A figure at the top of the page. `href` leads to where the readers differ."""
+
+    label: str
+    text: str
+    note: str = ""
+    key: str = ""
+    href: str = ""
 
 
 class Tables:
+    """Pages and files ask only for `headlines`, `main`, `following` and `deeper`.
+
+    As they stand, these suit an answer of one value. A task adds to them, or replaces them.
+    """
+
     def __init__(self, report: AgreementReport, link: LinkTo) -> None:
         self.report, self.analysis, self.link = report, report["analysis"], link
-        self.links = self.analysis["task"] == LINKS
-        self.measures = ["Precision", "Recall", "F", "Kappa"] if self.links else ["Agreement (F1)", "Kappa"]
-        self.extent = counted(self.analysis["reports"], "report")
-        if self.links:
-            self.extent += f" with {counted(self.analysis['items'], 'sentence pair')}"
 
-    def leading(self) -> list[Table]:
-        """What the page shows at once, then `deeper`."""
-        return [self.readers(), *map(self.outsider, self.analysis["outsiders"])]
+    def headlines(self) -> list[Headline]:
+        analysis, overall = self.analysis, self.analysis["overall"]
+        extent = [self.items()]
+        if analysis["patients"]:
+            extent.append(patients_counted(analysis["patients"]))
+        return [
+            headline("overall-f", self.headline_measure(), overall["f"]),
+            headline("overall-kappa", _("Cohen’s kappa"), overall["kappa"]),
+            Headline(_("Reports read twice or more"), count(analysis["reports"]).text, ", ".join(extent)),
+            Headline(
+                _("Readers"), str(len(analysis["readers"])), href=self.link() if overall["reports"] else ""
+            ),
+        ]
+
+    def main(self) -> Table:
+        return self.readers()
+
+    def following(self) -> list[Table]:
+        """After the first figures. Here and in `deeper`, a table without lines is passed over."""
+        return [*map(self.outsider, self.analysis["outsiders"]), self.colleagues(), self.assistance()]
 
     def deeper(self) -> list[Table]:
-        tables = [self.levels(), self.confusions(), self.pairs(), self.nearest(), self.coefficients()]
-        return [table for table in (*tables, self.effort()) if table.lines]
+        """Folded away."""
+        return [self.pairs(), self.coefficients(), self.effort()]
 
-    def everything(self) -> list[Table]:
-        apart = [table for table in (self.colleagues(), self.assistance()) if table.lines]
-        return self.leading() + apart + self.deeper()
+    def measures(self) -> dict[Measure, str]:
+        """The headings of the scores that are shown."""
+        return {"f": _("Agreement"), "kappa": _("Kappa")}
 
-    def _scores(self, scores: Scores, href: str) -> list[Entry]:
-        halves = [scores["precision"], scores["recall"]] if self.links else []
-        return [figure(estimate, href) for estimate in (*halves, scores["f"], scores["kappa"])]
+    def headline_measure(self) -> str:
+        return _("Exact agreement")
+
+    def items(self) -> str:
+        """What was compared in the reports."""
+        return _("One answer each")
+
+    def extent(self) -> str:
+        return reports_counted(self.analysis["reports"])
+
+    def readers_note(self) -> str:
+        return _("Agreement is the share of equal answers on those reports.")
+
+    def scores(self, scores: Scores, href: str) -> list[Entry]:
+        """The number of reports, and each of the `measures`."""
+        return [count(scores["reports"], href), *(figure(scores[name], href) for name in self.measures())]
+
+    def score_columns(self) -> list[str]:
+        return [_("Reports"), *self.measures().values()]
+
+    def reader_rows(self) -> list[Average]:
+        return [row for row in self.analysis["annotators"] if row["reader"]]
 
     def readers(self) -> Table:
-        what = "Links are those drawn" if self.links else "Agreement is the share of equal whole codes"
+        note = _(
+            "{extent}. Each figure is the mean over the other readers, each compared on the reports that both "
+            "submitted, with its 95% interval."
+        ).format(extent=self.extent())
         table = Table(
-            "readers",
-            "Each reader against the others",
-            f"{self.extent}. Each figure is the mean over the other readers, each compared on the reports "
-            f"that both submitted, with its 95% interval. {what} on those reports.",
-            ["Reader", "Reports", *(["Links"] if self.links else []), *self.measures],
+            "readers", _("Each reader against the others"), note, [_("Reader"), *self.score_columns()]
         )
-        rows = [row for row in self.analysis["annotators"] if row["reader"]]
-        for row in rows:
-            href = self.link(a=row["name"])
-            selected = [count(row["compared"], href)] if self.links else []
-            remarks = ["model"] * (row["origin"] == MODEL) + ["reference"] * (
-                row["name"] == self.report["reference"]
-            )
-            entries = [count(row["reports"], href), *selected, *self._scores(row, href)]
-            table.add(row["name"], *entries, remark=", ".join(remarks))
-        mean = fmean([row["compared"] for row in rows] or [0])
-        selected = [Entry(mean, f"{mean:,.1f}", self.link())] if self.links else []
-        overall = self.analysis["overall"]
-        entries = [count(overall["reports"], self.link()), *selected, *self._scores(overall, self.link())]
-        table.add("All", *entries, remark="mean over pairs", total=True)
+        table.add_note(self.readers_note())
+        for row in self.reader_rows():
+            remarks = []
+            if row["origin"] == MODEL:
+                remarks.append(_("model"))
+            if row["name"] == self.report["reference"]:
+                remarks.append(_("reference"))
+            table.add(row["name"], *self.scores(row, self.link(a=row["name"])), remark=", ".join(remarks))
+        overall = self.scores(self.analysis["overall"], self.link())
+        table.add(_("All"), *overall, remark=_("mean over pairs"), total=True)
         return table
 
     def outsider(self, outsider: Outsider) -> Table:
         name, mean = outsider["name"], outsider["mean"]
-        if outsider["trained"]:
-            basis = "The model is scored only on reports that it did not train on."
-        elif outsider["origin"] == LEGACY:
-            basis = "These codes came with the archive, and stay out of the readers' averages."
-        else:
-            basis = "These answers were imported, so what trained this model is not known here."
-        sides = (
-            f" Precision is the share of the links of {name} that the reader also drew." if self.links else ""
-        )
+        number = self.analysis["outsiders"].index(outsider) + 1
         table = Table(
-            f"against-{self.analysis['outsiders'].index(outsider) + 1}",
-            f"{outsider_title(outsider)} against each reader",
-            f"{counted(mean['reports'], 'report')}, with 95% intervals. {basis}{sides}",
-            ["Compared with", "Reports", *self.measures],
+            f"against-{number}",
+            _("{annotator} against each reader").format(annotator=_outsider_title(outsider)),
+            _("{reports}, with 95% intervals.").format(reports=reports_counted(mean["reports"])),
+            [_("Compared with"), *self.score_columns()],
+            verdict=self._verdict(outsider) if outsider["origin"] == MODEL else None,
         )
+        table.add_note(_outsider_basis(outsider))
         for pair in outsider["pairs"]:
-            href = self.link(a=name, b=[pair["b"]])
-            table.add(pair["b"], count(pair["reports"], href), *self._scores(pair, href))
+            table.add(pair["b"], *self.scores(pair, self.link(a=name, b=[pair["b"]])))
         if others := outsider["others"]:
             reference = self.report["reference"]
             href = self.link(a=name, b=[reader for reader in self.analysis["readers"] if reader != reference])
-            entries = [count(others["reports"], href), *self._scores(others, href)]
-            table.add(f"All but {reference}", *entries, remark="mean", total=True)
-        href = self.link(a=name)
-        table.add("All", count(mean["reports"], href), *self._scores(mean, href), remark="mean", total=True)
+            title = _("All but {name}").format(name=reference)
+            table.add(title, *self.scores(others, href), remark=_("mean"), total=True)
+        table.add(_("All"), *self.scores(mean, self.link(a=name)), remark=_("mean"), total=True)
         return table
+
+    def _verdict(self, model: Outsider) -> Verdict:
+        colleague, href = model["colleague"], self.link(a=model["name"], colleague=1)
+        difference = colleague["difference"]
+        label, sentence = VERDICTS[colleague["verdict"]]
+        sentences = [sentence.format(model=_outsider_title(model)), difference["why"]]
+        figures = {
+            _("Model to reader"): figure(colleague["model"], href),
+            _("Reader to reader"): figure(colleague["readers"], href),
+            _("Difference"): figure(difference, href),
+        }
+        return Verdict(colleague["verdict"], str(label), " ".join(sentences), difference["reports"], figures)
 
     def colleagues(self) -> Table:
+        """The page shows these as the verdict under each model's table."""
         table = Table(
             "colleague",
-            "As good as a colleague",
-            "Model-to-reader F minus reader-to-reader F, on reports that the model and two readers answered.",
-            ["Model", "Verdict", "Reports", "Model to reader", "Reader to reader", "Difference"],
+            _("As good as a colleague"),
+            _(
+                "Model-to-reader F minus reader-to-reader F, on reports that the model and two readers answered."
+            ),
+            [
+                _("Model"),
+                _("Verdict"),
+                _("Reports"),
+                _("Model to reader"),
+                _("Reader to reader"),
+                _("Difference"),
+            ],
             worded=1,
+            files_only=True,
         )
         for outsider in self.analysis["outsiders"]:
-            one = outsider["colleague"]
-            figures = map(figure, (one["model"], one["readers"], one["difference"]))
             if outsider["origin"] == MODEL:
-                table.add(one["name"], words(one["verdict"]), count(one["difference"]["reports"]), *figures)
+                verdict = self._verdict(outsider)
+                table.add(
+                    outsider["name"],
+                    words(verdict.outcome),
+                    count(verdict.reports),
+                    *verdict.figures.values(),
+                )
         return table
+
+    def pair_rows(self) -> list[Pair]:
+        shown = {*self.analysis["readers"], *(outsider["name"] for outsider in self.analysis["outsiders"])}
+        return [pair for pair in self.analysis["pairs"] if shown.issuperset((pair["a"], pair["b"]))]
 
     def pairs(self) -> Table:
-        tallies = ["Both", "Only first", "Only second", "No links"] if self.links else []
-        note = "On the reports that both submitted, with 95% intervals."
-        if self.links:
-            note += (
-                " Both, Only first and Only second count links. Precision is the first against the second. "
-                "No links counts the reports in which neither drew any: they have no F of their own."
-            )
-        table = Table("pairs", "Every pair", note, ["Pair", "Reports", *tallies, *self.measures])
-        shown = {*self.analysis["readers"], *(outsider["name"] for outsider in self.analysis["outsiders"])}
-        for pair in self.analysis["pairs"]:
-            if not shown.issuperset((pair["a"], pair["b"])):
-                continue
-            href = self.link(a=pair["a"], b=[pair["b"]])
-            numbers = [pair["both"], pair["only_a"], pair["only_b"], pair["empty_reports"]][: len(tallies)]
-            counts = [count(number, href) for number in (pair["reports"], *numbers)]
-            table.add(f"{pair['a']} and {pair['b']}", *counts, *self._scores(pair, href))
+        note = _("On the reports that both submitted, with 95% intervals.")
+        table = Table("pairs", _("Every pair"), note, [_("Pair"), *self.score_columns()])
+        for pair in self.pair_rows():
+            table.add(pair_title(pair), *self.scores(pair, pair_link(pair, self.link)))
         return table
 
-    def levels(self) -> Table:
-        if self.links:
-            title, columns = "Sentences and paragraphs", ["F", "Kappa"]
-            note = "Two paragraphs are linked when any of their sentences are."
-        else:
-            title, columns = "By axis and depth", ["Exact agreement", "Micro-F1", "Macro-F1", "Kappa"]
-            note = (
-                "At a depth, codes are cut there and shorter ones stay whole; F1 counts only the codes that "
-                "reach it. Macro-F1 is the mean over the codes that either reader used."
-            )
-        note = f"{counted(self.analysis['reports'], 'report')}; means over pairs of readers. {note}"
-        table = Table("levels", title, note, ["Level", *columns])
-        for level in self.analysis["levels"]:
-            macro = level["macro_f1"]
-            estimates = [level["exact"], level["f"], macro] if macro else [level["f"]]
-            href = self.link(level=level["key"])
-            table.add(level["title"], *(figure(one, href) for one in (*estimates, level["kappa"])))
-        return table
-
-    def confusions(self) -> Table:
-        table = Table(
-            "confusions",
-            "Most confused codes",
-            f"Two codes that different readers gave to one report, among {self.extent}.",
-            ["Level", "One code", "The other", "Reports", "Pairs of readers"],
-            worded=2,
-        )
-        titles = {level["key"]: level["title"] for level in self.analysis["levels"]}
-        for one in self.analysis["confusions"]:
-            href = self.link(level=one["level"], code=one["codes"])
-            named = [
-                words(" ".join(parts).strip()) for parts in zip(one["labels"], one["titles"], strict=True)
-            ]
-            table.add(titles[one["level"]], *named, count(one["reports"], href), count(one["times"], href))
-        return table
-
-    def nearest(self) -> Table:
-        table = Table(
-            "nearest",
-            "Each reader against the nearest in number of links",
-            "If this mean is little above the overall F, strict against liberal linking explains little of "
-            "the disagreement.",
-            ["Reader", "Nearest", "Reports", "F"],
-            worded=1,
-        )
-        mean = self.analysis["nearest_mean"]
-        if mean and len(self.analysis["nearest"]) > 2:
-            for row in self.analysis["nearest"]:
-                href = self.link(a=row["name"], b=[row["nearest"]])
-                table.add(
-                    row["name"],
-                    words(row["nearest"]),
-                    count(row["f"]["reports"], href),
-                    figure(row["f"], href),
-                )
-            table.add(
-                "Mean", BLANK, count(mean["reports"], self.link()), figure(mean, self.link()), total=True
-            )
-        return table
+    def levels_table(self, title: str, note: str, columns: list[str]) -> Table:
+        """As yet without lines, for a task whose answers can be made coarser."""
+        extent = _("{reports}; means over pairs of readers.")
+        extent = extent.format(reports=reports_counted(self.analysis["reports"]))
+        return Table("levels", title, f"{extent} {note}", [_("Level"), *columns])
 
     def coefficients(self) -> Table:
-        note = f"{self.extent}, each submitted by two readers or more; missing answers are allowed."
-        if self.links:
-            note += " Most pairs are linked by nobody, and AC1 gives credit for those, so it runs far above kappa."
-        table = Table("coefficients", "All readers at once", note, ["Coefficient", "Value"])
+        note = _("{extent}, each submitted by two readers or more; missing answers are allowed.")
+        table = Table(
+            "coefficients",
+            _("All readers at once"),
+            note.format(extent=self.extent()),
+            [_("Coefficient"), _("Value")],
+        )
         found = self.analysis["coefficients"]
-        table.add("Fleiss’ kappa", figure(found["fleiss"], self.link()))
-        table.add("Krippendorff’s alpha", figure(found["alpha"], self.link()))
-        table.add("Gwet’s AC1", figure(found["ac1"], self.link()))
+        table.add(_("Fleiss’ kappa"), figure(found["fleiss"], self.link()))
+        table.add(_("Krippendorff’s alpha"), figure(found["alpha"], self.link()))
+        table.add(_("Gwet’s AC1"), figure(found["ac1"], self.link()))
         return table
 
     def assistance(self) -> Table:
         table = Table(
             "assistance",
-            "With and without suggestions",
-            "Readers who start from the same suggestion agree more, so the two kinds are never mixed here. "
-            "Reports are those with two answers of the kind; they need not be equally hard.",
-            ["Answers", "Reports", self.measures[-2], "Kappa", *self._effort_columns()],
+            _("With and without suggestions"),
+            _(
+                "Readers who start from the same suggestion agree more, so the two kinds are never mixed here. "
+                "Reports are those with two answers of the kind; they need not be equally hard."
+            ),
+            [_("Answers"), _("Reports"), self.measures()["f"], _("Kappa"), *self.effort_columns()],
         )
-        efforts = self.report["effort"]
-        for row in efforts if any(row["kind"] == ASSISTED for row in efforts) else ():
-            if not row["name"]:
-                scores, href = self.report["by_kind"][row["kind"]], self.link(answers=row["kind"])
-                figures = [
-                    count(scores["reports"], href),
-                    figure(scores["f"], href),
-                    figure(scores["kappa"], href),
-                ]
-                table.add(row["kind"].capitalize(), *figures, *self._effort(row))
+        rows = [row for row in self.report["effort"] if not row["name"]]
+        if not any(row["kind"] == ASSISTED for row in rows):
+            return table
+        for row in rows:
+            scores, href = self.report["by_kind"][row["kind"]], self.link(answers=row["kind"])
+            figures = [
+                count(scores["reports"], href),
+                figure(scores["f"], href),
+                figure(scores["kappa"], href),
+            ]
+            table.add(KIND_NAMES[row["kind"]].capitalize(), *figures, *self.effort_entries(row))
         return table
 
     def effort(self) -> Table:
         table = Table(
             "effort",
-            "Time and suggestions, by reader",
-            "Time is the median active time per report. Accepted is the share of what was suggested that the "
-            "reader left standing.",
-            ["Reader", "Answers", "Reports", *self._effort_columns()],
+            _("Time and suggestions, by reader"),
+            _(
+                "Time is the median active time per report. Accepted is the share of what was suggested that the "
+                "reader left standing."
+            ),
+            [_("Reader"), _("Answers"), _("Reports"), *self.effort_columns()],
             worded=1,
         )
         rows = [row for row in self.report["effort"] if row["name"]]
-        for row in rows if any(row["seconds"] or row["suggested"] for row in rows) else ():
+        if not any(row["seconds"] or row["suggested"] for row in rows):
+            return table
+        for row in rows:
             answers = count(row["answers"], self.link(a=row["name"], answers=row["kind"]))
-            table.add(row["name"], words(row["kind"]), answers, *self._effort(row))
+            table.add(row["name"], words(str(KIND_NAMES[row["kind"]])), answers, *self.effort_entries(row))
         return table
 
-    def _effort_columns(self) -> list[str]:
-        return ["Time", "Suggested", "Accepted", *(["Links added"] if self.links else [])]
+    def effort_columns(self) -> list[str]:
+        return [_("Time"), _("Suggested"), _("Accepted")]
 
-    def _effort(self, row: Effort) -> list[Entry]:
-        time = Entry(row["seconds"], duration(row["seconds"]) if row["seconds"] else "not timed")
+    def effort_entries(self, row: Effort) -> list[Entry]:
+        time = Entry(row["seconds"], duration(row["seconds"]) if row["seconds"] else _("not timed"), unit="s")
         if row["kind"] != ASSISTED:
-            return [time, *[BLANK] * (2 + self.links)]
+            return [time, BLANK, BLANK]
         rate = row["kept"] / row["suggested"] if row["suggested"] else None
-        accepted = Entry(rate, "none recorded" if rate is None else percent(rate))
-        return [time, count(row["suggested"]), accepted, *([count(row["added"])] if self.links else [])]
+        accepted = Entry(rate, _("none recorded") if rate is None else percent(rate))
+        return [time, count(row["suggested"]), accepted]
 
 
-def outsider_title(outsider: Outsider) -> str:
+def headline(key: str, label: str, estimate: Estimate) -> Headline:
+    interval = interval_of(estimate)
+    note = _("95% interval {interval}").format(interval=interval) if interval else estimate["why"]
+    return Headline(label, figure(estimate).text, note, key)
+
+
+def pair_title(pair: Pair) -> str:
+    return _("{first} and {second}").format(first=pair["a"], second=pair["b"])
+
+
+def pair_link(pair: Pair, link: LinkTo) -> str:
+    return link(a=pair["a"], b=[pair["b"]])
+
+
+def _outsider_title(outsider: Outsider) -> str:
     if outsider["origin"] == LEGACY:
-        return "The imported codes"
+        return _("The imported codes")
     return outsider["name"].capitalize() if outsider["trained"] else outsider["name"]
+
+
+def _outsider_basis(outsider: Outsider) -> str:
+    if outsider["trained"]:
+        return _("The model is scored only on reports that it did not train on.")
+    if outsider["origin"] == LEGACY:
+        return _("These codes came with the archive, and stay out of the readers' averages.")
+    return _("These answers were imported, so what trained this model is not known here.")

@@ -1,11 +1,13 @@
 """The answers that one agreement report rests on."""
 
 from collections import Counter, defaultdict
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from django.core.exceptions import PermissionDenied
 from django.db.models import F, QuerySet
+from django.utils.translation import gettext as _
 
 from annotator.models import (
     Annotation,
@@ -21,8 +23,7 @@ from annotator.models import (
 from annotator.queries import blinding
 from annotator.queries.answers import Answer, independent_answers, revised_answers
 from annotator.queries.learning import version_in_use
-from annotator.tasks.codes import CODES
-from annotator.tasks.links import LINKS
+from annotator.tasks.base import TASKS
 from classifier.agreement.bootstrap import LEAST_UNITS
 from classifier.agreement.panel import choose_readers
 from classifier.agreement.results import LEGACY, MODEL, Annotator
@@ -37,7 +38,7 @@ MOST_VALUES = 60
 class Scope:
     """What is compared. `where` is "column=value"; `answers` is one of `KINDS`, or blank to choose.
 
-    `starter` lets the shipped link model stand in where the study has no model of its own.
+    `starter` lets the starter model stand in where the study has none of its own, if the task scores it.
     """
 
     task: str
@@ -51,7 +52,7 @@ class Scope:
 class Case(NamedTuple):
     """One report, with the answers by name. `model` is the study's model's answer, if it may be scored.
 
-    Codes are compared without the text, so their `document` is empty.
+    `document` is empty unless the task `points_at_sentences`.
     """
 
     report_id: int
@@ -89,33 +90,36 @@ class Evidence:
         return next((annotator.name for annotator in self.annotators if annotator.trained), "")
 
     def answers_of(self, kind: str) -> list[dict[str, Any]]:
-        """For each case, the links or code by name, without the readers' answers of the other kind."""
-        unwanted = {UNASSISTED: True, ASSISTED: False}.get(kind)
+        """For each case, the answers by name, without the readers' answers of the other kind."""
         readers, model = set(self.readers), self.model_name
-        return [
-            {
+        found = []
+        for case in self.cases:
+            given = {
                 name: answer.value
                 for name, answer in case.answers.items()
-                if answer.assisted is not unwanted or name not in readers
+                if name not in readers or is_of_kind(answer, kind)
             }
-            | ({} if case.model is None else {model: case.model})
-            for case in self.cases
-        ]
+            if case.model is not None:
+                given[model] = case.model
+            found.append(given)
+        return found
 
     def kinds(self) -> dict[str, int]:
         """For each kind of answer that the readers gave, the number of reports that have two of it."""
         readers = set(self.readers)
-        with_model = self.model_name in readers
+        model_is_reader = self.model_name in readers
         found: Counter[str] = Counter()
         for case in self.cases:
-            flags = [answer.assisted for name, answer in case.answers.items() if name in readers]
-            model = with_model and case.model is not None
-            for kind, count in ((UNASSISTED, flags.count(False)), (ASSISTED, flags.count(True))):
+            assisted = [answer.assisted for name, answer in case.answers.items() if name in readers]
+            needed = 1 if model_is_reader and case.model is not None else 2
+            counts = {UNASSISTED: assisted.count(False), ASSISTED: assisted.count(True), ALL: len(assisted)}
+            for kind, count in counts.items():
                 if count:
-                    found[kind] += count + model >= 2
-            found[ALL] += len(flags) + model >= 2
+                    found[kind] += int(count >= needed)
         given = {kind: found[kind] for kind in (UNASSISTED, ASSISTED) if kind in found}
-        return given | {ALL: found[ALL]} if len(given) == 2 else given
+        if len(given) == 2:
+            given[ALL] = found[ALL]
+        return given
 
     def kind(self, kinds: dict[str, int]) -> str:
         """The kind asked for, or else unassisted answers unless, outside a blind sample, too few can be compared."""
@@ -125,17 +129,23 @@ class Evidence:
             return next(iter(kinds), UNASSISTED)
         if self.scope.sample and self.scope.sample.blind:
             return UNASSISTED
-        if kinds[UNASSISTED] >= max(min(LEAST_UNITS, kinds[ASSISTED]), 1):
+        enough = min(LEAST_UNITS, kinds[ASSISTED])
+        if kinds[UNASSISTED] and kinds[UNASSISTED] >= enough:
             return UNASSISTED
         return ASSISTED if kinds[ASSISTED] else ALL
+
+
+def is_of_kind(answer: Answer, kind: str) -> bool:
+    return kind == ALL or answer.assisted == (kind == ASSISTED)
 
 
 def sample_named(study: Study, task: str, name: str) -> Sample:
     samples = samples_of(study, task)
     if sample := samples.filter(name=name.replace("\x00", "")).first():
         return sample
-    known = ", ".join(samples.values_list("name", flat=True)) or "none"
-    raise InputError(f'There is no sample "{name}" for {task}. There are: {known}.')
+    known = ", ".join(samples.values_list("name", flat=True)) or _("none")
+    message = _('There is no sample "{name}" for {task}. There are: {known}.')
+    raise InputError(message.format(name=name, task=task, known=known))
 
 
 def samples_of(study: Study, task: str) -> QuerySet[Sample]:
@@ -157,12 +167,24 @@ def answered_reports(study: Study, scope: Scope, *, archive: bool = False) -> Qu
     return reports.filter(sample_entries__sample=scope.sample) if scope.sample else reports
 
 
+def first_task(study: Study) -> str:
+    """The first that someone has worked on."""
+    worked_on = (task for task in TASKS if answered_reports(study, Scope(task)).exists())
+    return next(worked_on, TASKS.first)
+
+
 def scored_version(study: Study, scope: Scope) -> ModelVersion | None:
     version = version_in_use(study, scope.task)
     if not version.is_starter:
         return version
-    wanted = scope.starter and scope.task == LINKS and not study.members.filter(origin=MODEL).exists()
-    return version if wanted else None
+    wanted = scope.starter and TASKS[scope.task].agreement.scores_starter
+    return version if wanted and not study.members.filter(origin=MODEL).exists() else None
+
+
+def model_is_blinded(evidence: Evidence) -> bool:
+    """Whether some reports will be compared with the model only once their blind sample is closed."""
+    blinded = blinding.suggestions_blinded(evidence.scope.task, "pk")
+    return evidence.version is not None and evidence.reports.filter(blinded).exists()
 
 
 def gather(study: Study, member: Member | None, scope: Scope) -> Evidence:
@@ -170,7 +192,7 @@ def gather(study: Study, member: Member | None, scope: Scope) -> Evidence:
     # An export's other columns may identify the patient, or give away the code.
     by_lead = member is None or member.is_lead
     if scope.where and not by_lead:
-        raise PermissionDenied("Only a lead can choose reports by their metadata.")
+        raise PermissionDenied(_("Only a lead can choose reports by their metadata."))
     answered = answered_reports(study, scope, archive=member is None)
     reports = blinding.unblinded_reports(member, scope.task, answered)
     withheld = answered.filter(blinding.blinded(member, scope.task, "pk")).count() if member else 0
@@ -189,16 +211,13 @@ def gather(study: Study, member: Member | None, scope: Scope) -> Evidence:
     predicted = _predictions(evidence.version, member, reports) if evidence.version else {}
     seen: defaultdict[str, Counter[str]] = defaultdict(Counter)
     wanted = set()
-    columns = ["pk", "patient", "metadata", *(["text", "sentences"] if scope.task == LINKS else [])]
-    for report_id, patient, metadata, *split in reports.order_by("pk").values_list(*columns):
-        plain = {key: str(value) for key, value in metadata.items() if isinstance(value, str | int | float)}
-        for column, value in plain.items():
+    for report_id, patient, metadata, document in _read(reports, scope.task):
+        for column, value in metadata.items():
             seen[column][value] += 1
-        if scope.where and not any(scope.where == f"{key}={value}" for key, value in plain.items()):
+        if scope.where and not any(scope.where == f"{column}={value}" for column, value in metadata.items()):
             continue
         wanted.add(report_id)
         if report_id in by_report:
-            document = Document(split[0], tuple(map(Sentence._make, split[1]))) if split else Document("")
             evidence.cases.append(
                 Case(report_id, patient, by_report[report_id], predicted.get(report_id), document)
             )
@@ -216,7 +235,21 @@ def gather(study: Study, member: Member | None, scope: Scope) -> Evidence:
     return evidence
 
 
+def _read(reports: QuerySet[Report], task: str) -> Iterator[tuple[int, str, dict[str, str], Document]]:
+    """Each report's key, patient, plain metadata and, if the task needs it, text."""
+    text_columns = ["text", "sentences"] if TASKS[task].points_at_sentences else []
+    for row in reports.order_by("pk").values("pk", "patient", "metadata", *text_columns):
+        plain = {
+            column: str(value)
+            for column, value in row["metadata"].items()
+            if isinstance(value, str | int | float)
+        }
+        sentences = tuple(map(Sentence._make, row.get("sentences", ())))
+        yield row["pk"], row["patient"], plain, Document(row.get("text", ""), sentences)
+
+
 def _filter_values(seen: dict[str, Counter[str]]) -> dict[str, list[str]]:
+    """The columns that sort reports into a few groups. One that names single reports is left out."""
     return {
         column: sorted(filter(None, values))
         for column, values in sorted(seen.items())
@@ -227,7 +260,7 @@ def _filter_values(seen: dict[str, Counter[str]]) -> dict[str, list[str]]:
 def _compared(members: list[Member], scope: Scope) -> dict[int, str]:
     """By key, the names asked for. Failing that all, but in a sample no people other than its readers."""
     if unknown := set(scope.readers) - {one.name for one in members}:
-        raise InputError(f'This study has no annotator "{min(unknown)}".')
+        raise InputError(_('This study has no annotator "{name}".').format(name=min(unknown)))
     if scope.readers:
         members = [one for one in members if one.name in scope.readers]
     elif sample := scope.sample:
@@ -246,7 +279,7 @@ def _annotators(evidence: Evidence, members: list[Member]) -> list[Annotator]:
     if any(case.model is not None for case in evidence.cases):
         name = str(evidence.version)
         while name in evidence.names:
-            name += " (in use)"
+            name = _("{model} (in use)").format(model=name)
         found.append(Annotator(name, MODEL, trained=True))
     return found
 
@@ -256,7 +289,7 @@ def _predictions(version: ModelVersion, member: Member | None, reports: QuerySet
     rows = version.suggestions.filter(report__in=reports.values("pk")).exclude(basis=Suggestion.Basis.SEEN)
     if member is not None:
         rows = rows.filter(~blinding.suggestions_blinded(version.task))
-    if version.task == CODES:
-        # A report too short to code has no suggestion, which is missing, not "cannot be coded".
-        return dict(rows.exclude(code="").values_list("report_id", "code"))
-    return dict(rows.filter(revision=F("report__revision")).values_list("report_id", "data__links"))
+    task = TASKS[version.task]
+    if task.points_at_sentences:
+        rows = rows.filter(revision=F("report__revision"))
+    return task.agreement.model_answers(rows, task.key)

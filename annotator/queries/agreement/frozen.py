@@ -14,9 +14,13 @@ def frozen_analyses(member: Member) -> QuerySet[Analysis]:
     return analyses.select_related("author").order_by("-created_at")
 
 
+def listed(member: Member) -> QuerySet[Analysis]:
+    return frozen_analyses(member).defer("data")
+
+
 def may_open(member: Member, analysis: Analysis) -> bool:
     """Not while any report that it counts is being read and so blinded for the member."""
     task = analysis.data["report"]["analysis"]["task"]
-    hidden = blinding.being_read(member, task, "pk")
-    reports = answered_reports(member.study, Scope(task)).filter(hidden)
+    blinded = blinding.being_read(member, task, "pk")
+    reports = answered_reports(member.study, Scope(task)).filter(blinded)
     return set(analysis.data["report_ids"]).isdisjoint(reports.values_list("pk", flat=True))

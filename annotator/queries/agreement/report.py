@@ -1,20 +1,17 @@
 """The agreement report as plain JSON. Pages, downloads and frozen analyses are all made from it."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from statistics import median
 from typing import Any, NotRequired, TypedDict
 
 from django.utils import timezone
 
 from annotator.models import Member, Study
-from annotator.queries.agreement.evidence import ASSISTED, UNASSISTED, Evidence
+from annotator.queries.agreement.evidence import ASSISTED, UNASSISTED, Evidence, is_of_kind
 from annotator.queries.agreement.left_out import left_out
 from annotator.queries.answers import Answer
-from annotator.tasks.codes.scheme.queries import scheme_of
-from annotator.tasks.links import LINKS
+from annotator.tasks.base import TASKS, Task
 from classifier.agreement.bootstrap import LEAST_UNITS
-from classifier.agreement.codes import CodedReport, code_agreement
-from classifier.agreement.links import LinkedReport, link_agreement
 from classifier.agreement.results import HUMAN, LEGACY, Analysis, Pair, Scores
 
 MEASURES = ("precision", "recall", "f", "kappa")
@@ -55,29 +52,32 @@ class AgreementReport(TypedDict):
 def agreement_report(study: Study, evidence: Evidence, seed: int = 0) -> AgreementReport:
     designated = study.designated.name if study.designated else Member.REFERENCE_NAME
     reference = designated if designated in evidence.readers else None
-    analyse = _analyser(study, evidence, reference, seed)
+    agreement = TASKS[evidence.scope.task].agreement
+
+    def analyse(kind: str, *, detail: bool) -> Analysis:
+        answers = evidence.answers_of(kind)
+        return agreement.analyse(study, evidence, answers, reference=reference, seed=seed, detail=detail)
+
     kinds = evidence.kinds()
     kind = evidence.kind(kinds)
-    analysis = analyse(kind, True)
+    analysis = analyse(kind, detail=True)
     by_kind = {
-        each: analysis if each == kind else analyse(each, False)
+        each: analysis if each == kind else analyse(each, detail=False)
         for each in (UNASSISTED, ASSISTED)
         if each in kinds
     }
-    readers = set(analysis["readers"]).union(
-        *(each["readers"] for each in by_kind.values() if each["reports"])
-    )
-    version = evidence.version
+    readers = set(analysis["readers"])
+    for found in by_kind.values():
+        if found["reports"]:
+            readers.update(found["readers"])
     return AgreementReport(
         study=study.name,
         fictional=study.fictional,
         date=timezone.localdate().isoformat(),
-        sample=_described(evidence),
+        sample=_described_sample(evidence),
         where=evidence.scope.where,
         reference=reference if reference in analysis["readers"] else None,
-        model={"name": evidence.model_name, "source": version.source, "reports": version.reports}
-        if version and evidence.model_name
-        else None,
+        model=_described_model(evidence),
         withheld=evidence.withheld,
         left_out=left_out(evidence, kind, analysis),
         kind=kind,
@@ -88,7 +88,7 @@ def agreement_report(study: Study, evidence: Evidence, seed: int = 0) -> Agreeme
     )
 
 
-def _described(evidence: Evidence) -> dict[str, Any] | None:
+def _described_sample(evidence: Evidence) -> dict[str, Any] | None:
     sample = evidence.scope.sample
     if sample is None:
         return None
@@ -97,82 +97,57 @@ def _described(evidence: Evidence) -> dict[str, Any] | None:
     return {"name": sample.name, "size": sample.size, "drawn": drawn, "blind": sample.blind}
 
 
-def linked_reports(evidence: Evidence) -> list[LinkedReport]:
-    """The sentences and paragraphs of each case, as yet without answers."""
-    return [LinkedReport.of(case.document, {}, case.patient) for case in evidence.cases]
-
-
-def _analyser(
-    study: Study, evidence: Evidence, reference: str | None, seed: int
-) -> Callable[[str, bool], Analysis]:
-    layouts = linked_reports(evidence) if evidence.scope.task == LINKS else []
-
-    def analyse(kind: str, detail: bool) -> Analysis:
-        answers, annotators = evidence.answers_of(kind), evidence.annotators
-        if evidence.scope.task == LINKS:
-            linked = [layout._replace(answers=given) for layout, given in zip(layouts, answers, strict=True)]
-            return link_agreement(linked, annotators, reference=reference, seed=seed, detail=detail)
-        coded = [
-            CodedReport(given, case.patient) for case, given in zip(evidence.cases, answers, strict=True)
-        ]
-        return code_agreement(
-            coded, annotators, scheme_of(study), reference=reference, seed=seed, detail=detail
-        )
-
-    return analyse
+def _described_model(evidence: Evidence) -> dict[str, Any] | None:
+    version = evidence.version
+    if version is None or not evidence.model_name:
+        return None
+    return {"name": evidence.model_name, "source": version.source, "reports": version.reports}
 
 
 def _efforts(evidence: Evidence, readers: set[str]) -> list[Effort]:
-    efforts = []
+    task, efforts = TASKS[evidence.scope.task], []
     for kind in (UNASSISTED, ASSISTED):
         by_reader: dict[str, list[Answer]] = {name: [] for name in evidence.readers if name in readers}
         for case in evidence.cases:
             for name, answer in case.answers.items():
-                if name in by_reader and answer.assisted == (kind == ASSISTED):
+                if name in by_reader and is_of_kind(answer, kind):
                     by_reader[name].append(answer)
-        rows = [_effort(name, kind, answers) for name, answers in by_reader.items() if answers]
-        if rows:
-            together = Effort(
-                name="",
-                kind=kind,
-                answers=sum(row["answers"] for row in rows),
-                seconds=_median_time(answer for answers in by_reader.values() for answer in answers),
-                suggested=sum(row["suggested"] for row in rows),
-                kept=sum(row["kept"] for row in rows),
-                added=sum(row["added"] for row in rows),
-            )
-            efforts += [together, *rows]
+        if together := [answer for answers in by_reader.values() for answer in answers]:
+            efforts.append(_effort(task, "", kind, together))
+        efforts += [_effort(task, name, kind, answers) for name, answers in by_reader.items() if answers]
     return efforts
 
 
-def _effort(name: str, kind: str, answers: list[Answer]) -> Effort:
-    suggested = kept = added = 0
-    for answer in answers:
-        if not answer.assisted or answer.suggested is None:
-            continue
-        shown: set[Any]
-        given: set[Any]
-        if isinstance(answer.value, str):
-            shown, given = {answer.suggested.get("code")} - {None, ""}, {answer.value} - {""}
-        else:
-            shown, given = set(map(tuple, answer.suggested.get("links", ()))), set(map(tuple, answer.value))
-        suggested, kept, added = suggested + len(shown), kept + len(shown & given), added + len(given - shown)
-    seconds = _median_time(answers)
-    return Effort(
+def _effort(task: Task, name: str, kind: str, answers: list[Answer]) -> Effort:
+    effort = Effort(
         name=name,
         kind=kind,
         answers=len(answers),
-        seconds=seconds,
-        suggested=suggested,
-        kept=kept,
-        added=added,
+        seconds=_median_time(answers),
+        suggested=0,
+        kept=0,
+        added=0,
     )
+    for answer in answers:
+        if not answer.assisted or answer.suggested is None:
+            continue
+        suggested = answer.suggested.get(task.key)
+        shown = set() if suggested is None else task.choices_in(suggested)
+        given = task.choices_in(answer.value)
+        effort["suggested"] += len(shown)
+        effort["kept"] += len(shown & given)
+        effort["added"] += len(given - shown)
+    return effort
 
 
 def _median_time(answers: Iterable[Answer]) -> float | None:
     """Imported answers have no time, which is not a time of zero."""
     times = [answer.seconds for answer in answers if answer.seconds]
     return median(times) if times else None
+
+
+def anything_compared(pairs: Iterable[Pair]) -> bool:
+    return any(pair["reports"] for pair in pairs)
 
 
 def thin_pairs(analysis: Analysis) -> list[Pair]:

@@ -10,6 +10,7 @@ from django.utils.translation import gettext_lazy, ngettext_lazy, pgettext_lazy
 from annotator.models import Report, Study
 from annotator.tasks.base import Task, Words
 from annotator.tasks.codes import CODES
+from annotator.tasks.codes.agreement import CodeAgreement
 from annotator.tasks.codes.api import CodeApi
 from annotator.tasks.codes.evaluation.cli import CodeEvaluation
 from annotator.tasks.codes.export import CodeExport
@@ -38,6 +39,7 @@ class Codes(Task):
     column = "code"
 
     learner = CodeLearner()
+    agreement = CodeAgreement()
     export = CodeExport(key)
     pages = CodePages()
     api = CodeApi()

@@ -11,6 +11,7 @@ from annotator.models import Annotation, Report, Study
 from annotator.models.reports import LINKABLE
 from annotator.tasks.base import Task, Words
 from annotator.tasks.links import LINKS
+from annotator.tasks.links.agreement import LinkAgreement
 from annotator.tasks.links.answers import as_links, as_stored
 from annotator.tasks.links.api import LinkApi
 from annotator.tasks.links.evaluation.cli import LinkEvaluation
@@ -45,6 +46,7 @@ class Links(Task):
     eligible = LINKABLE
 
     learner = LinkLearner()
+    agreement = LinkAgreement()
     export = LinkExport(key)
     pages = LinkPages()
     api = LinkApi()

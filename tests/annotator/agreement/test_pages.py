@@ -8,6 +8,8 @@ import zipfile
 from xml.etree import ElementTree
 
 import pytest
+from django.utils import translation
+from django.utils.translation import trans_real
 from openpyxl import load_workbook
 
 from annotator.actions.samples import close_sample
@@ -157,6 +159,39 @@ def test_a_frozen_analysis_does_not_change(blind, lead):
     assert "0.800" in client.get(address).text
     assert "cyst" not in str(Analysis.objects.get().data)
     assert freeze(lead).status_code == 400
+
+
+@pytest.fixture
+def in_another_language(settings, monkeypatch):
+    """Every marked message is put in brackets, unless English is asked for."""
+
+    def bracketed(translate):
+        def wrapped(catalogue, *arguments):
+            text = translate(catalogue, *arguments)
+            return text if catalogue.language() == "en" else f"⟦{text}⟧"
+
+        return wrapped
+
+    for name in ("gettext", "ngettext"):
+        translate = getattr(trans_real.DjangoTranslation, name)
+        monkeypatch.setattr(trans_real.DjangoTranslation, name, bracketed(translate))
+    settings.LANGUAGE_CODE, settings.LANGUAGES = "it", [("it", "Italiano")]
+    with translation.override("it"):
+        yield
+
+
+@pytest.mark.parametrize("task", ["links", "codes"])
+def test_tables_in_files_and_frozen_analyses_are_in_english(blind, coded, lead, task, in_another_language):
+    close_sample(sample=blind)
+    assert get(lead, task=task).context["methods"].startswith("⟦In ")
+    assert "⟦" in get(lead, "download/", task=task, file="pairs-f").text
+    address = client_of(lead).post(f"{PAGE}freeze/?task={task}", {"name": "First"}).url
+    assert "⟦" not in str(Analysis.objects.get().data)
+    for file in (
+        get(lead, "download/", task=task, file="csv"),
+        client_of(lead).get(address, {"file": "csv"}),
+    ):
+        assert "readers,All,Kappa" in file.text and "⟦" not in file.text
 
 
 def test_a_frozen_analysis_keeps_the_blinding(blind, lead, reader):

@@ -3,6 +3,7 @@
 import csv
 import io
 import json
+import zipfile
 from collections import Counter
 from types import ModuleType, SimpleNamespace
 
@@ -17,8 +18,11 @@ from annotator.actions import annotations, training
 from annotator.actions.studies import create_study
 from annotator.features.reading.api import TextSuggestionsSerializer
 from annotator.models import Suggestion, SuggestionSeen
+from annotator.presentation.agreement.grid import Table, count
+from annotator.presentation.agreement.tables import Headline, Tables
 from annotator.tasks.base import TASKS, Task, UnknownTask, Words
-from annotator.tasks.parts import Agreement, Api, Export, Handler, Learner, LearnerWords, Pages, Trained
+from annotator.tasks.nominal import NominalAgreement
+from annotator.tasks.parts import Api, Export, Handler, Learner, LearnerWords, Pages, Trained
 from annotator.views.changes import Change
 from annotator.views.work import work_context
 from classifier import modelfile
@@ -86,7 +90,7 @@ class Urgency(Task):
     eligible = Q(conclusion_count__gt=0)
     learner, agreement, export, pages, api = (
         AlwaysTheCommonest(),
-        Agreement(),
+        NominalAgreement(),
         Export(key),
         UrgencyPages(),
         Api(),
@@ -197,14 +201,104 @@ def test_it_is_sampled_answered_adjudicated_and_exported(study, lead, reader, co
     assert history.context["page"].rows[0][1] == ("Adjudicated.", "yes")
 
 
-def test_its_readers_agreement_is_measured(lead, reader, colleague, reports):
+AGREEMENT = "/s/breast/agreement/"
+# The two agree on 3 of 4, and would by chance on 1/2 × 1/4 + 1/2 × 3/4.
+KAPPA = (0.75 - 0.5) / (1 - 0.5)
+
+
+@pytest.fixture
+def read_twice(lead, reader, colleague, reports):
     draw(lead, [reader, colleague])
     read_queue(reader, reports, "yes yes no no")
     read_queue(colleague, reports, "yes no no no")
-    # They agree on 3 of 4, and would by chance on 1/2 × 1/4 + 1/2 × 3/4.
-    assert api(lead, "agreement/?task=urgency")["overall"]["kappa"] == pytest.approx((0.75 - 0.5) / (1 - 0.5))
-    assert "0.500" in client_of(lead).get("/s/breast/agreement/?task=urgency").text
-    assert reports[1].label in client_of(lead).get("/s/breast/agreement/reports/?task=urgency").text
+
+
+def figures_in(response):
+    rows = csv.DictReader(io.StringIO(response.content.decode("utf-8-sig")))
+    return {(row["table"], row["row"], row["measure"]): float(row["value"]) for row in rows}
+
+
+def test_its_readers_agreement_is_shown(read_twice, lead, reports):
+    client = client_of(lead)
+    page = client.get(AGREEMENT)
+    assert "Exact agreement<b>0.750</b>" in page.text and f"kappa<b>{KAPPA:.3f}</b>" in page.text
+    assert "2 readers gave one answer per report." in page.context["methods"]
+    behind = client.get(AGREEMENT + "reports/")
+    assert [row["agreement"] for row in behind.context["rows"]] == [0, 1, 1, 1]
+    worst = behind.context["rows"][0]
+    assert (worst["report"], worst["given"]) == (
+        reports[1],
+        [("yes", "", ["reader-1"]), ("no", "", ["reader-2"])],
+    )
+    assert reports[1].label in behind.text
+    assert client.get(AGREEMENT + "reports/?level=x").status_code == 400
+
+
+def test_its_agreement_is_downloaded_and_frozen(read_twice, lead):
+    client = client_of(lead)
+    figures = figures_in(client.get(AGREEMENT + "download/?task=urgency&file=csv"))
+    assert figures["readers", "All", "Kappa"] == pytest.approx(KAPPA)
+    # Of the 8 answers 3 are yes, so Fleiss' chance is (3/8)² + (5/8)² = 17/32.
+    assert figures["coefficients", "Fleiss’ kappa", "Value"] == pytest.approx(
+        (0.75 - 17 / 32) / (1 - 17 / 32)
+    )
+    frozen = client.post(AGREEMENT + "freeze/?task=urgency", {"name": "First"}).url
+    assert f"kappa<b>{KAPPA:.3f}</b>" in client.get(frozen).text
+    assert figures_in(client.get(frozen, {"file": "csv"})) == figures
+    with zipfile.ZipFile(io.BytesIO(client.get(frozen, {"file": "zip"}).content)) as archive:
+        assert "figures/pairs-kappa.svg" in archive.namelist()
+
+
+def test_its_agreement_is_given_by_the_command_and_the_api(read_twice, lead, monkeypatch):
+    monkeypatch.setattr("annotator.management.base.prepare_database", lambda: None)
+    out = io.StringIO()
+    call_command("agreement", "breast", "--task", "urgency", stdout=out, stderr=io.StringIO())
+    assert f"kappa {KAPPA:.3f}" in out.getvalue()
+    assert api(lead, "agreement/?task=urgency")["overall"]["kappa"] == pytest.approx(KAPPA)
+
+
+def test_its_model_is_compared_with_the_reader(study, lead, reader, reports):
+    read_queue(reader, reports, "yes yes yes no")
+    training.train_model(study=study, task="urgency")
+    found = api(lead, "agreement/?task=urgency")
+    assert [(pair["b"], pair["exact"]) for pair in found["pairs"]] == [("model 1", 0.75)]
+    effort = found["details"]["effort"][0]
+    assert (effort["suggested"], effort["kept"]) == (4, 1)
+
+
+class YesTables(Tables):
+    def headlines(self):
+        return [Headline("Urgent answers", str(self.analysis["urgent"]))]
+
+    def main(self):
+        table = Table("urgent", "Urgent answers", "", ["Answer", "Times"])
+        table.add("yes", count(self.analysis["urgent"]))
+        return table
+
+    def following(self):
+        return []
+
+    def deeper(self):
+        return []
+
+
+class CountingYes(NominalAgreement):
+    def analyse(self, study, evidence, answers, **options):
+        urgent = sum(list(given.values()).count("yes") for given in answers)
+        return super().analyse(study, evidence, answers, **options) | {"urgent": urgent}
+
+    def tables(self, report, link):
+        return YesTables(report, link)
+
+
+def test_it_can_bring_its_own_figures_and_tables(read_twice, lead, monkeypatch):
+    monkeypatch.setattr(TASKS["urgency"], "agreement", CountingYes())
+    client = client_of(lead)
+    frozen = client.post(AGREEMENT + "freeze/?task=urgency", {"name": "First"}).url
+    for page in (client.get(AGREEMENT), client.get(frozen)):
+        assert "Urgent answers<b>3</b>" in page.text and page.text.count("<table") == 1
+    assert figures_in(client.get(frozen, {"file": "csv"})) == {("urgent", "yes", "Times"): 3}
+    assert api(lead, "agreement/?task=urgency")["details"]["urgent"] == 3
 
 
 def test_it_suggests_and_learns(study, lead, reader, reports):

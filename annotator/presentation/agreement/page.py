@@ -1,0 +1,91 @@
+"""What the agreement pages show."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from django.utils.translation import gettext_lazy
+
+from annotator.models import Report, Study
+from annotator.presentation.agreement.grid import LinkTo
+from annotator.queries.agreement.disagreements import Row
+from annotator.queries.agreement.evidence import ALL, ASSISTED, UNASSISTED, Evidence
+from annotator.queries.agreement.report import AgreementReport, anything_compared, thin_pairs
+from annotator.tasks.base import TASKS, Task
+
+FIGURES_AT_ONCE = 2
+ANSWERS_COUNTED = {
+    UNASSISTED: gettext_lazy("unassisted answers"),
+    ASSISTED: gettext_lazy("assisted answers"),
+    ALL: gettext_lazy("all answers"),
+}
+ANSWERS_OFFERED = {
+    UNASSISTED: gettext_lazy("Unassisted answers"),
+    ASSISTED: gettext_lazy("Assisted answers"),
+    ALL: gettext_lazy("Both kinds together"),
+}
+
+
+def report_body(report: AgreementReport, methods: str, link: LinkTo, files: str) -> dict[str, Any]:
+    """For `agreement/_body.html`. A file's address is `files` followed by its name."""
+    analysis = report["analysis"]
+    task = TASKS[analysis["task"]]
+    tables = task.agreement.tables(report, link)
+    figures = [
+        (figure.chart, figure.caption, files + name)
+        for name, figure in task.agreement.figures(analysis, link).items()
+    ]
+    return {
+        "task": task,
+        "report": report,
+        "analysis": analysis,
+        "answers_counted": ANSWERS_COUNTED[report["kind"]],
+        "compared": anything_compared(analysis["pairs"]),
+        "thin_pairs": thin_pairs(analysis),
+        "headlines": tables.headlines(),
+        "main": tables.main(),
+        "following": [table for table in tables.following() if table.lines and not table.files_only],
+        "deeper": [table for table in tables.deeper() if table.lines and not table.files_only],
+        "figures": figures[:FIGURES_AT_ONCE],
+        "more_figures": figures[FIGURES_AT_ONCE:],
+        "methods": methods,
+        "files": files,
+    }
+
+
+def filters(evidence: Evidence, report: AgreementReport) -> dict[str, Any]:
+    """For `agreement/_filters.html`."""
+    scope = evidence.scope
+    subsets = {
+        column: [(f"{column}={value}", value) for value in values]
+        for column, values in evidence.values.items()
+    }
+    kinds = []
+    if scope.answers or ALL in report["kinds"]:
+        for kind, label in ANSWERS_OFFERED.items():
+            selected = kind == report["kind"]
+            # A kind that was not asked for must be free to change with the other filters.
+            value = "" if selected and not scope.answers else kind
+            kinds.append((value, label, selected))
+    return {
+        "filtered": bool(scope.sample or scope.readers or scope.where or scope.answers),
+        "subsets": subsets.items(),
+        "kinds": kinds,
+    }
+
+
+def rows_summary(task: Task, rows: Sequence[Row], kind: str) -> dict[str, Any]:
+    """The head of the list of the reports behind a figure."""
+    undefined = sum(row.agreement is None for row in rows)
+    return {
+        "total": len(rows),
+        "disputed": sum(row.disputed for row in rows),
+        "nothing_chosen_in": task.agreement.words.nothing_chosen_in.format(count=undefined)
+        if undefined
+        else "",
+        "answers_counted": ANSWERS_COUNTED[kind],
+    }
+
+
+def shown_row(study: Study, task: Task, row: Row, report: Report) -> dict[str, Any]:
+    differences = task.agreement.differences(study, report, row.compared.paired_answers)
+    return {"report": report, "agreement": row.agreement, "adjudicable": row.disputed, **differences}

@@ -1,0 +1,167 @@
+"""Agreement on codes: whole, by axis and by depth."""
+
+from collections.abc import Sequence
+from statistics import fmean
+from typing import Any
+
+from django.db.models import QuerySet
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
+
+from annotator import charts
+from annotator.charts import Axis, Series
+from annotator.models import Study, Suggestion
+from annotator.presentation.agreement.figures import WIDTH, Figure, common_figures, point
+from annotator.presentation.agreement.grid import BLANK, LinkTo, Table, count, figure, reports_counted, words
+from annotator.presentation.agreement.methods import Methods
+from annotator.presentation.agreement.tables import Measure, Tables
+from annotator.queries.agreement.disagreements import Compared, Focus, Row
+from annotator.queries.agreement.evidence import Evidence
+from annotator.queries.agreement.report import AgreementReport
+from annotator.tasks.codes.scheme.queries import scheme_of
+from annotator.tasks.nominal import NominalAgreement
+from annotator.tasks.parts import AgreementWords
+from classifier.agreement.codes import UNCODABLE_LABEL, CodedReport, Cut, code_agreement, cuts
+from classifier.agreement.consensus import code_dispute
+from classifier.agreement.results import Analysis
+from classifier.errors import InputError
+
+
+class CodeAgreement(NominalAgreement):
+    words = AgreementWords(
+        title=gettext_lazy("Agreement on codes"),
+        awaited=gettext_lazy("Agreement appears once two readers have submitted a code for the same report."),
+        awaited_within_filters=gettext_lazy(
+            "Agreement appears once two readers have submitted a code for the same report within these filters."
+        ),
+        start=gettext_lazy("Code reports"),
+    )
+
+    def model_answers(self, suggestions: QuerySet[Suggestion], key: str) -> dict[int, Any]:
+        # A report too short to code has no suggestion, which is missing, not "cannot be coded".
+        return dict(suggestions.exclude(code="").values_list("report", "code"))
+
+    def analyse(
+        self,
+        study: Study,
+        evidence: Evidence,
+        answers: Sequence[dict[str, Any]],
+        *,
+        reference: str | None,
+        seed: int,
+        detail: bool,
+    ) -> Analysis:
+        coded = [
+            CodedReport(given, case.patient) for case, given in zip(evidence.cases, answers, strict=True)
+        ]
+        return code_agreement(
+            coded, evidence.annotators, scheme_of(study), reference=reference, seed=seed, detail=detail
+        )
+
+    def tables(self, report: AgreementReport, link: LinkTo) -> Tables:
+        return CodeTables(report, link)
+
+    def figures(self, analysis: Analysis, link: LinkTo) -> dict[str, Figure]:
+        return common_figures(
+            analysis, link, str(self.words.measure), own={"depths": _depths(analysis, link)}
+        )
+
+    def methods(self, report: AgreementReport) -> str:
+        return CodeMethods(report).paragraph()
+
+    def reports_behind(self, study: Study, cases: Sequence[Compared], focus: Focus) -> tuple[str, list[Row]]:
+        scheme = scheme_of(study)
+        codes = {code for compared in cases for code in compared.answers.values()}
+        levels = {cut.key: cut for cut in cuts(scheme, codes)}
+        cut = levels.get(focus.level or Cut().key)
+        if cut is None:
+            raise InputError(_('These codes have no level "{level}".').format(level=focus.level))
+        node = {code: cut.node(scheme, code) for code in codes}
+        rows = []
+        for compared in cases:
+            given = compared.answers
+            chosen = [{node[given[a]], node[given[b]]} for a, b in compared.pairs]
+            if not chosen or (focus.confused and set(focus.confused) not in chosen):
+                continue
+            agreement = fmean(len(nodes) == 1 for nodes in chosen)
+            distance = code_dispute(sorted(set(compared.paired_answers.values())))
+            rows.append(Row(compared, agreement, at_stake=distance))
+        return cut.title, rows
+
+    def describe(self, study: Study, answer: str) -> tuple[str, str]:
+        return answer or _(UNCODABLE_LABEL), Cut().name(scheme_of(study), answer)
+
+
+class CodeTables(Tables):
+    def deeper(self) -> list[Table]:
+        return [self.levels(), self.confusions(), *super().deeper()]
+
+    def measures(self) -> dict[Measure, str]:
+        return {"f": _("Agreement (F1)"), "kappa": _("Kappa")}
+
+    def headline_measure(self) -> str:
+        return _("Exact agreement (F1)")
+
+    def items(self) -> str:
+        return _("One code each")
+
+    def readers_note(self) -> str:
+        return _("Agreement is the share of equal whole codes on those reports.")
+
+    def levels(self) -> Table:
+        table = self.levels_table(
+            _("By axis and depth"),
+            _(
+                "At a depth, codes are cut there and shorter ones stay whole; F1 counts only the codes that "
+                "reach it. Macro-F1 is the mean over the codes that either reader used."
+            ),
+            [_("Exact agreement"), _("Micro-F1"), _("Macro-F1"), _("Kappa")],
+        )
+        for level in self.analysis["levels"]:
+            href = self.link(level=level["key"])
+            estimates = [level["exact"], level["f"], level["macro_f1"], level["kappa"]]
+            table.add(level["title"], *(figure(one, href) if one else BLANK for one in estimates))
+        return table
+
+    def confusions(self) -> Table:
+        note = _("Two codes that different readers gave to one report, among {reports}.")
+        table = Table(
+            "confusions",
+            _("Most confused codes"),
+            note.format(reports=self.extent()),
+            [_("Level"), _("One code"), _("The other"), _("Reports"), _("Pairs of readers")],
+            worded=2,
+        )
+        levels = {level["key"]: level["title"] for level in self.analysis["levels"]}
+        for one in self.analysis["confusions"]:
+            href = self.link(level=one["level"], code=one["codes"])
+            codes = [
+                words(f"{label} {title}".strip())
+                for label, title in zip(one["labels"], one["titles"], strict=True)
+            ]
+            table.add(levels[one["level"]], *codes, count(one["reports"], href), count(one["times"], href))
+        return table
+
+
+class CodeMethods(Methods):
+    def what_was_done(self) -> str:
+        sentence = _("In {reports}, {readers} assigned one code per report.")
+        return sentence.format(reports=self.reports(), readers=self.readers())
+
+    def statistics(self) -> str:
+        return _(
+            "For every two annotators, exact agreement on the whole code and Cohen's kappa were computed over the "
+            "reports that both had submitted, and averaged over the pairs of annotators without weights."
+        )
+
+
+def _depths(analysis: Analysis, link: LinkTo) -> Figure | None:
+    levels = analysis["levels"]
+    if not analysis["reports"] or len(levels) < 2:
+        return None
+    exact = [point(level["title"], level["exact"], link(level=level["key"])) for level in levels]
+    kappa = [point(level["title"], level["kappa"], link(level=level["key"])) for level in levels]
+    series = [Series(_("Exact agreement"), exact), Series(_("Kappa"), kappa)]
+    chart = charts.interval_chart(_("Agreement by axis and depth"), series, y=Axis(high=1), width=WIDTH)
+    caption = _("{reports}; means over pairs of readers, with 95% intervals.")
+    return Figure(chart, caption.format(reports=reports_counted(analysis["reports"])))
