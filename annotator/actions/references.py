@@ -48,19 +48,13 @@ def readers_among(votes: Sequence[Vote]) -> list[Vote]:
     return [vote for vote in named if vote.origin == Origin.HUMAN] or named or independent
 
 
-def _is_designated(study: Study, vote: Vote) -> bool:
-    if study.designated_id:
-        return vote.annotator_id == study.designated_id
-    return vote.name == Member.REFERENCE_NAME
-
-
 def _deciding(study: Study, votes: Sequence[Vote], waiting: bool) -> tuple[str, list[Vote]]:
     """The source of the reference, and the votes that make it: none if there can be no reference yet."""
     rulings = [vote for vote in votes if vote.adjudicated]
     if rulings:
         return Reference.Source.ADJUDICATED, rulings[-1:]
     readers = readers_among(votes)
-    designated = [vote for vote in readers if _is_designated(study, vote)]
+    designated = [vote for vote in readers if vote.name == study.designated_name]
     if designated:
         return Reference.Source.DESIGNATED, designated
     if readers and readers[0].name == Member.LEGACY_NAME:

@@ -2,6 +2,7 @@ import secrets
 
 from django.db import models
 
+from annotator.models.people import Member
 from annotator.tasks.base import TASKS, task_choices
 
 OPENING = ".opening-"
@@ -44,6 +45,11 @@ class Study(models.Model):
 
     def __str__(self) -> str:
         return self.slug
+
+    @property
+    def designated_name(self) -> str:
+        """No two members of a study have one name."""
+        return self.designated.name if self.designated else Member.REFERENCE_NAME
 
 
 class StoredScheme(models.Model):

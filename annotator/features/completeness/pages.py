@@ -13,6 +13,7 @@ from annotator.features.completeness import queries
 from annotator.features.completeness.actions import JOB, save_critical_terms, set_reviewed, start_check
 from annotator.features.completeness.presentation import kind_title, worklist_row
 from annotator.models import Member
+from annotator.presentation.languages import LANGUAGE_NAMES
 from annotator.queries.access import ADJUDICATORS, ANALYSTS, LEADS
 from annotator.queries.latest import latest_analysis, unfinished_job
 from annotator.queries.staleness import staleness_of
@@ -20,7 +21,6 @@ from annotator.views.base import study_view
 from annotator.views.paging import page_by_key
 from classifier.checks.kinds import KINDS, MINOR
 from classifier.errors import InputError
-from classifier.text import LANGUAGES
 
 
 @study_view(ANALYSTS)
@@ -63,10 +63,10 @@ def review(request: HttpRequest, member: Member, note_id: int) -> HttpResponse:
 def terms(request: HttpRequest, member: Member) -> HttpResponse:
     study = member.study
     language = request.GET.get("language", "")
-    if language not in LANGUAGES:
+    if language not in LANGUAGE_NAMES:
         language = queries.usual_language(study)
     context: dict[str, Any] = {
-        "languages": LANGUAGES,
+        "languages": LANGUAGE_NAMES,
         "language": language,
         "text": "\n".join(queries.critical_terms(study, language)),
     }
@@ -78,7 +78,7 @@ def terms(request: HttpRequest, member: Member) -> HttpResponse:
             context |= {"text": text, "error": str(error)}
         else:
             saved = _("The critical terms in {language} are saved.")
-            messages.success(request, saved.format(language=LANGUAGES[language]))
+            messages.success(request, saved.format(language=LANGUAGE_NAMES[language]))
             return redirect("completeness", study.slug)
     context["edited"] = queries.has_own_terms(study, language)
     return render(request, "features/completeness/terms.html", context)

@@ -15,13 +15,13 @@ from annotator.features.completeness.presentation import worded
 from annotator.features.reading.actions import MOST_LEVEL, USUAL_LEVEL, Reading, read_report, read_text
 from annotator.features.reading.queries import assigned_tasks
 from annotator.models import Member
+from annotator.presentation.languages import LANGUAGE_NAMES
 from annotator.presentation.report_text import blocks
 from annotator.queries.access import EVERYONE
 from annotator.tasks.codes.scheme.queries import scheme_of
 from annotator.views.base import study_view, user_of, whole_number
 from classifier.checks.kinds import MINOR
 from classifier.errors import InputError
-from classifier.text import LANGUAGES
 
 PREFERENCE = "highlights"
 
@@ -33,7 +33,7 @@ class PasteForm(forms.Form):
     )
     language = forms.ChoiceField(
         label=gettext_lazy("Language"),
-        choices=[("", gettext_lazy("Automatic")), *LANGUAGES.items()],
+        choices=[("", gettext_lazy("Automatic")), *LANGUAGE_NAMES.items()],
         required=False,
     )
 
@@ -64,7 +64,7 @@ def _context(request: HttpRequest, member: Member, reading: Reading) -> dict[str
         "most_level": MOST_LEVEL,
         "notes": [worded(note) for note in reading.notes if note.kind != MINOR],
         "minor_notes": [worded(note) for note in reading.notes if note.kind == MINOR],
-        "language": LANGUAGES[reading.report.language],
+        "language": LANGUAGE_NAMES[reading.report.language],
         "code": code,
         "code_titles": _code_titles(member, code) if code else [],
     }

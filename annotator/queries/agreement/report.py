@@ -6,7 +6,7 @@ from typing import Any, NotRequired, TypedDict
 
 from django.utils import timezone
 
-from annotator.models import Member, Study
+from annotator.models import Study
 from annotator.queries.agreement.evidence import ASSISTED, UNASSISTED, Evidence, is_of_kind
 from annotator.queries.agreement.left_out import left_out
 from annotator.queries.answers import Answer
@@ -50,8 +50,7 @@ class AgreementReport(TypedDict):
 
 
 def agreement_report(study: Study, evidence: Evidence, seed: int = 0) -> AgreementReport:
-    designated = study.designated.name if study.designated else Member.REFERENCE_NAME
-    reference = designated if designated in evidence.readers else None
+    reference = study.designated_name if study.designated_name in evidence.readers else None
     agreement = TASKS[evidence.scope.task].agreement
 
     def analyse(kind: str, *, detail: bool) -> Analysis:

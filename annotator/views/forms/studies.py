@@ -6,9 +6,9 @@ from django import forms
 from django.utils.translation import gettext_lazy as _
 
 from annotator.models import Member, Role, Study
+from annotator.presentation.languages import LANGUAGE_NAMES
 from annotator.queries import people
 from annotator.tasks.base import task_choices
-from classifier.text import LANGUAGES
 
 
 class StudyForm(forms.Form):
@@ -16,7 +16,7 @@ class StudyForm(forms.Form):
     language = forms.ChoiceField(
         label=_("Language of the reports"),
         required=False,
-        choices=[("", _("Detect it for each")), *LANGUAGES.items()],
+        choices=[("", _("Detect it for each")), *LANGUAGE_NAMES.items()],
     )
 
 

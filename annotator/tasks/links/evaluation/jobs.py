@@ -9,7 +9,7 @@ from django.utils.translation import gettext as _
 from annotator.actions.jobs import store_analysis
 from annotator.jobs.kinds import job
 from annotator.jobs.run import Run
-from annotator.models import Member, Origin, Report, Sample, Study
+from annotator.models import Origin, Report, Sample, Study
 from annotator.queries import blinding, staleness
 from annotator.queries.answers import independent_answers
 from annotator.queries.learning import Examples, examples
@@ -186,13 +186,7 @@ def _answers(study: Study, sample: Sample, tested: Sequence[Report]) -> list[tup
             "name": member.name,
             "origin": member.origin,
             "assisted": member.pk in assisted,
-            "designated": _is_designated(study, member),
+            "designated": member.name == study.designated_name,
         }
         found.append((about, drawn[member.pk]))
     return found
-
-
-def _is_designated(study: Study, member: Member) -> bool:
-    if study.designated_id:
-        return member.pk == study.designated_id
-    return member.name == Member.REFERENCE_NAME
