@@ -1,12 +1,18 @@
 """Whatever a person reads in a page is marked for translation, in whole sentences."""
 
 import ast
+import os
 import re
+import shutil
+import subprocess
+import sys
 from html.parser import HTMLParser
 from pathlib import Path
 
 import pytest
 from django.template.base import Lexer, TokenType
+
+from tests.missing import missing
 
 pytestmark = pytest.mark.one_database
 
@@ -168,3 +174,22 @@ def test_messages_are_marked():
     }
     assert len(found) > 300
     assert {name: lines for name, lines in found.items() if lines} == {}
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(("domain", "least"), [("django", 2000), ("djangojs", 50)])
+def test_gettext_takes_the_messages_without_complaint(domain, least, tmp_path):
+    if not shutil.which("xgettext"):
+        missing("gettext")
+    for folder in ("annotator", "classifier", "templates", "static"):
+        shutil.copytree(ROOT / folder, tmp_path / folder, ignore=shutil.ignore_patterns("__pycache__"))
+    (tmp_path / "locale").mkdir()
+    command = [sys.executable, "-m", "django", "makemessages", "-l", "de", "-d", domain, "-e", "py,html,svg"]
+    if domain == "djangojs":
+        command[-1] = "js"
+    done = subprocess.run(
+        command, cwd=tmp_path, capture_output=True, text=True, env={"PATH": os.environ["PATH"]}
+    )
+    assert (done.returncode, done.stderr) == (0, "") and "warning" not in done.stdout
+    catalogues = [path.read_text("utf-8") for path in tmp_path.rglob(f"{domain}.po")]
+    assert sum(catalogue.count("\nmsgid ") for catalogue in catalogues) > least

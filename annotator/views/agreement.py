@@ -122,7 +122,7 @@ def reports_page(request: HttpRequest, member: Member) -> HttpResponse:
     page = page_of(request, rows)
     reports = reports_of(study, page.rows)
     if reports and task.agreement.differences_quote_text:
-        log_access(member=member, action="listed", reports=reports, detail="disagreements")
+        log_access(member=member, action="listed", reports=reports, detail=gettext_noop("disagreements"))
     context = {
         **rows_summary(task, rows, kind),
         "task": task,

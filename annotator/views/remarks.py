@@ -3,6 +3,7 @@
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.urls import path
+from django.utils.translation import gettext_noop
 
 from annotator.actions.history import log_access
 from annotator.models import Member
@@ -20,7 +21,12 @@ def listing(request: HttpRequest, member: Member) -> HttpResponse:
     page = page_by_key(request, remarks(member, task))
     # A note may quote its report.
     if page.rows:
-        log_access(member=member, action="listed", reports={row.report for row in page.rows}, detail="notes")
+        log_access(
+            member=member,
+            action="listed",
+            reports={row.report for row in page.rows},
+            detail=gettext_noop("notes"),
+        )
     context = {"task": task, "page": page, "blinded": some_blinded(member, task)}
     return render(request, "reports/remarks.html", context)
 

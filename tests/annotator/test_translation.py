@@ -23,6 +23,8 @@ from tests.test_marking import NOT_PROSE, READ_ATTRIBUTES, THE_SAME
 pytestmark = pytest.mark.one_database
 
 MADE_UP = "de"
+NOT_OURS = NOT_PROSE | {"textarea"}
+THE_PAPERS_FEATURES = "APr Dom RelS Sim StrP WSal"
 BRACKETED = re.compile(r"⟦[^⟦⟧]*⟧")
 WORD = re.compile(r"[A-Za-z]{3,}")
 CUT_SHORT = re.compile(r"\w+…")
@@ -66,7 +68,7 @@ class Page(HTMLParser):
         self.feed(html)
 
     def handle_starttag(self, tag, attributes):
-        self.within += tag in NOT_PROSE
+        self.within += tag in NOT_OURS
         self.text += " "
         for name, value in attributes:
             if name in READ_ATTRIBUTES and value:
@@ -77,7 +79,7 @@ class Page(HTMLParser):
                 self.links.append(value)
 
     def handle_endtag(self, tag):
-        self.within -= tag in NOT_PROSE
+        self.within -= tag in NOT_OURS
         self.text += " "
 
     def handle_data(self, data):
@@ -123,7 +125,7 @@ def pages_reached_by(member):
 
 
 def words_of_the_studys_own(study):
-    texts = [study.name, study.slug, study.guidelines.last().text, *THE_SAME]
+    texts = [study.name, study.slug, study.guidelines.last().text, THE_PAPERS_FEATURES, *THE_SAME]
     for report in study.reports.all():
         texts += [
             report.text,
@@ -132,6 +134,7 @@ def words_of_the_studys_own(study):
             *report.metadata,
             *map(str, report.metadata.values()),
         ]
+    texts += study.imports.values_list("name", flat=True)
     texts += study.members.values_list("name", flat=True)
     texts += [f"{sample.name} {sample.drawn}" for sample in study.samples.all()]
     texts += study.annotations.values_list("note", flat=True)
