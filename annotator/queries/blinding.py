@@ -195,7 +195,9 @@ def with_suggestion_flags(member: Member | None, annotations: QuerySet[Annotatio
     if member is None:
         return annotations.annotate(suggested_blinded=Value(False), answer_blinded=Value(False))
     in_blind_sample = _in_any_task(suggestions_blinded)
-    may_hold_suggestions = Q(suggested__isnull=False) & ~Q(state=State.SUBMITTED)
+    # A file may say that an answer was assisted without saying what was suggested, so that cannot be taken out.
+    began_from_suggestions = Q(suggested__isnull=False) | Q(assisted=True, batch__isnull=False)
+    may_hold_suggestions = began_from_suggestions & ~Q(state=State.SUBMITTED)
     return annotations.annotate(
         suggested_blinded=_flag(in_blind_sample), answer_blinded=_flag(may_hold_suggestions & in_blind_sample)
     )

@@ -2,6 +2,7 @@ import pytest
 
 from annotator.actions import annotations
 from annotator.actions.samples import close_sample
+from annotator.queries.exports import answers_on
 from annotator.tasks.base import TASKS
 from tests.factories import answer, make_member, make_sample
 
@@ -42,9 +43,9 @@ def test_a_viewer_sees_nothing_of_an_open_blind_sample(api, study, blind):
 @pytest.mark.parametrize("who", ["lead", "reader"])
 def test_no_route_gives_a_suggestion_for_a_blind_report(request, api, who, reports, blind):
     caller = api(request.getfixturevalue(who))
-    hidden, other = caller.rows("suggestions/", page_size=2)
+    blinded, other = caller.rows("suggestions/", page_size=2)
     posted = caller.post("suggest/", {"text": reports[0].text}).json()
-    for reply in (hidden, caller.get(f"reports/{reports[0].pk}/suggestions/").json(), posted):
+    for reply in (blinded, caller.get(f"reports/{reports[0].pk}/suggestions/").json(), posted):
         assert (reply["links"], reply["codes"], reply["withheld"]) == (None, None, ["links", "codes"])
     assert posted["completeness"] is None
     assert other["links"]["links"]
@@ -56,3 +57,22 @@ def test_a_draft_loses_its_suggestions_once_its_report_is_blind(api, study, lead
     assert api(lead).rows("annotations/")[0]["links"]
     make_sample(study, reports[:1], [reader], blind=True)
     assert api(lead).rows("annotations/")[0]["links"] == []
+
+
+def test_an_imported_draft_that_began_from_suggestions_is_not_shown_while_its_report_is_blind(
+    api, study, lead, reader
+):
+    draft = {"annotator": "visitor", "code": "05.311", "state": "draft", "assisted": True}
+    text = "FINDINGS: There is a cyst in the left breast.\nIMPRESSION: Simple cyst."
+    api(lead).post("reports/", {"id": "1", "text": text, "annotations": [draft]})
+    report = study.reports.get(identifier="1")
+
+    def shown():
+        exported = answers_on(lead, [report.pk])[report.pk]
+        return [each.code for each in exported], [row["code"] for row in api(lead).rows("annotations/")]
+
+    assert shown() == (["05.311"], ["05.311"])
+    sample = make_sample(study, [report], [reader], "codes", blind=True)
+    assert shown() == ([], [None])
+    close_sample(sample=sample)
+    assert shown() == (["05.311"], ["05.311"])
