@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.db.models import Q, QuerySet
 from django.shortcuts import get_object_or_404
 from django_filters import rest_framework as filters
 from drf_spectacular.utils import extend_schema, extend_schema_field
@@ -14,8 +14,9 @@ from rest_framework.response import Response
 from annotator.actions.history import log_access
 from annotator.api.base import StudyView
 from annotator.api.fields import IdFilter, SectionSerializer, SentenceSerializer
-from annotator.models import Assignment, Member, Report
+from annotator.models import Member, Report
 from annotator.models.reports import LINKABLE
+from annotator.queries.queues import still_to_do
 from annotator.queries.reports import with_reference_code
 from annotator.queries.search import matching
 from annotator.tasks.base import task_choices
@@ -94,10 +95,7 @@ class ReportFilter(filters.FilterSet):
         return reports.filter(LINKABLE if linkable else ~LINKABLE)
 
     def by_queue(self, reports: Reports, name: str, task: str) -> Reports:
-        waiting = Assignment.objects.filter(
-            report=OuterRef("pk"), annotator=self.member, task=task, finished=False
-        )
-        return reports.filter(Exists(waiting))
+        return still_to_do(self.member, task, reports)
 
 
 class ReportList(StudyView):

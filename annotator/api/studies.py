@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from django.db.models import OuterRef, QuerySet, Subquery, Value
+from django.db.models import QuerySet
 from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import extend_schema
 from rest_framework import mixins, serializers
@@ -12,8 +12,8 @@ from rest_framework.response import Response
 from annotator.actions.agreement import ask_model
 from annotator.api.base import ApiView, StudyView
 from annotator.api.fields import TaskQuery
-from annotator.models import Member, Sample, Study
-from annotator.queries.access import studies_of, token_opens
+from annotator.models import Sample, Study
+from annotator.queries.access import studies_with_role, token_opens
 from annotator.queries.agreement.evidence import KINDS, Scope, gather, sample_named
 from annotator.queries.agreement.report import agreement_report, summary
 from annotator.views.base import user_of
@@ -43,8 +43,7 @@ class Studies(mixins.ListModelMixin, ApiView):
 
     def get_queryset(self) -> QuerySet[Study]:
         user, token = user_of(self.request), self.token
-        own = Member.objects.filter(study=OuterRef("pk"), user=user, retired=False)
-        studies = studies_of(user).annotate(role=Subquery(own.values("role")))
+        studies = studies_with_role(user)
         return token_opens(token, studies) if token else studies
 
     @extend_schema(summary="Your studies")
@@ -57,7 +56,7 @@ class OneStudy(StudyView):
 
     @extend_schema(summary="One study")
     def get(self, request: Request, study: str) -> Response:
-        own = Study.objects.annotate(role=Value(self.member.role)).get(pk=self.study.pk)
+        own = studies_with_role(user_of(request)).get(pk=self.study.pk)
         return Response(StudySerializer(own).data)
 
 
@@ -102,4 +101,4 @@ class Agreement(StudyView):
         unscored = ask_model(study=self.study, scope=scope)
         evidence = gather(self.study, self.member, scope)
         figures = summary(agreement_report(self.study, evidence, query["seed"]))
-        return Response({**figures, "withheld": evidence.withheld, "unscored": unscored})
+        return Response({**figures, "withheld": evidence.blinded, "unscored": unscored})

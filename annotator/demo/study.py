@@ -133,6 +133,8 @@ class _Course:
             answer = reader.links(
                 case, as_links(annotation.suggested_answer) if annotation.assisted else None
             )
-        else:
+        elif self.task == CODES:
             answer = reader.code(case, annotation.code)
+        else:
+            raise ValueError(f"No simulated reader answers the task {self.task}.")
         annotations.submit(annotation=annotation, answer=answer, activity=activity)

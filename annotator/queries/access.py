@@ -2,7 +2,7 @@
 
 from typing import Any, NamedTuple
 
-from django.db.models import QuerySet
+from django.db.models import OuterRef, QuerySet, Subquery
 from django.utils import timezone
 
 from annotator.models import Invitation, Member, Role, Study, User
@@ -43,6 +43,16 @@ def studies_of(user: User) -> QuerySet[Study]:
     return Study.objects.filter(members__user=user, members__retired=False).order_by("name")
 
 
+def studies_with_role(user: User) -> QuerySet[Study]:
+    """Each has the user's `role`, which is None for an administrator who has not joined."""
+    own = Member.objects.filter(study=OuterRef("pk"), user=user, retired=False)
+    return studies_of(user).annotate(role=Subquery(own.values("role")))
+
+
+def has_administrator() -> bool:
+    return User.objects.filter(is_superuser=True).exists()
+
+
 def may_create_studies(user: User) -> bool:
     return user.is_superuser or user.memberships.filter(role=Role.LEAD, retired=False).exists()
 
@@ -71,7 +81,7 @@ def token_opens(token: ApiToken, studies: QuerySet[Study]) -> QuerySet[Study]:
 def _still_valid(invitation: Invitation) -> bool:
     user, issuer = invitation.user, invitation.issuer
     if user is None:
-        return not User.objects.filter(is_superuser=True).exists()
+        return not has_administrator()
     if issuer is None or may_reset(issuer, user):
         return True
     # The login has joined another study since. Its lead was told of a first link, and of no other.

@@ -33,6 +33,10 @@ def assignment_of(member: Member, task: str, report_id: int) -> Assignment | Non
     return one_or_none(with_exposure(found, member, task))
 
 
+def still_to_do(member: Member, task: str, reports: QuerySet[Report]) -> QuerySet[Report]:
+    return reports.filter(Exists(_own(member, task).filter(report=OuterRef("pk"), finished=False)))
+
+
 def next_report(member: Member, task: str, after: int = 0) -> int | None:
     """The first report to do that follows the report `after` in the queue, or else the first of all."""
     waiting = (

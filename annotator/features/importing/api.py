@@ -11,6 +11,7 @@ from rest_framework.response import Response
 from annotator.actions.studies import refuse_if_fictional
 from annotator.api.reports import EXAMPLE, ReportList
 from annotator.features.importing.actions.storing import store_records
+from annotator.features.importing.queries import listed_problems
 from annotator.formats.options import Reading
 from annotator.formats.sources import bytes_source, read_sources
 from classifier.errors import InputError
@@ -49,13 +50,12 @@ class Reports(ReportList):
         source = bytes_source("request.jsonl", "\n".join(map(json.dumps, records)).encode())
         items = read_sources([source], Reading())
         batch = store_records(study=self.study, records=items, name="Sent to the API", actor=self.member)
-        problems = batch.problems.order_by("pk").values("where", "reason")
         return Response(
             {
                 "imported": batch.imported,
                 "unchanged": batch.unchanged,
-                "rejected": list(problems.filter(rejected=True)),
-                "warnings": list(problems.filter(rejected=False)),
+                "rejected": list(listed_problems(batch, rejected=True)),
+                "warnings": list(listed_problems(batch, rejected=False)),
             }
         )
 

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from functools import partial
-from typing import IO, NamedTuple
+from typing import IO, Any, NamedTuple
 
 from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.utils.text import Truncator
@@ -51,6 +51,11 @@ def imports_of(study: Study) -> QuerySet[Import]:
 def problems_of(batch: Import) -> QuerySet[ImportProblem]:
     """The rejected rows, then the warnings."""
     return batch.problems.order_by("-rejected", "pk")
+
+
+def listed_problems(batch: Import, *, rejected: bool) -> QuerySet[ImportProblem, Any]:
+    """The rejections or the warnings, as the command and the API give them."""
+    return problems_of(batch).filter(rejected=rejected).values("where", "reason")
 
 
 def problem_table(batch: Import) -> Iterator[list[str]]:

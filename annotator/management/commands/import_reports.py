@@ -9,6 +9,7 @@ from django.core.management.base import CommandError
 
 from annotator.actions.studies import create_study, refuse_if_fictional
 from annotator.features.importing.actions.storing import store_records
+from annotator.features.importing.queries import listed_problems
 from annotator.features.moving.actions.opening import open_study
 from annotator.formats import validation
 from annotator.formats.columns import name_key
@@ -23,6 +24,7 @@ from annotator.formats.tables.study_file import is_study_file
 from annotator.management.base import RadloomCommand, progress_bar
 from annotator.models import Member, Study
 from annotator.models.imports import Import
+from annotator.queries.access import study_with_slug
 from annotator.tasks.codes.scheme.actions import replace_scheme
 from annotator.tasks.codes.scheme.queries import scheme_of
 from classifier.codes.scheme import Scheme
@@ -91,7 +93,7 @@ class Command(RadloomCommand):
             return self._open_study(sources[0], options)
         _check_files(sources, reading.options)
         _check_columns(sources, reading.options)
-        study = Study.objects.filter(slug=options["study"]).first()
+        study = study_with_slug(options["study"])
         scheme, warnings = _scheme(options, study)
         study = study or create_study(slug=options["study"])
         refuse_if_fictional(study)
@@ -128,8 +130,7 @@ class Command(RadloomCommand):
             yield item
 
     def _result(self, batch: Import, *, everything: bool) -> dict[str, Any]:
-        problems = batch.problems.order_by("pk").values("where", "reason")
-        rejected, warnings = problems.filter(rejected=True), problems.filter(rejected=False)
+        rejected, warnings = listed_problems(batch, rejected=True), listed_problems(batch, rejected=False)
         self._tell_problems("Rejected", rejected[:SHOWN], batch.rejected)
         self._tell_problems("Warning", warnings[:SHOWN], batch.warned)
         return {

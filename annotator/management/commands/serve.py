@@ -9,7 +9,7 @@ from django.urls import reverse
 from annotator.actions.people import invite
 from annotator.hosting import server
 from annotator.management.base import RadloomCommand
-from annotator.models import User
+from annotator.queries.access import has_administrator
 
 
 class Command(RadloomCommand):
@@ -36,7 +36,7 @@ class Command(RadloomCommand):
 
     def prepare(self, listener: socket.socket) -> dict[str, Any]:
         """What people need in order to sign in."""
-        if User.objects.filter(is_superuser=True).exists():
+        if has_administrator():
             return {}
         return {
             "first_administrator": server.origin_of(listener) + reverse("welcome", args=[invite(user=None)])

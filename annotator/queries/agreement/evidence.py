@@ -64,7 +64,7 @@ class Case(NamedTuple):
 
 @dataclass
 class Evidence:
-    """`names` and `values` are what the filters can offer. `withheld` counts reports blinded for the asker.
+    """`names` and `values` are what the filters can offer. `blinded` counts the reports kept from the asker.
 
     `revised` counts the answers that stand here in an earlier form, and `too_late` by name those left out.
     """
@@ -72,7 +72,7 @@ class Evidence:
     scope: Scope
     reports: QuerySet[Report]
     version: ModelVersion | None
-    withheld: int
+    blinded: int
     by_lead: bool
     cases: list[Case] = field(default_factory=list)
     annotators: list[Annotator] = field(default_factory=list)
@@ -195,8 +195,8 @@ def gather(study: Study, member: Member | None, scope: Scope) -> Evidence:
         raise PermissionDenied(_("Only a lead can choose reports by their metadata."))
     answered = answered_reports(study, scope, archive=member is None)
     reports = blinding.unblinded_reports(member, scope.task, answered)
-    withheld = answered.filter(blinding.blinded(member, scope.task, "pk")).count() if member else 0
-    evidence = Evidence(scope, reports, scored_version(study, scope), withheld, by_lead)
+    blinded = answered.filter(blinding.blinded(member, scope.task, "pk")).count() if member else 0
+    evidence = Evidence(scope, reports, scored_version(study, scope), blinded, by_lead)
 
     members = list(study.members.order_by("pk"))
     answers = list(independent_answers(study, scope.task, member, reports))

@@ -78,16 +78,14 @@ def visible_transfer(member: Member) -> Analysis | None:
     if analysis is None:
         return None
     tested = member.study.reports.filter(sample_entries__sample=analysis.data["test_id"])
-    blinded = blinding.blinded(member, LINKS, "pk") | blinding.suggestions_blinded(LINKS, "pk")
-    return None if tested.filter(blinded).exists() else analysis
+    return None if tested.filter(~blinding.nothing_blinded(member, LINKS, "pk")).exists() else analysis
 
 
 def hardest_reports(member: Member, per_report: dict[str, Any]) -> list[tuple[Report, float]]:
     """The reports with the lowest F, of those whose answers the member may see."""
     imperfect = sorted((f, pk) for f, pk in zip(per_report["f"], per_report["ids"], strict=True) if f < 1)
     worst = {pk: f for f, pk in imperfect[: 10 * _HARDEST]}
-    reports = blinding.unblinded_reports(member, LINKS, member.study.reports.filter(pk__in=worst))
-    shown = reports.exclude(blinding.suggestions_blinded(LINKS, "pk"))
+    shown = member.study.reports.filter(blinding.nothing_blinded(member, LINKS, "pk"), pk__in=worst)
     ranked = sorted(
         shown.only("label", "finding_count", "conclusion_count"), key=lambda r: (worst[r.pk], r.pk)
     )
