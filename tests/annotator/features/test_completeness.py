@@ -116,3 +116,8 @@ def test_notes_vanish_when_their_report_is_blinded_or_mended(study, lead, reader
 def test_the_page_says_when_reports_came_after_the_check(study, lead, faulty):
     make_report(study)
     assert "Changed since: reports." in client_of(lead).get(url("completeness")).content.decode()
+
+
+def test_the_terms_of_another_language_are_saved_as_that_languages(lead):
+    page = client_of(lead).get(url("completeness-terms"), {"language": "de"}).text
+    assert 'action="?language=de"' in page and '<html lang="en"' in page

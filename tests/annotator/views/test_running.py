@@ -88,3 +88,9 @@ def test_any_column_can_be_searched_whatever_the_case_of_its_values(study, lead,
     assert client_of(lead).get("/s/breast/reports/", {"column": column, "value": "écho"}).context[
         "page"
     ].rows == [wanted]
+
+
+def test_a_sample_can_be_drawn_by_a_column_once_there_is_one(study, lead):
+    make_report(study, metadata={"modality": "US"})
+    page = client_of(lead).get("/s/breast/samples/new/").text
+    assert 'name="column"' in page and 'name="value"' in page
