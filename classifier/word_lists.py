@@ -12,6 +12,8 @@ from importlib.resources import files
 from typing import Any
 
 from classifier.languages import LANGUAGES, check_language, read
+from classifier.lexicon.files import installed_lexicon
+from classifier.lexicon.lexicon import EMPTY, Lexicon
 from classifier.text.phrases import phrases, setting, spellings
 from classifier.text.words import STEMMERS, stem_with
 
@@ -19,6 +21,7 @@ Lists = dict[str, list[str]]
 """Lists by name, such as `negation.before`. The part of a name before its first dot is its topic."""
 
 _PHRASE_TOPICS = ("negation", "sides")
+_OWN_TOPICS = ("stop_words", "status", *_PHRASE_TOPICS)
 # The entries of these are put into regular expressions, always escaped.
 _PATTERN_TOPICS = ("conjunctions", "spine", "weighting", "sizes")
 _MOST_IN_A_PATTERN = 200
@@ -71,14 +74,18 @@ class LanguageWords(_Value):
 
 
 class WordLists(_Value):
-    """Each language's own lists, and the `common` ones, which count in reports of every language."""
+    """Each language's own lists, and the `common` ones, which count in reports of every language.
 
-    def __init__(self, common: Lists, languages: Mapping[str, Lists]) -> None:
+    The lexicon goes with them, as the topic "lexicon".
+    """
+
+    def __init__(self, common: Lists, languages: Mapping[str, Lists], lexicon: Lexicon = EMPTY) -> None:
+        self.lexicon = lexicon
         self._common = _checked(common)
         self._languages = {language: _checked(lists) for language, lists in languages.items()}
         self._by_language: dict[str, LanguageWords] = {}
         self._parts: dict[tuple[str, ...], WordLists] = {}
-        super().__init__(self.to_json())
+        super().__init__([self._common, self._languages, lexicon.digest])
 
     def of(self, language: str) -> LanguageWords:
         """A language that was installed after these lists were made has only the common ones."""
@@ -97,7 +104,8 @@ class WordLists(_Value):
         """The part that a learner needs."""
         if topics not in self._parts:
             languages = {language: _of_topics(lists, topics) for language, lists in self._languages.items()}
-            self._parts[topics] = WordLists(_of_topics(self._common, topics), languages)
+            lexicon = self.lexicon if "lexicon" in topics else EMPTY
+            self._parts[topics] = WordLists(_of_topics(self._common, topics), languages, lexicon)
         return self._parts[topics]
 
     def with_new_languages(self, newer: "WordLists") -> "WordLists":
@@ -107,19 +115,32 @@ class WordLists(_Value):
             for language, lists in newer._languages.items()
             if language not in self._languages
         }
-        return WordLists(self._common, self._languages | new) if new else self
+        return WordLists(self._common, self._languages | new, self.lexicon) if new else self
+
+    def with_lexicon(self, lexicon: Lexicon) -> "WordLists":
+        return WordLists(self._common, self._languages, lexicon)
 
     def to_json(self) -> dict[str, Any]:
-        return {"common": self._common, "languages": self._languages}
+        stored: dict[str, Any] = {"common": self._common, "languages": self._languages}
+        if self.lexicon != EMPTY:
+            stored["lexicon"] = self.lexicon.to_json()
+        return stored
 
     @classmethod
     def from_json(cls, stored: Mapping[str, Any]) -> "WordLists":
-        return cls(stored["common"], stored["languages"])
+        lexicon = Lexicon.from_json(stored["lexicon"]) if "lexicon" in stored else EMPTY
+        return cls(stored["common"], stored["languages"], lexicon)
 
 
 @cache
 def installed() -> WordLists:
-    """The lists in `classifier/languages`, which new models are trained with."""
+    """The lists in `classifier/languages` and the lexicon, which new models are trained with."""
+    return installed_without_lexicon().with_lexicon(installed_lexicon())
+
+
+@cache
+def installed_without_lexicon() -> WordLists:
+    """For the cues alone, without the time that reading the lexicon's files takes."""
     common = _joined(_common_lists(language) for language in LANGUAGES)
     return WordLists(common, {language: _own_lists(language) for language in LANGUAGES})
 
@@ -131,9 +152,7 @@ def of_format_1() -> WordLists:
 
 
 def _own_lists(language: str) -> Lists:
-    lists = {
-        name: sorted(phrases(language, name)) for name in _names(language, ("stop_words", *_PHRASE_TOPICS))
-    }
+    lists = {name: sorted(phrases(language, name)) for name in _names(language, _OWN_TOPICS)}
     lists["stemmer"] = spellings(language, "stemmer")
     lists["compounds"] = ["yes"] if setting(language, "compounds") else []
     for part, nodes in read(language, "outline").items():

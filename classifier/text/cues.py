@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from classifier.text.folding import words
 from classifier.text.phrases import any_of
-from classifier.word_lists import LanguageWords, installed
+from classifier.word_lists import LanguageWords, installed_without_lexicon
 
 LEFT = "left"
 RIGHT = "right"
@@ -202,7 +202,8 @@ def cues_of(lists: LanguageWords) -> Cues:
 
 @cache
 def _installed_cues(language: str | None = None) -> Cues:
-    return cues_of(installed().common if language is None else installed().of(language))
+    lists = installed_without_lexicon()
+    return cues_of(lists.common if language is None else lists.of(language))
 
 
 def negated_spans(sentence: str, language: str) -> tuple[tuple[int, int], ...]:
