@@ -86,7 +86,14 @@ def create_sample(
     queues.withdraw_open_work(study=study, task=task)
     sample.readers.set(readers)
     deal(sample=sample)
-    record_event(study=study, actor=actor, kind=events.SAMPLE_MADE, sample=sample.name, reports=len(ids))
+    record_event(
+        study=study,
+        actor=actor,
+        kind=events.SAMPLE_MADE,
+        sample=sample.name,
+        task=sample.task,
+        reports=len(ids),
+    )
     return sample
 
 

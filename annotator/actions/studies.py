@@ -22,6 +22,7 @@ from annotator.models import (
     Study,
     User,
 )
+from annotator.models.studies import OPENING
 from annotator.tasks.base import TASKS
 from classifier.errors import InputError
 from classifier.text import LANGUAGES
@@ -68,6 +69,13 @@ def add_starter(*, study: Study, task: str) -> None:
     ModelVersion.objects.create(
         study=study, task=task, number=0, source=ModelVersion.Source.STARTER, in_use=True
     )
+
+
+def add_missing_starters() -> None:
+    """Give every study the starter of each task that was installed after it was made."""
+    for task in TASKS:
+        for study in Study.objects.exclude(slug__startswith=OPENING).exclude(versions__task=task):
+            add_starter(study=study, task=task)
 
 
 @transaction.atomic

@@ -137,6 +137,9 @@ def refresh_statistics() -> None:
 
 def prepare_database() -> None:
     """Every command starts with this. When there is nothing to do, it costs a few queries."""
+    # The application imports this module before its models are ready.
+    from annotator.actions.studies import add_missing_starters
+
     drafts.remove_abandoned()
     with exclusively():
         exists, outdated = migration_state(connection, "The database")
@@ -145,6 +148,7 @@ def prepare_database() -> None:
                 _back_up_before_upgrade()
             call_command("migrate", verbosity=0, interactive=False, skip_checks=True)
         textindex.install(connection)
+        add_missing_starters()
     refresh_statistics()
 
 

@@ -65,9 +65,8 @@ def in_words(kind: str, detail: Detail, answered: str | None = None) -> Worded:
 
 
 def _fact(name: str, value: str, task: Task | None) -> str:
-    if task and name == task.key:
-        return value
-    return gettext("{label}: {value}").format(label=LABELS.get(name, name.replace("_", " ")), value=value)
+    label = task.words.answer if task and name == task.key else LABELS.get(name, name.replace("_", " "))
+    return gettext("{label}: {value}").format(label=label, value=value)
 
 
 def _value(name: str, value: Any, detail: Detail, task: Task | None) -> str:

@@ -32,4 +32,5 @@ class Command(RadloomCommand):
             )
 
     def describe(self, result: Any) -> str:
-        return f"{result['reports']:,} reports have suggestions ({result['model']})."
+        counted = "1 report has" if result["reports"] == 1 else f"{result['reports']:,} reports have"
+        return f"{counted} suggestions ({result['model']})."

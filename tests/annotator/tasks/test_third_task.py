@@ -17,6 +17,7 @@ from annotator import urls
 from annotator.actions import annotations, training
 from annotator.actions.studies import create_study
 from annotator.features.reading.api import TextSuggestionsSerializer
+from annotator.hosting.database import prepare_database
 from annotator.models import Suggestion, SuggestionSeen
 from annotator.presentation.agreement.grid import Table, count
 from annotator.presentation.agreement.tables import Headline, Tables
@@ -198,7 +199,7 @@ def test_it_is_sampled_answered_adjudicated_and_exported(study, lead, reader, co
 
     history = client.get(f"/s/breast/reports/{reports[1].pk}/history/")
     assert "Urgency" in history.text
-    assert history.context["page"].rows[0][1] == ("Adjudicated.", "yes")
+    assert history.context["page"].rows[0][1] == ("Adjudicated.", "Urgency: yes")
 
 
 AGREEMENT = "/s/breast/agreement/"
@@ -352,3 +353,11 @@ def test_a_task_without_an_evaluation_is_not_evaluated_as_another(study):
     with pytest.raises(CommandError, match=r'"urgency" has no evaluation\. These have one: links, codes'):
         call_command("evaluate", "breast", "--task", "urgency")
     assert not study.jobs.exists()
+
+
+def test_a_study_from_before_the_task_gets_its_starter_at_the_next_start(study, lead):
+    study.versions.filter(task="urgency").delete()
+    prepare_database()
+    prepare_database()
+    assert study.versions.get(task="urgency").is_starter
+    assert client_of(lead).get("/s/breast/models/").status_code == 200
