@@ -19,9 +19,10 @@ django.setup()
 from django.db import connection  # noqa: E402
 from django.test.utils import setup_test_environment  # noqa: E402
 
-from annotator.actions.studies import create_study, grow_scheme  # noqa: E402
+from annotator.actions.studies import create_study
 from annotator.jobs.run import run_now  # noqa: E402
 from annotator.models import Reference, Report  # noqa: E402
+from annotator.tasks.codes.scheme.actions import grow_scheme  # noqa: E402
 from tests.benchmarks.coded_archive import simulate  # noqa: E402
 from tests.factories import client_of, make_member  # noqa: E402
 
