@@ -21,7 +21,7 @@ Lists = dict[str, list[str]]
 """Lists by name, such as `negation.before`. The part of a name before its first dot is its topic."""
 
 _PHRASE_TOPICS = ("negation", "sides")
-_OWN_TOPICS = ("stop_words", "status", *_PHRASE_TOPICS)
+_OWN_TOPICS = ("stop_words", *_PHRASE_TOPICS)
 # The entries of these are put into regular expressions, always escaped.
 _PATTERN_TOPICS = ("conjunctions", "spine", "weighting", "sizes")
 _MOST_IN_A_PATTERN = 200
@@ -153,6 +153,10 @@ def of_format_1() -> WordLists:
 
 def _own_lists(language: str) -> Lists:
     lists = {name: sorted(phrases(language, name)) for name in _names(language, _OWN_TOPICS)}
+    for table, listed in read(language, "status").items():
+        for key, entries in listed.items():
+            name = f"status.{key}" if table == "cues" else f"status.{table}.{key}"
+            lists[name] = [" ".join(entry.split()) for entry in entries.split(",")]
     lists["stemmer"] = spellings(language, "stemmer")
     lists["compounds"] = ["yes"] if setting(language, "compounds") else []
     for part, nodes in read(language, "outline").items():

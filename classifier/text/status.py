@@ -1,11 +1,15 @@
-"""Whether a sentence states a thing, denies it, doubts it or puts it in the past."""
+"""Whether a sentence states a thing, denies it, doubts it or puts it in the past. See docs/sentences.md."""
 
+from bisect import bisect_right
 from collections.abc import Sequence
 from enum import StrEnum
 from functools import lru_cache
+from itertools import groupby
+from typing import NamedTuple
 
-from classifier.text.cues import cues_of
-from classifier.word_lists import LanguageWords
+from classifier.text.pieces import Cutter, Piece
+from classifier.text.scopes import CUES, STATUSES, Scopes
+from classifier.word_lists import LanguageWords, installed_without_lexicon
 
 
 class Status(StrEnum):
@@ -19,19 +23,109 @@ class Status(StrEnum):
     """Only asked about or warned of: "rule out", "if", "risk of"."""
 
 
+class Span(NamedTuple):
+    start: int
+    end: int
+    status: Status
+
+
+_WEAKEST_FIRST = [Status.STATED, *map(Status, STATUSES)]
+
+
 class StatusReader:
+    """Reads by one language's `status` lists."""
+
     def __init__(self, lists: LanguageWords) -> None:
-        self._cues = cues_of(lists)
+        own = lists.under("status")
+        self._cutter = Cutter(own)
+        self._capital_nouns = "grammar.capital_nouns" in own
+        self._open_lists = "grammar.open_lists" in own
+        self.spans = lru_cache(maxsize=4096)(self._spans)
 
     def of_terms(self, sentence: str, terms: Sequence[tuple[int, int]]) -> list[Status]:
-        """The status of each term, which is given by its start and end."""
-        spans = self._cues.negated_spans(sentence)
-        return [
-            Status.DENIED if any(first <= start and end <= last for first, last in spans) else Status.STATED
-            for start, end in terms
+        """The status of each term, which is given by its start and end. It is that of the term's first word."""
+        pieces = self._cutter.cut(sentence, terms) if terms else []
+        if not pieces:
+            return [Status.STATED] * len(terms)
+        starts = [piece.start for piece in pieces]
+        places = [max(bisect_right(starts, start) - 1, 0) for start, _ in terms]
+        statuses = self._statuses(sentence, pieces, set(places))
+        return [statuses[place] for place in places]
+
+    def _spans(self, sentence: str) -> tuple[Span, ...]:
+        """The stretches that are not simply stated, in text order. They do not overlap."""
+        pieces = self._cutter.cut(sentence)
+        statuses = self._statuses(sentence, pieces, set())
+        spans = []
+        for status, run in groupby(range(len(pieces)), key=statuses.__getitem__):
+            if status != Status.STATED:
+                places = list(run)
+                spans.append(Span(pieces[places[0]].start, pieces[places[-1]].end, status))
+        return tuple(spans)
+
+    def denied_spans(self, sentence: str) -> list[tuple[int, int]]:
+        return [(span.start, span.end) for span in self.spans(sentence) if span.status == Status.DENIED]
+
+    def _statuses(self, sentence: str, pieces: list[Piece], terms: set[int]) -> list[Status]:
+        """The status of each piece. `terms` has the places at which terms begin."""
+        statuses = [Status.STATED] * len(pieces)
+        cues = [place for place, piece in enumerate(pieces) if piece.roles & CUES or "or" in piece.roles]
+        if not cues:
+            return statuses
+        naming = [
+            piece.is_plain or place in terms or "sign" in piece.roles for place, piece in enumerate(pieces)
         ]
+        nouns = [sentence[piece.start].isupper() for piece in pieces] if self._capital_nouns else naming
+        scopes = Scopes(pieces, naming, nouns, open_lists=self._open_lists)
+        for cue in cues:
+            status, reached = _reach(scopes, cue, pieces[cue].roles)
+            for place in reached:
+                statuses[place] = max(statuses[place], status, key=_WEAKEST_FIRST.index)
+        return statuses
+
+
+def _reach(scopes: Scopes, cue: int, roles: frozenset[str]) -> tuple[Status, list[int]]:
+    """What a cue says, and of which pieces."""
+    if "unchanged" in roles:
+        return Status.DENIED, [cue, *scopes.after_no_change(cue)]
+    if "suggests" in roles:
+        return Status.UNCERTAIN, scopes.ahead(cue, Status.UNCERTAIN, is_tight=True)
+    for status in _WEAKEST_FIRST:
+        ways = {role.partition(".")[2] for role in roles if role.startswith(f"{status}.")}
+        if ways:
+            return status, _reached(scopes, cue, status, ways)
+    # Outside a denial, "or" offers two possibilities.
+    return Status.UNCERTAIN, [*scopes.phrase_behind(cue), *scopes.phrase_ahead(cue)]
+
+
+def _reached(scopes: Scopes, cue: int, status: Status, ways: set[str]) -> list[int]:
+    if "before" in ways and (len(ways) == 1 or scopes.opens_phrase(cue)):
+        return scopes.ahead(cue, status, is_tight=status in (Status.UNCERTAIN, Status.PAST))
+    if "after" in ways:
+        return scopes.behind(cue)
+    if "either" in ways:
+        return scopes.either_way(cue, status)
+    if "within" in ways:
+        return scopes.ahead(cue, status, is_tight=True)
+    if "around" in ways:
+        return [*scopes.phrase_behind(cue), cue, *scopes.phrase_ahead(cue)]
+    if "next" in ways:
+        return scopes.next_word(cue) if status == Status.DENIED else [cue, *scopes.phrase_ahead(cue)]
+    return [cue]
 
 
 @lru_cache(maxsize=64)
 def status_reader(lists: LanguageWords) -> StatusReader:
     return StatusReader(lists)
+
+
+def status_spans(sentence: str, language: str) -> tuple[Span, ...]:
+    """`StatusReader.spans` by the installed lists."""
+    return status_reader(installed_without_lexicon().of(language)).spans(sentence)
+
+
+def status_at(sentence: str, position: int, language: str) -> Status:
+    """The status of the word at a position, by the installed lists."""
+    spans = status_spans(sentence, language)
+    place = bisect_right(spans, position, key=lambda span: span.start) - 1
+    return spans[place].status if place >= 0 and position < spans[place].end else Status.STATED
