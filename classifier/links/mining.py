@@ -13,7 +13,7 @@ from scipy.special import xlogy
 
 from classifier.document import Document, Link
 from classifier.links.vocabulary import Token, has_content, sides_of, tokens
-from classifier.text import cues
+from classifier.text.status import Status, status_at
 
 EXAMPLES = 3
 
@@ -76,7 +76,7 @@ def _phrases(sentence: str, language: str) -> dict[_Key, str]:
     for token in tokens(sentence, language):
         if len(token.word) < 2 or not has_content(token, language) or sides_of(token.word, language):
             continue
-        negated = cues.is_negated(sentence, token.start, token.end, language)
+        negated = status_at(sentence, token.start, language) == Status.DENIED
         adjacent = sentence[run_end : token.start] in (" ", "-")
         if not adjacent or negated != run_negated:
             run = []

@@ -16,7 +16,7 @@ COMMA, COLON, OPEN, CLOSE, STOP = ",", ":", "(", ")", ";"
 # A full stop counts only between two glued sentences, and a dash only between spaces.
 _TOKEN = re.compile(
     r"\d+(?:[.,]\d+)+|(?:[^\W_]+[\u0300-\u036f\u00ad]*)+|[,;:!?¿()\[\]]"
-    r"|(?<=\w{4})\.(?=\s*[A-Z])|(?<=\s)[-–—](?=\s)"
+    r"|(?:(?<=\w{4})|(?<=[\d)])|(?<=[cm]m))\.(?=\s*[A-Z])|(?<=\s)[-–—](?=\s)"
 )
 _MARKS = {
     **dict.fromkeys(",-–—", COMMA),
@@ -26,6 +26,7 @@ _MARKS = {
     ":": COLON,
 }
 _FILLERS, _GAP, _FIRST, _LAST = "~", "...", "^", "$"
+_HARMLESS = frozenset({"harmless"})
 _LONGEST_CUE = 10
 _LONGEST_GAP = 3
 _MOST_PATHS = 40
@@ -36,8 +37,6 @@ class Piece(NamedTuple):
     end: int
     roles: frozenset[str]
     """The lists that have it, or its mark of punctuation."""
-    is_plain: bool
-    """A word that no list has, and that may so name something."""
 
 
 class _Word(NamedTuple):
@@ -70,7 +69,7 @@ class Cutter:
                     self._slots_by_form.setdefault(form, set()).add(slot)
         self._longest_form = max(map(len, self._slots_by_form), default=0)
         # Where nouns have capitals, a stop before one is more often an abbreviation's.
-        self._passes_stops = bool(lists.get("grammar.capital_nouns"))
+        self._passes_stops = "capital_nouns" in lists.get("grammar.traits", ())
         self._word = lru_cache(maxsize=50_000)(self._read_word)
 
     def _add(self, slots: list[str], role: str) -> list[str]:
@@ -108,7 +107,7 @@ class Cutter:
             last, roles = self._longest_cue(words, first) if word.slots else (first, frozenset())
             if not roles or tokens[last].end() <= term_ends.get(start, 0):
                 last, roles = first, word.roles
-            pieces.append(Piece(start, tokens[last].end(), roles, not (word.slots or roles)))
+            pieces.append(Piece(start, tokens[last].end(), roles))
             first = last + 1
         return pieces
 
@@ -125,7 +124,8 @@ class Cutter:
             for node, after in paths:
                 if node.roles and after - 1 >= longest[0]:
                     longest = (after - 1, node.roles | longest[1] if after - 1 == longest[0] else node.roles)
-        return longest
+        last, roles = longest
+        return (last, _HARMLESS) if roles >= _HARMLESS else longest
 
 
 def _steps(node: _Node, words: list[_Word], position: int) -> Iterator[tuple[_Node, int]]:

@@ -1,6 +1,6 @@
 """How far a cue reaches in its sentence, forwards or backwards. Places are indexes of the sentence's pieces."""
 
-from collections.abc import Sequence
+from collections.abc import Sequence, Set
 
 from classifier.text.pieces import CLOSE, COLON, COMMA, OPEN, STOP, Piece
 
@@ -10,7 +10,7 @@ DIRECTIONS = ("before", "within", "next", "after", "either", "around", "itself")
 
 CUES = frozenset(f"{status}.{way}" for status in STATUSES for way in DIRECTIONS) | {"suggests", "unchanged"}
 _HEDGES = frozenset(role for role in CUES if role.startswith("uncertain."))
-_DENIALS = frozenset(role for role in CUES if role.startswith("denied.")) | {"unchanged"}
+DENIALS = frozenset(role for role in CUES if role.startswith("denied.")) | {"unchanged"}
 _ABOUT_SUBJECT = frozenset(role for role in CUES if role.endswith((".after", ".either")))
 
 _WALLS = frozenset({STOP, COLON, "ends", "relative"})
@@ -19,7 +19,7 @@ _JOINS = frozenset({COMMA, "and", "or", "with"})
 _PREPOSITIONS = frozenset({"preposition", "given"})
 _ITEM_ENDS = _WALLS | _JOINS | {CLOSE}
 _PHRASE_ENDS = _ITEM_ENDS | _PREPOSITIONS | CUES | {OPEN, "verb", "seen"}
-_OWN_CLAUSE = frozenset({"affirms", "verb"}) | _ABOUT_SUBJECT | _DENIALS
+_OWN_CLAUSE = frozenset({"affirms", "verb"}) | _ABOUT_SUBJECT | DENIALS
 
 _REACH = 60
 _LONGEST_ITEM = 12
@@ -27,14 +27,15 @@ _LONGEST_ITEM = 12
 
 class Scopes:
     def __init__(
-        self, pieces: Sequence[Piece], naming: Sequence[bool], nouns: Sequence[bool], *, open_lists: bool
+        self, pieces: Sequence[Piece], naming: Sequence[bool], nouns: Sequence[bool], grammar: Set[str]
     ) -> None:
         """`naming` marks the pieces that name something, and `nouns` those that may be nouns."""
         # A stop at each end spares the checks for the sentence's bounds: index -1 is the last of them too.
         self._roles = [*(piece.roles for piece in pieces), frozenset({STOP})]
         self._naming = naming
         self._nouns = nouns
-        self._open_lists = open_lists
+        self._open_lists = "open_lists" in grammar
+        self._adjectives_follow = "adjectives_follow" in grammar
 
     def _is(self, place: int, *roles: str) -> bool:
         return not self._roles[place].isdisjoint(roles)
@@ -105,9 +106,9 @@ class Scopes:
                 break
             # "Likely due to", "no evidence of:" and "not consistent with" have yet to name their object.
             is_lead_in = place <= first and not self._is(place, COMMA)
-            if self._roles[place] and not is_lead_in and not (depth and self._is(place, COMMA)):
-                if self._ends_ahead(place, reached, status, is_tight):
-                    break
+            may_end = self._roles[place] and not is_lead_in and not (depth and self._is(place, COMMA))
+            if may_end and self._ends_ahead(place, reached, status, is_tight):
+                break
             reached.append(place)
         return self._without_given(reached)
 
@@ -123,14 +124,14 @@ class Scopes:
         if self._is(place, "and", "with"):
             is_over = is_tight if self._is(place, "with") else self._has(reached, "seen", "verb")
             return is_over or self._is_fresh(place, self._item(place)[:2])
-        if self._is(place, *_DENIALS):
+        if self._is(place, *DENIALS):
             # In "no lesion that is not calcified" and "no non-calcified nodule" the first denial goes on.
             return not self._is(place, "denied.next") and not (status == "denied" and not is_tight)
-        if is_tight and self._is(place, *_HEDGES):
+        if is_tight and self._is(place, *_HEDGES, "explains"):
             return status in ("denied", "past") and not self._has(reached, "sign")
         if status == "past" and self._is(place, "affirms", "further", "seen"):
             return True
-        return is_tight and self._is(place, "verb")
+        return is_tight and (self._is(place, "verb") or (status == "denied" and self._is(place, OPEN)))
 
     def _has(self, places: Sequence[int], *roles: str) -> bool:
         return any(self._is(place, *roles) for place in places)
@@ -171,7 +172,10 @@ class Scopes:
         if self._is(closing, "and"):
             return not is_tight and not self._is_fresh(closing, self._item(closing))
         is_long = self._is(item.stop, COMMA) or self._has(reached, COMMA)
-        return self._open_lists and bool(item) and (is_long or not is_tight)
+        if self._open_lists:
+            return bool(item) and (is_long or not is_tight)
+        # Adjectives that follow their noun may be listed with commas alone.
+        return is_long and not is_tight and len(item) == 1 and self._adjectives_follow
 
     def _closing_join(self, comma: int) -> int:
         """The "or" or "and" that closes a list; or else where the list breaks off."""
@@ -185,13 +189,16 @@ class Scopes:
                 break
         return closing
 
-    def behind(self, cue: int) -> list[int]:
+    def behind(self, cue: int, *, is_restart: bool = False) -> list[int]:
         """The subject of a cue such as "is not seen", from its end to its beginning."""
         reached: list[int] = []
         is_named = is_list = False
         depth = 0
         for place in range(cue - 1, max(cue - 1 - _REACH, -1), -1):
             depth += self._is(place, CLOSE) - self._is(place, OPEN)
+            if self._is(place, "ends", "with") and self._is(place - 1, "verb") and not is_restart:
+                # In German an aside stands between the verb and its denial, and the subject before both.
+                return self.behind(place, is_restart=True)
             if self._is(place, STOP, "ends") or (is_named and depth < 0):
                 break
             if is_named and depth <= 0 and self._ends_behind(place, is_list):
@@ -210,7 +217,7 @@ class Scopes:
                 return stands_alone or self._has(earlier[-1:], "seen")
             return stands_alone or not is_list or self._has(earlier, "detail", "seen")
         is_inverted = self._is(place, "verb") and self._is(place + 1, "article")
-        return is_inverted or self._is(place, *_WALLS, *_DENIALS - {"denied.next"}, "with")
+        return is_inverted or self._is(place, *_WALLS, *DENIALS - {"denied.next"}, "with")
 
     def _item_before(self, join: int) -> range:
         back = range(join - 1, max(join - 1 - _LONGEST_ITEM, -1), -1)
@@ -218,13 +225,23 @@ class Scopes:
         return range(start + 1, join)
 
     def phrase_behind(self, cue: int) -> list[int]:
-        """The words back to the last conjunction, verb or other cue."""
-        reached = []
+        """The words back to the last conjunction, verb or other cue, or to a preposition other than "of"."""
+        reached: list[int] = []
+        if self._is(cue - 1, *_PREPOSITIONS, "article"):
+            return reached
         for place in reversed(self._item_before(cue - self._is(cue - 1, COMMA))):
-            if self._is(place, *CUES, "verb", OPEN) and reached:
+            is_boundary = self._is(place, *CUES, *_PREPOSITIONS, "verb", OPEN) and not self._is(place, "of")
+            if is_boundary and reached:
                 break
             reached.append(place)
         return reached
+
+    def alternatives(self, cue: int) -> list[int]:
+        """The two possibilities that "or" offers. After "no change in" it only joins a list."""
+        joins_numbers = self._is(cue - 1, "detail") and self._is(cue + 1, "detail")
+        if joins_numbers or self._has(range(max(cue - _LONGEST_ITEM, 0), cue), "unchanged"):
+            return []
+        return [*self.phrase_behind(cue), *self.phrase_ahead(cue)]
 
     def _without_given(self, scope: list[int]) -> list[int]:
         """In "no bleeding within the tumour" the tumour is taken as given."""
@@ -232,6 +249,6 @@ class Scopes:
         is_named = False
         for place in scope:
             if is_named and self._is(place, "given"):
-                given.update(self.phrase_ahead(place))
-            is_named = is_named or not self._is(place, "filler", *_PREPOSITIONS)
+                given.update([place, *self.phrase_ahead(place)])
+            is_named = is_named or (self._naming[place] and not self._is(scope[0], *_PREPOSITIONS))
         return [place for place in scope if place not in given]

@@ -8,7 +8,7 @@ from itertools import groupby
 from typing import NamedTuple
 
 from classifier.text.pieces import Cutter, Piece
-from classifier.text.scopes import CUES, STATUSES, Scopes
+from classifier.text.scopes import CUES, DENIALS, STATUSES, Scopes
 from classifier.word_lists import LanguageWords, installed_without_lexicon
 
 
@@ -29,6 +29,8 @@ class Span(NamedTuple):
     status: Status
 
 
+_DENYING_OTHERS = DENIALS - {"denied.itself", "denied.next"}
+_NAMING = frozenset({"sign"})
 _WEAKEST_FIRST = [Status.STATED, *map(Status, STATUSES)]
 
 
@@ -36,10 +38,8 @@ class StatusReader:
     """Reads by one language's `status` lists."""
 
     def __init__(self, lists: LanguageWords) -> None:
-        own = lists.under("status")
-        self._cutter = Cutter(own)
-        self._capital_nouns = "grammar.capital_nouns" in own
-        self._open_lists = "grammar.open_lists" in own
+        self._cutter = Cutter(lists.under("status"))
+        self._grammar = frozenset(lists["status.grammar.traits"])
         self.spans = lru_cache(maxsize=4096)(self._spans)
 
     def of_terms(self, sentence: str, terms: Sequence[tuple[int, int]]) -> list[Status]:
@@ -50,7 +50,17 @@ class StatusReader:
         starts = [piece.start for piece in pieces]
         places = [max(bisect_right(starts, start) - 1, 0) for start, _ in terms]
         statuses = self._statuses(sentence, pieces, set(places))
-        return [statuses[place] for place in places]
+        read = []
+        for place, (start, end) in zip(places, terms, strict=True):
+            piece = pieces[place]
+            if piece.roles & _DENYING_OTHERS:
+                # "No residual" is a cue and "residual tumour" a term; "no change" may be both.
+                read.append(Status.DENIED if start > piece.start else Status.STATED)
+            elif piece.roles & CUES and start > piece.start:
+                read.append(statuses[bisect_right(starts, end - 1) - 1])
+            else:
+                read.append(statuses[place])
+        return read
 
     def _spans(self, sentence: str) -> tuple[Span, ...]:
         """The stretches that are not simply stated, in text order. They do not overlap."""
@@ -72,11 +82,11 @@ class StatusReader:
         cues = [place for place, piece in enumerate(pieces) if piece.roles & CUES or "or" in piece.roles]
         if not cues:
             return statuses
-        naming = [
-            piece.is_plain or place in terms or "sign" in piece.roles for place, piece in enumerate(pieces)
-        ]
-        nouns = [sentence[piece.start].isupper() for piece in pieces] if self._capital_nouns else naming
-        scopes = Scopes(pieces, naming, nouns, open_lists=self._open_lists)
+        naming = [piece.roles <= _NAMING or place in terms for place, piece in enumerate(pieces)]
+        nouns = naming
+        if "capital_nouns" in self._grammar:
+            nouns = [sentence[piece.start].isupper() for piece in pieces]
+        scopes = Scopes(pieces, naming, nouns, self._grammar)
         for cue in cues:
             status, reached = _reach(scopes, cue, pieces[cue].roles)
             for place in reached:
@@ -94,8 +104,7 @@ def _reach(scopes: Scopes, cue: int, roles: frozenset[str]) -> tuple[Status, lis
         ways = {role.partition(".")[2] for role in roles if role.startswith(f"{status}.")}
         if ways:
             return status, _reached(scopes, cue, status, ways)
-    # Outside a denial, "or" offers two possibilities.
-    return Status.UNCERTAIN, [*scopes.phrase_behind(cue), *scopes.phrase_ahead(cue)]
+    return Status.UNCERTAIN, scopes.alternatives(cue)
 
 
 def _reached(scopes: Scopes, cue: int, status: Status, ways: set[str]) -> list[int]:
