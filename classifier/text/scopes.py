@@ -63,7 +63,7 @@ class Scopes:
 
     def phrase_ahead(self, cue: int) -> list[int]:
         """The words up to the next preposition or conjunction."""
-        reached = []
+        reached: list[int] = []
         for place in self._onward(cue, _LONGEST_ITEM):
             if self._is(place, *_PHRASE_ENDS) and (reached or not self._is(place, *CUES)):
                 break

@@ -19,6 +19,9 @@ from tests.shared import DATA
 
 # BioScope counts "evaluate for" and "rule out" as speculation.
 READ_AS = {Status.DENIED: "negation", Status.UNCERTAIN: "speculation", Status.SUPPOSED: "speculation"}
+# Its scopes are grammatical. They deny the effusion in "no change in the effusion", the cough in "nothing to explain
+# the cough" and the pneumonia in "rule out pneumonia", but not what "has resolved".
+OTHER_CONVENTION = re.compile(r"\b(change\b|resol|to explain|to account|rule out)", re.IGNORECASE)
 
 
 def report_number(row):
@@ -65,7 +68,7 @@ def print_scores(title, pairs, kind):
     )
 
 
-def compare(rows, units, show_errors):
+def compare(title, rows, units, show_errors=False):
     old, new = Counter(), Counter()
     for row in rows:
         for start, end, status in units(row):
@@ -74,7 +77,7 @@ def compare(rows, units, show_errors):
             new[expected, answer] += 1
             if show_errors and answer != expected:
                 print(f"{expected or 'stated'} as {status}: {row['text'][start:end]} | {row['text']}")
-    print(units.__name__.replace("_", " "))
+    print(title)
     print_scores("denial, NegEx", old, "negation")
     print_scores("denial, reader", new, "negation")
     print_scores("speculation, reader", new, "speculation")
@@ -86,8 +89,10 @@ def main():
     parser.add_argument("--errors", action="store_true", help="print the findings that are read otherwise")
     arguments = parser.parse_args()
     rows = sentences(arguments.part)
-    compare(rows, findings, arguments.errors)
-    compare(rows, content_words, show_errors=False)
+    compare("findings", rows, findings)
+    alike = [row for row in rows if not OTHER_CONVENTION.search(row["text"])]
+    compare("findings, without the sentences of another convention", alike, findings, arguments.errors)
+    compare("content words", rows, content_words)
     reader = status_reader(installed().of("en"))
     began = time.process_time()
     for row in rows:
