@@ -13,7 +13,7 @@ _HEDGES = frozenset(role for role in CUES if role.startswith("uncertain."))
 DENIALS = frozenset(role for role in CUES if role.startswith("denied.")) | {"unchanged"}
 _ABOUT_SUBJECT = frozenset(role for role in CUES if role.endswith((".after", ".either")))
 
-_WALLS = frozenset({STOP, COLON, "ends", "relative"})
+_WALLS = frozenset({STOP, COLON, "ends", "relative", "cause_of"})
 _MARKS = frozenset({COMMA, COLON, OPEN, CLOSE, STOP})
 _JOINS = frozenset({COMMA, "and", "or", "with"})
 _PREPOSITIONS = frozenset({"preposition", "given"})
@@ -196,6 +196,8 @@ class Scopes:
         depth = 0
         for place in range(cue - 1, max(cue - 1 - _REACH, -1), -1):
             depth += self._is(place, CLOSE) - self._is(place, OPEN)
+            if self._is(place, "cause_of") and not is_list:
+                return []
             if self._is(place, "ends", "with") and self._is(place - 1, "verb") and not is_restart:
                 # In German an aside stands between the verb and its denial, and the subject before both.
                 return self.behind(place, is_restart=True)
