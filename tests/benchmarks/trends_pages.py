@@ -19,7 +19,7 @@ django.setup()
 from django.db import connection  # noqa: E402
 from django.test.utils import setup_test_environment  # noqa: E402
 
-from annotator.actions.studies import create_study
+from annotator.actions.studies import create_study  # noqa: E402
 from annotator.jobs.run import run_now  # noqa: E402
 from annotator.models import Reference, Report  # noqa: E402
 from annotator.tasks.codes.scheme.actions import grow_scheme  # noqa: E402
