@@ -54,6 +54,7 @@ _DATED = re.compile(r"([a-z ]+?)(?: [a-z]{2,3})? \d\d?[ .]\d\d?[ .]\d{2,4}\b")
 _DIGRAPH = re.compile(pattern_of("headers.digraphs"))
 _LONGEST_NAME = 4
 _SHORTEST_MISSPELLING = 8
+_SHORTEST_CLIPPED = 6
 
 
 def normalise_header(header: str) -> str:
@@ -69,6 +70,17 @@ def _kinds(language: str) -> dict[str, str]:
         for kind in (*SECTION_KINDS, DIAGNOSIS, READING, ORIGINAL):
             kinds |= dict.fromkeys(phrases(code, f"headers.{kind}"), kind)
     return kinds
+
+
+@cache
+def _clipped(language: str) -> dict[str, str]:
+    """Headers that lost their first letter in an export: "NDICATION"."""
+    return {
+        name[1:].lstrip(): kind
+        for kind in (TECHNIQUE, COMPARISON, HISTORY, FINDINGS, CONCLUSION)
+        for name in phrases(language, f"headers.{kind}")
+        if len(name.split()[0]) >= _SHORTEST_CLIPPED
+    }
 
 
 @cache
@@ -88,7 +100,7 @@ def _qualifiers(language: str) -> frozenset[str]:
 def _long_words(language: str) -> list[str]:
     names = (
         name
-        for kind in (FINDINGS, CONCLUSION, RECOMMENDATION)
+        for kind in (HISTORY, FINDINGS, CONCLUSION, RECOMMENDATION)
         for name in phrases(language, f"headers.{kind}")
     )
     return sorted({word for name in names for word in name.split() if len(word) >= _SHORTEST_MISSPELLING})
@@ -125,8 +137,8 @@ def exact_kind(name: str, language: str) -> str | None:
 def header_kind(name: str, language: str) -> str | None:
     """The kind of a normalised header, which may be compound, qualified ("CT findings") or misspelt."""
     kinds = _kinds(language)
-    if name in kinds:
-        return kinds[name]
+    if kind := kinds.get(name) or _clipped(language).get(name):
+        return kind
     parts = [_respelled(part, language) for word in name.split() for part in _compounded(word, language)]
     if parts and parts[0] in in_any_language("headers.dated"):
         return ADDENDUM

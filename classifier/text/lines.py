@@ -6,7 +6,8 @@ from itertools import pairwise
 
 from classifier.text.folding import words
 from classifier.text.headers import is_organ_label, is_title
-from classifier.text.phrases import openers, pattern_of, phrases
+from classifier.text.phrases import openers, pattern_of, phrases, setting
+from classifier.text.statements import is_common_word, is_heading
 
 Span = tuple[int, int]
 
@@ -37,6 +38,8 @@ _RANGE = re.compile(rf"\b{_SPINE_REGION}?\d+\n[-–] ?{_SPINE_REGION}?\d")
 _PAGE_NUMBER = rf"\W*{pattern_of('pages.page')} ?\d+(?: ?(?:{pattern_of('pages.of')}|/) ?\d+)?\W*"
 _STAMP = rf"\*{{3,}} ?{pattern_of('pages.stamps')} ?\*{{3,}}"
 _PAGE_FURNITURE = re.compile(f"{_PAGE_NUMBER}|{_STAMP}", re.IGNORECASE)
+_PAGE_FRACTION = re.compile(r"(?P<dash>- ?)?\d ?/ ?\d(?(dash) ?-)")
+_PAGE_NUMBER_INDENT = 20
 _PLACE_AND_DATE = re.compile(
     rf"[A-ZÀ-Þ][\w' -]{{2,25}}, (?:{pattern_of('pages.before_dates')} )?\d\d?[./-]\d\d?[./-]\d{{2,4}}"
 )
@@ -85,7 +88,11 @@ def item_number(marker: re.Match[str] | None) -> int | None:
 
 
 def is_subheading(line: str, language: str) -> bool:
-    return line.isupper() and line[-1].isalnum() and is_organ_label(" ".join(words(line)), language)
+    """Whether a line names a part of the body or of the examination, with no colon and no stop."""
+    name = line.strip("*_, ") if line.startswith(("*", "_")) else line
+    if not name[:1].isupper() or not name.rstrip(":")[-1].isalnum() or len(name) > _LONGEST_FURNITURE:
+        return False
+    return is_heading(name, language) or (name.isupper() and is_organ_label(" ".join(words(name)), language))
 
 
 def _indent(text: str, start: int) -> int:
@@ -121,12 +128,21 @@ def _wraps(line: str, following: str, full: bool, stop_ahead: bool, language: st
         return full or stop_ahead or not like_list_entries
     if LABEL_START.match(following):
         return False
-    if len(line) < _NARROWEST and is_subheading(line, language):
+    if is_subheading(line, language) and (line.isupper() or not is_subheading(following, language)):
+        return True
+    if (
+        line.isupper()
+        and first.isupper()
+        and "".join(words(first)) in phrases(language, "sentences.continuing")
+    ):
         return True
     if first.istitle() and "".join(words(first)) in openers(language):
         return False
     if _awaits_noun(line, language):
         return True
+    has_reason_for_capital = setting(language, "sentences.capital_nouns") or line.istitle()
+    if first.istitle() and not has_reason_for_capital and is_common_word("".join(words(first)[:1]), language):
+        return False
     in_prose = len(line) >= _NARROWEST and _STOP.search(line) is not None and first[:2].isupper()
     return stop_ahead and (full or (in_prose and not line.isupper()))
 
@@ -135,7 +151,7 @@ def _is_furniture(text: str, spans: list[Span], index: int, language: str) -> bo
     """Whether a line says nothing: a page number, a place and date, a further examination's title."""
     first, last = spans[index]
     line = text[first:last]
-    if _PAGE_FURNITURE.fullmatch(line):
+    if _PAGE_FURNITURE.fullmatch(line) or _is_page_fraction(text, first, last):
         return True
     if index and not is_finished(text[slice(*spans[index - 1])]):
         return False
@@ -143,6 +159,12 @@ def _is_furniture(text: str, spans: list[Span], index: int, language: str) -> bo
         return index > 0 and _PLACE_AND_DATE.fullmatch(line) is not None
     heads = line[0].isupper() and line[-1].isalpha() and text[spans[index + 1][0]].isupper()
     return heads and ":" not in line and is_exam_name(line, language)
+
+
+def _is_page_fraction(text: str, first: int, last: int) -> bool:
+    """Whether a line is "1/2", set far to the right or between dashes."""
+    fraction = _PAGE_FRACTION.fullmatch(text, first, last)
+    return fraction is not None and (bool(fraction["dash"]) or _indent(text, first) >= _PAGE_NUMBER_INDENT)
 
 
 def is_exam_name(line: str, language: str) -> bool:
@@ -156,7 +178,7 @@ def is_exam_name(line: str, language: str) -> bool:
 
 def blocks(text: str, start: int, end: int, language: str) -> Iterator[Span]:
     """Runs of lines that no sentence leaves. Stops inside a run are left for the sentence rules to judge."""
-    spans = line_spans(text, start, end)
+    spans = _over_page_breaks(text, line_spans(text, start, end), language)
     opened = 0
     for index, (first, last) in enumerate(spans):
         could_be = last - first <= _LONGEST_FURNITURE and text[last - 1] != "."
@@ -164,6 +186,22 @@ def blocks(text: str, start: int, end: int, language: str) -> Iterator[Span]:
             yield from _joined_lines(text, spans[opened:index], language)
             opened = index + 1
     yield from _joined_lines(text, spans[opened:], language)
+
+
+def _over_page_breaks(text: str, spans: list[Span], language: str) -> list[Span]:
+    """The lines, with a page number in the midst of a sentence made one with those round it.
+
+    A sentence has no gaps, and "There is no" must not be parted from "pleural effusion".
+    """
+    joined = spans[:2]
+    for first, last in spans[2:]:
+        if text[first].islower() and len(joined) > 1 and _PAGE_FURNITURE.fullmatch(text, *joined[-1]):
+            above = text[max(joined[-2][0], joined[-2][1] - _WIDEST) : joined[-2][1]]
+            if above[-1].isalnum() or is_cut_short(above, language):
+                joined[-2:] = [(joined[-2][0], last)]
+                continue
+        joined.append((first, last))
+    return joined
 
 
 def _joined_lines(text: str, spans: list[Span], language: str) -> Iterator[Span]:

@@ -11,7 +11,8 @@ from classifier.text import headers
 from classifier.text.folding import words
 from classifier.text.headers import exact_kind, header_kind, is_organ_label, normalise_header
 from classifier.text.lines import MARKER, has_blank_line, is_cut_short, is_finished, line_spans
-from classifier.text.phrases import in_any_language, phrases, spelled_in_any_language
+from classifier.text.phrases import any_of, in_any_language, phrases, setting, spelled_in_any_language
+from classifier.text.statements import inflected
 
 
 class Mark(NamedTuple):
@@ -31,6 +32,7 @@ _RUN_IN = re.compile(
     r"[*_#\[ ]{0,6}([^\W\d_][^\W\d_]*(?: [^\W\d_]+){0,3}?)"
     r"(?: ?[-–—=]{1,2} |\.-|[–—;]|(?P<loose>\. |\*\*|\] |-(?=[A-Z][a-z])| {1,8}(?=[A-Z][a-z ]|1[.)])|\t))"
 )
+_GLUED = re.compile(r"[A-Z](?<=[\w)].)(?:[a-zà-ÿ]{5,}|(?<=[a-zà-ÿ].)[A-ZÀ-Þ]{5,}) ?$")
 _SHOUTED = re.compile(r"[A-ZÀ-Þ]{6}")
 _NUMBERING = re.compile(r"^\W*(?:\d{1,2}|[IVX]{1,4}|[A-F])[.)]\s+")
 _MAPPABLE = re.compile(r"[^\W\d]+(?: [^\W\d]+){0,4}")
@@ -39,6 +41,9 @@ _LIST_ITEM = re.compile(r"(?:\d{1,2}[.)]|[-•*])\s")
 _ITEM_BEFORE = re.compile(r"[.;:] +\d{1,2}[.)] +$")
 _FIRST_ITEM = re.compile(r"\s*1[.)]\s")
 _MAIN = (FINDINGS, CONCLUSION, headers.FINDINGS_AND_CONCLUSION)
+_CONCLUDING = (CONCLUSION, headers.FINDINGS_AND_CONCLUSION)
+# The share of a report that stands above a conclusion whose header is only guessed.
+_EARLIEST_CONCLUSION = 0.3
 _PLAIN = (*_MAIN, HISTORY, headers.TECHNIQUE, headers.COMPARISON, headers.RECOMMENDATION, headers.ADDENDUM)
 
 
@@ -62,9 +67,15 @@ def _signed() -> tuple[frozenset[str], tuple[str, ...]]:
 
 @cache
 def _telling_starts() -> re.Pattern[str]:
-    """Matches up to a sentence that may open with a signature, or with a header in capitals."""
+    """Matches up to a sentence that may open with a signature, or with a header that needs no colon."""
     beginnings = "|".join(sorted(map(re.escape, _signed()[0])))
-    return re.compile(rf"\.-?\s++(?=[*(\[]|{_SHOUTED.pattern}|(?i:{beginnings}))")
+    return re.compile(rf"\.-?\s++(?=[*(\[]|{_header_start().pattern}|(?i:{beginnings}))")
+
+
+@cache
+def _header_start() -> re.Pattern[str]:
+    sure = any_of(name[:5].capitalize() for name in in_any_language("headers.sure"))
+    return re.compile(f"{_SHOUTED.pattern}|{sure}")
 
 
 def _opens_signature(text: str, start: int, end: int) -> bool:
@@ -88,6 +99,9 @@ def _opens_signature(text: str, start: int, end: int) -> bool:
 
 def _is_doctors_name(line: str, language: str) -> bool:
     """Whether a line holds only a name such as "Dr. A. Reader" or "A READER, M.D."."""
+    name, _, post = line.rpartition(",")
+    if name and _kind_by_words(" ".join(words(post)), False, language) == headers.OTHER:
+        line = name  # "Dr. A. Reader, consultant radiologist"
     parts = words(line)
     doctors = phrases(language, "sentences.doctors")
     if not 1 < len(parts) < 8 or doctors.isdisjoint((parts[0], parts[-1], " ".join(parts[-2:]))):
@@ -150,6 +164,9 @@ class _Reader:
         """Whether a header is sure enough to be taken where it does not stand out."""
         return kind in _PLAIN or name in self.own
 
+    def _is_sure(self, name: str) -> bool:
+        return name in phrases(self.language, "headers.sure")
+
     def run_in(self, start: int, end: int) -> Mark | None:
         """A header parted from its text by a dash, or by nothing but its capitals."""
         match = _RUN_IN.match(self.text, start, min(end, start + _LONGEST_HEADER))
@@ -166,7 +183,7 @@ class _Reader:
         elif separator not in (None, "**", "] ", "\t"):
             rest = self.text[match.end() : min(end, match.end() + 20)]
             capitals_go_on = rest.isupper() and rest[0] != "1"
-            if not in_capitals or capitals_go_on:
+            if not (in_capitals or self._is_sure(name)) or capitals_go_on:
                 return None
         return Mark(start, match.end(), kind, name)
 
@@ -192,7 +209,7 @@ class _Reader:
         kind = self.kind(name) if name and start != line_start else None
         if kind and (self._is_plain_or_own(kind, name) or not header.islower()):
             return Mark(start, colon.end(), kind, name)
-        if mark := self.mid_sentence(start, colon):
+        if mark := self.mid_sentence(start, colon) or self.glued(start, colon):
             return mark
         is_label = name and start == line_start and fresh
         return Mark(start, colon.end(), None, name) if is_label else None
@@ -216,8 +233,18 @@ class _Reader:
                 header.isupper() and follows_header and name in in_any_language("headers.unmistakable")
             )
             is_main = kind in _MAIN and (follows_header or (kind != FINDINGS and follows_words))
-            if stands_out or unmistakable or is_main:
+            # Where every noun has a capital, the word before must be one too: not "zur klinischen Indikation:".
+            amid_phrase = setting(self.language, "sentences.capital_nouns") and before.split()[-1].islower()
+            is_front = kind in (HISTORY, headers.TECHNIQUE) and self._is_sure(name) and not amid_phrase
+            if stands_out or unmistakable or is_main or (is_front and header.istitle()):
                 return Mark(space.end(), colon.end(), kind, name)
+        return None
+
+    def glued(self, start: int, colon: re.Match[str]) -> Mark | None:
+        """A header whose line break was lost: "Renal MRIIndication:"."""
+        match = _GLUED.search(self.text, start, colon.start())
+        if match and self._is_sure(name := _name(match[0])):
+            return Mark(match.start(), colon.end(), self.kind(name), name)
         return None
 
     def line(self, start: int, end: int, fresh: bool, parted: bool) -> Iterator[Mark]:
@@ -252,7 +279,7 @@ class _Reader:
         for stop in _telling_starts().finditer(text, start, end):
             if _opens_signature(text, stop.end(), end):
                 yield Mark(stop.end(), stop.end(), headers.SIGNATURE)
-            elif _SHOUTED.match(text, stop.end()) and (mark := self.run_in(stop.end(), end)):
+            elif _header_start().match(text, stop.end()) and (mark := self.run_in(stop.end(), end)):
                 yield mark
 
 
@@ -273,7 +300,6 @@ def _candidates(text: str, language: str, own: Mapping[str, str]) -> list[Mark]:
 def find_marks(text: str, language: str, own: Mapping[str, str]) -> tuple[list[Mark], tuple[str, ...]]:
     """A report's headers and line-opening labels in order, and the names of the labels that are not known."""
     marks: list[Mark] = []
-    unknown: dict[str, None] = {}
     main = None
     for mark in _candidates(text, language, own):
         overlaps = marks and (mark.start < marks[-1].body or mark.start == marks[-1].start)
@@ -281,14 +307,56 @@ def find_marks(text: str, language: str, own: Mapping[str, str]) -> tuple[list[M
             continue
         if mark.kind is None and main is None and mark.name in phrases(language, "headers.of_findings"):
             mark = mark._replace(body=mark.start, kind=FINDINGS)
-        if mark.kind is None and _MAPPABLE.fullmatch(mark.name) and not is_organ_label(mark.name, language):
-            unknown[mark.name] = None
+        if mark.kind is None and mark.name:
+            mark = mark._replace(kind=_kind_by_words(mark.name, main is None, language))
         if mark.kind in _MAIN:
             main = mark
         elif main and mark.kind and mark.name not in own:
             mark = mark._replace(kind=_kind_within(text, mark, main))
         marks.append(mark._replace(kind=None) if mark.kind == headers.LABEL else mark)
-    return marks, tuple(unknown)
+    marks = _with_conclusion_by_words(text, marks, own, language)
+    labels = (mark.name for mark in marks if mark.kind is None and mark.name not in own)
+    return marks, tuple(dict.fromkeys(name for name in labels if _is_unknown(name, language)))
+
+
+@lru_cache(maxsize=4096)
+def _is_unknown(name: str, language: str) -> bool:
+    is_label = is_organ_label(name, language) or header_kind(name, language)
+    return bool(_MAPPABLE.fullmatch(name)) and not is_label
+
+
+@cache
+def _staff_words(language: str) -> tuple[frozenset[str], frozenset[str]]:
+    staff = inflected(phrases(language, "headers.staff"), language)
+    return staff, staff | phrases(language, "headers.staff_details") | phrases(language, "stop_words")
+
+
+def _kind_by_words(name: str, in_front: bool, language: str) -> str | None:
+    """The kind of a label that no list has, where its words tell it."""
+    parts = name.split()
+    staff, allowed = _staff_words(language)
+    if not staff.isdisjoint(parts) and allowed.issuperset(parts):
+        return headers.OTHER
+    if in_front and not phrases(language, "headers.history_words").isdisjoint((parts[0], parts[-1])):
+        return HISTORY
+    return None
+
+
+def _with_conclusion_by_words(
+    text: str, marks: list[Mark], own: Mapping[str, str], language: str
+) -> list[Mark]:
+    """Where no header opens a conclusion, the last label such as "Impression of today's scan:" does."""
+    if any(mark.kind in _CONCLUDING for mark in marks):
+        return marks
+    telling = phrases(language, "headers.conclusion_words")
+    for index in reversed(range(len(marks))):
+        mark = marks[index]
+        if mark.kind in (FINDINGS, HISTORY) or mark.start < len(text) * _EARLIEST_CONCLUSION:
+            break
+        parts = mark.name.split()
+        if mark.kind is None and mark.name not in own and not telling.isdisjoint(parts[:1] + parts[-1:]):
+            return [*marks[:index], mark._replace(kind=CONCLUSION), *marks[index + 1 :]]
+    return marks
 
 
 def _kind_within(text: str, mark: Mark, main: Mark) -> str | None:

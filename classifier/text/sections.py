@@ -9,6 +9,7 @@ from classifier.document import CONCLUSION, FINDINGS, HISTORY, Section
 from classifier.text import headers
 from classifier.text.assessment import mentions
 from classifier.text.folding import fold_accents, words
+from classifier.text.front import with_findings_begun
 from classifier.text.headers import (
     ADDENDUM,
     COMPARISON,
@@ -30,8 +31,9 @@ from classifier.text.lines import (
     list_marker,
 )
 from classifier.text.marks import Mark
-from classifier.text.phrases import phrases
+from classifier.text.phrases import in_any_language, phrases
 from classifier.text.sentences import sentence_spans
+from classifier.text.statements import opens_like_a_finding
 
 _UNHEADED = "unheaded"
 _ASIDES = (TECHNIQUE, COMPARISON, OTHER, SIGNATURE)
@@ -61,6 +63,8 @@ def _settle_kinds(marks: list[Mark]) -> list[Mark]:
             kind = _UNHEADED if FINDINGS not in seen and CONCLUSION not in seen else OTHER
         elif kind == headers.FINDINGS_AND_CONCLUSION:
             kind = FINDINGS if CONCLUSION in last else CONCLUSION
+        elif kind == CONCLUSION and FINDINGS not in last and _yields_to(mark, marks[last[CONCLUSION]]):
+            kind = CONCLUSION if CONCLUSION in seen else FINDINGS
         elif kind == headers.DIAGNOSIS:
             before_body = FINDINGS not in seen and CONCLUSION in last and CONCLUSION not in seen
             kind = HISTORY if before_body else CONCLUSION
@@ -72,6 +76,12 @@ def _settle_kinds(marks: list[Mark]) -> list[Mark]:
         seen.add(kind)
         settled.append(mark._replace(kind=kind) if kind != mark.kind else mark)
     return settled
+
+
+def _yields_to(mark: Mark, final: Mark) -> bool:
+    """Whether a header such as "Evaluation" heads the findings, since a surer one heads the conclusion."""
+    weak = in_any_language("headers.weak")
+    return not weak.isdisjoint(mark.name.split()) and weak.isdisjoint(final.name.split())
 
 
 def _end_of_title(text: str, lines: list[Span], language: str) -> int | None:
@@ -100,7 +110,7 @@ def _end_of_title(text: str, lines: list[Span], language: str) -> int | None:
 
 def _opens_with(text: str, first: int, last: int, key: str, language: str) -> bool:
     opening = words(text[first : min(last, first + 30)])
-    return any(" ".join(opening[:length]) in phrases(language, key) for length in (1, 2, 3))
+    return any(" ".join(opening[:length]) in phrases(language, key) for length in (1, 2, 3, 4))
 
 
 def _end_of_greeting(text: str, lines: list[Span], language: str) -> int | None:
@@ -283,7 +293,9 @@ def _with_summing_up(text: str, section: Section, language: str) -> list[Section
         return [section]
     spans = list(sentence_spans(text, section.body, section.end, language))
     for index, (first, last) in enumerate(spans):
-        if index and _opens_with(text, first, last, "sentences.summing_up", language):
+        near_end = index >= max(2, len(spans) - 2)
+        sums_up = _opens_with(text, first, last, "sentences.summing_up", language)
+        if index and (sums_up or (near_end and _closes(text, first, last, language))):
             gaps = ((above[1], below[0]) for above, below in pairwise(spans[index:]))
             end = next((gap[0] for gap in gaps if has_blank_line(text, *gap)), section.end)
             return [
@@ -294,11 +306,19 @@ def _with_summing_up(text: str, section: Section, language: str) -> list[Section
     return [section]
 
 
+def _closes(text: str, first: int, last: int, language: str) -> bool:
+    """Whether a sentence opens as "Overall, a normal study" does, and not as "Overall heart size"."""
+    opening = " ".join(words(text[first : min(last, first + 60)]))
+    for phrase in phrases(language, "sentences.closing"):
+        if opening.startswith(f"{phrase} "):
+            return not opens_like_a_finding(opening.removeprefix(phrase), language)
+    return False
+
+
 @cache
 def _summing_up(language: str) -> re.Pattern[str]:
-    return re.compile(
-        "|".join(phrase.replace(" ", r"\s+") for phrase in phrases(language, "sentences.summing_up"))
-    )
+    openings = phrases(language, "sentences.summing_up") | phrases(language, "sentences.closing")
+    return re.compile("|".join(phrase.replace(" ", r"\W+") for phrase in openings))
 
 
 def _with_closing_remark(text: str, marks: list[Mark], language: str) -> list[Section] | None:
@@ -365,4 +385,4 @@ def _sections(text: str, marks: list[Mark], language: str) -> list[Section]:
                 sections.extend(_assessments(text, part, inline, language))
             else:
                 sections.append(part)
-    return sections
+    return with_findings_begun(text, sections, language)

@@ -33,6 +33,8 @@ _SMALLER_UNIT = re.compile(
 )
 _LETTERED = re.compile(r"[;,] (\(?([b-h]))$")
 _DAY_AND_MONTH = re.compile(r"\d\. \d\d?$")
+_ADDRESS = re.compile(r"@|www|://")
+_INITIAL = re.compile(r"(?<![^\W_])[^\W\d_]$")
 _ROMAN_ORDINALS = ("i", "ii", "iii", "iv", "vi", "vii", "viii", "ix", "xi", "xii")
 _LONGEST_ASIDE = 120
 _LONGEST_LABEL_WORDS = 5
@@ -136,6 +138,8 @@ class _Stop:
             return self._lost_its_space()
         if not self.before.strip() or _inside_brackets(text, self.start, self.after, self.end):
             return False
+        if self.mark == "?)" and self.before.isupper() and text[self.after : self.resumes] == " ":
+            return False  # "(CYST?) TO BE FOLLOWED UP": capitals show no new sentence here
         if self.mark[0] != "." or self.mark.startswith("..."):
             return not self.small_follows
         if len(self.mark) > 1:
@@ -149,7 +153,24 @@ class _Stop:
             return True
         ends_word = len(last) > 3 and last[-3:].isalpha() and last[-3:].islower()
         opens_word = len(following) > 1 and following[0].isupper()
-        return ends_word and opens_word and _plain(last) not in _abbreviations(self.language)
+        if ends_word and opens_word and _plain(last) not in _abbreviations(self.language):
+            return True
+        if self.mark != "." or not following.isalpha() or _ADDRESS.search(last):
+            return False
+        if following.islower():
+            return ends_word and self._sure_opener_follows() and self._full_stop_ends_sentence()
+        if _inside_brackets(self.text, self.start, self.after, self.end):
+            return False
+        # "(Dotarem).Liver", "L4-L5.No", "5 mm.The", "NORMAL.NO", but not "M.Crohn" or "S.P.ECT".
+        after_initial = _INITIAL.search(last) is not None
+        if following.isupper():
+            elided = self.text.startswith(("'", "’"), self.after + 1)
+            plainly_new = elided or (len(last) > 4 and last.isalpha() and len(following) > 1)
+        else:
+            plainly_new = following.istitle() and bool(last)
+        if after_initial and _plain(following) not in openers(self.language):
+            return False
+        return plainly_new and self._full_stop_ends_sentence()
 
     def _full_stop_ends_sentence(self) -> bool:
         last, language = self.last, self.language
@@ -185,6 +206,8 @@ class _Stop:
 
     def _ends_after_unit(self) -> bool:
         """After a unit, or another abbreviation that often ends a sentence."""
+        if self.text.startswith(" (", self.after) and "." in self.last:
+            return False  # "i.v. (120 ml)"
         if self.following.isdecimal() and _UNIT_FIRST.search(self.before):
             return self.next_item_follows and self.in_list  # Italian "di cm. 3"
         if _SMALLER_UNIT.match(self.text, self.resumes, self.end) and self.last.lower() not in ("mm", "cm"):
@@ -198,13 +221,14 @@ class _Stop:
         if self.text[self.start].islower() or LINE_BREAK.search(self.text, self.after, self.resumes):
             return True
         if setting(language, "sentences.capital_nouns"):
-            return False
+            return len(self.last) > 5 and self._sure_opener_follows()
         if following in phrases(language, "stop_words") and not self._sure_opener_follows():
             return False
-        return len(self.last) > 5 or following in phrases(language, "negation.before")
+        denies = following in phrases(language, "negation.before")
+        return len(self.last) > 5 or denies or self._sure_opener_follows()
 
     def _sure_opener_follows(self) -> bool:
-        return self.following in in_any_language("sentences.sure_openers")
+        return self.following in phrases(self.language, "sentences.sure_openers")
 
 
 def _ends_short_line(text: str, stop: int, resumes: int) -> bool:

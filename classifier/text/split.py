@@ -6,11 +6,11 @@ from itertools import pairwise
 
 from classifier.document import CONCLUSION, LINKABLE, Document, Section, Sentence
 from classifier.languages import check_language
+from classifier.text.asides import linkable_spans
 from classifier.text.detection import detect_language
 from classifier.text.lines import LABEL_START, LINE_BREAK, has_blank_line
 from classifier.text.marks import find_marks
 from classifier.text.sections import find_sections
-from classifier.text.sentences import sentence_spans
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,7 +40,7 @@ def split_report(
         Sentence(start, end, section.kind if section.kind in LINKABLE else CONCLUSION)
         for section in sections
         if section.kind in LINKABLE or section.kind in also_linkable
-        for start, end in sentence_spans(text, section.body, section.end, language)
+        for start, end in linkable_spans(text, section, language)
     )
     return Split(sentences, sections, language, unknown)
 

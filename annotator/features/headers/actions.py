@@ -15,6 +15,7 @@ from annotator.features.splits.queries import loss_by_new_split, worked_on
 from annotator.features.splits.words import WOULD_LOSE
 from annotator.models import Member, Report, Study
 from annotator.queries.splits import Rules, rules_of, split_for, stored_split
+from classifier.document import CONCLUSION
 from classifier.errors import InputError
 from classifier.text import LABEL, SECTION_KINDS, Split, normalise_header, split_report
 from classifier.text.headers import ADDENDUM, RECOMMENDATION
@@ -55,6 +56,12 @@ def set_headers(
     study.save(update_fields=["headers", "settings"])
     record_event(study=study, actor=actor, kind=events.HEADERS_CHANGED, headers=len(study.headers))
     return True
+
+
+def answer_conclusion_question(*, study: Study, actor: Member, header: str, is_conclusion: bool) -> None:
+    """A header that opens no conclusion becomes a label, which changes no split and is not asked about again."""
+    kinds = {header: CONCLUSION if is_conclusion else LABEL}
+    set_headers(study=study, actor=actor, kinds=kinds, also_linkable=rules_of(study)["also_linkable"])
 
 
 def start_counting(*, study: Study, actor: Member) -> None:

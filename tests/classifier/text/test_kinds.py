@@ -99,7 +99,7 @@ ABBREVIATIONS = [
     "FINDINGS: ⟦f|Cyst (image no. 12, cf. Fig. 3), i.e. Bosniak I.⟧ ⟦f|T2 signal is high.⟧ ⟦f|pH probe in place.⟧",
     "FINDINGS: ⟦f|A mass (seen before. Now larger) is present.⟧ ⟦f|(It is solid.)⟧ ⟦f|Cyst (abscess?) on the left.⟧",
     "HISTORY: ⟦h|Fall.⟧ ⟦h|?fracture.⟧ ⟦h|Pneumonia?⟧ ⟦h|Fever, ? source.⟧",
-    "FINDINGS: ⟦f|Stable since 2019.⟧ ⟦f|Compared with 3.4.2020.⟧ ⟦f|Fracture of T12.⟧ ⟦f|5 mm shift; no bleed.⟧",
+    "FINDINGS: ⟦f|Stable since 2019.⟧ ⟦f|Larger than on 3.4.2020.⟧ ⟦f|Fracture of T12.⟧ ⟦f|5 mm shift; no bleed.⟧",
     "FINDINGS: ⟦f|Advise MR.⟧ ⟦f|Liver normal.⟧⟦f|Spleen normal.⟧",
     "Referto: ⟦f|Nodulo di ca. 8 mm al lobo sup. sn. in paz. con pregressa frattura.⟧ ⟦f|Non versamento.⟧",
     "Referto: ⟦f|Nodulo di mm. 8 al QSE sin.⟧ ⟦f|Addensamento di circa cm. 3.⟧ ⟦f|Cute regolare.⟧",

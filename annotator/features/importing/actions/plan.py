@@ -27,6 +27,7 @@ from annotator.features.importing.actions.versions import (
 from annotator.formats import validation
 from annotator.formats.columns import named_role
 from annotator.formats.record import Answer, Item, Notice, Problem, Record, Rejected, Withdrawn
+from annotator.formats.sections import differ_in_added_headers
 from annotator.formats.versions import is_withdrawn
 from annotator.models import StoredScheme, Study
 from annotator.tasks.codes import CODES
@@ -183,7 +184,7 @@ class Plan:
         return added
 
     def _compare(self, record: Record, stored: dict[str, Any], *, but_status: bool) -> list[str]:
-        if record.text != stored["text"]:
+        if record.text != stored["text"] and not _differs_only_in_headers(record, stored):
             raise InputError(_text_conflict(record, stored))
         if record.sentences is not None and record.sentences != [tuple(span) for span in stored["sentences"]]:
             message = _(
@@ -202,6 +203,13 @@ class Plan:
             warning = _('The report "{report}" is already there; what it has was kept for: {names}.')
             return [warning.format(report=record.id, names=", ".join(differing[:10]))]
         return []
+
+
+def _differs_only_in_headers(record: Record, stored: dict[str, Any]) -> bool:
+    """A reader gives a header to text that has none, so an earlier release may have added one more or less."""
+    return record.sentences is None and differ_in_added_headers(
+        record.text, stored["text"], stored["language"]
+    )
 
 
 def _text_conflict(record: Record, stored: dict[str, Any]) -> str:

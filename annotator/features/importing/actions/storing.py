@@ -17,6 +17,7 @@ from annotator.actions.locks import hold_study
 from annotator.actions.people import annotator_named
 from annotator.actions.queues import recount
 from annotator.actions.references import Vote, decide_dispute, decide_reference, refresh_references
+from annotator.features.headers.queries import QUICK_COUNT, conclusion_question
 from annotator.features.importing import events
 from annotator.features.importing.actions.answers import repair_warning, task_of
 from annotator.features.importing.actions.designation import follow_designation
@@ -145,13 +146,23 @@ def _finish(batch: Import) -> None:
         field.name for field in Import._meta.fields if not field.is_relation and field.name != "id"
     ]
     batch.refresh_from_db(fields=plain_fields)
-    if reason := repair_warning(batch.coded, batch.repaired, scheme_of(batch.study)):
+    remarks = (repair_warning(batch.coded, batch.repaired, scheme_of(batch.study)), _header_warning(batch))
+    for reason in filter(None, remarks):
         ImportProblem.objects.create(batch=batch, rejected=False, where=batch.name, reason=reason)
         batch.warned += 1
     batch.state, batch.touched_at = Import.State.DONE, timezone.now()
     batch.save(update_fields=["state", "warned", "touched_at"])
     counts = {"imported": batch.imported, "unchanged": batch.unchanged, "rejected": batch.rejected}
     record_event(study=batch.study, actor=batch.actor, kind=events.IMPORT_DONE, report=None, **counts)
+
+
+def _header_warning(batch: Import) -> str:
+    if not batch.unlinkable:
+        return ""
+    lacking = batch.reports.filter(conclusion_count=0)
+    first = lacking.order_by("pk").values("text", "sentences", "language")[:QUICK_COUNT]
+    question = conclusion_question(batch.study, first, lacking.count())
+    return question.warning if question else ""
 
 
 class _Changes:

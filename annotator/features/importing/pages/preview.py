@@ -10,6 +10,8 @@ from django.utils.safestring import SafeString, mark_safe
 from django.utils.translation import gettext as _
 
 from annotator.actions.history import log_access
+from annotator.features.headers.actions import answer_conclusion_question
+from annotator.features.headers.queries import ConclusionQuestion, conclusion_question
 from annotator.features.importing import queries
 from annotator.features.importing.actions import uploads
 from annotator.features.importing.actions.answers import repair_warning
@@ -40,6 +42,21 @@ def save_options(posted: QueryDict, batch: Import) -> None:
     options = replace(Options(**batch.options), **form.cleaned_data)
     options = forms.with_files(posted, forms.with_columns(posted, options))
     uploads.set_options(batch=batch, options=options, annotator=annotator)
+
+
+def save_header(posted: QueryDict, member: Member) -> None:
+    """The answer to "Is this header a conclusion?", if one of its buttons was pressed."""
+    for button, is_conclusion in (("conclusion", True), ("no conclusion", False)):
+        if button in posted:
+            answer_conclusion_question(
+                study=member.study, actor=member, header=str(posted[button]), is_conclusion=is_conclusion
+            )
+
+
+def _header_question(plan: Plan) -> ConclusionQuestion | None:
+    new = (entry.fields for entry in plan.entries.values() if not entry.pk)
+    lacking = [report for report in new if not report["conclusion_count"]]
+    return conclusion_question(plan.study, lacking, len(lacking))
 
 
 def _open_question(preview: Preview, batch: Import) -> str:
@@ -93,6 +110,7 @@ def page(request: HttpRequest, member: Member, batch: Import) -> HttpResponse:
         "has_codes": preview.has_uncredited_codes,
         "question": _open_question(preview, batch),
         "asked_of": asked_of,
+        "header_question": _header_question(plan),
         "may_be_index": bool(asked_of and _may_be_index(asked_of, reading)),
         "problems": [*rejected[:PROBLEMS_SHOWN], *warnings[:PROBLEMS_SHOWN]],
         "examples": [_example(plan, record) for record in plan.taken[:REPORTS_SHOWN]],

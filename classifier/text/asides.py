@@ -1,0 +1,72 @@
+"""The sentences of a section without its titles, headings, and remarks on technique, dose or comparison."""
+
+import re
+
+from classifier.document import CONCLUSION, FINDINGS, HISTORY, Section
+from classifier.text.lines import LINE_BREAK, Span, is_finished, is_subheading
+from classifier.text.sentences import sentence_spans
+from classifier.text.statements import is_aside, is_footnote, opens_like_an_aside
+
+# A remark on the technique is looked for this far into the findings, even after one that was not understood.
+_FRONT_SENTENCES = 3
+_OPENING = 24
+# A shorter one is a label, and stays with its sentence.
+_SHORTEST_LEAD_IN = 60
+_BEFORE_SENTENCE = re.compile(r":\s+(?=[^\W\d_])")
+
+
+def linkable_spans(text: str, section: Section, language: str) -> list[Span]:
+    spans = list(sentence_spans(text, section.body, section.end, language))
+    if section.kind == HISTORY:
+        return spans[:1] + [span for span in spans[1:] if not _is_aside(text, span, language, in_front=False)]
+    if section.kind == FINDINGS:
+        spans = _without_openings(text, spans, language)
+    if section.kind in (FINDINGS, CONCLUSION):
+        while len(spans) > 1 and is_footnote(text[slice(*spans[-1])], language):
+            spans.pop()
+    return spans
+
+
+def _is_aside(text: str, span: Span, language: str, *, in_front: bool) -> bool:
+    return is_aside(text[span[0] : span[1]], language, in_front=in_front)
+
+
+def _without_openings(text: str, spans: list[Span], language: str) -> list[Span]:
+    """Findings without what opens them, or opens a further examination or region among them."""
+    kept: list[Span] = []
+    in_front = True
+    for index, (first, last) in enumerate(spans):
+        has_stop = is_finished(text[last - 3 : last])
+        stands_out = in_front or index < _FRONT_SENTENCES or not has_stop
+        # Findings may end on advice, "MRI with contrast", that has only the words of a title.
+        may_advise = index + 1 == len(spans) and not in_front and not has_stop
+        if not may_advise and (stands_out or opens_like_an_aside(text[first : first + _OPENING], language)):
+            if _is_aside(text, (first, last), language, in_front=in_front):
+                in_front = True
+                continue
+            if not has_stop and _heads_what_follows(text, spans, index, language):
+                continue
+        kept.append((_after_lead_in(text, first, last, language) if in_front else first, last))
+        in_front = False
+    return kept
+
+
+def _after_lead_in(text: str, first: int, last: int, language: str) -> int:
+    """Where the finding begins in "Axial images were obtained in three phases, showing: A cyst."."""
+    colon = _BEFORE_SENTENCE.search(text, first, last)
+    if not colon or colon.start() - first < _SHORTEST_LEAD_IN:
+        return first
+    return colon.end() if _is_aside(text, (first, colon.start() + 1), language, in_front=True) else first
+
+
+def _heads_what_follows(text: str, spans: list[Span], index: int, language: str) -> bool:
+    """A list's entry, as in "Metastases in: / Liver / Spleen", is no heading."""
+    first, last = spans[index]
+    if index + 1 == len(spans) or not is_subheading(text[first:last], language):
+        return False
+    margin = LINE_BREAK.split(text[max(0, first - 10) : first])[-1].strip()
+    if margin not in ("", "**"):
+        return False
+    next_first, next_last = spans[index + 1]
+    list_follows = bool(text[last:next_first].strip())
+    return list_follows or is_finished(text[next_last - 3 : next_last])

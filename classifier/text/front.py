@@ -1,0 +1,88 @@
+"""Where the findings begin in a report that gives them no header, or gives it late."""
+
+from classifier.document import CONCLUSION, FINDINGS, HISTORY, Section
+from classifier.text.headers import COMPARISON, OTHER, TECHNIQUE
+from classifier.text.lines import is_finished
+from classifier.text.sentences import sentence_spans
+from classifier.text.statements import (
+    describes,
+    is_aside,
+    opens_like_a_finding,
+    tells_history,
+    tells_of_the_patient,
+)
+
+_FRONT = (HISTORY, TECHNIQUE, COMPARISON, OTHER)
+# With this many sentences and no findings after them, a history holds the findings whatever their words.
+_LONG_HISTORY = 4
+
+
+def with_findings_begun(text: str, sections: list[Section], language: str) -> list[Section]:
+    """The sections, with the findings taken out of a history or technique that ran on into them."""
+    front = next((index for index, section in enumerate(sections) if _is_body(text, section)), len(sections))
+    body = sections[front] if front < len(sections) else None
+    has_findings = any(section.kind == FINDINGS for section in sections[front:])
+    if not has_findings:
+        suspects = list(range(front))
+    elif body and body.kind == FINDINGS and body.start == body.body:
+        sections = [*sections[:front], *_with_history_first(text, body, language), *sections[front + 1 :]]
+        suspects = [front - 1] if front else []
+    else:
+        suspects = [index for index in range(front) if _is_letterhead(sections[index])]
+    for index in reversed(suspects):
+        section = sections[index]
+        cut = _first_finding(text, section, has_findings, language) if section.kind in _FRONT else None
+        if cut is not None:
+            parts = [section._replace(end=cut), Section(cut, cut, section.end, FINDINGS)]
+            return [*sections[:index], *parts, *sections[index + 1 :]]
+    return sections
+
+
+def _is_body(text: str, section: Section) -> bool:
+    return section.kind in (FINDINGS, CONCLUSION) and bool(text[section.start : section.end].strip())
+
+
+def _is_letterhead(section: Section) -> bool:
+    return section.kind == OTHER and section.start == section.body
+
+
+def _first_finding(text: str, section: Section, has_findings: bool, language: str) -> int | None:
+    spans = list(sentence_spans(text, section.body, section.end, language))
+    sentences = [text[first:last] for first, last in spans]
+    # A header's first sentence is its own.
+    own = 0 if _is_letterhead(section) else 1
+    # A history names diseases too.
+    is_finding = describes if has_findings or section.kind == HISTORY else tells_of_the_patient
+    seen = [index for index in range(own, len(spans)) if is_finding(sentences[index], language)]
+    if _is_letterhead(section):
+        seen = [index for index in seen if is_finished(sentences[index])]
+    needed = 2 if has_findings and section.kind == HISTORY else 1
+    start = None
+    if len(seen) >= needed:
+        start = seen[0]
+        while start > own and opens_like_a_finding(sentences[start - 1], language):
+            start -= 1
+    elif not has_findings and section.kind == HISTORY and len(spans) >= _LONG_HISTORY:
+        rest = range(1, len(spans))
+        start = next((index for index in rest if opens_like_a_finding(sentences[index], language)), None)
+    if section.kind == HISTORY and (start is not None or not has_findings):
+        # What follows a remark on the technique is no longer history.
+        above = range(1, len(spans) - 1 if start is None else start)
+        remarks = (index for index in above if is_aside(sentences[index], language, in_front=True))
+        start = next(remarks, start)
+    if start is None:
+        return None
+    return spans[start - 1][1] if start else section.start
+
+
+def _with_history_first(text: str, section: Section, language: str) -> list[Section]:
+    """Findings under no header, with any "Patient with …" that opens them as the history."""
+    cut = None
+    for first, last in sentence_spans(text, section.body, section.end, language):
+        if tells_history(text[first:last], language):
+            cut = last
+        elif cut is None:
+            break
+        else:
+            return [section._replace(end=cut, kind=HISTORY), Section(cut, cut, section.end, FINDINGS)]
+    return [section]
