@@ -3,13 +3,13 @@
 import re
 
 from classifier.document import CONCLUSION, FINDINGS, HISTORY, Section
-from classifier.text.lines import LINE_BREAK, Span, is_finished, is_subheading
+from classifier.text.lines import BREAKS, LINE_BREAK, Span, is_finished, is_subheading
 from classifier.text.sentences import sentence_spans
 from classifier.text.statements import is_aside, is_footnote, opens_like_an_aside
 
 # A remark on the technique is looked for this far into the findings, even after one that was not understood.
 _FRONT_SENTENCES = 3
-_OPENING = 24
+_OPENING = 32
 # A shorter one is a label, and stays with its sentence.
 _SHORTEST_LEAD_IN = 60
 _BEFORE_SENTENCE = re.compile(r":\s+(?=[^\W\d_])")
@@ -21,7 +21,7 @@ def linkable_spans(text: str, section: Section, language: str) -> list[Span]:
         return spans[:1] + [span for span in spans[1:] if not _is_aside(text, span, language, in_front=False)]
     if section.kind == FINDINGS:
         spans = _without_openings(text, spans, language)
-    if section.kind in (FINDINGS, CONCLUSION):
+    if section.kind == CONCLUSION or (section.kind == FINDINGS and section.end == len(text)):
         while len(spans) > 1 and is_footnote(text[slice(*spans[-1])], language):
             spans.pop()
     return spans
@@ -37,10 +37,9 @@ def _without_openings(text: str, spans: list[Span], language: str) -> list[Span]
     in_front = True
     for index, (first, last) in enumerate(spans):
         has_stop = is_finished(text[last - 3 : last])
-        stands_out = in_front or index < _FRONT_SENTENCES or not has_stop
         # Findings may end on advice, "MRI with contrast", that has only the words of a title.
         may_advise = index + 1 == len(spans) and not in_front and not has_stop
-        if not may_advise and (stands_out or opens_like_an_aside(text[first : first + _OPENING], language)):
+        if not may_advise and (in_front or not has_stop or _may_be_aside(text, first, index, language)):
             if _is_aside(text, (first, last), language, in_front=in_front):
                 in_front = True
                 continue
@@ -49,6 +48,11 @@ def _without_openings(text: str, spans: list[Span], language: str) -> list[Span]
         kept.append((_after_lead_in(text, first, last, language) if in_front else first, last))
         in_front = False
     return kept
+
+
+def _may_be_aside(text: str, first: int, index: int, language: str) -> bool:
+    is_placed_so = index < _FRONT_SENTENCES or text[first - 1] in BREAKS
+    return is_placed_so and opens_like_an_aside(text[first : first + _OPENING], language)
 
 
 def _after_lead_in(text: str, first: int, last: int, language: str) -> int:

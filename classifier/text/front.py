@@ -2,13 +2,13 @@
 
 from classifier.document import CONCLUSION, FINDINGS, HISTORY, Section
 from classifier.text.headers import COMPARISON, OTHER, TECHNIQUE
-from classifier.text.lines import is_finished
+from classifier.text.lines import LINE, is_finished
 from classifier.text.sentences import sentence_spans
 from classifier.text.statements import (
     describes,
     is_aside,
     opens_like_a_finding,
-    tells_history,
+    opens_like_a_history,
     tells_of_the_patient,
 )
 
@@ -77,9 +77,12 @@ def _first_finding(text: str, section: Section, has_findings: bool, language: st
 
 def _with_history_first(text: str, section: Section, language: str) -> list[Section]:
     """Findings under no header, with any "Patient with …" that opens them as the history."""
+    opening = LINE.search(text, section.body, section.end)
+    if not opening or not opens_like_a_history(opening[0], language):
+        return [section]
     cut = None
     for first, last in sentence_spans(text, section.body, section.end, language):
-        if tells_history(text[first:last], language):
+        if opens_like_a_history(text[first:last], language) and not describes(text[first:last], language):
             cut = last
         elif cut is None:
             break

@@ -97,8 +97,17 @@ def _opens_signature(text: str, start: int, end: int) -> bool:
     return ":" in opening or "/" in opening or not small_word_follows
 
 
+@cache
+def _doctors_title(language: str) -> re.Pattern[str]:
+    """For a quick refusal."""
+    first_words = any_of(title.split()[0] for title in phrases(language, "sentences.doctors"))
+    return re.compile(rf"\b{first_words}\b", re.IGNORECASE)
+
+
 def _is_doctors_name(line: str, language: str) -> bool:
     """Whether a line holds only a name such as "Dr. A. Reader" or "A READER, M.D."."""
+    if line[0].islower() or not _doctors_title(language).search(line):
+        return False
     name, _, post = line.rpartition(",")
     if name and _kind_by_words(" ".join(words(post)), False, language) == headers.OTHER:
         line = name  # "Dr. A. Reader, consultant radiologist"
@@ -259,7 +268,8 @@ class _Reader:
         if may_sign and _opens_signature(text, start, end):
             yield Mark(start, start, headers.SIGNATURE)
             return
-        if len(line) <= _LONGEST_HEADER and not _COLON.search(line):
+        has_colon = (":" in line or "：" in line) and _COLON.search(line) is not None
+        if len(line) <= _LONGEST_HEADER and not has_colon:
             name = _name(line)
             if kind := self.bare(line, name, fresh, parted):
                 yield Mark(start, end, kind, name)
@@ -272,7 +282,7 @@ class _Reader:
                 return
         if fresh and (mark := self.run_in(start, end)):
             yield mark
-        for colon in _COLON.finditer(text, floor, end):
+        for colon in _COLON.finditer(text, floor, end) if has_colon else ():
             if mark := self.before_colon(start, floor, colon, fresh):
                 yield mark
             floor = colon.end()

@@ -224,16 +224,14 @@ def opens_like_a_finding(sentence: str, language: str) -> bool:
     return first in known.anatomy or first in known.denying
 
 
-def tells_history(sentence: str, language: str) -> bool:
-    """Whether a sentence opens as a referral does, "Patient with …", and describes nothing."""
+def opens_like_a_history(sentence: str, language: str) -> bool:
+    """Whether a sentence opens as a referral does: "Patient with …", "A 40 year old …"."""
     small = phrases(language, "stop_words")
     opening = [word for word in words(sentence[:40]) if not word.isdecimal()]
     if opening and opening[0] in small and len(opening[0]) == 1:
         del opening[0]
     openings = (" ".join(opening[:length]) for length in range(1, _LONGEST_OPENING + 1))
-    return not phrases(language, "statements.history").isdisjoint(openings) and not describes(
-        sentence, language
-    )
+    return not phrases(language, "statements.history").isdisjoint(openings)
 
 
 def is_common_word(word: str, language: str) -> bool:

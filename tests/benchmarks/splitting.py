@@ -46,6 +46,10 @@ AWKWARD = [
     "Plan: x\n",
     "BI-RADS 2. ",
     "CT:\nOpinion: x\n",
+    "Left knee\n",
+    "CT was performed. ",
+    "x\nPage 1 of 2\n",
+    "ab.Cd",
 ]
 
 

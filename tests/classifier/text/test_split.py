@@ -33,6 +33,17 @@ def test_the_hard_cases_split_as_expected_with_their_language_detected():
         assert (document.language, found) == (case["language"], case["expected"]), case["id"]
 
 
+@pytest.mark.parametrize("case", known_records("layouts.jsonl"), ids=lambda case: case["id"])
+def test_the_layouts_split_as_expected(case):
+    document = read_document(case["text"])
+    # A sentence is one stretch of the text, so a page number in its midst stays in it.
+    found = {
+        name: [" ".join(document.sentence(index).replace("Page 1 of 2", "").split()) for index in indexes]
+        for name, indexes in (("findings", document.findings), ("conclusion", document.conclusions))
+    }
+    assert found == case["expected"]
+
+
 def test_the_reference_sentences_come_out_the_same_from_text_alone():
     same = expected = found = 0
     for record in shared_records("links/reference.jsonl"):
@@ -49,7 +60,9 @@ def test_no_sentence_that_the_reference_links_is_left_out():
         ours = split_report(record["text"]).sentences
         linked = {index for answer in record["annotations"] for link in answer["links"] for index in link}
         for sentence in (record["sentences"][index] for index in linked):
-            assert any(start < sentence["end"] and sentence["start"] < end for start, end, _ in ours), record["id"]
+            assert any(start < sentence["end"] and sentence["start"] < end for start, end, _ in ours), record[
+                "id"
+            ]
 
 
 def test_sections_say_where_their_header_ends():

@@ -3,6 +3,7 @@
 from dataclasses import replace
 from typing import Any
 
+from django.contrib import messages
 from django.http import HttpRequest, HttpResponse, QueryDict
 from django.shortcuts import render
 from django.utils.html import escape, format_html
@@ -44,13 +45,14 @@ def save_options(posted: QueryDict, batch: Import) -> None:
     uploads.set_options(batch=batch, options=options, annotator=annotator)
 
 
-def save_header(posted: QueryDict, member: Member) -> None:
+def save_header(request: HttpRequest, member: Member) -> None:
     """The answer to "Is this header a conclusion?", if one of its buttons was pressed."""
     for button, is_conclusion in (("conclusion", True), ("no conclusion", False)):
-        if button in posted:
+        if header := request.POST.get(button):
             answer_conclusion_question(
-                study=member.study, actor=member, header=str(posted[button]), is_conclusion=is_conclusion
+                study=member.study, actor=member, header=header, is_conclusion=is_conclusion
             )
+            messages.success(request, _("Saved. You can change this under Manage → Section headers."))
 
 
 def _header_question(plan: Plan) -> ConclusionQuestion | None:

@@ -58,7 +58,7 @@ def detail(request: HttpRequest, member: Member, batch_id: int) -> HttpResponse:
     if request.method == "POST":
         if batch.state == Import.State.PREVIEW:
             import_preview.save_options(request.POST, batch)
-            import_preview.save_header(request.POST, member)
+            import_preview.save_header(request, member)
             if "start" in request.POST:
                 import_preview.start(member, batch)
         return redirect("import-detail", member.study.slug, batch.pk)
