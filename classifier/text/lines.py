@@ -193,6 +193,8 @@ def _over_page_breaks(text: str, spans: list[Span], language: str) -> list[Span]
 
     A sentence has no gaps, and "There is no" must not be parted from "pleural effusion".
     """
+    if len(spans) < 3:
+        return spans
     joined = spans[:2]
     for first, last in spans[2:]:
         if text[first].islower() and len(joined) > 1 and _PAGE_FURNITURE.fullmatch(text, *joined[-1]):

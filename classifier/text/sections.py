@@ -33,7 +33,7 @@ from classifier.text.lines import (
 from classifier.text.marks import Mark
 from classifier.text.phrases import in_any_language, phrases
 from classifier.text.sentences import sentence_spans
-from classifier.text.statements import opens_like_a_finding
+from classifier.text.statements import opens_with_an_organ
 
 _UNHEADED = "unheaded"
 _ASIDES = (TECHNIQUE, COMPARISON, OTHER, SIGNATURE)
@@ -311,7 +311,7 @@ def _closes(text: str, first: int, last: int, language: str) -> bool:
     opening = " ".join(words(text[first : min(last, first + 60)]))
     for phrase in phrases(language, "sentences.closing"):
         if opening.startswith(f"{phrase} "):
-            return not opens_like_a_finding(opening.removeprefix(phrase), language)
+            return not opens_with_an_organ(opening.removeprefix(phrase), language)
     return False
 
 

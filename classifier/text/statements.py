@@ -224,6 +224,10 @@ def opens_like_a_finding(sentence: str, language: str) -> bool:
     return first in known.anatomy or first in known.denying
 
 
+def opens_with_an_organ(sentence: str, language: str) -> bool:
+    return _is_about_an_organ(words(sentence[:40]), _vocabulary(language))
+
+
 def opens_like_a_history(sentence: str, language: str) -> bool:
     """Whether a sentence opens as a referral does: "Patient with …", "A 40 year old …"."""
     small = phrases(language, "stop_words")

@@ -15,8 +15,6 @@ def test_one_click_makes_an_unknown_header_the_conclusion(sign_in, lead):
         page.set_input_files("[name=files]", file)
     expect(page.get_by_text(QUESTION)).to_be_visible()
     assert_well_made(page)
-    page.screenshot(path="/tmp/sp/q.png")
     follow(page.get_by_role("button", name="Yes, it opens the conclusion"))
     expect(page.get_by_text(QUESTION)).to_have_count(0)
     expect(page.locator(".example").first).to_contain_text("1 conclusion")
-    page.screenshot(path="/tmp/sp/r.png")
