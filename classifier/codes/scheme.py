@@ -4,10 +4,10 @@ import re
 import unicodedata
 from collections.abc import Iterable, Mapping, Sequence
 from enum import IntEnum, auto
-from functools import cached_property
+from functools import cache, cached_property
 from typing import Any, NamedTuple
 
-from classifier.codes import acr, outline
+from classifier.codes import acr, icd10, outline
 from classifier.codes.acr import ANATOMY, PATHOLOGY, TypedCode, too_short
 from classifier.codes.scheme_rows import (
     CODE,
@@ -64,6 +64,9 @@ class Scheme:
         self.is_acr = CODE not in trees
         self.axes: tuple[str, ...] = acr.AXES if self.is_acr else (CODE,)
 
+    is_icd10 = False
+    """Whether this is the built-in ICD-10-CM."""
+
     @classmethod
     def acr(cls, nodes: Iterable[Mapping[str, Any]] | None = None) -> "Scheme":
         """The ACR scheme with a site's own rows, or else with our unofficial starter outline."""
@@ -73,6 +76,11 @@ class Scheme:
         if not scheme.is_acr:
             raise InputError(_("An ACR scheme needs an axis column that says anatomy or pathology."))
         return scheme
+
+    @classmethod
+    def icd10(cls) -> "Scheme":
+        """ICD-10-CM on one axis: chapters, blocks, categories and subcodes. An answer is a category or below."""
+        return _installed_icd10()
 
     @classmethod
     def from_rows(cls, rows: Iterable[Mapping[str, Any]]) -> "Scheme":
@@ -92,7 +100,9 @@ class Scheme:
                 if not (follows_parent and 0 < len(node) <= LONGEST_CODE):
                     raise InputError(_("The stored scheme is damaged."))
                 tree[node] = (parent, title)
-        return cls(trees, official=stored["official"])
+        if stored.get("built_in") == icd10.NAME:
+            return _Icd10(trees[CODE])
+        return Scheme(trees, official=stored["official"])
 
     def to_json(self) -> dict[str, Any]:
         axes = {axis: [[node, *self._trees[axis][node]] for node in self.nodes(axis)] for axis in self.axes}
@@ -331,6 +341,83 @@ class Scheme:
                 own = title + _words(" ".join(self.keywords(axis, node)))
                 found[node] = _Entry(node, title, own, own + (found[parent].inherited if parent else ""))
         return {axis: list(found.values()) for axis, found in entries.items()}
+
+
+class _Icd10(Scheme):
+    """The installed list, and over it the scheme's `own` nodes: those in use or retitled, with their ancestors.
+
+    Only these are stored. So they keep their places and titles when an update of the list moves or drops them.
+    """
+
+    is_icd10 = True
+
+    def __init__(self, own: Tree) -> None:
+        super().__init__({CODE: icd10.listing().tree | own}, official=True)
+        self._own = own
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _Icd10, (self._own,)
+
+    def to_json(self) -> dict[str, Any]:
+        nodes = sorted(self._own, key=lambda node: self.path(CODE, node))
+        rows = [[node, *self._own[node]] for node in nodes]
+        return {"official": True, "built_in": icd10.NAME, "axes": {CODE: rows}}
+
+    def _own_with(self, nodes: Iterable[str]) -> Tree:
+        own = dict(self._own)
+        for node in nodes:
+            path = self.path(CODE, node)
+            for parent, each in zip([None, *path], path, strict=False):
+                own.setdefault(each, (parent, self.title(CODE, each)))
+        return own
+
+    def with_codes(self, whole_codes: Iterable[str]) -> Scheme:
+        own = self._own_with(set(whole_codes))
+        return self if own == self._own else _Icd10(own)
+
+    def without(self, nodes: Iterable[Sequence[str]]) -> Scheme:
+        left = super().without(nodes)
+        return _Icd10({node: entry for node, entry in self._own.items() if left.has(CODE, node)})
+
+    def with_titles(self, titles: Mapping[tuple[str, str], str]) -> Scheme:
+        own = self._own_with(node for _axis, node in titles)
+        for (_axis, node), title in titles.items():
+            parent, _old_title = own[node]
+            own[node] = (parent, one_line(title))
+        return _Icd10(own)
+
+    def path(self, axis: str, node: str) -> list[str]:
+        if self.has(axis, node):
+            return super().path(axis, node)
+        parent = icd10.parent_of_unlisted(node, self._trees[axis])
+        return [*self.path(axis, parent), node] if parent else [node]
+
+    def keywords(self, axis: str, node: str, language: str | None = None) -> list[str]:
+        return list(icd10.listing().inclusions.get(node, ()))
+
+    def least_depth(self, axis: str) -> int:
+        return icd10.CATEGORY_DEPTH
+
+    def is_legal(self, axis: str, node: str) -> bool:
+        return icd10.CODE.fullmatch(node) is not None
+
+    def _codes_in(self, cell: str) -> list[str]:
+        return icd10.codes_in(cell)
+
+    def _standard(self, code: str, shown: str = "") -> str:
+        if standard := icd10.standard(code):
+            return standard
+        code = super()._standard(code)
+        if icd10.is_range(code):
+            problem = _('"{code}" is a range of ICD-10 codes, and an answer needs one category, as in K35')
+        else:
+            problem = _('"{code}" is not an ICD-10 code, which is a letter and digits, as in K35 or K35.8')
+        raise InputError(problem.format(code=code))
+
+
+@cache
+def _installed_icd10() -> Scheme:
+    return _Icd10({})
 
 
 def _no_such_code(axis: str, code: str) -> str:
