@@ -73,6 +73,7 @@ class _Word(NamedTuple):
 
     plain: str
     forms: tuple[str, ...]
+    may_begin: bool = True
 
 
 class _Token(NamedTuple):
@@ -141,10 +142,11 @@ class Finder:
         is_abbreviation = written in self._abbreviations
         if not is_abbreviation and self._is_skipped(written):
             return None
-        if len(written) > _LONGEST_WORD or written.lower() in self._never:
+        if len(written) > _LONGEST_WORD:
             return _NOTHING
         plain = self._spelling.plain(written)
-        return _Word(plain, (*self._forms_of(plain), *([written] if is_abbreviation else [])))
+        forms = self._forms_of(plain) + ([written] if is_abbreviation else [])
+        return _Word(plain, tuple(forms), may_begin=written.lower() not in self._never)
 
     def find(self, text: str) -> list[Found]:
         """The terms in text order. Of two that begin together, the longer is taken."""
@@ -154,6 +156,9 @@ class Finder:
         position = 0
         while position < len(tokens):
             first = tokens[position]
+            if not first.word.may_begin:
+                position += 1
+                continue
             last, concepts = self._longest_term(tokens, position)
             if concepts is None:
                 found += [Found(first.start, first.end, part) for part in self._parts(first.word.plain)]

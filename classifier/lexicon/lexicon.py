@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping
 from functools import cached_property
 from typing import Any
 
-from classifier.lexicon.concept import ANATOMY, RELATIONS, Concept
+from classifier.lexicon.concept import ANATOMY, DIAGNOSES, RELATIONS, SIGNS, Concept
 from classifier.lexicon.finder import Finder, Spelling
 
 Entries = dict[str, dict[str, dict[str, Any]]]
@@ -143,13 +143,17 @@ class Lexicon:
     def at_site(self, name: str, site: str) -> str | None:
         """What a finding or a quality amounts to in a part of the body: "enlarged" in the heart is cardiomegaly.
 
-        Of several, that of the nearest kind wins, and then that of the nearest part.
+        Of several, that of the nearest kind wins, and then that of the nearest part. Nothing becomes vaguer
+        by it: a melanoma in the lung is no lung cancer, and a lymphoma in the liver no mere lesion.
         """
         for general in self.broader(name):
             by_site = self._by_general.get(general, {})
             for part in self.broader(site) if by_site else ():
-                if part in by_site:
-                    return by_site[part]
+                specific = by_site.get(part)
+                if specific and (self[name].role, self[specific].role) != (DIAGNOSES, SIGNS):
+                    return specific
+            if self[general].role == DIAGNOSES and self[general].icd10:
+                break
         return None
 
     @cached_property

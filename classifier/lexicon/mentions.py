@@ -119,20 +119,26 @@ class Reader:
         return mentions
 
     def _at_best_site(self, name: str, nearest_first: Sequence[str]) -> tuple[str, str]:
-        """What a finding amounts to, and where. It goes no further than the nearest organ and its neighbours."""
+        """What a finding amounts to, and where. It goes no further than the nearest organ's macro-area."""
         lexicon = self.lexicon
-        own = lexicon.sites(name)
+        own = [site for site in lexicon.sites(name) if self._is_placed(site)]
         possible = [
             site for site in nearest_first if not own or any(lexicon.is_a(site, each) for each in own)
         ]
-        nearest = next(filter(self._is_placed, possible), "")
-        for site in possible:
-            is_elsewhere = self._is_placed(site) and lexicon.acr(site)[:1] != lexicon.acr(nearest)[:1]
-            if not is_elsewhere and (specific := lexicon.at_site(name, site)):
-                # A term that is already more exact stays as it is: a haemorrhagic renal cyst.
-                concept = name if lexicon.is_a(name, specific) else specific
-                return concept, site if self._is_placed(site) else nearest or site
-        return name, nearest or next(iter([*own, *possible]), "")
+        organ = next(filter(self._is_placed, possible), "")
+        area = lexicon.acr(organ)[:1] if organ else ""
+        concept, where = name, ""
+        # Each site may add to the last: "enlarged", of lymph nodes, in the mediastinum.
+        for site in sorted(possible, key=self._is_placed):
+            if lexicon.acr(site)[:1] not in ("", area):
+                continue
+            specific = lexicon.at_site(concept, site)
+            if specific and not lexicon.is_a(concept, specific):
+                concept = specific
+                if self._is_placed(site):
+                    where = site
+                    break
+        return concept, where or organ or next(iter([*lexicon.sites(concept), *possible]), "")
 
 
 def _distance(text: str, one: Found, other: Found) -> int:
