@@ -194,7 +194,7 @@ class Scheme:
 
     def keywords(self, axis: str, node: str, language: str | None = None) -> list[str]:
         """Words that name an ACR node besides its title, in one language or in all."""
-        return outline.keywords(axis, node, language) if self.is_acr else []
+        return []
 
     def label(self, axis: str, node: str) -> str:
         """A node as it stands in a whole code: pathology 0311 is "0x.311", with any anatomy of area 0."""

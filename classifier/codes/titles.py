@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from classifier.codes import acr, outline
+from classifier.codes import acr
 from classifier.codes.columns import Columns, incidence, softmax
 from classifier.codes.scheme import ANATOMY, PATHOLOGY, Scheme
 from classifier.codes.terms import affirmed, conclusion, is_telling, tokens
@@ -39,6 +39,15 @@ def titled_codes(scheme: Scheme, axis: str) -> set[str]:
     return codes
 
 
+def _keywords_in(lists: LanguageWords, axis: str, node: str) -> list[str]:
+    """The words that a stored model has for a node of the ACR Index, besides its title."""
+    if own := lists[f"outline.{axis}.{node}"]:
+        return own
+    if len(node) == 1:
+        return lists[f"outline.area.{node}"]
+    return lists[f"outline.every_area.{node[1:]}"] if axis == PATHOLOGY else []
+
+
 class _Index:
     """The titles and keywords of a scheme as phrases of stems in one language."""
 
@@ -64,7 +73,7 @@ class _Index:
         self.stems_in = lru_cache(maxsize=100_000)(self._stems_in)
 
     def _phrases(self, scheme: Scheme, axis: str, node: str) -> set[tuple[str, ...]]:
-        keywords = outline.keywords_in(self._lists, axis, node) if scheme.is_acr else []
+        keywords = _keywords_in(self._lists, axis, node) if scheme.is_acr else []
         phrases = set()
         for name in (scheme.title(axis, node), *keywords):
             words = [word for word in tokens(name) if is_telling(word, self._lists)]

@@ -44,7 +44,10 @@ class Concept:
     """A `site` that measures this much has it."""
     icd10: str = ""
     acr: str = ""
-    """For anatomy, its node. For a finding, its pathology digits, without the macro-area's."""
+    """For anatomy, its node. For a finding, its pathology digits, without the macro-area's.
+
+    Digits that hold in one macro-area only are written as in a whole code, after any others: "2 3x.711 4x.711".
+    """
 
     @classmethod
     def of(cls, name: str, role: str, fields: Mapping[str, Any]) -> "Concept":

@@ -100,9 +100,13 @@ def test_acr_digits_are_those_that_the_outline_vouches_for(lexicon):
 
     def is_vouched_for(concept):
         if concept.role == ANATOMY:
-            return outline.has("anatomy", concept.acr)
+            return outline.title("anatomy", concept.acr)
         areas = lexicon.areas(concept.name) or "0123456789"
-        return all(outline.has("pathology", area + concept.acr) for area in areas)
+        nodes = []
+        for entry in concept.acr.split():
+            area, _, digits = entry.rpartition("x.")
+            nodes += [each + digits for each in area or areas]
+        return all(outline.title("pathology", node) for node in nodes)
 
     assert_none(f"{each.name}: {each.acr}" for each in lexicon if each.acr and not is_vouched_for(each))
 
