@@ -6,6 +6,7 @@ characters (initial encounter, sequela) are not listed: they would double the li
 
 import re
 import unicodedata
+from collections.abc import Collection
 from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
@@ -17,6 +18,24 @@ from classifier.codes.scheme_rows import Tree, longest_prefix, one_line
 NAME = "icd10"
 CATEGORY_DEPTH = 3
 CATEGORY_LENGTH = 3
+
+NORMAL = "Z00.0"
+"""What radiologists give an examination that shows nothing."""
+ABNORMAL_IMAGING = {
+    "0": "R92.8",
+    "1": "R90.8",
+    "2": "R93.0",
+    "3": "R93.7",
+    "4": "R93.6",
+    "5": "R93.1",
+    "6": "R91.8",
+    "7": "R93.5",
+    "8": "R93.8",
+    "9": "R93.8",
+}
+"""For a finding that has no code of its own, by its ACR macro-area."""
+_EXTERNAL_CAUSES = ("V", "W", "X", "Y")
+_LONGEST_READ = len("K35.8")
 
 CODE = re.compile(r"(?:[A-Z][0-9][0-9A-Z]|QA[0-9])(?:\.[0-9A-Z]{1,4})?")
 _TYPED = re.compile(r"([A-Z][0-9][0-9A-Z]|QA[0-9])(?: ?[.,] ?)?([0-9A-Z]{0,4})[-.*+!†‡]*")
@@ -107,6 +126,11 @@ def is_range(node: str) -> bool:
     return re.fullmatch(r"[0-9A-Z]{3}-[0-9A-Z]{3}", node) is not None
 
 
+def is_worth_reading(node: str) -> bool:
+    """Whether a title may name what a report shows. Deeper ones add little but the side, and are four in five."""
+    return len(node) <= _LONGEST_READ and not node.startswith(_EXTERNAL_CAUSES)
+
+
 def category(code: str) -> str:
     return code[:CATEGORY_LENGTH]
 
@@ -124,3 +148,12 @@ def parent_of_unlisted(code: str, tree: Tree) -> str | None:
 @cache
 def _blocks() -> list[str]:
     return [node for node, (parent, _title) in listing().tree.items() if parent and is_range(node)]
+
+
+def is_like(codes: Collection[str]) -> bool:
+    """Whether a site's own list is an edition of ICD-10, or a part of one. "A01" alone could be anybody's code."""
+    standards = [code for code in map(standard, codes) if code]
+    if 2 * len(standards) <= len(codes) or not any("." in code for code in codes):
+        return False
+    tree = listing().tree
+    return 10 * sum(category(code) in tree for code in standards) >= 9 * len(standards)

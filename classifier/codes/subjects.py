@@ -1,0 +1,323 @@
+"""What a report is about, whatever the scheme: its findings by their claim to be coded, and the region examined."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from classifier.codes.suggestion import Span
+from classifier.document import CONCLUSION, FINDINGS, HISTORY, Document, Sentence
+from classifier.lexicon.concept import (
+    ANATOMY,
+    CRITICAL,
+    DIAGNOSES,
+    EXAMINATIONS,
+    HARMLESS,
+    MINOR,
+    NOTABLE,
+    SIGNS,
+    TREATMENTS,
+)
+from classifier.lexicon.lexicon import Lexicon
+from classifier.lexicon.mentions import Mention, reader_of
+from classifier.text.status import Status, status_reader
+from classifier.word_lists import WordLists
+
+NORMAL = "normal"
+_TUMOUR, _CANCER, _METASTASIS, _TRAUMA = "tumour", "cancer", "metastasis", "trauma"
+
+# A mention's weight is the product of its place, its status, its role and its urgency.
+_FINDINGS_BESIDE_A_CONCLUSION = 0.22
+_FINDINGS_ALONE = 0.8
+_HISTORY = 0.2
+_EACH_LATER_SENTENCE = 0.75
+_LAST_SENTENCES = 0.4
+_EACH_LATER_FINDING = 0.85
+_STATUS = {Status.STATED: 1.0, Status.UNCERTAIN: 0.8, Status.PAST: 0.3, Status.SUPPOSED: 0.15}
+_ROLE = {DIAGNOSES: 1.0, SIGNS: 0.5, TREATMENTS: 0.5}
+_URGENCY = {CRITICAL: 1.5, NOTABLE: 1.0, MINOR: 0.6, HARMLESS: 0.2}
+_KNOWN_CANCER = 0.45
+"""A cancer in the history is why the patient came, whatever the images show."""
+_COMPLAINT = 0.15
+_UNSITED = 0.4
+"""For a sign that could be anything anywhere, such as a thickening."""
+
+_REPEATED = 0.3
+"""The share that each further mention adds."""
+_PASSED_ON = 0.4
+"""The share of a sign's weight that goes to the diagnosis which explains it."""
+_IMPLIED = 0.35
+_OUTSIDE_THE_REGION = 0.3
+
+_NOTHING_FOUND = 0.5
+_NOTHING_ADDED = 0.15
+_UNREAD_CONCLUSION = 0.3
+
+_HEADING_VOTES = 4.0
+_LONGEST_HEADINGS = 600
+_LOOSE_SENTENCE = re.compile(r"[^.\n]{1,1000}")
+
+
+@dataclass(slots=True)
+class Subject:
+    """A finding that the report could be coded by."""
+
+    concept: str
+    named: str
+    site: str
+    weight: float
+    spans: list[Span]
+    passage: int
+    """The number of the passage that says most for it."""
+
+
+class Passage(NamedTuple):
+    """A sentence, or a line outside the sentences, such as the examination's name."""
+
+    start: int
+    text: str
+    section: str
+    mentions: list[Mention]
+    weight: float
+
+    def span(self, mention: Mention) -> Span:
+        return self.start + mention.start, self.start + mention.end
+
+
+@dataclass(slots=True)
+class Reading:
+    passages: list[Passage]
+    subjects: list[Subject] = field(default_factory=list)
+    sites: dict[str, float] = field(default_factory=dict)
+    """The votes for each part of the body as the one examined."""
+    areas: dict[str, float] = field(default_factory=dict)
+    """The same for each ACR macro-area. They sum to 1."""
+    normal: float = 0
+    """The weight of "nothing is wrong"."""
+    normal_spans: list[Span] = field(default_factory=list)
+    unread: float = 0
+    """The weight of a finding that the lexicon lacks."""
+
+
+def read_report(document: Document, word_lists: WordLists) -> Reading:
+    lexicon = word_lists.lexicon
+    reading = Reading(_passages(document, word_lists))
+    _vote_on_region(reading, lexicon)
+    reading.subjects = _subjects(reading.passages, lexicon)
+    _explain(reading, lexicon)
+    most = max(reading.areas.values(), default=0)
+    for subject in reading.subjects:
+        if area := area_of(subject, lexicon):
+            inside = min(1, 2 * reading.areas.get(area, 0) / most) if most else 1
+            subject.weight *= _OUTSIDE_THE_REGION + (1 - _OUTSIDE_THE_REGION) * inside
+    _weigh_normality(reading, word_lists, document.language)
+    return reading
+
+
+def area_of(subject: Subject, lexicon: Lexicon) -> str:
+    """Blank where it could be anywhere."""
+    return lexicon.acr(subject.site)[:1] if subject.site else ""
+
+
+def _passages(document: Document, word_lists: WordLists) -> list[Passage]:
+    text = document.text
+    if not document.sentences:
+        loose = tuple(Sentence(*match.span(), FINDINGS) for match in _LOOSE_SENTENCE.finditer(text))
+        document = Document(text, loose, document.language)
+    reader = reader_of(word_lists, document.language)
+    findings = _FINDINGS_BESIDE_A_CONCLUSION if document.conclusions else _FINDINGS_ALONE
+    passages, conclusion = [], 1.0
+    for (start, end, section), mentions in zip(document.sentences, reader.report(document), strict=True):
+        weight = {CONCLUSION: conclusion, FINDINGS: findings, HISTORY: _HISTORY}[section]
+        passages.append(Passage(start, text[start:end], section, mentions, weight))
+        if section == CONCLUSION and any(_is_found(each, word_lists.lexicon) for each in mentions):
+            conclusion = max(conclusion * _EACH_LATER_SENTENCE, _LAST_SENTENCES)
+    for start, end in _headings(document):
+        passages.append(Passage(start, text[start:end], "", reader.sentence(text[start:end]), _HISTORY))
+    return passages
+
+
+def _headings(document: Document) -> Iterator[Span]:
+    """What stands between the sentences up to the first finding: the title and the technique."""
+    position, left = 0, _LONGEST_HEADINGS
+    for start, end, section in document.sentences:
+        length = min(start - position, left)
+        if document.text[position : position + length].strip():
+            yield position, position + length
+            left -= length
+        if section != HISTORY:
+            return
+        position = end
+
+
+def _is_found(mention: Mention, lexicon: Lexicon) -> bool:
+    is_present = mention.status in (Status.STATED, Status.UNCERTAIN)
+    return is_present and lexicon.urgency(mention.concept) not in ("", HARMLESS)
+
+
+def _vote_on_region(reading: Reading, lexicon: Lexicon) -> None:
+    """What is denied votes too: nobody denies a pneumothorax in a knee."""
+    sites: dict[str, float] = defaultdict(float)
+    areas: dict[str, float] = defaultdict(float)
+    for passage in reading.passages:
+        names_the_examination = not passage.section or (
+            passage is reading.passages[0]
+            and any(lexicon[each.named].role == EXAMINATIONS for each in passage.mentions)
+        )
+        votes = _HEADING_VOTES if names_the_examination else 0.5 if passage.section == HISTORY else 1.0
+        for name in dict.fromkeys(mention.named for mention in passage.mentions):
+            placed = [site for site in lexicon.sites(name) if lexicon.acr(site)]
+            for site in placed:
+                sites[site] += votes / len(placed)
+                areas[lexicon.acr(site)[:1]] += votes / len(placed)
+    total = sum(areas.values())
+    reading.sites, reading.areas = dict(sites), {area: votes / total for area, votes in areas.items()}
+
+
+def _is_malignant(name: str, lexicon: Lexicon) -> bool:
+    return lexicon.is_a(name, _CANCER) or lexicon.is_a(name, _METASTASIS)
+
+
+def _weight(mention: Mention, passage: Passage, lexicon: Lexicon) -> float:
+    concept = lexicon[mention.concept]
+    urgency = lexicon.urgency(concept.name) or HARMLESS
+    is_background = passage.section in (HISTORY, "") or mention.status == Status.PAST
+    if is_background and mention.status != Status.SUPPOSED:
+        if _is_malignant(concept.name, lexicon):
+            return _KNOWN_CANCER
+        if concept.role == SIGNS and urgency == HARMLESS:
+            return _COMPLAINT
+    weight = passage.weight * _STATUS[mention.status] * _ROLE[concept.role] * _URGENCY[urgency]
+    is_vague = not lexicon.icd10(concept.name) and not lexicon.acr(concept.name)
+    return weight * _UNSITED if is_vague else weight
+
+
+def _subjects(passages: Sequence[Passage], lexicon: Lexicon) -> list[Subject]:
+    denied = {
+        mention.concept
+        for passage in passages
+        for mention in passage.mentions
+        if mention.status == Status.DENIED and passage.section != HISTORY
+    }
+    mentioned = []
+    for number, passage in enumerate(passages):
+        order = 1.0
+        for mention in passage.mentions:
+            is_ruled_out = mention.status == Status.DENIED or (
+                mention.concept in denied
+                and (mention.status == Status.SUPPOSED or _is_a_question(mention, passage))
+            )
+            if lexicon[mention.concept].is_finding and not is_ruled_out:
+                weight = _weight(mention, passage, lexicon) * order
+                spans = [passage.span(mention)]
+                mentioned.append(Subject(mention.concept, mention.named, mention.site, weight, spans, number))
+                if lexicon[mention.concept].role == DIAGNOSES:
+                    order = max(order * _EACH_LATER_FINDING, _LAST_SENTENCES)
+    subjects: dict[tuple[str, str], Subject] = {}
+    repeats: Counter[tuple[str, str]] = Counter()
+    for each in sorted(mentioned, key=lambda each: -each.weight):
+        key = each.concept, area_of(each, lexicon)
+        first = subjects.setdefault(key, each)
+        if first is not each:
+            repeats[key] += 1
+            first.weight += _REPEATED * each.weight / repeats[key]
+            first.spans += each.spans
+    return list(subjects.values())
+
+
+def _is_a_question(mention: Mention, passage: Passage) -> bool:
+    return passage.section == HISTORY and mention.status == Status.UNCERTAIN
+
+
+def _explain(reading: Reading, lexicon: Lexicon) -> None:
+    """Let signs and vaguer names support the diagnosis that they lead to. Several may imply one that is not named."""
+    subjects = reading.subjects
+    diagnoses = [each for each in subjects if lexicon[each.concept].role == DIAGNOSES][:_MOST_DIAGNOSES]
+    unexplained = []
+    for subject in subjects:
+        explaining = [each for each in diagnoses if _explains(each, subject, lexicon)]
+        if not explaining:
+            unexplained.append(subject)
+            continue
+        diagnosis = explaining[0]
+        is_the_same = lexicon[subject.concept].role == DIAGNOSES
+        passed = subject.weight * (2 * _PASSED_ON if is_the_same else _PASSED_ON)
+        # A sign cannot make much of what is only asked about.
+        passed = passed if is_the_same else min(passed, diagnosis.weight)
+        subject.weight -= passed
+        diagnosis.weight += passed
+        diagnosis.spans += subject.spans
+        if not area_of(diagnosis, lexicon) and area_of(subject, lexicon):
+            diagnosis.site = subject.site
+    subjects += _implied(reading, unexplained, lexicon)
+
+
+_MOST_DIAGNOSES = 30
+
+
+def _explains(diagnosis: Subject, other: Subject, lexicon: Lexicon) -> bool:
+    areas = {area_of(diagnosis, lexicon), area_of(other, lexicon)} - {""}
+    if diagnosis.concept == other.concept or len(areas) > 1:
+        return False
+    if lexicon.is_a(diagnosis.concept, other.concept):
+        return True
+    suggested = lexicon.suggested_by(other.concept)
+    return lexicon[other.concept].role == SIGNS and not suggested.isdisjoint(lexicon.broader(diagnosis.concept))
+
+
+def _implied(reading: Reading, unexplained: Sequence[Subject], lexicon: Lexicon) -> Iterator[Subject]:
+    """The diagnoses of the region that the signs point to. A sign of many diagnoses says little for each."""
+    signs = [each for each in unexplained if lexicon[each.concept].role == SIGNS]
+    mentioned = set()
+    for number, passage in enumerate(reading.passages):
+        for mention in passage.mentions:
+            mentioned.add(mention.concept)
+            concept = lexicon[mention.concept]
+            is_a_grade = not concept.is_finding and concept.role not in (ANATOMY, EXAMINATIONS) and concept.site
+            if is_a_grade and mention.status == Status.STATED and passage.section != HISTORY:
+                spans = [passage.span(mention)]
+                signs.append(Subject(concept.name, concept.name, mention.site, passage.weight, spans, number))
+    support: dict[str, list[tuple[Subject, float]]] = defaultdict(list)
+    for sign in signs:
+        area = area_of(sign, lexicon)
+        suggested = [name for name in sorted(lexicon.suggested_by(sign.concept)) if area in lexicon.areas(name)]
+        for name in suggested:
+            if name not in mentioned and lexicon[name].role == DIAGNOSES:
+                support[name].append((sign, sign.weight / len(suggested) ** 0.5))
+    for name, votes in support.items():
+        weight = _IMPLIED * sum(vote for _sign, vote in votes)
+        spans = [span for sign, _vote in votes for span in sign.spans]
+        yield Subject(name, name, lexicon.sites(name)[0], weight, spans, votes[0][0].passage)
+
+
+def _weigh_normality(reading: Reading, word_lists: WordLists, language: str) -> None:
+    """Only the conclusion can make a report normal, if there is one: most findings call something so."""
+    lexicon = word_lists.lexicon
+    verdict = [each for each in reading.passages if each.section == CONCLUSION]
+    is_concluded = bool(verdict)
+    verdict = verdict or [each for each in reading.passages if each.section == FINDINGS]
+    statuses = status_reader(word_lists.of(language))
+    urgencies = set()
+    for passage in verdict:
+        found = [each for each in passage.mentions if _is_found(each, lexicon)]
+        urgencies |= {lexicon.urgency(each.concept) for each in found}
+        spans = [passage.span(each) for each in passage.mentions if _says_normal(each, lexicon)]
+        if not (spans or found) and is_concluded:
+            spans = [(passage.start + a, passage.start + b) for a, b in statuses.denied_spans(passage.text)]
+            has_a_term = any(lexicon[each.concept].is_finding for each in passage.mentions)
+            if not (spans or has_a_term) and passage is verdict[0]:
+                reading.unread = _UNREAD_CONCLUSION
+        reading.normal_spans += spans
+    if not reading.normal_spans or urgencies - {MINOR}:
+        reading.normal = _NOTHING_ADDED / 5 if reading.normal_spans else 0
+    elif urgencies or reading.unread:
+        reading.normal = _NOTHING_ADDED
+    else:
+        reading.normal = _NOTHING_FOUND
+
+
+def _says_normal(mention: Mention, lexicon: Lexicon) -> bool:
+    return (mention.status == Status.DENIED) != lexicon.is_a(mention.concept, NORMAL) and (
+        lexicon[mention.concept].role != ANATOMY
+    )
