@@ -74,6 +74,7 @@ def menu() -> list[Group]:
                 Page(_("People"), "people", LEADS),
                 Page(_("Samples"), "samples", LEADS),
                 Page(_("Section headers"), "headers", LEADS),
+                Page(_("Terms"), "terms", LEADS),
                 Page(_("Export"), "export", LEADS),
                 Page(_("Jobs"), "jobs", LEADS),
                 Page(_("History"), "history", LEADS),

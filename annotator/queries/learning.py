@@ -1,6 +1,7 @@
 """Model versions, their files, and the references that they learn from."""
 
 import hashlib
+from collections.abc import Hashable
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any, NamedTuple
@@ -10,6 +11,7 @@ from django.db.models import Exists, OuterRef, QuerySet
 from django.utils.translation import gettext as _
 
 from annotator.models import ModelFile, ModelVersion, Reference, Report, SampleReport, Study, Suggestion
+from annotator.queries.lexicon import added_terms
 from annotator.tasks.base import TASKS
 from classifier import modelfile
 from classifier.document import Document
@@ -76,7 +78,10 @@ def read_model(task: str, data: bytes) -> OpenModel:
 def open_model(version: ModelVersion) -> OpenModel:
     """The model of `version`, loaded once per process."""
     if version.is_starter:
-        return _starter(version.task, version.study, TASKS[version.task].learner.revision(version.study))
+        study = version.study
+        return _starter(
+            version.task, study, (TASKS[version.task].learner.revision(study), added_terms(study))
+        )
     if not version.checksum:
         raise InputError(
             _("The file of {version} has been dropped to save space. Use a later version.").format(
@@ -87,7 +92,8 @@ def open_model(version: ModelVersion) -> OpenModel:
 
 
 @lru_cache(maxsize=16)
-def _starter(task: str, study: Study, revision: str | None) -> OpenModel:
+def _starter(task: str, study: Study, depends_on: Hashable) -> OpenModel:
+    """`depends_on` is only for the cache's key."""
     learner = TASKS[task].learner
     file = learner.starter_file()
     return OpenModel(learner.starter(study), modelfile.training_texts(file) if file else frozenset())

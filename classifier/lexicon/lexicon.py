@@ -83,6 +83,10 @@ class Lexicon:
     def terms(self, name: str, language: str) -> list[str]:
         return split_terms(self._terms.get(language, {}).get(name, ""))
 
+    def title(self, name: str, language: str) -> str:
+        """The concept's usual term, in that language if it has one there."""
+        return next(iter(self.terms(name, language) or self.terms(name, "en")), name.replace("_", " "))
+
     def finder(self, language: str) -> Finder:
         """In a language that the lexicon lacks, it finds nothing."""
         if language not in self._finders:
@@ -150,11 +154,16 @@ class Lexicon:
             by_site = self._by_general.get(general, {})
             for part in self.broader(site) if by_site else ():
                 specific = by_site.get(part)
-                if specific and (self[name].role, self[specific].role) != (DIAGNOSES, SIGNS):
+                if specific and self._may_become(name, general, self[specific]):
                     return specific
             if self[general].role == DIAGNOSES and self[general].icd10:
                 break
         return None
+
+    def _may_become(self, name: str, general: str, specific: Concept) -> bool:
+        """A further way to say it holds for that very word: a "lesion" of a meniscus is a tear, and a mass is not."""
+        is_meant = general in (name, specific.any[0])
+        return is_meant and (self[name].role, specific.role) != (DIAGNOSES, SIGNS)
 
     @cached_property
     def _suggested(self) -> dict[str, set[str]]:

@@ -125,20 +125,28 @@ class Reader:
         possible = [
             site for site in nearest_first if not own or any(lexicon.is_a(site, each) for each in own)
         ]
-        organ = next(filter(self._is_placed, possible), "")
-        area = lexicon.acr(organ)[:1] if organ else ""
-        concept, where = name, ""
-        # Each site may add to the last: "enlarged", of lymph nodes, in the mediastinum.
-        for site in sorted(possible, key=self._is_placed):
-            if lexicon.acr(site)[:1] not in ("", area):
-                continue
-            specific = lexicon.at_site(concept, site)
-            if specific and not lexicon.is_a(concept, specific):
-                concept = specific
-                if self._is_placed(site):
-                    where = site
-                    break
-        return concept, where or organ or next(iter([*lexicon.sites(concept), *possible]), "")
+        organs = [site for site in possible if self._is_placed(site)]
+        concept = name
+        # A tissue comes first, and an organ may add to it: "enlarged", of lymph nodes, in the mediastinum.
+        for tissue in (site for site in possible if site not in organs):
+            concept = self._narrowed(concept, tissue)
+        for organ in self._most_exact_first(organs):
+            if (specific := self._narrowed(concept, organ)) != concept:
+                return specific, organ
+        return concept, next(iter([*organs, *lexicon.sites(concept), *possible]), "")
+
+    def _narrowed(self, name: str, site: str) -> str:
+        specific = self.lexicon.at_site(name, site)
+        return specific if specific and not self.lexicon.is_a(name, specific) else name
+
+    def _most_exact_first(self, organs: Sequence[str]) -> list[str]:
+        """Those of the nearest one's macro-area. One that places it more exactly goes first: the body of T12."""
+        nodes = {organ: self.lexicon.acr(organ) for organ in organs}
+        nearest = nodes[organs[0]] if organs else ""
+        neighbours = [organ for organ in organs if nodes[organ][0] == nearest[0]]
+        return sorted(
+            neighbours, key=lambda organ: nodes[organ] == nearest or not nodes[organ].startswith(nearest)
+        )
 
 
 def _distance(text: str, one: Found, other: Found) -> int:

@@ -35,14 +35,14 @@ _TABLE = [
     (ADJUDICATING, "POST", """adjudicate-unanimous miscoded-report miscoded-text miscoded-undo completeness-run
         completeness-review mining-run read-blind"""),
     (LEAD, "GET POST", """settings import import-detail import-versions people samples-new samples-detail
-        guideline-edit splits-mend headers completeness-terms reports-erase settings-erase"""),
+        guideline-edit splits-mend headers completeness-terms terms reports-erase settings-erase"""),
     (LEAD, "GET", """import-status import-problems export export-file samples history splits models-export archive
         archive-codes jobs access"""),
     (LEAD, "POST", """agreement-ask agreement-freeze import-discard import-undo people-change people-link samples-close
         samples-remove splits-step splits-dismiss headers-count headers-apply models-use models-train models-import
         evaluation-links-start evaluation-links-transfer evaluation-codes-start scheme-title scheme-import
         trends-estimate archive-start archive-threshold archive-audit archive-audit-close jobs-cancel jobs-resume
-        api-reports api-jobs api-job-cancel api-job-resume"""),
+        terms-remove api-reports api-jobs api-job-cancel api-job-resume"""),
     # The token belongs to the lead.
     (LEAD, "POST", "tokens-revoke"),
 ]  # fmt: skip

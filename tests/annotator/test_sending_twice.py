@@ -22,6 +22,7 @@ from annotator.features.headers.actions import set_headers
 from annotator.features.importing.actions import uploads
 from annotator.features.importing.actions.storing import store_records
 from annotator.features.moving.queries.writing import study_file_chunks
+from annotator.features.terms.actions import add_term
 from annotator.formats.record import Record
 from annotator.formats.sources import pasted_source
 from annotator.middleware import FORM_NAME
@@ -29,6 +30,7 @@ from annotator.models import Job
 from annotator.models.completeness import CompletenessNote
 from annotator.models.receipts import Receipt
 from classifier import links
+from classifier.lexicon.additions import Addition
 from classifier.text import mending
 from tests.annotator.archives import add_archive, import_codes, train_on, work_off
 from tests.annotator.routes import ALLOWED, all_routes, url_of
@@ -95,6 +97,7 @@ def sendings(study, lead, reader, colleague):
     cancel_job(job=stopped)
     set_headers(study=study, actor=lead, kinds={"Verdict": "conclusion"}, also_linkable=[])
     work_off(enqueue(study=study, kind="headers.count", title="Counting"))
+    add_term(study=study, actor=lead, addition=Addition("water bag", "en", "cyst"))
     create_token(user=lead.user, name="script")
     draft = open_annotation(member=lead, report=other, task="links")
     drawn = {"name": "S3", "task": "links", "size": 2, "seed": 1, "order": "random", "readers": [reader.pk]}
@@ -125,6 +128,8 @@ def sendings(study, lead, reader, colleague):
         "completeness-run": ({}, {}),
         "completeness-review": ({"note_id": note.pk}, {"reviewed": "yes"}),
         "completeness-terms": ({}, {"terms": "pneumothorax"}),
+        "terms": ({}, {"term": "PTX2", "concept": "pneumothorax"}),
+        "terms-remove": ({}, {"term": "water bag", "language": "en"}),
         "mining-run": ({}, {}),
         "import": ({}, {"files": ("a.txt", TEXT.encode())}),
         "import-detail": ({"batch_id": preview.pk}, {"start": 1}),

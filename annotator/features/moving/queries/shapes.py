@@ -29,7 +29,15 @@ class Rules(Struct, forbid_unknown_fields=True):
     also_linkable: list[str]
 
 
+class Term(Struct, forbid_unknown_fields=True):
+    term: Annotated[str, Meta(pattern=r"\A[^,\x00-\x1f]{1,80}\Z")]
+    language: Word
+    concept: Word
+    urgency: Literal["", "critical", "notable", "minor", "harmless"]
+
+
 class Settings(TypedDict, total=False):
+    terms: Annotated[list[Term], Meta(max_length=500)]
     also_linkable: list[str]
     earlier_rules: list[Rules]
     rules_pending: bool

@@ -1,0 +1,1 @@
+"""Looking terms up in the lexicon, and adding a hospital's own."""
