@@ -157,6 +157,8 @@ def _own_lists(language: str) -> Lists:
         for key, entries in listed.items():
             name = f"status.{key}" if table == "cues" else f"status.{table}.{key}"
             lists[name] = [" ".join(entry.split()) for entry in entries.split(",")]
+    for name, entries in read(language, "manner").items():
+        lists[f"manner.{name}"] = [" ".join(entry.split()) for entry in entries.split(",")]
     lists["stemmer"] = spellings(language, "stemmer")
     lists["compounds"] = ["yes"] if setting(language, "compounds") else []
     for part, nodes in read(language, "outline").items():

@@ -6,7 +6,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from classifier.checks.kinds import CRITICAL, MINOR, POSITIVE
-from classifier.links.concepts import ANATOMY, concepts_of
+from classifier.links.thesaurus.concepts import ANATOMY, concepts_of
 from classifier.links.vocabulary import Terms, cue_list, default_lines, has_content, tokens
 from classifier.text import cues
 from classifier.text.phrases import pattern_of

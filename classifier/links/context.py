@@ -3,21 +3,21 @@
 import numpy as np
 from scipy.special import expit
 
-from classifier.links.default_features import COLUMNS
 from classifier.links.instances import Instances
+from classifier.links.similarity import ratio
 
 _CLEAR = 1.5
 """Beyond this margin the first pass is sure, and further distance says nothing."""
 
-_FOLLOW_ON = [
-    COLUMNS.index(name)
-    for name in ("continues", "finding_refers_back", "like_previous", "finding_sized", "finding_diagnosis")
-]
-_GOES_ON = [COLUMNS.index(f"conclusion_{name}") for name in ("refers_back", "diagnosis", "advice")]
 
+def rivals_and_neighbours(
+    instances: Instances, margins: np.ndarray, follow_on: list[int], goes_on: list[int]
+) -> np.ndarray:
+    """(pairs, columns) from the first pass's `margins`. `instances` must hold whole reports.
 
-def context_features(instances: Instances, margins: np.ndarray) -> np.ndarray:
-    """(pairs, columns) from the first pass's `margins`. `instances` must hold whole reports."""
+    `follow_on` are the columns that tell whether a finding goes on from the one before, and `goes_on` those for a
+    conclusion. Stored models of every format rest on this, so it must not change.
+    """
     rival_finding = _best_rival(instances.conclusion, margins)
     rival_conclusion = _best_rival(instances.finding, margins)
     belief = _belief(margins)
@@ -37,12 +37,30 @@ def context_features(instances: Instances, margins: np.ndarray) -> np.ndarray:
             following,
             # "It measures 8 mm" shares no word with the conclusion; it is linked because its neighbour is.
             previous * (1 - _belief(rival_conclusion)),
-            previous[:, None] * instances.features[:, _FOLLOW_ON],
+            previous[:, None] * instances.features[:, follow_on],
             # "This may be pneumonia" takes over the findings of the conclusion before it.
             earlier * (1 - _belief(rival_finding)),
-            earlier[:, None] * instances.features[:, _GOES_ON],
+            earlier[:, None] * instances.features[:, goes_on],
         ]
     ).astype(np.float32)
+
+
+def runs(instances: Instances, margins: np.ndarray, joined: np.ndarray, fitting: np.ndarray) -> np.ndarray:
+    """(pairs, columns): what the first pass made of the other findings of a run, with the same conclusion.
+
+    `joined` is 1 where a pair's finding is in one run with the finding before, and `fitting` where the pair is of
+    a kind that takes over their links.
+    """
+    order = np.lexsort((instances.finding, instances.conclusion))
+    opens = (joined[order] == 0) | (np.diff(instances.conclusion[order], prepend=-1) != 0)
+    run = np.empty(len(order), dtype=int)
+    run[order] = np.cumsum(opens) - 1
+    belief, others = _belief(margins), np.bincount(run)[run] - 1
+    best = _belief(_best_rival(run, margins))
+    mean = ratio(np.bincount(run, belief)[run] - belief, others)
+    # A run belongs to the conclusion that it does most for.
+    lead = best - _belief(_best_rival(instances.finding, np.maximum(margins, _best_rival(run, margins))))
+    return np.column_stack([best, mean, best * fitting, lead * fitting]).astype(np.float32)
 
 
 def _belief(margins: np.ndarray) -> np.ndarray:

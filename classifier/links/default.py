@@ -2,20 +2,20 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from classifier import modelfile
 from classifier.document import Document
-from classifier.links import default_features
 from classifier.links.calibration import Platt
-from classifier.links.context import context_features
+from classifier.links.default_features import FEATURES
+from classifier.links.feature_set import FeatureSet
 from classifier.links.instances import Description, Instances, build_instances, fingerprints
 from classifier.links.language_models import LanguageModels
 from classifier.links.model import LinkModel
 from classifier.links.svm import KernelSVM
+from classifier.links.thesaurus.features import THESAURUS_FEATURES
 from classifier.word_lists import WordLists
 
 _STARTER = "starter."
@@ -26,9 +26,10 @@ _THRESHOLD_OF_FORMAT_1 = 0.4
 class TwoPasses:
     first: KernelSVM
     second: KernelSVM
+    feature_set: FeatureSet = FEATURES
 
     def margins(self, instances: Instances, features: np.ndarray) -> np.ndarray:
-        context = context_features(instances, self.first.margins(features))
+        context = self.feature_set.context(instances, self.first.margins(features))
         return self.second.margins(np.column_stack([features, context]))
 
 
@@ -57,11 +58,15 @@ class DefaultModel(LinkModel):
     def threshold(self) -> float:
         return self.least_probability
 
+    @property
+    def feature_set(self) -> FeatureSet:
+        return self.passes.feature_set
+
     def describe(self, document: Document) -> Description:
-        return default_features.describe(document, self.word_lists)
+        return self.feature_set.describe(document, self.word_lists)
 
     def instances(self, documents: Sequence[Document], assisted: Sequence[bool] | None = None) -> Instances:
-        return default_instances(documents, self.word_lists, self.starter, assisted=assisted)
+        return default_instances(documents, self.feature_set, self.word_lists, self.starter, assisted=assisted)
 
     def has_seen(self, document: Document) -> bool:
         return bool(self.rows_seen(np.array([fingerprints(document)]))[0])
@@ -82,7 +87,7 @@ class DefaultModel(LinkModel):
 
     def parts(self) -> dict[str, Any]:
         parts = {
-            "columns": default_features.COLUMNS,
+            "columns": self.feature_set.columns,
             "word_lists": self.word_lists.to_json(),
             "words": self.language_models.words,
             "ratios": self.language_models.ratios,
@@ -95,46 +100,60 @@ class DefaultModel(LinkModel):
         }
         # A copy, so that an upgrade with a new starter leaves this model's suggestions as they were.
         starter = self.starter.parts() if self.starter else {}
+        if self.starter and self.starter.word_lists == self.word_lists:
+            del starter["word_lists"]
         return parts | {_STARTER + name: part for name, part in starter.items()}
 
     @classmethod
-    def from_parts(cls, parts: Mapping[str, Any]) -> "DefaultModel":
-        if parts["columns"] != default_features.COLUMNS:
-            raise ValueError("The model was trained on other features.")
+    def from_parts(cls, parts: Mapping[str, Any], shared_lists: WordLists | None = None) -> "DefaultModel":
+        """A starter that has the lists of the model that leans on it is stored without them, and given them."""
+        feature_set = _feature_set(parts["columns"])
+        word_lists = shared_lists or modelfile.word_lists(parts, feature_set.topics)
         starter = {
             name.removeprefix(_STARTER): part for name, part in parts.items() if name.startswith(_STARTER)
         }
+        lent = None if "word_lists" in starter else word_lists
         threshold = _THRESHOLD_OF_FORMAT_1 if parts["format"] == 1 else float(parts["threshold"])
         modelfile.require(0 <= threshold <= 1)
         return cls(
-            word_lists=modelfile.word_lists(parts, default_features.TOPICS),
+            word_lists=word_lists,
             language_models=LanguageModels(parts["words"], parts["ratios"]),
-            passes=TwoPasses(KernelSVM.from_parts(parts, "first"), KernelSVM.from_parts(parts, "second")),
+            passes=TwoPasses(KernelSVM.from_parts(parts, "first"), KernelSVM.from_parts(parts, "second"), feature_set),
             platt=Platt(*map(float, parts["platt"])),
             least_probability=threshold,
-            starter=cls.from_parts({**starter, "format": parts["format"]}) if starter else None,
+            starter=cls.from_parts({**starter, "format": parts["format"]}, lent) if starter else None,
             blend=None if parts["blend"] is None else Blend(*map(float, parts["blend"])),
             seen=parts["seen"],
         )
 
 
+def _feature_set(columns: object) -> FeatureSet:
+    for feature_set in (FEATURES, THESAURUS_FEATURES):
+        if columns == feature_set.columns:
+            return feature_set
+    raise ValueError("The model was trained on other features.")
+
+
 def default_instances(
     documents: Sequence[Document],
+    feature_set: FeatureSet,
     word_lists: WordLists,
     starter: DefaultModel | None,
     groups: np.ndarray | None = None,
     assisted: Sequence[bool] | None = None,
 ) -> Instances:
-    describe = partial(default_features.describe, word_lists=word_lists)
-    instances = build_instances(documents, describe, groups, assisted)
-    if starter is None or _all_read_by(word_lists, starter):
+    instances = build_instances(documents, lambda each: feature_set.describe(each, word_lists), groups, assisted)
+    if starter is None or _all_read_by(feature_set, word_lists, starter):
         return instances
     return replace(instances, for_starter=starter.instances(documents))
 
 
-def _all_read_by(word_lists: WordLists, model: DefaultModel | None) -> bool:
-    """Whether a model has these lists, and so has any starter behind it."""
-    return model is None or (model.word_lists == word_lists and _all_read_by(word_lists, model.starter))
+def _all_read_by(feature_set: FeatureSet, word_lists: WordLists, model: DefaultModel | None) -> bool:
+    """Whether a model has these features and lists, and so has any starter behind it."""
+    if model is None:
+        return True
+    reads_alike = model.feature_set == feature_set and model.word_lists == word_lists
+    return reads_alike and _all_read_by(feature_set, word_lists, model.starter)
 
 
 def as_starter_reads(instances: Instances) -> Instances:

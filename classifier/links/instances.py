@@ -42,7 +42,7 @@ class Instances:
     words: csr_array  # (sentences, vocabulary) counts
     vocabulary: Sequence[str]
     for_starter: "Instances | None" = None
-    """The same rows as a model's starter reads them, where its word lists are not the model's."""
+    """The same rows as a model's starter reads them, where its features or word lists are not the model's."""
 
     def __len__(self) -> int:
         return len(self.report)

@@ -9,9 +9,7 @@ import numpy as np
 from classifier.document import Document, Link
 from classifier.errors import InputError, require_positive
 from classifier.estimator import Estimator
-from classifier.links import default_features
 from classifier.links.calibration import fit_logistic, fit_platt
-from classifier.links.context import context_features
 from classifier.links.default import (
     Blend,
     DefaultModel,
@@ -20,6 +18,7 @@ from classifier.links.default import (
     default_instances,
     with_word_ratios,
 )
+from classifier.links.default_features import FEATURES
 from classifier.links.instances import Groups, Instances, Links, check_learnable, group_numbers, label_pairs
 from classifier.links.language_models import cross_fitted_features, fit_language_models
 from classifier.links.loading import starter_model
@@ -96,7 +95,7 @@ class LinkLearner(Estimator):
         assisted: Sequence[bool] | None = None,
     ) -> Instances:
         """The first half of `fit`, which the folds of a cross-validation share."""
-        return default_instances(documents, self._word_lists(), self._starter(), groups, assisted)
+        return default_instances(documents, FEATURES, self._word_lists(), self._starter(), groups, assisted)
 
     def model_of(self, instances: Instances, labels: np.ndarray) -> DefaultModel:
         """The second half, on any rows of the first's. It leaves the learner as it is."""
@@ -136,7 +135,7 @@ class LinkLearner(Estimator):
             raise InputError(_("The parameter threshold must lie between 0 and 1."))
 
     def _word_lists(self) -> WordLists:
-        return (self.word_lists or installed()).only(default_features.TOPICS)
+        return (self.word_lists or installed()).only(FEATURES.topics)
 
     def _starter(self) -> DefaultModel | None:
         if isinstance(self.starter, DefaultModel):
@@ -147,7 +146,7 @@ class LinkLearner(Estimator):
         # The features share one scale as they are. Standardising would inflate the rare ones.
         first = fit_svm(features, labels, Settings(cost=self.first_cost, linear=1.0))
         margins = first.margins(features)
-        context = context_features(instances, margins)
+        context = FEATURES.context(instances, margins)
         # Pairs far outside the margin carry no loss, so a large study can do without most of them.
         easy = np.random.default_rng(0).permutation(np.flatnonzero((margins < _EASY_MARGIN) & ~labels))
         kept = np.delete(np.arange(len(labels)), easy[_MOST_EASY_ROWS:])

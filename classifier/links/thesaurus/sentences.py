@@ -1,15 +1,15 @@
-"""What the default model notes about a single sentence."""
+"""What is noted about a single sentence."""
 
 from collections.abc import Iterable
 from functools import lru_cache
 from typing import NamedTuple
 
-from classifier.links.concepts import ANATOMY, MANNER, OBSERVATIONS, Concept, Thesaurus, thesaurus_of
+from classifier.links.thesaurus.concepts import ANATOMY, MANNER, OBSERVATIONS, Concept, Thesaurus, thesaurus_of
+from classifier.links.words import content_words, grams
 from classifier.text.cues import cues_of
 from classifier.text.folding import words
 from classifier.word_lists import LanguageWords
 
-_GRAM = 4
 _OPENING_WORDS = 3
 
 
@@ -36,15 +36,15 @@ class SentenceFeatures(NamedTuple):
 def sentence_features(text: str, lists: LanguageWords) -> SentenceFeatures:
     cues, thesaurus = cues_of(lists), thesaurus_of(lists)
     every = words(text)
-    content = _content(every, lists)
+    content = content_words(every, lists)
     stems = lists.stems(content)
     concepts = _concepts(every, thesaurus)
-    denied = _content(
+    denied = content_words(
         [word for start, end in cues.negated_spans(text) for word in words(text[start:end])], lists
     )
     return SentenceFeatures(
         stems=tuple(stems),
-        grams=frozenset().union(*map(_grams, content)),
+        grams=frozenset().union(*map(grams, content)),
         terms=_terms(content, stems, thesaurus),
         denied=_terms(denied, lists.stems(denied), thesaurus),
         anatomy=_names(concepts, ANATOMY),
@@ -56,11 +56,6 @@ def sentence_features(text: str, lists: LanguageWords) -> SentenceFeatures:
         sizes=frozenset(cues.sizes(text)),
         numbers=frozenset(word for word in content if word[0].isdigit()),
     )
-
-
-def _content(every: list[str], lists: LanguageWords) -> list[str]:
-    # Runs of x stand where de-identification removed a word, so two of them have nothing in common.
-    return [word for word in every if word not in lists.stop_words and word.strip("x")]
 
 
 def _concepts(every: list[str], thesaurus: Thesaurus) -> set[Concept]:
@@ -83,9 +78,3 @@ def _terms(content: list[str], stems: list[str], thesaurus: Thesaurus) -> frozen
         else:
             terms.add(stem)
     return frozenset(terms)
-
-
-@lru_cache(maxsize=20_000)
-def _grams(word: str) -> frozenset[str]:
-    marked = f" {word} "
-    return frozenset(marked[start : start + _GRAM] for start in range(len(marked) - _GRAM + 1))
