@@ -16,8 +16,8 @@ from classifier.translation import gettext as _
 from classifier.translation import gettext_noop
 from classifier.word_lists import WordLists, of_format_1
 
-FORMAT = 2
-"""Format 2 holds the word lists that a model was trained with, and a link model's threshold."""
+FORMAT = 3
+"""Format 2 holds the word lists that a model was trained with, and a link model's threshold; 3 adds the lexicon."""
 
 DAMAGED = gettext_noop(
     "This is not a Radloom model file, or it is damaged. Download it again from the study that made it."

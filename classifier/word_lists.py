@@ -115,7 +115,9 @@ class WordLists(_Value):
             for language, lists in newer._languages.items()
             if language not in self._languages
         }
-        return WordLists(self._common, self._languages | new, self.lexicon) if new else self
+        if not new:
+            return self
+        return WordLists(self._common, self._languages | new, self.lexicon.with_languages(new, newer.lexicon))
 
     def with_lexicon(self, lexicon: Lexicon) -> "WordLists":
         return WordLists(self._common, self._languages, lexicon)

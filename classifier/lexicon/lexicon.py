@@ -2,7 +2,7 @@
 
 import hashlib
 import json
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from functools import cached_property
 from typing import Any
 
@@ -26,7 +26,11 @@ class Lexicon:
     def __init__(
         self, entries: Entries, terms: Mapping[str, Terms], spellings: Mapping[str, Mapping[str, Any]]
     ) -> None:
-        self._stored = {"concepts": entries, "terms": dict(terms), "spellings": dict(spellings)}
+        self._stored: dict[str, Any] = {
+            "concepts": entries,
+            "terms": dict(terms),
+            "spellings": dict(spellings),
+        }
         self._digest = hashlib.sha256(json.dumps(self._stored, sort_keys=True).encode()).digest()
         self._concepts = {
             name: Concept.of(name, role, fields)
@@ -79,6 +83,14 @@ class Lexicon:
     @classmethod
     def from_json(cls, stored: Mapping[str, Any]) -> "Lexicon":
         return cls(stored["concepts"], stored["terms"], stored["spellings"])
+
+    def with_languages(self, languages: Iterable[str], newer: "Lexicon") -> "Lexicon":
+        """This lexicon, with the terms that `newer` has for its concepts in those languages."""
+        terms, spellings = dict(self._terms), dict(self._stored["spellings"])
+        for language in newer._terms.keys() & set(languages):
+            terms[language] = {name: each for name, each in newer._terms[language].items() if name in self}
+            spellings[language] = newer._stored["spellings"].get(language, {})
+        return Lexicon(self._stored["concepts"], terms, spellings)
 
     def terms(self, name: str, language: str) -> list[str]:
         return split_terms(self._terms.get(language, {}).get(name, ""))

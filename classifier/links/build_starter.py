@@ -1,5 +1,6 @@
 """Rebuilds the starter model: `python -m classifier.links.build_starter REFERENCE.jsonl`.
 
+It learns from the reports in the languages' `starter/` folders, and from those of the file.
 Each record needs `text`, `language`, `sentences` and one annotation with `links`. The file keeps weights,
 single words that several reports share, and checksums of each report; no sentence can be read from it.
 """
@@ -18,6 +19,7 @@ from classifier.links.default import DefaultModel
 from classifier.links.instances import Instances, Links, label_pairs
 from classifier.links.learner import LinkLearner
 from classifier.links.loading import STARTER_FILE
+from classifier.links.written_reports import written_reports
 from classifier.modelfile import with_training_texts
 
 LEAST_REPORTS_PER_WORD = 3
@@ -32,7 +34,7 @@ def fit_starter(documents: Sequence[Document], links: Links) -> DefaultModel:
 
 
 def _common_words_only(instances: Instances) -> Instances:
-    """A rare word could be a name, and a number a date."""
+    """A rare word could be a name, and a number a date. What begins with # is a concept of the lexicon."""
     report = np.zeros(instances.words.shape[0], dtype=int)
     report[instances.finding] = report[instances.conclusion] = instances.report
     sentences, words = instances.words.nonzero()
@@ -42,7 +44,7 @@ def _common_words_only(instances: Instances) -> Instances:
     kept = [
         place
         for place, word in enumerate(instances.vocabulary)
-        if reports[place] >= LEAST_REPORTS_PER_WORD and word.lstrip("#").isalpha()
+        if reports[place] >= LEAST_REPORTS_PER_WORD and (word.isalpha() or word.startswith("#"))
     ]
     return replace(
         instances, words=instances.words[:, kept], vocabulary=[instances.vocabulary[i] for i in kept]
@@ -61,12 +63,19 @@ def read_labelled(path: Path) -> tuple[list[str], list[Document], list[set[Link]
     return [record["id"] for record in records], documents, links
 
 
+def training_reports(reference: Path) -> tuple[list[Document], list[set[Link]]]:
+    """All that the shipped starter learns from."""
+    _, documents, links = read_labelled(reference)
+    written = list(written_reports())
+    return documents + [each.document for each in written], links + [each.links for each in written]
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description="Rebuild the starter link model.")
     parser.add_argument("reference", type=Path)
     parser.add_argument("--output", type=Path, default=Path(str(STARTER_FILE)))
     arguments = parser.parse_args()
-    _, documents, links = read_labelled(arguments.reference)
+    documents, links = training_reports(arguments.reference)
     digests = [text_digest(document.text) for document in documents]
     size = arguments.output.write_bytes(
         with_training_texts(fit_starter(documents, links).to_bytes(), digests)

@@ -66,7 +66,9 @@ class DefaultModel(LinkModel):
         return self.feature_set.describe(document, self.word_lists)
 
     def instances(self, documents: Sequence[Document], assisted: Sequence[bool] | None = None) -> Instances:
-        return default_instances(documents, self.feature_set, self.word_lists, self.starter, assisted=assisted)
+        return default_instances(
+            documents, self.feature_set, self.word_lists, self.starter, assisted=assisted
+        )
 
     def has_seen(self, document: Document) -> bool:
         return bool(self.rows_seen(np.array([fingerprints(document)]))[0])
@@ -118,7 +120,9 @@ class DefaultModel(LinkModel):
         return cls(
             word_lists=word_lists,
             language_models=LanguageModels(parts["words"], parts["ratios"]),
-            passes=TwoPasses(KernelSVM.from_parts(parts, "first"), KernelSVM.from_parts(parts, "second"), feature_set),
+            passes=TwoPasses(
+                KernelSVM.from_parts(parts, "first"), KernelSVM.from_parts(parts, "second"), feature_set
+            ),
             platt=Platt(*map(float, parts["platt"])),
             least_probability=threshold,
             starter=cls.from_parts({**starter, "format": parts["format"]}, lent) if starter else None,
@@ -142,7 +146,9 @@ def default_instances(
     groups: np.ndarray | None = None,
     assisted: Sequence[bool] | None = None,
 ) -> Instances:
-    instances = build_instances(documents, lambda each: feature_set.describe(each, word_lists), groups, assisted)
+    instances = build_instances(
+        documents, lambda each: feature_set.describe(each, word_lists), groups, assisted
+    )
     if starter is None or _all_read_by(feature_set, word_lists, starter):
         return instances
     return replace(instances, for_starter=starter.instances(documents))

@@ -17,7 +17,17 @@ from classifier.links.wording import Columns, Wording, weighted
 from classifier.text.status import Status
 from classifier.word_lists import WordLists
 
-TOPICS = ("stemmer", "stop_words", "manner", "sides", "conjunctions", "spine", "weighting", "sizes", *mentions.TOPICS)
+TOPICS = (
+    "stemmer",
+    "stop_words",
+    "manner",
+    "sides",
+    "conjunctions",
+    "spine",
+    "weighting",
+    "sizes",
+    *mentions.TOPICS,
+)
 """The word lists that these features rest on."""
 
 
@@ -104,7 +114,9 @@ _FOLLOW_ON = [
         "both_ill",
     )
 ]
-_GOES_ON = [COLUMNS.index(f"conclusion_{name}") for name in ("refers_back", "diagnosis", "advice", "category")]
+_GOES_ON = [
+    COLUMNS.index(f"conclusion_{name}") for name in ("refers_back", "diagnosis", "advice", "category")
+]
 
 
 def context_features(instances: Instances, margins: np.ndarray) -> np.ndarray:

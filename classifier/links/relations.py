@@ -37,7 +37,21 @@ class Knowledge:
         return frozenset(placed[:1] + [name for name in placed if name not in _REGIONS])
 
 
-_REGIONS = frozenset({"head", "brain", "face", "neck", "chest", "abdomen", "pelvis", "spine", "limb", "upper_limb", "lower_limb"})
+_REGIONS = frozenset(
+    {
+        "head",
+        "brain",
+        "face",
+        "neck",
+        "chest",
+        "abdomen",
+        "pelvis",
+        "spine",
+        "limb",
+        "upper_limb",
+        "lower_limb",
+    }
+)
 
 
 def _of_several(of_one: Callable[[str], Iterable[str]]) -> Callable[[Names], Names]:
@@ -54,7 +68,9 @@ def knowledge_of(lexicon: Lexicon) -> Knowledge:
 
 
 class Relations:
-    def __init__(self, report: Wording, sentences: Sequence[Statement], history: np.ndarray, lexicon: Lexicon) -> None:
+    def __init__(
+        self, report: Wording, sentences: Sequence[Statement], history: np.ndarray, lexicon: Lexicon
+    ) -> None:
         self._report = report
         self._known = knowledge_of(lexicon)
         self._sentences = sentences
@@ -79,8 +95,12 @@ class Relations:
         conclusions = set(self._report.conclusions)
         for index, sentence in enumerate(self._sentences[1:], start=1):
             own = self._known.organs(sentence.parts)
-            same_section = self._history[index] == self._history[index - 1] and (index in conclusions) == (index - 1 in conclusions)
-            moves = bool(own and own.isdisjoint(organs)) or bool(sentence.levels and sentence.levels != levels)
+            same_section = self._history[index] == self._history[index - 1] and (index in conclusions) == (
+                index - 1 in conclusions
+            )
+            moves = bool(own and own.isdisjoint(organs)) or bool(
+                sentence.levels and sentence.levels != levels
+            )
             turns = moves or "turning" in sentence.opening
             follows.append(same_section and ("referring" in sentence.opening or not turns))
             organs = own or (organs if follows[-1] else frozenset())
@@ -136,7 +156,8 @@ class Relations:
         # A conclusion also speaks of where its findings' signs lie.
         implied = [known.placed(known.sites(known.own_signs(s.abnormal | s.denied))) for s in self._sentences]
         concluded = [
-            own or known.placed(known.sites(s.examined)) for own, s in zip(parts, self._sentences, strict=True)
+            own or known.placed(known.sites(s.examined))
+            for own, s in zip(parts, self._sentences, strict=True)
         ]
         return {
             "same_part": self._shared(named, named),

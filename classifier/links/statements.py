@@ -94,7 +94,9 @@ def _statement(text: str, mentions: tuple[Mention, ...], word_lists: WordLists, 
         numbers=frozenset(word for word in content if word[0].isdigit()),
         affirmed=affirmed,
         denied=_concepts(each for each in said if each.status == Status.DENIED),
-        abnormal=frozenset(name for name in affirmed if lexicon[name].is_finding or name in _ABNORMAL_QUALITIES),
+        abnormal=frozenset(
+            name for name in affirmed if lexicon[name].is_finding or name in _ABNORMAL_QUALITIES
+        ),
         parts=frozenset(part for each in mentions for part in _parts(each, lexicon)),
         examined=frozenset(each.named for each in mentions if lexicon[each.named].role == EXAMINATIONS),
         statuses=frozenset(each.status for each in said),

@@ -9,7 +9,14 @@ from itertools import pairwise
 import numpy as np
 
 from classifier.document import Document
-from classifier.links.similarity import against_best_finding, agreement, cosines, presence, ratio, share_of_finding
+from classifier.links.similarity import (
+    against_best_finding,
+    agreement,
+    cosines,
+    presence,
+    ratio,
+    share_of_finding,
+)
 from classifier.text import paragraphs
 
 Columns = dict[str, np.ndarray]

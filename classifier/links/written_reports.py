@@ -60,5 +60,7 @@ def _report(title: str, body: str, language: str) -> WrittenReport:
     document = Document(text, tuple(sentences), language)
     conclusions = dict(enumerate(document.conclusions, start=1))
     if not document.pairs or any(number not in conclusions for _, number in numbered):
-        raise ValueError(f'The report "{title}" ({language}) lacks findings, or a conclusion that it links to.')
+        raise ValueError(
+            f'The report "{title}" ({language}) lacks findings, or a conclusion that it links to.'
+        )
     return WrittenReport(title, document, {(finding, conclusions[number]) for finding, number in numbered})

@@ -32,6 +32,10 @@ FILES = {
         anatomy.kidney = "reno parenchym*"
         observations.cyst = "kisto veziketo"
     """,
+    "terms/general.toml": """
+        kidney = "reno"
+        cyst = "kisto, veziketo"
+    """,
     "outline.toml": """
         anatomy.81 = "reno"
         every_area.32 = "kancero"
@@ -71,7 +75,7 @@ print(json.dumps({
 def copy(tmp_path_factory):
     copy = PackageCopy(tmp_path_factory.mktemp("sixth"))
     folder = copy.package / "languages/eo"
-    folder.mkdir()
+    (folder / "terms").mkdir(parents=True)
     for name, content in FILES.items():
         (folder / name).write_text(content, encoding="utf-8")
     return copy

@@ -105,7 +105,7 @@ def test_an_old_file_keeps_its_words_when_it_is_written_again():
         "links-default": links.load_model(OLD_FILES["links-default"]).to_bytes(),
         "codes-default": codes.load_coder(OLD_FILES["codes-default"]).to_bytes(),
     }
-    assert [modelfile.unpack(data)[0]["format"] for data in rewritten.values()] == [2, 2]
+    assert [modelfile.unpack(data)[0]["format"] for data in rewritten.values()] == [modelfile.FORMAT] * 2
     assert_same(answers_here(rewritten), {name: RECORDED["answers"][name] for name in rewritten})
 
 

@@ -91,4 +91,6 @@ def _context(instances: Instances, margins: np.ndarray) -> np.ndarray:
     return rivals_and_neighbours(instances, margins, _FOLLOW_ON, _GOES_ON)
 
 
-THESAURUS_FEATURES = FeatureSet(_COLUMNS, ("stemmer", "stop_words", "concepts", *CUE_TOPICS), _describe, _context)
+THESAURUS_FEATURES = FeatureSet(
+    _COLUMNS, ("stemmer", "stop_words", "concepts", *CUE_TOPICS), _describe, _context
+)

@@ -4,7 +4,14 @@ from collections.abc import Iterable
 from functools import lru_cache
 from typing import NamedTuple
 
-from classifier.links.thesaurus.concepts import ANATOMY, MANNER, OBSERVATIONS, Concept, Thesaurus, thesaurus_of
+from classifier.links.thesaurus.concepts import (
+    ANATOMY,
+    MANNER,
+    OBSERVATIONS,
+    Concept,
+    Thesaurus,
+    thesaurus_of,
+)
 from classifier.links.words import content_words, grams
 from classifier.text.cues import cues_of
 from classifier.text.folding import words

@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 from classifier.links.calibration import fit_platt, reliability
-from classifier.links.context import context_features
 from classifier.links.corpus import prepare
+from classifier.links.default_features import context_features
 from classifier.links.instances import label_pairs
 from classifier.links.learner import LinkLearner
 from classifier.links.protocol import against_annotator, compare_lengths, run_protocol

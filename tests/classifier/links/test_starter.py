@@ -9,7 +9,7 @@ from classifier import modelfile
 from classifier.errors import BadModelFile
 from classifier.folds import text_digest
 from classifier.links import load_model, score, starter_bytes, starter_model
-from classifier.links.build_starter import fit_starter, read_labelled
+from classifier.links.build_starter import fit_starter, read_labelled, training_reports
 from classifier.links.similarity import presence
 from classifier.text import LANGUAGES
 from tests.classifier.links.simulation import document_of, simulate
@@ -90,8 +90,11 @@ def test_thousands_of_sentences_need_no_square_matrix():
 
 
 def test_the_file_is_small_and_holds_only_single_words():
-    assert len(starter_bytes()) < 200_000
-    assert all(word.lstrip("#").isalpha() for word in starter_model().language_models.words)
+    starter = starter_model()
+    assert len(starter_bytes()) < 800_000
+    assert all(
+        word.isalpha() or word[1:] in starter.word_lists.lexicon for word in starter.language_models.words
+    )
 
 
 def test_a_starter_forgets_words_of_fewer_than_three_reports():
@@ -136,7 +139,7 @@ def test_a_damaged_or_foreign_file_is_refused_when_opened(data):
 
 
 def test_the_shipped_file_is_what_the_script_builds():
-    _, documents, links = read_labelled(shared_file("links/reference.jsonl"))
+    documents, links = training_reports(shared_file("links/reference.jsonl"))
     assert modelfile.training_texts(starter_bytes()) == {text_digest(document.text) for document in documents}
     shipped, rebuilt = (model.links(documents) for model in (starter_model(), fit_starter(documents, links)))
     assert sum(a != b for a, b in zip(shipped, rebuilt, strict=True)) < 15
