@@ -1,11 +1,12 @@
 """Terms that a study adds to the lexicon, and looking a concept up in order to add one."""
 
-import sys
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from classifier.lexicon.lexicon import Lexicon, split_terms
 from classifier.text.folding import words
+
+_LONGEST_ENDING = 2
 
 
 class Addition(NamedTuple):
@@ -49,21 +50,22 @@ def extended(lexicon: Lexicon, additions: Sequence[Addition]) -> Lexicon:
 
 
 def look_up(lexicon: Lexicon, typed: str, languages: Sequence[str], most: int) -> list[str]:
-    """The concepts with a term that holds what was typed: whole terms first, then beginnings, then the shorter."""
+    """The concepts that a typed word or its beginning leads to, the nearest first."""
+    ranked = sorted(each for language in languages for each in _matches(lexicon, typed, language))
+    return list(dict.fromkeys(name for _tier, _length, name in ranked))[:most]
+
+
+def _matches(lexicon: Lexicon, typed: str, language: str) -> Iterator[tuple[int, int, str]]:
+    """Each with its tier: the term itself, another form of it, a term that begins so, one that holds it, a part."""
     wanted = _plain(typed)
-    if not wanted:
-        return []
-    ranks: dict[str, tuple[bool, bool, int]] = {}
-    for language in languages:
-        for concept in lexicon:
-            for term in map(_plain, lexicon.terms(concept.name, language)):
-                if wanted in term:
-                    rank = (term != wanted, not term.startswith(wanted), len(term))
-                    ranks[concept.name] = min(rank, ranks.get(concept.name, rank))
-        # A plural or a compound is in no term, and is found as it would be in a report.
-        for found in lexicon.finder(language).find(typed):
-            is_whole = _plain(typed[found.start : found.end]) == wanted
-            for name in found.concepts:
-                rank = (True, not is_whole, 0 if is_whole else sys.maxsize)
-                ranks[name] = min(rank, ranks.get(name, rank))
-    return sorted(ranks, key=lambda name: (ranks[name], name))[:most]
+    for concept in lexicon if wanted else ():
+        for term in map(_plain, lexicon.terms(concept.name, language)):
+            if term == wanted:
+                yield 0, 0, concept.name
+            elif wanted in term:
+                yield 2 if term.startswith(wanted) else 3, len(term), concept.name
+    for found in lexicon.finder(language).find(typed):
+        for name in found.concepts:
+            terms = map(_plain, lexicon.terms(name, language))
+            is_a_form = any(term.startswith(wanted[:-_LONGEST_ENDING]) for term in terms)
+            yield 1 if is_a_form else 4, found.start, name
