@@ -1,19 +1,28 @@
-"""A code scheme as a CSV or xlsx file."""
+"""A code scheme from a file or pasted text, and as a table to download.
+
+A tidy table, with a header and a code in each row, is read here. `formats.schemes` reads any other shape.
+"""
 
 import re
-from typing import IO
+from collections.abc import Sequence
+from typing import IO, NamedTuple
 
+from annotator.formats.schemes import words
+from annotator.formats.schemes.entries import Line, Listing, read_listing
+from annotator.formats.schemes.index import Index, looks_like_index, numbers_warning
+from annotator.formats.schemes.pages import Copy, read_copy
+from annotator.formats.schemes.tree import tree_rows
 from annotator.formats.tables.scheme_columns import axis_named, is_known, scheme_columns
 from annotator.formats.tables.table import Table, read_table
+from classifier.codes.acr import AXES
 from classifier.codes.scheme import Scheme
 from classifier.codes.whole_codes import Look, look_of, with_whole_codes
 from classifier.errors import InputError
 from classifier.translation import gettext as _
-from classifier.translation import ngettext
 
 ACR, TREE = "acr", "tree"
 KINDS = (ACR, TREE)
-MOST_ROWS = 200_000
+MOST_LINES_NAMED = 200
 # The number that `Scheme.from_rows` gives to the first row in its errors, the header being 1.
 _FIRST_ROW = 2
 # Our CSV files put this apostrophe before text that a spreadsheet would take for a formula.
@@ -22,40 +31,128 @@ _GUARD = re.compile(r"^'(?=[=+\-@])")
 Rows = list[dict[str, str]]
 
 
+class SchemeReading(NamedTuple):
+    scheme: Scheme
+    warnings: list[str]
+    unread: Sequence[Line] = ()
+    """The lines that were not understood."""
+    notes: Sequence[Line] = ()
+    """Those that were understood as notes, running heads or page numbers."""
+
+    def remarks(self) -> list[str]:
+        """All that a preview would show beside the tree, in sentences."""
+        remarks = list(self.warnings)
+        for line in self.unread[:MOST_LINES_NAMED]:
+            message = _('{where}: "{text}" was left out. {reason}')
+            remarks.append(message.format(where=line.where, text=line.text[:200], reason=line.reason))
+        if more := len(self.unread[MOST_LINES_NAMED:]):
+            remarks.append(_("Further lines that were left out: {count:,}.").format(count=more))
+        if self.notes:
+            message = _(
+                'Notes, running heads and page numbers that were left out: {count:,}. The first is "{text}".'
+            )
+            remarks.append(message.format(count=len(self.notes), text=self.notes[0].text[:200]))
+        return remarks
+
+
 def read_scheme(
     file: IO[bytes], name: str, *, kind: str = "", current: Scheme | None = None
 ) -> tuple[Scheme, list[str]]:
-    """The scheme, and what should be checked in it. One faulty row refuses the whole file.
+    """The scheme, and what should be checked in it."""
+    reading = scheme_reading(file, name, kind=kind, current=current)
+    return reading.scheme, reading.remarks()
 
-    `kind` says what a file with no axis holds. Whole ACR codes are added to the study's `current` trees.
-    """
-    table = read_table(file, name, known=is_known)
-    places = scheme_columns(table.header)
-    if "code" not in places:
-        message = _("{file}: The scheme has no column named code. Its columns are: {columns}.")
-        raise InputError(message.format(file=name, columns=", ".join(table.header)[:300]))
-    rows, numeric = _rows(table, places)
+
+def scheme_reading(
+    file: IO[bytes], name: str, *, kind: str = "", current: Scheme | None = None
+) -> SchemeReading:
+    """`kind` says what a file with no axis holds. Whole ACR codes are added to the study's `current` trees."""
+    current = current or Scheme.acr()
     try:
-        scheme, remarks = _scheme(rows, kind, current or Scheme.acr())
+        copy = read_copy(file, name)
     except InputError as error:
         raise InputError(f"{name}: {error}") from error
+    table = read_table(file, name, known=is_known) if copy.may_be_table else None
+    places = scheme_columns(table.header) if table else {}
+    # A table of parents is one tree whatever it looks like, and may be long.
+    listing = (
+        Listing() if "parent" in places and "axis" not in places and "code" in places else read_listing(copy)
+    )
+    is_index = kind != TREE and looks_like_index(listing.entries)
+    if table and "code" in places:
+        rows, numeric = _rows(table, places)
+        if _is_tidy(copy, table.header, rows, listing, is_index=is_index):
+            return _tidy_table(table, rows, numeric, kind, current, copy)
+    if len(listing.entries) <= len(listing.unread) / 2:
+        raise InputError(f"{name}: {_why_no_scheme(table)}")
+    try:
+        return _any_shape(listing, copy, kind, current, is_index=is_index)
+    except InputError as error:
+        raise InputError(f"{name}: {error}") from error
+
+
+def _why_no_scheme(table: Table | None) -> str:
+    if table and len(table.header) > 1 and "code" not in scheme_columns(table.header):
+        message = _("The scheme has no column named code. Its columns are: {columns}.")
+        return message.format(columns=", ".join(table.header)[:300])
+    return _("Few of its lines or none have a code and a title, as in “05 Nipple”. Is this the right file?")
+
+
+def _is_tidy(copy: Copy, header: list[str], rows: Rows, listing: Listing, *, is_index: bool) -> bool:
+    """Whether each row says by itself where its code belongs."""
+    places = scheme_columns(header)
+    filled = [row for row in rows if any(row.values())]
+    if any(row["axis"] for row in filled):
+        if not all(row["axis"] in AXES for row in filled) or not is_index:
+            return not is_index or all(row["code"] and row["axis"] for row in filled)
+        has_area_column = any(map(words.names_a_level, header))
+        has_all_digits = all(re.fullmatch(r"[0-9]+[xX]?\.?[0-9]*", row["code"]) for row in filled)
+        titled = {(row["axis"], row["code"], row.get("title")) for row in filled}
+        # A spreadsheet has made 5 of 05, which is there twice then.
+        repeats = len(titled) > len({(row["axis"], row["code"]) for row in filled})
+        return has_all_digits and not (repeats or has_area_column or len(copy.pages) > 1)
+    if is_index:
+        return False
+    if "parent" in places or not listing.entries:
+        return True
+    has_titles_in_codes = "title" not in places and any(entry.title for entry in listing.entries)
+    has_more_codes = len({entry.code for entry in listing.entries if entry.title}) > 1.2 * len(filled)
+    return all(row["code"] for row in filled) and not (has_titles_in_codes or has_more_codes)
+
+
+def _any_shape(listing: Listing, copy: Copy, kind: str, current: Scheme, *, is_index: bool) -> SchemeReading:
+    has_whole_codes = any(re.match(r"[0-9]{2,}[.,][0-9]", entry.code) for entry in listing.entries)
+    if is_index or (kind == ACR and not has_whole_codes):
+        scheme, remarks = Scheme.from_rows(Index(listing, is_text=copy.is_text).rows()), []
+    else:
+        scheme, remarks = _scheme(tree_rows(listing), kind, current)
+        if numeric := sum(entry.numeric for entry in listing.entries):
+            remarks.append(numbers_warning(numeric))
+    return SchemeReading(scheme, listing.warnings + remarks, listing.unread, listing.notes)
+
+
+def _tidy_table(
+    table: Table, rows: Rows, numeric: int, kind: str, current: Scheme, copy: Copy
+) -> SchemeReading:
+    """One faulty row refuses the whole file."""
+    places = scheme_columns(table.header)
+    try:
+        scheme, remarks = _scheme(rows, kind, current)
+    except InputError as error:
+        raise InputError(f"{table.file}: {error}") from error
     warnings = [table.doubt, *remarks] if table.doubt else remarks
     if numeric:
-        warning = ngettext(
-            "{count:,} codes are stored as numbers, which drops zeros (05 becomes 5). "
-            "Check them, or format the column as text and import the file again.",
-            "{count:,} codes are stored as numbers, which drops zeros (05 becomes 5). "
-            "Check them, or format the column as text and import the file again.",
-            numeric,
-        )
-        warnings.append(warning.format(count=numeric))
+        warnings.append(numbers_warning(numeric))
     unread = [column for place, column in enumerate(table.header) if place not in places.values()]
     if "title" not in places:
         warnings.append(_("The file has no column named title or description, so the codes have no titles."))
     elif unread:
         warning = _('The titles are from "{column}". These columns were not read: {columns}.')
         warnings.append(warning.format(column=table.header[places["title"]], columns=", ".join(unread)[:300]))
-    return scheme, warnings
+    if len(copy.pages) > 1 and not copy.is_text:
+        warning = _('Only the sheet "{sheet}" was read.')
+        warnings.append(warning.format(sheet=table.sheet or copy.pages[0].name))
+    return SchemeReading(scheme, warnings)
 
 
 def _rows(table: Table, places: dict[str, int]) -> tuple[Rows, int]:
@@ -66,9 +163,6 @@ def _rows(table: Table, places: dict[str, int]) -> tuple[Rows, int]:
     for row in table.rows:
         if row.fault:
             raise InputError(f"{table.where(row)}: {row.fault}")
-        if row.number > MOST_ROWS:
-            message = _("{file}: A scheme can have up to {limit:,} rows. Is this the right file?")
-            raise InputError(message.format(file=table.place, limit=MOST_ROWS))
         # Empty rows make up for titles and gaps, so that an error names the row as the file has it.
         while len(rows) + _FIRST_ROW < row.number:
             rows.append({})

@@ -5,7 +5,9 @@ words of that, `margins` takes off headers and footers, `reading_order` orders t
 lines. `extraction` runs them in turn.
 """
 
+from annotator.formats.damage import library_errors
 from annotator.formats.documents.extracted import Extracted
+from classifier.translation import gettext as _
 
 
 def pdf_text(data: bytes) -> Extracted:
@@ -13,3 +15,11 @@ def pdf_text(data: bytes) -> Extracted:
     from annotator.formats.documents.pdf.extraction import read_pdf
 
     return read_pdf(data)
+
+
+def pdf_as_printed(data: bytes) -> Extracted:
+    """Every line where it stands on its page, for a list whose columns and indents mean something."""
+    from annotator.formats.documents.pdf.extraction import read_as_printed
+
+    with library_errors(_("The PDF file is damaged. Open it and save it again.")):
+        return read_as_printed(data)

@@ -16,6 +16,7 @@ from annotator.formats.documents.pdf.objects import DAMAGED, Document, Layers, e
 from annotator.formats.documents.pdf.omissions import Omission, warnings
 from annotator.formats.documents.pdf.overlays import Overlay, field_values, has_fields_on_no_page
 from annotator.formats.documents.pdf.paragraphs import Line, set_margin, text_of
+from annotator.formats.documents.pdf.printed import as_printed
 from annotator.formats.documents.pdf.reading_order import PageOrder
 from annotator.formats.documents.pdf.sheet import Box, Effort, Sheet
 from annotator.formats.documents.pdf.text_lines import cell_edges, fragments_of
@@ -37,6 +38,23 @@ _Omissions = dict[Omission, set[int]]
 
 def read_pdf(data: bytes) -> Extracted:
     effort = Effort()
+    pages, sideways, omissions = _read_pages(data, effort)
+    omissions.update(remove_furniture(pages, len(pages)))
+    text = text_of(_lines(sorted(pages + sideways, key=lambda page: page.number), effort))
+    _refuse_if_unreadable(text, omissions)
+    return Extracted(text, warnings(omissions))
+
+
+def read_as_printed(data: bytes) -> Extracted:
+    pages, sideways, omissions = _read_pages(data, Effort())
+    in_order = sorted(pages + sideways, key=lambda page: page.number)
+    text = "\f".join(as_printed(page.fragments) for page in in_order if page.fragments)
+    _refuse_if_unreadable(text, omissions)
+    return Extracted(text, warnings(omissions))
+
+
+def _read_pages(data: bytes, effort: Effort) -> tuple[list[Page], list[Page], _Omissions]:
+    """The pages, their parts that stand sideways, and what was left out."""
     omissions: _Omissions = defaultdict(set)
     pages: list[Page] = []
     sideways: list[Page] = []
@@ -54,11 +72,7 @@ def read_pdf(data: bytes) -> Extracted:
         sideways += parts[1:]
         for omission in overlaid | left_out:
             omissions[omission].add(number)
-
-    omissions.update(remove_furniture(pages, len(pages)))
-    text = text_of(_lines(sorted(pages + sideways, key=lambda page: page.number), effort))
-    _refuse_if_unreadable(text, omissions)
-    return Extracted(text, warnings(omissions))
+    return pages, sideways, omissions
 
 
 @contextmanager
