@@ -3,13 +3,18 @@
 from collections import Counter
 
 from classifier.text import split_report
+from classifier.text.marks import may_name_a_field
 from classifier.text.rewording import wordings
 
 
 def opening_kind(text: str) -> str:
     """The kind of the section header that the text starts with, if it does."""
-    sections = split_report(text.lstrip()[:200]).sections
-    return sections[0].kind if sections and sections[0].body > sections[0].start else ""
+    opening = text.lstrip()[:200]
+    split = split_report(opening)
+    if not split.sections:
+        return ""
+    start, body, _, kind = split.sections[0]
+    return kind if may_name_a_field(opening[start:body], split.language) else ""
 
 
 def differ_in_added_headers(one: str, other: str, language: str) -> bool:

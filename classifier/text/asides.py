@@ -35,24 +35,23 @@ def _without_openings(text: str, spans: list[Span], language: str) -> list[Span]
     """Findings without what opens them, or opens a further examination or region among them."""
     kept: list[Span] = []
     in_front = True
-    for index, (first, last) in enumerate(spans):
-        has_stop = is_finished(text[last - 3 : last])
-        # Findings may end on advice, "MRI with contrast", that has only the words of a title.
-        may_advise = index + 1 == len(spans) and not in_front and not has_stop
-        if not may_advise and (in_front or not has_stop or _may_be_aside(text, first, index, language)):
-            if _is_aside(text, (first, last), language, in_front=in_front):
-                in_front = True
-                continue
-            if not has_stop and _heads_what_follows(text, spans, index, language):
-                continue
-        kept.append((_after_lead_in(text, first, last, language) if in_front else first, last))
-        in_front = False
+    for index, span in enumerate(spans):
+        first, last = span
+        has_stop = text[last - 1] == "." or is_finished(text[last - 3 : last])
+        if in_front:
+            is_suspect = True
+        elif has_stop:
+            is_placed_so = index < _FRONT_SENTENCES or text[first - 1] in BREAKS
+            is_suspect = is_placed_so and opens_like_an_aside(text[first : first + _OPENING], language)
+        else:
+            # Findings may end on advice, "MRI with contrast", that has only the words of a title.
+            is_suspect = index + 1 < len(spans)
+        if is_suspect and _is_aside(text, span, language, in_front=in_front):
+            in_front = True
+        elif has_stop or not _heads_what_follows(text, spans, index, language):
+            kept.append((_after_lead_in(text, first, last, language), last) if in_front else span)
+            in_front = False
     return kept
-
-
-def _may_be_aside(text: str, first: int, index: int, language: str) -> bool:
-    is_placed_so = index < _FRONT_SENTENCES or text[first - 1] in BREAKS
-    return is_placed_so and opens_like_an_aside(text[first : first + _OPENING], language)
 
 
 def _after_lead_in(text: str, first: int, last: int, language: str) -> int:

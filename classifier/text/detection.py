@@ -57,9 +57,8 @@ def detect_language(text: str, default: str = "en") -> str:
         points = _POINTS_BY_LENGTH.get(len(word), _WORD_POINTS) // len(known[word])
         for language in known[word]:
             scores[language] += points
-    leader = max(LANGUAGES, key=scores.__getitem__)
-    runner_up = max((scores[language] for language in LANGUAGES if language != leader), default=0)
-    if scores[leader] - runner_up < _CLEAR_LEAD:
+    leader, runner_up, *_ = sorted([0, 0, *scores.values()], reverse=True)
+    if leader - runner_up < _CLEAR_LEAD:
         scores.update(_spelling_scores(text[:_DETECTION_CHARACTERS]))
     best = max(LANGUAGES, key=scores.__getitem__)
     return best if scores[best] > scores[default] + _LEAD_OVER_DEFAULT else default

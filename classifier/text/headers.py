@@ -63,83 +63,77 @@ def normalise_header(header: str) -> str:
 
 
 @cache
-def _kinds(language: str) -> dict[str, str]:
-    others = [code for code in LANGUAGES if code != language]
-    kinds: dict[str, str] = {}
-    for code in (*others, language):
-        for kind in (*SECTION_KINDS, DIAGNOSIS, READING, ORIGINAL):
-            kinds |= dict.fromkeys(phrases(code, f"headers.{kind}"), kind)
-    return kinds
-
-
-@cache
-def _clipped(language: str) -> dict[str, str]:
-    """Headers that lost their first letter in an export: "NDICATION"."""
-    return {
-        name[1:].lstrip(): kind
-        for kind in (TECHNIQUE, COMPARISON, HISTORY, FINDINGS, CONCLUSION)
-        for name in phrases(language, f"headers.{kind}")
-        if len(name.split()[0]) >= _SHORTEST_CLIPPED
-    }
-
-
-@cache
 def title_words(language: str) -> frozenset[str]:
     """The words of which the names of examinations and organs are made."""
     keys = ("titles.exams", "titles.details", "titles.organs", "sides.left", "sides.right", "sides.both")
     return phrases(language, "stop_words").union(*(phrases(language, key) for key in keys))
 
 
-@cache
-def _qualifiers(language: str) -> frozenset[str]:
-    candidates = title_words(language) | in_any_language("headers.qualifiers")
-    return candidates - in_any_language("headers.not_qualifiers")
+class _Lists:
+    """The headers for one language: those of a report's text, or only those that may name a file's field."""
+
+    def __init__(self, language: str, of_fields: bool) -> None:
+        tables = ("headers",) if of_fields else ("text_headers", "headers")
+
+        def listed(code: str, *kinds: str) -> dict[str, str]:
+            return {
+                name: kind for table in tables for kind in kinds for name in phrases(code, f"{table}.{kind}")
+            }
+
+        self.kinds: dict[str, str] = {}
+        for code in (*(other for other in LANGUAGES if other != language), language):
+            self.kinds |= listed(code, *SECTION_KINDS, DIAGNOSIS, READING, ORIGINAL)
+        qualifiers = in_any_language(*(f"{table}.qualifiers" for table in tables))
+        self.qualifiers = (title_words(language) | qualifiers) - in_any_language("headers.not_qualifiers")
+        misspelt = listed(language, FINDINGS, CONCLUSION, RECOMMENDATION, *(() if of_fields else (HISTORY,)))
+        self.long_words = sorted(
+            {word for name in misspelt for word in name.split() if len(word) >= _SHORTEST_MISSPELLING}
+        )
+        # Some exports lose the first letter: "NDICATION".
+        whole = {} if of_fields else listed(language, TECHNIQUE, COMPARISON, HISTORY, FINDINGS, CONCLUSION)
+        self.clipped = {
+            name[1:]: kind for name, kind in whole.items() if len(name.split()[0]) >= _SHORTEST_CLIPPED
+        }
 
 
-@cache
-def _long_words(language: str) -> list[str]:
-    names = (
-        name
-        for kind in (HISTORY, FINDINGS, CONCLUSION, RECOMMENDATION)
-        for name in phrases(language, f"headers.{kind}")
-    )
-    return sorted({word for name in names for word in name.split() if len(word) >= _SHORTEST_MISSPELLING})
+_lists = cache(_Lists)
 
 
-def _respelled(word: str, language: str) -> str:
-    if len(word) < _SHORTEST_MISSPELLING - 1 or word in _kinds(language) or word in _qualifiers(language):
+def _respelled(word: str, lists: _Lists) -> str:
+    if len(word) < _SHORTEST_MISSPELLING - 1 or word in lists.kinds or word in lists.qualifiers:
         return word
     plain = _DIGRAPH.sub(lambda pair: pair[0][0], word)
-    if plain in _kinds(language):
+    if plain in lists.kinds:
         return plain
-    near = [
-        known for known in _long_words(language) if known[0] == word[0] and abs(len(known) - len(word)) < 2
-    ]
+    near = [known for known in lists.long_words if known[0] == word[0] and abs(len(known) - len(word)) < 2]
     closest = get_close_matches(word, near, n=1, cutoff=0.87)
     return closest[0] if closest else word
 
 
-def _compounded(word: str, language: str) -> tuple[str, ...]:
+def _compounded(word: str, lists: _Lists) -> tuple[str, ...]:
     """A qualifier and a header written as one word, taken apart: "Kurzbeurteilung", "Röntgenbefund"."""
-    kinds = _kinds(language)
-    if word not in kinds:
+    if word not in lists.kinds:
         for cut in range(3, len(word) - 5):
-            if word[cut:] in kinds and word[:cut] in _qualifiers(language):
+            if word[cut:] in lists.kinds and word[:cut] in lists.qualifiers:
                 return word[:cut], word[cut:]
     return (word,)
 
 
-def exact_kind(name: str, language: str) -> str | None:
-    return _kinds(language).get(name)
+def exact_kind(name: str, language: str, *, of_field: bool = False) -> str | None:
+    return _lists(language, of_field).kinds.get(name)
 
 
 @lru_cache(maxsize=4096)
-def header_kind(name: str, language: str) -> str | None:
-    """The kind of a normalised header, which may be compound, qualified ("CT findings") or misspelt."""
-    kinds = _kinds(language)
-    if kind := kinds.get(name) or _clipped(language).get(name):
+def header_kind(name: str, language: str, *, of_field: bool = False) -> str | None:
+    """The kind of a normalised header, which may be compound, qualified ("CT findings") or misspelt.
+
+    A file's reader asks with `of_field`, by lists that stay as they are, so that a file always gives the same text.
+    """
+    lists = _lists(language, of_field)
+    kinds = lists.kinds
+    if kind := kinds.get(name) or lists.clipped.get(name):
         return kind
-    parts = [_respelled(part, language) for word in name.split() for part in _compounded(word, language)]
+    parts = [_respelled(part, lists) for word in name.split() for part in _compounded(word, lists)]
     if parts and parts[0] in in_any_language("headers.dated"):
         return ADDENDUM
     if (dated := _DATED.match(name)) and kinds.get(dated[1]) == ADDENDUM:
@@ -147,7 +141,7 @@ def header_kind(name: str, language: str) -> str | None:
     named = set()
     while parts:
         kind, length = _opening_header(parts, kinds)
-        qualifies = parts[0] in _qualifiers(language)
+        qualifies = parts[0] in lists.qualifiers
         if kind is None and not qualifies and not parts[0].replace(".", "").isdigit():
             return None
         # "CT with contrast:" and "Follow-up MRI:" label findings as often as not.

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Mapping
 from functools import cache, lru_cache
-from itertools import dropwhile
+from itertools import dropwhile, groupby
 from typing import NamedTuple
 
 from classifier.document import CONCLUSION, FINDINGS, HISTORY
@@ -53,6 +53,12 @@ def _name(header: str) -> str:
     return name.replace(" ", "") if _SPACED_OUT.fullmatch(name) else name
 
 
+def may_name_a_field(header: str, language: str) -> bool:
+    """Whether a header as written is one that a file's reader knows, and not one that was told by its words."""
+    names = (_name(header), _name(header.partition("(")[0]))
+    return any(header_kind(name, language, of_field=True) for name in names)
+
+
 @cache
 def _signed() -> tuple[frozenset[str], tuple[str, ...]]:
     """The first three letters of the phrases that open a signature, for a quick refusal, and the phrases."""
@@ -68,7 +74,11 @@ def _signed() -> tuple[frozenset[str], tuple[str, ...]]:
 @cache
 def _telling_starts() -> re.Pattern[str]:
     """Matches up to a sentence that may open with a signature, or with a header that needs no colon."""
-    beginnings = "|".join(sorted(map(re.escape, _signed()[0])))
+    by_initial = groupby(sorted(_signed()[0]), key=lambda beginning: beginning[0])
+    # Grouped by their first letter, which spares most comparisons.
+    beginnings = "|".join(
+        re.escape(initial) + any_of(beginning[1:] for beginning in group) for initial, group in by_initial
+    )
     return re.compile(rf"\.-?\s++(?=[*(\[]|{_header_start().pattern}|(?i:{beginnings}))")
 
 

@@ -36,13 +36,13 @@ def split_report(
     check_language(language)
     marks, unknown = find_marks(text, language, headers or {})
     sections = find_sections(text, marks, language)
-    sentences = tuple(
+    sentences = [
         Sentence(start, end, section.kind if section.kind in LINKABLE else CONCLUSION)
         for section in sections
         if section.kind in LINKABLE or section.kind in also_linkable
         for start, end in linkable_spans(text, section, language)
-    )
-    return Split(sentences, sections, language, unknown)
+    ]
+    return Split(tuple(sentences), sections, language, unknown)
 
 
 def read_document(text: str, language: str | None = None) -> Document:

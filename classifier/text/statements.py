@@ -7,6 +7,7 @@ nearly all of its words are known to say nothing of the patient.
 import re
 from collections.abc import Iterable
 from functools import cache
+from itertools import pairwise
 
 from classifier.text.folding import words
 from classifier.text.headers import title_words
@@ -16,12 +17,14 @@ from classifier.text.phrases import any_of, in_any_language, pattern_of, phrases
 _FIGURE = re.compile(r"[a-z]{0,2}\d[\d.,]*[a-z]{0,3}\d?")
 _LEVEL = re.compile(r"(?:[ctlsd]|th)\d\d?")
 _SIZE = re.compile(r"\d ?[cm]m\b", re.IGNORECASE)
+_BRACKETED = re.compile(r"\([^()]*\)")
 _CLAUSE_END = re.compile(r"[:;,]| [-–] ")
 _NAME = re.compile(rf"\b{pattern_of('sentences.before_initials')}\.?((?: [A-ZÀ-Þ][\w.'-]*){{1,3}})")
 # How many of a sentence's words may be unknown, in front of the first finding.
 _UNKNOWN_SHARE = 0.15
 _UNKNOWN_SHARE_IF_PLAIN = 0.25
 _UNKNOWN_SHARE_IN_TITLE = 0.34
+_MOST_UNKNOWN = 4
 _OPENING_WORDS = 5
 _LONGEST_TITLE = 20
 _LONGEST_HEADING = 8
@@ -50,6 +53,7 @@ class _Vocabulary:
         self.anatomy = listed("titles.organs", "statements.anatomy") - self.small
         self.exams = phrases(language, "titles.exams") | listed("statements.exams")
         self.exam_endings = tuple(phrases(language, "statements.exam_endings"))
+        self.exam_ending = re.compile(rf"{any_of(self.exam_endings)}\b")
         self.doses = in_any_language("statements.doses") | listed("statements.dose_words")
         self.performed = listed("statements.performed") | self.doses | in_any_language("statements.brands")
         self.compared = listed("statements.compared")
@@ -136,7 +140,8 @@ def is_aside(sentence: str, language: str, *, in_front: bool) -> bool:
             return False
         says_so_at_once = not known.performed.isdisjoint(parts[:_OPENING_WORDS])
         share = _UNKNOWN_SHARE_IF_PLAIN if says_so_at_once else _UNKNOWN_SHARE
-        return len(unknown) <= (share * len(parts) if lenient else 0)
+        few_unknown = len(unknown) <= min(share * len(parts), _MOST_UNKNOWN)
+        return not unknown or (lenient and few_unknown and not _may_name_something(sentence, unknown))
     if denies or _SIZE.search(sentence) or not _is_short_with_exam(parts, known):
         return False
     label, _, value = sentence.partition(":")
@@ -173,7 +178,7 @@ def _is_notice(sentence: str, parts: list[str], known: _Vocabulary) -> bool:
     said = f" {' '.join(parts)} "
     if said.strip() in known.no_priors or any(notice in said for notice in known.notices):
         return True
-    if known.told.isdisjoint(parts):
+    if len(parts) < 2 or known.told.isdisjoint(parts):
         return False
     names = words(" ".join(_NAME.findall(sentence)))
     return all(word in known.telling_someone or word in names for word in known.unknown(parts))
@@ -185,7 +190,8 @@ def _is_about_an_organ(parts: list[str], known: _Vocabulary) -> bool:
 
 
 def _is_short_with_exam(parts: list[str], known: _Vocabulary) -> bool:
-    return len(parts) <= _LONGEST_TITLE and any(map(known.names_exam, parts[:6]))
+    opening = parts[:6] if len(parts) <= _LONGEST_TITLE else []
+    return not known.exams.isdisjoint(opening) or known.exam_ending.search(" ".join(opening)) is not None
 
 
 def _ends_on_a_remark(sentence: str, unknown: list[str], known: _Vocabulary) -> bool:
@@ -193,6 +199,12 @@ def _ends_on_a_remark(sentence: str, unknown: list[str], known: _Vocabulary) -> 
     *earlier, last = _CLAUSE_END.split(sentence)
     tail = set(words(last)) - known.headings
     return bool(earlier) and bool(tail) and tail.issubset(unknown)
+
+
+def _may_name_something(sentence: str, unknown: list[str]) -> bool:
+    """Whether, outside brackets, unknown words end the sentence or stand together, as a finding's name does."""
+    is_unknown = [word in unknown for word in words(_BRACKETED.sub(" ", sentence))]
+    return any(is_unknown[-1:]) or any(one and following for one, following in pairwise(is_unknown))
 
 
 def is_heading(line: str, language: str) -> bool:

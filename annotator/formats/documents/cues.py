@@ -22,7 +22,7 @@ _LABELLED = re.compile(r"[^\W\d_a-z][\w/&.()'’#-]*(?: [\w/&.()'’#-]+){0,3} ?
 @lru_cache(maxsize=1024)
 def kind_of_header(header: str) -> str:
     """The kind of section that these words name in the first language that knows them."""
-    kinds = (header_kind(normalise_header(header), language) for language in LANGUAGES)
+    kinds = (header_kind(normalise_header(header), language, of_field=True) for language in LANGUAGES)
     return next(filter(None, kinds), "")
 
 

@@ -61,7 +61,7 @@ def is_generic(item: Attributes, name: str, section: str) -> bool:
     if item.text("ValueType") == "NUM" or not kind:
         return False
     # "Left breast findings" and "BI-RADS assessment" say more.
-    is_bare = " " not in words and exact_kind(words, "en") in _PROSE_SECTIONS
+    is_bare = " " not in words and exact_kind(words, "en", of_field=True) in _PROSE_SECTIONS
     repeats_section = kind == within and (is_bare or standard_header(item.code().value))
     if repeats_section and not _names_a_place(name):
         return True

@@ -81,3 +81,10 @@ def test_a_header_that_an_earlier_release_added_is_no_conflict(study):
     assert bring(study, lines("Current findings: A cyst.\nIMPRESSION: Cyst."), "r.jsonl").unchanged == 1
     for other in ("Current findings: A cyst.\nCyst.", "Current findings: A mass.\nIMPRESSION: Cyst."):
         assert "differs in its text" in reasons(bring(study, lines(other), "r.jsonl"), rejected=True)
+
+
+def test_a_column_named_like_a_header_of_the_text_alone_stays_out_of_the_text(study):
+    bring(study, "id,Equipment,Reason code,Findings,Impression\n1,CT 2,R05,A cyst.,Cyst.\n", "r.csv")
+    report = study.reports.get()
+    assert report.text.split() == ["FINDINGS:", "A", "cyst.", "IMPRESSION:", "Cyst."]
+    assert set(report.metadata.values()) == {"CT 2", "R05"}
