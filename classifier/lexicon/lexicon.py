@@ -2,7 +2,7 @@
 
 import hashlib
 import json
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from functools import cached_property
 from typing import Any
 
@@ -26,7 +26,11 @@ class Lexicon:
     def __init__(
         self, entries: Entries, terms: Mapping[str, Terms], spellings: Mapping[str, Mapping[str, Any]]
     ) -> None:
-        self._stored = {"concepts": entries, "terms": dict(terms), "spellings": dict(spellings)}
+        self._stored: dict[str, Any] = {
+            "concepts": entries,
+            "terms": dict(terms),
+            "spellings": dict(spellings),
+        }
         self._digest = hashlib.sha256(json.dumps(self._stored, sort_keys=True).encode()).digest()
         self._concepts = {
             name: Concept.of(name, role, fields)
@@ -80,8 +84,20 @@ class Lexicon:
     def from_json(cls, stored: Mapping[str, Any]) -> "Lexicon":
         return cls(stored["concepts"], stored["terms"], stored["spellings"])
 
+    def with_languages(self, languages: Iterable[str], newer: "Lexicon") -> "Lexicon":
+        """This lexicon, with the terms that `newer` has for its concepts in those languages."""
+        terms, spellings = dict(self._terms), dict(self._stored["spellings"])
+        for language in newer._terms.keys() & set(languages):
+            terms[language] = {name: each for name, each in newer._terms[language].items() if name in self}
+            spellings[language] = newer._stored["spellings"].get(language, {})
+        return Lexicon(self._stored["concepts"], terms, spellings)
+
     def terms(self, name: str, language: str) -> list[str]:
         return split_terms(self._terms.get(language, {}).get(name, ""))
+
+    def title(self, name: str, language: str) -> str:
+        """The concept's usual term, in that language if it has one there."""
+        return next(iter(self.terms(name, language) or self.terms(name, "en")), name.replace("_", " "))
 
     def finder(self, language: str) -> Finder:
         """In a language that the lexicon lacks, it finds nothing."""
@@ -150,11 +166,16 @@ class Lexicon:
             by_site = self._by_general.get(general, {})
             for part in self.broader(site) if by_site else ():
                 specific = by_site.get(part)
-                if specific and (self[name].role, self[specific].role) != (DIAGNOSES, SIGNS):
+                if specific and self._may_become(name, general, self[specific]):
                     return specific
             if self[general].role == DIAGNOSES and self[general].icd10:
                 break
         return None
+
+    def _may_become(self, name: str, general: str, specific: Concept) -> bool:
+        """A further way to say it holds for that very word: a "lesion" of a meniscus is a tear, and a mass is not."""
+        is_meant = general in (name, specific.any[0])
+        return is_meant and (self[name].role, specific.role) != (DIAGNOSES, SIGNS)
 
     @cached_property
     def _suggested(self) -> dict[str, set[str]]:
