@@ -1,7 +1,7 @@
 """Code schemes, the learners that code reports under them, and quantification."""
 
 from classifier.codes.cascade import CascadeLearner
-from classifier.codes.coder import title_coder
+from classifier.codes.coder import title_coder, why_no_suggestion
 from classifier.codes.decision import first_choice, is_right
 from classifier.codes.evaluation import evaluate
 from classifier.codes.learner import CodeLearner
@@ -39,4 +39,5 @@ __all__ = [
     "title_coder",
     "too_short",
     "train",
+    "why_no_suggestion",
 ]

@@ -7,16 +7,19 @@ from typing import Any, Protocol
 import numpy as np
 
 from classifier import modelfile
+from classifier.codes import lexicon_scorer
 from classifier.codes.association import typical_words
 from classifier.codes.cascade import CascadeLearner, CascadeScorer
 from classifier.codes.columns import Columns
-from classifier.codes.decision import UNCHANGED, Calibration, calibrate, decide
+from classifier.codes.decision import UNCHANGED, Calibration, calibrate, decide, decide_where_possible
+from classifier.codes.lexicon_scorer import LexiconScorer
 from classifier.codes.ridge import RidgeLearner, RidgeScorer
 from classifier.codes.scheme import Scheme, too_short
 from classifier.codes.suggestion import CodeSuggestion, Span
 from classifier.codes.terms import is_telling, learn_words, placed_tokens
 from classifier.codes.titles import TitleScorer
 from classifier.document import Document
+from classifier.translation import gettext as _
 from classifier.word_lists import WordLists, installed
 
 KIND = "codes-default"
@@ -68,11 +71,18 @@ class DefaultCoder:
             batch = [row for row in rows if _is_codable(documents[row].text)]
             if not batch:
                 continue
-            probabilities = self.scorer.probabilities([documents[row] for row in batch])
-            decided = decide(self.scheme, self.scorer.columns, probabilities, self._calibration)
+            decided = self._decide([documents[row] for row in batch])
             for row, suggestion in zip(batch, decided, strict=True):
                 suggestions[row] = suggestion
         return suggestions
+
+    def _decide(self, documents: Sequence[Document]) -> Sequence[CodeSuggestion | None]:
+        return decide(
+            self.scheme, self.scorer.columns, self.scorer.probabilities(documents), self._calibration
+        )
+
+    def _all_probabilities(self, documents: Sequence[Document]) -> dict[str, np.ndarray]:
+        return self.scorer.probabilities(documents)
 
     def probabilities(self, documents: Sequence[Document]) -> dict[str, np.ndarray]:
         rows = {
@@ -81,7 +91,7 @@ class DefaultCoder:
         if not all(self.codes.values()):
             return rows
         for start in range(0, len(documents), BATCH):
-            for axis, found in self.scorer.probabilities(documents[start : start + BATCH]).items():
+            for axis, found in self._all_probabilities(documents[start : start + BATCH]).items():
                 rows[axis][start : start + BATCH] = found / found.sum(axis=1, keepdims=True)
         return rows
 
@@ -121,10 +131,43 @@ def _is_codable(text: str) -> bool:
     return not (too_short(text[:80]) and too_short(text))
 
 
-def title_coder(scheme: Scheme) -> DefaultCoder:
-    """The coder for a study with no labels. Under a scheme with no titles either, it suggests nothing."""
-    word_lists = installed().only(_TOPICS)
-    return DefaultCoder(TitleScorer(scheme, word_lists), word_lists)
+class TitleCoder(DefaultCoder):
+    """The coder that has seen no labels. It lists only codes that it has a reason for, and may have none."""
+
+    scorer: LexiconScorer
+
+    def __init__(self, scheme: Scheme, word_lists: WordLists) -> None:
+        super().__init__(LexiconScorer(scheme, word_lists), word_lists)
+        self.method = "titles"
+
+    def _decide(self, documents: Sequence[Document]) -> Sequence[CodeSuggestion | None]:
+        return decide_where_possible(self.scheme, self.scorer.columns, self.scorer.probabilities(documents))
+
+    def _all_probabilities(self, documents: Sequence[Document]) -> dict[str, np.ndarray]:
+        """The chance of some other code is spread over all."""
+        return {
+            axis: found + (1 - found.sum(axis=1, keepdims=True)) / found.shape[1]
+            for axis, found in self.scorer.probabilities(documents).items()
+        }
+
+    def evidence(self, document: Document, code: str) -> list[Span]:
+        return self.scorer.evidence(document, self.scheme.parts(code))
+
+
+def title_coder(scheme: Scheme, *, word_lists: WordLists | None = None) -> DefaultCoder:
+    """The coder for a study with no labels. `word_lists` may bring the study's own lexicon."""
+    return TitleCoder(scheme, (word_lists or installed()).only(lexicon_scorer.TOPICS))
+
+
+def why_no_suggestion(scheme: Scheme, text: str) -> str:
+    """The sentence to show where a coder has suggested nothing for a report."""
+    if too_short(text):
+        return _("The report has four words or fewer, too few to suggest a code.")
+    if not any(scheme.has_titles(axis) for axis in scheme.axes):
+        return _(
+            "The scheme has no titles to go by. Give its codes titles, or code some reports and train a coder."
+        )
+    return _("Nothing that the report states matches the lexicon or a title of the scheme.")
 
 
 def fit_default(
@@ -157,6 +200,10 @@ def fit_default(
 
 
 def load_default(header: Mapping[str, Any], arrays: Mapping[str, np.ndarray]) -> DefaultCoder:
+    if header["scorer"] == LexiconScorer.name:
+        return TitleCoder(
+            Scheme.from_json(header["scheme"]), modelfile.word_lists(header, lexicon_scorer.TOPICS)
+        )
     scheme, word_lists = Scheme.from_json(header["scheme"]), modelfile.word_lists(header, _TOPICS)
     readers: dict[str, Callable[[], Scorer]] = {
         "titles": lambda: TitleScorer(scheme, word_lists),

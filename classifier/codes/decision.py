@@ -64,6 +64,23 @@ def decide(
     ]
 
 
+def decide_where_possible(
+    scheme: Scheme, columns: Mapping[str, Columns], probabilities: Mapping[str, np.ndarray]
+) -> list[CodeSuggestion | None]:
+    """For probabilities that are mostly 0. Such codes are not ranked, and a row of nothing else has no suggestion."""
+    suggestions: list[CodeSuggestion | None] = [None] * len(probabilities[scheme.axes[0]])
+    rows = np.flatnonzero(np.all([found.max(axis=1) >= _LEAST for found in probabilities.values()], axis=0))
+    if len(rows):
+        decided = decide(scheme, columns, {axis: found[rows] for axis, found in probabilities.items()})
+        for row, suggestion in zip(rows.tolist(), decided, strict=True):
+            ranked = {
+                axis: [first, *(entry for entry in others if entry[1])]
+                for axis, (first, *others) in suggestion.ranked.items()
+            }
+            suggestions[row] = replace(suggestion, ranked=ranked)
+    return suggestions
+
+
 def _ranked(columns: Columns, best: _Best) -> list[list[tuple[str, float]]]:
     """Each row's best codes with their probabilities. One long list is quicker to make than many short ones."""
     names = np.array(columns.codes, dtype=object)[best.places].ravel().tolist()

@@ -107,7 +107,9 @@ class LexiconScorer:
 
         What a row lacks of 1 is the chance of some other code. A code's own probability leaves out its descendants'.
         """
-        found = {axis: np.zeros((len(documents), len(each)), np.float32) for axis, each in self.columns.items()}
+        found = {
+            axis: np.zeros((len(documents), len(each)), np.float32) for axis, each in self.columns.items()
+        }
         for row, document in enumerate(documents if all(self.columns.values()) else ()):
             for axis, chances in self._chances(_Case(document, self._word_lists)).items():
                 found[axis][row, self.columns[axis].of(chances)] = list(chances.values())
@@ -131,7 +133,9 @@ class LexiconScorer:
         return _apart(list(dict.fromkeys([*spans[:1], *places, *spans]))[:_MOST_SPANS])
 
     def word_weights(self, document: Document, words: Sequence[str], parts: Mapping[str, str]) -> np.ndarray:
-        marked = {word for start, end in self.evidence(document, parts) for word in tokens(document.text[start:end])}
+        marked = {
+            word for start, end in self.evidence(document, parts) for word in tokens(document.text[start:end])
+        }
         return np.array([word in marked for word in words], float)
 
     def to_parts(self) -> tuple[dict[str, Any], dict[str, np.ndarray]]:
@@ -146,7 +150,9 @@ class LexiconScorer:
     def _region_spans(self, case: _Case, node: str) -> list[Span]:
         def agreement(name: str) -> int:
             digits = [self._lexicon.acr(site) for site in self._lexicon.sites(name)]
-            return max((len(each) for each in digits if node.startswith(each) or each.startswith(node)), default=0)
+            return max(
+                (len(each) for each in digits if node.startswith(each) or each.startswith(node)), default=0
+            )
 
         named = [
             (min(agreement(each.named), len(node)), passage.span(each))
@@ -179,15 +185,23 @@ class LexiconScorer:
                 areas = {own_area: 1.0} if own_area else case.areas
             else:
                 # One axis needs the site at once, and the examination tells it best.
-                site = site if own_area else max(case.reading.sites, key=case.reading.sites.__getitem__, default="")
+                site = (
+                    site
+                    if own_area
+                    else max(case.reading.sites, key=case.reading.sites.__getitem__, default="")
+                )
                 areas = {self._lexicon.acr(site)[:1] if site else "": 1.0}
             for area, share in areas.items():
-                fits = self._placer.of_finding(subject.concept, subject.named, site, area, case.features[subject.passage])
+                fits = self._placer.of_finding(
+                    subject.concept, subject.named, site, area, case.features[subject.passage]
+                )
                 if self._lexicon.urgency(subject.concept) != HARMLESS:
                     node, fit = self._unclassified(area)
                     fits.setdefault(node, max(0, fit - max(fits.values(), default=0)))
                 for node, fit in _relative(fits).items():
-                    yield _Claim(node, subject.weight * share * fit, subject.spans, subject.site, subject.passage)
+                    yield _Claim(
+                        node, subject.weight * share * fit, subject.spans, subject.site, subject.passage
+                    )
 
     def _unclassified(self, area: str) -> tuple[str, float]:
         if self.scheme.is_acr:
@@ -242,7 +256,9 @@ class LexiconScorer:
         anatomy: Fits = defaultdict(float)
         for area in sorted({node[0] for node in chances}):
             chance = sum(each for node, each in chances.items() if node[0] == area)
-            for node, share in self._anatomy(case, [each for each in claims if each.node[0] == area], area).items():
+            for node, share in self._anatomy(
+                case, [each for each in claims if each.node[0] == area], area
+            ).items():
                 anatomy[node] = chance * share
         return {ANATOMY: anatomy, PATHOLOGY: chances}
 
@@ -253,7 +269,9 @@ class LexiconScorer:
         for claim in claims:
             key = claim.site, claim.passage
             sites[key] = max(sites.get(key, 0), claim.weight / strongest)
-        examined = {site: votes for site, votes in case.reading.sites.items() if self._lexicon.acr(site)[0] == area}
+        examined = {
+            site: votes for site, votes in case.reading.sites.items() if self._lexicon.acr(site)[0] == area
+        }
         votes_in_all = sum(examined.values())
         regions: Fits = defaultdict(float)
         for site, votes in examined.items():

@@ -40,7 +40,9 @@ class Placer:
 
     def _titles(self, axis: str) -> dict[str, tuple[str | None, str, str]]:
         scheme = self.scheme
-        nodes = [node for node in scheme.nodes(axis) if scheme.title(axis, node) and self._is_read(axis, node)]
+        nodes = [
+            node for node in scheme.nodes(axis) if scheme.title(axis, node) and self._is_read(axis, node)
+        ]
         language = _ENGLISH
         if scheme.official and not scheme.is_icd10:
             language = language_of([scheme.title(axis, node) for node in nodes], self._word_lists, _ENGLISH)

@@ -1,13 +1,11 @@
 """A code scheme: the ACR Index's two trees, or any one tree of codes."""
 
 import re
-import unicodedata
 from collections.abc import Iterable, Mapping, Sequence
-from enum import IntEnum, auto
 from functools import cache, cached_property
-from typing import Any, NamedTuple
+from typing import Any
 
-from classifier.codes import acr, icd10, outline
+from classifier.codes import acr, icd10, outline, search
 from classifier.codes.acr import ANATOMY, PATHOLOGY, TypedCode, too_short
 from classifier.codes.scheme_rows import (
     CODE,
@@ -21,34 +19,9 @@ from classifier.codes.scheme_rows import (
 from classifier.errors import InputError
 from classifier.translation import gettext as _
 from classifier.translation import ngettext
+from classifier.word_lists import WordLists, installed
 
 __all__ = ["ANATOMY", "CODE", "PATHOLOGY", "Scheme", "TypedCode", "too_short"]
-
-
-class _Entry(NamedTuple):
-    """A node as it is searched. Each folded word has a space before it."""
-
-    node: str
-    title: str
-    own: str
-    inherited: str
-
-
-class _Rank(IntEnum):
-    """How a node matches a search, best first. Pathology digits are read with and without a macro-area."""
-
-    CODE = auto()
-    CODE_READ_OTHERWISE = auto()
-    START = auto()
-    START_READ_OTHERWISE = auto()
-    TITLE = auto()
-    KEYWORDS = auto()
-    ANCESTORS = auto()
-
-
-def _words(text: str) -> str:
-    plain = unicodedata.normalize("NFKD", text.casefold())
-    return " " + " ".join(re.findall(r"[^\W_]+", re.sub(r"[\u0300-\u036f]", "", plain)))
 
 
 class Scheme:
@@ -126,6 +99,18 @@ class Scheme:
                 _grow(trees[axis], self.path(axis, node))
         return Scheme(trees, official=self.official)
 
+    def with_present_outline(self) -> "Scheme":
+        """A copy of an earlier starter outline with the nodes and titles of today's. A site's own titles stay."""
+        if self.official or not self.is_acr:
+            return self
+        former = outline.former_titles()
+        new = {
+            (axis, node): title
+            for (axis, node), title in outline.titles().items()
+            if self.title(axis, node) in ("", former.get((axis, node)))
+        }
+        return self.with_titles(new) if new else self
+
     def without(self, nodes: Iterable[Sequence[str]]) -> "Scheme":
         """This scheme less those of the (axis, node) pairs that have no title and no child that stays."""
         unwanted = {(axis, node) for axis, node in nodes}
@@ -192,9 +177,27 @@ class Scheme:
     def title(self, axis: str, node: str) -> str:
         return title_in(self._trees[axis], node)
 
+    def has_titles(self, axis: str) -> bool:
+        return any(title for _parent, title in self._trees[axis].values())
+
+    def parent(self, axis: str, node: str) -> str | None:
+        """Of a listed node. One of the first level has none."""
+        parent, _title = self._trees[axis][node]
+        return parent
+
+    def retitled(self, axis: str) -> set[str]:
+        """The nodes of a built-in scheme whose titles are not the built-in ones."""
+        if self.official or not self.is_acr:
+            return set()
+        built_in = outline.titles()
+        tree = self._trees[axis]
+        return {
+            node for node, (_parent, title) in tree.items() if title not in ("", built_in.get((axis, node)))
+        }
+
     def keywords(self, axis: str, node: str, language: str | None = None) -> list[str]:
-        """Words that name an ACR node besides its title, in one language or in all."""
-        return []
+        """Words that name a node besides its title, in one language or in all."""
+        return search.keywords(self, axis, node, language, installed())
 
     def label(self, axis: str, node: str) -> str:
         """A node as it stands in a whole code: pathology 0311 is "0x.311", with any anatomy of area 0."""
@@ -216,29 +219,20 @@ class Scheme:
             return False
         return len(node) <= acr.GREATEST_DEPTH[axis] or self.has(axis, node)
 
-    def search(self, axis: str, query: str, limit: int = 20, *, within: str | None = None) -> list[str]:
-        """The nodes that best match digits or the starts of words, optionally below one node.
+    def search(
+        self,
+        axis: str,
+        query: str,
+        limit: int = 20,
+        *,
+        within: str | None = None,
+        word_lists: WordLists | None = None,
+    ) -> list[str]:
+        """The nodes that best match digits, the starts of words or a term of the lexicon, optionally below one node.
 
-        A pathology is found with or without its macro-area digit. Words may match an ancestor's
-        title ("lung inflammation") as long as one matches the node's own.
+        A pathology is found with or without its macro-area digit. `word_lists` may bring a study's own lexicon.
         """
-        typed = "".join(query.split()).casefold()
-        words = [f" {word}" for word in _words(query).split()]
-        # Every match holds these digits or the first word. Testing for them first spares most nodes the ranking.
-        before, dot, after = typed.partition(".")
-        digits = after if dot and axis == PATHOLOGY else before
-        sort_keys = {}
-        for entry in self._entries[axis]:
-            rank = None
-            if digits in entry.node.casefold():
-                rank = self._code_rank(axis, entry.node, typed, area_known=bool(within))
-            if rank is None and words and words[0] in entry.inherited:
-                rank = _word_rank(entry, words)
-            if rank is None or (within and within not in self.path(axis, entry.node)):
-                continue
-            too_shallow = not self.is_legal(axis, entry.node)
-            sort_keys[entry.node] = (rank, too_shallow, len(entry.node))
-        return sorted(sort_keys, key=lambda node: sort_keys[node])[:limit]
+        return search.search(self, axis, query, within, word_lists or installed())[:limit]
 
     def check(self, whole: str) -> str:
         """The code in its standard form. An illegal code is refused, never repaired."""
@@ -299,26 +293,6 @@ class Scheme:
                 raise InputError(problem.format(code=shown or code))
         return code
 
-    def _code_rank(self, axis: str, node: str, typed: str, area_known: bool) -> _Rank | None:
-        node = node.casefold()
-        if axis != PATHOLOGY:
-            readings = [typed.partition(".")[0] if self.is_acr else typed]
-        elif "." in typed:
-            area, _, digits = typed.partition(".")
-            readings = [(area[:1] or node[0]) + digits]
-        else:
-            readings = [node[0] + typed, typed] if area_known else [typed, node[0] + typed]
-        likelier, other = readings[0], readings[-1]
-        if node == likelier:
-            return _Rank.CODE
-        if node == other:
-            return _Rank.CODE_READ_OTHERWISE
-        if node.startswith(likelier):
-            return _Rank.START
-        if node.startswith(other):
-            return _Rank.START_READ_OTHERWISE
-        return None
-
     @cached_property
     def _children(self) -> dict[str, dict[str | None, list[str]]]:
         children: dict[str, dict[str | None, list[str]]] = {axis: {} for axis in self.axes}
@@ -330,17 +304,6 @@ class Scheme:
     @cached_property
     def _spellings(self) -> dict[str, str]:
         return {node.casefold(): node for node in self._trees[CODE]}
-
-    @cached_property
-    def _entries(self) -> dict[str, list[_Entry]]:
-        entries: dict[str, dict[str | None, _Entry]] = {axis: {} for axis in self.axes}
-        for axis, found in entries.items():
-            for node in self.nodes(axis):
-                parent, title = self._trees[axis][node]
-                title = _words(title)
-                own = title + _words(" ".join(self.keywords(axis, node)))
-                found[node] = _Entry(node, title, own, own + (found[parent].inherited if parent else ""))
-        return {axis: list(found.values()) for axis, found in entries.items()}
 
 
 class _Icd10(Scheme):
@@ -392,8 +355,11 @@ class _Icd10(Scheme):
         parent = icd10.parent_of_unlisted(node, self._trees[axis])
         return [*self.path(axis, parent), node] if parent else [node]
 
-    def keywords(self, axis: str, node: str, language: str | None = None) -> list[str]:
-        return list(icd10.listing().inclusions.get(node, ()))
+    def retitled(self, axis: str) -> set[str]:
+        listed = icd10.listing().tree
+        return {
+            node for node, (_parent, title) in self._own.items() if title not in ("", title_in(listed, node))
+        }
 
     def least_depth(self, axis: str) -> int:
         return icd10.CATEGORY_DEPTH
@@ -433,13 +399,3 @@ def _grow(tree: Tree, path: list[str]) -> None:
     for node in path:
         tree.setdefault(node, (parent, ""))
         parent = node
-
-
-def _word_rank(entry: _Entry, words: list[str]) -> _Rank | None:
-    if not all(word in entry.inherited for word in words) or not any(word in entry.own for word in words):
-        return None
-    if all(word in entry.title for word in words):
-        return _Rank.TITLE
-    if all(word in entry.own for word in words):
-        return _Rank.KEYWORDS
-    return _Rank.ANCESTORS

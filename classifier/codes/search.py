@@ -58,9 +58,7 @@ class _Entry(NamedTuple):
     inherited: str
 
 
-def search(
-    scheme: "Scheme", axis: str, query: str, within: str | None, word_lists: WordLists
-) -> list[str]:
+def search(scheme: "Scheme", axis: str, query: str, within: str | None, word_lists: WordLists) -> list[str]:
     """Every node that matches, best first."""
     query = query[:_LONGEST_QUERY]
     matches = [*_by_code(scheme, axis, query, bool(within)), *_by_title(scheme, axis, query)]
@@ -189,7 +187,9 @@ def _of_concept(
         yield from _ranked(placer.of_finding(concept, named, site, area, features))
         if scheme.is_acr and not scheme.official and not placer.pathology(concept, named, area):
             yield area + _UNCLASSIFIED_DIGITS, _Rank.UNCLASSIFIED, 0
-    kinds = [node for name, node in _pointers(placer, axis) if name != concept and lexicon.is_a(name, concept)]
+    kinds = [
+        node for name, node in _pointers(placer, axis) if name != concept and lexicon.is_a(name, concept)
+    ]
     for node in kinds if own_area else kinds + placer.titles[axis].kinds_of(concept):
         if not (scheme.is_acr and own_area) or node[0] == own_area:
             yield node, _Rank.KIND_OF_CONCEPT, node in kinds
@@ -197,7 +197,13 @@ def _of_concept(
 
 def _ranked(fits: Fits) -> Iterator[_Match]:
     for node, fit in fits.items():
-        yield node, _Rank.CONCEPT if fit >= min(_GOOD_FIT, max(fits.values())) > _GOOD_FIT / 2 else _Rank.BROADER_CONCEPT, fit
+        yield (
+            node,
+            _Rank.CONCEPT
+            if fit >= min(_GOOD_FIT, max(fits.values())) > _GOOD_FIT / 2
+            else _Rank.BROADER_CONCEPT,
+            fit,
+        )
 
 
 @lru_cache(maxsize=16)
@@ -209,7 +215,12 @@ def _pointers(placer: Placer, axis: str) -> list[tuple[str, str]]:
 def _terms(lexicon: Lexicon) -> list[tuple[str, str]]:
     """Every term of every language, folded and sorted, with its concept."""
     languages = lexicon.languages
-    named = ((term, each.name) for each in lexicon for language in languages for term in lexicon.terms(each.name, language))
+    named = (
+        (term, each.name)
+        for each in lexicon
+        for language in languages
+        for term in lexicon.terms(each.name, language)
+    )
     return sorted({(_words(term), name) for term, name in named})
 
 
@@ -222,7 +233,9 @@ def _completions(lexicon: Lexicon, begun: str) -> list[tuple[str, bool]]:
     return list(dict.fromkeys((name, term == begun) for term, name in found))[:_MOST_COMPLETIONS]
 
 
-def keywords(scheme: "Scheme", axis: str, node: str, language: str | None, word_lists: WordLists) -> list[str]:
+def keywords(
+    scheme: "Scheme", axis: str, node: str, language: str | None, word_lists: WordLists
+) -> list[str]:
     lexicon = word_lists.lexicon
     names = [name for name, pointed in _pointers(placer_of(scheme, word_lists), axis) if pointed == node]
     languages = [each for each in lexicon.languages if language in (None, each)]

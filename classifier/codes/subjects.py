@@ -263,7 +263,9 @@ def _explains(diagnosis: Subject, other: Subject, lexicon: Lexicon) -> bool:
     if lexicon.is_a(diagnosis.concept, other.concept):
         return True
     suggested = lexicon.suggested_by(other.concept)
-    return lexicon[other.concept].role == SIGNS and not suggested.isdisjoint(lexicon.broader(diagnosis.concept))
+    return lexicon[other.concept].role == SIGNS and not suggested.isdisjoint(
+        lexicon.broader(diagnosis.concept)
+    )
 
 
 def _implied(reading: Reading, unexplained: Sequence[Subject], lexicon: Lexicon) -> Iterator[Subject]:
@@ -274,14 +276,18 @@ def _implied(reading: Reading, unexplained: Sequence[Subject], lexicon: Lexicon)
         for mention in passage.mentions:
             mentioned.add(mention.concept)
             concept = lexicon[mention.concept]
-            is_a_grade = not concept.is_finding and concept.role not in (ANATOMY, EXAMINATIONS) and concept.site
+            is_a_grade = (
+                not concept.is_finding and concept.role not in (ANATOMY, EXAMINATIONS) and concept.site
+            )
             if is_a_grade and mention.status == Status.STATED and passage.section != HISTORY:
                 spans = [passage.span(mention)]
                 signs.append(Subject(concept.name, concept.name, mention.site, passage.weight, spans, number))
     support: dict[str, list[tuple[Subject, float]]] = defaultdict(list)
     for sign in signs:
         area = area_of(sign, lexicon)
-        suggested = [name for name in sorted(lexicon.suggested_by(sign.concept)) if area in lexicon.areas(name)]
+        suggested = [
+            name for name in sorted(lexicon.suggested_by(sign.concept)) if area in lexicon.areas(name)
+        ]
         for name in suggested:
             if name not in mentioned and lexicon[name].role == DIAGNOSES:
                 support[name].append((sign, sign.weight / len(suggested) ** 0.5))

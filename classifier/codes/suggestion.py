@@ -2,12 +2,14 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, Protocol
+from typing import TYPE_CHECKING, Any, Protocol
 
 import numpy as np
 
-from classifier.codes.scheme import Scheme
 from classifier.document import Document
+
+if TYPE_CHECKING:
+    from classifier.codes.scheme import Scheme
 
 RANKED = 5
 """How many codes of each axis a suggestion lists."""
@@ -65,7 +67,7 @@ class Coder(Protocol):
         """`default`, `paper`, or `titles` for the fallback that has seen no labels."""
 
     @property
-    def scheme(self) -> Scheme:
+    def scheme(self) -> "Scheme":
         """The scheme that it was made for."""
 
     @property
@@ -73,7 +75,7 @@ class Coder(Protocol):
         """The codes of each axis that the coder can give: the columns of `probabilities`."""
 
     def suggest(self, documents: Sequence[Document]) -> list[CodeSuggestion | None]:
-        """A suggestion for each report, or None for one of four words or fewer."""
+        """A suggestion for each report, or None. `why_no_suggestion` tells why."""
 
     def probabilities(self, documents: Sequence[Document]) -> dict[str, np.ndarray]:
         """For each axis, (documents, codes): the probability that a report has exactly that code.

@@ -64,7 +64,9 @@ def language_of(titles: Sequence[str], word_lists: WordLists, likeliest: str) ->
     sample = " ; ".join(title[:_LONGEST_TITLE] for title in titles[:: len(titles) // _SAMPLE + 1])
 
     def known(language: str) -> float:
-        in_terms = sum(end - start for start, end in {each[:2] for each in lexicon.finder(language).find(sample)})
+        in_terms = sum(
+            end - start for start, end in {each[:2] for each in lexicon.finder(language).find(sample)}
+        )
         stop_words = word_lists.of(language).stop_words
         return in_terms + sum(len(word) for word in tokens(sample) if word in stop_words)
 
@@ -94,15 +96,15 @@ def _read(title: str, word_lists: WordLists, language: str) -> Title:
         first = " ".join(lexicon.terms(mention.named, language)[:1])
         return len(tokens(title[mention.start : mention.end])) <= len(tokens(first))
 
-    return Title("", tuple(findings), tuple(sites), tuple(dict.fromkeys(details)), all(map(is_first_term, named)))
+    return Title(
+        "", tuple(findings), tuple(sites), tuple(dict.fromkeys(details)), all(map(is_first_term, named))
+    )
 
 
 class TitleIndex:
     """Each method gives nodes with how well their titles fit, where about 1 is a title that says just that."""
 
-    def __init__(
-        self, titles: Mapping[str, tuple[str | None, str, str]], word_lists: WordLists
-    ) -> None:
+    def __init__(self, titles: Mapping[str, tuple[str | None, str, str]], word_lists: WordLists) -> None:
         """`titles` has each node's parent, title and language, parents first."""
         self._lexicon = word_lists.lexicon
         self.titles: dict[str, Title] = {}
@@ -160,7 +162,7 @@ class TitleIndex:
             kinship |= {each: _EACH_STEP_BROADER**steps for steps, each in enumerate(broader)}
         if not self._lexicon.is_a(concept, named):
             kinship[named] = 1
-        fits = {title: _NARROWER for title in self._by_broader.get(concept, ())}
+        fits = dict.fromkeys(self._by_broader.get(concept, ()), _NARROWER)
         for name, kin in kinship.items():
             for title in self._by_finding.get(name, ()):
                 others = sum(finding not in kinship for finding in title.findings)
@@ -215,6 +217,12 @@ class TitleIndex:
         """The nodes whose titles name a finding or a kind of it, or else something in a part of the body."""
         lists = (self._by_finding, self._by_broader, self._by_site)
         return [title.node for titles in lists for title in titles.get(concept, ())]
+
+    def features(self, node: str) -> list[str]:
+        return self._features(self.titles[node])
+
+    def says(self, node: str, concept: str) -> bool:
+        return _CONCEPT + concept in self.titles[node].details
 
     def has_own_words(self, node: str) -> bool:
         """Whether a title has a word that the lexicon lacks."""

@@ -25,6 +25,7 @@ from classifier.estimator import check_learner
 from classifier.folds import assign_folds
 from classifier.progress import Progress, silent
 from classifier.translation import gettext as _
+from classifier.word_lists import WordLists
 
 METHODS = ("default", "paper")
 FOLDS = 5
@@ -133,9 +134,9 @@ def score(model: Coder, documents: Sequence[Document], codes: Sequence[str]) -> 
     return {**scores, "too_short": len(documents) - len(corpus)}
 
 
-def starter_model(scheme: Scheme | None = None) -> Model:
+def starter_model(scheme: Scheme | None = None, *, word_lists: WordLists | None = None) -> Model:
     """The coder for a study that has no labels yet. It goes by the titles of `scheme`, or of the ACR outline."""
-    return Model(title_coder(scheme or Scheme.acr()), held_out={})
+    return Model(title_coder(scheme or Scheme.acr(), word_lists=word_lists), held_out={})
 
 
 def _check_method(method: str, learner: CodeLearner | None) -> None:

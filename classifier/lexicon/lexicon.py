@@ -92,6 +92,10 @@ class Lexicon:
             spellings[language] = newer._stored["spellings"].get(language, {})
         return Lexicon(self._stored["concepts"], terms, spellings)
 
+    @property
+    def languages(self) -> list[str]:
+        return sorted(self._terms)
+
     def terms(self, name: str, language: str) -> list[str]:
         return split_terms(self._terms.get(language, {}).get(name, ""))
 

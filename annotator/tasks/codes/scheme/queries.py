@@ -16,4 +16,4 @@ def scheme_of(study: Study) -> Scheme:
 @lru_cache(maxsize=16)
 def _scheme(study_id: int, revision: str) -> Scheme:
     stored = StoredScheme.objects.filter(study_id=study_id).first()
-    return Scheme.from_json(stored.data) if stored else Scheme.acr()
+    return Scheme.from_json(stored.data).with_present_outline() if stored else Scheme.acr()
