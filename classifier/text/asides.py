@@ -9,7 +9,6 @@ from classifier.text.statements import is_aside, is_footnote, opens_like_an_asid
 
 # A remark on the technique is looked for this far into the findings, even after one that was not understood.
 _FRONT_SENTENCES = 3
-_OPENING = 32
 # A shorter one is a label, and stays with its sentence.
 _SHORTEST_LEAD_IN = 60
 _BEFORE_SENTENCE = re.compile(r":\s+(?=[^\W\d_])")
@@ -42,7 +41,7 @@ def _without_openings(text: str, spans: list[Span], language: str) -> list[Span]
             is_suspect = True
         elif has_stop:
             is_placed_so = index < _FRONT_SENTENCES or text[first - 1] in BREAKS
-            is_suspect = is_placed_so and opens_like_an_aside(text[first : first + _OPENING], language)
+            is_suspect = is_placed_so and opens_like_an_aside(text[first:last], language)
         else:
             # Findings may end on advice, "MRI with contrast", that has only the words of a title.
             is_suspect = index + 1 < len(spans)

@@ -1,5 +1,7 @@
 """Where the findings begin in a report that gives them no header, or gives it late."""
 
+from itertools import islice
+
 from classifier.document import CONCLUSION, FINDINGS, HISTORY, Section
 from classifier.text.headers import COMPARISON, OTHER, TECHNIQUE
 from classifier.text.lines import LINE, is_finished
@@ -9,12 +11,14 @@ from classifier.text.statements import (
     is_aside,
     opens_like_a_finding,
     opens_like_a_history,
+    opens_like_an_aside,
     tells_of_the_patient,
 )
 
 _FRONT = (HISTORY, TECHNIQUE, COMPARISON, OTHER)
 # With this many sentences and no findings after them, a history holds the findings whatever their words.
 _LONG_HISTORY = 4
+_OPENING_LINES = 3
 
 
 def with_findings_begun(text: str, sections: list[Section], language: str) -> list[Section]:
@@ -77,8 +81,10 @@ def _first_finding(text: str, section: Section, has_findings: bool, language: st
 
 def _with_history_first(text: str, section: Section, language: str) -> list[Section]:
     """Findings under no header, with any "Patient with …" that opens them as the history."""
-    opening = LINE.search(text, section.body, section.end)
-    if not opening or not opens_like_a_history(opening[0], language):
+    lines = list(islice(LINE.finditer(text, section.body, section.end), _OPENING_LINES))
+    if _is_history_above_technique([line[0].rstrip() for line in lines], language):
+        return _parted(section, lines[0].end())
+    if not lines or not opens_like_a_history(lines[0][0], language):
         return [section]
     cut = None
     for first, last in sentence_spans(text, section.body, section.end, language):
@@ -87,5 +93,23 @@ def _with_history_first(text: str, section: Section, language: str) -> list[Sect
         elif cut is None:
             break
         else:
-            return [section._replace(end=cut, kind=HISTORY), Section(cut, cut, section.end, FINDINGS)]
+            return _parted(section, cut)
     return [section]
+
+
+def _parted(section: Section, cut: int) -> list[Section]:
+    return [section._replace(end=cut, kind=HISTORY), Section(cut, cut, section.end, FINDINGS)]
+
+
+def _is_history_above_technique(lines: list[str], language: str) -> bool:
+    """Whether a first line says why the examination was done, since the second says how, and more follows."""
+    if (
+        len(lines) < _OPENING_LINES
+        or not is_finished(lines[1])
+        or not opens_like_an_aside(lines[1], language)
+    ):
+        return False
+    first = lines[0]
+    if not is_finished(first) or describes(first, language) or opens_like_a_finding(first, language):
+        return False
+    return is_aside(lines[1], language, in_front=True) and not opens_like_an_aside(first, language)

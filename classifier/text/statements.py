@@ -26,6 +26,7 @@ _UNKNOWN_SHARE_IF_PLAIN = 0.25
 _UNKNOWN_SHARE_IN_TITLE = 0.34
 _MOST_UNKNOWN = 4
 _OPENING_WORDS = 5
+_OPENING_CHARACTERS = 32
 _LONGEST_TITLE = 20
 _LONGEST_HEADING = 8
 _LONGEST_OPENING = 3
@@ -108,9 +109,9 @@ class _Vocabulary:
 _vocabulary = cache(_Vocabulary)
 
 
-def opens_like_an_aside(opening: str, language: str) -> bool:
+def opens_like_an_aside(sentence: str, language: str) -> bool:
     """A quick look at a sentence's first characters, to spare most sentences `is_aside`."""
-    return not _vocabulary(language).worth_reading.isdisjoint(words(opening))
+    return not _vocabulary(language).worth_reading.isdisjoint(words(sentence[:_OPENING_CHARACTERS]))
 
 
 def is_aside(sentence: str, language: str, *, in_front: bool) -> bool:

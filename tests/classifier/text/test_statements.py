@@ -45,6 +45,7 @@ def test_remarks_on_the_examination_are_asides(language, sentence):
         ("en", "Prior breast reconstruction."),
         ("en", "Images were obtained through both lungs and crazy paving is in the bases of the lungs."),
         ("fr", "Sonde dans la vessie."),
+        ("it", "Sonda con apice in proiezione dell'addome superiore."),
         ("it", "Condotto epatico di 8 mm."),
         ("it", "Asimmetria della mammella destra."),
         ("fr", "Examen réalisé en urgence sans injection pour appendicite."),
