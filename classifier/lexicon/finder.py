@@ -159,7 +159,7 @@ class Finder:
             if not first.word.may_begin:
                 position += 1
                 continue
-            last, concepts = self._longest_term(tokens, position)
+            last, concepts = self._longest_term(tokens, position) if first.word.forms else (position, None)
             if concepts is None:
                 found += [Found(first.start, first.end, part) for part in self._parts(first.word.plain)]
             elif concepts:

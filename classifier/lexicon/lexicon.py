@@ -3,7 +3,7 @@
 import hashlib
 import json
 from collections.abc import Iterable, Iterator, Mapping
-from functools import cached_property
+from functools import cache, cached_property
 from typing import Any
 
 from classifier.lexicon.concept import ANATOMY, DIAGNOSES, RELATIONS, SIGNS, Concept
@@ -41,6 +41,7 @@ class Lexicon:
         self._spellings = {language: Spelling.of(spellings.get(language, {})) for language in terms}
         self._finders: dict[str, Finder] = {}
         self._broader: dict[str, tuple[str, ...]] = {}
+        self._inherited = cache(self._nearest_value)
         self._check()
 
     def _check(self) -> None:
@@ -127,7 +128,7 @@ class Lexicon:
     def is_a(self, name: str, broader: str) -> bool:
         return broader in self.broader(name)
 
-    def _inherited(self, name: str, field: str) -> Any:
+    def _nearest_value(self, name: str, field: str) -> Any:
         for each in self.broader(name):
             if value := getattr(self[each], field):
                 return value
