@@ -14,7 +14,7 @@ from annotator.views.errors import too_large
 BODY_BYTES = 2_500_000
 UPLOAD_BYTES = FILE_BYTES
 # The routes that take files. All are for leads.
-UPLOAD_ROUTES = ("import", "models-import", "scheme-import", "open-study")
+UPLOAD_ROUTES = ("import", "models-import", "scheme-import", "scheme-preview", "open-study")
 
 BODY_TOO_LARGE = format_lazy(
     gettext_lazy("That is more than the {size} MB that can be sent here. Send less at a time."),

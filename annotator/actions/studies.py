@@ -80,8 +80,15 @@ def add_missing_starters() -> None:
 
 @transaction.atomic
 def create_study(
-    *, slug: str, name: str = "", language: str = "", lead: User | None = None, fictional: bool = False
+    *,
+    slug: str,
+    name: str = "",
+    language: str = "",
+    lead: User | None = None,
+    fictional: bool = False,
+    **chosen: Any,
 ) -> Study:
+    """`chosen` are the answers to the tasks' `study_fields`."""
     check_slug(slug)
     _check_language(language)
     study = Study.objects.create(slug=slug, name=name or slug, language=language, fictional=fictional)
@@ -89,6 +96,7 @@ def create_study(
     Guideline.objects.create(study=study, version=1, text=text)
     for task in TASKS:
         add_starter(study=study, task=task)
+        TASKS[task].set_up(study, chosen)
     actor = (
         Member.objects.create(study=study, user=lead, name=lead.username, role=Role.LEAD) if lead else None
     )

@@ -103,6 +103,8 @@ class Record:
     """The patient's number. Only a keyed hash of it may be stored."""
     patient_hash: str = ""
     """Such a hash, from an earlier export."""
+    icd10_codes: bool = False
+    """Its `plain_codes` are those of the built-in ICD-10-CM."""
     plain_codes: bool = False
     """Whether an export says that its codes are of a one-axis scheme, not ACR."""
     designated: Designated | None = None

@@ -20,6 +20,7 @@ from django.utils.translation import gettext as _
 from classifier.errors import InputError
 
 if TYPE_CHECKING:
+    from django.forms import Field
     from django_stubs_ext import StrOrPromise
 
     from annotator.models import Annotation, Report, Study
@@ -123,6 +124,13 @@ class Task(ABC):
     def follow_split(self, annotation: Annotation, move: Move) -> None:
         """If it `points_at_sentences`: carry all that the unsaved `annotation` holds over to a new split."""
         raise NotImplementedError
+
+    def study_fields(self) -> dict[str, Field]:
+        """What the New study form asks for this task."""
+        return {}
+
+    def set_up(self, study: Study, chosen: Mapping[str, Any]) -> None:  # noqa: B027
+        """Carry out in a new study what was chosen in `study_fields`."""
 
     def take_note(self, study: Study, answers: Iterable[tuple[int, Any]]) -> None:  # noqa: B027
         """These submitted answers, each with its report's key, are new or have just come out of a blind sample."""

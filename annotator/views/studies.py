@@ -22,7 +22,7 @@ from annotator.queries.people import has_colleagues
 from annotator.queries.texts import waiting_texts
 from annotator.tasks.base import TASKS
 from annotator.views.base import study_view, user_of
-from annotator.views.forms.studies import SettingsForm, StudyForm
+from annotator.views.forms.studies import NewStudyForm, SettingsForm
 from annotator.views.work import queue_url
 from classifier.errors import InputError
 
@@ -51,7 +51,7 @@ def home(request: HttpRequest) -> HttpResponse:
 def new(request: HttpRequest) -> HttpResponse:
     if not may_create_studies(user_of(request)):
         raise PermissionDenied(_("Only a lead or an administrator can start a study."))
-    form = StudyForm(request.POST or None)
+    form = NewStudyForm(request.POST or None)
     if form.is_valid():
         try:
             slug = free_slug(form.cleaned_data["name"])

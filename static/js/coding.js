@@ -4,9 +4,9 @@ import { isTyping } from "./page.js";
 import { gettext } from "./translation.js";
 import { begin, byId, caution, config, leaving, reloadSaying, save, single, unsaved } from "./work.js";
 
-const { axes, acr } = config;
+const { axes, acr, lettered } = config;
 const search = byId("search");
-const partOf = ({ dataset: { node, titles } }) => ({ node, titles });
+const partOf = ({ dataset: { axis, node, titles, untitled } }) => ({ axis, node, titles, untitled });
 
 function partsIn(element) {
   const parts = {};
@@ -33,7 +33,19 @@ function digits() {
   return `${choice.anatomy?.node ?? "__"}.${choice.pathology?.node.slice(1) ?? "__"}`;
 }
 
+/** The chosen side that has no title. Its `untitled` is its digits. */
+const untitledChoice = () => axes.map((axis) => choice[axis]).find((part) => part?.untitled);
+
+function drawTitling() {
+  const button = byId("give-title");
+  if (!button) return;
+  const code = untitledChoice()?.untitled;
+  button.hidden = !code;
+  if (code) button.firstElementChild.textContent = gettext("Give {code} a title", { code });
+}
+
 function draw() {
+  drawTitling();
   const code = wholeCode();
   byId("digits").textContent = digits();
   for (const axis of axes) byId(`chosen-${axis}`).textContent = choice[axis]?.titles ?? gettext("Not chosen yet");
@@ -188,6 +200,43 @@ search.addEventListener("input", (event) => {
   if (event.inputType?.startsWith("delete")) byId("pauses").value = "";
 });
 
+function giveTitle({ axis, node, untitled }) {
+  document.dispatchEvent(new CustomEvent("give-title", { detail: { axis, node, label: untitled } }));
+}
+byId("give-title")?.addEventListener("click", () => giveTitle(untitledChoice()));
+
+document.addEventListener("titled", ({ detail: { axis, node, titles } }) => {
+  for (const shown of document.querySelectorAll("[data-untitled]")) {
+    if (shown.dataset.axis !== axis || shown.dataset.node !== node) continue;
+    shown.dataset.titles = titles;
+    delete shown.dataset.untitled;
+    // The tree shows a code's own title only.
+    if (!shown.closest("#tree")) (shown.querySelector(".titles") ?? shown).textContent = titles;
+  }
+  if (choice[axis]?.node === node) Object.assign(choice[axis], { titles, untitled: undefined });
+  draw();
+  // So that Enter accepts the code, instead of pressing the button again.
+  if (document.activeElement === byId("give-title")) document.activeElement.blur();
+});
+
+/** L titles a code. Where codes begin with a letter, a capital begins one, as does a letter that is no shortcut. */
+function onLetter(event) {
+  const inTree = event.target.closest("#tree") && !(event.altKey || event.ctrlKey || event.metaKey);
+  if (!/^[a-z]$/i.test(event.key) || leaving() || (isTyping(event) && !inTree)) return;
+  const key = event.key.toLowerCase();
+  const focused = event.target.matches("[data-untitled]") ? event.target : event.target.querySelector(":scope.whole [data-untitled]");
+  const untitled = focused ? partOf(focused) : !inTree && untitledChoice();
+  const isShortcut = document.querySelector(`[data-key="${key}"]`)?.offsetParent;
+  if (key === "l" && byId("titling") && untitled && !event.shiftKey) {
+    event.preventDefault();
+    giveTitle(untitled);
+  } else if (lettered && !inTree && (event.shiftKey || !isShortcut)) {
+    event.stopPropagation();
+    search.focus();
+  }
+}
+addEventListener("keydown", onLetter, { capture: true });
+
 // Digits pick suggestions, but a reader who knows the code just types it. A dot, a digit that picks nothing, or
 // a long quick run shows that: the picks are taken back and all the digits go to the search box. Digits before a
 // pause may have been picks after all, so the search is told of the pauses and asks if that leaves two codes.
@@ -224,6 +273,7 @@ addEventListener("pointerdown", () => (run = null));
 addEventListener("keydown", (event) => {
   const step = { ArrowDown: 1, ArrowUp: -1 }[event.key];
   const inPicker = !isTyping(event) || event.target === search || byId("tree").open;
+  if (byId("titling")?.open) return;
   if (step && inPicker && !event.target.closest(".pane")) move(step);
   else if (event.key === "Escape" && !document.querySelector("dialog[open]")) endSearch();
   else if (event.key === "/" && !isTyping(event)) search.focus();

@@ -151,6 +151,9 @@ class Selection:
         return {
             "label": self.place.scheme.label(self.place.axis, node),
             "title": self._title(node),
+            "axis": self.place.axis,
+            "node": node,
+            "may_be_titled": not self._title(node) and not (self.place.scheme.is_acr and ANY_AREA in node),
             "href": self.place.href(node),
             "overall": overall,
             "known": known,

@@ -234,7 +234,7 @@ class Index:
         warnings = self.listing.warnings
         if self.restored:
             message = _(
-                "Zeros that a spreadsheet drops were put back, as in {written} read as {code}. Codes changed: {count:,}."
+                "Dropped zeros were put back, as in {written} read as {code}. Codes changed: {count:,}."
             )
             written, code = self.restored[-1]
             warnings.append(message.format(written=written, code=code, count=len(self.restored)))

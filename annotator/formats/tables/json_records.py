@@ -278,7 +278,8 @@ def _section(span: dict[str, Any]) -> Section:
 def _read_structure(value: dict[str, Any], record: Record) -> None:
     record.metadata |= _typed(value, "metadata", _OBJECT) or {}
     record.patient_hash = _typed(value, "patient_hash", _TEXT) or ""
-    record.plain_codes = value.get("code_scheme") == "plain"
+    record.plain_codes = value.get("code_scheme") in ("plain", "icd10")
+    record.icd10_codes = value.get("code_scheme") == "icd10"
     record.designated = _designated(value.get("designated_annotator"))
     if (sentences := _objects(value, "sentences")) is not None:
         record.sentences = [_sentence(span) for span in sentences]
@@ -354,7 +355,7 @@ def record_json(record: Record, suggestions: dict[str, Any] | None = None) -> di
     }
     optional = {
         "patient_hash": record.patient_hash,
-        "code_scheme": "plain" if record.plain_codes else "",
+        "code_scheme": "icd10" if record.icd10_codes else "plain" if record.plain_codes else "",
         "designated_annotator": record.designated and record.designated._asdict(),
         "suggestions": suggestions,
     }

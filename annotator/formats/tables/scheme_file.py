@@ -22,7 +22,6 @@ from classifier.translation import gettext as _
 
 ACR, TREE = "acr", "tree"
 KINDS = (ACR, TREE)
-MOST_LINES_NAMED = 200
 # The number that `Scheme.from_rows` gives to the first row in its errors, the header being 1.
 _FIRST_ROW = 2
 # Our CSV files put this apostrophe before text that a spreadsheet would take for a formula.
@@ -39,13 +38,13 @@ class SchemeReading(NamedTuple):
     notes: Sequence[Line] = ()
     """Those that were understood as notes, running heads or page numbers."""
 
-    def remarks(self) -> list[str]:
+    def remarks(self, most_lines: int = 1000) -> list[str]:
         """All that a preview would show beside the tree, in sentences."""
         remarks = list(self.warnings)
-        for line in self.unread[:MOST_LINES_NAMED]:
+        for line in self.unread[:most_lines]:
             message = _('{where}: "{text}" was left out. {reason}')
             remarks.append(message.format(where=line.where, text=line.text[:200], reason=line.reason))
-        if more := len(self.unread[MOST_LINES_NAMED:]):
+        if more := len(self.unread[most_lines:]):
             remarks.append(_("Further lines that were left out: {count:,}.").format(count=more))
         if self.notes:
             message = _(

@@ -26,6 +26,7 @@ from annotator.models import Member, Study
 from annotator.models.imports import Import
 from annotator.queries.access import study_with_slug
 from annotator.tasks.codes.scheme.actions import replace_scheme
+from annotator.tasks.codes.scheme.built_in import BUILT_IN
 from annotator.tasks.codes.scheme.queries import scheme_of
 from classifier.codes.scheme import Scheme
 from classifier.errors import InputError
@@ -33,6 +34,7 @@ from classifier.progress import Progress
 from classifier.text import LANGUAGES
 
 SHOWN = 20
+SCHEME_HELP = f"the study's code scheme: a table, Word, PDF or text file, or one of {', '.join(BUILT_IN)}"
 COUNTS = ("imported", "extended", "replaced", "waiting", "unchanged", "unlinkable")
 
 
@@ -50,7 +52,7 @@ class Command(RadloomCommand):
             help="files or folders, or one study file; - reads standard input",
         )
         add("--language", default="", metavar="xx", help=f"{', '.join(LANGUAGES)}; detected if not given")
-        add("--scheme", type=Path, metavar="FILE", help="the study's code scheme, as CSV or xlsx")
+        add("--scheme", type=Path, metavar="FILE", help=SCHEME_HELP)
         add("--scheme-kind", default="", choices=KINDS, help="whole ACR codes or one tree, if it has no axis")
         add("--annotator", default=Member.LEGACY_NAME, metavar="NAME", help="who gave a code column's codes")
         add("--column", action="append", default=[], metavar="NAME=ROLE", help=f"roles: {', '.join(ROLES)}")
@@ -178,6 +180,14 @@ def _is_study_file(source: Source) -> bool:
 def _scheme(options: dict[str, Any], study: Study | None) -> tuple[Scheme | None, list[str]]:
     if not options["scheme"]:
         return None, []
+    if not options["scheme"].is_file() and (name := str(options["scheme"]).lower()) in BUILT_IN:
+        built_in = BUILT_IN[name].load()
+        # A study that has the ACR scheme keeps its own titles, or its own copy of the Index.
+        stays = built_in.is_acr and (study is None or scheme_of(study).is_acr)
+        return None if stays else built_in, []
+    if not options["scheme"].exists():
+        message = f'There is no scheme file "{options["scheme"]}". Built in are: {", ".join(BUILT_IN)}.'
+        raise InputError(message)
     with options["scheme"].open("rb") as file:
         current = scheme_of(study) if study else None
         return read_scheme(file, options["scheme"].name, kind=options["scheme_kind"], current=current)

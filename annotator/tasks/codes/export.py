@@ -35,4 +35,5 @@ class CodeExport(Export):
         return CodeSuggestion.from_json(dict(suggested)).to_record()
 
     def record_fields(self, study: Study) -> dict[str, Any]:
-        return {"plain_codes": not scheme_of(study).is_acr}
+        scheme = scheme_of(study)
+        return {"plain_codes": not scheme.is_acr, "icd10_codes": scheme.is_icd10}

@@ -22,6 +22,7 @@ class Option(NamedTuple):
     node: str
     digits: str
     titles: str
+    untitled: bool = False
     probability: float | None = None
     key: str = ""
     words: str = ""
@@ -42,10 +43,14 @@ class TreeNode(NamedTuple):
 
 def option(scheme: Scheme, axis: str, node: str) -> Option:
     titles = [title for step in scheme.path(axis, node) if (title := scheme.title(axis, step))]
-    if not scheme.title(axis, node):
+    if scheme.is_icd10:
+        # Each of its titles says in full what the code means.
+        titles = titles[-1:]
+    untitled = not scheme.title(axis, node)
+    if untitled:
         titles.append(_("no title"))
     digits = f".{node[1:]}" if axis == PATHOLOGY and len(node) > 1 else node
-    return Option(axis, node, digits, " › ".join(titles))
+    return Option(axis, node, digits, " › ".join(titles), untitled)
 
 
 def whole(scheme: Scheme, code: str, label: str = "") -> WholeCode:
@@ -76,7 +81,7 @@ def readers_choices(scheme: Scheme, others: Mapping[str, Annotation]) -> list[Wh
     return [whole(scheme, code, ", ".join(choosers[code])) for code in by_support]
 
 
-def tree_level(scheme: Scheme, axis: str, parent: str | None) -> list[TreeNode]:
+def tree_level(scheme: Scheme, axis: str, nodes: list[str]) -> list[TreeNode]:
     return [
         TreeNode(
             option(scheme, axis, node),
@@ -84,5 +89,5 @@ def tree_level(scheme: Scheme, axis: str, parent: str | None) -> list[TreeNode]:
             legal=scheme.is_legal(axis, node),
             opens=bool(scheme.children(axis, node)),
         )
-        for node in scheme.children(axis, parent)
+        for node in nodes
     ]

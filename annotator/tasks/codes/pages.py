@@ -27,6 +27,7 @@ from annotator.views.work import work_context
 
 LONGEST_QUERY = 100
 MOST_PAUSES = 10
+BRANCH_NODES = 200
 
 
 class CodePages(Pages):
@@ -43,7 +44,12 @@ class CodePages(Pages):
         if reference := work.practice_reference():
             extra["feedback"] = whole(scheme, reference.code)
         context = work_context(
-            work, code=annotation.code, suggested=suggested.get("code"), axes=scheme.axes, acr=scheme.is_acr
+            work,
+            code=annotation.code,
+            suggested=suggested.get("code"),
+            axes=scheme.axes,
+            acr=scheme.is_acr,
+            lettered=scheme.is_icd10,
         )
         context |= {
             "scheme": scheme,
@@ -93,8 +99,10 @@ def branch(request: HttpRequest, member: Member) -> HttpResponse:
     scheme, axis = scheme_of(member.study), request.GET.get("axis", "")
     if axis not in scheme.axes:
         raise Http404
-    nodes = tree_level(scheme, axis, request.GET.get("node"))
-    return render(request, "tasks/codes/_branch.html", {"nodes": nodes})
+    parent, start = request.GET.get("node", ""), whole_number(request.GET.get("start"))
+    children, end = scheme.children(axis, parent), start + BRANCH_NODES
+    context = {"nodes": tree_level(scheme, axis, children[start:end]), "axis": axis, "parent": parent}
+    return render(request, "tasks/codes/_branch.html", context | {"next": end if children[end:] else None})
 
 
 urlpatterns = [

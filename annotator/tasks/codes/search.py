@@ -28,12 +28,17 @@ def find_codes(scheme: Scheme, query: str, area: str, pauses: Sequence[int]) -> 
     # Digits are taken for a whole code, which the tree need not list. An ACR code without its dot may be one side.
     has_digits = any(character.isdigit() for character in query)
     is_one_side = scheme.is_acr and "." not in query.strip(".") and bool(found)
-    if not has_digits or is_one_side:
+    # "type 2 diabetes" has a digit too.
+    is_phrase = (
+        not scheme.is_acr and bool(found) and any(len(word) > 3 and word.isalpha() for word in query.split())
+    )
+    if not has_digits or is_one_side or is_phrase:
         return Results(found)
     try:
         return Results(found, typed=[whole(scheme, code) for code in _typed_codes(scheme, query, pauses)])
     except InputError as error:
-        return Results(found, illegal=str(error))
+        # "K3" is only the start of the codes that were found.
+        return Results(found, illegal="" if scheme.is_icd10 and found else str(error))
 
 
 def _matches(scheme: Scheme, axis: str, query: str, area: str) -> list[Option]:

@@ -1,8 +1,10 @@
 """The rules of coding. An answer is one whole code, or blank for a report that cannot be coded."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from statistics import multimode
+from typing import Any
 
+from django import forms
 from django.db.models import Q
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy, ngettext_lazy, pgettext_lazy
@@ -16,7 +18,8 @@ from annotator.tasks.codes.evaluation.cli import CodeEvaluation
 from annotator.tasks.codes.export import CodeExport
 from annotator.tasks.codes.learner import CodeLearner
 from annotator.tasks.codes.pages import CodePages
-from annotator.tasks.codes.scheme.actions import grow_scheme
+from annotator.tasks.codes.scheme.actions import grow_scheme, store_scheme
+from annotator.tasks.codes.scheme.built_in import BUILT_IN, DEFAULT
 from annotator.tasks.codes.scheme.queries import scheme_of
 from classifier.agreement.consensus import code_dispute, majority_code
 
@@ -65,6 +68,19 @@ class Codes(Task):
             return _("This answer was changed to no code in another window. Choose again to replace it.")
         message = _("This answer was changed to {code} in another window. Choose again to replace it.")
         return message.format(code=stored)
+
+    def study_fields(self) -> dict[str, forms.Field]:
+        scheme = forms.ChoiceField(
+            label=_("Code scheme"),
+            choices=[(name, each.label) for name, each in BUILT_IN.items()],
+            required=False,
+            help_text=_("You can import your own scheme later, or change this until a code has been given."),
+        )
+        return {"scheme": scheme}
+
+    def set_up(self, study: Study, chosen: Mapping[str, Any]) -> None:
+        if chosen.get("scheme") not in (None, "", DEFAULT):
+            store_scheme(study=study, scheme=BUILT_IN[chosen["scheme"]].load())
 
     def take_note(self, study: Study, answers: Iterable[tuple[int, str]]) -> None:
         grow_scheme(study=study, coded=answers)

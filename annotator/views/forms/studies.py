@@ -8,7 +8,7 @@ from django.utils.translation import gettext_lazy as _
 from annotator.models import Member, Role, Study
 from annotator.presentation.languages import LANGUAGE_NAMES
 from annotator.queries import people
-from annotator.tasks.base import task_choices
+from annotator.tasks.base import TASKS, task_choices
 
 
 class StudyForm(forms.Form):
@@ -18,6 +18,13 @@ class StudyForm(forms.Form):
         required=False,
         choices=[("", _("Detect it for each")), *LANGUAGE_NAMES.items()],
     )
+
+
+class NewStudyForm(StudyForm):
+    def __init__(self, data: Any) -> None:
+        super().__init__(data)
+        for task in TASKS.values():
+            self.fields |= task.study_fields()
 
 
 class SettingsForm(StudyForm):

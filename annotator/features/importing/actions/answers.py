@@ -11,6 +11,7 @@ from annotator.formats.record import Answer, Record
 from annotator.models import SampleReport, Study
 from annotator.tasks.base import TASKS
 from annotator.tasks.codes import CODES
+from classifier.codes import icd10
 from classifier.codes.scheme import Scheme, TypedCode
 from classifier.document import Sentence
 from classifier.errors import InputError
@@ -78,7 +79,13 @@ class Answers:
         if typed.code is None:
             record.metadata.setdefault("code_as_typed", answer.code[:255])
             cause = capfirst(typed.problem or _("the code is blank"))
-            warnings.append(_("{cause}. The report was imported without a code.").format(cause=cause))
+            warning = _("{cause}. The report was imported without a code.").format(cause=cause)
+            if self.scheme.is_acr and any(map(icd10.standard, icd10.codes_in(answer.code)[:1])):
+                warning = _(
+                    'The code "{code}" looks like ICD-10, but this study has ACR codes. The report was imported '
+                    "without it. Give the study the scheme ICD-10-CM (--scheme icd10), and import the file again."
+                ).format(code=answer.code[:40])
+            warnings.append(warning)
             return None
         if typed.code != answer.code:
             answer.code_as_typed = answer.code_as_typed or answer.code

@@ -42,6 +42,8 @@ def _scheme_for(study: Study, items: Sequence[Item]) -> Scheme | None:
         return None
     if StoredScheme.objects.filter(study=study).exists() or study.annotations.filter(task=CODES).exists():
         return None
+    if any(isinstance(item, Record) and item.icd10_codes for item in items):
+        return Scheme.icd10()
     return Scheme({CODE: {}}, official=False)
 
 

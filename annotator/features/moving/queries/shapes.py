@@ -45,6 +45,7 @@ class Settings(TypedDict, total=False):
 
 class Scheme(TypedDict):
     official: bool
+    built_in: NotRequired[Literal["icd10"]]
     axes: dict[Literal["anatomy", "pathology", "code"], list[tuple[str, str | None, str]]]
 
 

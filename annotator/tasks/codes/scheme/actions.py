@@ -18,11 +18,20 @@ from annotator.models.studies import new_key
 from annotator.models.trends import Trends
 from annotator.queries import blinding
 from annotator.tasks.codes import CODES, events
-from annotator.tasks.codes.scheme.queries import scheme_of
+from annotator.tasks.codes.scheme.queries import given_codes, scheme_of
 from classifier.codes.scheme import CODE, Scheme
 from classifier.errors import InputError
 
 LONGEST_TITLE = 300
+
+
+class TitleChanged(InputError):
+    def __init__(self, title: str) -> None:
+        message = _(
+            'Someone has changed this title to "{title}" meanwhile. Save again to replace it with yours.'
+        )
+        super().__init__(message.format(title=title))
+        self.title = title
 
 
 @transaction.atomic
@@ -94,17 +103,19 @@ def replace_scheme(*, study: Study, scheme: Scheme, actor: Member | None = None)
     """
     current = _latest_scheme(study)
     study.refresh_from_db(fields=["scheme_revision", "report_count"])
-    answers = study.annotations.filter(task=CODES).exclude(code="").exclude(state=State.DRAFT, version=0)
+    if scheme.is_icd10 and current.is_icd10:
+        return []
+    check_replaceable(study=study, scheme=scheme)
+    answers = given_codes(study)
     shown = answers.filter(~blinding.suggestions_blinded(CODES), state=State.SUBMITTED)
     coders = study.versions.filter(task=CODES).exclude(checksum="")
     had_coders = coders.exists()
     if scheme.is_acr == current.is_acr:
-        if not study.report_count and _share_no_code(scheme, current):
+        starts_anew = not study.report_count or not (answers.exists() or _relies_on_a_coder(study))
+        if starts_anew and _share_no_code(scheme, current):
             drop_coders(study=study)
         scheme = scheme.with_codes(shown.values_list("code", flat=True).distinct())
         scheme = scheme.with_titles(_own_titles(current, scheme))
-    elif answers.exists() or _relies_on_a_coder(study):
-        raise InputError(_why_kind_is_fixed(current))
     if scheme.to_json() != current.to_json():
         store_scheme(study=study, scheme=scheme)
         codes = sum(len(scheme.nodes(axis)) for axis in scheme.axes)
@@ -118,7 +129,23 @@ def replace_scheme(*, study: Study, scheme: Scheme, actor: Member | None = None)
     return []
 
 
-def _why_kind_is_fixed(current: Scheme) -> str:
+def check_replaceable(*, study: Study, scheme: Scheme) -> None:
+    """Raises if the study's codes would mean nothing under that scheme."""
+    current, answers = scheme_of(study), given_codes(study)
+    if scheme.is_acr != current.is_acr:
+        if answers.exists() or _relies_on_a_coder(study):
+            raise InputError(_why_kind_is_fixed(current, scheme))
+    elif scheme.is_icd10:
+        codes = answers.values_list("code", flat=True).distinct()
+        if not all(scheme.is_legal(CODE, code) for code in codes):
+            raise InputError(
+                _("This study already has codes that are not ICD-10's. Start a new study for those.")
+            )
+
+
+def _why_kind_is_fixed(current: Scheme, wanted: Scheme) -> str:
+    if wanted.is_icd10:
+        return _("This study already has ACR codes. For ICD-10-CM, start a new study.")
     if current.is_acr:
         return _(
             "This study already has ACR codes, so its scheme needs an axis column. "
@@ -152,7 +179,10 @@ def _own_titles(current: Scheme, new: Scheme) -> dict[tuple[str, str], str]:
 
 
 @transaction.atomic
-def set_title(*, study: Study, axis: str, node: str, title: str, actor: Member | None = None) -> None:
+def set_title(
+    *, study: Study, axis: str, node: str, title: str, seen: str | None = None, actor: Member | None = None
+) -> None:
+    """`seen` is the title that the page showed. Another that was given since is not overwritten unseen."""
     if len(title) > LONGEST_TITLE:
         raise InputError(
             _("A title can have up to {most} characters. Shorten it.").format(most=LONGEST_TITLE)
@@ -160,6 +190,8 @@ def set_title(*, study: Study, axis: str, node: str, title: str, actor: Member |
     current = _latest_scheme(study)
     scheme = current.with_title(axis, node, title)
     before, after = current.title(axis, node), scheme.title(axis, node)
+    if seen is not None and before not in (seen, after):
+        raise TitleChanged(before)
     if before != after:
         store_scheme(study=study, scheme=scheme)
         detail = {"axis": axis, "code": node, "before": before, "after": after}

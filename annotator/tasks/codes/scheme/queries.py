@@ -2,7 +2,10 @@
 
 from functools import lru_cache
 
-from annotator.models import StoredScheme, Study
+from django.db.models import QuerySet
+
+from annotator.models import Annotation, State, StoredScheme, Study
+from annotator.tasks.codes import CODES
 from classifier.codes.scheme import Scheme
 
 ANY_AREA = "x"
@@ -17,3 +20,8 @@ def scheme_of(study: Study) -> Scheme:
 def _scheme(study_id: int, revision: str) -> Scheme:
     stored = StoredScheme.objects.filter(study_id=study_id).first()
     return Scheme.from_json(stored.data) if stored else Scheme.acr()
+
+
+def given_codes(study: Study) -> QuerySet[Annotation]:
+    """The answers with a code that someone chose. An untouched draft holds only a suggestion."""
+    return study.annotations.filter(task=CODES).exclude(code="").exclude(state=State.DRAFT, version=0)

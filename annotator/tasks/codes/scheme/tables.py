@@ -13,6 +13,7 @@ MOST_FOUND = 50
 
 
 class Row(NamedTuple):
+    node: str
     label: str
     as_filter: str
     """What finds its reports in the list of reports."""
@@ -48,6 +49,7 @@ def row(place: Place, node: str, below: Counter[str], coder: Coder | None) -> Ro
     title, ancestors = scheme.title(axis, node), scheme.path(axis, node)[:-1]
     shows_words = not title or node == place.node
     return Row(
+        node=node,
         label=scheme.label(axis, node),
         as_filter=f"{node[0]}.{node[1:]}" if axis == PATHOLOGY else node,
         title=title,
