@@ -48,7 +48,7 @@ SCRIPTED = {
     "jobs-resume",
     "headers-count",
 }
-STORING_NOTHING = {"logout", "paste", "splits-step"}
+STORING_NOTHING = {"scheme-preview", "logout", "paste", "splits-step"}
 NOT_COMPARED = {"Receipt", "Access"}
 
 
@@ -156,6 +156,7 @@ def sendings(study, lead, reader, colleague):
         "evaluation-links-transfer": ({}, {"test": "S1"}),
         "evaluation-codes-start": ({}, {}),
         "scheme-title": ({"query": "?code=452"}, {"title": "Ours"}),
+        "scheme-preview": ({}, {"text": "4 Skeleton\n45 Ours\n.41 Break"}),
         "scheme-import": ({}, {"file": ("a.csv", b"axis,code,title\nanatomy,45,Ours\n")}),
         "trends-estimate": ({}, {}),
         "archive-start": ({}, {}),

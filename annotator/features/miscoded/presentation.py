@@ -8,6 +8,7 @@ from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
 
 from annotator.models import Report
+from annotator.tasks.codes.options import untitled_parts
 from classifier.codes import CodeSuggestion, Scheme, first_choice
 
 TYPICAL_WORDS = 4
@@ -32,7 +33,7 @@ def described(scheme: Scheme, code: str, coder: Any = None) -> dict[str, Any]:
                 titles.append(_("Typical words: {words}").format(words=", ".join(words)))
         if titles:
             lines.append(" › ".join(titles))
-    return {"code": code, "names": names, "lines": lines}
+    return {"code": code, "names": names, "lines": lines, "untitled": untitled_parts(scheme, code)}
 
 
 def proposed_code(scheme: Scheme, suggested: dict[str, Any]) -> str:

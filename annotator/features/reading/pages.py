@@ -18,6 +18,7 @@ from annotator.models import Member
 from annotator.presentation.languages import LANGUAGE_NAMES
 from annotator.presentation.report_text import blocks
 from annotator.queries.access import EVERYONE
+from annotator.tasks.codes.options import untitled_parts
 from annotator.tasks.codes.scheme.queries import scheme_of
 from annotator.views.base import study_view, user_of, whole_number
 from classifier.checks.kinds import MINOR
@@ -67,6 +68,7 @@ def _context(request: HttpRequest, member: Member, reading: Reading) -> dict[str
         "language": LANGUAGE_NAMES[reading.report.language],
         "code": code,
         "code_titles": _code_titles(member, code) if code else [],
+        "untitled": untitled_parts(scheme_of(member.study), code),
     }
 
 

@@ -58,6 +58,10 @@ def whole(scheme: Scheme, code: str, label: str = "") -> WholeCode:
     return WholeCode(code, [option(scheme, axis, node) for axis, node in parts.items()], label)
 
 
+def untitled_parts(scheme: Scheme, code: str) -> list[Option]:
+    return [part for part in whole(scheme, code).parts if part.untitled]
+
+
 def suggested_options(
     scheme: Scheme, ranked: Mapping[str, Any], annotation: Annotation
 ) -> Iterator[tuple[str, list[Option]]]:

@@ -9,7 +9,7 @@ from annotator.features.importing.actions.storing import store_records
 from annotator.features.importing.actions.undoing import undo_import
 from annotator.formats.record import Answer, Record
 from annotator.formats.tables.scheme_file import read_scheme
-from annotator.models import Access
+from annotator.models import Access, StoredScheme
 from annotator.tasks.codes.scheme.queries import scheme_of
 from classifier.errors import InputError
 from tests.annotator.coded_study import fill
@@ -115,3 +115,50 @@ def test_a_study_whose_reports_are_gone_takes_another_kind_of_scheme_and_drops_i
     assert client.get(f"/s/breast/code/{report.pk}/").context["annotation"].code == "786.2"
     for page in ("scheme", "models", "miscoded", "archive", "trends"):
         assert client.get(f"/s/breast/{page}/").status_code == 200
+
+
+PASTED = "0 Breast\nAnatomy\n05 Teat\nPathology\n.311 Lump\nExcludes: cyst\n\nAsk the office\n"
+
+
+def test_a_preview_stores_nothing_and_its_form_stores_what_it_showed(study, lead):
+    client = client_of(lead)
+    page = client.post(f"{PAGE}preview/", {"text": PASTED})
+    assert [line.text for line in page.context["unread"]] == ["Ask the office"]
+    assert "Excludes: cyst" in page.text
+    assert "<b>0x.311</b> Lump" in page.text
+    assert not StoredScheme.objects.exists()
+    client.post(f"{PAGE}import/", {"previewed": page.context["sealed"]})
+    study.refresh_from_db()
+    assert scheme_of(study).title("pathology", "0311") == "Lump"
+    assert client.post(f"{PAGE}import/", {"previewed": "cut short"}).status_code == 400
+
+
+def test_a_preview_says_at_once_that_a_coded_study_cannot_take_another_kind(study, lead):
+    fill(study)
+    page = client_of(lead).post(f"{PAGE}preview/", {"text": "J18 Pneumonia\nK35 Appendicitis"})
+    assert "start a new study" in page.context["refusal"]
+
+
+def test_a_title_that_another_lead_gave_meanwhile_is_not_overwritten_unseen(study, lead):
+    def send(member, title, seen):
+        address = f"{PAGE}title/?axis=pathology&code=47899"
+        return client_of(member).post(
+            address, {"title": title, "seen": seen}, headers={"Accept": "application/json"}
+        )
+
+    other = make_member(study, "other", "lead")
+    assert [send(lead, "Ours", "").json()["title"] for _ in range(2)] == ["Ours", "Ours"]
+    refused = send(other, "Theirs", "")
+    assert (refused.status_code, refused.json()["title"]) == (409, "Ours")
+    assert send(other, "Theirs", "Ours").json()["titles"].endswith("› Theirs")
+
+
+def test_a_long_level_of_the_tree_comes_in_parts(study, lead):
+    upload(lead, b"code,title\n" + b"".join(b"C%03d,Title\n" % number for number in range(250)))
+    first, rest = (
+        client_of(lead).get("/s/breast/code/tree/", {"axis": "code", "start": n}) for n in (0, 200)
+    )
+    assert [(len(page.context["nodes"]), page.context["next"]) for page in (first, rest)] == [
+        (200, 200),
+        (50, None),
+    ]
