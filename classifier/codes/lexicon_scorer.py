@@ -25,7 +25,6 @@ from classifier.word_lists import WordLists
 TOPICS = (*mentions.TOPICS, "stemmer", "stop_words", "compounds")
 """The word lists that a model must keep to make this scorer again."""
 
-_NORMAL_DIGITS, _UNCLASSIFIED_DIGITS = "11", "99"
 _SHARPNESS = 2
 """A code's probability goes by this power of its weight."""
 _SOME_OTHER_CODE = 0.03
@@ -101,6 +100,9 @@ class LexiconScorer:
         self.scheme, self._word_lists, self._lexicon = scheme, word_lists, word_lists.lexicon
         self._placer = placer_of(scheme, word_lists)
         self.columns: dict[str, Columns] = dict(_columns(scheme, word_lists))
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return LexiconScorer, (self.scheme, self._word_lists)
 
     def probabilities(self, documents: Sequence[Document]) -> dict[str, np.ndarray]:
         """For each axis, (documents, codes). Most are 0, and so is a whole row where there is nothing to go on.
@@ -191,10 +193,9 @@ class LexiconScorer:
                     else max(case.reading.sites, key=case.reading.sites.__getitem__, default="")
                 )
                 areas = {self._lexicon.acr(site)[:1] if site else "": 1.0}
+            features = case.features[subject.passage]
             for area, share in areas.items():
-                fits = self._placer.of_finding(
-                    subject.concept, subject.named, site, area, case.features[subject.passage]
-                )
+                fits = self._placer.of_finding(subject.concept, subject.named, site, area, features)
                 if self._lexicon.urgency(subject.concept) != HARMLESS:
                     node, fit = self._unclassified(area)
                     fits.setdefault(node, max(0, fit - max(fits.values(), default=0)))
@@ -205,7 +206,7 @@ class LexiconScorer:
 
     def _unclassified(self, area: str) -> tuple[str, float]:
         if self.scheme.is_acr:
-            return area + _UNCLASSIFIED_DIGITS, _UNCLASSIFIED
+            return area + acr.UNCLASSIFIED, _UNCLASSIFIED
         return self._placer.icd10_node(icd10.ABNORMAL_IMAGING.get(area, "")), _ABNORMAL_IMAGING
 
     def _by_title_words(self, case: _Case) -> Iterator[_Claim]:
@@ -229,8 +230,8 @@ class LexiconScorer:
         reading = case.reading
         if self.scheme.is_acr:
             for area, share in case.areas.items():
-                yield _Claim(area + _NORMAL_DIGITS, reading.normal * share, reading.normal_spans)
-                yield _Claim(area + _UNCLASSIFIED_DIGITS, max(reading.unread, _ONLY_A_REGION) * share, ())
+                yield _Claim(area + acr.NORMAL, reading.normal * share, reading.normal_spans)
+                yield _Claim(area + acr.UNCLASSIFIED, max(reading.unread, _ONLY_A_REGION) * share, ())
         elif self._placer.is_icd10:
             yield _Claim(self._placer.icd10_node(icd10.NORMAL), reading.normal, reading.normal_spans)
             for area, share in case.areas.items():
@@ -320,18 +321,11 @@ def _apart(spans: Sequence[Span]) -> list[Span]:
     return merged
 
 
-def _legal(axis: str, node: str) -> str:
-    """An ACR node, or its generic child if it is too shallow to be a code."""
-    if axis == ANATOMY:
-        return acr.repair(node, "")[0]
-    return node[0] + acr.repair("", node[1:])[1] if axis == PATHOLOGY else node
-
-
 def _column(scheme: Scheme, columns: Columns, axis: str, node: str) -> str | None:
     if node in columns.index:
         return node
     path = scheme.path(axis, node)
-    return next((code for each in reversed(path) if (code := _legal(axis, each)) in columns.index), None)
+    return next((code for each in reversed(path) if (code := acr.as_code(axis, each)) in columns.index), None)
 
 
 @lru_cache(maxsize=16)
@@ -348,9 +342,9 @@ def _columns(scheme: Scheme, word_lists: WordLists) -> dict[str, Columns]:
         for axis in scheme.axes:
             codes[axis] |= {node for _name, node in placer.pointers(axis)}
         codes[ANATOMY] |= set(areas)
-        defaults = {area + digits for area in areas for digits in (_NORMAL_DIGITS, _UNCLASSIFIED_DIGITS)}
+        defaults = {area + digits for area in areas for digits in (acr.NORMAL, acr.UNCLASSIFIED)}
         codes[PATHOLOGY] |= {node for node in defaults if scheme.has(PATHOLOGY, node) or not scheme.official}
-        codes = {axis: {_legal(axis, node) for node in nodes} for axis, nodes in codes.items()}
+        codes = {axis: {acr.as_code(axis, node) for node in nodes} for axis, nodes in codes.items()}
         shared = {node[0] for node in codes[ANATOMY]} & {node[0] for node in codes[PATHOLOGY]}
         codes = {axis: {node for node in nodes if node[0] in shared} for axis, nodes in codes.items()}
     return {

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from classifier.codes import icd10
 from classifier.codes.acr import ANATOMY, PATHOLOGY
 from classifier.codes.scheme_rows import CODE
-from classifier.codes.title_index import TitleIndex, language_of
+from classifier.codes.title_index import TitleIndex, language_of, sample_of
 from classifier.lexicon.concept import Concept
 from classifier.word_lists import WordLists
 
@@ -19,7 +19,6 @@ Fits = dict[str, float]
 """Nodes, each with how well it fits. About 1 is a node for just that."""
 
 _ENGLISH = "en"
-_FEW_TITLES = 300
 _IN_ONE_AREA = "x."
 _OWN_TITLE = 1.3
 _DEEPER_TITLE = 1.2
@@ -45,14 +44,18 @@ class Placer:
         ]
         language = _ENGLISH
         if scheme.official and not scheme.is_icd10:
-            language = language_of([scheme.title(axis, node) for node in nodes], self._word_lists, _ENGLISH)
-        # A lead's own titles may be in another language than the built-in ones.
+            language = language_of(
+                sample_of([scheme.title(axis, node) for node in nodes]), self._word_lists, _ENGLISH
+            )
         own = scheme.retitled(axis)
         titles = {}
         for node in nodes:
             title = scheme.title(axis, node)
-            is_own = node in own and len(own) < _FEW_TITLES
-            written_in = language_of([title], self._word_lists, language) if is_own else language
+            # A lead may have titled it in another language than the built-in titles'.
+            may_differ = node in own or not scheme.official
+            written_in = (
+                language_of(sample_of([title]), self._word_lists, language) if may_differ else language
+            )
             titles[node] = (scheme.parent(axis, node), title, written_in)
         return titles
 
@@ -68,7 +71,7 @@ class Placer:
         if self.scheme.is_acr:
             titled = {node: fit for node, fit in titled.items() if node[0] == area}
             return _with_pointer(titled, self.pathology(concept, named, area))
-        code, fit = self._coded(concept, named, site)
+        code, fit = self.icd10_of(concept, named, site)
         if not code:
             return titled
         fits = {node: each * _title_share(node, code, fit) for node, each in titled.items()}
@@ -89,7 +92,7 @@ class Placer:
             node = node[:-1]
         return node
 
-    def _coded(self, concept: str, named: str, site: str) -> tuple[str, float]:
+    def icd10_of(self, concept: str, named: str, site: str) -> tuple[str, float]:
         """A finding's ICD-10 code, and its fit. One that holds anywhere may yield to a title that names the site."""
         names = (*self.lexicon.broader(concept), *self.lexicon.broader(named)) if self.is_icd10 else ()
         for name in names:

@@ -14,6 +14,7 @@ from classifier.text.status import Status
 from classifier.word_lists import WordLists
 
 _SAMPLE = 60
+_HEAD_START = 3
 _LONGEST_TITLE = 300
 _CONCEPT = "="
 """Sets a concept's name apart from a stem among a title's details."""
@@ -39,7 +40,7 @@ class Title(NamedTuple):
     details: tuple[str, ...]
     """Its other concepts, and the stems of the words that the lexicon lacks."""
     is_plain: bool
-    """Whether it calls its findings by their first terms. Another may mean something narrower."""
+    """Whether it has no term longer than its concept's first. A longer one may mean something narrower."""
 
 
 def stems_of(text: str, word_lists: WordLists, language: str) -> list[str]:
@@ -59,19 +60,22 @@ def unread(text: str, mentions: Sequence[Mention]) -> str:
     return " ".join(text[start:end] for start, end in zip(starts, ends, strict=True))
 
 
-def language_of(titles: Sequence[str], word_lists: WordLists, likeliest: str) -> str:
-    """The one whose terms and small words make up most of a sample of the titles."""
-    sample = " ; ".join(title[:_LONGEST_TITLE] for title in titles[:: len(titles) // _SAMPLE + 1])
+def sample_of(titles: Sequence[str]) -> str:
+    return " ; ".join(title[:_LONGEST_TITLE] for title in titles[:: len(titles) // _SAMPLE + 1])
+
+
+@lru_cache(maxsize=10_000)
+def language_of(sample: str, word_lists: WordLists, likeliest: str) -> str:
+    """The one whose terms and small words make up most of a text. Another than the likeliest must be clearly ahead."""
 
     def known(language: str) -> float:
-        in_terms = sum(
-            end - start for start, end in {each[:2] for each in lexicon.finder(language).find(sample)}
-        )
+        terms = {(each.start, each.end) for each in word_lists.lexicon.finder(language).find(sample)}
         stop_words = word_lists.of(language).stop_words
-        return in_terms + sum(len(word) for word in tokens(sample) if word in stop_words)
+        letters = sum(end - start for start, end in terms)
+        letters += sum(len(word) for word in tokens(sample) if word in stop_words)
+        return letters + _HEAD_START if language == likeliest else letters
 
-    lexicon = word_lists.lexicon
-    return max([likeliest, *lexicon.languages], key=known)
+    return max([likeliest, *word_lists.lexicon.languages], key=known)
 
 
 @lru_cache(maxsize=100_000)
@@ -97,7 +101,7 @@ def _read(title: str, word_lists: WordLists, language: str) -> Title:
         return len(tokens(title[mention.start : mention.end])) <= len(tokens(first))
 
     return Title(
-        "", tuple(findings), tuple(sites), tuple(dict.fromkeys(details)), all(map(is_first_term, named))
+        "", tuple(findings), tuple(sites), tuple(dict.fromkeys(details)), all(map(is_first_term, meant))
     )
 
 

@@ -127,10 +127,13 @@ def score(model: Coder, documents: Sequence[Document], codes: Sequence[str]) -> 
     They are those of `Trained.scores`, without `folds`.
     """
     corpus = prepare(documents, codes, model.scheme)
-    suggestions = [suggestion for suggestion in model.suggest(corpus.documents) if suggestion]
-    if not suggestions:
+    suggestions = model.suggest(corpus.documents)
+    if not any(suggestions):
         raise TooLittleData(_("This coder suggests nothing, since its scheme has no titles."))
-    scores = score_suggestions(suggestions, corpus.codes, model.scheme)
+    # No suggestion is a wrong one.
+    nothing = dict.fromkeys(model.scheme.axes, "?")
+    wrong = CodeSuggestion(model.scheme.join(nothing), 0, {axis: [(nothing[axis], 0)] for axis in nothing})
+    scores = score_suggestions([each or wrong for each in suggestions], corpus.codes, model.scheme)
     return {**scores, "too_short": len(documents) - len(corpus)}
 
 

@@ -22,6 +22,7 @@ class Option(NamedTuple):
     node: str
     digits: str
     titles: str
+    untitled: bool = False
     probability: float | None = None
     key: str = ""
     words: str = ""
@@ -42,15 +43,23 @@ class TreeNode(NamedTuple):
 
 def option(scheme: Scheme, axis: str, node: str) -> Option:
     titles = [title for step in scheme.path(axis, node) if (title := scheme.title(axis, step))]
-    if not scheme.title(axis, node):
+    if scheme.is_icd10:
+        # Each of its titles says in full what the code means.
+        titles = titles[-1:]
+    untitled = not scheme.title(axis, node)
+    if untitled:
         titles.append(_("no title"))
     digits = f".{node[1:]}" if axis == PATHOLOGY and len(node) > 1 else node
-    return Option(axis, node, digits, " › ".join(titles))
+    return Option(axis, node, digits, " › ".join(titles), untitled)
 
 
 def whole(scheme: Scheme, code: str, label: str = "") -> WholeCode:
     parts = scheme.parts(code) if code else {}
     return WholeCode(code, [option(scheme, axis, node) for axis, node in parts.items()], label)
+
+
+def untitled_parts(scheme: Scheme, code: str) -> list[Option]:
+    return [part for part in whole(scheme, code).parts if part.untitled]
 
 
 def suggested_options(
@@ -76,7 +85,7 @@ def readers_choices(scheme: Scheme, others: Mapping[str, Annotation]) -> list[Wh
     return [whole(scheme, code, ", ".join(choosers[code])) for code in by_support]
 
 
-def tree_level(scheme: Scheme, axis: str, parent: str | None) -> list[TreeNode]:
+def tree_level(scheme: Scheme, axis: str, nodes: list[str]) -> list[TreeNode]:
     return [
         TreeNode(
             option(scheme, axis, node),
@@ -84,5 +93,5 @@ def tree_level(scheme: Scheme, axis: str, parent: str | None) -> list[TreeNode]:
             legal=scheme.is_legal(axis, node),
             opens=bool(scheme.children(axis, node)),
         )
-        for node in scheme.children(axis, parent)
+        for node in nodes
     ]
