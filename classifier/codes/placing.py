@@ -22,6 +22,7 @@ _ENGLISH = "en"
 _IN_ONE_AREA = "x."
 _OWN_TITLE = 1.3
 _DEEPER_TITLE = 1.2
+_SAME_PART = 0.6
 _STRAY_TITLE = 0.4
 _BESIDE_A_CODE = 0.25
 _CODE_FOR_ANYWHERE = 0.4
@@ -124,8 +125,10 @@ class Placer:
         digits = self.lexicon.acr(site)
         titled = self.titles[ANATOMY].of_site(site, features)
         pointed = self._listed(ANATOMY, digits)
+        # Where "Knee" stands above "Knee joint", a mere knee is the former.
+        deeper = _SAME_PART if titled.get(pointed, 0) >= _SAME_PART else _DEEPER_TITLE
         fits = {
-            node: fit * (_DEEPER_TITLE if node.startswith(pointed) else _STRAY_TITLE)
+            node: fit * (deeper if node.startswith(pointed) else _STRAY_TITLE)
             for node, fit in titled.items()
             if node.startswith(digits[:1])
         }

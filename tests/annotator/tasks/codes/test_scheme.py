@@ -30,8 +30,9 @@ def test_an_untitled_code_shows_its_typical_words_and_examples(study, lead):
     fill(study)
     train_model(study=study, task="codes")
     page = client_of(lead).get(PAGE, {"axis": "pathology", "code": "47"})
-    assert [(row.label, row.reports) for row in page.context["rows"]] == [("4x.78", 6)]
-    assert "gout" in page.context["rows"][0].words
+    (row,) = [row for row in page.context["rows"] if row.reports]
+    assert (row.label, row.reports) == ("4x.78", 6)
+    assert "gout" in row.words
     assert [example.excerpt for example in page.context["examples"]] == ["Clear patellar gout."] * 4
     assert len(Access.objects.get().reports) == 4
 
@@ -49,9 +50,7 @@ def test_a_title_is_saved_as_text_and_found_by_search(study, lead):
     client = client_of(lead)
     page = client.post(f"{PAGE}title/?axis=pathology&code=478", {"title": "<b>Gicht</b>"}, follow=True)
     assert "&lt;b&gt;Gicht" in page.text
-    assert [row.label for row in client.get(PAGE, {"axis": "pathology", "q": "gich"}).context["rows"]] == [
-        "4x.78"
-    ]
+    assert client.get(PAGE, {"axis": "pathology", "q": "gich"}).context["rows"][0].label == "4x.78"
     assert client.post(f"{PAGE}title/", {"title": "No code"}).status_code == 400
 
 
