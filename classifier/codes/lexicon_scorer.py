@@ -25,6 +25,8 @@ from classifier.word_lists import WordLists
 TOPICS = (*mentions.TOPICS, "stemmer", "stop_words", "compounds")
 """The word lists that a model must keep to make this scorer again."""
 
+_TECHNIQUE = "12"
+"""Every report names its technique, so such titles say nothing."""
 _SHARPNESS = 2
 """A code's probability goes by this power of its weight."""
 _SOME_OTHER_CODE = 0.03
@@ -132,7 +134,11 @@ class LexiconScorer:
         places = [span for claim in claims[:1] for span in self._site_spans(case, claim)]
         if self.scheme.is_acr and not places:
             places = self._region_spans(case, parts[ANATOMY])[:2]
-        return _apart(list(dict.fromkeys([*spans[:1], *places, *spans]))[:_MOST_SPANS])
+        # A word that is said many times is marked where it counts most.
+        by_words: dict[str, Span] = {}
+        for start, end in (*spans[:1], *places, *spans):
+            by_words.setdefault(document.text[start:end].casefold(), (start, end))
+        return _apart(list(by_words.values())[:_MOST_SPANS])
 
     def word_weights(self, document: Document, words: Sequence[str], parts: Mapping[str, str]) -> np.ndarray:
         marked = {
@@ -214,6 +220,8 @@ class LexiconScorer:
         index = self._placer.titles[self._placer.axis]
         for number, passage in enumerate(case.reading.passages):
             for node, fit in index.of_words(case.features[number]).items():
+                if self.scheme.is_acr and node[1:].startswith(_TECHNIQUE):
+                    continue
                 if index.has_own_words(node):
                     weight = _TITLE_WORDS * passage.weight
                 elif self.scheme.is_acr or self._placer.is_icd10 or index.says(node, NORMAL):
@@ -279,6 +287,11 @@ class LexiconScorer:
             sites[site, None] = _EXAMINED_PART * votes / votes_in_all
             regions[self._lexicon.acr(site)[:2]] += votes / votes_in_all
         by_node: dict[str, list[float]] = defaultdict(list)
+        # An examination that names several regions is of the whole macro-area.
+        if whole := self._column(ANATOMY, area):
+            others = 1 - max(regions.values(), default=0)
+            by_node[whole].append(_EXAMINED_PART * others)
+            regions[whole] += others + regions.pop(area, 0)
         for (site, passage), weight in sites.items():
             features = () if passage is None else case.features[passage]
             fits = self._placer.of_site(site, features) if site else {}

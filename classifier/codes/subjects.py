@@ -25,7 +25,7 @@ from classifier.text.status import Status, status_reader
 from classifier.word_lists import WordLists
 
 NORMAL = "normal"
-_TUMOUR, _CANCER, _METASTASIS, _TRAUMA = "tumour", "cancer", "metastasis", "trauma"
+_MALIGNANT = ("cancer", "metastasis")
 
 # A mention's weight is the product of its place, its status, its role and its urgency.
 _FINDINGS_BESIDE_A_CONCLUSION = 0.22
@@ -39,6 +39,8 @@ _ROLE = {DIAGNOSES: 1.0, SIGNS: 0.5, TREATMENTS: 0.5}
 _URGENCY = {CRITICAL: 1.5, NOTABLE: 1.0, MINOR: 0.6, HARMLESS: 0.2}
 _KNOWN_CANCER = 0.45
 """A cancer in the history is why the patient came, whatever the images show."""
+_NOT_FOUND = 0.6
+"""For what the patient has had, and the report denies."""
 _COMPLAINT = 0.15
 _UNSITED = 0.4
 """For a sign that could be anything anywhere, such as a thickening."""
@@ -47,11 +49,15 @@ _REPEATED = 0.3
 """The share that each further mention adds."""
 _PASSED_ON = 0.4
 """The share of a sign's weight that goes to the diagnosis which explains it."""
+_PASSED_ON_FULLY = 0.8
+"""The same for a vaguer name of the diagnosis, and for any sign of a cancer."""
+_MOST_DIAGNOSES = 30
 _IMPLIED = 0.35
 _OUTSIDE_THE_REGION = 0.3
 
 _NOTHING_FOUND = 0.5
-_NOTHING_ADDED = 0.15
+_NORMAL_BESIDE_A_TRIFLE = 0.15
+_NORMAL_BESIDE_AN_ILLNESS = 0.03
 _UNREAD_CONCLUSION = 0.3
 
 _HEADING_VOTES = 4.0
@@ -176,7 +182,7 @@ def _vote_on_region(reading: Reading, lexicon: Lexicon) -> None:
 
 
 def _is_malignant(name: str, lexicon: Lexicon) -> bool:
-    return lexicon.is_a(name, _CANCER) or lexicon.is_a(name, _METASTASIS)
+    return any(lexicon.is_a(name, kind) for kind in _MALIGNANT)
 
 
 def _weight(mention: Mention, passage: Passage, lexicon: Lexicon) -> float:
@@ -204,16 +210,20 @@ def _subjects(passages: Sequence[Passage], lexicon: Lexicon) -> list[Subject]:
     for number, passage in enumerate(passages):
         order = 1.0
         for mention in passage.mentions:
-            is_ruled_out = mention.status == Status.DENIED or (
-                mention.concept in denied
-                and (mention.status == Status.SUPPOSED or _is_a_question(mention, passage))
+            concept = lexicon[mention.concept]
+            if not concept.is_finding or mention.status == Status.DENIED:
+                continue
+            weight = _weight(mention, passage, lexicon) * order
+            is_background = passage.section in (HISTORY, "") or mention.status in (
+                Status.PAST,
+                Status.SUPPOSED,
             )
-            if lexicon[mention.concept].is_finding and not is_ruled_out:
-                weight = _weight(mention, passage, lexicon) * order
-                spans = [passage.span(mention)]
-                mentioned.append(Subject(mention.concept, mention.named, mention.site, weight, spans, number))
-                if lexicon[mention.concept].role == DIAGNOSES:
-                    order = max(order * _EACH_LATER_FINDING, _LAST_SENTENCES)
+            if is_background and concept.name in denied:
+                weight *= _NOT_FOUND if mention.status in (Status.STATED, Status.PAST) else 0
+            spans = [passage.span(mention)]
+            mentioned.append(Subject(concept.name, mention.named, mention.site, weight, spans, number))
+            if concept.role == DIAGNOSES:
+                order = max(order * _EACH_LATER_FINDING, _LAST_SENTENCES)
     subjects: dict[tuple[str, str], Subject] = {}
     repeats: Counter[tuple[str, str]] = Counter()
     for each in sorted(mentioned, key=lambda each: -each.weight):
@@ -224,10 +234,6 @@ def _subjects(passages: Sequence[Passage], lexicon: Lexicon) -> list[Subject]:
             first.weight += _REPEATED * each.weight / repeats[key]
             first.spans += each.spans
     return list(subjects.values())
-
-
-def _is_a_question(mention: Mention, passage: Passage) -> bool:
-    return passage.section == HISTORY and mention.status == Status.UNCERTAIN
 
 
 def _explain(reading: Reading, lexicon: Lexicon) -> None:
@@ -242,7 +248,8 @@ def _explain(reading: Reading, lexicon: Lexicon) -> None:
             continue
         diagnosis = explaining[0]
         is_the_same = lexicon[subject.concept].role == DIAGNOSES
-        passed = subject.weight * (2 * _PASSED_ON if is_the_same else _PASSED_ON)
+        fully = is_the_same or _is_malignant(diagnosis.concept, lexicon)
+        passed = subject.weight * (_PASSED_ON_FULLY if fully else _PASSED_ON)
         # A sign cannot make much of what is only asked about.
         passed = passed if is_the_same else min(passed, diagnosis.weight)
         subject.weight -= passed
@@ -251,9 +258,6 @@ def _explain(reading: Reading, lexicon: Lexicon) -> None:
         if not area_of(diagnosis, lexicon) and area_of(subject, lexicon):
             diagnosis.site = subject.site
     subjects += _implied(reading, unexplained, lexicon)
-
-
-_MOST_DIAGNOSES = 30
 
 
 def _explains(diagnosis: Subject, other: Subject, lexicon: Lexicon) -> bool:
@@ -299,31 +303,31 @@ def _implied(reading: Reading, unexplained: Sequence[Subject], lexicon: Lexicon)
 
 def _weigh_normality(reading: Reading, word_lists: WordLists, language: str) -> None:
     """Only the conclusion can make a report normal, if there is one: most findings call something so."""
-    lexicon = word_lists.lexicon
-    verdict = [each for each in reading.passages if each.section == CONCLUSION]
-    is_concluded = bool(verdict)
-    verdict = verdict or [each for each in reading.passages if each.section == FINDINGS]
-    statuses = status_reader(word_lists.of(language))
+    lexicon, statuses = word_lists.lexicon, status_reader(word_lists.of(language))
+    conclusion = [each for each in reading.passages if each.section == CONCLUSION]
     urgencies = set()
-    for passage in verdict:
+    for passage in conclusion or [each for each in reading.passages if each.section == FINDINGS]:
         found = [each for each in passage.mentions if _is_found(each, lexicon)]
         urgencies |= {lexicon.urgency(each.concept) for each in found}
         spans = [passage.span(each) for each in passage.mentions if _says_normal(each, lexicon)]
-        if not (spans or found) and is_concluded:
-            spans = [(passage.start + a, passage.start + b) for a, b in statuses.denied_spans(passage.text)]
+        if conclusion and not found:
+            denials = statuses.denied_spans(passage.text)
+            spans += [(passage.start + start, passage.start + end) for start, end in denials]
             has_a_term = any(lexicon[each.concept].is_finding for each in passage.mentions)
-            if not (spans or has_a_term) and passage is verdict[0]:
+            if passage is conclusion[0] and not (spans or has_a_term):
                 reading.unread = _UNREAD_CONCLUSION
         reading.normal_spans += spans
-    if not reading.normal_spans or urgencies - {MINOR}:
-        reading.normal = _NOTHING_ADDED / 5 if reading.normal_spans else 0
+    if not reading.normal_spans:
+        return
+    if urgencies - {MINOR}:
+        reading.normal = _NORMAL_BESIDE_AN_ILLNESS
     elif urgencies or reading.unread:
-        reading.normal = _NOTHING_ADDED
+        reading.normal = _NORMAL_BESIDE_A_TRIFLE
     else:
         reading.normal = _NOTHING_FOUND
 
 
 def _says_normal(mention: Mention, lexicon: Lexicon) -> bool:
-    return (mention.status == Status.DENIED) != lexicon.is_a(mention.concept, NORMAL) and (
-        lexicon[mention.concept].role != ANATOMY
-    )
+    if mention.status == Status.DENIED:
+        return lexicon[mention.concept].is_finding
+    return lexicon.is_a(mention.concept, NORMAL)
