@@ -14,7 +14,7 @@ _SHORTEST_PART = 4
 _LONGEST_WORD = 60
 _LONGEST_TERM = 10
 _MOST_ENTRIES = 300
-_LISTS = ("endings", "prefixes", "joints", "skipped", "between", "never", "harmless", "same_letters")
+_LISTS = ("endings", "prefixes", "joints", "skipped", "between", "never", "harmless", "cased", "same_letters")
 
 
 @dataclass(frozen=True)
@@ -28,6 +28,7 @@ class Spelling:
     between: tuple[str, ...]
     never: tuple[str, ...]
     harmless: tuple[str, ...]
+    cased: tuple[str, ...]
     same_letters: tuple[str, ...]
     compounds: bool
 
@@ -119,7 +120,7 @@ class Finder:
         written = _TOKEN.findall(term)[:_LONGEST_TERM]
         node = self._root
         for word in written:
-            if len(written) == 1 and _is_abbreviation(word):
+            if (len(written) == 1 and _is_abbreviation(word)) or word in self._spelling.cased:
                 self._abbreviations.add(word)
                 key = word
             elif self._is_skipped(word):

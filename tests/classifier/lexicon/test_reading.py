@@ -127,3 +127,8 @@ def test_a_loop_in_a_damaged_lexicon_ends():
         "a",
         "b",
     )
+
+
+def test_a_cased_word_of_a_term_counts_only_as_written():
+    assert concepts("Prostata-Ca.", "de") == ["prostate_cancer"]
+    assert concepts("Prostata ca. 40 ml", "de") == ["prostate"]
