@@ -19,6 +19,8 @@ Calibration = tuple[float, float]
 """A slope and an intercept for the log-odds of a whole code."""
 
 UNCHANGED: Calibration = (1.0, 0.0)
+_DEPTH_UNKNOWN: Calibration = (1.0, -0.7)
+"""With no labels, nothing tells how many of the Index's digits a site uses."""
 _LEAST = 1e-4
 _LEAST_SLOPE = 0.1
 _CALIBRATION_PENALTY = 2
@@ -71,7 +73,8 @@ def decide_where_possible(
     suggestions: list[CodeSuggestion | None] = [None] * len(probabilities[scheme.axes[0]])
     rows = np.flatnonzero(np.all([found.max(axis=1) >= _LEAST for found in probabilities.values()], axis=0))
     if len(rows):
-        decided = decide(scheme, columns, {axis: found[rows] for axis, found in probabilities.items()})
+        possible = {axis: found[rows] for axis, found in probabilities.items()}
+        decided = decide(scheme, columns, possible, _DEPTH_UNKNOWN if scheme.is_acr else UNCHANGED)
         for row, suggestion in zip(rows.tolist(), decided, strict=True):
             ranked = {
                 axis: [first, *(entry for entry in others if entry[1])]

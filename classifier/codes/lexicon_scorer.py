@@ -12,7 +12,7 @@ from classifier.codes.acr import ANATOMY, PATHOLOGY
 from classifier.codes.columns import Columns
 from classifier.codes.placing import Fits, placer_of
 from classifier.codes.scheme import CODE, Scheme
-from classifier.codes.subjects import NORMAL, Passage, Reading, area_of, read_report
+from classifier.codes.subjects import NORMAL, Passage, Reading, Subject, area_of, read_report
 from classifier.codes.suggestion import Span
 from classifier.codes.terms import is_telling, placed_tokens, tokens
 from classifier.codes.title_index import features_of, stems_of
@@ -187,28 +187,34 @@ class LexiconScorer:
         for subject in case.reading.subjects:
             if subject.weight < _LEAST_WEIGHT:
                 continue
-            own_area = area_of(subject, self._lexicon)
-            site = subject.site
-            if self.scheme.is_acr:
-                areas = {own_area: 1.0} if own_area else case.areas
-            else:
-                # One axis needs the site at once, and the examination tells it best.
-                site = (
-                    site
-                    if own_area
-                    else max(case.reading.sites, key=case.reading.sites.__getitem__, default="")
-                )
-                areas = {self._lexicon.acr(site)[:1] if site else "": 1.0}
             features = case.features[subject.passage]
-            for area, share in areas.items():
-                fits = self._placer.of_finding(subject.concept, subject.named, site, area, features)
-                if self._lexicon.urgency(subject.concept) != HARMLESS:
+            for concept, site, area, share in self._places(case, subject):
+                fits = self._placer.of_finding(concept, subject.named, site, area, features)
+                if self._lexicon.urgency(concept) != HARMLESS:
                     node, fit = self._unclassified(area)
                     fits.setdefault(node, max(0, fit - max(fits.values(), default=0)))
                 for node, fit in _relative(fits).items():
-                    yield _Claim(
-                        node, subject.weight * share * fit, subject.spans, subject.site, subject.passage
-                    )
+                    weight = subject.weight * share * fit
+                    yield _Claim(node, weight, subject.spans, subject.site, subject.passage)
+
+    def _places(self, case: _Case, subject: Subject) -> Iterator[tuple[str, str, str, float]]:
+        """What a finding amounts to, its site, its macro-area, and that place's share. The examination may tell."""
+        if area := area_of(subject, self._lexicon):
+            yield subject.concept, subject.site, area, 1
+        elif not case.areas and not self.scheme.is_acr:
+            yield subject.concept, subject.site, "", 1
+        else:
+            for area, share in case.areas.items():
+                sites = {
+                    site: votes
+                    for site, votes in case.reading.sites.items()
+                    if self._lexicon.acr(site)[0] == area
+                }
+                site = max(sites, key=sites.__getitem__)
+                # Only where one region was examined can a finding be taken to lie in it.
+                specific = self._lexicon.at_site(subject.concept, site) if len(case.areas) == 1 else None
+                is_kind = specific and self._lexicon.is_a(specific, subject.concept)
+                yield specific if specific and is_kind else subject.concept, site, area, share
 
     def _unclassified(self, area: str) -> tuple[str, float]:
         if self.scheme.is_acr:

@@ -25,7 +25,7 @@ from classifier.text.status import Status, status_reader
 from classifier.word_lists import WordLists
 
 NORMAL = "normal"
-_MALIGNANT = ("cancer", "metastasis")
+_CANCER, _METASTASIS = "cancer", "metastasis"
 
 # A mention's weight is the product of its place, its status, its role and its urgency.
 _FINDINGS_BESIDE_A_CONCLUSION = 0.22
@@ -182,7 +182,7 @@ def _vote_on_region(reading: Reading, lexicon: Lexicon) -> None:
 
 
 def _is_malignant(name: str, lexicon: Lexicon) -> bool:
-    return any(lexicon.is_a(name, kind) for kind in _MALIGNANT)
+    return any(lexicon.is_a(name, kind) for kind in (_CANCER, _METASTASIS))
 
 
 def _weight(mention: Mention, passage: Passage, lexicon: Lexicon) -> float:
@@ -209,7 +209,7 @@ def _subjects(passages: Sequence[Passage], lexicon: Lexicon) -> list[Subject]:
     mentioned = []
     for number, passage in enumerate(passages):
         order = 1.0
-        for mention in passage.mentions:
+        for mention in _apart_from_their_primary(passage.mentions, lexicon):
             concept = lexicon[mention.concept]
             if not concept.is_finding or mention.status == Status.DENIED:
                 continue
@@ -234,6 +234,22 @@ def _subjects(passages: Sequence[Passage], lexicon: Lexicon) -> list[Subject]:
             first.weight += _REPEATED * each.weight / repeats[key]
             first.spans += each.spans
     return list(subjects.values())
+
+
+def _apart_from_their_primary(mentions: Sequence[Mention], lexicon: Lexicon) -> Iterator[Mention]:
+    """In "metastases of a breast cancer", the breast is not where they are."""
+    primaries = {
+        lexicon.acr(each.site)[:2] for each in mentions if each.site and lexicon.is_a(each.named, _CANCER)
+    }
+    for mention in mentions:
+        is_spread = lexicon.is_a(mention.named, _METASTASIS) and not lexicon.areas(mention.named)
+        if is_spread and mention.site and lexicon.acr(mention.site)[:2] in primaries:
+            others = (each.site for each in mentions if lexicon[each.named].role == ANATOMY)
+            site = next((each for each in others if lexicon.acr(each)[:2] not in ("", *primaries)), "")
+            concept = lexicon.at_site(mention.named, site) if site else None
+            yield mention._replace(concept=concept or mention.named, site=site)
+        else:
+            yield mention
 
 
 def _explain(reading: Reading, lexicon: Lexicon) -> None:

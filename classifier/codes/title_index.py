@@ -7,7 +7,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from classifier.codes.terms import is_telling, tokens
-from classifier.lexicon.concept import ANATOMY
+from classifier.lexicon.concept import ANATOMY, DIAGNOSES
 from classifier.lexicon.lexicon import Lexicon
 from classifier.lexicon.mentions import Mention, reader_of
 from classifier.text.status import Status
@@ -83,7 +83,9 @@ def _read(title: str, word_lists: WordLists, language: str) -> Title:
     lexicon = word_lists.lexicon
     mentions = reader_of(word_lists, language).sentence(title)
     meant = [each for each in mentions if each.status != Status.DENIED]
-    named = [each for each in meant if lexicon[each.concept].is_finding]
+    # In "osteolytic metastasis", the sign only tells which kind.
+    named = [each for each in meant if lexicon[each.concept].role == DIAGNOSES]
+    named = named or [each for each in meant if lexicon[each.concept].is_finding]
     concepts = list(dict.fromkeys(each.concept for each in named))
     findings = [a for a in concepts if not any(a != b and lexicon.is_a(b, a) for b in concepts)]
     implied = [site for finding in findings for site in lexicon.sites(finding)]
