@@ -47,6 +47,9 @@ def test_a_concept_is_found_however_it_is_put(language, text, concept):
         ("fr", "Du côté droit, au sein de la zone."),
         ("de", "Bei Bedarf."),
         ("es", "Hace un año."),
+        ("de", "Anamnese vorhanden, Größe und Signalverhalten korrekt."),
+        ("it", "Non chiari segni."),
+        ("fr", "Tous les six mois, deux fois."),
         ("en", "A test of care."),
     ],
 )
