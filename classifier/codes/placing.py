@@ -75,7 +75,8 @@ class Placer:
         code, fit = self.icd10_of(concept, named, site)
         if not code:
             return titled
-        fits = {node: each * _title_share(node, code, fit) for node, each in titled.items()}
+        share = _BESIDE_A_CODE if fit == 1 else 1
+        fits = {node: each * share for node, each in titled.items()}
         return fits | {code: fit + fits.get(code, 0)}
 
     def pathology(self, concept: str, named: str, area: str) -> str:
@@ -125,13 +126,16 @@ class Placer:
         digits = self.lexicon.acr(site)
         titled = self.titles[ANATOMY].of_site(site, features)
         pointed = self._listed(ANATOMY, digits)
-        # Where "Knee" stands above "Knee joint", a mere knee is the former.
-        deeper = _SAME_PART if titled.get(pointed, 0) >= _SAME_PART else _DEEPER_TITLE
-        fits = {
-            node: fit * (deeper if node.startswith(pointed) else _STRAY_TITLE)
-            for node, fit in titled.items()
-            if node.startswith(digits[:1])
-        }
+        fits = {}
+        for node, fit in titled.items():
+            if not node.startswith(pointed or digits[:1]):
+                fits[node] = fit * _STRAY_TITLE
+            elif titled.get(pointed, 0) >= _SAME_PART and not self.titles[ANATOMY].is_bare(node):
+                # Where "Knee" stands above "Knee joint", a mere knee is the former.
+                fits[node] = fit * _SAME_PART
+            else:
+                fits[node] = fit * _DEEPER_TITLE
+        fits = {node: fit for node, fit in fits.items() if node.startswith(digits[:1])}
         return fits | {pointed: 1 if len(pointed) > 1 else _WHOLE_AREA} if pointed else fits
 
     def pointers(self, axis: str) -> Iterator[tuple[str, str]]:
@@ -152,10 +156,6 @@ def _digits_in(concept: Concept, area: str) -> str:
     entries = [entry.rpartition(_IN_ONE_AREA) for entry in concept.acr.split()]
     by_area = {only_in: digits for only_in, _, digits in entries}
     return by_area.get(area) or by_area.get("", "")
-
-
-def _title_share(node: str, code: str, fit: float) -> float:
-    return _BESIDE_A_CODE if fit == 1 else 1
 
 
 def _with_pointer(titled: Fits, pointed: str) -> Fits:

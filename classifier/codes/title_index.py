@@ -6,6 +6,7 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
+from classifier.codes.subjects import NORMAL
 from classifier.codes.terms import is_telling, tokens
 from classifier.lexicon.concept import ANATOMY, DIAGNOSES
 from classifier.lexicon.lexicon import Lexicon
@@ -126,6 +127,7 @@ class TitleIndex:
         self._by_rarest: dict[str, list[Title]] = defaultdict(list)
         for title in self.titles.values():
             self._list(title)
+        self._normal = [title for node, title in self.titles.items() if self.is_normal(node)]
         self._candidates = lru_cache(maxsize=20_000)(self._find_candidates)
 
     def _in_context(self, title: Title, parent: Title | None) -> Title:
@@ -227,8 +229,24 @@ class TitleIndex:
     def features(self, node: str) -> list[str]:
         return self._features(self.titles[node])
 
-    def says(self, node: str, concept: str) -> bool:
-        return _CONCEPT + concept in self.titles[node].details
+    def of_normal(self, examined: Collection[str]) -> dict[str, float]:
+        """The titles that say "normal", of no region or of one among the examined parts."""
+        wholes = features_of(examined, self._lexicon)
+        fits = {}
+        for title in self._normal:
+            if not title.sites:
+                fits[title.node] = _ANYWHERE
+            elif any(_CONCEPT + site in wholes for site in title.sites):
+                fits[title.node] = 1
+        return fits
+
+    def is_normal(self, node: str) -> bool:
+        title = self.titles[node]
+        return not title.findings and _CONCEPT + NORMAL in title.details
+
+    def is_bare(self, node: str) -> bool:
+        """Whether a title is just the name of its concepts."""
+        return self.titles[node].is_plain and not self.titles[node].details
 
     def has_own_words(self, node: str) -> bool:
         """Whether a title has a word that the lexicon lacks."""

@@ -1,4 +1,4 @@
-"""Coding from the words of a scheme's titles, which needs no coded reports."""
+"""Matching the stems of a scheme's titles, for stored models of formats 1 and 2. New ones use `lexicon_scorer`."""
 
 import math
 from collections import Counter

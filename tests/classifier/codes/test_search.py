@@ -52,7 +52,7 @@ def test_every_diagnosis_and_every_placed_part_is_found_by_its_name(language):
         ("Nierenzyste", "N28"),
         ("fractura de cadera", "S72"),
         ("k358", "K35"),
-        ("diabetes", "E08"),
+        ("cholera", "A00"),
         ("PE", "I26"),
     ],
 )
