@@ -1,8 +1,9 @@
-"""The second step of the ridge coder: from one axis's ridge scores to the probabilities of its codes.
+"""The second step of the ridge coder: from all that speaks for one axis's codes to their probabilities.
 
-A small log-linear model learns how far to trust a code's own score, its ancestors', the same pathology
-digits in other macro-areas, and the scheme's titles. It also learns how often the right code is none that
-it knows, which keeps its probabilities honest.
+A small log-linear model learns how far to trust each *source* of evidence (a view's ridge scores, the nearest
+example, the coder that needs no labels) in each *role* (for the code itself, for its ancestors, for the same digits
+elsewhere in the tree). It also learns how often the right code is none that it can give, which keeps its
+probabilities honest.
 """
 
 from collections.abc import Hashable, Mapping, Sequence
@@ -10,214 +11,228 @@ from typing import Generic, NamedTuple, TypeVar
 
 import numpy as np
 import scipy
-from scipy import sparse
 
 from classifier.codes.columns import Columns, incidence, softmax
-from classifier.codes.scheme import PATHOLOGY, Scheme
-from classifier.codes.similarity import CONCLUSION_WEIGHTS
-
-VIEWS = len(CONCLUSION_WEIGHTS)
-UNKNOWN_CODE = -1
-"""In place of a training count, marks a code that could not be suggested at all."""
+from classifier.codes.scheme import ANATOMY, PATHOLOGY
 
 T = TypeVar("T")
-_Targets = dict[Hashable, float]
+
+_FAINT = 0.02
+"""A no-label probability starts to count from about here."""
 
 
 class _Roles(NamedTuple, Generic[T]):
-    """One value for each way in which a ridge target can speak for a code."""
+    """One value for each way in which evidence can speak for a code."""
 
     code: T
     area: T
     path: T
     digits: T
-    """The same pathology digits in any macro-area."""
+    """A pathology's digits in any macro-area; an anatomy's third digit anywhere in its own."""
     digits_path: T
 
 
-class BlendWeights(NamedTuple):
-    """The optimiser and the model file hold these as one array, in this order."""
-
-    by_view: Sequence[_Roles[float]]
-    path_titles: float
-    area_title: float
+class _Biases(NamedTuple):
     unseen_code: float
     log_count: float
+    has_children: float
+    unseen_prior: float
+    """The further weight of the no-label probability, for a code that no report has."""
     none_of_these: float
 
-    def to_array(self) -> np.ndarray:
-        by_view, *others = self
-        return np.concatenate([*by_view, others])
 
-    @classmethod
-    def from_array(cls, array: np.ndarray) -> "BlendWeights":
-        of_views, others = np.split(array, [VIEWS * len(_Roles._fields)])
-        return cls([_Roles(*view) for view in np.split(of_views, VIEWS)], *others)
+def _weights(
+    words: _Roles[float],
+    sites: _Roles[float],
+    findings: _Roles[float],
+    nearest: tuple[float, float],
+    prior: _Roles[float],
+    biases: _Biases,
+) -> np.ndarray:
+    """The array that the optimiser and the model file hold: roles in the order of `Evidence.sources`, then biases."""
+    of_nearest = [_Roles(weight, 0, 0, 0, 0) for weight in nearest]
+    return np.concatenate([words, words, sites, findings, *of_nearest, prior, biases])
 
 
 # Where a blend starts, and stays while there are few reports.
-_PRIOR = BlendWeights(
-    by_view=[_Roles(code=3.0, area=2.5, path=3.0, digits=0.0, digits_path=0.0)] * VIEWS,
-    path_titles=3.0,
-    area_title=2.0,
-    unseen_code=-1.5,
-    log_count=0.0,
-    none_of_these=3.0,
+_START = _weights(
+    words=_Roles(code=2.0, area=1.0, path=1.5, digits=0.0, digits_path=0.0),
+    sites=_Roles(code=0.5, area=1.0, path=1.0, digits=0.0, digits_path=0.0),
+    findings=_Roles(code=0.5, area=0.5, path=0.5, digits=0.0, digits_path=0.0),
+    nearest=(1.5, 1.0),
+    prior=_Roles(code=0.4, area=0.4, path=0.6, digits=0.0, digits_path=0.0),
+    biases=_Biases(unseen_code=-1.0, log_count=0.0, has_children=0.0, unseen_prior=0.5, none_of_these=4.5),
 )
-_PATHOLOGY_PRIOR = BlendWeights(
-    by_view=[_Roles(code=1.5, area=3.0, path=0.5, digits=2.0, digits_path=3.0)] * VIEWS,
-    path_titles=3.0,
-    area_title=2.0,
-    unseen_code=-1.0,
-    log_count=0.0,
-    none_of_these=5.0,
+_PATHOLOGY_START = _weights(
+    words=_Roles(code=1.5, area=1.0, path=1.0, digits=2.0, digits_path=2.0),
+    sites=_Roles(code=0.0, area=3.0, path=0.0, digits=0.0, digits_path=0.0),
+    findings=_Roles(code=0.5, area=0.0, path=0.5, digits=1.0, digits_path=1.0),
+    nearest=(0.0, 1.0),
+    prior=_Roles(code=0.3, area=0.4, path=0.3, digits=0.1, digits_path=0.3),
+    biases=_Biases(unseen_code=-1.0, log_count=0.0, has_children=0.0, unseen_prior=0.5, none_of_these=6.0),
 )
 
 
 class Evidence(NamedTuple):
-    by_view: list[np.ndarray]
-    """(targets, reports) for each view."""
-    titles: np.ndarray
-    """(nodes, reports): how well each title matches."""
+    sources: list[np.ndarray]
+    """Each is (targets, reports), and covers only as many of the first targets as it can speak of."""
+    counts: np.ndarray
+    """(codes, reports), or one column for all: the codes' training reports."""
+    possible: np.ndarray
+    """(codes, reports): whether a code may be given at all."""
 
 
-def _like_log_odds(scores: np.ndarray) -> np.ndarray:
+def like_log_odds(scores: np.ndarray) -> np.ndarray:
     """Ridge scores on a scale where the first signs of a code tell the most."""
     return np.sqrt(np.maximum(scores, 0) + 0.01) - 0.1 + np.minimum(scores, 0)
 
 
+def _targets_of(path: list[str], axis: str) -> _Roles[dict[Hashable, float]]:
+    """The targets that speak for a code, and how much each counts in its role."""
+    code, area = path[-1], path[0]
+    steps = path[1:] or path
+    share = 1 / len(steps)
+    digits: dict[Hashable, float] = {}
+    if axis == PATHOLOGY:
+        digits = {code[1:]: 1}
+    elif axis == ANATOMY:
+        digits = {(area, code[2:3]): 1}
+    return _Roles(
+        code={code: 1},
+        area={area: 1},
+        path=dict.fromkeys(steps, share),
+        digits=digits,
+        digits_path={node[1:]: share for node in steps} if axis == PATHOLOGY else {},
+    )
+
+
 class Blend:
-    """One axis's codes, and the matrices that take ridge scores of the seen ones to logits of all.
+    """One axis's codes, and the matrices that take evidence to logits. `seen` are the columns that reports have."""
 
-    `counts` has the number of training reports of each seen code.
-    """
+    def __init__(self, axis: str, columns: Columns, seen: np.ndarray) -> None:
+        self.columns = columns
+        self._start = _PATHOLOGY_START if axis == PATHOLOGY else _START
+        self.weights = self._start
+        by_code: list[dict[Hashable, float]] = []
+        for path in self.columns.paths:
+            roles = enumerate(_targets_of(path, axis))
+            by_code.append({(role, key): share for role, targets in roles for key, share in targets.items()})
+        # First the seen codes themselves, then the targets that they are members of, and then the rest.
+        keys = dict.fromkeys(next(iter(by_code[column])) for column in seen)
+        keys |= dict.fromkeys(key for column in seen for key in by_code[column])
+        learned = len(keys)
+        keys |= dict.fromkeys(key for targets in by_code for key in targets)
+        self._role_of = np.array([role for role, _key in keys])  # type: ignore[misc, has-type]
+        self._shares = incidence(by_code, {key: number for number, key in enumerate(keys)})
+        self._members = (self._shares > 0).T.astype(np.float32).tocsr()
+        self._seen_members = self._members[:learned][:, seen]
+        below = [self.columns.below[code] for code in self.columns.codes]
+        self._has_children = np.array([[each.stop - each.start > 1] for each in below], np.float32)
+        numbers = {key: number for number, key in enumerate(keys)}
+        self._own_target = np.array([numbers[next(iter(targets))] for targets in by_code])
 
-    def __init__(self, scheme: Scheme, axis: str, counts: Mapping[str, int], codes: Sequence[str]) -> None:
-        self.counts = counts
-        self.columns = Columns(scheme, axis, codes)
-        self.seen = self.columns.of(counts)
-        self.shares_digits = axis == PATHOLOGY
-        self.totals = np.zeros(len(self.columns), np.float32)
-        self.totals[self.seen] = list(counts.values())
-        self._lay_out_targets()
-        nodes: dict[Hashable, int] = {node: i for i, node in enumerate(scheme.nodes(axis))}
-        self._path_titles = incidence([dict.fromkeys(path[1:], 1.0) for path in self.columns.paths], nodes)
-        self._area_titles = incidence([{path[0]: 1.0} for path in self.columns.paths], nodes)
-        self._lay_out_matrix()
-        self._prior = (_PATHOLOGY_PRIOR if self.shares_digits else _PRIOR).to_array()
-        self.set_weights(self._prior)
+    def evidence(
+        self,
+        scores: Sequence[np.ndarray],
+        nearest: Sequence[np.ndarray],
+        prior: np.ndarray,
+        counts: np.ndarray,
+        possible: np.ndarray,
+    ) -> Evidence:
+        """`scores` and `nearest` are (reports, seen codes), and the others (reports, codes)."""
+        by_view = [like_log_odds(self._seen_members @ view.T) for view in scores]
+        of_prior = np.log1p(self._members @ prior.T / np.float32(_FAINT))
+        sources = [*by_view, *(each.T for each in nearest), of_prior]
+        return Evidence(sources, np.ascontiguousarray(counts.T), np.ascontiguousarray(possible.T))
 
-    def _targets_of(self, path: list[str]) -> _Roles[_Targets]:
-        """The ridge targets that speak for a code, and how much each counts in its role."""
-        code, area = path[-1], path[0]
-        steps = path[1:] or path
-        share = 1 / len(steps)
-        return _Roles(
-            code={("code", code): 1},
-            area={("node", area): 1},
-            path={("node", node): share for node in steps},
-            digits={("digits", code[1:]): 1} if self.shares_digits else {},
-            digits_path={("start", node[1:]): share for node in steps} if self.shares_digits else {},
-        )
+    def _bias_features(self, evidence: Evidence) -> list[np.ndarray]:
+        """In the order of `_Biases`."""
+        unseen = (evidence.counts == 0).astype(np.float32)
+        own_prior = evidence.sources[-1][self._own_target]
+        return [unseen, np.log(np.maximum(evidence.counts, 1)), self._has_children, unseen * own_prior]
 
-    def _lay_out_targets(self) -> None:
-        """`_targets` is (seen codes, targets), and `_roles` has (codes, targets) for each role."""
-        by_code = [self._targets_of(path) for path in self.columns.paths]
-        numbers: dict[Hashable, int] = {}
-        members = []
-        for column in self.seen:
-            targets = [target for role in by_code[column] for target in role]
-            for target in targets:
-                numbers.setdefault(target, len(numbers))
-            members.append(dict.fromkeys(targets, 1.0))
-        self._targets = incidence(members, numbers)
-        self._roles = [
-            incidence([getattr(roles, name) for roles in by_code], numbers) for name in _Roles._fields
-        ]
+    def _split(self, weights: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """(sources, roles), and the biases."""
+        by_role, biases = np.split(weights.astype(np.float32), [len(self._start) - len(_Biases._fields)])
+        return by_role.reshape(-1, len(_Roles._fields)), biases
 
-    def _lay_out_matrix(self) -> None:
-        """Put every role's entries in one (codes, evidence) matrix, noting which weight scales each."""
-        size = self._targets.shape[1]
-        # Each block with its first column, in the order of `BlendWeights`.
-        blocks = [(role.tocoo(), view * size) for view in range(VIEWS) for role in self._roles]
-        blocks += [(titles.tocoo(), VIEWS * size) for titles in (self._path_titles, self._area_titles)]
-        rows = np.concatenate([block.row for block, _ in blocks])
-        order = np.argsort(rows, kind="stable")
-        columns = np.concatenate([block.col + offset for block, offset in blocks])[order]
-        self._entries = np.concatenate([block.data for block, _ in blocks])[order]
-        self._weight_of = np.repeat(np.arange(len(blocks)), [block.nnz for block, _ in blocks])[order]
-        starts = np.searchsorted(rows[order], np.arange(len(self.columns) + 1)).astype(columns.dtype)
-        shape = (len(self.columns), VIEWS * size + self._path_titles.shape[1])
-        self._matrix = sparse.csr_array((self._entries.copy(), columns, starts), shape=shape)
+    def _softmax(self, evidence: Evidence, features: Sequence[np.ndarray], weights: np.ndarray) -> np.ndarray:
+        """(reports, codes and then "none of these")."""
+        by_role, (*biases, none_of_these) = self._split(weights)
+        targets = np.zeros_like(evidence.sources[-1])
+        for source, of_source in zip(evidence.sources, by_role, strict=True):
+            targets[: len(source)] += of_source[self._role_of[: len(source)], None] * source
+        logits = self._shares @ targets
+        for feature, bias in zip(features, biases, strict=True):
+            logits += bias * feature
+        logits = np.where(evidence.possible, logits, -np.inf)
+        return softmax(np.vstack([logits, np.full(logits.shape[1], none_of_these)]).T)
 
-    def set_weights(self, array: np.ndarray) -> None:
-        array = array.astype(np.float32)
-        self.weights = BlendWeights.from_array(array)
-        self._matrix.data = self._entries * array[self._weight_of]
-        self._usual_bias = self._bias(self.totals)
+    def probabilities(self, evidence: Evidence) -> np.ndarray:
+        """(reports, codes). What a row lacks of 1 is the chance of some other code."""
+        return np.ascontiguousarray(self._softmax(evidence, self._bias_features(evidence), self.weights)[:, :-1])
 
-    def _bias(self, totals: np.ndarray) -> np.ndarray:
-        unseen, log_counts = totals == 0, np.log(np.maximum(totals, 1))
-        return self.weights.unseen_code * unseen + self.weights.log_count * log_counts
-
-    def evidence(self, scores: Sequence[np.ndarray], titles: np.ndarray) -> Evidence:
-        """From each view's (reports, seen codes), and the titles' (reports, nodes)."""
-        return Evidence([_like_log_odds(self._targets.T @ view.T) for view in scores], titles.T)
-
-    def probabilities(self, evidence: Evidence, totals: np.ndarray | None = None) -> np.ndarray:
-        """(reports, codes). `totals` replaces the codes' training counts, report by report."""
-        reports, codes = evidence.titles.shape[1], len(self.columns)
-        logits = np.empty((reports, codes + 1), np.float32)
-        logits[:, codes] = self.weights.none_of_these
-        of_codes = logits[:, :codes]
-        of_codes[:] = (self._matrix @ np.vstack([*evidence.by_view, evidence.titles])).T
-        if totals is None:
-            of_codes += self._usual_bias
-        else:
-            of_codes += self._bias(totals)
-            of_codes[totals == UNKNOWN_CODE] = -np.inf
-        return softmax(logits)[:, :codes]
-
-    def learn(self, evidence: Evidence, totals: np.ndarray, truth: np.ndarray, penalty: float) -> None:
-        """Set the weights from held-out evidence. `penalty` holds them near the prior."""
+    def learn(self, evidence: Evidence, truth: np.ndarray, penalty: float) -> None:
+        """Set the weights from held-out evidence. `penalty` holds them near their start."""
         rows = np.arange(len(truth))
-        listed = totals[rows, truth] != UNKNOWN_CODE
-        unseen, log_counts = totals == 0, np.log(np.maximum(totals, 1))
+        outcomes = np.where(evidence.possible[truth, rows], truth, len(self.columns))
+        features = self._bias_features(evidence)
 
         def loss(weights: np.ndarray) -> tuple[float, np.ndarray]:
-            self.set_weights(weights)
-            errors = self.probabilities(evidence, totals)
-            none_of_these = np.maximum(1 - errors.sum(axis=1, dtype=float), 1e-7)
-            value = -np.log(np.where(listed, errors[rows, truth], none_of_these)).sum()
-            errors[rows[listed], truth[listed]] -= 1
-            by_code = np.ascontiguousarray(errors.T)
+            errors = self._softmax(evidence, features, weights)
+            value = -np.log(errors[rows, outcomes], dtype=float).sum()
+            errors[rows, outcomes] -= 1
+            by_code = errors.T[:-1]
+            by_target = self._shares.T @ by_code
+            slopes = []
+            for source in evidence.sources:
+                products = np.einsum("tr,tr->t", source, by_target[: len(source)])
+                slopes += list(np.bincount(self._role_of[: len(source)], products, len(_Roles._fields)))
+            slopes += [(feature * by_code).sum() for feature in features]
+            slopes.append(errors[:, -1].sum())
+            shift = weights - self._start
+            return value + penalty * shift @ shift / 2, np.array(slopes) + penalty * shift
 
-            def slope(found: np.ndarray, block: sparse.csr_array) -> float:
-                return np.vdot(found, block.T @ by_code) if block.nnz else 0.0
+        options = {"maxiter": 40, "ftol": 1e-4}
+        best = scipy.optimize.minimize(loss, self._start, jac=True, method="L-BFGS-B", options=options)
+        self.weights = best.x.round(3)
 
-            slopes = BlendWeights(
-                by_view=[_Roles(*(slope(view, role) for role in self._roles)) for view in evidence.by_view],
-                path_titles=slope(evidence.titles, self._path_titles),
-                area_title=slope(evidence.titles, self._area_titles),
-                unseen_code=errors[unseen].sum(),
-                log_count=np.vdot(errors, log_counts),
-                none_of_these=np.where(listed, none_of_these, none_of_these - 1).sum(),
-            )
-            shift = weights - self._prior
-            return value + penalty * shift @ shift / 2, slopes.to_array() + penalty * shift
+    def contributions(self, counts: np.ndarray, node: str) -> list[np.ndarray]:
+        """For each source, how much each seen code's score raises a node's logit above the average code's."""
+        learned = self._seen_members.shape[0]
+        by_target = (self._shares.T @ contrast(self.columns, counts, node))[:learned]
+        by_role, _biases = self._split(self.weights)
+        return [self._seen_members.T @ (by_target * each[self._role_of[:learned]]) for each in by_role]
 
-        best = scipy.optimize.minimize(
-            loss, self._prior, jac=True, method="L-BFGS-B", options={"maxiter": 30, "ftol": 2e-4}
-        )
-        self.set_weights(best.x.round(3))
 
-    def contributions(self, node: str) -> list[np.ndarray]:
-        """For each view, how much each seen code's score raises a node's logit above the average code's."""
-        contrast = -self.totals / self.totals.sum()
-        if node in self.columns.index:
-            contrast[self.columns.index[node]] += 1
-        elif node in self.columns.below:
-            below = self.columns.below[node]
-            contrast[below] += 1 / (below.stop - below.start)
-        row, size = self._matrix.T @ contrast, self._targets.shape[1]
-        return [self._targets @ row[view * size : (view + 1) * size] for view in range(VIEWS)]
+def contrast(columns: Columns, counts: np.ndarray, node: str) -> np.ndarray:
+    """Weights of the codes that set a node against the average training report."""
+    weights = -counts / counts.sum()
+    if node in columns.index:
+        weights[columns.index[node]] += 1
+    elif node in columns.below:
+        below = columns.below[node]
+        weights[below] += 1 / (below.stop - below.start)
+    return weights
+
+
+def outputs_of(sizes: Mapping[str, int]) -> dict[str, slice]:
+    """Ridge's outputs are the seen codes of one axis after those of the other."""
+    outputs, start = {}, 0
+    for axis, size in sizes.items():
+        outputs[axis] = slice(start, start + size)
+        start += size
+    return outputs
+
+
+def share_areas(columns: Mapping[str, Columns], probabilities: dict[str, np.ndarray]) -> dict[str, np.ndarray]:
+    """Give both axes one opinion of the macro-area: the geometric mean of their own."""
+    if len(probabilities) == 1:
+        return probabilities
+    one, other = (columns[axis].by_area(found) for axis, found in probabilities.items())
+    areas = np.sqrt(one) * np.sqrt(other)
+    areas /= areas.sum(axis=1, keepdims=True)
+    return {
+        axis: columns[axis].with_areas(found, areas * found.sum(axis=1, keepdims=True))
+        for axis, found in probabilities.items()
+    }

@@ -1,40 +1,58 @@
 """The default learner for up to a few thousand reports: kernel ridge regression on every tree node.
 
 Ridge gives each training report's leave-one-out scores in closed form. On those, a `Blend` for each axis
-learns to turn scores into probabilities.
+learns to turn them, and what the lexicon and the titles say without any label, into probabilities.
 """
 
-from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 from scipy import linalg, sparse
 
-from classifier.codes.blend import UNKNOWN_CODE, VIEWS, Blend, Evidence
-from classifier.codes.scheme import ANATOMY, PATHOLOGY, Scheme
+from classifier import modelfile
+from classifier.codes import concept_similarity, similarity
+from classifier.codes.blend import Blend, Evidence, outputs_of, share_areas
+from classifier.codes.candidates import Candidates, candidate_codes
+from classifier.codes.concept_similarity import ConceptExamples
+from classifier.codes.lexicon_scorer import LexiconScorer
+from classifier.codes.scheme import Scheme
 from classifier.codes.similarity import Examples, WeightedExamples
-from classifier.codes.titles import TitleMatcher, titled_codes
+from classifier.codes.subjects import Reading, read_report
 from classifier.document import Document
 from classifier.errors import require_positive
 from classifier.estimator import Estimator
 from classifier.word_lists import WordLists
 
-_TITLE_WORD_WEIGHT = 0.2
-"""The most that a word gains, when words are marked, by standing in the code's title."""
+_WORD_VIEWS = len(similarity.CONCLUSION_WEIGHTS)
+_CONCEPT_VIEWS = len(concept_similarity.VIEWS)
+_PRIOR_WORD_WEIGHT = 0.2
+"""What a word gains, when words are marked, by being a reason of the no-label coder."""
+
+
+class _Found(NamedTuple):
+    """What the training reports and the no-label coder say of some reports."""
+
+    scores: list[np.ndarray]
+    """For each view, (reports, outputs): ridge's."""
+    cosines: list[np.ndarray]
+    """For each view of concepts, (reports, examples)."""
+    prior: dict[str, np.ndarray]
+    """For each axis, (reports, codes): the no-label probabilities."""
 
 
 @dataclass(kw_only=True, eq=False)
 class RidgeLearner(Estimator):
-    """Kernel ridge regression, blended along the tree.
+    """Kernel ridge regression on words and concepts, blended along the tree with the no-label coder.
 
     Parameters:
         penalty: Ridge's regularisation. More gives smoother scores.
         blend_reports: The most reports on which the blend and the confidence are fitted.
-        blend_penalty: How firmly the blend's weights are held near their prior.
+        blend_penalty: How firmly the blend's weights are held near their start.
         random_state: Seeds the choice of those reports.
+        starter_worth: The number of reports at which the blend and the no-label coder have an equal say.
 
     After `fit`, `scorer_` scores reports. `held_out_` has, for each axis, (rows, codes): the probabilities
     of the training reports `held_out_rows_`, each as if its group had been left out.
@@ -42,8 +60,9 @@ class RidgeLearner(Estimator):
 
     penalty: float = 0.5
     blend_reports: int = 1_000
-    blend_penalty: float = 0.3
+    blend_penalty: float = 1.0
     random_state: int = 0
+    starter_worth: float = 10.0
 
     def fit(
         self,
@@ -55,67 +74,37 @@ class RidgeLearner(Estimator):
     ) -> Self:
         """`nodes` has each report's node on each axis, and `groups` its number from `group_reports`."""
         require_positive(penalty=self.penalty, blend_reports=self.blend_reports)
-        blends = {}
-        for axis, codes in _candidates(scheme, nodes).items():
-            counts = dict(sorted(Counter(nodes[axis]).items()))
-            blends[axis] = Blend(scheme, axis, counts, sorted(codes))
-        truth = {axis: blend.columns.of(nodes[axis]) for axis, blend in blends.items()}
-        targets = np.hstack(
-            [truth[axis][:, None] == blend.seen for axis, blend in blends.items()], dtype=np.float32
-        )
+        starter = LexiconScorer(scheme, word_lists)
+        candidates = {
+            axis: Candidates(scheme, axis, codes, nodes[axis], starter.columns[axis])
+            for axis, codes in candidate_codes(scheme, nodes, starter.columns).items()
+        }
+        targets = np.hstack([each.truth[:, None] == each.seen for each in candidates.values()], dtype=np.float32)
         rows = np.random.default_rng(self.random_state).permutation(len(documents))
         rows = np.sort(rows[: self.blend_reports])
 
-        examples = Examples.of(documents, word_lists)
-        duals, scores = [], []
-        for view in range(VIEWS):
-            weights, left_out = _solve(examples.among_themselves(view), targets, groups, self.penalty)
-            duals.append(weights)
-            scores.append(left_out[rows])
-        scorer = RidgeScorer(scheme, examples, duals, blends)
+        readings = [read_report(document, word_lists) for document in documents]
+        words, concepts = Examples.of(documents, word_lists), ConceptExamples.of(readings, word_lists.lexicon)
+        solved = [_solve(words.among_themselves(view), targets, groups, self.penalty) for view in range(_WORD_VIEWS)]
+        cosines = []
+        for view in range(_CONCEPT_VIEWS):
+            among_all = concepts.among_themselves(view)
+            cosines.append(np.where(groups[rows, None] == groups, 0, among_all[rows]))
+            solved.append(_solve(np.square(among_all, out=among_all), targets, groups, self.penalty))
+        # By the square, so that the no-label coder's own say is soon gone. It stays as evidence in the blend.
+        share = self.starter_worth**2 / (self.starter_worth**2 + len(np.unique(groups)) ** 2)
+        scorer = RidgeScorer(starter, candidates, words, concepts, [duals for duals, _ in solved], share)
 
-        evidence = scorer._evidence([documents[row] for row in rows], scores)
-        held_out = {}
-        for axis, blend in blends.items():
-            totals = _totals_without(scheme, axis, blend, truth[axis], groups, rows)
-            blend.learn(evidence[axis], totals, truth[axis][rows], self.blend_penalty)
-            held_out[axis] = blend.probabilities(evidence[axis], totals)
+        prior = scorer._prior([documents[row] for row in rows], [readings[row] for row in rows])
+        found = _Found([left_out[rows] for _, left_out in solved], cosines, prior)
+        evidence = {}
+        for axis, each in candidates.items():
+            evidence[axis] = scorer._evidence(axis, found, each.counts_without(groups, rows))
+            scorer._blends[axis].learn(evidence[axis], each.truth[rows], self.blend_penalty)
         self.scorer_ = scorer
         self.held_out_rows_ = rows
-        self.held_out_ = scorer._share_areas(held_out)
+        self.held_out_ = scorer._probabilities(evidence, prior)
         return self
-
-
-def _candidates(scheme: Scheme, seen: Mapping[str, Sequence[str]]) -> dict[str, set[str]]:
-    """The codes that may be suggested: those seen, those titled, and seen pathologies in other areas."""
-    codes = {axis: titled_codes(scheme, axis) | set(seen[axis]) for axis in scheme.axes}
-    if not scheme.is_acr:
-        return codes
-    seen_areas = {code[0] for code in seen[ANATOMY]}
-    seen_digits = {code[1:] for code in seen[PATHOLOGY]}
-    moved = {area + digits for area in seen_areas for digits in seen_digits}
-    allowed = scheme.has if scheme.official else scheme.is_legal
-    codes[PATHOLOGY] |= {code for code in moved if allowed(PATHOLOGY, code)}
-    areas = {code[0] for code in codes[ANATOMY]} & {code[0] for code in codes[PATHOLOGY]}
-    return {axis: {code for code in found if code[0] in areas} for axis, found in codes.items()}
-
-
-def _totals_without(
-    scheme: Scheme, axis: str, blend: Blend, truth: np.ndarray, groups: np.ndarray, rows: np.ndarray
-) -> np.ndarray:
-    """(rows, codes): the training counts without each row's group."""
-    titled, codes = titled_codes(scheme, axis), blend.columns.codes
-    _, digits = np.unique([code[1:] if blend.shares_digits else code for code in codes], return_inverse=True)
-    totals = np.tile(blend.totals, (len(rows), 1))
-    for row, counts in zip(rows, totals, strict=True):
-        others, column = groups != groups[row], truth[row]
-        np.subtract.at(counts, truth[~others], 1)
-        still_a_candidate = (
-            counts[column] or codes[column] in titled or digits[column] in digits[truth[others]]
-        )
-        if not still_a_candidate:
-            counts[column] = UNKNOWN_CODE
-    return totals
 
 
 def _solve(
@@ -135,70 +124,91 @@ def _solve(
 
 
 class RidgeScorer:
-    name = "ridge"
+    """`duals` has (examples, outputs) for each view, those of words first.
+
+    `starter_share` is the no-label coder's own say, beside the blend's.
+    """
+
+    name = "ridge-and-lexicon"
 
     def __init__(
-        self, scheme: Scheme, examples: Examples, duals: Sequence[np.ndarray], blends: Mapping[str, Blend]
+        self,
+        starter: LexiconScorer,
+        candidates: Mapping[str, Candidates],
+        words: Examples,
+        concepts: ConceptExamples,
+        duals: Sequence[np.ndarray],
+        starter_share: float,
     ) -> None:
-        self.scheme, self._examples, self._duals, self._blends = scheme, examples, duals, blends
-        self.columns = {axis: blend.columns for axis, blend in blends.items()}
-        self._matcher = TitleMatcher(scheme, examples.word_lists)
-        # The ridge's outputs are the seen codes of one axis after those of the other.
-        self._outputs: dict[str, slice] = {}
-        start = 0
-        for axis, blend in blends.items():
-            self._outputs[axis] = slice(start, start + len(blend.seen))
-            start += len(blend.seen)
+        self.scheme, self._starter, self._starter_share = starter.scheme, starter, starter_share
+        self._candidates, self._words, self._concepts, self._duals = candidates, words, concepts, duals
+        self.columns = {axis: each.columns for axis, each in candidates.items()}
+        self._blends = {axis: Blend(axis, each.columns, each.seen) for axis, each in candidates.items()}
+        self._outputs = outputs_of({axis: len(each.seen) for axis, each in candidates.items()})
 
     @cached_property
-    def _regression(self) -> WeightedExamples:
-        return WeightedExamples(self._examples, self._duals)
+    def _word_regression(self) -> WeightedExamples:
+        return WeightedExamples(self._words, self._duals[:_WORD_VIEWS])
 
     def probabilities(self, documents: Sequence[Document]) -> dict[str, np.ndarray]:
-        evidence = self._evidence(documents, self._regression.scores(documents))
-        return self._share_areas(
-            {axis: blend.probabilities(evidence[axis]) for axis, blend in self._blends.items()}
+        readings = [read_report(document, self._words.word_lists) for document in documents]
+        cosines = self._concepts.cosines(readings)
+        scores = self._word_regression.scores(documents)
+        scores += [np.square(view) @ duals for view, duals in zip(cosines, self._duals[_WORD_VIEWS:], strict=True)]
+        found = _Found(scores, cosines, self._prior(documents, readings))
+        evidence = {axis: self._evidence(axis, found, each.counts[None]) for axis, each in self._candidates.items()}
+        return self._probabilities(evidence, found.prior)
+
+    def _prior(self, documents: Sequence[Document], readings: Sequence[Reading]) -> dict[str, np.ndarray]:
+        found = self._starter.probabilities(documents, readings)
+        return {axis: each.from_starter(found[axis]) for axis, each in self._candidates.items()}
+
+    def _evidence(self, axis: str, found: _Found, counts: np.ndarray) -> Evidence:
+        """`counts` are the codes' training reports, in a row for each report or in one for all."""
+        candidates, prior = self._candidates[axis], found.prior[axis]
+        return self._blends[axis].evidence(
+            [view[:, self._outputs[axis]] for view in found.scores],
+            [candidates.nearest(view) for view in found.cosines],
+            prior,
+            counts,
+            candidates.taught(counts) | (prior > 0),
         )
 
-    def _evidence(self, documents: Sequence[Document], scores: Sequence[np.ndarray]) -> dict[str, Evidence]:
-        titles = self._matcher.scores(documents)
-        return {
-            axis: blend.evidence([view[:, self._outputs[axis]] for view in scores], titles[axis])
-            for axis, blend in self._blends.items()
-        }
-
-    def _share_areas(self, probabilities: dict[str, np.ndarray]) -> dict[str, np.ndarray]:
-        """Give both axes one opinion of the macro-area: the geometric mean of their own."""
-        if len(probabilities) == 1:
-            return probabilities
-        one, other = (self.columns[axis].by_area(found) for axis, found in probabilities.items())
-        areas = np.sqrt(one) * np.sqrt(other)
-        areas /= areas.sum(axis=1, keepdims=True)
-        return {
-            axis: self.columns[axis].with_areas(found, areas * found.sum(axis=1, keepdims=True))
-            for axis, found in probabilities.items()
-        }
+    def _probabilities(
+        self, evidence: Mapping[str, Evidence], prior: Mapping[str, np.ndarray]
+    ) -> dict[str, np.ndarray]:
+        blended = {axis: blend.probabilities(evidence[axis]) for axis, blend in self._blends.items()}
+        mixed = {}
+        for axis, found in share_areas(self.columns, blended).items():
+            # Where the no-label coder has nothing to go on, the blend has the whole say.
+            own_say = self._starter_share * prior[axis]
+            mixed[axis] = found * (1 - own_say.sum(axis=1, keepdims=True)) + own_say
+        return mixed
 
     def word_weights(self, document: Document, words: Sequence[str], parts: Mapping[str, str]) -> np.ndarray:
-        by_axis = [blend.contributions(parts[axis]) for axis, blend in self._blends.items()]
-        example_weights = []
-        for view, duals in enumerate(self._duals):
-            example_weights.append(duals @ np.concatenate([by_view[view] for by_view in by_axis]))
-        shares = self._examples.word_shares(document, example_weights)
-        learned = np.array([shares.get(word, 0.0) for word in words])
-        titles = self._matcher.word_weights(words, document.language, parts)
-        return learned + _TITLE_WORD_WEIGHT * np.minimum(titles, 1)
+        by_axis = [
+            blend.contributions(self._candidates[axis].counts, parts[axis]) for axis, blend in self._blends.items()
+        ]
+        by_example = [
+            duals @ np.concatenate([by_source[view] for by_source in by_axis])
+            for view, duals in enumerate(self._duals)
+        ]
+        as_words = self._words.word_shares(document, by_example[:_WORD_VIEWS])
+        reading = read_report(document, self._words.word_lists)
+        as_concepts = self._concepts.word_shares(reading, by_example[_WORD_VIEWS:])
+        learned = np.array([as_words.get(word, 0.0) + as_concepts.get(word, 0.0) for word in words])
+        return learned + _PRIOR_WORD_WEIGHT * self._starter.word_weights(document, words, parts)
 
     def to_parts(self) -> tuple[dict[str, Any], dict[str, np.ndarray]]:
+        concepts, arrays = self._concepts.to_parts()
         header = {
-            axis: {
-                "counts": list(blend.counts.items()),
-                "codes": blend.columns.codes,
-                "blend": blend.weights.to_array().tolist(),
-            }
-            for axis, blend in self._blends.items()
+            "codes": {axis: columns.codes for axis, columns in self.columns.items()},
+            "concepts": concepts,
+            "starter_share": self._starter_share,
         }
-        return header, {"duals": np.array(self._duals, np.float16), **self._examples.to_arrays()}
+        for axis, blend in self._blends.items():
+            arrays |= {f"{axis}_truth": self._candidates[axis].truth, f"{axis}_blend": blend.weights}
+        return header, {"duals": np.array(self._duals, np.float16), **self._words.to_arrays(), **arrays}
 
     @classmethod
     def from_parts(
@@ -208,10 +218,18 @@ class RidgeScorer:
         arrays: Mapping[str, np.ndarray],
         word_lists: WordLists,
     ) -> "RidgeScorer":
-        blends = {}
+        starter, duals = LexiconScorer(scheme, word_lists), arrays["duals"].astype(np.float32)
+        reports, candidates = duals.shape[1], {}
         for axis in scheme.axes:
-            stored = header[axis]
-            blends[axis] = Blend(scheme, axis, dict(stored["counts"]), stored["codes"])
-            blends[axis].set_weights(np.array(stored["blend"]))
-        duals = arrays["duals"].astype(np.float32)
-        return cls(scheme, Examples.from_arrays(arrays, duals.shape[1], word_lists), list(duals), blends)
+            codes = header["codes"][axis]
+            nodes = [codes[column] for column in arrays[f"{axis}_truth"].reshape(reports).tolist()]
+            candidates[axis] = Candidates(scheme, axis, codes, nodes, starter.columns[axis])
+        outputs = sum(len(each.seen) for each in candidates.values())
+        modelfile.require(duals.shape == (_WORD_VIEWS + _CONCEPT_VIEWS, reports, outputs))
+        modelfile.require(0 <= header["starter_share"] <= 1)
+        words = Examples.from_arrays(arrays, reports, word_lists)
+        concepts = ConceptExamples.from_parts(header["concepts"], arrays, reports, word_lists.lexicon)
+        scorer = cls(starter, candidates, words, concepts, list(duals), header["starter_share"])
+        for axis, blend in scorer._blends.items():
+            blend.weights = arrays[f"{axis}_blend"].reshape(blend.weights.shape)
+        return scorer
