@@ -170,7 +170,9 @@ class Blend:
 
     def probabilities(self, evidence: Evidence) -> np.ndarray:
         """(reports, codes). What a row lacks of 1 is the chance of some other code."""
-        return np.ascontiguousarray(self._softmax(evidence, self._bias_features(evidence), self.weights)[:, :-1])
+        return np.ascontiguousarray(
+            self._softmax(evidence, self._bias_features(evidence), self.weights)[:, :-1]
+        )
 
     def learn(self, evidence: Evidence, truth: np.ndarray, penalty: float) -> None:
         """Set the weights from held-out evidence. `penalty` holds them near their start."""
@@ -225,7 +227,9 @@ def outputs_of(sizes: Mapping[str, int]) -> dict[str, slice]:
     return outputs
 
 
-def share_areas(columns: Mapping[str, Columns], probabilities: dict[str, np.ndarray]) -> dict[str, np.ndarray]:
+def share_areas(
+    columns: Mapping[str, Columns], probabilities: dict[str, np.ndarray]
+) -> dict[str, np.ndarray]:
     """Give both axes one opinion of the macro-area: the geometric mean of their own."""
     if len(probabilities) == 1:
         return probabilities

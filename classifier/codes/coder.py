@@ -14,7 +14,8 @@ from classifier.codes.columns import Columns
 from classifier.codes.decision import UNCHANGED, Calibration, calibrate, decide, decide_where_possible
 from classifier.codes.lexicon_scorer import LexiconScorer
 from classifier.codes.ridge import RidgeLearner, RidgeScorer
-from classifier.codes.scheme import Scheme, too_short
+from classifier.codes.ridge_format_2 import Format2RidgeScorer
+from classifier.codes.scheme import CODE, Scheme, too_short
 from classifier.codes.suggestion import CodeSuggestion, Span
 from classifier.codes.terms import is_telling, learn_words, placed_tokens
 from classifier.codes.titles import TitleScorer
@@ -23,7 +24,8 @@ from classifier.translation import gettext as _
 from classifier.word_lists import WordLists, installed
 
 KIND = "codes-default"
-_TOPICS = ("stemmer", "stop_words", "compounds", "negation", "outline")
+_TOPICS = (*lexicon_scorer.TOPICS, "negation", "outline")
+"""Only models of formats 1 and 2 have the lists of the outline."""
 BATCH = 1_000
 _MARKED_WORDS = 8
 _LEAST_MARKED = 0.15
@@ -112,8 +114,12 @@ class DefaultCoder:
 
     def to_parts(self) -> tuple[dict[str, Any], dict[str, np.ndarray]]:
         learned, arrays = self.scorer.to_parts()
+        scheme = self.scheme
+        if scheme.is_icd10 and self.method != "titles":
+            # The file's columns are in the order of the tree, which a later edition of the list may change.
+            scheme = scheme.with_codes(self.codes[CODE])
         header = {
-            "scheme": self.scheme.to_json(),
+            "scheme": scheme.to_json(),
             "word_lists": self.word_lists.to_json(),
             "scorer": self.scorer.name,
             "learned": learned,
@@ -207,7 +213,8 @@ def load_default(header: Mapping[str, Any], arrays: Mapping[str, np.ndarray]) ->
     scheme, word_lists = Scheme.from_json(header["scheme"]), modelfile.word_lists(header, _TOPICS)
     readers: dict[str, Callable[[], Scorer]] = {
         "titles": lambda: TitleScorer(scheme, word_lists),
-        "ridge": lambda: RidgeScorer.from_parts(scheme, header["learned"], arrays, word_lists),
+        "ridge": lambda: Format2RidgeScorer(scheme, header["learned"], arrays, word_lists),
+        RidgeScorer.name: lambda: RidgeScorer.from_parts(scheme, header["learned"], arrays, word_lists),
         "cascade": lambda: CascadeScorer.from_parts(scheme, header["learned"], arrays),
     }
     scorer = readers[header["scorer"]]()

@@ -6,16 +6,16 @@ in any language. Sites and findings are two views, which lets each axis trust it
 
 import math
 from collections import Counter
-from collections.abc import Hashable, Iterator, Mapping, Sequence
-from typing import Any, NamedTuple
+from collections.abc import Hashable, Mapping, Sequence
+from typing import Any
 
 import numpy as np
 from scipy import sparse
 
 from classifier import modelfile
 from classifier.codes.columns import incidence
-from classifier.codes.terms import rarity, tokens, unit_rows
 from classifier.codes.subjects import Reading
+from classifier.codes.terms import rarity, tokens, unit_rows
 from classifier.document import FINDINGS, HISTORY
 from classifier.lexicon.concept import ANATOMY
 from classifier.lexicon.lexicon import Lexicon
@@ -123,7 +123,9 @@ class ConceptExamples:
     def word_shares(self, reading: Reading, weights: Sequence[np.ndarray]) -> dict[str, float]:
         """What each word adds to a sum of the report's squared cosines, given each view's weights for them."""
         shares: dict[str, float] = {}
-        for view, space, examples, by_example in zip(VIEWS, self._spaces, self._by_concept, weights, strict=True):
+        for view, space, examples, by_example in zip(
+            VIEWS, self._spaces, self._by_concept, weights, strict=True
+        ):
             vector = space.vectors([_profile(reading, view, self._lexicon)]).toarray()[0]
             by_concept = vector * (examples @ (by_example * (vector @ examples)))
             for word, concepts in _naming_words(reading, view, self._lexicon).items():

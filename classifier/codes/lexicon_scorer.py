@@ -55,9 +55,9 @@ class _Claim(NamedTuple):
 class _Case:
     """A report as it is read, with each passage's stems and concepts."""
 
-    def __init__(self, document: Document, word_lists: WordLists) -> None:
+    def __init__(self, document: Document, word_lists: WordLists, reading: Reading | None = None) -> None:
         self._word_lists, self._language = word_lists, document.language
-        self.reading: Reading = read_report(document, word_lists)
+        self.reading: Reading = reading or read_report(document, word_lists)
         self.features = [self._features(passage) for passage in self.reading.passages]
         sharpened = {area: share**_SHARPNESS for area, share in self.reading.areas.items()}
         most = max(sharpened.values(), default=1)
@@ -102,16 +102,20 @@ class LexiconScorer:
         self._placer = placer_of(scheme, word_lists)
         self.columns: dict[str, Columns] = dict(_columns(scheme, word_lists))
 
-    def probabilities(self, documents: Sequence[Document]) -> dict[str, np.ndarray]:
+    def probabilities(
+        self, documents: Sequence[Document], readings: Sequence[Reading] = ()
+    ) -> dict[str, np.ndarray]:
         """For each axis, (documents, codes). Most are 0, and so is a whole row where there is nothing to go on.
 
         What a row lacks of 1 is the chance of some other code. A code's own probability leaves out its descendants'.
+        A caller that has the documents' `readings` spares the time of making them again.
         """
         found = {
             axis: np.zeros((len(documents), len(each)), np.float32) for axis, each in self.columns.items()
         }
         for row, document in enumerate(documents if all(self.columns.values()) else ()):
-            for axis, chances in self._chances(_Case(document, self._word_lists)).items():
+            case = _Case(document, self._word_lists, readings[row] if readings else None)
+            for axis, chances in self._chances(case).items():
                 found[axis][row, self.columns[axis].of(chances)] = list(chances.values())
         return found
 

@@ -13,7 +13,7 @@ import numpy as np
 from scipy import linalg, sparse
 
 from classifier import modelfile
-from classifier.codes import concept_similarity, similarity
+from classifier.codes import concept_similarity, lexicon_scorer, similarity
 from classifier.codes.blend import Blend, Evidence, outputs_of, share_areas
 from classifier.codes.candidates import Candidates, candidate_codes
 from classifier.codes.concept_similarity import ConceptExamples
@@ -74,18 +74,22 @@ class RidgeLearner(Estimator):
     ) -> Self:
         """`nodes` has each report's node on each axis, and `groups` its number from `group_reports`."""
         require_positive(penalty=self.penalty, blend_reports=self.blend_reports)
-        starter = LexiconScorer(scheme, word_lists)
+        starter = _starter(scheme, word_lists)
         candidates = {
             axis: Candidates(scheme, axis, codes, nodes[axis], starter.columns[axis])
             for axis, codes in candidate_codes(scheme, nodes, starter.columns).items()
         }
-        targets = np.hstack([each.truth[:, None] == each.seen for each in candidates.values()], dtype=np.float32)
+        targets = np.hstack(
+            [each.truth[:, None] == each.seen for each in candidates.values()], dtype=np.float32
+        )
         rows = np.random.default_rng(self.random_state).permutation(len(documents))
         rows = np.sort(rows[: self.blend_reports])
 
         readings = [read_report(document, word_lists) for document in documents]
         words, concepts = Examples.of(documents, word_lists), ConceptExamples.of(readings, word_lists.lexicon)
-        solved = [_solve(words.among_themselves(view), targets, groups, self.penalty) for view in range(_WORD_VIEWS)]
+        solved = [
+            _solve(words.among_themselves(view), targets, groups, self.penalty) for view in range(_WORD_VIEWS)
+        ]
         cosines = []
         for view in range(_CONCEPT_VIEWS):
             among_all = concepts.among_themselves(view)
@@ -105,6 +109,11 @@ class RidgeLearner(Estimator):
         self.held_out_rows_ = rows
         self.held_out_ = scorer._probabilities(evidence, prior)
         return self
+
+
+def _starter(scheme: Scheme, word_lists: WordLists) -> LexiconScorer:
+    """With the lists that `title_coder` gives it, so that the two share their reading of the titles."""
+    return LexiconScorer(scheme, word_lists.only(lexicon_scorer.TOPICS))
 
 
 def _solve(
@@ -154,9 +163,13 @@ class RidgeScorer:
         readings = [read_report(document, self._words.word_lists) for document in documents]
         cosines = self._concepts.cosines(readings)
         scores = self._word_regression.scores(documents)
-        scores += [np.square(view) @ duals for view, duals in zip(cosines, self._duals[_WORD_VIEWS:], strict=True)]
+        scores += [
+            np.square(view) @ duals for view, duals in zip(cosines, self._duals[_WORD_VIEWS:], strict=True)
+        ]
         found = _Found(scores, cosines, self._prior(documents, readings))
-        evidence = {axis: self._evidence(axis, found, each.counts[None]) for axis, each in self._candidates.items()}
+        evidence = {
+            axis: self._evidence(axis, found, each.counts[None]) for axis, each in self._candidates.items()
+        }
         return self._probabilities(evidence, found.prior)
 
     def _prior(self, documents: Sequence[Document], readings: Sequence[Reading]) -> dict[str, np.ndarray]:
@@ -187,7 +200,8 @@ class RidgeScorer:
 
     def word_weights(self, document: Document, words: Sequence[str], parts: Mapping[str, str]) -> np.ndarray:
         by_axis = [
-            blend.contributions(self._candidates[axis].counts, parts[axis]) for axis, blend in self._blends.items()
+            blend.contributions(self._candidates[axis].counts, parts[axis])
+            for axis, blend in self._blends.items()
         ]
         by_example = [
             duals @ np.concatenate([by_source[view] for by_source in by_axis])
@@ -218,7 +232,7 @@ class RidgeScorer:
         arrays: Mapping[str, np.ndarray],
         word_lists: WordLists,
     ) -> "RidgeScorer":
-        starter, duals = LexiconScorer(scheme, word_lists), arrays["duals"].astype(np.float32)
+        starter, duals = _starter(scheme, word_lists), arrays["duals"].astype(np.float32)
         reports, candidates = duals.shape[1], {}
         for axis in scheme.axes:
             codes = header["codes"][axis]

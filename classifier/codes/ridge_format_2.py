@@ -134,7 +134,9 @@ class Format2RidgeScorer:
         ]
         shares = self._examples.word_shares(document, example_weights)
         titles = self._matcher.word_weights(words, document.language, parts)
-        return np.array([shares.get(word, 0.0) for word in words]) + _TITLE_WORD_WEIGHT * np.minimum(titles, 1)
+        return np.array([shares.get(word, 0.0) for word in words]) + _TITLE_WORD_WEIGHT * np.minimum(
+            titles, 1
+        )
 
     def to_parts(self) -> tuple[dict[str, Any], dict[str, np.ndarray]]:
         return self._header, {"duals": np.array(self._duals, np.float16), **self._examples.to_arrays()}
