@@ -45,29 +45,32 @@ def _weights(
     words: _Roles[float],
     sites: _Roles[float],
     findings: _Roles[float],
-    nearest: tuple[float, float],
+    nearest: tuple[float, float, float],
     prior: _Roles[float],
     biases: _Biases,
 ) -> np.ndarray:
-    """The array that the optimiser and the model file hold: roles in the order of `Evidence.sources`, then biases."""
+    """The array that the optimiser and the model file hold: each source's roles, and then the biases.
+
+    The two views of words start alike, and so do the two of the body.
+    """
     of_nearest = [_Roles(weight, 0, 0, 0, 0) for weight in nearest]
-    return np.concatenate([words, words, sites, findings, *of_nearest, prior, biases])
+    return np.concatenate([words, words, sites, findings, sites, *of_nearest, prior, biases])
 
 
 # Where a blend starts, and stays while there are few reports.
 _START = _weights(
     words=_Roles(code=2.0, area=1.0, path=1.5, digits=0.0, digits_path=0.0),
-    sites=_Roles(code=0.5, area=1.0, path=1.0, digits=0.0, digits_path=0.0),
+    sites=_Roles(code=0.2, area=0.6, path=0.6, digits=0.0, digits_path=0.0),
     findings=_Roles(code=0.5, area=0.5, path=0.5, digits=0.0, digits_path=0.0),
-    nearest=(1.5, 1.0),
+    nearest=(1.0, 1.0, 1.0),
     prior=_Roles(code=0.4, area=0.4, path=0.6, digits=0.0, digits_path=0.0),
     biases=_Biases(unseen_code=-1.0, log_count=0.0, has_children=0.0, unseen_prior=0.5, none_of_these=4.5),
 )
 _PATHOLOGY_START = _weights(
     words=_Roles(code=1.5, area=1.0, path=1.0, digits=2.0, digits_path=2.0),
-    sites=_Roles(code=0.0, area=3.0, path=0.0, digits=0.0, digits_path=0.0),
+    sites=_Roles(code=0.0, area=1.5, path=0.0, digits=0.0, digits_path=0.0),
     findings=_Roles(code=0.5, area=0.0, path=0.5, digits=1.0, digits_path=1.0),
-    nearest=(0.0, 1.0),
+    nearest=(0.0, 1.0, 0.0),
     prior=_Roles(code=0.3, area=0.4, path=0.3, digits=0.1, digits_path=0.3),
     biases=_Biases(unseen_code=-1.0, log_count=0.0, has_children=0.0, unseen_prior=0.5, none_of_these=6.0),
 )

@@ -1,7 +1,7 @@
 """How alike two reports are by the lexicon: in the parts of the body that they are about, and in their findings.
 
 A concept brings along all that it is a kind or a part of, so a report on the scaphoid resembles one on the lunate,
-in any language. Sites and findings are two views, which lets each axis trust its own.
+in any language. Sites and findings are separate views, which lets each axis trust its own.
 """
 
 import math
@@ -22,26 +22,29 @@ from classifier.lexicon.lexicon import Lexicon
 from classifier.lexicon.mentions import Mention
 from classifier.text.status import Status
 
-VIEWS = ("sites", "findings")
+_SITES, _FINDINGS, _PARTS = VIEWS = ("sites", "findings", "parts")
+"""Where anything is said to be; what is found or denied; and the parts of the body that are named outright."""
 
-_BROADER_WEIGHT = 0.8
+_BROADER_WEIGHT = 0.6
 _DENIED_WEIGHT = 0.5
 _LEADING_DECAY = 0.3
 """The principal diagnosis comes first, so later mentions of a conclusion count for less."""
-_RARITY_POWER = 0.3
+_PARTS_DECAY = 0.15
+"""The findings begin with the part that was examined."""
+_RARITY_POWER = 0.5
 
 Profile = dict[Hashable, float]
 """A weight for each concept. A denied finding has "no " before its name."""
 
 
 def _concepts(mention: Mention, view: str, lexicon: Lexicon) -> dict[str, float]:
-    is_denied = mention.status == Status.DENIED
-    if view == "sites":
-        named, prefix = [mention.site] if mention.site else [], ""
-    elif lexicon[mention.named].role == ANATOMY:
-        return {}
-    else:
+    """What a mention adds to a view."""
+    is_denied, is_anatomy = mention.status == Status.DENIED, lexicon[mention.named].role == ANATOMY
+    named, prefix = [], ""
+    if view == _FINDINGS and not is_anatomy:
         named, prefix = [mention.named, mention.concept], "no " if is_denied else ""
+    elif (view == _SITES and mention.site) or (view == _PARTS and is_anatomy and not is_denied):
+        named = [mention.site]
     weight = _DENIED_WEIGHT if is_denied else 1.0
     broader = {prefix + each: weight * _BROADER_WEIGHT for name in named for each in lexicon.broader(name)}
     return broader | {prefix + name: weight for name in named}
@@ -49,24 +52,20 @@ def _concepts(mention: Mention, view: str, lexicon: Lexicon) -> dict[str, float]
 
 def _profile(reading: Reading, view: str, lexicon: Lexicon) -> Profile:
     """The conclusion and the examination's name lead. They count as much as all the rest, however long it is."""
-    counts: dict[str, float] = {}
-    leading: dict[str, float] = {}
-    place = 0
+    leading: list[dict[str, float]] = []
+    others: list[dict[str, float]] = []
     for passage in reading.passages:
-        for mention in passage.mentions:
-            concepts = _concepts(mention, view, lexicon)
-            if passage.section in (HISTORY, FINDINGS):
-                for name, weight in concepts.items():
-                    counts[name] = counts.get(name, 0) + weight
-            elif concepts:
-                for name, weight in concepts.items():
-                    leading[name] = max(leading.get(name, 0), weight / (1 + _LEADING_DECAY * place))
-                place += 1
-    damped = {name: 1 + math.log(count) if count > 1 else count for name, count in counts.items()}
+        part = others if passage.section in (HISTORY, FINDINGS) else leading
+        part += filter(None, (_concepts(mention, view, lexicon) for mention in passage.mentions))
     profile: Profile = {}
-    for part in (damped, leading):
-        length = math.hypot(*part.values())
-        for name, weight in part.items():
+    for part, decay in ((others, _PARTS_DECAY if view == _PARTS else 0), (leading, _LEADING_DECAY)):
+        counts: dict[str, float] = {}
+        for place, concepts in enumerate(part):
+            for name, weight in concepts.items():
+                counts[name] = counts.get(name, 0) + weight / (1 + decay * place)
+        damped = {name: 1 + math.log(count) if count > 1 else count for name, count in counts.items()}
+        length = math.hypot(*damped.values())
+        for name, weight in damped.items():
             profile[name] = profile.get(name, 0) + weight / length
     return profile
 
@@ -163,7 +162,7 @@ def _naming_words(reading: Reading, view: str, lexicon: Lexicon) -> dict[str, se
     named: dict[str, set[str]] = {}
     for passage in reading.passages:
         for mention in passage.mentions:
-            if view == "sites" and mention.site not in lexicon.sites(mention.named):
+            if view == _SITES and mention.site not in lexicon.sites(mention.named):
                 continue
             for word in tokens(passage.text[mention.start : mention.end]):
                 named.setdefault(word, set()).update(_concepts(mention, view, lexicon))

@@ -186,14 +186,8 @@ class Scheme:
         return parent
 
     def retitled(self, axis: str) -> set[str]:
-        """The nodes of a built-in scheme whose titles are not the built-in ones."""
-        if self.official or not self.is_acr:
-            return set()
-        built_in = outline.titles()
-        tree = self._trees[axis]
-        return {
-            node for node, (_parent, title) in tree.items() if title not in ("", built_in.get((axis, node)))
-        }
+        """The nodes whose titles are not those of the built-in ICD-10. Other schemes have none."""
+        return set()
 
     def keywords(self, axis: str, node: str, language: str | None = None) -> list[str]:
         """Words that name a node besides its title, in one language or in all."""

@@ -3,13 +3,13 @@
 import re
 import unicodedata
 from bisect import bisect_left
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from enum import IntEnum, auto
 from functools import lru_cache
 from typing import TYPE_CHECKING, NamedTuple
 
 from classifier.codes import icd10
-from classifier.codes.acr import ANATOMY, PATHOLOGY
+from classifier.codes.acr import ANATOMY, PATHOLOGY, UNCLASSIFIED, as_code
 from classifier.codes.placing import Fits, Placer, placer_of
 from classifier.codes.title_index import features_of, stems_of, unread
 from classifier.lexicon.lexicon import Lexicon
@@ -22,8 +22,7 @@ if TYPE_CHECKING:
 _LONGEST_QUERY = 200
 _SHORTEST_START = 4
 _MOST_COMPLETIONS = 12
-_GOOD_FIT = 0.5
-_UNCLASSIFIED_DIGITS = "99"
+_GOOD_FIT = 0.4
 
 
 class _Rank(IntEnum):
@@ -35,11 +34,12 @@ class _Rank(IntEnum):
     START_READ_OTHERWISE = auto()
     WHOLE_TITLE = auto()
     CONCEPT = auto()
+    KIND_OF_CONCEPT = auto()
     TITLE = auto()
     KEYWORDS = auto()
-    KIND_OF_CONCEPT = auto()
     ANCESTORS = auto()
     BEGUN_TERM = auto()
+    RELATED_TITLE = auto()
     BROADER_CONCEPT = auto()
     SOME_WORDS = auto()
     UNCLASSIFIED = auto()
@@ -58,12 +58,21 @@ class _Entry(NamedTuple):
     inherited: str
 
 
+class _Asked(NamedTuple):
+    concept: str
+    named: str
+    site: str
+    features: set[str]
+
+
 def search(scheme: "Scheme", axis: str, query: str, within: str | None, word_lists: WordLists) -> list[str]:
     """Every node that matches, best first."""
     query = query[:_LONGEST_QUERY]
     matches = [*_by_code(scheme, axis, query, bool(within)), *_by_title(scheme, axis, query)]
     if sum(map(str.isalpha, query)) > 1:
-        matches += _by_lexicon(placer_of(scheme, word_lists), axis, query, word_lists)
+        for node, rank, fit in _by_lexicon(placer_of(scheme, word_lists), axis, query, within, word_lists):
+            code = as_code(axis, node)
+            matches.append((code if scheme.has(axis, code) else node, rank, fit))
     sort_keys = {}
     for node, rank, fit in sorted(matches, key=lambda match: (match[1], -match[2])):
         if node not in sort_keys and (not within or within in scheme.path(axis, node)):
@@ -72,12 +81,15 @@ def search(scheme: "Scheme", axis: str, query: str, within: str | None, word_lis
     return sorted(sort_keys, key=sort_keys.__getitem__)
 
 
-@lru_cache(maxsize=200_000)
-def _words(text: str) -> str:
+def _fold(text: str) -> str:
     plain = text.casefold()
     if not plain.isascii():
         plain = re.sub(r"[\u0300-\u036f]", "", unicodedata.normalize("NFKD", plain))
     return " " + " ".join(re.findall(r"[^\W_]+", plain))
+
+
+_words = lru_cache(maxsize=200_000)(_fold)
+"""For titles, since every change to a scheme makes a new one."""
 
 
 @lru_cache(maxsize=16)
@@ -95,7 +107,7 @@ def _entries(scheme: "Scheme", axis: str) -> list[_Entry]:
 
 def _by_title(scheme: "Scheme", axis: str, query: str) -> Iterator[_Match]:
     """Words may match an ancestor's title ("lung inflammation") as long as one matches the node's own."""
-    whole = _words(query)
+    whole = _fold(query)
     words = [f" {word}" for word in whole.split()]
     for entry in _entries(scheme, axis) if words else ():
         if words[0] not in entry.inherited or not all(word in entry.inherited for word in words):
@@ -144,66 +156,74 @@ def _code_rank(scheme: "Scheme", axis: str, node: str, typed: str, area_known: b
     return None
 
 
-def _by_lexicon(placer: Placer, axis: str, query: str, word_lists: WordLists) -> Iterator[_Match]:
-    """The query is read in every language. One that knows all its words goes before one that knows some."""
-    for language in placer.lexicon.languages:
-        reader = reader_of(word_lists, language)
-        # Abbreviations are terms only in capitals, and nobody types those in a search.
-        mentions = reader.sentence(query) or reader.sentence(query.upper())
-        rest = stems_of(unread(query, mentions), word_lists, language)
-        for node, rank, fit in _of_mentions(placer, axis, mentions, rest):
-            yield node, max(rank, _Rank.SOME_WORDS) if rest else rank, fit
-    for name in _completions(placer.lexicon, _words(query)):
-        is_whole = name[1]
-        site = next(iter(placer.lexicon.sites(name[0])), "")
-        for node, rank, fit in _of_concept(placer, axis, name[0], name[0], site, set()):
-            if is_whole:
+def _by_lexicon(
+    placer: Placer, axis: str, query: str, within: str | None, word_lists: WordLists
+) -> Iterator[_Match]:
+    lexicon = placer.lexicon
+    completions, is_a_term = _completions(lexicon, _fold(query))
+    for name in completions:
+        site = next(iter(lexicon.sites(name)), "")
+        for node, rank, fit in _of_concept(placer, axis, _Asked(name, name, site, set()), within):
+            if is_a_term:
                 yield node, rank, fit
             elif rank == _Rank.CONCEPT:
-                yield node, _Rank.BEGUN_TERM, fit
+                yield node, _Rank.BEGUN_TERM, 0
+    for mentions, rest in () if is_a_term else _best_readings(query, word_lists):
+        features = features_of((each.concept for each in mentions), lexicon).union(rest)
+        findings = [each for each in mentions if lexicon[each.concept].is_finding]
+        for each in findings or mentions:
+            asked = _Asked(each.concept, each.named, each.site, features)
+            for node, rank, fit in _of_concept(placer, axis, asked, within):
+                is_partial = rest or (completions and not findings)
+                yield node, max(rank, _Rank.SOME_WORDS) if is_partial else rank, fit
 
 
-def _of_mentions(placer: Placer, axis: str, mentions: Sequence[Mention], rest: list[str]) -> Iterator[_Match]:
-    lexicon = placer.lexicon
-    features = features_of((each.concept for each in mentions), lexicon).union(rest)
-    findings = [each for each in mentions if lexicon[each.concept].is_finding]
-    for each in findings or mentions:
-        yield from _of_concept(placer, axis, each.concept, each.named, each.site, features)
+def _best_readings(query: str, word_lists: WordLists) -> list[tuple[list[Mention], list[str]]]:
+    """The mentions and the unknown stems, in the languages that know most of the query."""
+    readings = []
+    for language in word_lists.lexicon.languages:
+        if mentions := reader_of(word_lists, language).sentence(query):
+            readings.append((mentions, stems_of(unread(query, mentions), word_lists, language)))
+    fewest = min((len(rest) for _mentions, rest in readings), default=0)
+    return [(mentions, rest) for mentions, rest in readings if len(rest) == fewest]
 
 
-def _of_concept(
-    placer: Placer, axis: str, concept: str, named: str, site: str, features: set[str]
-) -> Iterator[_Match]:
-    lexicon, scheme = placer.lexicon, placer.scheme
+def _of_concept(placer: Placer, axis: str, asked: _Asked, within: str | None) -> Iterator[_Match]:
+    lexicon, scheme, titles = placer.lexicon, placer.scheme, placer.titles[axis]
+    concept, named, site, features = asked
     if axis == ANATOMY:
         yield from _ranked(placer.of_site(site, features) if site else {})
         return
     if not lexicon[concept].is_finding:
-        yield from _ranked(placer.titles[axis].of_words(features_of([concept], lexicon)))
-        yield from ((node, _Rank.KIND_OF_CONCEPT, 0) for node in placer.titles[axis].kinds_of(concept))
+        yield from _ranked(titles.of_words(features_of([concept], lexicon)))
+        yield from ((node, _Rank.RELATED_TITLE, 0) for node in titles.kinds_of(concept))
         return
     own_area = lexicon.acr(site)[:1] if site else ""
-    for area in [own_area] if own_area or not scheme.is_acr else scheme.children(axis):
-        yield from _ranked(placer.of_finding(concept, named, site, area, features))
-        if scheme.is_acr and not scheme.official and not placer.pathology(concept, named, area):
-            yield area + _UNCLASSIFIED_DIGITS, _Rank.UNCLASSIFIED, 0
-    kinds = [
-        node for name, node in _pointers(placer, axis) if name != concept and lexicon.is_a(name, concept)
-    ]
-    for node in kinds if own_area else kinds + placer.titles[axis].kinds_of(concept):
-        if not (scheme.is_acr and own_area) or node[0] == own_area:
-            yield node, _Rank.KIND_OF_CONCEPT, node in kinds
+    areas = [own_area] if own_area or not scheme.is_acr else scheme.children(axis)
+    for area in areas:
+        fits = placer.of_finding(concept, named, site, area, features)
+        if placer.is_icd10 and not own_area:
+            # Of a cyst, wherever it is, the kinds that radiologists meet come before the list's own few.
+            code, _fit = placer.icd10_of(concept, named, site)
+            fits = {code: 1} if code else {}
+        yield from _ranked(fits)
+        is_asked_for = area in (own_area, within) or not titles.kinds_of(concept)
+        is_the_outline = scheme.is_acr and not scheme.official
+        if is_the_outline and is_asked_for and not placer.pathology(concept, named, area):
+            yield area + UNCLASSIFIED, _Rank.UNCLASSIFIED, 0
+    titled = dict.fromkeys(titles.kinds_of(concept))
+    for name, node in _pointers(placer, axis):
+        if lexicon.is_a(name, concept) and (not scheme.is_acr or node[0] in areas):
+            # "Cyst of spleen" answers "cyst" more plainly than "Other disorders of lung" does.
+            is_named = not titled.keys().isdisjoint(scheme.path(axis, node)[-2:])
+            yield node, _Rank.KIND_OF_CONCEPT, is_named + 1 / (1 + lexicon.broader(name).index(concept))
+    if not own_area:
+        yield from ((node, _Rank.RELATED_TITLE, 0) for node in titled)
 
 
 def _ranked(fits: Fits) -> Iterator[_Match]:
     for node, fit in fits.items():
-        yield (
-            node,
-            _Rank.CONCEPT
-            if fit >= min(_GOOD_FIT, max(fits.values())) > _GOOD_FIT / 2
-            else _Rank.BROADER_CONCEPT,
-            fit,
-        )
+        yield node, _Rank.CONCEPT if fit >= _GOOD_FIT else _Rank.BROADER_CONCEPT, fit
 
 
 @lru_cache(maxsize=16)
@@ -214,23 +234,23 @@ def _pointers(placer: Placer, axis: str) -> list[tuple[str, str]]:
 @lru_cache(maxsize=4)
 def _terms(lexicon: Lexicon) -> list[tuple[str, str]]:
     """Every term of every language, folded and sorted, with its concept."""
-    languages = lexicon.languages
-    named = (
-        (term, each.name)
-        for each in lexicon
-        for language in languages
-        for term in lexicon.terms(each.name, language)
-    )
-    return sorted({(_words(term), name) for term, name in named})
+    terms = set()
+    for concept in lexicon:
+        for language in lexicon.languages:
+            terms |= {(_fold(term), concept.name) for term in lexicon.terms(concept.name, language)}
+    return sorted(terms)
 
 
-def _completions(lexicon: Lexicon, begun: str) -> list[tuple[str, bool]]:
-    """The concepts with a term that begins so, each with whether that is the whole term. The shortest come first."""
+def _completions(lexicon: Lexicon, begun: str) -> tuple[list[str], bool]:
+    """The concepts of that very term, and True; or else those of the shortest terms that begin so."""
     terms = _terms(lexicon)
-    end = begun + ("\uffff" if len(begun.strip()) >= _SHORTEST_START else "\0")
-    found = terms[bisect_left(terms, (begun,)) : bisect_left(terms, (end,))]
+    found = terms[bisect_left(terms, (begun,)) : bisect_left(terms, (begun + "\uffff",))]
+    if whole := [name for term, name in found if term == begun]:
+        return whole, True
+    if len(begun.strip()) < _SHORTEST_START:
+        return [], False
     found.sort(key=lambda entry: len(entry[0]))
-    return list(dict.fromkeys((name, term == begun) for term, name in found))[:_MOST_COMPLETIONS]
+    return list(dict.fromkeys(name for _term, name in found))[:_MOST_COMPLETIONS], False
 
 
 def keywords(

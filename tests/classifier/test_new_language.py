@@ -35,10 +35,7 @@ FILES = {
     "terms/general.toml": """
         kidney = "reno"
         cyst = "kisto, veziketo"
-    """,
-    "outline.toml": """
-        anatomy.81 = "reno"
-        every_area.32 = "kancero"
+        cancer = "kancero"
     """,
 }
 TEXT = (

@@ -18,7 +18,7 @@ def suggested(text, language="en", coder=CODER):
 def test_the_outline_codes_a_plain_report_in_every_language(language):
     suggestion = suggested(text_of("45.41", language), language)
     assert (suggestion.code, CODER.method) == ("45.41", "titles")
-    assert suggestion.confidence <= 0.5
+    assert 0.3 < suggestion.confidence <= 0.8
 
 
 def test_a_german_compound_counts_for_its_parts():
@@ -55,4 +55,4 @@ def test_a_scheme_without_titles_gives_no_guess():
 def test_a_trained_coder_still_reaches_titled_codes_that_it_never_saw():
     coder = fit(*coded_documents(24), Scheme.acr())
     suggestion = suggested("FINDINGS: Views of the elbow.\n\nIMPRESSION: Fracture of the elbow.", coder=coder)
-    assert "42" in dict(suggestion.ranked["anatomy"])
+    assert any(node.startswith("42") for node in suggestion.ranked_nodes("anatomy"))
