@@ -13,6 +13,7 @@ from annotator.models import Job, Member, ModelVersion, Study
 from annotator.models.trends import Trends, TrendTable
 from annotator.queries.learning import examples, open_model, version_in_use
 from annotator.tasks.codes import CODES
+from annotator.tasks.codes.learner import learner_of
 from annotator.tasks.codes.scheme.queries import scheme_of
 from classifier.codes import quantification
 from classifier.codes.model import Model
@@ -74,7 +75,14 @@ def _model_and_name(study: Study, source: Study, progress: Progress) -> tuple[Mo
     data = examples(study, CODES)
     if len(set(data.groups.tolist())) < FEWEST_TO_TRAIN:
         return None, ""
-    trained = train(data.documents, data.answers, scheme_of(study), groups=data.groups, progress=progress)
+    trained = train(
+        data.documents,
+        data.answers,
+        scheme_of(study),
+        learner=learner_of(study),
+        groups=data.groups,
+        progress=progress,
+    )
     return trained.model, gettext_noop("a model trained for this estimate")
 
 

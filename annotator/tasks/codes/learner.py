@@ -8,6 +8,7 @@ from django.utils.translation import gettext_lazy, gettext_noop
 
 from annotator.models import Reference, Report, Study, Suggestion
 from annotator.queries.learning import Examples
+from annotator.queries.lexicon import word_lists_of
 from annotator.tasks.codes.scheme.queries import scheme_of
 from annotator.tasks.parts import Learner, LearnerWords, Trained
 from classifier import codes
@@ -22,12 +23,17 @@ def code_suggestion(answer: codes.CodeSuggestion | None) -> Suggestion:
     return Suggestion(data=answer.to_json(), code=answer.code, confidence=answer.confidence)
 
 
+def learner_of(study: Study, method: str = "default") -> codes.CodeLearner | None:
+    """The default method reads by the study's own terms too. The paper's takes no parameters."""
+    return codes.CodeLearner(word_lists=word_lists_of(study)) if method == "default" else None
+
+
 class CodeLearner(Learner):
     words = LearnerWords(
         model=gettext_lazy("Coder"),
         starter=gettext_lazy("scheme titles"),
         about_starter=gettext_lazy(
-            "Matches the report's words to the scheme's titles. It has seen no coded report."
+            "Matches what the report states to the scheme's titles, through the lexicon. It has seen no coded report."
         ),
         measure=gettext_lazy("exact accuracy"),
         training=gettext_noop("Training the coder"),
@@ -36,7 +42,7 @@ class CodeLearner(Learner):
     methods = tuple(codes.METHODS)
 
     def starter(self, study: Study) -> codes.Coder:
-        return codes.title_coder(scheme_of(study))
+        return codes.title_coder(scheme_of(study), word_lists=word_lists_of(study))
 
     def load(self, file: bytes) -> codes.Model:
         return codes.load_coder(file)
@@ -65,6 +71,7 @@ class CodeLearner(Learner):
             examples.answers,
             scheme_of(study),
             method=method,
+            learner=learner_of(study, method),
             groups=examples.groups,
             progress=progress,
         )

@@ -17,6 +17,7 @@ from annotator.tasks.codes import CODES
 from annotator.tasks.codes.evaluation import remarks
 from annotator.tasks.codes.evaluation.queries import ANALYSIS, BOTH_METHODS, ONE_METHOD
 from annotator.tasks.codes.evaluation.remarks import Remark
+from annotator.tasks.codes.learner import learner_of
 from annotator.tasks.codes.scheme.queries import scheme_of
 from classifier.codes import evaluation
 from classifier.codes.training import METHODS
@@ -51,6 +52,7 @@ def _evaluate(run: Run, methods: Sequence[str]) -> list[dict[str, Any]]:
             data.answers,
             scheme_of(run.study),
             method=method,
+            learner=learner_of(run.study, method),
             folds=folds,
             groups=data.groups.tolist(),
             scored=scored,
