@@ -37,8 +37,14 @@ def in_reading_order(rows: list[Row], *, is_text: bool, columns: int = _MOST_COL
 
 
 def _entries(row: Row) -> list[Cell]:
-    """The codes that have a title beside them."""
-    found = []
+    """The codes that have a title beside them, each placed where the two begin."""
+    cells, found = row.cells, []
+    if cells and words.bare_code(cells[-1].text) and not words.bare_code(cells[0].text):
+        return [
+            title._replace(text=code)
+            for title, cell in pairwise(cells)
+            if (code := words.bare_code(cell.text))
+        ]
     for cell, following in zip(row.cells, [*row.cells[1:], None], strict=True):
         if code := words.bare_code(cell.text):
             if following and not words.bare_code(following.text):

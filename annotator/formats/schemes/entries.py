@@ -12,6 +12,7 @@ from annotator.formats.schemes.columns import in_reading_order
 from annotator.formats.schemes.pages import Cell, Copy, Page, Row, column_of
 from annotator.formats.tables.rows import LOOK_AHEAD
 from annotator.formats.tables.scheme_columns import scheme_columns
+from classifier.codes.acr import ANATOMY, PATHOLOGY
 from classifier.translation import gettext as _
 
 _PAGE_NUMBER = re.compile(r"[-–—] ?[0-9]{1,3} ?[-–—]|[0-9]{1,3}(?: ?/ ?[0-9]{1,3})?|[ivx]{1,5}")
@@ -146,7 +147,8 @@ class _Reader:
             self.add(row, cell, code, title)
         if axes:
             self.axis = axes[0]
-            if self.last:
+            # The last anatomy is followed by a heading too.
+            if self.last and (others or (self.last.axis, self.axis) != (ANATOMY, PATHOLOGY)):
                 self.last.heads_axes = True
             self.last = None
         return True
@@ -356,10 +358,11 @@ def _pieces(cells: list[Cell]) -> tuple[list[tuple[Cell, str, str]], list[Cell]]
     for place, cell in enumerate(cells):
         code, title = words.code_and_title(cell.text)
         awaits_title = bool(found) and not found[-1][2]
-        is_letters = re.fullmatch(r"[A-Z]{1,4}", cell.text) and not awaits_title and place + 1 < len(cells)
+        may_be_code = not awaits_title and place + 1 < len(cells) and not words.bare_code(cells[-1].text)
+        is_letters = may_be_code and re.fullmatch(r"[A-Z]{1,4}", cell.text)
         if bare := words.bare_code(cell.text) or (cell.text if is_letters else ""):
             found.append((cell, bare, ""))
-        elif awaits_title and not (code and len(found[-1][1]) == 1):
+        elif awaits_title and not (code and len(found[-1][1]) == 1 and code.startswith((found[-1][1], "."))):
             found[-1] = (found[-1][0], found[-1][1], cell.text)
         elif code and not words.is_note(cell.text):
             found.append((cell, code, title))

@@ -240,6 +240,8 @@ class Index:
             warnings.append(message.format(written=written, code=code, count=len(self.restored)))
         elif numeric := sum(item.entry.numeric for item in self.items):
             warnings.append(numbers_warning(numeric))
+        if untitled := sum(not entry.title for entry in self.titled.values() if len(entry.code) > 1):
+            warnings.append(_("Codes that have no title: {count:,}.").format(count=untitled))
         if self.for_all_areas:
             message = _("Pathologies that stand under no macro-area were put in all ten: {count:,}.")
             warnings.append(message.format(count=len(self.for_all_areas)))

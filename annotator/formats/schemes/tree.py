@@ -7,23 +7,22 @@ from classifier.codes.scheme_rows import longest_prefix
 def tree_rows(listing: Listing) -> list[dict[str, str]]:
     """Parents are left empty where the codes give the tree by themselves."""
     first: dict[str, Entry] = {}
-    by_indent: dict[str, str] = {}
+    parents: dict[str, str] = {}
     path: list[Entry] = []
     for entry in listing.entries:
         while path and path[-1].at >= entry.at:
             path.pop()
         earlier = first.setdefault(entry.code, entry)
         if earlier is entry:
-            by_indent[entry.code] = path[-1].code if path else ""
+            parents[entry.code] = _parent_by_code(entry.code, first) or (path[-1].code if path else "")
         elif not earlier.title:
             first[entry.code] = entry
         elif entry.title and entry.title.casefold() != earlier.title.casefold():
             listing.unread.append(entry.repeating(earlier))
             continue
         path.append(entry)
-    by_code = {code: _parent_by_code(code, first) for code in first}
-    parents = {code: by_code[code] or by_indent[code] for code in first}
-    if all(parents[code] == (longest_prefix(code, first) or "") for code in first):
+    is_flat = len({entry.at for entry in first.values()}) == 1
+    if is_flat or all(parents[code] == (longest_prefix(code, first) or "") for code in first):
         parents = dict.fromkeys(first, "")
     return [{"code": code, "title": entry.title, "parent": parents[code]} for code, entry in first.items()]
 

@@ -24,6 +24,7 @@ ACR, TREE = "acr", "tree"
 KINDS = (ACR, TREE)
 # The number that `Scheme.from_rows` gives to the first row in its errors, the header being 1.
 _FIRST_ROW = 2
+_LONG_TABLE = 1000
 # Our CSV files put this apostrophe before text that a spreadsheet would take for a formula.
 _GUARD = re.compile(r"^'(?=[=+\-@])")
 
@@ -73,15 +74,11 @@ def scheme_reading(
         raise InputError(f"{name}: {error}") from error
     table = read_table(file, name, known=is_known) if copy.may_be_table else None
     places = scheme_columns(table.header) if table else {}
-    # A table of parents is one tree whatever it looks like, and may be long.
-    listing = (
-        Listing() if "parent" in places and "axis" not in places and "code" in places else read_listing(copy)
-    )
+    rows, numeric = _rows(table, places) if table and "code" in places else ([], 0)
+    listing = Listing() if table and _is_plainly_one_tree(table.header, rows) else read_listing(copy)
     is_index = kind != TREE and looks_like_index(listing.entries)
-    if table and "code" in places:
-        rows, numeric = _rows(table, places)
-        if _is_tidy(copy, table.header, rows, listing, is_index=is_index):
-            return _tidy_table(table, rows, numeric, kind, current, copy)
+    if table and "code" in places and _is_tidy(copy, table.header, rows, listing, is_index=is_index):
+        return _tidy_table(table, rows, numeric, kind, current, copy)
     if len(listing.entries) <= len(listing.unread) / 2:
         raise InputError(f"{name}: {_why_no_scheme(table)}")
     try:
@@ -95,6 +92,18 @@ def _why_no_scheme(table: Table | None) -> str:
         message = _("The scheme has no column named code. Its columns are: {columns}.")
         return message.format(columns=", ".join(table.header)[:300])
     return _("Few of its lines or none have a code and a title, as in “05 Nipple”. Is this the right file?")
+
+
+def _is_plainly_one_tree(header: list[str], rows: Rows) -> bool:
+    """Such a table may be long, and is spared the search for another shape."""
+    places = scheme_columns(header)
+    if "code" not in places or "axis" in places:
+        return False
+    codes = [row["code"] for row in rows if any(row.values())]
+    have_letters = all(codes) and 2 * sum(code[0].isalpha() for code in codes) > len(codes)
+    return "parent" in places or (
+        len(header) == len(places) == 2 and have_letters and len(codes) > _LONG_TABLE
+    )
 
 
 def _is_tidy(copy: Copy, header: list[str], rows: Rows, listing: Listing, *, is_index: bool) -> bool:

@@ -140,6 +140,12 @@ SHEETS = {
             *side_by_side(in_order(ANATOMY), in_order(PATHOLOGY)),
         ]
     },
+    "side by side with titles first": {
+        "Index": [
+            ["Anatomy", "", "", "Pathology"],
+            *side_by_side(*([each[::-1] for each in in_order(nodes)] for nodes in (ANATOMY, PATHOLOGY))),
+        ]
+    },
     "side by side under each area": {
         "Index": [
             ["Anatomy code", "Anatomy title", "", "Pathology code", "Pathology title"],

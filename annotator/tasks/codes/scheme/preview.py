@@ -11,7 +11,7 @@ from annotator.formats.tables.scheme_file import SchemeReading
 from annotator.models import Study
 from annotator.request_limits import BODY_BYTES
 from annotator.tasks.codes.scheme.axes import AXIS_NAMES
-from classifier.codes.scheme import Scheme
+from classifier.codes.scheme import ANATOMY, Scheme
 from classifier.errors import InputError
 
 MOST_NODES = 6000
@@ -58,13 +58,27 @@ def preview_context(reading: SchemeReading, current: Scheme) -> dict[str, Any]:
         "axes": [_axis(scheme, axis) for axis in scheme.axes],
         "changes_kind": scheme.is_acr != current.is_acr,
         "is_acr": scheme.is_acr,
-        "warnings": [without_flags(warning) for warning in reading.warnings],
+        "warnings": [
+            without_flags(warning) for warning in reading.warnings + _missing_areas(scheme, current)
+        ],
         "unread": reading.unread[:MOST_LINES],
         "unread_count": len(reading.unread),
         "notes": reading.notes[:MOST_LINES],
         "notes_count": len(reading.notes),
         "most_lines": MOST_LINES,
     }
+
+
+def _missing_areas(scheme: Scheme, current: Scheme) -> list[str]:
+    if not (scheme.is_acr and current.is_acr):
+        return []
+    missing = [
+        current.name(ANATOMY, area) for area in current.children(ANATOMY) if not scheme.has(ANATOMY, area)
+    ]
+    message = _(
+        "It has nothing for these areas, of which only the codes in use will stay in the tree: {areas}."
+    )
+    return [message.format(areas="; ".join(missing))] if missing else []
 
 
 def _axis(scheme: Scheme, axis: str) -> dict[str, Any]:
