@@ -5,7 +5,7 @@ from typing import Any
 from annotator.actions import suggestions, training
 from annotator.jobs.kinds import job
 from annotator.jobs.run import Run
-from annotator.queries.learning import suggested_count, version_in_use
+from annotator.queries.learning import reasons_for_no_suggestion, suggested_count, version_in_use
 
 
 @job(training.KIND)
@@ -29,4 +29,8 @@ def suggest(run: Run) -> dict[str, Any]:
     """Store the suggestions of the model in use for the whole study."""
     version = version_in_use(run.study, run.arguments["task"])
     suggestions.suggest_reports(version=version, reports=run.study.reports.all(), progress=run.progress)
-    return {"reports": suggested_count(version), "model": str(version)}
+    return {
+        "reports": suggested_count(version),
+        "model": str(version),
+        "without": reasons_for_no_suggestion(version),
+    }

@@ -1,6 +1,7 @@
 """Model versions, their files, and the references that they learn from."""
 
 import hashlib
+from collections import Counter
 from collections.abc import Hashable
 from dataclasses import dataclass
 from functools import lru_cache
@@ -42,6 +43,14 @@ def usable_versions(study: Study) -> QuerySet[ModelVersion]:
 def suggested_count(version: ModelVersion) -> int:
     """On how many reports it has had something to say."""
     return version.suggestions.exclude(data={}).count()
+
+
+def reasons_for_no_suggestion(version: ModelVersion) -> list[dict[str, Any]]:
+    """Each reason with its number of reports, the commonest first."""
+    learner, study = TASKS[version.task].learner, version.study
+    reports = Report.objects.filter(pk__in=version.suggestions.filter(data={}).values("report"))
+    counts = Counter(learner.why_no_suggestion(study, report) for report in reports.iterator())
+    return [{"reason": reason, "reports": count} for reason, count in counts.most_common() if reason]
 
 
 def model_bytes(version: ModelVersion) -> bytes:

@@ -92,6 +92,10 @@ class Learner(ABC):
     def suggest(self, model: Any, documents: Sequence[Document]) -> list[Suggestion]:
         """Unsaved suggestions. `data` has the answer under the task's key, or is empty if there is none."""
 
+    def why_no_suggestion(self, study: Study, report: Report) -> str:
+        """A sentence for a report of which `suggest` had nothing to say."""
+        return ""
+
     def learnable(self, references: QuerySet[Reference]) -> QuerySet[Reference]:
         return references
 

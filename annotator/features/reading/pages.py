@@ -22,6 +22,7 @@ from annotator.tasks.codes.options import untitled_parts
 from annotator.tasks.codes.scheme.queries import scheme_of
 from annotator.views.base import study_view, user_of, whole_number
 from classifier.checks.kinds import MINOR
+from classifier.codes import why_no_suggestion
 from classifier.errors import InputError
 
 PREFERENCE = "highlights"
@@ -68,6 +69,9 @@ def _context(request: HttpRequest, member: Member, reading: Reading) -> dict[str
         "language": LANGUAGE_NAMES[reading.report.language],
         "code": code,
         "code_titles": _code_titles(member, code) if code else [],
+        "why_no_code": why_no_suggestion(scheme_of(member.study), reading.report.text)
+        if reading.code_suggestion and not code
+        else "",
         "untitled": untitled_parts(scheme_of(member.study), code),
     }
 

@@ -104,16 +104,20 @@ def _running_heads(rows: list[Row], edges: set[int], codes_stand_alone: bool) ->
     margin = min((row.cells[0].at for row in rows), default=0)
     found = set()
     for row in rows:
-        text = row.text
-        if counts[_wording(text)] < 2 or words.bare_code(row.cells[0].text) or words.code_and_title(text)[0]:
+        wording = _wording(row.text)
+        if counts[wording] < 2 or words.bare_code(row.cells[0].text) or any(map(_is_content, row.cells)):
             continue
-        is_heading = words.is_only_an_area(text) or all(words.is_column_name(cell.text) for cell in row.cells)
-        stands_apart = (
-            id(row) in edges or row.after_gap or (row.cells[0].at == margin and not codes_stand_alone)
-        )
-        if stands_apart and not (is_heading or words.is_note(text) or text[0].islower()):
-            found.add(_wording(text))
+        # A single word at the margin is more likely the end of a wrapped title.
+        is_at_margin = row.cells[0].at == margin and " " in wording and not codes_stand_alone
+        if id(row) in edges or row.after_gap or is_at_margin:
+            found.add(wording)
     return found
+
+
+def _is_content(cell: Cell) -> bool:
+    text = cell.text
+    is_heading = words.is_only_an_area(text) or words.is_column_name(text)
+    return bool(is_heading or words.code_and_title(text)[0] or words.is_note(text) or text[0].islower())
 
 
 class _Reader:

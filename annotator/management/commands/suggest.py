@@ -33,4 +33,6 @@ class Command(RadloomCommand):
 
     def describe(self, result: Any) -> str:
         counted = "1 report has" if result["reports"] == 1 else f"{result['reports']:,} reports have"
-        return f"{counted} suggestions ({result['model']})."
+        lines = [f"{counted} suggestions ({result['model']})."]
+        lines += [f"No suggestion for {each['reports']:,}: {each['reason']}" for each in result["without"]]
+        return "\n".join(lines)

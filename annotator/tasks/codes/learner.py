@@ -52,6 +52,9 @@ class CodeLearner(Learner):
     def suggest(self, model: codes.Coder, documents: Sequence[Document]) -> list[Suggestion]:
         return [code_suggestion(answer) for answer in model.suggest(documents)]
 
+    def why_no_suggestion(self, study: Study, report: Report) -> str:
+        return codes.why_no_suggestion(scheme_of(study), report.text)
+
     def learnable(self, references: QuerySet[Reference]) -> QuerySet[Reference]:
         return references.exclude(code="")
 

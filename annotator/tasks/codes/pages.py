@@ -10,7 +10,7 @@ from django.utils.html import format_html
 from django.utils.translation import gettext as _
 
 from annotator.actions.work import Work
-from annotator.models import Annotation, Member
+from annotator.models import Annotation, Member, State
 from annotator.presentation.report_text import marked
 from annotator.queries import blinding
 from annotator.queries.access import READERS
@@ -24,6 +24,7 @@ from annotator.tasks.codes.search import find_codes
 from annotator.tasks.parts import Handler, Pages
 from annotator.views.base import study_view, whole_number
 from annotator.views.work import work_context
+from classifier.codes import why_no_suggestion
 
 LONGEST_QUERY = 100
 MOST_PAUSES = 10
@@ -57,6 +58,7 @@ class CodePages(Pages):
             "chosen": whole(scheme, annotation.code),
             "choices": readers_choices(scheme, others or {}),
             "suggested": suggested,
+            "why_none": "" if suggested else _why_no_suggestion(work),
             "from_titles": suggested and annotation.suggested_by and annotation.suggested_by.is_starter,
             "ranked": list(suggested_options(scheme, suggested.get("ranked", {}), annotation)),
             "recent": [whole(scheme, code) for code in recent_codes(annotation.annotator)],
@@ -68,6 +70,16 @@ class CodePages(Pages):
 
     def answer_text(self, answer: str) -> str:
         return answer or _("no code")
+
+
+def _why_no_suggestion(work: Work) -> str:
+    annotation = work.annotation
+    if not work.may_suggest:
+        return _("Suggestions are hidden for this report, because it is being read without them.")
+    if annotation.state != State.DRAFT or annotation.version:
+        # A coder may know the report by now, but an answer keeps what was on screen when it was begun.
+        return _("No suggestion was shown when this answer was begun.")
+    return why_no_suggestion(scheme_of(annotation.study), annotation.report.text)
 
 
 @study_view(READERS)

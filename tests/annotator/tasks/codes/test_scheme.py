@@ -3,6 +3,7 @@ import io
 import openpyxl
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
+from django.core.management import call_command
 
 from annotator.actions.training import train_model
 from annotator.features.importing.actions.storing import store_records
@@ -161,3 +162,16 @@ def test_a_long_level_of_the_tree_comes_in_parts(study, lead):
         (200, 200),
         (50, None),
     ]
+
+
+@pytest.mark.parametrize(
+    ("text", "reason"),
+    [("Not done.", "four words or fewer"), ("Wqx zzv brr kkt vvp mmz.", "Nothing that the report")],
+)
+def test_the_pages_and_the_command_say_why_there_is_no_suggestion(study, lead, text, reason):
+    report, output = make_report(study, text=text), io.StringIO()
+    call_command("suggest", "breast", "--task", "codes", stdout=output)
+    assert "No suggestion for 1: " in output.getvalue()
+    assert reason in output.getvalue()
+    for page in ("code", "reports"):
+        assert reason in client_of(lead).get(f"/s/breast/{page}/{report.pk}/").text
