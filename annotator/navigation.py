@@ -1,6 +1,6 @@
 """The menu of a study, by role. A page belongs to the entry whose route name its own begins with."""
 
-from collections.abc import Collection, Hashable
+from collections.abc import Collection, Hashable, Iterable
 from functools import lru_cache
 from typing import Any, NamedTuple
 
@@ -26,10 +26,10 @@ class Group(NamedTuple):
     pages: list[Page]
 
 
-def menu() -> list[Group]:
+def menu(tasks: Iterable[str] = TASKS) -> list[Group]:
     """In the active language."""
     groups = [Group(_("Overview"), [Page(_("Overview"), "study", EVERYONE)])]
-    for task in TASKS.values():
+    for task in map(TASKS.__getitem__, tasks):
         verb = str(task.words.verb)
         groups.append(Group(verb, [Page(verb, task.route, READERS)]))
     return [
@@ -99,10 +99,12 @@ def _url(route: str, slug: str) -> str:
 
 
 @lru_cache(maxsize=1024)
-def _menus(slug: str, role: str, page: str, depends_on: Hashable) -> tuple[list[Entry], list[Entry]]:
+def _menus(
+    slug: str, role: str, page: str, tasks: tuple[str, ...], depends_on: Hashable
+) -> tuple[list[Entry], list[Entry]]:
     """`depends_on` is only for the cache's key."""
     top, tabs = [], []
-    for label, pages in menu():
+    for label, pages in menu(tasks):
         entries = []
         for name, route, roles in pages:
             url = _url(route, slug) if role in roles else ""
@@ -122,12 +124,12 @@ def context(request: HttpRequest) -> dict[str, Any]:
     if member is None or request.resolver_match is None:
         return {}
     page = request.resolver_match.url_name
-    depends_on = (get_script_prefix(), get_language(), *TASKS)
-    top, tabs = _menus(member.study.slug, member.role, page, depends_on)
+    tasks, depends_on = TASKS.of(member.study), (get_script_prefix(), get_language())
+    top, tabs = _menus(member.study.slug, member.role, page, tuple(tasks), depends_on)
     return {
         "member": member,
         "study": member.study,
-        "all_tasks": list(TASKS.values()),
+        "all_tasks": list(tasks.values()),
         "menu": top,
         "tabs": tabs,
     }

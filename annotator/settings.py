@@ -81,7 +81,11 @@ MIDDLEWARE = [
     "django_htmx.middleware.HtmxMiddleware",
     "axes.middleware.AxesMiddleware",
 ]
-TASKS = ["annotator.tasks.links.task.Links", "annotator.tasks.codes.task.Codes"]
+TASKS = [
+    "annotator.tasks.links.task.Links",
+    "annotator.tasks.codes.task.Codes",
+    "annotator.tasks.questions.task.Questions",
+]
 ROOT_URLCONF = "annotator.urls"
 TEMPLATES = [
     {

@@ -18,5 +18,6 @@ __all__ = [
     "codes",
     "languages",
     "links",
+    "questions",
     "text",
 ]

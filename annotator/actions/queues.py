@@ -123,7 +123,11 @@ def top_up(*, member: Member, task: str) -> None:
 
     Every reader gets them in the same order, so that agreement can be measured from the first report on.
     """
-    if task not in member.study.open_tasks or not member.annotates:
+    if (
+        task not in member.study.open_tasks
+        or not member.annotates
+        or TASKS[task].why_not_set_up(member.study)
+    ):
         return
     share_study(member.study)
     queue, _created = Queue.objects.select_for_update().get_or_create(annotator=member, task=task)

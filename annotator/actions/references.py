@@ -64,20 +64,62 @@ def _deciding(study: Study, votes: Sequence[Vote], waiting: bool) -> tuple[str, 
     return (Reference.Source.MAJORITY if len(readers) > 1 else Reference.Source.SINGLE), readers
 
 
+def _by_part(task: str, votes: Sequence[Vote]) -> dict[str, list[Vote]]:
+    """The votes on each part of an answer, such as one question of a form."""
+    parts = defaultdict(list)
+    for vote in votes:
+        for name, part in TASKS[task].parts(vote.value).items():
+            parts[name].append(vote._replace(value=part))
+    return parts
+
+
+class Decision(NamedTuple):
+    """The reference for one part of an answer."""
+
+    answer: Any
+    source: str
+    chosen: list[Vote]
+    """The votes that make it."""
+    behind: list[Vote]
+    """All that bore on it: an adjudicator starts from the readers' answers."""
+
+
+def decide_parts(
+    *, study: Study, task: str, votes: Sequence[Vote], waiting: bool = False
+) -> dict[str, Decision]:
+    """For `votes`, oldest first. `waiting` says that an assigned reader has not finished."""
+    decided = {}
+    for name, given in _by_part(task, votes).items():
+        source, chosen = _deciding(study, given, waiting)
+        answer = TASKS[task].majority([vote.value for vote in chosen]) if chosen else None
+        if answer is not None:
+            decided[name] = Decision(answer, source, chosen, given if chosen[0].adjudicated else chosen)
+    return decided
+
+
 def decide_reference(
     *, study: Study, report_id: int, task: str, votes: Sequence[Vote], waiting: bool = False
 ) -> Reference | None:
-    """The unsaved reference for `votes`, oldest first. `waiting` says that an assigned reader has not finished."""
-    source, chosen = _deciding(study, votes, waiting)
-    answer = TASKS[task].majority([vote.value for vote in chosen]) if chosen else None
-    if answer is None:
+    """The unsaved reference. Its source is the strongest among its parts'."""
+    decisions = list(decide_parts(study=study, task=task, votes=votes, waiting=waiting).values())
+    if not decisions:
         return None
+    source = min((each.source for each in decisions), key=Reference.Source.values.index)
     reference = Reference(study_id=study.pk, report_id=report_id, task=task, source=source)
-    reference.answer = answer
-    # An adjudicator starts from the readers' answers, so what they were shown carries over.
-    reference.assisted = any(vote.assisted for vote in (votes if chosen[0].adjudicated else chosen))
-    reference.model_labelled = all(vote.origin == Origin.MODEL for vote in chosen)
+    reference.answer = TASKS[task].joined([each.answer for each in decisions])
+    reference.assisted = any(vote.assisted for each in decisions for vote in each.behind)
+    reference.model_labelled = all(vote.origin == Origin.MODEL for each in decisions for vote in each.chosen)
     return reference
+
+
+def _is_settled(task: str, votes: Sequence[Vote]) -> bool:
+    """Whether there is a ruling, and it covers every part on which the readers differ."""
+    if not any(vote.adjudicated for vote in votes):
+        return False
+    unruled = (
+        given for given in _by_part(task, votes).values() if not any(vote.adjudicated for vote in given)
+    )
+    return not any(TASKS[task].dispute([vote.value for vote in readers_among(given)]) for given in unruled)
 
 
 def decide_dispute(
@@ -86,8 +128,7 @@ def decide_dispute(
     values = [vote.value for vote in readers_among(votes)]
     if waiting or len(values) < 2:
         return None
-    score = TASKS[task].dispute(values)
-    settled = any(vote.adjudicated for vote in votes)
+    score, settled = TASKS[task].dispute(values), _is_settled(task, votes)
     return Dispute(
         study_id=study.pk, report_id=report_id, task=task, score=score, answers=len(values), settled=settled
     )

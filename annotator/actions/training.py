@@ -150,6 +150,7 @@ def train_model(
 
     References that have been learned already give the version that learned them.
     """
+    TASKS[task].check_set_up(study)
     data = examples(study, task)
     if not data:
         raise TooLittleData(

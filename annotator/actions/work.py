@@ -51,6 +51,7 @@ def check_eligible(report: Report, task: str) -> None:
 
 def open_work(*, member: Member, task: str, report_id: int) -> Work:
     """Raises `Report.DoesNotExist` for a report that the member's study does not have."""
+    TASKS[task].check_set_up(member.study)
     assignment = queues.assignment_of(member, task, report_id)
     report = assignment.report if assignment else member.study.reports.get(pk=report_id)
     try:

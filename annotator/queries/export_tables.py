@@ -48,7 +48,7 @@ def export_chunks(
         yield from csv_chunks(table_rows(study, member, table or "answers", reports))
     else:
         with tempfile.TemporaryFile() as file:
-            names = [table] if table else [*TASKS, "reports"]
+            names = [table] if table else [*TASKS.of(study), "reports"]
             write_xlsx({name.title(): table_rows(study, member, name, reports) for name in names}, file)
             file.seek(0)
             while block := file.read(_BLOCK):

@@ -27,10 +27,10 @@ _STATES = {
 _SURVEYED = 300
 
 
-def states() -> dict[str, str]:
+def states(study: Study | None = None) -> dict[str, str]:
     """What a search can ask of a report's state, each with its label."""
     found = {"unlinkable": _("Cannot be linked")}
-    for task in TASKS.values():
+    for task in (TASKS.of(study) if study else TASKS).values():
         for state, label in _STATES.items():
             found[f"{task.name}-{state}"] = _("{task}: {state}").format(task=task.words.answer, state=label)
     return found

@@ -78,6 +78,14 @@ class Task(ABC):
     api: Api
     evaluation: Evaluation | None = None
 
+    def why_not_set_up(self, study: Study) -> str:
+        """A sentence, while the study lacks what the task needs. Until then its pages do not offer the task."""
+        return ""
+
+    def check_set_up(self, study: Study) -> None:
+        if reason := self.why_not_set_up(study):
+            raise InputError(reason)
+
     def why_ineligible(self, report: Report) -> str:
         """A sentence, for exactly the reports that `eligible` leaves out."""
         return ""
@@ -89,6 +97,14 @@ class Task(ABC):
     @abstractmethod
     def check(self, study: Study, report: Report, given: Any) -> Any:
         """`given` in the form in which it is stored. Raises `InputError` if it is no answer to the report."""
+
+    def parts(self, answer: Any) -> Mapping[str, Any]:
+        """By name, those parts of `answer` whose reference is decided apart. Each is an answer itself."""
+        return {"": answer}
+
+    def joined(self, parts: Sequence[Any]) -> Any:
+        """One answer of one or more `parts`."""
+        return parts[0]
 
     @abstractmethod
     def majority(self, answers: Sequence[Any]) -> Any | None:
@@ -177,6 +193,10 @@ class Registry(Mapping[str, Task]):
         """The task that a page shows when none is asked for."""
         return next(iter(self))
 
+    def of(self, study: Study) -> dict[str, Task]:
+        """Those that are set up in the study."""
+        return {name: task for name, task in self.items() if not task.why_not_set_up(study)}
+
     def with_key(self, key: str) -> Task:
         for task in self._tasks.values():
             if task.key == key:
@@ -196,5 +216,5 @@ class Registry(Mapping[str, Task]):
 TASKS = Registry()
 
 
-def task_choices() -> list[tuple[str, StrOrPromise]]:
-    return [(task.name, task.words.label) for task in TASKS.values()]
+def task_choices(study: Study | None = None) -> list[tuple[str, StrOrPromise]]:
+    return [(task.name, task.words.label) for task in (TASKS.of(study) if study else TASKS).values()]

@@ -42,7 +42,9 @@ def report_history(request: HttpRequest, member: Member, report_id: int) -> Http
             (each.section, document.sentence(index)) for index, each in enumerate(document.sentences)
         ],
         "other_texts": other_texts(report, unused=member.is_lead),
-        "answers": [(task, answers_to(member, report, task.name)) for task in TASKS.values()],
+        "answers": [
+            (task, answers_to(member, report, task.name)) for task in TASKS.of(member.study).values()
+        ],
         "page": member.adjudicates and _events(request, report_events(member, report)),
     }
     return render(request, "history/report.html", context)

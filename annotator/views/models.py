@@ -29,7 +29,11 @@ def _summary(study: Study, task: str) -> dict[str, Any]:
 
 @study_view(ANALYSTS)
 def overview(request: HttpRequest, member: Member) -> HttpResponse:
-    return render(request, "models/list.html", {"tasks": [_summary(member.study, task) for task in TASKS]})
+    return render(
+        request,
+        "models/list.html",
+        {"tasks": [_summary(member.study, task) for task in TASKS.of(member.study)]},
+    )
 
 
 @study_view(LEADS, "POST")

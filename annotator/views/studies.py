@@ -30,7 +30,7 @@ from classifier.errors import InputError
 def _landing(member: Member) -> str:
     """A reader with work to do lands on it."""
     if member.role == Role.ANNOTATOR:
-        for task in TASKS:
+        for task in TASKS.of(member.study):
             top_up(member=member, task=task)
             if queues.counts(member, task).remaining:
                 return TASKS[task].route
@@ -71,7 +71,7 @@ def _task_summary(member: Member, task: str) -> dict[str, Any]:
 @study_view(EVERYONE)
 def overview(request: HttpRequest, member: Member) -> HttpResponse:
     study = member.study
-    context: dict[str, Any] = {"tasks": [_task_summary(member, task) for task in TASKS]}
+    context: dict[str, Any] = {"tasks": [_task_summary(member, task) for task in TASKS.of(study)]}
     context["may_read_blind"] = study.report_count and blinding.may_read_blind(member)
     if member.is_lead:
         context["has_readers"] = has_colleagues(member)

@@ -90,7 +90,7 @@ def answer(request: HttpRequest, member: Member, task: str, report_id: int) -> H
 def _other_work(member: Member, task: str) -> list[tuple[str, str]]:
     """A label and an address for each other task in which the member has reports to do."""
     found = []
-    for other in TASKS.values():
+    for other in TASKS.of(member.study).values():
         if other.name == task:
             continue
         if remaining := queues.counts(member, other.name).remaining:

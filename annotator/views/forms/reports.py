@@ -27,9 +27,7 @@ class SearchForm(forms.Form):
     value = forms.CharField(
         label=_("equal to"), required=False, max_length=200, widget=forms.TextInput({"size": 9})
     )
-    state = forms.ChoiceField(
-        label=_("State"), required=False, choices=lambda: [("", ANY), *states().items()]
-    )
+    state = forms.ChoiceField(label=_("State"), required=False)
     sample = forms.ModelChoiceField(Sample.objects.none(), label=_("Sample"), required=False, empty_label=ANY)
 
     def __init__(self, member: Member, data: Any, **options: Any) -> None:
@@ -38,6 +36,7 @@ class SearchForm(forms.Form):
         # Columns can hold anything that the export had, so annotators do not search them.
         columns = metadata_columns(member.study) if member.role != Role.ANNOTATOR else []
         self.column_choices = [(name, name) for name in columns]
+        fields["state"].choices = [("", ANY), *states(member.study).items()]
         fields["column"].choices = [("", ANY), *self.column_choices]
         fields["sample"].queryset = samples_of(member.study)
         fields["sample"].label_from_instance = _with_its_task

@@ -104,6 +104,7 @@ class SampleForm(SearchForm):
         super().__init__(member, data, initial=initial)
         self.study = member.study
         fields: dict[str, Any] = self.fields
+        fields["task"].choices = task_choices(self.study)
         fields["readers"].queryset = possible_readers(self.study)
         fields["stratify_by"].choices = [("", _("Nothing")), *self.column_choices]
         fields["pinned"].queryset = usable_versions(self.study)

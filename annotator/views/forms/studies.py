@@ -52,7 +52,15 @@ class SettingsForm(StudyForm):
 
     def __init__(self, study: Study, data: Any) -> None:
         super().__init__(data, initial={name: getattr(study, name) for name in self.base_fields})
-        self.fields["designated"].queryset = people.everyone(study)  # type: ignore[attr-defined]
+        self.study = study
+        fields: dict[str, Any] = self.fields
+        fields["designated"].queryset = people.everyone(study)
+        fields["open_tasks"].choices = task_choices(study)
+
+    def clean_open_tasks(self) -> list[str]:
+        """A task that is not offered yet stays as it was."""
+        offered, ticked = TASKS.of(self.study), self.cleaned_data["open_tasks"]
+        return [task for task in TASKS if task in (ticked if task in offered else self.study.open_tasks)]
 
 
 class PersonForm(forms.Form):

@@ -36,7 +36,18 @@ class Term(Struct, forbid_unknown_fields=True):
     urgency: Literal["", "critical", "notable", "minor", "harmless"]
 
 
+class Question(Struct, forbid_unknown_fields=True):
+    name: Word
+    kind: Word
+    options: list[Word]
+    terms: list[Word]
+    unit: str
+    prompt: str
+    retired: bool
+
+
 class Settings(TypedDict, total=False):
+    questions: list[Question]
     terms: Annotated[list[Term], Meta(max_length=500)]
     also_linkable: list[str]
     earlier_rules: list[Rules]

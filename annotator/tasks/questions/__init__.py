@@ -1,0 +1,3 @@
+"""Answering a form of questions about a report."""
+
+QUESTIONS = "questions"

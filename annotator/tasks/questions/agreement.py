@@ -1,0 +1,7 @@
+"""Agreement on a form."""
+
+from annotator.tasks.nominal import NominalAgreement
+
+
+class QuestionAgreement(NominalAgreement):
+    pass

@@ -1,0 +1,7 @@
+"""Answers to questions in exported tables and records."""
+
+from annotator.tasks.parts import Export
+
+
+class QuestionExport(Export):
+    pass

@@ -1,0 +1,1 @@
+"""A study's form: reading it, and editing it."""

@@ -1,0 +1,71 @@
+"""The rules of questions. An answer has a value for each question that was answered, by the question's name."""
+
+from collections.abc import Hashable, Sequence
+from typing import Any
+
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy, ngettext_lazy, pgettext_lazy
+
+from annotator.models import Report, Study
+from annotator.tasks.base import Task, Words
+from annotator.tasks.questions import QUESTIONS
+from annotator.tasks.questions.agreement import QuestionAgreement
+from annotator.tasks.questions.api import QuestionApi
+from annotator.tasks.questions.export import QuestionExport
+from annotator.tasks.questions.form.queries import form_of, has_form
+from annotator.tasks.questions.learner import QuestionLearner
+from annotator.tasks.questions.pages import QuestionPages
+from classifier.questions import Answers
+from classifier.questions.consensus import answers_dispute, hashable, majority_answers
+
+
+class Questions(Task):
+    name = QUESTIONS
+    key = "answers"
+    route = "answer"
+    words = Words(
+        label=gettext_lazy("Questions"),
+        verb=pgettext_lazy("verb", "Answer"),
+        answers=gettext_lazy("Answers to questions"),
+        answer=gettext_lazy("Answers"),
+        heading=gettext_lazy("Answering questions"),
+        question=gettext_lazy("What does each report say to the study's questions?"),
+        nothing_to_do=gettext_lazy("Nothing to answer"),
+        to_do=ngettext_lazy("Answer {count:,} report", "Answer {count:,} reports", "count"),
+    )
+
+    learner = QuestionLearner()
+    agreement = QuestionAgreement()
+    export = QuestionExport(key)
+    pages = QuestionPages()
+    api = QuestionApi()
+
+    @property
+    def blank(self) -> Answers:  # type: ignore[override]
+        return {}
+
+    def why_not_set_up(self, study: Study) -> str:
+        if has_form(study):
+            return ""
+        return _("This study has no questions yet. A lead adds them under Manage › Questions.")
+
+    def check(self, study: Study, report: Report, given: Any) -> Answers:
+        return form_of(study).check(given)
+
+    def parts(self, answer: Answers) -> dict[str, Answers]:
+        return {name: {name: value} for name, value in answer.items()}
+
+    def joined(self, parts: Sequence[Answers]) -> Answers:
+        return {name: value for part in parts for name, value in part.items()}
+
+    def majority(self, answers: Sequence[Answers]) -> Answers | None:
+        return majority_answers(answers) or None
+
+    def dispute(self, answers: Sequence[Answers]) -> float:
+        return answers_dispute(answers)
+
+    def choices_in(self, answer: Answers) -> set[Hashable]:
+        return {(name, hashable(value)) for name, value in answer.items()}
+
+    def without(self, answer: Answers, suggested: Answers) -> Answers:
+        return {name: value for name, value in answer.items() if suggested.get(name) != value}
