@@ -21,7 +21,8 @@ Calibration = tuple[float, float]
 UNCHANGED: Calibration = (1.0, 0.0)
 _LEAST = 1e-4
 _LEAST_SLOPE = 0.1
-_CALIBRATION_PENALTY = 2
+_CALIBRATION_PENALTIES = np.array([2, 0.2])
+"""On the slope and on the intercept. A handful of reports can show that a coder is too sure, but not much more."""
 
 
 class _Best(NamedTuple):
@@ -109,15 +110,16 @@ def is_right(suggestion: CodeSuggestion, code: str, scheme: Scheme) -> bool:
 
 
 def calibrate(suggestions: Sequence[CodeSuggestion], codes: Sequence[str], scheme: Scheme) -> Calibration:
-    """Platt's scaling of held-out confidences. With few reports it stays near `UNCHANGED`."""
+    """Platt's scaling of held-out confidences. With few reports its slope stays near that of `UNCHANGED`."""
     right = np.array([is_right(s, code, scheme) for s, code in zip(suggestions, codes, strict=True)], float)
     odds = logit(np.clip([suggestion.confidence for suggestion in suggestions], _LEAST, 1 - _LEAST))
     inputs = np.column_stack([odds, np.ones(len(odds))])
 
     def loss(weights: np.ndarray) -> tuple[float, np.ndarray]:
         scores, shift = inputs @ weights, weights - UNCHANGED
-        value = (np.logaddexp(0, scores) - right * scores).sum() + _CALIBRATION_PENALTY * shift @ shift
-        return value, inputs.T @ (expit(scores) - right) + 2 * _CALIBRATION_PENALTY * shift
+        pull = _CALIBRATION_PENALTIES * shift
+        value = (np.logaddexp(0, scores) - right * scores).sum() + pull @ shift
+        return value, inputs.T @ (expit(scores) - right) + 2 * pull
 
     bounds = [(_LEAST_SLOPE, None), (None, None)]
     slope, intercept = scipy.optimize.minimize(loss, UNCHANGED, jac=True, bounds=bounds).x
