@@ -24,6 +24,7 @@ from annotator.models import (
 )
 from annotator.models.studies import OPENING
 from annotator.tasks.base import TASKS
+from classifier.edition import edition
 from classifier.errors import InputError
 from classifier.text import LANGUAGES
 
@@ -67,7 +68,12 @@ def free_slug(name: str) -> str:
 
 def add_starter(*, study: Study, task: str) -> None:
     ModelVersion.objects.create(
-        study=study, task=task, number=0, source=ModelVersion.Source.STARTER, in_use=True
+        study=study,
+        task=task,
+        number=0,
+        source=ModelVersion.Source.STARTER,
+        in_use=True,
+        scores={"edition": edition()},
     )
 
 

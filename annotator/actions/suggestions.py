@@ -5,16 +5,27 @@ from collections.abc import Iterable, Sequence
 
 from django.db import transaction
 from django.db.models import F, QuerySet
+from django.utils.translation import gettext_noop
 
+from annotator.actions.jobs import enqueue
 from annotator.actions.references import batches
 from annotator.models import Assignment, ModelVersion, Queue, Report, Study, Suggestion
-from annotator.queries.learning import open_model, unsuggested, version_in_use
+from annotator.queries.learning import (
+    is_outdated,
+    open_model,
+    standing_suggestions,
+    unsuggested,
+    version_in_use,
+)
 from annotator.queries.texts import known_by_an_earlier_text
 from annotator.tasks.base import TASKS
+from classifier.edition import edition
 from classifier.progress import Progress, silent
 
 KIND = "training.suggest"
 """Of the job that suggests for a whole study."""
+RENEW = "training.renew"
+"""Of the job that replaces an earlier starter's suggestions."""
 # Between two bulk writes, so that readers' saves get their turn on SQLite.
 PAUSE = 0.01
 AHEAD = 200
@@ -48,7 +59,7 @@ def suggestions_for(
     found = {}
     for batch in batches(reports):
         revisions = {report.pk: report.revision for report in batch}
-        for stored in Suggestion.objects.filter(version=version, report_id__in=revisions):
+        for stored in standing_suggestions(version).filter(report_id__in=revisions):
             if TASKS[version.task].still_holds(stored.revision, revisions[stored.report_id]):
                 found[stored.report_id] = stored
         if missing := [report for report in batch if report.pk not in found]:
@@ -76,6 +87,25 @@ def suggest_reports(*, version: ModelVersion, reports: QuerySet[Report], progres
             store_suggestions(suggestions=computed)
         done += len(batch)
         progress(done, len(ids))
+
+
+def renew_starter(*, version: ModelVersion, progress: Progress = silent) -> None:
+    """Replace what an earlier release's starter suggested and no reader has been shown."""
+    if is_outdated(version):
+        reports = Report.objects.filter(suggestions__version=version)
+        suggest_reports(version=version, reports=reports, progress=progress)
+        version.scores = {"edition": edition()}
+        version.save(update_fields=["scores"])
+
+
+def renew_due(*, study: Study) -> None:
+    """An archive's suggestions take minutes to make, so that is left to a job."""
+    for version in filter(is_outdated, study.versions.filter(in_use=True)):
+        if version.suggestions.exists():
+            title = gettext_noop("Renewing suggestions after an upgrade")
+            enqueue(study=study, kind=RENEW, title=title, arguments={"task": version.task})
+        else:
+            renew_starter(version=version)
 
 
 def suggest_ahead(*, study: Study) -> None:

@@ -28,9 +28,17 @@ def train(run: Run) -> dict[str, Any]:
 def suggest(run: Run) -> dict[str, Any]:
     """Store the suggestions of the model in use for the whole study."""
     version = version_in_use(run.study, run.arguments["task"])
+    suggestions.renew_starter(version=version, progress=run.progress)
     suggestions.suggest_reports(version=version, reports=run.study.reports.all(), progress=run.progress)
     return {
         "reports": suggested_count(version),
         "model": str(version),
         "without": reasons_for_no_suggestion(version),
     }
+
+
+@job(suggestions.RENEW)
+def renew(run: Run) -> dict[str, Any]:
+    version = version_in_use(run.study, run.arguments["task"])
+    suggestions.renew_starter(version=version, progress=run.progress)
+    return {"reports": suggested_count(version)}

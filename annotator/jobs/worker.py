@@ -101,6 +101,7 @@ def follow_changes(after_event: int) -> int:
     for study in studies:
         try:
             training.retrain_due(study=study)
+            suggestions.renew_due(study=study)
             suggestions.suggest_ahead(study=study)
         except DatabaseError:
             raise

@@ -30,6 +30,7 @@ class ModelVersion(models.Model):
     # The SHA-256 of its file; blank for the starter, and once the file has been dropped.
     checksum = models.CharField(max_length=64, blank=True)
     reports = models.PositiveIntegerField(default=0)
+    # A starter has none, and keeps here the `edition` of the classifier that made its stored suggestions.
     scores = models.JSONField(default=dict)
     # Why it was or was not put to use, or where it came from.
     remark = models.CharField(max_length=REMARK_LENGTH, blank=True)

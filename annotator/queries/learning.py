@@ -11,11 +11,21 @@ import numpy as np
 from django.db.models import Exists, OuterRef, QuerySet
 from django.utils.translation import gettext as _
 
-from annotator.models import ModelFile, ModelVersion, Reference, Report, SampleReport, Study, Suggestion
+from annotator.models import (
+    Annotation,
+    ModelFile,
+    ModelVersion,
+    Reference,
+    Report,
+    SampleReport,
+    Study,
+    Suggestion,
+)
 from annotator.queries.lexicon import added_terms
 from annotator.tasks.base import TASKS
 from classifier import modelfile
 from classifier.document import Document
+from classifier.edition import edition
 from classifier.errors import BadModelFile, InputError
 from classifier.folds import group_reports
 
@@ -38,6 +48,22 @@ def ready_versions(study: Study, task: str) -> list[ModelVersion]:
 
 def usable_versions(study: Study) -> QuerySet[ModelVersion]:
     return study.versions.filter(ready=True).exclude(number__gt=0, checksum="")
+
+
+def is_outdated(version: ModelVersion) -> bool:
+    """Whether it is a starter whose stored suggestions may be those of another release's."""
+    return version.is_starter and version.scores.get("edition") != edition()
+
+
+def standing_suggestions(version: ModelVersion) -> QuerySet[Suggestion]:
+    """Those that need not be made again. Of an earlier starter's, they are the ones that a reader was shown."""
+    stored = Suggestion.objects.filter(version=version)
+    if not is_outdated(version):
+        return stored
+    shown = Annotation.objects.filter(
+        report=OuterRef("report"), suggested_by=version, suggested=OuterRef("data")
+    )
+    return stored.filter(Exists(shown))
 
 
 def suggested_count(version: ModelVersion) -> int:
@@ -149,7 +175,7 @@ def learnable_references(study: Study, task: str) -> QuerySet[Reference]:
 def unsuggested(version: ModelVersion, reports: QuerySet[Report]) -> QuerySet[Report]:
     """Those of `reports` that the model has yet to be asked about."""
     task = TASKS[version.task]
-    stored = Suggestion.objects.filter(version=version, report=OuterRef("pk"))
+    stored = standing_suggestions(version).filter(report=OuterRef("pk"))
     if task.points_at_sentences:
         stored = stored.filter(revision=OuterRef("revision"))
     return reports.filter(task.eligible, ~Exists(stored))

@@ -136,6 +136,7 @@ class ModelScores(TypedDict, total=False):
     accuracy: Share | None
     model_labelled: Count
     comparison: Comparison | None
+    edition: str
 
 
 class Interval(TypedDict):

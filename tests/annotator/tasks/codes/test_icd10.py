@@ -4,10 +4,14 @@ import json
 import pytest
 from django.core.management import call_command
 
+from annotator.features.terms.actions import add_term
 from annotator.models import StoredScheme, Study
+from annotator.tasks.codes.scheme.actions import replace_scheme
 from annotator.tasks.codes.scheme.queries import scheme_of
 from annotator.tasks.codes.search import find_codes
 from classifier.codes.scheme import Scheme
+from classifier.lexicon.additions import Addition
+from classifier.word_lists import installed
 from tests.annotator.coded_study import fill
 from tests.factories import client_of
 
@@ -83,5 +87,14 @@ def test_the_scheme_page_offers_it_until_a_code_is_given(study, lead):
 
 @pytest.mark.parametrize(("query", "first"), [("type 2 diabetes mellitus", "E11"), ("K3", "K30")])
 def test_what_only_looks_like_a_code_is_searched_for(query, first):
-    results = find_codes(Scheme.icd10(), query, "", [])
+    results = find_codes(Scheme.icd10(), query, "", [], installed())
     assert (results.found[0][1][0].node, list(results.typed), results.illegal) == (first, [], "")
+
+
+@pytest.mark.parametrize("page", ["code/search", "scheme"])
+def test_a_search_knows_the_studys_own_terms(study, lead, page):
+    replace_scheme(study=study, scheme=Scheme.icd10())
+    address = f"/s/breast/{page}/?q=zorblat"
+    assert "N28.1" not in client_of(lead).get(address).text
+    add_term(study=study, addition=Addition(term="zorblat", language="en", concept="renal_cyst"), actor=lead)
+    assert "N28.1" in client_of(lead).get(address).text
