@@ -15,6 +15,7 @@ from annotator.formats.tables.writing import CSV_TYPE, XLSX_TYPE, csv_chunks, xl
 from annotator.models import Member
 from annotator.queries.access import ANALYSTS, LEADS
 from annotator.queries.latest import unfinished_job
+from annotator.queries.lexicon import word_lists_of
 from annotator.tasks.codes.scheme.queries import scheme_of
 from annotator.views.base import download, study_view
 
@@ -28,7 +29,8 @@ def trends(request: HttpRequest, member: Member) -> HttpResponse:
     if stored:
         shown = Selection.asked(request, study, stored)
         place, query = shown.place, request.GET.get("q", "").strip()[:200]
-        found = scheme_of(study).search(place.axis, query, MOST_FOUND) if query else []
+        scheme, word_lists = scheme_of(study), word_lists_of(study)
+        found = scheme.search(place.axis, query, MOST_FOUND, word_lists=word_lists) if query else []
         if len(found) == 1 or (found and found[0] == query):
             return redirect(request.path + place.href(found[0]))
         context |= {

@@ -14,6 +14,7 @@ from annotator.models import Annotation, Member, State
 from annotator.presentation.report_text import marked
 from annotator.queries import blinding
 from annotator.queries.access import READERS
+from annotator.queries.lexicon import word_lists_of
 from annotator.tasks.codes import CODES, actions
 from annotator.tasks.codes.forms import CodeChoice, CodeSubmission
 from annotator.tasks.codes.options import readers_choices, suggested_options, tree_level, whole
@@ -100,7 +101,8 @@ def evidence(request: HttpRequest, member: Member, report_id: int) -> HttpRespon
 def search(request: HttpRequest, member: Member) -> HttpResponse:
     query = request.GET.get("q", "").strip()[:LONGEST_QUERY]
     pauses = [whole_number(place) for place in request.GET.get("pauses", "").split()[:MOST_PAUSES]]
-    results = find_codes(scheme_of(member.study), query, request.GET.get("area", "")[:1], pauses)
+    study, area = member.study, request.GET.get("area", "")[:1]
+    results = find_codes(scheme_of(study), word_lists_of(study), query, area, pauses)
     context = {"query": query, "axis_names": AXIS_NAMES, **results._asdict()}
     return render(request, "tasks/codes/_found.html", context)
 

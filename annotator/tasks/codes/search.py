@@ -2,11 +2,13 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
+from functools import partial
 from typing import NamedTuple
 
 from annotator.tasks.codes.options import Option, WholeCode, option, whole
 from classifier.codes.scheme import PATHOLOGY, Scheme
 from classifier.errors import InputError
+from classifier.word_lists import WordLists
 
 RESULTS = 7
 
@@ -20,11 +22,14 @@ class Results(NamedTuple):
     """Why they mean none."""
 
 
-def find_codes(scheme: Scheme, query: str, area: str, pauses: Sequence[int]) -> Results:
+def find_codes(
+    scheme: Scheme, word_lists: WordLists, query: str, area: str, pauses: Sequence[int]
+) -> Results:
     """`area` is the macro-area already chosen, and `pauses` are the places in `query` where typing paused."""
     if not query:
         return Results()
-    found = [(axis, options) for axis in scheme.axes if (options := _matches(scheme, axis, query, area))]
+    matches = {axis: _matches(scheme, word_lists, axis, query, area) for axis in scheme.axes}
+    found = [(axis, options) for axis, options in matches.items() if options]
     # Digits are taken for a whole code, which the tree need not list. An ACR code without its dot may be one side.
     has_digits = any(character.isdigit() for character in query)
     is_one_side = scheme.is_acr and "." not in query.strip(".") and bool(found)
@@ -41,10 +46,11 @@ def find_codes(scheme: Scheme, query: str, area: str, pauses: Sequence[int]) -> 
         return Results(found, illegal="" if scheme.is_icd10 and found else str(error))
 
 
-def _matches(scheme: Scheme, axis: str, query: str, area: str) -> list[Option]:
+def _matches(scheme: Scheme, word_lists: WordLists, axis: str, query: str, area: str) -> list[Option]:
     """Legal nodes. Pathologies of the macro-area already chosen come first."""
-    near = scheme.search(axis, query, 2 * RESULTS, within=area) if axis == PATHOLOGY and area else []
-    nodes = dict.fromkeys(near or scheme.search(axis, query, 2 * RESULTS))
+    search = partial(scheme.search, axis, query, 2 * RESULTS, word_lists=word_lists)
+    near = search(within=area) if axis == PATHOLOGY and area else []
+    nodes = dict.fromkeys(near or search())
     return [option(scheme, axis, node) for node in nodes if scheme.is_legal(axis, node)][:RESULTS]
 
 

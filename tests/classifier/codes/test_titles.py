@@ -1,7 +1,7 @@
 """The coder that has seen no labels."""
 
+import cProfile
 import pickle
-import time
 
 import numpy as np
 import pytest
@@ -200,16 +200,17 @@ def test_probabilities_sum_to_one_and_a_copy_answers_alike(coder):
         assert copy.suggest(documents) == coder.suggest(documents)
 
 
-def test_time_is_linear_in_a_reports_length():
-    def seconds(times):
+def test_the_work_is_linear_in_a_reports_length():
+    def calls(times):
         document = read_document(
             report("Liver cyst, kidney stone and a lung mass. " * times, "Lung cancer. " * times)
         )
-        started = time.process_time()
-        ICD.suggest([document]), ACR.suggest([document]), ACR.evidence(document, "60.32")
-        return time.process_time() - started
+        with cProfile.Profile() as profile:
+            ICD.suggest([document]), ACR.suggest([document]), ACR.evidence(document, "60.32")
+        return sum(each.callcount for each in profile.getstats())
 
-    assert seconds(1600) < 30 * max(seconds(200), 0.02)
+    calls(1)  # Fills the caches.
+    assert calls(200) < 4.5 * calls(50)
 
 
 def test_a_trained_coder_still_reaches_titled_codes_that_it_never_saw():

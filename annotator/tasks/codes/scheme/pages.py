@@ -18,6 +18,7 @@ from annotator.middleware import is_scripted
 from annotator.models import Member
 from annotator.queries.access import ANALYSTS, LEADS
 from annotator.queries.learning import open_model, version_in_use
+from annotator.queries.lexicon import word_lists_of
 from annotator.tasks.codes import CODES
 from annotator.tasks.codes.options import option
 from annotator.tasks.codes.queries import code_counts, counts_below
@@ -48,7 +49,7 @@ def browse(request: HttpRequest, member: Member) -> HttpResponse:
     below = counts_below(scheme, place.axis, counts)
     version = version_in_use(member.study, CODES)
     coder = None if version.is_starter else open_model(version).model
-    page = page_of(request, tables.listed_nodes(place, query, below), ROWS)
+    page = page_of(request, tables.listed_nodes(place, query, below, word_lists_of(member.study)), ROWS)
     context = {
         "place": place,
         "query": query,

@@ -8,6 +8,7 @@ from annotator.tasks.codes.queries import example_reports
 from annotator.tasks.codes.scheme.place import Place
 from classifier.codes.scheme import PATHOLOGY
 from classifier.codes.suggestion import Coder
+from classifier.word_lists import WordLists
 
 MOST_FOUND = 50
 
@@ -37,10 +38,10 @@ class Example(NamedTuple):
         return " ".join(map(document.sentence, document.conclusions)) or self.report.text
 
 
-def listed_nodes(place: Place, query: str, below: Counter[str]) -> list[str]:
+def listed_nodes(place: Place, query: str, below: Counter[str], word_lists: WordLists) -> list[str]:
     """Those that match the query, or else the place's children, with any that only the reports' codes have."""
     if query:
-        return place.scheme.search(place.axis, query, MOST_FOUND)
+        return place.scheme.search(place.axis, query, MOST_FOUND, word_lists=word_lists)
     return sorted({*place.scheme.children(place.axis, place.node), *place.children_among(list(below))})
 
 

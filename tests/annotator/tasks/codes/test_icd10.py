@@ -8,6 +8,7 @@ from annotator.models import StoredScheme, Study
 from annotator.tasks.codes.scheme.queries import scheme_of
 from annotator.tasks.codes.search import find_codes
 from classifier.codes.scheme import Scheme
+from classifier.word_lists import installed
 from tests.annotator.coded_study import fill
 from tests.factories import client_of
 
@@ -83,5 +84,5 @@ def test_the_scheme_page_offers_it_until_a_code_is_given(study, lead):
 
 @pytest.mark.parametrize(("query", "first"), [("type 2 diabetes mellitus", "E11"), ("K3", "K30")])
 def test_what_only_looks_like_a_code_is_searched_for(query, first):
-    results = find_codes(Scheme.icd10(), query, "", [])
+    results = find_codes(Scheme.icd10(), installed(), query, "", [])
     assert (results.found[0][1][0].node, list(results.typed), results.illegal) == (first, [], "")

@@ -1,0 +1,32 @@
+"""A study's own terms reach the coder that has no labels, and the searches of its scheme."""
+
+from django.urls import reverse
+
+from annotator.actions.suggestions import suggestion_for
+from annotator.features.terms.actions import add_term
+from annotator.queries.learning import version_in_use
+from annotator.tasks.codes import CODES
+from classifier.lexicon.additions import Addition
+from tests.factories import client_of, make_report
+
+FLORBITIS = Addition("florbitis", "en", "pneumothorax", "")
+
+
+def test_an_added_term_changes_a_stored_suggestion(study, lead):
+    report = make_report(study, "FINDINGS: As described below.\n\nIMPRESSION: Large florbitis.")
+    assert suggestion_for(version=version_in_use(study, CODES), report=report).code == ""
+    add_term(study=study, actor=lead, addition=FLORBITIS)
+    assert suggestion_for(version=version_in_use(study, CODES), report=report).code == "66.73"
+
+
+def test_an_added_term_is_found_on_the_coding_page_and_in_the_scheme(study, lead):
+    client = client_of(lead)
+
+    def found():
+        pages = (reverse("code-search", args=[study.slug]), "/s/breast/scheme/")
+        asked = {"q": "florbitis", "axis": "pathology"}
+        return ["Pneumothorax or other escaped air" in client.get(page, asked).text for page in pages]
+
+    assert found() == [False, False]
+    add_term(study=study, actor=lead, addition=FLORBITIS)
+    assert found() == [True, True]
