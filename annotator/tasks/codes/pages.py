@@ -102,7 +102,7 @@ def search(request: HttpRequest, member: Member) -> HttpResponse:
     query = request.GET.get("q", "").strip()[:LONGEST_QUERY]
     pauses = [whole_number(place) for place in request.GET.get("pauses", "").split()[:MOST_PAUSES]]
     study, area = member.study, request.GET.get("area", "")[:1]
-    results = find_codes(scheme_of(study), query, area, pauses, word_lists_of(study))
+    results = find_codes(scheme_of(study), word_lists_of(study), query, area, pauses)
     context = {"query": query, "axis_names": AXIS_NAMES, **results._asdict()}
     return render(request, "tasks/codes/_found.html", context)
 

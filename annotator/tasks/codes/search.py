@@ -23,16 +23,13 @@ class Results(NamedTuple):
 
 
 def find_codes(
-    scheme: Scheme, query: str, area: str, pauses: Sequence[int], word_lists: WordLists
+    scheme: Scheme, word_lists: WordLists, query: str, area: str, pauses: Sequence[int]
 ) -> Results:
     """`area` is the macro-area already chosen, and `pauses` are the places in `query` where typing paused."""
     if not query:
         return Results()
-    found = [
-        (axis, options)
-        for axis in scheme.axes
-        if (options := _matches(scheme, axis, query, area, word_lists))
-    ]
+    matches = {axis: _matches(scheme, word_lists, axis, query, area) for axis in scheme.axes}
+    found = [(axis, options) for axis, options in matches.items() if options]
     # Digits are taken for a whole code, which the tree need not list. An ACR code without its dot may be one side.
     has_digits = any(character.isdigit() for character in query)
     is_one_side = scheme.is_acr and "." not in query.strip(".") and bool(found)
@@ -49,7 +46,7 @@ def find_codes(
         return Results(found, illegal="" if scheme.is_icd10 and found else str(error))
 
 
-def _matches(scheme: Scheme, axis: str, query: str, area: str, word_lists: WordLists) -> list[Option]:
+def _matches(scheme: Scheme, word_lists: WordLists, axis: str, query: str, area: str) -> list[Option]:
     """Legal nodes. Pathologies of the macro-area already chosen come first."""
     search = partial(scheme.search, axis, query, 2 * RESULTS, word_lists=word_lists)
     near = search(within=area) if axis == PATHOLOGY and area else []
