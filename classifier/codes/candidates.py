@@ -73,13 +73,12 @@ class Candidates:
         """-1 where there is none, as for a code that came with a later edition of a built-in scheme."""
         return next((self.columns.index[node] for node in reversed(path) if node in self.columns.index), -1)
 
-    def from_starter(self, probabilities: np.ndarray) -> np.ndarray:
-        """The no-label coder's (reports, its codes), which are mostly 0, in these columns."""
-        rows, theirs = probabilities.nonzero()
-        columns = self._starter_columns[theirs]
-        known = columns >= 0
-        moved = np.zeros((len(probabilities), len(self.columns)), np.float32)
-        np.add.at(moved, (rows[known], columns[known]), probabilities[rows[known], theirs[known]])
+    def from_starter(self, chances: Sequence[tuple[np.ndarray, np.ndarray]]) -> np.ndarray:
+        """(reports, codes), from each report's columns of the no-label coder and their probabilities."""
+        moved = np.zeros((len(chances), len(self.columns)), np.float32)
+        for row, (theirs, probabilities) in zip(moved, chances, strict=True):
+            columns = self._starter_columns[theirs]
+            np.add.at(row, columns[columns >= 0], probabilities[columns >= 0])
         return moved
 
     def nearest(self, cosines: np.ndarray) -> np.ndarray:

@@ -8,6 +8,7 @@ import numpy as np
 from joblib import Parallel, delayed
 
 from classifier.codes import measures, reliability
+from classifier.codes.first_look import looking_once
 from classifier.codes.learner import CodeLearner
 from classifier.codes.scheme import Scheme, too_short
 from classifier.codes.suggestion import CodeSuggestion
@@ -22,6 +23,7 @@ FOLDS = 5
 _TRAINING_ONLY = -1
 
 
+@looking_once()
 def evaluate(
     documents: Sequence[Document],
     codes: Sequence[str],

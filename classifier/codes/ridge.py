@@ -17,10 +17,11 @@ from classifier.codes import concept_similarity, lexicon_scorer, similarity
 from classifier.codes.blend import Blend, Evidence, outputs_of, share_areas
 from classifier.codes.candidates import Candidates, candidate_codes
 from classifier.codes.concept_similarity import ConceptExamples
+from classifier.codes.first_look import FirstLook, first_looks
 from classifier.codes.lexicon_scorer import LexiconScorer
 from classifier.codes.scheme import Scheme
 from classifier.codes.similarity import Examples, WeightedExamples
-from classifier.codes.subjects import Reading, read_report
+from classifier.codes.subjects import read_report
 from classifier.document import Document
 from classifier.errors import require_positive
 from classifier.estimator import Estimator
@@ -85,7 +86,8 @@ class RidgeLearner(Estimator):
         rows = np.random.default_rng(self.random_state).permutation(len(documents))
         rows = np.sort(rows[: self.blend_reports])
 
-        readings = [read_report(document, word_lists) for document in documents]
+        looks = first_looks(documents, starter, word_lists)
+        readings = [look.reading for look in looks]
         words, concepts = Examples.of(documents, word_lists), ConceptExamples.of(readings, word_lists.lexicon)
         solved = [
             _solve(words.among_themselves(view), targets, groups, self.penalty) for view in range(_WORD_VIEWS)
@@ -99,7 +101,7 @@ class RidgeLearner(Estimator):
         share = self.starter_worth**2 / (self.starter_worth**2 + len(np.unique(groups)) ** 2)
         scorer = RidgeScorer(starter, candidates, words, concepts, [duals for duals, _ in solved], share)
 
-        prior = scorer._prior([documents[row] for row in rows], [readings[row] for row in rows])
+        prior = scorer._prior([looks[row] for row in rows])
         found = _Found([left_out[rows] for _, left_out in solved], cosines, prior)
         evidence = {}
         for axis, each in candidates.items():
@@ -160,21 +162,23 @@ class RidgeScorer:
         return WeightedExamples(self._words, self._duals[:_WORD_VIEWS])
 
     def probabilities(self, documents: Sequence[Document]) -> dict[str, np.ndarray]:
-        readings = [read_report(document, self._words.word_lists) for document in documents]
-        cosines = self._concepts.cosines(readings)
+        looks = first_looks(documents, self._starter, self._words.word_lists)
+        cosines = self._concepts.cosines([look.reading for look in looks])
         scores = self._word_regression.scores(documents)
         scores += [
             np.square(view) @ duals for view, duals in zip(cosines, self._duals[_WORD_VIEWS:], strict=True)
         ]
-        found = _Found(scores, cosines, self._prior(documents, readings))
+        found = _Found(scores, cosines, self._prior(looks))
         evidence = {
             axis: self._evidence(axis, found, each.counts[None]) for axis, each in self._candidates.items()
         }
         return self._probabilities(evidence, found.prior)
 
-    def _prior(self, documents: Sequence[Document], readings: Sequence[Reading]) -> dict[str, np.ndarray]:
-        found = self._starter.probabilities(documents, readings)
-        return {axis: each.from_starter(found[axis]) for axis, each in self._candidates.items()}
+    def _prior(self, looks: Sequence[FirstLook]) -> dict[str, np.ndarray]:
+        return {
+            axis: each.from_starter([look.chances[axis] for look in looks])
+            for axis, each in self._candidates.items()
+        }
 
     def _evidence(self, axis: str, found: _Found, counts: np.ndarray) -> Evidence:
         """`counts` are the codes' training reports, in a row for each report or in one for all."""

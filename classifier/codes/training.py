@@ -12,6 +12,7 @@ from classifier.codes.coder import title_coder
 from classifier.codes.confusion import LEAST_KEPT
 from classifier.codes.corpus import Corpus, Groups, prepare
 from classifier.codes.decision import calibrate, recalibrated
+from classifier.codes.first_look import looking_once
 from classifier.codes.learner import CodeLearner
 from classifier.codes.miscoded import suspicion
 from classifier.codes.model import AnyCoder, HeldOut, Model
@@ -68,6 +69,7 @@ def fit(
     return _fit(prepare(documents, codes, scheme, groups), method, learner, n_jobs=n_jobs)
 
 
+@looking_once()
 def train(
     documents: Sequence[Document],
     codes: Sequence[str],
