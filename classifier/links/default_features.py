@@ -88,7 +88,7 @@ def _traits(sentence: Statement) -> dict[str, float]:
         "sided": len(sentence.sides) == 1,
         "refers_back": "referring" in sentence.opening,
         "mentions_earlier": "referring" in sentence.manner,
-        **{name: name in sentence.manner for name in ("diagnosis", "advice", "category", "turning")},
+        **{name: name in sentence.manner for name in ("diagnosis", "advice", "category", "turning", "technique")},
     }
 
 
