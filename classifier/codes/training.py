@@ -25,6 +25,7 @@ from classifier.estimator import check_learner
 from classifier.folds import assign_folds
 from classifier.progress import Progress, silent
 from classifier.translation import gettext as _
+from classifier.word_lists import WordLists
 
 METHODS = ("default", "paper")
 FOLDS = 5
@@ -126,16 +127,19 @@ def score(model: Coder, documents: Sequence[Document], codes: Sequence[str]) -> 
     They are those of `Trained.scores`, without `folds`.
     """
     corpus = prepare(documents, codes, model.scheme)
-    suggestions = [suggestion for suggestion in model.suggest(corpus.documents) if suggestion]
-    if not suggestions:
+    suggestions = model.suggest(corpus.documents)
+    if not any(suggestions):
         raise TooLittleData(_("This coder suggests nothing, since its scheme has no titles."))
-    scores = score_suggestions(suggestions, corpus.codes, model.scheme)
+    # No suggestion is a wrong one.
+    nothing = dict.fromkeys(model.scheme.axes, "?")
+    wrong = CodeSuggestion(model.scheme.join(nothing), 0, {axis: [(nothing[axis], 0)] for axis in nothing})
+    scores = score_suggestions([each or wrong for each in suggestions], corpus.codes, model.scheme)
     return {**scores, "too_short": len(documents) - len(corpus)}
 
 
-def starter_model(scheme: Scheme | None = None) -> Model:
+def starter_model(scheme: Scheme | None = None, *, word_lists: WordLists | None = None) -> Model:
     """The coder for a study that has no labels yet. It goes by the titles of `scheme`, or of the ACR outline."""
-    return Model(title_coder(scheme or Scheme.acr()), held_out={})
+    return Model(title_coder(scheme or Scheme.acr(), word_lists=word_lists), held_out={})
 
 
 def _check_method(method: str, learner: CodeLearner | None) -> None:

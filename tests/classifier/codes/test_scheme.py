@@ -114,15 +114,15 @@ def test_four_words_are_too_few():
 def test_the_outline_is_unofficial_and_leaves_unknown_digits_untitled():
     assert not ACR.official
     assert ACR.title("pathology", "441") == "Fracture"
-    assert ACR.title("pathology", "47") == ACR.title("anatomy", "47") == ""
+    assert ACR.title("pathology", "07") == ACR.title("anatomy", "62") == ""
     assert all(ACR.keywords("anatomy", "45", language) for language in LANGUAGES)
 
 
 def test_the_tree_grows_from_data_without_changing_the_original():
-    grown = ACR.with_codes(["4524.4852"]).with_title("anatomy", "452", " Knee  joint ")
-    assert grown.children("anatomy", "452") == ["4524"]
-    assert Scheme.from_json(json.loads(json.dumps(grown.to_json()))).title("anatomy", "452") == "Knee joint"
-    assert ACR.children("anatomy", "45") == []
+    grown = ACR.with_codes(["7631.4852"]).with_title("anatomy", "763", " Bile  ducts ")
+    assert grown.children("anatomy", "763") == ["7631"]
+    assert Scheme.from_json(json.loads(json.dumps(grown.to_json()))).title("anatomy", "763") == "Bile ducts"
+    assert ACR.children("anatomy", "76") == ["762"]
 
 
 @pytest.mark.parametrize(
