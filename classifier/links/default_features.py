@@ -10,7 +10,9 @@ from classifier.lexicon import mentions
 from classifier.links.context import rivals_and_neighbours, runs
 from classifier.links.feature_set import FeatureSet
 from classifier.links.instances import Description, Instances
-from classifier.links.relations import Relations, knowledge_of
+from classifier.links.knowledge import knowledge_of
+from classifier.links.passages import Passages
+from classifier.links.relations import Relations
 from classifier.links.similarity import as_columns
 from classifier.links.statements import Statement, read_statements
 from classifier.links.wording import Columns, Wording, weighted
@@ -39,35 +41,35 @@ def describe(document: Document, word_lists: WordLists) -> Description:
 
 
 def _columns(document: Document, sentences: list[Statement], word_lists: WordLists) -> Columns:
-    report, history = Wording(document), _history(document)
-    broader = knowledge_of(word_lists.lexicon).broader
+    report, known = Wording(document), knowledge_of(word_lists.lexicon)
+    passages = Passages(document, sentences, known)
     terms = weighted([[(term, term in s.denied_terms) for term in s.terms] for s in sentences])
-    concepts = [[*broader(s.affirmed | s.parts), *((name,) for name in broader(s.denied))] for s in sentences]
-    return {
+    levels = passages.inherited([s.levels for s in sentences])
+    columns = {
         **report.similarity("stems", weighted([s.stems for s in sentences])),
         **report.similarity("grams", weighted([s.grams for s in sentences])),
-        **report.similarity("concepts", weighted(concepts)),
         **report.similarity("terms", terms),
         **report.coverage(terms, [s.stems for s in sentences]),
         **report.surroundings(terms),
-        **report.place_in_body([s.sides for s in sentences], [s.levels for s in sentences]),
+        **report.place_in_body([s.sides for s in sentences], levels),
+        "same_inherited_side": report.agreement(passages.inherited([s.sides for s in sentences])),
         "same_size": report.agreement([s.sizes for s in sentences]),
         "same_number": report.agreement([s.numbers for s in sentences]),
-        **Relations(report, sentences, history, word_lists.lexicon).columns(),
-        "history": history[report.findings, None],
+        **Relations(report, sentences, passages, known).columns(),
         **report.place_in_report(),
+        "history": (np.array(passages.sections) == HISTORY)[report.findings, None],
+        "follows_on": np.array(passages.follows)[report.findings, None],
         "few_findings": np.array(2 / np.sqrt(len(report.findings))),
         "few_conclusions": np.array(1 / len(report.conclusions)),
         **report.traits([_traits(sentence) for sentence in sentences]),
     }
-
-
-def _history(document: Document) -> np.ndarray:
-    """Which sentences are history. In a report with no other findings, it holds them for want of a header."""
-    sections = np.array([sentence.section for sentence in document.sentences])
-    if FINDINGS in sections:
-        return np.asarray(sections == HISTORY)
-    return np.arange(len(sections)) == np.argmax(sections == HISTORY)
+    # The same words mean less at another side or level, in the question that was asked, or in a heading.
+    return columns | {
+        "alike_but_elsewhere": columns["terms"] * columns["elsewhere"],
+        "alike_in_history": columns["terms"] * columns["history"],
+        "alike_in_heading": columns["terms_best"] * columns["finding_heading"],
+        "both_stable": columns["finding_stable"] * columns["conclusion_stable"],
+    }
 
 
 def _traits(sentence: Statement) -> dict[str, float]:
@@ -86,9 +88,13 @@ def _traits(sentence: Statement) -> dict[str, float]:
         "stable": "unchanged" in sentence.affirmed,
         "sized": bool(sentence.sizes),
         "sided": len(sentence.sides) == 1,
-        "refers_back": "referring" in sentence.opening,
+        "refers_back": sentence.refers_back,
+        "heading": sentence.is_heading,
         "mentions_earlier": "referring" in sentence.manner,
-        **{name: name in sentence.manner for name in ("diagnosis", "advice", "category", "turning", "technique")},
+        **{
+            name: name in sentence.manner
+            for name in ("diagnosis", "advice", "category", "turning", "technique")
+        },
     }
 
 
@@ -111,7 +117,7 @@ _FOLLOW_ON = [
         "finding_diagnosis",
         "finding_normal",
         "finding_placed",
-        "both_ill",
+        "neither_normal",
     )
 ]
 _GOES_ON = [
@@ -126,8 +132,8 @@ def context_features(instances: Instances, margins: np.ndarray) -> np.ndarray:
     return np.column_stack(
         [
             rivals_and_neighbours(instances, margins, _FOLLOW_ON, _GOES_ON),
-            runs(instances, margins, column("follows_on"), column("both_ill")),
-            runs(instances, margins, column("continues"), column("both_ill")),
+            runs(instances, margins, column("follows_on"), column("neither_normal")),
+            runs(instances, margins, column("continues"), column("neither_normal")),
         ]
     )
 

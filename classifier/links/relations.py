@@ -1,209 +1,170 @@
 """Features of a report's pairs that follow from the lexicon's relations: kinds, signs, parts and organs."""
 
-from collections.abc import Callable, Iterable, Sequence
-from functools import lru_cache
+from collections.abc import Sequence
 
 import numpy as np
 
-from classifier.lexicon.lexicon import Lexicon
+from classifier.links.knowledge import Knowledge, Names
+from classifier.links.passages import Passages
 from classifier.links.similarity import against_best_finding, presence, ratio
-from classifier.links.statements import Names, Statement
-from classifier.links.wording import Columns, Wording
-
-
-class Knowledge:
-    """What the lexicon says of several concepts at once."""
-
-    def __init__(self, lexicon: Lexicon) -> None:
-        self._lexicon = lexicon
-        self.broader = _of_several(lexicon.broader)
-        self.own_signs = _of_several(lambda name: lexicon[name].signs + lexicon[name].any)
-        self.signs = _of_several(self._signs)
-        self.suggested = _of_several(lexicon.suggested_by)
-        self.sites = _of_several(lexicon.sites)
-        self.organs = _of_several(self._organs)
-        self.areas = _of_several(lexicon.areas)
-        self.placed = _of_several(lambda name: [name] if lexicon.acr(name) else [])
-
-    def _signs(self, name: str) -> Names:
-        """Its own, those of what it is a kind of, and the signs of those signs."""
-        direct = self.own_signs(frozenset(self._lexicon.broader(name)))
-        return direct | self.own_signs(direct)
-
-    def _organs(self, part: str) -> Names:
-        """The part and all that it lies in, short of a whole region such as the abdomen."""
-        lexicon = self._lexicon
-        placed = [name for name in lexicon.broader(part) if lexicon.acr(name)]
-        return frozenset(placed[:1] + [name for name in placed if name not in _REGIONS])
-
-
-_REGIONS = frozenset(
-    {
-        "head",
-        "brain",
-        "face",
-        "neck",
-        "chest",
-        "abdomen",
-        "pelvis",
-        "spine",
-        "limb",
-        "upper_limb",
-        "lower_limb",
-    }
-)
-
-
-def _of_several(of_one: Callable[[str], Iterable[str]]) -> Callable[[Names], Names]:
-    @lru_cache(maxsize=20_000)
-    def of_several(names: Names) -> Names:
-        return frozenset(related for name in names for related in of_one(name))
-
-    return of_several
-
-
-@lru_cache(maxsize=8)
-def knowledge_of(lexicon: Lexicon) -> Knowledge:
-    return Knowledge(lexicon)
+from classifier.links.statements import Statement
+from classifier.links.wording import Columns, Wording, weighted
 
 
 class Relations:
     def __init__(
-        self, report: Wording, sentences: Sequence[Statement], history: np.ndarray, lexicon: Lexicon
+        self, report: Wording, sentences: Sequence[Statement], passages: Passages, known: Knowledge
     ) -> None:
         self._report = report
-        self._known = knowledge_of(lexicon)
         self._sentences = sentences
-        self._history = history
-        self._follows = self._follow_on()
-        self._parts = self._inherited([self._known.placed(s.parts) for s in sentences])
+        self._passages = passages
+        self._known = known
+        self._parts = passages.inherited([known.placed(s.parts) for s in sentences])
 
     def columns(self) -> Columns:
-        findings, anatomy = self._findings(), self._anatomy()
+        columns = self._likeness() | self._findings() | self._anatomy()
+        is_near = (columns["same_organ"] > 0) | (columns["within"] + columns["around"] > 0)
+        is_apart = (columns["same_organ"] < 0) & ~is_near & (columns["where_signs_lie"] == 0)
         return {
-            **findings,
-            **anatomy,
-            **self._together(findings, anatomy),
-            "follows_on": np.array(self._follows)[self._report.findings, None],
+            **columns,
+            **self._evidence(columns, is_near, is_apart),
+            **self._ill_or_normal(is_near, is_apart),
+            **self._ranks(),
         }
 
-    def _follow_on(self) -> list[bool]:
-        """For each sentence, whether it may go on about the one before: it turns to no other organ or level."""
-        follows = [False]
-        organs = self._known.organs(self._sentences[0].parts)
-        levels = self._sentences[0].levels
-        conclusions = set(self._report.conclusions)
-        for index, sentence in enumerate(self._sentences[1:], start=1):
-            own = self._known.organs(sentence.parts)
-            same_section = self._history[index] == self._history[index - 1] and (index in conclusions) == (
-                index - 1 in conclusions
-            )
-            moves = bool(own and own.isdisjoint(organs)) or bool(
-                sentence.levels and sentence.levels != levels
-            )
-            turns = moves or "turning" in sentence.opening
-            follows.append(same_section and ("referring" in sentence.opening or not turns))
-            organs = own or (organs if follows[-1] else frozenset())
-            levels = sentence.levels or (levels if follows[-1] else frozenset())
-        return follows
-
-    def _inherited(self, bags: Sequence[Names]) -> list[Names]:
-        inherited = list(bags)
-        for index, follows in enumerate(self._follows):
-            if follows and not inherited[index]:
-                inherited[index] = inherited[index - 1]
-        return inherited
-
-    def _shared(self, of_findings: Sequence[Names], of_conclusions: Sequence[Names]) -> np.ndarray:
-        """How much two sentences' bags have in common. What several findings have counts for less."""
-        findings, conclusions = self._report.findings, self._report.conclusions
-        wanted = frozenset().union(*(of_conclusions[index] for index in conclusions))
-        bags = [of_findings[index] & wanted for index in findings]
-        if not any(bags):
-            return np.zeros((len(findings), len(conclusions)))
-        present = presence(bags + [of_conclusions[index] for index in conclusions])
-        first, second = present[: len(findings)], present[len(findings) :]
-        return np.log1p(ratio(first, np.sqrt(first.sum(axis=0))) @ second.T)
-
-    def _akin(self, of_findings: Sequence[Names], of_conclusions: Sequence[Names]) -> np.ndarray:
-        """Where one's concept is the other's, or a kind of it."""
-        broader = self._known.broader
-        narrower = self._shared(list(map(broader, of_findings)), of_conclusions)
-        return np.maximum(narrower, self._shared(of_findings, list(map(broader, of_conclusions))))
+    def _likeness(self) -> Columns:
+        """Cosines of concepts. Each stands with all that is broader, so a segment is somewhat like its liver."""
+        known, sentences, report = self._known, self._sentences, self._report
+        concepts = [
+            [*known.broader(s.affirmed | s.parts), *((name, "denied") for name in known.broader(s.denied))]
+            for s in sentences
+        ]
+        anatomy = [known.broader(parts | s.parts) for parts, s in zip(self._parts, sentences, strict=True)]
+        signs = [known.broader(s.affirmed | s.denied) for s in sentences]
+        for index in report.conclusions:
+            concluded = sentences[index].abnormal | sentences[index].denied
+            signs[index] = concluded | known.signs(concluded)
+        return {
+            **report.similarity("concepts", weighted(concepts)),
+            **report.similarity("anatomy", weighted(anatomy)),
+            **report.similarity("signs", weighted(signs)),
+        }
 
     def _findings(self) -> Columns:
         known, sentences = self._known, self._sentences
         abnormal, denied = [s.abnormal for s in sentences], [s.denied for s in sentences]
         seen = [known.broader(s.affirmed) for s in sentences]
-        unseen = list(map(known.broader, denied))
-        signs = list(map(known.signs, abnormal))
+        unseen = [known.broader(names) for names in denied]
+        kinds = [known.broader(names) for names in abnormal]
+        signs = [known.signs(names) for names in abnormal]
+        accounted_for = [one | other for one, other in zip(kinds, signs, strict=True)]
         return {
             "same_finding": self._shared(abnormal, abnormal),
             "akin": self._akin(abnormal, abnormal),
-            "own_sign": self._shared(seen, list(map(known.own_signs, abnormal))),
+            "own_sign": self._shared(seen, [known.own_signs(names) for names in abnormal]),
             "sign": self._shared(seen, signs),
             "diagnosis_of_sign": self._shared(signs, abnormal),
+            # A conclusion that lists several things covers each of its findings, though none of them covers it.
+            "accounted_for": self._share_of_finding(abnormal, accounted_for),
             "both_deny": self._akin(denied, denied),
-            "denies_sign": self._shared(unseen, list(map(known.signs, denied))),
-            "denies_concluded": self._shared(denied, list(map(known.broader, abnormal))),
+            "denies_sign": self._shared(unseen, [known.signs(names) for names in denied]),
+            "denies_concluded": self._shared(denied, kinds),
             "affirms_denied": self._shared(seen, denied),
         }
 
     def _anatomy(self) -> Columns:
-        known, report = self._known, self._report
-        named = [s.parts for s in self._sentences]
-        parts = self._parts
-        # A conclusion also speaks of where its findings' signs lie.
-        implied = [known.placed(known.sites(known.own_signs(s.abnormal | s.denied))) for s in self._sentences]
+        known, report, sentences, parts = self._known, self._report, self._sentences, self._parts
+        named = [s.parts for s in sentences]
         concluded = [
-            own or known.placed(known.sites(s.examined))
-            for own, s in zip(parts, self._sentences, strict=True)
+            own or known.placed(known.sites(s.examined)) for own, s in zip(parts, sentences, strict=True)
         ]
+        of_signs = [known.placed(known.sites(known.own_signs(s.abnormal | s.denied))) for s in sentences]
         return {
             "same_part": self._shared(named, named),
-            "within": self._shared(list(map(known.broader, parts)), concluded),
-            "around": self._shared(parts, list(map(known.broader, concluded))),
-            "where_signs_lie": self._akin(parts, implied),
-            "same_named_organ": report.agreement(list(map(known.organs, named))),
-            "same_organ": report.agreement(list(map(known.organs, parts))),
-            "same_area": report.agreement(list(map(known.areas, concluded))),
+            "within": self._shared([known.broader(each) for each in parts], concluded),
+            "around": self._shared(parts, [known.broader(each) for each in concluded]),
+            "where_signs_lie": self._akin(parts, of_signs),
+            "same_named_organ": report.agreement([known.organs(each) for each in named]),
+            "same_organ": report.agreement([known.organs(each) for each in parts]),
+            "same_area": report.agreement([known.areas(each) for each in concluded]),
         }
 
-    def _together(self, findings: Columns, anatomy: Columns) -> Columns:
-        report, sentences = self._report, self._sentences
-        abnormal = np.array([bool(s.abnormal) for s in sentences])
-        normal = np.array([s.is_normal for s in sentences])
-        reassures = np.array([s.reassures for s in sentences])
-        placed = np.array([bool(parts) for parts in self._parts])
-        of_findings, of_conclusions = np.array(report.findings)[:, None], report.conclusions
-        is_near = (anatomy["same_organ"] > 0) | (anatomy["within"] + anatomy["around"] > 0)
-        is_apart = (anatomy["same_organ"] < 0) & ~is_near & (anatomy["where_signs_lie"] == 0)
-        both_ill = ~normal[of_findings] & ~normal[of_conclusions]
-        both_normal = normal[of_findings] & normal[of_conclusions]
-        evidence = np.maximum.reduce([findings[name] for name in ("akin", "sign", "diagnosis_of_sign")])
-        evidence_here = evidence * ~is_apart
+    def _evidence(self, columns: Columns, is_near: np.ndarray, is_apart: np.ndarray) -> Columns:
+        """A cyst in the liver is no evidence for one in the kidney."""
+        evidence = np.maximum.reduce([columns[name] for name in ("akin", "sign", "diagnosis_of_sign")])
+        here = evidence * ~is_apart
+        is_normal, _ = self._of_both([s.is_normal for s in self._sentences])
         return {
-            "evidence_here": evidence_here,
+            "evidence_here": here,
             "evidence_near": (evidence > 0) & is_near,
-            "evidence_best": against_best_finding(evidence_here),
-            "evidence_for_other": evidence_here.max(axis=1, keepdims=True) - evidence_here,
-            "evidence_of_run": self._of_run(evidence_here) * ~normal[of_findings],
-            "denial_here": np.maximum(findings["both_deny"], findings["denies_sign"]) * ~is_apart,
-            "ill_near": both_ill & is_near,
-            "ill_apart": both_ill & is_apart,
-            "both_ill": both_ill,
+            "evidence_best": against_best_finding(here),
+            "evidence_for_other": here.max(axis=1, keepdims=True) - here,
+            "evidence_of_passage": self._passages.greatest(here) * ~is_normal,
+            "denial_here": np.maximum(columns["both_deny"], columns["denies_sign"]) * ~is_apart,
+        }
+
+    def _ill_or_normal(self, is_near: np.ndarray, is_apart: np.ndarray) -> Columns:
+        sentences = self._sentences
+        normal_finding, normal_conclusion = self._of_both([s.is_normal for s in sentences])
+        ill_finding, ill_conclusion = self._of_both([bool(s.abnormal) for s in sentences])
+        finding_reassures, conclusion_reassures = self._of_both([s.reassures for s in sentences])
+        _, conclusion_is_placed = self._of_both([bool(parts) for parts in self._parts])
+        _, rules_out = self._of_both([s.rules_out for s in sentences])
+        # Words that the lexicon lacks leave a sentence neither normal nor ill.
+        neither_normal = ~normal_finding & ~normal_conclusion
+        both_normal = normal_finding & normal_conclusion
+        return {
+            "neither_normal": neither_normal,
+            "ill_near": neither_normal & is_near,
+            "ill_apart": neither_normal & is_apart,
+            "both_ill": ill_finding & ill_conclusion,
+            "ill_among_few": neither_normal / np.sqrt(max(1, (~normal_finding).sum())),
+            "ill_for_few": neither_normal / max(1, ill_conclusion.sum()),
             "both_normal": both_normal,
             "normal_near": both_normal & is_near,
-            "normal_anywhere": both_normal & ~placed[of_conclusions],
-            "normal_in_normal_report": both_normal & ~abnormal[of_conclusions].any(),
-            "normal_near_ill": normal[of_findings] & ~normal[of_conclusions] & is_near,
-            "reassures_near": reassures[of_findings] & reassures[of_conclusions] & is_near,
-            "ill_among_few": both_ill / np.sqrt(max(1, (~normal[report.findings]).sum())),
-            "ill_for_few": both_ill / max(1, abnormal[of_conclusions].sum()),
+            "normal_anywhere": both_normal & ~conclusion_is_placed,
+            "normal_in_normal_report": both_normal & ~ill_conclusion.any(),
+            "normal_near_ill": normal_finding & ~normal_conclusion & is_near,
+            "normal_near_ruled_out": normal_finding & rules_out & is_near,
+            "reassures_near": finding_reassures & conclusion_reassures & is_near,
         }
 
-    def _of_run(self, values: np.ndarray) -> np.ndarray:
-        """The greatest of (findings, conclusions) in each run of sentences that follow on one another."""
-        opens = ~np.array(self._follows)[self._report.findings]
-        opens[0] = True
-        return np.maximum.reduceat(values, np.flatnonzero(opens))[np.cumsum(opens) - 1]
+    def _ranks(self) -> Columns:
+        """Conclusions tend to begin with the gravest finding, and else to keep the findings' order."""
+        finding_urgency, conclusion_urgency = self._of_both([s.urgency for s in self._sentences])
+        is_ill = finding_urgency > 0
+        places = np.arange(1, len(conclusion_urgency) + 1)
+        return {
+            "gravest_and_first": is_ill & (finding_urgency == finding_urgency.max()) & (places == 1),
+            "urgency_gap": abs(finding_urgency - conclusion_urgency) * (is_ill & (conclusion_urgency > 0)),
+            "order_gap": abs(is_ill.cumsum(axis=0) / max(1, is_ill.sum()) - places / len(places)),
+        }
+
+    def _of_both(self, values: Sequence[float]) -> tuple[np.ndarray, np.ndarray]:
+        """A value of each sentence, as a column for the findings and a row for the conclusions."""
+        array = np.array(values)
+        return array[self._report.findings, None], array[self._report.conclusions]
+
+    def _held(self, of_findings: Sequence[Names], of_conclusions: Sequence[Names]) -> list[np.ndarray]:
+        """(findings, concepts) and (conclusions, concepts), for the concepts that both sides have."""
+        findings = [of_findings[index] for index in self._report.findings]
+        conclusions = [of_conclusions[index] for index in self._report.conclusions]
+        common = frozenset().union(*findings) & frozenset().union(*conclusions)
+        present = presence([names & common for names in findings + conclusions])
+        return [present[: len(findings)], present[len(findings) :]]
+
+    def _shared(self, of_findings: Sequence[Names], of_conclusions: Sequence[Names]) -> np.ndarray:
+        """How much two sentences have in common. What several findings have counts for less."""
+        findings, conclusions = self._held(of_findings, of_conclusions)
+        return np.log1p(findings / np.sqrt(findings.sum(axis=0)) @ conclusions.T)
+
+    def _share_of_finding(self, of_findings: Sequence[Names], of_conclusions: Sequence[Names]) -> np.ndarray:
+        findings, conclusions = self._held(of_findings, of_conclusions)
+        sizes, _ = self._of_both([len(names) for names in of_findings])
+        return ratio(findings @ conclusions.T, sizes)
+
+    def _akin(self, of_findings: Sequence[Names], of_conclusions: Sequence[Names]) -> np.ndarray:
+        """Where one's concept is the other's, or a kind or a part of it."""
+        broader = self._known.broader
+        narrower = self._shared([broader(names) for names in of_findings], of_conclusions)
+        return np.maximum(narrower, self._shared(of_findings, [broader(names) for names in of_conclusions]))

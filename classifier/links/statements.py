@@ -8,16 +8,16 @@ from classifier.document import Document
 from classifier.lexicon.concept import ANATOMY, EXAMINATIONS, URGENCIES
 from classifier.lexicon.lexicon import Lexicon
 from classifier.lexicon.mentions import Mention, read_mentions
+from classifier.links.knowledge import Names
 from classifier.links.words import content_words, grams
 from classifier.text.cues import cues_of
 from classifier.text.folding import words
 from classifier.text.status import Status, status_reader
 from classifier.word_lists import LanguageWords, WordLists
 
-Names = frozenset[str]
-
 _OPENING_WORDS = 3
 _LONGEST_CUE = 4
+_LONGEST_HEADING = 5
 _NORMAL = "normal"
 _ABNORMAL_QUALITIES = frozenset({"abnormality", "enlarged", "worse", "suspicious"})
 """The qualities that are a finding by themselves."""
@@ -50,6 +50,14 @@ class Statement:
     statuses: frozenset[Status]
     urgency: float
     """Of the most urgent finding that it affirms, from 0 for none to 1."""
+    rules_out: bool
+    """It denies a finding by name, as "no abnormality" does not."""
+    is_heading: bool
+    """It only says what the next sentences are about: "At L4-5:", "LEFT KNEE"."""
+
+    @property
+    def refers_back(self) -> bool:
+        return "referring" in self.opening
 
     @property
     def is_normal(self) -> bool:
@@ -81,6 +89,8 @@ def _statement(text: str, mentions: tuple[Mention, ...], word_lists: WordLists, 
     if any(lexicon.is_a(name, _NORMAL) for name in affirmed):
         affirmed |= {_NORMAL}
     denied_stems = _stems(" ".join(unnamed[start:end] for start, end in denials), lists)
+    denied = _concepts(each for each in said if each.status == Status.DENIED)
+    is_bare = not said and not denials and len(content) <= _LONGEST_HEADING
     return Statement(
         stems=tuple(lists.stems(content)),
         grams=frozenset().union(*map(grams, content)),
@@ -93,7 +103,7 @@ def _statement(text: str, mentions: tuple[Mention, ...], word_lists: WordLists, 
         sizes=frozenset(cues.sizes(text)),
         numbers=frozenset(word for word in content if word[0].isdigit()),
         affirmed=affirmed,
-        denied=_concepts(each for each in said if each.status == Status.DENIED),
+        denied=denied,
         abnormal=frozenset(
             name for name in affirmed if lexicon[name].is_finding or name in _ABNORMAL_QUALITIES
         ),
@@ -101,6 +111,8 @@ def _statement(text: str, mentions: tuple[Mention, ...], word_lists: WordLists, 
         examined=frozenset(each.named for each in mentions if lexicon[each.named].role == EXAMINATIONS),
         statuses=frozenset(each.status for each in said),
         urgency=max((_urgency(name, lexicon) for name in affirmed), default=0),
+        rules_out=any(lexicon[name].is_finding for name in denied),
+        is_heading=is_bare and (text.isupper() or text.rstrip("* ").endswith((":", ","))),
     )
 
 

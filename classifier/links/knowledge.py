@@ -1,0 +1,53 @@
+"""What the lexicon says of several concepts at once, as the link features ask for it."""
+
+from collections.abc import Callable, Iterable
+from functools import lru_cache
+
+from classifier.lexicon.lexicon import Lexicon
+
+Names = frozenset[str]
+
+# Two findings in one of these need have nothing to do with each other.
+_REGIONS = frozenset({"head", "brain", "face", "neck", "chest", "abdomen", "pelvis", "spine"})
+_LIMBS = frozenset({"limb", "upper_limb", "lower_limb"})
+
+
+class Knowledge:
+    """Each attribute is a function from concepts to all that any of them is so related to."""
+
+    def __init__(self, lexicon: Lexicon) -> None:
+        self._lexicon = lexicon
+        self.broader = _of_several(lexicon.broader)
+        self.own_signs = _of_several(lambda name: lexicon[name].signs + lexicon[name].any)
+        self.signs = _of_several(self._signs)
+        self.suggested = _of_several(lexicon.suggested_by)
+        self.sites = _of_several(lexicon.sites)
+        self.organs = _of_several(self._organs)
+        self.areas = _of_several(lexicon.areas)
+        # A wall or a lobe may be anywhere.
+        self.placed = _of_several(lambda name: [name] if lexicon.acr(name) else [])
+
+    def _signs(self, name: str) -> Names:
+        """Its own, those of what it is a kind of, and the signs of those signs."""
+        direct = self.own_signs(frozenset(self._lexicon.broader(name)))
+        return direct | self.own_signs(direct)
+
+    def _organs(self, part: str) -> Names:
+        """The part and all that it lies in, short of a whole region."""
+        placed = [name for name in self._lexicon.broader(part) if self._lexicon.acr(name)]
+        return frozenset(placed[:1]) | (frozenset(placed) - _REGIONS - _LIMBS)
+
+
+def _of_several(of_one: Callable[[str], Iterable[str]]) -> Callable[[Names], Names]:
+    remembered = lru_cache(maxsize=None)(lambda name: frozenset(of_one(name)))
+
+    @lru_cache(maxsize=4096)
+    def of_several(names: Names) -> Names:
+        return frozenset().union(*map(remembered, names))
+
+    return of_several
+
+
+@lru_cache(maxsize=8)
+def knowledge_of(lexicon: Lexicon) -> Knowledge:
+    return Knowledge(lexicon)
