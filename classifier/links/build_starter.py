@@ -19,6 +19,7 @@ from classifier.links.default import DefaultModel
 from classifier.links.instances import Instances, Links, label_pairs
 from classifier.links.learner import LinkLearner
 from classifier.links.loading import STARTER_FILE
+from classifier.links.untidying import untidied
 from classifier.links.written_reports import written_reports
 from classifier.modelfile import with_training_texts
 
@@ -66,8 +67,17 @@ def read_labelled(path: Path) -> tuple[list[str], list[Document], list[set[Link]
 def training_reports(reference: Path) -> tuple[list[Document], list[set[Link]]]:
     """All that the shipped starter learns from."""
     _, documents, links = read_labelled(reference)
-    written = list(written_reports())
-    return documents + [each.document for each in written], links + [each.links for each in written]
+    return with_written_reports(documents, links)
+
+
+def with_written_reports(
+    documents: Sequence[Document], links: Links
+) -> tuple[list[Document], list[set[Link]]]:
+    written = [untidied(each.document, each.links) for each in written_reports()]
+    return (
+        [*documents, *(document for document, _ in written)],
+        [*map(set, links), *(drawn for _, drawn in written)],
+    )
 
 
 def main() -> None:

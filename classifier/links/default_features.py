@@ -49,6 +49,7 @@ def _columns(document: Document, sentences: list[Statement], word_lists: WordLis
         **report.similarity("stems", weighted([s.stems for s in sentences])),
         **report.similarity("grams", weighted([s.grams for s in sentences])),
         **report.similarity("terms", terms),
+        **report.similarity("substance", weighted([s.substance for s in sentences])),
         **report.coverage(terms, [s.stems for s in sentences]),
         **report.surroundings(terms),
         **report.place_in_body([s.sides for s in sentences], levels),
@@ -68,6 +69,10 @@ def _columns(document: Document, sentences: list[Statement], word_lists: WordLis
         "alike_but_elsewhere": columns["terms"] * columns["elsewhere"],
         "alike_in_history": columns["terms"] * columns["history"],
         "alike_in_heading": columns["terms_best"] * columns["finding_heading"],
+        "alike_in_general": columns["terms_best"] * columns["general_reassurance"],
+        "alike_in_ill": columns["terms"] * columns["neither_normal"],
+        "alike_but_normal": columns["terms"] * columns["finding_normal"] * (1 - columns["conclusion_normal"]),
+        "evidence_in_history": columns["evidence_here"] * columns["history"],
         "both_stable": columns["finding_stable"] * columns["conclusion_stable"],
     }
 
@@ -79,6 +84,7 @@ def _traits(sentence: Statement) -> dict[str, float]:
         "abnormal": min(len(sentence.abnormal), 3) / 2,
         "urgency": sentence.urgency,
         "normal": sentence.is_normal,
+        "rules_out": sentence.rules_out,
         "reassures": sentence.reassures,
         "placed": bool(sentence.parts),
         "examination": bool(sentence.examined),

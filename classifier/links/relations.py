@@ -29,6 +29,8 @@ class Relations:
             **columns,
             **self._evidence(columns, is_near, is_apart),
             **self._ill_or_normal(is_near, is_apart),
+            **self._reassurance(columns, is_near),
+            **self._summing_up(),
             **self._ranks(),
         }
 
@@ -127,6 +129,41 @@ class Relations:
             "normal_near_ill": normal_finding & ~normal_conclusion & is_near,
             "normal_near_ruled_out": normal_finding & rules_out & is_near,
             "reassures_near": finding_reassures & conclusion_reassures & is_near,
+        }
+
+    def _reassurance(self, columns: Columns, is_near: np.ndarray) -> Columns:
+        """A blanket "no acute disease" rests on no sentence in particular. "Normal liver" and "no aneurysm" do."""
+        sentences = self._sentences
+        normal_finding, normal_conclusion = self._of_both([s.is_normal for s in sentences])
+        finding_rules_out, rules_out = self._of_both([s.rules_out for s in sentences])
+        is_within = columns["within"] > 0
+        # The fewer of the report's findings lie in what a conclusion names, the more it singles them out.
+        narrowness = 1 - is_within.mean(axis=0)
+        general, pointed = normal_conclusion & ~rules_out, normal_conclusion & rules_out
+        return {
+            "general_reassurance": general,
+            "general_within": general & normal_finding & is_within,
+            "general_singles_out": (general & normal_finding & is_within) * narrowness,
+            "general_same_part": general * columns["same_part"],
+            "pointed_reassurance": pointed,
+            "pointed_normal": pointed & normal_finding,
+            "pointed_near": pointed & normal_finding & ~finding_rules_out & is_near,
+            "pointed_same_part": pointed * columns["same_part"],
+            "pointed_where_signs_lie": pointed * normal_finding * columns["where_signs_lie"],
+            "pointed_at_ill": pointed & ~normal_finding & is_near,
+            "singles_out": is_within * narrowness,
+        }
+
+    def _summing_up(self) -> Columns:
+        """A conclusion that names nothing, such as "Stable appearances", speaks of whatever was found."""
+        sentences = self._sentences
+        _, names_nothing = self._of_both([not (s.abnormal or s.parts or s.reassures) for s in sentences])
+        _, judges = self._of_both([bool(s.affirmed) for s in sentences])
+        ill_finding, ill_conclusion = self._of_both([bool(s.abnormal) for s in sentences])
+        return {
+            "names_nothing": names_nothing,
+            "judges_ill": names_nothing & judges & ill_finding,
+            "judges_alone": names_nothing & judges & ill_finding & ~ill_conclusion.any(),
         }
 
     def _ranks(self) -> Columns:

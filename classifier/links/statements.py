@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 from classifier.document import Document
-from classifier.lexicon.concept import ANATOMY, EXAMINATIONS, URGENCIES
+from classifier.lexicon.concept import ANATOMY, EXAMINATIONS, QUALITIES, URGENCIES
 from classifier.lexicon.lexicon import Lexicon
 from classifier.lexicon.mentions import Mention, read_mentions
 from classifier.links.knowledge import Names
@@ -30,6 +30,8 @@ class Statement:
     terms: Names
     """The stems, with concepts in the place of the words that name any."""
     denied_terms: Names
+    substance: Names
+    """The terms without qualities, examinations and words of manner, which unrelated sentences share."""
     manner: Names
     """The names of the lists in `manner.toml` that it has an entry of."""
     opening: Names
@@ -96,6 +98,8 @@ def _statement(text: str, mentions: tuple[Mention, ...], word_lists: WordLists, 
         grams=frozenset().union(*map(grams, content)),
         terms=_stems(unnamed, lists) | _terms(mentions),
         denied_terms=denied_stems | _terms(each for each in mentions if each.status == Status.DENIED),
+        substance=_stems(" ".join(word for word in words(unnamed) if not _manner([word], lists)), lists)
+        | _terms(each for each in mentions if lexicon[each.named].role not in (QUALITIES, EXAMINATIONS)),
         manner=_manner(every, lists),
         opening=_manner(every[:_OPENING_WORDS], lists),
         sides=cues.sides(text),
