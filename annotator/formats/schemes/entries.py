@@ -2,16 +2,14 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from annotator.formats.documents import cues
 from annotator.formats.schemes import words
 from annotator.formats.schemes.columns import in_reading_order
-from annotator.formats.schemes.pages import Cell, Copy, Page, Row, column_of
-from annotator.formats.tables.rows import LOOK_AHEAD
-from annotator.formats.tables.scheme_columns import scheme_columns
+from annotator.formats.schemes.header import wanted_columns
+from annotator.formats.schemes.pages import Cell, Copy, Page, Row
 from classifier.codes.acr import ANATOMY, PATHOLOGY
 from classifier.translation import gettext as _
 
@@ -257,46 +255,14 @@ class _SheetReader(_Reader):
             code, title = words.code_and_title(name)
             if not self.take_heading(row, cell) and words.area_named(title) == code != "":
                 self.add(row, cell, code, title)
-        for row in in_reading_order(self._wanted_columns(), is_text=False):
+        rows, left_out = wanted_columns(self.page.rows)
+        if left_out:
+            message = _("These columns were not read: {columns}.")
+            self.listing.warnings.append(message.format(columns=", ".join(left_out)[:300]))
+        for row in in_reading_order(rows, is_text=False):
             self._read_row(row)
         for entry in self.listing.entries[first : first + 1]:
             entry.opens_sheet = True
-
-    def _wanted_columns(self) -> list[Row]:
-        """Under a header that names one column of codes, columns such as a serial number are left out."""
-        rows = self.page.rows
-        for place, row in enumerate(rows[:LOOK_AHEAD]):
-            names = [cell.text for cell in row.cells]
-            roles = scheme_columns(names)
-            if {"code", "title"} <= roles.keys():
-                others = [cell for at, cell in enumerate(row.cells) if at not in roles.values()]
-                repeated = {names[roles["code"]]}
-                unwanted = [
-                    cell
-                    for cell in others
-                    if not (
-                        cell.text in repeated
-                        or words.names_a_level(cell.text)
-                        or _is_part_of_list(cell, rows)
-                    )
-                ]
-                if "parent" in roles:
-                    unwanted.append(row.cells[roles["parent"]])
-                return [*rows[:place], *self._without(unwanted, rows[place:])]
-        return rows
-
-    def _without(self, unwanted: list[Cell], rows: list[Row]) -> Iterator[Row]:
-        if unwanted:
-            message = _("These columns were not read: {columns}.")
-            self.listing.warnings.append(
-                message.format(columns=", ".join(cell.text for cell in unwanted)[:300])
-            )
-        columns = set(map(column_of, unwanted))
-        for row in rows:
-            # A heading may stand in any column.
-            yield row._replace(
-                cells=[cell for cell in row.cells if column_of(cell) not in columns] or row.cells
-            )
 
     def _read_row(self, row: Row) -> None:
         cells = row.cells
@@ -334,15 +300,6 @@ class _SheetReader(_Reader):
 def _is_one_level(cells: list[Cell]) -> bool:
     """ "Chapter 2" beside its title is no header."""
     return any(words.bare_code(cell.text) for cell in cells)
-
-
-def _is_part_of_list(header: Cell, rows: list[Row]) -> bool:
-    """Whether a further column belongs to a second list, or to a further level, whose header is numbered."""
-    is_numbered = any(character.isdigit() for character in header.text)
-    names = [cell.text for row in rows[:LOOK_AHEAD] if header in row.cells for cell in row.cells]
-    is_twice_there = names.count(header.text) > 1
-    names_an_axis = any(words.axis_heading(word) for word in header.text.split())
-    return words.is_column_name(header.text) and (is_numbered or is_twice_there or names_an_axis)
 
 
 def _with_digits_joined(cells: list[Cell]) -> list[Cell]:

@@ -1,6 +1,7 @@
 """Copies of an invented index, in the shapes that people keep. Every one must give the same two trees."""
 
 import io
+from itertools import permutations
 
 import docx
 import openpyxl
@@ -205,6 +206,20 @@ def test_so_does_a_sheet_that_was_saved_as_text(shape, separator):
     lines = [separator.join(map(str, [*row, *[""] * (width - len(row))])) for row in rows]
     reading = read("\r\n".join(lines), "index.txt" if separator == "\t" else "index.csv")
     assert (titles(reading.scheme), list(reading.unread)) == (TREES, [])
+
+
+@pytest.mark.parametrize(
+    "rows",
+    [
+        [row[1:] for row in SHEETS["an area column"]["Index"]],
+        [["Code", "Title", "Level"], *([*row, len(row[0])] for row in by_area(pair, pair, dotted))],
+    ],
+    ids=["areas", "depths"],
+)
+def test_named_columns_may_stand_in_any_order(rows):
+    for order in permutations(range(len(rows[0]))):
+        text = "\n".join(",".join(str(row[column]) for column in order) for row in rows)
+        assert titles(read(text, "index.csv").scheme) == TREES, order
 
 
 def test_zeros_that_were_put_back_are_told():
