@@ -7,6 +7,7 @@ probabilities honest.
 """
 
 from collections.abc import Hashable, Mapping, Sequence
+from copy import copy
 from typing import Generic, NamedTuple, TypeVar
 
 import numpy as np
@@ -83,6 +84,11 @@ class Evidence(NamedTuple):
     """(codes, reports), or one column for all: the codes' training reports."""
     possible: np.ndarray
     """(codes, reports): whether a code may be given at all."""
+
+    def of(self, reports: np.ndarray) -> "Evidence":
+        """That of some reports, where each has its own `counts`."""
+        sources = [source[:, reports] for source in self.sources]
+        return Evidence(sources, self.counts[:, reports], self.possible[:, reports])
 
 
 def like_log_odds(scores: np.ndarray) -> np.ndarray:
@@ -201,6 +207,16 @@ class Blend:
         options = {"maxiter": 40, "ftol": 1e-4}
         best = scipy.optimize.minimize(loss, self._start, jac=True, method="L-BFGS-B", options=options)
         self.weights = best.x.round(3)
+
+    def cross_fitted(
+        self, evidence: Evidence, truth: np.ndarray, penalty: float, folds: np.ndarray
+    ) -> np.ndarray:
+        """`probabilities`, each from weights that were learned on the other folds."""
+        found, blend = np.zeros(evidence.possible.shape[::-1], np.float32), copy(self)
+        for fold in np.unique(folds):
+            blend.learn(evidence.of(folds != fold), truth[folds != fold], penalty)
+            found[folds == fold] = blend.probabilities(evidence.of(folds == fold))
+        return found
 
     def contributions(self, counts: np.ndarray, node: str) -> list[np.ndarray]:
         """For each source, how much each seen code's score raises a node's logit above the average code's."""

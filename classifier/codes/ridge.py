@@ -29,6 +29,9 @@ from classifier.word_lists import WordLists
 
 _WORD_VIEWS = len(similarity.CONCLUSION_WEIGHTS)
 _CONCEPT_VIEWS = len(concept_similarity.VIEWS)
+_FEW_REPORTS = 50
+_FOLDS = 3
+"""With fewer reports than it has weights, a blend learns them by heart. Confidence is then fitted across folds."""
 _PRIOR_WORD_WEIGHT = 0.2
 """What a word gains, when words are marked, by being a reason of the no-label coder."""
 
@@ -103,13 +106,18 @@ class RidgeLearner(Estimator):
 
         prior = scorer._prior([looks[row] for row in rows])
         found = _Found([left_out[rows] for _, left_out in solved], cosines, prior)
-        evidence = {}
+        blended = {}
         for axis, each in candidates.items():
-            evidence[axis] = scorer._evidence(axis, found, each.counts_without(groups, rows))
-            scorer._blends[axis].learn(evidence[axis], each.truth[rows], self.blend_penalty)
+            blend, truth = scorer._blends[axis], each.truth[rows]
+            evidence = scorer._evidence(axis, found, each.counts_without(groups, rows))
+            blend.learn(evidence, truth, self.blend_penalty)
+            if len(rows) < _FEW_REPORTS:
+                blended[axis] = blend.cross_fitted(evidence, truth, self.blend_penalty, groups[rows] % _FOLDS)
+            else:
+                blended[axis] = blend.probabilities(evidence)
         self.scorer_ = scorer
         self.held_out_rows_ = rows
-        self.held_out_ = scorer._probabilities(evidence, prior)
+        self.held_out_ = scorer._mixed(blended, prior)
         return self
 
 
@@ -169,10 +177,11 @@ class RidgeScorer:
             np.square(view) @ duals for view, duals in zip(cosines, self._duals[_WORD_VIEWS:], strict=True)
         ]
         found = _Found(scores, cosines, self._prior(looks))
-        evidence = {
-            axis: self._evidence(axis, found, each.counts[None]) for axis, each in self._candidates.items()
+        blended = {
+            axis: self._blends[axis].probabilities(self._evidence(axis, found, each.counts[None]))
+            for axis, each in self._candidates.items()
         }
-        return self._probabilities(evidence, found.prior)
+        return self._mixed(blended, found.prior)
 
     def _prior(self, looks: Sequence[FirstLook]) -> dict[str, np.ndarray]:
         return {
@@ -191,10 +200,9 @@ class RidgeScorer:
             candidates.taught(counts) | (prior > 0),
         )
 
-    def _probabilities(
-        self, evidence: Mapping[str, Evidence], prior: Mapping[str, np.ndarray]
+    def _mixed(
+        self, blended: dict[str, np.ndarray], prior: Mapping[str, np.ndarray]
     ) -> dict[str, np.ndarray]:
-        blended = {axis: blend.probabilities(evidence[axis]) for axis, blend in self._blends.items()}
         mixed = {}
         for axis, found in share_areas(self.columns, blended).items():
             # Where the no-label coder has nothing to go on, the blend has the whole say.
