@@ -4,9 +4,10 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from classifier.codes import acr, icd10
+from classifier.codes.passages import Passage
 from classifier.codes.placing import Fits, Placer
 from classifier.codes.scheme import CODE
-from classifier.codes.subjects import Passage, Reading, Subject, area_of, read_report
+from classifier.codes.subjects import Reading, Subject, area_of, read_report
 from classifier.codes.suggestion import Span
 from classifier.codes.terms import is_telling, placed_tokens
 from classifier.codes.title_index import features_of, stems_of

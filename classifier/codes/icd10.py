@@ -16,6 +16,7 @@ from xml.etree import ElementTree
 from classifier.codes.scheme_rows import Tree, longest_prefix, one_line
 
 NAME = "icd10"
+LANGUAGE = "en"
 CATEGORY_DEPTH = 3
 CATEGORY_LENGTH = 3
 

@@ -10,8 +10,10 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from classifier.codes import icd10
 from classifier.codes.acr import ANATOMY, PATHOLOGY, UNCLASSIFIED, as_code
+from classifier.codes.normality import NORMAL
 from classifier.codes.placing import Fits, Placer, placer_of
 from classifier.codes.title_index import features_of, stems_of, unread
+from classifier.lexicon.concept import ANATOMY as ANATOMY_ROLE
 from classifier.lexicon.lexicon import Lexicon
 from classifier.lexicon.mentions import Mention, reader_of
 from classifier.word_lists import WordLists
@@ -196,6 +198,10 @@ def _of_concept(placer: Placer, axis: str, asked: _Asked, within: str | None) ->
         return
     if not lexicon[concept].is_finding:
         yield from _ranked(titles.of_words(features_of([concept], lexicon)))
+        if placer.is_icd10 and concept == NORMAL and (node := placer.icd10_node(icd10.NORMAL)):
+            yield node, _Rank.CONCEPT, 1
+        if scheme.is_icd10 and lexicon[concept].role == ANATOMY_ROLE:
+            yield from _by_title(scheme, axis, lexicon.title(concept, icd10.LANGUAGE))
         yield from ((node, _Rank.RELATED_TITLE, 0) for node in titles.kinds_of(concept))
         return
     own_area = lexicon.acr(site)[:1] if site else ""

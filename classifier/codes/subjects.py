@@ -1,13 +1,13 @@
 """What a report is about, whatever the scheme: its findings by their claim to be coded, and the region examined."""
 
-import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from typing import NamedTuple
 
+from classifier.codes.normality import weigh
+from classifier.codes.passages import Passage, read_passages
 from classifier.codes.suggestion import Span
-from classifier.document import CONCLUSION, FINDINGS, HISTORY, Document, Sentence
+from classifier.document import HISTORY, Document
 from classifier.lexicon.concept import (
     ANATOMY,
     CRITICAL,
@@ -20,19 +20,14 @@ from classifier.lexicon.concept import (
     TREATMENTS,
 )
 from classifier.lexicon.lexicon import Lexicon
-from classifier.lexicon.mentions import Mention, reader_of
-from classifier.text.status import Status, status_reader
+from classifier.lexicon.mentions import Mention
+from classifier.text.status import Status
 from classifier.word_lists import WordLists
 
-NORMAL = "normal"
 _CANCER, _METASTASIS = "cancer", "metastasis"
 
-# A mention's weight is the product of its place, its status, its role and its urgency.
-_FINDINGS_BESIDE_A_CONCLUSION = 0.22
-_FINDINGS_ALONE = 0.8
-_HISTORY = 0.2
-_EACH_LATER_SENTENCE = 0.75
-_LAST_SENTENCES = 0.4
+# A mention's weight is the product of its passage's, its status, its role and its urgency.
+_LAST_FINDINGS = 0.4
 _EACH_LATER_FINDING = 0.85
 _STATUS = {Status.STATED: 1.0, Status.UNCERTAIN: 0.8, Status.PAST: 0.3, Status.SUPPOSED: 0.15}
 _ROLE = {DIAGNOSES: 1.0, SIGNS: 0.5, TREATMENTS: 0.5}
@@ -55,14 +50,7 @@ _MOST_DIAGNOSES = 30
 _IMPLIED = 0.35
 _OUTSIDE_THE_REGION = 0.3
 
-_NOTHING_FOUND = 0.5
-_NORMAL_BESIDE_A_TRIFLE = 0.15
-_NORMAL_BESIDE_AN_ILLNESS = 0.03
-_UNREAD_CONCLUSION = 0.3
-
 _HEADING_VOTES = 4.0
-_LONGEST_HEADINGS = 600
-_LOOSE_SENTENCE = re.compile(r"[^.\n]{1,1000}")
 
 
 @dataclass(slots=True)
@@ -76,19 +64,6 @@ class Subject:
     spans: list[Span]
     passage: int
     """The number of the passage that says most for it."""
-
-
-class Passage(NamedTuple):
-    """A sentence, or a line outside the sentences, such as the examination's name."""
-
-    start: int
-    text: str
-    section: str
-    mentions: list[Mention]
-    weight: float
-
-    def span(self, mention: Mention) -> Span:
-        return self.start + mention.start, self.start + mention.end
 
 
 @dataclass(slots=True)
@@ -108,7 +83,7 @@ class Reading:
 
 def read_report(document: Document, word_lists: WordLists) -> Reading:
     lexicon = word_lists.lexicon
-    reading = Reading(_passages(document, word_lists))
+    reading = Reading(read_passages(document, word_lists))
     _vote_on_region(reading, lexicon)
     reading.subjects = _subjects(reading.passages, lexicon)
     _explain(reading, lexicon)
@@ -117,49 +92,15 @@ def read_report(document: Document, word_lists: WordLists) -> Reading:
         if area := area_of(subject, lexicon):
             inside = min(1, 2 * reading.areas.get(area, 0) / most) if most else 1
             subject.weight *= _OUTSIDE_THE_REGION + (1 - _OUTSIDE_THE_REGION) * inside
-    _weigh_normality(reading, word_lists, document.language)
+    reading.normal, reading.normal_spans, reading.unread = weigh(
+        reading.passages, word_lists, document.language
+    )
     return reading
 
 
 def area_of(subject: Subject, lexicon: Lexicon) -> str:
     """Blank where it could be anywhere."""
     return lexicon.acr(subject.site)[:1] if subject.site else ""
-
-
-def _passages(document: Document, word_lists: WordLists) -> list[Passage]:
-    text = document.text
-    if not document.sentences:
-        loose = tuple(Sentence(*match.span(), FINDINGS) for match in _LOOSE_SENTENCE.finditer(text))
-        document = Document(text, loose, document.language)
-    reader = reader_of(word_lists, document.language)
-    findings = _FINDINGS_BESIDE_A_CONCLUSION if document.conclusions else _FINDINGS_ALONE
-    passages, conclusion = [], 1.0
-    for (start, end, section), mentions in zip(document.sentences, reader.report(document), strict=True):
-        weight = {CONCLUSION: conclusion, FINDINGS: findings, HISTORY: _HISTORY}[section]
-        passages.append(Passage(start, text[start:end], section, mentions, weight))
-        if section == CONCLUSION and any(_is_found(each, word_lists.lexicon) for each in mentions):
-            conclusion = max(conclusion * _EACH_LATER_SENTENCE, _LAST_SENTENCES)
-    for start, end in _headings(document):
-        passages.append(Passage(start, text[start:end], "", reader.sentence(text[start:end]), _HISTORY))
-    return passages
-
-
-def _headings(document: Document) -> Iterator[Span]:
-    """What stands between the sentences up to the first finding: the title and the technique."""
-    position, left = 0, _LONGEST_HEADINGS
-    for start, end, section in document.sentences:
-        length = min(start - position, left)
-        if document.text[position : position + length].strip():
-            yield position, position + length
-            left -= length
-        if section != HISTORY:
-            return
-        position = end
-
-
-def _is_found(mention: Mention, lexicon: Lexicon) -> bool:
-    is_present = mention.status in (Status.STATED, Status.UNCERTAIN)
-    return is_present and lexicon.urgency(mention.concept) not in ("", HARMLESS)
 
 
 def _vote_on_region(reading: Reading, lexicon: Lexicon) -> None:
@@ -223,7 +164,7 @@ def _subjects(passages: Sequence[Passage], lexicon: Lexicon) -> list[Subject]:
             spans = [passage.span(mention)]
             mentioned.append(Subject(concept.name, mention.named, mention.site, weight, spans, number))
             if concept.role == DIAGNOSES:
-                order = max(order * _EACH_LATER_FINDING, _LAST_SENTENCES)
+                order = max(order * _EACH_LATER_FINDING, _LAST_FINDINGS)
     subjects: dict[tuple[str, str], Subject] = {}
     repeats: Counter[tuple[str, str]] = Counter()
     for each in sorted(mentioned, key=lambda each: -each.weight):
@@ -315,35 +256,3 @@ def _implied(reading: Reading, unexplained: Sequence[Subject], lexicon: Lexicon)
         weight = _IMPLIED * sum(vote for _sign, vote in votes)
         spans = [span for sign, _vote in votes for span in sign.spans]
         yield Subject(name, name, lexicon.sites(name)[0], weight, spans, votes[0][0].passage)
-
-
-def _weigh_normality(reading: Reading, word_lists: WordLists, language: str) -> None:
-    """Only the conclusion can make a report normal, if there is one: most findings call something so."""
-    lexicon, statuses = word_lists.lexicon, status_reader(word_lists.of(language))
-    conclusion = [each for each in reading.passages if each.section == CONCLUSION]
-    urgencies = set()
-    for passage in conclusion or [each for each in reading.passages if each.section == FINDINGS]:
-        found = [each for each in passage.mentions if _is_found(each, lexicon)]
-        urgencies |= {lexicon.urgency(each.concept) for each in found}
-        spans = [passage.span(each) for each in passage.mentions if _says_normal(each, lexicon)]
-        if conclusion and not found:
-            denials = statuses.denied_spans(passage.text)
-            spans += [(passage.start + start, passage.start + end) for start, end in denials]
-            has_a_term = any(lexicon[each.concept].is_finding for each in passage.mentions)
-            if passage is conclusion[0] and not (spans or has_a_term):
-                reading.unread = _UNREAD_CONCLUSION
-        reading.normal_spans += spans
-    if not reading.normal_spans:
-        return
-    if urgencies - {MINOR}:
-        reading.normal = _NORMAL_BESIDE_AN_ILLNESS
-    elif urgencies or reading.unread:
-        reading.normal = _NORMAL_BESIDE_A_TRIFLE
-    else:
-        reading.normal = _NOTHING_FOUND
-
-
-def _says_normal(mention: Mention, lexicon: Lexicon) -> bool:
-    if mention.status == Status.DENIED:
-        return lexicon[mention.concept].is_finding
-    return lexicon.is_a(mention.concept, NORMAL)

@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
-from classifier.codes.subjects import NORMAL
+from classifier.codes.normality import NORMAL
 from classifier.codes.terms import is_telling, tokens
 from classifier.lexicon.concept import ANATOMY, DIAGNOSES
 from classifier.lexicon.lexicon import Lexicon

@@ -1,6 +1,6 @@
 """The coder that has seen no labels, against the regions and ICD-10 codes that PARROT's authors gave.
 
-    python -m tests.benchmarks.first_codes [--part held-back] [--before]
+    python -m tests.benchmarks.first_codes [--part held-back] [--before] [--chest]
 
 It reads the evaluation data folder (RADLOOM_TEST_DATA). A report without a suggestion counts as a miss.
 
@@ -9,9 +9,12 @@ It reads the evaluation data folder (RADLOOM_TEST_DATA). A report without a sugg
 - A *cancer* has an author's code in C00-C97, and an *injury* one in S00-T14. With both, either class is right.
 - A report is *plainly ill* if the author gave a code of a disease or an injury (A00-P96, S00-T88), and not Z00.
   It is *suggested as normal* if the pathology is .11 or .19.
+- `--chest` asks the same of Open-i: a report is ill if NegBio's reference gives it one of `CHEST_DISEASES`, and well
+  if its indexers wrote "normal".
 """
 
 import argparse
+import csv
 import re
 import time
 
@@ -21,6 +24,7 @@ from classifier.codes.titles import TitleScorer
 from classifier.text import read_document
 from classifier.word_lists import of_format_1
 from tests.benchmarks import parrot
+from tests.shared import DATA
 
 REGIONS = {
     "breast|mamm|axill": "0",
@@ -39,6 +43,16 @@ REGIONS = {
 VASCULAR_OR_LYMPHATIC = (("I65", "I89"), ("C77", "C77"), ("C81", "C96"), ("R59", "R59"))
 CLASSES = {"3": ("C00", "C97"), "4": ("S00", "T14")}
 DISEASES = (("A00", "P96"), ("S00", "T88"))
+CHEST_DISEASES = (
+    "Effusion",
+    "Mass",
+    "Pneumonia",
+    "Pneumothorax",
+    "Consolidation",
+    "Edema",
+    "Emphysema",
+    "Fibrosis",
+)
 
 
 def categories(record):
@@ -104,6 +118,26 @@ def measure_icd10(coder, records, documents):
         )
 
 
+def measure_chest(coder):
+    def rows(name):
+        with (DATA / name).open(encoding="utf-8") as file:
+            return list(csv.DictReader(file))
+
+    def are_normal(reports):
+        layout = "INDICATION: {indication}\n\nFINDINGS: {findings}\n\nIMPRESSION: {impression}"
+        suggestions = coder.suggest([read_document(layout.format(**each), "en") for each in reports])
+        return [bool(each) and each.code.endswith((".11", ".19")) for each in suggestions]
+
+    reports = [each for each in rows("reports/openi.csv") if each["findings"] or each["impression"]]
+    answers = rows("answers/openi_findings.csv")
+    ill = {each["uid"] for each in answers if any(each[name] == "1" for name in CHEST_DISEASES)}
+    print("Lexicon, Open-i")
+    show("Ill, but suggested as normal", are_normal(each for each in reports if each["uid"] in ill))
+    show(
+        "Well, and suggested as normal", are_normal(each for each in reports if each["Problems"] == "normal")
+    )
+
+
 def former_coder(scheme):
     """The scorer of model formats 1 and 2, which matched stems alone."""
     return DefaultCoder(TitleScorer(scheme, of_format_1()), of_format_1())
@@ -130,6 +164,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parrot.add_part_option(parser)
     parser.add_argument("--before", action="store_true", help="also the former scorer, which takes a minute")
+    parser.add_argument("--chest", action="store_true", help="also normal and ill chest reports")
     options = parser.parse_args()
     records = parrot.records("reports/parrot.jsonl", options.part)
     versions = {
@@ -144,6 +179,8 @@ def main():
             print(f"{name}, {version}")
             measure_acr(under_acr, records, documents)
             measure_icd10(under_icd10, records, documents)
+    if options.chest:
+        measure_chest(title_coder(Scheme.acr()))
 
 
 if __name__ == "__main__":

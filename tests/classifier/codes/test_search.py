@@ -54,10 +54,16 @@ def test_every_diagnosis_and_every_placed_part_is_found_by_its_name(language):
         ("k358", "K35"),
         ("cholera", "A00"),
         ("PE", "I26"),
+        ("unauffällig", "Z00"),
     ],
 )
 def test_icd10_is_searched_in_five_languages(query, category):
     assert ICD.search("code", query)[0][:3] == category
+
+
+@pytest.mark.parametrize("query", ["Leber", "fegato", "hígado"])
+def test_an_organ_finds_the_english_titles_that_name_it(query):
+    assert all("liver" in ICD.title("code", node).lower() for node in ICD.search("code", query, 5))
 
 
 def test_icd10_is_searched_by_its_inclusion_terms():

@@ -85,6 +85,21 @@ def test_a_known_cancer_is_coded_where_the_images_add_little():
     assert suggested(text, coder=ICD).code[:3] == "C34"
 
 
+@pytest.mark.parametrize(
+    ("history", "findings", "conclusion", "code"),
+    [
+        ("Multiple sclerosis.", "The brain is as before.", "No new lesion.", "10.871"),
+        ("Lung cancer.", "No nodule in the lungs.", "No evidence of recurrence.", "60.32"),
+        ("Fall.", "The fracture of the clavicle is aligned.", "No displacement.", "411.41"),
+        ("Cough.", "There is emphysema.", "No acute abnormality.", "60.75"),
+        ("Mother with breast cancer.", "No mass in either breast.", "No new lesion.", "00.11"),
+        ("Cough.", "The lungs are clear.", "Chest. No active disease.", "60.11"),
+    ],
+)
+def test_a_conclusion_that_only_denies_leaves_a_known_illness_standing(history, findings, conclusion, code):
+    assert suggested(report(findings, conclusion, history)).code == code
+
+
 def test_metastases_are_not_placed_in_their_primary():
     text = report(
         "Lytic lesions in L2 and L4.", "Metastases from breast carcinoma.", title="MRI LUMBAR SPINE"
