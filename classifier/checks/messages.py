@@ -1,7 +1,7 @@
 """The messages of the completeness check.
 
-A note's message is always English, because it is stored and tells one note from another. `translated` words it for
-a reader. Rewording a sentence here reopens the reviewed notes that have it, at their next check.
+A note's message is always English, because it is stored. `translated` words it for a reader, so a sentence stays here
+for as long as a stored note may have it.
 """
 
 import re
@@ -12,30 +12,64 @@ from classifier.translation import gettext as _
 from classifier.translation import gettext_noop
 
 UNCOVERED = gettext_noop("No conclusion covers {alternatives}.")
-UNCONCLUDED = gettext_noop("No conclusion was found, and the findings state {terms}.")
-UNSUPPORTED = gettext_noop("No finding supports this conclusion.")
 RIGHT_THEN_LEFT = gettext_noop("The finding says right; the conclusion says left.")
 LEFT_THEN_RIGHT = gettext_noop("The finding says left; the conclusion says right.")
 DIFFERING = gettext_noop("The finding says {found}; the conclusion says {concluded}.")
 STATED_THEN_DENIED = gettext_noop("The finding states “{term}”; the conclusion denies it.")
 DENIED_THEN_STATED = gettext_noop("The finding denies “{term}”; the conclusion states it.")
+NORMAL_THEN_STATED = gettext_noop(
+    "The findings describe nothing abnormal there; the conclusion states “{term}”."
+)
+FINDINGS_DISAGREE = gettext_noop("One finding states “{stated}”; another denies “{denied}”.")
+DESCRIBED_DENIAL = gettext_noop("“{term}” is denied, yet described as if it were there.")
+EXAMINED_RIGHT = gettext_noop("The examination is of the right side, but “{term}” is on the left.")
+EXAMINED_LEFT = gettext_noop("The examination is of the left side, but “{term}” is on the right.")
+INDICATED_RIGHT = gettext_noop("The indication says right; the conclusion says left.")
+INDICATED_LEFT = gettext_noop("The indication says left; the conclusion says right.")
+HEADED_RIGHT = gettext_noop("“{term}” stands under a heading for the right side.")
+HEADED_LEFT = gettext_noop("“{term}” stands under a heading for the left side.")
+SUSPICIOUS_BUT_BENIGN = gettext_noop("“{term}” is suspicious, but the category is BI-RADS {category}.")
+BIOPSY_BUT_BENIGN = gettext_noop("A biopsy is recommended, but the category is BI-RADS {category}.")
+ROUTINE_BUT_SUSPICIOUS = gettext_noop(
+    "The category is BI-RADS {category}, but only routine follow-up is advised."
+)
+
+# Only earlier releases gave these.
+_UNCONCLUDED = gettext_noop("No conclusion was found, and the findings state {terms}.")
+_UNSUPPORTED = gettext_noop("No finding supports this conclusion.")
 
 # The two about sides come before DIFFERING, which fits them too.
 _SENTENCES = (
     UNCOVERED,
-    UNCONCLUDED,
-    UNSUPPORTED,
     RIGHT_THEN_LEFT,
     LEFT_THEN_RIGHT,
     DIFFERING,
     STATED_THEN_DENIED,
     DENIED_THEN_STATED,
+    NORMAL_THEN_STATED,
+    FINDINGS_DISAGREE,
+    DESCRIBED_DENIAL,
+    EXAMINED_RIGHT,
+    EXAMINED_LEFT,
+    INDICATED_RIGHT,
+    INDICATED_LEFT,
+    HEADED_RIGHT,
+    HEADED_LEFT,
+    SUSPICIOUS_BUT_BENIGN,
+    BIOPSY_BUT_BENIGN,
+    ROUTINE_BUT_SUSPICIOUS,
+    _UNCONCLUDED,
+    _UNSUPPORTED,
 )
 _BETWEEN_ALTERNATIVES = re.compile("(?<=”) or (?=“)")
 
 
-def uncovered(quoted_terms: Iterable[str]) -> str:
-    return UNCOVERED.format(alternatives=" or ".join(quoted_terms))
+def uncovered(quotes: Iterable[str]) -> str:
+    return UNCOVERED.format(alternatives=" or ".join(f"“{quote}”" for quote in dict.fromkeys(quotes)))
+
+
+def quotes_in(message: str) -> list[str]:
+    return re.findall("“([^“”]*)”", message)
 
 
 def _pattern(sentence: str) -> re.Pattern[str]:

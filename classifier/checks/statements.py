@@ -1,124 +1,316 @@
-"""What one sentence affirms and denies, as the completeness check needs it."""
+"""A report as the checks see it: sentences, their phrases, and the terms of each phrase."""
 
 import re
-from dataclasses import dataclass
-from functools import lru_cache
-from typing import NamedTuple
+from bisect import bisect_right
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
 
-from classifier.checks.kinds import CRITICAL, MINOR, POSITIVE
-from classifier.links.concepts import ANATOMY, concepts_of
-from classifier.links.vocabulary import Terms, cue_list, default_lines, has_content, tokens
+from classifier.checks.critical import Urgencies
+from classifier.checks.wording import NO_SIDE, Sides, plain, wording_of
+from classifier.document import CONCLUSION, FINDINGS, HISTORY, Document
+from classifier.lexicon.concept import ANATOMY, CRITICAL, EXAMINATIONS, HARMLESS, QUALITIES
+from classifier.lexicon.mentions import Mention, reader_of
 from classifier.text import cues
-from classifier.text.phrases import pattern_of
+from classifier.text.lines import has_blank_line
+from classifier.text.roots import Token, has_content, tokens
+from classifier.text.split import paragraphs
+from classifier.text.status import Status, status_reader
 
-_LIST_BREAK = re.compile(rf"[,;:]|\b{pattern_of('conjunctions', 'disjunctions')}\b", re.IGNORECASE)
+PRESENT = (Status.STATED, Status.UNCERTAIN, Status.PAST)
+
+_BREAK = re.compile(r"[;()\[\]]|(?<!\d),|,(?!\d)|\s[-–]\s")
+_LABEL = re.compile(r"([^:.\n]{1,50}):(?!\d)")
+_KEY_LETTERS = 6
+_LONGEST_QUOTE = 160
+_LONGEST_SENTENCE = 2000
+"""No more of a sentence is read, which keeps the comparisons within it few."""
 
 
-class Mention(NamedTuple):
+@dataclass(eq=False)
+class Term:
+    """A mention of the lexicon, or another word that says something. That has no concept."""
+
+    phrase: "Phrase"
     start: int
     end: int
-    name: str
-    weight: str
-    """`CRITICAL`, `POSITIVE` or `MINOR`."""
+    status: Status
+    keys: frozenset[str]
+    """Its concepts and the beginnings of its words, by which it is known in another sentence."""
+    broader: frozenset[str]
+    """Those, and all that it is a kind or a part of."""
+    named: str = ""
+    concept: str = ""
+    site: str = ""
+    role: str = ""
+    urgency: str = ""
+
+    @property
+    def is_finding(self) -> bool:
+        return self.urgency not in ("", HARMLESS)
+
+    @property
+    def is_present(self) -> bool:
+        return self.status in PRESENT
+
+    @property
+    def statement(self) -> "Statement":
+        return self.phrase.statement
+
+    @property
+    def wording(self) -> str:
+        return self.statement.text[self.start : self.end]
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(eq=False)
+class Phrase:
+    """What stands between two commas or conjunctions."""
+
+    statement: "Statement"
+    start: int
+    end: int
+    plain: str
+    own_sides: Sides
+    terms: list[Term] = field(default_factory=list)
+    sides: Sides = NO_SIDE
+    """Its own, or else those that its sentence or its heading gives it."""
+
+    @property
+    def text(self) -> str:
+        return self.statement.text[self.start : self.end]
+
+    @cached_property
+    def sizes(self) -> list[float]:
+        return cues.sizes(self.text)
+
+    @cached_property
+    def said(self) -> frozenset[str]:
+        """The keys of what it does not deny."""
+        return said_by(self.terms)
+
+    @cached_property
+    def is_quiet(self) -> bool:
+        """It names no finding, and denies something or calls it normal."""
+        if any(term.is_finding and term.is_present for term in self.terms):
+            return False
+        return self.statement.is_quiet or any(term.status == Status.DENIED for term in self.terms)
+
+    def quote(self, around: Term | None = None) -> str:
+        """Its words, without those that only lead in or out: "There is a", "is seen"."""
+        text, language = self.statement.text, self.statement.language
+        first, last = self.start, self.end
+        if around and last - first > _LONGEST_QUOTE:
+            first, last = around.start - _LONGEST_QUOTE // 2, around.end + _LONGEST_QUOTE // 2
+        within = [
+            token
+            for token in tokens(text, language)
+            if max(first, self.start) <= token.start and token.end <= min(last, self.end)
+        ]
+        telling = [token for token in within if has_content(token, language) or _is_measure(token)]
+        if not telling:
+            return around.wording if around else ""
+        start, end = telling[0].start, telling[-1].end
+        if around:
+            start, end = min(start, around.start), max(end, around.end)
+        return " ".join(re.sub("[“”]", '"', text[start:end]).split())[: 2 * _LONGEST_QUOTE]
+
+
+def _is_measure(token: Token) -> bool:
+    return token.word[:1].isdigit() or token.word in ("mm", "cm")
+
+
+@dataclass(eq=False)
 class Statement:
+    index: int
     text: str
     language: str
-    affirmed: tuple[Mention, ...]
-    denied: tuple[Mention, ...]
-    content: frozenset[str]
-    """The roots of the words that say something."""
-    sides: frozenset[str]
-    organs: frozenset[str]
-    reassuring: bool
-    """It names no finding, and is a denial, a word of normality or an assessment category."""
+    section: str
+    paragraph: int
+    plain: str
+    phrases: list[Phrase] = field(default_factory=list)
+    heading: str = ""
+    """The label that it stands under, its own included: "Left kidney"."""
+    heading_sides: Sides = NO_SIDE
+    is_quiet: bool = False
+    """It names no finding, and is a denial or a word of normality."""
+    lesion: "Statement | None" = None
+    """The earlier sentence whose lesion it goes on about."""
 
-    @property
-    def names(self) -> set[str]:
-        return {mention.name for mention in self.affirmed}
+    @cached_property
+    def terms(self) -> list[Term]:
+        return [term for phrase in self.phrases for term in phrase.terms]
 
-    @property
-    def critical(self) -> bool:
-        return any(mention.weight == CRITICAL for mention in self.affirmed)
+    @cached_property
+    def findings(self) -> list[Term]:
+        """Those that it does not deny or merely suppose."""
+        return [term for term in self.terms if term.is_finding and term.is_present]
 
-    def wording(self, mention: Mention) -> str:
-        return self.text[mention.start : mention.end]
+    @cached_property
+    def said(self) -> frozenset[str]:
+        return said_by(self.terms)
 
-    def qualified(self, mention: Mention) -> frozenset[str]:
-        """The content of a term with its qualifiers."""
-        return _content(_list_item(self.text, mention.start, mention.end), self.language)
+    @cached_property
+    def named(self) -> frozenset[str]:
+        """The keys of all its terms, denied or not."""
+        return frozenset().union(*(term.broader for term in self.terms))
 
+    @cached_property
+    def own_sides(self) -> Sides:
+        return NO_SIDE.union(*(phrase.own_sides for phrase in self.phrases))
 
-def _list_item(text: str, start: int, end: int) -> str:
-    """The part of a list that holds a term: "No acute fracture" in "No acute fracture or mass"."""
-    breaks = [match.span() for match in _LIST_BREAK.finditer(text)]
-    first = max((after for _, after in breaks if after <= start), default=0)
-    last = min((before for before, _ in breaks if before >= end), default=len(text))
-    return text[first:last]
+    @cached_property
+    def sides(self) -> Sides:
+        return NO_SIDE.union(*(phrase.sides for phrase in self.phrases))
 
+    @cached_property
+    def sizes(self) -> list[float]:
+        return cues.sizes(self.text)
 
-def _content(text: str, language: str) -> frozenset[str]:
-    return frozenset(token.root for token in tokens(text, language) if has_content(token, language))
-
-
-@lru_cache(maxsize=32)
-def _lexicon(language: str, critical: tuple[str, ...]) -> list[tuple[Terms, str]]:
-    # A default critical term that a study strikes off its list is still a positive finding.
-    positive = default_lines(language, "positive") + default_lines(language, "critical")
-    return [
-        (Terms(critical, language), CRITICAL),
-        (Terms(positive, language), POSITIVE),
-        (Terms(default_lines(language, "minor"), language), MINOR),
-    ]
-
-
-def _mentions(text: str, language: str, critical: tuple[str, ...]) -> list[Mention]:
-    mitigated = cue_list(language, "mitigating").occur_in(text)
-
-    def weigh(weight: str, start: int, end: int) -> str:
-        if weight == CRITICAL:
-            return POSITIVE if cue_list(language, "past").occur_in(_list_item(text, start, end)) else CRITICAL
-        return MINOR if mitigated else weight
-
-    found = [
-        Mention(start, end, name, weigh(weight, start, end))
-        for terms, weight in _lexicon(language, critical)
-        for start, end, name in terms.find(text)
-    ]
-    # A harmless phrase has no name. It is here to hide the terms inside it.
-    found += [Mention(start, end, "", "") for start, end, _ in cue_list(language, "harmless").find(text)]
-    kept: list[Mention] = []
-    for mention in sorted(found, key=lambda mention: (mention.start, -mention.end)):
-        if not kept or mention.end > kept[-1].end:
-            kept.append(mention)
-    return [mention for mention in kept if mention.name]
+    @cached_property
+    def levels(self) -> frozenset[str]:
+        return cues.levels(self.text) or cues.levels(self.heading)
 
 
-@lru_cache(maxsize=20_000)
-def read_statement(text: str, language: str, critical: tuple[str, ...]) -> Statement:
-    suppositions = [match.end for match in cue_list(language, "hypothetical").find(text)]
+def said_by(terms: Iterable[Term]) -> frozenset[str]:
+    """A part of the body is named even by a sentence that denies something of it."""
+    return frozenset().union(*(term.broader for term in terms if term.is_present or term.role == ANATOMY))
 
-    def is_supposed(mention: Mention) -> bool:
-        return any(end <= mention.start and ";" not in text[end : mention.start] for end in suppositions)
 
-    affirmed, denied = [], []
-    for mention in _mentions(text, language, critical):
-        if cues.is_negated(text, mention.start, mention.end, language):
-            denied.append(mention)
-        elif not is_supposed(mention):
-            affirmed.append(mention)
-    content = _content(text, language)
-    concepts = {concept for token in tokens(text, language) for concept in concepts_of(token.word)}
-    calm = bool(cues.negated_spans(text, language)) or cue_list(language, "reassuring").occur_in(text)
-    return Statement(
-        text=text,
-        language=language,
-        affirmed=tuple(affirmed),
-        denied=tuple(denied),
-        content=content,
-        sides=cues.sides(text, language),
-        organs=frozenset(concept.name for concept in concepts if concept.kind == ANATOMY),
-        reassuring=not affirmed and (calm or not content),
-    )
+def share_in(terms: Sequence[Term], keys: frozenset[str]) -> float:
+    return sum(not term.keys.isdisjoint(keys) for term in terms) / len(terms) if terms else 0
+
+
+class Report:
+    def __init__(self, document: Document, urgencies: Urgencies) -> None:
+        self.document = document
+        self.urgencies = urgencies
+        self.lexicon = urgencies.word_lists.lexicon
+        self.wording = wording_of(document.language)
+        self.reader = reader_of(urgencies.word_lists, document.language)
+        self._statuses = status_reader(urgencies.word_lists.of(document.language))
+        self.statements: list[Statement] = []
+        numbers = paragraphs(document.text, document.sentences)
+        for index, mentions in enumerate(self.reader.report(document)):
+            self.statements.append(self._statement(index, numbers[index], mentions))
+        self.history = [each for each in self.statements if each.section == HISTORY]
+        self.observations = [each for each in self.statements if each.section == FINDINGS]
+        self.conclusions = [each for each in self.statements if each.section == CONCLUSION]
+
+    def _statement(self, index: int, paragraph: int, mentions: Sequence[Mention]) -> Statement:
+        text = self.document.sentence(index)[:_LONGEST_SENTENCE]
+        section = self.document.sentences[index].section
+        statement = Statement(index, text, self.document.language, section, paragraph, plain(text))
+        mentions = [mention for mention in mentions if mention.end <= len(text)]
+        statement.phrases = list(self._phrases(statement, mentions))
+        self._add_terms(statement, mentions)
+        statement.heading = self._heading(statement)
+        statement.heading_sides = self.wording.sides(plain(statement.heading))
+        statement.is_quiet = self._is_quiet(statement)
+        statement.lesion = self._lesion_before(statement)
+        _spread_sides(statement)
+        return statement
+
+    def _phrases(self, statement: Statement, mentions: Sequence[Mention]) -> Iterator[Phrase]:
+        text = statement.text
+        cuts = {match.start() for match in _BREAK.finditer(text)}
+        cuts |= {t.start for t in tokens(text, statement.language) if self.wording.is_word("joins", t.word)}
+        cuts -= {place for mention in mentions for place in range(mention.start, mention.end)}
+        starts = sorted({0, *cuts})
+        for start, end in zip(starts, [*starts[1:], len(text)], strict=True):
+            words = plain(text[start:end])
+            yield Phrase(statement, start, end, words, self.wording.sides(words))
+
+    def _add_terms(self, statement: Statement, mentions: Sequence[Mention]) -> None:
+        language = statement.language
+        starts = [phrase.start for phrase in statement.phrases]
+        spans = self._statuses.spans(statement.text)
+        words = [
+            token
+            for token in tokens(statement.text, language)
+            if len(token.word) > 1 and has_content(token, language) and not self._is_grammar(token.word)
+        ]
+        in_mentions: set[Token] = set()
+        for mention in mentions:
+            inside = [token for token in words if mention.start <= token.start < mention.end]
+            in_mentions.update(inside)
+            if self.lexicon[mention.named].role != EXAMINATIONS:
+                phrase = statement.phrases[bisect_right(starts, mention.start) - 1]
+                phrase.terms.append(self._term(phrase, mention, inside))
+        for token in words:
+            if token not in in_mentions:
+                phrase = statement.phrases[bisect_right(starts, token.start) - 1]
+                status = next((s.status for s in spans if s.start <= token.start < s.end), Status.STATED)
+                keys = frozenset({_key(token)})
+                phrase.terms.append(Term(phrase, token.start, token.end, status, keys, keys))
+        for phrase in statement.phrases:
+            phrase.terms.sort(key=lambda term: term.start)
+
+    def _is_grammar(self, word: str) -> bool:
+        return bool(self.wording.sides_of_word(word)) or self.wording.is_word("joins", word)
+
+    def _term(self, phrase: Phrase, mention: Mention, words: Sequence[Token]) -> Term:
+        start, end, named, concept, site, status = mention
+        spelled = {_key(token) for token in words}
+        keys = frozenset({named, concept, *(spelled if len(words) == 1 else ())})
+        broader = keys.union(spelled, self.lexicon.broader(named), self.lexicon.broader(concept))
+        urgency = self.urgencies.of(concept)
+        if self.urgencies.is_own(named):
+            urgency = CRITICAL
+        role = self.lexicon[concept].role
+        return Term(phrase, start, end, status, keys, broader, named, concept, site, role, urgency)
+
+    def _heading(self, statement: Statement) -> str:
+        """A label holds until the next one. Unless it has a line to itself, it also ends with its paragraph."""
+        text, sentences = self.document.text, self.document.sentences
+        if label := _LABEL.match(statement.text):
+            return label[1]
+        start = sentences[statement.index].start
+        gap_start = sentences[statement.index - 1].end if statement.index else max(0, start - 60)
+        if labels := _LABEL.findall(text[max(gap_start, start - 60) : start]):
+            return str(labels[-1])
+        if not self.statements or has_blank_line(text, gap_start, start):
+            return ""
+        before = self.statements[-1]
+        return before.heading if before.paragraph == statement.paragraph else ""
+
+    def _is_quiet(self, statement: Statement) -> bool:
+        if statement.findings:
+            return False
+        normal = [term for term in statement.terms if "normal" in term.broader]
+        abnormal = [term for term in statement.terms if "abnormality" in term.broader]
+        if any(term.status == Status.DENIED for term in normal) or any(t.is_present for t in abnormal):
+            return False
+        denies = any(span.status == Status.DENIED for span in self._statuses.spans(statement.text))
+        return bool(normal) or denies or self.wording.has("reassuring", statement.plain)
+
+    def _lesion_before(self, statement: Statement) -> Statement | None:
+        before = self.statements[-1] if self.statements else None
+        if before is None or before.section != statement.section or _LABEL.match(statement.text):
+            return None
+        head = before.lesion or before
+        if not head.findings:
+            return None
+        names_a_place = any(self.is_placed(term) for term in statement.terms)
+        is_more_of_it = (
+            not names_a_place and not statement.own_sides and before.paragraph == statement.paragraph
+        )
+        return head if is_more_of_it or self.wording.opens_with("follows", statement.plain) else None
+
+    def is_placed(self, term: Term) -> bool:
+        """Whether its own name tells where it is. A wall or a cyst may be anywhere."""
+        return bool(term.named) and term.role != QUALITIES and bool(self.lexicon.areas(term.named))
+
+
+def _key(token: Token) -> str:
+    """Marked, so that no word passes for a concept."""
+    return "~" + token.word[:_KEY_LETTERS] if len(token.root) >= _KEY_LETTERS else "~" + token.root
+
+
+def _spread_sides(statement: Statement) -> None:
+    """A phrase with no side takes the sentence's, if that has only one kind of side."""
+    named = {phrase.own_sides for phrase in statement.phrases if phrase.own_sides}
+    given = statement.heading_sides or (statement.lesion.sides if statement.lesion else NO_SIDE)
+    if named:
+        given = NO_SIDE.union(*named) if len(named) == 1 else NO_SIDE
+    for phrase in statement.phrases:
+        phrase.sides = phrase.own_sides or given

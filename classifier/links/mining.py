@@ -12,7 +12,7 @@ from scipy.sparse import csc_array, csr_array
 from scipy.special import xlogy
 
 from classifier.document import Document, Link
-from classifier.links.vocabulary import Token, has_content, sides_of, tokens
+from classifier.text.roots import Token, has_content, sides_of, tokens
 from classifier.text.status import Status, status_at
 
 EXAMPLES = 3

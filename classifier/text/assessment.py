@@ -21,6 +21,7 @@ _REACH = 50
 class Mention(NamedTuple):
     start: int
     category: str
+    category_start: int
 
 
 def _category(match: re.Match[str]) -> str:
@@ -39,7 +40,7 @@ def mentions(text: str, start: int, end: int) -> Iterator[Mention]:
         match = _CATEGORY.search(text, name.end(), min(end, name.end() + _REACH))
         if not match or not _is_filler(text[name.end() : match.start()]):
             continue
-        yield Mention(name.start(), _category(match))
+        yield Mention(name.start(), _category(match), match.start())
         # "BI-RADS 2/4" and "BI-RADS: right 2, left 4" give both sides after one name.
         limit = min(end, match.end() + _REACH)
         if second := _CATEGORY.search(text, match.end(), limit):
@@ -47,4 +48,4 @@ def mentions(text: str, start: int, end: int) -> Iterator[Mention]:
             sided = not in_any_language("sides.left", "sides.right").isdisjoint(words(between))
             one_sentence = "." not in between.rstrip(" .:")  # the stop of "li. 4" ends none
             if _OTHER_SIDE.fullmatch(between) or (sided and one_sentence and _is_filler(between)):
-                yield Mention(name.start(), _category(second))
+                yield Mention(name.start(), _category(second), second.start())

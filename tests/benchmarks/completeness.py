@@ -1,44 +1,39 @@
-"""The completeness check on the reference reports: planted faults found, and notes on untouched reports.
+"""The completeness check with the starter's links: planted faults found, and notes on untouched reports.
 
-python -m tests.benchmarks.completeness [--half even|odd] [--show KIND]
+python -m tests.benchmarks.completeness [--part PART] [--corpora] [--show KIND]
 
-Faults are planted one at a time and, the critical ones apart, chosen without the check's word lists.
-The model links the damaged report afresh, and never trained on it.
-The rules were developed on the even half.
+Minor notes never count. A fault is found when the altered copy has more notes of some kind than its original,
+and found by kind when that is the fault's own kind. PARROT's faults were planted by others. With `--corpora`,
+faults are also planted here in the reference reports, without the check's word lists.
 """
 
 import argparse
+import csv
 import json
 import re
 import time
-from collections import Counter
-from typing import NamedTuple
+from collections import Counter, defaultdict
+from functools import cache
 
-from classifier.checks.completeness import check_completeness, default_critical_terms
-from classifier.checks.kinds import CRITICAL, KINDS, MINOR, POSITIVE, SIDE, UNSUPPORTED
-from classifier.checks.statements import read_statement
+from classifier.checks import check_completeness
 from classifier.document import FINDINGS, Document, Sentence
-from classifier.folds import assign_folds, group_reports
-from classifier.links.instances import label_pairs
-from classifier.links.learner import LinkLearner
+from classifier.links import starter_model
+from classifier.text import read_document
+from tests.benchmarks import parrot
 from tests.shared import DATA
 
 OPPOSITES = {"left": "right", "izquierda": "derecha", "izquierdo": "derecho"}
 OPPOSITES |= {right: left for left, right in OPPOSITES.items()}
 SIDE_WORD = re.compile(rf"\b(?:{'|'.join(OPPOSITES)})\b", re.IGNORECASE)
-REASSURING = re.compile(r"\b(?:no|not|negative|normal\w*|unremarkable|clear|bi-?rads)\b", re.IGNORECASE)
-OMISSIONS = {CRITICAL, POSITIVE}
+REASSURING = re.compile(r"\b(?:no|not|sin|negative|normal\w*|unremarkable|clear|bi-?rads)\b", re.IGNORECASE)
+DENIAL = re.compile(r"^No (?:evidence (?:of|for) )?(?=\w)")
+OPEN_I_STEP = 8
 
 
-class Fault(NamedTuple):
-    name: str
-    document: Document
-    links: set
-    kinds: set
-    sentences: set
-    """A new note of one of `kinds` on one of these sentences finds the fault."""
-    original: dict
-    """The index that each sentence had before."""
+@cache
+def notes_of(document):
+    [links] = starter_model().links([document])
+    return [note for note in check_completeness(document, links) if note.kind != "minor"]
 
 
 def rewritten(document, index, text):
@@ -53,131 +48,104 @@ def rewritten(document, index, text):
     return Document(document.text[:start] + text + document.text[end:], tuple(sentences), document.language)
 
 
-def deletions(document, links):
-    """A linked conclusion goes, where another remains and one of its findings is left with no link."""
-    for gone in document.conclusions if len(document.conclusions) > 1 else ():
-        kept = [i for i in range(len(document.sentences)) if i != gone]
-        rest = {(kept.index(f), kept.index(c)) for f, c in links if c != gone}
-        orphans = {kept.index(f) for f, c in links if c == gone and document.sentences[f].section == FINDINGS}
-        orphans -= {
-            kept.index(f) for f, c in links if c != gone and not REASSURING.search(document.sentence(c))
-        }
-        if orphans and not REASSURING.search(document.sentence(gone)):
-            damaged = rewritten(document, gone, "")
-            for name, kinds in (
-                ("conclusion deleted", OMISSIONS),
-                ("  with minor notes", OMISSIONS | {MINOR}),
-            ):
-                yield Fault(name, damaged, rest, kinds, orphans, dict(enumerate(kept)))
-            terms = default_critical_terms(document.language)
-            if any(read_statement(damaged.sentence(i), document.language, terms).critical for i in orphans):
-                yield Fault(
-                    "  of a critical finding", damaged, rest, {CRITICAL}, orphans, dict(enumerate(kept))
-                )
-
-
-def flips(document, links):
-    """The first side word of a linked conclusion is turned round, where a linked finding has a side word."""
+def planted(document, links):
+    """Each fault's name, the kinds of note that fit it, and the altered copy. Only linked conclusions are altered."""
     for index in document.conclusions:
         text = document.sentence(index)
-        if SIDE_WORD.search(text) and any(
-            SIDE_WORD.search(document.sentence(f)) for f, c in links if c == index
-        ):
+        linked = [f for f, c in links if c == index and document.sentences[f].section == FINDINGS]
+        if SIDE_WORD.search(text) and any(SIDE_WORD.search(document.sentence(f)) for f in linked):
             flipped = SIDE_WORD.sub(lambda match: OPPOSITES[match[0].lower()], text, count=1)
-            same = {i: i for i in range(len(document.sentences))}
-            yield Fault("side flipped", rewritten(document, index, flipped), links, {SIDE}, {index}, same)
+            yield "side flipped", {"side"}, rewritten(document, index, flipped)
+        if linked and DENIAL.match(text):
+            yield "denial dropped", {"negation"}, rewritten(document, index, DENIAL.sub("There is ", text))
+        if not linked or REASSURING.search(text):
+            continue
+        if document.language == "en":
+            denied = f"No {text[0].lower()}{text[1:]}"
+            yield "conclusion denied", {"negation"}, rewritten(document, index, denied)
+        has_orphan = set(linked) - {f for f, c in links if c != index}
+        if has_orphan and len(document.conclusions) > 1:
+            yield "conclusion deleted", {"critical", "positive"}, rewritten(document, index, "")
 
 
-def found(fault, links, before):
-    return any(
-        note.kind in fault.kinds
-        and (note.kind, fault.original.get(note.finding), fault.original.get(note.conclusion)) not in before
-        and not fault.sentences.isdisjoint((note.finding, note.conclusion))
-        for note in check_completeness(fault.document, links)
-    )
+def print_found(faults, show):
+    """`faults` has each one's name, fitting kinds, identifier, original and altered copy."""
+    counts = defaultdict(Counter)
+    for name, kinds, identifier, original, altered in faults:
+        new = Counter(note.kind for note in notes_of(altered)) - Counter(n.kind for n in notes_of(original))
+        counts[name].update(all=1, found=bool(new), by_kind=not kinds.isdisjoint(new))
+        if show == "missed" and kinds.isdisjoint(new):
+            print("missed", name, identifier, *new)
+    for name, count in counts.items():
+        found, by_kind = count["found"] / count["all"], count["by_kind"] / count["all"]
+        print(f"{name:32} found {found:.2f}, by kind {by_kind:.2f}, of {count['all']}")
 
 
-def read_reference():
-    with (DATA / "links" / "reference.jsonl").open(encoding="utf-8") as file:
-        records = [json.loads(line) for line in file]
-    documents = [
-        Document(record["text"], tuple(Sentence(**s) for s in record["sentences"]), record["language"])
-        for record in records
-    ]
-    return documents, [{tuple(link) for link in record["annotations"][0]["links"]} for record in records]
+def print_noted(name, documents, show):
+    kinds = Counter()
+    for identifier, document in documents.items():
+        kinds.update({note.kind for note in notes_of(document)})
+        for note in notes_of(document):
+            if show in (note.kind, "all"):
+                sentences = [document.sentence(index) for index in note[1:3] if index is not None]
+                print(identifier, note.kind, note.message, sentences)
+    noted = sum(bool(notes_of(document)) for document in documents.values()) / len(documents)
+    by_kind = ", ".join(f"{kind} {count / len(documents):.2f}" for kind, count in kinds.most_common())
+    print(f"{name:32} with a note {noted:.2f}, of {len(documents)} ({by_kind})")
 
 
-def fold_models(documents, references):
-    """For each report, a model that never saw it. The starter saw them all, so it is not blended in."""
-    folds = assign_folds(group_reports([document.text for document in documents]), 12)
-    learner = LinkLearner(starter=False)
-    instances = learner.instances(documents)
-    labels = label_pairs(documents, references)
-    training = {fold: folds[instances.report] != fold for fold in set(folds)}
-    models = {fold: learner.model_of(instances.take(rows), labels[rows]) for fold, rows in training.items()}
-    return [models[fold] for fold in folds]
+def lines_of(name):
+    with (DATA / name).open(encoding="utf-8") as file:
+        return [json.loads(line) for line in file]
 
 
-def measure(documents, references, chosen, link, show):
-    """Counts by (what, language). `link(report number, document, reference links)` gives the links."""
-    counts = Counter()
-    for number in chosen:
-        document, reference = documents[number], references[number]
-        notes = check_completeness(document, link(number, document, reference))
-        events = ["reports", *(note.kind for note in notes)]
-        events += ["noted"] * any(note.kind != MINOR for note in notes)
-        for note in notes:
-            if note.kind == show:
-                print(note.message, [document.sentence(i) for i in note[1:3] if i is not None])
-        for fault in (*deletions(document, reference), *flips(document, reference)):
-            hit = found(fault, link(number, fault.document, fault.links), {note[:3] for note in notes})
-            events += [fault.name, *[f"found {fault.name}"] * hit]
-            if not hit and fault.name.strip() == show:
-                print("missed", [fault.document.sentence(i) for i in fault.sentences])
-        counts.update((event, language) for event in events for language in (document.language, "all"))
-    return counts
+def parrot_faults(part):
+    for record in parrot.records("errors/parrot.jsonl", part):
+        original, altered = (
+            read_document(record[key], record["language"]) for key in ("original", "altered")
+        )
+        yield f"PARROT, planted {record['kind']}", {record["kind"]}, record["id"], original, altered
 
 
-def print_counts(title, counts):
-    languages = ("all", "en", "es")
-    print(f"\n{title:48}" + "".join(f"{language:>16}" for language in languages))
-    for name in ("conclusion deleted", "  with minor notes", "  of a critical finding", "side flipped"):
-        cells = [
-            f"{counts[f'found {name}', x] / max(1, counts[name, x]):.2f} of {counts[name, x]}"
-            for x in languages
-        ]
-        print(f"{'recall: ' + name:48}" + "".join(f"{cell:>16}" for cell in cells))
-    rows = {f"notes per untouched report: {kind}": [kind] for kind in KINDS}
-    rows["notes per untouched report: all but minor"] = [kind for kind in KINDS if kind != MINOR]
-    rows["untouched reports with such a note"] = ["noted"]
-    for name, kinds in rows.items():
-        shares = [sum(counts[kind, x] for kind in kinds) / counts["reports", x] for x in languages]
-        print(f"{name:48}" + "".join(f"{share:16.3f}" for share in shares))
+def reference_faults():
+    for record in lines_of("links/reference.jsonl"):
+        sentences = tuple(Sentence(**sentence) for sentence in record["sentences"])
+        original = Document(record["text"], sentences, record["language"])
+        for name, kinds, altered in planted(original, record["annotations"][0]["links"]):
+            yield f"Reference, {name}", kinds, record["id"], original, altered
+
+
+def other_corpora():
+    yield "MTSamples", {r["id"]: read_document(r["text"], "en") for r in lines_of("reports/mtsamples.jsonl")}
+    with (DATA / "reports/openi.csv").open(encoding="utf-8", newline="") as file:
+        rows = [row for row in csv.DictReader(file) if row["findings"] and row["impression"]]
+    layout = "FINDINGS: {findings}\nIMPRESSION: {impression}"
+    yield "Open-i", {row["uid"]: read_document(layout.format(**row), "en") for row in rows[::OPEN_I_STEP]}
+    with (DATA / "reports/mammography_es.csv").open(encoding="utf-8", newline="") as file:
+        rows = list(csv.DictReader(file))[::OPEN_I_STEP]
+    yield "Spanish mammography", {row["id"]: read_document(row["text"], "es") for row in rows}
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("--half", choices=["even", "odd"])
-    parser.add_argument("--show", default="", help=f"print the notes of a kind, such as {UNSUPPORTED}")
-    parser.add_argument("--no-model", action="store_true")
+    parrot.add_part_option(parser)
+    parser.add_argument("--corpora", action="store_true", help="also the reports that are not PARROT's")
+    parser.add_argument("--show", default="", help='print the notes of a kind, "all", or the "missed" faults')
     options = parser.parse_args()
-    documents, references = read_reference()
-    chosen = range(len(documents))[
-        {"even": slice(0, None, 2), "odd": slice(1, None, 2)}.get(options.half, slice(None))
-    ]
-
-    start = time.process_time()
-    for document, links in zip(documents, references, strict=True):
-        check_completeness(document, links)
-    print(f"{len(documents) / (time.process_time() - start):,.0f} reports a second")
-    print_counts(
-        "Reference links", measure(documents, references, chosen, lambda n, d, links: links, options.show)
-    )
-    if options.no_model:
-        return
-    models = fold_models(documents, references)
-    counts = measure(documents, references, chosen, lambda n, d, _: models[n].links([d])[0], options.show)
-    print_counts("Out-of-fold model links", counts)
+    print_found(parrot_faults(options.part), options.show)
+    records = parrot.records("reports/parrot.jsonl", options.part)
+    own = {record["id"]: read_document(record["text"], record["language"]) for record in records}
+    print_noted("PARROT, own language", own, options.show)
+    english = {record["id"]: read_document(record["english"], "en") for record in records}
+    print_noted("PARROT, English", english, options.show)
+    started = time.process_time()
+    for document in own.values():
+        check_completeness(document, [])
+    print(f"{1000 * (time.process_time() - started) / len(own):.1f} ms a report")
+    if options.corpora:
+        print_found(reference_faults(), options.show)
+        for name, documents in other_corpora():
+            print_noted(name, documents, options.show)
 
 
 if __name__ == "__main__":

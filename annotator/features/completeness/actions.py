@@ -12,9 +12,8 @@ from annotator.features.completeness import events
 from annotator.features.completeness.queries import critical_terms
 from annotator.models import Job, Member, Study
 from annotator.models.completeness import CompletenessNote, CriticalTerms
-from classifier.checks.completeness import default_critical_terms
+from classifier.checks.critical import default_critical_terms, read_term_lines
 from classifier.errors import InputError
-from classifier.links.vocabulary import read_term_lines
 from classifier.text import LANGUAGES
 
 JOB = "completeness.check"

@@ -6,7 +6,7 @@ from annotator.models import Member, Study
 from annotator.models.completeness import CompletenessNote
 from annotator.queries import blinding
 from annotator.tasks.links import LINKS
-from classifier.checks.completeness import default_critical_terms
+from classifier.checks.critical import default_critical_terms
 from classifier.checks.kinds import KINDS, MINOR, URGENCY
 
 ANALYSIS = "completeness"

@@ -3,10 +3,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from classifier.checks.completeness import check_completeness, default_critical_terms
+from classifier.checks.critical import read_term_lines
 from classifier.checks.kinds import KINDS
 from classifier.document import Document, Sentence
 from classifier.errors import InputError
-from classifier.links.vocabulary import read_term_lines
 from classifier.text import LANGUAGES
 
 

@@ -40,11 +40,11 @@ from annotator.queries.agreement import frozen
 from annotator.queries.splits import as_it_was
 from annotator.tasks.base import TASKS
 from annotator.tasks.codes import CODES
+from classifier.checks.critical import read_term_lines
 from classifier.checks.kinds import KINDS
 from classifier.codes import acr
 from classifier.codes.scheme import CODE, Scheme
 from classifier.document import CONCLUSION
-from classifier.links.vocabulary import read_term_lines
 from classifier.text import LANGUAGES
 
 

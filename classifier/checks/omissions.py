@@ -1,0 +1,143 @@
+"""Findings that no conclusion covers."""
+
+from collections.abc import Iterator, Set
+
+from classifier.checks import kinds, messages
+from classifier.checks.kinds import URGENCY, Note
+from classifier.checks.relations import (
+    bears_out,
+    in_same_organ,
+    is_sign_of,
+    may_be_same_area,
+    may_be_same_place,
+)
+from classifier.checks.statements import Report, Statement, Term, share_in
+from classifier.checks.wording import may_be_same_side
+from classifier.document import Link
+from classifier.lexicon.concept import CRITICAL, DIAGNOSES, MINOR, SIGNS
+from classifier.text.status import Status
+
+_SAME_WORDS = 0.6
+_MILD = frozenset({"chronic", "unchanged", "slight", "benign", "better"})
+_HARMLESS_CAUSES = frozenset({"artifact", "variant", "scar", "granuloma", "surgery"})
+_GRAVE = frozenset({"severe", "worse", "new", "suspicious", "acute"})
+_LUMPS = frozenset({"lesion", "collection"})
+_LEAST_LUMP_MM = 6
+
+
+def omission_notes(report: Report, links: Set[Link]) -> Iterator[Note]:
+    coverage = _Coverage(report, links)
+    follow_ons: dict[Statement, list[Statement]] = {}
+    for finding in report.observations:
+        follow_ons.setdefault(finding.lesion or finding, []).append(finding)
+    for sentences in follow_ons.values():
+        yield from coverage.notes(sentences)
+
+
+class _Coverage:
+    def __init__(self, report: Report, links: Set[Link]) -> None:
+        self.report = report
+        self.lexicon = report.lexicon
+        self.links = links
+        self.asserting = [each for each in report.conclusions if not each.is_quiet]
+        self.concluded = [term for each in self.asserting for term in each.findings]
+        self.is_all_normal = not self.asserting or all(
+            report.wording.has("advice", each.plain) for each in self.asserting
+        )
+
+    def notes(self, sentences: list[Statement]) -> Iterator[Note]:
+        """For a lesion's sentence and those that go on about it. They get one note, but for critical findings."""
+        terms = [term for sentence in sentences for term in sentence.findings]
+        covered = [term for term in terms if self._is_named(term)]
+        is_linked = any(
+            (one.index, other.index) in self.links for one in sentences for other in self.asserting
+        )
+        left_out: dict[Statement, list[Term]] = {}
+        lesser = []
+        for term in terms:
+            if term in covered or self._goes_with(term, covered):
+                continue
+            kind = self._kind(term, sentences)
+            if kind == kinds.CRITICAL and not self._is_explained(term):
+                left_out.setdefault(term.statement, []).append(term)
+            elif kind != kinds.CRITICAL and not is_linked:
+                lesser.append((kind, term))
+        for statement, critical in left_out.items():
+            # Every one is named, or one could pass unseen behind another that has been reviewed.
+            quotes = {term.phrase: term.phrase.quote(term) for term in critical}
+            yield Note(kinds.CRITICAL, statement.index, None, messages.uncovered(quotes.values()))
+        if lesser and not left_out:
+            kind, term = min(lesser, key=lambda pair: URGENCY[pair[0]])
+            yield Note(kind, term.statement.index, None, messages.uncovered([term.phrase.quote(term)]))
+
+    def _is_named(self, term: Term) -> bool:
+        """A conclusion has it, something broader or narrower, a diagnosis that it is a sign of, or its words."""
+        for concluded in self.concluded:
+            is_akin = bears_out(self.lexicon, term, concluded) or (
+                is_sign_of(self.lexicon, concluded, term) and may_be_same_place(self.lexicon, term, concluded)
+            )
+            if is_akin and may_be_same_side(term.phrase.sides, concluded.phrase.sides):
+                return True
+        words = term.phrase.terms
+        return len(words) > 1 and any(
+            share_in(words, each.said) >= _SAME_WORDS and may_be_same_side(term.phrase.sides, each.sides)
+            for each in self.asserting
+        )
+
+    def _goes_with(self, term: Term, covered: list[Term]) -> bool:
+        """It describes a lesion that is concluded. A critical diagnosis beside one must be concluded itself."""
+        if term.urgency == CRITICAL and self.report.is_placed(term):
+            return any(other.phrase is term.phrase for other in covered)
+        return any(may_be_same_place(self.lexicon, term, other) for other in covered)
+
+    def _is_explained(self, term: Term) -> bool:
+        """A link may be a model's mistake, so it covers a critical finding only if it leads to the same organ."""
+        for conclusion in self.asserting:
+            if not may_be_same_side(term.phrase.sides, conclusion.sides):
+                continue
+            is_linked = (term.statement.index, conclusion.index) in self.links
+            if is_linked and not conclusion.findings and share_in(term.statement.terms, conclusion.said):
+                return True
+            for concluded in conclusion.findings:
+                is_as_grave = concluded.urgency == CRITICAL and may_be_same_area(
+                    self.lexicon, term, concluded
+                )
+                is_its_sign = term.role == SIGNS and in_same_organ(self.lexicon, term, concluded)
+                if is_linked and (is_as_grave or is_its_sign) and not self._is_separate_lump(term, concluded):
+                    return True
+        return False
+
+    def _is_separate_lump(self, term: Term, concluded: Term) -> bool:
+        return (
+            "lesion" in term.phrase.said
+            and concluded.role == DIAGNOSES
+            and not (concluded.broader & {"lesion", "inflammation"})
+        )
+
+    def _kind(self, term: Term, sentences: list[Statement]) -> str:
+        statement = term.statement
+        near = term.phrase.said if len({each.phrase for each in statement.findings}) > 1 else statement.said
+        is_grave = not _GRAVE.isdisjoint(near)
+        is_mild = term.status == Status.PAST or (not _MILD.isdisjoint(near) and not is_grave)
+        if term.urgency == CRITICAL and not is_mild:
+            return kinds.CRITICAL
+        if term.urgency == CRITICAL:
+            is_settled = term.status == Status.PAST or "chronic" in near or "benign" in near
+            return kinds.MINOR if is_settled else kinds.POSITIVE
+        described = frozenset().union(*(each.said for each in sentences[:3]))
+        is_harmless = not _HARMLESS_CAUSES.isdisjoint(described) or any(
+            other.urgency == MINOR and other.role == DIAGNOSES for other in statement.findings
+        )
+        if term.urgency == MINOR or is_mild or is_harmless or term.status == Status.UNCERTAIN:
+            return kinds.MINOR
+        return kinds.POSITIVE if self._stands_out(term, is_grave) else kinds.MINOR
+
+    def _stands_out(self, term: Term, is_grave: bool) -> bool:
+        """A conclusion sums up, and leaves out much that is abnormal. These are what a colleague would ask about."""
+        if any(in_same_organ(self.lexicon, term, concluded) for concluded in self.concluded):
+            return False
+        is_lump = (
+            not _LUMPS.isdisjoint(term.broader) and max(term.statement.sizes, default=0) >= _LEAST_LUMP_MM
+        )
+        is_specific = bool(self.lexicon.sites(term.concept)) or "lesion" in term.broader
+        return is_lump or (is_specific and (is_grave or self.is_all_normal))
