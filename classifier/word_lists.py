@@ -115,7 +115,9 @@ class WordLists(_Value):
             for language, lists in newer._languages.items()
             if language not in self._languages
         }
-        return WordLists(self._common, self._languages | new, self.lexicon) if new else self
+        if not new:
+            return self
+        return WordLists(self._common, self._languages | new, self.lexicon.with_languages(new, newer.lexicon))
 
     def with_lexicon(self, lexicon: Lexicon) -> "WordLists":
         return WordLists(self._common, self._languages, lexicon)
@@ -157,6 +159,8 @@ def _own_lists(language: str) -> Lists:
         for key, entries in listed.items():
             name = f"status.{key}" if table == "cues" else f"status.{table}.{key}"
             lists[name] = [" ".join(entry.split()) for entry in entries.split(",")]
+    for name, entries in read(language, "manner").items():
+        lists[f"manner.{name}"] = [" ".join(entry.split()) for entry in entries.split(",")]
     lists["stemmer"] = spellings(language, "stemmer")
     lists["compounds"] = ["yes"] if setting(language, "compounds") else []
     for part, nodes in read(language, "outline").items():

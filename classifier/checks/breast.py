@@ -15,7 +15,8 @@ from classifier.text.status import Status
 
 _BENIGN = ("1", "2")
 _SUSPICIOUS = ("4", "5")
-_SIGNS = frozenset({
+_SIGNS = frozenset(
+    {
         "spiculation",
         "washout",
         "breast_distortion",
@@ -24,7 +25,8 @@ _SIGNS = frozenset({
         "clumped_enhancement",
         "developing_asymmetry",
         "cancer",
-    ,})
+    }
+)
 _SHAPES = frozenset({"irregular", "suspicious", "nonparallel_orientation"})
 _LESIONS = frozenset({"lesion", "calcification", "non_mass_enhancement"})
 _EXPLANATIONS = frozenset(
