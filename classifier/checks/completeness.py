@@ -31,10 +31,11 @@ def check_completeness(
     lines = default_critical_terms(document.language) if critical_terms is None else tuple(critical_terms)
     report = Report(document, urgencies_of(word_lists or installed(), document.language, lines))
     linked = set(links)
-    notes = [
-        *breast_notes(report),
+    notes = list(breast_notes(report))
+    misjudged = {note.finding for note in notes} - {None}
+    notes += [
         *side_notes(report),
-        *denial_notes(report, linked),
+        *(note for note in denial_notes(report, linked) if note.finding not in misjudged),
         *measure_notes(report, linked),
     ]
     # Where no conclusion was found, its header may have been missed, and nothing is known to be left out.

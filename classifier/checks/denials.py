@@ -5,16 +5,24 @@ from collections.abc import Iterator, Sequence, Set
 
 from classifier.checks import messages
 from classifier.checks.kinds import NEGATION, UNSUPPORTED, Note
-from classifier.checks.relations import bears_out, in_same_organ, is_kind_of, may_be_same_place, organs_of
+from classifier.checks.relations import (
+    bears_out,
+    in_same_organ,
+    is_kind_of,
+    is_sign_of,
+    may_be_same_place,
+    organs_of,
+)
 from classifier.checks.statements import Phrase, Report, Statement, Term, share_in
 from classifier.checks.wording import BOTH, may_be_same_side, plain
 from classifier.document import CONCLUSION, Link
-from classifier.lexicon.concept import ANATOMY, MINOR, QUALITIES, TREATMENTS
+from classifier.lexicon.concept import ANATOMY, CRITICAL, DIAGNOSES, MINOR, QUALITIES, TREATMENTS
+from classifier.text import cues
 from classifier.text.status import Status
 
 _NEAREST = 10
 _SAME_WORDS = 0.75
-_DESCRIPTIONS = frozenset({"slight", "better", "multiple", "circumscribed", "oval_shape"})
+_HARMLESS = frozenset({"benign", "chronic", "unchanged", "normal"})
 _LUMPS = frozenset({"lesion", "cyst", "stone", "collection"})
 
 
@@ -24,6 +32,7 @@ def denial_notes(report: Report, links: Set[Link]) -> Iterator[Note]:
         note = (
             _denied_by_conclusion(report, conclusion)
             or _denied_by_findings(report, conclusion)
+            or _denied_despite_signs(report, conclusion)
             or _described_denial(report, conclusion)
         )
         if not note and conclusion.index not in linked:
@@ -42,7 +51,9 @@ def _denied(statement: Statement) -> list[Term]:
 
 def _denied_by_conclusion(report: Report, conclusion: Statement) -> Note | None:
     for denied in _denied(conclusion):
-        if _is_borne_out(report, denied, report.conclusions) or _is_repeated(denied, report.observations):
+        if _is_borne_out(report, denied, report.conclusions) or _is_repeated(
+            report, denied, report.observations
+        ):
             continue
         if stated := _contradicted(report, denied, report.observations):
             message = messages.STATED_THEN_DENIED.format(term=stated.phrase.quote(stated))
@@ -54,7 +65,10 @@ def _denied_by_findings(report: Report, conclusion: Statement) -> Note | None:
     for finding in report.observations:
         for denied in _denied(finding):
             stated = _contradicted(report, denied, [conclusion])
-            if stated and not _is_borne_out(report, stated, report.observations, by_signs=True):
+            by_signs = stated is not None and not (
+                stated.concept == denied.concept and report.is_placed(denied)
+            )
+            if stated and not _is_borne_out(report, stated, report.observations, by_signs):
                 message = messages.DENIED_THEN_STATED.format(term=denied.phrase.quote(denied))
                 return Note(NEGATION, finding.index, conclusion.index, message)
     return None
@@ -79,11 +93,12 @@ def _is_borne_out(
     return False
 
 
-def _is_repeated(denied: Term, findings: Sequence[Statement]) -> bool:
+def _is_repeated(report: Report, denied: Term, findings: Sequence[Statement]) -> bool:
     """A denial that the findings make in the same words is about something else than what they state."""
     return any(
         share_in(denied.phrase.terms, finding.named) >= _SAME_WORDS
-        and may_be_same_side(denied.phrase.sides, finding.sides)
+        and denied.phrase.sides <= (finding.sides or BOTH)
+        and not report.wording.has("others", finding.plain)
         and any(not denied.keys.isdisjoint(other.keys) for other in _denied(finding))
         for finding in findings
     )
@@ -96,7 +111,7 @@ def _has_its_words(phrase: Phrase, statement: Statement) -> bool:
 def _contradicted(report: Report, denied: Term, statements: Sequence[Statement]) -> Term | None:
     """The term, in one of the statements, that a denial leaves no room for."""
     for statement in statements:
-        if denied.keys.isdisjoint(statement.said) and not _may_be_lump(denied, statement):
+        if denied.keys.isdisjoint(statement.said):
             continue
         for stated in statement.terms:
             if _is_same_thing(report, denied, stated) and _leaves_no_room(report, denied, stated):
@@ -104,27 +119,25 @@ def _contradicted(report: Report, denied: Term, statements: Sequence[Statement])
     return None
 
 
-def _may_be_lump(denied: Term, statement: Statement) -> bool:
-    return "lesion" in denied.broader and "lesion" in statement.said
+def _is_claimed(report: Report, term: Term) -> bool:
+    """Stated or offered as likely, and not merely left open."""
+    is_likely = term.status == Status.UNCERTAIN and not report.wording.has("open", term.statement.plain)
+    return term.status == Status.STATED or is_likely
 
 
 def _is_same_thing(report: Report, denied: Term, stated: Term) -> bool:
     lexicon = report.lexicon
-    if stated.status != Status.STATED and not (
-        stated.is_present and _has_its_words(denied.phrase, stated.statement)
-    ):
+    is_as_past = stated.status == Status.PAST and _has_its_words(denied.phrase, stated.statement)
+    if not _is_claimed(report, stated) and not is_as_past:
         return False
     if not denied.is_finding:
         # Of words that the lexicon does not know as findings, only a close repetition can be trusted.
-        is_head = not any(term.is_finding for term in denied.phrase.terms)
+        first = next(term for term in denied.statement.terms if term.status == Status.DENIED)
+        is_head = first is denied and not any(term.is_finding for term in denied.phrase.terms)
         is_repeated = share_in(denied.phrase.terms, stated.phrase.said) == 1 and len(denied.phrase.terms) > 1
         return is_head and is_repeated and not denied.keys.isdisjoint(stated.broader)
     if not stated.is_finding or not may_be_same_place(lexicon, denied, stated):
         return False
-    # "No left lung nodule" is too particular to be about anything but the left lung's "lesion".
-    is_particular = len(denied.phrase.own_sides) == 1 and in_same_organ(lexicon, denied, stated)
-    if is_particular and is_kind_of(denied, stated):
-        return True
     if denied.named == "lesion" and stated.named != "lesion":
         return False
     return denied.named in stated.broader or (denied.concept in stated.broader and denied.role != QUALITIES)
@@ -134,7 +147,7 @@ def _leaves_no_room(report: Report, denied: Term, stated: Term) -> bool:
     """ "No acute fracture" leaves room for an old one, and "no left effusion" for one on the right."""
     wording, denial, statement = report.wording, denied.statement, stated.statement
     sides, stated_sides = denied.phrase.sides, stated.phrase.sides
-    if not may_be_same_side(sides, stated_sides) or not _at_same_level(denial, statement):
+    if not may_be_same_side(sides, stated_sides) or not _at_same_level(denied, statement):
         return False
     if len(sides) == 1 and not stated_sides and not _has_only(report, sides):
         return False
@@ -146,12 +159,16 @@ def _leaves_no_room(report: Report, denied: Term, stated: Term) -> bool:
         return False
     said = statement.said | (statement.lesion.said if statement.lesion else frozenset())
     unexplained = [term for term in scope if term is not denied and _is_new(report, term, stated, said)]
-    is_particular = len(denied.phrase.own_sides) == 1 and denial.section == CONCLUSION
+    is_particular = (
+        denial.section == CONCLUSION
+        and len(sides) == 1
+        and (denied.phrase.own_sides or report.is_placed(denied))
+    )
     if any(wording.has("restricting", plain(term.wording)) for term in unexplained):
         return False
     if is_particular:
-        return not any(
-            term.role == ANATOMY and not in_same_organ(report.lexicon, term, stated) for term in unexplained
+        return all(
+            may_be_same_place(report.lexicon, term, stated) for term in unexplained if term.role == ANATOMY
         )
     if any(term.role for term in unexplained):
         return False
@@ -161,7 +178,11 @@ def _leaves_no_room(report: Report, denied: Term, stated: Term) -> bool:
 def _is_new(report: Report, term: Term, stated: Term, said: frozenset[str]) -> bool:
     """Whether a word of a denial narrows it to something that the statement does not say."""
     is_its_site = term.role == ANATOMY and bool(stated.site) and report.lexicon.is_a(stated.site, term.named)
-    return term.keys.isdisjoint(said) and not is_its_site
+    return (
+        term.keys.isdisjoint(said)
+        and not is_its_site
+        and not report.wording.has("describing", plain(term.wording))
+    )
 
 
 def _is_about_same_place(report: Report, denied: Term, stated: Term) -> bool:
@@ -192,10 +213,13 @@ def _is_shared(term: Term) -> bool:
     return not term.is_finding and term.role != ANATOMY
 
 
-def _at_same_level(denial: Statement, statement: Statement) -> bool:
+def _at_same_level(denied: Term, statement: Statement) -> bool:
+    denial = denied.statement
     if not denial.levels:
         return denial.section == CONCLUSION or not statement.levels
-    return bool(statement.levels) and (statement.levels <= denial.levels or denial.levels <= statement.levels)
+    if not statement.levels:
+        return denial.section == CONCLUSION and not cues.levels(denied.phrase.text) and bool(denial.findings)
+    return statement.levels <= denial.levels or denial.levels <= statement.levels
 
 
 def _has_only(report: Report, sides: frozenset[str]) -> bool:
@@ -234,22 +258,95 @@ def _are_at_odds(report: Report, denied: Term, stated: Term) -> bool:
     )
 
 
+def _denied_despite_signs(report: Report, conclusion: Statement) -> Note | None:
+    """A conclusion denies a diagnosis, and no conclusion accounts for what the findings show of it."""
+    lexicon, wording = report.lexicon, report.wording
+    concluded = [term for each in report.conclusions for term in each.findings]
+    for denied in _denied(conclusion):
+        words = plain(conclusion.text[: denied.phrase.end])
+        if (
+            not denied.is_finding
+            or wording.has("others", words)
+            or _is_repeated(report, denied, report.observations)
+        ):
+            continue
+        if _is_borne_out(report, denied, report.conclusions) or wording.has("earlier", words):
+            continue
+        for finding in report.observations:
+            sign = _sign_in(report, finding, denied)
+            if sign and not any(bears_out(lexicon, sign, term) for term in concluded if sign.concept):
+                quotes = {"described": sign.phrase.quote(sign), "denied": denied.phrase.quote(denied)}
+                return Note(
+                    NEGATION, finding.index, conclusion.index, messages.SIGN_THEN_DENIED.format(**quotes)
+                )
+    return None
+
+
+def _sign_in(report: Report, finding: Statement, denied: Term) -> Term | None:
+    """Something abnormal at the place of a denial, that suggests what is denied and has no other explanation."""
+    lexicon, phrase = report.lexicon, denied.phrase
+    if (
+        finding.is_quiet
+        or not may_be_same_side(phrase.sides, finding.sides)
+        or not _at_same_level(denied, finding)
+    ):
+        return None
+    unexplained = [term for term in phrase.terms if term is not denied and term.keys.isdisjoint(finding.said)]
+    if any(report.wording.has("restricting", plain(term.wording)) for term in unexplained):
+        return None
+    if any(not denied.keys.isdisjoint(term.broader) for term in _denied(finding)):
+        return None
+    # A denial that names a side and a part is about what was seen there.
+    is_particular = len(phrase.own_sides) == 1 and (
+        phrase.sides <= finding.sides or _has_only(report, phrase.sides)
+    )
+    is_explained = not _HARMLESS.isdisjoint(finding.said) or any(
+        term.role == DIAGNOSES and not is_kind_of(denied, term) for term in finding.findings
+    )
+    for term in finding.findings:
+        is_akin = is_sign_of(lexicon, term, denied) or is_kind_of(denied, term)
+        if not is_akin or not may_be_same_place(lexicon, term, denied) or is_explained:
+            continue
+        if "tumour" in denied.broader and term.urgency != CRITICAL and "suspicious" not in finding.said:
+            continue
+        if is_particular or (
+            in_same_organ(lexicon, term, denied) and _has_several_signs(report, finding, denied)
+        ):
+            return term
+    return None
+
+
+def _has_several_signs(report: Report, finding: Statement, denied: Term) -> bool:
+    return len({term.concept for term in finding.findings if is_sign_of(report.lexicon, term, denied)}) > 1
+
+
 def _described_denial(report: Report, statement: Statement) -> Note | None:
     """Nobody measures what is not there, or calls it slight."""
     wording = report.wording
-    if wording.has("earlier", statement.plain) or wording.has("others", statement.plain):
+    denials = [term for term in _denied(statement) if term.is_finding]
+    if not denials or wording.has("gone", statement.plain) or wording.has("others", statement.plain):
         return None
-    for denied in _denied(statement):
-        phrase = denied.phrase
-        if not denied.is_finding or wording.has("thresholds", phrase.plain) or set(phrase.text) & set("<>≤≥"):
-            continue
-        is_measured = bool(phrase.sizes) and not _LUMPS.isdisjoint(denied.broader)
-        is_described = any(
-            term.named in _DESCRIPTIONS and term.status == Status.DENIED for term in phrase.terms
-        )
-        if (is_measured or (is_described and phrase.own_sides)) and not _has_present_finding(phrase):
-            places = (None, statement.index) if statement.section == CONCLUSION else (statement.index, None)
-            return Note(NEGATION, *places, messages.DESCRIBED_DENIAL.format(term=phrase.quote(denied)))
+    # Further on in a sentence, the reach of the denial is less sure.
+    denied = denials[0]
+    phrase = denied.phrase
+    if (
+        wording.has("thresholds", phrase.plain)
+        or set(phrase.text) & set("<>≤≥")
+        or _has_present_finding(phrase)
+    ):
+        return None
+    is_measured = bool(phrase.sizes) and not _LUMPS.isdisjoint(denied.broader)
+    descriptions = [
+        term
+        for term in phrase.terms
+        if term.status == Status.DENIED
+        and term.role in ("", QUALITIES)
+        and wording.is_word("describing", plain(term.wording))
+    ]
+    is_first = all(term.status != Status.DENIED for term in statement.terms if term.start < phrase.start)
+    if is_first and (is_measured or descriptions):
+        places = (None, statement.index) if statement.section == CONCLUSION else (statement.index, None)
+        return Note(NEGATION, *places, messages.DESCRIBED_DENIAL.format(term=phrase.quote(denied)))
     return None
 
 
@@ -262,7 +359,7 @@ def _against_normal_findings(report: Report, conclusion: Statement) -> Note | No
     if report.wording.has("advice", conclusion.plain) or report.wording.has("earlier", conclusion.plain):
         return None
     for term in conclusion.terms:
-        is_abnormal = (term.is_finding and term.urgency != MINOR) or term.named == "abnormality"
+        is_claimed = term.is_finding and term.urgency != MINOR and _is_claimed(report, term)
         if not is_abnormal or term.role == TREATMENTS or term.status not in (Status.STATED, Status.UNCERTAIN):
             continue
         if _is_borne_out(report, term, report.observations, by_signs=True):

@@ -61,7 +61,7 @@ def _size_note(
     given = [
         size
         for phrase in conclusion.phrases
-        if not any(wording.has(cue, phrase.plain) for cue in ("thresholds", "earlier", "advice"))
+        if not any(wording.has(cue, phrase.plain) for cue in ("thresholds", "advice"))
         for size in phrase.sizes
     ]
     is_new = any(not any(_rounds_to(other, size) for other in measured) for size in given)

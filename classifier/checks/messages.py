@@ -20,6 +20,7 @@ DENIED_THEN_STATED = gettext_noop("The finding denies “{term}”; the conclusi
 NORMAL_THEN_STATED = gettext_noop(
     "The findings describe nothing abnormal there; the conclusion states “{term}”."
 )
+SIGN_THEN_DENIED = gettext_noop("The finding describes “{described}”; the conclusion denies “{denied}”.")
 FINDINGS_DISAGREE = gettext_noop("One finding states “{stated}”; another denies “{denied}”.")
 DESCRIBED_DENIAL = gettext_noop("“{term}” is denied, yet described as if it were there.")
 EXAMINED_RIGHT = gettext_noop("The examination is of the right side, but “{term}” is on the left.")
@@ -47,6 +48,7 @@ _SENTENCES = (
     STATED_THEN_DENIED,
     DENIED_THEN_STATED,
     NORMAL_THEN_STATED,
+    SIGN_THEN_DENIED,
     FINDINGS_DISAGREE,
     DESCRIBED_DENIAL,
     EXAMINED_RIGHT,

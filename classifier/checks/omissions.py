@@ -66,9 +66,16 @@ class _Coverage:
             # Every one is named, or one could pass unseen behind another that has been reviewed.
             quotes = {term.phrase: term.phrase.quote(term) for term in critical}
             yield Note(kinds.CRITICAL, statement.index, None, messages.uncovered(quotes.values()))
+        if not terms and self.is_all_normal and (vague := self._vaguely_abnormal(sentences[0])):
+            lesser.append((kinds.POSITIVE, vague))
         if lesser and not left_out:
             kind, term = min(lesser, key=lambda pair: URGENCY[pair[0]])
             yield Note(kind, term.statement.index, None, messages.uncovered([term.phrase.quote(term)]))
+
+    def _vaguely_abnormal(self, finding: Statement) -> Term | None:
+        if not _MILD.isdisjoint(finding.said):
+            return None
+        return next((term for term in finding.terms if term.says_abnormal), None)
 
     def _is_named(self, term: Term) -> bool:
         """A conclusion has it, something broader or narrower, a diagnosis that it is a sign of, or its words."""
@@ -86,7 +93,7 @@ class _Coverage:
 
     def _goes_with(self, term: Term, covered: list[Term]) -> bool:
         """It describes a lesion that is concluded. A critical diagnosis beside one must be concluded itself."""
-        if term.urgency == CRITICAL and self.report.is_placed(term):
+        if term.urgency == CRITICAL and term.status != Status.UNCERTAIN and self.report.is_placed(term):
             return any(other.phrase is term.phrase for other in covered)
         return any(may_be_same_place(self.lexicon, term, other) for other in covered)
 
@@ -119,6 +126,8 @@ class _Coverage:
         near = term.phrase.said if len({each.phrase for each in statement.findings}) > 1 else statement.said
         is_grave = not _GRAVE.isdisjoint(near)
         is_mild = term.status == Status.PAST or (not _MILD.isdisjoint(near) and not is_grave)
+        if term.named == "hemorrhage" and "cyst" in statement.said:
+            return kinds.MINOR
         if term.urgency == CRITICAL and not is_mild:
             return kinds.CRITICAL
         if term.urgency == CRITICAL:
@@ -140,4 +149,7 @@ class _Coverage:
             not _LUMPS.isdisjoint(term.broader) and max(term.statement.sizes, default=0) >= _LEAST_LUMP_MM
         )
         is_specific = bool(self.lexicon.sites(term.concept)) or "lesion" in term.broader
-        return is_lump or (is_specific and (is_grave or self.is_all_normal))
+        is_diagnosis = (
+            term.role == DIAGNOSES or "enlarged" in self.lexicon[term.concept].any or "fluid" in term.broader
+        )
+        return is_lump or (is_specific and (is_grave or is_diagnosis or self.is_all_normal))

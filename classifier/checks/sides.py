@@ -50,14 +50,16 @@ def _subject(phrase: Phrase) -> list[Term]:
 def _against_findings(report: Report, conclusion: Statement) -> Note | None:
     """The findings that are most like a sided phrase have the other side, and none as like it has the same."""
     for phrase in _one_sided(conclusion):
-        if phrase.is_quiet:
+        # That one side is normal says nothing against a lesion of the other, unless no finding speaks of that side.
+        is_unheard_of = not any(phrase.own_sides <= each.sides for each in report.observations)
+        if phrase.is_quiet and (not is_unheard_of or _has_other_side(report, phrase.own_sides)):
             continue
         subject = _subject(phrase)
         same = other = 0.0
         closest = None
         for finding in report.observations:
             for candidate in finding.phrases:
-                if not candidate.sides or candidate.is_quiet:
+                if not candidate.sides or candidate.is_quiet != phrase.is_quiet:
                     continue
                 likeness = _likeness(report, subject, phrase, candidate)
                 if phrase.own_sides <= candidate.sides:
@@ -68,6 +70,10 @@ def _against_findings(report: Report, conclusion: Statement) -> Note | None:
             message = messages.RIGHT_THEN_LEFT if LEFT in phrase.own_sides else messages.LEFT_THEN_RIGHT
             return Note(SIDE, closest.index, conclusion.index, message)
     return None
+
+
+def _has_other_side(report: Report, sides: Sides) -> bool:
+    return any(each.own_sides - sides for each in report.conclusions)
 
 
 def _likeness(report: Report, subject: list[Term], concluded: Phrase, candidate: Phrase) -> float:
@@ -82,9 +88,10 @@ def _likeness(report: Report, subject: list[Term], concluded: Phrase, candidate:
     lesions = [term for term in subject if term.is_finding]
     found = [term for term in near if term.concept and term.is_present]
     same_lesion = any(bears_out(lexicon, term, lesion) for lesion in lesions for term in found)
+    same_name = any(term.concept == lesion.concept for lesion in lesions for term in found)
     same_organ = any(in_same_organ(lexicon, one, other) for one in subject for other in near)
     same_size = not set(concluded.sizes).isdisjoint(candidate.sizes)
-    return words + (same_lesion + same_organ + same_size) / 2
+    return words + (same_lesion + same_organ + same_size + same_name / 2) / 2
 
 
 def _examined_side(report: Report) -> Sides:
@@ -125,7 +132,7 @@ def _against_title(report: Report, statement: Statement, examined: Sides) -> Not
 
 def _against_indication(report: Report, conclusion: Statement) -> Note | None:
     """The conclusion has a side that nothing else has, where the indication has the other one of the same part."""
-    if len(conclusion.own_sides) != 1:
+    if len(conclusion.own_sides) != 1 or _has_other_side(report, conclusion.own_sides):
         return None
     if any(conclusion.own_sides <= each.sides for each in (*report.history, *report.observations)):
         return None

@@ -9,7 +9,7 @@ from functools import cached_property
 from classifier.checks.critical import Urgencies
 from classifier.checks.wording import NO_SIDE, Sides, plain, wording_of
 from classifier.document import CONCLUSION, FINDINGS, HISTORY, Document
-from classifier.lexicon.concept import ANATOMY, CRITICAL, EXAMINATIONS, HARMLESS, QUALITIES
+from classifier.lexicon.concept import ANATOMY, CRITICAL, DIAGNOSES, EXAMINATIONS, HARMLESS, QUALITIES
 from classifier.lexicon.mentions import Mention, reader_of
 from classifier.text import cues
 from classifier.text.lines import has_blank_line
@@ -21,7 +21,23 @@ PRESENT = (Status.STATED, Status.UNCERTAIN, Status.PAST)
 
 _BREAK = re.compile(r"[;()\[\]]|(?<!\d),|,(?!\d)|\s[-–]\s")
 _LABEL = re.compile(r"([^:.\n]{1,50}):(?!\d)")
+_SIDE_IN_NAME = re.compile(f"^(?:{cues.LEFT}|{cues.RIGHT})_")
+_APPEARANCES = frozenset(
+    {
+        "hypoechoic",
+        "hyperechoic",
+        "anechoic",
+        "hypodense",
+        "hyperdense",
+        "hyperintense",
+        "hypointense",
+        "irregular",
+        "suspicious",
+        "enlarged",
+    }
+)
 _KEY_LETTERS = 6
+_USUAL_QUOTE = 110
 _LONGEST_QUOTE = 160
 _LONGEST_SENTENCE = 2000
 """No more of a sentence is read, which keeps the comparisons within it few."""
@@ -52,6 +68,13 @@ class Term:
     @property
     def is_present(self) -> bool:
         return self.status in PRESENT
+
+    @property
+    def says_abnormal(self) -> bool:
+        """It says that something is wrong, and not what: "abnormal", "not patent"."""
+        if self.status == Status.DENIED:
+            return "normal" in self.broader
+        return self.named == "abnormality" and self.is_present
 
     @property
     def statement(self) -> "Statement":
@@ -95,21 +118,39 @@ class Phrase:
             return False
         return self.statement.is_quiet or any(term.status == Status.DENIED for term in self.terms)
 
+    def _end_of_description(self) -> int:
+        """A short phrase goes on over what only describes it: "mass with washout", "fracture, left wrist"."""
+        phrases, end = self.statement.phrases, self.end
+        wording = wording_of(self.statement.language)
+        for phrase in phrases[phrases.index(self) + 1 :]:
+            goes_on = phrase.text.startswith(",") or wording.opens_with("with", phrase.plain)
+            is_description = all(
+                term.status == Status.STATED and term.role != DIAGNOSES for term in phrase.terms
+            )
+            if (
+                not goes_on
+                or not is_description
+                or not phrase.plain
+                or phrase.end - self.start > _USUAL_QUOTE
+            ):
+                break
+            end = phrase.end
+        return end
+
     def quote(self, around: Term | None = None) -> str:
         """Its words, without those that only lead in or out: "There is a", "is seen"."""
         text, language = self.statement.text, self.statement.language
-        first, last = self.start, self.end
+        first, last = self.start, self._end_of_description()
         if around and last - first > _LONGEST_QUOTE:
-            first, last = around.start - _LONGEST_QUOTE // 2, around.end + _LONGEST_QUOTE // 2
-        within = [
-            token
-            for token in tokens(text, language)
-            if max(first, self.start) <= token.start and token.end <= min(last, self.end)
-        ]
+            first = max(first, around.start - _LONGEST_QUOTE // 2)
+            last = min(last, around.end + _LONGEST_QUOTE // 2)
+        within = [token for token in tokens(text, language) if first <= token.start and token.end <= last]
         telling = [token for token in within if has_content(token, language) or _is_measure(token)]
         if not telling:
             return around.wording if around else ""
         start, end = telling[0].start, telling[-1].end
+        if telling[-1].word.isdigit():
+            end = within[-1].end  # "at 12 o'clock"
         if around:
             start, end = min(start, around.start), max(end, around.end)
         return " ".join(re.sub("[“”]", '"', text[start:end]).split())[: 2 * _LONGEST_QUOTE]
@@ -203,6 +244,7 @@ class Report:
         mentions = [mention for mention in mentions if mention.end <= len(text)]
         statement.phrases = list(self._phrases(statement, mentions))
         self._add_terms(statement, mentions)
+        _suppose_label(statement)
         statement.heading = self._heading(statement)
         statement.heading_sides = self.wording.sides(plain(statement.heading))
         statement.is_quiet = self._is_quiet(statement)
@@ -251,7 +293,9 @@ class Report:
     def _term(self, phrase: Phrase, mention: Mention, words: Sequence[Token]) -> Term:
         start, end, named, concept, site, status = mention
         spelled = {_key(token) for token in words}
-        keys = frozenset({named, concept, *(spelled if len(words) == 1 else ())})
+        # The left upper lobe must be known again as the right one.
+        unsided = _SIDE_IN_NAME.sub("", named)
+        keys = frozenset({named, concept, unsided, *(spelled if len(words) == 1 else ())})
         broader = keys.union(spelled, self.lexicon.broader(named), self.lexicon.broader(concept))
         urgency = self.urgencies.of(concept)
         if self.urgencies.is_own(named):
@@ -274,14 +318,15 @@ class Report:
         return before.heading if before.paragraph == statement.paragraph else ""
 
     def _is_quiet(self, statement: Statement) -> bool:
-        if statement.findings:
+        if statement.findings or any(term.says_abnormal for term in statement.terms):
             return False
-        normal = [term for term in statement.terms if "normal" in term.broader]
-        abnormal = [term for term in statement.terms if "abnormality" in term.broader]
-        if any(term.status == Status.DENIED for term in normal) or any(t.is_present for t in abnormal):
+        if "normal" in statement.said:
+            return True
+        # It may describe a lesion in words that the lexicon lacks, and deny only something of that.
+        if not _APPEARANCES.isdisjoint(statement.said):
             return False
         denies = any(span.status == Status.DENIED for span in self._statuses.spans(statement.text))
-        return bool(normal) or denies or self.wording.has("reassuring", statement.plain)
+        return denies or self.wording.has("reassuring", statement.plain)
 
     def _lesion_before(self, statement: Statement) -> Statement | None:
         before = self.statements[-1] if self.statements else None
@@ -304,6 +349,16 @@ class Report:
 def _key(token: Token) -> str:
     """Marked, so that no word passes for a concept."""
     return "~" + token.word[:_KEY_LETTERS] if len(token.root) >= _KEY_LETTERS else "~" + token.root
+
+
+def _suppose_label(statement: Statement) -> None:
+    """In "Haemorrhage: no blood is seen", the label only names the topic."""
+    if label := _LABEL.match(statement.text):
+        answer = [term for term in statement.terms if term.start >= label.end()]
+        if not answer or answer[0].status == Status.DENIED or "normal" in answer[0].broader:
+            for term in statement.terms:
+                if term.end <= label.end() and term.status == Status.STATED and term.is_finding:
+                    term.status = Status.SUPPOSED
 
 
 def _spread_sides(statement: Statement) -> None:
