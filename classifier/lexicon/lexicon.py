@@ -3,7 +3,7 @@
 import hashlib
 import json
 from collections.abc import Iterable, Iterator, Mapping
-from functools import cached_property
+from functools import cache, cached_property
 from typing import Any
 
 from classifier.lexicon.concept import ANATOMY, DIAGNOSES, RELATIONS, SIGNS, Concept
@@ -41,6 +41,7 @@ class Lexicon:
         self._spellings = {language: Spelling.of(spellings.get(language, {})) for language in terms}
         self._finders: dict[str, Finder] = {}
         self._broader: dict[str, tuple[str, ...]] = {}
+        self._inherited = cache(self._nearest_value)
         self._check()
 
     def _check(self) -> None:
@@ -95,6 +96,10 @@ class Lexicon:
     def terms(self, name: str, language: str) -> list[str]:
         return split_terms(self._terms.get(language, {}).get(name, ""))
 
+    def title(self, name: str, language: str) -> str:
+        """The concept's usual term, in that language if it has one there."""
+        return next(iter(self.terms(name, language) or self.terms(name, "en")), name.replace("_", " "))
+
     def finder(self, language: str) -> Finder:
         """In a language that the lexicon lacks, it finds nothing."""
         if language not in self._finders:
@@ -123,7 +128,7 @@ class Lexicon:
     def is_a(self, name: str, broader: str) -> bool:
         return broader in self.broader(name)
 
-    def _inherited(self, name: str, field: str) -> Any:
+    def _nearest_value(self, name: str, field: str) -> Any:
         for each in self.broader(name):
             if value := getattr(self[each], field):
                 return value
@@ -162,11 +167,16 @@ class Lexicon:
             by_site = self._by_general.get(general, {})
             for part in self.broader(site) if by_site else ():
                 specific = by_site.get(part)
-                if specific and (self[name].role, self[specific].role) != (DIAGNOSES, SIGNS):
+                if specific and self._may_become(name, general, self[specific]):
                     return specific
             if self[general].role == DIAGNOSES and self[general].icd10:
                 break
         return None
+
+    def _may_become(self, name: str, general: str, specific: Concept) -> bool:
+        """A further way to say it holds for that very word: a "lesion" of a meniscus is a tear, and a mass is not."""
+        is_meant = general in (name, specific.any[0])
+        return is_meant and (self[name].role, specific.role) != (DIAGNOSES, SIGNS)
 
     @cached_property
     def _suggested(self) -> dict[str, set[str]]:
