@@ -360,7 +360,7 @@ def _against_normal_findings(report: Report, conclusion: Statement) -> Note | No
         return None
     for term in conclusion.terms:
         is_claimed = term.is_finding and term.urgency != MINOR and _is_claimed(report, term)
-        if not is_abnormal or term.role == TREATMENTS or term.status not in (Status.STATED, Status.UNCERTAIN):
+        if not (is_claimed or term.says_abnormal) or term.role == TREATMENTS:
             continue
         if _is_borne_out(report, term, report.observations, by_signs=True):
             continue
