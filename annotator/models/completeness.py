@@ -1,4 +1,5 @@
 from django.db import models
+from django.utils.translation import gettext_lazy
 
 
 class CriticalTerms(models.Model):
@@ -14,6 +15,12 @@ class CriticalTerms(models.Model):
         ]
 
 
+class NoteState(models.TextChoices):
+    OPEN = "open", gettext_lazy("To review")
+    REVIEWED = "reviewed", gettext_lazy("Reviewed")
+    FALSE_ALARM = "false_alarm", gettext_lazy("False alarm")
+
+
 class CompletenessNote(models.Model):
     """One entry of the completeness worklist."""
 
@@ -22,13 +29,15 @@ class CompletenessNote(models.Model):
     # The revision of the split that `finding` and `conclusion` index.
     revision = models.PositiveIntegerField()
     kind = models.CharField(max_length=12)
-    # The kind's place in classifier.checks.kinds.KINDS, which orders the worklist.
+    # The kind's number in classifier.checks.kinds.URGENCY, which orders the worklist.
     urgency = models.PositiveSmallIntegerField()
     finding = models.PositiveIntegerField(null=True)
     conclusion = models.PositiveIntegerField(null=True)
     # Stored in English, and translated where it is shown.
     message = models.TextField()
     reviewed = models.BooleanField(default=False)
+    # A false alarm is reviewed too.
+    false_alarm = models.BooleanField(default=False)
 
     class Meta:
         indexes = [
@@ -36,6 +45,11 @@ class CompletenessNote(models.Model):
         ]
 
     @property
-    def key(self) -> tuple[object, ...]:
-        """What a note has in common with the same note of a later check. Another term makes another note."""
-        return self.report_id, self.revision, self.kind, self.finding, self.conclusion, self.message
+    def state(self) -> NoteState:
+        if not self.reviewed:
+            return NoteState.OPEN
+        return NoteState.FALSE_ALARM if self.false_alarm else NoteState.REVIEWED
+
+    @staticmethod
+    def fields_of(state: str) -> dict[str, bool]:
+        return {"reviewed": state != NoteState.OPEN, "false_alarm": state == NoteState.FALSE_ALARM}

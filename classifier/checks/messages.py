@@ -86,6 +86,11 @@ def _pattern(sentence: str) -> re.Pattern[str]:
 _PATTERNS = {sentence: _pattern(sentence) for sentence in _SENTENCES}
 
 
+def sentence_of(message: str) -> str:
+    """Which of the sentences above a message is, or else the message itself."""
+    return next((sentence for sentence, pattern in _PATTERNS.items() if pattern.fullmatch(message)), message)
+
+
 def translated(message: str) -> str:
     """A message in the active language. One that is none of the sentences above stays as it is."""
     for sentence, pattern in _PATTERNS.items():

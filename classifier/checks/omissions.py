@@ -34,6 +34,27 @@ def omission_notes(report: Report, links: Set[Link]) -> Iterator[Note]:
         yield from coverage.notes(sentences)
 
 
+def _is_incidental(term: Term) -> bool:
+    """Whether its own sentence takes the weight off it."""
+    statement = term.statement
+    if term.named == "hemorrhage" and "cyst" in statement.said:
+        return True
+    if (
+        term.role == SIGNS
+        and "surgery" in statement.said
+        and "lesion" not in statement.said
+        and "gas" not in term.broader
+    ):
+        return True
+    if term.status == Status.UNCERTAIN and not any(
+        each.status == Status.STATED for each in statement.findings
+    ):
+        # As in "no restricted diffusion that suggests an infarct".
+        return any(each.status == Status.DENIED and each.start < term.start for each in statement.terms)
+    is_plain_node = statement.is_about_plain_node and term.role == SIGNS
+    return term.urgency != CRITICAL and (is_plain_node or "normal" in term.phrase.said)
+
+
 class _Coverage:
     def __init__(self, report: Report, links: Set[Link]) -> None:
         self.report = report
@@ -49,9 +70,9 @@ class _Coverage:
         """For a lesion's sentence and those that go on about it. They get one note, but for critical findings."""
         terms = [term for sentence in sentences for term in sentence.findings]
         covered = [term for term in terms if self._is_named(term)]
-        is_linked = any(
-            (one.index, other.index) in self.links for one in sentences for other in self.asserting
-        )
+        linked = [
+            other for other in self.asserting for one in sentences if (one.index, other.index) in self.links
+        ]
         left_out: dict[Statement, list[Term]] = {}
         lesser = []
         for term in terms:
@@ -60,7 +81,7 @@ class _Coverage:
             kind = self._kind(term, sentences)
             if kind == kinds.CRITICAL and not self._is_explained(term):
                 left_out.setdefault(term.statement, []).append(term)
-            elif kind != kinds.CRITICAL and not is_linked:
+            elif kind != kinds.CRITICAL and not any(self._may_be_about(each, term) for each in linked):
                 lesser.append((kind, term))
         for statement, critical in left_out.items():
             # Every one is named, or one could pass unseen behind another that has been reviewed.
@@ -72,6 +93,12 @@ class _Coverage:
             kind, term = min(lesser, key=lambda pair: URGENCY[pair[0]])
             yield Note(kind, term.statement.index, None, messages.uncovered([term.phrase.quote(term)]))
 
+    def _may_be_about(self, conclusion: Statement, term: Term) -> bool:
+        """Whether a link is plausible. A conclusion may be in words that the lexicon lacks."""
+        return not conclusion.findings or any(
+            may_be_same_place(self.lexicon, term, each) for each in conclusion.findings
+        )
+
     def _vaguely_abnormal(self, finding: Statement) -> Term | None:
         if not _MILD.isdisjoint(finding.said):
             return None
@@ -79,7 +106,15 @@ class _Coverage:
 
     def _is_named(self, term: Term) -> bool:
         """A conclusion has it, something broader or narrower, a diagnosis that it is a sign of, or its words."""
+        is_grave_lump = "lesion" in term.broader and any(
+            each.urgency == CRITICAL for each in term.statement.findings
+        )
         for concluded in self.concluded:
+            # A benign nodule in the conclusion is not the spiculated one in the findings.
+            if is_grave_lump and (
+                "benign" in concluded.phrase.said or concluded.statement.is_about_plain_node
+            ):
+                continue
             is_akin = bears_out(self.lexicon, term, concluded) or (
                 is_sign_of(self.lexicon, concluded, term) and may_be_same_place(self.lexicon, term, concluded)
             )
@@ -126,7 +161,7 @@ class _Coverage:
         near = term.phrase.said if len({each.phrase for each in statement.findings}) > 1 else statement.said
         is_grave = not _GRAVE.isdisjoint(near)
         is_mild = term.status == Status.PAST or (not _MILD.isdisjoint(near) and not is_grave)
-        if term.named == "hemorrhage" and "cyst" in statement.said:
+        if _is_incidental(term):
             return kinds.MINOR
         if term.urgency == CRITICAL and not is_mild:
             return kinds.CRITICAL

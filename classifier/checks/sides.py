@@ -12,7 +12,9 @@ from classifier.lexicon.concept import ANATOMY, EXAMINATIONS
 from classifier.text.cues import LEFT
 
 _LEAST_LIKENESS = 0.5
+_LEAST_WORDS = 0.3
 _CLEAR_LEAD = 0.35
+_BILATERAL_DISCOUNT = 0.1
 _TITLE_REACH = 600
 _LIMBS = "4"
 
@@ -59,11 +61,17 @@ def _against_findings(report: Report, conclusion: Statement) -> Note | None:
         closest = None
         for finding in report.observations:
             for candidate in finding.phrases:
-                if not candidate.sides or candidate.is_quiet != phrase.is_quiet:
+                is_another_thing = (
+                    finding.is_about_plain_node
+                    and "lymph_node" not in conclusion.said
+                    and "lymphadenopathy" not in conclusion.said
+                )
+                if not candidate.sides or candidate.is_quiet != phrase.is_quiet or is_another_thing:
                     continue
                 likeness = _likeness(report, subject, phrase, candidate)
                 if phrase.own_sides <= candidate.sides:
-                    same = max(same, likeness)
+                    # A finding on both sides is a weaker witness than one on this side alone.
+                    same = max(same, likeness - _BILATERAL_DISCOUNT * (candidate.sides == BOTH))
                 elif likeness > other:
                     other, closest = likeness, finding
         if closest and other >= _LEAST_LIKENESS and other - same >= _CLEAR_LEAD:
@@ -91,6 +99,8 @@ def _likeness(report: Report, subject: list[Term], concluded: Phrase, candidate:
     same_name = any(term.concept == lesion.concept for lesion in lesions for term in found)
     same_organ = any(in_same_organ(lexicon, one, other) for one in subject for other in near)
     same_size = not set(concluded.sizes).isdisjoint(candidate.sizes)
+    if not same_lesion and words < _LEAST_WORDS:
+        return 0
     return words + (same_lesion + same_organ + same_size + same_name / 2) / 2
 
 

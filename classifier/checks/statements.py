@@ -16,6 +16,7 @@ from classifier.text.lines import has_blank_line
 from classifier.text.roots import Token, has_content, tokens
 from classifier.text.split import paragraphs
 from classifier.text.status import Status, status_reader
+from classifier.text.words import stop_words
 
 PRESENT = (Status.STATED, Status.UNCERTAIN, Status.PAST)
 
@@ -35,6 +36,10 @@ _APPEARANCES = frozenset(
         "suspicious",
         "enlarged",
     }
+)
+_NODES = frozenset({"lymph_node", "intramammary_node"})
+_NODAL_DISEASE = frozenset(
+    {"lymphadenopathy", "enlarged", "suspicious", "abnormality", "tumour", "necrosis", "spiculation"}
 )
 _KEY_LETTERS = 6
 _USUAL_QUOTE = 110
@@ -191,6 +196,11 @@ class Statement:
         return said_by(self.terms)
 
     @cached_property
+    def is_about_plain_node(self) -> bool:
+        """Its "nodule" is a lymph node of which nothing bad is said."""
+        return not _NODES.isdisjoint(self.said) and _NODAL_DISEASE.isdisjoint(self.said)
+
+    @cached_property
     def named(self) -> frozenset[str]:
         """The keys of all its terms, denied or not."""
         return frozenset().union(*(term.broader for term in self.terms))
@@ -245,6 +255,7 @@ class Report:
         statement.phrases = list(self._phrases(statement, mentions))
         self._add_terms(statement, mentions)
         _suppose_label(statement)
+        self._suppose_unseen(statement)
         statement.heading = self._heading(statement)
         statement.heading_sides = self.wording.sides(plain(statement.heading))
         statement.is_quiet = self._is_quiet(statement)
@@ -256,11 +267,29 @@ class Report:
         text = statement.text
         cuts = {match.start() for match in _BREAK.finditer(text)}
         cuts |= {t.start for t in tokens(text, statement.language) if self.wording.is_word("joins", t.word)}
+        if not self.wording.has("compared", statement.plain):
+            cuts |= self._between_sides(statement, cuts)
         cuts -= {place for mention in mentions for place in range(mention.start, mention.end)}
         starts = sorted({0, *cuts})
         for start, end in zip(starts, [*starts[1:], len(text)], strict=True):
             words = plain(text[start:end])
             yield Phrase(statement, start, end, words, self.wording.sides(words))
+
+    def _between_sides(self, statement: Statement, cuts: set[int]) -> set[int]:
+        """Where to part "left pneumothorax at the right apex", so that each phrase has one side."""
+        found = set()
+        side, small_word, end = NO_SIDE, 0, 0
+        for token in tokens(statement.text, statement.language):
+            if not cuts.isdisjoint(range(end, token.start + 1)):
+                side, small_word = NO_SIDE, 0
+            end = token.end
+            if sides := self.wording.sides_of_word(token.word):
+                if len(side) == len(sides) == 1 and side != sides and small_word:
+                    found.add(small_word)
+                side, small_word = sides, 0
+            elif not small_word and token.word in stop_words(statement.language):
+                small_word = token.start
+        return found
 
     def _add_terms(self, statement: Statement, mentions: Sequence[Mention]) -> None:
         language = statement.language
@@ -286,6 +315,17 @@ class Report:
                 phrase.terms.append(Term(phrase, token.start, token.end, status, keys, keys))
         for phrase in statement.phrases:
             phrase.terms.sort(key=lambda term: term.start)
+
+    def _suppose_unseen(self, statement: Statement) -> None:
+        """Dense tissue "may hide a nodule", and wall motion "cannot be assessed"."""
+        for phrase in statement.phrases:
+            is_unseen = self.wording.has("unassessed", phrase.plain)
+            for term in phrase.terms:
+                if is_unseen and term.is_present:
+                    term.status = Status.SUPPOSED
+                is_unseen = is_unseen or (
+                    not term.concept and self.wording.is_word("hiding", plain(term.wording))
+                )
 
     def _is_grammar(self, word: str) -> bool:
         return bool(self.wording.sides_of_word(word)) or self.wording.is_word("joins", word)
@@ -354,8 +394,8 @@ def _key(token: Token) -> str:
 def _suppose_label(statement: Statement) -> None:
     """In "Haemorrhage: no blood is seen", the label only names the topic."""
     if label := _LABEL.match(statement.text):
-        answer = [term for term in statement.terms if term.start >= label.end()]
-        if not answer or answer[0].status == Status.DENIED or "normal" in answer[0].broader:
+        answer = [term for term in statement.terms if term.start >= label.end() and term.concept]
+        if answer and (answer[0].status == Status.DENIED or answer[0].named == "normal"):
             for term in statement.terms:
                 if term.end <= label.end() and term.status == Status.STATED and term.is_finding:
                     term.status = Status.SUPPOSED

@@ -1,5 +1,6 @@
-"""The completeness worklist: its critical terms, its notes, and marking them as reviewed."""
+"""The completeness worklist: its critical terms, its notes, and marking them as reviewed or as false alarms."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 
 from django.db import transaction
@@ -11,13 +12,22 @@ from annotator.actions.jobs import cancel_job, enqueue
 from annotator.features.completeness import events
 from annotator.features.completeness.queries import critical_terms
 from annotator.models import Job, Member, Study
-from annotator.models.completeness import CompletenessNote, CriticalTerms
+from annotator.models.completeness import CompletenessNote, CriticalTerms, NoteState
 from classifier.checks.critical import default_critical_terms, read_term_lines
+from classifier.checks.kinds import Note
+from classifier.checks.reviews import is_same_note
 from classifier.errors import InputError
 from classifier.text import LANGUAGES
 
 JOB = "completeness.check"
 JOB_TITLE = gettext_noop("Checking completeness")
+
+
+_EVENTS: dict[str, str] = {
+    NoteState.OPEN: events.COMPLETENESS_REOPENED,
+    NoteState.REVIEWED: events.COMPLETENESS_REVIEWED,
+    NoteState.FALSE_ALARM: events.COMPLETENESS_FALSE_ALARM,
+}
 
 
 def start_check(*, study: Study, actor: Member | None = None) -> Job:
@@ -34,10 +44,10 @@ def save_critical_terms(
         raise InputError(message.format(language=language, known=", ".join(LANGUAGES)))
     lines = default_critical_terms(language) if text is None else read_term_lines(text)
     before = critical_terms(study, language)
-    if lines == before:
+    if set(lines) == set(before):
         return
     study.critical_terms.filter(language=language).delete()
-    if lines != default_critical_terms(language):
+    if set(lines) != set(default_critical_terms(language)):
         CriticalTerms.objects.create(study=study, language=language, lines=lines)
     record_event(
         study=study,
@@ -56,16 +66,33 @@ def save_critical_terms(
 @transaction.atomic
 def replace_notes(*, report_ids: Sequence[int], notes: Sequence[CompletenessNote]) -> None:
     """Make `notes` the notes of these reports. One that was there before keeps its row, and so its review."""
-    stored = {note.key: note for note in CompletenessNote.objects.filter(report_id__in=report_ids)}
-    current = {note.key for note in notes}
-    gone = [note.pk for key, note in stored.items() if key not in current]
+    stored: defaultdict[tuple[int, int], list[CompletenessNote]] = defaultdict(list)
+    for note in CompletenessNote.objects.filter(report_id__in=report_ids).order_by("-reviewed", "pk"):
+        stored[note.report_id, note.revision].append(note)
+    new, reworded = [], []
+    for note in notes:
+        earlier = stored[note.report_id, note.revision]
+        same = next((each for each in earlier if is_same_note(_as_note(each), _as_note(note))), None)
+        if same is None:
+            new.append(note)
+            continue
+        earlier.remove(same)
+        if _as_note(same) != _as_note(note):
+            note.pk = same.pk
+            reworded.append(note)
+    gone = [note.pk for earlier in stored.values() for note in earlier]
     CompletenessNote.objects.filter(pk__in=gone).delete()
-    CompletenessNote.objects.bulk_create(note for note in notes if note.key not in stored)
+    CompletenessNote.objects.bulk_update(reworded, [*Note._fields, "urgency"], batch_size=100)
+    CompletenessNote.objects.bulk_create(new)
+
+
+def _as_note(note: CompletenessNote) -> Note:
+    return Note(note.kind, note.finding, note.conclusion, note.message)
 
 
 @transaction.atomic
-def set_reviewed(*, note: CompletenessNote, reviewed: bool, actor: Member) -> None:
-    note.reviewed = reviewed
-    if CompletenessNote.objects.filter(pk=note.pk, reviewed=not reviewed).update(reviewed=reviewed):
-        kind = events.COMPLETENESS_REVIEWED if reviewed else events.COMPLETENESS_REOPENED
-        record_event(study=actor.study, actor=actor, kind=kind, report=note.report)
+def mark_note(*, note: CompletenessNote, state: str, actor: Member) -> None:
+    fields = CompletenessNote.fields_of(state)
+    note.reviewed, note.false_alarm = fields["reviewed"], fields["false_alarm"]
+    if CompletenessNote.objects.filter(pk=note.pk).exclude(**fields).update(**fields):
+        record_event(study=actor.study, actor=actor, kind=_EVENTS[state], report=note.report)

@@ -11,6 +11,7 @@ from annotator.jobs.kinds import job
 from annotator.jobs.run import Run
 from annotator.models.completeness import CompletenessNote
 from annotator.queries import staleness
+from annotator.queries.lexicon import word_lists_of
 from annotator.tasks.links import LINKS
 from annotator.tasks.links.actions import linked_batches
 from classifier.checks.completeness import check_completeness
@@ -22,6 +23,7 @@ from classifier.text import LANGUAGES
 def check(run: Run) -> dict[str, Any]:
     study = run.study
     terms = {language: critical_terms(study, language) for language in LANGUAGES}
+    word_lists = word_lists_of(study)
     made_from = run.checkpoint.setdefault("basis", staleness.basis(study, LINKS, staleness.WHOLE_STUDY))
     counts = run.checkpoint.setdefault("counts", {"reports": 0, "blind": 0})
     waiting = study.reports.filter(pk__gt=run.checkpoint.get("after", 0))
@@ -35,7 +37,7 @@ def check(run: Run) -> dict[str, Any]:
                 **note._asdict(),
             )
             for report, links in linked
-            for note in check_completeness(report.document, links, terms[report.language])
+            for note in check_completeness(report.document, links, terms[report.language], word_lists)
         ]
         with run.writing():
             replace_notes(report_ids=[report.pk for report, _links in linked], notes=notes)

@@ -10,9 +10,15 @@ from django.utils.translation import gettext as _
 
 from annotator.actions.history import log_access
 from annotator.features.completeness import queries
-from annotator.features.completeness.actions import JOB, save_critical_terms, set_reviewed, start_check
-from annotator.features.completeness.presentation import kind_title, worklist_row
+from annotator.features.completeness.actions import JOB, mark_note, save_critical_terms, start_check
+from annotator.features.completeness.presentation import (
+    false_alarm_rows,
+    kind_title,
+    term_choices,
+    worklist_row,
+)
 from annotator.models import Member
+from annotator.models.completeness import NoteState
 from annotator.presentation.languages import LANGUAGE_NAMES
 from annotator.queries.access import ADJUDICATORS, ANALYSTS, LEADS
 from annotator.queries.latest import latest_analysis, unfinished_job
@@ -22,13 +28,17 @@ from annotator.views.paging import page_by_key
 from classifier.checks.kinds import KINDS, MINOR
 from classifier.errors import InputError
 
+_MARKS = {"yes": NoteState.REVIEWED, "false_alarm": NoteState.FALSE_ALARM}
+
 
 @study_view(ANALYSTS)
 def worklist(request: HttpRequest, member: Member) -> HttpResponse:
     study = member.study
-    kind, reviewed = request.GET.get("kind", ""), request.GET.get("state") == "reviewed"
-    counts = queries.count_by_kind(member, reviewed=reviewed)
-    page = page_by_key(request, queries.listed_notes(member, kind=kind, reviewed=reviewed))
+    kind, state = request.GET.get("kind", ""), request.GET.get("state", "")
+    if state not in NoteState.values:
+        state = NoteState.OPEN
+    counts = queries.count_notes(member)
+    page = page_by_key(request, queries.listed_notes(member, kind=kind, state=state))
     if page.rows:
         log_access(member=member, action="listed", reports={note.report for note in page.rows})
     analysis = latest_analysis(study, queries.ANALYSIS)
@@ -36,9 +46,11 @@ def worklist(request: HttpRequest, member: Member) -> HttpResponse:
         "page": page,
         "rows": [worklist_row(note) for note in page.rows],
         "kind": kind,
-        "reviewed": reviewed,
-        "kinds": [(name, kind_title(name), counts.get(name, 0)) for name in KINDS],
-        "total": sum(counts.values()) - counts.get(MINOR, 0),
+        "state": state,
+        "states": NoteState.choices,
+        "shares": false_alarm_rows(counts),
+        "kinds": [(name, kind_title(name), counts[name, state]) for name in KINDS],
+        "total": sum(counts[name, state] for name in KINDS if name != MINOR),
         "analysis": analysis,
         "stale": analysis and staleness_of(study, analysis),
         "job": unfinished_job(study, kind=JOB),
@@ -55,8 +67,9 @@ def run(request: HttpRequest, member: Member) -> HttpResponse:
 @study_view(ADJUDICATORS, "POST")
 def review(request: HttpRequest, member: Member, note_id: int) -> HttpResponse:
     note = get_object_or_404(queries.visible_notes(member), pk=note_id)
-    set_reviewed(note=note, reviewed=request.POST.get("reviewed") == "yes", actor=member)
-    return render(request, "features/completeness/_review.html", {"note": note})
+    mark_note(note=note, state=_MARKS.get(request.POST.get("reviewed", ""), NoteState.OPEN), actor=member)
+    context = {"note": note, "shares": false_alarm_rows(queries.count_notes(member))}
+    return render(request, "features/completeness/_marked.html", context)
 
 
 @study_view(LEADS, "GET POST")
@@ -65,17 +78,21 @@ def terms(request: HttpRequest, member: Member) -> HttpResponse:
     language = request.GET.get("language", "")
     if language not in LANGUAGE_NAMES:
         language = queries.usual_language(study)
+    lines = queries.critical_terms(study, language)
     context: dict[str, Any] = {
         "languages": LANGUAGE_NAMES,
         "language": language,
-        "text": "\n".join(queries.critical_terms(study, language)),
+        **term_choices(language, lines),
     }
     if request.method == "POST":
-        text = None if "restore" in request.POST else request.POST.get("terms", context["text"])
+        ticked = request.POST.getlist("ticked")
+        typed = request.POST.get("terms", "\n".join(lines))
+        # The typed lines come first, so that an error's line number is theirs.
+        text = None if "restore" in request.POST else "\n".join([typed, *ticked])
         try:
             save_critical_terms(study=study, language=language, text=text, actor=member)
         except InputError as error:
-            context |= {"text": text, "error": str(error)}
+            context |= term_choices(language, ticked) | {"text": typed, "error": str(error)}
         else:
             saved = _("The critical terms in {language} are saved.")
             messages.success(request, saved.format(language=LANGUAGE_NAMES[language]))

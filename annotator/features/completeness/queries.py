@@ -1,6 +1,8 @@
 """The critical terms of a study, and the completeness notes that a member may see."""
 
-from django.db.models import Count, F, QuerySet
+from collections import Counter
+
+from django.db.models import Count, F, Q, QuerySet
 
 from annotator.models import Member, Study
 from annotator.models.completeness import CompletenessNote
@@ -32,13 +34,20 @@ def visible_notes(member: Member) -> QuerySet[CompletenessNote]:
     )
 
 
-def listed_notes(member: Member, *, kind: str, reviewed: bool) -> QuerySet[CompletenessNote]:
+def listed_notes(member: Member, *, kind: str, state: str) -> QuerySet[CompletenessNote]:
     """Most urgent first. Unless `kind` is one of `KINDS`, they are of all kinds but the minor."""
-    notes = visible_notes(member).filter(reviewed=reviewed)
-    notes = notes.filter(urgency=URGENCY[kind]) if kind in KINDS else notes.filter(urgency__lt=URGENCY[MINOR])
-    return notes.select_related("report").order_by("urgency", "report_id")
+    notes = visible_notes(member).filter(**CompletenessNote.fields_of(state))
+    # The index is on the urgency, which two kinds may share.
+    wanted = Q(urgency=URGENCY[kind], kind=kind) if kind in KINDS else Q(urgency__lt=URGENCY[MINOR])
+    return notes.filter(wanted).select_related("report").order_by("urgency", "report_id")
 
 
-def count_by_kind(member: Member, *, reviewed: bool) -> dict[str, int]:
-    notes = visible_notes(member).filter(reviewed=reviewed)
-    return dict(notes.order_by().values_list("kind").annotate(Count("pk")))
+def count_notes(member: Member) -> Counter[tuple[str, str]]:
+    """By kind and state."""
+    rows = (
+        visible_notes(member).order_by().values_list("kind", "reviewed", "false_alarm").annotate(Count("pk"))
+    )
+    counts: Counter[tuple[str, str]] = Counter()
+    for kind, reviewed, false_alarm, count in rows:
+        counts[kind, CompletenessNote(reviewed=reviewed, false_alarm=false_alarm).state] += count
+    return counts

@@ -11,6 +11,7 @@ from annotator.formats import limits
 from annotator.models import Member, Reference, Report, Study, Suggestion, SuggestionSeen
 from annotator.queries import blinding
 from annotator.queries.learning import version_in_use
+from annotator.queries.lexicon import word_lists_of
 from annotator.queries.splits import split_for
 from annotator.tasks.codes import CODES
 from annotator.tasks.links import LINKS
@@ -116,7 +117,9 @@ def _reading(
     return Reading(
         report=report,
         levels=link_levels(links, link_suggestion.data["probabilities"] if link_suggestion else []),
-        notes=[] if links_blinded else check_completeness(report.document, links, terms),
+        notes=[]
+        if links_blinded
+        else check_completeness(report.document, links, terms, word_lists_of(study)),
         links_blinded=links_blinded,
         link_reference=link_reference,
         link_suggestion=link_suggestion,

@@ -172,6 +172,9 @@ class Checks:
 
     def _note(self, note: Values) -> None:
         require(note["kind"] in KINDS, "its kind is not known")
+        require(
+            note["reviewed"] or not note.get("false_alarm"), "it is a false alarm that nobody has reviewed"
+        )
         report = self._reports[note["report_id"]]
         for index in (note["finding"], note["conclusion"]):
             is_there = index is None or note["revision"] != report.revision or index < len(report.sentences)

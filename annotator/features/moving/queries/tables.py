@@ -164,7 +164,7 @@ TABLES = (
     Table(SuggestionSeen, "annotator report task", study="annotator__study"),
     Table(Reference, "report task source code assisted model_labelled", {"value": shapes.Answer}),
     Table(Dispute, "report task score answers settled"),
-    Table(CompletenessNote, "report revision kind urgency finding conclusion message reviewed"),
+    Table(CompletenessNote, "report revision kind urgency finding conclusion message reviewed false_alarm"),
     Table(ArchiveCoding, "version finished_at threshold review", {"forecast": shapes.Forecast}),
     Table(
         Audit,

@@ -9,7 +9,7 @@ from annotator.actions.mending import flag_split
 from annotator.actions.studies import create_study, save_guideline, update_study
 from annotator.actions.training import train_model
 from annotator.features.archive import actions as archive
-from annotator.features.completeness.actions import save_critical_terms, set_reviewed
+from annotator.features.completeness.actions import mark_note, save_critical_terms
 from annotator.features.headers.actions import set_headers
 from annotator.features.importing.actions.storing import store_records
 from annotator.features.moving.actions.opening import open_study
@@ -82,6 +82,6 @@ def busy_study(slug="busy"):
     annotations.open_annotation(member=second, report=study.reports.get(identifier="c0"), task="codes")
     save_critical_terms(study=study, language="en", text="cyst\nskin")
     work_off(study.jobs.latest("pk"))
-    set_reviewed(note=study.completeness_notes.earliest("pk"), reviewed=True, actor=lead)
+    mark_note(note=study.completeness_notes.earliest("pk"), state="false_alarm", actor=lead)
     study.refresh_from_db()
     return study
