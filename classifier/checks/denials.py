@@ -20,7 +20,10 @@ from classifier.lexicon.concept import ANATOMY, CRITICAL, DIAGNOSES, MINOR, QUAL
 from classifier.text import cues
 from classifier.text.status import Status
 
+_LONG_DENIAL = 3
 _NEAREST = 10
+_WHOLE_DESCRIPTION = 3
+"""So many findings that are all normal speak for the whole study."""
 _SAME_WORDS = 0.75
 _HARMLESS = frozenset({"benign", "chronic", "unchanged", "normal"})
 _LUMPS = frozenset({"lesion", "cyst", "stone", "collection"})
@@ -32,6 +35,7 @@ def denial_notes(report: Report, links: Set[Link]) -> Iterator[Note]:
         note = (
             _denied_by_conclusion(report, conclusion)
             or _denied_by_findings(report, conclusion)
+            or _denied_word_for_word(report, conclusion)
             or _denied_despite_signs(report, conclusion)
             or _described_denial(report, conclusion)
         )
@@ -58,6 +62,40 @@ def _denied_by_conclusion(report: Report, conclusion: Statement) -> Note | None:
         if stated := _contradicted(report, denied, report.observations):
             message = messages.STATED_THEN_DENIED.format(term=stated.phrase.quote(stated))
             return Note(NEGATION, stated.statement.index, conclusion.index, message)
+    return None
+
+
+def _denied_word_for_word(report: Report, conclusion: Statement) -> Note | None:
+    """A long denial that repeats a finding needs no concept, and no other conclusion can excuse it."""
+    wording = report.wording
+    if wording.has("others", conclusion.plain) or wording.has("gone", conclusion.plain):
+        return None
+    for phrase in conclusion.phrases:
+        denied = [term for term in phrase.terms if term.status == Status.DENIED and term.role != ANATOMY]
+        if (
+            not denied
+            or len(phrase.terms) < _LONG_DENIAL
+            or _is_repeated(report, denied[0], report.observations)
+        ):
+            continue
+        for finding in report.observations:
+            if (
+                finding.is_quiet
+                or not _has_its_words(phrase, finding)
+                or share_in(denied, finding.said) < 2 / 3
+            ):
+                continue
+            missing = [term for term in denied if term.keys.isdisjoint(finding.said)]
+            is_narrowed = any(
+                term.is_finding or wording.has("restricting", plain(term.wording)) for term in missing
+            )
+            if (
+                not is_narrowed
+                and may_be_same_side(phrase.sides, finding.sides)
+                and _at_same_level(denied[0], finding)
+            ):
+                message = messages.STATED_THEN_DENIED.format(term=phrase.quote())
+                return Note(NEGATION, finding.index, conclusion.index, message)
     return None
 
 
@@ -127,8 +165,8 @@ def _is_claimed(report: Report, term: Term) -> bool:
 
 def _is_same_thing(report: Report, denied: Term, stated: Term) -> bool:
     lexicon = report.lexicon
-    is_as_past = stated.status == Status.PAST and _has_its_words(denied.phrase, stated.statement)
-    if not _is_claimed(report, stated) and not is_as_past:
+    is_repetition = stated.is_present and _has_its_words(denied.phrase, stated.statement)
+    if not _is_claimed(report, stated) and not (is_repetition and denied.statement.section == CONCLUSION):
         return False
     if not denied.is_finding:
         # Of words that the lexicon does not know as findings, only a close repetition can be trusted.
@@ -172,7 +210,10 @@ def _leaves_no_room(report: Report, denied: Term, stated: Term) -> bool:
         )
     if any(term.role for term in unexplained):
         return False
-    return 3 * len(unexplained) <= len(scope) and _is_about_same_place(report, denied, stated)
+    is_exact = denial.section == CONCLUSION and report.is_placed(denied)
+    return (2 if is_exact else 3) * len(unexplained) <= len(scope) and _is_about_same_place(
+        report, denied, stated
+    )
 
 
 def _is_new(report: Report, term: Term, stated: Term, said: frozenset[str]) -> bool:
@@ -365,8 +406,12 @@ def _against_normal_findings(report: Report, conclusion: Statement) -> Note | No
         if _is_borne_out(report, term, report.observations, by_signs=True):
             continue
         organs = organs_of(report.lexicon, term.site)
-        about = [each for each in report.observations if not organs.isdisjoint(each.named)]
-        if not about and not any(each.findings for each in report.observations):
+        about = [
+            each
+            for each in report.observations
+            if not organs.isdisjoint(each.named) and may_be_same_side(each.sides, term.phrase.sides)
+        ]
+        if not about and len(report.observations) >= _WHOLE_DESCRIPTION:
             about = report.observations
         if about and all(each.is_quiet for each in about) and not _is_described(term, report.observations):
             message = messages.NORMAL_THEN_STATED.format(term=term.phrase.quote(term))

@@ -10,6 +10,7 @@ from classifier.checks.relations import (
     is_sign_of,
     may_be_same_area,
     may_be_same_place,
+    organs_of,
 )
 from classifier.checks.statements import Report, Statement, Term, share_in
 from classifier.checks.wording import may_be_same_side
@@ -144,8 +145,13 @@ class _Coverage:
                 is_as_grave = concluded.urgency == CRITICAL and may_be_same_area(
                     self.lexicon, term, concluded
                 )
-                is_its_sign = term.role == SIGNS and in_same_organ(self.lexicon, term, concluded)
-                if is_linked and (is_as_grave or is_its_sign) and not self._is_separate_lump(term, concluded):
+                is_near = is_as_grave or in_same_organ(self.lexicon, term, concluded)
+                if (
+                    is_linked
+                    and is_near
+                    and term.role == SIGNS
+                    and not self._is_separate_lump(term, concluded)
+                ):
                     return True
         return False
 
@@ -168,7 +174,7 @@ class _Coverage:
         if term.urgency == CRITICAL:
             is_settled = term.status == Status.PAST or "chronic" in near or "benign" in near
             return kinds.MINOR if is_settled else kinds.POSITIVE
-        described = frozenset().union(*(each.said for each in sentences[:3]))
+        described = statement.said.union(*(each.said for each in sentences[:3] if term.role == SIGNS))
         is_harmless = not _HARMLESS_CAUSES.isdisjoint(described) or any(
             other.urgency == MINOR and other.role == DIAGNOSES for other in statement.findings
         )
@@ -184,7 +190,7 @@ class _Coverage:
             not _LUMPS.isdisjoint(term.broader) and max(term.statement.sizes, default=0) >= _LEAST_LUMP_MM
         )
         is_specific = bool(self.lexicon.sites(term.concept)) or "lesion" in term.broader
-        is_diagnosis = (
+        is_diagnosis = bool(organs_of(self.lexicon, term.site)) and (
             term.role == DIAGNOSES or "enlarged" in self.lexicon[term.concept].any or "fluid" in term.broader
         )
         return is_lump or (is_specific and (is_grave or is_diagnosis or self.is_all_normal))

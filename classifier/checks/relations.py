@@ -50,7 +50,14 @@ def are_alike(lexicon: Lexicon, one: Term, other: Term) -> bool:
 def is_sign_of(lexicon: Lexicon, sign: Term, diagnosis: Term) -> bool:
     if not sign.concept or not diagnosis.concept:
         return False
-    return not _suggested(lexicon, sign.named, sign.concept).isdisjoint(diagnosis.broader)
+    suggested = _suggested(lexicon, sign.named, sign.concept)
+    # A conclusion may leave the place to be understood: "small effusion".
+    is_unplaced = not organs_of(lexicon, diagnosis.site) and diagnosis.named != "lesion"
+    if is_unplaced and any(
+        lexicon.is_a(name, diagnosis.concept) for name in lexicon.suggested_by(sign.concept)
+    ):
+        return True
+    return not suggested.isdisjoint(diagnosis.broader)
 
 
 @lru_cache(maxsize=20_000)

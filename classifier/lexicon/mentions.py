@@ -16,6 +16,7 @@ from classifier.word_lists import WordLists
 TOPICS = ("lexicon", "status")
 """The word lists that reading rests on."""
 
+_ONLY_QUALIFYING = frozenset({"acute", "new", "chronic", "solid", "suspicious", "severe", "small"})
 _NEAREST_PARTS = 4
 _OPENING = 300
 _CLAUSE_BREAK = 25
@@ -99,7 +100,9 @@ class Reader:
     ) -> list[Mention]:
         """`context` has the sites to fall back on where the sentence names none."""
         names = [self._meant(term, areas) for term in found]
-        statuses = self._statuses.of_terms(text, [(term.start, term.end) for term in found])
+        # "Normal" and "enlarged" may stand for a thing, as in "no enlargement, mild scarring". "Acute" cannot.
+        qualities = {place for place, name in enumerate(names) if name in _ONLY_QUALIFYING}
+        statuses = self._statuses.of_terms(text, [(term.start, term.end) for term in found], qualities)
         parts = [place for place, name in enumerate(names) if self.lexicon[name].role == ANATOMY]
         names_a_site = any(self.lexicon.areas(name) for name in names)
         mentions = []

@@ -1,7 +1,7 @@
 """Whether a sentence states a thing, denies it, doubts it or puts it in the past. See docs/sentences.md."""
 
 from bisect import bisect_right
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from enum import StrEnum
 from functools import lru_cache
 from itertools import groupby
@@ -42,14 +42,20 @@ class StatusReader:
         self._grammar = frozenset(lists["status.grammar.traits"])
         self.spans = lru_cache(maxsize=4096)(self._spans)
 
-    def of_terms(self, sentence: str, terms: Sequence[tuple[int, int]]) -> list[Status]:
-        """The status of each term, which is given by its start and end. It is that of the term's first word."""
+    def of_terms(
+        self, sentence: str, terms: Sequence[tuple[int, int]], qualities: Container[int] = ()
+    ) -> list[Status]:
+        """The status of each term, which is given by its start and end. It is that of the term's first word.
+
+        `qualities` has the numbers of the terms that name no thing, so that "no acute, displaced fracture" goes on.
+        """
         pieces = self._cutter.cut(sentence, terms) if terms else []
         if not pieces:
             return [Status.STATED] * len(terms)
         starts = [piece.start for piece in pieces]
         places = [max(bisect_right(starts, start) - 1, 0) for start, _ in terms]
-        statuses = self._statuses(sentence, pieces, set(places))
+        naming = {place for number, place in enumerate(places) if number not in qualities}
+        statuses = self._statuses(sentence, pieces, naming)
         read = []
         for place, (start, end) in zip(places, terms, strict=True):
             piece = pieces[place]

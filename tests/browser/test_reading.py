@@ -93,3 +93,22 @@ def test_the_worklist_leads_to_the_sentences_and_takes_a_review(page, study, rep
     expect(page.get_by_role("button", name="Undo")).to_be_focused()
     page.get_by_role("link", name=report.label).first.click()
     expect(page.locator(".noted")).to_have_count(2)
+
+
+def test_a_false_alarm_shows_in_its_kinds_share_and_can_be_undone(page, study):
+    run_now(study=study, kind="completeness.check", title="Checking")
+    page.goto(reverse("completeness", args=["breast"]))
+    page.get_by_role("button", name="False alarm").first.click()
+    expect(page.get_by_role("button", name="Undo")).to_be_focused()
+    expect(page.locator("#shares")).to_contain_text("100%")
+    page.get_by_role("button", name="Undo").click()
+    expect(page.locator("#shares")).not_to_contain_text("100%")
+
+
+def test_a_default_critical_term_is_struck_by_a_click(page, study):
+    page.goto(reverse("completeness-terms", args=["breast"]))
+    assert_well_made(page)
+    page.get_by_role("checkbox", name=re.compile("^pneumothorax")).uncheck()
+    follow(page.get_by_role("button", name="Save and check again"))
+    lines = study.critical_terms.get().lines
+    assert lines and not any(line.startswith("pneumothorax") for line in lines)

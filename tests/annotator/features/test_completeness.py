@@ -3,6 +3,7 @@ from django.urls import reverse
 
 from annotator.jobs.worker import work_off
 from annotator.models import Report
+from tests.annotator.api.conftest import Caller
 from tests.factories import answer, client_of, make_member, make_report, make_sample
 
 OMITTED = "FINDINGS: There is a pneumothorax. A surgical swab is seen.\n\nIMPRESSION: Normal chest."
@@ -52,11 +53,68 @@ def test_a_review_outlasts_the_next_check_and_can_be_undone(study, lead, faulty)
 
 
 def test_reference_links_are_used_where_there_are_any(study, lead, reader):
-    report = make_report(study, "FINDINGS: Gas in the pleural space.\n\nIMPRESSION: Pneumothorax.", "gas")
-    for links, expected in (([], [("gas", "unsupported")]), ([(0, 1)], [])):
+    report = make_report(study, "FINDINGS: A 3 cm splenic mass.\n\nIMPRESSION: Likely a splenoma.", "mass")
+    for links, expected in (([], [("mass", "positive")]), ([(0, 1)], [])):
         answer(reader, report, links=links)
         check(lead)
         assert listed(lead) == expected
+
+
+def test_a_false_alarm_is_counted_outlasts_the_next_check_and_can_be_undone(study, lead, faulty):
+    make_report(study, FLIPPED, "again")
+    check(lead)
+    client = client_of(lead)
+    first, second = (
+        url("completeness-review", note.pk) for note in study.completeness_notes.filter(kind="side")
+    )
+    client.post(second, {"reviewed": "yes"})
+    for _ in range(2):
+        shares = client.post(first, {"reviewed": "false_alarm"}).context["shares"]
+    assert [(row["waiting"], row["false_alarms"], row["share"]) for row in shares] == [
+        (1, 0, None),
+        (0, 1, 0.5),
+    ]
+    check(lead)
+    assert listed(lead, state="false_alarm") == [("flipped", "side")]
+    assert listed(lead, state="reviewed") == [("again", "side")]
+    assert study.events.filter(kind="completeness.false_alarm").count() == 1
+    client.post(first, {"reviewed": "no"})
+    assert listed(lead, kind="side") == [("flipped", "side")]
+
+
+def test_a_review_of_a_note_in_an_earlier_releases_words_is_kept(study, lead):
+    report = make_report(study, "FINDINGS: There is a large left pneumothorax.\n\nIMPRESSION: Normal chest.")
+    old = {"kind": "critical", "urgency": 0, "finding": 0, "message": "No conclusion covers “pneumothorax”."}
+    study.completeness_notes.create(report=report, revision=1, reviewed=True, **old)
+    check(lead)
+    note = study.completeness_notes.get()
+    assert (note.message, note.reviewed) == ("No conclusion covers “large left pneumothorax”.", True)
+
+
+def test_notes_are_listed_and_marked_through_the_api(study, lead, faulty):
+    api = Caller(lead)
+    [note] = api.rows("completeness/", kind="side")
+    assert (note["title"], note["report"], note["false_alarm"]) == ("Sides differ", faulty[0].pk, False)
+    route = f"completeness/{note['id']}/"
+    assert Caller(make_member(study, "guest", "viewer")).put(route, {"mark": "reviewed"}).status_code == 403
+    assert api.put(route, {"mark": "wrong"}).status_code == 400
+    assert api.put(route, {"mark": "false_alarm"}).json()["reviewed"]
+    assert [row["id"] for row in api.rows("completeness/", false_alarm="true")] == [note["id"]]
+    assert not api.put(route, {"mark": "open"}).json()["false_alarm"]
+
+
+def test_default_terms_are_struck_by_unticking_them(study, lead, faulty):
+    client = client_of(lead)
+    lines = [choice["line"] for choice in client.get(url("completeness-terms")).context["choices"]]
+    client.post(url("completeness-terms"), {"terms": "", "ticked": lines})
+    assert not study.critical_terms.exists()
+    kept = [line for line in lines if not line.startswith("pneumothorax")]
+    client.post(url("completeness-terms"), {"terms": "gossypiboma", "ticked": kept})
+    work_off()
+    assert ("omitted", "positive") in listed(lead)
+    page = client.get(url("completeness-terms")).context
+    assert [each["name"] for each in page["choices"] if not each["is_listed"]] == ["pneumothorax"]
+    assert page["text"] == "gossypiboma"
 
 
 def test_edited_terms_apply_at_once_and_the_default_can_be_restored(study, lead, faulty):

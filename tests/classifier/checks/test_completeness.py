@@ -1,13 +1,21 @@
+import json
+import time
+
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from classifier.checks.completeness import check_completeness, default_critical_terms
+from classifier.checks import check_completeness, default_critical_terms
 from classifier.checks.critical import read_term_lines
-from classifier.checks.kinds import KINDS
+from classifier.checks.kinds import KINDS, Note
+from classifier.checks.reviews import is_same_note
 from classifier.document import Document, Sentence
 from classifier.errors import InputError
-from classifier.text import LANGUAGES
+from classifier.lexicon.additions import Addition, extended
+from classifier.links import starter_model
+from classifier.text import LANGUAGES, read_document
+from classifier.word_lists import installed
+from tests.shared import KNOWN_ANSWERS
 
 
 def report(findings, conclusions, language="en", history=()):
@@ -69,7 +77,7 @@ def test_a_flipped_side_is_noted_even_where_the_model_drew_no_link(language, fin
         ("A 12 mm nodule.", "12 cm nodule.", ["size"]),
         ("A 32 mm mass.", "23 mm mass.", ["size"]),
         ("No pneumothorax.", "Small pneumothorax.", ["negation"]),
-        ("An old rib fracture.", "No acute fracture.", ["positive"]),
+        ("An old rib fracture.", "No acute fracture.", ["minor"]),
         ("No large effusion.", "Small effusion.", []),
         ("No left effusion.", "Right effusion.", []),
     ],
@@ -85,7 +93,12 @@ def test_linked_sentences_are_compared(finding, conclusion, expected):
         ("A calcified nodule is unchanged.", ["minor"]),
         ("Pneumothorax cannot be excluded.", ["critical"]),
         ("No effusion, but there is a pneumothorax.", ["critical"]),
-        ("An old fracture and a tiny pneumothorax.", ["critical"]),
+        ("An old fracture and a pneumothorax.", ["critical"]),
+        ("A tiny pneumothorax.", ["positive"]),
+        ("No improvement in the large pneumothorax.", ["critical"]),
+        ("Hemorrhage: there is no blood or mass.", []),
+        ("Dense tissue may obscure a mass.", []),
+        ("No acute, displaced rib fractures identified.", []),
         ("The pneumothorax has resolved.", []),
         ("Views were taken to exclude a fracture.", []),
         ("The collecting system is normal.", []),
@@ -108,7 +121,7 @@ def test_a_short_word_is_not_taken_for_a_term():
 def test_a_finding_is_covered_by_a_link_or_by_its_name_in_the_same_place():
     assert kinds("Consolidation at the base.", "Likely infection.") == []
     assert kinds("The heart is enlarged.", "Cardiomegaly.", linked=False) == []
-    document = report(["A mass in the liver.", "A mass in the kidney."], ["Liver mass."])
+    document = report(["A mass in the liver.", "A 3 cm mass in the spleen."], ["Liver mass."])
     assert [note[:3] for note in check_completeness(document, [(0, 2)])] == [("positive", 1, None)]
 
 
@@ -120,9 +133,9 @@ def test_the_history_supports_a_conclusion_but_need_not_be_concluded():
 @pytest.mark.parametrize(
     ("conclusion", "expected"),
     [
-        ("Moderate splenomegaly.", ["unsupported"]),
+        ("Right lower lobe pneumonia.", ["unsupported"]),
+        ("Early pneumonia cannot be excluded.", []),
         ("Follow-up is recommended.", []),
-        ("BI-RADS 5: Highly suggestive of malignancy.", []),
         ("No acute disease.", []),
     ],
 )
@@ -130,14 +143,16 @@ def test_only_a_conclusion_that_asserts_something_needs_a_finding(conclusion, ex
     assert kinds("The lungs are clear.", conclusion, linked=False) == expected
 
 
-def test_a_report_without_a_conclusion_gets_one_note_for_its_critical_findings():
-    [note] = check_completeness(report(["A nodule.", "An abscess.", "A fracture and an abscess."], []), [])
-    assert note == (
-        "critical",
-        1,
-        None,
-        "No conclusion was found, and the findings state “abscess”, “fracture”.",
+def test_a_missed_header_is_no_reason_for_a_note():
+    assert (
+        check_completeness(report(["A nodule.", "An abscess.", "Opinion is that of an abscess."], []), [])
+        == []
     )
+
+
+def test_a_missed_link_is_no_reason_for_a_note():
+    document = report(["The parenchyma looks like a starry sky."], ["Acute hepatitis."])
+    assert check_completeness(document, []) == []
 
 
 def test_a_description_under_the_conclusion_header_is_not_queried_line_by_line():
@@ -166,10 +181,8 @@ def test_every_default_critical_term_is_found(language):
     lines = default_critical_terms(language)
     assert read_term_lines("\n".join(lines)) == lines
     assert len(lines) > 20
-    for term in ", ".join(lines).split(", "):
-        assert [note.kind for note in check_completeness(report([term], [], language), [])] == ["critical"], (
-            term
-        )
+    for term in (line.partition(", ")[0] for line in lines):
+        assert kinds(term, "0", False, language) == ["critical"], term
 
 
 def test_notes_come_most_urgent_first_and_quote_the_report():
@@ -177,7 +190,7 @@ def test_notes_come_most_urgent_first_and_quote_the_report():
     assert [(note.kind, note.message) for note in check_completeness(document, [(2, 3)])] == [
         ("critical", "No conclusion covers “Abscess”."),
         ("size", "The finding says 5 mm; the conclusion says 8 mm."),
-        ("minor", "No conclusion covers “Cyst”."),
+        ("minor", "No conclusion covers “small Cyst”."),
     ]
 
 
@@ -208,3 +221,201 @@ def test_notes_always_point_at_sentences_of_the_right_section(findings, conclusi
         assert note.kind in KINDS
         assert note.finding in (None, *document.findings)
         assert note.conclusion in (None, *document.conclusions)
+
+
+def noted(text, language="en"):
+    """With no links at all, and without the minor notes."""
+    return [note for note in check_completeness(read_document(text, language), []) if note.kind != "minor"]
+
+
+def kinds_of(findings, conclusion, above="", language="en"):
+    return [
+        note.kind for note in noted(f"{above}\nFINDINGS:\n{findings}\nIMPRESSION:\n{conclusion}", language)
+    ]
+
+
+with (KNOWN_ANSWERS / "reading.jsonl").open(encoding="utf-8") as file:
+    CASES = {case["id"]: case["text"] for case in map(json.loads, file)}
+
+PLANTED = {
+    "CT abdomen": [("critical", "3.1 cm enhancing solid mass")],
+    "CTPA nodule": [
+        ("critical", "“9 mm spiculated solid nodule in the left upper lobe”"),
+        ("positive", "ascending aorta measures 4.9 cm"),
+    ],
+    "chest CT side": [("side", "The finding says right")],
+    "brain MRI": [],
+    "breast MRI": [("birads", "mass with washout"), ("size", "23 mm; the conclusion says 32 mm")],
+    "template": [("critical", "aorta 5.6 cm"), ("critical", "free air"), ("positive", "18 mm cystic lesion")],
+    "mammo": [
+        ("birads", "pleomorphic calcifications"),
+        ("birads", "A biopsy is recommended"),
+        ("critical", "architectural distortion in the left breast"),
+    ],
+    "CXR clean": [],
+}
+
+
+@pytest.mark.parametrize("name", CASES)
+@pytest.mark.parametrize("with_links", [True, False])
+def test_whole_reports_get_a_note_for_each_planted_fault_and_no_other(name, with_links):
+    document = read_document(CASES[name])
+    notes = check_completeness(document, starter_model().links([document])[0] if with_links else [])
+    serious = [note for note in notes if note.kind != "minor" or (name == "brain MRI" and with_links)]
+    assert [note.kind for note in serious] == [kind for kind, _ in PLANTED[name]]
+    for note, (_, words) in zip(serious, PLANTED[name], strict=True):
+        assert words in note.message
+
+
+@pytest.mark.parametrize(
+    ("above", "findings", "conclusion", "expected"),
+    [
+        ("MRI LEFT KNEE", "The medial meniscus is torn.", "Meniscal tear of the right knee.", ["side"]),
+        ("MRI LEFT KNEE", "The medial meniscus is torn.", "Meniscal tear of the left knee.", []),
+        ("MRI LEFT KNEE", "An effusion in the right knee.", "Effusion.", ["side"]),
+        ("MRI LEFT KNEE", "An effusion, larger than in the right knee.", "Effusion.", []),
+        ("HISTORY: Left wrist pain.", "A scaphoid fracture.", "Fracture of the right scaphoid.", ["side"]),
+        ("HISTORY: Left arm weakness.", "An acute infarct.", "Right frontal infarct.", []),
+        ("", "LEFT BREAST: A cyst in the right breast.", "Cyst.", ["side"]),
+        ("", "Left kidney: A 9 mm stone.\nRight kidney: Normal.", "Right renal stone.", ["side"]),
+        ("", "A left renal stone. A right renal cyst.", "Right renal stone. Right renal cyst.", ["side"]),
+        ("", "A left renal stone and a right renal cyst.", "Right renal cyst and left renal stone.", []),
+        ("", "A pneumothorax at the right apex.", "Left pneumothorax at the right apex.", ["side"]),
+    ],
+)
+def test_sides_are_compared_lesion_by_lesion_and_with_the_examination(above, findings, conclusion, expected):
+    assert kinds_of(findings, conclusion, above) == expected
+
+
+@pytest.mark.parametrize(
+    ("findings", "conclusion", "expected"),
+    [
+        ("A stone in the gallbladder.", "No cholelithiasis.", ["negation"]),
+        ("No gallstones.", "Findings suggest cholelithiasis.", ["negation"]),
+        ("The portal vein is patent.", "The portal vein is not patent.", ["negation"]),
+        ("Mucosal thickening in the right maxillary sinus.", "No right maxillary sinusitis.", ["negation"]),
+        ("There is no 14 mm nodule in the left lower lobe.", "Normal chest.", ["negation"]),
+        ("There is a pneumothorax. No pneumothorax.", "Pneumothorax.", ["negation"]),
+        ("No nodule larger than 4 mm.", "Normal chest.", []),
+        ("The previous 14 mm nodule is no longer seen.", "Normal chest.", []),
+        ("A left pneumothorax. No right pneumothorax.", "Left pneumothorax.", []),
+        ("A rib fracture.", "Rib fracture. No other fracture.", []),
+        ("A stable lung nodule.", "No new lung nodule.", []),
+        ("A cyst in the liver.", "No renal cyst.", []),
+        ("No fracture is seen.", "An occult fracture cannot be excluded.", []),
+    ],
+)
+def test_a_denial_conflicts_only_with_the_same_thing_in_the_same_place(findings, conclusion, expected):
+    assert kinds_of(findings, conclusion) == expected
+
+
+@pytest.mark.parametrize(
+    ("findings", "conclusion", "expected"),
+    [
+        ("The abdominal aorta measures 5.6 cm.", "Gallstones.", ["critical"]),
+        ("The aorta measures 5.6 cm.", "Gallstones.", ["critical"]),
+        ("The spleen measures 17 cm.", "Gallstones.", ["positive"]),
+        ("The abdominal aorta measures 5.6 cm.", "Aortic aneurysm.", []),
+        ("The abdominal aorta measures 2.1 cm.", "Gallstones.", []),
+        ("The ascending aorta measures 3.4 cm.", "Gallstones.", []),
+        ("The catheter ends 5.6 cm from the abdominal aorta.", "Gallstones.", []),
+        ("A 5.6 cm cyst abuts the abdominal aorta.", "Cyst.", []),
+        ("The appendix is 60 x 5 mm.", "Gallstones.", []),
+    ],
+)
+def test_a_part_that_is_too_large_must_be_concluded(findings, conclusion, expected):
+    assert kinds_of(f"Gallstones. {findings}", f"Gallstones. {conclusion}") == expected
+
+
+MASS = "An irregular mass in the left breast."
+
+
+@pytest.mark.parametrize(
+    ("findings", "conclusion", "expected"),
+    [
+        (MASS, "Left breast mass. BI-RADS 2.", ["birads"]),
+        (MASS, "Left breast mass. BI-RADS: right 4, left 2.", ["birads"]),
+        (MASS, "Left breast mass. BI-RADS 2 right, BI-RADS 4 left. Biopsy is recommended.", []),
+        (
+            MASS,
+            "Left breast mass. Right BI-RADS 1, routine screening. Left BI-RADS 5, biopsy is advised.",
+            [],
+        ),
+        (MASS, "Left breast mass. BI-RADS 5. Routine screening in one year.", ["birads"]),
+        ("A stable distortion at the left lumpectomy scar.", "BI-RADS 2.", []),
+        ("A breast cyst.", "Cyst. BI-RADS 2.\nRECOMMENDATION: Biopsy is recommended.", ["birads"]),
+        ("A breast cyst.", "Cyst. BI-RADS 2. Biopsy is not recommended.", []),
+        ("A breast cyst.", "Cyst. BI-RADS 2. If it grows, biopsy is recommended.", []),
+    ],
+)
+def test_each_breasts_category_must_fit_its_findings_and_the_advice(findings, conclusion, expected):
+    assert kinds_of(findings, conclusion, "MAMMOGRAM") == expected
+
+
+@pytest.mark.parametrize(
+    ("language", "text"),
+    [
+        ("de", "Befund: Zyste der linken Mamma.\nBeurteilung: Zyste, BI-RADS 2. Stanzbiopsie empfohlen."),
+        ("fr", "Résultats : Masse spiculée du sein gauche.\nConclusion : Masse du sein gauche, ACR 2."),
+        (
+            "es",
+            "Hallazgos: Nódulo espiculado en mama izquierda.\nConclusión: Nódulo. BI-RADS 5. Control anual.",
+        ),
+        ("it", "Referto: Cisti della mammella destra.\nConclusioni: Cisti, BI-RADS 2. Si consiglia biopsia."),
+    ],
+)
+def test_categories_are_checked_in_every_language(language, text):
+    assert [note.kind for note in noted(text, language)] == ["birads"]
+
+
+def test_a_finding_is_covered_by_what_it_is_a_sign_of_with_the_sentences_that_go_on_about_it():
+    findings = "A mass in the right upper lobe. It is spiculated and necrotic."
+    assert kinds_of(findings, "Right lung cancer.") == []
+    assert kinds_of(f"{findings} Gallstones.", "Gallstones.")[0] == "critical"
+
+
+def test_a_listed_term_holds_its_kinds_and_a_struck_one_leaves_the_rest():
+    assert kinds("A renal cyst.", "Normal.", False, terms=["cyst"]) == ["critical"]
+    rest = [line for line in default_critical_terms("en") if not line.startswith("pneumothorax")]
+    assert kinds("A pneumothorax.", "Normal.", False, terms=rest) == ["positive"]
+    assert kinds("A rib fracture.", "Normal.", False, terms=rest) == ["critical"]
+
+
+def test_a_studys_own_word_for_a_concept_is_read():
+    document = report(["A lucent rind."], ["Normal chest."])
+    lexicon = extended(installed().lexicon, [Addition("lucent rind", "en", "pneumothorax")])
+    notes = check_completeness(document, [], word_lists=installed().with_lexicon(lexicon))
+    assert "lucent rind" in notes[0].message and notes[0].kind == "critical"
+
+
+@pytest.mark.parametrize(
+    ("earlier", "later", "expected"),
+    [
+        (("critical", 1, None, "“spiculated”"), ("critical", 1, None, "“9 mm spiculated nodule”"), True),
+        (("critical", 1, None, "“nodule”"), ("positive", 1, None, "“stable nodule”"), True),
+        (("positive", 1, None, "“nodule”"), ("critical", 1, None, "“9 mm nodule”"), False),
+        (("critical", 1, None, "“abscess”"), ("critical", 1, None, "“abscess” or “free air”"), False),
+        (("critical", 1, None, "“abscess”"), ("critical", 2, None, "“abscess”"), False),
+        (("negation", 1, 5, "“cyst”"), ("negation", 2, 5, "“renal cyst”"), True),
+        (("side", 1, 5, ""), ("size", 1, 5, ""), False),
+    ],
+)
+def test_a_note_is_known_again_unless_it_has_something_new(earlier, later, expected):
+    assert is_same_note(Note(*earlier), Note(*later)) == expected
+
+
+@pytest.mark.parametrize("joint", [". ", ", "])
+def test_time_is_linear_in_the_length_of_the_findings(joint):
+    def seconds(count):
+        items = (
+            f"A {number} mm left lung nodule{joint}No right pneumothorax{joint}" for number in range(count)
+        )
+        document = read_document(
+            f"FINDINGS: {''.join(items)}\nIMPRESSION: No left nodule. Right pneumothorax.", "en"
+        )
+        started = time.process_time()
+        check_completeness(document, [])
+        return time.process_time() - started
+
+    seconds(10)
+    assert seconds(800) < 16 * seconds(100) + 0.2
