@@ -9,7 +9,6 @@ from classifier.checks import messages
 from classifier.checks.kinds import BIRADS, Note
 from classifier.checks.statements import Report, Statement, Term
 from classifier.checks.wording import BOTH, Sides, may_be_same_side, plain
-from classifier.document import CONCLUSION
 from classifier.text.birads import Assessment, assessments, highest
 from classifier.text.status import Status
 
@@ -47,7 +46,7 @@ def breast_notes(report: Report) -> Iterator[Note]:
     if not body:
         return
     document = report.document
-    found = []
+    found: list[Assessment] = []
     # A category among the findings may be one lesion's, or the density, so the conclusion's go first.
     for statements in (report.conclusions, body):
         if statements and not found:
@@ -83,15 +82,14 @@ def _notes(report: Report, assessment: Assessment, sides: Sides, closing: list[_
     category = assessment.category
     starts = [sentence.start for sentence in report.document.sentences]
     nearest = report.statements[max(bisect_right(starts, assessment.start) - 1, 0)]
-    finding, conclusion = (None, nearest.index) if nearest.section == CONCLUSION else (nearest.index, None)
+    finding, conclusion = nearest.places
     # Advice that names no side belongs to the breast that needs more.
     advice = [clause for clause in closing if clause.sides & sides or (not clause.sides and sides == BOTH)]
     if category in _BENIGN:
         if term := _suspicious_finding(report, sides):
             message = messages.SUSPICIOUS_BUT_BENIGN.format(term=term.phrase.quote(term), category=category)
-            is_concluded = term.statement.section == CONCLUSION
-            places = (None, term.statement.index) if is_concluded else (term.statement.index, conclusion)
-            yield Note(BIRADS, *places, message)
+            described, concluded = term.statement.places
+            yield Note(BIRADS, described, conclusion if concluded is None else concluded, message)
         if any(_advises_biopsy(report, clause) for clause in advice):
             yield Note(BIRADS, finding, conclusion, messages.BIOPSY_BUT_BENIGN.format(category=category))
     elif category[0] in _SUSPICIOUS:

@@ -386,8 +386,7 @@ def _described_denial(report: Report, statement: Statement) -> Note | None:
     ]
     is_first = all(term.status != Status.DENIED for term in statement.terms if term.start < phrase.start)
     if is_first and (is_measured or descriptions):
-        places = (None, statement.index) if statement.section == CONCLUSION else (statement.index, None)
-        return Note(NEGATION, *places, messages.DESCRIBED_DENIAL.format(term=phrase.quote(denied)))
+        return Note(NEGATION, *statement.places, messages.DESCRIBED_DENIAL.format(term=phrase.quote(denied)))
     return None
 
 

@@ -135,8 +135,7 @@ def _against_title(report: Report, statement: Statement, examined: Sides) -> Not
     for phrase in _one_sided(statement):
         if _is_one_sided_study(report, phrase) and (is_conclusion or statement.findings):
             message = messages.EXAMINED_LEFT if LEFT in examined else messages.EXAMINED_RIGHT
-            places = (None, statement.index) if is_conclusion else (statement.index, None)
-            return Note(SIDE, *places, message.format(term=phrase.quote()))
+            return Note(SIDE, *statement.places, message.format(term=phrase.quote()))
     return None
 
 

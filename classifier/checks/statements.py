@@ -182,6 +182,11 @@ class Statement:
     lesion: "Statement | None" = None
     """The earlier sentence whose lesion it goes on about."""
 
+    @property
+    def places(self) -> tuple[int | None, int | None]:
+        """The finding and the conclusion of a note that is about this sentence alone."""
+        return (None, self.index) if self.section == CONCLUSION else (self.index, None)
+
     @cached_property
     def terms(self) -> list[Term]:
         return [term for phrase in self.phrases for term in phrase.terms]

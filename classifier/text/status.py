@@ -54,8 +54,8 @@ class StatusReader:
             return [Status.STATED] * len(terms)
         starts = [piece.start for piece in pieces]
         places = [max(bisect_right(starts, start) - 1, 0) for start, _ in terms]
-        naming = {place for number, place in enumerate(places) if number not in qualities}
-        statuses = self._statuses(sentence, pieces, naming)
+        things = {place for number, place in enumerate(places) if number not in qualities}
+        statuses = self._statuses(sentence, pieces, set(places), set(places) - things)
         read = []
         for place, (start, end) in zip(places, terms, strict=True):
             piece = pieces[place]
@@ -71,7 +71,7 @@ class StatusReader:
     def _spans(self, sentence: str) -> tuple[Span, ...]:
         """The stretches that are not simply stated, in text order. They do not overlap."""
         pieces = self._cutter.cut(sentence)
-        statuses = self._statuses(sentence, pieces, set())
+        statuses = self._statuses(sentence, pieces, set(), set())
         spans = []
         for status, run in groupby(range(len(pieces)), key=statuses.__getitem__):
             if status != Status.STATED:
@@ -82,14 +82,16 @@ class StatusReader:
     def denied_spans(self, sentence: str) -> list[tuple[int, int]]:
         return [(span.start, span.end) for span in self.spans(sentence) if span.status == Status.DENIED]
 
-    def _statuses(self, sentence: str, pieces: list[Piece], terms: set[int]) -> list[Status]:
-        """The status of each piece. `terms` has the places at which terms begin."""
+    def _statuses(
+        self, sentence: str, pieces: list[Piece], terms: set[int], qualities: set[int]
+    ) -> list[Status]:
+        """The status of each piece. `terms` has the places at which terms begin, and `qualities` some of them."""
         statuses = [Status.STATED] * len(pieces)
         cues = [place for place, piece in enumerate(pieces) if piece.roles & CUES or "or" in piece.roles]
         if not cues:
             return statuses
         naming = [piece.roles <= _NAMING or place in terms for place, piece in enumerate(pieces)]
-        nouns = naming
+        nouns = [names and place not in qualities for place, names in enumerate(naming)]
         if "capital_nouns" in self._grammar:
             nouns = [sentence[piece.start].isupper() for piece in pieces]
         scopes = Scopes(pieces, naming, nouns, self._grammar)

@@ -1,5 +1,6 @@
-import json
-import time
+import cProfile
+import pstats
+import re
 
 import pytest
 from hypothesis import given, settings
@@ -15,7 +16,7 @@ from classifier.lexicon.additions import Addition, extended
 from classifier.links import starter_model
 from classifier.text import LANGUAGES, read_document
 from classifier.word_lists import installed
-from tests.shared import KNOWN_ANSWERS
+from tests.shared import known_records
 
 
 def report(findings, conclusions, language="en", history=()):
@@ -234,8 +235,7 @@ def kinds_of(findings, conclusion, above="", language="en"):
     ]
 
 
-with (KNOWN_ANSWERS / "reading.jsonl").open(encoding="utf-8") as file:
-    CASES = {case["id"]: case["text"] for case in map(json.loads, file)}
+CASES = {case["id"]: case["text"] for case in known_records("reading.jsonl")}
 
 PLANTED = {
     "CT abdomen": [("critical", "3.1 cm enhancing solid mass")],
@@ -405,17 +405,81 @@ def test_a_note_is_known_again_unless_it_has_something_new(earlier, later, expec
 
 
 @pytest.mark.parametrize("joint", [". ", ", "])
-def test_time_is_linear_in_the_length_of_the_findings(joint):
-    def seconds(count):
-        items = (
-            f"A {number} mm left lung nodule{joint}No right pneumothorax{joint}" for number in range(count)
-        )
-        document = read_document(
-            f"FINDINGS: {''.join(items)}\nIMPRESSION: No left nodule. Right pneumothorax.", "en"
-        )
-        started = time.process_time()
-        check_completeness(document, [])
-        return time.process_time() - started
+def test_work_is_linear_in_the_length_of_the_findings(joint):
+    def calls(count):
+        items = (f"A {size} mm left lung nodule{joint}No right pneumothorax{joint}" for size in range(count))
+        text = f"FINDINGS: {''.join(items)}\nIMPRESSION: No left nodule. Right pneumothorax."
+        with cProfile.Profile() as profile:
+            check_completeness(read_document(text, "en"), [])
+        return pstats.Stats(profile).total_calls
 
-    seconds(10)
-    assert seconds(800) < 16 * seconds(100) + 0.2
+    calls(1)
+    assert calls(200) < 6 * calls(50)
+
+
+def is_left_out(sentence, language):
+    """Whether the sentence's pneumothorax is noted, beside a conclusion that says nothing."""
+    notes = check_completeness(report([sentence], ["0"], language), [])
+    return any(note.kind == "critical" and re.search("neumot", note.message, re.I) for note in notes)
+
+
+@pytest.mark.parametrize("case", known_records("denials.jsonl"), ids=lambda case: case["sentence"])
+def test_known_denials_decide_the_critical_note(case):
+    assert is_left_out(case["sentence"], case["language"]) != case["denied"]
+
+
+# Model-written. In each language the first seven state the pneumothorax, and the last three deny it.
+DENIALS = {
+    "de": """Großer Pneumothorax, in der Voruntersuchung nicht nachweisbar.
+        In der Voraufnahme nicht sichtbar war der jetzt große Pneumothorax.
+        Der Pneumothorax hat sich nicht vollständig zurückgebildet.
+        Keine Rippenfraktur als Ursache des großen Pneumothorax.
+        Kein Pleuraerguss, großer Pneumothorax rechts.
+        Keine Besserung des großen Pneumothorax rechts.
+        Es zeigt sich keine Rippenfraktur und es besteht ein großer Pneumothorax rechts.
+        Pneumothorax: Nein.
+        Kein Infiltrat, Erguss oder Pneumothorax.
+        Ein Pneumothorax lässt sich nicht nachweisen.""",
+    "es": """Gran neumotórax, no visible en el estudio previo.
+        No se veía en la placa previa el gran neumotórax actual.
+        El neumotórax no se ha resuelto por completo.
+        No hay fractura costal que explique el gran neumotórax.
+        Sin derrame pleural, gran neumotórax derecho.
+        Sin mejoría del gran neumotórax derecho.
+        No se observa fractura costal y existe un gran neumotórax derecho.
+        Neumotórax: No.
+        Sin consolidación, derrame ni neumotórax.
+        Las imágenes no logran demostrar neumotórax.""",
+    "fr": """Volumineux pneumothorax, non visible précédemment.
+        Non visible sur le cliché précédent, il existe un volumineux pneumothorax.
+        Le pneumothorax n'a pas complètement régressé.
+        Pas de fracture costale expliquant le volumineux pneumothorax.
+        Pas d'épanchement pleural, volumineux pneumothorax droit.
+        Pas d'amélioration du volumineux pneumothorax droit.
+        Il n'y a pas de fracture costale et il existe un volumineux pneumothorax droit.
+        Pneumothorax : non.
+        Pas de condensation, d'épanchement ni de pneumothorax.
+        Les images ne mettent pas en évidence de pneumothorax.""",
+    "it": """Ampio pneumotorace, non presente nel precedente esame.
+        Non visibile nel precedente radiogramma, si osserva un ampio pneumotorace.
+        Il pneumotorace non si è completamente risolto.
+        Non fratture costali che giustifichino l'ampio pneumotorace.
+        Non versamento pleurico, ampio pneumotorace destro.
+        Nessun miglioramento dell'ampio pneumotorace destro.
+        Non si osservano fratture costali ed è presente un ampio pneumotorace destro.
+        Pneumotorace: no.
+        Non addensamenti, versamento o pneumotorace.
+        Le immagini non dimostrano pneumotorace.""",
+}
+
+
+@pytest.mark.parametrize(
+    ("language", "sentence", "is_stated"),
+    [
+        (language, line.strip(), number < 7)
+        for language, lines in DENIALS.items()
+        for number, line in enumerate(lines.splitlines())
+    ],
+)
+def test_denials_of_the_same_kinds_in_the_other_languages(language, sentence, is_stated):
+    assert is_left_out(sentence, language) == is_stated
