@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from classifier.checks import messages
 from classifier.checks.kinds import BIRADS, Note
+from classifier.checks.quotes import quote_term
 from classifier.checks.statements import Report, Statement, Term
 from classifier.checks.wording import BOTH, Sides, may_be_same_side, plain
 from classifier.text.birads import Assessment, assessments, highest
@@ -87,7 +88,7 @@ def _notes(report: Report, assessment: Assessment, sides: Sides, closing: list[_
     advice = [clause for clause in closing if clause.sides & sides or (not clause.sides and sides == BOTH)]
     if category in _BENIGN:
         if term := _suspicious_finding(report, sides):
-            message = messages.SUSPICIOUS_BUT_BENIGN.format(term=term.phrase.quote(term), category=category)
+            message = messages.SUSPICIOUS_BUT_BENIGN.format(term=quote_term(term), category=category)
             described, concluded = term.statement.places
             yield Note(BIRADS, described, conclusion if concluded is None else concluded, message)
         if any(_advises_biopsy(report, clause) for clause in advice):
@@ -120,7 +121,7 @@ def _suspicious_finding(report: Report, sides: Sides) -> Term | None:
 def _said_of_lesion(statement: Statement) -> frozenset[str]:
     """The category itself, which is a kind of "benign", explains nothing."""
     return frozenset().union(
-        *(term.broader for term in statement.terms if term.is_present and not term.named.startswith("birads"))
+        *(term.broader for term in statement.terms if term.is_present and not term.is_category)
     )
 
 

@@ -4,7 +4,8 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence, Set
 
 from classifier.checks import messages
-from classifier.checks.kinds import NEGATION, UNSUPPORTED, Note
+from classifier.checks.kinds import NEGATION, Note
+from classifier.checks.quotes import quote_phrase, quote_term
 from classifier.checks.relations import (
     bears_out,
     in_same_organ,
@@ -14,17 +15,15 @@ from classifier.checks.relations import (
     organs_of,
 )
 from classifier.checks.statements import Phrase, Report, Statement, Term, share_in
+from classifier.checks.support import SAME_WORDS, has_its_words, is_borne_out, is_claimed, unsupported_note
 from classifier.checks.wording import BOTH, may_be_same_side, plain
 from classifier.document import CONCLUSION, Link
-from classifier.lexicon.concept import ANATOMY, CRITICAL, DIAGNOSES, MINOR, QUALITIES, TREATMENTS
+from classifier.lexicon.concept import ANATOMY, CRITICAL, DIAGNOSES, MINOR, QUALITIES
 from classifier.text import cues
 from classifier.text.status import Status
 
 _LONG_DENIAL = 3
 _NEAREST = 10
-_WHOLE_DESCRIPTION = 3
-"""So many findings that are all normal speak for the whole study."""
-_SAME_WORDS = 0.75
 _HARMLESS = frozenset({"benign", "chronic", "unchanged", "normal"})
 _LUMPS = frozenset({"lesion", "cyst", "stone", "collection"})
 
@@ -40,7 +39,7 @@ def denial_notes(report: Report, links: Set[Link]) -> Iterator[Note]:
             or _described_denial(report, conclusion)
         )
         if not note and conclusion.index not in linked:
-            note = _against_normal_findings(report, conclusion)
+            note = unsupported_note(report, conclusion)
         if note:
             yield note
     yield from _within_findings(report)
@@ -55,12 +54,12 @@ def _denied(statement: Statement) -> list[Term]:
 
 def _denied_by_conclusion(report: Report, conclusion: Statement) -> Note | None:
     for denied in _denied(conclusion):
-        if _is_borne_out(report, denied, report.conclusions) or _is_repeated(
+        if is_borne_out(report, denied, report.conclusions) or _is_repeated(
             report, denied, report.observations
         ):
             continue
         if stated := _contradicted(report, denied, report.observations):
-            message = messages.STATED_THEN_DENIED.format(term=stated.phrase.quote(stated))
+            message = messages.STATED_THEN_DENIED.format(term=quote_term(stated))
             return Note(NEGATION, stated.statement.index, conclusion.index, message)
     return None
 
@@ -81,7 +80,7 @@ def _denied_word_for_word(report: Report, conclusion: Statement) -> Note | None:
         for finding in report.observations:
             if (
                 finding.is_quiet
-                or not _has_its_words(phrase, finding)
+                or not has_its_words(phrase, finding)
                 or share_in(denied, finding.said) < 2 / 3
             ):
                 continue
@@ -94,7 +93,7 @@ def _denied_word_for_word(report: Report, conclusion: Statement) -> Note | None:
                 and may_be_same_side(phrase.sides, finding.sides)
                 and _at_same_level(denied[0], finding)
             ):
-                message = messages.STATED_THEN_DENIED.format(term=phrase.quote())
+                message = messages.STATED_THEN_DENIED.format(term=quote_phrase(phrase))
                 return Note(NEGATION, finding.index, conclusion.index, message)
     return None
 
@@ -106,44 +105,21 @@ def _denied_by_findings(report: Report, conclusion: Statement) -> Note | None:
             by_signs = stated is not None and not (
                 stated.concept == denied.concept and report.is_placed(denied)
             )
-            if stated and not _is_borne_out(report, stated, report.observations, by_signs):
-                message = messages.DENIED_THEN_STATED.format(term=denied.phrase.quote(denied))
+            if stated and not is_borne_out(report, stated, report.observations, by_signs):
+                message = messages.DENIED_THEN_STATED.format(term=quote_term(denied))
                 return Note(NEGATION, finding.index, conclusion.index, message)
     return None
-
-
-def _is_borne_out(
-    report: Report, term: Term, statements: Sequence[Statement], by_signs: bool = False
-) -> bool:
-    """Whether one of the statements has it as present, at its place."""
-    for statement in statements:
-        for other in statement.terms:
-            if not other.is_present or not may_be_same_side(term.phrase.sides, other.phrase.sides):
-                continue
-            if not term.is_finding:
-                is_same = not term.keys.isdisjoint(other.broader) and _has_its_words(term.phrase, statement)
-            elif by_signs:
-                is_same = bool(other.concept) and bears_out(report.lexicon, other, term)
-            else:
-                is_same = is_kind_of(other, term) and may_be_same_place(report.lexicon, term, other)
-            if is_same and other.phrase is not term.phrase:
-                return True
-    return False
 
 
 def _is_repeated(report: Report, denied: Term, findings: Sequence[Statement]) -> bool:
     """A denial that the findings make in the same words is about something else than what they state."""
     return any(
-        share_in(denied.phrase.terms, finding.named) >= _SAME_WORDS
+        share_in(denied.phrase.terms, finding.named) >= SAME_WORDS
         and denied.phrase.sides <= (finding.sides or BOTH)
         and not report.wording.has("others", finding.plain)
         and any(not denied.keys.isdisjoint(other.keys) for other in _denied(finding))
         for finding in findings
     )
-
-
-def _has_its_words(phrase: Phrase, statement: Statement) -> bool:
-    return len(phrase.terms) > 1 and share_in(phrase.terms, statement.said) >= _SAME_WORDS
 
 
 def _contradicted(report: Report, denied: Term, statements: Sequence[Statement]) -> Term | None:
@@ -157,16 +133,10 @@ def _contradicted(report: Report, denied: Term, statements: Sequence[Statement])
     return None
 
 
-def _is_claimed(report: Report, term: Term) -> bool:
-    """Stated or offered as likely, and not merely left open."""
-    is_likely = term.status == Status.UNCERTAIN and not report.wording.has("open", term.statement.plain)
-    return term.status == Status.STATED or is_likely
-
-
 def _is_same_thing(report: Report, denied: Term, stated: Term) -> bool:
     lexicon = report.lexicon
-    is_repetition = stated.is_present and _has_its_words(denied.phrase, stated.statement)
-    if not _is_claimed(report, stated) and not (is_repetition and denied.statement.section == CONCLUSION):
+    is_repetition = stated.is_present and has_its_words(denied.phrase, stated.statement)
+    if not is_claimed(report, stated) and not (is_repetition and denied.statement.section == CONCLUSION):
         return False
     if not denied.is_finding:
         # Of words that the lexicon does not know as findings, only a close repetition can be trusted.
@@ -278,7 +248,7 @@ def _within_findings(report: Report) -> Iterator[Note]:
         for denied in filter(report.is_placed, _denied(finding)):
             for stated in stating[denied.concept][:_NEAREST]:
                 if _are_at_odds(report, denied, stated):
-                    quotes = {"stated": stated.phrase.quote(stated), "denied": denied.phrase.quote(denied)}
+                    quotes = {"stated": quote_term(stated), "denied": quote_term(denied)}
                     yield Note(
                         NEGATION, stated.statement.index, None, messages.FINDINGS_DISAGREE.format(**quotes)
                     )
@@ -311,12 +281,12 @@ def _denied_despite_signs(report: Report, conclusion: Statement) -> Note | None:
             or _is_repeated(report, denied, report.observations)
         ):
             continue
-        if _is_borne_out(report, denied, report.conclusions) or wording.has("earlier", words):
+        if is_borne_out(report, denied, report.conclusions) or wording.has("earlier", words):
             continue
         for finding in report.observations:
             sign = _sign_in(report, finding, denied)
             if sign and not any(bears_out(lexicon, sign, term) for term in concluded if sign.concept):
-                quotes = {"described": sign.phrase.quote(sign), "denied": denied.phrase.quote(denied)}
+                quotes = {"described": quote_term(sign), "denied": quote_term(denied)}
                 return Note(
                     NEGATION, finding.index, conclusion.index, messages.SIGN_THEN_DENIED.format(**quotes)
                 )
@@ -386,37 +356,9 @@ def _described_denial(report: Report, statement: Statement) -> Note | None:
     ]
     is_first = all(term.status != Status.DENIED for term in statement.terms if term.start < phrase.start)
     if is_first and (is_measured or descriptions):
-        return Note(NEGATION, *statement.places, messages.DESCRIBED_DENIAL.format(term=phrase.quote(denied)))
+        return Note(NEGATION, *statement.places, messages.DESCRIBED_DENIAL.format(term=quote_term(denied)))
     return None
 
 
 def _has_present_finding(phrase: Phrase) -> bool:
     return any(term.is_finding and term.is_present for term in phrase.terms)
-
-
-def _against_normal_findings(report: Report, conclusion: Statement) -> Note | None:
-    """A missing link proves nothing. The findings must speak of the place, and have only normal things to say."""
-    if report.wording.has("advice", conclusion.plain) or report.wording.has("earlier", conclusion.plain):
-        return None
-    for term in conclusion.terms:
-        is_claimed = term.is_finding and term.urgency != MINOR and _is_claimed(report, term)
-        if not (is_claimed or term.says_abnormal) or term.role == TREATMENTS:
-            continue
-        if _is_borne_out(report, term, report.observations, by_signs=True):
-            continue
-        organs = organs_of(report.lexicon, term.site)
-        about = [
-            each
-            for each in report.observations
-            if not organs.isdisjoint(each.named) and may_be_same_side(each.sides, term.phrase.sides)
-        ]
-        if not about and len(report.observations) >= _WHOLE_DESCRIPTION:
-            about = report.observations
-        if about and all(each.is_quiet for each in about) and not _is_described(term, report.observations):
-            message = messages.NORMAL_THEN_STATED.format(term=term.phrase.quote(term))
-            return Note(UNSUPPORTED, about[0].index, conclusion.index, message)
-    return None
-
-
-def _is_described(term: Term, findings: Sequence[Statement]) -> bool:
-    return any(not each.is_quiet and share_in(term.phrase.terms, each.said) >= 1 / 2 for each in findings)

@@ -5,6 +5,7 @@ from functools import lru_cache
 
 from classifier.checks import messages
 from classifier.checks.kinds import CRITICAL, LEVEL, POSITIVE, SIZE, Note
+from classifier.checks.quotes import quote_phrase, quote_term
 from classifier.checks.relations import bears_out, organs_of
 from classifier.checks.statements import Phrase, Report, Statement, Term
 from classifier.checks.wording import may_be_same_side
@@ -102,7 +103,7 @@ def oversize_notes(report: Report) -> Iterator[Note]:
                 is_critical = (
                     report.urgencies.of(name) == concept.CRITICAL and "unchanged" not in finding.said
                 )
-                quotes = dict.fromkeys([part.phrase.quote(part), phrase.quote()])
+                quotes = dict.fromkeys([quote_term(part), quote_phrase(phrase)])
                 yield Note(
                     CRITICAL if is_critical else POSITIVE,
                     finding.index,

@@ -20,6 +20,7 @@ DENIED_THEN_STATED = gettext_noop("The finding denies “{term}”; the conclusi
 NORMAL_THEN_STATED = gettext_noop(
     "The findings describe nothing abnormal there; the conclusion states “{term}”."
 )
+UNDESCRIBED = gettext_noop("The conclusion states “{term}”; the findings do not name that organ.")
 SIGN_THEN_DENIED = gettext_noop("The finding describes “{described}”; the conclusion denies “{denied}”.")
 FINDINGS_DISAGREE = gettext_noop("One finding states “{stated}”; another denies “{denied}”.")
 DESCRIBED_DENIAL = gettext_noop("“{term}” is denied, yet described as if it were there.")
@@ -48,6 +49,7 @@ _SENTENCES = (
     STATED_THEN_DENIED,
     DENIED_THEN_STATED,
     NORMAL_THEN_STATED,
+    UNDESCRIBED,
     SIGN_THEN_DENIED,
     FINDINGS_DISAGREE,
     DESCRIBED_DENIAL,

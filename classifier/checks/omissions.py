@@ -4,6 +4,7 @@ from collections.abc import Iterator, Set
 
 from classifier.checks import kinds, messages
 from classifier.checks.kinds import URGENCY, Note
+from classifier.checks.quotes import quote_term
 from classifier.checks.relations import (
     bears_out,
     in_same_organ,
@@ -86,13 +87,13 @@ class _Coverage:
                 lesser.append((kind, term))
         for statement, critical in left_out.items():
             # Every one is named, or one could pass unseen behind another that has been reviewed.
-            quotes = {term.phrase: term.phrase.quote(term) for term in critical}
+            quotes = {term.phrase: quote_term(term) for term in critical}
             yield Note(kinds.CRITICAL, statement.index, None, messages.uncovered(quotes.values()))
         if not terms and self.is_all_normal and (vague := self._vaguely_abnormal(sentences[0])):
             lesser.append((kinds.POSITIVE, vague))
         if lesser and not left_out:
             kind, term = min(lesser, key=lambda pair: URGENCY[pair[0]])
-            yield Note(kind, term.statement.index, None, messages.uncovered([term.phrase.quote(term)]))
+            yield Note(kind, term.statement.index, None, messages.uncovered([quote_term(term)]))
 
     def _may_be_about(self, conclusion: Statement, term: Term) -> bool:
         """Whether a link is plausible. A conclusion may be in words that the lexicon lacks."""

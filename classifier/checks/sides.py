@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from classifier.checks import messages
 from classifier.checks.kinds import SIDE, Note
+from classifier.checks.quotes import quote_phrase
 from classifier.checks.relations import bears_out, in_same_organ, organs_of
 from classifier.checks.statements import Phrase, Report, Statement, Term, share_in
 from classifier.checks.wording import BOTH, NO_SIDE, Sides, plain
@@ -135,7 +136,7 @@ def _against_title(report: Report, statement: Statement, examined: Sides) -> Not
     for phrase in _one_sided(statement):
         if _is_one_sided_study(report, phrase) and (is_conclusion or statement.findings):
             message = messages.EXAMINED_LEFT if LEFT in examined else messages.EXAMINED_RIGHT
-            return Note(SIDE, *statement.places, message.format(term=phrase.quote()))
+            return Note(SIDE, *statement.places, message.format(term=quote_phrase(phrase)))
     return None
 
 
@@ -177,5 +178,5 @@ def _against_heading(report: Report, finding: Statement) -> Note | None:
         parts = [term for term in phrase.terms if term.role == ANATOMY and term.start >= len(finding.heading)]
         if is_other_side and finding.findings and any(not headed.isdisjoint(part.broader) for part in parts):
             message = messages.HEADED_LEFT if LEFT in finding.heading_sides else messages.HEADED_RIGHT
-            return Note(SIDE, finding.index, None, message.format(term=phrase.quote()))
+            return Note(SIDE, finding.index, None, message.format(term=quote_phrase(phrase)))
     return None

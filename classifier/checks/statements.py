@@ -9,7 +9,7 @@ from functools import cached_property
 from classifier.checks.critical import Urgencies
 from classifier.checks.wording import NO_SIDE, Sides, plain, wording_of
 from classifier.document import CONCLUSION, FINDINGS, HISTORY, Document
-from classifier.lexicon.concept import ANATOMY, CRITICAL, DIAGNOSES, EXAMINATIONS, HARMLESS, QUALITIES
+from classifier.lexicon.concept import ANATOMY, CRITICAL, EXAMINATIONS, HARMLESS, QUALITIES
 from classifier.lexicon.mentions import Mention, reader_of
 from classifier.text import cues
 from classifier.text.lines import has_blank_line
@@ -42,8 +42,6 @@ _NODAL_DISEASE = frozenset(
     {"lymphadenopathy", "enlarged", "suspicious", "abnormality", "tumour", "necrosis", "spiculation"}
 )
 _KEY_LETTERS = 6
-_USUAL_QUOTE = 110
-_LONGEST_QUOTE = 160
 _LONGEST_SENTENCE = 2000
 """No more of a sentence is read, which keeps the comparisons within it few."""
 
@@ -75,10 +73,15 @@ class Term:
         return self.status in PRESENT
 
     @property
+    def is_category(self) -> bool:
+        return self.named.startswith("birads")
+
+    @property
     def says_abnormal(self) -> bool:
         """It says that something is wrong, and not what: "abnormal", "not patent"."""
         if self.status == Status.DENIED:
-            return "normal" in self.broader
+            # In "BI-RADS 1: negative" the last word is the category's name.
+            return "normal" in self.broader and not any(term.is_category for term in self.statement.terms)
         return self.named == "abnormality" and self.is_present
 
     @property
@@ -122,47 +125,6 @@ class Phrase:
         if any(term.is_finding and term.is_present for term in self.terms):
             return False
         return self.statement.is_quiet or any(term.status == Status.DENIED for term in self.terms)
-
-    def _end_of_description(self) -> int:
-        """A short phrase goes on over what only describes it: "mass with washout", "fracture, left wrist"."""
-        phrases, end = self.statement.phrases, self.end
-        wording = wording_of(self.statement.language)
-        for phrase in phrases[phrases.index(self) + 1 :]:
-            goes_on = phrase.text.startswith(",") or wording.opens_with("with", phrase.plain)
-            is_description = all(
-                term.status == Status.STATED and term.role != DIAGNOSES for term in phrase.terms
-            )
-            if (
-                not goes_on
-                or not is_description
-                or not phrase.plain
-                or phrase.end - self.start > _USUAL_QUOTE
-            ):
-                break
-            end = phrase.end
-        return end
-
-    def quote(self, around: Term | None = None) -> str:
-        """Its words, without those that only lead in or out: "There is a", "is seen"."""
-        text, language = self.statement.text, self.statement.language
-        first, last = self.start, self._end_of_description()
-        if around and last - first > _LONGEST_QUOTE:
-            first = max(first, around.start - _LONGEST_QUOTE // 2)
-            last = min(last, around.end + _LONGEST_QUOTE // 2)
-        within = [token for token in tokens(text, language) if first <= token.start and token.end <= last]
-        telling = [token for token in within if has_content(token, language) or _is_measure(token)]
-        if not telling:
-            return around.wording if around else ""
-        start, end = telling[0].start, telling[-1].end
-        if telling[-1].word.isdigit():
-            end = within[-1].end  # "at 12 o'clock"
-        if around:
-            start, end = min(start, around.start), max(end, around.end)
-        return " ".join(re.sub("[“”]", '"', text[start:end]).split())[: 2 * _LONGEST_QUOTE]
-
-
-def _is_measure(token: Token) -> bool:
-    return token.word[:1].isdigit() or token.word in ("mm", "cm")
 
 
 @dataclass(eq=False)
@@ -261,6 +223,7 @@ class Report:
         self._add_terms(statement, mentions)
         _suppose_label(statement)
         self._suppose_unseen(statement)
+        _place_by_category(statement)
         statement.heading = self._heading(statement)
         statement.heading_sides = self.wording.sides(plain(statement.heading))
         statement.is_quiet = self._is_quiet(statement)
@@ -404,6 +367,13 @@ def _suppose_label(statement: Statement) -> None:
             for term in statement.terms:
                 if term.end <= label.end() and term.status == Status.STATED and term.is_finding:
                     term.status = Status.SUPPOSED
+
+
+def _place_by_category(statement: Statement) -> None:
+    """In "BI-RADS 6: known malignancy" the malignancy is the breast's, and covers none elsewhere."""
+    if category := next((term for term in statement.terms if term.is_category), None):
+        for term in statement.findings:
+            term.site = term.site or category.site
 
 
 def _spread_sides(statement: Statement) -> None:

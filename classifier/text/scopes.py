@@ -160,7 +160,8 @@ class Scopes:
         if self._is(comma + 1, "or", "namely"):
             return True
         item = self._item(comma)
-        if self._is_clause(item) or self._has(reached, "seen", "verb"):
+        # The first word may only lead in: "no visible cyst, stone or mass".
+        if self._is_clause(item) or self._has(reached, "verb") or self._has(reached[1:] or reached, "seen"):
             return False
         if not is_tight and not any(self._nouns[place] for place in reached):
             return True

@@ -99,6 +99,7 @@ def test_linked_sentences_are_compared(finding, conclusion, expected):
         ("No improvement in the large pneumothorax.", ["critical"]),
         ("Hemorrhage: there is no blood or mass.", []),
         ("Dense tissue may obscure a mass.", []),
+        ("There is no demonstrated solid, cystic or fatty mass.", []),
         ("No acute, displaced rib fractures identified.", []),
         ("The pneumothorax has resolved.", []),
         ("Views were taken to exclude a fracture.", []),
@@ -372,6 +373,45 @@ def test_a_finding_is_covered_by_what_it_is_a_sign_of_with_the_sentences_that_go
     findings = "A mass in the right upper lobe. It is spiculated and necrotic."
     assert kinds_of(findings, "Right lung cancer.") == []
     assert kinds_of(f"{findings} Gallstones.", "Gallstones.")[0] == "critical"
+
+
+@pytest.mark.parametrize(
+    ("findings", "conclusion", "expected"),
+    [
+        ("No mass. No distortion. The skin is normal.", "No malignancy. BI-RADS 1: Negative.", []),
+        ("The liver is diffusely bright, with no focal lesion.", "Fatty liver.", []),
+        (
+            "A left renal stone. The right kidney is normal. The bladder is empty.",
+            "Renal stone. Splenomegaly.",
+            ["unsupported"],
+        ),
+        (
+            "A left renal stone. The spleen reaches the pelvis. The bladder is empty.",
+            "Renal stone. Splenomegaly.",
+            [],
+        ),
+    ],
+)
+def test_a_conclusion_is_unsupported_only_by_the_findings_own_words(findings, conclusion, expected):
+    assert kinds_of(findings, conclusion) == expected
+
+
+@pytest.mark.parametrize(
+    ("finding", "quote"),
+    [
+        (
+            "There is a 14 mm lesion in the sternum, suspicious for a metastasis.",
+            "14 mm lesion in the sternum, suspicious for a metastasis",
+        ),
+        (
+            "A fracture of the medial, lateral, and upper walls of the orbit is seen.",
+            "fracture of the medial, lateral, and upper walls of the orbit",
+        ),
+    ],
+)
+def test_a_note_quotes_the_lesion_and_a_breasts_category_covers_nothing_elsewhere(finding, quote):
+    [note] = noted(f"FINDINGS: {finding}\nIMPRESSION: BI-RADS 6: Known malignancy.")
+    assert (note.kind, note.message) == ("critical", f"No conclusion covers “{quote}”.")
 
 
 def test_a_listed_term_holds_its_kinds_and_a_struck_one_leaves_the_rest():
