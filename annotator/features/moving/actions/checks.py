@@ -40,11 +40,11 @@ from annotator.queries.agreement import frozen
 from annotator.queries.splits import as_it_was
 from annotator.tasks.base import TASKS
 from annotator.tasks.codes import CODES
+from classifier.checks.critical import read_term_lines
 from classifier.checks.kinds import KINDS
 from classifier.codes import acr
 from classifier.codes.scheme import CODE, Scheme
 from classifier.document import CONCLUSION
-from classifier.links.vocabulary import read_term_lines
 from classifier.text import LANGUAGES
 
 
@@ -172,6 +172,9 @@ class Checks:
 
     def _note(self, note: Values) -> None:
         require(note["kind"] in KINDS, "its kind is not known")
+        require(
+            note["reviewed"] or not note.get("false_alarm"), "it is a false alarm that nobody has reviewed"
+        )
         report = self._reports[note["report_id"]]
         for index in (note["finding"], note["conclusion"]):
             is_there = index is None or note["revision"] != report.revision or index < len(report.sentences)
