@@ -142,7 +142,7 @@ class LexiconScorer:
         chances = {node: power / total for node, power in powers.items()}
         if not self.scheme.is_acr:
             return {CODE: chances}
-        anatomy = {}
+        anatomy: Fits = {}
         for area in sorted({node[0] for node in chances}):
             chance = sum(each for node, each in chances.items() if node[0] == area)
             shares = self._anatomy(case, [each for each in claims if each.node[0] == area], area)

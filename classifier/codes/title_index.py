@@ -164,7 +164,7 @@ class TitleIndex:
         return {title.node: fit * self._detail_fit(title, features) for title, fit in candidates}
 
     def _find_candidates(self, concept: str, named: str, site: str) -> list[tuple[Title, float]]:
-        kinship = {}
+        kinship: dict[str, float] = {}
         for name in (named, concept):
             broader = self._lexicon.broader(name)
             kinship |= {each: _EACH_STEP_BROADER**steps for steps, each in enumerate(broader)}
