@@ -8,11 +8,14 @@ from classifier.codes import train
 _results = {}
 
 
-def _train_once(documents, codes, scheme, *, method, groups, progress):
+def _train_once(documents, codes, scheme, *, method, learner, groups, progress):
     texts = [document.text for document in documents]
     key = json.dumps([texts, list(codes), scheme.to_json(), method, [str(group) for group in groups]])
+    key = key, learner and learner.word_lists
     if key not in _results:
-        _results[key] = train(documents, codes, scheme, method=method, groups=groups, progress=progress)
+        _results[key] = train(
+            documents, codes, scheme, method=method, learner=learner, groups=groups, progress=progress
+        )
     return _results[key]
 
 
