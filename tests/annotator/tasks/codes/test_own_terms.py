@@ -1,12 +1,20 @@
-"""A study's own terms reach the coder that has no labels, and the searches of its scheme."""
+"""A study's own terms reach the coder, with labels or none, and the searches of its scheme."""
 
+import io
+from unittest import mock
+
+import pytest
+from django.core.management import call_command
 from django.urls import reverse
 
 from annotator.actions.suggestions import suggestion_for
 from annotator.features.terms.actions import add_term
 from annotator.queries.learning import version_in_use
+from annotator.queries.lexicon import word_lists_of
 from annotator.tasks.codes import CODES
+from classifier.codes.coder import fit_default
 from classifier.lexicon.additions import Addition
+from tests.annotator.coded_study import fill
 from tests.factories import client_of, make_report
 
 FLORBITIS = Addition("florbitis", "en", "pneumothorax", "")
@@ -30,3 +38,13 @@ def test_an_added_term_is_found_on_the_coding_page_and_in_the_scheme(study, lead
     assert found() == [False, False]
     add_term(study=study, actor=lead, addition=FLORBITIS)
     assert found() == [True, True]
+
+
+@pytest.mark.parametrize("command", ["train --task codes", "evaluate --task codes --folds 2", "quantify"])
+def test_every_coder_that_is_trained_reads_by_the_added_terms(study, lead, command):
+    fill(study, uncoded=2)
+    add_term(study=study, actor=lead, addition=FLORBITIS)
+    name, *options = command.split()
+    with mock.patch("classifier.codes.learner.fit_default", wraps=fit_default) as fitting:
+        call_command(name, study.slug, *options, stdout=io.StringIO(), stderr=io.StringIO())
+    assert {call.kwargs["word_lists"] for call in fitting.call_args_list} == {word_lists_of(study)}
