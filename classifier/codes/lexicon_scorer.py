@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from classifier.codes import acr, icd10
+from classifier.codes import acr, icd10, placing
 from classifier.codes.acr import ANATOMY, PATHOLOGY
 from classifier.codes.claims import Case, Claim, Claimant
 from classifier.codes.columns import Columns
@@ -17,11 +17,10 @@ from classifier.codes.subjects import Reading
 from classifier.codes.suggestion import Span
 from classifier.codes.terms import tokens
 from classifier.document import Document
-from classifier.lexicon import mentions
 from classifier.text.status import Status
 from classifier.word_lists import WordLists
 
-TOPICS = (*mentions.TOPICS, "stemmer", "stop_words", "compounds")
+TOPICS = placing.TOPICS
 """The word lists that a model must keep to make this scorer again."""
 
 _SHARPNESS = 2

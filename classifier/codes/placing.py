@@ -9,11 +9,15 @@ from classifier.codes import icd10
 from classifier.codes.acr import ANATOMY, PATHOLOGY
 from classifier.codes.scheme_rows import CODE
 from classifier.codes.title_index import TitleIndex, language_of, sample_of
+from classifier.lexicon import mentions
 from classifier.lexicon.concept import Concept
 from classifier.word_lists import WordLists
 
 if TYPE_CHECKING:
     from classifier.codes.scheme import Scheme
+
+TOPICS = (*mentions.TOPICS, "stemmer", "stop_words", "compounds")
+"""The word lists by which titles are read."""
 
 Fits = dict[str, float]
 """Nodes, each with how well it fits. About 1 is a node for just that."""
@@ -169,6 +173,9 @@ def _with_pointer(titled: Fits, pointed: str) -> Fits:
     return fits | {pointed: 1} if pointed else fits
 
 
-@lru_cache(maxsize=16)
+_placer = lru_cache(maxsize=16)(Placer)
+
+
 def placer_of(scheme: "Scheme", word_lists: WordLists) -> Placer:
-    return Placer(scheme, word_lists)
+    """A search and a coder bring different lists, and must not each spend seconds on reading ICD-10's titles."""
+    return _placer(scheme, word_lists.only(TOPICS))

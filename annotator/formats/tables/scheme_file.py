@@ -130,6 +130,7 @@ def _is_tidy(copy: Copy, header: list[str], rows: Rows, listing: Listing, *, is_
 
 def _any_shape(listing: Listing, copy: Copy, kind: str, current: Scheme, *, is_index: bool) -> SchemeReading:
     has_whole_codes = any(re.match(r"[0-9]{2,}[.,][0-9]", entry.code) for entry in listing.entries)
+    remarks: list[str]
     if is_index or (kind == ACR and not has_whole_codes):
         scheme, remarks = Scheme.from_rows(Index(listing, is_text=copy.is_text).rows()), []
     else:
