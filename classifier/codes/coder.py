@@ -200,7 +200,10 @@ def fit_default(
     else:
         fitted = replace(ridge or RidgeLearner()).fit(documents, nodes, scheme, groups, word_lists)
     scorer, rows, held_out = fitted.scorer_, fitted.held_out_rows_, fitted.held_out_
-    calibration = calibrate(decide(scheme, scorer.columns, held_out), [codes[row] for row in rows], scheme)
+    share = scorer.starter_share if isinstance(scorer, RidgeScorer) else 0
+    calibration = calibrate(
+        decide(scheme, scorer.columns, held_out), [codes[row] for row in rows], scheme, share
+    )
     typical = typical_words(documents, words, counts, nodes, scheme, word_lists) if explain else None
     return DefaultCoder(scorer, word_lists, calibration, typical)
 

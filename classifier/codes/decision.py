@@ -75,7 +75,7 @@ def decide_where_possible(
     rows = np.flatnonzero(np.all([found.max(axis=1) >= _LEAST for found in probabilities.values()], axis=0))
     if len(rows):
         possible = {axis: found[rows] for axis, found in probabilities.items()}
-        decided = decide(scheme, columns, possible, _DEPTH_UNKNOWN if scheme.is_acr else UNCHANGED)
+        decided = decide(scheme, columns, possible, _without_labels(scheme))
         for row, suggestion in zip(rows.tolist(), decided, strict=True):
             ranked = {
                 axis: [first, *(entry for entry in others if entry[1])]
@@ -83,6 +83,10 @@ def decide_where_possible(
             }
             suggestions[row] = replace(suggestion, ranked=ranked)
     return suggestions
+
+
+def _without_labels(scheme: Scheme) -> Calibration:
+    return _DEPTH_UNKNOWN if scheme.is_acr else UNCHANGED
 
 
 def _ranked(columns: Columns, best: _Best) -> list[list[tuple[str, float]]]:
@@ -112,20 +116,25 @@ def is_right(suggestion: CodeSuggestion, code: str, scheme: Scheme) -> bool:
     return True
 
 
-def calibrate(suggestions: Sequence[CodeSuggestion], codes: Sequence[str], scheme: Scheme) -> Calibration:
-    """Platt's scaling of held-out confidences. With few reports its slope stays near that of `UNCHANGED`."""
+def calibrate(
+    suggestions: Sequence[CodeSuggestion], codes: Sequence[str], scheme: Scheme, starter_share: float = 0
+) -> Calibration:
+    """Platt's scaling of held-out confidences. It starts from the no-label coder's, by that coder's share."""
+    start = np.average(
+        [_without_labels(scheme), UNCHANGED], axis=0, weights=[starter_share, 1 - starter_share]
+    )
     right = np.array([is_right(s, code, scheme) for s, code in zip(suggestions, codes, strict=True)], float)
     odds = logit(np.clip([suggestion.confidence for suggestion in suggestions], _LEAST, 1 - _LEAST))
     inputs = np.column_stack([odds, np.ones(len(odds))])
 
     def loss(weights: np.ndarray) -> tuple[float, np.ndarray]:
-        scores, shift = inputs @ weights, weights - UNCHANGED
+        scores, shift = inputs @ weights, weights - start
         pull = _CALIBRATION_PENALTIES * shift
         value = (np.logaddexp(0, scores) - right * scores).sum() + pull @ shift
         return value, inputs.T @ (expit(scores) - right) + 2 * pull
 
     bounds = [(_LEAST_SLOPE, None), (None, None)]
-    slope, intercept = scipy.optimize.minimize(loss, UNCHANGED, jac=True, bounds=bounds).x
+    slope, intercept = scipy.optimize.minimize(loss, start, jac=True, bounds=bounds).x
     return round(float(slope), 4), round(float(intercept), 4)
 
 

@@ -159,7 +159,7 @@ class RidgeScorer:
         duals: Sequence[np.ndarray],
         starter_share: float,
     ) -> None:
-        self.scheme, self._starter, self._starter_share = starter.scheme, starter, starter_share
+        self.scheme, self._starter, self.starter_share = starter.scheme, starter, starter_share
         self._candidates, self._words, self._concepts, self._duals = candidates, words, concepts, duals
         self.columns = {axis: each.columns for axis, each in candidates.items()}
         self._blends = {axis: Blend(axis, each.columns, each.seen) for axis, each in candidates.items()}
@@ -206,7 +206,7 @@ class RidgeScorer:
         mixed = {}
         for axis, found in share_areas(self.columns, blended).items():
             # Where the no-label coder has nothing to go on, the blend has the whole say.
-            own_say = self._starter_share * prior[axis]
+            own_say = self.starter_share * prior[axis]
             mixed[axis] = found * (1 - own_say.sum(axis=1, keepdims=True)) + own_say
         return mixed
 
@@ -230,7 +230,7 @@ class RidgeScorer:
         header = {
             "codes": {axis: columns.codes for axis, columns in self.columns.items()},
             "concepts": concepts,
-            "starter_share": self._starter_share,
+            "starter_share": self.starter_share,
         }
         for axis, blend in self._blends.items():
             arrays |= {f"{axis}_truth": self._candidates[axis].truth, f"{axis}_blend": blend.weights}
