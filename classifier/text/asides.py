@@ -37,7 +37,7 @@ def _without_openings(text: str, spans: list[Span], language: str) -> list[Span]
     for index, span in enumerate(spans):
         first, last = span
         has_stop = text[last - 1] == "." or is_finished(text[last - 3 : last])
-        if in_front:
+        if in_front or (text[first] == "(" and text[last - 1] == ")"):
             is_suspect = True
         elif has_stop:
             is_placed_so = index < _FRONT_SENTENCES or text[first - 1] in BREAKS

@@ -4,13 +4,15 @@ from itertools import islice
 
 from classifier.document import CONCLUSION, FINDINGS, HISTORY, Section
 from classifier.text.headers import COMPARISON, OTHER, TECHNIQUE
-from classifier.text.lines import LINE, is_finished
+from classifier.text.lines import BREAKS, LINE, Span, is_finished
 from classifier.text.sentences import sentence_spans
 from classifier.text.statements import (
     describes,
+    history_within,
     is_aside,
     opens_like_a_finding,
     opens_like_a_history,
+    opens_like_a_technique,
     opens_like_an_aside,
     tells_of_the_patient,
 )
@@ -23,6 +25,7 @@ _OPENING_LINES = 3
 
 def with_findings_begun(text: str, sections: list[Section], language: str) -> list[Section]:
     """The sections, with the findings taken out of a history or technique that ran on into them."""
+    sections = _with_technique_above_history(text, sections, language)
     front = next((index for index, section in enumerate(sections) if _is_body(text, section)), len(sections))
     body = sections[front] if front < len(sections) else None
     has_findings = any(section.kind == FINDINGS for section in sections[front:])
@@ -42,6 +45,21 @@ def with_findings_begun(text: str, sections: list[Section], language: str) -> li
     return sections
 
 
+def _with_technique_above_history(text: str, sections: list[Section], language: str) -> list[Section]:
+    """What stands above the history is technique, if it opens so, tells nothing, and the findings come later."""
+    kinds = [section.kind for section in sections]
+    if kinds.count(FINDINGS) < 2:
+        return sections
+    index = kinds.index(FINDINGS)
+    section = sections[index]
+    prose = text[section.body : section.end].strip()
+    if section.start != section.body or kinds[index + 1] != HISTORY or CONCLUSION in kinds[:index]:
+        return sections
+    if not opens_like_a_technique(prose, language) or tells_of_the_patient(prose, language):
+        return sections
+    return [*sections[:index], section._replace(kind=TECHNIQUE), *sections[index + 1 :]]
+
+
 def _is_body(text: str, section: Section) -> bool:
     return section.kind in (FINDINGS, CONCLUSION) and bool(text[section.start : section.end].strip())
 
@@ -57,7 +75,12 @@ def _first_finding(text: str, section: Section, has_findings: bool, language: st
     own = 0 if _is_letterhead(section) else 1
     # A history names diseases too.
     is_finding = describes if has_findings or section.kind == HISTORY else tells_of_the_patient
-    seen = [index for index in range(own, len(spans)) if is_finding(sentences[index], language)]
+    seen = [
+        index
+        for index in range(own, len(spans))
+        if is_finding(sentences[index], language)
+        or (section.kind == TECHNIQUE and _is_line_on_the_patient(text, spans[index], language))
+    ]
     if _is_letterhead(section):
         seen = [index for index in seen if is_finished(sentences[index])]
     needed = 2 if has_findings and section.kind == HISTORY else 1
@@ -79,11 +102,24 @@ def _first_finding(text: str, section: Section, has_findings: bool, language: st
     return spans[start - 1][1] if start else section.start
 
 
+def _is_line_on_the_patient(text: str, span: Span, language: str) -> bool:
+    """Whether a sentence opens a line, names something abnormal, and is no remark on the technique."""
+    sentence = text[slice(*span)]
+    opens_line = text[span[0] - 1] in BREAKS
+    return (
+        opens_line
+        and tells_of_the_patient(sentence, language)
+        and not opens_like_an_aside(sentence, language)
+    )
+
+
 def _with_history_first(text: str, section: Section, language: str) -> list[Section]:
     """Findings under no header, with any "Patient with …" that opens them as the history."""
     lines = list(islice(LINE.finditer(text, section.body, section.end), _OPENING_LINES))
     if _is_history_above_technique([line[0].rstrip() for line in lines], language):
         return _parted(section, lines[0].end())
+    if lines and (parts := _with_history_in_technique(text, section, lines[0][0], language)):
+        return parts
     if not lines or not opens_like_a_history(lines[0][0], language):
         return [section]
     cut = None
@@ -95,6 +131,19 @@ def _with_history_first(text: str, section: Section, language: str) -> list[Sect
         else:
             return _parted(section, cut)
     return [section]
+
+
+def _with_history_in_technique(text: str, section: Section, opening: str, language: str) -> list[Section]:
+    """The parts of findings that open with "CT was performed in a patient with …"; none if they do not."""
+    if not opens_like_an_aside(opening, language):
+        return []
+    spans = list(islice(sentence_spans(text, section.body, section.end, language), 2))
+    within = history_within(text[slice(*spans[0])], language) if len(spans) == 2 else None
+    if within is None:
+        return []
+    begins, ends = spans[0][0] + within, spans[0][1]
+    rest = Section(begins, begins, section.end, FINDINGS)
+    return [section._replace(end=begins, kind=TECHNIQUE), *_parted(rest, ends)]
 
 
 def _parted(section: Section, cut: int) -> list[Section]:

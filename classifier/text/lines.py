@@ -7,7 +7,7 @@ from itertools import pairwise
 from classifier.text.folding import words
 from classifier.text.headers import is_organ_label, is_title
 from classifier.text.phrases import openers, pattern_of, phrases, setting
-from classifier.text.statements import is_common_word, is_heading
+from classifier.text.statements import is_common_word, is_heading, is_measure, is_side
 
 Span = tuple[int, int]
 
@@ -46,6 +46,7 @@ _PLACE_AND_DATE = re.compile(
 # No system wraps its lines outside these widths.
 _NARROWEST, _WIDEST = 36, 135
 _LONGEST_FURNITURE = 50
+_LONGEST_CELL = 60
 
 
 def line_spans(text: str, start: int, end: int) -> list[Span]:
@@ -277,9 +278,19 @@ class _Layout:
         line, following = self._lines[i - 1], self._lines[i]
         if is_finished(line):
             return True
-        if self._hangs_under_item(i, opened):
+        if self._hangs_under_item(i, opened) or self._is_cell(i):
             return True
         return _wraps(line, following, self._follows_full_line(i), self._stop_ahead[i], self._language)
+
+    def _is_cell(self, i: int) -> bool:
+        """Whether a line is one of a list of sizes, or of a table that was exported with a line for each cell."""
+        line, below = self._lines[i], self._lines[i + 1] if i + 1 < len(self._lines) else ""
+        if len(line) > _LONGEST_CELL or ":" in line:
+            return False
+        if is_measure(line, self._language):
+            return True
+        heads_row = below[:1].isdecimal() and is_side(line, self._language)
+        return heads_row and all(is_measure(cell, self._language) for cell in (self._lines[i - 1], below))
 
     def _hangs_under_item(self, i: int, opened: int) -> bool:
         if self.markers[opened] is None or LABEL_START.match(self._lines[i]):

@@ -5,7 +5,16 @@ from collections.abc import Iterator
 from functools import cache, lru_cache
 
 from classifier.text.folding import words
-from classifier.text.lines import BULLETS, LINE_BREAK, Span, blocks, is_cut_short, item_number, list_marker
+from classifier.text.lines import (
+    BULLETS,
+    LABEL_START,
+    LINE_BREAK,
+    Span,
+    blocks,
+    is_cut_short,
+    item_number,
+    list_marker,
+)
 from classifier.text.phrases import (
     in_any_language,
     openers,
@@ -14,6 +23,7 @@ from classifier.text.phrases import (
     setting,
     spelled_in_any_language,
 )
+from classifier.text.statements import is_common_word
 
 # Every alternative matches once it has begun, so a long run of stops is read only once.
 _CANDIDATE = re.compile(rf"[.!?…{BULLETS})](?:(?<=[.!?…])[.!?…]*(?: \.(?!\w))*[)\]\"'”’»]*(?:-(?!\S))?)?")
@@ -165,7 +175,8 @@ class _Stop:
         after_initial = _INITIAL.search(last) is not None
         if following.isupper():
             elided = self.text.startswith(("'", "’"), self.after + 1)
-            plainly_new = elided or (len(last) > 4 and last.isalpha() and len(following) > 1)
+            labels = not after_initial and LABEL_START.match(self.text, self.after, self.end) is not None
+            plainly_new = elided or labels or (len(last) > 4 and last.isalpha() and len(following) > 1)
         else:
             plainly_new = following.istitle() and bool(last)
         if after_initial and _plain(following) not in openers(self.language):
@@ -220,10 +231,12 @@ class _Stop:
         language, following = self.language, _plain(self.following)
         if self.text[self.start].islower() or LINE_BREAK.search(self.text, self.after, self.resumes):
             return True
-        if setting(language, "sentences.capital_nouns"):
-            return len(self.last) > 5 and self._sure_opener_follows()
         if following in phrases(language, "stop_words") and not self._sure_opener_follows():
             return False
+        if setting(language, "sentences.capital_nouns"):
+            # Long words are abbreviated too, so this one must be known to be whole.
+            is_whole = is_common_word(_plain(self.last), language)
+            return len(self.last) > 5 and (is_whole or self._sure_opener_follows())
         denies = following in phrases(language, "negation.before")
         return len(self.last) > 5 or denies or self._sure_opener_follows()
 

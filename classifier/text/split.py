@@ -1,5 +1,6 @@
 """A report's text as sections, sentences and paragraphs."""
 
+import re
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
@@ -11,6 +12,8 @@ from classifier.text.detection import detect_language
 from classifier.text.lines import LABEL_START, LINE_BREAK, has_blank_line
 from classifier.text.marks import find_marks
 from classifier.text.sections import find_sections
+
+_FIXED_SPACE = re.compile("[\xa0\u2000-\u200a\u202f]")
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,6 +37,8 @@ def split_report(
     """
     language = language or detect_language(text)
     check_language(language)
+    # Word processors scatter these. One stands for one, so the offsets hold for the text as it came.
+    text = _FIXED_SPACE.sub(" ", text)
     marks, unknown = find_marks(text, language, headers or {})
     sections = find_sections(text, marks, language)
     sentences = [

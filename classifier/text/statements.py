@@ -11,10 +11,11 @@ from itertools import pairwise
 
 from classifier.text.folding import words
 from classifier.text.headers import title_words
-from classifier.text.phrases import any_of, in_any_language, pattern_of, phrases
+from classifier.text.phrases import any_of, in_any_language, pattern_of, phrases, spellings
 
 # "12", "1.5", "3d", "t2w", "b1000", "120ml"
 _FIGURE = re.compile(r"[a-z]{0,2}\d[\d.,]*[a-z]{0,3}\d?")
+_NUMBER = re.compile(r"\d[\d.,x]*(?:[cm]m\d?|ml|cc)?")
 _LEVEL = re.compile(r"(?:[ctlsd]|th)\d\d?")
 _SIZE = re.compile(r"\d ?[cm]m\b", re.IGNORECASE)
 _BRACKETED = re.compile(r"\([^()]*\)")
@@ -51,6 +52,7 @@ class _Vocabulary:
 
         self.small = phrases(language, "stop_words")
         self.sides = listed("sides.left", "sides.right", "sides.both")
+        self.measures = listed("statements.dimensions") | in_any_language("statements.units")
         self.anatomy = listed("titles.organs", "statements.anatomy") - self.small
         self.exams = phrases(language, "titles.exams") | listed("statements.exams")
         self.exam_endings = tuple(phrases(language, "statements.exam_endings"))
@@ -87,6 +89,7 @@ class _Vocabulary:
         self.pointing = listed("statements.pointing")
         self.announcing = self.pointing | listed("statements.announcing")
         self.handing_over = self.announcing | self.describing | self.small
+        self.patient = re.compile(rf"\b{any_of(spellings(language, 'statements.patient'))}\b", re.IGNORECASE)
         self.no_priors = phrases(language, "statements.no_priors")
         self.harmless = re.compile(any_of(phrases(language, "statements.harmless")))
         key_words = {max(phrase.split(), key=len) for phrase in notices | self.no_priors}
@@ -112,6 +115,10 @@ _vocabulary = cache(_Vocabulary)
 def opens_like_an_aside(sentence: str, language: str) -> bool:
     """A quick look at a sentence's first characters, to spare most sentences `is_aside`."""
     return not _vocabulary(language).worth_reading.isdisjoint(words(sentence[:_OPENING_CHARACTERS]))
+
+
+def opens_like_a_technique(sentence: str, language: str) -> bool:
+    return not _vocabulary(language).performed.isdisjoint(words(sentence[:_OPENING_CHARACTERS]))
 
 
 def is_aside(sentence: str, language: str, *, in_front: bool) -> bool:
@@ -220,6 +227,17 @@ def is_heading(line: str, language: str) -> bool:
     )
 
 
+def is_measure(line: str, language: str) -> bool:
+    """Whether a line gives a size or heads a column of sizes, and not of what: "35 mm in height", "Width (mm)"."""
+    known = _vocabulary(language)
+    parts = [word for word in words(line) if word not in known.small]
+    return bool(parts) and all(word in known.measures or _NUMBER.fullmatch(word) for word in parts)
+
+
+def is_side(line: str, language: str) -> bool:
+    return " ".join(words(line)) in _vocabulary(language).sides
+
+
 def describes(sentence: str, language: str) -> bool:
     """Whether a sentence has the words in which a radiologist says what is seen."""
     return not sentence.endswith("?") and not _vocabulary(language).describing.isdisjoint(words(sentence))
@@ -249,6 +267,18 @@ def opens_like_a_history(sentence: str, language: str) -> bool:
         del opening[0]
     openings = (" ".join(opening[:length]) for length in range(1, _LONGEST_OPENING + 1))
     return not phrases(language, "statements.history").isdisjoint(openings)
+
+
+def history_within(sentence: str, language: str) -> int | None:
+    """Where the history begins in "CT was performed with contrast in a patient with fever"."""
+    if describes(sentence, language):
+        return None
+    patient = _vocabulary(language).patient.search(sentence)
+    return (
+        patient.start()
+        if patient and is_aside(sentence[: patient.start()], language, in_front=True)
+        else None
+    )
 
 
 def is_common_word(word: str, language: str) -> bool:
