@@ -163,9 +163,6 @@ def _own_lists(language: str) -> Lists:
         lists[f"manner.{name}"] = [" ".join(entry.split()) for entry in entries.split(",")]
     lists["stemmer"] = spellings(language, "stemmer")
     lists["compounds"] = ["yes"] if setting(language, "compounds") else []
-    for part, nodes in read(language, "outline").items():
-        for node, listed in nodes.items():
-            lists[f"outline.{part}.{node}"] = [" ".join(entry.split()) for entry in listed.split(",")]
     return lists
 
 

@@ -19,6 +19,8 @@ AREAS = "0123456789"
 LEAST_DEPTH = {ANATOMY: 2, PATHOLOGY: 3}
 GREATEST_DEPTH = {ANATOMY: 4, PATHOLOGY: 6}
 MOST_WORDS_DISCARDED = 4
+NORMAL, UNCLASSIFIED = "11", "99"
+"""The pathology digits for an examination that shows nothing, and for a finding that has no others."""
 
 DIGITS = re.compile(r"[0-9]+")
 _UNKNOWN = re.compile(r"(^|\.)-1($|\.)")
@@ -97,6 +99,13 @@ def repair(anatomy: str, pathology: str) -> tuple[str, str]:
     if len(pathology) == 1:
         pathology += "1" if pathology == "1" else "9"
     return anatomy, pathology
+
+
+def as_code(axis: str, node: str) -> str:
+    """A node, or its generic child if it is too shallow to be a code. One of another scheme's axis stays as it is."""
+    if axis == ANATOMY:
+        return repair(node, "")[0]
+    return node[:1] + repair("", node[1:])[1] if axis == PATHOLOGY else node
 
 
 def codes_in(cell: str) -> list[str]:

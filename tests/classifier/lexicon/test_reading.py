@@ -47,6 +47,9 @@ def test_a_concept_is_found_however_it_is_put(language, text, concept):
         ("fr", "Du côté droit, au sein de la zone."),
         ("de", "Bei Bedarf."),
         ("es", "Hace un año."),
+        ("de", "Anamnese vorhanden, Größe und Signalverhalten korrekt."),
+        ("it", "Non chiari segni."),
+        ("fr", "Tous les six mois, deux fois."),
         ("en", "A test of care."),
     ],
 )
@@ -127,3 +130,8 @@ def test_a_loop_in_a_damaged_lexicon_ends():
         "a",
         "b",
     )
+
+
+def test_a_cased_word_of_a_term_counts_only_as_written():
+    assert concepts("Prostata-Ca.", "de") == ["prostate_cancer"]
+    assert concepts("Prostata ca. 40 ml", "de") == ["prostate"]

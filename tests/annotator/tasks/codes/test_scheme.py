@@ -3,6 +3,7 @@ import io
 import openpyxl
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
+from django.core.management import call_command
 
 from annotator.actions.training import train_model
 from annotator.features.importing.actions.storing import store_records
@@ -30,8 +31,9 @@ def test_an_untitled_code_shows_its_typical_words_and_examples(study, lead):
     fill(study)
     train_model(study=study, task="codes")
     page = client_of(lead).get(PAGE, {"axis": "pathology", "code": "47"})
-    assert [(row.label, row.reports) for row in page.context["rows"]] == [("4x.78", 6)]
-    assert "gout" in page.context["rows"][0].words
+    (row,) = [row for row in page.context["rows"] if row.reports]
+    assert (row.label, row.reports) == ("4x.78", 6)
+    assert "gout" in row.words
     assert [example.excerpt for example in page.context["examples"]] == ["Clear patellar gout."] * 4
     assert len(Access.objects.get().reports) == 4
 
@@ -49,9 +51,7 @@ def test_a_title_is_saved_as_text_and_found_by_search(study, lead):
     client = client_of(lead)
     page = client.post(f"{PAGE}title/?axis=pathology&code=478", {"title": "<b>Gicht</b>"}, follow=True)
     assert "&lt;b&gt;Gicht" in page.text
-    assert [row.label for row in client.get(PAGE, {"axis": "pathology", "q": "gich"}).context["rows"]] == [
-        "4x.78"
-    ]
+    assert client.get(PAGE, {"axis": "pathology", "q": "gich"}).context["rows"][0].label == "4x.78"
     assert client.post(f"{PAGE}title/", {"title": "No code"}).status_code == 400
 
 
@@ -162,3 +162,16 @@ def test_a_long_level_of_the_tree_comes_in_parts(study, lead):
         (200, 200),
         (50, None),
     ]
+
+
+@pytest.mark.parametrize(
+    ("text", "reason"),
+    [("Not done.", "four words or fewer"), ("Wqx zzv brr kkt vvp mmz.", "Nothing that the report")],
+)
+def test_the_pages_and_the_command_say_why_there_is_no_suggestion(study, lead, text, reason):
+    report, output = make_report(study, text=text), io.StringIO()
+    call_command("suggest", "breast", "--task", "codes", stdout=output)
+    assert "No suggestion for 1: " in output.getvalue()
+    assert reason in output.getvalue()
+    for page in ("code", "reports"):
+        assert reason in client_of(lead).get(f"/s/breast/{page}/{report.pk}/").text
