@@ -5,12 +5,14 @@ import re
 from classifier.document import CONCLUSION, FINDINGS, HISTORY, Section
 from classifier.text.lines import BREAKS, LINE_BREAK, Span, is_finished, is_subheading
 from classifier.text.sentences import sentence_spans
-from classifier.text.statements import is_aside, is_footnote, opens_like_an_aside
+from classifier.text.statements import opens_like_an_aside
+from classifier.text.technique import is_closing_note, is_remark, opens_with_a_method
 
 # A remark on the technique is looked for this far into the findings, even after one that was not understood.
 _FRONT_SENTENCES = 3
 # A shorter one is a label, and stays with its sentence.
 _SHORTEST_LEAD_IN = 60
+_SHORTEST_LEAD_IN_LINE = 40
 _BEFORE_SENTENCE = re.compile(r":\s+(?=[^\W\d_])")
 
 
@@ -21,13 +23,17 @@ def linkable_spans(text: str, section: Section, language: str) -> list[Span]:
     if section.kind == FINDINGS:
         spans = _without_openings(text, spans, language)
     if section.kind == CONCLUSION or (section.kind == FINDINGS and section.end == len(text)):
-        while len(spans) > 1 and is_footnote(text[slice(*spans[-1])], language):
+        while len(spans) > 1 and is_closing_note(text[slice(*spans[-1])], language):
             spans.pop()
     return spans
 
 
 def _is_aside(text: str, span: Span, language: str, *, in_front: bool) -> bool:
-    return is_aside(text[span[0] : span[1]], language, in_front=in_front)
+    return is_remark(text[span[0] : span[1]], language, in_front=in_front)
+
+
+def _opens_like_a_remark(sentence: str, language: str) -> bool:
+    return opens_like_an_aside(sentence, language) or opens_with_a_method(sentence, language)
 
 
 def _without_openings(text: str, spans: list[Span], language: str) -> list[Span]:
@@ -41,7 +47,7 @@ def _without_openings(text: str, spans: list[Span], language: str) -> list[Span]
             is_suspect = True
         elif has_stop:
             is_placed_so = index < _FRONT_SENTENCES or text[first - 1] in BREAKS
-            is_suspect = is_placed_so and opens_like_an_aside(text[first:last], language)
+            is_suspect = is_placed_so and _opens_like_a_remark(text[first:last], language)
         else:
             # Findings may end on advice, "MRI with contrast", that has only the words of a title.
             is_suspect = index + 1 < len(spans)
@@ -56,7 +62,10 @@ def _without_openings(text: str, spans: list[Span], language: str) -> list[Span]
 def _after_lead_in(text: str, first: int, last: int, language: str) -> int:
     """Where the finding begins in "Axial images were obtained in three phases, showing: A cyst."."""
     colon = _BEFORE_SENTENCE.search(text, first, last)
-    if not colon or colon.start() - first < _SHORTEST_LEAD_IN:
+    if not colon:
+        return first
+    shortest = _SHORTEST_LEAD_IN_LINE if LINE_BREAK.search(colon[0]) else _SHORTEST_LEAD_IN
+    if colon.start() - first < shortest:
         return first
     return colon.end() if _is_aside(text, (first, colon.start() + 1), language, in_front=True) else first
 

@@ -9,18 +9,19 @@ from classifier.text.sentences import sentence_spans
 from classifier.text.statements import (
     describes,
     history_within,
-    is_aside,
     opens_like_a_finding,
     opens_like_a_history,
     opens_like_a_technique,
     opens_like_an_aside,
     tells_of_the_patient,
 )
+from classifier.text.technique import is_remark, opens_with_a_method
 
 _FRONT = (HISTORY, TECHNIQUE, COMPARISON, OTHER)
 # With this many sentences and no findings after them, a history holds the findings whatever their words.
 _LONG_HISTORY = 4
 _OPENING_LINES = 3
+_LONGEST_QUESTION = 60
 
 
 def with_findings_begun(text: str, sections: list[Section], language: str) -> list[Section]:
@@ -95,7 +96,7 @@ def _first_finding(text: str, section: Section, has_findings: bool, language: st
     if section.kind == HISTORY and (start is not None or not has_findings):
         # What follows a remark on the technique is no longer history.
         above = range(1, len(spans) - 1 if start is None else start)
-        remarks = (index for index in above if is_aside(sentences[index], language, in_front=True))
+        remarks = (index for index in above if is_remark(sentences[index], language, in_front=True))
         start = next(remarks, start)
     if start is None:
         return None
@@ -120,17 +121,26 @@ def _with_history_first(text: str, section: Section, language: str) -> list[Sect
         return _parted(section, lines[0].end())
     if lines and (parts := _with_history_in_technique(text, section, lines[0][0], language)):
         return parts
-    if not lines or not opens_like_a_history(lines[0][0], language):
+    if not any(opens_like_a_history(line[0], language) or "?" in line[0] for line in lines):
         return [section]
-    cut = None
+    begins = ends = None
     for first, last in sentence_spans(text, section.body, section.end, language):
-        if opens_like_a_history(text[first:last], language) and not describes(text[first:last], language):
-            cut = last
-        elif cut is None:
+        sentence = text[first:last]
+        if _is_referral(sentence, language):
+            begins, ends = first if begins is None else begins, last
+        elif begins is not None and ends is not None:
+            if not text[section.body : begins].strip():
+                return _parted(section, ends)
+            rest = Section(begins, begins, section.end, FINDINGS)
+            return [section._replace(end=begins, kind=TECHNIQUE), *_parted(rest, ends)]
+        elif not is_remark(sentence, language, in_front=True):
             break
-        else:
-            return _parted(section, cut)
     return [section]
+
+
+def _is_referral(sentence: str, language: str) -> bool:
+    is_question = sentence.endswith("?") and len(sentence) <= _LONGEST_QUESTION
+    return is_question or (opens_like_a_history(sentence, language) and not describes(sentence, language))
 
 
 def _with_history_in_technique(text: str, section: Section, opening: str, language: str) -> list[Section]:
@@ -161,4 +171,6 @@ def _is_history_above_technique(lines: list[str], language: str) -> bool:
     first = lines[0]
     if not is_finished(first) or describes(first, language) or opens_like_a_finding(first, language):
         return False
-    return is_aside(lines[1], language, in_front=True) and not opens_like_an_aside(first, language)
+    if opens_like_an_aside(first, language) or opens_with_a_method(first, language):
+        return False
+    return is_remark(lines[1], language, in_front=True) and not is_remark(first, language, in_front=True)

@@ -7,12 +7,14 @@ from itertools import pairwise
 from classifier.text.folding import words
 from classifier.text.headers import is_organ_label, is_title
 from classifier.text.phrases import openers, pattern_of, phrases, setting
-from classifier.text.statements import is_common_word, is_heading, is_measure, is_side
+from classifier.text.statements import heads_a_side, is_aside, is_common_word, is_heading, is_measure, is_side
 
 Span = tuple[int, int]
 
 BREAKS = "\n\r\x0b\x0c\x85\u2028\u2029"
-BULLETS = "•◦▪▫■□●○‣⁃∙►▸▶➢➤✓\uf0b7\uf0a7"
+BULLETS = (
+    "•◦▪▫■□●○‣⁃∙►▸▶➢➤✓\uf0b7\uf0a7\uf0a8\uf0d8\uf0e0\uf0e8\uf0fc\uf076\uf02d\uf06c\uf06e\uf071\uf0de❖◆♦➔"
+)
 LINE = re.compile(rf"[^\s\ufeff\u200b][^{BREAKS}]*")
 LINE_BREAK = re.compile(rf"\r\n|[{BREAKS}]")
 MARKER = re.compile(
@@ -96,6 +98,12 @@ def is_subheading(line: str, language: str) -> bool:
     return is_heading(name, language) or (name.isupper() and is_organ_label(" ".join(words(name)), language))
 
 
+def _is_row_of_sizes(row: str, language: str) -> bool:
+    """Whether the cells after the first are sizes, head them, or are rules. Other rows are findings of their own."""
+    cells = row.strip("| ").split("|")[1:]
+    return bool(cells) and all(is_measure(cell, language) or not cell.strip("-: ") for cell in cells)
+
+
 def _indent(text: str, start: int) -> int:
     margin = text[max(0, start - 20) : start].replace("\t", "    ")
     return len(margin) - len(margin.rstrip(" "))
@@ -121,6 +129,9 @@ def _awaits_noun(line: str, language: str) -> bool:
 
 def _wraps(line: str, following: str, full: bool, stop_ahead: bool, language: str) -> bool:
     """Whether the sentence of an unfinished line goes on in the next, which is not a list item."""
+    hands_over = line.endswith(":") and len(line) > _LONGEST_CELL and following[0].isupper()
+    if hands_over and is_aside(line, language, in_front=True):
+        return False
     if line.endswith(":") or is_cut_short(line, language):
         return not (line.endswith(":") and LABEL_START.match(following))
     first = following.split(maxsplit=1)[0]
@@ -217,7 +228,10 @@ def _joined_lines(text: str, spans: list[Span], language: str) -> Iterator[Span]
     in_dashed_list = 0 in layout.dashes
     for i in range(1, len(spans)):
         number = item_number(layout.markers[i - 1]) or number
-        if layout.blank_before[i]:
+        if layout.carries_on_sizes(i) or layout.opens_list_of_a_side(i):
+            joined = True
+            in_dashed_list = i in layout.dashes
+        elif layout.blank_before[i]:
             joined = layout.wraps_over_blank_line(i)
             in_dashed_list = i in layout.dashes
         elif i in layout.dashes:
@@ -250,6 +264,21 @@ class _Layout:
         self.dashes = {i for i, marker in enumerate(self.markers) if marker and marker[0] in ("-", "–", "—")}
         self._stop_ahead = self._stops_ahead()
         self._narrowest, self._slack = (_NARROWEST // 2, 0.25) if self._is_ragged() else (_NARROWEST, 0.15)
+
+    def carries_on_sizes(self, i: int) -> bool:
+        """Whether a line is a table's next row, or an item that is only a size: "measuring:" / "- Height: 6 mm"."""
+        line, following, marker = self._lines[i - 1], self._lines[i], self.markers[i]
+        if following[0] == "|":
+            return (line[0] == "|" or line[-1] == ":") and _is_row_of_sizes(following, self._language)
+        if marker is None or is_finished(line) or len(following) > _LONGEST_CELL:
+            return False
+        return item_number(marker) is None and is_measure(following, self._language)
+
+    def opens_list_of_a_side(self, i: int) -> bool:
+        """Below "On the right:" an item has no side of its own, so the heading stays with it."""
+        line = self._lines[i - 1]
+        heads = line[-1] == ":" and (self.markers[i] or LABEL_START.match(self._lines[i]))
+        return bool(heads) and heads_a_side(line, self._language)
 
     def wraps_over_blank_line(self, i: int) -> bool:
         """Some exports put a blank line after every wrapped line."""

@@ -62,7 +62,7 @@ def _settle_kinds(marks: list[Mark]) -> list[Mark]:
         if kind == headers.ORIGINAL:
             kind = _UNHEADED if FINDINGS not in seen and CONCLUSION not in seen else OTHER
         elif kind == headers.FINDINGS_AND_CONCLUSION:
-            kind = FINDINGS if CONCLUSION in last else CONCLUSION
+            kind = FINDINGS if CONCLUSION in last or headers.DIAGNOSIS in ahead else CONCLUSION
         elif kind == CONCLUSION and FINDINGS not in last and _yields_to(mark, marks[last[CONCLUSION]]):
             kind = CONCLUSION if CONCLUSION in seen else FINDINGS
         elif kind == headers.DIAGNOSIS:
@@ -322,9 +322,10 @@ def _summing_up(language: str) -> re.Pattern[str]:
 
 
 def _with_closing_remark(text: str, marks: list[Mark], language: str) -> list[Section] | None:
-    """The sections with "Comment:" as the conclusion, if longer findings stand above it under no header."""
-    remarks = [mark for mark in marks if mark.kind == headers.READING]
-    if len(remarks) != 1 or remarks[0].name not in phrases(language, "headers.remarks"):
+    """The sections with "Comment:" or "Result:" as the conclusion, if longer findings stand above it."""
+    names = phrases(language, "headers.remarks")
+    remarks = [mark for mark in marks if mark.kind in (headers.READING, FINDINGS) and mark.name in names]
+    if len(remarks) != 1:
         return None
     concluding = [mark._replace(kind=CONCLUSION) if mark is remarks[0] else mark for mark in marks]
     sections = _sections(text, concluding, language)

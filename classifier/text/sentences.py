@@ -6,6 +6,7 @@ from functools import cache, lru_cache
 
 from classifier.text.folding import words
 from classifier.text.lines import (
+    BREAKS,
     BULLETS,
     LABEL_START,
     LINE_BREAK,
@@ -32,6 +33,7 @@ _STRAY = re.compile(r"(?:[\s\ufeff\u200b:;,]|\.(?!\d)|[-=_*]{3,})*")
 _ALPHANUMERIC = re.compile(r"[^\W_]")
 _NEXT_WORD = re.compile(r"([\s\ufeff\u200b]*)[(\[\"'“‘«¿¡]*([^\W_]{0,30})")
 _ITEM_NUMBER = re.compile(r"\s(\(?\d{1,2})$")
+_MARKER_BELOW_HEADING = re.compile(rf":[ \t]*[{BREAKS}]\s*(?:[{BULLETS}]|1\.)$")
 _SECOND_ITEM = re.compile(r"\s\(?2[.)]\s")
 _DOTTED = re.compile(r"(?<![^\W\d])(?:[^\W\d_]{1,4}\.\s?){0,2}[^\W\d_]+$")
 _NAME_SO_FAR = re.compile(rf"\b{pattern_of('sentences.before_initials')}\.?(?:[ -][A-Z]\w*\.?){{1,3}}$")
@@ -324,6 +326,8 @@ def _follows_whole_word(text: str, start: int, stop: int, language: str) -> bool
 def _cut_at(text: str, start: int, stop: re.Match[str], end: int, number: int, language: str) -> int | None:
     """Where the sentence that began at `start` ends, if it does at this stop, bracket or bullet."""
     cut = None
+    if _MARKER_BELOW_HEADING.search(text, max(start, stop.start() - 20), stop.end()):
+        return None  # the lines were joined, so that the heading stays with its first item
     if stop[0] in BULLETS:
         cut = stop.start()
     elif stop[0] in ".)" and text[stop.start() - 1].isdecimal():

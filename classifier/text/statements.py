@@ -17,8 +17,8 @@ from classifier.text.phrases import any_of, in_any_language, pattern_of, phrases
 _FIGURE = re.compile(r"[a-z]{0,2}\d[\d.,]*[a-z]{0,3}\d?")
 _NUMBER = re.compile(r"\d[\d.,x]*(?:[cm]m\d?|ml|cc)?")
 _LEVEL = re.compile(r"(?:[ctlsd]|th)\d\d?")
-_SIZE = re.compile(r"\d ?[cm]m\b", re.IGNORECASE)
-_BRACKETED = re.compile(r"\([^()]*\)")
+SIZE = re.compile(r"\d ?[cm]m\b", re.IGNORECASE)
+BRACKETED = re.compile(r"\([^()]*\)")
 _CLAUSE_END = re.compile(r"[:;,]| [-–] ")
 _NAME = re.compile(rf"\b{pattern_of('sentences.before_initials')}\.?((?: [A-ZÀ-Þ][\w.'-]*){{1,3}})")
 # How many of a sentence's words may be unknown, in front of the first finding.
@@ -109,16 +109,16 @@ class _Vocabulary:
         ]
 
 
-_vocabulary = cache(_Vocabulary)
+vocabulary = cache(_Vocabulary)
 
 
 def opens_like_an_aside(sentence: str, language: str) -> bool:
     """A quick look at a sentence's first characters, to spare most sentences `is_aside`."""
-    return not _vocabulary(language).worth_reading.isdisjoint(words(sentence[:_OPENING_CHARACTERS]))
+    return not vocabulary(language).worth_reading.isdisjoint(words(sentence[:_OPENING_CHARACTERS]))
 
 
 def opens_like_a_technique(sentence: str, language: str) -> bool:
-    return not _vocabulary(language).performed.isdisjoint(words(sentence[:_OPENING_CHARACTERS]))
+    return not vocabulary(language).performed.isdisjoint(words(sentence[:_OPENING_CHARACTERS]))
 
 
 def is_aside(sentence: str, language: str, *, in_front: bool) -> bool:
@@ -126,11 +126,11 @@ def is_aside(sentence: str, language: str, *, in_front: bool) -> bool:
 
     One that stands `in_front` of the first finding may have a few words that we do not know.
     """
-    known = _vocabulary(language)
+    known = vocabulary(language)
     parts = words(sentence)
     if known.worth_reading.isdisjoint(parts) and not _is_short_with_exam(parts, known):
         return False
-    parts = _without_announcement(sentence, known.harmless.sub("", " ".join(parts)).split(), known)
+    parts = own_words(sentence, parts, language)
     if not parts or not known.telling.isdisjoint(parts):
         return False
     if _is_notice(sentence, parts, known):
@@ -142,15 +142,15 @@ def is_aside(sentence: str, language: str, *, in_front: bool) -> bool:
     may_tell_more = denies or parts[0] in known.settings or _ends_on_a_remark(sentence, unknown, known)
     lenient = in_front and not may_tell_more
     if not known.compared.isdisjoint(parts) and not unknown:
-        return not _is_about_an_organ(parts, known)
+        return not is_about_an_organ(parts, language)
     if not known.performed.isdisjoint(parts):
-        if _is_about_an_organ(parts, known) or (denies and not in_front):
+        if is_about_an_organ(parts, language) or (denies and not in_front):
             return False
         says_so_at_once = not known.performed.isdisjoint(parts[:_OPENING_WORDS])
         share = _UNKNOWN_SHARE_IF_PLAIN if says_so_at_once else _UNKNOWN_SHARE
         few_unknown = len(unknown) <= min(share * len(parts), _MOST_UNKNOWN)
         return not unknown or (lenient and few_unknown and not _may_name_something(sentence, unknown))
-    if denies or _SIZE.search(sentence) or not _is_short_with_exam(parts, known):
+    if denies or SIZE.search(sentence) or not _is_short_with_exam(parts, known):
         return False
     label, _, value = sentence.partition(":")
     if value.strip() and not any(map(known.names_exam, words(value))):
@@ -162,7 +162,7 @@ def is_aside(sentence: str, language: str, *, in_front: bool) -> bool:
 
 def is_footnote(sentence: str, language: str) -> bool:
     """Whether a sentence is a dose or a notice. In a conclusion, "MRI with contrast" is advice and no aside."""
-    known = _vocabulary(language)
+    known = vocabulary(language)
     parts = words(sentence)
     if known.worth_reading.isdisjoint(parts) or not known.telling.isdisjoint(parts):
         return False
@@ -170,8 +170,10 @@ def is_footnote(sentence: str, language: str) -> bool:
     return gives_dose or _is_notice(sentence, parts, known)
 
 
-def _without_announcement(sentence: str, parts: list[str], known: _Vocabulary) -> list[str]:
-    """The words without a closing "…, showing the following findings:", which itself says nothing."""
+def own_words(sentence: str, parts: list[str], language: str) -> list[str]:
+    """The words without harmless phrases and a closing "…, showing the following findings:"."""
+    known = vocabulary(language)
+    parts = known.harmless.sub("", " ".join(parts)).split()
     announces = sentence.endswith(":") or not known.announcing.isdisjoint(parts[-2:])
     end = len(parts)
     while announces and end and parts[end - 1] in known.handing_over:
@@ -192,7 +194,8 @@ def _is_notice(sentence: str, parts: list[str], known: _Vocabulary) -> bool:
     return all(word in known.telling_someone or word in names for word in known.unknown(parts))
 
 
-def _is_about_an_organ(parts: list[str], known: _Vocabulary) -> bool:
+def is_about_an_organ(parts: list[str], language: str) -> bool:
+    known = vocabulary(language)
     subject = next((word for word in parts if word not in known.small and word not in known.sides), "")
     return subject in known.anatomy and not any(map(known.names_exam, parts[:4]))
 
@@ -211,13 +214,13 @@ def _ends_on_a_remark(sentence: str, unknown: list[str], known: _Vocabulary) -> 
 
 def _may_name_something(sentence: str, unknown: list[str]) -> bool:
     """Whether, outside brackets, unknown words end the sentence or stand together, as a finding's name does."""
-    is_unknown = [word in unknown for word in words(_BRACKETED.sub(" ", sentence))]
+    is_unknown = [word in unknown for word in words(BRACKETED.sub(" ", sentence))]
     return any(is_unknown[-1:]) or any(one and following for one, following in pairwise(is_unknown))
 
 
 def is_heading(line: str, language: str) -> bool:
     """Whether a line only names the part that is described next: "Left knee", "At L4-L5", "Pelvic level"."""
-    known = _vocabulary(language)
+    known = vocabulary(language)
     parts = words(line)
     if not 0 < len(parts) <= _LONGEST_HEADING or known.small.issuperset(parts):
         return False
@@ -229,34 +232,39 @@ def is_heading(line: str, language: str) -> bool:
 
 def is_measure(line: str, language: str) -> bool:
     """Whether a line gives a size or heads a column of sizes, and not of what: "35 mm in height", "Width (mm)"."""
-    known = _vocabulary(language)
+    known = vocabulary(language)
     parts = [word for word in words(line) if word not in known.small]
     return bool(parts) and all(word in known.measures or _NUMBER.fullmatch(word) for word in parts)
 
 
 def is_side(line: str, language: str) -> bool:
-    return " ".join(words(line)) in _vocabulary(language).sides
+    return " ".join(words(line)) in vocabulary(language).sides
+
+
+def heads_a_side(line: str, language: str) -> bool:
+    """Whether a line is a heading with a side: "On the right:", "Left knee:"."""
+    return not vocabulary(language).sides.isdisjoint(words(line)) and is_heading(line, language)
 
 
 def describes(sentence: str, language: str) -> bool:
     """Whether a sentence has the words in which a radiologist says what is seen."""
-    return not sentence.endswith("?") and not _vocabulary(language).describing.isdisjoint(words(sentence))
+    return not sentence.endswith("?") and not vocabulary(language).describing.isdisjoint(words(sentence))
 
 
 def tells_of_the_patient(sentence: str, language: str) -> bool:
     """Whether a sentence describes, or names something abnormal."""
-    return not _vocabulary(language).telling.isdisjoint(words(sentence))
+    return not vocabulary(language).telling.isdisjoint(words(sentence))
 
 
 def opens_like_a_finding(sentence: str, language: str) -> bool:
     """Whether its first word of weight is an organ or a denial."""
-    known = _vocabulary(language)
+    known = vocabulary(language)
     first = next((word for word in words(sentence[:40]) if word not in known.small), "")
     return first in known.anatomy or first in known.denying
 
 
 def opens_with_an_organ(sentence: str, language: str) -> bool:
-    return _is_about_an_organ(words(sentence[:40]), _vocabulary(language))
+    return is_about_an_organ(words(sentence[:40]), language)
 
 
 def opens_like_a_history(sentence: str, language: str) -> bool:
@@ -273,7 +281,7 @@ def history_within(sentence: str, language: str) -> int | None:
     """Where the history begins in "CT was performed with contrast in a patient with fever"."""
     if describes(sentence, language):
         return None
-    patient = _vocabulary(language).patient.search(sentence)
+    patient = vocabulary(language).patient.search(sentence)
     return (
         patient.start()
         if patient and is_aside(sentence[: patient.start()], language, in_front=True)
@@ -283,5 +291,5 @@ def history_within(sentence: str, language: str) -> int | None:
 
 def is_common_word(word: str, language: str) -> bool:
     """Whether a word of reports is no name, so that a capital shows it to open a sentence."""
-    known = _vocabulary(language)
+    known = vocabulary(language)
     return word in known.telling or word in known.anatomy

@@ -1,0 +1,185 @@
+"""Remarks on the examination in words that no list has.
+
+`statements.is_aside` wants nearly every word known, and each hospital has words of its own. Here a sentence is
+judged instead by how much speaks for the technique, provided that nothing in it speaks of the patient.
+"""
+
+import re
+from collections.abc import Iterator
+from functools import cache, lru_cache
+from typing import TYPE_CHECKING
+
+from classifier.lexicon.concept import ANATOMY, EXAMINATIONS
+from classifier.text.folding import words
+from classifier.text.phrases import any_of, in_any_language, pattern_of, phrases, setting
+from classifier.text.statements import (
+    BRACKETED,
+    SIZE,
+    is_about_an_organ,
+    is_aside,
+    is_footnote,
+    own_words,
+    tells_of_the_patient,
+    vocabulary,
+)
+
+if TYPE_CHECKING:
+    from classifier.lexicon.lexicon import Lexicon
+
+_QUANTITY = re.compile(rf"\d[ -]?{pattern_of('statements.method_units')}\b")
+_DOSE = re.compile(rf"\d ?{pattern_of('statements.dose_units')}")
+_YEAR_LAST = re.compile(r"(?:\b(?:19|20)|\d[./-]\d\d?[./-])\d\d\W*$")
+_CLAUSE_END = re.compile(r"[:;,](?!\d)| [-–] ")
+_NEUTRAL = {ANATOMY, EXAMINATIONS}
+_FEWEST_SIGNS = 2
+# Among the findings, after "On …" or "After …", or with an unknown subject, a sentence more often tells what was seen.
+_FEWEST_SIGNS_IF_DOUBTFUL = 3
+# A finding may end on where it was seen: "… on the sagittal STIR sequence", or on where the contrast went.
+_FEWEST_SIGNS_IF_LATE = 4
+_OPENING_WORDS = 6
+_MOST_UNKNOWN_PER_SIGN = 2
+_MOST_UNKNOWN_IN_NOTE = 2
+_LONGEST_UNKNOWN_RUN = 3
+_LONGEST_TITLE = 16
+_LONGEST_REMARK = 600
+
+
+def is_remark(sentence: str, language: str, *, in_front: bool) -> bool:
+    """Whether a sentence is an aside, by its known words or by the signs in it."""
+    if is_aside(sentence, language, in_front=in_front):
+        return True
+    parts = words(sentence) if len(sentence) <= _LONGEST_REMARK else []
+    if not any(_is_sign(word, language) for word in parts) or sentence.endswith("?"):
+        return False
+    parts = own_words(sentence, parts, language)
+    if not parts or not vocabulary(language).telling.isdisjoint(parts) or is_about_an_organ(parts, language):
+        return False
+    weighed = _Weighed(sentence, parts, language)
+    is_likely = weighed.says_how(in_front) or weighed.compares() or (in_front and weighed.is_title())
+    return is_likely and not weighed.leaves_room_for_a_finding() and not _names_a_finding(sentence, language)
+
+
+def is_closing_note(sentence: str, language: str) -> bool:
+    """Whether a report's last sentence is a notice, or gives the dose in any words."""
+    if is_footnote(sentence, language):
+        return True
+    if not _DOSE.search(sentence) or tells_of_the_patient(sentence, language):
+        return False
+    return not _names_a_finding(sentence, language)
+
+
+def opens_with_a_method(sentence: str, language: str) -> bool:
+    return any(_is_method(word, language) for word in words(sentence[:40]))
+
+
+@cache
+def _stems(language: str, key: str) -> re.Pattern[str]:
+    stems = any_of(phrases(language, key))
+    return re.compile(stems if setting(language, "compounds") else f"^{stems}")
+
+
+@lru_cache(maxsize=50_000)
+def _is_method(word: str, language: str) -> bool:
+    is_listed = word in vocabulary(language).performed
+    return is_listed or _stems(language, "statements.methods").search(word) is not None
+
+
+@lru_cache(maxsize=50_000)
+def _is_sign(word: str, language: str) -> bool:
+    known = vocabulary(language)
+    if _is_method(word, language) or known.names_exam(word) or word in known.compared:
+        return True
+    is_product = len(word) > 2 and word in in_any_language("statements.products")
+    return is_product or _stems(language, "statements.circumstances").search(word) is not None
+
+
+class _Weighed:
+    """A sentence's signs of the technique, and its words that no list has."""
+
+    def __init__(self, sentence: str, parts: list[str], language: str) -> None:
+        self._sentence, self._parts, self._language = sentence, parts, language
+        self._known = known = vocabulary(language)
+        self._signs = {word for word in parts if _is_sign(word, language)}
+        self._unknown = set(known.unknown(parts)) - self._signs
+        self._subject = next((word for word in parts if word not in known.small), "")
+        self._denies = not known.denying.isdisjoint(parts)
+
+    def says_how(self, in_front: bool) -> bool:
+        if self._denies or not any(_is_method(word, self._language) for word in self._signs):
+            return False
+        weight = len(self._signs) + len(_QUANTITY.findall(self._sentence))
+        names_exam = any(map(self._known.names_exam, self._signs))
+        may_place_something = self._unknown and not names_exam and self._parts[-1] in self._known.anatomy
+        if may_place_something or self._signs.isdisjoint(self._parts[:_OPENING_WORDS]):
+            return weight >= _FEWEST_SIGNS_IF_LATE
+        is_doubtful = not in_front or self._parts[0] in self._known.settings or self._subject in self._unknown
+        return weight >= (_FEWEST_SIGNS_IF_DOUBTFUL if is_doubtful else _FEWEST_SIGNS)
+
+    def compares(self) -> bool:
+        """It says that something is "available for comparison", or ends on the date of what it compares with."""
+        cues = self._signs & self._known.compared
+        if not cues or self._subject in self._unknown or len(self._unknown) > _MOST_UNKNOWN_IN_NOTE:
+            return False
+        return len(cues) > 1 or (not self._denies and _YEAR_LAST.search(self._sentence[-20:]) is not None)
+
+    def is_title(self) -> bool:
+        """It opens with an examination's name, and goes on to little but parts of the body."""
+        parts, known = self._parts, self._known
+        opens_so = any(map(known.names_exam, parts[:2])) and parts[0] not in self._unknown | known.settings
+        has_value = bool(self._sentence.partition(":")[2].strip())
+        if (
+            not opens_so
+            or has_value
+            or self._denies
+            or len(parts) > _LONGEST_TITLE
+            or SIZE.search(self._sentence)
+        ):
+            return False
+        self._unknown -= _anatomy_in(self._sentence, self._language)
+        return len(self._unknown) <= 1 and parts[-1] not in self._unknown
+
+    def leaves_room_for_a_finding(self) -> bool:
+        """Whether the unknown words are many, stand together, end as a disease does, or are a closing clause."""
+        unknown = self._unknown
+        if len(unknown) > _MOST_UNKNOWN_PER_SIGN * len(self._signs):
+            return True
+        if any(word.endswith(self._known.abnormal_endings) for word in unknown):
+            return True
+        plain = BRACKETED.sub(" ", self._sentence)
+        run = 0
+        for word in words(plain):
+            run = run + 1 if word in unknown else 0
+            if run > _LONGEST_UNKNOWN_RUN:
+                return True
+        *earlier, last = _CLAUSE_END.split(plain)
+        closing = words(last)
+        return bool(earlier) and self._signs.isdisjoint(closing) and not unknown.isdisjoint(closing)
+
+
+@cache
+def _lexicon() -> "Lexicon":
+    # The lexicon is built on this package, so it cannot be imported with it.
+    from classifier.lexicon.files import installed_lexicon
+
+    return installed_lexicon()
+
+
+def _terms(sentence: str, language: str) -> Iterator[tuple[list[str], set[str]]]:
+    """The words of each term of the lexicon, and the roles of its concepts."""
+    lexicon = _lexicon()
+    for start, end, concepts in lexicon.finder(language).find(sentence):
+        yield words(sentence[start:end]), {lexicon[name].role for name in concepts}
+
+
+def _anatomy_in(sentence: str, language: str) -> set[str]:
+    return {word for term, roles in _terms(sentence, language) if roles <= _NEUTRAL for word in term}
+
+
+def _names_a_finding(sentence: str, language: str) -> bool:
+    """Whether the lexicon finds a sign, a diagnosis, a device or a quality, other than in a word of the technique."""
+    technical = vocabulary(language).technical
+    for term, roles in _terms(sentence, language):
+        is_technical = len(term) == 1 and (term[0] in technical or _is_method(term[0], language))
+        if not roles <= _NEUTRAL and not is_technical:
+            return True
+    return False
