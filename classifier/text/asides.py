@@ -5,8 +5,7 @@ import re
 from classifier.document import CONCLUSION, FINDINGS, HISTORY, Section
 from classifier.text.lines import BREAKS, LINE_BREAK, Span, is_finished, is_subheading
 from classifier.text.sentences import sentence_spans
-from classifier.text.statements import opens_like_an_aside
-from classifier.text.technique import is_closing_note, is_remark, opens_with_a_method
+from classifier.text.technique import is_closing_note, is_remark, opens_like_a_remark
 
 # A remark on the technique is looked for this far into the findings, even after one that was not understood.
 _FRONT_SENTENCES = 3
@@ -32,10 +31,6 @@ def _is_aside(text: str, span: Span, language: str, *, in_front: bool) -> bool:
     return is_remark(text[span[0] : span[1]], language, in_front=in_front)
 
 
-def _opens_like_a_remark(sentence: str, language: str) -> bool:
-    return opens_like_an_aside(sentence, language) or opens_with_a_method(sentence, language)
-
-
 def _without_openings(text: str, spans: list[Span], language: str) -> list[Span]:
     """Findings without what opens them, or opens a further examination or region among them."""
     kept: list[Span] = []
@@ -47,7 +42,7 @@ def _without_openings(text: str, spans: list[Span], language: str) -> list[Span]
             is_suspect = True
         elif has_stop:
             is_placed_so = index < _FRONT_SENTENCES or text[first - 1] in BREAKS
-            is_suspect = is_placed_so and _opens_like_a_remark(text[first:last], language)
+            is_suspect = is_placed_so and opens_like_a_remark(text[first:last], language)
         else:
             # Findings may end on advice, "MRI with contrast", that has only the words of a title.
             is_suspect = index + 1 < len(spans)

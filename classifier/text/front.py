@@ -15,7 +15,7 @@ from classifier.text.statements import (
     opens_like_an_aside,
     tells_of_the_patient,
 )
-from classifier.text.technique import is_remark, opens_with_a_method
+from classifier.text.technique import is_remark, opens_like_a_remark
 
 _FRONT = (HISTORY, TECHNIQUE, COMPARISON, OTHER)
 # With this many sentences and no findings after them, a history holds the findings whatever their words.
@@ -41,8 +41,10 @@ def with_findings_begun(text: str, sections: list[Section], language: str) -> li
         section = sections[index]
         cut = _first_finding(text, section, has_findings, language) if section.kind in _FRONT else None
         if cut is not None:
-            parts = [section._replace(end=cut), Section(cut, cut, section.end, FINDINGS)]
-            return [*sections[:index], *parts, *sections[index + 1 :]]
+            rest = sections[index + 1 :]
+            goes_on = rest and rest[0].kind == FINDINGS and rest[0].body == section.end
+            end = rest.pop(0).end if goes_on else section.end
+            return [*sections[:index], section._replace(end=cut), Section(cut, cut, end, FINDINGS), *rest]
     return sections
 
 
@@ -121,7 +123,9 @@ def _with_history_first(text: str, section: Section, language: str) -> list[Sect
         return _parted(section, lines[0].end())
     if lines and (parts := _with_history_in_technique(text, section, lines[0][0], language)):
         return parts
-    if not any(opens_like_a_history(line[0], language) or "?" in line[0] for line in lines):
+    below_a_remark = bool(lines) and opens_like_a_remark(lines[0][0], language)
+    suspects = lines if below_a_remark else lines[:1]
+    if not any(opens_like_a_history(line[0], language) or "?" in line[0] for line in suspects):
         return [section]
     begins = ends = None
     for first, last in sentence_spans(text, section.body, section.end, language):
@@ -171,6 +175,6 @@ def _is_history_above_technique(lines: list[str], language: str) -> bool:
     first = lines[0]
     if not is_finished(first) or describes(first, language) or opens_like_a_finding(first, language):
         return False
-    if opens_like_an_aside(first, language) or opens_with_a_method(first, language):
+    if opens_like_a_remark(first, language):
         return False
     return is_remark(lines[1], language, in_front=True) and not is_remark(first, language, in_front=True)

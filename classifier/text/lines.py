@@ -49,6 +49,7 @@ _PLACE_AND_DATE = re.compile(
 _NARROWEST, _WIDEST = 36, 135
 _LONGEST_FURNITURE = 50
 _LONGEST_CELL = 60
+_LONGEST_ODD_CELL = 20
 
 
 def line_spans(text: str, start: int, end: int) -> list[Span]:
@@ -272,7 +273,7 @@ class _Layout:
             return (line[0] == "|" or line[-1] == ":") and _is_row_of_sizes(following, self._language)
         if marker is None or is_finished(line) or len(following) > _LONGEST_CELL:
             return False
-        return item_number(marker) is None and is_measure(following, self._language)
+        return item_number(marker) is None and self._is_size(i)
 
     def opens_list_of_a_side(self, i: int) -> bool:
         """Below "On the right:" an item has no side of its own, so the heading stays with it."""
@@ -316,10 +317,18 @@ class _Layout:
         line, below = self._lines[i], self._lines[i + 1] if i + 1 < len(self._lines) else ""
         if len(line) > _LONGEST_CELL or ":" in line:
             return False
-        if is_measure(line, self._language):
+        if self._is_size(i):
             return True
         heads_row = below[:1].isdecimal() and is_side(line, self._language)
         return heads_row and all(is_measure(cell, self._language) for cell in (self._lines[i - 1], below))
+
+    def _is_size(self, i: int) -> bool:
+        """Between two sizes, so is a short line with a word that we do not know."""
+        if is_measure(self._lines[i], self._language):
+            return True
+        if i + 1 == len(self._lines) or len(self._lines[i]) > _LONGEST_ODD_CELL:
+            return False
+        return all(is_measure(self._lines[beside], self._language) for beside in (i - 1, i + 1))
 
     def _hangs_under_item(self, i: int, opened: int) -> bool:
         if self.markers[opened] is None or LABEL_START.match(self._lines[i]):

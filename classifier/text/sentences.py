@@ -326,7 +326,8 @@ def _follows_whole_word(text: str, start: int, stop: int, language: str) -> bool
 def _cut_at(text: str, start: int, stop: re.Match[str], end: int, number: int, language: str) -> int | None:
     """Where the sentence that began at `start` ends, if it does at this stop, bracket or bullet."""
     cut = None
-    if _MARKER_BELOW_HEADING.search(text, max(start, stop.start() - 20), stop.end()):
+    may_be_a_marker = stop[0] in BULLETS or text[stop.start() - 1] == "1"
+    if may_be_a_marker and _MARKER_BELOW_HEADING.search(text, max(start, stop.start() - 20), stop.end()):
         return None  # the lines were joined, so that the heading stays with its first item
     if stop[0] in BULLETS:
         cut = stop.start()

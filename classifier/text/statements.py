@@ -27,7 +27,7 @@ _UNKNOWN_SHARE_IF_PLAIN = 0.25
 _UNKNOWN_SHARE_IN_TITLE = 0.34
 _MOST_UNKNOWN = 4
 _OPENING_WORDS = 5
-_OPENING_CHARACTERS = 32
+OPENING_CHARACTERS = 32
 _LONGEST_TITLE = 20
 _LONGEST_HEADING = 8
 _LONGEST_OPENING = 3
@@ -114,11 +114,11 @@ vocabulary = cache(_Vocabulary)
 
 def opens_like_an_aside(sentence: str, language: str) -> bool:
     """A quick look at a sentence's first characters, to spare most sentences `is_aside`."""
-    return not vocabulary(language).worth_reading.isdisjoint(words(sentence[:_OPENING_CHARACTERS]))
+    return not vocabulary(language).worth_reading.isdisjoint(words(sentence[:OPENING_CHARACTERS]))
 
 
 def opens_like_a_technique(sentence: str, language: str) -> bool:
-    return not vocabulary(language).performed.isdisjoint(words(sentence[:_OPENING_CHARACTERS]))
+    return not vocabulary(language).performed.isdisjoint(words(sentence[:OPENING_CHARACTERS]))
 
 
 def is_aside(sentence: str, language: str, *, in_front: bool) -> bool:

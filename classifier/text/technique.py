@@ -7,6 +7,7 @@ judged instead by how much speaks for the technique, provided that nothing in it
 import re
 from collections.abc import Iterator
 from functools import cache, lru_cache
+from itertools import repeat
 from typing import TYPE_CHECKING
 
 from classifier.lexicon.concept import ANATOMY, EXAMINATIONS
@@ -14,6 +15,7 @@ from classifier.text.folding import words
 from classifier.text.phrases import any_of, in_any_language, pattern_of, phrases, setting
 from classifier.text.statements import (
     BRACKETED,
+    OPENING_CHARACTERS,
     SIZE,
     is_about_an_organ,
     is_aside,
@@ -46,10 +48,13 @@ _LONGEST_REMARK = 600
 
 def is_remark(sentence: str, language: str, *, in_front: bool) -> bool:
     """Whether a sentence is an aside, by its known words or by the signs in it."""
+    parts = words(sentence)
+    has_sign = any(map(_is_sign, parts, repeat(language)))
+    if not has_sign and vocabulary(language).worth_reading.isdisjoint(parts):
+        return False
     if is_aside(sentence, language, in_front=in_front):
         return True
-    parts = words(sentence) if len(sentence) <= _LONGEST_REMARK else []
-    if not any(_is_sign(word, language) for word in parts) or sentence.endswith("?"):
+    if not has_sign or len(sentence) > _LONGEST_REMARK or sentence.endswith("?"):
         return False
     parts = own_words(sentence, parts, language)
     if not parts or not vocabulary(language).telling.isdisjoint(parts) or is_about_an_organ(parts, language):
@@ -68,8 +73,14 @@ def is_closing_note(sentence: str, language: str) -> bool:
     return not _names_a_finding(sentence, language)
 
 
-def opens_with_a_method(sentence: str, language: str) -> bool:
-    return any(_is_method(word, language) for word in words(sentence[:40]))
+def opens_like_a_remark(sentence: str, language: str) -> bool:
+    """A quick look at a sentence's first characters, to spare most sentences `is_remark`."""
+    return any(map(_may_open_a_remark, words(sentence[:OPENING_CHARACTERS]), repeat(language)))
+
+
+@lru_cache(maxsize=50_000)
+def _may_open_a_remark(word: str, language: str) -> bool:
+    return word in vocabulary(language).worth_reading or _is_method(word, language)
 
 
 @cache
