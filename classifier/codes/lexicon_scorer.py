@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from classifier.codes import acr, icd10
+from classifier.codes import acr, icd10, placing
 from classifier.codes.acr import ANATOMY, PATHOLOGY
 from classifier.codes.claims import Case, Claim, Claimant
 from classifier.codes.columns import Columns
@@ -17,11 +17,10 @@ from classifier.codes.subjects import Reading
 from classifier.codes.suggestion import Span
 from classifier.codes.terms import tokens
 from classifier.document import Document
-from classifier.lexicon import mentions
 from classifier.text.status import Status
 from classifier.word_lists import WordLists
 
-TOPICS = (*mentions.TOPICS, "stemmer", "stop_words", "compounds")
+TOPICS = placing.TOPICS
 """The word lists that a model must keep to make this scorer again."""
 
 _SHARPNESS = 2
@@ -142,7 +141,7 @@ class LexiconScorer:
         chances = {node: power / total for node, power in powers.items()}
         if not self.scheme.is_acr:
             return {CODE: chances}
-        anatomy = {}
+        anatomy: Fits = {}
         for area in sorted({node[0] for node in chances}):
             chance = sum(each for node, each in chances.items() if node[0] == area)
             shares = self._anatomy(case, [each for each in claims if each.node[0] == area], area)

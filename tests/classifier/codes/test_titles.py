@@ -1,7 +1,7 @@
 """The coder that has seen no labels."""
 
+import cProfile
 import pickle
-import time
 
 import numpy as np
 import pytest
@@ -83,6 +83,21 @@ def test_a_known_cancer_is_coded_where_the_images_add_little():
     text = report("Small scar at the apex.", "Stable appearances.", "Known lung cancer.", "CT CHEST")
     assert suggested(text).code == "60.32"
     assert suggested(text, coder=ICD).code[:3] == "C34"
+
+
+@pytest.mark.parametrize(
+    ("history", "findings", "conclusion", "code"),
+    [
+        ("Multiple sclerosis.", "The brain is as before.", "No new lesion.", "10.871"),
+        ("Lung cancer.", "No nodule in the lungs.", "No evidence of recurrence.", "60.32"),
+        ("Fall.", "The fracture of the clavicle is aligned.", "No displacement.", "411.41"),
+        ("Cough.", "There is emphysema.", "No acute abnormality.", "60.75"),
+        ("Mother with breast cancer.", "No mass in either breast.", "No new lesion.", "00.11"),
+        ("Cough.", "The lungs are clear.", "Chest. No active disease.", "60.11"),
+    ],
+)
+def test_a_conclusion_that_only_denies_leaves_a_known_illness_standing(history, findings, conclusion, code):
+    assert suggested(report(findings, conclusion, history)).code == code
 
 
 def test_metastases_are_not_placed_in_their_primary():
@@ -200,16 +215,17 @@ def test_probabilities_sum_to_one_and_a_copy_answers_alike(coder):
         assert copy.suggest(documents) == coder.suggest(documents)
 
 
-def test_time_is_linear_in_a_reports_length():
-    def seconds(times):
+def test_the_work_is_linear_in_a_reports_length():
+    def calls(times):
         document = read_document(
             report("Liver cyst, kidney stone and a lung mass. " * times, "Lung cancer. " * times)
         )
-        started = time.process_time()
-        ICD.suggest([document]), ACR.suggest([document]), ACR.evidence(document, "60.32")
-        return time.process_time() - started
+        with cProfile.Profile() as profile:
+            ICD.suggest([document]), ACR.suggest([document]), ACR.evidence(document, "60.32")
+        return sum(each.callcount for each in profile.getstats())
 
-    assert seconds(1600) < 30 * max(seconds(200), 0.02)
+    calls(1)  # Fills the caches.
+    assert calls(200) < 4.5 * calls(50)
 
 
 def test_a_trained_coder_still_reaches_titled_codes_that_it_never_saw():
