@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from bisect import bisect_left
+from collections import Counter
 from collections.abc import Iterator
 from enum import IntEnum, auto
 from functools import lru_cache
@@ -195,6 +196,10 @@ def _of_concept(placer: Placer, axis: str, asked: _Asked, within: str | None) ->
     concept, named, site, features = asked
     if axis == ANATOMY:
         yield from _ranked(placer.of_site(site, features) if site else {})
+        if lexicon[concept].role == ANATOMY_ROLE and not lexicon.acr(concept):
+            # A vein may be anywhere, but its kinds have their places.
+            kinds = Counter(node for name, node in _pointers(placer, axis) if lexicon.is_a(name, concept))
+            yield from ((node, _Rank.KIND_OF_CONCEPT, count) for node, count in kinds.items())
         return
     if not lexicon[concept].is_finding:
         yield from _ranked(titles.of_words(features_of([concept], lexicon)))

@@ -34,6 +34,11 @@ def test_a_finding_that_may_be_anywhere_finds_a_code_in_every_area(query):
         assert ACR.is_legal("pathology", ACR.search("pathology", query, within=area)[0])
 
 
+@pytest.mark.parametrize(("query", "node"), [("vena", "90"), ("Gelenk", "452")])
+def test_a_part_that_may_be_anywhere_finds_the_places_of_its_kinds(query, node):
+    assert node in ACR.search("anatomy", query)
+
+
 @pytest.mark.parametrize("language", LANGUAGES)
 def test_every_diagnosis_and_every_placed_part_is_found_by_its_name(language):
     lexicon = installed().lexicon
