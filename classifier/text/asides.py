@@ -18,7 +18,11 @@ _BEFORE_SENTENCE = re.compile(r":\s+(?=[^\W\d_])")
 def linkable_spans(text: str, section: Section, language: str) -> list[Span]:
     spans = list(sentence_spans(text, section.body, section.end, language))
     if section.kind == HISTORY:
-        return spans[:1] + [span for span in spans[1:] if not _is_aside(text, span, language, in_front=False)]
+        # A header's first sentence is its own. Without a header, any may be about the technique.
+        own = 1 if section.start < section.body else 0
+        return spans[:own] + [
+            span for span in spans[own:] if not _is_aside(text, span, language, in_front=not own)
+        ]
     if section.kind == FINDINGS:
         spans = _without_openings(text, spans, language)
     if section.kind == CONCLUSION or (section.kind == FINDINGS and section.end == len(text)):

@@ -4,6 +4,8 @@ import re
 import unicodedata
 
 _WORD = re.compile(r"\d+(?:[.,]\d+)+|[^\W_]+")
+# The same for small ASCII letters, where it is quicker.
+_ASCII_WORD = re.compile(r"[0-9]+(?:[.,][0-9]+)+|[a-z0-9]+")
 _SPELLED_OUT = {"œ": "oe", "Œ": "OE", "æ": "ae", "Æ": "AE", "ß": "ss", "\u00ad": "", "™": " "}
 
 
@@ -29,4 +31,5 @@ def fold_accents(text: str) -> str:
 
 def words(text: str) -> list[str]:
     """The words and numbers of a text, in lower case and without accents. `1.5` is one word."""
-    return _WORD.findall(fold_accents(text).lower())
+    plain = fold_accents(text).lower()
+    return (_ASCII_WORD if plain.isascii() else _WORD).findall(plain)

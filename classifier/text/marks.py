@@ -148,7 +148,8 @@ class _Reader:
     def bare(self, line: str, name: str, fresh: bool, parted: bool) -> str | None:
         """The kind of a line that holds a header and nothing else, without a colon."""
         if not name or self._opens_like_a_sentence(name):
-            return self.own.get(name)
+            signs = exact_kind(name, self.language) == headers.SIGNATURE and parted and line[0].isupper()
+            return self.own.get(name) or (headers.SIGNATURE if signs else None)
         kind = self.kind(name, exact=is_finished(line))
         if kind == headers.ADDENDUM or name in self.own:
             return kind if fresh or not line.islower() else None

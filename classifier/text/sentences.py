@@ -50,6 +50,8 @@ _INITIAL = re.compile(r"(?<![^\W_])[^\W\d_]$")
 _ROMAN_ORDINALS = ("i", "ii", "iii", "iv", "vi", "vii", "viii", "ix", "xi", "xii")
 _LONGEST_ASIDE = 120
 _LONGEST_LABEL_WORDS = 5
+# A shorter one in small letters may be a file's ending, or the rest of an abbreviation.
+_SHORTEST_GLUED_WORD = 6
 
 _NEVER, _SELDOM, _OFTEN = "never_end", "seldom_end", "often_end"
 
@@ -170,7 +172,10 @@ class _Stop:
         if self.mark != "." or not following.isalpha() or _ADDRESS.search(last):
             return False
         if following.islower():
-            return ends_word and self._sure_opener_follows() and self._full_stop_ends_sentence()
+            if following in phrases(self.language, "negation.before") and len(last) > 1:
+                return self._full_stop_ends_sentence() or last in in_any_language("statements.units")
+            may_open = self._sure_opener_follows() or len(following) >= _SHORTEST_GLUED_WORD
+            return ends_word and may_open and self._full_stop_ends_sentence()
         if _inside_brackets(self.text, self.start, self.after, self.end):
             return False
         # "(Dotarem).Liver", "L4-L5.No", "5 mm.The", "NORMAL.NO", but not "M.Crohn" or "S.P.ECT".
