@@ -34,7 +34,7 @@ def check_completeness(
     notes = list(breast_notes(report))
     misjudged = {note.finding for note in notes} - {None}
     notes += [
-        *side_notes(report),
+        *side_notes(report, linked),
         *(note for note in denial_notes(report, linked) if note.finding not in misjudged),
         *measure_notes(report, linked),
     ]

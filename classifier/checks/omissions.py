@@ -64,6 +64,8 @@ class _Coverage:
         self.links = links
         self.asserting = [each for each in report.conclusions if not each.is_quiet]
         self.concluded = [term for each in self.asserting for term in each.findings]
+        self.weighty = [term for term in self.concluded if term.urgency != MINOR]
+        self.is_all_minor = bool(self.concluded) and not self.weighty
         self.is_all_normal = not self.asserting or all(
             report.wording.has("advice", each.plain) for each in self.asserting
         )
@@ -185,7 +187,7 @@ class _Coverage:
 
     def _stands_out(self, term: Term, is_grave: bool) -> bool:
         """A conclusion sums up, and leaves out much that is abnormal. These are what a colleague would ask about."""
-        if any(in_same_organ(self.lexicon, term, concluded) for concluded in self.concluded):
+        if any(in_same_organ(self.lexicon, term, concluded) for concluded in self.weighty):
             return False
         is_lump = (
             not _LUMPS.isdisjoint(term.broader) and max(term.statement.sizes, default=0) >= _LEAST_LUMP_MM
@@ -194,4 +196,4 @@ class _Coverage:
         is_diagnosis = bool(organs_of(self.lexicon, term.site)) and (
             term.role == DIAGNOSES or "enlarged" in self.lexicon[term.concept].any or "fluid" in term.broader
         )
-        return is_lump or (is_specific and (is_grave or is_diagnosis or self.is_all_normal))
+        return is_lump or (is_specific and (is_grave or is_diagnosis or self.is_all_normal or self.is_all_minor))

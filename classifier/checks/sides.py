@@ -1,6 +1,6 @@
 """Left and right: a conclusion against its findings, and both against the examination and its indication."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Set
 
 from classifier.checks import messages
 from classifier.checks.kinds import SIDE, Note
@@ -8,23 +8,24 @@ from classifier.checks.quotes import quote_phrase
 from classifier.checks.relations import bears_out, in_same_organ, organs_of
 from classifier.checks.statements import Phrase, Report, Statement, Term, share_in
 from classifier.checks.wording import BOTH, NO_SIDE, Sides, plain
-from classifier.document import CONCLUSION
+from classifier.document import CONCLUSION, Link
 from classifier.lexicon.concept import ANATOMY, EXAMINATIONS
 from classifier.text.cues import LEFT
 
 _LEAST_LIKENESS = 0.5
 _LEAST_WORDS = 0.3
 _CLEAR_LEAD = 0.35
+_LINK = 0.5
 _BILATERAL_DISCOUNT = 0.1
 _TITLE_REACH = 600
 _LIMBS = "4"
 
 
-def side_notes(report: Report) -> Iterator[Note]:
+def side_notes(report: Report, links: Set[Link]) -> Iterator[Note]:
     examined = _examined_side(report)
     for conclusion in report.conclusions:
         note = (
-            _against_findings(report, conclusion)
+            _against_findings(report, conclusion, links)
             or _against_title(report, conclusion, examined)
             or _against_indication(report, conclusion)
         )
@@ -50,7 +51,7 @@ def _subject(phrase: Phrase) -> list[Term]:
     return terms
 
 
-def _against_findings(report: Report, conclusion: Statement) -> Note | None:
+def _against_findings(report: Report, conclusion: Statement, links: Set[Link]) -> Note | None:
     """The findings that are most like a sided phrase have the other side, and none as like it has the same."""
     for phrase in _one_sided(conclusion):
         # That one side is normal says nothing against a lesion of the other, unless no finding speaks of that side.
@@ -70,6 +71,7 @@ def _against_findings(report: Report, conclusion: Statement) -> Note | None:
                 if not candidate.sides or candidate.is_quiet != phrase.is_quiet or is_another_thing:
                     continue
                 likeness = _likeness(report, subject, phrase, candidate)
+                likeness += _LINK * ((finding.index, conclusion.index) in links)
                 if phrase.own_sides <= candidate.sides:
                     # A finding on both sides is a weaker witness than one on this side alone.
                     same = max(same, likeness - _BILATERAL_DISCOUNT * (candidate.sides == BOTH))
