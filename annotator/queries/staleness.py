@@ -16,6 +16,7 @@ from django.utils.translation import gettext_noop
 from annotator.models import Analysis, OldSplit, State, Study
 from annotator.queries.blinding import blind_sample_reports
 from annotator.queries.learning import version_in_use
+from annotator.queries.lexicon import added_terms
 from annotator.tasks.base import TASKS
 
 BASIS = "made_from"
@@ -54,6 +55,10 @@ def _scheme(study: Study, task: str) -> Any:
     return TASKS[task].learner.revision(study)
 
 
+def _terms(study: Study, task: str) -> Any:
+    return [list(addition) for addition in added_terms(study)]
+
+
 def _model(study: Study, task: str) -> Any:
     return version_in_use(study, task).pk
 
@@ -68,10 +73,11 @@ _PARTS = {
     gettext_noop("sentence splits"): _splits,
     gettext_noop("code scheme"): _scheme,
     gettext_noop("model in use"): _model,
+    gettext_noop("added terms"): _terms,
 }
 REFERENCES = ("references", "sentence splits", "code scheme")
 ANSWERS = (*REFERENCES, "answers")
-WHOLE_STUDY = (*REFERENCES, "reports", "blind samples", "model in use")
+WHOLE_STUDY = (*REFERENCES, "reports", "blind samples", "model in use", "added terms")
 
 
 class Staleness(NamedTuple):

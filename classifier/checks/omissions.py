@@ -41,6 +41,8 @@ def _is_incidental(term: Term) -> bool:
     statement = term.statement
     if term.named == "hemorrhage" and "cyst" in statement.said:
         return True
+    if term.named == "hematoma" and "subcutis" in term.phrase.said:
+        return True
     if (
         term.role == SIGNS
         and "surgery" in statement.said
@@ -134,7 +136,13 @@ class _Coverage:
         """It describes a lesion that is concluded. A critical diagnosis beside one must be concluded itself."""
         if term.urgency == CRITICAL and term.status != Status.UNCERTAIN and self.report.is_placed(term):
             return any(other.phrase is term.phrase for other in covered)
-        return any(may_be_same_place(self.lexicon, term, other) for other in covered)
+        # Concluded calcifications do not stand for the mass in the sentence before them.
+        carrying = [
+            other
+            for other in covered
+            if other.urgency != MINOR or other.statement.index <= term.statement.index
+        ]
+        return any(may_be_same_place(self.lexicon, term, other) for other in carrying)
 
     def _is_explained(self, term: Term) -> bool:
         """A link may be a model's mistake, so it covers a critical finding only if it leads to the same organ."""
@@ -196,4 +204,6 @@ class _Coverage:
         is_diagnosis = bool(organs_of(self.lexicon, term.site)) and (
             term.role == DIAGNOSES or "enlarged" in self.lexicon[term.concept].any or "fluid" in term.broader
         )
-        return is_lump or (is_specific and (is_grave or is_diagnosis or self.is_all_normal or self.is_all_minor))
+        return is_lump or (
+            is_specific and (is_grave or is_diagnosis or self.is_all_normal or self.is_all_minor)
+        )

@@ -3,30 +3,21 @@
 python -m tests.benchmarks.completeness [--part PART] [--corpora] [--show KIND]
 
 Minor notes never count. A fault is found when the altered copy has more notes of some kind than its original,
-and found by kind when that is the fault's own kind. PARROT's faults were planted by others. With `--corpora`,
-faults are also planted here in the reference reports, without the check's word lists.
+and found by kind when that is the fault's own kind. PARROT's faults were planted by others.
 """
 
 import argparse
 import csv
-import json
-import re
 import time
 from collections import Counter, defaultdict
 from functools import cache
 
 from classifier.checks import check_completeness
-from classifier.document import FINDINGS, Document, Sentence
 from classifier.links import starter_model
 from classifier.text import read_document
 from tests.benchmarks import parrot
-from tests.shared import DATA
+from tests.shared import DATA, shared_records
 
-OPPOSITES = {"left": "right", "izquierda": "derecha", "izquierdo": "derecho"}
-OPPOSITES |= {right: left for left, right in OPPOSITES.items()}
-SIDE_WORD = re.compile(rf"\b(?:{'|'.join(OPPOSITES)})\b", re.IGNORECASE)
-REASSURING = re.compile(r"\b(?:no|not|sin|negative|normal\w*|unremarkable|clear|bi-?rads)\b", re.IGNORECASE)
-DENIAL = re.compile(r"^No (?:evidence (?:of|for) )?(?=\w)")
 OPEN_I_STEP = 8
 
 
@@ -34,38 +25,6 @@ OPEN_I_STEP = 8
 def notes_of(document):
     [links] = starter_model().links([document])
     return [note for note in check_completeness(document, links) if note.kind != "minor"]
-
-
-def rewritten(document, index, text):
-    """The document with one sentence replaced, or deleted if `text` is empty."""
-    start, end, section = document.sentences[index]
-    shift = len(text) - (end - start)
-    sentences = [
-        *document.sentences[:index],
-        *([Sentence(start, end + shift, section)] if text else []),
-        *(Sentence(s.start + shift, s.end + shift, s.section) for s in document.sentences[index + 1 :]),
-    ]
-    return Document(document.text[:start] + text + document.text[end:], tuple(sentences), document.language)
-
-
-def planted(document, links):
-    """Each fault's name, the kinds of note that fit it, and the altered copy. Only linked conclusions are altered."""
-    for index in document.conclusions:
-        text = document.sentence(index)
-        linked = [f for f, c in links if c == index and document.sentences[f].section == FINDINGS]
-        if SIDE_WORD.search(text) and any(SIDE_WORD.search(document.sentence(f)) for f in linked):
-            flipped = SIDE_WORD.sub(lambda match: OPPOSITES[match[0].lower()], text, count=1)
-            yield "side flipped", {"side"}, rewritten(document, index, flipped)
-        if linked and DENIAL.match(text):
-            yield "denial dropped", {"negation"}, rewritten(document, index, DENIAL.sub("There is ", text))
-        if not linked or REASSURING.search(text):
-            continue
-        if document.language == "en":
-            denied = f"No {text[0].lower()}{text[1:]}"
-            yield "conclusion denied", {"negation"}, rewritten(document, index, denied)
-        has_orphan = set(linked) - {f for f, c in links if c != index}
-        if has_orphan and len(document.conclusions) > 1:
-            yield "conclusion deleted", {"critical", "positive"}, rewritten(document, index, "")
 
 
 def print_found(faults, show):
@@ -94,11 +53,6 @@ def print_noted(name, documents, show):
     print(f"{name:32} with a note {noted:.2f}, of {len(documents)} ({by_kind})")
 
 
-def lines_of(name):
-    with (DATA / name).open(encoding="utf-8") as file:
-        return [json.loads(line) for line in file]
-
-
 def parrot_faults(part):
     for record in parrot.records("errors/parrot.jsonl", part):
         original, altered = (
@@ -107,16 +61,11 @@ def parrot_faults(part):
         yield f"PARROT, planted {record['kind']}", {record["kind"]}, record["id"], original, altered
 
 
-def reference_faults():
-    for record in lines_of("links/reference.jsonl"):
-        sentences = tuple(Sentence(**sentence) for sentence in record["sentences"])
-        original = Document(record["text"], sentences, record["language"])
-        for name, kinds, altered in planted(original, record["annotations"][0]["links"]):
-            yield f"Reference, {name}", kinds, record["id"], original, altered
-
-
 def other_corpora():
-    yield "MTSamples", {r["id"]: read_document(r["text"], "en") for r in lines_of("reports/mtsamples.jsonl")}
+    yield (
+        "MTSamples",
+        {r["id"]: read_document(r["text"], "en") for r in shared_records("reports/mtsamples.jsonl")},
+    )
     with (DATA / "reports/openi.csv").open(encoding="utf-8", newline="") as file:
         rows = [row for row in csv.DictReader(file) if row["findings"] and row["impression"]]
     layout = "FINDINGS: {findings}\nIMPRESSION: {impression}"
@@ -143,7 +92,6 @@ def main():
         check_completeness(document, [])
     print(f"{1000 * (time.process_time() - started) / len(own):.1f} ms a report")
     if options.corpora:
-        print_found(reference_faults(), options.show)
         for name, documents in other_corpora():
             print_noted(name, documents, options.show)
 

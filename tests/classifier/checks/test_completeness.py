@@ -96,6 +96,8 @@ def test_linked_sentences_are_compared(finding, conclusion, expected):
         ("No effusion, but there is a pneumothorax.", ["critical"]),
         ("An old fracture and a pneumothorax.", ["critical"]),
         ("A tiny pneumothorax.", ["positive"]),
+        ("A left frontal subcutaneous hematoma.", ["minor"]),
+        ("A left frontal hematoma.", ["critical"]),
         ("No improvement in the large pneumothorax.", ["critical"]),
         ("Hemorrhage: there is no blood or mass.", []),
         ("Dense tissue may obscure a mass.", []),
@@ -412,6 +414,17 @@ def test_a_conclusion_is_unsupported_only_by_the_findings_own_words(findings, co
 def test_a_note_quotes_the_lesion_and_a_breasts_category_covers_nothing_elsewhere(finding, quote):
     [note] = noted(f"FINDINGS: {finding}\nIMPRESSION: BI-RADS 6: Known malignancy.")
     assert (note.kind, note.message) == ("critical", f"No conclusion covers “{quote}”.")
+
+
+def test_a_link_shows_a_wrong_side_where_the_words_differ():
+    assert kinds("A popcorn pattern on the left.", "Right fibroadenoma.") == ["side"]
+    assert kinds("A popcorn pattern on the left.", "Right fibroadenoma.", linked=False) == []
+
+
+def test_a_minor_conclusion_does_not_excuse_a_lump_in_the_same_organ():
+    assert kinds_of(
+        "A 14 mm mass in the left breast. Vascular calcifications.", "Vascular calcifications of the breasts."
+    ) == ["positive"]
 
 
 def test_a_listed_term_holds_its_kinds_and_a_struck_one_leaves_the_rest():
