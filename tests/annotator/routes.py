@@ -28,7 +28,8 @@ _TABLE = [
     (READING, "PUT", "api-answer"),
     (WATCHING, "GET", """models evaluation-links evaluation-links-figure evaluation-links-workbook
         evaluation-links-samples evaluation-codes evaluation-codes-xlsx evaluation-codes-figure scheme scheme-csv
-        scheme-xlsx trends trends-csv trends-xlsx trends-figure completeness mining mining-export jobs-status
+        scheme-xlsx trends trends-csv trends-xlsx trends-figure completeness completeness-export mining
+        mining-export jobs-status
         api-jobs api-job api-notes"""),
     (ADJUDICATING, "PUT", "api-note"),
     (ADJUDICATING, "GET", """adjudicate adjudicate-report miscoded miscoded-report miscoded-texts miscoded-text

@@ -4,9 +4,11 @@ from typing import Any
 
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
+from django.http.response import HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import path
 from django.utils.translation import gettext as _
+from django.utils.translation import gettext_noop
 
 from annotator.actions.history import log_access
 from annotator.features.completeness import queries
@@ -17,13 +19,15 @@ from annotator.features.completeness.presentation import (
     term_choices,
     worklist_row,
 )
+from annotator.features.completeness.tables import notes_table
+from annotator.formats.tables.writing import CSV_TYPE, csv_bytes
 from annotator.models import Member
 from annotator.models.completeness import NoteState
 from annotator.presentation.languages import LANGUAGE_NAMES
 from annotator.queries.access import ADJUDICATORS, ANALYSTS, LEADS
 from annotator.queries.latest import latest_analysis, unfinished_job
 from annotator.queries.staleness import staleness_of
-from annotator.views.base import study_view
+from annotator.views.base import download, study_view
 from annotator.views.paging import page_by_key
 from classifier.checks.kinds import KINDS, MINOR
 from classifier.errors import InputError
@@ -72,6 +76,19 @@ def review(request: HttpRequest, member: Member, note_id: int) -> HttpResponse:
     return render(request, "features/completeness/_marked.html", context)
 
 
+@study_view(ANALYSTS)
+def export(request: HttpRequest, member: Member) -> HttpResponseBase:
+    study = member.study
+    analysis = latest_analysis(study, queries.ANALYSIS)
+    if analysis is None:
+        raise InputError(_("There is nothing to download yet. Check the reports first."))
+    notes = list(queries.exported_notes(member))
+    detail = gettext_noop("Completeness notes")
+    log_access(member=member, action="exported", reports={note.report for note in notes}, detail=detail)
+    name = staleness_of(study, analysis).file_name(f"{study.slug}-completeness")
+    return download(csv_bytes(notes_table(notes)), f"{name}.csv", CSV_TYPE)
+
+
 @study_view(LEADS, "GET POST")
 def terms(request: HttpRequest, member: Member) -> HttpResponse:
     study = member.study
@@ -104,6 +121,7 @@ def terms(request: HttpRequest, member: Member) -> HttpResponse:
 urlpatterns = [
     path("completeness/", worklist, name="completeness"),
     path("completeness/run/", run, name="completeness-run"),
+    path("completeness/export/", export, name="completeness-export"),
     path("completeness/terms/", terms, name="completeness-terms"),
     path("completeness/<int:note_id>/", review, name="completeness-review"),
 ]

@@ -42,6 +42,12 @@ def listed_notes(member: Member, *, kind: str, state: str) -> QuerySet[Completen
     return notes.filter(wanted).select_related("report").order_by("urgency", "report_id")
 
 
+def exported_notes(member: Member) -> QuerySet[CompletenessNote]:
+    """Of every kind and state. A whole archive's texts would not fit in memory."""
+    notes = visible_notes(member).select_related("report").defer("report__text")
+    return notes.order_by("urgency", "report_id", "pk")
+
+
 def count_notes(member: Member) -> Counter[tuple[str, str]]:
     """By kind and state."""
     rows = (

@@ -1,3 +1,5 @@
+import csv
+
 import pytest
 from django.urls import reverse
 
@@ -101,6 +103,39 @@ def test_notes_are_listed_and_marked_through_the_api(study, lead, faulty):
     assert api.put(route, {"mark": "false_alarm"}).json()["reviewed"]
     assert [row["id"] for row in api.rows("completeness/", false_alarm="true")] == [note["id"]]
     assert not api.put(route, {"mark": "open"}).json()["false_alarm"]
+
+
+def test_the_download_has_each_notes_state_and_leaves_out_what_is_blind(study, lead, faulty):
+    client = client_of(lead)
+    check(lead)
+    side = study.completeness_notes.get(kind="side")
+    client.post(url("completeness-review", side.pk), {"reviewed": "false_alarm"})
+
+    def rows():
+        return list(
+            csv.reader(client.get(url("completeness-export")).getvalue().decode("utf-8-sig").splitlines())
+        )
+
+    assert rows() == [
+        ["report", "kind", "state", "message"],
+        [faulty[1].label, "critical", "open", "No conclusion covers “pneumothorax”."],
+        [faulty[0].label, "side", "false_alarm", side.message],
+    ]
+    make_sample(study, [faulty[1]], [lead], blind=True)
+    assert [row[1] for row in rows()[1:]] == ["side"]
+
+
+def test_a_studys_own_term_dates_the_check_and_is_read_by_the_next(study, lead):
+    text = "FINDINGS: There is a lucent rind.\n\nIMPRESSION: Normal chest."
+    make_report(study, text, "rind")
+    client = client_of(lead)
+    check(lead)
+    assert listed(lead) == []
+    client.post(url("terms"), {"term": "lucent rind", "concept": "pneumothorax"})
+    assert "added terms" in client.get(url("completeness")).context["stale"].warning
+    check(lead)
+    assert listed(lead) == [("rind", "critical")]
+    assert "No conclusion covers “lucent rind”." in client.post(url("paste"), {"text": text}).text
 
 
 def test_default_terms_are_struck_by_unticking_them(study, lead, faulty):
