@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from bisect import bisect_left
+from collections import Counter
 from collections.abc import Iterator
 from enum import IntEnum, auto
 from functools import lru_cache
@@ -10,8 +11,10 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from classifier.codes import icd10
 from classifier.codes.acr import ANATOMY, PATHOLOGY, UNCLASSIFIED, as_code
+from classifier.codes.normality import NORMAL
 from classifier.codes.placing import Fits, Placer, placer_of
 from classifier.codes.title_index import features_of, stems_of, unread
+from classifier.lexicon.concept import ANATOMY as ANATOMY_ROLE
 from classifier.lexicon.lexicon import Lexicon
 from classifier.lexicon.mentions import Mention, reader_of
 from classifier.word_lists import WordLists
@@ -193,9 +196,17 @@ def _of_concept(placer: Placer, axis: str, asked: _Asked, within: str | None) ->
     concept, named, site, features = asked
     if axis == ANATOMY:
         yield from _ranked(placer.of_site(site, features) if site else {})
+        if lexicon[concept].role == ANATOMY_ROLE and not lexicon.acr(concept):
+            # A vein may be anywhere, but its kinds have their places.
+            kinds = Counter(node for name, node in _pointers(placer, axis) if lexicon.is_a(name, concept))
+            yield from ((node, _Rank.KIND_OF_CONCEPT, count) for node, count in kinds.items())
         return
     if not lexicon[concept].is_finding:
         yield from _ranked(titles.of_words(features_of([concept], lexicon)))
+        if placer.is_icd10 and concept == NORMAL and (node := placer.icd10_node(icd10.NORMAL)):
+            yield node, _Rank.CONCEPT, 1
+        if scheme.is_icd10 and lexicon[concept].role == ANATOMY_ROLE:
+            yield from _by_title(scheme, axis, lexicon.title(concept, icd10.LANGUAGE))
         yield from ((node, _Rank.RELATED_TITLE, 0) for node in titles.kinds_of(concept))
         return
     own_area = lexicon.acr(site)[:1] if site else ""
