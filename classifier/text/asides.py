@@ -5,29 +5,34 @@ import re
 from classifier.document import CONCLUSION, FINDINGS, HISTORY, Section
 from classifier.text.lines import BREAKS, LINE_BREAK, Span, is_finished, is_subheading
 from classifier.text.sentences import sentence_spans
-from classifier.text.statements import is_aside, is_footnote, opens_like_an_aside
+from classifier.text.technique import is_closing_note, is_remark, opens_like_a_remark
 
 # A remark on the technique is looked for this far into the findings, even after one that was not understood.
 _FRONT_SENTENCES = 3
 # A shorter one is a label, and stays with its sentence.
 _SHORTEST_LEAD_IN = 60
+_SHORTEST_LEAD_IN_LINE = 40
 _BEFORE_SENTENCE = re.compile(r":\s+(?=[^\W\d_])")
 
 
 def linkable_spans(text: str, section: Section, language: str) -> list[Span]:
     spans = list(sentence_spans(text, section.body, section.end, language))
     if section.kind == HISTORY:
-        return spans[:1] + [span for span in spans[1:] if not _is_aside(text, span, language, in_front=False)]
+        # A header's first sentence is its own. Without a header, any may be about the technique.
+        own = 1 if section.start < section.body else 0
+        return spans[:own] + [
+            span for span in spans[own:] if not _is_aside(text, span, language, in_front=not own)
+        ]
     if section.kind == FINDINGS:
         spans = _without_openings(text, spans, language)
     if section.kind == CONCLUSION or (section.kind == FINDINGS and section.end == len(text)):
-        while len(spans) > 1 and is_footnote(text[slice(*spans[-1])], language):
+        while len(spans) > 1 and is_closing_note(text[slice(*spans[-1])], language):
             spans.pop()
     return spans
 
 
 def _is_aside(text: str, span: Span, language: str, *, in_front: bool) -> bool:
-    return is_aside(text[span[0] : span[1]], language, in_front=in_front)
+    return is_remark(text[span[0] : span[1]], language, in_front=in_front)
 
 
 def _without_openings(text: str, spans: list[Span], language: str) -> list[Span]:
@@ -37,11 +42,11 @@ def _without_openings(text: str, spans: list[Span], language: str) -> list[Span]
     for index, span in enumerate(spans):
         first, last = span
         has_stop = text[last - 1] == "." or is_finished(text[last - 3 : last])
-        if in_front:
+        if in_front or (text[first] == "(" and text[last - 1] == ")"):
             is_suspect = True
         elif has_stop:
             is_placed_so = index < _FRONT_SENTENCES or text[first - 1] in BREAKS
-            is_suspect = is_placed_so and opens_like_an_aside(text[first:last], language)
+            is_suspect = is_placed_so and opens_like_a_remark(text[first:last], language)
         else:
             # Findings may end on advice, "MRI with contrast", that has only the words of a title.
             is_suspect = index + 1 < len(spans)
@@ -56,7 +61,10 @@ def _without_openings(text: str, spans: list[Span], language: str) -> list[Span]
 def _after_lead_in(text: str, first: int, last: int, language: str) -> int:
     """Where the finding begins in "Axial images were obtained in three phases, showing: A cyst."."""
     colon = _BEFORE_SENTENCE.search(text, first, last)
-    if not colon or colon.start() - first < _SHORTEST_LEAD_IN:
+    if not colon:
+        return first
+    shortest = _SHORTEST_LEAD_IN_LINE if LINE_BREAK.search(colon[0]) else _SHORTEST_LEAD_IN
+    if colon.start() - first < shortest:
         return first
     return colon.end() if _is_aside(text, (first, colon.start() + 1), language, in_front=True) else first
 

@@ -4,25 +4,29 @@ from itertools import islice
 
 from classifier.document import CONCLUSION, FINDINGS, HISTORY, Section
 from classifier.text.headers import COMPARISON, OTHER, TECHNIQUE
-from classifier.text.lines import LINE, is_finished
+from classifier.text.lines import BREAKS, LINE, Span, is_finished
 from classifier.text.sentences import sentence_spans
 from classifier.text.statements import (
     describes,
-    is_aside,
+    history_within,
     opens_like_a_finding,
     opens_like_a_history,
+    opens_like_a_technique,
     opens_like_an_aside,
     tells_of_the_patient,
 )
+from classifier.text.technique import is_remark, opens_like_a_remark
 
 _FRONT = (HISTORY, TECHNIQUE, COMPARISON, OTHER)
 # With this many sentences and no findings after them, a history holds the findings whatever their words.
 _LONG_HISTORY = 4
 _OPENING_LINES = 3
+_LONGEST_QUESTION = 60
 
 
 def with_findings_begun(text: str, sections: list[Section], language: str) -> list[Section]:
     """The sections, with the findings taken out of a history or technique that ran on into them."""
+    sections = _with_technique_above_history(text, sections, language)
     front = next((index for index, section in enumerate(sections) if _is_body(text, section)), len(sections))
     body = sections[front] if front < len(sections) else None
     has_findings = any(section.kind == FINDINGS for section in sections[front:])
@@ -37,9 +41,26 @@ def with_findings_begun(text: str, sections: list[Section], language: str) -> li
         section = sections[index]
         cut = _first_finding(text, section, has_findings, language) if section.kind in _FRONT else None
         if cut is not None:
-            parts = [section._replace(end=cut), Section(cut, cut, section.end, FINDINGS)]
-            return [*sections[:index], *parts, *sections[index + 1 :]]
+            rest = sections[index + 1 :]
+            goes_on = rest and rest[0].kind == FINDINGS and rest[0].body == section.end
+            end = rest.pop(0).end if goes_on else section.end
+            return [*sections[:index], section._replace(end=cut), Section(cut, cut, end, FINDINGS), *rest]
     return sections
+
+
+def _with_technique_above_history(text: str, sections: list[Section], language: str) -> list[Section]:
+    """What stands above the history is technique, if it opens so, tells nothing, and the findings come later."""
+    kinds = [section.kind for section in sections]
+    if kinds.count(FINDINGS) < 2:
+        return sections
+    index = kinds.index(FINDINGS)
+    section = sections[index]
+    prose = text[section.body : section.end].strip()
+    if section.start != section.body or kinds[index + 1] != HISTORY or CONCLUSION in kinds[:index]:
+        return sections
+    if not opens_like_a_technique(prose, language) or tells_of_the_patient(prose, language):
+        return sections
+    return [*sections[:index], section._replace(kind=TECHNIQUE), *sections[index + 1 :]]
 
 
 def _is_body(text: str, section: Section) -> bool:
@@ -57,7 +78,12 @@ def _first_finding(text: str, section: Section, has_findings: bool, language: st
     own = 0 if _is_letterhead(section) else 1
     # A history names diseases too.
     is_finding = describes if has_findings or section.kind == HISTORY else tells_of_the_patient
-    seen = [index for index in range(own, len(spans)) if is_finding(sentences[index], language)]
+    seen = [
+        index
+        for index in range(own, len(spans))
+        if is_finding(sentences[index], language)
+        or (section.kind == TECHNIQUE and _is_line_on_the_patient(text, spans[index], language))
+    ]
     if _is_letterhead(section):
         seen = [index for index in seen if is_finished(sentences[index])]
     needed = 2 if has_findings and section.kind == HISTORY else 1
@@ -72,11 +98,22 @@ def _first_finding(text: str, section: Section, has_findings: bool, language: st
     if section.kind == HISTORY and (start is not None or not has_findings):
         # What follows a remark on the technique is no longer history.
         above = range(1, len(spans) - 1 if start is None else start)
-        remarks = (index for index in above if is_aside(sentences[index], language, in_front=True))
+        remarks = (index for index in above if is_remark(sentences[index], language, in_front=True))
         start = next(remarks, start)
     if start is None:
         return None
     return spans[start - 1][1] if start else section.start
+
+
+def _is_line_on_the_patient(text: str, span: Span, language: str) -> bool:
+    """Whether a sentence opens a line, names something abnormal, and is no remark on the technique."""
+    sentence = text[slice(*span)]
+    opens_line = text[span[0] - 1] in BREAKS
+    return (
+        opens_line
+        and tells_of_the_patient(sentence, language)
+        and not opens_like_an_aside(sentence, language)
+    )
 
 
 def _with_history_first(text: str, section: Section, language: str) -> list[Section]:
@@ -84,17 +121,43 @@ def _with_history_first(text: str, section: Section, language: str) -> list[Sect
     lines = list(islice(LINE.finditer(text, section.body, section.end), _OPENING_LINES))
     if _is_history_above_technique([line[0].rstrip() for line in lines], language):
         return _parted(section, lines[0].end())
-    if not lines or not opens_like_a_history(lines[0][0], language):
+    if lines and (parts := _with_history_in_technique(text, section, lines[0][0], language)):
+        return parts
+    below_a_remark = bool(lines) and opens_like_a_remark(lines[0][0], language)
+    suspects = lines if below_a_remark else lines[:1]
+    if not any(opens_like_a_history(line[0], language) or "?" in line[0] for line in suspects):
         return [section]
-    cut = None
+    begins = ends = None
     for first, last in sentence_spans(text, section.body, section.end, language):
-        if opens_like_a_history(text[first:last], language) and not describes(text[first:last], language):
-            cut = last
-        elif cut is None:
+        sentence = text[first:last]
+        if _is_referral(sentence, language):
+            begins, ends = first if begins is None else begins, last
+        elif begins is not None and ends is not None:
+            if not text[section.body : begins].strip():
+                return _parted(section, ends)
+            rest = Section(begins, begins, section.end, FINDINGS)
+            return [section._replace(end=begins, kind=TECHNIQUE), *_parted(rest, ends)]
+        elif not is_remark(sentence, language, in_front=True):
             break
-        else:
-            return _parted(section, cut)
     return [section]
+
+
+def _is_referral(sentence: str, language: str) -> bool:
+    is_question = sentence.endswith("?") and len(sentence) <= _LONGEST_QUESTION
+    return is_question or (opens_like_a_history(sentence, language) and not describes(sentence, language))
+
+
+def _with_history_in_technique(text: str, section: Section, opening: str, language: str) -> list[Section]:
+    """The parts of findings that open with "CT was performed in a patient with …"; none if they do not."""
+    if not opens_like_an_aside(opening, language):
+        return []
+    spans = list(islice(sentence_spans(text, section.body, section.end, language), 2))
+    within = history_within(text[slice(*spans[0])], language) if len(spans) == 2 else None
+    if within is None:
+        return []
+    begins, ends = spans[0][0] + within, spans[0][1]
+    rest = Section(begins, begins, section.end, FINDINGS)
+    return [section._replace(end=begins, kind=TECHNIQUE), *_parted(rest, ends)]
 
 
 def _parted(section: Section, cut: int) -> list[Section]:
@@ -112,4 +175,6 @@ def _is_history_above_technique(lines: list[str], language: str) -> bool:
     first = lines[0]
     if not is_finished(first) or describes(first, language) or opens_like_a_finding(first, language):
         return False
-    return is_aside(lines[1], language, in_front=True) and not opens_like_an_aside(first, language)
+    if opens_like_a_remark(first, language):
+        return False
+    return is_remark(lines[1], language, in_front=True) and not is_remark(first, language, in_front=True)

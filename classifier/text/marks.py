@@ -30,7 +30,7 @@ _BOUNDARY = re.compile(r"[.!?][)\"”]?-?(?:\s+|,\s*)|(?<=[a-z]{2})\.(?=[A-Z])|[
 _LAST_WORDS = re.compile(r"\s(?=[^\W\d_])")
 _RUN_IN = re.compile(
     r"[*_#\[ ]{0,6}([^\W\d_][^\W\d_]*(?: [^\W\d_]+){0,3}?)"
-    r"(?: ?[-–—=]{1,2} |\.-|[–—;]|(?P<loose>\. |\*\*|\] |-(?=[A-Z][a-z])| {1,8}(?=[A-Z][a-z ]|1[.)])|\t))"
+    r"(?: ?[-–—=]{1,2} |\.-|[–—;]|(?P<loose>\. |\*\*|\] |-(?=[A-ZÀ-Þ][a-zà-ÿ])| {1,8}(?=[A-ZÀ-Þ][a-zà-ÿ '’]|1[.)])|\t))"
 )
 _GLUED = re.compile(r"[A-Z](?<=[\w)].)(?:[a-zà-ÿ]{5,}|(?<=[a-zà-ÿ].)[A-ZÀ-Þ]{5,}) ?$")
 _SHOUTED = re.compile(r"[A-ZÀ-Þ]{6}")
@@ -148,7 +148,8 @@ class _Reader:
     def bare(self, line: str, name: str, fresh: bool, parted: bool) -> str | None:
         """The kind of a line that holds a header and nothing else, without a colon."""
         if not name or self._opens_like_a_sentence(name):
-            return self.own.get(name)
+            signs = exact_kind(name, self.language) == headers.SIGNATURE and parted and line[0].isupper()
+            return self.own.get(name) or (headers.SIGNATURE if signs else None)
         kind = self.kind(name, exact=is_finished(line))
         if kind == headers.ADDENDUM or name in self.own:
             return kind if fresh or not line.islower() else None
