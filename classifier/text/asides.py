@@ -5,13 +5,21 @@ import re
 from classifier.document import CONCLUSION, FINDINGS, HISTORY, Section
 from classifier.text.lines import BREAKS, LINE_BREAK, Span, is_finished, is_subheading
 from classifier.text.sentences import sentence_spans
-from classifier.text.technique import is_closing_note, is_remark, opens_like_a_remark
+from classifier.text.technique import (
+    is_bare_title,
+    is_closing_note,
+    is_lead_in,
+    is_remark,
+    names_only_anatomy,
+    opens_like_a_remark,
+)
 
 # A remark on the technique is looked for this far into the findings, even after one that was not understood.
 _FRONT_SENTENCES = 3
 # A shorter one is a label, and stays with its sentence.
 _SHORTEST_LEAD_IN = 60
 _SHORTEST_LEAD_IN_LINE = 40
+_MORE = re.compile(r"\S")
 _BEFORE_SENTENCE = re.compile(r":\s+(?=[^\W\d_])")
 
 
@@ -21,11 +29,13 @@ def linkable_spans(text: str, section: Section, language: str) -> list[Span]:
         # A header's first sentence is its own. Without a header, any may be about the technique.
         own = 1 if section.start < section.body else 0
         return spans[:own] + [
-            span for span in spans[own:] if not _is_aside(text, span, language, in_front=not own)
+            span
+            for span in spans[own:]
+            if not _is_aside(text, span, language, in_front=not own) and not _is_title(text, span, language)
         ]
     if section.kind == FINDINGS:
         spans = _without_openings(text, spans, language)
-    if section.kind == CONCLUSION or (section.kind == FINDINGS and section.end == len(text)):
+    if section.kind in (FINDINGS, CONCLUSION):
         while len(spans) > 1 and is_closing_note(text[slice(*spans[-1])], language):
             spans.pop()
     return spans
@@ -33,6 +43,12 @@ def linkable_spans(text: str, section: Section, language: str) -> list[Span]:
 
 def _is_aside(text: str, span: Span, language: str, *, in_front: bool) -> bool:
     return is_remark(text[span[0] : span[1]], language, in_front=in_front)
+
+
+def _is_title(text: str, span: Span, language: str) -> bool:
+    first, last = span
+    is_a_line = text[first - 1] in BREAKS and text[last - 1].isalnum()
+    return is_a_line and is_bare_title(text[first:last], language)
 
 
 def _without_openings(text: str, spans: list[Span], language: str) -> list[Span]:
@@ -49,13 +65,20 @@ def _without_openings(text: str, spans: list[Span], language: str) -> list[Span]
             is_suspect = is_placed_so and opens_like_a_remark(text[first:last], language)
         else:
             # Findings may end on advice, "MRI with contrast", that has only the words of a title.
-            is_suspect = index + 1 < len(spans)
+            is_suspect = index + 1 < len(spans) or ":" in text[first:last]
         if is_suspect and _is_aside(text, span, language, in_front=in_front):
             in_front = True
+        elif in_front and not has_stop and _MORE.search(text, last) and _opens(text[first:last], language):
+            continue
         elif has_stop or not _heads_what_follows(text, spans, index, language):
             kept.append((_after_lead_in(text, first, last, language), last) if in_front else span)
             in_front = False
     return kept
+
+
+def _opens(line: str, language: str) -> bool:
+    """Whether an unfinished line above the first finding is a title, or hands over to the findings."""
+    return is_lead_in(line, language) if line.endswith(":") else is_bare_title(line, language)
 
 
 def _after_lead_in(text: str, first: int, last: int, language: str) -> int:
@@ -66,17 +89,22 @@ def _after_lead_in(text: str, first: int, last: int, language: str) -> int:
     shortest = _SHORTEST_LEAD_IN_LINE if LINE_BREAK.search(colon[0]) else _SHORTEST_LEAD_IN
     if colon.start() - first < shortest:
         return first
-    return colon.end() if _is_aside(text, (first, colon.start() + 1), language, in_front=True) else first
+    lead_in = text[first : colon.start() + 1]
+    return (
+        colon.end() if is_remark(lead_in, language, in_front=True) or is_lead_in(lead_in, language) else first
+    )
 
 
 def _heads_what_follows(text: str, spans: list[Span], index: int, language: str) -> bool:
     """A list's entry, as in "Metastases in: / Liver / Spleen", is no heading."""
     first, last = spans[index]
-    if index + 1 == len(spans) or not is_subheading(text[first:last], language):
+    if index + 1 == len(spans):
         return False
     margin = LINE_BREAK.split(text[max(0, first - 10) : first])[-1].strip()
     if margin not in ("", "**"):
         return False
     next_first, next_last = spans[index + 1]
     list_follows = bool(text[last:next_first].strip())
-    return list_follows or is_finished(text[next_last - 3 : next_last])
+    if not list_follows and not is_finished(text[next_last - 3 : next_last]):
+        return False
+    return is_subheading(text[first:last], language) or names_only_anatomy(text[first:last], language)

@@ -3,25 +3,28 @@
 from itertools import islice
 
 from classifier.document import CONCLUSION, FINDINGS, HISTORY, Section
-from classifier.text.headers import COMPARISON, OTHER, TECHNIQUE
+from classifier.text.headers import COMPARISON, OTHER, RECOMMENDATION, SIGNATURE, TECHNIQUE
 from classifier.text.lines import BREAKS, LINE, Span, is_finished
 from classifier.text.sentences import sentence_spans
 from classifier.text.statements import (
+    SIZE,
     describes,
     history_within,
+    names_a_complaint,
     opens_like_a_finding,
     opens_like_a_history,
     opens_like_a_technique,
     opens_like_an_aside,
     tells_of_the_patient,
 )
-from classifier.text.technique import is_remark, opens_like_a_remark
+from classifier.text.technique import is_remark, may_be_a_finding, opens_like_a_remark
 
-_FRONT = (HISTORY, TECHNIQUE, COMPARISON, OTHER)
+_FRONT = (HISTORY, TECHNIQUE, COMPARISON, OTHER, SIGNATURE, RECOMMENDATION)
 # With this many sentences and no findings after them, a history holds the findings whatever their words.
 _LONG_HISTORY = 4
 _OPENING_LINES = 3
 _LONGEST_QUESTION = 60
+_LONGEST_COMPLAINT = 100
 
 
 def with_findings_begun(text: str, sections: list[Section], language: str) -> list[Section]:
@@ -77,7 +80,7 @@ def _first_finding(text: str, section: Section, has_findings: bool, language: st
     # A header's first sentence is its own.
     own = 0 if _is_letterhead(section) else 1
     # A history names diseases too.
-    is_finding = describes if has_findings or section.kind == HISTORY else tells_of_the_patient
+    is_finding = describes if has_findings or section.kind == HISTORY else may_be_a_finding
     seen = [
         index
         for index in range(own, len(spans))
@@ -95,9 +98,10 @@ def _first_finding(text: str, section: Section, has_findings: bool, language: st
     elif not has_findings and section.kind == HISTORY and len(spans) >= _LONG_HISTORY:
         rest = range(1, len(spans))
         start = next((index for index in rest if opens_like_a_finding(sentences[index], language)), None)
-    if section.kind == HISTORY and (start is not None or not has_findings):
-        # What follows a remark on the technique is no longer history.
-        above = range(1, len(spans) - 1 if start is None else start)
+    if section.kind == HISTORY:
+        # What follows a remark on the technique is no longer history, unless it tells nothing and findings do follow.
+        last = len(spans) - 1 if seen or not has_findings else 0
+        above = range(1, last if start is None else start)
         remarks = (index for index in above if is_remark(sentences[index], language, in_front=True))
         start = next(remarks, start)
     if start is None:
@@ -125,12 +129,13 @@ def _with_history_first(text: str, section: Section, language: str) -> list[Sect
         return parts
     below_a_remark = bool(lines) and opens_like_a_remark(lines[0][0], language)
     suspects = lines if below_a_remark else lines[:1]
-    if not any(opens_like_a_history(line[0], language) or "?" in line[0] for line in suspects):
+    if not any(_may_refer(line[0], language) for line in suspects):
         return [section]
     begins = ends = None
     for first, last in sentence_spans(text, section.body, section.end, language):
         sentence = text[first:last]
-        if _is_referral(sentence, language):
+        on_its_line = ends is not None and len(lines) > 1 and last <= lines[0].end()
+        if _is_referral(sentence, language) or (on_its_line and _carries_on_a_history(sentence, language)):
             begins, ends = first if begins is None else begins, last
         elif begins is not None and ends is not None:
             if not text[section.body : begins].strip():
@@ -142,9 +147,29 @@ def _with_history_first(text: str, section: Section, language: str) -> list[Sect
     return [section]
 
 
+def _may_refer(line: str, language: str) -> bool:
+    return (
+        "?" in line
+        or opens_like_a_history(line, language)
+        or names_a_complaint(line[:_LONGEST_COMPLAINT], language)
+    )
+
+
 def _is_referral(sentence: str, language: str) -> bool:
-    is_question = sentence.endswith("?") and len(sentence) <= _LONGEST_QUESTION
-    return is_question or (opens_like_a_history(sentence, language) and not describes(sentence, language))
+    if "?" in (sentence[0], sentence[-1]) and len(sentence) <= _LONGEST_QUESTION:
+        return True
+    if describes(sentence, language):
+        return False
+    if opens_like_a_history(sentence, language):
+        return True
+    is_short = len(sentence) <= _LONGEST_COMPLAINT
+    return is_short and names_a_complaint(sentence, language) and _carries_on_a_history(sentence, language)
+
+
+def _carries_on_a_history(sentence: str, language: str) -> bool:
+    if describes(sentence, language) or opens_like_a_finding(sentence, language) or SIZE.search(sentence):
+        return False
+    return not is_remark(sentence, language, in_front=True)
 
 
 def _with_history_in_technique(text: str, section: Section, opening: str, language: str) -> list[Section]:

@@ -7,7 +7,7 @@ from itertools import pairwise
 from classifier.text.folding import words
 from classifier.text.headers import is_organ_label, is_title
 from classifier.text.phrases import openers, pattern_of, phrases, setting
-from classifier.text.statements import heads_a_side, is_aside, is_common_word, is_heading, is_measure, is_side
+from classifier.text.statements import heads_a_side, is_aside, is_heading, is_measure, is_no_name, is_side
 
 Span = tuple[int, int]
 
@@ -21,7 +21,7 @@ MARKER = re.compile(
     rf"""
       [{BULLETS}·]+ | [-–—*]{{1,3}}(?!\S) | (?:[+>]|[-=]>)(?=\s+[^\W\d]) | [-–—*](?=[^\W\d])
     | o(?=\t|\ \ |\ [A-ZÀ-Þ][a-zà-ÿ])
-    | \#?\d{{1,2}} (?: \.?\)-? | \.-(?!\d) | \.(?=\s|$|[^\W\d]{{2}})
+    | \#?\d{{1,2}} (?: \.?\)-? | \.-(?!\d) | \.(?=\s|$|[^\W\d]{{2}}|[A-Z]\ [a-z])
                   | [:/](?=\ [A-ZÀ-Þ]) | \ ?[-–](?=\ ?[A-ZÀ-Þ][a-zà-ÿ\ ]|\ [A-ZÀ-Þ]) )
     | [(\[]\d{{1,2}}[)\]] | \#\d{{1,2}}(?=\s)
     | \(?(?:[a-hA-H]|[ivx]{{1,4}}|[IVX]{{1,4}})\)(?=\s)
@@ -154,7 +154,7 @@ def _wraps(line: str, following: str, full: bool, stop_ahead: bool, language: st
     if _awaits_noun(line, language):
         return True
     has_reason_for_capital = setting(language, "sentences.capital_nouns") or line.istitle()
-    if first.istitle() and not has_reason_for_capital and is_common_word("".join(words(first)[:1]), language):
+    if first.istitle() and not has_reason_for_capital and is_no_name("".join(words(first)[:1]), language):
         return False
     in_prose = len(line) >= _NARROWEST and _STOP.search(line) is not None and first[:2].isupper()
     return stop_ahead and (full or (in_prose and not line.isupper()))
@@ -310,7 +310,13 @@ class _Layout:
             return True
         if self._hangs_under_item(i, opened) or self._is_cell(i):
             return True
-        return _wraps(line, following, self._follows_full_line(i), self._stop_ahead[i], self._language)
+        stop_ahead = self._stop_ahead[i] and not self._is_plainly_unwrapped(i)
+        return _wraps(line, following, self._follows_full_line(i), stop_ahead, self._language)
+
+    def _is_plainly_unwrapped(self, i: int) -> bool:
+        """In a text with lines too long to be wrapped, a short one in small letters ends where it does."""
+        line = self._lines[i - 1]
+        return self._width > _WIDEST and line[0].islower() and len(line) < _LONGEST_CELL
 
     def _is_cell(self, i: int) -> bool:
         """Whether a line is one of a list of sizes, or of a table that was exported with a line for each cell."""

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from classifier.document import CONCLUSION, FINDINGS, HISTORY
 from classifier.text import headers
 from classifier.text.folding import words
-from classifier.text.headers import exact_kind, header_kind, is_organ_label, normalise_header
+from classifier.text.headers import exact_kind, header_kind, normalise_header
 from classifier.text.lines import MARKER, has_blank_line, is_cut_short, is_finished, line_spans
 from classifier.text.phrases import any_of, in_any_language, phrases, setting, spelled_in_any_language
 from classifier.text.statements import inflected
@@ -35,16 +35,9 @@ _RUN_IN = re.compile(
 _GLUED = re.compile(r"[A-Z](?<=[\w)].)(?:[a-zà-ÿ]{5,}|(?<=[a-zà-ÿ].)[A-ZÀ-Þ]{5,}) ?$")
 _SHOUTED = re.compile(r"[A-ZÀ-Þ]{6}")
 _NUMBERING = re.compile(r"^\W*(?:\d{1,2}|[IVX]{1,4}|[A-F])[.)]\s+")
-_MAPPABLE = re.compile(r"[^\W\d]+(?: [^\W\d]+){0,4}")
 _SPACED_OUT = re.compile(r"(?:[a-z] ){4,}[a-z]")
-_LIST_ITEM = re.compile(r"(?:\d{1,2}[.)]|[-•*])\s")
-_ITEM_BEFORE = re.compile(r"[.;:] +\d{1,2}[.)] +$")
-_FIRST_ITEM = re.compile(r"\s*1[.)]\s")
-_MAIN = (FINDINGS, CONCLUSION, headers.FINDINGS_AND_CONCLUSION)
-_CONCLUDING = (CONCLUSION, headers.FINDINGS_AND_CONCLUSION)
-# The share of a report that stands above a conclusion whose header is only guessed.
-_EARLIEST_CONCLUSION = 0.3
-_PLAIN = (*_MAIN, HISTORY, headers.TECHNIQUE, headers.COMPARISON, headers.RECOMMENDATION, headers.ADDENDUM)
+MAIN = (FINDINGS, CONCLUSION, headers.FINDINGS_AND_CONCLUSION)
+PLAIN = (*MAIN, HISTORY, headers.TECHNIQUE, headers.COMPARISON, headers.RECOMMENDATION, headers.ADDENDUM)
 
 
 @lru_cache(maxsize=4096)
@@ -119,7 +112,7 @@ def _is_doctors_name(line: str, language: str) -> bool:
     if line[0].islower() or not _doctors_title(language).search(line):
         return False
     name, _, post = line.rpartition(",")
-    if name and _kind_by_words(" ".join(words(post)), False, language) == headers.OTHER:
+    if name and kind_by_words(" ".join(words(post)), False, language) == headers.OTHER:
         line = name  # "Dr. A. Reader, consultant radiologist"
     parts = words(line)
     doctors = phrases(language, "sentences.doctors")
@@ -161,7 +154,7 @@ class _Reader:
             return kind
         # "Follow-up." and "Correction" may be all that a sentence says.
         like_a_sentence = is_finished(line) or _NUMBERING.match(line)
-        if kind == headers.OTHER or (like_a_sentence and kind not in _MAIN):
+        if kind == headers.OTHER or (like_a_sentence and kind not in MAIN):
             return None
         return kind
 
@@ -182,7 +175,7 @@ class _Reader:
 
     def _is_plain_or_own(self, kind: str | None, name: str) -> bool:
         """Whether a header is sure enough to be taken where it does not stand out."""
-        return kind in _PLAIN or name in self.own
+        return kind in PLAIN or name in self.own
 
     def _is_sure(self, name: str) -> bool:
         return name in phrases(self.language, "headers.sure")
@@ -194,9 +187,10 @@ class _Reader:
             return None
         name = _name(match[1])
         kind = self.kind(name, exact=True)
-        if not kind or not self._is_plain_or_own(kind, name):
-            return None
         separator, in_capitals = match["loose"], match[1].isupper()
+        depends_on_place = kind in (headers.DIAGNOSIS, headers.READING) and separator is None
+        if not kind or not (depends_on_place or self._is_plain_or_own(kind, name)):
+            return None
         if separator == ". ":
             if not in_capitals and kind in (headers.RECOMMENDATION, headers.ADDENDUM):
                 return None
@@ -252,7 +246,7 @@ class _Reader:
             unmistakable = (
                 header.isupper() and follows_header and name in in_any_language("headers.unmistakable")
             )
-            is_main = kind in _MAIN and (follows_header or (kind != FINDINGS and follows_words))
+            is_main = kind in MAIN and (follows_header or (kind != FINDINGS and follows_words))
             # Where every noun has a capital, the word before must be one too: not "zur klinischen Indikation:".
             amid_phrase = setting(self.language, "sentences.capital_nouns") and before.split()[-1].islower()
             is_front = kind in (HISTORY, headers.TECHNIQUE) and self._is_sure(name) and not amid_phrase
@@ -304,7 +298,7 @@ class _Reader:
                 yield mark
 
 
-def _candidates(text: str, language: str, own: Mapping[str, str]) -> list[Mark]:
+def candidates(text: str, language: str, own: Mapping[str, str]) -> list[Mark]:
     """Every mark, in order. Of those that start together, a header comes before a label, and the longer first."""
     reader = _Reader(text, language, own)
     found: list[Mark] = []
@@ -318,41 +312,13 @@ def _candidates(text: str, language: str, own: Mapping[str, str]) -> list[Mark]:
     return sorted(found, key=lambda mark: (mark.start, mark.kind is None, -mark.body))
 
 
-def find_marks(text: str, language: str, own: Mapping[str, str]) -> tuple[list[Mark], tuple[str, ...]]:
-    """A report's headers and line-opening labels in order, and the names of the labels that are not known."""
-    marks: list[Mark] = []
-    main = None
-    for mark in _candidates(text, language, own):
-        overlaps = marks and (mark.start < marks[-1].body or mark.start == marks[-1].start)
-        if overlaps:
-            continue
-        if mark.kind is None and main is None and mark.name in phrases(language, "headers.of_findings"):
-            mark = mark._replace(body=mark.start, kind=FINDINGS)
-        if mark.kind is None and mark.name:
-            mark = mark._replace(kind=_kind_by_words(mark.name, main is None, language))
-        if mark.kind in _MAIN:
-            main = mark
-        elif main and mark.kind and mark.name not in own:
-            mark = mark._replace(kind=_kind_within(text, mark, main))
-        marks.append(mark._replace(kind=None) if mark.kind == headers.LABEL else mark)
-    marks = _with_conclusion_by_words(text, marks, own, language)
-    labels = (mark.name for mark in marks if mark.kind is None and mark.name not in own)
-    return marks, tuple(dict.fromkeys(name for name in labels if _is_unknown(name, language)))
-
-
-@lru_cache(maxsize=4096)
-def _is_unknown(name: str, language: str) -> bool:
-    is_label = is_organ_label(name, language) or header_kind(name, language)
-    return bool(_MAPPABLE.fullmatch(name)) and not is_label
-
-
 @cache
 def _staff_words(language: str) -> tuple[frozenset[str], frozenset[str]]:
     staff = inflected(phrases(language, "headers.staff"), language)
     return staff, staff | phrases(language, "headers.staff_details") | phrases(language, "stop_words")
 
 
-def _kind_by_words(name: str, in_front: bool, language: str) -> str | None:
+def kind_by_words(name: str, in_front: bool, language: str) -> str | None:
     """The kind of a label that no list has, where its words tell it."""
     parts = name.split()
     staff, allowed = _staff_words(language)
@@ -361,30 +327,3 @@ def _kind_by_words(name: str, in_front: bool, language: str) -> str | None:
     if in_front and not phrases(language, "headers.history_words").isdisjoint((parts[0], parts[-1])):
         return HISTORY
     return None
-
-
-def _with_conclusion_by_words(
-    text: str, marks: list[Mark], own: Mapping[str, str], language: str
-) -> list[Mark]:
-    """Where no header opens a conclusion, the last label such as "Impression of today's scan:" does."""
-    if any(mark.kind in _CONCLUDING for mark in marks):
-        return marks
-    telling = phrases(language, "headers.conclusion_words")
-    for index in reversed(range(len(marks))):
-        mark = marks[index]
-        if mark.kind in (FINDINGS, HISTORY) or mark.start < len(text) * _EARLIEST_CONCLUSION:
-            break
-        parts = mark.name.split()
-        if mark.kind is None and mark.name not in own and not telling.isdisjoint(parts[:1] + parts[-1:]):
-            return [*marks[:index], mark._replace(kind=CONCLUSION), *marks[index + 1 :]]
-    return marks
-
-
-def _kind_within(text: str, mark: Mark, main: Mark) -> str | None:
-    """The kind of a lesser header after `main`. "Presentation: cephalic" and "2. Follow-up: CT" open nothing."""
-    if mark.name in in_any_language("headers.also_labels"):
-        return None if main.kind == FINDINGS else headers.OTHER
-    item_in_line = _ITEM_BEFORE.search(text, max(0, mark.start - 8), mark.start)
-    numbered = _LIST_ITEM.match(text, mark.start) or (item_in_line and _FIRST_ITEM.match(text, main.body))
-    listed = numbered and not _LIST_ITEM.match(text, main.start)
-    return None if listed and mark.kind in _PLAIN and mark.kind != headers.ADDENDUM else mark.kind

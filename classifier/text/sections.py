@@ -21,9 +21,7 @@ from classifier.text.headers import (
 )
 from classifier.text.lines import (
     LINE_BREAK,
-    Span,
     has_blank_line,
-    is_cut_short,
     is_exam_name,
     is_finished,
     item_number,
@@ -33,15 +31,15 @@ from classifier.text.lines import (
 from classifier.text.marks import Mark
 from classifier.text.phrases import in_any_language, phrases
 from classifier.text.sentences import sentence_spans
+from classifier.text.signing import with_signing
 from classifier.text.statements import opens_with_an_organ
+from classifier.text.titles import end_of_greeting, end_of_title, opens_with
 
 _UNHEADED = "unheaded"
 _ASIDES = (TECHNIQUE, COMPARISON, OTHER, SIGNATURE)
 _OPENING = (HISTORY, TECHNIQUE, COMPARISON, FINDINGS)
-_LONGEST_TITLE = 200
 _MOST_LABELS = 200
 _BEFORE_ITEM = re.compile(r"[.;] +(?=\d)")
-_RUN_IN_TITLE = re.compile(r"(?:[A-ZÀ-Þ][A-ZÀ-Þ,-]* ){3,20}(?=[A-ZÀ-Þ][a-zà-ÿ])")
 
 
 def _settle_kinds(marks: list[Mark]) -> list[Mark]:
@@ -84,62 +82,15 @@ def _yields_to(mark: Mark, final: Mark) -> bool:
     return not weak.isdisjoint(mark.name.split()) and weak.isdisjoint(final.name.split())
 
 
-def _end_of_title(text: str, lines: list[Span], language: str) -> int | None:
-    """Where the name of the examination ends, if one stands among the first lines."""
-    end = None
-    for index, (first, last) in enumerate(lines[:8]):
-        line = text[first:last]
-        below = text[slice(*lines[index + 1])] if index + 1 < len(lines) else ""
-        short, goes_on = len(line) < _LONGEST_TITLE, below[:1].islower()
-        if end:
-            wrapped = short and not is_finished(line) and _is_plain(line, language)
-            if not wrapped:
-                break
-            end = last
-        elif short and is_title(line, language):
-            runs_on = is_cut_short(line, language) or (goes_on and not line.islower())
-            if runs_on and not _is_plain(below, language):
-                break
-            end = last
-        elif (shouted := _RUN_IN_TITLE.match(line)) and is_title(shouted[0], language):
-            return first + shouted.end()
-        elif is_finished(line) or len(line) > 60 or goes_on:
-            break
-    return end
-
-
-def _opens_with(text: str, first: int, last: int, key: str, language: str) -> bool:
-    opening = words(text[first : min(last, first + 30)])
-    return any(" ".join(opening[:length]) in phrases(language, key) for length in (1, 2, 3, 4))
-
-
-def _end_of_greeting(text: str, lines: list[Span], language: str) -> int | None:
-    """Where the salutation and thanks that open a letter end."""
-    end = None
-    for first, last in lines[:4]:
-        if not _opens_with(text, first, last, "sentences.greetings", language):
-            break
-        # The findings may begin on the line of the thanks.
-        end = next(sentence_spans(text, first, last, language), (first, last))[1]
-        if text[end:last].strip(", "):
-            break
-        end = last
-    return end
-
-
-def _is_plain(line: str, language: str) -> bool:
-    return line[:1].isalpha() and headers.is_organ_label(" ".join(words(line)), language)
-
-
 def _unheaded(text: str, section: Section, has_findings: bool, language: str) -> Iterator[Section]:
     """Text under no header: a letterhead and a title, and then the findings or a line of history."""
     start, body, end, _ = section
     lines = line_spans(text, body, end)
-    if greeted := _end_of_greeting(text, lines, language):
+    if greeted := end_of_greeting(text, lines, language):
         yield Section(start, body, greeted, OTHER)
         start = body = greeted
         lines = line_spans(text, body, end)
-    title = _end_of_title(text, lines, language)
+    title = end_of_title(text, lines, language)
     if title and (has_findings or title < lines[-1][1]):
         yield Section(start, body, title, TECHNIQUE)
         start = body = title
@@ -294,7 +245,7 @@ def _with_summing_up(text: str, section: Section, language: str) -> list[Section
     spans = list(sentence_spans(text, section.body, section.end, language))
     for index, (first, last) in enumerate(spans):
         near_end = index >= max(2, len(spans) - 2)
-        sums_up = _opens_with(text, first, last, "sentences.summing_up", language)
+        sums_up = opens_with(text, first, last, "sentences.summing_up", language)
         if index and (sums_up or (near_end and _closes(text, first, last, language))):
             gaps = ((above[1], below[0]) for above, below in pairwise(spans[index:]))
             end = next((gap[0] for gap in gaps if has_blank_line(text, *gap)), section.end)
@@ -386,4 +337,4 @@ def _sections(text: str, marks: list[Mark], language: str) -> list[Section]:
                 sections.extend(_assessments(text, part, inline, language))
             else:
                 sections.append(part)
-    return with_findings_begun(text, sections, language)
+    return with_signing(text, with_findings_begun(text, sections, language), language)

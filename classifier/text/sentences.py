@@ -24,7 +24,7 @@ from classifier.text.phrases import (
     setting,
     spelled_in_any_language,
 )
-from classifier.text.statements import is_common_word
+from classifier.text.statements import is_common_word, vocabulary
 
 # Every alternative matches once it has begun, so a long run of stops is read only once.
 _CANDIDATE = re.compile(rf"[.!?…{BULLETS})](?:(?<=[.!?…])[.!?…]*(?: \.(?!\w))*[)\]\"'”’»]*(?:-(?!\S))?)?")
@@ -69,6 +69,14 @@ def _last_parts(language: str) -> frozenset[str]:
 @cache
 def _truncations(language: str) -> tuple[str, ...]:
     return tuple(phrases(language, "sentences.truncations"))
+
+
+@cache
+def _shortened_dimensions(language: str) -> frozenset[str]:
+    whole = phrases(language, "statements.dimensions")
+    beginnings = {word[:length] for word in whole for length in range(3, len(word) - 1)}
+    known = vocabulary(language)
+    return frozenset(beginnings - known.measures - known.anatomy - known.telling - _last_parts(language))
 
 
 @lru_cache(maxsize=8192)
@@ -201,13 +209,26 @@ class _Stop:
         adjective = last.islower() or (last == self.before and last.istitle())
         if how is None and adjective and last.endswith(_truncations(language)):
             how = _SELDOM
-        if how == _NEVER:
+        if how == _NEVER or self._shortens_a_dimension():
             return False
+        if how == _SELDOM and self._is_unit():
+            how = _OFTEN
         if how == _SELDOM:
             return self._sentence_plainly_follows()
         if how == _OFTEN:
             return self._ends_after_unit()
         return not self.small_follows or self._ends_before_small_letter()
+
+    def _shortens_a_dimension(self) -> bool:
+        """As in "diam. 5 mm" and "thickn. 3 mm"."""
+        if not self.following[:1].isdecimal() or (self.next_item_follows and self.in_list):
+            return False
+        return _plain(self.last) in _shortened_dimensions(self.language)
+
+    def _is_unit(self) -> bool:
+        """After a number, "min." is minutes and not "minimal"."""
+        follows_number = self.before.removesuffix(self.last).rstrip()[-1:].isdecimal()
+        return follows_number and self.last in in_any_language("sentences.units_of_time")
 
     def _is_number_sign(self) -> bool:
         """As in "image no. 4"."""
@@ -220,7 +241,12 @@ class _Stop:
         if not self.following[:1].isupper():
             return False
         opener_follows = _plain(self.following) in openers(self.language)
-        return opener_follows or _ends_short_line(self.text, self.after, self.resumes)
+        if opener_follows or _ends_short_line(self.text, self.after, self.resumes):
+            return True
+        # "Ergüsse bds. Herz normal": said of the noun before it, "on both sides" is not said of an organ after it.
+        follows_noun = self.before.removesuffix(self.last).rstrip().rpartition(" ")[2].istitle()
+        is_both = self.last in phrases(self.language, "sides.both")
+        return is_both and follows_noun and _plain(self.following) in phrases(self.language, "titles.organs")
 
     def _ends_after_unit(self) -> bool:
         """After a unit, or another abbreviation that often ends a sentence."""
@@ -245,7 +271,8 @@ class _Stop:
             is_whole = is_common_word(_plain(self.last), language)
             return len(self.last) > 5 and (is_whole or self._sure_opener_follows())
         denies = following in phrases(language, "negation.before")
-        return len(self.last) > 5 or denies or self._sure_opener_follows()
+        is_whole = len(self.last) > 5 or is_common_word(_plain(self.last), language)
+        return is_whole or denies or self._sure_opener_follows()
 
     def _sure_opener_follows(self) -> bool:
         return self.following in phrases(self.language, "sentences.sure_openers")

@@ -9,8 +9,8 @@ from classifier.document import CONCLUSION, LINKABLE, Document, Section, Sentenc
 from classifier.languages import check_language
 from classifier.text.asides import linkable_spans
 from classifier.text.detection import detect_language
+from classifier.text.labels import find_marks
 from classifier.text.lines import LABEL_START, LINE_BREAK, has_blank_line
-from classifier.text.marks import find_marks
 from classifier.text.sections import find_sections
 
 _FIXED_SPACE = re.compile("[\xa0\u2000-\u200a\u202f]")

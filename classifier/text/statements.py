@@ -76,6 +76,7 @@ class _Vocabulary:
         self.describing = listed("statements.describing") - others
         abnormal = (listed("statements.abnormal") - others) | phrases(language, "statements.abnormal")
         self.telling = self.describing | abnormal
+        self.complaints = listed("statements.complaints")
         self.settings = phrases(language, "statements.settings")
         self.abnormal_endings = tuple(phrases(language, "statements.abnormal_endings"))
         denying = {phrase for phrase in phrases(language, "negation.before") if " " not in phrase}
@@ -277,6 +278,13 @@ def opens_like_a_history(sentence: str, language: str) -> bool:
     return not phrases(language, "statements.history").isdisjoint(openings)
 
 
+def names_a_complaint(sentence: str, language: str) -> bool:
+    """Whether a sentence has what a patient or a referrer reports, and no image shows: pain, a fall, a fever."""
+    parts = words(sentence)
+    known = vocabulary(language)
+    return not known.complaints.isdisjoint(parts) and known.denying.isdisjoint(parts[:2])
+
+
 def history_within(sentence: str, language: str) -> int | None:
     """Where the history begins in "CT was performed with contrast in a patient with fever"."""
     if describes(sentence, language):
@@ -293,3 +301,10 @@ def is_common_word(word: str, language: str) -> bool:
     """Whether a word of reports is no name, so that a capital shows it to open a sentence."""
     known = vocabulary(language)
     return word in known.telling or word in known.anatomy
+
+
+def is_no_name(word: str, language: str) -> bool:
+    """Whether a word of findings, headings or the technique would have no capital within a sentence."""
+    known = vocabulary(language)
+    is_technical = word in known.performed and word not in in_any_language("statements.brands")
+    return is_technical or word in known.headings or is_common_word(word, language)

@@ -20,6 +20,8 @@ from classifier.text.statements import (
     is_about_an_organ,
     is_aside,
     is_footnote,
+    is_heading,
+    opens_like_a_finding,
     own_words,
     tells_of_the_patient,
     vocabulary,
@@ -61,7 +63,54 @@ def is_remark(sentence: str, language: str, *, in_front: bool) -> bool:
         return False
     weighed = _Weighed(sentence, parts, language)
     is_likely = weighed.says_how(in_front) or weighed.compares() or (in_front and weighed.is_title())
-    return is_likely and not weighed.leaves_room_for_a_finding() and not _names_a_finding(sentence, language)
+    return is_likely and not weighed.leaves_room_for_a_finding() and not names_a_finding(sentence, language)
+
+
+def is_bare_title(line: str, language: str) -> bool:
+    """Whether an unfinished line has only parts of the body, words of the technique and a date."""
+    parts = words(line)
+    if len(parts) > _LONGEST_TITLE or ":" in line or vocabulary(language).unknown(parts):
+        return False
+    has_sign = any(map(_is_sign, parts, repeat(language)))
+    return has_sign and not is_heading(line, language) and is_silent(line, language)
+
+
+def is_lead_in(sentence: str, language: str) -> bool:
+    """Whether the words before a colon only hand over to the findings: "The examination shows the following:"."""
+    known = vocabulary(language)
+    parts = words(sentence)
+    if not any(_is_sign(word, language) or word in known.announcing for word in parts):
+        return False
+    if not (known.sides.isdisjoint(parts) and known.denying.isdisjoint(parts)) or SIZE.search(sentence):
+        return False
+    if any(word in known.telling and word not in known.describing for word in parts):
+        return False
+    return known.anatomy.isdisjoint(parts) and not names_a_finding(sentence, language)
+
+
+def names_only_anatomy(line: str, language: str) -> bool:
+    """Whether a short line is a heading by the lexicon's parts of the body, which are more than the lists have."""
+    parts = words(line)
+    if not 0 < len(parts) <= _OPENING_WORDS or not line[0].isupper():
+        return False
+    others = set(parts) - vocabulary(language).headings
+    return others <= _anatomy_in(line, language) and not names_a_finding(line, language)
+
+
+def is_silent(line: str, language: str) -> bool:
+    """Whether nothing in a line describes, denies or measures, or names a finding."""
+    denies = not vocabulary(language).denying.isdisjoint(words(line))
+    if denies or SIZE.search(line) or tells_of_the_patient(line, language):
+        return False
+    return not names_a_finding(line, language)
+
+
+def may_be_a_finding(sentence: str, language: str) -> bool:
+    """The widest test, for a report whose findings would otherwise be lost."""
+    if tells_of_the_patient(sentence, language):
+        return True
+    is_likely = opens_like_a_finding(sentence, language) or names_a_finding(sentence, language)
+    return is_likely and not is_remark(sentence, language, in_front=True)
 
 
 def is_closing_note(sentence: str, language: str) -> bool:
@@ -70,7 +119,7 @@ def is_closing_note(sentence: str, language: str) -> bool:
         return True
     if not _DOSE.search(sentence) or tells_of_the_patient(sentence, language):
         return False
-    return not _names_a_finding(sentence, language)
+    return not names_a_finding(sentence, language)
 
 
 def opens_like_a_remark(sentence: str, language: str) -> bool:
@@ -186,7 +235,7 @@ def _anatomy_in(sentence: str, language: str) -> set[str]:
     return {word for term, roles in _terms(sentence, language) if roles <= _NEUTRAL for word in term}
 
 
-def _names_a_finding(sentence: str, language: str) -> bool:
+def names_a_finding(sentence: str, language: str) -> bool:
     """Whether the lexicon finds a sign, a diagnosis, a device or a quality, other than in a word of the technique."""
     technical = vocabulary(language).technical
     for term, roles in _terms(sentence, language):
