@@ -70,6 +70,7 @@ def _columns(document: Document, sentences: list[Statement], word_lists: WordLis
         "alike_in_history": columns["terms"] * columns["history"],
         "alike_in_heading": columns["terms_best"] * columns["finding_heading"],
         "alike_in_general": columns["terms_best"] * columns["general_reassurance"],
+        "alike_but_vaguely": columns["terms_best"] * (columns["substance"] == 0),
         "alike_in_ill": columns["terms"] * columns["neither_normal"],
         "alike_but_normal": columns["terms"] * columns["finding_normal"] * (1 - columns["conclusion_normal"]),
         "evidence_in_history": columns["evidence_here"] * columns["history"],
@@ -95,6 +96,7 @@ def _traits(sentence: Statement) -> dict[str, float]:
         "sized": bool(sentence.sizes),
         "sided": len(sentence.sides) == 1,
         "refers_back": sentence.refers_back,
+        "only_a_part": sentence.only_names_a_part,
         "heading": sentence.is_heading,
         "mentions_earlier": "referring" in sentence.manner,
         **{

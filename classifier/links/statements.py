@@ -18,6 +18,7 @@ from classifier.word_lists import LanguageWords, WordLists
 _OPENING_WORDS = 3
 _LONGEST_CUE = 4
 _LONGEST_HEADING = 5
+_LONGEST_PART = 2
 _NORMAL = "normal"
 _ABNORMAL_QUALITIES = frozenset({"abnormality", "enlarged", "worse", "suspicious"})
 """The qualities that are a finding by themselves."""
@@ -60,6 +61,10 @@ class Statement:
     @property
     def refers_back(self) -> bool:
         return "referring" in self.opening
+
+    @property
+    def only_names_a_part(self) -> bool:
+        return bool(self.parts) and not (self.affirmed or self.reassures) and len(self.stems) <= _LONGEST_PART
 
     @property
     def is_normal(self) -> bool:
