@@ -167,11 +167,7 @@ def _own_lists(language: str) -> Lists:
 
 
 def _common_lists(language: str) -> Lists:
-    lists = {name: spellings(language, name) for name in _names(language, _PATTERN_TOPICS)}
-    for kind, concepts in read(language, "concepts").items():
-        for concept, listed in concepts.items():
-            lists[f"concepts.{kind}.{concept}"] = listed.split()
-    return lists
+    return {name: spellings(language, name) for name in _names(language, _PATTERN_TOPICS)}
 
 
 def _names(language: str, topics: Iterable[str]) -> list[str]:

@@ -7,9 +7,11 @@ from django.db import transaction
 from django.db.models import F, QuerySet
 from django.utils.translation import gettext_noop
 
+from annotator.actions.house_style import read_house_style
 from annotator.actions.jobs import enqueue
 from annotator.actions.references import batches
 from annotator.models import Assignment, ModelVersion, Queue, Report, Study, Suggestion
+from annotator.queries.house_style import has_reading_to_do, number_to_read
 from annotator.queries.learning import (
     is_outdated,
     open_model,
@@ -25,7 +27,7 @@ from classifier.progress import Progress, silent
 KIND = "training.suggest"
 """Of the job that suggests for a whole study."""
 RENEW = "training.renew"
-"""Of the job that replaces an earlier starter's suggestions."""
+"""Of the job that brings a starter and its suggestions up to date."""
 # Between two bulk writes, so that readers' saves get their turn on SQLite.
 PAUSE = 0.01
 AHEAD = 200
@@ -90,8 +92,9 @@ def suggest_reports(*, version: ModelVersion, reports: QuerySet[Report], progres
 
 
 def renew_starter(*, version: ModelVersion, progress: Progress = silent) -> None:
-    """Replace what an earlier release's starter suggested and no reader has been shown."""
-    if is_outdated(version):
+    """Let it read the study's reports, and replace what it suggested before and no reader has been shown."""
+    if is_outdated(version) or has_reading_to_do(version):
+        read_house_style(version=version)
         reports = Report.objects.filter(suggestions__version=version)
         suggest_reports(version=version, reports=reports, progress=progress)
         version.scores = {"edition": edition()}
@@ -100,12 +103,17 @@ def renew_starter(*, version: ModelVersion, progress: Progress = silent) -> None
 
 def renew_due(*, study: Study) -> None:
     """An archive's suggestions take minutes to make, so that is left to a job."""
-    for version in filter(is_outdated, study.versions.filter(in_use=True)):
-        if version.suggestions.exists():
+    for version in study.versions.filter(in_use=True):
+        if has_reading_to_do(version):
+            title = gettext_noop("Learning from the unlabelled reports")
+        elif not is_outdated(version):
+            continue
+        elif version.suggestions.exists() or number_to_read(version):
             title = gettext_noop("Renewing suggestions after an upgrade")
-            enqueue(study=study, kind=RENEW, title=title, arguments={"task": version.task})
         else:
             renew_starter(version=version)
+            continue
+        enqueue(study=study, kind=RENEW, title=title, arguments={"task": version.task})
 
 
 def suggest_ahead(*, study: Study) -> None:

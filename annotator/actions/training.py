@@ -25,6 +25,7 @@ from annotator.models import Job, Member, ModelVersion, State, Study, Suggestion
 from annotator.models.learning import REMARK_LENGTH
 from annotator.queries.latest import latest_job
 from annotator.queries.learning import Examples, examples, learnable_references, version_in_use
+from annotator.queries.lexicon import added_terms
 from annotator.tasks.base import TASKS
 from annotator.tasks.parts import Trained
 from classifier import modelfile
@@ -43,6 +44,8 @@ FEWEST_CHANGES, MOST_CHANGES = 5, 200
 
 def _fingerprint(data: Examples, method: str, study: Study) -> str:
     digest = hashlib.sha256(f"{method} {TASKS[data.task].learner.revision(study) or ''}".encode())
+    for term in added_terms(study):
+        digest.update(repr(term).encode())
     for report, reference in zip(data.reports, data.references, strict=True):
         digest.update(repr((report.pk, report.revision, reference.value, reference.code)).encode())
     return digest.hexdigest()[:16]

@@ -67,10 +67,16 @@ class Learner(ABC):
     headline: str
     """The key of the figure in `Trained.scores` that is listed for each version."""
     methods: Sequence[str] = ("default",)
+    unlabelled_sizes: Sequence[int] = ()
+    """The starter reads the greatest of these numbers of reports that the study has, through `read_unlabelled`."""
 
     @abstractmethod
     def starter(self, study: Study) -> Any:
         """The model that suggests before one is trained. The caller keeps it for as long as `revision` lasts."""
+
+    def read_unlabelled(self, study: Study, documents: Sequence[Document]) -> bytes:
+        """A model file with what the starter learns from them. `starter` gets it back from `house_style_file`."""
+        raise NotImplementedError
 
     def starter_file(self) -> bytes | None:
         """None where the starter is made from the study."""

@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
-from classifier.codes.subjects import NORMAL
+from classifier.codes.normality import NORMAL
 from classifier.codes.terms import is_telling, tokens
 from classifier.lexicon.concept import ANATOMY, DIAGNOSES
 from classifier.lexicon.lexicon import Lexicon
@@ -164,7 +164,7 @@ class TitleIndex:
         return {title.node: fit * self._detail_fit(title, features) for title, fit in candidates}
 
     def _find_candidates(self, concept: str, named: str, site: str) -> list[tuple[Title, float]]:
-        kinship = {}
+        kinship: dict[str, float] = {}
         for name in (named, concept):
             broader = self._lexicon.broader(name)
             kinship |= {each: _EACH_STEP_BROADER**steps for steps, each in enumerate(broader)}

@@ -1,6 +1,6 @@
 """Rebuilds the starter model: `python -m classifier.links.build_starter REFERENCE.jsonl`.
 
-It learns from the reports in the languages' `starter/` folders, and from those of the file.
+It learns from the reports in the languages' `starter/` folders, made less tidy, and from those of the file.
 Each record needs `text`, `language`, `sentences` and one annotation with `links`. The file keeps weights,
 single words that several reports share, and checksums of each report; no sentence can be read from it.
 """
@@ -10,6 +10,7 @@ import json
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -55,7 +56,10 @@ def _common_words_only(instances: Instances) -> Instances:
 def read_labelled(path: Path) -> tuple[list[str], list[Document], list[set[Link]]]:
     """The identifiers, documents and first annotator's links of a JSONL file."""
     with path.open(encoding="utf-8") as file:
-        records = [json.loads(line) for line in file]
+        return labelled([json.loads(line) for line in file])
+
+
+def labelled(records: Sequence[dict[str, Any]]) -> tuple[list[str], list[Document], list[set[Link]]]:
     documents = [
         Document(record["text"], tuple(Sentence(**span) for span in record["sentences"]), record["language"])
         for record in records

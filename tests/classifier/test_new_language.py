@@ -28,12 +28,8 @@ FILES = {
         never_end = "proks"
     """,
     # "Parenchyma" is a word of the other languages' reports too, which stored models must read as before.
-    "concepts.toml": """
-        anatomy.kidney = "reno parenchym*"
-        observations.cyst = "kisto veziketo"
-    """,
     "terms/general.toml": """
-        kidney = "reno"
+        kidney = "reno, parenchyma"
         cyst = "kisto, veziketo"
         cancer = "kancero"
     """,

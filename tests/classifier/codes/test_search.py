@@ -34,6 +34,11 @@ def test_a_finding_that_may_be_anywhere_finds_a_code_in_every_area(query):
         assert ACR.is_legal("pathology", ACR.search("pathology", query, within=area)[0])
 
 
+@pytest.mark.parametrize(("query", "node"), [("vena", "90"), ("Gelenk", "452")])
+def test_a_part_that_may_be_anywhere_finds_the_places_of_its_kinds(query, node):
+    assert node in ACR.search("anatomy", query)
+
+
 @pytest.mark.parametrize("language", LANGUAGES)
 def test_every_diagnosis_and_every_placed_part_is_found_by_its_name(language):
     lexicon = installed().lexicon
@@ -54,10 +59,16 @@ def test_every_diagnosis_and_every_placed_part_is_found_by_its_name(language):
         ("k358", "K35"),
         ("cholera", "A00"),
         ("PE", "I26"),
+        ("unauffällig", "Z00"),
     ],
 )
 def test_icd10_is_searched_in_five_languages(query, category):
     assert ICD.search("code", query)[0][:3] == category
+
+
+@pytest.mark.parametrize("query", ["Leber", "fegato", "hígado"])
+def test_an_organ_finds_the_english_titles_that_name_it(query):
+    assert all("liver" in ICD.title("code", node).lower() for node in ICD.search("code", query, 5))
 
 
 def test_icd10_is_searched_by_its_inclusion_terms():

@@ -1,4 +1,6 @@
+import json
 import math
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -11,7 +13,9 @@ from classifier.folds import text_digest
 from classifier.links import load_model, score, starter_bytes, starter_model
 from classifier.links.build_starter import fit_starter, read_labelled, training_reports
 from classifier.links.similarity import presence
-from classifier.text import LANGUAGES
+from classifier.links.untidying import untidied
+from classifier.links.written_reports import written_reports
+from classifier.text import LANGUAGES, read_document
 from tests.classifier.links.simulation import document_of, simulate
 from tests.shared import shared_file
 
@@ -72,6 +76,43 @@ def test_it_links_a_breast_report_in_every_language(language):
 def test_it_heeds_synonyms_sides_levels_negation_and_follow_on_sentences(findings, conclusion, linked):
     (links,) = starter_model().links([document_of(findings, [conclusion])])
     assert {finding for finding, _ in links} == linked
+
+
+def test_it_links_signs_to_their_diagnoses_in_an_ordinary_brain_mri():
+    with (Path(__file__).parents[2] / "known_answers/reading.jsonl").open(encoding="utf-8") as file:
+        (text,) = (case["text"] for case in map(json.loads, file) if case["id"] == "brain MRI")
+    document = read_document(text)
+    linked = [document.sentence(f) + document.sentence(c) for f, c in starter_model().links([document])[0]]
+    for sign, diagnosis in [
+        ("restricted diffusion", "infarct"),
+        ("corresponding FLAIR", "infarct"),
+        ("dural tail", "meningioma"),
+        ("periventricular", "small vessel"),
+    ]:
+        assert [diagnosis in pair for pair in linked if sign in pair] == [True], sign
+    assert not any("ventricles are normal" in pair for pair in linked)
+
+
+def test_a_conclusion_that_lists_several_things_gets_each():
+    findings = [
+        "The liver is diffusely echogenic.",
+        "The pancreas is normal.",
+        "The gallbladder holds several calculi.",
+        "The spleen is enlarged.",
+    ]
+    (links,) = starter_model().links([document_of(findings, ["Steatosis, cholelithiasis and splenomegaly."])])
+    assert links == {(0, 4), (2, 4), (3, 4)}
+
+
+def test_untidying_keeps_each_link_on_its_sentences():
+    changed = 0
+    for _title, tidy, links in written_reports():
+        document, moved = untidied(tidy, links)
+        changed += document != tidy
+        for (finding, conclusion), (f, c) in zip(sorted(links), sorted(moved), strict=True):
+            assert tidy.sentence(finding).endswith(document.sentence(f))
+            assert tidy.sentence(conclusion) == document.sentence(c)
+    assert changed > 100
 
 
 @settings(derandomize=True, deadline=None, max_examples=60)

@@ -127,7 +127,8 @@ TABLES = (
         only=Q(ready=True),
         left={"ready": "only those that are"},
     ),
-    Table(ModelFile, "version position data", study="version__study", only=_READY),
+    # What a starter learned from the reports is learned again from them, wherever they go.
+    Table(ModelFile, "version position data", study="version__study", only=_READY & Q(version__number__gt=0)),
     Table(
         Suggestion,
         "version report revision basis code confidence miscoded",
