@@ -25,6 +25,8 @@ from classifier.links.written_reports import written_reports
 from classifier.modelfile import with_training_texts
 
 LEAST_REPORTS_PER_WORD = 3
+_CAUTION = 0.4
+"""Taken off the log odds. A model is too sure on reports of a source that it has not seen."""
 
 
 def fit_starter(documents: Sequence[Document], links: Links) -> DefaultModel:
@@ -32,7 +34,8 @@ def fit_starter(documents: Sequence[Document], links: Links) -> DefaultModel:
     learner = LinkLearner(starter=False)
     instances = _common_words_only(learner.instances(documents, groups))
     model = learner.model_of(instances, label_pairs(documents, links))
-    return replace(model, seen=np.unique(instances.fingerprints))
+    platt = model.platt._replace(intercept=model.platt.intercept - _CAUTION)
+    return replace(model, platt=platt, seen=np.unique(instances.fingerprints))
 
 
 def _common_words_only(instances: Instances) -> Instances:

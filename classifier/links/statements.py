@@ -22,6 +22,10 @@ _LONGEST_PART = 2
 _NORMAL = "normal"
 _ABNORMAL_QUALITIES = frozenset({"abnormality", "enlarged", "worse", "suspicious"})
 """The qualities that are a finding by themselves."""
+_ALTERED = frozenset(
+    {"hypoechoic", "hyperechoic", "hypodense", "hyperdense", "hypointense", "hyperintense", "irregular"}
+)
+"""Those that are one when said of a part of the body, in a sentence that calls nothing normal."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -97,6 +101,8 @@ def _statement(text: str, mentions: tuple[Mention, ...], word_lists: WordLists, 
         affirmed |= {_NORMAL}
     denied_stems = _stems(" ".join(unnamed[start:end] for start, end in denials), lists)
     denied = _concepts(each for each in said if each.status == Status.DENIED)
+    parts = frozenset(part for each in mentions for part in _parts(each, lexicon))
+    qualities = _ABNORMAL_QUALITIES | _ALTERED if parts and _NORMAL not in affirmed else _ABNORMAL_QUALITIES
     is_bare = not said and not denials and len(content) <= _LONGEST_HEADING
     return Statement(
         stems=tuple(lists.stems(content)),
@@ -113,10 +119,8 @@ def _statement(text: str, mentions: tuple[Mention, ...], word_lists: WordLists, 
         numbers=frozenset(word for word in content if word[0].isdigit()),
         affirmed=affirmed,
         denied=denied,
-        abnormal=frozenset(
-            name for name in affirmed if lexicon[name].is_finding or name in _ABNORMAL_QUALITIES
-        ),
-        parts=frozenset(part for each in mentions for part in _parts(each, lexicon)),
+        abnormal=frozenset(name for name in affirmed if lexicon[name].is_finding or name in qualities),
+        parts=parts,
         examined=frozenset(each.named for each in mentions if lexicon[each.named].role == EXAMINATIONS),
         statuses=frozenset(each.status for each in said),
         urgency=max((_urgency(name, lexicon) for name in affirmed), default=0),

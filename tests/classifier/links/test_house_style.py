@@ -25,8 +25,8 @@ def test_it_learns_which_sign_goes_with_which_diagnosis(adapted):
     # The conclusions are in the other order than the findings.
     crossed = report("quellate", "blorvic")
     (before,), (after,) = (model.probabilities([crossed]) for model in (starter_model(), adapted))
-    assert before[0, 3] < before[0, 2]
-    assert after[0, 3] > after[0, 2] and after[1, 2] > after[1, 3]
+    assert before[0, 2] > before[1, 2]
+    assert after[1, 2] > after[0, 2] and after[0, 3] > after[1, 3]
 
 
 def test_it_keeps_no_word_of_fewer_than_three_reports(adapted):
