@@ -5,8 +5,9 @@ from collections.abc import Sequence
 import numpy as np
 
 from classifier.links.knowledge import Knowledge, Names
+from classifier.links.listing import item_columns
 from classifier.links.passages import Passages
-from classifier.links.similarity import against_best_finding, presence, ratio
+from classifier.links.similarity import against_best_finding, held_by_both, ratio
 from classifier.links.statements import Statement
 from classifier.links.wording import Columns, Wording, weighted
 
@@ -32,6 +33,7 @@ class Relations:
             **self._reassurance(columns, is_near),
             **self._summing_up(),
             **self._ranks(),
+            **item_columns(self._report, self._sentences, self._parts, self._known),
         }
 
     def _likeness(self) -> Columns:
@@ -182,13 +184,13 @@ class Relations:
         array = np.array(values)
         return array[self._report.findings, None], array[self._report.conclusions]
 
-    def _held(self, of_findings: Sequence[Names], of_conclusions: Sequence[Names]) -> list[np.ndarray]:
+    def _held(
+        self, of_findings: Sequence[Names], of_conclusions: Sequence[Names]
+    ) -> tuple[np.ndarray, np.ndarray]:
         """(findings, concepts) and (conclusions, concepts), for the concepts that both sides have."""
         findings = [of_findings[index] for index in self._report.findings]
         conclusions = [of_conclusions[index] for index in self._report.conclusions]
-        common = frozenset().union(*findings) & frozenset().union(*conclusions)
-        present = presence([names & common for names in findings + conclusions])
-        return [present[: len(findings)], present[len(findings) :]]
+        return held_by_both(findings, conclusions)
 
     def _shared(self, of_findings: Sequence[Names], of_conclusions: Sequence[Names]) -> np.ndarray:
         """How much two sentences have in common. What several findings have counts for less."""

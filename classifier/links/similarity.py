@@ -19,6 +19,21 @@ def presence(bags: Sequence[Collection[Hashable]]) -> np.ndarray:
     return matrix
 
 
+def held_by_both(
+    first: Sequence[frozenset[str]], second: Sequence[frozenset[str]]
+) -> tuple[np.ndarray, np.ndarray]:
+    """The `presence` of each side, for the terms that both sides have."""
+    common = frozenset().union(*first) & frozenset().union(*second)
+    present = presence([terms & common for terms in (*first, *second)])
+    return present[: len(first)], present[len(first) :]
+
+
+def overlaps(first: Sequence[frozenset[str]], second: Sequence[frozenset[str]]) -> np.ndarray:
+    """(first, second): how many terms they share."""
+    one, other = held_by_both(first, second)
+    return one @ other.T
+
+
 def idf_vectors(bags: Sequence[Collection[Hashable]]) -> np.ndarray:
     """The paper's sentence vectors: each term weighs its inverse frequency among this report's sentences."""
     present = presence(bags)

@@ -47,7 +47,7 @@ def study_of(source, tested):
 
 def fit_weights(trials):
     inputs, labels = (np.concatenate(part) for part in zip(*trials, strict=True))
-    return fit_logistic(inputs, labels, NO_CORRECTION, strength=1.0)
+    return fit_logistic(inputs, labels, NO_CORRECTION, strength=10.0)
 
 
 def main():

@@ -27,6 +27,9 @@ FILES = {
         [sentences]
         never_end = "proks"
     """,
+    "status.toml": """
+        denied.before = "neniu"
+    """,
     # "Parenchyma" is a word of the other languages' reports too, which stored models must read as before.
     "terms/general.toml": """
         kidney = "reno, parenchyma"

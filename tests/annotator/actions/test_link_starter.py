@@ -78,7 +78,7 @@ def test_it_renews_the_suggestions_that_nobody_has_seen(study, lead, reports):
     call_command("suggest", study.slug, "--task", "links", stdout=io.StringIO())
     assert suggestion(seen) == before[0]
     assert suggestion(unseen)["probabilities"] != before[1]["probabilities"]
-    assert suggestion(unseen)["links"] == [[0, 3], [2, 4]]
+    assert suggestion(unseen)["links"] == before[1]["links"] == [[0, 3], [2, 4]]
     assert not study.versions.filter(suggestions__basis="seen").exists()
 
 

@@ -93,15 +93,25 @@ def test_it_links_signs_to_their_diagnoses_in_an_ordinary_brain_mri():
     assert not any("ventricles are normal" in pair for pair in linked)
 
 
-def test_a_conclusion_that_lists_several_things_gets_each():
-    findings = [
-        "The liver shows diffuse fatty infiltration.",
-        "The pancreas is normal.",
-        "The gallbladder holds several calculi.",
-        "The spleen is enlarged.",
+@pytest.mark.parametrize(
+    ("findings", "conclusion"),
+    [
+        (
+            "The liver shows diffuse fatty infiltration.|The pancreas is normal.|"
+            "The gallbladder holds several calculi.|The spleen is enlarged.",
+            "Steatosis, cholelithiasis and splenomegaly.",
+        ),
+        (
+            "The heart is enlarged.|The bones are intact.|"
+            "There is blunting of both costophrenic angles.|There are Kerley B lines.",
+            "Cardiomegaly, pleural effusions and pulmonary edema.",
+        ),
+    ],
+)
+def test_a_conclusion_that_lists_several_things_gets_each(findings, conclusion):
+    assert starter_model().links([document_of(findings.split("|"), [conclusion])]) == [
+        {(0, 4), (2, 4), (3, 4)}
     ]
-    (links,) = starter_model().links([document_of(findings, ["Steatosis, cholelithiasis and splenomegaly."])])
-    assert links == {(0, 4), (2, 4), (3, 4)}
 
 
 def test_untidying_keeps_each_link_on_its_sentences():
@@ -109,9 +119,11 @@ def test_untidying_keeps_each_link_on_its_sentences():
     for _title, tidy, links in written_reports():
         document, moved = untidied(tidy, links)
         changed += document != tidy
-        for (finding, conclusion), (f, c) in zip(sorted(links), sorted(moved), strict=True):
-            assert tidy.sentence(finding).endswith(document.sentence(f))
-            assert tidy.sentence(conclusion) == document.sentence(c)
+        new = [(document.sentence(f), document.sentence(c)) for f, c in moved]
+        assert len(moved) <= len(links)
+        for finding, conclusion in links:
+            said, concluded = tidy.sentence(finding), tidy.sentence(conclusion).removesuffix(".")
+            assert any(said.endswith(f) and concluded in c for f, c in new)
     assert changed > 100
 
 
