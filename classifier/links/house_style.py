@@ -42,7 +42,9 @@ class Weights(NamedTuple):
     intercept: float
 
 
-WEIGHTS = Weights(0.9, 2.2, 0.8, 2.5, 1.6, -3.6)
+WEIGHTS = Weights(
+    starter=0.9, explained=1.1, explained_best=1.1, rare_conclusion=1.8, rare_finding=1.4, intercept=-2.5
+)
 
 
 @dataclass(frozen=True)

@@ -1,8 +1,10 @@
 """Opening link models: a file from anywhere, and the starter that ships with Radloom."""
 
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 from functools import cache
 from importlib.resources import files
+from typing import Any
 
 import numpy as np
 
@@ -18,7 +20,10 @@ from classifier.word_lists import installed
 
 STARTER_FILE = files("classifier.links") / "data" / "starter.npz"
 
-_READERS = {"default": DefaultModel.from_parts, "paper": PaperModel.from_parts}
+_READERS: dict[str, Callable[[Mapping[str, Any]], LinkModel]] = {
+    "default": DefaultModel.from_parts,
+    "paper": PaperModel.from_parts,
+}
 _TRIAL = Document(
     "Cyst. Mass. Cyst.", (Sentence(0, 5, FINDINGS), Sentence(6, 11, FINDINGS), Sentence(12, 17, CONCLUSION))
 )
