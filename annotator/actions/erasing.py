@@ -13,6 +13,7 @@ from django.utils.translation import gettext_noop
 from annotator import events
 from annotator.actions import versions
 from annotator.actions.history import log_access, record_event
+from annotator.actions.house_style import forget_texts
 from annotator.actions.locks import hold_study
 from annotator.actions.queues import recount
 from annotator.actions.references import batches
@@ -69,6 +70,7 @@ def erase_report(*, report: Report, actor: Member, with_models: bool = True) -> 
     log_access(member=actor, action="erased", reports=[report])
     record_event(study=study, actor=actor, kind=events.REPORT_ERASED, label=report.label)
     earlier = list(report.other_texts.filter(state=OtherText.State.EARLIER).values_list("digest", flat=True))
+    forget_texts(study=study, digests=[report.digest, *earlier])
     Report.objects.filter(pk=report.pk).delete()
     for task in TASKS:
         recount(annotator_ids=readers, task=task)

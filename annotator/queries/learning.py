@@ -114,9 +114,9 @@ def open_model(version: ModelVersion) -> OpenModel:
     """The model of `version`, loaded once per process."""
     if version.is_starter:
         study = version.study
-        return _starter(
-            version.task, study, (TASKS[version.task].learner.revision(study), added_terms(study))
-        )
+        learner = TASKS[version.task].learner
+        house_style = tuple(version.pieces.values_list("pk", flat=True)) if learner.unlabelled_sizes else ()
+        return _starter(version.task, study, (learner.revision(study), added_terms(study), house_style))
     if not version.checksum:
         raise InputError(
             _("The file of {version} has been dropped to save space. Use a later version.").format(

@@ -5,17 +5,21 @@ from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 import numpy as np
+from scipy.special import expit
 
 from classifier import modelfile
 from classifier.document import Document
+from classifier.errors import TooLittleData
 from classifier.links.calibration import Platt
 from classifier.links.default_features import FEATURES
 from classifier.links.feature_set import FeatureSet
+from classifier.links.house_style import HouseStyle, fit_house_style
 from classifier.links.instances import Description, Instances, build_instances, fingerprints
 from classifier.links.language_models import LanguageModels
 from classifier.links.model import LinkModel
 from classifier.links.svm import KernelSVM
 from classifier.links.thesaurus.features import THESAURUS_FEATURES
+from classifier.translation import gettext as _
 from classifier.word_lists import WordLists
 
 _STARTER = "starter."
@@ -51,6 +55,7 @@ class DefaultModel(LinkModel):
     starter: "DefaultModel | None" = None
     blend: Blend | None = None
     seen: np.ndarray | None = None  # fingerprints of the training reports; only a starter keeps them
+    house_style: HouseStyle | None = None
 
     method = "default"
 
@@ -77,7 +82,25 @@ class DefaultModel(LinkModel):
         known = np.isin(prints, () if self.seen is None else self.seen)
         return np.asarray(known.any(axis=1))
 
+    def reading_by(self, word_lists: WordLists) -> "DefaultModel":
+        """The same weights with other words, such as a lexicon with a study's own terms."""
+        return replace(self, word_lists=word_lists.only(self.feature_set.topics))
+
+    def adapted_to(self, documents: Sequence[Document]) -> "DefaultModel":
+        """For a starter: a copy that has learned the house style of unlabelled reports. It takes about a hundred."""
+        return replace(self, house_style=self.house_style_of(documents))
+
+    def house_style_of(self, documents: Sequence[Document]) -> HouseStyle:
+        instances = self.instances(documents)
+        if not len(instances):
+            raise TooLittleData(_("None of the reports has both findings and a conclusion."))
+        return fit_house_style(instances, expit(self._from_labels(instances)))
+
     def log_odds(self, instances: Instances) -> np.ndarray:
+        log_odds = self._from_labels(instances)
+        return log_odds if self.house_style is None else self.house_style.log_odds(instances, log_odds)
+
+    def _from_labels(self, instances: Instances) -> np.ndarray:
         features = with_word_ratios(instances, self.language_models.features(instances))
         own = self.platt.log_odds(self.passes.margins(instances, features))
         if self.starter is None or self.blend is None:
@@ -99,6 +122,7 @@ class DefaultModel(LinkModel):
             "seen": self.seen,
             **self.passes.first.parts("first"),
             **self.passes.second.parts("second"),
+            **(self.house_style.parts() if self.house_style else {}),
         }
         # A copy, so that an upgrade with a new starter leaves this model's suggestions as they were.
         starter = self.starter.parts() if self.starter else {}
@@ -128,6 +152,7 @@ class DefaultModel(LinkModel):
             starter=cls.from_parts({**starter, "format": parts["format"]}, lent) if starter else None,
             blend=None if parts["blend"] is None else Blend(*map(float, parts["blend"])),
             seen=parts["seen"],
+            house_style=HouseStyle.from_parts(parts),
         )
 
 

@@ -66,10 +66,7 @@ class LinkModel(ABC):
 
     def to_bytes(self) -> bytes:
         """The model file. It holds its word lists, and single words from the training reports."""
-        parts = self.parts()
-        arrays = {name: part for name, part in parts.items() if isinstance(part, np.ndarray)}
-        header = {name: part for name, part in parts.items() if name not in arrays}
-        return modelfile.pack(KIND, {**header, "method": self.method}, arrays)
+        return modelfile.pack_parts(KIND, {**self.parts(), "method": self.method})
 
 
 def _batches(documents: Sequence[Document]) -> Iterator[Sequence[Document]]:

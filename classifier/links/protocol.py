@@ -10,6 +10,7 @@ import scipy
 from classifier.document import Document, Link
 from classifier.links.corpus import Corpus, Folds, join_answers, prepare, run_tasks
 from classifier.links.instances import Groups, Links, label_pairs
+from classifier.links.learner import LinkLearner
 from classifier.links.scores import headline_scores, pooled_scores
 from classifier.links.selection import nested_selection, with_families
 from classifier.links.training import FOLDS, evaluate_corpus
@@ -23,6 +24,7 @@ def run_protocol(
     documents: Sequence[Document],
     links: Links,
     *,
+    learner: LinkLearner | None = None,
     folds: Folds = FOLDS,
     groups: Groups = None,
     assisted: Sequence[bool] | None = None,
@@ -33,7 +35,7 @@ def run_protocol(
     paper = prepare(documents, links, "paper", groups, assisted)
     selection = nested_selection(paper, folds, n_jobs, _part(progress, 0, 70))
     optimal = with_families(paper, selection["optimal"])
-    default = prepare(documents, links, "default", groups, assisted)
+    default = prepare(documents, links, "default", groups, assisted, learner)
 
     def evaluated(corpus: Corpus, scoring: Progress, drawing_curve: Progress) -> dict[str, Any]:
         scores = evaluate_corpus(corpus, folds, n_jobs, scoring)

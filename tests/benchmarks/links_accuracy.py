@@ -9,7 +9,7 @@ import django
 import numpy as np
 
 from classifier.links import METHODS, score, starter_model
-from classifier.links.build_starter import fit_starter, read_labelled
+from classifier.links.build_starter import fit_starter, read_labelled, with_written_reports
 from classifier.links.calibration import reliability
 from classifier.links.corpus import prepare
 from classifier.links.instances import label_pairs
@@ -50,7 +50,7 @@ def left_out(documents, links, sources):
 
     for source in SOURCES:
         inside = np.flatnonzero(sources == source)
-        starter = fit_starter(*part(np.flatnonzero(sources != source)))
+        starter = fit_starter(*with_written_reports(*part(np.flatnonzero(sources != source))))
         print(f"{source} left out: {score(starter, *part(inside))['f']:.3f}")
         for size in (10, 20):
             found = []

@@ -27,13 +27,12 @@ FILES = {
         [sentences]
         never_end = "proks"
     """,
-    # "Parenchyma" is a word of the other languages' reports too, which stored models must read as before.
-    "concepts.toml": """
-        anatomy.kidney = "reno parenchym*"
-        observations.cyst = "kisto veziketo"
+    "status.toml": """
+        denied.before = "neniu"
     """,
+    # "Parenchyma" is a word of the other languages' reports too, which stored models must read as before.
     "terms/general.toml": """
-        kidney = "reno"
+        kidney = "reno, parenchyma"
         cyst = "kisto, veziketo"
         cancer = "kancero"
     """,
