@@ -3,13 +3,17 @@
 import re
 
 from classifier.document import CONCLUSION, FINDINGS, HISTORY, Section
+from classifier.text.folding import words
 from classifier.text.lines import BREAKS, LINE_BREAK, Span, is_finished, is_subheading
 from classifier.text.sentences import sentence_spans
+from classifier.text.statements import opens_with_an_organ, vocabulary
 from classifier.text.technique import (
+    hands_over,
     is_bare_title,
     is_closing_note,
     is_lead_in,
     is_remark,
+    is_silent,
     names_only_anatomy,
     opens_like_a_remark,
 )
@@ -19,6 +23,9 @@ _FRONT_SENTENCES = 3
 # A shorter one is a label, and stays with its sentence.
 _SHORTEST_LEAD_IN = 60
 _SHORTEST_LEAD_IN_LINE = 40
+_HEADING = re.compile(r"[^\W\d_]+(?:[ '’-][^\W\d_]+){0,2}")
+_BLANK_ABOVE = re.compile(r"\n[ \r]*\n *$")
+_LINE_BELOW = re.compile(r" *\r?\n *\S")
 _MORE = re.compile(r"\S")
 _BEFORE_SENTENCE = re.compile(r":\s+(?=[^\W\d_])")
 
@@ -31,7 +38,8 @@ def linkable_spans(text: str, section: Section, language: str) -> list[Span]:
         return spans[:own] + [
             span
             for span in spans[own:]
-            if not _is_aside(text, span, language, in_front=not own) and not _is_title(text, span, language)
+            if not _is_aside(text, span, language, in_front=not own or text[span[0] - 1] in BREAKS)
+            and not _is_title(text, span, language)
         ]
     if section.kind == FINDINGS:
         spans = _without_openings(text, spans, language)
@@ -47,8 +55,9 @@ def _is_aside(text: str, span: Span, language: str, *, in_front: bool) -> bool:
 
 def _is_title(text: str, span: Span, language: str) -> bool:
     first, last = span
-    is_a_line = text[first - 1] in BREAKS and text[last - 1].isalnum()
-    return is_a_line and is_bare_title(text[first:last], language)
+    if text[first - 1] not in BREAKS or not text[last - 1].isalnum():
+        return False
+    return is_bare_title(text[first:last], language) or _is_set_as_a_heading(text, first, last, language)
 
 
 def _without_openings(text: str, spans: list[Span], language: str) -> list[Span]:
@@ -86,10 +95,10 @@ def _after_lead_in(text: str, first: int, last: int, language: str) -> int:
     colon = _BEFORE_SENTENCE.search(text, first, last)
     if not colon:
         return first
-    shortest = _SHORTEST_LEAD_IN_LINE if LINE_BREAK.search(colon[0]) else _SHORTEST_LEAD_IN
-    if colon.start() - first < shortest:
-        return first
     lead_in = text[first : colon.start() + 1]
+    ends_line = LINE_BREAK.search(colon[0]) is not None
+    if len(lead_in) <= (_SHORTEST_LEAD_IN_LINE if ends_line else _SHORTEST_LEAD_IN):
+        return colon.end() if ends_line and hands_over(lead_in, language) else first
     return (
         colon.end() if is_remark(lead_in, language, in_front=True) or is_lead_in(lead_in, language) else first
     )
@@ -105,6 +114,24 @@ def _heads_what_follows(text: str, spans: list[Span], index: int, language: str)
         return False
     next_first, next_last = spans[index + 1]
     list_follows = bool(text[last:next_first].strip())
+    if _is_set_as_a_heading(text, first, last, language):
+        return True
     if not list_follows and not is_finished(text[next_last - 3 : next_last]):
         return False
     return is_subheading(text[first:last], language) or names_only_anatomy(text[first:last], language)
+
+
+def _is_set_as_a_heading(text: str, first: int, last: int, language: str) -> bool:
+    """Whether a few words open a paragraph on a line of their own, and say nothing: "Biometry", "Deep system"."""
+    line = text[first:last]
+    if (
+        not _HEADING.fullmatch(line)
+        or not line[0].isupper()
+        or not _BLANK_ABOVE.search(text, max(0, first - 8), first)
+    ):
+        return False
+    parts = words(line)
+    is_telegraphic = len(parts) > 1 and opens_with_an_organ(line, language) and not line.isupper()
+    if is_telegraphic or not vocabulary(language).sides.isdisjoint(parts):
+        return False
+    return _LINE_BELOW.match(text, last) is not None and is_silent(line, language)

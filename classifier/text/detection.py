@@ -36,6 +36,15 @@ def _languages_by_word() -> dict[str, list[str]]:
     return found
 
 
+@cache
+def _points_by_word() -> dict[str, tuple[int, list[str]]]:
+    """What each word is worth to each of the languages that share it."""
+    return {
+        word: (_POINTS_BY_LENGTH.get(len(word), _WORD_POINTS) // len(languages), languages)
+        for word, languages in _languages_by_word().items()
+    }
+
+
 def _spelling_scores(text: str) -> Counter[str]:
     """What the endings of unlisted words and the accents say, for a text with few frequent words."""
     unlisted = {word for word in words(text) if len(word) > 5} - _languages_by_word().keys()
@@ -51,14 +60,15 @@ def _spelling_scores(text: str) -> Counter[str]:
 
 def detect_language(text: str, default: str = "en") -> str:
     """The language whose frequent words the text uses most; `default` where nothing tells them apart."""
-    known = _languages_by_word()
-    scores: Counter[str] = Counter()
+    known = _points_by_word()
+    scores = dict.fromkeys((default, *LANGUAGES), 0)
     for word in known.keys() & words(text[:_DETECTION_CHARACTERS]):
-        points = _POINTS_BY_LENGTH.get(len(word), _WORD_POINTS) // len(known[word])
-        for language in known[word]:
+        points, languages = known[word]
+        for language in languages:
             scores[language] += points
     leader, runner_up, *_ = sorted([0, 0, *scores.values()], reverse=True)
     if leader - runner_up < _CLEAR_LEAD:
-        scores.update(_spelling_scores(text[:_DETECTION_CHARACTERS]))
+        for language, points in _spelling_scores(text[:_DETECTION_CHARACTERS]).items():
+            scores[language] += points
     best = max(LANGUAGES, key=scores.__getitem__)
     return best if scores[best] > scores[default] + _LEAD_OVER_DEFAULT else default

@@ -6,6 +6,8 @@ import unicodedata
 _WORD = re.compile(r"\d+(?:[.,]\d+)+|[^\W_]+")
 # The same for small ASCII letters, where it is quicker.
 _ASCII_WORD = re.compile(r"[0-9]+(?:[.,][0-9]+)+|[a-z0-9]+")
+_DECIMAL_MARK = re.compile(r"[.,](?<=[0-9].)[0-9]")
+_MARKS_AS_SPACES = bytes(byte if bytes([byte]).isalnum() else ord(" ") for byte in range(256))
 _SPELLED_OUT = {"œ": "oe", "Œ": "OE", "æ": "ae", "Æ": "AE", "ß": "ss", "\u00ad": "", "™": " "}
 
 
@@ -32,4 +34,9 @@ def fold_accents(text: str) -> str:
 def words(text: str) -> list[str]:
     """The words and numbers of a text, in lower case and without accents. `1.5` is one word."""
     plain = fold_accents(text).lower()
-    return (_ASCII_WORD if plain.isascii() else _WORD).findall(plain)
+    if not plain.isascii():
+        return _WORD.findall(plain)
+    if _DECIMAL_MARK.search(plain):
+        return _ASCII_WORD.findall(plain)
+    # Several times as quick as a regular expression, and splitting spends much of its time here.
+    return plain.encode().translate(_MARKS_AS_SPACES).decode().split()

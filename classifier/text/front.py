@@ -1,10 +1,10 @@
 """Where the findings begin in a report that gives them no header, or gives it late."""
 
-from itertools import islice
+from itertools import islice, pairwise
 
 from classifier.document import CONCLUSION, FINDINGS, HISTORY, Section
 from classifier.text.headers import COMPARISON, OTHER, RECOMMENDATION, SIGNATURE, TECHNIQUE
-from classifier.text.lines import BREAKS, LINE, Span, is_finished
+from classifier.text.lines import BREAKS, LINE, Span, has_blank_line, is_finished, line_spans
 from classifier.text.sentences import sentence_spans
 from classifier.text.statements import (
     SIZE,
@@ -23,8 +23,10 @@ _FRONT = (HISTORY, TECHNIQUE, COMPARISON, OTHER, SIGNATURE, RECOMMENDATION)
 # With this many sentences and no findings after them, a history holds the findings whatever their words.
 _LONG_HISTORY = 4
 _OPENING_LINES = 3
+_MANY_TIMES = 5
 _LONGEST_QUESTION = 60
 _LONGEST_COMPLAINT = 100
+_LONGEST_REFERRAL = 260
 
 
 def with_findings_begun(text: str, sections: list[Section], language: str) -> list[Section]:
@@ -32,7 +34,11 @@ def with_findings_begun(text: str, sections: list[Section], language: str) -> li
     sections = _with_technique_above_history(text, sections, language)
     front = next((index for index, section in enumerate(sections) if _is_body(text, section)), len(sections))
     body = sections[front] if front < len(sections) else None
+    found = sum(section.end - section.body for section in sections[front:] if section.kind == FINDINGS)
     has_findings = any(section.kind == FINDINGS for section in sections[front:])
+    if has_findings and not _has_findings_header(sections):
+        # A stray line is not the findings of a report whose history or technique is many times as long.
+        has_findings = all(each.end - each.body < _MANY_TIMES * found for each in sections[:front])
     if not has_findings:
         suspects = list(range(front))
     elif body and body.kind == FINDINGS and body.start == body.body:
@@ -64,6 +70,10 @@ def _with_technique_above_history(text: str, sections: list[Section], language: 
     if not opens_like_a_technique(prose, language) or tells_of_the_patient(prose, language):
         return sections
     return [*sections[:index], section._replace(kind=TECHNIQUE), *sections[index + 1 :]]
+
+
+def _has_findings_header(sections: list[Section]) -> bool:
+    return any(section.kind == FINDINGS and section.start < section.body for section in sections)
 
 
 def _is_body(text: str, section: Section) -> bool:
@@ -123,6 +133,8 @@ def _is_line_on_the_patient(text: str, span: Span, language: str) -> bool:
 def _with_history_first(text: str, section: Section, language: str) -> list[Section]:
     """Findings under no header, with any "Patient with …" that opens them as the history."""
     lines = list(islice(LINE.finditer(text, section.body, section.end), _OPENING_LINES))
+    if end := _end_of_referral_paragraph(text, section, language):
+        return _parted(section, end)
     if _is_history_above_technique([line[0].rstrip() for line in lines], language):
         return _parted(section, lines[0].end())
     if lines and (parts := _with_history_in_technique(text, section, lines[0][0], language)):
@@ -145,6 +157,22 @@ def _with_history_first(text: str, section: Section, language: str) -> list[Sect
         elif not is_remark(sentence, language, in_front=True):
             break
     return [section]
+
+
+def _end_of_referral_paragraph(text: str, section: Section, language: str) -> int | None:
+    """Where a short first paragraph ends that describes nothing, and has a question, a complaint or an age."""
+    lines = line_spans(text, section.body, min(section.end, section.body + _LONGEST_REFERRAL))
+    end = next(
+        (above[1] for above, below in pairwise(lines) if has_blank_line(text, above[1], below[0])), None
+    )
+    if end is None:
+        return None
+    paragraph = text[lines[0][0] : end]
+    if describes(paragraph.rstrip("?"), language) or opens_like_a_finding(paragraph, language):
+        return None
+    if SIZE.search(paragraph) or opens_like_a_technique(paragraph, language):
+        return None
+    return end if "?" in paragraph or names_a_complaint(paragraph, language) else None
 
 
 def _may_refer(line: str, language: str) -> bool:

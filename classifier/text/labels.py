@@ -7,9 +7,10 @@ from functools import lru_cache
 from classifier.document import CONCLUSION, FINDINGS, HISTORY
 from classifier.text import headers
 from classifier.text.headers import header_kind, is_organ_label
+from classifier.text.lines import LINE
 from classifier.text.marks import MAIN, PLAIN, Mark, candidates, kind_by_words
 from classifier.text.phrases import in_any_language, phrases
-from classifier.text.statements import SIZE, describes, is_heading, vocabulary
+from classifier.text.statements import SIZE, describes, is_heading, names_a_complaint, vocabulary
 from classifier.text.technique import is_silent
 
 _LIST_ITEM = re.compile(r"(?:\d{1,2}[.)]|[-•*])\s")
@@ -36,6 +37,13 @@ def find_marks(text: str, language: str, own: Mapping[str, str]) -> tuple[list[M
             mark = mark._replace(body=mark.start, kind=FINDINGS)
         if mark.kind is None and mark.name:
             mark = mark._replace(kind=kind_by_words(mark.name, main is None, language))
+        if (
+            mark.kind is None
+            and main is None
+            and mark.name not in own
+            and _opens_a_referral(text, mark, marks, language)
+        ):
+            mark = mark._replace(kind=HISTORY)
         if mark.kind in MAIN:
             main = mark
         elif main is None and mark.name not in own and _labels_a_finding(text, mark, marks, language):
@@ -85,6 +93,24 @@ def _heads_the_only_list(text: str, mark: Mark, language: str) -> bool:
         return False
     names_a_part = not vocabulary(language).anatomy.isdisjoint(mark.name.split())
     return not names_a_part and is_silent(mark.name, language)
+
+
+def _opens_a_referral(text: str, mark: Mark, above: list[Mark], language: str) -> bool:
+    """Whether an unknown label above any finding stands before a question, a complaint or an age."""
+    if mark.start > _NEAR_CHARACTERS or not mark.name or not _is_unknown(mark.name, language):
+        return False
+    line = LINE.search(text, mark.body, mark.body + _NEAR_CHARACTERS)
+    if (
+        not line
+        or text[mark.body - 1] != ":"
+        or not vocabulary(language).anatomy.isdisjoint(mark.name.split())
+    ):
+        return False
+    so_far = text[: line.end()].rstrip("? ")
+    if describes(so_far, language) or SIZE.search(line[0]) or is_heading(mark.name, language):
+        return False
+    has_history = any(earlier.kind == HISTORY for earlier in above)
+    return "?" in line[0] or (not has_history and names_a_complaint(line[0], language))
 
 
 def _labels_a_finding(text: str, mark: Mark, above: list[Mark], language: str) -> bool:

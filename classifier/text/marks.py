@@ -25,6 +25,7 @@ class Mark(NamedTuple):
 
 
 _LONGEST_HEADER = 70
+_HEADER_BULLETS = "■□◆►▶●❖"
 _COLON = re.compile(r"[:：](?:(?<!\d.)|(?!\d))(?:[*_]{1,3}(?!\w)|-(?=\s))?")
 _BOUNDARY = re.compile(r"[.!?][)\"”]?-?(?:\s+|,\s*)|(?<=[a-z]{2})\.(?=[A-Z])|[:;|]\s*|\t+| {2,}")
 _LAST_WORDS = re.compile(r"\s(?=[^\W\d_])")
@@ -53,15 +54,17 @@ def may_name_a_field(header: str, language: str) -> bool:
 
 
 @cache
-def _signed() -> tuple[frozenset[str], tuple[str, ...]]:
-    """The first three letters of the phrases that open a signature, for a quick refusal, and the phrases."""
+def _signed() -> tuple[frozenset[str], dict[str, tuple[str, ...]]]:
+    """How the phrases that open a signature begin, for a quick refusal, and the phrases by their first word."""
     signed = in_any_language("sentences.signed")
     openings = signed | in_any_language("sentences.before_signed")
     beginnings = {f"{phrase} "[:3] for phrase in openings if len(phrase) > 1}
     hyphenated = {
         phrase[:3].lower() for phrase in spelled_in_any_language("sentences.signed") if "-" in phrase[:3]
     }
-    return frozenset(beginnings | hyphenated), tuple(f"{phrase} " for phrase in signed)
+    by_first_word = groupby(sorted(signed), key=lambda phrase: phrase.split()[0])
+    grouped = {word: tuple(f"{phrase} " for phrase in group) for word, group in by_first_word}
+    return frozenset(beginnings | hyphenated), grouped
 
 
 @cache
@@ -82,12 +85,15 @@ def _header_start() -> re.Pattern[str]:
 
 
 def _opens_signature(text: str, start: int, end: int) -> bool:
-    beginnings, signed = _signed()
+    beginnings, by_first_word = _signed()
     opening = text[start : min(end, start + 90)].lstrip("*_-=[(< ")
     if opening[:3].lower() not in beginnings:
         return False
     preamble = in_any_language("sentences.before_signed")
     parts = list(dropwhile(lambda word: word in preamble, words(opening)))
+    signed = by_first_word.get(parts[0]) if parts else None
+    if not signed:
+        return False
     said = f"{' '.join(parts)} "
     if not said.startswith(signed):
         return False
@@ -148,6 +154,8 @@ class _Reader:
             return kind if fresh or not line.islower() else None
         framed = line[0] == line[-1]  # "- Impression -"
         bulleted = MARKER.match(line) and not _NUMBERING.match(line) and not framed
+        if bulleted and parted and line[0] in _HEADER_BULLETS and kind in MAIN:
+            return kind
         if bulleted or (not parted and self._ends_sentence_above(line, fresh)):
             return None
         if line.isupper():

@@ -209,10 +209,10 @@ class _Stop:
         adjective = last.islower() or (last == self.before and last.istitle())
         if how is None and adjective and last.endswith(_truncations(language)):
             how = _SELDOM
+        if how and self._is_unit():
+            how = _OFTEN
         if how == _NEVER or self._shortens_a_dimension():
             return False
-        if how == _SELDOM and self._is_unit():
-            how = _OFTEN
         if how == _SELDOM:
             return self._sentence_plainly_follows()
         if how == _OFTEN:

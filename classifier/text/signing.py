@@ -13,17 +13,21 @@ from classifier.text.folding import words
 from classifier.text.headers import SIGNATURE
 from classifier.text.lines import MARKER, Span, has_blank_line, is_cut_short, is_finished, line_spans
 from classifier.text.phrases import any_of, in_any_language, phrases, setting, spellings
-from classifier.text.statements import SIZE, inflected, tells_of_the_patient, vocabulary
+from classifier.text.statements import DATE, SIZE, inflected, tells_of_the_patient, vocabulary
 from classifier.text.technique import names_a_finding
 
 _TOKEN = re.compile(r"[^\W\d_]+")
 _INITIAL_AND_NAME = re.compile(r"(?:[A-ZÀ-Þ]\.[ -]?){1,3}[A-ZÀ-Þ][\w'’-]{2,}")
 _PAPERWORK = re.compile(
-    r"""\d{5} | \b\d\d?[./-]\d\d?[./-]\d{2,4}\b | \b\d{4}-\d\d-\d\d\b | \b\d\d?:\d\d\b | \w@\w | www\. | ://
+    r"""\d{5} | \b\d\d?:\d\d\b | \w@\w | www\. | ://
     | ^[A-Z]{2,4} \ ?[/:] \ ?[a-z]{2,3}$""",
     re.VERBOSE,
 )
 _SENTENCE_GAP = re.compile(r"(?<=[^\W\d_]{4}\.) +(?=[A-ZÀ-Þ])")
+_LABELLED = re.compile(r"[^\d:]{3,40}: ?\d|[A-Z]{3,4} \d")
+_PLACE = re.compile(r"(?:[\w .'-]{2,30}, (?:\w{1,3} )?|\w+ \w [A-ZÀ-Þ][\w-]+ \w\w )?")
+_STAMP = re.compile(r"\*{2,}[^*]+\*{3,}")
+_LONGEST_GREETING = 8
 _REACH = 1200
 _LONGEST_LINE = 160
 _LONGEST_NAME = 5
@@ -70,11 +74,19 @@ def _signing_start(text: str, section: Section, language: str) -> int | None:
     lines = line_spans(text, max(section.body, section.end - _REACH), section.end)
     start = None
     unread: list[str] = []  # by the lexicon, which is slow
-    # A section's first line is its own.
+    if len(lines) == 1 and section.start == section.body and section.kind == FINDINGS and section.start:
+        line = text[slice(*lines[0])]
+        if (
+            not _may_tell(text, lines[0], language)
+            and _signs(line, language)
+            and not names_a_finding(line, language)
+        ):
+            return section.start
+    # Any other first line is the section's own.
     while len(lines) > 1 and not _may_tell(text, lines[-1], language):
         span = lines.pop()
         unread.append(_without_posts(text[slice(*span)], language))
-        if _closes(text, lines[-1], span, language):
+        if _closes(text, lines[-1], span, start is not None, language):
             if any(names_a_finding(line, language) for line in unread):
                 return start
             start, unread = span[0], []
@@ -101,7 +113,8 @@ def _may_tell(text: str, span: Span, language: str) -> bool:
     marker = MARKER.match(line)
     if (marker and marker[0] not in ("--", "**", "***")) or SIZE.search(line):
         return True
-    if tells_of_the_patient(_without_posts(line, language), language):
+    denies = not vocabulary(language).denying.isdisjoint(words(line[:20])[:1])
+    if denies or tells_of_the_patient(_without_posts(line, language), language):
         return not _is_notice(line, language)
     return any(mentions(text, *span))
 
@@ -111,14 +124,36 @@ def _without_posts(line: str, language: str) -> str:
     return _words(language).long_posts.sub("", line)
 
 
-def _closes(text: str, above: Span, span: Span, language: str) -> bool:
+def _closes(text: str, above: Span, span: Span, is_signed_below: bool, language: str) -> bool:
     line, before = text[slice(*span)], text[slice(*above)]
     is_set_off = is_finished(before) or has_blank_line(text, above[1], span[0])
     if not is_set_off and (line[0].islower() or is_cut_short(before, language)):
         return False
     if _is_notice(line, language):
         return is_set_off
-    return _signs(line, language) or (is_set_off and _is_name(line, language))
+    if _signs(line, language):
+        return True
+    if not is_set_off:
+        return False
+    # "Situs Inversus" looks like a name too.
+    may_be_a_name = is_signed_below or _INITIAL_AND_NAME.match(line) is not None
+    if may_be_a_name and _is_name(line, language):
+        return True
+    return _is_courtesy(line, has_blank_line(text, above[1], span[0]), language)
+
+
+def _is_courtesy(line: str, stands_alone: bool, language: str) -> bool:
+    """A short greeting in any words; in a paragraph of its own, also a line on the staff, a stamp or a date."""
+    known, parts = _words(language), words(line)
+    if not parts or len(line) > _LONGEST_LINE or not vocabulary(language).anatomy.isdisjoint(parts):
+        return False
+    if not known.greetings.isdisjoint(parts):
+        return stands_alone or len(parts) <= _LONGEST_GREETING
+    if not stands_alone:
+        return False
+    date = DATE.search(line)
+    is_place_and_date = date is not None and _PLACE.fullmatch(line[: date.start()]) is not None
+    return is_place_and_date or _STAMP.fullmatch(line) is not None or parts[0] in known.signs
 
 
 def _signs(line: str, language: str) -> bool:
@@ -129,7 +164,9 @@ def _signs(line: str, language: str) -> bool:
         return False
     others = [token for token in _TOKEN.findall(line) if "".join(words(token)) not in known.known]
     has_sign = not known.signs.isdisjoint(parts)
-    if not has_sign and not _PAPERWORK.search(line):
+    if not has_sign and not _PAPERWORK.search(line) and not DATE.search(line):
+        return False
+    if not has_sign and _is_a_value(line):
         return False
     if not is_finished(line) and parts[0] in known.signs:
         return True
@@ -142,6 +179,11 @@ def _signs(line: str, language: str) -> bool:
     if opens_with_a_word and not _opens_with_a_name(line, has_sign, language):
         return False
     return len(plain) <= (_MOST_PLAIN_WORDS if has_sign and not is_finished(line) else 0)
+
+
+def _is_a_value(line: str) -> bool:
+    """Whether a date or number is what a sentence or a label reports: "EDD: 3/4/2021"."""
+    return is_finished(line) or _LABELLED.match(line) is not None
 
 
 def _opens_with_a_name(line: str, has_sign: bool, language: str) -> bool:
@@ -172,5 +214,8 @@ def _is_name(line: str, language: str) -> bool:
 def _is_notice(line: str, language: str) -> bool:
     """Whether a line is about the report itself: keeping it, its legal worth, whom to ask."""
     parts = words(line)
-    signs = set(_words(language).notice.findall(" ".join(parts)))
-    return len(signs) >= _FEWEST_SIGNS_OF_A_NOTICE and vocabulary(language).anatomy.isdisjoint(parts)
+    known = _words(language)
+    if not vocabulary(language).anatomy.isdisjoint(set(parts) - known.posts):
+        return False
+    signs = set(known.notice.findall(" ".join(parts)))
+    return len(signs) >= _FEWEST_SIGNS_OF_A_NOTICE

@@ -18,6 +18,7 @@ _FIGURE = re.compile(r"[a-z]{0,2}\d[\d.,]*[a-z]{0,3}\d?")
 _NUMBER = re.compile(r"\d[\d.,x]*(?:[cm]m\d?|ml|cc)?")
 _LEVEL = re.compile(r"(?:[ctlsd]|th)\d\d?")
 SIZE = re.compile(r"\d ?[cm]m\b", re.IGNORECASE)
+DATE = re.compile(r"\b(?:\d\d?[./-]\d\d?[./-]\d{2,4}|\d{4}-\d\d-\d\d|\d\d?\.? (?:\w+ ){1,3}(?:19|20)\d\d)\b")
 BRACKETED = re.compile(r"\([^()]*\)")
 _CLAUSE_END = re.compile(r"[:;,]| [-–] ")
 _NAME = re.compile(rf"\b{pattern_of('sentences.before_initials')}\.?((?: [A-ZÀ-Þ][\w.'-]*){{1,3}})")
@@ -77,6 +78,8 @@ class _Vocabulary:
         abnormal = (listed("statements.abnormal") - others) | phrases(language, "statements.abnormal")
         self.telling = self.describing | abnormal
         self.complaints = listed("statements.complaints")
+        ages, referred = (any_of(phrases(language, f"statements.{key}")) for key in ("ages", "referred"))
+        self.referred = re.compile(rf"\d ?{ages}\b|\b{referred}\b")
         self.settings = phrases(language, "statements.settings")
         self.abnormal_endings = tuple(phrases(language, "statements.abnormal_endings"))
         denying = {phrase for phrase in phrases(language, "negation.before") if " " not in phrase}
@@ -279,10 +282,12 @@ def opens_like_a_history(sentence: str, language: str) -> bool:
 
 
 def names_a_complaint(sentence: str, language: str) -> bool:
-    """Whether a sentence has what a patient or a referrer reports, and no image shows: pain, a fall, a fever."""
+    """Whether a sentence has what a patient or a referrer reports, and no image shows: pain, a fall, an age."""
     parts = words(sentence)
     known = vocabulary(language)
-    return not known.complaints.isdisjoint(parts) and known.denying.isdisjoint(parts[:2])
+    if not known.denying.isdisjoint(parts[:2]):
+        return False
+    return not known.complaints.isdisjoint(parts) or known.referred.search(" ".join(parts)) is not None
 
 
 def history_within(sentence: str, language: str) -> int | None:

@@ -15,6 +15,7 @@ from classifier.text.folding import words
 from classifier.text.phrases import any_of, in_any_language, pattern_of, phrases, setting
 from classifier.text.statements import (
     BRACKETED,
+    DATE,
     OPENING_CHARACTERS,
     SIZE,
     is_about_an_organ,
@@ -67,9 +68,13 @@ def is_remark(sentence: str, language: str, *, in_front: bool) -> bool:
 
 
 def is_bare_title(line: str, language: str) -> bool:
-    """Whether an unfinished line has only parts of the body, words of the technique and a date."""
+    """Whether an unfinished line has only parts of the body and words of the technique, or those and a date."""
     parts = words(line)
-    if len(parts) > _LONGEST_TITLE or ":" in line or vocabulary(language).unknown(parts):
+    if len(parts) > _LONGEST_TITLE or ":" in line:
+        return False
+    known = vocabulary(language)
+    is_dated = DATE.search(line) is not None and known.compared.isdisjoint(parts)
+    if known.unknown(parts) and not is_dated:
         return False
     has_sign = any(map(_is_sign, parts, repeat(language)))
     return has_sign and not is_heading(line, language) and is_silent(line, language)
@@ -85,7 +90,15 @@ def is_lead_in(sentence: str, language: str) -> bool:
         return False
     if any(word in known.telling and word not in known.describing for word in parts):
         return False
-    return known.anatomy.isdisjoint(parts) and not names_a_finding(sentence, language)
+    is_exam_that_shows = parts[-1] in known.describing and any(map(known.names_exam, parts[:3]))
+    return (is_exam_that_shows or known.anatomy.isdisjoint(parts)) and not names_a_finding(sentence, language)
+
+
+def hands_over(label: str, language: str) -> bool:
+    """Whether a short label is a lead-in, as "The scan shows:" is, and names no part or sequence."""
+    known = vocabulary(language)
+    ends_so = any(word in known.describing or word in known.announcing for word in words(label)[-1:])
+    return ends_so and is_lead_in(label, language)
 
 
 def names_only_anatomy(line: str, language: str) -> bool:
@@ -99,8 +112,8 @@ def names_only_anatomy(line: str, language: str) -> bool:
 
 def is_silent(line: str, language: str) -> bool:
     """Whether nothing in a line describes, denies or measures, or names a finding."""
-    denies = not vocabulary(language).denying.isdisjoint(words(line))
-    if denies or SIZE.search(line) or tells_of_the_patient(line, language):
+    known, parts = vocabulary(language), words(line)
+    if not known.denying.isdisjoint(parts) or not known.telling.isdisjoint(parts) or SIZE.search(line):
         return False
     return not names_a_finding(line, language)
 

@@ -50,6 +50,8 @@ AWKWARD = [
     "CT was performed. ",
     "x\nPage 1 of 2\n",
     "ab.Cd",
+    "Dr. A. Reader\n",
+    "\n\nBiometry\nx",
 ]
 
 
