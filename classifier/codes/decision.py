@@ -145,7 +145,9 @@ def recalibrated(suggestion: CodeSuggestion, calibration: Calibration) -> CodeSu
 
 def _scaled(confidences: np.ndarray, calibration: Calibration) -> np.ndarray:
     slope, intercept = calibration
-    return expit(slope * logit(confidences.clip(_LEAST, 1 - _LEAST)) + intercept)
+    scaled = expit(slope * logit(confidences.clip(_LEAST, 1 - _LEAST)) + intercept)
+    # No code is certain, so asking for certainty sends every report to a reader.
+    return np.minimum(scaled, 1 - _LEAST)
 
 
 def _best(probabilities: np.ndarray) -> _Best:

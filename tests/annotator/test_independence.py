@@ -243,18 +243,18 @@ def test_a_new_code_joins_the_tree_only_when_its_blind_sample_closes(study, lead
     report, sample = reports[0], make_sample(study, reports, [reader], "codes", blind=True)
     if way == "ruling":
         ruling = open_adjudication(member=lead, report=report, task="codes")
-        annotations.submit(annotation=ruling, answer="471.3310")
+        annotations.submit(annotation=ruling, answer="471.3319")
     elif way == "import":
-        record = Record(report.text, report.identifier, annotations=[Answer("outsider", "code", "471.3310")])
+        record = Record(report.text, report.identifier, annotations=[Answer("outsider", "code", "471.3319")])
         store_records(study=study, records=[record])
     else:
-        answer(reader, report, code="471.3310")
+        answer(reader, report, code="471.3319")
     if way == "new scheme":
         replace_scheme(study=study, scheme=Scheme.acr())
     study.refresh_from_db()
-    assert not scheme_of(study).has("pathology", "43310")
+    assert not scheme_of(study).has("pathology", "43319")
     samples.close_sample(sample=sample)
-    assert scheme_of(study).has("pathology", "43310")
+    assert scheme_of(study).has("pathology", "43319")
 
 
 @pytest.mark.parametrize("purpose", ["study", "practice"])

@@ -53,7 +53,7 @@ studied = [read_document(each.text.replace("9", str(size))) for size in range(3)
 found = {}
 for method in ("default", "paper"):
     linker = links.train(studied, [{(1, 3)}] * 6, method=method).model
-    coder = codes.fit(studied, ["81.31", "81.32"] * 3, scheme, method=method)
+    coder = codes.fit(studied, ["81.31", "81.324"] * 3, scheme, method=method)
     found[method] = [sorted(linker.links([report])[0]), coder.suggest([cancer])[0].code]
     open(f"links-{method}.new", "wb").write(linker.to_bytes())
 print(json.dumps({
@@ -87,8 +87,8 @@ def test_it_is_detected_split_linked_coded_and_learned(copy):
         "Neniu ŝtono.",
     ]
     assert found["starter"] == [[1, 3]]
-    assert (found["titles"], found["search"]) == ("81.32", ["81"])
-    assert found["default"] == found["paper"] == [[[1, 3]], "81.32"]
+    assert (found["titles"], found["search"]) == ("81.324", ["81"])
+    assert found["default"] == found["paper"] == [[[1, 3]], "81.324"]
     # The file brings the language along, to an installation that lacks it.
     model = links.load_model((copy.folder / "links-default.new").read_bytes())
     assert "eo" not in LANGUAGES and model.links([report]) == [{(1, 3)}]

@@ -16,7 +16,7 @@ from tests.factories import answer, client_of, make_member, make_report, make_sa
 
 CASES = {
     "00.311": "FINDINGS: An oval breast mass of {} mm with smooth margins.\nIMPRESSION: Fibroadenoma.",
-    "45.41": "FINDINGS: A {} mm lucent line crosses the patella of the knee.\nIMPRESSION: Patellar fracture.",
+    "45.41": "FINDINGS: A {} mm lucent line crosses a bone of the knee.\nIMPRESSION: Knee fracture.",
 }
 
 

@@ -121,7 +121,8 @@ def test_a_year_without_reports_is_a_gap_in_the_chart(study, lead):
 def test_search_goes_to_a_code_and_odd_addresses_do_no_harm(study, lead):
     fill(study)
     client = estimated(lead)
-    assert "code=45&" in client.get(PAGE, {"q": "knee"}).url
+    assert "code=45&" in client.get(PAGE, {"q": "45"}).url
+    assert len(client.get(PAGE, {"q": "knee"}).context["found"]) == 2
     assert "No reports under this code" in client.get(PAGE, {"code": "999", "by": "x", "method": "y"}).text
     assert client.get(PAGE, {"axis": "x"}).status_code == client.get(PAGE, {"code": "x"}).status_code == 404
 

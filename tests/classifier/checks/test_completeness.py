@@ -1,5 +1,3 @@
-import cProfile
-import pstats
 import re
 
 import pytest
@@ -17,6 +15,7 @@ from classifier.links import starter_model
 from classifier.text import LANGUAGES, read_document
 from classifier.word_lists import installed
 from tests.shared import known_records
+from tests.work import growth
 
 
 def report(findings, conclusions, language="en", history=()):
@@ -459,15 +458,12 @@ def test_a_note_is_known_again_unless_it_has_something_new(earlier, later, expec
 
 @pytest.mark.parametrize("joint", [". ", ", "])
 def test_work_is_linear_in_the_length_of_the_findings(joint):
-    def calls(count):
+    def check(count):
         items = (f"A {size} mm left lung nodule{joint}No right pneumothorax{joint}" for size in range(count))
         text = f"FINDINGS: {''.join(items)}\nIMPRESSION: No left nodule. Right pneumothorax."
-        with cProfile.Profile() as profile:
-            check_completeness(read_document(text, "en"), [])
-        return pstats.Stats(profile).total_calls
+        check_completeness(read_document(text, "en"), [])
 
-    calls(1)
-    assert calls(200) < 6 * calls(50)
+    assert growth(check, 50) < 6
 
 
 def is_left_out(sentence, language):

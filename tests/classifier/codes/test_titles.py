@@ -1,6 +1,5 @@
 """The coder that has seen no labels."""
 
-import cProfile
 import pickle
 
 import numpy as np
@@ -12,6 +11,7 @@ from classifier.lexicon.lexicon import Lexicon
 from classifier.text import LANGUAGES, read_document
 from classifier.word_lists import installed
 from tests.classifier.codes.invented import coded_documents, text_of
+from tests.work import growth
 
 ACR, ICD = title_coder(Scheme.acr()), title_coder(Scheme.icd10())
 
@@ -216,16 +216,13 @@ def test_probabilities_sum_to_one_and_a_copy_answers_alike(coder):
 
 
 def test_the_work_is_linear_in_a_reports_length():
-    def calls(times):
+    def code(times):
         document = read_document(
             report("Liver cyst, kidney stone and a lung mass. " * times, "Lung cancer. " * times)
         )
-        with cProfile.Profile() as profile:
-            ICD.suggest([document]), ACR.suggest([document]), ACR.evidence(document, "60.32")
-        return sum(each.callcount for each in profile.getstats())
+        return ICD.suggest([document]), ACR.suggest([document]), ACR.evidence(document, "60.32")
 
-    calls(1)  # Fills the caches.
-    assert calls(200) < 4.5 * calls(50)
+    assert growth(code, 50) < 4.5
 
 
 def test_a_trained_coder_still_reaches_titled_codes_that_it_never_saw():

@@ -2,7 +2,6 @@
 
 import json
 import re
-import time
 from pathlib import Path
 
 import pytest
@@ -11,6 +10,7 @@ from classifier.languages import LANGUAGES, read
 from classifier.text.scopes import CUES
 from classifier.text.status import Span, Status, StatusReader, status_at, status_reader, status_spans
 from classifier.word_lists import LanguageWords, installed_without_lexicon
+from tests.work import growth
 
 _HERE = Path(__file__).parent
 _MARKS = {
@@ -43,7 +43,7 @@ def unmarked(line):
     return _MARKED.sub(r"\2", line), terms, statuses
 
 
-@pytest.mark.parametrize("case", map(json.loads, _DENIALS), ids=lambda case: case["sentence"])
+@pytest.mark.parametrize("case", list(map(json.loads, _DENIALS)), ids=lambda case: case["sentence"])
 def test_known_denials(case):
     start = case["sentence"].lower().index(case["term"])
     statuses = reader(case["language"]).of_terms(case["sentence"], [(start, start + len(case["term"]))])
@@ -98,10 +98,5 @@ def test_lists_name_only_known_cues_and_classes_of_words(language):
 
 
 @pytest.mark.parametrize("repeated", ["no cyst, ", "cyst not seen ", "( ", "not clearly ", "a or ", "x"])
-def test_time_is_linear_in_a_sentence_s_length(repeated):
-    def seconds(times):
-        began = time.process_time()
-        status_spans(repeated * times, "en")
-        return time.process_time() - began
-
-    assert seconds(4000) < 10 * seconds(1000) + 0.05
+def test_work_is_linear_in_a_sentence_s_length(repeated):
+    assert growth(lambda times: status_spans(repeated * times, "en"), 250) < 4.5
