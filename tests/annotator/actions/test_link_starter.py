@@ -15,6 +15,7 @@ from annotator.queries.house_style import house_style_file, house_style_pieces, 
 from annotator.queries.learning import open_model, version_in_use
 from annotator.tasks.base import TASKS
 from classifier.lexicon.additions import Addition
+from tests.annotator.features.moving.busy_study import moved
 from tests.factories import answer, make_report
 
 BLEB = Addition("blorvel", "en", "cyst")
@@ -98,3 +99,11 @@ def test_a_damaged_file_is_passed_over_and_made_again(study, reports):
     house_style_pieces(study).update(data=b"damaged")
     assert TASKS["links"].learner.starter(study).house_style is None
     assert (catch_up(), reports_read(study)) == (1, 4)
+
+
+def test_a_moved_study_learns_the_same_again(study, lead, reports):
+    catch_up()
+    copy = moved(study)
+    assert not house_style_pieces(copy).exists()
+    catch_up()
+    assert house_style_file(copy, "links") == house_style_file(study, "links")
