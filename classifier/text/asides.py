@@ -43,10 +43,15 @@ def linkable_spans(text: str, section: Section, language: str) -> list[Span]:
         ]
     if section.kind == FINDINGS:
         spans = _without_openings(text, spans, language)
-    if section.kind in (FINDINGS, CONCLUSION):
+    # Above a conclusion, a dose closes the findings only on a line of its own.
+    if section.kind == CONCLUSION or (section.kind == FINDINGS and _ends_apart(text, section, spans)):
         while len(spans) > 1 and is_closing_note(text[slice(*spans[-1])], language):
             spans.pop()
     return spans
+
+
+def _ends_apart(text: str, section: Section, spans: list[Span]) -> bool:
+    return section.end == len(text) or (bool(spans) and text[spans[-1][0] - 1] in BREAKS)
 
 
 def _is_aside(text: str, span: Span, language: str, *, in_front: bool) -> bool:

@@ -62,7 +62,7 @@ def has_blank_line(text: str, start: int, end: int) -> bool:
 
 
 def is_finished(line: str) -> bool:
-    return FINISHED.search(line[-3:]) is not None
+    return line.endswith(".") or FINISHED.search(line[-3:]) is not None
 
 
 def is_cut_short(line: str, language: str) -> bool:
@@ -192,6 +192,9 @@ def is_exam_name(line: str, language: str) -> bool:
 def blocks(text: str, start: int, end: int, language: str) -> Iterator[Span]:
     """Runs of lines that no sentence leaves. Stops inside a run are left for the sentence rules to judge."""
     spans = _over_page_breaks(text, line_spans(text, start, end), language)
+    if len(spans) == 1 and spans[0][1] - spans[0][0] > _LONGEST_FURNITURE:
+        yield spans[0]
+        return
     opened = 0
     for index, (first, last) in enumerate(spans):
         could_be = last - first <= _LONGEST_FURNITURE and text[last - 1] != "."

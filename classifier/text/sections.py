@@ -45,11 +45,13 @@ _BEFORE_ITEM = re.compile(r"[.;] +(?=\d)")
 def _settle_kinds(marks: list[Mark]) -> list[Mark]:
     """Give the headers that depend on their place a kind, and keep an addendum's own headers inside it."""
     last = {mark.kind: index for index, mark in enumerate(marks)}
+    ahead = set(last)
     seen: set[str | None] = set()
     settled: list[Mark] = []
     for index, mark in enumerate(marks):
         kind = mark.kind
-        ahead = {other for other, place in last.items() if place > index}
+        if last[kind] == index:
+            ahead.remove(kind)
         after_addendum = bool(settled) and settled[-1].kind == ADDENDUM
         in_addendum = after_addendum and (CONCLUSION in seen or headers.ORIGINAL in ahead)
         if in_addendum and kind not in (ADDENDUM, SIGNATURE, headers.ORIGINAL):

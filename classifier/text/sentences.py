@@ -349,7 +349,12 @@ def _follows_whole_word(text: str, start: int, stop: int, language: str) -> bool
     """Whether the word before a stop can be no abbreviation or numeral, and stands in no bracket."""
     before = text[max(start, stop - _LONGEST_ASIDE) : stop]
     last = before.rpartition(" ")[2].lower()
-    if "(" in before or not (last.isalpha() and last.isascii()):
+    return "(" not in before and _is_whole_word(last, language)
+
+
+@lru_cache(maxsize=50_000)
+def _is_whole_word(last: str, language: str) -> bool:
+    if not (last.isalpha() and last.isascii()):
         return False
     roman = not last.strip("ivx")
     return not (roman or last in _last_parts(language) or last.endswith(_truncations(language)))
@@ -397,7 +402,7 @@ def sentence_spans(text: str, start: int, end: int, language: str) -> Iterator[S
     """The sentences of `text[start:end]`, without list markers, rules, or labels that head a list."""
     for first, last in _cut(text, start, end, language):
         sentence = text[first:last].rstrip().removesuffix(",").rstrip()
-        if not _ALPHANUMERIC.search(sentence):
+        if not sentence[:1].isalnum() and not _ALPHANUMERIC.search(sentence):
             continue
         if sentence[-1] == ":" and len(sentence.split()) <= _LONGEST_LABEL_WORDS:
             continue

@@ -23,7 +23,7 @@ _PAPERWORK = re.compile(
     | ^[A-Z]{2,4} \ ?[/:] \ ?[a-z]{2,3}$""",
     re.VERBOSE,
 )
-_SENTENCE_GAP = re.compile(r"(?<=[^\W\d_]{4}\.) +(?=[A-ZÀ-Þ])")
+_SENTENCE_GAP = re.compile(r"\.(?<=[^\W\d_]{4}\.) +(?=[A-ZÀ-Þ])")
 _LABELLED = re.compile(r"[^\d:]{3,40}: ?\d|[A-Z]{3,4} \d")
 _PLACE = re.compile(r"(?:[\w .'-]{2,30}, (?:\w{1,3} )?|\w+ \w [A-ZÀ-Þ][\w-]+ \w\w )?")
 _STAMP = re.compile(r"\*{2,}[^*]+\*{3,}")
