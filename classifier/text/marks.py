@@ -12,7 +12,8 @@ from classifier.text.folding import words
 from classifier.text.headers import exact_kind, header_kind, normalise_header
 from classifier.text.lines import MARKER, has_blank_line, is_cut_short, is_finished, line_spans
 from classifier.text.phrases import any_of, in_any_language, phrases, setting, spelled_in_any_language
-from classifier.text.statements import inflected
+from classifier.text.statements import inflected, vocabulary
+from classifier.text.technique import names_a_finding
 
 
 class Mark(NamedTuple):
@@ -128,7 +129,12 @@ def _is_doctors_name(line: str, language: str) -> bool:
         return False
     particles = spelled_in_any_language("sentences.name_particles")
     capitals = all(word[0].isupper() or word.isdecimal() or word in particles for word in line.split())
-    return capitals and phrases(language, "stop_words").isdisjoint(part for part in parts if len(part) > 2)
+    if not capitals or not phrases(language, "stop_words").isdisjoint(
+        part for part in parts if len(part) > 2
+    ):
+        return False
+    # "Prim." is a head physician, and also "primary".
+    return len(parts) > 2 or not names_a_finding(line, language)
 
 
 def _is_capital_label(line: str, name: str) -> bool:
@@ -330,7 +336,9 @@ def kind_by_words(name: str, in_front: bool, language: str) -> str | None:
     """The kind of a label that no list has, where its words tell it."""
     parts = name.split()
     staff, allowed = _staff_words(language)
-    if not staff.isdisjoint(parts) and allowed.issuperset(parts):
+    # Among the findings, "Interne:" is the medial side and not the resident.
+    is_a_place = not in_front and vocabulary(language).anatomy.issuperset(parts)
+    if not staff.isdisjoint(parts) and allowed.issuperset(parts) and not is_a_place:
         return headers.OTHER
     if in_front and not phrases(language, "headers.history_words").isdisjoint((parts[0], parts[-1])):
         return HISTORY

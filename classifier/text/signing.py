@@ -169,7 +169,7 @@ def _signs(line: str, language: str) -> bool:
     if not has_sign and _is_a_value(line):
         return False
     if not is_finished(line) and parts[0] in known.signs:
-        return True
+        return parts[0] not in vocabulary(language).anatomy or bool(_INITIAL_AND_NAME.search(line))
     # Where any word may have a capital, only a title shows a name.
     capitals_tell = not line.isupper() and not setting(language, "sentences.capital_nouns")
     if not capitals_tell and known.titles.isdisjoint(parts) and not _INITIAL_AND_NAME.search(line):
