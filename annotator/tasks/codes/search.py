@@ -6,6 +6,7 @@ from functools import partial
 from typing import NamedTuple
 
 from annotator.tasks.codes.options import Option, WholeCode, option, whole
+from classifier.codes.acr import UNCLASSIFIED
 from classifier.codes.scheme import PATHOLOGY, Scheme
 from classifier.errors import InputError
 from classifier.word_lists import WordLists
@@ -50,7 +51,9 @@ def _matches(scheme: Scheme, word_lists: WordLists, axis: str, query: str, area:
     """Legal nodes. Pathologies of the macro-area already chosen come first."""
     search = partial(scheme.search, axis, query, 2 * RESULTS, word_lists=word_lists)
     near = search(within=area) if axis == PATHOLOGY and area else []
-    nodes = dict.fromkeys(near or search())
+    # "Not classified" answers any finding, and must not hide the node that another macro-area has for it.
+    is_answered = any(node != area + UNCLASSIFIED for node in near)
+    nodes = dict.fromkeys(near if is_answered else near + search())
     return [option(scheme, axis, node) for node in nodes if scheme.is_legal(axis, node)][:RESULTS]
 
 
