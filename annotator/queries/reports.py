@@ -3,6 +3,7 @@
 import json
 from collections.abc import Callable
 from dataclasses import dataclass
+from statistics import mode
 from typing import Any
 
 from django.db.models import Exists, Func, OuterRef, Q, QuerySet, TextField, Value
@@ -23,7 +24,7 @@ _STATES = {
     "skipped": gettext_lazy("skipped by a reader"),
     "noted": gettext_lazy("has a note"),
 }
-# Columns are gathered from this many of the first and of the last reports, since an archive is too slow to scan.
+# Columns and languages are gathered from this many reports at either end, since an archive is too slow to scan.
 _SURVEYED = 300
 
 
@@ -34,6 +35,11 @@ def states() -> dict[str, str]:
         for state, label in _STATES.items():
             found[f"{task.name}-{state}"] = _("{task}: {state}").format(task=task.words.answer, state=label)
     return found
+
+
+def usual_language(study: Study) -> str:
+    latest = study.reports.order_by("-pk").values_list("language", flat=True)[:_SURVEYED]
+    return study.language or mode([*latest, "en"])
 
 
 def metadata_columns(study: Study) -> list[str]:

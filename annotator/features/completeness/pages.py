@@ -26,6 +26,7 @@ from annotator.models.completeness import NoteState
 from annotator.presentation.languages import LANGUAGE_NAMES
 from annotator.queries.access import ADJUDICATORS, ANALYSTS, LEADS
 from annotator.queries.latest import latest_analysis, unfinished_job
+from annotator.queries.reports import usual_language
 from annotator.queries.staleness import staleness_of
 from annotator.views.base import download, study_view
 from annotator.views.paging import page_by_key
@@ -94,7 +95,7 @@ def terms(request: HttpRequest, member: Member) -> HttpResponse:
     study = member.study
     language = request.GET.get("language", "")
     if language not in LANGUAGE_NAMES:
-        language = queries.usual_language(study)
+        language = usual_language(study)
     lines = queries.critical_terms(study, language)
     context: dict[str, Any] = {
         "languages": LANGUAGE_NAMES,

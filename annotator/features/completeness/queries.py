@@ -23,10 +23,6 @@ def has_own_terms(study: Study, language: str) -> bool:
     return study.critical_terms.filter(language=language).exists()
 
 
-def usual_language(study: Study) -> str:
-    return study.language or study.reports.values_list("language", flat=True).first() or "en"
-
-
 def visible_notes(member: Member) -> QuerySet[CompletenessNote]:
     """A note tells which sentences are linked, so it is blinded wherever links are."""
     return member.study.completeness_notes.filter(

@@ -8,10 +8,10 @@ from django.utils.translation import gettext as _
 
 from annotator.features.terms import presentation
 from annotator.features.terms.actions import LONGEST_TERM, add_term, remove_term
-from annotator.features.terms.queries import usual_language
 from annotator.models import Member
 from annotator.presentation.languages import LANGUAGE_NAMES
 from annotator.queries.access import LEADS
+from annotator.queries.reports import usual_language
 from annotator.views.base import study_view
 from classifier.errors import InputError
 from classifier.lexicon.additions import Addition
