@@ -24,7 +24,7 @@ from classifier.lexicon.mentions import Mention
 from classifier.text.status import Status
 from classifier.word_lists import WordLists
 
-_CANCER, _METASTASIS = "cancer", "metastasis"
+_CANCER, _METASTASIS, _INFECTION = "cancer", "metastasis", "infection"
 
 # A mention's weight is the product of its passage's, its status, its role and its urgency.
 _LAST_FINDINGS = 0.4
@@ -154,6 +154,8 @@ def _subjects(passages: Sequence[Passage], lexicon: Lexicon) -> list[Subject]:
             concept = lexicon[mention.concept]
             if not concept.is_finding or mention.status == Status.DENIED:
                 continue
+            if _only_qualifies(mention, passage, lexicon):
+                continue
             weight = _weight(mention, passage, lexicon) * order
             is_background = passage.section in (HISTORY, "") or mention.status in (
                 Status.PAST,
@@ -175,6 +177,15 @@ def _subjects(passages: Sequence[Passage], lexicon: Lexicon) -> list[Subject]:
             first.weight += _REPEATED * each.weight / repeats[key]
             first.spans += each.spans
     return list(subjects.values())
+
+
+def _only_qualifies(mention: Mention, passage: Passage, lexicon: Lexicon) -> bool:
+    """An "infectious colitis" is one diagnosis, with no second infection of unknown place."""
+    return mention.concept == _INFECTION and any(
+        lexicon[other.concept].role == DIAGNOSES
+        and 1 in (other.start - mention.end, mention.start - other.end)
+        for other in passage.mentions
+    )
 
 
 def _apart_from_their_primary(mentions: Sequence[Mention], lexicon: Lexicon) -> Iterator[Mention]:

@@ -65,6 +65,14 @@ def test_the_urgent_diagnosis_goes_before_an_incidental_one():
     assert [code[:3] for code in suggested(text, coder=ICD).ranked_nodes("code")[:2]] == ["K35", "K76"]
 
 
+@pytest.mark.parametrize(
+    ("conclusion", "category"),
+    [("Infectious colitis.", "K52"), ("Infected renal cyst.", "N28"), ("Infection. Renal cyst.", "B99")],
+)
+def test_an_infection_that_only_qualifies_a_diagnosis_is_coded_as_that(conclusion, category):
+    assert suggested(report("See below.", conclusion), coder=ICD).code[:3] == category
+
+
 def test_what_a_report_denies_speaks_for_nothing():
     text = report("Two views of the knee. No fracture or dislocation.", "No fracture.", "Rule out fracture.")
     assert suggested(text).code == "45.11"
