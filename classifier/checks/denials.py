@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence, Set
 from classifier.checks import messages
 from classifier.checks.kinds import NEGATION, Note
 from classifier.checks.quotes import quote_phrase, quote_term
+from classifier.checks.reach import at_same_level, denied_in, has_only, is_outright, leaves_no_room
 from classifier.checks.relations import (
     bears_out,
     in_same_organ,
@@ -15,17 +16,23 @@ from classifier.checks.relations import (
     organs_of,
 )
 from classifier.checks.statements import Phrase, Report, Statement, Term, share_in
-from classifier.checks.support import SAME_WORDS, has_its_words, is_borne_out, is_claimed, unsupported_note
+from classifier.checks.support import (
+    SAME_WORDS,
+    has_its_words,
+    is_all_normal,
+    is_borne_out,
+    is_claimed,
+    unsupported_note,
+)
 from classifier.checks.wording import BOTH, may_be_same_side, plain
 from classifier.document import CONCLUSION, Link
 from classifier.lexicon.concept import ANATOMY, CRITICAL, DIAGNOSES, MINOR, QUALITIES
-from classifier.text import cues
 from classifier.text.status import Status
 
 _LONG_DENIAL = 3
 _NEAREST = 10
 _HARMLESS = frozenset({"benign", "chronic", "unchanged", "normal"})
-_LUMPS = frozenset({"lesion", "cyst", "stone", "collection"})
+_LUMPS = frozenset({"lesion", "cyst", "stone", "fluid", "hemorrhage"})
 
 
 def denial_notes(report: Report, links: Set[Link]) -> Iterator[Note]:
@@ -37,6 +44,9 @@ def denial_notes(report: Report, links: Set[Link]) -> Iterator[Note]:
             or _denied_word_for_word(report, conclusion)
             or _denied_despite_signs(report, conclusion)
             or _described_denial(report, conclusion)
+            or _stated_against_all(report, conclusion)
+            or _denied_against_all(report, conclusion)
+            or _abnormal_against_all(report, conclusion)
         )
         if not note and conclusion.index not in linked:
             note = unsupported_note(report, conclusion)
@@ -48,12 +58,8 @@ def denial_notes(report: Report, links: Set[Link]) -> Iterator[Note]:
             yield note
 
 
-def _denied(statement: Statement) -> list[Term]:
-    return [term for term in statement.terms if term.status == Status.DENIED and term.role != ANATOMY]
-
-
 def _denied_by_conclusion(report: Report, conclusion: Statement) -> Note | None:
-    for denied in _denied(conclusion):
+    for denied in denied_in(conclusion):
         if is_borne_out(report, denied, report.conclusions) or _is_repeated(
             report, denied, report.observations
         ):
@@ -91,7 +97,7 @@ def _denied_word_for_word(report: Report, conclusion: Statement) -> Note | None:
             if (
                 not is_narrowed
                 and may_be_same_side(phrase.sides, finding.sides)
-                and _at_same_level(denied[0], finding)
+                and at_same_level(denied[0], finding)
             ):
                 message = messages.STATED_THEN_DENIED.format(term=quote_phrase(phrase))
                 return Note(NEGATION, finding.index, conclusion.index, message)
@@ -100,7 +106,7 @@ def _denied_word_for_word(report: Report, conclusion: Statement) -> Note | None:
 
 def _denied_by_findings(report: Report, conclusion: Statement) -> Note | None:
     for finding in report.observations:
-        for denied in _denied(finding):
+        for denied in denied_in(finding):
             stated = _contradicted(report, denied, [conclusion])
             by_signs = stated is not None and not (
                 stated.concept == denied.concept and report.is_placed(denied)
@@ -111,13 +117,65 @@ def _denied_by_findings(report: Report, conclusion: Statement) -> Note | None:
     return None
 
 
+def _stated_against_all(report: Report, conclusion: Statement) -> Note | None:
+    """The findings deny what is concluded, and none of them states it or a sign of it."""
+    for stated in conclusion.findings:
+        if not is_claimed(report, stated) or report.wording.has("earlier", conclusion.plain):
+            continue
+        for finding in report.observations:
+            for denied in denied_in(finding):
+                if is_outright(report, denied, stated) and not is_borne_out(
+                    report, stated, report.observations, by_signs=True
+                ):
+                    message = messages.DENIED_THEN_STATED.format(term=quote_term(denied))
+                    return Note(NEGATION, finding.index, conclusion.index, message)
+    return None
+
+
+def _denied_against_all(report: Report, conclusion: Statement) -> Note | None:
+    """The findings state what is denied, and no conclusion takes it up."""
+    concluded = [term for each in report.conclusions for term in each.findings]
+    for denied in denied_in(conclusion):
+        for finding in report.observations:
+            for stated in finding.findings:
+                if stated.status != Status.STATED or not is_outright(report, denied, stated):
+                    continue
+                if not any(bears_out(report.lexicon, stated, term) for term in concluded):
+                    message = messages.STATED_THEN_DENIED.format(term=quote_term(stated))
+                    return Note(NEGATION, finding.index, conclusion.index, message)
+    return None
+
+
+def _abnormal_against_all(report: Report, conclusion: Statement) -> Note | None:
+    """A part is called abnormal, and every finding that names it calls it normal."""
+    if report.wording.has("advice", conclusion.plain):
+        return None
+    for phrase in conclusion.phrases:
+        abnormal = next((term for term in phrase.terms if term.says_abnormal), None)
+        if not abnormal or any(term.is_finding for term in phrase.terms):
+            continue
+        for part in (
+            term for term in phrase.terms if term.role == ANATOMY and organs_of(report.lexicon, term.site)
+        ):
+            about = [
+                each
+                for each in report.observations
+                if part.concept in each.named and may_be_same_side(each.sides, phrase.sides)
+            ]
+            is_of_the_rest = any(report.wording.has("others", each.plain) for each in about)
+            if about and not is_of_the_rest and all(is_all_normal(report, each) for each in about):
+                message = messages.NORMAL_THEN_STATED.format(term=quote_phrase(phrase))
+                return Note(NEGATION, about[0].index, conclusion.index, message)
+    return None
+
+
 def _is_repeated(report: Report, denied: Term, findings: Sequence[Statement]) -> bool:
     """A denial that the findings make in the same words is about something else than what they state."""
     return any(
         share_in(denied.phrase.terms, finding.named) >= SAME_WORDS
         and denied.phrase.sides <= (finding.sides or BOTH)
         and not report.wording.has("others", finding.plain)
-        and any(not denied.keys.isdisjoint(other.keys) for other in _denied(finding))
+        and any(not denied.keys.isdisjoint(other.keys) for other in denied_in(finding))
         for finding in findings
     )
 
@@ -128,7 +186,7 @@ def _contradicted(report: Report, denied: Term, statements: Sequence[Statement])
         if denied.keys.isdisjoint(statement.said):
             continue
         for stated in statement.terms:
-            if _is_same_thing(report, denied, stated) and _leaves_no_room(report, denied, stated):
+            if _is_same_thing(report, denied, stated) and leaves_no_room(report, denied, stated):
                 return stated
     return None
 
@@ -151,92 +209,6 @@ def _is_same_thing(report: Report, denied: Term, stated: Term) -> bool:
     return denied.named in stated.broader or (denied.concept in stated.broader and denied.role != QUALITIES)
 
 
-def _leaves_no_room(report: Report, denied: Term, stated: Term) -> bool:
-    """ "No acute fracture" leaves room for an old one, and "no left effusion" for one on the right."""
-    wording, denial, statement = report.wording, denied.statement, stated.statement
-    sides, stated_sides = denied.phrase.sides, stated.phrase.sides
-    if not may_be_same_side(sides, stated_sides) or not _at_same_level(denied, statement):
-        return False
-    if len(sides) == 1 and not stated_sides and not _has_only(report, sides):
-        return False
-    scope = _scope(denied)
-    words = plain(" ".join(phrase.text for phrase in {term.phrase: None for term in scope}))
-    if wording.has("others", plain(denial.text[: denied.phrase.end])) or wording.has("thresholds", words):
-        return False
-    if wording.has("earlier", statement.plain) and wording.has("earlier", denial.plain):
-        return False
-    said = statement.said | (statement.lesion.said if statement.lesion else frozenset())
-    unexplained = [term for term in scope if term is not denied and _is_new(report, term, stated, said)]
-    is_particular = (
-        denial.section == CONCLUSION
-        and len(sides) == 1
-        and (denied.phrase.own_sides or report.is_placed(denied))
-    )
-    if any(wording.has("restricting", plain(term.wording)) for term in unexplained):
-        return False
-    if is_particular:
-        return all(
-            may_be_same_place(report.lexicon, term, stated) for term in unexplained if term.role == ANATOMY
-        )
-    if any(term.role for term in unexplained):
-        return False
-    is_exact = denial.section == CONCLUSION and report.is_placed(denied)
-    return (2 if is_exact else 3) * len(unexplained) <= len(scope) and _is_about_same_place(
-        report, denied, stated
-    )
-
-
-def _is_new(report: Report, term: Term, stated: Term, said: frozenset[str]) -> bool:
-    """Whether a word of a denial narrows it to something that the statement does not say."""
-    is_its_site = term.role == ANATOMY and bool(stated.site) and report.lexicon.is_a(stated.site, term.named)
-    return (
-        term.keys.isdisjoint(said)
-        and not is_its_site
-        and not report.wording.has("describing", plain(term.wording))
-    )
-
-
-def _is_about_same_place(report: Report, denied: Term, stated: Term) -> bool:
-    """Among the findings, a bare "no mass" is about the organ in hand, whichever that is."""
-    if denied.statement.section == CONCLUSION or not denied.is_finding or report.is_placed(denied):
-        return True
-    if in_same_organ(report.lexicon, denied, stated):
-        return True
-    return len(denied.phrase.terms) > 1 or not organs_of(report.lexicon, stated.site)
-
-
-def _scope(denied: Term) -> list[Term]:
-    """Its phrase, with the words that a list shares: "no acute fracture or dislocation of the hip"."""
-    phrases = denied.statement.phrases
-    place = phrases.index(denied.phrase)
-    scope = list(denied.phrase.terms)
-    for before in reversed(phrases[:place]):
-        if not before.terms or before.terms[-1].status != Status.DENIED:
-            break
-        scope += [term for term in before.terms if term.status == Status.DENIED and _is_shared(term)]
-    if not any(term.role == ANATOMY for term in scope):
-        following = [phrase for phrase in phrases[place + 1 :] if phrase.is_quiet]
-        scope += [term for phrase in following[-1:] for term in phrase.terms if term.role == ANATOMY]
-    return scope
-
-
-def _is_shared(term: Term) -> bool:
-    return not term.is_finding and term.role != ANATOMY
-
-
-def _at_same_level(denied: Term, statement: Statement) -> bool:
-    denial = denied.statement
-    if not denial.levels:
-        return denial.section == CONCLUSION or not statement.levels
-    if not statement.levels:
-        return denial.section == CONCLUSION and not cues.levels(denied.phrase.text) and bool(denial.findings)
-    return statement.levels <= denial.levels or denial.levels <= statement.levels
-
-
-def _has_only(report: Report, sides: frozenset[str]) -> bool:
-    return not any(each.sides & (BOTH - sides) for each in report.observations)
-
-
 def _within_findings(report: Report) -> Iterator[Note]:
     """Only what names its own place, as "pneumothorax" does, can be told to be the same in two findings."""
     stating: defaultdict[str, list[Term]] = defaultdict(list)
@@ -245,7 +217,7 @@ def _within_findings(report: Report) -> Iterator[Note]:
             if term.status == Status.STATED and report.is_placed(term) and term.urgency != MINOR:
                 stating[term.concept].append(term)
     for finding in report.observations:
-        for denied in filter(report.is_placed, _denied(finding)):
+        for denied in filter(report.is_placed, denied_in(finding)):
             for stated in stating[denied.concept][:_NEAREST]:
                 if _are_at_odds(report, denied, stated):
                     quotes = {"stated": quote_term(stated), "denied": quote_term(denied)}
@@ -265,7 +237,7 @@ def _are_at_odds(report: Report, denied: Term, stated: Term) -> bool:
         and is_same_side
         and not report.wording.has("earlier", statement.plain)
         and share_in(denial.terms, statement.said) >= 1 / 2
-        and _leaves_no_room(report, denied, stated)
+        and leaves_no_room(report, denied, stated)
     )
 
 
@@ -273,7 +245,7 @@ def _denied_despite_signs(report: Report, conclusion: Statement) -> Note | None:
     """A conclusion denies a diagnosis, and no conclusion accounts for what the findings show of it."""
     lexicon, wording = report.lexicon, report.wording
     concluded = [term for each in report.conclusions for term in each.findings]
-    for denied in _denied(conclusion):
+    for denied in denied_in(conclusion):
         words = plain(conclusion.text[: denied.phrase.end])
         if (
             not denied.is_finding
@@ -299,17 +271,17 @@ def _sign_in(report: Report, finding: Statement, denied: Term) -> Term | None:
     if (
         finding.is_quiet
         or not may_be_same_side(phrase.sides, finding.sides)
-        or not _at_same_level(denied, finding)
+        or not at_same_level(denied, finding)
     ):
         return None
     unexplained = [term for term in phrase.terms if term is not denied and term.keys.isdisjoint(finding.said)]
     if any(report.wording.has("restricting", plain(term.wording)) for term in unexplained):
         return None
-    if any(not denied.keys.isdisjoint(term.broader) for term in _denied(finding)):
+    if any(not denied.keys.isdisjoint(term.broader) for term in denied_in(finding)):
         return None
     # A denial that names a side and a part is about what was seen there.
     is_particular = len(phrase.own_sides) == 1 and (
-        phrase.sides <= finding.sides or _has_only(report, phrase.sides)
+        phrase.sides <= finding.sides or has_only(report, phrase.sides)
     )
     is_explained = not _HARMLESS.isdisjoint(finding.said) or any(
         term.role == DIAGNOSES and not is_kind_of(denied, term) for term in finding.findings
@@ -334,7 +306,7 @@ def _has_several_signs(report: Report, finding: Statement, denied: Term) -> bool
 def _described_denial(report: Report, statement: Statement) -> Note | None:
     """Nobody measures what is not there, or calls it slight."""
     wording = report.wording
-    denials = [term for term in _denied(statement) if term.is_finding]
+    denials = [term for term in denied_in(statement) if term.is_finding]
     if not denials or wording.has("gone", statement.plain) or wording.has("others", statement.plain):
         return None
     # Further on in a sentence, the reach of the denial is less sure.
@@ -346,7 +318,9 @@ def _described_denial(report: Report, statement: Statement) -> Note | None:
         or _has_present_finding(phrase)
     ):
         return None
-    is_measured = bool(phrase.sizes) and not _LUMPS.isdisjoint(denied.broader)
+    is_measured = any(each.sizes for each in _description(report, phrase)) and not _LUMPS.isdisjoint(
+        denied.broader
+    )
     descriptions = [
         term
         for term in phrase.terms
@@ -358,6 +332,19 @@ def _described_denial(report: Report, statement: Statement) -> Note | None:
     if is_first and (is_measured or descriptions):
         return Note(NEGATION, *statement.places, messages.DESCRIBED_DENIAL.format(term=quote_term(denied)))
     return None
+
+
+def _description(report: Report, phrase: Phrase) -> list[Phrase]:
+    """The phrase, and what goes on about its lesion: "with a diameter of 7 mm"."""
+    phrases = phrase.statement.phrases
+    described = [phrase]
+    for following in phrases[phrases.index(phrase) + 1 :]:
+        has_own_subject = any(term.is_finding or term.role == ANATOMY for term in following.terms)
+        is_limit = report.wording.has("thresholds", following.plain) or set(following.text) & set("<>≤≥")
+        if has_own_subject or is_limit or not report.wording.opens_with("with", following.plain):
+            break
+        described.append(following)
+    return described
 
 
 def _has_present_finding(phrase: Phrase) -> bool:

@@ -6,6 +6,7 @@ from classifier.checks import kinds, messages
 from classifier.checks.kinds import URGENCY, Note
 from classifier.checks.quotes import quote_term
 from classifier.checks.relations import (
+    are_alike,
     bears_out,
     in_same_organ,
     is_sign_of,
@@ -16,15 +17,21 @@ from classifier.checks.relations import (
 from classifier.checks.statements import Report, Statement, Term, share_in
 from classifier.checks.wording import may_be_same_side
 from classifier.document import Link
-from classifier.lexicon.concept import CRITICAL, DIAGNOSES, MINOR, SIGNS
+from classifier.lexicon.concept import ANATOMY, CRITICAL, DIAGNOSES, MINOR, SIGNS, TREATMENTS
 from classifier.text.status import Status
 
 _SAME_WORDS = 0.6
 _MILD = frozenset({"chronic", "unchanged", "slight", "benign", "better"})
 _HARMLESS_CAUSES = frozenset({"artifact", "variant", "scar", "granuloma", "surgery"})
 _GRAVE = frozenset({"severe", "worse", "new", "suspicious", "acute"})
-_LUMPS = frozenset({"lesion", "collection"})
+_LUMPS = frozenset({"lesion", "collection", "opacity"})
 _LEAST_LUMP_MM = 6
+_LEAST_THYROID_LUMP_MM = 10
+_UNEXPLAINED = frozenset({"fluid", "opacity", "lymphadenopathy"})
+_FEW_LESIONS = 3
+"""Among so few, a conclusion has no need to choose."""
+_COMPLICATIONS = frozenset({"midline_shift", "brain_herniation", "extravasation"})
+"""These change what is done for the patient, whatever causes them."""
 
 
 def omission_notes(report: Report, links: Set[Link]) -> Iterator[Note]:
@@ -43,6 +50,8 @@ def _is_incidental(term: Term) -> bool:
         return True
     if term.named == "hematoma" and "subcutis" in term.phrase.said:
         return True
+    if term.concept == "dissection" and "surgery" in statement.said and "vessel" not in statement.said:
+        return True
     if (
         term.role == SIGNS
         and "surgery" in statement.said
@@ -59,6 +68,42 @@ def _is_incidental(term: Term) -> bool:
     return term.urgency != CRITICAL and (is_plain_node or "normal" in term.phrase.said)
 
 
+def _is_complication(term: Term) -> bool:
+    return (
+        term.urgency == CRITICAL
+        and term.status == Status.STATED
+        and not _COMPLICATIONS.isdisjoint(term.broader)
+    )
+
+
+def _sums_up(report: Report, conclusion: Statement) -> bool:
+    """As "stable appearances" or "findings as above" do, and "stable position of the drain" does not."""
+    names_its_subject = any(
+        term.role == TREATMENTS or (term.role == ANATOMY and organs_of(report.lexicon, term.site))
+        for term in conclusion.terms
+    )
+    refers = "unchanged" in conclusion.said or report.wording.has("summing", conclusion.plain)
+    return refers and not conclusion.findings and not names_its_subject
+
+
+def _is_measured_lump(term: Term) -> bool:
+    """The size may stand anywhere in its sentence, but for the phrase of another lump."""
+    others = {each.phrase for each in term.statement.findings if not _LUMPS.isdisjoint(each.broader)}
+    sizes = [
+        size
+        for phrase in term.statement.phrases
+        if phrase is term.phrase or phrase not in others
+        for size in phrase.sizes
+    ]
+    least = _LEAST_THYROID_LUMP_MM if term.site == "thyroid" else _LEAST_LUMP_MM
+    return not _LUMPS.isdisjoint(term.broader) and max(sizes, default=0) >= least
+
+
+def _asks_for_cause(term: Term) -> bool:
+    """An effusion or a large heart does. A gallstone or a goitre is its own explanation."""
+    return not _UNEXPLAINED.isdisjoint(term.broader) or (term.role == SIGNS and "enlarged" in term.broader)
+
+
 class _Coverage:
     def __init__(self, report: Report, links: Set[Link]) -> None:
         self.report = report
@@ -68,6 +113,10 @@ class _Coverage:
         self.concluded = [term for each in self.asserting for term in each.findings]
         self.weighty = [term for term in self.concluded if term.urgency != MINOR]
         self.is_all_minor = bool(self.concluded) and not self.weighty
+        lesions = {each.lesion or each for each in report.observations if each.findings}
+        self.has_few_lesions = len(lesions) <= _FEW_LESIONS
+        self.is_summed_up = any(_sums_up(report, each) for each in report.conclusions)
+        self.is_called_normal = any("normal" in each.said for each in report.conclusions)
         self.is_all_normal = not self.asserting or all(
             report.wording.has("advice", each.plain) for each in self.asserting
         )
@@ -85,10 +134,15 @@ class _Coverage:
             if term in covered or self._goes_with(term, covered):
                 continue
             kind = self._kind(term, sentences)
-            if kind == kinds.CRITICAL and not self._is_explained(term):
+            if kind != kinds.CRITICAL:
+                if not any(self._may_be_about(each, term) for each in linked):
+                    lesser.append((kind, term))
+            elif self._is_explained(term):
+                continue
+            elif any(self._may_put_otherwise(each, term) for each in linked):
+                lesser.append((kinds.MINOR, term))
+            else:
                 left_out.setdefault(term.statement, []).append(term)
-            elif kind != kinds.CRITICAL and not any(self._may_be_about(each, term) for each in linked):
-                lesser.append((kind, term))
         for statement, critical in left_out.items():
             # Every one is named, or one could pass unseen behind another that has been reviewed.
             quotes = {term.phrase: quote_term(term) for term in critical}
@@ -103,6 +157,17 @@ class _Coverage:
         """Whether a link is plausible. A conclusion may be in words that the lexicon lacks."""
         return not conclusion.findings or any(
             may_be_same_place(self.lexicon, term, each) for each in conclusion.findings
+        )
+
+    def _may_put_otherwise(self, conclusion: Statement, term: Term) -> bool:
+        """A linked conclusion names its part of the body, and then no finding that the lexicon knows: "TASC D"."""
+        return (
+            not conclusion.findings
+            and not self.report.wording.has("advice", conclusion.plain)
+            and may_be_same_side(term.phrase.sides, conclusion.sides)
+            and any(
+                each.role == ANATOMY and in_same_organ(self.lexicon, term, each) for each in conclusion.terms
+            )
         )
 
     def _vaguely_abnormal(self, finding: Statement) -> Term | None:
@@ -121,10 +186,9 @@ class _Coverage:
                 "benign" in concluded.phrase.said or concluded.statement.is_about_plain_node
             ):
                 continue
-            is_akin = bears_out(self.lexicon, term, concluded) or (
-                is_sign_of(self.lexicon, concluded, term) and may_be_same_place(self.lexicon, term, concluded)
-            )
-            if is_akin and may_be_same_side(term.phrase.sides, concluded.phrase.sides):
+            if self._stands_for(concluded, term) and may_be_same_side(
+                term.phrase.sides, concluded.phrase.sides
+            ):
                 return True
         words = term.phrase.terms
         return len(words) > 1 and any(
@@ -132,8 +196,28 @@ class _Coverage:
             for each in self.asserting
         )
 
+    def _stands_for(self, concluded: Term, term: Term) -> bool:
+        lexicon = self.lexicon
+        if are_alike(lexicon, term, concluded):
+            return True
+        if _is_complication(term):
+            is_as_urgent = (
+                concluded.urgency == CRITICAL
+                and concluded.role == DIAGNOSES
+                and concluded.status == Status.STATED
+            )
+            is_akin = is_sign_of(lexicon, term, concluded) or is_sign_of(lexicon, concluded, term)
+            return is_as_urgent and is_akin and may_be_same_place(lexicon, term, concluded)
+        if term.urgency == CRITICAL and term.status == Status.STATED and is_sign_of(lexicon, term, concluded):
+            return concluded.urgency == CRITICAL and may_be_same_area(lexicon, term, concluded)
+        return bears_out(lexicon, term, concluded) or (
+            is_sign_of(lexicon, concluded, term) and may_be_same_place(lexicon, term, concluded)
+        )
+
     def _goes_with(self, term: Term, covered: list[Term]) -> bool:
         """It describes a lesion that is concluded. A critical diagnosis beside one must be concluded itself."""
+        if _is_complication(term):
+            return any(map(_is_complication, covered))
         if term.urgency == CRITICAL and term.status != Status.UNCERTAIN and self.report.is_placed(term):
             return any(other.phrase is term.phrase for other in covered)
         # Concluded calcifications do not stand for the mass in the sentence before them.
@@ -146,6 +230,8 @@ class _Coverage:
 
     def _is_explained(self, term: Term) -> bool:
         """A link may be a model's mistake, so it covers a critical finding only if it leads to the same organ."""
+        if _is_complication(term):
+            return False
         for conclusion in self.asserting:
             if not may_be_same_side(term.phrase.sides, conclusion.sides):
                 continue
@@ -178,7 +264,9 @@ class _Coverage:
         near = term.phrase.said if len({each.phrase for each in statement.findings}) > 1 else statement.said
         is_grave = not _GRAVE.isdisjoint(near)
         is_mild = term.status == Status.PAST or (not _MILD.isdisjoint(near) and not is_grave)
-        if _is_incidental(term):
+        # "Stable" may stand for a tumour under follow-up, but hardly for a bleed.
+        is_lasting = term.urgency != CRITICAL or "lesion" in term.broader
+        if _is_incidental(term) or (self.is_summed_up and is_lasting and not is_grave):
             return kinds.MINOR
         if term.urgency == CRITICAL and not is_mild:
             return kinds.CRITICAL
@@ -197,13 +285,14 @@ class _Coverage:
         """A conclusion sums up, and leaves out much that is abnormal. These are what a colleague would ask about."""
         if any(in_same_organ(self.lexicon, term, concluded) for concluded in self.weighty):
             return False
-        is_lump = (
-            not _LUMPS.isdisjoint(term.broader) and max(term.statement.sizes, default=0) >= _LEAST_LUMP_MM
-        )
-        is_specific = bool(self.lexicon.sites(term.concept)) or "lesion" in term.broader
-        is_diagnosis = bool(organs_of(self.lexicon, term.site)) and (
-            term.role == DIAGNOSES or "enlarged" in self.lexicon[term.concept].any or "fluid" in term.broader
-        )
-        return is_lump or (
-            is_specific and (is_grave or is_diagnosis or self.is_all_normal or self.is_all_minor)
-        )
+        if _is_measured_lump(term):
+            return True
+        if not self.lexicon.sites(term.concept) and "lesion" not in term.broader:
+            return self.is_all_normal and "opacity" in term.broader
+        if is_grave or (self.is_all_normal and self.is_called_normal):
+            return True
+        if "small" in term.phrase.said and not self.has_few_lesions:
+            return False
+        if _asks_for_cause(term) and organs_of(self.lexicon, term.site):
+            return True
+        return term.role == SIGNS and (self.is_all_normal or self.is_all_minor)

@@ -326,7 +326,13 @@ class Report:
         return before.heading if before.paragraph == statement.paragraph else ""
 
     def _is_quiet(self, statement: Statement) -> bool:
-        if statement.findings or any(term.says_abnormal for term in statement.terms):
+        # Healthy tissue enhances too.
+        findings = [
+            term
+            for term in statement.findings
+            if term.concept != "enhancement" or "normal" not in statement.said
+        ]
+        if findings or any(term.says_abnormal for term in statement.terms):
             return False
         if "normal" in statement.said:
             return True

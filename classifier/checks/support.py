@@ -62,7 +62,7 @@ def unsupported_note(report: Report, conclusion: Statement) -> Note | None:
         if not about and len(findings) >= _WHOLE_DESCRIPTION:
             about = findings
         quote = quote_term(term)
-        if about and all(_is_all_normal(report, each) for each in about):
+        if about and all(is_all_normal(report, each) for each in about):
             return Note(
                 UNSUPPORTED, about[0].index, conclusion.index, messages.NORMAL_THEN_STATED.format(term=quote)
             )
@@ -75,7 +75,7 @@ def _is_described(term: Term, findings: Sequence[Statement]) -> bool:
     return any(not each.is_quiet and share_in(term.phrase.terms, each.said) >= 1 / 2 for each in findings)
 
 
-def _is_all_normal(report: Report, finding: Statement) -> bool:
+def is_all_normal(report: Report, finding: Statement) -> bool:
     """In "diffusely bright, with no focal lesion", the denial only follows what was seen."""
     if not finding.is_quiet or "normal" in finding.said or report.wording.has("reassuring", finding.plain):
         return finding.is_quiet

@@ -163,12 +163,15 @@ class Scopes:
         # The first word may only lead in: "no visible cyst, stone or mass".
         if self._is_clause(item) or self._has(reached, "verb") or self._has(reached[1:] or reached, "seen"):
             return False
-        if not is_tight and not any(self._nouns[place] for place in reached):
+        if not is_tight and not any(map(self._is_object, reached)):
             return True
         closing = self._closing_join(comma)
         if self._is(closing, "or"):
             return True
         if self._is_fresh(comma, item) or self._has(item, "seen") or self._has(item[:1], *_PREPOSITIONS):
+            return False
+        # "No acute abnormality, findings compatible with emphysema" offers a diagnosis.
+        if self._has(item, *_HEDGES, "suggests") and not self._has(reached, COMMA):
             return False
         if self._is(closing, "and"):
             return not is_tight and not self._is_fresh(closing, self._item(closing))
@@ -177,6 +180,11 @@ class Scopes:
             return bool(item) and (is_long or not is_tight)
         # Adjectives that follow their noun may be listed with commas alone.
         return is_long and not is_tight and len(item) == 1 and self._adjectives_follow
+
+    def _is_object(self, place: int) -> bool:
+        """In "no sign of a fresh, inflammatory infiltrate" the noun is yet to come at the comma."""
+        leads_in = self._is(place, "sign") and self._is(place + 1, "of", "article")
+        return self._nouns[place] and not leads_in
 
     def _closing_join(self, comma: int) -> int:
         """The "or" or "and" that closes a list; or else where the list breaks off."""
