@@ -32,7 +32,7 @@ from classifier.text.status import Status
 _LONG_DENIAL = 3
 _NEAREST = 10
 _HARMLESS = frozenset({"benign", "chronic", "unchanged", "normal"})
-_LUMPS = frozenset({"lesion", "cyst", "stone", "fluid", "hemorrhage"})
+_LUMPS = frozenset({"lesion", "cyst", "stone", "collection"})
 
 
 def denial_notes(report: Report, links: Set[Link]) -> Iterator[Note]:
@@ -318,9 +318,7 @@ def _described_denial(report: Report, statement: Statement) -> Note | None:
         or _has_present_finding(phrase)
     ):
         return None
-    is_measured = any(each.sizes for each in _description(report, phrase)) and not _LUMPS.isdisjoint(
-        denied.broader
-    )
+    is_measured = bool(phrase.sizes) and not _LUMPS.isdisjoint(denied.broader)
     descriptions = [
         term
         for term in phrase.terms
@@ -332,19 +330,6 @@ def _described_denial(report: Report, statement: Statement) -> Note | None:
     if is_first and (is_measured or descriptions):
         return Note(NEGATION, *statement.places, messages.DESCRIBED_DENIAL.format(term=quote_term(denied)))
     return None
-
-
-def _description(report: Report, phrase: Phrase) -> list[Phrase]:
-    """The phrase, and what goes on about its lesion: "with a diameter of 7 mm"."""
-    phrases = phrase.statement.phrases
-    described = [phrase]
-    for following in phrases[phrases.index(phrase) + 1 :]:
-        has_own_subject = any(term.is_finding or term.role == ANATOMY for term in following.terms)
-        is_limit = report.wording.has("thresholds", following.plain) or set(following.text) & set("<>≤≥")
-        if has_own_subject or is_limit or not report.wording.opens_with("with", following.plain):
-            break
-        described.append(following)
-    return described
 
 
 def _has_present_finding(phrase: Phrase) -> bool:

@@ -160,15 +160,14 @@ class _Coverage:
         )
 
     def _may_put_otherwise(self, conclusion: Statement, term: Term) -> bool:
-        """A linked conclusion names its part of the body, and then no finding that the lexicon knows: "TASC D"."""
-        return (
-            not conclusion.findings
-            and not self.report.wording.has("advice", conclusion.plain)
-            and may_be_same_side(term.phrase.sides, conclusion.sides)
-            and any(
-                each.role == ANATOMY and in_same_organ(self.lexicon, term, each) for each in conclusion.terms
-            )
-        )
+        """A linked conclusion has its organ and no finding that the lexicon knows, or its name and no organ."""
+        if not may_be_same_side(term.phrase.sides, conclusion.sides):
+            return False
+        parts = [each for each in conclusion.terms if self.report.is_placed(each)]
+        if conclusion.findings:
+            return not parts and any(each.named == term.named for each in conclusion.findings)
+        is_advice = self.report.wording.has("advice", conclusion.plain)
+        return not is_advice and any(in_same_organ(self.lexicon, term, part) for part in parts)
 
     def _vaguely_abnormal(self, finding: Statement) -> Term | None:
         if not _MILD.isdisjoint(finding.said):

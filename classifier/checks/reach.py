@@ -27,7 +27,7 @@ def is_outright(report: Report, denied: Term, stated: Term) -> bool:
     if not lexicon.sites(denied.concept) and not in_same_organ(lexicon, denied, stated):
         return False
     scope = _scope(denied)
-    if _is_set_apart(report, denied, stated, scope):
+    if _is_set_apart(report, denied, stated, scope) or wording.has("gone", denied.statement.plain):
         return False
     return not any(
         wording.has("restricting", plain(term.wording))

@@ -532,3 +532,65 @@ DENIALS = {
 )
 def test_denials_of_the_same_kinds_in_the_other_languages(language, sentence, is_stated):
     assert is_left_out(sentence, language) == is_stated
+
+
+CROWDED = "A renal cyst. Diverticulosis. Spondylosis. Appendicitis."
+
+
+@pytest.mark.parametrize(
+    ("finding", "expected"),
+    [
+        ("Gallstones.", []),
+        ("A small pleural effusion.", []),
+        ("A 7 mm thyroid nodule.", []),
+        ("Surgical clips lie along the plane of dissection.", []),
+        ("A pleural effusion.", ["positive"]),
+        ("Severe emphysema.", ["positive"]),
+        ("A 20 mm thyroid nodule.", ["positive"]),
+    ],
+)
+def test_beside_the_answer_only_what_is_grave_measured_or_unexplained_is_missed(finding, expected):
+    assert kinds_of(f"{CROWDED}\n\n{finding}", "Appendicitis.") == expected
+
+
+@pytest.mark.parametrize(
+    ("findings", "conclusion", "expected"),
+    [
+        ("Liver metastases.", "Stable appearances.", []),
+        ("Liver metastases.", "No progression.", []),
+        ("A 12 mm lung nodule.", "Findings as above.", []),
+        ("New liver metastases.", "Stable appearances.", ["critical"]),
+        ("A pneumothorax.", "Stable appearances.", ["critical"]),
+        ("Liver metastases.", "Stable position of the catheter.", ["critical"]),
+    ],
+)
+def test_a_conclusion_that_sums_up_stands_for_what_lasts(findings, conclusion, expected):
+    assert kinds_of(findings, conclusion) == expected
+
+
+@pytest.mark.parametrize(
+    ("finding", "conclusion", "expected"),
+    [
+        ("A frontal lobe mass with midline shift.", "Frontal lobe mass.", ["critical"]),
+        ("A frontal lobe mass with midline shift.", "Frontal lobe mass with mass effect.", []),
+        ("There is midline shift.", "Subdural hematoma.", []),
+        ("There is midline shift.", "Possible subdural hematoma.", ["critical"]),
+        ("Active extravasation in the spleen.", "Liver laceration.", ["critical"]),
+        ("The femoral artery is occluded.", "Femoral artery: TASC D.", []),
+    ],
+)
+def test_a_complication_is_covered_only_by_what_is_as_urgent_and_in_its_place(finding, conclusion, expected):
+    assert kinds(finding, conclusion) == expected
+
+
+@pytest.mark.parametrize(
+    ("findings", "conclusion", "expected"),
+    [
+        ("No streaks to suggest intracranial hemorrhage.", "Intracranial hemorrhage.", ["negation"]),
+        ("A goitre.", "No sonographically appreciable diffuse goitre.", ["negation"]),
+        ("The gallbladder is normal. A renal cyst.", "Abnormal gallbladder.", ["negation"]),
+        ("The gallbladder is folded. The gallbladder is otherwise normal.", "Abnormal gallbladder.", []),
+    ],
+)
+def test_unknown_words_do_not_excuse_an_outright_contradiction(findings, conclusion, expected):
+    assert kinds_of(findings, conclusion) == expected

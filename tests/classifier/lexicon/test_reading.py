@@ -135,3 +135,20 @@ def test_a_loop_in_a_damaged_lexicon_ends():
 def test_a_cased_word_of_a_term_counts_only_as_written():
     assert concepts("Prostata-Ca.", "de") == ["prostate_cancer"]
     assert concepts("Prostata ca. 40 ml", "de") == ["prostate"]
+
+
+@pytest.mark.parametrize(
+    ("text", "meant", "unmeant"),
+    [
+        ("The criteria are met at 10 METs, with no pain.", "pain", "metastasis"),
+        ("Liver mets.", "liver_metastasis", "liver"),
+        ("Scarring after nodal dissection.", "lymphadenectomy", "dissection"),
+        ("Interstitial edema of the foot.", "foot", "pulmonary_edema"),
+        ("Interstitial edema in both lungs.", "pulmonary_edema", "edema"),
+        ("Protrusion of the prostate into the bladder.", "bulge", "disc_protrusion"),
+        ("A protrusion in the spine.", "disc_protrusion", "bulge"),
+    ],
+)
+def test_a_word_with_an_everyday_sense_is_a_diagnosis_only_in_its_setting(text, meant, unmeant):
+    assert meant in concepts(text)
+    assert unmeant not in concepts(text)
