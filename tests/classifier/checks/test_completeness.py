@@ -544,6 +544,7 @@ CROWDED = "A renal cyst. Diverticulosis. Spondylosis. Appendicitis."
         ("A small pleural effusion.", []),
         ("A 7 mm thyroid nodule.", []),
         ("Surgical clips lie along the plane of dissection.", []),
+        ("Postoperative change at the site of dissection.", []),
         ("A pleural effusion.", ["positive"]),
         ("Severe emphysema.", ["positive"]),
         ("A 20 mm thyroid nodule.", ["positive"]),
