@@ -46,6 +46,12 @@ def pack(kind: str, header: Mapping[str, Any], arrays: Mapping[str, np.ndarray])
     return buffer.getvalue()
 
 
+def pack_parts(kind: str, parts: Mapping[str, Any]) -> bytes:
+    """`pack`, for arrays and JSON values in one mapping."""
+    arrays = {name: part for name, part in parts.items() if isinstance(part, np.ndarray)}
+    return pack(kind, {name: part for name, part in parts.items() if name not in arrays}, arrays)
+
+
 @contextmanager
 def refusing_damage() -> Iterator[None]:
     """Whatever goes wrong while a file is opened and tried is the file's fault."""

@@ -5,16 +5,29 @@ from collections.abc import Iterable, Sequence
 
 from django.db import transaction
 from django.db.models import F, QuerySet
+from django.utils.translation import gettext_noop
 
+from annotator.actions.house_style import read_house_style
+from annotator.actions.jobs import enqueue
 from annotator.actions.references import batches
 from annotator.models import Assignment, ModelVersion, Queue, Report, Study, Suggestion
-from annotator.queries.learning import open_model, unsuggested, version_in_use
+from annotator.queries.house_style import has_reading_to_do, number_to_read
+from annotator.queries.learning import (
+    is_outdated,
+    open_model,
+    standing_suggestions,
+    unsuggested,
+    version_in_use,
+)
 from annotator.queries.texts import known_by_an_earlier_text
 from annotator.tasks.base import TASKS
+from classifier.edition import edition
 from classifier.progress import Progress, silent
 
 KIND = "training.suggest"
 """Of the job that suggests for a whole study."""
+RENEW = "training.renew"
+"""Of the job that brings a starter and its suggestions up to date."""
 # Between two bulk writes, so that readers' saves get their turn on SQLite.
 PAUSE = 0.01
 AHEAD = 200
@@ -48,7 +61,7 @@ def suggestions_for(
     found = {}
     for batch in batches(reports):
         revisions = {report.pk: report.revision for report in batch}
-        for stored in Suggestion.objects.filter(version=version, report_id__in=revisions):
+        for stored in standing_suggestions(version).filter(report_id__in=revisions):
             if TASKS[version.task].still_holds(stored.revision, revisions[stored.report_id]):
                 found[stored.report_id] = stored
         if missing := [report for report in batch if report.pk not in found]:
@@ -76,6 +89,31 @@ def suggest_reports(*, version: ModelVersion, reports: QuerySet[Report], progres
             store_suggestions(suggestions=computed)
         done += len(batch)
         progress(done, len(ids))
+
+
+def renew_starter(*, version: ModelVersion, progress: Progress = silent) -> None:
+    """Let it read the study's reports, and replace what it suggested before and no reader has been shown."""
+    if is_outdated(version) or has_reading_to_do(version):
+        read_house_style(version=version)
+        reports = Report.objects.filter(suggestions__version=version)
+        suggest_reports(version=version, reports=reports, progress=progress)
+        version.scores = {"edition": edition()}
+        version.save(update_fields=["scores"])
+
+
+def renew_due(*, study: Study) -> None:
+    """An archive's suggestions take minutes to make, so that is left to a job."""
+    for version in study.versions.filter(in_use=True):
+        if has_reading_to_do(version):
+            title = gettext_noop("Learning from the unlabelled reports")
+        elif not is_outdated(version):
+            continue
+        elif version.suggestions.exists() or number_to_read(version):
+            title = gettext_noop("Renewing suggestions after an upgrade")
+        else:
+            renew_starter(version=version)
+            continue
+        enqueue(study=study, kind=RENEW, title=title, arguments={"task": version.task})
 
 
 def suggest_ahead(*, study: Study) -> None:

@@ -23,7 +23,8 @@ _DEPTH_UNKNOWN: Calibration = (1.0, -0.7)
 """With no labels, nothing tells how many of the Index's digits a site uses."""
 _LEAST = 1e-4
 _LEAST_SLOPE = 0.1
-_CALIBRATION_PENALTY = 2
+_CALIBRATION_PENALTIES = np.array([2, 0.2])
+"""On the slope and on the intercept. A handful of reports can show that a coder is too sure, but not much more."""
 
 
 class _Best(NamedTuple):
@@ -74,7 +75,7 @@ def decide_where_possible(
     rows = np.flatnonzero(np.all([found.max(axis=1) >= _LEAST for found in probabilities.values()], axis=0))
     if len(rows):
         possible = {axis: found[rows] for axis, found in probabilities.items()}
-        decided = decide(scheme, columns, possible, _DEPTH_UNKNOWN if scheme.is_acr else UNCHANGED)
+        decided = decide(scheme, columns, possible, _without_labels(scheme))
         for row, suggestion in zip(rows.tolist(), decided, strict=True):
             ranked = {
                 axis: [first, *(entry for entry in others if entry[1])]
@@ -82,6 +83,10 @@ def decide_where_possible(
             }
             suggestions[row] = replace(suggestion, ranked=ranked)
     return suggestions
+
+
+def _without_labels(scheme: Scheme) -> Calibration:
+    return _DEPTH_UNKNOWN if scheme.is_acr else UNCHANGED
 
 
 def _ranked(columns: Columns, best: _Best) -> list[list[tuple[str, float]]]:
@@ -111,19 +116,25 @@ def is_right(suggestion: CodeSuggestion, code: str, scheme: Scheme) -> bool:
     return True
 
 
-def calibrate(suggestions: Sequence[CodeSuggestion], codes: Sequence[str], scheme: Scheme) -> Calibration:
-    """Platt's scaling of held-out confidences. With few reports it stays near `UNCHANGED`."""
+def calibrate(
+    suggestions: Sequence[CodeSuggestion], codes: Sequence[str], scheme: Scheme, starter_share: float = 0
+) -> Calibration:
+    """Platt's scaling of held-out confidences. It starts from the no-label coder's, by that coder's share."""
+    start = np.average(
+        [_without_labels(scheme), UNCHANGED], axis=0, weights=[starter_share, 1 - starter_share]
+    )
     right = np.array([is_right(s, code, scheme) for s, code in zip(suggestions, codes, strict=True)], float)
     odds = logit(np.clip([suggestion.confidence for suggestion in suggestions], _LEAST, 1 - _LEAST))
     inputs = np.column_stack([odds, np.ones(len(odds))])
 
     def loss(weights: np.ndarray) -> tuple[float, np.ndarray]:
-        scores, shift = inputs @ weights, weights - UNCHANGED
-        value = (np.logaddexp(0, scores) - right * scores).sum() + _CALIBRATION_PENALTY * shift @ shift
-        return value, inputs.T @ (expit(scores) - right) + 2 * _CALIBRATION_PENALTY * shift
+        scores, shift = inputs @ weights, weights - start
+        pull = _CALIBRATION_PENALTIES * shift
+        value = (np.logaddexp(0, scores) - right * scores).sum() + pull @ shift
+        return value, inputs.T @ (expit(scores) - right) + 2 * pull
 
     bounds = [(_LEAST_SLOPE, None), (None, None)]
-    slope, intercept = scipy.optimize.minimize(loss, UNCHANGED, jac=True, bounds=bounds).x
+    slope, intercept = scipy.optimize.minimize(loss, start, jac=True, bounds=bounds).x
     return round(float(slope), 4), round(float(intercept), 4)
 
 
@@ -134,7 +145,9 @@ def recalibrated(suggestion: CodeSuggestion, calibration: Calibration) -> CodeSu
 
 def _scaled(confidences: np.ndarray, calibration: Calibration) -> np.ndarray:
     slope, intercept = calibration
-    return expit(slope * logit(confidences.clip(_LEAST, 1 - _LEAST)) + intercept)
+    scaled = expit(slope * logit(confidences.clip(_LEAST, 1 - _LEAST)) + intercept)
+    # No code is certain, so asking for certainty sends every report to a reader.
+    return np.minimum(scaled, 1 - _LEAST)
 
 
 def _best(probabilities: np.ndarray) -> _Best:

@@ -17,10 +17,11 @@ from classifier.codes import concept_similarity, lexicon_scorer, similarity
 from classifier.codes.blend import Blend, Evidence, outputs_of, share_areas
 from classifier.codes.candidates import Candidates, candidate_codes
 from classifier.codes.concept_similarity import ConceptExamples
+from classifier.codes.first_look import FirstLook, first_looks
 from classifier.codes.lexicon_scorer import LexiconScorer
 from classifier.codes.scheme import Scheme
 from classifier.codes.similarity import Examples, WeightedExamples
-from classifier.codes.subjects import Reading, read_report
+from classifier.codes.subjects import read_report
 from classifier.document import Document
 from classifier.errors import require_positive
 from classifier.estimator import Estimator
@@ -28,6 +29,9 @@ from classifier.word_lists import WordLists
 
 _WORD_VIEWS = len(similarity.CONCLUSION_WEIGHTS)
 _CONCEPT_VIEWS = len(concept_similarity.VIEWS)
+_FEW_REPORTS = 50
+_FOLDS = 3
+"""With fewer reports than it has weights, a blend learns them by heart. Confidence is then fitted across folds."""
 _PRIOR_WORD_WEIGHT = 0.2
 """What a word gains, when words are marked, by being a reason of the no-label coder."""
 
@@ -85,7 +89,8 @@ class RidgeLearner(Estimator):
         rows = np.random.default_rng(self.random_state).permutation(len(documents))
         rows = np.sort(rows[: self.blend_reports])
 
-        readings = [read_report(document, word_lists) for document in documents]
+        looks = first_looks(documents, starter, word_lists)
+        readings = [look.reading for look in looks]
         words, concepts = Examples.of(documents, word_lists), ConceptExamples.of(readings, word_lists.lexicon)
         solved = [
             _solve(words.among_themselves(view), targets, groups, self.penalty) for view in range(_WORD_VIEWS)
@@ -99,15 +104,20 @@ class RidgeLearner(Estimator):
         share = self.starter_worth**2 / (self.starter_worth**2 + len(np.unique(groups)) ** 2)
         scorer = RidgeScorer(starter, candidates, words, concepts, [duals for duals, _ in solved], share)
 
-        prior = scorer._prior([documents[row] for row in rows], [readings[row] for row in rows])
+        prior = scorer._prior([looks[row] for row in rows])
         found = _Found([left_out[rows] for _, left_out in solved], cosines, prior)
-        evidence = {}
+        blended = {}
         for axis, each in candidates.items():
-            evidence[axis] = scorer._evidence(axis, found, each.counts_without(groups, rows))
-            scorer._blends[axis].learn(evidence[axis], each.truth[rows], self.blend_penalty)
+            blend, truth = scorer._blends[axis], each.truth[rows]
+            evidence = scorer._evidence(axis, found, each.counts_without(groups, rows))
+            blend.learn(evidence, truth, self.blend_penalty)
+            if len(rows) < _FEW_REPORTS:
+                blended[axis] = blend.cross_fitted(evidence, truth, self.blend_penalty, groups[rows] % _FOLDS)
+            else:
+                blended[axis] = blend.probabilities(evidence)
         self.scorer_ = scorer
         self.held_out_rows_ = rows
-        self.held_out_ = scorer._probabilities(evidence, prior)
+        self.held_out_ = scorer._mixed(blended, prior)
         return self
 
 
@@ -149,7 +159,7 @@ class RidgeScorer:
         duals: Sequence[np.ndarray],
         starter_share: float,
     ) -> None:
-        self.scheme, self._starter, self._starter_share = starter.scheme, starter, starter_share
+        self.scheme, self._starter, self.starter_share = starter.scheme, starter, starter_share
         self._candidates, self._words, self._concepts, self._duals = candidates, words, concepts, duals
         self.columns = {axis: each.columns for axis, each in candidates.items()}
         self._blends = {axis: Blend(axis, each.columns, each.seen) for axis, each in candidates.items()}
@@ -160,21 +170,24 @@ class RidgeScorer:
         return WeightedExamples(self._words, self._duals[:_WORD_VIEWS])
 
     def probabilities(self, documents: Sequence[Document]) -> dict[str, np.ndarray]:
-        readings = [read_report(document, self._words.word_lists) for document in documents]
-        cosines = self._concepts.cosines(readings)
+        looks = first_looks(documents, self._starter, self._words.word_lists)
+        cosines = self._concepts.cosines([look.reading for look in looks])
         scores = self._word_regression.scores(documents)
         scores += [
             np.square(view) @ duals for view, duals in zip(cosines, self._duals[_WORD_VIEWS:], strict=True)
         ]
-        found = _Found(scores, cosines, self._prior(documents, readings))
-        evidence = {
-            axis: self._evidence(axis, found, each.counts[None]) for axis, each in self._candidates.items()
+        found = _Found(scores, cosines, self._prior(looks))
+        blended = {
+            axis: self._blends[axis].probabilities(self._evidence(axis, found, each.counts[None]))
+            for axis, each in self._candidates.items()
         }
-        return self._probabilities(evidence, found.prior)
+        return self._mixed(blended, found.prior)
 
-    def _prior(self, documents: Sequence[Document], readings: Sequence[Reading]) -> dict[str, np.ndarray]:
-        found = self._starter.probabilities(documents, readings)
-        return {axis: each.from_starter(found[axis]) for axis, each in self._candidates.items()}
+    def _prior(self, looks: Sequence[FirstLook]) -> dict[str, np.ndarray]:
+        return {
+            axis: each.from_starter([look.chances[axis] for look in looks])
+            for axis, each in self._candidates.items()
+        }
 
     def _evidence(self, axis: str, found: _Found, counts: np.ndarray) -> Evidence:
         """`counts` are the codes' training reports, in a row for each report or in one for all."""
@@ -187,14 +200,13 @@ class RidgeScorer:
             candidates.taught(counts) | (prior > 0),
         )
 
-    def _probabilities(
-        self, evidence: Mapping[str, Evidence], prior: Mapping[str, np.ndarray]
+    def _mixed(
+        self, blended: dict[str, np.ndarray], prior: Mapping[str, np.ndarray]
     ) -> dict[str, np.ndarray]:
-        blended = {axis: blend.probabilities(evidence[axis]) for axis, blend in self._blends.items()}
         mixed = {}
         for axis, found in share_areas(self.columns, blended).items():
             # Where the no-label coder has nothing to go on, the blend has the whole say.
-            own_say = self._starter_share * prior[axis]
+            own_say = self.starter_share * prior[axis]
             mixed[axis] = found * (1 - own_say.sum(axis=1, keepdims=True)) + own_say
         return mixed
 
@@ -218,7 +230,7 @@ class RidgeScorer:
         header = {
             "codes": {axis: columns.codes for axis, columns in self.columns.items()},
             "concepts": concepts,
-            "starter_share": self._starter_share,
+            "starter_share": self.starter_share,
         }
         for axis, blend in self._blends.items():
             arrays |= {f"{axis}_truth": self._candidates[axis].truth, f"{axis}_blend": blend.weights}

@@ -1,6 +1,6 @@
 """Rebuilds the starter model: `python -m classifier.links.build_starter REFERENCE.jsonl`.
 
-It learns from the reports in the languages' `starter/` folders, and from those of the file.
+It learns from the reports in the languages' `starter/` folders, made less tidy, and from those of the file.
 Each record needs `text`, `language`, `sentences` and one annotation with `links`. The file keeps weights,
 single words that several reports share, and checksums of each report; no sentence can be read from it.
 """
@@ -10,6 +10,7 @@ import json
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -19,10 +20,13 @@ from classifier.links.default import DefaultModel
 from classifier.links.instances import Instances, Links, label_pairs
 from classifier.links.learner import LinkLearner
 from classifier.links.loading import STARTER_FILE
+from classifier.links.untidying import untidied
 from classifier.links.written_reports import written_reports
 from classifier.modelfile import with_training_texts
 
 LEAST_REPORTS_PER_WORD = 3
+_CAUTION = 0.4
+"""Taken off the log odds. A model is too sure on reports of a source that it has not seen."""
 
 
 def fit_starter(documents: Sequence[Document], links: Links) -> DefaultModel:
@@ -30,7 +34,8 @@ def fit_starter(documents: Sequence[Document], links: Links) -> DefaultModel:
     learner = LinkLearner(starter=False)
     instances = _common_words_only(learner.instances(documents, groups))
     model = learner.model_of(instances, label_pairs(documents, links))
-    return replace(model, seen=np.unique(instances.fingerprints))
+    platt = model.platt._replace(intercept=model.platt.intercept - _CAUTION)
+    return replace(model, platt=platt, seen=np.unique(instances.fingerprints))
 
 
 def _common_words_only(instances: Instances) -> Instances:
@@ -54,7 +59,10 @@ def _common_words_only(instances: Instances) -> Instances:
 def read_labelled(path: Path) -> tuple[list[str], list[Document], list[set[Link]]]:
     """The identifiers, documents and first annotator's links of a JSONL file."""
     with path.open(encoding="utf-8") as file:
-        records = [json.loads(line) for line in file]
+        return labelled([json.loads(line) for line in file])
+
+
+def labelled(records: Sequence[dict[str, Any]]) -> tuple[list[str], list[Document], list[set[Link]]]:
     documents = [
         Document(record["text"], tuple(Sentence(**span) for span in record["sentences"]), record["language"])
         for record in records
@@ -66,8 +74,17 @@ def read_labelled(path: Path) -> tuple[list[str], list[Document], list[set[Link]
 def training_reports(reference: Path) -> tuple[list[Document], list[set[Link]]]:
     """All that the shipped starter learns from."""
     _, documents, links = read_labelled(reference)
-    written = list(written_reports())
-    return documents + [each.document for each in written], links + [each.links for each in written]
+    return with_written_reports(documents, links)
+
+
+def with_written_reports(
+    documents: Sequence[Document], links: Links
+) -> tuple[list[Document], list[set[Link]]]:
+    written = [untidied(each.document, each.links) for each in written_reports()]
+    return (
+        [*documents, *(document for document, _ in written)],
+        [*map(set, links), *(drawn for _, drawn in written)],
+    )
 
 
 def main() -> None:

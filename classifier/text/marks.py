@@ -9,10 +9,11 @@ from typing import NamedTuple
 from classifier.document import CONCLUSION, FINDINGS, HISTORY
 from classifier.text import headers
 from classifier.text.folding import words
-from classifier.text.headers import exact_kind, header_kind, is_organ_label, normalise_header
+from classifier.text.headers import exact_kind, header_kind, normalise_header
 from classifier.text.lines import MARKER, has_blank_line, is_cut_short, is_finished, line_spans
 from classifier.text.phrases import any_of, in_any_language, phrases, setting, spelled_in_any_language
-from classifier.text.statements import inflected
+from classifier.text.statements import inflected, vocabulary
+from classifier.text.technique import names_a_finding
 
 
 class Mark(NamedTuple):
@@ -25,26 +26,20 @@ class Mark(NamedTuple):
 
 
 _LONGEST_HEADER = 70
+_HEADER_BULLETS = "■□◆►▶●❖"
 _COLON = re.compile(r"[:：](?:(?<!\d.)|(?!\d))(?:[*_]{1,3}(?!\w)|-(?=\s))?")
 _BOUNDARY = re.compile(r"[.!?][)\"”]?-?(?:\s+|,\s*)|(?<=[a-z]{2})\.(?=[A-Z])|[:;|]\s*|\t+| {2,}")
 _LAST_WORDS = re.compile(r"\s(?=[^\W\d_])")
 _RUN_IN = re.compile(
     r"[*_#\[ ]{0,6}([^\W\d_][^\W\d_]*(?: [^\W\d_]+){0,3}?)"
-    r"(?: ?[-–—=]{1,2} |\.-|[–—;]|(?P<loose>\. |\*\*|\] |-(?=[A-Z][a-z])| {1,8}(?=[A-Z][a-z ]|1[.)])|\t))"
+    r"(?: ?[-–—=]{1,2} |\.-|[–—;]|(?P<loose>\. |\*\*|\] |-(?=[A-ZÀ-Þ][a-zà-ÿ])| {1,8}(?=[A-ZÀ-Þ][a-zà-ÿ '’]|1[.)])|\t))"
 )
 _GLUED = re.compile(r"[A-Z](?<=[\w)].)(?:[a-zà-ÿ]{5,}|(?<=[a-zà-ÿ].)[A-ZÀ-Þ]{5,}) ?$")
 _SHOUTED = re.compile(r"[A-ZÀ-Þ]{6}")
 _NUMBERING = re.compile(r"^\W*(?:\d{1,2}|[IVX]{1,4}|[A-F])[.)]\s+")
-_MAPPABLE = re.compile(r"[^\W\d]+(?: [^\W\d]+){0,4}")
 _SPACED_OUT = re.compile(r"(?:[a-z] ){4,}[a-z]")
-_LIST_ITEM = re.compile(r"(?:\d{1,2}[.)]|[-•*])\s")
-_ITEM_BEFORE = re.compile(r"[.;:] +\d{1,2}[.)] +$")
-_FIRST_ITEM = re.compile(r"\s*1[.)]\s")
-_MAIN = (FINDINGS, CONCLUSION, headers.FINDINGS_AND_CONCLUSION)
-_CONCLUDING = (CONCLUSION, headers.FINDINGS_AND_CONCLUSION)
-# The share of a report that stands above a conclusion whose header is only guessed.
-_EARLIEST_CONCLUSION = 0.3
-_PLAIN = (*_MAIN, HISTORY, headers.TECHNIQUE, headers.COMPARISON, headers.RECOMMENDATION, headers.ADDENDUM)
+MAIN = (FINDINGS, CONCLUSION, headers.FINDINGS_AND_CONCLUSION)
+PLAIN = (*MAIN, HISTORY, headers.TECHNIQUE, headers.COMPARISON, headers.RECOMMENDATION, headers.ADDENDUM)
 
 
 @lru_cache(maxsize=4096)
@@ -60,15 +55,17 @@ def may_name_a_field(header: str, language: str) -> bool:
 
 
 @cache
-def _signed() -> tuple[frozenset[str], tuple[str, ...]]:
-    """The first three letters of the phrases that open a signature, for a quick refusal, and the phrases."""
+def _signed() -> tuple[frozenset[str], dict[str, tuple[str, ...]]]:
+    """How the phrases that open a signature begin, for a quick refusal, and the phrases by their first word."""
     signed = in_any_language("sentences.signed")
     openings = signed | in_any_language("sentences.before_signed")
     beginnings = {f"{phrase} "[:3] for phrase in openings if len(phrase) > 1}
     hyphenated = {
         phrase[:3].lower() for phrase in spelled_in_any_language("sentences.signed") if "-" in phrase[:3]
     }
-    return frozenset(beginnings | hyphenated), tuple(f"{phrase} " for phrase in signed)
+    by_first_word = groupby(sorted(signed), key=lambda phrase: phrase.split()[0])
+    grouped = {word: tuple(f"{phrase} " for phrase in group) for word, group in by_first_word}
+    return frozenset(beginnings | hyphenated), grouped
 
 
 @cache
@@ -89,12 +86,15 @@ def _header_start() -> re.Pattern[str]:
 
 
 def _opens_signature(text: str, start: int, end: int) -> bool:
-    beginnings, signed = _signed()
+    beginnings, by_first_word = _signed()
     opening = text[start : min(end, start + 90)].lstrip("*_-=[(< ")
     if opening[:3].lower() not in beginnings:
         return False
     preamble = in_any_language("sentences.before_signed")
     parts = list(dropwhile(lambda word: word in preamble, words(opening)))
+    signed = by_first_word.get(parts[0]) if parts else None
+    if not signed:
+        return False
     said = f"{' '.join(parts)} "
     if not said.startswith(signed):
         return False
@@ -119,7 +119,7 @@ def _is_doctors_name(line: str, language: str) -> bool:
     if line[0].islower() or not _doctors_title(language).search(line):
         return False
     name, _, post = line.rpartition(",")
-    if name and _kind_by_words(" ".join(words(post)), False, language) == headers.OTHER:
+    if name and kind_by_words(" ".join(words(post)), False, language) == headers.OTHER:
         line = name  # "Dr. A. Reader, consultant radiologist"
     parts = words(line)
     doctors = phrases(language, "sentences.doctors")
@@ -129,7 +129,12 @@ def _is_doctors_name(line: str, language: str) -> bool:
         return False
     particles = spelled_in_any_language("sentences.name_particles")
     capitals = all(word[0].isupper() or word.isdecimal() or word in particles for word in line.split())
-    return capitals and phrases(language, "stop_words").isdisjoint(part for part in parts if len(part) > 2)
+    if not capitals or not phrases(language, "stop_words").isdisjoint(
+        part for part in parts if len(part) > 2
+    ):
+        return False
+    # "Prim." is a head physician, and also "primary".
+    return len(parts) > 2 or not names_a_finding(line, language)
 
 
 def _is_capital_label(line: str, name: str) -> bool:
@@ -148,19 +153,22 @@ class _Reader:
     def bare(self, line: str, name: str, fresh: bool, parted: bool) -> str | None:
         """The kind of a line that holds a header and nothing else, without a colon."""
         if not name or self._opens_like_a_sentence(name):
-            return self.own.get(name)
+            signs = exact_kind(name, self.language) == headers.SIGNATURE and parted and line[0].isupper()
+            return self.own.get(name) or (headers.SIGNATURE if signs else None)
         kind = self.kind(name, exact=is_finished(line))
         if kind == headers.ADDENDUM or name in self.own:
             return kind if fresh or not line.islower() else None
         framed = line[0] == line[-1]  # "- Impression -"
         bulleted = MARKER.match(line) and not _NUMBERING.match(line) and not framed
+        if bulleted and parted and line[0] in _HEADER_BULLETS and kind in MAIN:
+            return kind
         if bulleted or (not parted and self._ends_sentence_above(line, fresh)):
             return None
         if line.isupper():
             return kind
         # "Follow-up." and "Correction" may be all that a sentence says.
         like_a_sentence = is_finished(line) or _NUMBERING.match(line)
-        if kind == headers.OTHER or (like_a_sentence and kind not in _MAIN):
+        if kind == headers.OTHER or (like_a_sentence and kind not in MAIN):
             return None
         return kind
 
@@ -181,7 +189,7 @@ class _Reader:
 
     def _is_plain_or_own(self, kind: str | None, name: str) -> bool:
         """Whether a header is sure enough to be taken where it does not stand out."""
-        return kind in _PLAIN or name in self.own
+        return kind in PLAIN or name in self.own
 
     def _is_sure(self, name: str) -> bool:
         return name in phrases(self.language, "headers.sure")
@@ -193,9 +201,10 @@ class _Reader:
             return None
         name = _name(match[1])
         kind = self.kind(name, exact=True)
-        if not kind or not self._is_plain_or_own(kind, name):
-            return None
         separator, in_capitals = match["loose"], match[1].isupper()
+        depends_on_place = kind in (headers.DIAGNOSIS, headers.READING) and separator is None
+        if not kind or not (depends_on_place or self._is_plain_or_own(kind, name)):
+            return None
         if separator == ". ":
             if not in_capitals and kind in (headers.RECOMMENDATION, headers.ADDENDUM):
                 return None
@@ -251,7 +260,7 @@ class _Reader:
             unmistakable = (
                 header.isupper() and follows_header and name in in_any_language("headers.unmistakable")
             )
-            is_main = kind in _MAIN and (follows_header or (kind != FINDINGS and follows_words))
+            is_main = kind in MAIN and (follows_header or (kind != FINDINGS and follows_words))
             # Where every noun has a capital, the word before must be one too: not "zur klinischen Indikation:".
             amid_phrase = setting(self.language, "sentences.capital_nouns") and before.split()[-1].islower()
             is_front = kind in (HISTORY, headers.TECHNIQUE) and self._is_sure(name) and not amid_phrase
@@ -303,7 +312,7 @@ class _Reader:
                 yield mark
 
 
-def _candidates(text: str, language: str, own: Mapping[str, str]) -> list[Mark]:
+def candidates(text: str, language: str, own: Mapping[str, str]) -> list[Mark]:
     """Every mark, in order. Of those that start together, a header comes before a label, and the longer first."""
     reader = _Reader(text, language, own)
     found: list[Mark] = []
@@ -317,73 +326,20 @@ def _candidates(text: str, language: str, own: Mapping[str, str]) -> list[Mark]:
     return sorted(found, key=lambda mark: (mark.start, mark.kind is None, -mark.body))
 
 
-def find_marks(text: str, language: str, own: Mapping[str, str]) -> tuple[list[Mark], tuple[str, ...]]:
-    """A report's headers and line-opening labels in order, and the names of the labels that are not known."""
-    marks: list[Mark] = []
-    main = None
-    for mark in _candidates(text, language, own):
-        overlaps = marks and (mark.start < marks[-1].body or mark.start == marks[-1].start)
-        if overlaps:
-            continue
-        if mark.kind is None and main is None and mark.name in phrases(language, "headers.of_findings"):
-            mark = mark._replace(body=mark.start, kind=FINDINGS)
-        if mark.kind is None and mark.name:
-            mark = mark._replace(kind=_kind_by_words(mark.name, main is None, language))
-        if mark.kind in _MAIN:
-            main = mark
-        elif main and mark.kind and mark.name not in own:
-            mark = mark._replace(kind=_kind_within(text, mark, main))
-        marks.append(mark._replace(kind=None) if mark.kind == headers.LABEL else mark)
-    marks = _with_conclusion_by_words(text, marks, own, language)
-    labels = (mark.name for mark in marks if mark.kind is None and mark.name not in own)
-    return marks, tuple(dict.fromkeys(name for name in labels if _is_unknown(name, language)))
-
-
-@lru_cache(maxsize=4096)
-def _is_unknown(name: str, language: str) -> bool:
-    is_label = is_organ_label(name, language) or header_kind(name, language)
-    return bool(_MAPPABLE.fullmatch(name)) and not is_label
-
-
 @cache
 def _staff_words(language: str) -> tuple[frozenset[str], frozenset[str]]:
     staff = inflected(phrases(language, "headers.staff"), language)
     return staff, staff | phrases(language, "headers.staff_details") | phrases(language, "stop_words")
 
 
-def _kind_by_words(name: str, in_front: bool, language: str) -> str | None:
+def kind_by_words(name: str, in_front: bool, language: str) -> str | None:
     """The kind of a label that no list has, where its words tell it."""
     parts = name.split()
     staff, allowed = _staff_words(language)
-    if not staff.isdisjoint(parts) and allowed.issuperset(parts):
+    # Among the findings, "Interne:" is the medial side and not the resident.
+    is_a_place = not in_front and vocabulary(language).anatomy.issuperset(parts)
+    if not staff.isdisjoint(parts) and allowed.issuperset(parts) and not is_a_place:
         return headers.OTHER
     if in_front and not phrases(language, "headers.history_words").isdisjoint((parts[0], parts[-1])):
         return HISTORY
     return None
-
-
-def _with_conclusion_by_words(
-    text: str, marks: list[Mark], own: Mapping[str, str], language: str
-) -> list[Mark]:
-    """Where no header opens a conclusion, the last label such as "Impression of today's scan:" does."""
-    if any(mark.kind in _CONCLUDING for mark in marks):
-        return marks
-    telling = phrases(language, "headers.conclusion_words")
-    for index in reversed(range(len(marks))):
-        mark = marks[index]
-        if mark.kind in (FINDINGS, HISTORY) or mark.start < len(text) * _EARLIEST_CONCLUSION:
-            break
-        parts = mark.name.split()
-        if mark.kind is None and mark.name not in own and not telling.isdisjoint(parts[:1] + parts[-1:]):
-            return [*marks[:index], mark._replace(kind=CONCLUSION), *marks[index + 1 :]]
-    return marks
-
-
-def _kind_within(text: str, mark: Mark, main: Mark) -> str | None:
-    """The kind of a lesser header after `main`. "Presentation: cephalic" and "2. Follow-up: CT" open nothing."""
-    if mark.name in in_any_language("headers.also_labels"):
-        return None if main.kind == FINDINGS else headers.OTHER
-    item_in_line = _ITEM_BEFORE.search(text, max(0, mark.start - 8), mark.start)
-    numbered = _LIST_ITEM.match(text, mark.start) or (item_in_line and _FIRST_ITEM.match(text, main.body))
-    listed = numbered and not _LIST_ITEM.match(text, main.start)
-    return None if listed and mark.kind in _PLAIN and mark.kind != headers.ADDENDUM else mark.kind

@@ -5,7 +5,17 @@ from collections.abc import Iterator
 from functools import cache, lru_cache
 
 from classifier.text.folding import words
-from classifier.text.lines import BULLETS, LINE_BREAK, Span, blocks, is_cut_short, item_number, list_marker
+from classifier.text.lines import (
+    BREAKS,
+    BULLETS,
+    LABEL_START,
+    LINE_BREAK,
+    Span,
+    blocks,
+    is_cut_short,
+    item_number,
+    list_marker,
+)
 from classifier.text.phrases import (
     in_any_language,
     openers,
@@ -14,6 +24,7 @@ from classifier.text.phrases import (
     setting,
     spelled_in_any_language,
 )
+from classifier.text.statements import is_common_word, vocabulary
 
 # Every alternative matches once it has begun, so a long run of stops is read only once.
 _CANDIDATE = re.compile(rf"[.!?…{BULLETS})](?:(?<=[.!?…])[.!?…]*(?: \.(?!\w))*[)\]\"'”’»]*(?:-(?!\S))?)?")
@@ -22,6 +33,7 @@ _STRAY = re.compile(r"(?:[\s\ufeff\u200b:;,]|\.(?!\d)|[-=_*]{3,})*")
 _ALPHANUMERIC = re.compile(r"[^\W_]")
 _NEXT_WORD = re.compile(r"([\s\ufeff\u200b]*)[(\[\"'“‘«¿¡]*([^\W_]{0,30})")
 _ITEM_NUMBER = re.compile(r"\s(\(?\d{1,2})$")
+_MARKER_BELOW_HEADING = re.compile(rf":[ \t]*[{BREAKS}]\s*(?:[{BULLETS}]|1\.)$")
 _SECOND_ITEM = re.compile(r"\s\(?2[.)]\s")
 _DOTTED = re.compile(r"(?<![^\W\d])(?:[^\W\d_]{1,4}\.\s?){0,2}[^\W\d_]+$")
 _NAME_SO_FAR = re.compile(rf"\b{pattern_of('sentences.before_initials')}\.?(?:[ -][A-Z]\w*\.?){{1,3}}$")
@@ -38,6 +50,8 @@ _INITIAL = re.compile(r"(?<![^\W_])[^\W\d_]$")
 _ROMAN_ORDINALS = ("i", "ii", "iii", "iv", "vi", "vii", "viii", "ix", "xi", "xii")
 _LONGEST_ASIDE = 120
 _LONGEST_LABEL_WORDS = 5
+# A shorter one in small letters may be a file's ending, or the rest of an abbreviation.
+_SHORTEST_GLUED_WORD = 6
 
 _NEVER, _SELDOM, _OFTEN = "never_end", "seldom_end", "often_end"
 
@@ -55,6 +69,14 @@ def _last_parts(language: str) -> frozenset[str]:
 @cache
 def _truncations(language: str) -> tuple[str, ...]:
     return tuple(phrases(language, "sentences.truncations"))
+
+
+@cache
+def _shortened_dimensions(language: str) -> frozenset[str]:
+    whole = phrases(language, "statements.dimensions")
+    beginnings = {word[:length] for word in whole for length in range(3, len(word) - 1)}
+    known = vocabulary(language)
+    return frozenset(beginnings - known.measures - known.anatomy - known.telling - _last_parts(language))
 
 
 @lru_cache(maxsize=8192)
@@ -158,14 +180,18 @@ class _Stop:
         if self.mark != "." or not following.isalpha() or _ADDRESS.search(last):
             return False
         if following.islower():
-            return ends_word and self._sure_opener_follows() and self._full_stop_ends_sentence()
+            if following in phrases(self.language, "negation.before") and len(last) > 1:
+                return self._full_stop_ends_sentence() or last in in_any_language("statements.units")
+            may_open = self._sure_opener_follows() or len(following) >= _SHORTEST_GLUED_WORD
+            return ends_word and may_open and self._full_stop_ends_sentence()
         if _inside_brackets(self.text, self.start, self.after, self.end):
             return False
         # "(Dotarem).Liver", "L4-L5.No", "5 mm.The", "NORMAL.NO", but not "M.Crohn" or "S.P.ECT".
         after_initial = _INITIAL.search(last) is not None
         if following.isupper():
             elided = self.text.startswith(("'", "’"), self.after + 1)
-            plainly_new = elided or (len(last) > 4 and last.isalpha() and len(following) > 1)
+            labels = not after_initial and LABEL_START.match(self.text, self.after, self.end) is not None
+            plainly_new = elided or labels or (len(last) > 4 and last.isalpha() and len(following) > 1)
         else:
             plainly_new = following.istitle() and bool(last)
         if after_initial and _plain(following) not in openers(self.language):
@@ -183,13 +209,26 @@ class _Stop:
         adjective = last.islower() or (last == self.before and last.istitle())
         if how is None and adjective and last.endswith(_truncations(language)):
             how = _SELDOM
-        if how == _NEVER:
+        if how and self._is_unit():
+            how = _OFTEN
+        if how == _NEVER or self._shortens_a_dimension():
             return False
         if how == _SELDOM:
             return self._sentence_plainly_follows()
         if how == _OFTEN:
             return self._ends_after_unit()
         return not self.small_follows or self._ends_before_small_letter()
+
+    def _shortens_a_dimension(self) -> bool:
+        """As in "diam. 5 mm" and "thickn. 3 mm"."""
+        if not self.following[:1].isdecimal() or (self.next_item_follows and self.in_list):
+            return False
+        return _plain(self.last) in _shortened_dimensions(self.language)
+
+    def _is_unit(self) -> bool:
+        """After a number, "min." is minutes and not "minimal"."""
+        follows_number = self.before.removesuffix(self.last).rstrip()[-1:].isdecimal()
+        return follows_number and self.last in in_any_language("sentences.units_of_time")
 
     def _is_number_sign(self) -> bool:
         """As in "image no. 4"."""
@@ -202,7 +241,12 @@ class _Stop:
         if not self.following[:1].isupper():
             return False
         opener_follows = _plain(self.following) in openers(self.language)
-        return opener_follows or _ends_short_line(self.text, self.after, self.resumes)
+        if opener_follows or _ends_short_line(self.text, self.after, self.resumes):
+            return True
+        # "Ergüsse bds. Herz normal": said of the noun before it, "on both sides" is not said of an organ after it.
+        follows_noun = self.before.removesuffix(self.last).rstrip().rpartition(" ")[2].istitle()
+        is_both = self.last in phrases(self.language, "sides.both")
+        return is_both and follows_noun and _plain(self.following) in phrases(self.language, "titles.organs")
 
     def _ends_after_unit(self) -> bool:
         """After a unit, or another abbreviation that often ends a sentence."""
@@ -220,12 +264,15 @@ class _Stop:
         language, following = self.language, _plain(self.following)
         if self.text[self.start].islower() or LINE_BREAK.search(self.text, self.after, self.resumes):
             return True
-        if setting(language, "sentences.capital_nouns"):
-            return len(self.last) > 5 and self._sure_opener_follows()
         if following in phrases(language, "stop_words") and not self._sure_opener_follows():
             return False
+        if setting(language, "sentences.capital_nouns"):
+            # Long words are abbreviated too, so this one must be known to be whole.
+            is_whole = is_common_word(_plain(self.last), language)
+            return len(self.last) > 5 and (is_whole or self._sure_opener_follows())
         denies = following in phrases(language, "negation.before")
-        return len(self.last) > 5 or denies or self._sure_opener_follows()
+        is_whole = len(self.last) > 5 or is_common_word(_plain(self.last), language)
+        return is_whole or denies or self._sure_opener_follows()
 
     def _sure_opener_follows(self) -> bool:
         return self.following in phrases(self.language, "sentences.sure_openers")
@@ -302,7 +349,12 @@ def _follows_whole_word(text: str, start: int, stop: int, language: str) -> bool
     """Whether the word before a stop can be no abbreviation or numeral, and stands in no bracket."""
     before = text[max(start, stop - _LONGEST_ASIDE) : stop]
     last = before.rpartition(" ")[2].lower()
-    if "(" in before or not (last.isalpha() and last.isascii()):
+    return "(" not in before and _is_whole_word(last, language)
+
+
+@lru_cache(maxsize=50_000)
+def _is_whole_word(last: str, language: str) -> bool:
+    if not (last.isalpha() and last.isascii()):
         return False
     roman = not last.strip("ivx")
     return not (roman or last in _last_parts(language) or last.endswith(_truncations(language)))
@@ -311,6 +363,9 @@ def _follows_whole_word(text: str, start: int, stop: int, language: str) -> bool
 def _cut_at(text: str, start: int, stop: re.Match[str], end: int, number: int, language: str) -> int | None:
     """Where the sentence that began at `start` ends, if it does at this stop, bracket or bullet."""
     cut = None
+    may_be_a_marker = stop[0] in BULLETS or text[stop.start() - 1] == "1"
+    if may_be_a_marker and _MARKER_BELOW_HEADING.search(text, max(start, stop.start() - 20), stop.end()):
+        return None  # the lines were joined, so that the heading stays with its first item
     if stop[0] in BULLETS:
         cut = stop.start()
     elif stop[0] in ".)" and text[stop.start() - 1].isdecimal():
@@ -347,7 +402,7 @@ def sentence_spans(text: str, start: int, end: int, language: str) -> Iterator[S
     """The sentences of `text[start:end]`, without list markers, rules, or labels that head a list."""
     for first, last in _cut(text, start, end, language):
         sentence = text[first:last].rstrip().removesuffix(",").rstrip()
-        if not _ALPHANUMERIC.search(sentence):
+        if not sentence[:1].isalnum() and not _ALPHANUMERIC.search(sentence):
             continue
         if sentence[-1] == ":" and len(sentence.split()) <= _LONGEST_LABEL_WORDS:
             continue

@@ -61,9 +61,12 @@ def main():
     for count in (largest // 10, largest):
         trained, seconds = timed(train, *repeated(*reference, count, seed=count))
         print(f"Training and cross-validating on {count:,} reports: {seconds:.0f} s")
-    for seed, (name, model) in enumerate({"starter": starter_model(), "trained": trained.model}.items()):
+    adapted, seconds = timed(starter_model().adapted_to, repeated(*reference, 900, seed=9)[0])
+    print(f"Learning the house style of 900 reports: {seconds:.0f} s")
+    models = {"starter": starter_model(), "starter with a house style": adapted, "trained": trained.model}
+    for seed, (name, model) in enumerate(models.items()):
         times = [timed(model.probabilities, [each])[1] for each in repeated(*reference, 444, seed + 1)[0]]
-        batch = timed(model.probabilities, repeated(*reference, 444, seed + 3)[0])[1]
+        batch = timed(model.probabilities, repeated(*reference, 444, seed + 4)[0])[1]
         print(
             f"One report, {name}: median {np.median(times) * 1000:.1f} ms; {batch / 0.444:.1f} ms in a batch"
         )

@@ -1,16 +1,23 @@
 """Link models in a study."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 
 from django.db.models import QuerySet
 from django.utils.translation import gettext_lazy, gettext_noop
 
 from annotator.models import ModelVersion, Reference, Study, Suggestion
+from annotator.queries.house_style import house_style_file
 from annotator.queries.learning import Examples
+from annotator.queries.lexicon import added_terms, word_lists_of
+from annotator.tasks.links import LINKS
 from annotator.tasks.links.answers import as_links, as_stored
 from annotator.tasks.parts import Learner, LearnerWords, Trained
 from classifier import links
 from classifier.document import Document, Link
+from classifier.errors import BadModelFile
+from classifier.links.default import DefaultModel
+from classifier.links.house_style import load_house_style
 from classifier.metrics import pooled_f
 from classifier.progress import Progress
 
@@ -36,21 +43,43 @@ def reference_links(examples: Examples) -> list[set[Link]]:
     return [as_links(answer) for answer in examples.answers]
 
 
+def starter_of(study: Study) -> DefaultModel:
+    starter = links.starter_model()
+    return starter.reading_by(word_lists_of(study)) if added_terms(study) else starter
+
+
+def learner_of(study: Study, method: str = "default") -> links.LinkLearner | None:
+    """The default method reads by the study's own terms too. The paper's takes no parameters."""
+    if method != "default":
+        return None
+    # Not the starter with its house style: the model would keep words of reports that it is not known to have read.
+    return links.LinkLearner(word_lists=word_lists_of(study), starter=starter_of(study))
+
+
 class LinkLearner(Learner):
     words = LearnerWords(
         model=gettext_lazy("Link model"),
         starter=gettext_lazy("starter model"),
         about_starter=gettext_lazy(
-            "Comes with Radloom. It learned from model-labelled reports of other hospitals."
+            "Comes with Radloom. It learned from model-labelled reports of other hospitals, and adapts to the wording "
+            "of a study that has 100 reports or more."
         ),
         measure=gettext_lazy("F"),
         training=gettext_noop("Training the link model"),
     )
     headline = "f"
     methods = tuple(links.METHODS)
+    unlabelled_sizes = (100, 300, 900)
 
     def starter(self, study: Study) -> links.LinkModel:
-        return links.starter_model()
+        starter, file = starter_of(study), house_style_file(study, LINKS)
+        try:
+            return replace(starter, house_style=load_house_style(file)) if file else starter
+        except BadModelFile:
+            return starter
+
+    def read_unlabelled(self, study: Study, documents: Sequence[Document]) -> bytes:
+        return starter_of(study).house_style_of(documents).to_bytes()
 
     def starter_file(self) -> bytes:
         return links.starter_bytes()
@@ -75,6 +104,7 @@ class LinkLearner(Learner):
             reference_links(examples),
             assisted=[reference.assisted for reference in examples.references],
             method=method,
+            learner=learner_of(study, method),
             groups=examples.groups,
             progress=progress,
         )

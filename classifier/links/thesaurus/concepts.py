@@ -1,9 +1,9 @@
 """A small thesaurus, so that "cardiomegaly" meets "the heart is enlarged" before any label says so."""
 
-from functools import cache, lru_cache
+from functools import lru_cache
 from typing import NamedTuple
 
-from classifier.word_lists import LanguageWords, installed
+from classifier.word_lists import LanguageWords
 
 ANATOMY = "anatomy"
 OBSERVATIONS = "observations"
@@ -40,13 +40,3 @@ class Thesaurus:
 @lru_cache(maxsize=16)
 def thesaurus_of(lists: LanguageWords) -> Thesaurus:
     return Thesaurus(lists)
-
-
-@cache
-def _installed_thesaurus() -> Thesaurus:
-    return thesaurus_of(installed().common)
-
-
-def concepts_of(word: str) -> frozenset[Concept]:
-    """By the installed word lists. A model asks the `thesaurus_of` its own."""
-    return _installed_thesaurus().concepts_of(word)

@@ -1,4 +1,6 @@
+import json
 import math
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -11,7 +13,9 @@ from classifier.folds import text_digest
 from classifier.links import load_model, score, starter_bytes, starter_model
 from classifier.links.build_starter import fit_starter, read_labelled, training_reports
 from classifier.links.similarity import presence
-from classifier.text import LANGUAGES
+from classifier.links.untidying import untidied
+from classifier.links.written_reports import written_reports
+from classifier.text import LANGUAGES, read_document
 from tests.classifier.links.simulation import document_of, simulate
 from tests.shared import shared_file
 
@@ -72,6 +76,55 @@ def test_it_links_a_breast_report_in_every_language(language):
 def test_it_heeds_synonyms_sides_levels_negation_and_follow_on_sentences(findings, conclusion, linked):
     (links,) = starter_model().links([document_of(findings, [conclusion])])
     assert {finding for finding, _ in links} == linked
+
+
+def test_it_links_signs_to_their_diagnoses_in_an_ordinary_brain_mri():
+    with (Path(__file__).parents[2] / "known_answers/reading.jsonl").open(encoding="utf-8") as file:
+        (text,) = (case["text"] for case in map(json.loads, file) if case["id"] == "brain MRI")
+    document = read_document(text)
+    linked = [document.sentence(f) + document.sentence(c) for f, c in starter_model().links([document])[0]]
+    for sign, diagnosis in [
+        ("restricted diffusion", "infarct"),
+        ("dural tail", "meningioma"),
+        ("periventricular", "small vessel"),
+    ]:
+        assert [diagnosis in pair for pair in linked if sign in pair] == [True], sign
+    assert any("corresponding FLAIR" in pair and "infarct" in pair for pair in linked)
+    assert not any("ventricles are normal" in pair for pair in linked)
+
+
+@pytest.mark.parametrize(
+    ("findings", "conclusion"),
+    [
+        (
+            "The liver shows diffuse fatty infiltration.|The pancreas is normal.|"
+            "The gallbladder holds several calculi.|The spleen is enlarged.",
+            "Steatosis, cholelithiasis and splenomegaly.",
+        ),
+        (
+            "The heart is enlarged.|The bones are intact.|"
+            "There is blunting of both costophrenic angles.|There are Kerley B lines.",
+            "Cardiomegaly, pleural effusions and pulmonary edema.",
+        ),
+    ],
+)
+def test_a_conclusion_that_lists_several_things_gets_each(findings, conclusion):
+    assert starter_model().links([document_of(findings.split("|"), [conclusion])]) == [
+        {(0, 4), (2, 4), (3, 4)}
+    ]
+
+
+def test_untidying_keeps_each_link_on_its_sentences():
+    changed = 0
+    for _title, tidy, links in written_reports():
+        document, moved = untidied(tidy, links)
+        changed += document != tidy
+        new = [(document.sentence(f), document.sentence(c)) for f, c in moved]
+        assert len(moved) <= len(links)
+        for finding, conclusion in links:
+            said, concluded = tidy.sentence(finding), tidy.sentence(conclusion).removesuffix(".")
+            assert any(said.endswith(f) and concluded in c for f, c in new)
+    assert changed > 100
 
 
 @settings(derandomize=True, deadline=None, max_examples=60)

@@ -127,7 +127,8 @@ TABLES = (
         only=Q(ready=True),
         left={"ready": "only those that are"},
     ),
-    Table(ModelFile, "version position data", study="version__study", only=_READY),
+    # What a starter learned from the reports is learned again from them, wherever they go.
+    Table(ModelFile, "version position data", study="version__study", only=_READY & Q(version__number__gt=0)),
     Table(
         Suggestion,
         "version report revision basis code confidence miscoded",
@@ -164,7 +165,7 @@ TABLES = (
     Table(SuggestionSeen, "annotator report task", study="annotator__study"),
     Table(Reference, "report task source code assisted model_labelled", {"value": shapes.Answer}),
     Table(Dispute, "report task score answers settled"),
-    Table(CompletenessNote, "report revision kind urgency finding conclusion message reviewed"),
+    Table(CompletenessNote, "report revision kind urgency finding conclusion message reviewed false_alarm"),
     Table(ArchiveCoding, "version finished_at threshold review", {"forecast": shapes.Forecast}),
     Table(
         Audit,

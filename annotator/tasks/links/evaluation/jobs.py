@@ -16,7 +16,7 @@ from annotator.queries.learning import Examples, examples
 from annotator.tasks.links import LINKS
 from annotator.tasks.links.answers import as_links
 from annotator.tasks.links.evaluation import queries
-from annotator.tasks.links.learner import reference_links
+from annotator.tasks.links.learner import learner_of, reference_links
 from classifier import links
 from classifier.document import Document, Link
 from classifier.errors import InputError, TooLittleData
@@ -33,8 +33,10 @@ Answers = Mapping[int, set[Link]]
 def evaluate(run: Run) -> dict[str, Any]:
     """Cross-validate one `method` on every reference. Only the command asks for this; no page shows it."""
     found = examples(run.study, LINKS, held_out=True)
+    method = run.arguments["method"]
+    learner = learner_of(run.study, method)
     result = links.evaluate(
-        found.documents, reference_links(found), method=run.arguments["method"], **_options(run, found)
+        found.documents, reference_links(found), method=method, learner=learner, **_options(run, found)
     )
     per_report = result["per_report"]
     per_report["ids"] = [found.reports[index].identifier for index in per_report.pop("indexes")]
@@ -46,7 +48,9 @@ def protocol(run: Run) -> dict[str, Any]:
     """The paper's whole protocol, with `folds` or `fold_column`."""
     made_from = staleness.basis(run.study, LINKS, staleness.REFERENCES)
     found = queries.shown_examples(run.study)
-    result = run_protocol(found.documents, reference_links(found), **_options(run, found))
+    result = run_protocol(
+        found.documents, reference_links(found), learner=learner_of(run.study), **_options(run, found)
+    )
     for method in links.METHODS:
         per_report = result[method]["per_report"]
         per_report["ids"] = [found.reports[index].pk for index in per_report.pop("indexes")]
@@ -89,7 +93,7 @@ def transfer(run: Run) -> dict[str, Any]:
     }
     for done, method in enumerate(links.METHODS):
         run.progress(done, len(links.METHODS))
-        result[method] = _method_scores(method, training, documents, answers, reference)
+        result[method] = _method_scores(run.study, method, training, documents, answers, reference)
     return _store(run, result, made_from)
 
 
@@ -105,6 +109,7 @@ def _lengths(tested: Sequence[Report], trained_on: Sequence[Report]) -> dict[str
 
 
 def _method_scores(
+    study: Study,
     method: str,
     training: Examples,
     documents: Sequence[Document],
@@ -113,7 +118,10 @@ def _method_scores(
 ) -> dict[str, Any]:
     """Train by one method, and compare its links in `documents` with each annotator's and with the references."""
     assisted = [each.assisted for each in training.references]
-    model = prepare(training.documents, reference_links(training), method, training.groups, assisted).fit()
+    learner = learner_of(study, method)
+    model = prepare(
+        training.documents, reference_links(training), method, training.groups, assisted, learner
+    ).fit()
     selections = model.links(documents)
     rows = [{**about, **against_annotator(documents, selections, drawn)} for about, drawn in answers]
     people = [row for row in rows if row["origin"] == Origin.HUMAN] or rows
