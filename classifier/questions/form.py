@@ -1,6 +1,7 @@
 """A form of questions, and what counts as an answer to each."""
 
 import math
+import unicodedata
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass
@@ -29,6 +30,12 @@ LARGEST_NUMBER = 1e12
 Value = str | float | list[str]
 Answers = dict[str, Value]
 """By the question's name. A question that is left out is unanswered, which is not "no"."""
+
+
+def one_line(typed: str) -> str:
+    """A name, option or term as it is stored: composed, singly spaced, and without invisible marks."""
+    visible = "".join(character for character in typed if unicodedata.category(character) != "Cf")
+    return " ".join(unicodedata.normalize("NFC", visible).split())
 
 
 def _check_words(words: Sequence[str], question: str) -> None:

@@ -14,6 +14,7 @@ from annotator.formats.schemes.pages import Copy, read_copy
 from annotator.formats.schemes.tree import tree_rows
 from annotator.formats.tables.scheme_columns import axis_named, is_known, scheme_columns
 from annotator.formats.tables.table import Table, read_table
+from annotator.formats.tables.writing import without_guard
 from classifier.codes.acr import AXES
 from classifier.codes.scheme import Scheme
 from classifier.codes.whole_codes import Look, look_of, with_whole_codes
@@ -25,8 +26,6 @@ KINDS = (ACR, TREE)
 # The number that `Scheme.from_rows` gives to the first row in its errors, the header being 1.
 _FIRST_ROW = 2
 _LONG_TABLE = 1000
-# Our CSV files put this apostrophe before text that a spreadsheet would take for a formula.
-_GUARD = re.compile(r"^'(?=[=+\-@])")
 
 Rows = list[dict[str, str]]
 
@@ -175,7 +174,7 @@ def _rows(table: Table, places: dict[str, int]) -> tuple[Rows, int]:
         # Empty rows make up for titles and gaps, so that an error names the row as the file has it.
         while len(rows) + _FIRST_ROW < row.number:
             rows.append({})
-        cells = {role: _GUARD.sub("", row.cells[place]).strip() for role, place in places.items()}
+        cells = {role: without_guard(row.cells[place]).strip() for role, place in places.items()}
         rows.append(cells | {"axis": axis_named(cells.get("axis", ""))})
         if row.numeric & code_columns:
             numeric += 1

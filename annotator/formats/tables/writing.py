@@ -53,6 +53,11 @@ def _csv_cell(value: Any) -> Any:
     return f"'{value}" if isinstance(value, str) and _FORMULA.match(value) else value
 
 
+def without_guard(cell: str) -> str:
+    """A cell of our CSV files, less the apostrophe before what a spreadsheet would take for a formula."""
+    return cell[1:] if cell.startswith("'") and _FORMULA.match(cell, 1) else cell
+
+
 def write_xlsx(sheets: Mapping[str, Rows], file: IO[bytes]) -> None:
     """Rows are streamed. A table too long for one sheet continues on the next."""
     from annotator.formats.tables.workbook_writer import WorkbookWriter  # openpyxl is slow to import

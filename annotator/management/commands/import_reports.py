@@ -1,3 +1,4 @@
+import io
 import sys
 from argparse import ArgumentParser
 from collections.abc import Iterable, Iterator, Mapping
@@ -19,6 +20,7 @@ from annotator.formats.record import Item, Notice, Unreadable
 from annotator.formats.sniffing import ACCEPTED
 from annotator.formats.sources import Source, path_sources, piped_source, read_sources
 from annotator.formats.tables.document_index import every_file
+from annotator.formats.tables.form_file import FormReading, read_form
 from annotator.formats.tables.scheme_file import KINDS, read_scheme
 from annotator.formats.tables.study_file import is_study_file
 from annotator.management.base import RadloomCommand, progress_bar
@@ -28,6 +30,7 @@ from annotator.queries.access import study_with_slug
 from annotator.tasks.codes.scheme.actions import replace_scheme
 from annotator.tasks.codes.scheme.built_in import BUILT_IN
 from annotator.tasks.codes.scheme.queries import scheme_of
+from annotator.tasks.questions.form.actions import bring_form
 from classifier.codes.scheme import Scheme
 from classifier.errors import InputError
 from classifier.progress import Progress
@@ -54,6 +57,7 @@ class Command(RadloomCommand):
         add("--language", default="", metavar="xx", help=f"{', '.join(LANGUAGES)}; detected if not given")
         add("--scheme", type=Path, metavar="FILE", help=SCHEME_HELP)
         add("--scheme-kind", default="", choices=KINDS, help="whole ACR codes or one tree, if it has no axis")
+        add("--questions", type=Path, metavar="FILE", help="the study's form: a table with name and kind")
         add("--annotator", default=Member.LEGACY_NAME, metavar="NAME", help="who gave a code column's codes")
         add("--column", action="append", default=[], metavar="NAME=ROLE", help=f"roles: {', '.join(ROLES)}")
         add("--encoding", default="", help="such as utf-8 or cp1252; detected if not given")
@@ -97,11 +101,15 @@ class Command(RadloomCommand):
         _check_columns(sources, reading.options)
         study = study_with_slug(options["study"])
         scheme, warnings = _scheme(options, study)
+        form = _form(options["questions"])
         study = study or create_study(slug=options["study"])
         refuse_if_fictional(study)
         if scheme:
             warnings += replace_scheme(study=study, scheme=scheme)
         remarks = [Notice(options["scheme"].name, warning) for warning in warnings]
+        if form:
+            about_form = bring_form(study=study, reading=form)
+            remarks += [Notice(options["questions"].name, warning) for warning in about_form]
         reading.key = study.key
         with progress_bar("Importing") as watch:
             batch = store_records(
@@ -114,7 +122,8 @@ class Command(RadloomCommand):
         return self._result(batch, everything=options["json"])
 
     def _open_study(self, source: Source, options: dict[str, Any]) -> dict[str, Any]:
-        if _options(options) != Options() or options["scheme"] or options["annotator"] != Member.LEGACY_NAME:
+        sets_up = options["scheme"] or options["questions"]
+        if sets_up or _options(options) != Options() or options["annotator"] != Member.LEGACY_NAME:
             raise InputError("A study file is opened as it is, so it takes no options. Leave them out.")
         with source.open() as file, progress_bar("Opening") as watch:
             study = open_study(file=file, slug=options["study"], progress=watch)
@@ -191,6 +200,15 @@ def _scheme(options: dict[str, Any], study: Study | None) -> tuple[Scheme | None
     with options["scheme"].open("rb") as file:
         current = scheme_of(study) if study else None
         return read_scheme(file, options["scheme"].name, kind=options["scheme_kind"], current=current)
+
+
+def _form(path: Path | None) -> FormReading | None:
+    if path is None:
+        return None
+    if not path.exists():
+        raise InputError(f'There is no file of questions "{path}".')
+    # It may be a pipe, in which a reader cannot go back.
+    return read_form(io.BytesIO(path.read_bytes()), path.name)
 
 
 def _options(options: dict[str, Any]) -> Options:

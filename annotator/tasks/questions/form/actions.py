@@ -5,8 +5,10 @@ from django.utils.translation import gettext as _
 
 from annotator.actions.history import record_event
 from annotator.actions.locks import hold_study
+from annotator.formats.tables.form_file import FormReading
 from annotator.models import Member, State, Study, Suggestion
 from annotator.tasks.questions import QUESTIONS, events
+from annotator.tasks.questions.form.merging import merged
 from annotator.tasks.questions.form.queries import SETTING, answered_among, form_of
 from classifier.errors import InputError
 from classifier.questions import Form
@@ -14,9 +16,7 @@ from classifier.questions import Form
 
 @transaction.atomic
 def store_form(*, study: Study, form: Form, actor: Member | None = None) -> None:
-    hold_study(study)
-    study.refresh_from_db()
-    before = form_of(study)
+    before = _held_form(study)
     if form == before:
         return
     altered = [old.name for old in before if old.name not in form or not form[old.name].keeps_meaning_of(old)]
@@ -32,6 +32,24 @@ def store_form(*, study: Study, form: Form, actor: Member | None = None) -> None
     if altered:
         _withdraw_suggested(study, set(altered))
     record_event(study=study, actor=actor, kind=events.FORM_CHANGED, questions=len(form.asked))
+
+
+@transaction.atomic
+def bring_form(
+    *, study: Study, reading: FormReading, adding: bool = False, actor: Member | None = None
+) -> list[str]:
+    """Take in the questions of a file. Returns what the lead should know besides."""
+    _held_form(study)
+    form, warnings = merged(study, reading, adding=adding)
+    store_form(study=study, form=form, actor=actor)
+    return warnings
+
+
+def _held_form(study: Study) -> Form:
+    """The form as stored, which nobody else can change until the transaction ends."""
+    hold_study(study)
+    study.refresh_from_db()
+    return form_of(study)
 
 
 def _withdraw_suggested(study: Study, names: set[str]) -> None:

@@ -21,6 +21,8 @@ def form_of(study: Study) -> Form:
 
 def answered_among(study: Study, names: Collection[str]) -> set[str]:
     """Those that anyone has answered, in a draft too. A report that was only opened holds no more than suggestions."""
+    if not names:
+        return set()
     given = study.annotations.filter(~Q(state=State.DRAFT, version=0), task=QUESTIONS)
     found: set[str] = set()
     for answers, independent in given.values_list("value", "independent").iterator():
