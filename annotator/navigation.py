@@ -71,6 +71,7 @@ def menu(tasks: Iterable[str] = TASKS) -> list[Group]:
             _("Manage"),
             [
                 Page(_("Import"), "import", LEADS),
+                Page(_("Questions"), "form", LEADS),
                 Page(_("People"), "people", LEADS),
                 Page(_("Samples"), "samples", LEADS),
                 Page(_("Section headers"), "headers", LEADS),

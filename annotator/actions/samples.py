@@ -44,7 +44,7 @@ def _is_the_only(sample: Sample) -> bool:
     return list(counted[:2]) == [sample]
 
 
-def _set_open(study: Study, task: str, *, is_open: bool) -> None:
+def set_open(study: Study, task: str, *, is_open: bool) -> None:
     study.refresh_from_db(fields=["open_tasks"])
     study.open_tasks = [name for name in study.open_tasks if name != task]
     if is_open:
@@ -82,7 +82,7 @@ def create_sample(
     )
     if _is_the_only(sample):
         # From its first sample on, the lead decides who reads what.
-        _set_open(study, task, is_open=False)
+        set_open(study, task, is_open=False)
     queues.withdraw_open_work(study=study, task=task)
     sample.readers.set(readers)
     deal(sample=sample)
@@ -259,7 +259,7 @@ def delete_sample(*, sample: Sample, actor: Member | None = None) -> None:
     sample.annotations.filter(assisted=False).delete()
     sample.annotations.update(practice=False)
     if _is_the_only(sample):
-        _set_open(sample.study, sample.task, is_open=True)
+        set_open(sample.study, sample.task, is_open=True)
     record_event(study=sample.study, actor=actor, kind=events.SAMPLE_REMOVED, sample=sample.name)
     sample.delete()
     queues.rewind_open_work(study=sample.study, task=sample.task)

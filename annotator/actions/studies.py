@@ -103,6 +103,9 @@ def create_study(
     for task in TASKS:
         add_starter(study=study, task=task)
         TASKS[task].set_up(study, chosen)
+    # A task that is set up later opens then.
+    study.open_tasks = list(TASKS.of(study))
+    study.save(update_fields=["open_tasks"])
     actor = (
         Member.objects.create(study=study, user=lead, name=lead.username, role=Role.LEAD) if lead else None
     )

@@ -16,6 +16,7 @@ from annotator.models import Sample, Study
 from annotator.queries.access import studies_with_role, token_opens
 from annotator.queries.agreement.evidence import KINDS, Scope, gather, sample_named
 from annotator.queries.agreement.report import agreement_report, summary
+from annotator.tasks.base import TASKS
 from annotator.views.base import user_of
 
 
@@ -95,6 +96,7 @@ class Agreement(StudyView):
         """
         query: dict[str, Any] = self.checked(AgreementQuery, request.query_params)
         task = query["task"]
+        TASKS[task].check_set_up(self.study)
         sample = sample_named(self.study, task, query["sample"]) if "sample" in query else None
         readers = tuple(query.get("reader", ()))
         scope = Scope(task, sample, readers, query["where"], query.get("answers", ""), query["starter"])

@@ -44,9 +44,10 @@ def shown_suggestion(version: ModelVersion, suggestion: Suggestion | None) -> di
 
 def _for_reports(study: Study, reports: Sequence[Report]) -> list[dict[str, Any]]:
     rows: dict[int, dict[str, Any]] = {
-        report.pk: {"report": report.pk, "revision": report.revision, "withheld": []} for report in reports
+        report.pk: {"report": report.pk, "revision": report.revision, "withheld": [], **dict.fromkeys(TASKS)}
+        for report in reports
     }
-    for task in TASKS:
+    for task in TASKS.of(study):
         version = version_in_use(study, task)
         blinded = set(blinding.blind_sample_reports(study, task).filter(report__in=rows))
         asked = [each for each in reports if each.pk not in blinded and not TASKS[task].why_ineligible(each)]

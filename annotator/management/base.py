@@ -3,7 +3,7 @@
 import json
 import sys
 from argparse import ArgumentParser
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, nullcontext
 from typing import Any
 
@@ -83,6 +83,13 @@ def study_named(slug: str) -> Study:
     raise InputError(
         f'There is no study "{slug}". ' + (f"There are: {known}." if known else "Import reports first.")
     )
+
+
+def study_and_task(options: Mapping[str, Any]) -> tuple[Study, str]:
+    """Those of `add_study_and_task`, if the study is set up for the task."""
+    study = study_named(options["study"])
+    TASKS[options["task"]].check_set_up(study)
+    return study, options["task"]
 
 
 @contextmanager

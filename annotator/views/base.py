@@ -77,6 +77,8 @@ def study_view(roles: Collection[str], methods: str = "GET") -> Callable[[View],
             if member.role not in roles:
                 raise PermissionDenied
             try:
+                if task := route.get("task") or asked_task(request):
+                    TASKS[task].check_set_up(member.study)
                 return view(request, member, **route)
             except InputError as error:
                 return refused(request, str(error))

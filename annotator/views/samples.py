@@ -13,7 +13,8 @@ from annotator.queries import progress
 from annotator.queries.access import LEADS
 from annotator.queries.people import usual_readers
 from annotator.queries.samples import has_work_waiting, labelled_entries
-from annotator.views.base import page_of, study_view
+from annotator.tasks.base import TASKS
+from annotator.views.base import asked_task, page_of, study_view
 from annotator.views.forms.reports import SearchForm
 from annotator.views.forms.samples import ReadersForm, SampleForm
 from classifier.errors import InputError
@@ -34,6 +35,7 @@ def new(request: HttpRequest, member: Member) -> HttpResponse:
     number = member.study.samples.count() + 1
     initial = {
         "name": f"S{number}",
+        "task": asked_task(request) or TASKS.first,
         "seed": number,
         "readers": usual_readers(member.study),
         **searched,

@@ -45,6 +45,10 @@ _TABLE = [
         evaluation-links-start evaluation-links-transfer evaluation-codes-start scheme-title scheme-import
         trends-estimate archive-start archive-threshold archive-audit archive-audit-close jobs-cancel jobs-resume
         terms-remove api-reports api-jobs api-job-cancel api-job-resume"""),
+    (LEAD, "GET", "form form-question form-csv form-xlsx"),
+    (LEAD, "POST", "form-question form-change form-ready form-understood form-preview form-import"),
+    (MEMBERS, "GET", "api-form"),
+    (LEAD, "PUT", "api-form"),
     # The token belongs to the lead.
     (LEAD, "POST", "tokens-revoke"),
 ]  # fmt: skip

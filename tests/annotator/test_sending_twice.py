@@ -29,8 +29,10 @@ from annotator.middleware import FORM_NAME
 from annotator.models import Job
 from annotator.models.completeness import CompletenessNote
 from annotator.models.receipts import Receipt
+from annotator.tasks.questions.form.actions import add_question
 from classifier import links
 from classifier.lexicon.additions import Addition
+from classifier.questions import Question
 from classifier.text import mending
 from tests.annotator.archives import add_archive, import_codes, train_on, work_off
 from tests.annotator.routes import ALLOWED, all_routes, url_of
@@ -48,7 +50,7 @@ SCRIPTED = {
     "jobs-resume",
     "headers-count",
 }
-STORING_NOTHING = {"scheme-preview", "logout", "paste", "splits-step"}
+STORING_NOTHING = {"scheme-preview", "logout", "paste", "splits-step", "form-preview", "form-understood"}
 NOT_COMPARED = {"Receipt", "Access"}
 
 
@@ -99,6 +101,9 @@ def sendings(study, lead, reader, colleague):
     work_off(enqueue(study=study, kind="headers.count", title="Counting"))
     add_term(study=study, actor=lead, addition=Addition("water bag", "en", "cyst"))
     create_token(user=lead.user, name="script")
+    add_question(study=study, question=Question("Cyst", "yes_no"))
+    form_file = {"file": ("a.csv", b"name,kind\nMass,yes_no\n")}
+    previewed = send(client_of(lead), "form-preview", ({}, form_file), "").context["sealed"]
     draft = open_annotation(member=lead, report=other, task="links")
     drawn = {"name": "S3", "task": "links", "size": 2, "seed": 1, "order": "random", "readers": [reader.pk]}
     return {
@@ -130,6 +135,12 @@ def sendings(study, lead, reader, colleague):
         "completeness-terms": ({}, {"terms": "pneumothorax"}),
         "terms": ({}, {"term": "PTX2", "concept": "pneumothorax"}),
         "terms-remove": ({}, {"term": "water bag", "language": "en"}),
+        "form-question": ({}, {"name": "Mass", "kind": "presence"}),
+        "form-change": ({}, {"name": "Cyst", "remove": "yes"}),
+        "form-ready": ({}, {"name": "birads"}),
+        "form-understood": ({}, {"name": "Mass"}),
+        "form-preview": ({}, form_file),
+        "form-import": ({}, {"previewed": previewed}),
         "mining-run": ({}, {}),
         "import": ({}, {"files": ("a.txt", TEXT.encode())}),
         "import-detail": ({"batch_id": preview.pk}, {"start": 1}),

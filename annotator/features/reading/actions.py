@@ -74,8 +74,8 @@ def read_text(*, member: Member, text: str, language: str = "") -> Reading:
     return _reading(
         member.study,
         report,
-        link_suggestion=None if report.why_unlinkable else _unsaved_suggestion(member, report, LINKS),
-        code_suggestion=_unsaved_suggestion(member, report, CODES),
+        link_suggestion=None if report.why_unlinkable else unsaved_suggestion(member, report, LINKS),
+        code_suggestion=unsaved_suggestion(member, report, CODES),
     )
 
 
@@ -92,7 +92,7 @@ def _unsaved_report(study: Study, text: str, language: str) -> Report:
     return report
 
 
-def _unsaved_suggestion(member: Member, report: Report, task: str) -> Suggestion | None:
+def unsaved_suggestion(member: Member, report: Report, task: str) -> Suggestion | None:
     if not blinding.may_suggest_for_text(member, report.text, task):
         return None
     return compute_suggestions(version=version_in_use(member.study, task), reports=[report])[0]

@@ -1,7 +1,5 @@
 """What the models in use say of posted text."""
 
-from typing import Any
-
 from django.urls import path
 from drf_spectacular.utils import OpenApiExample, extend_schema
 from rest_framework import serializers
@@ -12,7 +10,7 @@ from annotator.api.base import StudyView
 from annotator.api.bodies import JsonParser, TextParser
 from annotator.api.reports import EXAMPLE, SplitSerializer
 from annotator.api.suggestions import SuggestionsSerializer, shown_suggestion
-from annotator.features.reading.actions import read_text
+from annotator.features.reading.actions import read_text, unsaved_suggestion
 from annotator.queries.learning import version_in_use
 from annotator.tasks.base import TASKS
 from annotator.tasks.codes import CODES
@@ -39,17 +37,13 @@ class TextSuggestionsSerializer(SplitSerializer, SuggestionsSerializer):
     birads = serializers.CharField(allow_null=True)
     completeness = NoteSerializer(many=True, allow_null=True, help_text="Null if the links are withheld.")
 
-    def get_fields(self) -> dict[str, Any]:
-        other_tasks = set(TASKS) - {LINKS, CODES}
-        return {name: field for name, field in super().get_fields().items() if name not in other_tasks}
-
 
 class TextSuggestions(StudyView):
     parser_classes = (JsonParser, TextParser)
     writers = None
 
     @extend_schema(
-        summary="Links, a code and the completeness check for posted text",
+        summary="Links, a code, answers and the completeness check for posted text",
         tags=["suggestions"],
         request={"application/json": TextSerializer, "text/plain": {"type": "string"}},
         responses=TextSuggestionsSerializer,
@@ -59,12 +53,19 @@ class TextSuggestions(StudyView):
         """Nothing of the text is stored or logged. A token that may only read can call this."""
         posted = self.checked(TextSerializer, request.data)
         reading = read_text(member=self.member, **posted)
+        found = {LINKS: reading.link_suggestion, CODES: reading.code_suggestion}
         blinded = {LINKS: reading.links_blinded, CODES: reading.code_suggestion is None}
+        for name, task in TASKS.of(self.study).items():
+            if name not in found and not task.why_ineligible(reading.report):
+                found[name] = unsaved_suggestion(self.member, reading.report, name)
+                blinded[name] = found[name] is None
         return Response(
             {
                 **SplitSerializer(reading.report).data,
-                LINKS: shown_suggestion(version_in_use(self.study, LINKS), reading.link_suggestion),
-                CODES: shown_suggestion(version_in_use(self.study, CODES), reading.code_suggestion),
+                **{
+                    task: shown_suggestion(version_in_use(self.study, task), found.get(task))
+                    for task in TASKS
+                },
                 "withheld": [task for task, is_blinded in blinded.items() if is_blinded],
                 "birads": birads(posted["text"]),
                 "completeness": None if reading.links_blinded else [note.as_json() for note in reading.notes],

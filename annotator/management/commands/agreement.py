@@ -2,7 +2,7 @@ from argparse import ArgumentParser
 from typing import Any
 
 from annotator.actions.agreement import ask_model
-from annotator.management.base import RadloomCommand, add_study_and_task, progress_bar, study_named
+from annotator.management.base import RadloomCommand, add_study_and_task, progress_bar, study_and_task
 from annotator.queries.agreement.evidence import KINDS, Scope, gather, sample_named
 from annotator.queries.agreement.report import MEASURES, agreement_report, anything_compared, summary
 from classifier.errors import InputError
@@ -32,7 +32,8 @@ class Command(RadloomCommand):
         parser.add_argument("--seed", type=int, default=0, help="the seed of the bootstrap")
 
     def run(self, **options: Any) -> dict[str, Any]:
-        study, task, where = study_named(options["study"]), options["task"], options["where"]
+        study, task = study_and_task(options)
+        where = options["where"]
         if options["seed"] < 0:
             raise InputError("The seed must be 0 or more.")
         sample = sample_named(study, task, options["sample"]) if options["sample"] else None

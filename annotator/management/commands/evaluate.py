@@ -5,7 +5,7 @@ from typing import Any
 from django.utils import translation
 
 from annotator.jobs.run import run_now
-from annotator.management.base import RadloomCommand, add_study_and_task, progress_bar, study_named
+from annotator.management.base import RadloomCommand, add_study_and_task, progress_bar, study_and_task
 from annotator.tasks.base import TASKS
 from annotator.tasks.parts import Evaluation
 from classifier.errors import InputError
@@ -35,8 +35,8 @@ class Command(RadloomCommand):
             evaluation.add_arguments(parser)
 
     def run(self, **options: Any) -> Mapping[str, Any]:
-        study = study_named(options["study"])
-        self.evaluation = _evaluation_of(options["task"])
+        study, task = study_and_task(options)
+        self.evaluation = _evaluation_of(task)
         if options["folds"] is not None and options["folds"] < 2:
             raise InputError("--folds must be 2 or more.")
         for evaluation in _evaluations().values():

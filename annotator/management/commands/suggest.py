@@ -6,7 +6,13 @@ from django.utils.translation import gettext_noop
 from annotator.actions.suggestions import KIND
 from annotator.actions.versions import borrow_model, use_version
 from annotator.jobs.run import run_now
-from annotator.management.base import RadloomCommand, add_study_and_task, progress_bar, study_named
+from annotator.management.base import (
+    RadloomCommand,
+    add_study_and_task,
+    progress_bar,
+    study_and_task,
+    study_named,
+)
 
 
 class Command(RadloomCommand):
@@ -17,7 +23,7 @@ class Command(RadloomCommand):
         parser.add_argument("--model-from", metavar="STUDY", help="copy that study's model and put it to use")
 
     def run(self, **options: Any) -> Any:
-        study, task = study_named(options["study"]), options["task"]
+        study, task = study_and_task(options)
         if options["model_from"]:
             use_version(
                 version=borrow_model(study=study, task=task, source=study_named(options["model_from"]))

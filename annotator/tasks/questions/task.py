@@ -1,8 +1,9 @@
 """The rules of questions. An answer has a value for each question that was answered, by the question's name."""
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Mapping, Sequence
 from typing import Any
 
+from django import forms
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy, ngettext_lazy, pgettext_lazy
 
@@ -12,7 +13,9 @@ from annotator.tasks.questions import QUESTIONS
 from annotator.tasks.questions.agreement import QuestionAgreement
 from annotator.tasks.questions.api import QuestionApi
 from annotator.tasks.questions.export import QuestionExport
+from annotator.tasks.questions.form.actions import add_ready_form
 from annotator.tasks.questions.form.queries import form_of, has_form
+from annotator.tasks.questions.form.ready import READY
 from annotator.tasks.questions.learner import QuestionLearner
 from annotator.tasks.questions.pages import QuestionPages
 from classifier.questions import Answers
@@ -48,6 +51,20 @@ class Questions(Task):
         if has_form(study):
             return ""
         return _("This study has no questions yet. A lead adds them under Manage › Questions.")
+
+    def study_fields(self) -> dict[str, forms.Field]:
+        ready = forms.MultipleChoiceField(
+            label=_("Questions about each report"),
+            choices=list(READY.items()),
+            widget=forms.CheckboxSelectMultiple,
+            required=False,
+            help_text=_("You can change these, or write your own, under Manage › Questions."),
+        )
+        return {"ready_forms": ready}
+
+    def set_up(self, study: Study, chosen: Mapping[str, Any]) -> None:
+        for name in chosen.get("ready_forms", ()):
+            add_ready_form(study=study, name=name)
 
     def check(self, study: Study, report: Report, given: Any) -> Answers:
         return form_of(study).check(given)

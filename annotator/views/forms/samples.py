@@ -9,7 +9,7 @@ from annotator.actions.sampling import Draw
 from annotator.models import Member, ModelVersion, Sample
 from annotator.queries.learning import usable_versions
 from annotator.queries.people import possible_readers
-from annotator.tasks.base import TASKS, task_choices
+from annotator.tasks.base import task_choices
 from annotator.views.forms.reports import SearchForm
 
 
@@ -33,9 +33,7 @@ class ReadersForm(forms.Form):
 
 class SampleForm(SearchForm):
     name = forms.CharField(label=_("Name"), max_length=100)
-    task = forms.ChoiceField(
-        label=_("Task"), choices=task_choices, widget=forms.RadioSelect, initial=lambda: TASKS.first
-    )
+    task = forms.ChoiceField(label=_("Task"), choices=task_choices, widget=forms.RadioSelect)
     size = forms.IntegerField(
         label=_("Number of reports"),
         min_value=1,

@@ -57,11 +57,6 @@ class SettingsForm(StudyForm):
         fields["designated"].queryset = people.everyone(study)
         fields["open_tasks"].choices = task_choices(study)
 
-    def clean_open_tasks(self) -> list[str]:
-        """A task that is not offered yet stays as it was."""
-        offered, ticked = TASKS.of(self.study), self.cleaned_data["open_tasks"]
-        return [task for task in TASKS if task in (ticked if task in offered else self.study.open_tasks)]
-
 
 class PersonForm(forms.Form):
     name = forms.CharField(

@@ -13,9 +13,12 @@ from annotator.tasks.base import TASKS
 from annotator.tasks.codes import CODES
 from annotator.tasks.codes.scheme.queries import scheme_of
 from annotator.tasks.links import LINKS
+from annotator.tasks.questions import QUESTIONS
+from annotator.tasks.questions.form.queries import form_of
 from classifier.codes import acr
 from classifier.codes.scheme import Scheme
 from classifier.document import CONCLUSION
+from classifier.questions import Form
 
 _ACR_CODE = re.compile(r"[0-9]+\.[0-9]+")
 
@@ -113,6 +116,27 @@ class CodeChecks(_LinksOrCode):
             require(ranked and are_nodes, "it suggests by another scheme")
 
 
+class QuestionChecks(AnswerChecks):
+    """What was suggested is checked only for its shape: it may be about a question that has been removed since."""
+
+    @cached_property
+    def form(self) -> Form:
+        return form_of(self.study)
+
+    def shape(self, row: Values) -> None:
+        converted(row, shapes.AnsweredForm)
+
+    def answers(self, row: Values, report: Report) -> None:
+        for given in (row["value"], (row.get("independent") or {}).get("answers", {})):
+            require(self.form.check(given) == given, "a list of options is not in order")
+
+    def suggestion(self, row: Values, report: Report) -> None:
+        """Its shape is all."""
+
+    def event(self, row: Values) -> None:
+        converted(row, shapes.AnsweredFormEvent)
+
+
 def checks_by_task(study: Study) -> dict[str, AnswerChecks]:
-    special: dict[str, type[AnswerChecks]] = {LINKS: LinkChecks, CODES: CodeChecks}
+    special: dict[str, type[AnswerChecks]] = {LINKS: LinkChecks, CODES: CodeChecks, QUESTIONS: QuestionChecks}
     return {task: special.get(task, AnswerChecks)(study, task) for task in TASKS}

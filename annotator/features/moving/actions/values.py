@@ -7,6 +7,7 @@ from annotator.features.moving.actions.cells import require, require_tasks
 from annotator.queries.agreement import evidence
 from annotator.queries.agreement.report import AgreementReport
 from annotator.tasks.base import TASKS
+from classifier.questions import Form
 from classifier.text import LABEL, LANGUAGES, SECTION_KINDS
 
 Values = dict[str, Any]
@@ -18,6 +19,7 @@ def check_study(study: Values) -> None:
     require(study["language"] in ("", *LANGUAGES), "its language is not known")
     require(HEXADECIMAL.fullmatch(study["key"]), "its key is malformed")
     require_tasks(study["open_tasks"])
+    Form.from_json(study["settings"].get("questions", ()))
     now = {"headers": study["headers"], "also_linkable": study["settings"].get("also_linkable", [])}
     for rules in (now, *study["settings"].get("earlier_rules", [])):
         kinds = {*rules["headers"].values(), *rules["also_linkable"]}

@@ -112,6 +112,39 @@ class LinksOrCode(TypedDict, total=False):
     independent: Independent | None
 
 
+FormAnswers = dict[Word, Word | float | list[Word]]
+
+
+class SuggestedAnswers(TypedDict, total=False):
+    answers: FormAnswers
+    confidence: dict[Word, Share]
+    evidence: dict[Word, list[tuple[Count, Count]]]
+    probabilities: dict[Word, dict[str, Share]]
+
+
+class IndependentAnswers(Standing):
+    answers: NotRequired[FormAnswers]
+
+
+class AnsweredForm(TypedDict, total=False):
+    """Those cells of a row about questions that depend on the task."""
+
+    value: FormAnswers
+    data: SuggestedAnswers
+    suggested: SuggestedAnswers | None
+    independent: IndependentAnswers | None
+
+
+class FormEventDetail(TypedDict, total=False):
+    answers: FormAnswers
+    suggested: FormAnswers
+    before: FormAnswers | str
+
+
+class AnsweredFormEvent(TypedDict):
+    detail: FormEventDetail
+
+
 class EarlierFields(Struct, forbid_unknown_fields=True):
     state: State
     value: Answer
