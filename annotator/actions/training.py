@@ -219,6 +219,7 @@ def prepare_suggestions(*, version: ModelVersion) -> None:
 
 def queue_training(*, study: Study, task: str, method: str, actor: Member | None = None) -> Job:
     """With no `actor`, nobody asked for it."""
+    TASKS[task].check_set_up(study)
     title = TASKS[task].learner.words.training
     arguments = {"task": task, "method": method, "asked": actor is not None}
     return enqueue(study=study, kind=KIND, title=title, arguments=arguments, actor=actor)

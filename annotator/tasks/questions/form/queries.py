@@ -40,7 +40,7 @@ def answered_among(study: Study, names: Collection[str]) -> set[str]:
         return set()
     current = _given(study).values_list("value", "independent")
     # An answer to a text that was replaced comes back if that is undone.
-    earlier = EarlierAnswer.objects.filter(annotation__study=study, annotation__task=QUESTIONS, version__gt=0)
+    earlier = EarlierAnswer.objects.filter(annotation__study=study, annotation__task=QUESTIONS)
     kept = (
         (each["value"], each["independent"]) for each in earlier.values_list("fields", flat=True).iterator()
     )
