@@ -1,6 +1,6 @@
 """A reader's work on one report. Each change names the wanted state, so a retry is harmless."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -15,6 +15,7 @@ from annotator.actions.locks import share_study
 from annotator.actions.queues import follow_state
 from annotator.actions.references import refresh_references
 from annotator.actions.suggestions import suggestions_for
+from annotator.formats.validation import check_evidence
 from annotator.models import Annotation, Assignment, Event, Member, Report, Sample, State
 from annotator.models.annotations import ANSWER_COLUMNS
 from annotator.queries import blinding, independence
@@ -259,6 +260,32 @@ def keep_working(
     _change(annotation, activity, kind, detail, **fields)
 
 
+def keep_evidence(
+    *,
+    annotation: Annotation,
+    evidence: Mapping[str, Sequence[Sequence[int]]],
+    kind: str,
+    detail: dict[str, Any],
+    activity: Activity = NONE,
+) -> None:
+    """After `begin_change`. As a note does, it leaves the answer, its state and its independence alone."""
+    stored = {name: [list(span) for span in spans] for name, spans in evidence.items() if spans}
+    _store(annotation, activity, kind, detail, evidence=stored)
+
+
+@transaction.atomic
+def set_evidence(*, annotation: Annotation, evidence: Mapping[str, list[list[int]]]) -> None:
+    """All of it at once, for parts that the answer has."""
+    _lock(annotation, NONE)
+    check_current(annotation.report)
+    check_evidence(evidence, annotation.report.text)
+    if unknown := evidence.keys() - TASKS[annotation.task].parts(annotation.answer).keys():
+        raise InputError(_('There is evidence for "{name}", but no answer.').format(name=min(unknown)[:40]))
+    ordered = {name: sorted(spans) for name, spans in evidence.items() if spans}
+    if ordered != annotation.evidence:
+        keep_evidence(annotation=annotation, evidence=ordered, kind=events.EVIDENCE_GIVEN, detail={})
+
+
 @transaction.atomic
 def choose(
     *,
@@ -287,9 +314,13 @@ def submit(
     activity: Activity = NONE,
 ) -> None:
     """`seen` is the answer that was on screen before."""
-    if not begin_change(annotation=annotation, revision=revision, activity=activity):
-        return
-    task, answer = TASKS[annotation.task], _checked(annotation, answer, seen)
+    if begin_change(annotation=annotation, revision=revision, activity=activity):
+        finish(annotation=annotation, answer=_checked(annotation, answer, seen), activity=activity)
+
+
+def finish(*, annotation: Annotation, answer: Any, activity: Activity) -> None:
+    """After `begin_change`: submit a checked answer."""
+    task = TASKS[annotation.task]
     fields = {
         task.column: answer,
         "state": State.SUBMITTED,

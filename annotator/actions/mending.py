@@ -42,7 +42,7 @@ SUPERSEDED = gettext_noop(
     "A later version of this report replaced the one that you answered. Check your answer and submit again."
 )
 LONGEST_REASON = 300
-_ANSWER = ("state", "value", "suggested", "independent", "visited", "returned", "skip_reason")
+_ANSWER = ("state", "value", "suggested", "independent", "visited", "evidence", "returned", "skip_reason")
 
 
 class NewSplit(NamedTuple):
@@ -129,6 +129,8 @@ def _follow(annotation: Annotation, report: Report) -> bool:
         for name, value in left.fields.items():
             setattr(annotation, name, value)
     move, why = _change_since(report, (left or earlier).revision, task)
+    if text_at(report, (left or earlier).revision) != report.text:
+        _drop_evidence(annotation)
     if why:
         goes_back = not untouched and _can_go_back(annotation)
         if goes_back and annotation.independent is None and independence.is_revision(annotation):
@@ -145,6 +147,13 @@ def _follow(annotation: Annotation, report: Report) -> bool:
     earlier.version = annotation.version
     earlier.save()
     return goes_back and not task.why_ineligible(report)
+
+
+def _drop_evidence(annotation: Annotation) -> None:
+    """Offsets outlast any mending, but mean nothing in another text."""
+    annotation.evidence = {}
+    if annotation.suggested and "evidence" in annotation.suggested:
+        annotation.suggested = annotation.suggested | {"evidence": {}}
 
 
 def _can_go_back(annotation: Annotation) -> bool:

@@ -21,6 +21,17 @@ from annotator.queries.access import READERS
 from annotator.tasks.base import TASKS, Task
 from classifier.errors import InputError
 
+MOST_SPANS = 200
+
+
+def _evidence_field(**options: Any) -> serializers.DictField:
+    span = serializers.ListField(child=serializers.IntegerField(), min_length=2, max_length=2)
+    return serializers.DictField(
+        child=serializers.ListField(child=span, max_length=MOST_SPANS),
+        help_text="By question, what its reader pointed at: `[start, end]` in code points of the text.",
+        **options,
+    )
+
 
 class AnswerSerializer(serializers.ModelSerializer):
     """Of the fields for an answer, such as `links` and `code`, a row has only its own task's."""
@@ -40,6 +51,7 @@ class AnnotationSerializer(AnswerSerializer):
     annotator = serializers.CharField(source="annotator.name")
     origin = serializers.CharField(source="annotator.origin")
     other_codes = serializers.ListField(child=serializers.CharField())
+    evidence = _evidence_field(allow_null=True)
 
     class Meta:
         model = Annotation
@@ -52,6 +64,7 @@ class AnnotationSerializer(AnswerSerializer):
             "state",
             "code_as_typed",
             "other_codes",
+            "evidence",
             "revision",
             "adjudicated",
             "practice",
@@ -69,7 +82,7 @@ class AnnotationSerializer(AnswerSerializer):
         """`annotation` comes from `_visible`."""
         shown = super().to_representation(annotation)
         if annotation.answer_blinded:
-            shown[TASKS[annotation.task].key] = None
+            shown[TASKS[annotation.task].key] = shown["evidence"] = None
         return shown
 
 
@@ -142,6 +155,7 @@ class OwnAnswerSerializer(serializers.Serializer):
     )
     skip_reason = serializers.CharField(default="", max_length=200)
     note = serializers.CharField(required=False, allow_blank=True, max_length=10_000)
+    evidence = _evidence_field(required=False)
 
     def get_fields(self) -> dict[str, Any]:
         answers = {task.key: task.api.given_field(required=False) for task in TASKS.values()}
@@ -182,6 +196,8 @@ class OwnAnswer(StudyView):
             else:
                 answer = wanted[TASKS[task].key]
                 actions.submit(annotation=annotation, answer=answer, revision=wanted.get("revision"))
+            if "evidence" in wanted:
+                actions.set_evidence(annotation=annotation, evidence=wanted["evidence"])
             if "note" in wanted:
                 actions.set_note(annotation=annotation, note=wanted["note"])
         return Response(AnnotationSerializer(_visible(self.member).get(pk=annotation.pk)).data)

@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any
 
 from annotator.formats import limits, vocabulary
@@ -58,6 +58,17 @@ def _is_suggestion(value: Any) -> bool:
         return False
 
 
+def _is_evidence(value: Any) -> bool:
+    return isinstance(value, dict) and all(map(_are_links, value.values()))
+
+
+def check_evidence(evidence: Mapping[str, Iterable[Sequence[int]]], text: str) -> None:
+    for name, spans in evidence.items():
+        if not all(0 <= start < end <= len(text) for start, end in spans):
+            message = _('The evidence for "{name}" must lie within the text\'s {length} code points.')
+            raise InputError(message.format(name=name[:40], length=len(text)))
+
+
 EXTRA_KEYS: dict[str, Callable[[Any], bool]] = {
     "practice": lambda value: isinstance(value, bool),
     "blind": lambda value: isinstance(value, bool),
@@ -66,6 +77,7 @@ EXTRA_KEYS: dict[str, Callable[[Any], bool]] = {
     "guideline_version": lambda value: type(value) is int and 0 < value < 10**6,
     "independent": _is_independent_answer,
     "suggested": _is_suggestion,
+    "evidence": _is_evidence,
 }
 """What an export adds to an annotation, each with the test of its shape."""
 
@@ -110,6 +122,8 @@ def check_record(record: Record) -> list[str]:
     _check_sentences(record)
     _check_sections(record)
     warnings = [warning for answer in record.annotations for warning in _check_answer(answer)]
+    for answer in record.annotations:
+        check_evidence(answer.extra.get("evidence", {}), record.text)
     return warnings + _check_language(record)
 
 

@@ -64,6 +64,8 @@ class Annotation(Answered):
     suggested_by = models.ForeignKey("ModelVersion", models.SET_NULL, null=True, related_name="+")
     # `standing` as it was before the first revision (`independence.is_revision`).
     independent = models.JSONField(null=True)
+    # By part of the answer, the [start, end] of what the reader pointed at in the text. Nothing is computed from it.
+    evidence = models.JSONField(default=dict)
     # The conclusion sentences that the reader has had active.
     visited = models.JSONField(default=list)
     seconds = models.FloatField(default=0)

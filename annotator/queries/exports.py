@@ -15,7 +15,7 @@ from annotator.tasks.base import TASKS
 from classifier.document import Document, Section, Sentence
 
 PAGE = 500
-_OWN_KEYS = ("practice", "skip_reason", "guideline_version", "independent", "suggested")
+_OWN_KEYS = ("practice", "skip_reason", "guideline_version", "independent", "suggested", "evidence")
 _ANSWER_FIELDS = (
     "state",
     "adjudicated",

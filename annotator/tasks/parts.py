@@ -292,6 +292,10 @@ class Pages(ABC):
         """The same as plain text."""
         return str(answer)
 
+    def answer_in_full(self, study: Study, report: Report, row: Annotation | Reference) -> str:
+        """Safe HTML for the report's own page. `report` is as its reader may see it."""
+        return self.answer_html(row.answer)
+
 
 class Api:
     """The fields that stand for the task in the API."""

@@ -86,6 +86,11 @@ def answer_html(row: Any) -> SafeString:
     return mark_safe(TASKS[row.task].pages.answer_html(row.answer))
 
 
+@register.simple_tag
+def answer_in_full(study: Any, report: Any, row: Any) -> SafeString:
+    return mark_safe(TASKS[row.task].pages.answer_in_full(study, report, row))
+
+
 @register.filter
 def independent_html(annotation: Any) -> SafeString:
     """The form of a revised answer that agreement counts."""

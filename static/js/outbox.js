@@ -20,7 +20,7 @@ function overtakes(entry, refusal) {
   const [now, then] = [entry.change, refusal.change];
   if (entry.url !== refusal.url || !(entry.at > refusal.at)) return false;
   if (now.kind === "submit" && then.kind !== "note" && then.kind !== "flag") return true;
-  return now.kind === then.kind && now.finding === then.finding && now.conclusion === then.conclusion;
+  return ["kind", "finding", "conclusion", "question"].every((name) => now[name] === then[name]);
 }
 
 class Outbox extends EventTarget {

@@ -1,4 +1,4 @@
-// What the linking and coding pages share: saving, active time, undo, and going on to the next report.
+// What the pages of all tasks share: saving, active time, undo, and going on to the next report.
 
 import { outbox, post } from "./outbox.js";
 import { isTyping } from "./page.js";

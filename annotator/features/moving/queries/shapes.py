@@ -21,6 +21,7 @@ TaskName = Annotated[str, Meta(pattern=r"\A[A-Za-z0-9_-]{1,20}\Z")]
 # What these hold is their task's affair, and is checked in `actions/answers.py`.
 Answer = list[Any] | dict[str, Any] | str | float | int | bool
 Keyed = dict[str, Any]
+Evidence = dict[str, list[tuple[Count, Count]]]
 Metadata = dict[str, Any]
 
 
@@ -120,6 +121,7 @@ class EarlierFields(Struct, forbid_unknown_fields=True):
     visited: list[Count]
     returned: Annotated[str, Meta(max_length=200)]
     skip_reason: Annotated[str, Meta(max_length=200)]
+    evidence: Evidence = {}
 
 
 class EventDetail(TypedDict, total=False):

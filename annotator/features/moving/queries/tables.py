@@ -155,6 +155,7 @@ TABLES = (
             "other_codes": list[str],
             "suggested": shapes.Keyed,
             "independent": shapes.Standing,
+            "evidence": shapes.Evidence,
             "visited": list[shapes.Count],
         },
     ),
