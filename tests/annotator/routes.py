@@ -24,6 +24,7 @@ _TABLE = [
     (MEMBERS, "POST", "paste reports-highlights api-suggest"),
     (READING, "GET", """link link-report link-previous link-more code code-report code-previous code-more
         code-search code-tree code-evidence"""),
+    (READING, "GET", "answer answer-report answer-previous answer-more"),
     (READING, "POST", "save splits-flag"),
     (READING, "PUT", "api-answer"),
     (WATCHING, "GET", """models evaluation-links evaluation-links-figure evaluation-links-workbook
