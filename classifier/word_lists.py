@@ -161,6 +161,14 @@ def _own_lists(language: str) -> Lists:
             lists[name] = [" ".join(entry.split()) for entry in entries.split(",")]
     for name, entries in read(language, "manner").items():
         lists[f"manner.{name}"] = [" ".join(entry.split()) for entry in entries.split(",")]
+    for key, value in read(language, "answering").items():
+        named = (
+            {f"{key}.{name}": each for name, each in value.items()}
+            if isinstance(value, dict)
+            else {key: value}
+        )
+        for name, entries in named.items():
+            lists[f"answering.{name}"] = [" ".join(entry.split()) for entry in entries.split(",")]
     lists["stemmer"] = spellings(language, "stemmer")
     lists["compounds"] = ["yes"] if setting(language, "compounds") else []
     return lists

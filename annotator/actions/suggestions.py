@@ -37,7 +37,8 @@ _ANSWER = ["revision", "basis", "code", "confidence", "miscoded", "data"]
 def compute_suggestions(*, version: ModelVersion, reports: Sequence[Report]) -> list[Suggestion]:
     """Unsaved suggestions, one for each report."""
     model, trained_on = open_model(version)
-    found = TASKS[version.task].learner.suggest(model, [report.document for report in reports])
+    learner = TASKS[version.task].learner
+    found = learner.suggest(learner.fitted_to(version.study, model), [report.document for report in reports])
     revised = [report.pk for report in reports if report.revision > 1]
     known = known_by_an_earlier_text(revised, trained_on)
     for suggestion, report in zip(found, reports, strict=True):

@@ -94,6 +94,14 @@ class Learner(ABC):
         """Changes whenever a setting of the study does that the learner depends on."""
         return None
 
+    def fitted_to(self, study: Study, model: Any) -> Any:
+        """The model as it suggests under the study's settings of today, which may not be those that trained it."""
+        return model
+
+    def offered(self, study: Study, data: dict[str, Any]) -> dict[str, Any]:
+        """What of a stored suggestion's `data` a reader may start from today."""
+        return data
+
     @abstractmethod
     def suggest(self, model: Any, documents: Sequence[Document]) -> list[Suggestion]:
         """Unsaved suggestions. `data` has the answer under the task's key, or is empty if there is none."""

@@ -66,10 +66,14 @@ class Reader:
             read.append(mentions)
         return read
 
-    def sentence(self, text: str) -> list[Mention]:
-        """For a text that stands alone, such as a title or a search."""
+    def sentence(self, text: str, around: Counter[str] | None = None) -> list[Mention]:
+        """For a text that stands alone, such as a title or a search. `around` is what `areas_in` gives."""
         found = self._finder.find(text)
-        return self._mentions(text, found, self._areas([found]), [])
+        return self._mentions(text, found, self._areas([found]) + (around or Counter()), [])
+
+    def areas_in(self, text: str) -> Counter[str]:
+        """The regions that a text is about, which settle the words of two meanings in another."""
+        return self._areas([self._finder.find(text)])
 
     def _is_placed(self, site: str) -> bool:
         """A wall or a lobe may be anywhere."""

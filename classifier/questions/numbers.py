@@ -1,0 +1,170 @@
+"""The rule for a number: the measurements that stand beside the question's subject, in the question's unit."""
+
+import re
+from collections.abc import Collection, Iterator, Sequence
+
+from classifier.document import HISTORY
+from classifier.questions.form import LARGEST_NUMBER, Question
+from classifier.questions.phrases import PhraseReader, spaced
+from classifier.questions.quantities import (
+    LENGTH,
+    MILLIMETRE,
+    Quantity,
+    Unit,
+    known_unit,
+    own_unit,
+    quantities,
+)
+from classifier.questions.reading import Passage, Reading
+from classifier.questions.rules import Guess, Rule, Subject
+from classifier.questions.seeking import DOUBTFUL, FAINT, FULL, LIKELY, PERHAPS, Hit
+from classifier.questions.vocabulary import vocabulary_of
+from classifier.text.status import Status
+
+_BESIDE = 0.85
+"""The chance that the one number beside the subject is the answer."""
+_RUNNER_UP = 0.45
+_ELSEWHERE = 0.01
+_CONTEXT = 3
+_NEAR = 30
+_MOST_GUESSES = 200
+_NAME_PARTS = re.compile(r"[^\s()\[\],]+")
+
+
+class NumberRule(Rule):
+    def __init__(self, question: Question, reader: PhraseReader, asked_apart: Collection[str]) -> None:
+        self.question = question
+        name, self._unit = _name_and_unit(question, reader)
+        self.subject = Subject([name, *question.terms], reader, asked_apart, of_a_measure=True)
+        lists = {each for word in reader.words(name) for each in word.lists}
+        self._is_count = "count" in lists and self._unit is None
+        self._wants_least = "least" in lists
+        if self._unit is None and "size" in lists:
+            self._unit = MILLIMETRE
+
+    def guesses(self, reading: Reading) -> list[Guess]:
+        return measurements(reading, self.subject, self._unit, least=self._wants_least, count=self._is_count)
+
+    def has_grounds(self, guesses: Sequence[Guess]) -> bool:
+        return any(guess.chance > DOUBTFUL for guess in guesses)
+
+
+def _name_and_unit(question: Question, reader: PhraseReader) -> tuple[str, Unit | None]:
+    """A form without units may have them at the end of its names: "Nodule size (mm)", `volume_ml`."""
+    name = spaced(question.name)
+    *_others, last = list(_NAME_PARTS.finditer(name)) or [None]
+    vocabularies = [vocabulary_of(reader.word_lists, each) for each in reader.word_lists.lexicon.languages]
+
+    def known(written: str) -> Unit | None:
+        return next(filter(None, (known_unit(written, each) for each in vocabularies)), None)
+
+    in_name = known(last[0]) if last and last.start() else None
+    if last and in_name:
+        name = name[: last.start()]
+    return name, (known(question.unit) or own_unit(question.unit)) if question.unit else in_name
+
+
+def measurements(
+    reading: Reading, subject: Subject, unit: Unit | None, *, least: bool = False, count: bool = False
+) -> list[Guess]:
+    """Every number that could be the answer. Of those that are as near to the subject, the greatest is preferred."""
+    about: dict[int, list[Hit]] = {}
+    for hit in subject.mentions(reading):
+        about.setdefault(hit.passage, []).append(hit)
+    guesses = []
+    for number, passage in enumerate(reading.passages):
+        for found in quantities(passage.text, passage.words, passage.vocabulary):
+            if not (values := _values(found, unit, count)):
+                continue
+            if number in about:
+                strength = max(_nearness(passage, found, hit, unit, count) for hit in about[number])
+            elif not subject.is_readable:
+                strength = PERHAPS if unit and passage.section != HISTORY else 0
+            else:
+                # "There is a nodule. It measures 8 mm."
+                before = [hit.strength for hit in about.get(number - 1, ()) if hit.status != Status.DENIED]
+                goes_on = unit and not any(
+                    each.site and each.concept == each.site for each in passage.mentions
+                )
+                strength = PERHAPS * max(before, default=0) if goes_on and not passage.findings else 0
+            strength *= _own_weight(passage, found, unit)
+            hit = Hit(number, found[:2], strength, Status.STATED)
+            for value in dict.fromkeys(values):
+                is_preferred = value == (min if least else max)(values)
+                chance = max(_ELSEWHERE, _BESIDE * strength * (FULL if is_preferred else FAINT))
+                traits = [*_context(passage, found), *_ranks(value, values)]
+                guesses.append(Guess(value, chance, [hit], traits))
+    guesses = sorted(guesses, key=lambda guess: -guess.chance)[:_MOST_GUESSES]
+    _prefer_one(guesses, unit, least)
+    return guesses
+
+
+def _values(found: Quantity, unit: Unit | None, count: bool) -> list[float]:
+    if unit is not None:
+        return [value for value in found.values_in(unit) if abs(value) <= LARGEST_NUMBER]
+    return [] if count and found.has_known_unit else list(found.values)
+
+
+def _nearness(passage: Passage, found: Quantity, hit: Hit, unit: Unit | None, count: bool) -> float:
+    if hit.status == Status.DENIED:
+        return FAINT * hit.strength
+    breaks, characters = passage.apart(found[:2], hit.stretch)
+    if unit is None:
+        # A bare number must stand close: before what it counts, or after what it measures.
+        is_in_place = (found.start < hit.stretch[0]) == count or found.has_known_unit
+        return hit.strength * (FULL - characters / 1000 if is_in_place and characters <= _NEAR else FAINT)
+    is_its_own = unit.dimension != LENGTH or passage.is_said_of(found[:2], hit.stretch)
+    if not is_its_own or _is_of_another_part(passage, found, hit):
+        return FAINT * hit.strength
+    return hit.strength * (LIKELY if breaks and unit.dimension != LENGTH else FULL)
+
+
+def _is_of_another_part(passage: Passage, found: Quantity, hit: Hit) -> bool:
+    """Where a part is measured: "liver 15 cm, spleen 11 cm", and not "a 2 cm cyst in the spleen"."""
+    parts = [each[:2] for each in passage.mentions if each.concept == each.site]
+    if hit.stretch not in parts:
+        return False
+    own = passage.apart(found[:2], hit.stretch)[0]
+    lesions = [
+        each[:2] for each in passage.findings if each.named not in ("enlarged", "dilatation", "ectasia")
+    ]
+    is_a_lesions = any(passage.apart(found[:2], each)[0] <= own for each in lesions)
+    return is_a_lesions or any(passage.apart(found[:2], part)[0] < own for part in parts)
+
+
+def _own_weight(passage: Passage, found: Quantity, unit: Unit | None) -> float:
+    before = [word for word in passage.words if word.end <= found.start][-2:]
+    after = [word for word in passage.words if word.start >= found.end][:1]
+    is_earlier = any("earlier" in word.lists for word in before) and len(found.values) < 4
+    is_distance = unit and unit.dimension == LENGTH and any("distance" in word.lists for word in after)
+    return DOUBTFUL if is_earlier or is_distance else FULL
+
+
+def _context(passage: Passage, found: Quantity) -> Iterator[str]:
+    yield f"section {passage.section}"
+    words = [word for word in passage.words if not word.plain[:1].isdigit()]
+    yield from (
+        f"before {word.stem}" for word in [each for each in words if each.end <= found.start][-_CONTEXT:]
+    )
+    yield from (
+        f"after {word.stem}" for word in [each for each in words if each.start >= found.end][:_CONTEXT]
+    )
+    yield from (f"with {word.stem}" for word in words if "stop" not in word.lists)
+    yield from (f"with concept {each.concept}" for each in passage.mentions)
+
+
+def _ranks(value: float, values: Sequence[float]) -> list[str]:
+    ranks = {"greatest": max(values), "least": min(values), "first": values[0], "last": values[-1]}
+    return [f"rule {name} side" for name, ranked in ranks.items() if value == ranked and len(values) > 1]
+
+
+def _prefer_one(guesses: Sequence[Guess], unit: Unit | None, least: bool) -> None:
+    """`guesses` come likeliest first."""
+    if not guesses:
+        return
+    rivals = [guess for guess in guesses if guess.chance >= (LIKELY if unit else FULL) * guesses[0].chance]
+    values = [float(guess.value) for guess in rivals]
+    for guess in rivals:
+        guess.traits += [f"{rank} of rivals" for rank in _ranks(float(guess.value), values)]
+        if guess.value != (min if least else max)(values):
+            guess.chance = max(_ELSEWHERE, guess.chance * _RUNNER_UP)

@@ -1,0 +1,147 @@
+"""A report as the question model reads it: every sentence, with its concepts, words and their statuses."""
+
+import re
+from bisect import bisect_left, bisect_right
+from collections import Counter
+from functools import cached_property
+
+from classifier.document import CONCLUSION, FINDINGS, HISTORY, Document, Sentence
+from classifier.lexicon.mentions import Mention, read_mentions, reader_of
+from classifier.questions.vocabulary import Word, vocabulary_of
+from classifier.text.headers import ADDENDUM, RECOMMENDATION, SIGNATURE
+from classifier.text.sentences import sentence_spans
+from classifier.text.split import split_report
+from classifier.text.status import Span, Status, status_reader
+from classifier.word_lists import WordLists
+
+ASIDE = "aside"
+"""The section of a title, the technique or the comparison, which state no finding."""
+
+_READ_AS = {RECOMMENDATION: CONCLUSION, ADDENDUM: CONCLUSION, CONCLUSION: CONCLUSION, FINDINGS: FINDINGS}
+_BREAK = re.compile(r"[;()]|,(?!\d)")
+_LETTER = re.compile(r"[^\W_]")
+_BARE_HEADER = re.compile(r"\W*[^\W\d]+(?: [^\W\d]+){0,2} ?:\W*(?:1[.)]\s*)?")
+_LONGEST_PASSAGE = 1500
+"""A longer sentence is read in pieces, which keeps the time linear in a report's length."""
+
+
+class Passage:
+    """One sentence. `start` and `end` are its place in the report; all other offsets are within it."""
+
+    def __init__(self, reading: "Reading", sentence: Sentence, mentions: list[Mention]) -> None:
+        self.start, self.end, self.section = sentence
+        self.text = reading.text[self.start : self.end]
+        self.mentions = mentions
+        self.findings = [each for each in mentions if reading.lexicon[each.concept].is_finding]
+        self.vocabulary = reading.vocabulary
+        self._statuses = reading.statuses
+
+    @cached_property
+    def words(self) -> list[Word]:
+        return self.vocabulary.words(self.text)
+
+    @cached_property
+    def lists(self) -> frozenset[str]:
+        """Those that hold any of its words."""
+        return frozenset().union(*(word.lists for word in self.words))
+
+    @cached_property
+    def _spans(self) -> tuple[Span, ...]:
+        return self._statuses.spans(self.text)
+
+    def status_at(self, position: int) -> Status:
+        for span in self._spans:
+            if span.start <= position < span.end:
+                return span.status
+        return Status.STATED
+
+    @cached_property
+    def _breaks(self) -> list[int]:
+        joins = [word.start for word in self.words if "joins" in word.lists]
+        return sorted([*joins, *(match.start() for match in _BREAK.finditer(self.text))])
+
+    def apart(self, one: tuple[int, int], other: tuple[int, int]) -> tuple[int, int]:
+        """How many commas and conjunctions lie between two stretches, and how many characters."""
+        start, end = min(one[1], other[1]), max(one[0], other[0])
+        if end <= start:
+            return 0, 0
+        return bisect_left(self._breaks, end) - bisect_left(self._breaks, start), end - start
+
+    def is_said_of(self, said: tuple[int, int], thing: tuple[int, int]) -> bool:
+        """Whether no other finding is nearer to a side, a degree or a size. Those of one phrase are all as near."""
+        breaks = self.apart(said, thing)[0]
+        others = (each[:2] for each in self.findings if each[:2] != said)
+        return all(self.apart(said, other)[0] >= breaks for other in others)
+
+
+class Reading:
+    def __init__(self, document: Document, word_lists: WordLists) -> None:
+        self.text, self.language = document.text, document.language
+        self.lexicon = word_lists.lexicon
+        self.vocabulary = vocabulary_of(word_lists, self.language)
+        self.statuses = status_reader(word_lists.of(self.language))
+        pieces = tuple(piece for sentence in document.sentences for piece in _pieces(self.text, sentence))
+        mentions = read_mentions(Document(self.text, pieces, self.language), word_lists)
+        self.passages = [Passage(self, *each) for each in zip(pieces, mentions, strict=True)]
+        reader = reader_of(word_lists, self.language)
+        for sentence in _unlinkable(document):
+            for piece in _pieces(self.text, sentence):
+                self.passages.append(
+                    Passage(self, piece, reader.sentence(self.text[piece.start : piece.end]))
+                )
+        self.passages.sort(key=lambda passage: passage.start)
+
+    @cached_property
+    def area(self) -> str:
+        """The ACR macro-area that the report is most about, or blank."""
+        names = (each.concept for passage in self.passages for each in passage.mentions)
+        areas = Counter(area for name in names for area in self.lexicon.areas(name))
+        return max(sorted(areas), key=areas.__getitem__, default="")
+
+    def place_of(self, position: int) -> int:
+        """The number of the passage at a place in the report, or of the last before it."""
+        return max(bisect_right(self.passages, position, key=lambda passage: passage.start) - 1, 0)
+
+
+def _pieces(text: str, sentence: Sentence) -> list[Sentence]:
+    start, end, section = sentence
+    pieces = []
+    while end - start > _LONGEST_PASSAGE:
+        limit = start + _LONGEST_PASSAGE
+        cut = text.rfind(" ", start + _LONGEST_PASSAGE // 2, limit) + 1 or limit
+        pieces.append(Sentence(start, cut, section))
+        start = cut
+    return [*pieces, Sentence(start, end, section)]
+
+
+def _unlinkable(document: Document) -> list[Sentence]:
+    """The sentences that a split leaves out: a recommendation, an addendum or the technique may hold an answer."""
+    text = document.text
+    edges = [0, *(edge for sentence in document.sentences for edge in sentence[:2]), len(text)]
+    gaps = [
+        (start, end)
+        for start, end in zip(edges[::2], edges[1::2], strict=True)
+        if _LETTER.search(text, start, end) and not _is_header(text[start:end])
+    ]
+    if not gaps:
+        return []
+    sections = split_report(text, document.language).sections
+    found = []
+    for start, end in gaps:
+        place = max(bisect_right(sections, start, key=lambda section: section.start) - 1, 0)
+        while place < len(sections) and sections[place].start < end:
+            section = sections[place]
+            place += 1
+            # The header of a recommendation or of a category says what follows, so it is read too.
+            is_wholly_left_out = start <= section.start and section.end <= end
+            first = max(start, section.start if is_wholly_left_out else section.body)
+            last = min(end, section.end)
+            if section.kind != SIGNATURE and first < last:
+                kind = HISTORY if section.kind == HISTORY else _READ_AS.get(section.kind, ASIDE)
+                spans = sentence_spans(text, first, last, document.language)
+                found += [Sentence(*span, kind) for span in spans]
+    return found
+
+
+def _is_header(gap: str) -> bool:
+    return len(gap) < 60 and _BARE_HEADER.fullmatch(gap) is not None
