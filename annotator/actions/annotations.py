@@ -116,8 +116,8 @@ def _draft(member: Member, report: Report, task: str, sample: Sample | None, may
         version = (sample and sample.pinned) or version_in_use(member.study, task)
         version.study = member.study
         suggestion = suggestions_for(version=version, reports=[report], keep=False)[report.pk]
-        if suggestion.data:
-            draft.assisted, draft.suggested, draft.suggested_by = True, suggestion.data, version
+        if offered := TASKS[task].learner.offered(member.study, suggestion.data):
+            draft.assisted, draft.suggested, draft.suggested_by = True, offered, version
             draft.answer = draft.suggested_answer
     elif sample:
         draft.assisted = member.suggestions_seen.filter(report=report, task=task).exists()

@@ -138,10 +138,12 @@ class OptionRule(Rule):
         unit = next(iter(self._ranges.values())).unit
         found = [guess for guess in measurements(reading, self._measured, unit) if guess.chance > DOUBTFUL]
         best = max(found, key=lambda guess: guess.chance, default=None)
+        if best is None:
+            return {}
         for option, (low, high, own) in sorted(self._ranges.items(), key=lambda each: _width(each[1])):
-            if best and own.dimension == unit.dimension:
-                if low <= round(float(best.value) * unit.size / own.size, 2) <= high:
-                    return {option: list(best.hits)}
+            measured = round(float(best.value) * unit.size / own.size, 2)
+            if own.dimension == unit.dimension and low <= measured <= high:
+                return {option: list(best.hits)}
         return {}
 
     def has_grounds(self, guesses: Sequence[Guess]) -> bool:

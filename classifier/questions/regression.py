@@ -4,7 +4,8 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
-from scipy import optimize, sparse
+import scipy
+from scipy import sparse
 from scipy.special import expit
 
 from classifier.questions.features import AFFIRMED, NEAR, RULE
@@ -113,7 +114,7 @@ def _solve(
         return value, (np.concatenate([slope, -slope]) + flat_costs) * scale
 
     first = np.concatenate([np.maximum(start, 0), np.maximum(-start, 0)]) / scale
-    found = optimize.fmin_l_bfgs_b(
+    found = scipy.optimize.fmin_l_bfgs_b(
         loss, first, bounds=[(0, None)] * (2 * count), m=6, factr=1e11, maxiter=80
     )[0]
     return (found * scale)[:count] - (found * scale)[count:]

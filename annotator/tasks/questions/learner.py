@@ -22,6 +22,12 @@ from classifier.questions import Form, QuestionModel, QuestionSuggestion
 _KEPT_SCORES = ("f", "precision", "recall", "macro_f1", "accuracy", "calibration_error")
 
 
+def reading_of(form: Form) -> str:
+    """A digest of all that suggestions depend on, which a hint or the order of the questions is not."""
+    read = sorted((each.name, each.kind, each.options, each.terms, each.unit) for each in form.asked)
+    return hashlib.sha256(repr(read).encode()).hexdigest()[:16]
+
+
 def stored_suggestion(found: QuestionSuggestion) -> Suggestion:
     return Suggestion(data=found.to_json(), confidence=found.confidence) if found.answers else Suggestion()
 
@@ -67,8 +73,7 @@ class QuestionLearner(Learner):
         )
 
     def revision(self, study: Study) -> str:
-        read = [(each.name, each.kind, each.options, each.terms, each.unit) for each in form_of(study).asked]
-        return hashlib.sha256(repr(read).encode()).hexdigest()[:16]
+        return reading_of(form_of(study))
 
     def fitted_to(self, study: Study, model: QuestionModel) -> QuestionModel:
         return model.for_form(form_of(study))

@@ -15,12 +15,14 @@ from annotator.actions.locks import hold_study
 from annotator.actions.queues import withdraw_open_work
 from annotator.actions.samples import set_open
 from annotator.formats.tables.form_file import FormReading
-from annotator.models import Member, State, Study, Suggestion
+from annotator.models import Member, State, Study
 from annotator.tasks.questions import QUESTIONS
 from annotator.tasks.questions.form.events import events_between
 from annotator.tasks.questions.form.merging import merged
 from annotator.tasks.questions.form.queries import SETTING, check_change, form_of, revision_of
 from annotator.tasks.questions.form.ready import ready_form
+from annotator.tasks.questions.learner import reading_of
+from annotator.tasks.questions.suggesting.actions import outdate_suggestions
 from classifier.errors import InputError
 from classifier.questions import Form, Question
 
@@ -63,9 +65,10 @@ def store_form(
     elif not form:
         withdraw_open_work(study=study, task=QUESTIONS)
         set_open(study, QUESTIONS, is_open=False)
-    Suggestion.objects.filter(version__study=study, version__task=QUESTIONS, version__number=0).delete()
-    if altered:
-        _withdraw_suggested(study, altered)
+    if reading_of(form) != reading_of(before):
+        outdate_suggestions(study=study, altered=altered)
+    if gone := altered | ({each.name for each in before.asked} - {each.name for each in form.asked}):
+        _withdraw_suggested(study, gone)
     for kind, detail in events_between(before, form, renamed or {}):
         record_event(study=study, actor=actor, kind=kind, **detail)
 

@@ -1,0 +1,1 @@
+"""Keeping stored suggestions in step with the form."""
