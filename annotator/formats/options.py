@@ -1,9 +1,11 @@
 """What a user can say about the files of an import, and what the readers found out."""
 
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from dataclasses import dataclass, field
+from typing import Any, NamedTuple
 
 from annotator.formats.preview_budget import PreviewBudget
+from classifier import questions
 from classifier.errors import InputError
 from classifier.text import LANGUAGES
 from classifier.translation import gettext as _
@@ -19,7 +21,8 @@ ROLES = {
     "conclusion": gettext_noop("Section: conclusion"),
     "date": gettext_noop("Date"),
     "code": gettext_noop("Code"),
-    "annotator": gettext_noop("Who gave the code"),
+    "answer": gettext_noop("Someone's answers or codes"),
+    "annotator": gettext_noop("Who gave the row's answers"),
     "language": gettext_noop("Language"),
     "patient": gettext_noop("Patient number (hashed)"),
     "line": gettext_noop("Line number"),
@@ -40,6 +43,15 @@ REPEATS = {
     "latest": gettext_noop("Keep the latest, with addenda"),
     "first": gettext_noop("Keep the first, reject the others"),
 }
+BLANKS = {"absent": gettext_noop("No, or absent")}
+UNCERTAINS = {"yes": gettext_noop("Yes"), "no": gettext_noop("No")}
+GIVERS = {
+    "human": gettext_noop("A person"),
+    "model": gettext_noop("A model"),
+    "reference": gettext_noop("The reference"),
+}
+THE_CODE = " code"
+"""Stands for the report's code where a question's name would. No name starts with a space."""
 # How many files a preview offers to leave out.
 MOST_FILES = 60
 MOST_DOCUMENTS = 10
@@ -51,6 +63,28 @@ class Question(InputError):
     def __init__(self, message: str, option: str) -> None:
         super().__init__(message)
         self.option = option
+
+
+class Answering(NamedTuple):
+    """What a column answers, and who did."""
+
+    question: str
+    annotator: str = ""
+    """Empty for whoever the row or the import names."""
+    origin: str = ""
+    """Empty where it is to be guessed."""
+    adjudicated: bool = False
+
+    @classmethod
+    def by(cls, question: str, annotator: str, giver: str) -> "Answering":
+        """`giver` is one of `GIVERS`, or empty."""
+        if giver == "reference":
+            return cls(question, annotator, "human", adjudicated=True)
+        return cls(question, annotator, giver)
+
+    @property
+    def giver(self) -> str:
+        return "reference" if self.adjudicated else self.origin
 
 
 @dataclass(frozen=True)
@@ -71,8 +105,19 @@ class Options:
     """A table among the files that has a row for each document, with its date, identifier and so on."""
     replace_answered: bool = False
     """Whether a later version replaces a text that people have answered, without waiting for a lead."""
+    answers: dict[str, dict[str, Any]] = field(default_factory=dict)
+    """The fields of an `Answering` for a column's name."""
+    new_questions: dict[str, dict[str, Any]] = field(default_factory=dict)
+    """By name, the `kind` of one that the form lacks, and perhaps its `options` and `unit`. Cells tell the rest."""
+    blank: str = ""
+    """What an empty cell of answers means. By default it is unanswered."""
+    uncertain: str = ""
+    """What -1 counts as in a yes or no question. By default it is left out, with a warning."""
 
     def __post_init__(self) -> None:
+        refusal = _('"{value}" is not known here. Choose one of: {choices}.')
+        _check_choice(self.blank, BLANKS, refusal)
+        _check_choice(self.uncertain, UNCERTAINS, refusal)
         for role in self.columns.values():
             _check_choice(role, ROLES, _('"{value}" is not a column role. Choose one of: {choices}.'))
         _check_choice(
@@ -95,6 +140,9 @@ class Column:
     role: str
     example: str = ""
     identifying: bool = False
+    answering: Answering | None = None
+    looks_like_answers: bool = False
+    """Though it is not read as such."""
 
 
 @dataclass
@@ -104,6 +152,16 @@ class Reading:
     options: Options = field(default_factory=Options)
     key: str = ""
     """Keys the hashes of masked columns."""
+    form: questions.Form = field(default_factory=questions.Form)
+    """The study's, and then the questions that the files add to it."""
+    annotators: dict[str, str] = field(default_factory=dict)
+    """The origin of each of the study's."""
+    is_code: Callable[[str], bool] = field(default=lambda cell: False)
+    """Whether a cell plainly holds a code of the study's scheme."""
+    code_scheme: str = ""
+    """As a codebook among the files states it."""
+    new_questions: dict[str, questions.Question | None] = field(default_factory=dict)
+    """Those made for columns. None where that failed."""
     columns: dict[str, Column] = field(default_factory=dict)
     formats: set[str] = field(default_factory=set)
     encodings: set[str] = field(default_factory=set)

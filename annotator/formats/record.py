@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from classifier.document import Link, Section, Sentence
+from classifier.questions import Form
 
 
 @dataclass(slots=True)
@@ -28,6 +29,8 @@ class Answer:
     extra: dict[str, Any] = field(default_factory=dict)
     """Further keys of the annotation, which `validation.EXTRA_KEYS` lists."""
     repaired: bool = False
+    column: str = field(default="", compare=False)
+    """For messages, where a row has a code for each annotator."""
 
     @property
     def links(self) -> list[Link] | None:
@@ -107,6 +110,10 @@ class Record:
     """Its `plain_codes` are those of the built-in ICD-10-CM."""
     plain_codes: bool = False
     """Whether an export says that its codes are of a one-axis scheme, not ACR."""
+    form: Form | None = None
+    """The questions that its answers are to. The study gets those that it lacks."""
+    only_answers: bool = False
+    """Whether it has no text, and adds its answers to a report that is there."""
     designated: Designated | None = None
     where: str = ""
     """The place in the file, for messages: `reports.csv, row 41`."""
@@ -117,6 +124,9 @@ class Record:
     """The versions that it was made from, earliest first, if there are several."""
     other_ids: list[str] = field(default_factory=list)
     """The identifiers that other versions go by."""
+
+    def set_code_scheme(self, stated: Any) -> None:
+        self.plain_codes, self.icd10_codes = stated in ("plain", "icd10"), stated == "icd10"
 
 
 @dataclass(frozen=True, slots=True)

@@ -12,6 +12,7 @@ from annotator.formats.amending import as_addendum
 from annotator.formats.record import Answer, Item, Notice, Record, Rejected, Withdrawn
 from annotator.formats.versions import AGE, Effect, combined, is_withdrawn, marks, order, same_examination
 from classifier.errors import InputError
+from classifier.questions import Form
 from classifier.translation import gettext as _
 from classifier.translation import gettext_noop
 
@@ -29,11 +30,22 @@ _REMARKS = {
 
 
 def resolve_repeats(items: Iterable[Item], repeats: str) -> Iterator[Item]:
-    """Records that may have others of their identifier wait in a temporary database until all have been read."""
+    """Records that may have others of their identifier wait in a temporary database until all have been read.
+
+    Those that only add answers come last, since their reports may be in a later file.
+    """
     parents: dict[str, str] = {}
     with closing(sqlite3.connect("")) as waiting:
         waiting.execute("CREATE TABLE records (id TEXT, patient TEXT, record BLOB)")
+        waiting.execute("CREATE TABLE answers (record BLOB)")
+        forms: list[Form | None] = [None]
         for item in items:
+            if isinstance(item, Record) and item.only_answers:
+                if item.form is not forms[-1]:
+                    forms.append(item.form)
+                held = replace(item, form=None), len(forms) - 1
+                waiting.execute("INSERT INTO answers VALUES (?)", [pickle.dumps(held)])
+                continue
             if not isinstance(item, Record) or not _may_repeat(item, repeats):
                 yield item
                 continue
@@ -52,6 +64,9 @@ def resolve_repeats(items: Iterable[Item], repeats: str) -> Iterator[Item]:
         for _report, group in groupby(rows, key=lambda row: row[0]):
             # Nothing but this function has written what is unpickled here.
             yield from _resolve([pickle.loads(record) for _first, record in group], repeats)
+        for (pickled,) in waiting.execute("SELECT record FROM answers ORDER BY rowid"):
+            record, number = pickle.loads(pickled)
+            yield replace(record, form=forms[number])
 
 
 def _may_repeat(record: Record, repeats: str) -> bool:
@@ -160,9 +175,7 @@ def _joined(records: list[Record]) -> Record:
         texts.append(as_addendum(record.text) if opens_addendum else record.text)
     answers: list[Answer] = []
     for record in records:
-        answers += [
-            answer for answer in record.annotations if answer not in answers and answer.code is not None
-        ]
+        answers += [answer for answer in record.annotations if answer not in answers and answer.links is None]
     return replace(
         first,
         text="\n".join(texts),

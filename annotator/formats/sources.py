@@ -162,7 +162,7 @@ class _Readers:
         reading = self.reading
         total = sum(source.size for source in sources) or 1
         done = 0
-        for source in sources:
+        for source in sorted(sources, key=lambda each: not _is_codebook(each)):
             if reading.budget and not reading.budget.goes_on():
                 return
             if source.name not in reading.options.left_out and source.name != reading.options.index:
@@ -233,6 +233,11 @@ class _Readers:
                     name,
                     _("This looks like several reports, but was read as one. Put each in a file of its own."),
                 )
+
+
+def _is_codebook(source: Source) -> bool:
+    """It is read first, for the table that it describes."""
+    return "codebook" in source.name.lower()
 
 
 def _refusal(source: Source, kind: str, reason: str) -> Rejected:

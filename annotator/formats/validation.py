@@ -44,12 +44,36 @@ def _is_independent_answer(value: Any) -> bool:
         and value.get("state") in _STATES
         and _are_links(value.get("links"))
         and isinstance(value.get("code"), str)
+        and isinstance(value.get("answers", {}), dict)
     )
+
+
+def _are_by_name(value: Any, is_sound: Callable[[Any], bool]) -> bool:
+    return isinstance(value, dict) and all(map(is_sound, value.values()))
+
+
+def _is_number(value: Any) -> bool:
+    return isinstance(value, int | float)
+
+
+def _is_value(value: Any) -> bool:
+    is_list = isinstance(value, list) and all(isinstance(option, str) for option in value)
+    return is_list or isinstance(value, str) or _is_number(value)
+
+
+_SUGGESTED_BY_QUESTION: dict[str, Callable[[Any], bool]] = {
+    "answers": _is_value,
+    "confidence": _is_number,
+    "evidence": _are_links,
+    "probabilities": lambda value: _are_by_name(value, _is_number),
+}
 
 
 def _is_suggestion(value: Any) -> bool:
     if not isinstance(value, dict):
         return False
+    if "answers" in value:
+        return all(_are_by_name(value.get(key, {}), test) for key, test in _SUGGESTED_BY_QUESTION.items())
     if value.keys() <= {"links", "probabilities"}:
         return _are_links(value.get("links", [])) and _are_links(value.get("probabilities", []), 3)
     try:

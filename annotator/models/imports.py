@@ -1,4 +1,5 @@
 import datetime
+from typing import NamedTuple
 
 from django.db import models
 from django.utils import timezone
@@ -42,7 +43,7 @@ class Import(models.Model):
     unlinkable = models.PositiveIntegerField(default=0)
     coded = models.PositiveIntegerField(default=0)
     repaired = models.PositiveIntegerField(default=0)
-    # The [axis, node] pairs that its codes added to the scheme.
+    # The [axis, node] pairs that its codes added to the scheme, and the questions that it added to the form.
     grown = models.JSONField(default=list)
     # How many of the readers' items have been dealt with; a job that is taken up again goes on from there.
     position = models.PositiveIntegerField(default=0)
@@ -63,12 +64,26 @@ class Import(models.Model):
         return timezone.now() - self.touched_at < datetime.timedelta(minutes=2)
 
 
+class Repeated(NamedTuple):
+    """An answer that an import brought again. If it has parts: those that came, and those of them that were new."""
+
+    annotator: str
+    task: str
+    adjudicated: bool
+    brought: list[str] = []
+    added: list[str] = []
+
+    @property
+    def key(self) -> tuple[str, str, bool]:
+        return self.annotator, self.task, self.adjudicated
+
+
 class Repeat(models.Model):
     """An import brought a report that was there already, and so keeps it when the first is undone."""
 
     batch = models.ForeignKey(Import, models.CASCADE, related_name="repeats")
     report = models.ForeignKey("Report", models.CASCADE, related_name="repeats")
-    # The answers that it brought again, each as [annotator's name, task, adjudicated].
+    # The answers that it brought again, each as the fields of `Repeated`.
     answers = models.JSONField(default=list)
     # The keys of the report's metadata that it did not bring.
     lacks = models.JSONField(default=list)

@@ -12,10 +12,12 @@ from annotator.formats.tables.json_records import json_line, record_json
 from annotator.formats.tables.writing import csv_chunks, write_xlsx
 from annotator.models import Member, Report, Study
 from annotator.queries import exports
+from annotator.queries.wide_table import codebook_rows, wide_rows
 from annotator.tasks.base import TASKS, Task
 from classifier.document import Document
 
 FORMATS = ("jsonl", "csv", "xlsx")
+ALL, WIDE, CODEBOOK = "answers", "wide", "codebook"
 
 Table = Iterator[list[Any]]
 
@@ -24,11 +26,12 @@ _BLOCK = 1024 * 1024
 
 
 def _own_tables() -> dict[str, Callable[..., Table]]:
-    return {name: rows for task in TASKS.values() for name, rows in task.export.tables.items()}
+    of_tasks = {name: rows for task in TASKS.values() for name, rows in task.export.tables.items()}
+    return {**of_tasks, WIDE: wide_rows, CODEBOOK: codebook_rows}
 
 
 def table_names() -> list[str]:
-    return ["answers", *TASKS, *_own_tables(), "reports"]
+    return [ALL, *TASKS, *_own_tables(), "reports"]
 
 
 def export_chunks(
@@ -45,10 +48,12 @@ def export_chunks(
         for record, suggestions in exports.study_records(study, member, reports):
             yield json_line(record_json(record, suggestions)).encode()
     elif form == "csv":
-        yield from csv_chunks(table_rows(study, member, table or "answers", reports))
+        yield from csv_chunks(table_rows(study, member, table or ALL, reports))
     else:
         with tempfile.TemporaryFile() as file:
             names = [table] if table else [*TASKS.of(study), "reports"]
+            if table == WIDE:
+                names.append(CODEBOOK)
             write_xlsx({name.title(): table_rows(study, member, name, reports) for name in names}, file)
             file.seek(0)
             while block := file.read(_BLOCK):
@@ -60,7 +65,7 @@ def table_rows(study: Study, member: Member | None, table: str, reports: QuerySe
         return _report_rows(study, member, reports)
     if table in _own_tables():
         return _own_tables()[table](study, member, reports)
-    return _answer_rows(member, reports, list(TASKS.values()) if table == "answers" else [TASKS[table]])
+    return _answer_rows(member, reports, [TASKS[table]] if table in TASKS else list(TASKS.of(study).values()))
 
 
 def _answer_rows(member: Member | None, reports: QuerySet[Report], tasks: Sequence[Task]) -> Table:

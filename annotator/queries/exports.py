@@ -60,6 +60,8 @@ def study_records(
     of_the_tasks: dict[str, Any] = {}
     for task in TASKS.values():
         of_the_tasks |= task.export.record_fields(study)
+    defining = {task.key: task.export.defining_fields(study) for task in TASKS.values()}
+    is_first = True
     designated = Designated(study.designated.name, study.designated.origin) if study.designated else None
     fields = (
         "identifier",
@@ -76,6 +78,9 @@ def study_records(
         answers = answers_on(member, [row["pk"] for row in page])
         suggested = suggestions_on(study, member, page)
         for row in page:
+            keys = defining if is_first else {answer.key for answer in answers[row["pk"]]}
+            defined = {name: value for key in keys for name, value in defining[key].items()}
+            is_first = False
             record = Record(
                 text=row["text"],
                 id=row["identifier"],
@@ -88,6 +93,7 @@ def study_records(
                 patient_hash=row["patient"],
                 designated=designated if answers[row["pk"]] else None,
                 **of_the_tasks,
+                **defined,
             )
             yield Exported(record, _as_record(suggested[row["pk"]]))
 

@@ -21,6 +21,7 @@ if TYPE_CHECKING:
 
     from annotator.actions.work import Work
     from annotator.formats.record import Answer
+    from annotator.formats.tables.wide import Variable
     from annotator.models import Annotation, Member, ModelVersion, Reference, Report, Study, Suggestion
     from annotator.presentation.agreement.figures import Figure
     from annotator.presentation.agreement.grid import LinkTo
@@ -254,6 +255,18 @@ class Export:
 
     def record_fields(self, study: Study) -> dict[str, Any]:
         """Fields of `Record` that say how the study's answers are to be read."""
+        return {}
+
+    def defining_fields(self, study: Study) -> dict[str, Any]:
+        """Such fields that are large, and so are set only in the first record and those with answers to it."""
+        return {}
+
+    def variables(self, study: Study) -> Mapping[str, Variable]:
+        """What it has columns for in the table with one row a report."""
+        return {}
+
+    def variable_cells(self, given: Mapping[str, Any]) -> dict[str, Any]:
+        """By the keys of `variables`. `given` has an answer, a reference or a suggestion under the task's key."""
         return {}
 
 

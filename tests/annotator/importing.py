@@ -2,13 +2,14 @@
 
 from annotator.features.importing.actions.storing import store_records
 from annotator.features.importing.actions.undoing import start_undo
-from annotator.formats.options import Options, Reading
+from annotator.features.importing.queries import reading_for
+from annotator.formats.options import Options
 from annotator.formats.sources import bytes_source, read_sources
 from annotator.jobs.worker import work_off
 
 
 def bring(study, content, name="r.hl7", *, replace_answered=False, annotator="imported", **options):
-    items = read_sources([bytes_source(name, content.encode())], Reading(Options(**options), key=study.key))
+    items = read_sources([bytes_source(name, content.encode())], reading_for(study, Options(**options)))
     return store_records(
         study=study, records=items, name=name, replace_answered=replace_answered, annotator=annotator
     )

@@ -11,8 +11,8 @@ from rest_framework.response import Response
 from annotator.actions.studies import refuse_if_fictional
 from annotator.api.reports import EXAMPLE, ReportList
 from annotator.features.importing.actions.storing import store_records
-from annotator.features.importing.queries import listed_problems
-from annotator.formats.options import Reading
+from annotator.features.importing.queries import listed_problems, reading_for
+from annotator.formats.options import Options
 from annotator.formats.sources import bytes_source, read_sources
 from classifier.errors import InputError
 
@@ -48,7 +48,7 @@ class Reports(ReportList):
             if not isinstance(record, dict) or record.get("id") in (None, "") or "text" not in record:
                 raise InputError(f'Record {number} needs an "id" and a "text". Nothing was imported.')
         source = bytes_source("request.jsonl", "\n".join(map(json.dumps, records)).encode())
-        items = read_sources([source], Reading())
+        items = read_sources([source], reading_for(self.study, Options()))
         batch = store_records(study=self.study, records=items, name="Sent to the API", actor=self.member)
         return Response(
             {

@@ -20,6 +20,9 @@ from annotator.models.imports import IMPORTED_VERSION, Import, ImportProblem, Re
 from annotator.models.texts import OtherText
 from annotator.queries.splits import split_for
 from annotator.queries.texts import Stretch, answer_counts, differences, waiting_texts
+from annotator.tasks.codes.scheme.queries import scheme_of
+from annotator.tasks.questions.form.queries import form_of
+from classifier.codes.scheme import CODE
 from classifier.errors import InputError
 
 
@@ -41,7 +44,19 @@ def upload_sources(batch: Import) -> list[Source]:
 
 
 def reading_of(batch: Import) -> Reading:
-    return Reading(Options(**batch.options), key=batch.study.key)
+    return reading_for(batch.study, Options(**batch.options))
+
+
+def reading_for(study: Study, options: Options) -> Reading:
+    scheme = scheme_of(study)
+
+    def is_code(cell: str) -> bool:
+        typed = scheme.read(cell)
+        # A tree of the study's own would take any word as a new code.
+        return bool(typed.code and not typed.repaired and (scheme.is_acr or scheme.has(CODE, typed.code)))
+
+    annotators = dict(study.members.exclude(name=Member.LEGACY_NAME).values_list("name", "origin"))
+    return Reading(options, key=study.key, form=form_of(study), annotators=annotators, is_code=is_code)
 
 
 def imports_of(study: Study) -> QuerySet[Import]:

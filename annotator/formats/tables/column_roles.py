@@ -38,11 +38,15 @@ _WORDS_UNDER_ANY_NAME = 6
 _WORDS_OF_PROSE = 15
 
 
-def guess_roles(samples: Samples, options: Options) -> tuple[dict[str, str], list[str]]:
-    """Each column's role, and remarks on choices that were not plain."""
-    roles = _chosen_roles(samples, options)
+def guess_roles(
+    samples: Samples, options: Options, of_answers: Mapping[str, str]
+) -> tuple[dict[str, str], list[str]]:
+    """Each column's role, and remarks on choices that were not plain. `of_answers` are settled already."""
+    roles = chosen_roles(samples, options) | dict(of_answers)
     free = [name for name in samples if name not in roles]
     text = _TextColumns(samples, roles)
+    if of_answers and text.are_only_comments():
+        text.roles, text.remarks = {}, []
     roles |= text.roles
     for role in SINGLE_ROLES:
         fitting = [name for name in free if name not in roles and _fits(name, role, samples[name])]
@@ -61,7 +65,7 @@ def check_single_roles(roles: Mapping[str, str]) -> None:
             raise Question(message.format(first=taken[0], second=taken[1], role=role), "columns")
 
 
-def _chosen_roles(samples: Samples, options: Options) -> dict[str, str]:
+def chosen_roles(samples: Samples, options: Options) -> dict[str, str]:
     by_key = {name_key(name): role for name, role in options.columns.items()}
     roles = {}
     for name in samples:
@@ -123,6 +127,17 @@ class _TextColumns:
             self._take_only_prose()
         if self.roles:
             self.remarks += self._remarks_on_the_rest()
+
+    def are_only_comments(self) -> bool:
+        """Beside answers, a column of notes is no report if it is called so or is mostly empty."""
+
+        def is_comment(name: str) -> bool:
+            filled = [value for value in self.samples[name] if value.strip()]
+            is_vague = not holds_text(name) or name_key(name) in _VAGUE_TEXT_NAMES
+            is_sparse = len(filled) <= len(self.samples[name]) / 2
+            return name_key(name).startswith(_COMMENT_STARTS) or (is_vague and is_sparse)
+
+        return all(name in self.words and is_comment(name) for name in self.roles)
 
     def _is_named_as_text(self, name: str) -> bool:
         if name_key(name) in _VAGUE_TEXT_NAMES and self.words[name] < _WORDS_UNDER_VAGUE_NAME:

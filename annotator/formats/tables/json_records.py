@@ -3,7 +3,7 @@
 import json
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import fields
-from functools import partial
+from functools import lru_cache, partial
 from typing import IO, Any, NamedTuple
 
 from annotator.formats import columns, limits, validation
@@ -16,6 +16,8 @@ from annotator.formats.record import Answer, Designated, Item, Notice, Record, R
 from annotator.formats.tables.row_reader import RowReader, as_text, no_text_column
 from classifier.document import Link, Section, Sentence
 from classifier.errors import InputError
+from classifier.questions import Form
+from classifier.questions import Question as FormQuestion
 from classifier.translation import gettext as _
 from classifier.translation import gettext_noop
 
@@ -27,12 +29,15 @@ _STRUCTURE = (
     "suggestions",
     "patient_hash",
     "code_scheme",
+    "question_form",
     "designated_annotator",
 )
-_ANSWER_KEYS = {field.name for field in fields(Answer)} - {"key", "value", "extra", "repaired"} | {
+_ANSWER_KEYS = {field.name for field in fields(Answer)} - {"key", "value", "extra", "repaired", "column"} | {
+    "answers",
     "links",
     "code",
 }
+_QUESTION_KEYS = {field.name for field in fields(FormQuestion)}
 _OWN_KEYS = ("id", "date", "language", "code")
 _EXPORTED_KEYS = {"metadata", "sentences", "sections", "annotations"}
 _MOST_READERS = 200
@@ -111,7 +116,7 @@ class _RecordReader:
     def __init__(self, name: str, reading: Reading, all_values: Callable[[str], Iterable[str]]) -> None:
         self.new_row_reader = partial(RowReader, name, reading=reading, all_values=all_values)
         self.name = name
-        self.options = reading.options
+        self.options, self.has_form = reading.options, bool(reading.form)
         self.row_readers: dict[tuple[str, ...], RowReader] = {}
         self.remarked: set[str] = set()
         self.keys: tuple[str, ...] = ()
@@ -122,11 +127,16 @@ class _RecordReader:
             reason = _("The record has more than {limit:,} keys. Give a list of records.")
             yield Rejected(where, reason.format(limit=limits.COLUMNS))
             return
+        value = self._with_own_answers(value)
         plain, nested = self._plain_and_nested(value)
         reader = self._row_reader(plain)
-        if reader.parts:
+        is_annotated = not reader.parts and "id" in reader.single and bool(value.get("annotations"))
+        only_answers = reader.only_answers or is_annotated
+        if reader.parts or only_answers:
             self.found_text = True
         try:
+            if not reader.parts and not only_answers:
+                raise InputError(_('The record has no "text".'))
             _check_shape(value, reader)
             reader.convert = "sentences" not in value
             identity = NestedIdentity(self.options)
@@ -136,6 +146,7 @@ class _RecordReader:
                 value = value | {"metadata": identity.sift_metadata(value["metadata"])}
             record, notices = reader.read(plain, where, number)
             record.metadata |= nested
+            record.only_answers = only_answers
             _read_structure(value, record)
             remarks = [*reader.remarks, *_code_remarks(value, reader), *identity.remarks]
             # An export's text is as its study had it, and has to match the stored one.
@@ -152,6 +163,14 @@ class _RecordReader:
             yield record
             yield from notices
             yield from self._said_once(remarks)
+
+    def _with_own_answers(self, value: dict[str, Any]) -> dict[str, Any]:
+        """In a study with a form, "answers" beside the text are the import's annotator's, as a "code" is."""
+        annotations = value.get("annotations", [])
+        if not (self.has_form and isinstance(value.get("answers"), dict) and isinstance(annotations, list)):
+            return value
+        rest = {key: inner for key, inner in value.items() if key != "answers"}
+        return rest | {"annotations": [*annotations, {"answers": value["answers"]}]}
 
     def _plain_and_nested(self, value: dict[str, Any]) -> tuple[dict[str, Any], dict[str, Any]]:
         """A key such as "data" or "status" names a date or a status only where it holds a single value."""
@@ -194,8 +213,6 @@ def _code_remarks(value: dict[str, Any], reader: RowReader) -> Iterator[str]:
 
 
 def _check_shape(value: dict[str, Any], reader: RowReader) -> None:
-    if not reader.parts:
-        raise InputError(_('The record has no "text".'))
     _check_nesting(value)
     for role, key in reader.single.items():
         if _cannot_be_text(value[key]):
@@ -278,8 +295,9 @@ def _section(span: dict[str, Any]) -> Section:
 def _read_structure(value: dict[str, Any], record: Record) -> None:
     record.metadata |= _typed(value, "metadata", _OBJECT) or {}
     record.patient_hash = _typed(value, "patient_hash", _TEXT) or ""
-    record.plain_codes = value.get("code_scheme") in ("plain", "icd10")
-    record.icd10_codes = value.get("code_scheme") == "icd10"
+    record.set_code_scheme(value.get("code_scheme"))
+    if questions := _objects(value, "question_form"):
+        record.form = _form(json.dumps(questions))
     record.designated = _designated(value.get("designated_annotator"))
     if (sentences := _objects(value, "sentences")) is not None:
         record.sentences = [_sentence(span) for span in sentences]
@@ -289,6 +307,26 @@ def _read_structure(value: dict[str, Any], record: Record) -> None:
         record.sections = [_section(span) for span in sections]
     for annotation in _objects(value, "annotations") or ():
         record.annotations += _answers(annotation)
+
+
+@lru_cache(maxsize=8)
+def _form(written: str) -> Form:
+    """Every record of an export has the same."""
+    questions = validation.storable(json.loads(written))
+    for question in questions:
+        for key in ("name", "kind", "unit", "prompt"):
+            _typed(question, key, _TEXT)
+        _typed(question, "retired", _BOOLEAN)
+        lists = [_typed(question, key, _LIST) or () for key in ("options", "terms")]
+        is_whole = {"name", "kind"} <= question.keys() <= _QUESTION_KEYS and None not in question.values()
+        if not is_whole or not all(isinstance(word, str) for words in lists for word in words):
+            raise InputError(_('"question_form" is not as an export writes it.'))
+    return Form.from_json(questions)
+
+
+@lru_cache(maxsize=8)
+def _form_json(form: Form) -> list[dict[str, Any]]:
+    return [{key: value for key, value in question.items() if value} for question in form.to_json()]
 
 
 def _designated(given: Any) -> Designated | None:
@@ -323,12 +361,16 @@ def _answers(value: dict[str, Any]) -> Iterator[Answer]:
         )
 
     links = _typed(value, "links", _LINKS)
-    if links is None and "code" not in value:
-        message = _('The annotation by "{annotator}" has neither "links" nor "code".')
+    answers = _typed(value, "answers", _OBJECT)
+    has_another = links is not None or answers is not None
+    if not has_another and "code" not in value:
+        message = _('The annotation by "{annotator}" has neither "links" nor "code" nor "answers".')
         raise InputError(message.format(annotator=text("annotator")))
     if links is not None:
         yield answer(key="links", value=_links(links))
-    if "code" in value and (links is None or text("code")):
+    if answers is not None:
+        yield answer(key="answers", value=answers)
+    if "code" in value and (not has_another or text("code")):
         others = [as_text(code) for code in _typed(value, "other_codes", _LIST) or ()]
         yield answer(key="code", value=text("code"), code_as_typed=text("code_as_typed"), other_codes=others)
 
@@ -356,6 +398,7 @@ def record_json(record: Record, suggestions: dict[str, Any] | None = None) -> di
     optional = {
         "patient_hash": record.patient_hash,
         "code_scheme": "icd10" if record.icd10_codes else "plain" if record.plain_codes else "",
+        "question_form": record.form and _form_json(record.form),
         "designated_annotator": record.designated and record.designated._asdict(),
         "suggestions": suggestions,
     }

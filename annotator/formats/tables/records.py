@@ -1,8 +1,9 @@
 """Records from CSV files and workbooks."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
-from functools import partial
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from functools import cache, partial
 from itertools import chain, islice
 from typing import IO
 
@@ -10,15 +11,20 @@ from annotator.formats import columns
 from annotator.formats.documents import markup_of
 from annotator.formats.options import Question, Reading
 from annotator.formats.record import Item, Notice, Rejected
+from annotator.formats.tables import wide
 from annotator.formats.tables.row_reader import RowReader, no_text_column
 from annotator.formats.tables.rows import Row
 from annotator.formats.tables.table import Table, read_tables
+from annotator.formats.tables.writing import without_guard
 from annotator.formats.versions import read_status
 from classifier.errors import InputError
+from classifier.questions import Form
 from classifier.translation import gettext as _
 from classifier.translation import gettext_noop, ngettext
 
 _SAMPLE_ROWS = 200
+_MOST_DIFFERENT = 300
+_LONGEST_ANSWER = 1000
 _OUR_ANSWERS = {"annotator", "origin", "adjudicated", "task"}
 _OUR_PAIRS = {"finding_text", "conclusion_text", "study_reference"}
 _LIKE_TEXT = re.compile(r"[A-Za-z]{4} ?: |(?:[^\W\d]{2} \S{0,20}){4}")
@@ -51,7 +57,8 @@ _CELL_LIMITS = (255, 32_767)
 
 def table_records(file: IO[bytes], name: str, reading: Reading) -> Iterator[Item]:
     """The records of a CSV file, or of every sheet of a workbook that has a text column."""
-    chosen = {columns.name_key(column) for column in reading.options.columns}
+    named = (*reading.options.columns, *reading.options.answers, *(each.name for each in reading.form))
+    chosen = {columns.name_key(column) for column in named}
 
     def tables() -> Iterator[Table]:
         return read_tables(
@@ -69,9 +76,35 @@ def table_records(file: IO[bytes], name: str, reading: Reading) -> Iterator[Item
                 yield from (row.cells[index] for row in table.rows if not row.fault)
         file.seek(position)
 
+    @cache
+    def different_cells(table_name: str) -> dict[str, dict[str, None]]:
+        """Enough of each column's to tell what kind of question it answers."""
+        position, found = file.tell(), defaultdict[str, dict[str, None]](dict)
+        for table in tables():
+            for row in table.rows if table.name == table_name else ():
+                for column, cell in zip(table.header, row.cells, strict=True):
+                    if not row.fault and len(found[column]) < _MOST_DIFFERENT:
+                        found[column][cell[:_LONGEST_ANSWER]] = None
+        file.seek(position)
+        return found
+
+    def different(table_name: str, column: str) -> Collection[str]:
+        return different_cells(table_name)[column]
+
     skipped: list[Table] = []
     recognised_one = False
     for table in tables():
+        if wide.is_codebook(table.header):
+            recognised_one = True
+            _take_codebook(table, reading)
+            continue
+        if wide.exported_variables(table.header):
+            if not table.encoding:
+                # A workbook has its codebook on a later sheet.
+                for codebook in filter(lambda each: wide.is_codebook(each.header), tables()):
+                    _take_codebook(codebook, reading)
+            else:
+                table.rows = (row._replace(cells=list(map(without_guard, row.cells))) for row in table.rows)
         if set(table.header) >= _OUR_ANSWERS or set(table.header) >= _OUR_PAIRS:
             recognised_one = True
             yield Rejected(
@@ -82,10 +115,12 @@ def table_records(file: IO[bytes], name: str, reading: Reading) -> Iterator[Item
         first = list(islice(table.rows, _SAMPLE_ROWS))
         sound = [row for row in first if not row.fault]
         samples = {column: [row.cells[at] for row in sound] for at, column in enumerate(table.header)}
-        reader = RowReader(table.name, samples, reading, partial(all_values, table.name))
+        reader = RowReader(
+            table.name, samples, reading, partial(all_values, table.name), partial(different, table.name)
+        )
         if table.encoding:
             reading.encodings.add(table.encoding)
-        if table.hidden or not reader.parts:
+        if table.hidden or not (reader.parts or reader.only_answers):
             skipped.append(table)
             continue
         recognised_one = True
@@ -99,6 +134,13 @@ def table_records(file: IO[bytes], name: str, reading: Reading) -> Iterator[Item
             yield Notice(table.place, _("The sheet was left out: it is hidden."))
         else:
             yield Notice(table.place, _("The sheet was left out: it has no text column."))
+
+
+def _take_codebook(table: Table, reading: Reading) -> None:
+    form, reading.code_scheme = wide.read_codebook(table)
+    known = {question.name.casefold() for question in reading.form}
+    lacking = [question for question in form if question.name.casefold() not in known]
+    reading.form = Form((*reading.form, *lacking))
 
 
 def _remarks(table: Table, reader: RowReader) -> Iterator[str]:
@@ -117,7 +159,7 @@ def _remarks(table: Table, reader: RowReader) -> Iterator[str]:
     if not any(reader.samples.values()):
         yield _("The table has a header but no rows that can be read.")
     ids = [value for value in reader.samples_of("id") if value.strip()]
-    if len(set(ids)) < len(ids) and not _repeats_are_expected(reader):
+    if len(set(ids)) < len(ids) and not reader.only_answers and not _repeats_are_expected(reader):
         yield _(
             '"{column}" is read as the identifier, but repeats: rows that share a value are one report. '
             "If they are separate reports, choose another column (--column NAME=metadata)."
@@ -172,7 +214,7 @@ def _read_rows(table: Table, rows: Iterable[Row], reader: RowReader) -> Iterator
             yield Rejected(where, str(error))
             continue
         notices += [Notice(table.place, remark) for remark in reader.privacy.mask(record, values)]
-        if row.doubt and not record.text.strip():
+        if row.doubt and not record.text.strip() and not record.only_answers:
             yield Rejected(where, _("There is no report text.") + " " + row.doubt)
             continue
         if " " in record.id and _LIKE_TEXT.search(record.id) and not record.id_is_made_up:

@@ -14,6 +14,7 @@ from annotator.formats.options import SINGLE_ROLES, TEXT_ROLES, Column, Question
 from annotator.formats.privacy.row_privacy import RowPrivacy
 from annotator.formats.record import Answer, Notice, Record, Version
 from annotator.formats.sections import opening_kind
+from annotator.formats.tables.answer_columns import AnswerColumns, Different
 from annotator.formats.tables.column_roles import Samples, check_single_roles, guess_roles
 from annotator.formats.versions import AFTER_FINAL, read_status
 from classifier.errors import InputError
@@ -31,20 +32,28 @@ class RowReader:
     """Turns the values of one set of columns into records."""
 
     def __init__(
-        self, name: str, samples: Samples, reading: Reading, all_values: Callable[[str], Iterable[str]]
+        self,
+        name: str,
+        samples: Samples,
+        reading: Reading,
+        all_values: Callable[[str], Iterable[str]],
+        different: Different | None = None,
     ) -> None:
         self.name = name
         self.samples = samples
-        # Off for a record that brings sentences, since those index the text as it is.
-        self.convert = True
         self.reading = reading
-        self.roles, self.remarks = guess_roles(samples, reading.options)
+        self.answers = AnswerColumns(samples, reading, different or (lambda column: set(all_values(column))))
+        self.roles, self.remarks = guess_roles(samples, reading.options, self.answers.roles)
+        self.remarks += self.answers.remarks
+        # Off for an export, and for a record that brings sentences, since those index the text as it is.
+        self.convert = not self.answers.exported
         self.parts = {column: role for column, role in self.roles.items() if role in TEXT_ROLES}
         self.single = {role: column for column, role in self.roles.items() if role in SINGLE_ROLES}
         date = self.single.get("date", "")
         self.dates = dates.DateColumn(
             date, reading.options.date_order, partial(all_values, date), binding=reading.one_file
         )
+        self.only_answers = self._has_only_answers()
         self.by_line = self._has_a_row_for_each_line()
         if self.by_line:
             remark = _('Rows with one identifier were joined in the order of "{column}".')
@@ -61,8 +70,26 @@ class RowReader:
         self.privacy = RowPrivacy(self.roles, reading.options)
         for column, role in self.roles.items():
             self._describe(column, role, samples[column])
+        self.remarks += self._remarks_on_metadata()
         # Only now, so that a preview still shows the columns among which the user must choose.
         check_single_roles(self.roles)
+        self.answers.check()
+
+    def _has_only_answers(self) -> bool:
+        """Among documents, a table of codes is rather their index; and another column may be the text."""
+        has_only_codes = (
+            "code" in self.single and self.reading.one_file and "metadata" not in self.roles.values()
+        )
+        return not self.parts and "id" in self.single and (bool(self.answers.mapped) or has_only_codes)
+
+    def _remarks_on_metadata(self) -> list[str]:
+        if not self.only_answers:
+            return self.answers.remarks_on_metadata(
+                [column for column in self.kept if self.reading.columns[column].looks_like_answers]
+            )
+        unread = [column for column, role in self.roles.items() if role == "metadata"]
+        remark = _("A table with no text only adds answers, so these columns were not stored: {columns}.")
+        return [remark.format(columns=", ".join(unread)[:300])] if unread else []
 
     def samples_of(self, role: str) -> Sequence[str]:
         return self.samples.get(self.single.get(role, ""), ())
@@ -87,17 +114,19 @@ class RowReader:
         if role == "line":
             return not self.by_line
         if role == "annotator":
-            return "code" not in self.single
+            return "code" not in self.single and not self.answers.mapped
         return role in ("metadata", "status")
 
     def _describe(self, column: str, role: str, values: Sequence[str]) -> None:
         identifying = columns.looks_identifying(column)
         example = next((value.strip()[:120] for value in values if value.strip()), "")
-        self.reading.columns.setdefault(column, Column(column, role, example, identifying))
+        like_answers = role == "metadata" and self.answers.looks_like_answers(column)
+        described = Column(column, role, example, identifying, self.answers.mapped.get(column), like_answers)
+        self.reading.columns.setdefault(column, described)
         if role == "patient" and column not in self.reading.options.columns:
             remark = _('Of "{column}" only a keyed hash is kept, to group each patient\'s reports.')
             self.remarks.append(remark.format(column=column))
-        if identifying and role == "metadata":
+        if identifying and role == "metadata" and not self.only_answers:
             remark = _(
                 'The column "{column}" looks identifying and is stored as it is. '
                 "It can be dropped or masked (--drop-identifying)."
@@ -122,12 +151,18 @@ class RowReader:
         )
         if code := self.cell(values, "code"):
             record.annotations.append(Answer(self.cell(values, "annotator"), "code", code))
+        if self.answers.mapped or self.answers.exported:
+            record.annotations += self.answers.read(values, self.cell(values, "annotator"), warnings)
+            record.form = self.answers.form
+            record.set_code_scheme(self.reading.code_scheme if self.answers.exported else "")
         warnings += self._read_date(record, self.cell(values, "date"))
         warnings += self._spreadsheet_errors(values, record)
         if _ROUNDED.fullmatch(record.id):
             message = _('A spreadsheet has rounded the identifier to "{id}". Export that column as text.')
             raise InputError(message.format(id=record.id))
-        if not record.id:
+        if self.only_answers:
+            record.only_answers = True
+        elif not record.id:
             record.id, record.id_is_made_up = f"{self.name}:{number}", True
             if "id" in self.single and record.text.strip():
                 warnings.append(
@@ -251,6 +286,7 @@ def no_text_column(names: Iterable[str]) -> Question:
     listed = ", ".join(f'"{name[:40]}"' for name in islice(names, 20))
     message = _(
         "No column is known to hold the report's text; there are {columns}. "
-        'Name it "text", or choose it (--column NAME=text).'
+        'Name it "text", or choose it (--column NAME=text). '
+        "To add answers to reports that are there, choose the identifier and the answers (--column NAME=answer)."
     )
     return Question(message.format(columns=listed), "columns")

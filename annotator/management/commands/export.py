@@ -30,7 +30,7 @@ class Command(RadloomCommand):
             "--table",
             choices=table_names(),
             default="",
-            help="for CSV and xlsx; pairs has a column per annotator",
+            help="for CSV and xlsx; wide has a row a report, and codebook describes it; pairs has a row a sentence pair",
         )
         add("--without-key", action="store_true", help="leave the study's secret key out of a study file")
 

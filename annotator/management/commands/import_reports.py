@@ -10,11 +10,21 @@ from django.core.management.base import CommandError
 
 from annotator.actions.studies import create_study, refuse_if_fictional
 from annotator.features.importing.actions.storing import store_records
-from annotator.features.importing.queries import listed_problems
+from annotator.features.importing.queries import listed_problems, reading_for
 from annotator.features.moving.actions.opening import open_study
 from annotator.formats import validation
 from annotator.formats.columns import name_key
-from annotator.formats.options import DATE_ORDERS, REPEATS, ROLES, Options, Reading
+from annotator.formats.options import (
+    BLANKS,
+    DATE_ORDERS,
+    GIVERS,
+    REPEATS,
+    ROLES,
+    UNCERTAINS,
+    Answering,
+    Options,
+    Reading,
+)
 from annotator.formats.preview import look_at
 from annotator.formats.record import Item, Notice, Unreadable
 from annotator.formats.sniffing import ACCEPTED
@@ -34,10 +44,14 @@ from annotator.tasks.questions.form.actions import bring_form
 from classifier.codes.scheme import Scheme
 from classifier.errors import InputError
 from classifier.progress import Progress
+from classifier.questions import KINDS as QUESTION_KINDS
 from classifier.text import LANGUAGES
 
 SHOWN = 20
 SCHEME_HELP = f"the study's code scheme: a table, Word, PDF or text file, or one of {', '.join(BUILT_IN)}"
+ANSWER_HELP = (
+    "a column holds WHO's answers to QUESTION, which may be code; WHO may end in :human, :model or :reference"
+)
 COUNTS = ("imported", "extended", "replaced", "waiting", "unchanged", "unlinkable")
 
 
@@ -58,8 +72,35 @@ class Command(RadloomCommand):
         add("--scheme", type=Path, metavar="FILE", help=SCHEME_HELP)
         add("--scheme-kind", default="", choices=KINDS, help="whole ACR codes or one tree, if it has no axis")
         add("--questions", type=Path, metavar="FILE", help="the study's form: a table with name and kind")
-        add("--annotator", default=Member.LEGACY_NAME, metavar="NAME", help="who gave a code column's codes")
+        add(
+            "--annotator",
+            default=Member.LEGACY_NAME,
+            metavar="NAME",
+            help="who gave a table's codes and answers",
+        )
         add("--column", action="append", default=[], metavar="NAME=ROLE", help=f"roles: {', '.join(ROLES)}")
+        add(
+            "--answer",
+            action="append",
+            default=[],
+            nargs=3,
+            metavar=("COLUMN", "QUESTION", "WHO"),
+            help=ANSWER_HELP,
+        )
+        add(
+            "--new-question",
+            action="append",
+            default=[],
+            metavar="NAME=KIND",
+            help="the kind of a question made for a column",
+        )
+        add(
+            "--blank",
+            default="unanswered",
+            choices=("unanswered", *BLANKS),
+            help="what an empty cell of answers means",
+        )
+        add("--uncertain", default="", choices=UNCERTAINS, help="what -1 counts as in a yes or no question")
         add("--encoding", default="", help="such as utf-8 or cp1252; detected if not given")
         add("--date-order", default="", choices=DATE_ORDERS, help="for dates such as 01/02/2024")
         add("--repeats", default="", choices=REPEATS, help="for several rows with one identifier")
@@ -92,13 +133,13 @@ class Command(RadloomCommand):
             raise CommandError(f"{first} ({len(others)} more could not be read.)" if others else str(first))
 
     def run(self, **options: Any) -> Any:
-        reading = Reading(_options(options))
+        chosen = _options(options)
         validation.check_name(options["annotator"])
         sources = _sources(options["paths"])
         if len(sources) == 1 and _is_study_file(sources[0]):
             return self._open_study(sources[0], options)
-        _check_files(sources, reading.options)
-        _check_columns(sources, reading.options)
+        _check_files(sources, chosen)
+        _check_columns(sources, chosen)
         study = study_with_slug(options["study"])
         scheme, warnings = _scheme(options, study)
         form = _form(options["questions"])
@@ -110,7 +151,7 @@ class Command(RadloomCommand):
         if form:
             about_form = bring_form(study=study, reading=form)
             remarks += [Notice(options["questions"].name, warning) for warning in about_form]
-        reading.key = study.key
+        reading = reading_for(study, chosen)
         with progress_bar("Importing") as watch:
             batch = store_records(
                 study=study,
@@ -221,7 +262,37 @@ def _options(options: dict[str, Any]) -> Options:
             )
         columns[name] = role
     names = ("encoding", "date_order", "language", "repeats", "drop_identifying", "mask_text", "index")
-    return Options(columns, left_out=options["leave_out"], **{name: options[name] for name in names})
+    return Options(
+        columns,
+        left_out=options["leave_out"],
+        **_answer_options(options),
+        **{name: options[name] for name in names},
+    )
+
+
+def _answer_options(options: dict[str, Any]) -> dict[str, Any]:
+    answers, new_questions = {}, {}
+    for column, question, who in options["answer"]:
+        name, colon, giver = who.rpartition(":")
+        if not colon or giver not in GIVERS:
+            name, giver = who, ""
+        validation.check_name(name)
+        answers[column] = Answering.by(question.strip(), name.strip(), giver)._asdict()
+    for choice in options["new_question"]:
+        name, _, kind = choice.rpartition("=")
+        if not name or kind not in QUESTION_KINDS:
+            kinds = ", ".join(QUESTION_KINDS)
+            raise InputError(
+                f'--new-question takes a name and one of {kinds}, as in Grade=ordinal, not "{choice}".'
+            )
+        new_questions[name] = {"kind": kind}
+    blank = options["blank"] if options["blank"] in BLANKS else ""
+    return {
+        "answers": answers,
+        "new_questions": new_questions,
+        "blank": blank,
+        "uncertain": options["uncertain"],
+    }
 
 
 def _check_files(sources: list[Source], options: Options) -> None:
@@ -234,12 +305,12 @@ def _check_files(sources: list[Source], options: Options) -> None:
 
 def _check_columns(sources: list[Source], options: Options) -> None:
     """A misspelt `--column name=drop` must not let the names in."""
-    if not options.columns:
+    if not options.columns and not options.answers:
         return
     reading = Reading(options)
     look_at(sources, reading)
     found = set(map(name_key, reading.columns))
-    for name in options.columns:
+    for name in (*options.columns, *options.answers):
         if found and name_key(name) not in found:
             raise InputError(f'There is no column "{name}". There are: {", ".join(reading.columns)[:500]}.')
 

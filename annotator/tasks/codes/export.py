@@ -3,8 +3,11 @@
 from collections.abc import Mapping
 from typing import Any
 
+from annotator.formats.answer_cells import NOTHING
 from annotator.formats.record import Answer
+from annotator.formats.tables import wide
 from annotator.models import Reference, State, Study
+from annotator.tasks.codes import CODES
 from annotator.tasks.codes.scheme.queries import scheme_of
 from annotator.tasks.parts import Export
 from classifier.codes import CodeSuggestion
@@ -37,3 +40,17 @@ class CodeExport(Export):
     def record_fields(self, study: Study) -> dict[str, Any]:
         scheme = scheme_of(study)
         return {"plain_codes": not scheme.is_acr, "icd10_codes": scheme.is_icd10}
+
+    def variables(self, study: Study) -> dict[str, wide.Variable]:
+        if (
+            not study.annotations.filter(task=CODES).exists()
+            and not study.versions.filter(task=CODES, number__gt=0).exists()
+        ):
+            return {}
+        scheme = scheme_of(study)
+        kind = "acr" if scheme.is_acr else "icd10" if scheme.is_icd10 else "plain"
+        values = f'A code, with any others after it parted by ";", or {NOTHING} if the report cannot be coded'
+        return {self.key: wide.Variable(wide.CODE, wide.CODE, values, options=kind)}
+
+    def variable_cells(self, given: Mapping[str, Any]) -> dict[str, Any]:
+        return {self.key: "; ".join([given[self.key], *given.get("other_codes", ())]) or NOTHING}

@@ -1,16 +1,21 @@
 """Which of a record's answers are new to the study, and whether they can be stored."""
 
+from dataclasses import replace
 from typing import Any
 
 from django.utils.text import capfirst
 from django.utils.translation import gettext as _
 
 from annotator.features.importing.actions.entries import AnswerKey, Entry, comparable
+from annotator.features.importing.actions.parts import further_parts, parts_of
+from annotator.features.importing.actions.questions import GrowingForm
 from annotator.formats import validation
 from annotator.formats.record import Answer, Record
-from annotator.models import SampleReport, Study
+from annotator.models import Origin, SampleReport, Study
+from annotator.models.imports import Repeated
 from annotator.tasks.base import TASKS
 from annotator.tasks.codes import CODES
+from annotator.tasks.questions import QUESTIONS
 from classifier.codes import icd10
 from classifier.codes.scheme import Scheme, TypedCode
 from classifier.document import Sentence
@@ -66,16 +71,25 @@ class Answers:
             (task, name): pk
             for task, name, pk in study.samples.filter(closed_at=None).values_list("task", "name", "pk")
         }
+        self.questions = GrowingForm(study)
         self._codes: dict[str, TypedCode] = {}
 
     def read(self, answer: Answer, record: Record, warnings: list[str]) -> Answer | None:
         """The answer with its code in standard form, or None if the code cannot be read."""
+        if not answer.annotator and answer.origin == Origin.HUMAN and task_of(answer) == QUESTIONS:
+            answer.origin = self.origins.get(self.annotator, answer.origin)
         answer.annotator = answer.annotator or self.annotator
+        if task_of(answer) == QUESTIONS:
+            return self.questions.read(answer, record, warnings)
         if not answer.code:
             return answer
         if answer.code not in self._codes:
             self._codes[answer.code] = self.scheme.read(answer.code)
         typed = self._codes[answer.code]
+        if typed.code is None and answer.column:
+            warning = _('Column "{column}": {cause}. The cell was left out.')
+            warnings.append(warning.format(column=answer.column, cause=capfirst(typed.problem)))
+            return None
         if typed.code is None:
             record.metadata.setdefault("code_as_typed", answer.code[:255])
             cause = capfirst(typed.problem or _("the code is blank"))
@@ -94,7 +108,8 @@ class Answers:
         return answer
 
     def new_among(self, record: Record, answers: list[Answer], entry: Entry) -> list[Answer]:
-        known, added = dict(entry.known), []
+        """Those that are new, or bring further parts."""
+        known, values, added = dict(entry.known), dict(entry.values), []
         origins: dict[str, str] = {}
         for answer in answers:
             name, key = answer.annotator, _key(answer)
@@ -112,8 +127,12 @@ class Answers:
                 validation.check_links(answer, sentences)
             if key not in known:
                 self._check_sample(answer, entry)
-                known[key] = (answer.state, _value(answer))
+                known[key], values[key] = (answer.state, _value(answer)), answer.value
                 added.append(answer)
+            elif known[key][0] == answer.state and parts_of(task_of(answer), answer.value):
+                if further_parts(task_of(answer), answer, entry, values[key]):
+                    values[key] = TASKS[task_of(answer)].joined([values[key], answer.value])
+                    added.append(answer)
             elif known[key] != (answer.state, _value(answer)):
                 message = _(
                     'The report "{report}" already has a different answer by "{name}" for {task}, which '
@@ -133,10 +152,31 @@ class Answers:
 
     def take(self, entry: Entry, answers: list[Answer], added: list[Answer]) -> None:
         """`added` are the new ones among `answers`."""
+        again = []
+        for answer in answers:
+            key, parts = _key(answer), list(parts_of(task_of(answer), answer.value))
+            if answer not in added:
+                again.append(Repeated(*key, parts, []))
+            elif key not in entry.known:
+                entry.known[key], entry.values[key] = (answer.state, _value(answer)), answer.value
+                self.origins[answer.annotator] = answer.origin
+                entry.added.append(answer)
+            elif parts:
+                again.append(Repeated(*key, parts, _extend(entry, answer)))
         if entry.pk:
-            again = [_key(answer) for answer in answers if answer not in added]
             entry.repeated = [*(entry.repeated or ()), *again]
-        for answer in added:
-            entry.known[_key(answer)] = (answer.state, _value(answer))
-            self.origins[answer.annotator] = answer.origin
-        entry.added += added
+
+
+def _extend(entry: Entry, answer: Answer) -> list[str]:
+    """Returns the parts that were new."""
+    key, task = _key(answer), task_of(answer)
+    earlier = entry.values[key]
+    whole = replace(answer, value=TASKS[task].joined([earlier, answer.value]))
+    entry.known[key], entry.values[key] = (whole.state, _value(whole)), whole.value
+    if key in map(_key, entry.added):
+        entry.added = [
+            replace(each, value=whole.value) if _key(each) == key else each for each in entry.added
+        ]
+    else:
+        entry.extended.setdefault(key, earlier)
+    return further_parts(task, answer, entry, earlier)

@@ -13,6 +13,7 @@ from annotator.formats.record import Answer, Record
 from annotator.formats.versions import marks
 from annotator.models import Annotation, Report, Study
 from annotator.models.annotations import ANSWER_COLUMNS
+from annotator.models.imports import Repeated
 from annotator.models.reports import keyed_hash
 from annotator.queries.splits import split_for
 from annotator.tasks.base import TASKS
@@ -33,10 +34,16 @@ class Entry:
     pk: int = 0
     known: dict[AnswerKey, tuple[str, Any]] = field(default_factory=dict)
     """The state and value of each answer that it has."""
+    values: dict[AnswerKey, Any] = field(default_factory=dict)
+    """Each of them as it is stored, or will be."""
+    extended: dict[AnswerKey, Any] = field(default_factory=dict)
+    """The stored ones that get further parts, as they were."""
+    worked_on: set[AnswerKey] = field(default_factory=set)
+    """The stored ones that do not stand as an import brought them."""
     added: list[Answer] = field(default_factory=list)
     as_imported: set[str] = field(default_factory=set)
     """The annotators whose codes stand as an import brought them."""
-    repeated: list[AnswerKey] | None = None
+    repeated: list[Repeated] | None = None
     """Once a record has named a stored report, the answers that came again."""
     lacks: list[str] = field(default_factory=list)
     """The keys of its stored metadata that did not come again."""
@@ -78,7 +85,10 @@ def _load_answers(entries: dict[int, Entry]) -> None:
     for row in answers.values(*columns, name=F("annotator__name")):
         entry, task = entries[row["report_id"]], row["task"]
         value = comparable(task, row[TASKS[task].column], row["other_codes"])
-        entry.known[row["name"], task, row["adjudicated"]] = (row["state"], value)
+        key = row["name"], task, row["adjudicated"]
+        entry.known[key], entry.values[key] = (row["state"], value), row[TASKS[task].column]
+        if not row["as_imported"]:
+            entry.worked_on.add(key)
         if row["as_imported"] and task == CODES and not row["adjudicated"]:
             entry.as_imported.add(row["name"])
 

@@ -100,6 +100,8 @@ class Plan:
         """Take all of the record, or raise and take none of it. Returns warnings."""
         names = names_of(arrived)
         entry = self._entries.find(names)
+        if arrived.only_answers:
+            arrived = _with_stored_text(arrived, entry)
         verdict = self._weigh(arrived, entry) if entry else None
         record = verdict.record if verdict else arrived
         warnings = validation.check_record(record)
@@ -107,10 +109,14 @@ class Plan:
             raise InputError(
                 _("Its codes are not ACR codes, as this study's are. Import it into a new study.")
             )
+        self.answers.questions.take(arrived.form)
         answers = []
         for given in record.annotations:
             if answer := self.answers.read(given, record, warnings):
                 answers.append(answer)
+        if record.only_answers and not answers:
+            self.counts["unchanged"] += 1
+            return warnings
         if entry is None:
             entry = Entry(new_report(self.study, record))
             self._take_answers(record, answers, entry, warnings)
@@ -205,6 +211,15 @@ class Plan:
             warning = _('The report "{report}" is already there; what it has was kept for: {names}.')
             return [warning.format(report=record.id, names=", ".join(differing[:10]))]
         return []
+
+
+def _with_stored_text(record: Record, entry: Entry | None) -> Record:
+    if entry is None:
+        message = _(
+            'There is no report text, and no report "{report}" to add the answers to. Import it first.'
+        )
+        raise InputError(message.format(report=record.id[:200]))
+    return replace(record, text=entry.fields["text"], metadata={}, date=None, patient="")
 
 
 def _differs_only_in_headers(record: Record, stored: dict[str, Any]) -> bool:

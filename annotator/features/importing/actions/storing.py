@@ -22,7 +22,9 @@ from annotator.features.importing import events
 from annotator.features.importing.actions.answers import repair_warning, task_of
 from annotator.features.importing.actions.designation import follow_designation
 from annotator.features.importing.actions.entries import Entry
+from annotator.features.importing.actions.parts import write_further_parts
 from annotator.features.importing.actions.plan import Plan
+from annotator.features.importing.actions.questions import add_questions
 from annotator.features.importing.actions.texts import note_grown
 from annotator.features.importing.actions.version_writes import (
     PlanOutOfDate,
@@ -99,7 +101,7 @@ def continue_import(
         if len(decisions) > MOST_DECISIONS:
             decisions.clear()
         for tries_left in reversed(range(TRIES)):
-            study.refresh_from_db(fields=["scheme_revision"])
+            study.refresh_from_db(fields=["scheme_revision", "settings"])
             plan = Plan(
                 study, items, batch.annotator, replace_answered=bool(batch.options.get("replace_answered"))
             )
@@ -173,7 +175,7 @@ class _Changes:
         self.batch, self.study, self.plan = batch, batch.study, plan
         owner = {"study_id": self.study.pk, "batch_id": batch.pk}
         self.new = [entry for entry in plan.entries.values() if not entry.pk]
-        self.old = [entry for entry in plan.entries.values() if entry.pk and entry.added]
+        self.old = [entry for entry in plan.entries.values() if entry.pk and (entry.added or entry.extended)]
         self.answers = [(entry, answer) for entry in plan.entries.values() for answer in entry.added]
         self.reports, self.annotations = Rows(Report), Rows(Annotation)
         for entry in self.new:
@@ -230,14 +232,16 @@ class _Changes:
         check_still_true(batch=self.batch, entries=self.old, changes=self.plan.changes)
         if self.plan.new_scheme:
             store_scheme(study=self.study, scheme=self.plan.new_scheme)
+        new_questions = add_questions(study=self.study, growing=self.plan.answers.questions)
         self.reports.insert()
         stored = self.study.reports.filter(identifier__in=[entry.fields["identifier"] for entry in self.new])
         for identifier, pk in stored.values_list("identifier", "pk"):
             self.plan.entries[identifier].pk = pk
         # Links index the text that is stored, and follow it with the others if it is replaced.
-        grown = self._write_answers() if self.answers else []
+        write_further_parts(entries=self.old)
+        grown = self._write_answers() if self.answers or self.old else []
         write_versions(batch=self.batch, entries=self.plan.entries.values(), changes=self.plan.changes)
-        note_grown(batch_id=self.batch.pk, grown=grown)
+        note_grown(batch_id=self.batch.pk, grown=[*grown, *new_questions])
         self.repeats.insert()
         Study.objects.filter(pk=self.study.pk).update(report_count=F("report_count") + len(self.new))
         self._write_counts(self.plan.problems, items)
@@ -257,7 +261,7 @@ class _Changes:
             rows.fill("report_id", [entry.pk for entry in entries])
             rows.insert()
         for task in TASKS:
-            if ids := [entry.pk for entry in self.old if any(task_of(a) == task for a in entry.added)]:
+            if ids := [entry.pk for entry in self.old if task in _tasks_answered(entry)]:
                 follow_answers(study=self.study, task=task, report_ids=ids)
         coded = [(entry.pk, answer.code) for entry, answer in self.answers if answer.code]
         return grow_scheme(study=self.study, coded=coded)
@@ -306,6 +310,10 @@ class _Changes:
         Import.objects.filter(pk=self.batch.pk).update(
             touched_at=timezone.now(), **{name: F(name) + count for name, count in counts.items()}
         )
+
+
+def _tasks_answered(entry: Entry) -> set[str]:
+    return {*map(task_of, entry.added), *(task for _name, task, _adjudicated in entry.extended)}
 
 
 def _annotation(answer: Answer, entry: Entry) -> dict[str, Any]:

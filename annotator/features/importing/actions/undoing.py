@@ -17,12 +17,14 @@ from annotator.actions.locks import hold_study
 from annotator.actions.queues import rewind_open_work, withdraw
 from annotator.actions.references import batches
 from annotator.features.importing import events
+from annotator.features.importing.actions.parts import take_back_parts
+from annotator.features.importing.actions.questions import GROWN, remove_questions
 from annotator.features.importing.actions.storing import LEAST_GAP, Writing, follow_answers
 from annotator.features.importing.actions.texts import forget_first_texts, restore_texts
 from annotator.features.importing.actions.uploads import remove_files
 from annotator.features.importing.queries import mended, restorable_texts, why_not_undoable, work_since
 from annotator.models import Annotation, Assignment, Member, Report, Sample, Study
-from annotator.models.imports import Import, Repeat
+from annotator.models.imports import Import, Repeat, Repeated
 from annotator.models.texts import OtherText
 from annotator.models.trends import Trends
 from annotator.tasks.base import TASKS
@@ -74,6 +76,7 @@ def undo_import(
         Import.objects.filter(pk=batch.pk).update(state=Import.State.UNDONE, touched_at=timezone.now())
         _tidy(study, samples, annotators)
         _prune_scheme(study)
+        remove_questions(batch=batch)
         record_event(
             study=study, actor=actor, kind=events.IMPORT_UNDONE, reports=len(touched) - kept, kept=kept
         )
@@ -92,7 +95,9 @@ def _take_back(batch: Import, ids: list[int], actor: Member | None) -> int:
     hold_study(batch.study)
     _take_back_texts(batch, ids, actor)
     staying = set(work_since(batch, ids).values_list("report", flat=True))
-    passed_on = _pass_on(batch, [pk for pk in ids if pk not in staying])
+    untouched = [pk for pk in ids if pk not in staying]
+    take_back_parts(batch=batch, report_ids=untouched)
+    passed_on = _pass_on(batch, untouched)
     staying.update(mended(batch.reports.filter(pk__in=ids)).values_list("pk", flat=True))
     free = set(ids) - staying
     own = list(Report.objects.filter(pk__in=free, batch=batch).values_list("pk", flat=True))
@@ -127,7 +132,11 @@ def _pass_on(batch: Import, ids: list[int]) -> int:
     batch.repeats.filter(report_id__in=ids).delete()
     repeats = list(Repeat.objects.filter(report_id__in=ids).order_by("-pk"))
     heirs = {repeat.report_id: repeat.batch_id for repeat in repeats}
-    answer_heirs = {(repeat.report_id, *key): repeat.batch_id for repeat in repeats for key in repeat.answers}
+    answer_heirs = {
+        (repeat.report_id, *Repeated(*each).key): repeat.batch_id
+        for repeat in repeats
+        for each in repeat.answers
+    }
     reports, answers = defaultdict(list), defaultdict(list)
     for pk in batch.reports.filter(pk__in=heirs).values_list("pk", flat=True):
         reports[heirs[pk]].append(pk)
@@ -166,7 +175,7 @@ def _prune_scheme(study: Study) -> None:
     scheme = scheme_of(study)
     codes = study.annotations.filter(task=CODES).exclude(code="").values_list("code", flat=True).distinct()
     used = {pair for code in codes for pair in scheme.parts(code).items()}
-    pruned = scheme.without(pair for pair in map(tuple, grown) if pair not in used)
+    pruned = scheme.without(pair for pair in map(tuple, grown) if pair not in used and pair[0] != GROWN)
     if pruned.to_json() != scheme.to_json():
         store_scheme(study=study, scheme=pruned)
 

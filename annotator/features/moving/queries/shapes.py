@@ -76,6 +76,14 @@ class MarkedText(Struct, forbid_unknown_fields=True):
     marks: Marks
 
 
+class RepeatedAnswer(Struct, array_like=True, forbid_unknown_fields=True):
+    annotator: str
+    task: TaskName
+    adjudicated: bool
+    brought: list[str] = []
+    added: list[str] = []
+
+
 class ImportedCode(TypedDict):
     code: Code
     other_codes: list[str]

@@ -116,7 +116,7 @@ TABLES = (
     Table(
         Repeat,
         "batch report",
-        {"answers": list[tuple[str, shapes.TaskName, bool]], "lacks": list[str]},
+        {"answers": list[shapes.RepeatedAnswer], "lacks": list[str]},
         study="batch__study",
     ),
     Table(SplitFlag, "report reporter reason created_at closed_at"),
