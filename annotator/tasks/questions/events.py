@@ -5,8 +5,6 @@ from django.utils.translation import gettext_lazy as _
 from annotator.events import Detail, kind
 from annotator.tasks.questions.wording import value_text
 
-FORM_CHANGED = kind("form.changed", _("Changed the form. Number of questions: {questions}."))
-
 
 def _worded(detail: Detail) -> Detail:
     return detail | {"value": value_text(detail["value"])} if "value" in detail else detail
