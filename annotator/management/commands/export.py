@@ -30,7 +30,7 @@ class Command(RadloomCommand):
             "--table",
             choices=table_names(),
             default="",
-            help="for CSV and xlsx; wide has a row a report, and codebook describes it; pairs has a row a sentence pair",
+            help="for CSV and xlsx; wide (see codebook) and pairs have a column per annotator",
         )
         add("--without-key", action="store_true", help="leave the study's secret key out of a study file")
 

@@ -26,6 +26,10 @@ AnswerKey = tuple[str, str, bool]
 """The annotator's name, the task, and whether the answer is adjudicated."""
 
 
+class PlanOutOfDate(Exception):
+    """Someone has answered, mended or erased a report, or changed the form, since the plan was made."""
+
+
 @dataclass(slots=True)
 class Entry:
     """A report that the batch names, whether it is stored already (`pk`) or new."""

@@ -8,8 +8,7 @@ from django.db.models import QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from annotator.features.importing.actions.entries import Entry
-from annotator.features.importing.actions.version_writes import PlanOutOfDate
+from annotator.features.importing.actions.entries import Entry, PlanOutOfDate
 from annotator.features.importing.queries import AS_IMPORTED
 from annotator.formats.record import Answer
 from annotator.models import Annotation

@@ -6,7 +6,7 @@ from typing import Any
 
 from django.utils.translation import gettext as _
 
-from annotator.features.importing.actions.version_writes import PlanOutOfDate
+from annotator.features.importing.actions.entries import PlanOutOfDate
 from annotator.formats.answer_cells import read_answer
 from annotator.formats.record import Answer, Record
 from annotator.models import Event, Study

@@ -21,13 +21,12 @@ from annotator.features.headers.queries import QUICK_COUNT, conclusion_question
 from annotator.features.importing import events
 from annotator.features.importing.actions.answers import repair_warning, task_of
 from annotator.features.importing.actions.designation import follow_designation
-from annotator.features.importing.actions.entries import Entry
+from annotator.features.importing.actions.entries import Entry, PlanOutOfDate
 from annotator.features.importing.actions.parts import write_further_parts
 from annotator.features.importing.actions.plan import Plan
 from annotator.features.importing.actions.questions import add_questions
 from annotator.features.importing.actions.texts import note_grown
 from annotator.features.importing.actions.version_writes import (
-    PlanOutOfDate,
     check_still_true,
     write_versions,
 )

@@ -2,17 +2,13 @@
 
 from collections.abc import Iterable, Mapping
 
-from annotator.features.importing.actions.entries import Entry
+from annotator.features.importing.actions.entries import Entry, PlanOutOfDate
 from annotator.features.importing.actions.texts import drop_unused_texts, replace_texts
 from annotator.features.importing.actions.versions import Change, Outcome
 from annotator.models import Report
 from annotator.models.imports import Import
 from annotator.models.texts import OtherIdentifier
 from annotator.queries.texts import answered_reports
-
-
-class PlanOutOfDate(Exception):
-    """Someone has answered, mended or erased a report since the plan was made."""
 
 
 def check_still_true(*, batch: Import, entries: Iterable[Entry], changes: Mapping[int, Change]) -> None:
