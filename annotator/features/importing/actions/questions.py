@@ -12,8 +12,8 @@ from annotator.formats.record import Answer, Record
 from annotator.models import Event, Study
 from annotator.models.imports import Import
 from annotator.tasks.questions import QUESTIONS
-from annotator.tasks.questions.events import FORM_CHANGED
 from annotator.tasks.questions.form.actions import store_form
+from annotator.tasks.questions.form.events import FIELD_CHANGED, TERMS_CHANGED
 from annotator.tasks.questions.form.queries import answered_among, form_of
 from classifier.errors import InputError
 from classifier.questions import Answers, Form, Question
@@ -87,12 +87,14 @@ def add_questions(*, study: Study, growing: GrowingForm) -> list[tuple[str, str]
 
 
 def remove_questions(*, batch: Import) -> None:
-    """Those that an import added go with it, unless they have answers or someone has since worked with the form."""
+    """Those that an import added go with it, unless they have since been answered, edited or put in a sample."""
     study = batch.study
     added = {name for kind, name in batch.grown if kind == GROWN}
-    edits = Event.objects.filter(study=study, kind=FORM_CHANGED, actor__isnull=False, at__gt=batch.created_at)
-    if not added or edits.exists() or study.samples.filter(task=QUESTIONS).exists():
+    if not added or study.samples.filter(task=QUESTIONS).exists():
         return
-    unused = added - answered_among(study, added)
+    kinds = [TERMS_CHANGED, *FIELD_CHANGED.values()]
+    edits = Event.objects.filter(study=study, kind__in=kinds, at__gt=batch.created_at)
+    edited = {detail["question"] for detail in edits.values_list("detail", flat=True)}
+    unused = added - edited - answered_among(study, added)
     study.refresh_from_db(fields=["settings"])
     store_form(study=study, form=Form(tuple(each for each in form_of(study) if each.name not in unused)))
