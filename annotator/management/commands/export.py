@@ -30,7 +30,7 @@ class Command(RadloomCommand):
             "--table",
             choices=table_names(),
             default="",
-            help="for CSV and xlsx; pairs has a column per annotator",
+            help="for CSV and xlsx; wide (see codebook) and pairs have a column per annotator",
         )
         add("--without-key", action="store_true", help="leave the study's secret key out of a study file")
 
