@@ -1,21 +1,25 @@
 """What training may weigh: a report's words and concepts, each affirmed or not, and what the rules found."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import cached_property
 
 from classifier.document import HISTORY
 from classifier.lexicon.concept import ANATOMY
+from classifier.questions.phrases import Phrase
 from classifier.questions.reading import ASIDE, Passage, Reading
 from classifier.questions.rules import Guess
 from classifier.questions.seeking import DOUBTFUL, PERHAPS, Hit
+from classifier.questions.vocabulary import vocabulary_of
 from classifier.text.status import Status
+from classifier.word_lists import WordLists
 
 RULE = "rule "
 """Begins the few features that say what the rules found. They are the first to be learned."""
 NEAR = "near "
 """Begins those of a sentence in which the rules found the thing."""
 AFFIRMED = "+"
+CONCEPT = "#"
 
 _MARKS = {
     Status.STATED: "+",
@@ -60,12 +64,12 @@ class Features:
         for mention in passage.mentions:
             mark = section + _MARKS[mention.status]
             for name in {*lexicon.broader(mention.concept)[:_KINDS], mention.named}:
-                yield f"{mark}#{name}"
+                yield f"{mark}{CONCEPT}{name}"
             if mention in passage.findings:
                 for part in parts:
-                    yield f"{mark}#{mention.named} with {part}"
+                    yield f"{mark}{CONCEPT}{mention.named} with {part}"
                 for area in lexicon.areas(mention.site) if mention.site else ():
-                    yield f"{mark}#{mention.named} in {area}"
+                    yield f"{mark}{CONCEPT}{mention.named} in {area}"
 
     def of_guess(self, guess: Guess) -> set[str]:
         """Those that depend on the question."""
@@ -97,3 +101,25 @@ class Features:
             is_near = hit.stretch[0] - _REACH <= word.start <= hit.stretch[1] + _REACH
             if is_near and "stop" not in word.lists and not word.plain[:1].isdigit():
                 yield NEAR + word.stem
+
+
+def related_to(phrases: Iterable[Phrase], word_lists: WordLists, language: str) -> set[str]:
+    """The stems and concepts that belong to what the phrases ask for. An organ's name belongs to too much else."""
+    lexicon, vocabulary = word_lists.lexicon, vocabulary_of(word_lists, language)
+    own, texts = set[str](), []
+    for phrase in phrases:
+        own.update(name for thing in phrase.things for name in (thing.concept, thing.named))
+        texts += [word.plain for word in phrase.words]
+    concepts = {each.name for each in lexicon if not own.isdisjoint(lexicon.broader(each.name))}
+    for name in own:
+        concepts.update(lexicon.broader(name)[:2], lexicon[name].any, lexicon[name].signs)
+        texts += lexicon.terms(name, language)
+
+    def is_an_organ(word: str) -> bool:
+        named = (name for term in lexicon.finder(language).find(word) for name in term.concepts)
+        return any(lexicon[name].role == ANATOMY and lexicon.acr(name) for name in named)
+
+    words = (word for text in texts for word in vocabulary.words(text) if "stop" not in word.lists)
+    return {word.stem for word in words if not is_an_organ(word.plain)} | {
+        CONCEPT + name for name in concepts
+    }

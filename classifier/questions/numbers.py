@@ -4,6 +4,7 @@ import re
 from collections.abc import Collection, Iterator, Sequence
 
 from classifier.document import HISTORY
+from classifier.questions.features import NEAR, RULE
 from classifier.questions.form import LARGEST_NUMBER, Question
 from classifier.questions.phrases import PhraseReader, spaced
 from classifier.questions.quantities import (
@@ -26,7 +27,7 @@ _BESIDE = 0.85
 _RUNNER_UP = 0.45
 _ELSEWHERE = 0.01
 _CONTEXT = 3
-_NEAR = 30
+_CLOSE = 30
 _MOST_GUESSES = 200
 _NAME_PARTS = re.compile(r"[^\s()\[\],]+")
 
@@ -112,7 +113,7 @@ def _nearness(passage: Passage, found: Quantity, hit: Hit, unit: Unit | None, co
     if unit is None:
         # A bare number must stand close: before what it counts, or after what it measures.
         is_in_place = (found.start < hit.stretch[0]) == count or found.has_known_unit
-        return hit.strength * (FULL - characters / 1000 if is_in_place and characters <= _NEAR else FAINT)
+        return hit.strength * (FULL - characters / 1000 if is_in_place and characters <= _CLOSE else FAINT)
     is_its_own = unit.dimension != LENGTH or passage.is_said_of(found[:2], hit.stretch)
     if not is_its_own or _is_of_another_part(passage, found, hit):
         return FAINT * hit.strength
@@ -141,21 +142,22 @@ def _own_weight(passage: Passage, found: Quantity, unit: Unit | None) -> float:
 
 
 def _context(passage: Passage, found: Quantity) -> Iterator[str]:
-    yield f"section {passage.section}"
+    yield f"{NEAR}section {passage.section}"
     words = [word for word in passage.words if not word.plain[:1].isdigit()]
     yield from (
-        f"before {word.stem}" for word in [each for each in words if each.end <= found.start][-_CONTEXT:]
+        f"{NEAR}before {word.stem}"
+        for word in [each for each in words if each.end <= found.start][-_CONTEXT:]
     )
     yield from (
-        f"after {word.stem}" for word in [each for each in words if each.start >= found.end][:_CONTEXT]
+        f"{NEAR}after {word.stem}" for word in [each for each in words if each.start >= found.end][:_CONTEXT]
     )
-    yield from (f"with {word.stem}" for word in words if "stop" not in word.lists)
-    yield from (f"with concept {each.concept}" for each in passage.mentions)
+    yield from (f"{NEAR}with {word.stem}" for word in words if "stop" not in word.lists)
+    yield from (f"{NEAR}with concept {each.concept}" for each in passage.mentions)
 
 
 def _ranks(value: float, values: Sequence[float]) -> list[str]:
     ranks = {"greatest": max(values), "least": min(values), "first": values[0], "last": values[-1]}
-    return [f"rule {name} side" for name, ranked in ranks.items() if value == ranked and len(values) > 1]
+    return [f"{RULE}{name} side" for name, ranked in ranks.items() if value == ranked and len(values) > 1]
 
 
 def _prefer_one(guesses: Sequence[Guess], unit: Unit | None, least: bool) -> None:

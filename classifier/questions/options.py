@@ -146,6 +146,9 @@ class OptionRule(Rule):
                 return {option: list(best.hits)}
         return {}
 
+    def phrases_of(self, choice: str) -> list[Phrase]:
+        return [seeker.phrase for seeker in self._seekers.get(choice, ())]
+
     def has_grounds(self, guesses: Sequence[Guess]) -> bool:
         if self.question.kind == SEVERAL and self._has_findings:
             return True

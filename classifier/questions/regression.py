@@ -1,6 +1,6 @@
 """A sparse logistic regression that corrects given odds. With no examples it leaves them as they are."""
 
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence, Set
 from typing import NamedTuple
 
 import numpy as np
@@ -8,15 +8,19 @@ import scipy
 from scipy import sparse
 from scipy.special import expit
 
-from classifier.questions.features import AFFIRMED, NEAR, RULE
+from classifier.questions.features import AFFIRMED, CONCEPT, NEAR, RULE
 
 BIAS = f"{RULE}always"
 _MOST_FEATURES = 150
 _ROUNDS = 2
 _RIDGE = 0.05
-_RULE_RIDGE = 0.3
-_COSTS = {"affirmed": (0.7, 2.5), "near": (1.2, 1.0), "other": (2.0, 2.5)}
-"""What a unit of weight costs in log-loss, upwards and downwards. A finding shows in what a report affirms."""
+_RULE_RIDGE = 1.0
+# What a unit of weight costs in log-loss, upwards and downwards. A finding shows in what a report affirms.
+_NEAR_COSTS, _WORD_COSTS, _PAIR_COSTS, _OTHER_COSTS = (1.0, 1.0), (1.0, 2.5), (1.3, 2.5), (2.0, 2.5)
+_RELATED = 0.3
+"""The share of the upward cost that is left for a word or concept of the question's own."""
+_CHANCE_PULL = 0.1
+"""A feature of n reports follows the errors by chance in proportion to the root of n, so its costs rise so."""
 _SMALLEST_WEIGHT = 1e-3
 
 Weights = dict[str, float]
@@ -49,6 +53,16 @@ class Table(NamedTuple):
     def rows(self, chosen: Sequence[int] | np.ndarray) -> "Table":
         return self._replace(matrix=self.matrix[np.asarray(chosen, dtype=int)])
 
+    def favouring(self, related: Set[str]) -> "Table":
+        """`related` are stems, and concepts as features name them."""
+        costs = self.costs.copy()
+        for column, name in enumerate(self.names):
+            if name.startswith(AFFIRMED):
+                parts = name.removeprefix(AFFIRMED).split()
+                if not related.isdisjoint(parts[:1] if CONCEPT in name else parts):
+                    costs[0, column] *= _RELATED
+        return self._replace(costs=costs)
+
     def beside(self, other: "Table") -> "Table":
         matrix = sparse.hstack([self.matrix, other.matrix], format="csr")
         return Table(matrix, self.names + other.names, np.hstack([self.costs, other.costs]))
@@ -57,22 +71,19 @@ class Table(NamedTuple):
 def _costs(name: str) -> tuple[float, float]:
     if name.startswith(RULE):
         return 0, 0
-    is_of_a_number = name.startswith(("before ", "after ", "with ", "section "))
-    kind = (
-        "affirmed"
-        if name.startswith(AFFIRMED)
-        else "near"
-        if name.startswith(NEAR) or is_of_a_number
-        else "other"
-    )
-    return _COSTS[kind]
+    if name.startswith(NEAR):
+        return _NEAR_COSTS
+    if name.startswith(AFFIRMED):
+        return _PAIR_COSTS if " " in name and CONCEPT not in name else _WORD_COSTS
+    return _OTHER_COSTS
 
 
 def fit(table: Table, offsets: np.ndarray, outcomes: np.ndarray) -> Weights:
     """`offsets` are the given log-odds of the rows, and `outcomes` whether each came true."""
-    matrix, costs = table.matrix, table.costs
+    matrix, counts = table.matrix, table.matrix.sum(axis=0)
+    costs = table.costs * (1 + _CHANCE_PULL * np.sqrt(counts))
     is_rule = costs[0] == 0
-    is_shared = matrix.sum(axis=0) > 1
+    is_shared = counts > 1
     chosen = np.flatnonzero(is_rule)
     weights = _solve(matrix[:, chosen], offsets, outcomes, costs[:, chosen], np.zeros(len(chosen)))
     for _round in range(_ROUNDS):

@@ -19,7 +19,7 @@ SURE = 0.93
 """The chance of "yes" where a report plainly states the thing."""
 UNMENTIONED = 0.02
 _DENIED = 0.01
-_HEDGED = 0.65
+_PROBABLE, _POSSIBLE = 0.75, 0.45
 _OF_THE_PAST = 0.2
 _SHORTEST_NAME = 3
 
@@ -39,7 +39,9 @@ class Guess:
 def chance_of(hits: Sequence[Hit]) -> float:
     said = Said.of(hits)
     floor = _DENIED if said.denied >= PERHAPS else UNMENTIONED
-    return max(floor, SURE * said.stated, _HEDGED * said.uncertain, _OF_THE_PAST * said.past)
+    probable = max((hit.strength for hit in hits if hit.is_likely), default=0)
+    hedged = max(_PROBABLE * probable, _POSSIBLE * said.uncertain)
+    return max(floor, SURE * said.stated, hedged, _OF_THE_PAST * said.past)
 
 
 def _abnormalities(reading: Reading) -> list[Hit]:
@@ -110,6 +112,10 @@ class Rule:
 
     def guesses(self, reading: Reading) -> list[Guess]:
         raise NotImplementedError
+
+    def phrases_of(self, choice: str) -> list[Phrase]:
+        """What is looked for, for one of its choices."""
+        return self.subject.phrases
 
     def has_grounds(self, guesses: Sequence[Guess]) -> bool:
         """Whether the rules alone have anything to go on."""

@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from classifier.document import HISTORY
 from classifier.lexicon.concept import ANATOMY, EXAMINATIONS, HARMLESS, SIGNS, TREATMENTS
+from classifier.lexicon.lexicon import Lexicon
 from classifier.lexicon.mentions import Mention
 from classifier.questions.phrases import Phrase, Thing, Wanted
 from classifier.questions.reading import ASIDE, Passage, Reading
@@ -24,9 +25,11 @@ FAINT = 0.12
 
 FOLLOW_UP, ADVICE = "same.follow_up", "same.advice"
 _DEGREES = ({"slight", "small"}, {"moderate"}, {"severe"})
+_PREDICATES = ("normal", "patent", "enlarged", "unchanged")
 _TIMES = frozenset({"units.day", "units.week", "units.month", "units.year"})
 _SHORTEST_PART = 5
 _NEAR = 60
+_MOST_AKIN = 4
 
 Stretch = tuple[int, int]
 
@@ -36,6 +39,8 @@ class Hit(NamedTuple):
     stretch: Stretch
     strength: float
     status: Status
+    is_likely: bool = False
+    """Of one that is uncertain: "probably", and not "possibly"."""
 
 
 class Seeker:
@@ -63,6 +68,10 @@ class Seeker:
         }
         self._has_compounds = vocabulary.has_compounds
         self._fit = cache(self._fit_of)
+        is_unknown = phrase.words and not (phrase.things or phrase.groups or phrase.sites)
+        self._akin = (
+            _ending_in(self._lexicon, language, phrase.words[-1].plain) if is_unknown else frozenset()
+        )
         self._is_advice = bool(phrase.groups & {FOLLOW_UP, ADVICE})
         roles = {self._lexicon[thing.concept].role for thing in phrase.things}
         self._is_finding = bool(roles - {EXAMINATIONS})
@@ -76,7 +85,12 @@ class Seeker:
             for stretch, strength, status in self._anchors(reading, passage, bare_sites):
                 strength *= self._rest(passage, stretch) * self._weight_of(passage)
                 if strength:
-                    found.append(Hit(number, stretch, strength, self._read_as(status, passage, stretch)))
+                    read = self._read_as(status, passage, stretch)
+                    is_likely = read == Status.UNCERTAIN and _is_likely(passage, stretch)
+                    found.append(Hit(number, stretch, strength, read, is_likely))
+            for mention in passage.findings if self._akin and passage.section not in (HISTORY, ASIDE) else ():
+                if not self._akin.isdisjoint(self._lexicon.broader(mention.concept)):
+                    found.append(Hit(number, mention[:2], DOUBTFUL, mention.status))
         return found
 
     def _weight_of(self, passage: Passage) -> float:
@@ -104,6 +118,8 @@ class Seeker:
             for mention in passage.mentions:
                 if strength := self._strength(phrase.things[-1], mention, reading, passage):
                     yield mention[:2], strength, mention.status
+                elif any(self._fit(thing, *mention[2:5])[0] == FULL for thing in phrase.things[:-1]):
+                    yield mention[:2], FAINT, mention.status
         elif FOLLOW_UP in phrase.groups:
             yield from self._follow_ups(passage)
         elif phrase.words:
@@ -149,7 +165,7 @@ class Seeker:
         lexicon = self._lexicon
         parts = [each for each in passage.mentions if lexicon[each.concept].role == ANATOMY]
         wanted = [part for part in parts if lexicon.is_a(part.concept, thing.site)]
-        if any(_are_listed_together(passage, part, mention, parts) for part in wanted):
+        if any(_is_shared(passage, part, mention) for part in wanted):
             return LIKELY
         is_unplaced = not lexicon.areas(mention.site) if mention.site else True
         if is_unplaced or lexicon.is_a(thing.site, mention.site):
@@ -265,23 +281,30 @@ class Seeker:
         return [word for word in passage.words if word.stem == stem]
 
 
+def _ending_in(lexicon: Lexicon, language: str, word: str) -> frozenset[str]:
+    """The few findings that have a term which ends in a word that is no term itself. Training tells if they count."""
+    ending = f" {word}"
+    names = (each.name for each in lexicon if each.is_finding)
+    found = frozenset(
+        name for name in names if any(term.endswith(ending) for term in lexicon.terms(name, language))
+    )
+    return found if len(found) <= _MOST_AKIN else frozenset()
+
+
 def _is_affirmed(mention: Mention, anchor: Stretch) -> bool:
     return mention.status != Status.DENIED or mention.end <= anchor[0]
 
 
-def _are_listed_together(passage: Passage, part: Mention, finding: Mention, parts: Sequence[Mention]) -> bool:
-    """As in "pleural and pericardial effusion": only parts and small words lie between the two."""
-    start, end = min(part.end, finding.end), max(part.start, finding.start)
-    if any(start <= each.start < end for each in passage.findings if each.site != finding.site):
-        return False
-    between = (word for word in passage.words if start <= word.start < end)
-    terms = [*parts, *passage.findings]
-    return all(
-        word.lists & {"stop", "joins"}
-        or sides_of(word)
-        or any(each.start <= word.start < each.end for each in terms)
-        for word in between
-    )
+def _is_likely(passage: Passage, stretch: Stretch) -> bool:
+    near = [word for word in passage.words if passage.apart(word[:2], stretch)[0] == 0]
+    return any("likely" in word.lists for word in near)
+
+
+def _is_shared(passage: Passage, part: Mention, finding: Mention) -> bool:
+    """Whether nothing nearer is said of a part, as of the first in "pleural and pericardial effusion"."""
+    breaks = passage.apart(part[:2], finding[:2])[0]
+    said = [*passage.findings, *(each for each in passage.mentions if each.named in _PREDICATES)]
+    return all(passage.apart(part[:2], each[:2])[0] >= breaks for each in said)
 
 
 class Said(NamedTuple):

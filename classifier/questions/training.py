@@ -12,7 +12,7 @@ from classifier.errors import InputError, TooLittleData
 from classifier.folds import assign_folds, group_reports
 from classifier.progress import Progress, silent
 from classifier.questions import regression
-from classifier.questions.features import Features
+from classifier.questions.features import Features, related_to
 from classifier.questions.form import NUMBER, SEVERAL, YES_NO, Answers, Form, Question, Value
 from classifier.questions.model import (
     Answer,
@@ -27,7 +27,7 @@ from classifier.questions.model import (
 )
 from classifier.questions.regression import BIAS, Table
 from classifier.questions.rules import Guess
-from classifier.questions.scores import score_suggestions
+from classifier.questions.scores import micro_f, score_suggestions
 from classifier.translation import gettext as _
 from classifier.word_lists import WordLists
 
@@ -73,6 +73,7 @@ class _Corpus:
             self.features.append(Features(starter.read(document)))
             if len(self.features) % 100 == 0:
                 progress(len(self.features), self._steps)
+        self.languages = {each.reading.language for each in self.features}
         self.table = Table.of(each.all for each in self.features)
 
     def groups(self, given: Sequence[Hashable | None] | np.ndarray | None) -> np.ndarray:
@@ -110,14 +111,20 @@ class _Lesson:
         for row in self._given:
             for guess in self._guesses[row]:
                 examples.setdefault(head_of(guess), []).append((row, guess))
-        self._heads = {name: self._head(corpus, each) for name, each in examples.items()}
+        self._heads = {name: self._head(corpus, name, each) for name, each in examples.items()}
 
-    def _head(self, corpus: _Corpus, examples: Sequence[tuple[int, Guess]]) -> _Head:
+    def _head(self, corpus: _Corpus, choice: str, examples: Sequence[tuple[int, Guess]]) -> _Head:
         reports = np.array([row for row, _guess in examples])
         table = Table.of({BIAS, *self._features[row].of_guess(guess)} for row, guess in examples)
+        if self.question.kind != NUMBER:
+            related: set[str] = set()
+            for language in corpus.languages:
+                phrases = corpus.starter.rules(language)[self.question.name].phrases_of(choice)
+                related |= related_to(phrases, corpus.starter.word_lists, language)
+            table = table.beside(corpus.table.rows(reports).favouring(related))
         return _Head(
             reports,
-            table if self.question.kind == NUMBER else table.beside(corpus.table.rows(reports)),
+            table,
             np.array([log_odds(guess.chance) for _row, guess in examples]),
             np.array([_is_right(guess, self._given[row]) for row, guess in examples], dtype=float),
         )
@@ -226,16 +233,29 @@ def evaluate(
     rows = [
         row for row, fold in enumerate(assigned) if fold != NEVER_TESTED and (scored is None or scored[row])
     ]
+    names = (
+        range(1, assigned.max() + 2)
+        if isinstance(folds, int)
+        else [each for each in dict.fromkeys(folds) if each is not None]
+    )
     trained, untrained = {}, {}
     for lesson in corpus.lessons():
         trained[lesson.question.name], _sharpness = lesson.cross_validate(assigned)
         untrained[lesson.question.name] = {row: lesson.answer(row, Learned()) for row in rows}
-    references = [corpus.answers[row] for row in rows]
+    references, suggestions = [corpus.answers[row] for row in rows], _suggestions(trained, rows)
+    by_fold = []
+    for number, name in enumerate(names):
+        if places := [place for place, row in enumerate(rows) if assigned[row] == number]:
+            f = micro_f(
+                form, [suggestions[each].answers for each in places], [references[each] for each in places]
+            )
+            by_fold.append({"fold": str(name), "reports": len(places), "f": f})
     return {
         "reports": len(rows),
         "folds": len(set(assigned.tolist()) - {NEVER_TESTED}),
         "moved": moved,
-        **score_suggestions(form, _suggestions(trained, rows), references, numbers[rows]),
+        "by_fold": by_fold,
+        **score_suggestions(form, suggestions, references, numbers[rows]),
         "untrained": score_suggestions(form, _suggestions(untrained, rows), references, numbers[rows]),
     }
 
