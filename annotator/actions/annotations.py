@@ -221,8 +221,8 @@ def _checked(annotation: Annotation, answer: Any, seen: Any) -> Any:
     task = TASKS[annotation.task]
     answer = task.check(annotation.study, annotation.report, answer)
     if seen is not None:
-        harmless = (task.choices_in(seen), task.choices_in(answer))
-        if task.choices_in(annotation.answer) not in harmless:
+        harmless = (task.comparable(seen), task.comparable(answer))
+        if task.comparable(annotation.answer) not in harmless:
             raise OutOfDate(task.changed_elsewhere(annotation.answer))
     return answer
 

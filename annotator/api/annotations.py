@@ -18,6 +18,7 @@ from annotator.api.fields import IdFilter, inserted
 from annotator.models import Annotation, Member, Reference, State
 from annotator.queries import blinding
 from annotator.queries.access import READERS
+from annotator.queries.reports import a_code_starts_with
 from annotator.tasks.base import TASKS, Task
 from classifier.errors import InputError
 
@@ -33,6 +34,13 @@ class AnswerSerializer(serializers.ModelSerializer):
             for task in TASKS.values()
         }
         return inserted(super().get_fields(), answers, after=self.answer_follows)
+
+    def to_representation(self, row: Any) -> dict[str, Any]:
+        """An annotation comes from `_visible`."""
+        shown, task = super().to_representation(row), TASKS[row.task]
+        if getattr(row, "answer_blinded", False):
+            return {**shown, task.key: None}
+        return task.api.shown(row.answer, shown)
 
 
 class AnnotationSerializer(AnswerSerializer):
@@ -65,20 +73,16 @@ class AnnotationSerializer(AnswerSerializer):
             "updated_at",
         ]
 
-    def to_representation(self, annotation: Any) -> dict[str, Any]:
-        """`annotation` comes from `_visible`."""
-        shown = super().to_representation(annotation)
-        if annotation.answer_blinded:
-            shown[TASKS[annotation.task].key] = None
-        return shown
-
 
 class ReferenceSerializer(AnswerSerializer):
     answer_follows = "source"
+    other_codes = serializers.ListField(
+        child=serializers.CharField(), required=False, help_text="Only where it has several codes."
+    )
 
     class Meta:
         model = Reference
-        fields = ["report", "task", "source", "assisted", "model_labelled"]
+        fields = ["report", "task", "source", "other_codes", "assisted", "model_labelled"]
 
 
 class AnnotationFilter(filters.FilterSet):
@@ -94,11 +98,14 @@ class AnnotationFilter(filters.FilterSet):
 
 class ReferenceFilter(filters.FilterSet):
     report = IdFilter()
-    code = filters.CharFilter(lookup_expr="startswith", label="The code, or its beginning.")
+    code = filters.CharFilter(method="by_code", label="One of its codes, or the beginning of one.")
 
     class Meta:
         model = Reference
         fields = ["task", "source"]
+
+    def by_code(self, references: QuerySet[Reference], name: str, code: str) -> QuerySet[Reference]:
+        return references.filter(a_code_starts_with(code))
 
 
 def _visible(member: Member) -> QuerySet[Annotation]:
@@ -140,6 +147,12 @@ class OwnAnswerSerializer(serializers.Serializer):
     revision = serializers.IntegerField(
         required=False, help_text="The report's revision. An answer that points at sentences needs it."
     )
+    other_codes = serializers.ListField(
+        child=serializers.CharField(max_length=64),
+        required=False,
+        max_length=100,
+        help_text="Those after `code`, in a study that takes several.",
+    )
     skip_reason = serializers.CharField(default="", max_length=200)
     note = serializers.CharField(required=False, allow_blank=True, max_length=10_000)
 
@@ -180,7 +193,7 @@ class OwnAnswer(StudyView):
             elif wanted["state"] == State.DRAFT:
                 actions.reopen(annotation=annotation)
             else:
-                answer = wanted[TASKS[task].key]
+                answer = TASKS[task].api.given(wanted[TASKS[task].key], wanted)
                 actions.submit(annotation=annotation, answer=answer, revision=wanted.get("revision"))
             if "note" in wanted:
                 actions.set_note(annotation=annotation, note=wanted["note"])

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from django.db.models import Q, QuerySet
+from django.db.models import QuerySet
 from django.shortcuts import get_object_or_404
 from django_filters import rest_framework as filters
 from drf_spectacular.utils import extend_schema, extend_schema_field
@@ -17,7 +17,7 @@ from annotator.api.fields import IdFilter, SectionSerializer, SentenceSerializer
 from annotator.models import Member, Report
 from annotator.models.reports import LINKABLE
 from annotator.queries.queues import still_to_do
-from annotator.queries.reports import with_reference_code
+from annotator.queries.reports import a_code_starts_with, with_reference_code
 from annotator.queries.search import matching
 from annotator.tasks.base import task_choices
 from classifier.document import Section, Sentence
@@ -89,7 +89,7 @@ class ReportFilter(filters.FilterSet):
         return reports.filter(identifier=identifier)
 
     def by_code(self, reports: Reports, name: str, code: str) -> Reports:
-        return with_reference_code(self.member, reports, lambda task: Q(code__startswith=code))
+        return with_reference_code(self.member, reports, lambda task: a_code_starts_with(code))
 
     def by_linkable(self, reports: Reports, name: str, linkable: bool) -> Reports:
         return reports.filter(LINKABLE if linkable else ~LINKABLE)

@@ -107,6 +107,8 @@ class Record:
     """Its `plain_codes` are those of the built-in ICD-10-CM."""
     plain_codes: bool = False
     """Whether an export says that its codes are of a one-axis scheme, not ACR."""
+    several_codes: bool = False
+    """Whether an export says that its study takes several codes a report."""
     designated: Designated | None = None
     where: str = ""
     """The place in the file, for messages: `reports.csv, row 41`."""

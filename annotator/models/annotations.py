@@ -6,6 +6,7 @@ from django.utils.translation import gettext_lazy
 
 from annotator.models.studies import task_field
 from annotator.tasks.base import TASKS
+from classifier.codes.code_lists import LONGEST_ANSWER
 
 
 class State(models.TextChoices):
@@ -19,7 +20,7 @@ class Answered(models.Model):
 
     task = task_field()
     value = models.JSONField(default=list)
-    code = models.CharField(max_length=64, blank=True)
+    code = models.CharField(max_length=LONGEST_ANSWER, blank=True)
 
     class Meta:
         abstract = True
@@ -57,6 +58,7 @@ class Annotation(Answered):
     # The revision of the split that the answer and `suggested` were made on.
     revision = models.PositiveIntegerField(default=1)
     code_as_typed = models.CharField(max_length=255, blank=True)
+    # Imported codes that do not count: the study takes one code, or they are illegal. Those that count are in `code`.
     other_codes = models.JSONField(default=list)
     # What was on screen, in the form of Suggestion.data. It is fixed when the report is first opened.
     assisted = models.BooleanField(default=False)

@@ -7,6 +7,7 @@ from django.utils.translation import gettext_lazy
 
 from annotator.models.studies import task_field
 from annotator.tasks.base import TASKS
+from classifier.codes.code_lists import LONGEST_ANSWER
 
 REMARK_LENGTH = 300
 
@@ -99,7 +100,7 @@ class Suggestion(models.Model):
     report = models.ForeignKey("Report", models.CASCADE, related_name="suggestions")
     revision = models.PositiveIntegerField(default=1)
     basis = models.CharField(max_length=6, choices=Basis, default=Basis.UNSEEN)
-    code = models.CharField(max_length=64, blank=True)
+    code = models.CharField(max_length=LONGEST_ANSWER, blank=True)
     # From 0 to 1. The least confident reports teach a model the most.
     confidence = models.FloatField(default=0)
     # The out-of-fold evidence that the reference code is wrong.

@@ -122,7 +122,7 @@ def answers_on(member: Member | None, report_ids: Sequence[int]) -> dict[int, li
             extra={key: row[key] for key in (*_OWN_KEYS, "blind", "held_out") if row[key]},
             **{name: row[name] for name in _ANSWER_FIELDS},
         )
-        answers[row["report_id"]].append(answer)
+        answers[row["report_id"]].append(task.export.as_recorded(answer))
     return answers
 
 

@@ -16,6 +16,7 @@ from annotator.models.reports import LINKABLE
 from annotator.queries import blinding
 from annotator.queries.search import matching
 from annotator.tasks.base import TASKS, Task
+from classifier.codes.code_lists import SEPARATOR
 
 _STATES = {
     "unread": gettext_lazy("no answer yet"),
@@ -80,6 +81,10 @@ def _in_state(task: str, state: str) -> Any:
         "skipped": Exists(answers.filter(state=State.SKIPPED)),
         "noted": Exists(answers.exclude(note="")),
     }[state]
+
+
+def a_code_starts_with(start: str) -> Q:
+    return Q(code__startswith=start) | Q(code__contains=SEPARATOR + start)
 
 
 def with_reference_code(

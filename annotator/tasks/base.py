@@ -120,8 +120,12 @@ class Task(ABC):
         return self.blank if majority is None else majority
 
     def choices_in(self, answer: Any) -> set[Hashable]:
-        """The separate choices that an answer is made of. Two answers with the same ones are equal."""
+        """The separate choices that an answer is made of."""
         return set() if answer == self.blank else {answer}
+
+    def comparable(self, answer: Any) -> Any:
+        """Equal for two answers exactly when they say the same."""
+        return self.choices_in(answer)
 
     def without(self, answer: Any, suggested: Any) -> Any:
         """`answer`, less what was suggested."""

@@ -241,6 +241,10 @@ class Export:
         self.key = key
         self.columns = self.columns or (key,)
 
+    def as_recorded(self, answer: Answer) -> Answer:
+        """A stored answer in the form that records and tables have it."""
+        return answer
+
     def rows(self, answer: Answer, document: Document) -> list[dict[str, Any]]:
         """One row or more, as cells by column. `document` is empty unless the task `points_at_sentences`."""
         return [{self.key: answer.value}]
@@ -303,6 +307,14 @@ class Api:
     def given_field(self, **options: Any) -> serializers.Field[Any, Any, Any, Any]:
         """For one that is sent. `Task.check` has the last word."""
         return self.answer_field(**options)
+
+    def shown(self, answer: Any, fields: dict[str, Any]) -> dict[str, Any]:
+        """The `fields` of an annotation or a reference, for an answer that takes more than its own."""
+        return fields
+
+    def given(self, answer: Any, fields: Mapping[str, Any]) -> Any:
+        """The reverse: the whole answer, from its own field and all that were sent."""
+        return answer
 
     def suggestion_field(self) -> serializers.Field[Any, Any, Any, Any]:
         return serializers.DictField(allow_null=True)

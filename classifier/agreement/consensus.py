@@ -1,11 +1,15 @@
 """What most annotators said about one report, and how much they differed."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Sequence, Set
 from itertools import combinations
 from statistics import fmean
 
+from classifier.codes.code_lists import answer_of, codes_of
 from classifier.document import Link
+
+_OTHER_MAIN_CODE = 0.05
+"""The dispute between two answers that have the same codes, and another main one."""
 
 
 def majority_links(answers: Sequence[Set[Link]]) -> set[Link] | None:
@@ -24,6 +28,24 @@ def majority_code(codes: Sequence[str]) -> str | None:
     return None
 
 
+def agreed_codes(answers: Sequence[str]) -> str:
+    """The codes that more than half gave. The one that was most often the main code comes first."""
+    places = defaultdict(list)
+    for answer in answers:
+        for place, code in enumerate(codes_of(answer)):
+            places[code].append(place)
+    agreed = [code for code in places if 2 * len(places[code]) > len(answers)]
+    return answer_of(sorted(agreed, key=lambda code: (-places[code].count(0), fmean(places[code]), code)))
+
+
+def majority_codes(answers: Sequence[str]) -> str | None:
+    """`majority_code`, code by code. None if any code is tied, or if none has a majority."""
+    votes = Counter(code for answer in answers for code in codes_of(answer))
+    if any(2 * count == len(answers) for count in votes.values()):
+        return None
+    return agreed_codes(answers) or majority_code(answers)
+
+
 def link_dispute(answers: Sequence[Set[Link]]) -> float:
     """One minus F, averaged over every two answers: 0 if unanimous, 1 if no two share a link."""
     if len(answers) < 2:
@@ -40,7 +62,19 @@ def code_dispute(codes: Sequence[str]) -> float:
     """0 if unanimous, 1 if no two codes start alike. The longer a shared start, the less the dispute."""
     if len(codes) < 2:
         return 0.0
-    return fmean(_code_distance(a, b) for a, b in combinations(codes, 2))
+    return fmean(
+        _answer_distance(codes_of(a) or [""], codes_of(b) or [""]) for a, b in combinations(codes, 2)
+    )
+
+
+def _answer_distance(a: Sequence[str], b: Sequence[str]) -> float:
+    """The mean distance from a code of either answer to the nearest code of the other."""
+    if set(a) == set(b):
+        return 0.0 if a[0] == b[0] else _OTHER_MAIN_CODE
+    sides = ((a, b), (b, a))
+    return fmean(
+        min(_code_distance(code, other) for other in theirs) for own, theirs in sides for code in own
+    )
 
 
 def _code_distance(a: str, b: str) -> float:

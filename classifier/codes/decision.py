@@ -8,6 +8,7 @@ import numpy as np
 import scipy
 from scipy.special import expit, logit
 
+from classifier.codes.code_lists import codes_of, other_codes
 from classifier.codes.columns import Columns
 from classifier.codes.scheme import Scheme
 from classifier.codes.suggestion import RANKED, CodeSuggestion
@@ -98,14 +99,23 @@ def _ranked(columns: Columns, best: _Best) -> list[list[tuple[str, float]]]:
 
 
 def first_choice(suggestion: CodeSuggestion, scheme: Scheme) -> str:
-    """The best whole code, before any backing off."""
+    """The best whole code, before any backing off. Of several codes, it is all of them."""
+    if suggestion.several:
+        return suggestion.code
     return scheme.join({axis: suggestion.first_node(axis) for axis in suggestion.ranked})
+
+
+def is_exact(suggestion: CodeSuggestion, answer: str) -> bool:
+    """Whether it has the very codes of `answer`, in any order."""
+    return set(suggestion.codes) == set(codes_of(answer))
 
 
 def is_right(suggestion: CodeSuggestion, code: str, scheme: Scheme) -> bool:
     """Whether a suggestion is `code`, or stopped short on the way to it. Confidence is the chance of this."""
     if suggestion.code == code:
         return True
+    if suggestion.several or other_codes(code):
+        return is_exact(suggestion, code)
     truth = scheme.parts(code)
     for axis, node in scheme.parts(suggestion.code).items():
         if node == truth[axis]:

@@ -14,7 +14,7 @@ from classifier.codes.columns import Columns
 from classifier.codes.placing import Fits, placer_of
 from classifier.codes.scheme import CODE, Scheme
 from classifier.codes.subjects import Reading
-from classifier.codes.suggestion import Span
+from classifier.codes.suggestion import Span, merged_spans
 from classifier.codes.terms import tokens
 from classifier.document import Document
 from classifier.text.status import Status
@@ -89,7 +89,7 @@ class LexiconScorer:
         by_words: dict[str, Span] = {}
         for start, end in (*spans[:1], *places, *spans):
             by_words.setdefault(document.text[start:end].casefold(), (start, end))
-        return _apart(list(by_words.values())[:_MOST_SPANS])
+        return merged_spans(list(by_words.values())[:_MOST_SPANS])
 
     def word_weights(self, document: Document, words: Sequence[str], parts: Mapping[str, str]) -> np.ndarray:
         marked = {
@@ -196,16 +196,6 @@ class LexiconScorer:
 def _together(weights: Sequence[float]) -> float:
     """The strongest reason counts in full, and each further one for less."""
     return sum(weight / (1 + 2 * rank) for rank, weight in enumerate(sorted(weights, reverse=True)))
-
-
-def _apart(spans: Sequence[Span]) -> list[Span]:
-    merged: list[Span] = []
-    for start, end in sorted(spans):
-        if merged and start < merged[-1][1]:
-            merged[-1] = (merged[-1][0], max(end, merged[-1][1]))
-        else:
-            merged.append((start, end))
-    return merged
 
 
 def _column(scheme: Scheme, columns: Columns, axis: str, node: str) -> str | None:

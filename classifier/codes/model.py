@@ -39,6 +39,8 @@ class Model:
     `calibration` is for the paper's learner, whose own confidences are far too high.
     """
 
+    several = False
+
     def __init__(
         self, learner: AnyCoder, held_out: Mapping[str, HeldOut], calibration: Calibration | None = None
     ) -> None:

@@ -10,6 +10,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy import sparse
 
+from classifier.codes.code_lists import all_codes, nodes_over
 from classifier.codes.confusion import thin
 from classifier.codes.model import Model
 from classifier.codes.quantifier import Counts, Quantifier
@@ -111,7 +112,7 @@ def with_chance(shares: Shares, reports: int | np.ndarray) -> Shares:
 class Archive:
     """Estimates shares in any group of an archive's reports.
 
-    `known_codes` are the whole codes that people gave. `readings` are what `model`, which must come
+    `known_codes` are the answers that people gave. `readings` are what `model`, which must come
     from `train`, says of the other reports; leave both out where there is nothing to estimate.
     `nodes` has each axis's nodes in the order of every result.
     """
@@ -125,7 +126,7 @@ class Archive:
     ) -> None:
         # A plain tree's path to an unlisted code depends on the codes around it, so all go in at once.
         modelled = model.codes[CODE] if model and not scheme.is_acr else ()
-        self.scheme, self._readings = scheme.with_codes([*known_codes, *modelled]), readings or {}
+        self.scheme, self._readings = scheme.with_codes([*all_codes(known_codes), *modelled]), readings or {}
         self._quantifiers: dict[str, Quantifier] = {}
         if model and readings:
             for axis in scheme.axes:
@@ -155,8 +156,8 @@ class Archive:
 
     def _count_below(self, axis: str, tally: Counter[str]) -> np.ndarray:
         numbers, place = [0] * len(self.nodes[axis]), self._places[axis]
-        for code, reports in tally.items():
-            for node in self.scheme.path(axis, self.scheme.parts(code)[axis]):
+        for answer, reports in tally.items():
+            for node in nodes_over(self.scheme, axis, answer):
                 numbers[place[node]] += reports
         return np.array(numbers)
 

@@ -238,7 +238,7 @@ class Scheme:
 
     def read(self, typed: str) -> TypedCode:
         """Read a cell of a file. `problem` is a clause that starts in lower case and has no full stop."""
-        codes = acr.codes_in(typed) if self.is_acr else self._codes_in(typed)
+        codes = self.codes_in(typed)
         if not codes:
             if not typed.strip():
                 return TypedCode()
@@ -254,7 +254,10 @@ class Scheme:
             return TypedCode(others=others, problem=str(error))
         return TypedCode(code, repaired=code != principal, others=others)
 
-    def _codes_in(self, cell: str) -> list[str]:
+    def codes_in(self, cell: str) -> list[str]:
+        """The codes of a cell, as typed."""
+        if self.is_acr:
+            return acr.codes_in(cell)
         if " ".join(cell.split()).casefold() in self._spellings:
             return [cell]
         return [code.strip() for code in re.split(r"[,;|\n]", cell) if code.strip()]
@@ -361,7 +364,7 @@ class _Icd10(Scheme):
     def is_legal(self, axis: str, node: str) -> bool:
         return icd10.CODE.fullmatch(node) is not None
 
-    def _codes_in(self, cell: str) -> list[str]:
+    def codes_in(self, cell: str) -> list[str]:
         return icd10.codes_in(cell)
 
     def _standard(self, code: str, shown: str = "") -> str:

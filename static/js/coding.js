@@ -1,10 +1,12 @@
-// The coding page. A choice is one node on each axis, and is saved as soon as it makes a whole code.
+// The coding page. A code is one node on each axis, and is saved as soon as it is whole.
 
+import { CodeList, digits, drawList, isBlank, wholeCode } from "./code_list.js";
 import { isTyping } from "./page.js";
 import { gettext } from "./translation.js";
 import { begin, byId, caution, config, leaving, reloadSaying, save, single, unsaved } from "./work.js";
 
 const { axes, acr, lettered } = config;
+const several = Boolean(config.separator);
 const search = byId("search");
 const partOf = ({ dataset: { axis, node, titles, untitled } }) => ({ axis, node, titles, untitled });
 
@@ -14,27 +16,14 @@ function partsIn(element) {
   return parts;
 }
 
-let choice = partsIn(byId("chosen"));
+let list = new CodeList([...document.querySelectorAll("[data-stored]")].map(partsIn));
 // The code that the server will hold once the outbox is empty.
 let sent = config.code;
 // What to do once the results of the typed search are there: "pick" the first, or "accept" a whole code.
 let whenFound = null;
 
-function wholeCode() {
-  if (!axes.every((axis) => choice[axis])) return "";
-  return acr ? `${choice.anatomy.node}.${choice.pathology.node.slice(1)}` : choice.code.node;
-}
-
-/** The code, or as much of it as has been chosen. */
-function digits() {
-  if (wholeCode()) return wholeCode();
-  if (config.state === "submitted" && !Object.keys(choice).length) return gettext("Cannot be coded");
-  if (!acr) return "__";
-  return `${choice.anatomy?.node ?? "__"}.${choice.pathology?.node.slice(1) ?? "__"}`;
-}
-
 /** The chosen side that has no title. Its `untitled` is its digits. */
-const untitledChoice = () => axes.map((axis) => choice[axis]).find((part) => part?.untitled);
+const untitledChoice = () => axes.map((axis) => list.marked[axis]).find((part) => part?.untitled);
 
 function drawTitling() {
   const button = byId("give-title");
@@ -44,41 +33,63 @@ function drawTitling() {
   if (code) button.firstElementChild.textContent = gettext("Give {code} a title", { code });
 }
 
+function drawChosen() {
+  const uncodable = config.state === "submitted" && list.rows.every(isBlank);
+  const unchosen = gettext("Not chosen yet");
+  if (several) {
+    drawList(byId("code-list"), list, uncodable ? gettext("Cannot be coded") : unchosen);
+    byId("make-main").disabled = list.place === 0;
+    return;
+  }
+  byId("digits").textContent = uncodable ? gettext("Cannot be coded") : digits(list.marked);
+  for (const axis of axes) byId(`chosen-${axis}`).textContent = list.marked[axis]?.titles ?? unchosen;
+}
+
 function draw() {
   drawTitling();
-  const code = wholeCode();
-  byId("digits").textContent = digits();
-  for (const axis of axes) byId(`chosen-${axis}`).textContent = choice[axis]?.titles ?? gettext("Not chosen yet");
-  const offered = Boolean(code) && code === config.suggested;
+  drawChosen();
+  const { answer, codes, marked } = list;
+  const offered = Boolean(answer) && answer === config.suggested;
   byId("chosen").classList.toggle("suggested", offered);
   const standing = byId("standing");
   if (offered) standing.textContent = standing.dataset.suggested;
-  else standing.textContent = code ? gettext("Chosen") : "";
-  byId("area").value = acr ? (Object.values(choice)[0]?.node[0] ?? "") : "";
+  else standing.textContent = answer ? gettext("Chosen") : "";
+  byId("area").value = acr ? (Object.values(marked)[0]?.node[0] ?? "") : "";
   for (const option of document.querySelectorAll("button.option")) {
     const { axis, node, whole } = option.dataset;
-    option.setAttribute("aria-pressed", whole ? whole === code : choice[axis]?.node === node);
+    const isChosen = whole || !acr ? codes.includes(whole ?? node) : marked[axis]?.node === node;
+    option.setAttribute("aria-pressed", isChosen);
   }
 }
 
-function setChoice(next, undo) {
-  choice = next;
-  const code = wholeCode();
+function setList(next, undo) {
+  list = next;
+  const code = list.answer;
   caution("");
-  const cleared = !Object.keys(choice).length;
-  if ((code || cleared) && code !== sent) {
+  if (!list.unfinished && code !== sent) {
     save({ kind: "choose", code, seen: sent, revision: config.revision }, undo);
     sent = code;
   } else {
     save({ kind: "activity" }, undo);
-    if (!code && sent) caution(gettext("Not a whole code yet. {code} is still the one saved.", { code: sent }));
+    if (list.unfinished && sent)
+      caution(gettext("Not a whole code yet. {code} is still the one saved.", { code: sent }));
   }
   draw();
 }
 
+function change(next) {
+  const before = list;
+  if (!leaving() && next !== before) setList(next, () => setList(before));
+}
+
+function mark(place) {
+  list = list.marking(place);
+  draw();
+}
+
 /** Both sides of an ACR code share a macro-area. When a pick changes it, the other side's best there follows. */
-function withPart(axis, part) {
-  const next = { ...choice, [axis]: part };
+function withPart(row, axis, part) {
+  const next = { ...row, [axis]: part };
   const other = axes.find((name) => name !== axis);
   if (acr && next[other]?.node[0] !== part.node[0]) {
     const best = document.querySelector(`#offered button[data-axis="${other}"][data-node^="${part.node[0]}"]`);
@@ -96,14 +107,22 @@ function endSearch() {
   search.blur();
 }
 
-function pick(option) {
+function withPicked(option, adds) {
+  const { whole, axis, toggles } = option.dataset;
+  if (toggles !== undefined) return list.toggling(partsIn(option));
+  const into = adds ? list.adding() : list;
+  if (whole) return into.replacing(partsIn(option)).withoutRepeats();
+  const next = into.replacing(withPart(into.marked, axis, partOf(option)));
+  // An ACR code may repeat another row only until its other side is picked.
+  return acr ? next : next.withoutRepeats();
+}
+
+function pick(option, adds = false) {
   if (leaving()) return;
-  const before = choice;
   const searching = search.value !== "";
-  const next = option.dataset.whole ? partsIn(option) : withPart(option.dataset.axis, partOf(option));
-  setChoice(next, () => setChoice(before));
+  change(withPicked(option, adds));
   endSearch();
-  if (wholeCode()) {
+  if (wholeCode(list.marked)) {
     byId("tree").close();
     // So that Enter accepts the code, instead of pressing a button again.
     document.activeElement.blur();
@@ -112,19 +131,23 @@ function pick(option) {
 
 function whatToChoose() {
   if (!acr) return gettext("Choose the code first.");
-  if (choice.anatomy) return gettext("Choose the pathology first.");
-  if (choice.pathology) return gettext("Choose the anatomy first.");
+  if (list.marked.anatomy) return gettext("Choose the pathology first.");
+  if (list.marked.pathology) return gettext("Choose the anatomy first.");
   return gettext("Choose the anatomy and the pathology first.");
 }
 
 function submit(code) {
   if (leaving()) return;
-  if (code === "") {
-    caution(whatToChoose());
-    return search.focus();
-  }
   save({ kind: "submit", code, seen: sent, revision: config.revision });
   sent = code ?? "";
+}
+
+function submitChosen() {
+  if (leaving()) return;
+  if (list.answer && !list.unfinished) return submit(list.answer);
+  if (list.unfinished) mark(list.rows.indexOf(list.unfinished));
+  caution(whatToChoose());
+  search.focus();
 }
 
 function move(step) {
@@ -151,7 +174,7 @@ function onFound() {
   if (then !== "accept") return;
   if (first?.dataset.whole) {
     pick(first);
-    submit(wholeCode());
+    submitChosen();
   } else {
     const typed = search.value.trim();
     caution(gettext("Pick one of the results for “{typed}” first, or press Esc to keep the code shown.", { typed }));
@@ -162,7 +185,7 @@ function onFound() {
 /** What has been typed is the reader's latest word, so the code shown is not accepted past it. */
 function accept() {
   if (search.value.trim()) find("accept");
-  else submit(wholeCode());
+  else submitChosen();
 }
 
 function unfold(twig, open) {
@@ -170,10 +193,10 @@ function unfold(twig, open) {
   twig.setAttribute("aria-expanded", open);
 }
 
-document.addEventListener("click", ({ target }) => {
+document.addEventListener("click", ({ target, shiftKey }) => {
   const option = target.closest("button.option");
   const twig = target.closest(".twig") ?? target.closest("span.option")?.previousElementSibling;
-  if (option) pick(option);
+  if (option) pick(option, several && shiftKey);
   else if (twig && twig !== target) twig.click();
   else if (twig) unfold(twig, twig.getAttribute("aria-expanded") === "false");
 });
@@ -213,7 +236,7 @@ document.addEventListener("titled", ({ detail: { axis, node, titles } }) => {
     // The tree shows a code's own title only.
     if (!shown.closest("#tree")) (shown.querySelector(".titles") ?? shown).textContent = titles;
   }
-  if (choice[axis]?.node === node) Object.assign(choice[axis], { titles, untitled: undefined });
+  for (const row of list.rows) if (row[axis]?.node === node) Object.assign(row[axis], { titles, untitled: undefined });
   draw();
   // So that Enter accepts the code, instead of pressing the button again.
   if (document.activeElement === byId("give-title")) document.activeElement.blur();
@@ -251,7 +274,7 @@ function onDigit(event) {
     run = null;
     return;
   }
-  if (!run || event.timeStamp - run.at > FORGET_MS) run = { digits: "", pauses: [], before: choice, at: Infinity };
+  if (!run || event.timeStamp - run.at > FORGET_MS) run = { digits: "", pauses: [], before: list, at: Infinity };
   if (event.timeStamp - run.at > PAUSE_MS) run.pauses.push(run.digits.length);
   // Many number pads have a comma for the dot.
   run.digits += event.key.replace(",", ".");
@@ -260,7 +283,7 @@ function onDigit(event) {
   const sinceLastPause = run.digits.length - (run.pauses.at(-1) ?? 0);
   if (picks && sinceLastPause <= MOST_QUICK_PICKS) return;
   event.preventDefault();
-  if (choice !== run.before) setChoice(run.before);
+  if (list !== run.before) setList(run.before);
   search.value += run.digits;
   byId("pauses").value = run.pauses.join(" ");
   run = null;
@@ -280,6 +303,30 @@ addEventListener("keydown", (event) => {
   else return;
   event.preventDefault();
 });
+
+function onListKey(event) {
+  if (isTyping(event)) return;
+  const step = { ArrowRight: 1, ArrowLeft: -1 }[event.key];
+  if (step && event.shiftKey) change(list.moving(list.place + step));
+  else if (step) mark(list.place + step);
+  else if (event.key === "Delete" && !event.repeat) change(list.removing());
+  else return;
+  event.preventDefault();
+}
+
+if (several) {
+  addEventListener("keydown", onListKey);
+  byId("add-code").addEventListener("click", () => change(list.adding()));
+  byId("remove-code").addEventListener(
+    "click",
+    single(() => change(list.removing())),
+  );
+  byId("make-main").addEventListener("click", () => change(list.moving(0)));
+  byId("code-list").addEventListener("click", ({ target }) => {
+    const item = target.closest("li");
+    if (item) mark(Number(item.dataset.place));
+  });
+}
 
 begin({
   stored(reply, entry) {

@@ -43,6 +43,7 @@ _TABLE = [
     (LEAD, "POST", """agreement-ask agreement-freeze import-discard import-undo people-change people-link samples-close
         samples-remove splits-step splits-dismiss headers-count headers-apply models-use models-train models-import
         evaluation-links-start evaluation-links-transfer evaluation-codes-start scheme-title scheme-import
+        scheme-several
         trends-estimate archive-start archive-threshold archive-audit archive-audit-close jobs-cancel jobs-resume
         terms-remove api-reports api-jobs api-job-cancel api-job-resume"""),
     # The token belongs to the lead.

@@ -158,6 +158,7 @@ def sendings(study, lead, reader, colleague):
         "scheme-title": ({"query": "?code=452"}, {"title": "Ours"}),
         "scheme-preview": ({}, {"text": "4 Skeleton\n45 Ours\n.41 Break"}),
         "scheme-import": ({}, {"file": ("a.csv", b"axis,code,title\nanatomy,45,Ours\n")}),
+        "scheme-several": ({}, {"several": "on"}),
         "trends-estimate": ({}, {}),
         "archive-start": ({}, {}),
         "archive-threshold": ({}, {"threshold": 0.5, "readers": [reader.pk]}),

@@ -30,8 +30,9 @@ from annotator.models import (
     Suggestion,
 )
 from annotator.models.archive import ArchiveCoding, Audit
-from annotator.queries.learning import version_in_use
+from annotator.queries.learning import open_model, version_in_use
 from annotator.tasks.codes import CODES
+from annotator.tasks.codes.several.queries import takes_several
 from classifier.codes import CodeSuggestion
 from classifier.errors import InputError
 
@@ -52,6 +53,9 @@ def start_coding(*, study: Study, only_new: bool = False, actor: Member | None =
         )
     if not version.usable:
         message = _("The file of {model} is no longer kept. Code the archive with the model in use.")
+        raise InputError(message.format(model=version))
+    if takes_several(study) and not open_model(version).model.several:
+        message = _("This study takes several codes a report, and {model} gives one. Train a coder first.")
         raise InputError(message.format(model=version))
     arguments = {"version": version.pk}
     with transaction.atomic():

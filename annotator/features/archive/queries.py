@@ -26,7 +26,9 @@ from annotator.queries import blinding, people
 from annotator.queries.answers import independent_answers
 from annotator.tasks.codes import CODES
 from annotator.tasks.codes.scheme.queries import scheme_of
+from annotator.tasks.codes.several.queries import takes_several
 from classifier.codes import CodeSuggestion, Scheme, is_right
+from classifier.codes.decision import is_exact
 from classifier.codes.quantification import wilson
 from classifier.codes.reliability import THRESHOLDS, reliability
 from classifier.document import CONCLUSION, Document, Sentence
@@ -79,11 +81,11 @@ def texts_to_code(version: ModelVersion, first: int, last: int) -> list[TextToCo
     rows = list(reports.values_list(*columns))
     # One call parses all the splits.
     splits = json.loads("[" + ",".join(row[-1] for row in rows) + "]")
-    texts = []
+    texts, several = [], takes_several(version.study)
     for (pk, revision, digest, text, language, _unparsed), sentences in zip(rows, splits, strict=True):
-        # Of a report's sentences, coders heed only the conclusions.
-        conclusions = [Sentence(*each) for each in sentences if each[_SECTION] == CONCLUSION]
-        texts.append(TextToCode(pk, revision, digest, Document(text, tuple(conclusions), language)))
+        # Of a report's sentences, coders of one code heed only the conclusions.
+        heeded = [Sentence(*each) for each in sentences if several or each[_SECTION] == CONCLUSION]
+        texts.append(TextToCode(pk, revision, digest, Document(text, tuple(heeded), language)))
     return texts
 
 
@@ -132,7 +134,7 @@ def share(hits: int, reports: int) -> dict[str, Any] | None:
 def _outcomes(cases: Sequence[Case], scheme: Scheme) -> tuple[np.ndarray, np.ndarray]:
     """Whether each suggestion is right as far as it goes, and whether it is the very code."""
     right = [bool(code) and is_right(suggestion, code, scheme) for suggestion, code in cases]
-    return np.array(right, bool), np.array([suggestion.code == code for suggestion, code in cases], bool)
+    return np.array(right, bool), np.array([is_exact(suggestion, code) for suggestion, code in cases], bool)
 
 
 def _codes_before_doubt(study: Study) -> dict[int, tuple[str, bool]]:

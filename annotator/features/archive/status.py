@@ -12,6 +12,7 @@ from annotator.models import Member, Reference, Report, SampleReport
 from annotator.models.archive import ArchiveCoding
 from annotator.queries.blinding import blind_sample_reports, blinded_keys
 from annotator.tasks.codes import CODES
+from classifier.codes.code_lists import readable
 from classifier.codes.reliability import THRESHOLDS
 
 EXPORT_HEADER = ("id", "date", "code", "status", "machine_code", "confidence", "model")
@@ -95,6 +96,14 @@ def export_rows(member: Member | None, coding: ArchiveCoding) -> Iterator[Sequen
     for identifier, date, status, reference, machine, confidence in rows.iterator():
         if status in BY_MACHINE:
             code = machine if status == Status.STANDS else ""
-            yield identifier, date, code, status, machine, confidence, model
+            yield identifier, date, readable(code), status, readable(machine), confidence, model
         else:
-            yield identifier, date, reference if status in BY_REFERENCE else "", status, "", None, ""
+            yield (
+                identifier,
+                date,
+                readable(reference) if status in BY_REFERENCE else "",
+                status,
+                "",
+                None,
+                "",
+            )

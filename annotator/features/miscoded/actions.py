@@ -18,9 +18,10 @@ from annotator.events import ANSWER_ADJUDICATED
 from annotator.features.miscoded import events
 from annotator.features.miscoded import queries as miscoded
 from annotator.models import Annotation, Event, Member, Reference, Report, State, Suggestion
+from annotator.tasks.base import TASKS
 from annotator.tasks.codes import CODES
 from annotator.tasks.codes.scheme.actions import grow_scheme
-from annotator.tasks.codes.scheme.queries import scheme_of
+from classifier.codes.code_lists import readable
 from classifier.errors import InputError
 
 Ruling = tuple[int, str, str | None]
@@ -103,7 +104,7 @@ def _shown(suggestion: Suggestion, reference: Reference) -> dict[str, Any]:
 def settle_doubt(*, member: Member, suggestion: Suggestion, seen: str, code: str) -> list[Ruling]:
     """Give the suggestion's report `code`. `seen` is the reference that was on screen; to keep it, pass it as both."""
     hold_study(member.study)
-    code, pk = scheme_of(member.study).check(code), suggestion.report_id
+    code, pk = TASKS[CODES].check(member.study, suggestion.report, code), suggestion.report_id
     reference = miscoded.visible_references(member).filter(report_id=pk).first()
     if reference is None:
         raise InputError(_("This report no longer has a code to review."))
@@ -111,7 +112,7 @@ def settle_doubt(*, member: Member, suggestion: Suggestion, seen: str, code: str
         return []
     if reference.code != seen:
         message = _("This report's code was changed to {code} meanwhile. Look at it again.")
-        raise OutOfDate(message.format(code=reference.code))
+        raise OutOfDate(message.format(code=readable(reference.code)))
     return _rule(member, {pk: code}, {pk: seen}, _shown(suggestion, reference))
 
 
@@ -140,7 +141,7 @@ def settle_text(*, member: Member, digest: str, seen: int, code: str | None) -> 
     if code is None:
         codes = {each.report_id: each.code for each in references if each.source != each.Source.ADJUDICATED}
     else:
-        code = scheme_of(member.study).check(code)
+        code = TASKS[CODES].check(member.study, references[0].report, code) if references else code
         codes = {pk: code for pk, before in stored.items() if before != code}
     return _rule(member, codes, stored)
 

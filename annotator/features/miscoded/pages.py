@@ -20,6 +20,7 @@ from annotator.views.base import study_view, whole_number
 from annotator.views.paging import page_by_key
 from annotator.views.ruling_lists import RULING_LISTS, RulingList
 from classifier.codes import too_short
+from classifier.codes.suggestion import evidence_for
 
 # In the address of an adjudication that was opened from this queue, and leads back to it.
 FROM_MISCODED = "miscoded"
@@ -83,7 +84,7 @@ def review(request: HttpRequest, member: Member, report_id: int) -> HttpResponse
         member,
         "review",
         report=report,
-        text=marked(report.text, coder.evidence(report.document, proposed)),
+        text=marked(report.text, evidence_for(coder, report.document, proposed)),
         stored=presentation.described(scheme, doubt.stored, coder),
         proposed=presentation.described(scheme, proposed, coder),
         following=following,

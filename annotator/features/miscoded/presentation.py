@@ -10,14 +10,24 @@ from django.utils.translation import ngettext
 from annotator.models import Report
 from annotator.tasks.codes.options import untitled_parts
 from classifier.codes import CodeSuggestion, Scheme, first_choice
+from classifier.codes.code_lists import codes_of
 
 TYPICAL_WORDS = 4
 LISTED_CODES = 5
 EXCERPT = 140
 
 
-def described(scheme: Scheme, code: str, coder: Any = None) -> dict[str, Any]:
-    """A code with a line for each axis: its titles from the root down, or else its typical words."""
+def described(scheme: Scheme, answer: str, coder: Any = None) -> dict[str, Any]:
+    codes, names, lines = codes_of(answer), [], []
+    for code in codes:
+        own_names, own_lines = _names_and_lines(scheme, code, coder)
+        names += own_names
+        lines += own_lines if len(codes) == 1 else [f"{code} {' · '.join(own_names or own_lines)}"]
+    return {"code": answer, "names": names, "lines": lines, "untitled": untitled_parts(scheme, answer)}
+
+
+def _names_and_lines(scheme: Scheme, code: str, coder: Any) -> tuple[list[str], list[str]]:
+    """A code has a line for each axis: its titles from the root down, or else its typical words."""
     names, lines = [], []
     for place, (axis, node) in enumerate(scheme.parts(code).items()):
         path = scheme.path(axis, node)
@@ -33,7 +43,7 @@ def described(scheme: Scheme, code: str, coder: Any = None) -> dict[str, Any]:
                 titles.append(_("Typical words: {words}").format(words=", ".join(words)))
         if titles:
             lines.append(" › ".join(titles))
-    return {"code": code, "names": names, "lines": lines, "untitled": untitled_parts(scheme, code)}
+    return names, lines
 
 
 def proposed_code(scheme: Scheme, suggested: dict[str, Any]) -> str:

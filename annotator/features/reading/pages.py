@@ -23,6 +23,7 @@ from annotator.tasks.codes.scheme.queries import scheme_of
 from annotator.views.base import study_view, user_of, whole_number
 from classifier.checks.kinds import MINOR
 from classifier.codes import why_no_suggestion
+from classifier.codes.code_lists import codes_of
 from classifier.errors import InputError
 
 PREFERENCE = "highlights"
@@ -68,7 +69,7 @@ def _context(request: HttpRequest, member: Member, reading: Reading) -> dict[str
         "minor_notes": [worded(note) for note in reading.notes if note.kind == MINOR],
         "language": LANGUAGE_NAMES[reading.report.language],
         "code": code,
-        "code_titles": _code_titles(member, code) if code else [],
+        "titled_codes": [(each, _code_titles(member, each)) for each in codes_of(code)],
         "why_no_code": why_no_suggestion(scheme_of(member.study), reading.report.text)
         if reading.code_suggestion and not code
         else "",

@@ -27,6 +27,7 @@ _STRUCTURE = (
     "suggestions",
     "patient_hash",
     "code_scheme",
+    "several_codes",
     "designated_annotator",
 )
 _ANSWER_KEYS = {field.name for field in fields(Answer)} - {"key", "value", "extra", "repaired"} | {
@@ -280,6 +281,7 @@ def _read_structure(value: dict[str, Any], record: Record) -> None:
     record.patient_hash = _typed(value, "patient_hash", _TEXT) or ""
     record.plain_codes = value.get("code_scheme") in ("plain", "icd10")
     record.icd10_codes = value.get("code_scheme") == "icd10"
+    record.several_codes = value.get("several_codes") is True
     record.designated = _designated(value.get("designated_annotator"))
     if (sentences := _objects(value, "sentences")) is not None:
         record.sentences = [_sentence(span) for span in sentences]
@@ -353,9 +355,12 @@ def record_json(record: Record, suggestions: dict[str, Any] | None = None) -> di
         "sections": [section._asdict() for section in record.sections or ()],
         "annotations": [_answer_json(answer) for answer in record.annotations],
     }
+    if record.several_codes and suggestions and "code" in suggestions:
+        suggestions = {"other_codes": [], **suggestions}
     optional = {
         "patient_hash": record.patient_hash,
         "code_scheme": "icd10" if record.icd10_codes else "plain" if record.plain_codes else "",
+        "several_codes": record.several_codes,
         "designated_annotator": record.designated and record.designated._asdict(),
         "suggestions": suggestions,
     }

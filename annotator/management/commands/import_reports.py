@@ -30,6 +30,7 @@ from annotator.queries.access import study_with_slug
 from annotator.tasks.codes.scheme.actions import replace_scheme
 from annotator.tasks.codes.scheme.built_in import BUILT_IN
 from annotator.tasks.codes.scheme.queries import scheme_of
+from annotator.tasks.codes.several.actions import set_several_codes
 from annotator.tasks.questions.form.actions import bring_form
 from classifier.codes.scheme import Scheme
 from classifier.errors import InputError
@@ -58,6 +59,7 @@ class Command(RadloomCommand):
         add("--scheme", type=Path, metavar="FILE", help=SCHEME_HELP)
         add("--scheme-kind", default="", choices=KINDS, help="whole ACR codes or one tree, if it has no axis")
         add("--questions", type=Path, metavar="FILE", help="the study's form: a table with name and kind")
+        add("--several-codes", action="store_true", help="the study takes several codes a report from now on")
         add("--annotator", default=Member.LEGACY_NAME, metavar="NAME", help="who gave a code column's codes")
         add("--column", action="append", default=[], metavar="NAME=ROLE", help=f"roles: {', '.join(ROLES)}")
         add("--encoding", default="", help="such as utf-8 or cp1252; detected if not given")
@@ -110,6 +112,8 @@ class Command(RadloomCommand):
         if form:
             about_form = bring_form(study=study, reading=form)
             remarks += [Notice(options["questions"].name, warning) for warning in about_form]
+        if options["several_codes"] and (count := set_several_codes(study=study, several=True)):
+            self._tell(f"The further codes of {count:,} answers that were imported before count from now on.")
         reading.key = study.key
         with progress_bar("Importing") as watch:
             batch = store_records(

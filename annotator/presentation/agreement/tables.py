@@ -23,7 +23,7 @@ from annotator.queries.agreement.report import AgreementReport, Effort
 from annotator.templatetags.radloom import duration, percent
 from classifier.agreement.results import LEGACY, MODEL, Average, Estimate, Outsider, Pair, Scores
 
-Measure = Literal["precision", "recall", "f", "kappa"]
+Measure = Literal["precision", "recall", "f", "kappa", "exact"]
 
 KIND_NAMES = {
     UNASSISTED: pgettext_lazy("answers", "unassisted"),

@@ -19,11 +19,15 @@ from annotator.queries.agreement.disagreements import Compared, Focus, Row
 from annotator.queries.agreement.evidence import Evidence
 from annotator.queries.agreement.report import AgreementReport
 from annotator.tasks.codes.scheme.queries import scheme_of
+from annotator.tasks.codes.several import agreement as of_sets
+from annotator.tasks.codes.several.queries import takes_several
 from annotator.tasks.nominal import NominalAgreement
 from annotator.tasks.parts import AgreementWords
+from classifier.agreement.code_sets import code_set_agreement
 from classifier.agreement.codes import UNCODABLE_LABEL, CodedReport, Cut, code_agreement, cuts
 from classifier.agreement.consensus import code_dispute
 from classifier.agreement.results import Analysis
+from classifier.codes.code_lists import codes_of, readable
 from classifier.errors import InputError
 
 
@@ -54,12 +58,14 @@ class CodeAgreement(NominalAgreement):
         coded = [
             CodedReport(given, case.patient) for case, given in zip(evidence.cases, answers, strict=True)
         ]
-        return code_agreement(
+        compare = code_set_agreement if takes_several(study) else code_agreement
+        return compare(
             coded, evidence.annotators, scheme_of(study), reference=reference, seed=seed, detail=detail
         )
 
     def tables(self, report: AgreementReport, link: LinkTo) -> Tables:
-        return CodeTables(report, link)
+        tables = of_sets.CodeSetTables if of_sets.main_code_level(report["analysis"]) else CodeTables
+        return tables(report, link)
 
     def figures(self, analysis: Analysis, link: LinkTo) -> dict[str, Figure]:
         return common_figures(
@@ -67,10 +73,13 @@ class CodeAgreement(NominalAgreement):
         )
 
     def methods(self, report: AgreementReport) -> str:
-        return CodeMethods(report).paragraph()
+        methods = of_sets.CodeSetMethods if of_sets.main_code_level(report["analysis"]) else CodeMethods
+        return methods(report).paragraph()
 
     def reports_behind(self, study: Study, cases: Sequence[Compared], focus: Focus) -> tuple[str, list[Row]]:
         scheme = scheme_of(study)
+        if takes_several(study):
+            return of_sets.reports_behind(scheme, cases, focus)
         codes = {code for compared in cases for code in compared.answers.values()}
         levels = {cut.key: cut for cut in cuts(scheme, codes)}
         cut = levels.get(focus.level or Cut().key)
@@ -89,7 +98,8 @@ class CodeAgreement(NominalAgreement):
         return cut.title, rows
 
     def describe(self, study: Study, answer: str) -> tuple[str, str]:
-        return answer or _(UNCODABLE_LABEL), Cut().name(scheme_of(study), answer)
+        titles = (Cut().name(scheme_of(study), code) for code in codes_of(answer))
+        return readable(answer) or _(UNCODABLE_LABEL), "; ".join(filter(None, titles))
 
 
 class CodeTables(Tables):

@@ -7,6 +7,8 @@ from rest_framework import serializers
 
 from annotator.models import Suggestion
 from annotator.tasks.parts import Api
+from classifier.codes.code_lists import answer_of, apart, main_code, other_codes
+from classifier.errors import InputError
 
 
 class RankedCodeSerializer(serializers.Serializer):
@@ -18,6 +20,9 @@ class CodeSuggestionSerializer(serializers.Serializer):
     model = serializers.IntegerField(help_text="The model's version; 0 goes by the scheme's titles alone.")
     basis = serializers.ChoiceField(Suggestion.Basis.choices)
     code = serializers.CharField()
+    other_codes = serializers.ListField(
+        child=serializers.CharField(), required=False, help_text="From a model that gives several codes."
+    )
     confidence = serializers.FloatField(help_text="The probability that the code is right as far as it goes.")
     ranked = serializers.DictField(
         child=RankedCodeSerializer(many=True), help_text="The best codes of each axis."
@@ -33,6 +38,17 @@ class CodeApi(Api):
             allow_null=True, max_length=64, help_text="Null: cannot be coded.", **options
         )
 
+    def shown(self, answer: str, fields: dict[str, Any]) -> dict[str, Any]:
+        if not (others := other_codes(answer)):
+            return fields
+        return {**fields, "code": main_code(answer), "other_codes": [*others, *fields.get("other_codes", ())]}
+
+    def given(self, answer: str | None, fields: Mapping[str, Any]) -> str | None:
+        others = fields.get("other_codes", ())
+        if answer is None and others:
+            raise InputError('"other_codes" need a main "code".')
+        return answer and answer_of([answer, *others])
+
     def suggestion_field(self) -> CodeSuggestionSerializer:
         return CodeSuggestionSerializer(allow_null=True, help_text="Null if withheld, or if it is too short.")
 
@@ -41,4 +57,5 @@ class CodeApi(Api):
             axis: [{"code": code, "probability": probability} for code, probability in entries]
             for axis, entries in data["ranked"].items()
         }
-        return {**data, "ranked": ranked}
+        shown = {**apart(data), "ranked": ranked}
+        return {"other_codes": [], **shown} if shown.pop("several", False) else shown

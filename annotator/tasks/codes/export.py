@@ -6,8 +6,10 @@ from typing import Any
 from annotator.formats.record import Answer
 from annotator.models import Reference, State, Study
 from annotator.tasks.codes.scheme.queries import scheme_of
+from annotator.tasks.codes.several.queries import takes_several
 from annotator.tasks.parts import Export
 from classifier.codes import CodeSuggestion
+from classifier.codes.code_lists import apart, main_code, other_codes, readable
 from classifier.document import Document
 
 
@@ -15,6 +17,13 @@ class CodeExport(Export):
     columns = ("code", "code_as_typed", "other_codes", "code_suggested")
     last_columns = ("code_independent",)
     report_columns = ("reference_code", "reference_source", "model_code", "model_confidence")
+
+    def as_recorded(self, answer: Answer) -> Answer:
+        answer.other_codes = [*other_codes(answer.value), *answer.other_codes]
+        answer.value = main_code(answer.value)
+        for name in answer.extra.keys() & {"independent", "suggested"}:
+            answer.extra[name] = apart(answer.extra[name])
+        return answer
 
     def rows(self, answer: Answer, document: Document) -> list[dict[str, Any]]:
         counted = answer.extra.get("independent", {"state": answer.state, "code": answer.value})
@@ -28,12 +37,16 @@ class CodeExport(Export):
         return [row]
 
     def report_cells(self, reference: Reference | None, suggested: Mapping[str, Any]) -> list[Any]:
-        settled = [reference.code, reference.source] if reference else [None, None]
-        return [*settled, suggested.get("code"), suggested.get("confidence")]
+        settled = [readable(reference.code), reference.source] if reference else [None, None]
+        return [*settled, readable(suggested.get("code", "")) or None, suggested.get("confidence")]
 
     def suggestions(self, suggested: Mapping[str, Any]) -> dict[str, Any]:
         return CodeSuggestion.from_json(dict(suggested)).to_record()
 
     def record_fields(self, study: Study) -> dict[str, Any]:
         scheme = scheme_of(study)
-        return {"plain_codes": not scheme.is_acr, "icd10_codes": scheme.is_icd10}
+        return {
+            "plain_codes": not scheme.is_acr,
+            "icd10_codes": scheme.is_icd10,
+            "several_codes": takes_several(study),
+        }

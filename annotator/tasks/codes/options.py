@@ -8,6 +8,7 @@ from django.utils.translation import gettext as _
 
 from annotator.models import Annotation
 from annotator.tasks.codes.queries import suggesting_coder
+from classifier.codes.code_lists import codes_of
 from classifier.codes.scheme import PATHOLOGY, Scheme
 
 KEYS = ("12345", "QWERT")
@@ -58,8 +59,14 @@ def whole(scheme: Scheme, code: str, label: str = "") -> WholeCode:
     return WholeCode(code, [option(scheme, axis, node) for axis, node in parts.items()], label)
 
 
-def untitled_parts(scheme: Scheme, code: str) -> list[Option]:
-    return [part for part in whole(scheme, code).parts if part.untitled]
+def wholes(scheme: Scheme, answer: str) -> list[WholeCode]:
+    return [whole(scheme, code) for code in codes_of(answer)]
+
+
+def untitled_parts(scheme: Scheme, answer: str) -> list[Option]:
+    return list(
+        dict.fromkeys(part for each in wholes(scheme, answer) for part in each.parts if part.untitled)
+    )
 
 
 def suggested_options(
@@ -80,7 +87,10 @@ def readers_choices(scheme: Scheme, others: Mapping[str, Annotation]) -> list[Wh
     """The codes that were given, each with who gave it, the commonest first."""
     choosers = defaultdict(list)
     for name, other in others.items():
-        choosers[other.code].append(name)
+        main, *further = codes_of(other.code) or [""]
+        choosers[main].append(_("{reader} (main)").format(reader=name) if further else name)
+        for code in further:
+            choosers[code].append(name)
     by_support = sorted(choosers, key=lambda code: -len(choosers[code]))
     return [whole(scheme, code, ", ".join(choosers[code])) for code in by_support]
 

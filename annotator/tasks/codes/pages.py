@@ -17,15 +17,18 @@ from annotator.queries.access import READERS
 from annotator.queries.lexicon import word_lists_of
 from annotator.tasks.codes import CODES, actions
 from annotator.tasks.codes.forms import CodeChoice, CodeSubmission
-from annotator.tasks.codes.options import readers_choices, suggested_options, tree_level, whole
+from annotator.tasks.codes.options import readers_choices, suggested_options, tree_level, whole, wholes
 from annotator.tasks.codes.queries import own_answers, recent_codes, suggesting_coder
 from annotator.tasks.codes.scheme.axes import AXIS_NAMES
 from annotator.tasks.codes.scheme.queries import scheme_of
 from annotator.tasks.codes.search import find_codes
+from annotator.tasks.codes.several.queries import takes_several
 from annotator.tasks.parts import Handler, Pages
 from annotator.views.base import study_view, whole_number
 from annotator.views.work import work_context
-from classifier.codes import why_no_suggestion
+from classifier.codes import Scheme, why_no_suggestion
+from classifier.codes.code_lists import SEPARATOR, codes_of, readable
+from classifier.codes.suggestion import evidence_for
 
 LONGEST_QUERY = 100
 MOST_PAUSES = 10
@@ -44,7 +47,8 @@ class CodePages(Pages):
         annotation, suggested = work.annotation, work.suggested
         scheme = scheme_of(annotation.study)
         if reference := work.practice_reference():
-            extra["feedback"] = whole(scheme, reference.code)
+            extra["feedback"] = _feedback(scheme, reference.code, annotation.code)
+        several = takes_several(annotation.study)
         context = work_context(
             work,
             code=annotation.code,
@@ -52,11 +56,13 @@ class CodePages(Pages):
             axes=scheme.axes,
             acr=scheme.is_acr,
             lettered=scheme.is_icd10,
+            separator=SEPARATOR if several else "",
         )
         context |= {
             "scheme": scheme,
             "axis_names": AXIS_NAMES,
-            "chosen": whole(scheme, annotation.code),
+            "several": several,
+            "chosen": wholes(scheme, annotation.code),
             "choices": readers_choices(scheme, others or {}),
             "suggested": suggested,
             "why_none": "" if suggested else _why_no_suggestion(work),
@@ -67,10 +73,20 @@ class CodePages(Pages):
         return render(request, "tasks/codes/page.html", {**context, **extra})
 
     def answer_html(self, answer: str) -> str:
-        return format_html('<span class="code">{}</span>', answer or _("Cannot be coded"))
+        return format_html('<span class="code">{}</span>', readable(answer) or _("Cannot be coded"))
 
     def answer_text(self, answer: str) -> str:
-        return answer or _("no code")
+        return readable(answer) or _("no code")
+
+
+def _feedback(scheme: Scheme, reference: str, answer: str) -> dict[str, Any]:
+    """The order of the codes after the main one says nothing."""
+    wanted, given = codes_of(reference), codes_of(answer)
+    return {
+        "code": readable(reference),
+        "parts": [part for each in wholes(scheme, reference) for part in each.parts],
+        "is_met": set(wanted) == set(given) and wanted[:1] == given[:1],
+    }
 
 
 def _why_no_suggestion(work: Work) -> str:
@@ -90,7 +106,7 @@ def evidence(request: HttpRequest, member: Member, report_id: int) -> HttpRespon
     annotation.study, report = member.study, annotation.report
     suggested = Work(annotation, blinding.may_suggest(report, CODES)).suggested
     coder = suggesting_coder(annotation) if suggested else None
-    if not coder or not (spans := coder.evidence(report.document, suggested["code"])):
+    if not coder or not (spans := evidence_for(coder, report.document, suggested["code"])):
         return HttpResponse(status=204)
     return render(
         request, "tasks/codes/_evidence.html", {"text": marked(report.text, spans), "report": report}

@@ -9,6 +9,8 @@ from annotator.models import Annotation, Member, Reference, Report, State
 from annotator.queries.blinding import blinded, blinded_keys
 from annotator.queries.learning import open_model
 from annotator.tasks.codes import CODES
+from annotator.tasks.codes.several.queries import has_code
+from classifier.codes.code_lists import codes_of, nodes_over
 from classifier.codes.scheme import Scheme
 from classifier.codes.suggestion import Coder
 
@@ -16,7 +18,7 @@ EXAMPLES = 4
 
 
 def code_counts(member: Member) -> Counter[str]:
-    """How many reports have each whole code, as far as a lead, adjudicator or viewer may know."""
+    """How many reports have each answer, as far as a lead, adjudicator or viewer may know."""
     references = member.study.references.filter(task=CODES).exclude(code="")
     blinded_ones = Reference.objects.filter(task=CODES, report__in=blinded_keys(member, CODES))
     counts = Counter(dict(references.values_list("code").annotate(Count("pk"))))
@@ -25,8 +27,8 @@ def code_counts(member: Member) -> Counter[str]:
 
 def counts_below(scheme: Scheme, axis: str, counts: Counter[str]) -> Counter[str]:
     below: Counter[str] = Counter()
-    for code, reports in counts.items():
-        for node in scheme.path(axis, scheme.parts(code)[axis]):
+    for answer, reports in counts.items():
+        for node in nodes_over(scheme, axis, answer):
             below[node] += reports
     return below
 
@@ -38,14 +40,14 @@ def example_reports(member: Member, codes: Iterable[str]) -> list[tuple[str, Rep
     return [
         (code, reference.report)
         for code in codes
-        for reference in references.filter(code=code).select_related("report")[: EXAMPLES // len(codes)]
+        for reference in references.filter(has_code(code)).select_related("report")[: EXAMPLES // len(codes)]
     ]
 
 
 def recent_codes(member: Member, most: int = 6) -> list[str]:
     own = Annotation.objects.filter(annotator=member, task=CODES, state=State.SUBMITTED).exclude(code="")
     latest = own.order_by("-finished_at").values_list("code", flat=True)[:40]
-    return list(dict.fromkeys(latest))[:most]
+    return list(dict.fromkeys(code for answer in latest for code in codes_of(answer)))[:most]
 
 
 def own_answers(member: Member) -> QuerySet[Annotation]:

@@ -1,6 +1,7 @@
-"""The rules of coding. An answer is one whole code, or blank for a report that cannot be coded."""
+"""The rules of coding. An answer is one or more whole codes (`code_lists`), or blank if it cannot be coded."""
 
-from collections.abc import Iterable, Mapping, Sequence
+import re
+from collections.abc import Hashable, Iterable, Mapping, Sequence
 from statistics import multimode
 from typing import Any
 
@@ -21,7 +22,11 @@ from annotator.tasks.codes.pages import CodePages
 from annotator.tasks.codes.scheme.actions import grow_scheme, store_scheme
 from annotator.tasks.codes.scheme.built_in import BUILT_IN, DEFAULT
 from annotator.tasks.codes.scheme.queries import scheme_of
-from classifier.agreement.consensus import code_dispute, majority_code
+from annotator.tasks.codes.several.actions import set_several_codes
+from annotator.tasks.codes.several.queries import takes_several
+from classifier.agreement.consensus import agreed_codes, code_dispute, majority_codes
+from classifier.codes.code_lists import SEPARATOR, answer_of, check_answer, codes_of, other_codes, readable
+from classifier.errors import InputError
 
 
 class Codes(Task):
@@ -50,24 +55,44 @@ class Codes(Task):
 
     def check(self, study: Study, report: Report, given: str | None) -> str:
         """None says that there is no code. An empty text is more likely a slip, and is refused."""
-        return "" if given is None else scheme_of(study).check(given)
+        if given is None:
+            return ""
+        if other_codes(given) and not takes_several(study):
+            raise InputError(
+                _(
+                    "This study takes one code a report. A lead can change that on the page of the code scheme."
+                )
+            )
+        return check_answer(scheme_of(study), given)
 
     def majority(self, answers: Sequence[str]) -> str | None:
-        return majority_code(answers)
+        return majority_codes(answers)
 
     def dispute(self, answers: Sequence[str]) -> float:
         return code_dispute(answers)
 
     def common_ground(self, answers: Sequence[str]) -> str:
-        """The commonest code, even if it has no majority. A tie starts unchosen."""
+        """The commonest code, even if it has no majority. A tie starts unchosen. Of several, the agreed ones."""
+        if any(map(other_codes, answers)):
+            return agreed_codes(answers)
         commonest = multimode(answers)
         return commonest[0] if len(commonest) == 1 else ""
+
+    def choices_in(self, answer: str) -> set[Hashable]:
+        return set(codes_of(answer))
+
+    def comparable(self, answer: str) -> str:
+        """Their order counts, since the first is the main code."""
+        return answer
+
+    def without(self, answer: str, suggested: str) -> str:
+        return answer_of(code for code in codes_of(answer) if code not in codes_of(suggested))
 
     def changed_elsewhere(self, stored: str) -> str:
         if not stored:
             return _("This answer was changed to no code in another window. Choose again to replace it.")
         message = _("This answer was changed to {code} in another window. Choose again to replace it.")
-        return message.format(code=stored)
+        return message.format(code=readable(stored))
 
     def study_fields(self) -> dict[str, forms.Field]:
         scheme = forms.ChoiceField(
@@ -76,11 +101,20 @@ class Codes(Task):
             required=False,
             help_text=_("You can import your own scheme later, or change this until a code has been given."),
         )
-        return {"scheme": scheme}
+        several = forms.BooleanField(
+            label=_("Several codes a report"),
+            required=False,
+            help_text=_(
+                "The first is the main one. You can change this later, on the page of the code scheme."
+            ),
+        )
+        return {"scheme": scheme, "several_codes": several}
 
     def set_up(self, study: Study, chosen: Mapping[str, Any]) -> None:
         if chosen.get("scheme") not in (None, "", DEFAULT):
             store_scheme(study=study, scheme=BUILT_IN[chosen["scheme"]].load())
+        if chosen.get("several_codes"):
+            set_several_codes(study=study, several=True)
 
     def take_note(self, study: Study, answers: Iterable[tuple[int, str]]) -> None:
         grow_scheme(study=study, coded=answers)
@@ -88,6 +122,10 @@ class Codes(Task):
     def matching(self, study: Study, typed: str) -> Q:
         """For ACR, each side of the dot is a start: "05" is any code of the nipple, and "0.3" any breast tumour."""
         if not scheme_of(study).is_acr:
-            return super().matching(study, typed)
+            return super().matching(study, typed) | Q(code__icontains=SEPARATOR + typed)
         anatomy, _dot, pathology = typed.replace("x", "").partition(".")
+        if takes_several(study):
+            # Both sides have to be those of one code.
+            before, after = re.escape(anatomy.strip()), re.escape(pathology.strip())
+            return Q(code__regex=rf"(^|{SEPARATOR}){before}[0-9]*\.{after}")
         return Q(code__startswith=anatomy.strip(), code__contains=f".{pathology.strip()}")

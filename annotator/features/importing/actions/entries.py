@@ -85,7 +85,7 @@ def _load_answers(entries: dict[int, Entry]) -> None:
 
 def comparable(task: str, answer: Any, other_codes: list[str]) -> Any:
     """Equal for a stored answer and a record's exactly when they say the same."""
-    return TASKS[task].choices_in(answer), other_codes
+    return TASKS[task].comparable(answer), other_codes
 
 
 def names_of(record: Record) -> list[str]:

@@ -16,6 +16,11 @@ from annotator.features.importing.actions.entries import (
     new_report,
     patient_of,
 )
+from annotator.features.importing.actions.several import (
+    count_other_codes,
+    first_legal_leads,
+    will_take_several,
+)
 from annotator.features.importing.actions.versions import (
     Change,
     Outcome,
@@ -54,6 +59,7 @@ class Plan:
         self.study = study
         self.new_scheme = _scheme_for(study, items)
         self.scheme = self.new_scheme or scheme_of(study)
+        self.several_codes = will_take_several(study, items)
         self.counts: Counter[str] = Counter()
         self.problems: list[Problem] = []
         self.taken: list[Record] = []
@@ -109,7 +115,11 @@ class Plan:
             )
         answers = []
         for given in record.annotations:
+            if given.code and self.several_codes:
+                first_legal_leads(given, self.scheme)
             if answer := self.answers.read(given, record, warnings):
+                if answer.code and self.several_codes:
+                    count_other_codes(answer, self.scheme, warnings)
                 answers.append(answer)
         if entry is None:
             entry = Entry(new_report(self.study, record))
@@ -183,6 +193,7 @@ class Plan:
             if answer.code:
                 self.counts["coded"] += 1
                 self.counts["repaired"] += answer.repaired
+                self.counts["with_other_codes"] += bool(answer.other_codes)
         return added
 
     def _compare(self, record: Record, stored: dict[str, Any], *, but_status: bool) -> list[str]:

@@ -23,6 +23,7 @@ from annotator.features.importing.actions.answers import repair_warning, task_of
 from annotator.features.importing.actions.designation import follow_designation
 from annotator.features.importing.actions.entries import Entry
 from annotator.features.importing.actions.plan import Plan
+from annotator.features.importing.actions.several import one_code_warning
 from annotator.features.importing.actions.texts import note_grown
 from annotator.features.importing.actions.version_writes import (
     PlanOutOfDate,
@@ -48,6 +49,8 @@ from annotator.tasks.base import TASKS
 from annotator.tasks.codes import CODES
 from annotator.tasks.codes.scheme.actions import grow_scheme, store_scheme
 from annotator.tasks.codes.scheme.queries import scheme_of
+from annotator.tasks.codes.several.actions import set_several_codes
+from annotator.tasks.codes.several.queries import takes_several, with_uncounted_codes
 
 BATCH_ITEMS = 500
 BATCH_CHARACTERS = 2_000_000
@@ -99,7 +102,7 @@ def continue_import(
         if len(decisions) > MOST_DECISIONS:
             decisions.clear()
         for tries_left in reversed(range(TRIES)):
-            study.refresh_from_db(fields=["scheme_revision"])
+            study.refresh_from_db(fields=["scheme_revision", "settings"])
             plan = Plan(
                 study, items, batch.annotator, replace_answered=bool(batch.options.get("replace_answered"))
             )
@@ -146,7 +149,14 @@ def _finish(batch: Import) -> None:
         field.name for field in Import._meta.fields if not field.is_relation and field.name != "id"
     ]
     batch.refresh_from_db(fields=plain_fields)
-    remarks = (repair_warning(batch.coded, batch.repaired, scheme_of(batch.study)), _header_warning(batch))
+    study = batch.study
+    remarks = (
+        repair_warning(batch.coded, batch.repaired, scheme_of(study)),
+        one_code_warning(
+            with_uncounted_codes(study).filter(batch=batch).count(), several=takes_several(study)
+        ),
+        _header_warning(batch),
+    )
     for reason in filter(None, remarks):
         ImportProblem.objects.create(batch=batch, rejected=False, where=batch.name, reason=reason)
         batch.warned += 1
@@ -230,6 +240,8 @@ class _Changes:
         check_still_true(batch=self.batch, entries=self.old, changes=self.plan.changes)
         if self.plan.new_scheme:
             store_scheme(study=self.study, scheme=self.plan.new_scheme)
+        if self.plan.several_codes and not takes_several(self.study):
+            set_several_codes(study=self.study, several=True, actor=self.batch.actor)
         self.reports.insert()
         stored = self.study.reports.filter(identifier__in=[entry.fields["identifier"] for entry in self.new])
         for identifier, pk in stored.values_list("identifier", "pk"):

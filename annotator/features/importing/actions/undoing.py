@@ -29,6 +29,7 @@ from annotator.tasks.base import TASKS
 from annotator.tasks.codes import CODES
 from annotator.tasks.codes.scheme.actions import store_scheme
 from annotator.tasks.codes.scheme.queries import scheme_of
+from classifier.codes.code_lists import all_codes
 from classifier.errors import InputError
 from classifier.progress import Progress, silent
 
@@ -165,7 +166,7 @@ def _prune_scheme(study: Study) -> None:
     study.refresh_from_db(fields=["scheme_revision"])
     scheme = scheme_of(study)
     codes = study.annotations.filter(task=CODES).exclude(code="").values_list("code", flat=True).distinct()
-    used = {pair for code in codes for pair in scheme.parts(code).items()}
+    used = {pair for code in all_codes(codes) for pair in scheme.parts(code).items()}
     pruned = scheme.without(pair for pair in map(tuple, grown) if pair not in used)
     if pruned.to_json() != scheme.to_json():
         store_scheme(study=study, scheme=pruned)

@@ -18,6 +18,7 @@ from annotator.features.importing.actions import uploads
 from annotator.features.importing.actions.answers import repair_warning
 from annotator.features.importing.actions.entries import split_of
 from annotator.features.importing.actions.plan import Plan
+from annotator.features.importing.actions.several import one_code_warning
 from annotator.features.importing.pages import forms
 from annotator.features.splits.words import sizes
 from annotator.formats import encodings
@@ -28,6 +29,7 @@ from annotator.formats.record import Notice, Record, Rejected, Unreadable
 from annotator.models import Member, Report
 from annotator.models.imports import Import
 from annotator.presentation.report_text import Block, blocks
+from classifier.codes.code_lists import other_codes, readable
 from classifier.errors import InputError
 from classifier.text import LANGUAGES
 
@@ -89,6 +91,8 @@ def page(request: HttpRequest, member: Member, batch: Import) -> HttpResponse:
     rejected = [problem for problem in plan.problems if isinstance(problem, Rejected)]
     warnings = [problem for problem in plan.problems if not isinstance(problem, Rejected)]
     if reason := repair_warning(plan.counts["coded"], plan.counts["repaired"], plan.scheme):
+        warnings.insert(0, Notice(batch.name, reason))
+    if reason := one_code_warning(plan.counts["with_other_codes"], several=plan.several_codes):
         warnings.insert(0, Notice(batch.name, reason))
     counts = plan.counts
     asked_of = preview.questions[0] if preview.questions else None
@@ -165,5 +169,8 @@ def _example(plan: Plan, record: Record) -> dict[str, Any]:
         "blocks": [(block, _shaded(block)) for block in blocks(report)],
         "language": LANGUAGES[split.language],
         "typed": typed,
+        "several": plan.several_codes
+        and any(other_codes(answer.code or "") for answer in record.annotations),
+        "codes": next((readable(answer.code) for answer in record.annotations if answer.code), ""),
         "read": plan.scheme.read(typed) if typed else None,
     }

@@ -12,9 +12,12 @@ from annotator.models import Report, Study
 from annotator.tasks.base import TASKS
 from annotator.tasks.codes import CODES
 from annotator.tasks.codes.scheme.queries import scheme_of
+from annotator.tasks.codes.several.queries import takes_several
 from annotator.tasks.links import LINKS
 from classifier.codes import acr
+from classifier.codes.code_lists import codes_of, other_codes
 from classifier.codes.scheme import Scheme
+from classifier.codes.scheme_rows import LONGEST_CODE
 from classifier.document import CONCLUSION
 
 _ACR_CODE = re.compile(r"[0-9]+\.[0-9]+")
@@ -72,14 +75,17 @@ class _LinksOrCode(AnswerChecks):
     def scheme(self) -> Scheme:
         return scheme_of(self.study)
 
-    def code(self, code: str) -> None:
-        require(not code or not self.scheme.is_acr or _ACR_CODE.fullmatch(code), "a code is no ACR code")
+    def code(self, answer: str) -> None:
+        for code in codes_of(answer):
+            require(0 < len(code) <= LONGEST_CODE, "a code is blank or too long")
+            require(not self.scheme.is_acr or _ACR_CODE.fullmatch(code), "a code is no ACR code")
 
     def shape(self, row: Values) -> None:
         converted(row, shapes.LinksOrCode)
 
     def answers(self, row: Values, report: Report) -> None:
         self.code(row.get("code", ""))
+        require(takes_several(self.study) or not other_codes(row.get("code", "")), "it has several codes")
         links = list(row["value"])
         for name in ("independent", "suggested"):
             if row.get(name):

@@ -7,12 +7,13 @@ from msgspec import Meta, Struct
 
 from annotator.models import State
 from annotator.queries.agreement.report import AgreementReport
+from classifier.codes.code_lists import LONGEST_ANSWER
 
 Count = Annotated[int, Meta(ge=0, lt=2**31)]
 # Sums of probabilities come out a hair above one.
 Share = Annotated[float, Meta(ge=-0.001, le=1.001)]
 Word = Annotated[str, Meta(min_length=1, max_length=255)]
-Code = Annotated[str, Meta(max_length=64)]
+Code = Annotated[str, Meta(max_length=LONGEST_ANSWER)]
 Links = list[tuple[Count, Count]]
 Sentences = list[tuple[Count, Count, Literal["history", "findings", "conclusion"]]]
 Sections = list[tuple[Count, Count, Count, str]]
@@ -52,6 +53,7 @@ class Settings(TypedDict, total=False):
     also_linkable: list[str]
     earlier_rules: list[Rules]
     rules_pending: bool
+    several_codes: bool
 
 
 class Scheme(TypedDict):
@@ -89,6 +91,7 @@ class Suggested(TypedDict, total=False):
     code: Code
     confidence: Share
     ranked: dict[str, list[tuple[Word, Share]]]
+    several: bool
     doubted: tuple[Code, bool]
 
 

@@ -19,6 +19,7 @@ from annotator.models.trends import Trends
 from annotator.queries import blinding
 from annotator.tasks.codes import CODES, events
 from annotator.tasks.codes.scheme.queries import given_codes, scheme_of
+from classifier.codes.code_lists import all_codes, codes_of
 from classifier.codes.scheme import CODE, Scheme
 from classifier.errors import InputError
 
@@ -53,12 +54,13 @@ def grow_scheme(*, study: Study, coded: Iterable[tuple[int, str]]) -> list[tuple
     """
     scheme = scheme_of(study)
     reports: defaultdict[str, list[int]] = defaultdict(list)
-    for report_id, code in coded:
-        reports[code].append(report_id)
+    for report_id, answer in coded:
+        for code in codes_of(answer):
+            reports[code].append(report_id)
     missing = [
         code
         for code in reports
-        if code and not all(scheme.has(axis, node) for axis, node in scheme.parts(code).items())
+        if not all(scheme.has(axis, node) for axis, node in scheme.parts(code).items())
     ]
     if missing:
         blind = set(blinding.blind_sample_reports(study, CODES))
@@ -72,12 +74,16 @@ def grow_scheme(*, study: Study, coded: Iterable[tuple[int, str]]) -> list[tuple
     return [(axis, node) for axis in after.axes for node in after.nodes(axis) if not before.has(axis, node)]
 
 
-@transaction.atomic
-def drop_coders(*, study: Study) -> None:
-    """Forget all that was learned or suggested under a scheme whose codes mean nothing in the study's new one."""
+def cancel_learning(*, study: Study) -> None:
     learning = Q(kind=training.KIND, arguments__task=CODES) | Q(kind__startswith="archive.")
     for job in study.jobs.filter(learning, state__in=Job.ACTIVE):
         cancel_job(job=job)
+
+
+@transaction.atomic
+def drop_coders(*, study: Study) -> None:
+    """Forget all that was learned or suggested under a scheme whose codes mean nothing in the study's new one."""
+    cancel_learning(study=study)
     for version in study.versions.filter(task=CODES).exclude(checksum=""):
         remark = _("Its file was dropped, because it codes under the scheme that the study had before.")
         drop_file(version=version, remark=remark)
@@ -114,7 +120,7 @@ def replace_scheme(*, study: Study, scheme: Scheme, actor: Member | None = None)
         starts_anew = not study.report_count or not (answers.exists() or _relies_on_a_coder(study))
         if starts_anew and _share_no_code(scheme, current):
             drop_coders(study=study)
-        scheme = scheme.with_codes(shown.values_list("code", flat=True).distinct())
+        scheme = scheme.with_codes(all_codes(shown.values_list("code", flat=True).distinct()))
         scheme = scheme.with_titles(_own_titles(current, scheme))
     if scheme.to_json() != current.to_json():
         store_scheme(study=study, scheme=scheme)
@@ -136,7 +142,7 @@ def check_replaceable(*, study: Study, scheme: Scheme) -> None:
         if answers.exists() or _relies_on_a_coder(study):
             raise InputError(_why_kind_is_fixed(current, scheme))
     elif scheme.is_icd10:
-        codes = answers.values_list("code", flat=True).distinct()
+        codes = all_codes(answers.values_list("code", flat=True).distinct())
         if not all(scheme.is_legal(CODE, code) for code in codes):
             raise InputError(
                 _("This study already has codes that are not ICD-10's. Start a new study for those.")

@@ -34,6 +34,7 @@ from annotator.tasks.codes.scheme.built_in import BUILT_IN
 from annotator.tasks.codes.scheme.place import Place
 from annotator.tasks.codes.scheme.preview import preview_context, sealed, unsealed
 from annotator.tasks.codes.scheme.queries import given_codes, scheme_of
+from annotator.tasks.codes.several.queries import takes_several, with_uncounted_codes
 from annotator.views.base import download, page_of, study_view
 from classifier.codes.scheme import Scheme
 from classifier.errors import InputError
@@ -55,6 +56,8 @@ def browse(request: HttpRequest, member: Member) -> HttpResponse:
         "query": query,
         "page": page,
         "rows": [tables.row(place, node, below, coder) for node in page.rows],
+        "several": takes_several(member.study),
+        "uncounted": with_uncounted_codes(member.study).count() if member.is_lead else 0,
         "trained": coder is not None,
         "may_switch": member.is_lead and not given_codes(member.study).exists(),
     }

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from annotator.models import Member, Report
 from annotator.tasks.codes.queries import example_reports
 from annotator.tasks.codes.scheme.place import Place
+from classifier.codes.code_lists import codes_of
 from classifier.codes.scheme import PATHOLOGY
 from classifier.codes.suggestion import Coder
 from classifier.word_lists import WordLists
@@ -66,7 +67,7 @@ def row(place: Place, node: str, below: Counter[str], coder: Coder | None) -> Ro
 def examples(member: Member, place: Place, counts: Counter[str]) -> list[Example]:
     """Reports coded at the place itself come first, and then those of the commonest codes below it."""
     at, below = [], []
-    for code, _reports in counts.most_common():
+    for code in dict.fromkeys(code for answer, _reports in counts.most_common() for code in codes_of(answer)):
         node = place.scheme.parts(code)[place.axis]
         if node == place.node:
             at.append(code)

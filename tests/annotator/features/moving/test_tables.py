@@ -16,6 +16,7 @@ THOUGHT_OF = {
     "0004_later_versions",
     "0005_any_task",
     "0006_events_as_kinds",
+    "0008_several_codes",
 }
 HARMLESS = (migrations.CreateModel, migrations.AddField, migrations.AddIndex, migrations.RemoveIndex)
 

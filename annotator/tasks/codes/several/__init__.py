@@ -1,0 +1,1 @@
+"""The setting by which a study takes several codes a report."""
