@@ -22,6 +22,17 @@ from annotator.queries.reports import a_code_starts_with
 from annotator.tasks.base import TASKS, Task
 from classifier.errors import InputError
 
+MOST_SPANS = 200
+
+
+def _evidence_field(**options: Any) -> serializers.DictField:
+    span = serializers.ListField(child=serializers.IntegerField(), min_length=2, max_length=2)
+    return serializers.DictField(
+        child=serializers.ListField(child=span, max_length=MOST_SPANS),
+        help_text="By question, what its reader pointed at: `[start, end]` in code points of the text.",
+        **options,
+    )
+
 
 class AnswerSerializer(serializers.ModelSerializer):
     """Of the fields for an answer, such as `links` and `code`, a row has only its own task's."""
@@ -39,7 +50,7 @@ class AnswerSerializer(serializers.ModelSerializer):
         """An annotation comes from `_visible`."""
         shown, task = super().to_representation(row), TASKS[row.task]
         if getattr(row, "answer_blinded", False):
-            return {**shown, task.key: None}
+            return {**shown, task.key: None, "evidence": None}
         return task.api.shown(row.answer, shown)
 
 
@@ -48,6 +59,7 @@ class AnnotationSerializer(AnswerSerializer):
     annotator = serializers.CharField(source="annotator.name")
     origin = serializers.CharField(source="annotator.origin")
     other_codes = serializers.ListField(child=serializers.CharField())
+    evidence = _evidence_field(allow_null=True)
 
     class Meta:
         model = Annotation
@@ -60,6 +72,7 @@ class AnnotationSerializer(AnswerSerializer):
             "state",
             "code_as_typed",
             "other_codes",
+            "evidence",
             "revision",
             "adjudicated",
             "practice",
@@ -155,6 +168,7 @@ class OwnAnswerSerializer(serializers.Serializer):
     )
     skip_reason = serializers.CharField(default="", max_length=200)
     note = serializers.CharField(required=False, allow_blank=True, max_length=10_000)
+    evidence = _evidence_field(required=False)
 
     def get_fields(self) -> dict[str, Any]:
         answers = {task.key: task.api.given_field(required=False) for task in TASKS.values()}
@@ -195,6 +209,8 @@ class OwnAnswer(StudyView):
             else:
                 answer = TASKS[task].api.given(wanted[TASKS[task].key], wanted)
                 actions.submit(annotation=annotation, answer=answer, revision=wanted.get("revision"))
+            if "evidence" in wanted:
+                actions.set_evidence(annotation=annotation, evidence=wanted["evidence"])
             if "note" in wanted:
                 actions.set_note(annotation=annotation, note=wanted["note"])
         return Response(AnnotationSerializer(_visible(self.member).get(pk=annotation.pk)).data)

@@ -126,7 +126,7 @@ class Command(RadloomCommand):
         return self._result(batch, everything=options["json"])
 
     def _open_study(self, source: Source, options: dict[str, Any]) -> dict[str, Any]:
-        sets_up = options["scheme"] or options["questions"]
+        sets_up = options["scheme"] or options["several_codes"] or options["questions"]
         if sets_up or _options(options) != Options() or options["annotator"] != Member.LEGACY_NAME:
             raise InputError("A study file is opened as it is, so it takes no options. Leave them out.")
         with source.open() as file, progress_bar("Opening") as watch:
