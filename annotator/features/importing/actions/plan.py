@@ -61,6 +61,7 @@ class Plan:
         self.scheme = self.new_scheme or scheme_of(study)
         self.several_codes = will_take_several(study, items)
         self.counts: Counter[str] = Counter()
+        self.with_other_codes = 0
         self.problems: list[Problem] = []
         self.taken: list[Record] = []
         self.changes: dict[int, Change] = {}
@@ -193,7 +194,7 @@ class Plan:
             if answer.code:
                 self.counts["coded"] += 1
                 self.counts["repaired"] += answer.repaired
-                self.counts["with_other_codes"] += bool(answer.other_codes)
+                self.with_other_codes += bool(answer.other_codes)
         return added
 
     def _compare(self, record: Record, stored: dict[str, Any], *, but_status: bool) -> list[str]:

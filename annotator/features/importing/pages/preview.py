@@ -92,7 +92,7 @@ def page(request: HttpRequest, member: Member, batch: Import) -> HttpResponse:
     warnings = [problem for problem in plan.problems if not isinstance(problem, Rejected)]
     if reason := repair_warning(plan.counts["coded"], plan.counts["repaired"], plan.scheme):
         warnings.insert(0, Notice(batch.name, reason))
-    if reason := one_code_warning(plan.counts["with_other_codes"], several=plan.several_codes):
+    if reason := one_code_warning(plan.with_other_codes, several=plan.several_codes):
         warnings.insert(0, Notice(batch.name, reason))
     counts = plan.counts
     asked_of = preview.questions[0] if preview.questions else None
