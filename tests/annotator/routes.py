@@ -24,6 +24,7 @@ _TABLE = [
     (MEMBERS, "POST", "paste reports-highlights api-suggest"),
     (READING, "GET", """link link-report link-previous link-more code code-report code-previous code-more
         code-search code-tree code-evidence"""),
+    (READING, "GET", "answer answer-report answer-previous answer-more"),
     (READING, "POST", "save splits-flag"),
     (READING, "PUT", "api-answer"),
     (WATCHING, "GET", """models evaluation-links evaluation-links-figure evaluation-links-workbook
@@ -46,6 +47,10 @@ _TABLE = [
         scheme-several
         trends-estimate archive-start archive-threshold archive-audit archive-audit-close jobs-cancel jobs-resume
         terms-remove api-reports api-jobs api-job-cancel api-job-resume"""),
+    (LEAD, "GET", "form form-question form-csv form-xlsx"),
+    (LEAD, "POST", "form-question form-change form-ready form-understood form-preview form-import"),
+    (MEMBERS, "GET", "api-form"),
+    (LEAD, "PUT", "api-form"),
     # The token belongs to the lead.
     (LEAD, "POST", "tokens-revoke"),
 ]  # fmt: skip
