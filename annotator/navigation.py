@@ -9,6 +9,7 @@ from django.urls import NoReverseMatch, get_script_prefix, reverse
 from django.utils.translation import get_language
 from django.utils.translation import gettext as _
 
+from annotator.queries import hiding
 from annotator.queries.access import ADJUDICATORS, ANALYSTS, EVERYONE, LEADS, READERS
 from annotator.tasks.base import TASKS
 
@@ -17,6 +18,7 @@ class Page(NamedTuple):
     label: str
     route: str
     roles: Collection[str]
+    whole_text: bool = False
 
 
 class Group(NamedTuple):
@@ -44,7 +46,7 @@ def menu(tasks: Iterable[str] = TASKS) -> list[Group]:
                 Page(_("All reports"), "reports", EVERYONE),
                 Page(_("Read pasted text"), "paste", EVERYONE),
                 Page(_("Completeness"), "completeness", ANALYSTS),
-                Page(_("Possibly miscoded"), "miscoded", ADJUDICATORS),
+                Page(_("Possibly miscoded"), "miscoded", ADJUDICATORS, whole_text=True),
                 Page(_("Skips and notes"), "remarks", ADJUDICATORS),
                 Page(_("Flagged splits"), "splits", LEADS),
                 Page(_("Guideline"), "guideline", EVERYONE),
@@ -101,14 +103,15 @@ def _url(route: str, slug: str) -> str:
 
 @lru_cache(maxsize=1024)
 def _menus(
-    slug: str, role: str, page: str, tasks: tuple[str, ...], depends_on: Hashable
+    slug: str, role: str, page: str, tasks: tuple[str, ...], hidden: bool, depends_on: Hashable
 ) -> tuple[list[Entry], list[Entry]]:
     """`depends_on` is only for the cache's key."""
     top, tabs = [], []
     for label, pages in menu(tasks):
         entries = []
-        for name, route, roles in pages:
-            url = _url(route, slug) if role in roles else ""
+        for name, route, roles, whole_text in pages:
+            is_closed = hidden and (whole_text or hiding.closes_pages_for(roles))
+            url = _url(route, slug) if role in roles and not is_closed else ""
             if url:
                 entries.append(Entry(name, url, current=page == route or page.startswith(f"{route}-")))
         if entries:
@@ -125,8 +128,10 @@ def context(request: HttpRequest) -> dict[str, Any]:
     if member is None or request.resolver_match is None:
         return {}
     page = request.resolver_match.url_name
-    tasks, depends_on = TASKS.of(member.study), (get_script_prefix(), get_language())
-    top, tabs = _menus(member.study.slug, member.role, page, tuple(tasks), depends_on)
+    tasks, depends_on = hiding.open_tasks(member), (get_script_prefix(), get_language())
+    top, tabs = _menus(
+        member.study.slug, member.role, page, tuple(tasks), hiding.applies_to(member), depends_on
+    )
     return {
         "member": member,
         "study": member.study,

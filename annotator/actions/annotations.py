@@ -14,7 +14,7 @@ from annotator.actions.exposures import remember_exposures
 from annotator.actions.locks import share_study
 from annotator.actions.queues import follow_state
 from annotator.actions.references import refresh_references
-from annotator.actions.suggestions import suggestions_for
+from annotator.actions.suggestions import suggested_to_readers
 from annotator.formats.validation import check_evidence
 from annotator.models import Annotation, Assignment, Event, Member, Report, Sample, State
 from annotator.models.annotations import ANSWER_COLUMNS
@@ -115,9 +115,8 @@ def _draft(member: Member, report: Report, task: str, sample: Sample | None, may
     if may_suggest and blinding.shows_suggestions(sample):
         version = (sample and sample.pinned) or version_in_use(member.study, task)
         version.study = member.study
-        suggestion = suggestions_for(version=version, reports=[report], keep=False)[report.pk]
-        if suggestion.data:
-            draft.assisted, draft.suggested, draft.suggested_by = True, suggestion.data, version
+        if suggested := suggested_to_readers(version=version, report=report):
+            draft.assisted, draft.suggested, draft.suggested_by = True, suggested, version
             draft.answer = draft.suggested_answer
     elif sample:
         draft.assisted = member.suggestions_seen.filter(report=report, task=task).exists()

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from django.db import transaction
+from django.db.models import QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_noop
@@ -123,13 +124,17 @@ def _withdraw_suggestions(sample: Sample) -> None:
     drafts = assisted.exclude(state=State.SUBMITTED)
     if sample.is_practice:
         drafts = drafts.filter(annotator__in=sample.readers.all())
-    task = TASKS[sample.task]
+    why = gettext_noop("This report has joined a blind sample, so its suggestions have been taken away.")
+    withdraw_suggested(drafts=drafts, why=why)
+
+
+def withdraw_suggested(*, drafts: QuerySet[Annotation], why: str) -> None:
+    """`why` is told to those who have begun, and is marked by `gettext_noop`."""
     for draft in drafts:
+        task = TASKS[draft.task]
         draft.answer = task.without(draft.answer, draft.suggested_answer)
         if draft.version and draft.state == State.DRAFT:
-            draft.returned = gettext_noop(
-                "This report has joined a blind sample, so its suggestions have been taken away."
-            )
+            draft.returned = why
         draft.suggested = None
         draft.save(update_fields=[task.column, "returned", "suggested"])
 

@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Iterable, Sequence
+from typing import Any
 
 from django.db import transaction
 from django.db.models import F, QuerySet
@@ -11,6 +12,7 @@ from annotator.actions.house_style import read_house_style
 from annotator.actions.jobs import enqueue
 from annotator.actions.references import batches
 from annotator.models import Assignment, ModelVersion, Queue, Report, Study, Suggestion
+from annotator.queries import hiding
 from annotator.queries.house_style import has_reading_to_do, number_to_read
 from annotator.queries.learning import (
     is_outdated,
@@ -74,6 +76,15 @@ def suggestions_for(
 
 def suggestion_for(*, version: ModelVersion, report: Report) -> Suggestion:
     return suggestions_for(version=version, reports=[report])[report.pk]
+
+
+def suggested_to_readers(*, version: ModelVersion, report: Report) -> dict[str, Any]:
+    """What an answer begins from, as `Suggestion.data`. It never rests on words that are hidden."""
+    if not hiding.hides_for(version.study, version.task):
+        return suggestions_for(version=version, reports=[report], keep=False)[report.pk].data
+    [made] = compute_suggestions(version=version, reports=[hiding.without_hidden(version.study, report)])
+    # A model that learned from this report may remember its answer.
+    return {} if made.basis == Suggestion.Basis.SEEN else made.data
 
 
 def suggest_reports(*, version: ModelVersion, reports: QuerySet[Report], progress: Progress = silent) -> None:

@@ -9,7 +9,7 @@ from django.utils.translation import gettext as _
 from annotator.actions.annotations import open_annotation
 from annotator.actions.queues import withdraw_ineligible
 from annotator.models import Annotation, Assignment, Member, Reference, Report, State
-from annotator.queries import blinding, queues
+from annotator.queries import blinding, hiding, queues
 from annotator.tasks.base import TASKS
 from classifier.errors import InputError
 
@@ -52,6 +52,7 @@ def check_eligible(report: Report, task: str) -> None:
 def open_work(*, member: Member, task: str, report_id: int) -> Work:
     """Raises `Report.DoesNotExist` for a report that the member's study does not have."""
     TASKS[task].check_set_up(member.study)
+    hiding.refuse_if(hiding.closes(member, task))
     assignment = queues.assignment_of(member, task, report_id)
     report = assignment.report if assignment else member.study.reports.get(pk=report_id)
     try:

@@ -17,6 +17,7 @@ from rest_framework.views import exception_handler
 from annotator.actions.annotations import OutOfDate
 from annotator.models import Member, Study
 from annotator.models.tokens import ApiToken
+from annotator.queries import hiding
 from annotator.queries.access import EVERYONE, LEADS, token_opens
 from annotator.views.base import member_for, user_of
 from classifier.errors import InputError
@@ -76,6 +77,7 @@ class StudyView(ApiView):
         writers = None if request.method in SAFE_METHODS else self.writers
         if self.member.role not in (writers or self.roles):
             raise exceptions.PermissionDenied("Your role in this study does not include this.")
+        hiding.refuse_if(hiding.applies_to(self.member) and hiding.closes_pages_for(self.roles))
         if writers and token and not token.may_write:
             raise exceptions.PermissionDenied("This token may only read. Make one that may make changes.")
 

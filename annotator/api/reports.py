@@ -16,9 +16,9 @@ from annotator.api.base import StudyView
 from annotator.api.fields import IdFilter, SectionSerializer, SentenceSerializer
 from annotator.models import Member, Report
 from annotator.models.reports import LINKABLE
+from annotator.queries import hiding
 from annotator.queries.queues import still_to_do
-from annotator.queries.reports import with_reference_code
-from annotator.queries.search import matching
+from annotator.queries.reports import with_reference_code, with_words
 from annotator.tasks.base import task_choices
 from classifier.document import Section, Sentence
 
@@ -53,10 +53,10 @@ class ReportSerializer(SplitSerializer):
     metadata = serializers.DictField(required=False, help_text="Leads only.")
     date = serializers.DateField(allow_null=True)
     revision = serializers.IntegerField(help_text="Rises whenever the split is mended.")
-    text = serializers.CharField()
+    text = serializers.CharField(help_text="Words that are hidden from you are replaced, at the same length.")
 
     def to_representation(self, report: Report) -> dict[str, Any]:
-        shown = super().to_representation(report)
+        shown = super().to_representation(hiding.shown(self.context["member"], report))
         if not self.context["member"].is_lead:
             del shown["identifier"], shown["metadata"]
         return shown
@@ -81,7 +81,7 @@ class ReportFilter(filters.FilterSet):
         return self.request.parser_context["view"].member
 
     def by_text(self, reports: Reports, name: str, text: str) -> Reports:
-        return matching(reports, text)
+        return with_words(self.member, reports, text)
 
     def by_identifier(self, reports: Reports, name: str, identifier: str) -> Reports:
         if not self.member.is_lead:

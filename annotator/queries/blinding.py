@@ -11,6 +11,8 @@ to it: annotations, the reference, events, disputes, or figures computed from th
   any that is still to reach it.
 - For annotators too: any report that a person has answered and they have not, since it may yet be given to
   them, unless they read in a closed sample of it. The totals that a lead has frozen are shown all the same.
+- For annotators, while `hiding` keeps words from them: any report that they have not submitted for the task that it
+  serves, in each task that it `withholds`. An imported answer may be the very category that is hidden.
 
 No suggestion for a report of an open blind sample is shown to anyone. Commands have no member and see all.
 An unfinished answer to such a report may still hold the suggestions that it began from, so it is not shown either.
@@ -37,6 +39,7 @@ from annotator.models import (
     Study,
     Suggestion,
 )
+from annotator.queries import hiding
 from annotator.tasks.base import TASKS
 from classifier.folds import text_digest
 
@@ -73,6 +76,9 @@ def blinded(member: Member, task: str, report: str = "report") -> Q:
             ~Exists(submitted.filter(annotator=member)),
             ~Exists(read_and_closed),
         )
+        if hiding.withholds(member, task):
+            served = hiding.hidden_in(member.study).task
+            condition |= ~Exists(_submitted(served, report).filter(annotator=member))
     return condition
 
 

@@ -13,9 +13,10 @@ from django.utils.translation import gettext_lazy
 
 from annotator.models import Annotation, Dispute, Member, Reference, Report, Sample, State, Study
 from annotator.models.reports import LINKABLE
-from annotator.queries import blinding
+from annotator.queries import blinding, hiding
 from annotator.queries.search import matching
 from annotator.tasks.base import TASKS, Task
+from classifier.errors import InputError
 
 _STATES = {
     "unread": gettext_lazy("no answer yet"),
@@ -82,6 +83,16 @@ def _in_state(task: str, state: str) -> Any:
     }[state]
 
 
+def with_words(member: Member, reports: QuerySet[Report], text: str) -> QuerySet[Report]:
+    if hiding.applies_to(member):
+        raise InputError(
+            _(
+                "Parts of the reports are hidden from you, so they cannot be searched by words. Give a report's label."
+            )
+        )
+    return matching(reports, text)
+
+
 def with_reference_code(
     member: Member, reports: QuerySet[Report], matching: Callable[[Task], Q]
 ) -> QuerySet[Report]:
@@ -111,7 +122,7 @@ class Search:
             may_be_a_label = len(self.q) == 8 and self.q.isalnum() and not self.q.isalpha()
             if may_be_a_label and not named.exists():
                 named = reports.filter(label=self.q)
-            reports = named if named.exists() else matching(reports, self.q)
+            reports = named if named.exists() else with_words(member, reports, self.q)
         if self.column and self.value:
             # SQLite ignores the case of plain letters only.
             spellings = {self.value, self.value.lower(), self.value.upper(), self.value.capitalize()}
@@ -150,7 +161,8 @@ class Search:
 def listed_reports(member: Member, search: Search | None) -> QuerySet[Report]:
     """Without a search, which is when its form has errors, there are none."""
     found = search.reports(member) if search else member.study.reports.none()
-    return found.defer("sections", "metadata").order_by("pk")
+    unneeded = ["metadata"] if hiding.applies_to(member) else ["sections", "metadata"]
+    return found.defer(*unneeded).order_by("pk")
 
 
 def visible_codes(member: Member, reports: list[Report]) -> dict[int, Reference]:

@@ -12,6 +12,7 @@ from django.utils.translation import ngettext
 from annotator.actions.adjudication import accept_unanimous, open_adjudication
 from annotator.actions.work import Ineligible, Work
 from annotator.models import Member
+from annotator.queries import hiding
 from annotator.queries.access import ADJUDICATORS
 from annotator.queries.adjudication import (
     DISPUTE_KINDS,
@@ -76,6 +77,7 @@ def adjudicate(request: HttpRequest, member: Member, task: str, report_id: int) 
     if overruled := later_ruling(work.annotation):
         extra["overruled"] = overruled
         answers = {**answers, _("ruling"): overruled}
+    ruling.report = hiding.shown(member, report, task)
     return pages.page(request, work, answers, **extra)
 
 

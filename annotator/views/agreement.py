@@ -21,6 +21,7 @@ from annotator.models import Member
 from annotator.presentation.agreement.files import FILE_TYPES, file_bytes
 from annotator.presentation.agreement.grid import nowhere
 from annotator.presentation.agreement.page import filters, report_body, rows_summary, shown_row
+from annotator.queries import hiding
 from annotator.queries.access import EVERYONE, LEADS
 from annotator.queries.agreement import frozen
 from annotator.queries.agreement.disagreements import Focus, reports_behind, reports_of
@@ -120,7 +121,7 @@ def reports_page(request: HttpRequest, member: Member) -> HttpResponse:
     kind = evidence.kind(evidence.kinds())
     level, rows = reports_behind(study, evidence, kind, focus)
     page = page_of(request, rows)
-    reports = reports_of(study, page.rows)
+    reports = [hiding.shown(member, report) for report in reports_of(study, page.rows)]
     if reports and task.agreement.differences_quote_text:
         log_access(member=member, action="listed", reports=reports, detail=gettext_noop("disagreements"))
     context = {

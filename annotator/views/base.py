@@ -19,6 +19,7 @@ from django.views.decorators.http import require_http_methods
 from annotator.actions.people import join_as_administrator
 from annotator.middleware import is_scripted
 from annotator.models import Member, User
+from annotator.queries import hiding
 from annotator.queries.access import membership, study_with_slug
 from annotator.queries.paging import Page, numbered_page
 from annotator.tasks.base import TASKS
@@ -62,10 +63,13 @@ def member_for(user: User, slug: str) -> Member:
     return member
 
 
-def study_view(roles: Collection[str], methods: str = "GET") -> Callable[[View], View]:
+def study_view(
+    roles: Collection[str], methods: str = "GET", *, whole_text: bool = False
+) -> Callable[[View], View]:
     """Turn the route's `study` into the asking `member`, if their role is among `roles`.
 
-    An `InputError` that the view lets through is shown to the user.
+    An `InputError` that the view lets through is shown to the user. A page that needs the `whole_text` is closed
+    to those from whom words are hidden.
     """
 
     def decorate(view: View) -> View:
@@ -76,6 +80,9 @@ def study_view(roles: Collection[str], methods: str = "GET") -> Callable[[View],
             request.member = member  # type: ignore[attr-defined]
             if member.role not in roles:
                 raise PermissionDenied
+            if hiding.applies_to(member):
+                hiding.refuse_if(whole_text or hiding.closes_pages_for(roles))
+                hiding.refuse_if("task" in route and hiding.closes(member, route["task"]))
             try:
                 if task := route.get("task") or asked_task(request):
                     TASKS[task].check_set_up(member.study)

@@ -10,12 +10,11 @@ from django.urls import path
 from annotator.actions.history import log_access
 from annotator.models import Member
 from annotator.presentation.events import in_words
-from annotator.queries import blinding
+from annotator.queries import blinding, hiding
 from annotator.queries.access import EVERYONE, LEADS
 from annotator.queries.history import answers_to, report_events, study_events
 from annotator.queries.paging import Page
 from annotator.queries.texts import other_texts
-from annotator.tasks.base import TASKS
 from annotator.views.base import page_of, study_view
 
 
@@ -33,7 +32,7 @@ def history(request: HttpRequest, member: Member) -> HttpResponse:
 
 @study_view(EVERYONE)
 def report_history(request: HttpRequest, member: Member, report_id: int) -> HttpResponse:
-    report = get_object_or_404(member.study.reports, pk=report_id)
+    report = hiding.shown(member, get_object_or_404(member.study.reports, pk=report_id))
     log_access(member=member, action="opened", reports=[report])
     document = report.document
     context = {
@@ -41,9 +40,9 @@ def report_history(request: HttpRequest, member: Member, report_id: int) -> Http
         "sentences": [
             (each.section, document.sentence(index)) for index, each in enumerate(document.sentences)
         ],
-        "other_texts": other_texts(report, unused=member.is_lead),
+        "other_texts": [] if hiding.applies_to(member) else other_texts(report, unused=member.is_lead),
         "answers": [
-            (task, answers_to(member, report, task.name)) for task in TASKS.of(member.study).values()
+            (task, answers_to(member, report, task.name)) for task in hiding.open_tasks(member).values()
         ],
         "page": member.adjudicates and _events(request, report_events(member, report)),
     }

@@ -7,6 +7,7 @@ from django.urls import path
 from annotator.actions.history import log_access
 from annotator.models import Member
 from annotator.presentation.report_list import report_row
+from annotator.queries import hiding
 from annotator.queries.access import EVERYONE
 from annotator.queries.reports import Search, listed_reports, visible_codes
 from annotator.views.base import study_view
@@ -22,7 +23,7 @@ def reports(request: HttpRequest, member: Member) -> HttpResponse:
     if page.rows:
         log_access(member=member, action="listed", reports=page.rows)
     codes = visible_codes(member, page.rows)
-    rows = [report_row(report, codes.get(report.pk)) for report in page.rows]
+    rows = [report_row(hiding.shown(member, report), codes.get(report.pk)) for report in page.rows]
     context = {"form": form, "page": page, "rows": rows, "searched": search != Search()}
     return render(request, "reports/list.html", context)
 

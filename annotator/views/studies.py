@@ -14,7 +14,7 @@ from annotator.actions.people import set_reads_blind
 from annotator.actions.queues import top_up
 from annotator.actions.studies import create_study, free_slug, update_study
 from annotator.models import Member, Role
-from annotator.queries import blinding, progress, queues
+from annotator.queries import blinding, hiding, progress, queues
 from annotator.queries.access import ADJUDICATORS, EVERYONE, LEADS, may_create_studies, membership, studies_of
 from annotator.queries.jobs import active_jobs
 from annotator.queries.overview import task_summary
@@ -30,7 +30,7 @@ from classifier.errors import InputError
 def _landing(member: Member) -> str:
     """A reader with work to do lands on it."""
     if member.role == Role.ANNOTATOR:
-        for task in TASKS.of(member.study):
+        for task in hiding.open_tasks(member):
             top_up(member=member, task=task)
             if queues.counts(member, task).remaining:
                 return TASKS[task].route
@@ -71,7 +71,7 @@ def _task_summary(member: Member, task: str) -> dict[str, Any]:
 @study_view(EVERYONE)
 def overview(request: HttpRequest, member: Member) -> HttpResponse:
     study = member.study
-    context: dict[str, Any] = {"tasks": [_task_summary(member, task) for task in TASKS.of(study)]}
+    context: dict[str, Any] = {"tasks": [_task_summary(member, task) for task in hiding.open_tasks(member)]}
     context["may_read_blind"] = study.report_count and blinding.may_read_blind(member)
     if member.is_lead:
         context["has_readers"] = has_colleagues(member)

@@ -12,7 +12,7 @@ from annotator.actions.queues import top_up
 from annotator.actions.work import Ineligible, Work, open_work
 from annotator.models import Annotation, Member, State
 from annotator.presentation.standing import standing
-from annotator.queries import blinding, queues
+from annotator.queries import blinding, hiding, queues
 from annotator.queries.access import READERS
 from annotator.queries.adjudication import next_dispute
 from annotator.tasks.base import TASKS
@@ -53,6 +53,7 @@ def work_context(work: Work, **config: Any) -> dict[str, Any]:
     context: dict[str, Any] = {
         "annotation": annotation,
         "report": report,
+        "is_hiding": hiding.is_hiding(member, task),
         "home": queue_url(member, task),
         "standing": standing(annotation, assignment),
         "sample": assignment and assignment.sample,
@@ -84,13 +85,14 @@ def answer(request: HttpRequest, member: Member, task: str, report_id: int) -> H
     except OutOfDate:
         # It was mended while this page was being made.
         return redirect(request.path)
+    work.annotation.report = hiding.shown(member, work.annotation.report, task)
     return pages.page(request, work)
 
 
 def _other_work(member: Member, task: str) -> list[tuple[str, str]]:
     """A label and an address for each other task in which the member has reports to do."""
     found = []
-    for other in TASKS.of(member.study).values():
+    for other in hiding.open_tasks(member).values():
         if other.name == task:
             continue
         if remaining := queues.counts(member, other.name).remaining:

@@ -7,8 +7,8 @@ from typing import NamedTuple
 from classifier.text.folding import words
 from classifier.text.phrases import in_any_language
 
-_NAME = re.compile(r"[Bb](?<![^\W\d].)(?i:i[-‐‑– ]{0,3}rada?s?)(?![^\W\d])")
-_CATEGORY = re.compile(
+NAME = re.compile(r"[Bb](?<![^\W\d].)(?i:i[-‐‑– ]{0,3}rada?s?)(?![^\W\d])")
+CATEGORY = re.compile(
     r"(?:(?<![^\W_])|(?<=[dD][sS]))(?:0?(?P<digit>[0-6])|(?P<roman>VI|IV|V|III|II|I|O))"
     r"(?:[ -]?(?P<letter>[bcBC]|A(?! [A-Z]{2})|(?<! )a|a(?! \w)))?"
     r"(?!\w|[.,]\d| ?(?:mm|cm|%))"
@@ -36,14 +36,14 @@ def _is_filler(text: str) -> bool:
 
 def mentions(text: str, start: int, end: int) -> Iterator[Mention]:
     """Each category that follows the name "BI-RADS". A breast density ("BI-RADS density 3") is none."""
-    for name in _NAME.finditer(text, start, end):
-        match = _CATEGORY.search(text, name.end(), min(end, name.end() + _REACH))
+    for name in NAME.finditer(text, start, end):
+        match = CATEGORY.search(text, name.end(), min(end, name.end() + _REACH))
         if not match or not _is_filler(text[name.end() : match.start()]):
             continue
         yield Mention(name.start(), _category(match), match.start())
         # "BI-RADS 2/4" and "BI-RADS: right 2, left 4" give both sides after one name.
         limit = min(end, match.end() + _REACH)
-        if second := _CATEGORY.search(text, match.end(), limit):
+        if second := CATEGORY.search(text, match.end(), limit):
             between = text[match.end() : second.start()]
             sided = not in_any_language("sides.left", "sides.right").isdisjoint(words(between))
             one_sentence = "." not in between.rstrip(" .:")  # the stop of "li. 4" ends none

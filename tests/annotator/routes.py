@@ -38,7 +38,7 @@ _TABLE = [
     (ADJUDICATING, "POST", """adjudicate-unanimous miscoded-report miscoded-text miscoded-undo completeness-run
         completeness-review mining-run read-blind"""),
     (LEAD, "GET POST", """settings import import-detail import-versions people samples-new samples-detail
-        guideline-edit splits-mend headers completeness-terms terms reports-erase settings-erase scheme-preview"""),
+        form-hiding guideline-edit splits-mend headers completeness-terms terms reports-erase settings-erase scheme-preview"""),
     (LEAD, "GET", """import-status import-problems export export-file samples history splits models-export archive
         archive-codes jobs access"""),
     (LEAD, "POST", """agreement-ask agreement-freeze import-discard import-undo people-change people-link samples-close

@@ -63,13 +63,13 @@ def worklist(request: HttpRequest, member: Member) -> HttpResponse:
     return render(request, "features/completeness/worklist.html", context)
 
 
-@study_view(ADJUDICATORS, "POST")
+@study_view(ADJUDICATORS, "POST", whole_text=True)
 def run(request: HttpRequest, member: Member) -> HttpResponse:
     start_check(study=member.study, actor=member)
     return redirect("completeness", member.study.slug)
 
 
-@study_view(ADJUDICATORS, "POST")
+@study_view(ADJUDICATORS, "POST", whole_text=True)
 def review(request: HttpRequest, member: Member, note_id: int) -> HttpResponse:
     note = get_object_or_404(queries.visible_notes(member), pk=note_id)
     mark_note(note=note, state=_MARKS.get(request.POST.get("reviewed", ""), NoteState.OPEN), actor=member)

@@ -62,7 +62,7 @@ def mining(request: HttpRequest, member: Member) -> HttpResponse:
     return render(request, "features/mining/mining.html", context)
 
 
-@study_view(ADJUDICATORS, "POST")
+@study_view(ADJUDICATORS, "POST", whole_text=True)
 def run(request: HttpRequest, member: Member) -> HttpResponse:
     references_only = request.POST.get("source") == "references"
     start_mining(study=member.study, references_only=references_only, actor=member)

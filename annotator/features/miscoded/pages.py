@@ -50,7 +50,7 @@ def doubt_after_url(member: Member, report_id: int) -> str:
     return _report_or_list_url(member, "miscoded-report", following, "miscoded")
 
 
-@study_view(ADJUDICATORS)
+@study_view(ADJUDICATORS, whole_text=True)
 def queue(request: HttpRequest, member: Member) -> HttpResponse:
     version, scheme = miscoded.judge(member.study), scheme_of(member.study)
     if version is None:
@@ -60,7 +60,7 @@ def queue(request: HttpRequest, member: Member) -> HttpResponse:
     return _render(request, member, "queue", version=version, page=page)
 
 
-@study_view(ADJUDICATORS, "GET POST")
+@study_view(ADJUDICATORS, "GET POST", whole_text=True)
 def review(request: HttpRequest, member: Member, report_id: int) -> HttpResponse:
     report = get_object_or_404(member.study.reports, pk=report_id)
     version, scheme = miscoded.judge(member.study), scheme_of(member.study)
@@ -90,7 +90,7 @@ def review(request: HttpRequest, member: Member, report_id: int) -> HttpResponse
     )
 
 
-@study_view(ADJUDICATORS)
+@study_view(ADJUDICATORS, whole_text=True)
 def texts(request: HttpRequest, member: Member) -> HttpResponse:
     page = page_by_key(request, miscoded.mixed_texts(member))
     reports = miscoded.reports_by_key([row["first"] for row in page.rows])
@@ -101,7 +101,7 @@ def texts(request: HttpRequest, member: Member) -> HttpResponse:
     return _render(request, member, "texts", about_texts=True, page=page)
 
 
-@study_view(ADJUDICATORS, "GET POST")
+@study_view(ADJUDICATORS, "GET POST", whole_text=True)
 def text(request: HttpRequest, member: Member, report_id: int) -> HttpResponse:
     report, scheme = get_object_or_404(member.study.reports, pk=report_id), scheme_of(member.study)
     following = _report_or_list_url(
@@ -132,7 +132,7 @@ def text(request: HttpRequest, member: Member, report_id: int) -> HttpResponse:
     )
 
 
-@study_view(ADJUDICATORS, "POST")
+@study_view(ADJUDICATORS, "POST", whole_text=True)
 def undo(request: HttpRequest, member: Member) -> HttpResponse:
     if (last := request.session.get(_session_key(member))) is None:
         return redirect("miscoded", member.study.slug)

@@ -9,7 +9,7 @@ from annotator.actions.suggestions import compute_suggestions, suggestion_for
 from annotator.features.completeness.queries import critical_terms
 from annotator.formats import limits
 from annotator.models import Member, Reference, Report, Study, Suggestion, SuggestionSeen
-from annotator.queries import blinding
+from annotator.queries import blinding, hiding
 from annotator.queries.learning import version_in_use
 from annotator.queries.lexicon import word_lists_of
 from annotator.queries.splits import split_for
@@ -48,7 +48,7 @@ def read_report(*, member: Member, report: Report) -> Reading:
     code_reference = blinding.visible_reference(member, report, CODES)
     return _reading(
         member.study,
-        report,
+        hiding.shown(member, report),
         link_reference=link_reference,
         # Even beside a reference, the slider needs the model's probabilities.
         link_suggestion=None if report.why_unlinkable else _show_suggestion(member, report, LINKS),
@@ -59,7 +59,7 @@ def read_report(*, member: Member, report: Report) -> Reading:
 
 def _show_suggestion(member: Member, report: Report, task: str) -> Suggestion | None:
     """The suggestion, if it may be shown. It is recorded that the member has seen it."""
-    if not blinding.may_suggest(report, task):
+    if not blinding.may_suggest(report, task) or hiding.withholds(member, task):
         return None
     suggestion = suggestion_for(version=version_in_use(member.study, task), report=report)
     if suggestion.data:

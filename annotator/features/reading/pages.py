@@ -17,6 +17,7 @@ from annotator.features.reading.queries import assigned_tasks
 from annotator.models import Member
 from annotator.presentation.languages import LANGUAGE_NAMES
 from annotator.presentation.report_text import blocks
+from annotator.queries import hiding
 from annotator.queries.access import EVERYONE
 from annotator.tasks.codes.options import untitled_parts
 from annotator.tasks.codes.scheme.queries import scheme_of
@@ -80,6 +81,7 @@ def _context(request: HttpRequest, member: Member, reading: Reading) -> dict[str
 def read(request: HttpRequest, member: Member, report_id: int) -> HttpResponse:
     report = get_object_or_404(member.study.reports, pk=report_id)
     context = _context(request, member, read_report(member=member, report=report))
+    context["is_hiding"] = hiding.applies_to(member)
     context["own_tasks"] = assigned_tasks(member, report)
     # An export's other columns may identify the patient, or give away the code.
     if member.is_lead:

@@ -12,7 +12,7 @@ from django.utils.translation import gettext as _
 from annotator.actions.work import Work
 from annotator.models import Annotation, Member, State
 from annotator.presentation.report_text import marked
-from annotator.queries import blinding
+from annotator.queries import blinding, hiding
 from annotator.queries.access import READERS
 from annotator.queries.lexicon import word_lists_of
 from annotator.tasks.codes import CODES, actions
@@ -87,7 +87,8 @@ def _why_no_suggestion(work: Work) -> str:
 def evidence(request: HttpRequest, member: Member, report_id: int) -> HttpResponse:
     """The text with the words that speak for the suggestion. It follows the page, which need not wait for it."""
     annotation = get_object_or_404(own_answers(member), report_id=report_id)
-    annotation.study, report = member.study, annotation.report
+    hiding.refuse_if(hiding.closes(member, CODES))
+    annotation.study, report = member.study, hiding.shown(member, annotation.report)
     suggested = Work(annotation, blinding.may_suggest(report, CODES)).suggested
     coder = suggesting_coder(annotation) if suggested else None
     if not coder or not (spans := coder.evidence(report.document, suggested["code"])):

@@ -3,7 +3,12 @@
 from django.utils.translation import gettext_lazy as _
 
 from annotator.events import Detail, kind
-from annotator.tasks.questions.wording import value_text
+from annotator.tasks.questions.wording import CATEGORY_NAMES, SECTION_NAMES, value_text
+
+
+def _named(detail: Detail) -> Detail:
+    names = CATEGORY_NAMES | SECTION_NAMES
+    return detail | {"hidden": [str(names.get(each, each)) for each in detail.get("hidden", ())]}
 
 
 def _worded(detail: Detail) -> Detail:
@@ -16,4 +21,6 @@ REST_ABSENT = kind("question.rest_absent", _("Said that the rest are absent: {qu
 REST_CLEARED = kind("question.rest_cleared", _("Took back that these are absent: {questions}."))
 POINTED = kind("question.pointed", _("Pointed at a sentence as evidence for “{question}”."))
 UNPOINTED = kind("question.unpointed", _("Took a sentence out of the evidence for “{question}”."))
-HIDING_CHANGED = kind("hiding.changed", _("Changed what is hidden from readers. Now hidden: {hidden}."))
+HIDING_CHANGED = kind(
+    "hiding.changed", _("Changed what is hidden from readers. Now hidden: {hidden}."), _named
+)

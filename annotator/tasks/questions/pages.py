@@ -50,7 +50,7 @@ class QuestionPages(Pages):
             adjudicating=annotation.adjudicated,
         )
         context |= {
-            "text": report_html(report),
+            "text": report_html(report, is_hiding=context["is_hiding"]),
             "rows": rows,
             "suggested": suggested.get("answers"),
             "has_negatives": any(row.question.negative is not None for row in rows),

@@ -1,11 +1,12 @@
-"""An answer's values in the reader's language."""
+"""An answer's values, and what can be hidden, in the reader's language."""
 
 from typing import Any
 
 from django.utils.formats import number_format
 from django.utils.translation import gettext as _
-from django.utils.translation import pgettext_lazy
+from django.utils.translation import gettext_lazy, pgettext_lazy
 
+from classifier.hiding import ASSESSMENT, DENSITY
 from classifier.questions.form import ABSENT, LISTED, NO, PRESENT, UNCERTAIN, YES, Question
 
 _FIXED = {
@@ -15,6 +16,21 @@ _FIXED = {
     ABSENT: pgettext_lazy("answer", "absent"),
     UNCERTAIN: pgettext_lazy("answer", "uncertain"),
 }
+CATEGORY_NAMES = {
+    ASSESSMENT: gettext_lazy("BI-RADS assessment"),
+    DENSITY: gettext_lazy("Breast density"),
+}
+SECTION_NAMES = {
+    "conclusion": pgettext_lazy("section", "Conclusion"),
+    "recommendation": pgettext_lazy("section", "Recommendation"),
+    "addendum": pgettext_lazy("section", "Addendum"),
+    "history": pgettext_lazy("section", "History"),
+    "comparison": pgettext_lazy("section", "Comparison"),
+    "findings": pgettext_lazy("section", "Findings"),
+    "technique": pgettext_lazy("section", "Technique"),
+    "signature": pgettext_lazy("section", "Signature"),
+}
+"""Those that can be hidden."""
 
 
 def value_text(value: Any, question: Question | None = None) -> str:

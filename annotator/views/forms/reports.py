@@ -6,6 +6,7 @@ from django import forms
 from django.utils.translation import gettext_lazy as _
 
 from annotator.models import Member, Role, Sample
+from annotator.queries import hiding
 from annotator.queries.reports import Search, metadata_columns, states
 from annotator.queries.samples import samples_of
 
@@ -34,7 +35,10 @@ class SearchForm(forms.Form):
         super().__init__(data, **options)
         fields: dict[str, Any] = self.fields
         # Columns can hold anything that the export had, so annotators do not search them.
-        columns = metadata_columns(member.study) if member.role != Role.ANNOTATOR else []
+        by_columns = member.role != Role.ANNOTATOR and not hiding.applies_to(member)
+        columns = metadata_columns(member.study) if by_columns else []
+        if hiding.applies_to(member):
+            fields["q"].label = _("Report's label")
         self.column_choices = [(name, name) for name in columns]
         fields["state"].choices = [("", ANY), *states(member.study).items()]
         fields["column"].choices = [("", ANY), *self.column_choices]

@@ -11,7 +11,7 @@ from annotator.actions.history import record_event
 from annotator.actions.locks import hold_study
 from annotator.actions.mending import NewSplit, replace_splits
 from annotator.actions.references import refresh_references
-from annotator.actions.suggestions import suggestions_for
+from annotator.actions.suggestions import suggested_to_readers
 from annotator.features.importing import events
 from annotator.features.importing.actions.answers import CODE_FIELDS
 from annotator.models import Annotation, Member, OldSplit, Report, State, Study, Suggestion
@@ -100,9 +100,7 @@ def _suggest_again(report_ids: list[int]) -> None:
         version, report, task = draft.suggested_by, draft.report, TASKS[draft.task]
         draft.suggested = None
         if version and version.usable and not task.why_ineligible(report):
-            draft.suggested = (
-                suggestions_for(version=version, reports=[report], keep=False)[report.pk].data or None
-            )
+            draft.suggested = suggested_to_readers(version=version, report=report) or None
         draft.answer = draft.suggested_answer
         draft.save(update_fields=["suggested", task.column])
         draft.earlier.all().delete()

@@ -47,7 +47,14 @@ class Question(Struct, forbid_unknown_fields=True):
     retired: bool
 
 
+class Hidden(Struct, forbid_unknown_fields=True):
+    task: TaskName
+    sections: list[Word]
+    categories: list[Literal["assessment", "density"]]
+
+
 class Settings(TypedDict, total=False):
+    hidden: Hidden
     questions: list[Question]
     terms: Annotated[list[Term], Meta(max_length=500)]
     also_linkable: list[str]

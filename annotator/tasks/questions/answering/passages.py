@@ -4,9 +4,11 @@ from collections.abc import Iterable, Iterator, Sequence
 from html import escape
 
 from django.utils.safestring import SafeString, mark_safe
+from django.utils.translation import gettext as _
 
 from annotator.models import Report
 from classifier.document import Section
+from classifier.hiding import FILL, MARK
 from classifier.text.sentences import sentence_spans
 
 Span = tuple[int, int]
@@ -21,7 +23,11 @@ def _pieces(report: Report) -> Iterator[tuple[Span, bool]]:
 
     The split lists only the linkable sentences, and a recommendation or an addendum is evidence too.
     """
-    listed = [((start, end), False) for start, end, _section in report.sentences]
+    listed = [
+        ((start, end), False)
+        for start, end, _section in report.sentences
+        if report.text[start:end].strip(MARK + FILL)
+    ]
     known = sorted(listed + [(span, True) for span in _headers(report)])
     following = [start for (start, _end), _is_header in known[1:]] + [len(report.text)]
     place = 0
@@ -54,7 +60,7 @@ def quotes(report: Report, spans: Iterable[Sequence[int]]) -> list[str]:
     return [report.text[start:end] for start, end in spans]
 
 
-def report_html(report: Report) -> SafeString:
+def report_html(report: Report, *, is_hiding: bool) -> SafeString:
     """The whole text. Each passage carries its offsets, so the browser never computes one."""
     text, place = report.text, 0
     parts, paragraph = [], ""
@@ -67,7 +73,9 @@ def report_html(report: Report) -> SafeString:
             attributes = f'role="checkbox" aria-checked="false" tabindex="-1" data-span="[{start}, {end}]"'
             paragraph += f'<span class="passage" {attributes}>{escape(text[start:end])}</span>'
         place = end
-    return mark_safe("".join([*parts, _paragraph(paragraph + escape(text[place:]))]))
+    html = "".join([*parts, _paragraph(paragraph + escape(text[place:]))])
+    gap = f'<span class="gap">{escape(_("hidden"))}</span>'
+    return mark_safe(html.replace(FILL, "").replace(MARK, gap) if is_hiding else html)
 
 
 def _paragraph(html: str) -> str:

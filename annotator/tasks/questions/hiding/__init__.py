@@ -1,0 +1,1 @@
+"""Choosing what is hidden from those who answer. The rules are in `annotator.queries.hiding`."""
