@@ -37,6 +37,7 @@ _GOES_ON = re.compile(r" [^\W\d]")
 _SHORTEST_ROOT = 5
 _LONGEST_VALUE = 8
 """In words, of what stands under a label such as "Breast density:"."""
+_CLOSELY = 3
 _REACH = 4
 """How many words may stand between "density" and its letter."""
 
@@ -115,6 +116,14 @@ class _Sentence:
         end = next((start for start, _end in self.spans("onward") if start >= place), self.end)
         return place if _MEASURE.search(self.text, place, end) else end
 
+    def is_of_a_lesion(self, texture: Span) -> bool:
+        """Whether a lesion is named before it or closely after, as in "a dense, irregular mass"."""
+        following = [word.end for word in self.words if word.start >= texture[1]][:_CLOSELY]
+        limit = min(
+            [max(following, default=texture[1]), *(s for s, _ in self.spans("onward") if s >= texture[1])]
+        )
+        return any(end <= limit for _start, end in self.spans("lesions"))
+
     @property
     def acr_is_assessment(self) -> bool:
         return bool(setting(self.language, "birads.acr_is_category"))
@@ -143,8 +152,9 @@ def _density(sentence: _Sentence, named: list[Span]) -> list[Span]:
     if not sentence.acr_is_assessment:
         stated += sentence.matches(_ACR_NUMBER)
     lesions = sentence.spans("lesions")
-    if stated or (sentence.spans("tissues") and not lesions):
-        stated += [*sentence.spans("textures"), *sentence.graded("types", _DENSITY_LETTER)]
+    textures = [*sentence.spans("textures"), *sentence.graded("types", _DENSITY_LETTER)]
+    if textures and (stated or (sentence.spans("tissues") and not sentence.is_of_a_lesion(min(textures)))):
+        stated += textures
     if not stated:
         return []
     first, last = min(stated)[0], max(end for _start, end in stated)

@@ -12,15 +12,16 @@ from rest_framework.response import Response
 from annotator.actions.suggestions import suggestions_for
 from annotator.api.base import StudyView
 from annotator.api.reports import ReportFilter
-from annotator.models import ModelVersion, Report, Study, Suggestion
-from annotator.queries import blinding
+from annotator.models import Member, ModelVersion, Report, Suggestion
+from annotator.queries import blinding, hiding
 from annotator.queries.learning import version_in_use
 from annotator.tasks.base import TASKS
 
 
 class SuggestionsSerializer(serializers.Serializer):
     withheld = serializers.ListField(
-        child=serializers.CharField(), help_text="The tasks for which the report is in an open blind sample."
+        child=serializers.CharField(),
+        help_text="The tasks for which the report is in an open blind sample, or has words hidden from you.",
     )
 
     def get_fields(self) -> dict[str, Any]:
@@ -42,7 +43,8 @@ def shown_suggestion(version: ModelVersion, suggestion: Suggestion | None) -> di
     }
 
 
-def _for_reports(study: Study, reports: Sequence[Report]) -> list[dict[str, Any]]:
+def _for_reports(member: Member, reports: Sequence[Report]) -> list[dict[str, Any]]:
+    study = member.study
     rows: dict[int, dict[str, Any]] = {
         report.pk: {"report": report.pk, "revision": report.revision, "withheld": [], **dict.fromkeys(TASKS)}
         for report in reports
@@ -50,6 +52,8 @@ def _for_reports(study: Study, reports: Sequence[Report]) -> list[dict[str, Any]
     for task in TASKS.of(study):
         version = version_in_use(study, task)
         blinded = set(blinding.blind_sample_reports(study, task).filter(report__in=rows))
+        if hiding.withholds(member, task):
+            blinded = set(rows)
         asked = [each for each in reports if each.pk not in blinded and not TASKS[task].why_ineligible(each)]
         found = suggestions_for(version=version, reports=asked)
         for pk, row in rows.items():
@@ -67,7 +71,7 @@ class SuggestionList(StudyView):
     @extend_schema(summary="Suggestions for many reports", responses=ReportSuggestionsSerializer(many=True))
     def get(self, request: Request, study: str) -> Response:
         page = self.paginate_queryset(self.filter_queryset(self.study.reports.all()))
-        return self.get_paginated_response(_for_reports(self.study, page or []))
+        return self.get_paginated_response(_for_reports(self.member, page or []))
 
 
 class ReportSuggestions(StudyView):
@@ -75,4 +79,4 @@ class ReportSuggestions(StudyView):
 
     @extend_schema(summary="Suggestions for one report", tags=["suggestions"])
     def get(self, request: Request, study: str, report_id: int) -> Response:
-        return Response(_for_reports(self.study, [get_object_or_404(self.study.reports, pk=report_id)])[0])
+        return Response(_for_reports(self.member, [get_object_or_404(self.study.reports, pk=report_id)])[0])

@@ -11,8 +11,8 @@ to it: annotations, the reference, events, disputes, or figures computed from th
   any that is still to reach it.
 - For annotators too: any report that a person has answered and they have not, since it may yet be given to
   them, unless they read in a closed sample of it. The totals that a lead has frozen are shown all the same.
-- For annotators, while `hiding` keeps words from them: any report that they have not submitted for the task that it
-  serves, in each task that it `withholds`. An imported answer may be the very category that is hidden.
+- For those from whom `hiding` keeps words: every report, in a task that it closes. In the task that it serves, for
+  annotators, any that they have not submitted, since an imported answer may be the very category that is hidden.
 
 No suggestion for a report of an open blind sample is shown to anyone. Commands have no member and see all.
 An unfinished answer to such a report may still hold the suggestions that it began from, so it is not shown either.
@@ -62,6 +62,8 @@ def _submitted(task: str, report: str) -> QuerySet[Annotation]:
 
 def blinded(member: Member, task: str, report: str = "report") -> Q:
     """A filter for the rows whose report is blinded. `report` is the path to it: "pk" for reports themselves."""
+    if hiding.closes(member, task):
+        return Q(pk__isnull=False)
     condition = being_read(member, task, report)
     if member.role == Role.ANNOTATOR:
         submitted = _submitted(task, report)
@@ -77,8 +79,7 @@ def blinded(member: Member, task: str, report: str = "report") -> Q:
             ~Exists(read_and_closed),
         )
         if hiding.withholds(member, task):
-            served = hiding.hidden_in(member.study).task
-            condition |= ~Exists(_submitted(served, report).filter(annotator=member))
+            condition |= ~Exists(submitted.filter(annotator=member))
     return condition
 
 
@@ -222,6 +223,8 @@ def visible_reference(member: Member, report: Report, task: str) -> Reference | 
 def visible_suggestions(
     member: Member | None, task: str, suggestions: QuerySet[Suggestion]
 ) -> QuerySet[Suggestion]:
+    if member is not None and hiding.withholds(member, task):
+        return suggestions.none()
     return suggestions if member is None else suggestions.filter(~suggestions_blinded(task))
 
 

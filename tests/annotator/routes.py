@@ -38,7 +38,7 @@ _TABLE = [
     (ADJUDICATING, "POST", """adjudicate-unanimous miscoded-report miscoded-text miscoded-undo completeness-run
         completeness-review mining-run read-blind"""),
     (LEAD, "GET POST", """settings import import-detail import-versions people samples-new samples-detail
-        form-hiding guideline-edit splits-mend headers completeness-terms terms reports-erase settings-erase scheme-preview"""),
+        guideline-edit splits-mend headers completeness-terms terms reports-erase settings-erase scheme-preview"""),
     (LEAD, "GET", """import-status import-problems export export-file samples history splits models-export archive
         archive-codes jobs access"""),
     (LEAD, "POST", """agreement-ask agreement-freeze import-discard import-undo people-change people-link samples-close
@@ -50,6 +50,7 @@ _TABLE = [
     (LEAD, "POST", "form-question form-change form-ready form-understood form-preview form-import"),
     (MEMBERS, "GET", "api-form"),
     (LEAD, "PUT", "api-form"),
+    (LEAD, "GET POST", "form-hiding"),
     # The token belongs to the lead.
     (LEAD, "POST", "tokens-revoke"),
 ]  # fmt: skip

@@ -137,6 +137,7 @@ def sendings(study, lead, reader, colleague):
         "terms-remove": ({}, {"term": "water bag", "language": "en"}),
         "form-question": ({}, {"name": "Mass", "kind": "presence"}),
         "form-change": ({}, {"name": "Cyst", "remove": "yes"}),
+        "form-hiding": ({}, {"sections": "conclusion"}),
         "form-ready": ({}, {"name": "birads"}),
         "form-understood": ({}, {"name": "Mass"}),
         "form-preview": ({}, form_file),
