@@ -1,5 +1,6 @@
 """Answers to questions in exported tables and records."""
 
+import json
 from collections.abc import Mapping
 from typing import Any
 
@@ -29,19 +30,21 @@ def _values(question: Question) -> str:
 
 class QuestionExport(Export):
     columns = ("question", "answer", "answer_suggested")
-    last_columns = ("answer_independent",)
+    last_columns = ("answer_independent", "evidence")
 
     def rows(self, answer: Answer, document: Document) -> list[dict[str, Any]]:
         """A row for each question that was answered, or had been before a revision."""
         before = answer.extra.get("independent", {"state": answer.state, self.key: answer.value})
         counted = _cells(before[self.key]) if before["state"] == State.SUBMITTED else {}
         given, suggested = _cells(answer.value), _cells(answer.extra.get("suggested", {}).get(self.key, {}))
+        evidence = answer.extra.get("evidence", {})
         rows = [
             {
                 "question": name,
                 "answer": given.get(name),
                 "answer_suggested": suggested.get(name),
                 "answer_independent": counted.get(name),
+                "evidence": json.dumps(evidence[name]) if name in evidence else None,
             }
             for name in sorted(given | counted)
         ]

@@ -163,3 +163,4 @@ def test_evidence_is_given_through_the_api_exported_and_blinded(lead, reader, co
     assert client_of(colleague).get(API + "annotations/").json()["results"] == []
     exported = b"".join(client_of(lead).get("/s/breast/export/file/", {"file": "jsonl"}))
     assert json.loads(exported)["annotations"][0]["evidence"] == evidence
+    assert b"[[10, 20]]" in b"".join(client_of(lead).get("/s/breast/export/file/", {"file": "questions.csv"}))
