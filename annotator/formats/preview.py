@@ -26,8 +26,8 @@ class Preview:
     """Whether the files were read to their ends."""
 
     @property
-    def has_uncredited_codes(self) -> bool:
-        """Whether any came in a table's code column, which does not say who gave them."""
+    def has_uncredited_answers(self) -> bool:
+        """Whether any came in a table's column that does not say who gave them."""
         records = (item for item in self.items if isinstance(item, Record))
         return any(not answer.annotator for record in records for answer in record.annotations)
 

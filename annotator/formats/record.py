@@ -112,6 +112,8 @@ class Record:
     """Whether an export says that its codes are of a one-axis scheme, not ACR."""
     form: Form | None = None
     """The questions that its answers are to. The study gets those that it lacks."""
+    answer_columns: tuple[str, ...] = ()
+    """The columns that were read as answers. An earlier import may have kept them as metadata."""
     only_answers: bool = False
     """Whether it has no text, and adds its answers to a report that is there."""
     designated: Designated | None = None

@@ -131,3 +131,29 @@ def test_a_lead_takes_a_later_version_while_its_reader_has_it_open(sign_in, lead
     desk.keyboard.press("Enter")
     expect(desk.get_by_text("Left upper lobe nodule.")).to_be_visible()
     assert report.annotations.get(task="codes").state == "draft"
+
+
+def test_a_lead_maps_a_column_for_each_reader_to_a_new_question(sign_in, lead, study):
+    content = b"id,text,reader_a,gpt,JS\n1,Small left effusion.,1,yes,1\n2,Clear lungs.,,no,-1\n"
+    page = sign_in(lead, "/s/breast/import/")
+    with page.expect_navigation():
+        page.set_input_files("[name=files]", {"name": "read.csv", "mimeType": "text/csv", "buffer": content})
+    follow(page.get_by_role("button", name="Read as answers"))
+    page.get_by_label("Name of new question 1").fill("Effusion")
+    page.keyboard.press("Tab")
+    expect(page.locator(".as-read", has_text="reader_a")).to_contain_text("Effusion: yes")
+    page.get_by_label("To which question, in JS").select_option("Effusion")
+    expect(page.get_by_label("Name of new question 2")).to_have_count(0)
+    page.get_by_label("By whom, in JS").fill("js")
+    page.keyboard.press("Tab")
+    expect(page.locator(".as-read", has_text="js").last).to_contain_text("Effusion: uncertain")
+    assert_well_made(page)
+    page.get_by_label("An empty answer means").select_option("absent")
+    follow(page.get_by_role("button", name="Import", exact=True))
+    work_off()
+    second = study.annotations.filter(report__identifier="2")
+    assert {(each.annotator.name, each.annotator.origin, each.answer["Effusion"]) for each in second} == {
+        ("reader_a", "human", "absent"),
+        ("gpt", "model", "absent"),
+        ("js", "human", "uncertain"),
+    }

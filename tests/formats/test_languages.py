@@ -12,7 +12,7 @@ from classifier import languages, translation
 from tests.formats.in_memory import TEXT, as_csv, as_xlsx, read
 
 ROOT = Path(__file__).parents[2]
-FILES = ("columns", "dates", "encodings", "field_labels", "privacy", "scheme_columns")
+FILES = ("answers", "columns", "dates", "encodings", "field_labels", "privacy", "scheme_columns")
 PORTUGUESE = {
     "columns": '[roles]\ntext = "laudo"\ndate = "realizado"\nid = "pedido"',
     "dates": '[months]\nmay = "maio"',

@@ -190,8 +190,7 @@ class AnswerColumns:
         else:
             self.reading.new_questions[name] = question
 
-    def looks_like_answers(self, column: str) -> bool:
-        """Of a column that is not read as answers."""
+    def _looks_like_answers(self, column: str) -> bool:
         said = self._said(column)
         if not said or columns.is_known(column):
             return False
@@ -201,18 +200,13 @@ class AnswerColumns:
         is_graded = names_someone and all(len(cell) < 12 and any(map(str.isdigit, cell)) for cell in said)
         return is_graded or answer_cells.are_findings(said)
 
-    def remarks_on_metadata(self, kept: Sequence[str]) -> list[str]:
-        """`kept` look like answers. A lone column of ones and zeros is mostly something else."""
+    def like_answers(self, others: Sequence[str], *, has_text: bool) -> list[str]:
+        """Among the columns that are not read as such. Beside a text, one or two of yes and no are something else."""
+        found = [column for column in others if self._looks_like_answers(column)]
         names_someone = any(
-            self._by_anyone(name) or self.names.subject_and_who(name)[1].annotator for name in kept
+            self._by_anyone(name) or self.names.subject_and_who(name)[1].annotator for name in found
         )
-        if len(kept) < 3 and not names_someone:
-            return []
-        remark = _(
-            "These columns look like answers, but were kept as metadata, which readers may see: {columns}. "
-            "They can be read as answers (--answer COLUMN QUESTION WHO, or --column NAME=answer)."
-        )
-        return [remark.format(columns=_listed(kept))]
+        return found if len(found) > 2 or names_someone or not has_text else []
 
     def check(self) -> None:
         if self.fault:

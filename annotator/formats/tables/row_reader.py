@@ -68,6 +68,9 @@ class RowReader:
         self.last_heading = ("", "")
         self.masked = [column for column, role in self.roles.items() if role == "mask"]
         self.privacy = RowPrivacy(self.roles, reading.options)
+        self.like_answers = self.answers.like_answers(
+            [column for column, role in self.roles.items() if role == "metadata"], has_text=bool(self.parts)
+        )
         for column, role in self.roles.items():
             self._describe(column, role, samples[column])
         self.remarks += self._remarks_on_metadata()
@@ -84,9 +87,11 @@ class RowReader:
 
     def _remarks_on_metadata(self) -> list[str]:
         if not self.only_answers:
-            return self.answers.remarks_on_metadata(
-                [column for column in self.kept if self.reading.columns[column].looks_like_answers]
+            remark = _(
+                "These columns look like answers, but were kept as metadata: {columns}. They can be read as answers "
+                "(--column NAME=answer, or --answer COLUMN QUESTION WHO)."
             )
+            return [remark.format(columns=", ".join(self.like_answers)[:300])] if self.like_answers else []
         unread = [column for column, role in self.roles.items() if role == "metadata"]
         remark = _("A table with no text only adds answers, so these columns were not stored: {columns}.")
         return [remark.format(columns=", ".join(unread)[:300])] if unread else []
@@ -120,7 +125,7 @@ class RowReader:
     def _describe(self, column: str, role: str, values: Sequence[str]) -> None:
         identifying = columns.looks_identifying(column)
         example = next((value.strip()[:120] for value in values if value.strip()), "")
-        like_answers = role == "metadata" and self.answers.looks_like_answers(column)
+        like_answers = column in self.like_answers
         described = Column(column, role, example, identifying, self.answers.mapped.get(column), like_answers)
         self.reading.columns.setdefault(column, described)
         if role == "patient" and column not in self.reading.options.columns:
@@ -153,7 +158,7 @@ class RowReader:
             record.annotations.append(Answer(self.cell(values, "annotator"), "code", code))
         if self.answers.mapped or self.answers.exported:
             record.annotations += self.answers.read(values, self.cell(values, "annotator"), warnings)
-            record.form = self.answers.form
+            record.form, record.answer_columns = self.answers.form, tuple(self.answers.mapped)
             record.set_code_scheme(self.reading.code_scheme if self.answers.exported else "")
         warnings += self._read_date(record, self.cell(values, "date"))
         warnings += self._spreadsheet_errors(values, record)

@@ -51,6 +51,8 @@ class Entry:
     """Once a record has named a stored report, the answers that came again."""
     lacks: list[str] = field(default_factory=list)
     """The keys of its stored metadata that did not come again."""
+    now_answers: set[str] = field(default_factory=set)
+    """The keys of its stored metadata that came again as answers."""
     other_ids: list[str] = field(default_factory=list)
 
 

@@ -139,6 +139,7 @@ class Plan:
                     warning = _('The report "{report}" keeps its text, and is now marked as {status}.')
                     warnings.append(warning.format(report=record.id, status=later.status_label))
         if entry.pk:
+            entry.now_answers.update(entry.fields["metadata"].keys() & arrived.answer_columns)
             entry.lacks = [
                 key for key in entry.fields["metadata"] if key not in arrived.metadata and key != "birads"
             ]

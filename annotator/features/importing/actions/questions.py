@@ -1,15 +1,15 @@
 """Imported answers to questions: checking them against the form, and the questions that come with them."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from typing import Any
 
 from django.utils.translation import gettext as _
 
-from annotator.features.importing.actions.entries import PlanOutOfDate
+from annotator.features.importing.actions.entries import Entry, PlanOutOfDate
 from annotator.formats.answer_cells import read_answer
 from annotator.formats.record import Answer, Record
-from annotator.models import Event, Study
+from annotator.models import Event, Report, Study
 from annotator.models.imports import Import
 from annotator.tasks.questions import QUESTIONS
 from annotator.tasks.questions.form.actions import store_form
@@ -84,6 +84,14 @@ def add_questions(*, study: Study, growing: GrowingForm) -> list[tuple[str, str]
     if growing.added:
         store_form(study=study, form=growing.form)
     return [(GROWN, question.name) for question in growing.added]
+
+
+def drop_answers_from_metadata(*, entries: Iterable[Entry]) -> None:
+    """There, no blinding would hide them."""
+    keys = {entry.pk: entry.now_answers for entry in entries if entry.now_answers}
+    for pk, metadata in Report.objects.filter(pk__in=keys).values_list("pk", "metadata"):
+        kept = {key: value for key, value in metadata.items() if key not in keys[pk]}
+        Report.objects.filter(pk=pk).update(metadata=kept)
 
 
 def remove_questions(*, batch: Import) -> None:

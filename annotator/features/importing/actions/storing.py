@@ -24,7 +24,7 @@ from annotator.features.importing.actions.designation import follow_designation
 from annotator.features.importing.actions.entries import Entry, PlanOutOfDate
 from annotator.features.importing.actions.parts import write_further_parts
 from annotator.features.importing.actions.plan import Plan
-from annotator.features.importing.actions.questions import add_questions
+from annotator.features.importing.actions.questions import add_questions, drop_answers_from_metadata
 from annotator.features.importing.actions.texts import note_grown
 from annotator.features.importing.actions.version_writes import (
     check_still_true,
@@ -238,6 +238,7 @@ class _Changes:
             self.plan.entries[identifier].pk = pk
         # Links index the text that is stored, and follow it with the others if it is replaced.
         write_further_parts(entries=self.old)
+        drop_answers_from_metadata(entries=self.plan.entries.values())
         grown = self._write_answers() if self.answers or self.old else []
         write_versions(batch=self.batch, entries=self.plan.entries.values(), changes=self.plan.changes)
         note_grown(batch_id=self.batch.pk, grown=[*grown, *new_questions])

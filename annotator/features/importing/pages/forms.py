@@ -9,7 +9,7 @@ from django.http import QueryDict
 from django.utils.translation import gettext_lazy as _
 
 from annotator.formats import encodings, validation
-from annotator.formats.options import DATE_ORDERS, REPEATS, ROLES, Options
+from annotator.formats.options import BLANKS, DATE_ORDERS, GIVERS, REPEATS, ROLES, UNCERTAINS, Options
 from classifier.text import LANGUAGES
 
 if TYPE_CHECKING:
@@ -24,6 +24,7 @@ def _translated(labels: Mapping[str, str]) -> "dict[str, StrOrPromise]":
 
 
 ROLE_LABELS = _translated(ROLES)
+GIVER_LABELS = _translated(GIVERS)
 
 
 def _choice(
@@ -37,7 +38,11 @@ class OptionsForm(forms.Form):
     encoding = _choice(_("Encoding"), _("Detect"), _translated(encodings.CHOICES))
     date_order = _choice(_("Date order"), _("Tell from the dates"), _translated(DATE_ORDERS))
     repeats = _choice(_("Reports that share an identifier"), _("Ask if there are any"), _translated(REPEATS))
-    annotator = forms.CharField(label=_("Credit the codes to"), max_length=100, required=False)
+    annotator = forms.CharField(label=_("Credit codes and answers to"), max_length=100, required=False)
+    blank = _choice(_("An empty answer means"), _("Unanswered"), _translated(BLANKS))
+    uncertain = _choice(
+        _("Uncertain (-1) to a yes or no question"), _("Leave out, with a warning"), _translated(UNCERTAINS)
+    )
     mask_text = forms.BooleanField(label=_("Mask text that looks identifying"), required=False)
 
 

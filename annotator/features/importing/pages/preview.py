@@ -18,7 +18,7 @@ from annotator.features.importing.actions import uploads
 from annotator.features.importing.actions.answers import repair_warning
 from annotator.features.importing.actions.entries import split_of
 from annotator.features.importing.actions.plan import Plan
-from annotator.features.importing.pages import forms
+from annotator.features.importing.pages import answer_choices, forms
 from annotator.features.splits.words import sizes
 from annotator.formats import encodings
 from annotator.formats.flag_hints import without_flags
@@ -42,6 +42,7 @@ def save_options(posted: QueryDict, batch: Import) -> None:
     annotator = form.cleaned_data.pop("annotator")
     options = replace(Options(**batch.options), **form.cleaned_data)
     options = forms.with_files(posted, forms.with_columns(posted, options))
+    options = answer_choices.with_answers(posted, options)
     uploads.set_options(batch=batch, options=options, annotator=annotator)
 
 
@@ -83,6 +84,8 @@ def page(request: HttpRequest, member: Member, batch: Import) -> HttpResponse:
     """The counts come from the plan that the import itself would make."""
     reading = queries.reading_of(batch)
     preview = look_at(queries.upload_sources(batch), reading)
+    # The plan gives them their annotator.
+    has_uncredited = preview.has_uncredited_answers
     plan = Plan(member.study, preview.items, batch.annotator)
     if plan.taken and not request.htmx:  # type: ignore[attr-defined]
         log_access(member=member, action="opened", detail=f"the preview of import {batch.pk}")
@@ -108,8 +111,9 @@ def page(request: HttpRequest, member: Member, batch: Import) -> HttpResponse:
         "encodings": [encodings.encoding_label(name) for name in sorted(reading.encodings)],
         "form": forms.OptionsForm(initial={**batch.options, "annotator": batch.annotator}),
         "roles": forms.ROLE_LABELS,
+        "answers": answer_choices.context(reading),
         "files": _files(preview, reading),
-        "has_codes": preview.has_uncredited_codes,
+        "has_codes": has_uncredited,
         "question": _open_question(preview, batch),
         "asked_of": asked_of,
         "header_question": _header_question(plan),
@@ -164,6 +168,7 @@ def _example(plan: Plan, record: Record) -> dict[str, Any]:
         "sizes": sizes(report.finding_count, report.conclusion_count),
         "blocks": [(block, _shaded(block)) for block in blocks(report)],
         "language": LANGUAGES[split.language],
+        "answers": answer_choices.as_read(record, plan.answers.questions.form),
         "typed": typed,
         "read": plan.scheme.read(typed) if typed else None,
     }
