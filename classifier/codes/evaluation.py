@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from joblib import Parallel, delayed
@@ -21,6 +21,40 @@ from classifier.translation import gettext as _
 
 FOLDS = 5
 _TRAINING_ONLY = -1
+
+
+class FoldPlan(NamedTuple):
+    """`kept` are the reports that are long enough. `groups` and `splits` (to train, to test) are of those."""
+
+    kept: list[int]
+    groups: np.ndarray
+    splits: list[tuple[np.ndarray, np.ndarray]]
+    moved: int
+
+
+def plan_folds(
+    documents: Sequence[Document],
+    folds: int | Sequence[Hashable | None],
+    groups: Sequence[Hashable | None] | None,
+    scored: Sequence[bool] | None,
+) -> FoldPlan:
+    kept = [i for i, document in enumerate(documents) if not too_short(document.text)]
+    patients = None if groups is None else [groups[i] for i in kept]
+    together = group_reports([documents[i].text for i in kept], patients)
+    if isinstance(folds, int):
+        fold_of, moved = assign_folds(together, folds), 0
+    else:
+        fold_of, moved = _labelled_folds([folds[i] for i in kept], together)
+    judged = fold_of != _TRAINING_ONLY
+    if scored is not None:
+        judged &= np.array(scored, dtype=bool)[kept]
+    splits = [
+        (np.flatnonzero(fold_of != fold), np.flatnonzero(judged & (fold_of == fold)))
+        for fold in np.unique(fold_of[judged])
+    ]
+    if not splits:
+        raise TooLittleData(_("No report is left to test on."))
+    return FoldPlan(kept, together, splits, moved)
 
 
 @looking_once()
@@ -46,25 +80,9 @@ def evaluate(
 
     Each axis has a key of its own, with what `measures.score_axis` gives.
     """
-    kept = [i for i, document in enumerate(documents) if not too_short(document.text)]
+    kept, together, splits, moved = plan_folds(documents, folds, groups, scored)
     left_out = len(documents) - len(kept)
     documents, codes = [documents[i] for i in kept], [codes[i] for i in kept]
-    patients = None if groups is None else [groups[i] for i in kept]
-    together = group_reports([document.text for document in documents], patients)
-    if isinstance(folds, int):
-        fold_of, moved = assign_folds(together, folds), 0
-    else:
-        fold_of, moved = _labelled_folds([folds[i] for i in kept], together)
-    judged = fold_of != _TRAINING_ONLY
-    if scored is not None:
-        judged &= np.array(scored, dtype=bool)[kept]
-    splits = [
-        (np.flatnonzero(fold_of != fold), np.flatnonzero(judged & (fold_of == fold)))
-        for fold in np.unique(fold_of[judged])
-    ]
-    if not splits:
-        raise TooLittleData(_("No report is left to test on."))
-
     progress(0, len(splits))
     answers: list[list[CodeSuggestion]] = []
     tasks = (

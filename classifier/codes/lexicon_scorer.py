@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from functools import lru_cache
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -33,6 +33,15 @@ _EXAMINED_REGION = 0.25
 _WITHIN_THE_REGION = 4
 """How many times more a node counts there."""
 _MOST_SPANS = 8
+
+
+class Finding(NamedTuple):
+    """One thing in a report that could have a code of its own."""
+
+    code: str
+    weight: float
+    is_stated: bool
+    """As against only suspected, asked about or past."""
 
 
 class LexiconScorer:
@@ -69,6 +78,42 @@ class LexiconScorer:
             for axis, chances in self._chances(case).items():
                 found[axis][row, self.columns[axis].of(chances)] = list(chances.values())
         return found
+
+    def findings(self, document: Document, reading: Reading) -> list[Finding]:
+        """The best whole code for each finding, the weightiest first. That nothing is wrong is no finding."""
+        if not all(self.columns.values()):
+            return []
+        case = Case(document, self._word_lists, reading)
+        best: dict[Span, Claim] = {}
+        for claim in sorted(self._claims(case), key=lambda claim: (-claim.weight, claim.node)):
+            if claim.passage is not None:
+                best.setdefault(claim.spans[0], claim)
+        by_node: dict[str, list[Claim]] = defaultdict(list)
+        for claim in best.values():
+            by_node[claim.node].append(claim)
+        unstated = {
+            passage.span(each)
+            for passage in reading.passages
+            for each in passage.mentions
+            if each.status != Status.STATED
+        }
+        # In a large scheme, a title's mere words are mostly an organ's name.
+        named = {span for subject in reading.subjects for span in subject.spans}
+        trusts_words = not (self.scheme.is_acr or self.scheme.is_icd10)
+        findings = []
+        for node, claims in by_node.items():
+            parts = {self._placer.axis: node}
+            if self.scheme.is_acr:
+                shares = self._anatomy(case, claims, node[0])
+                parts[ANATOMY] = max(shares, key=shares.__getitem__)
+            is_stated = any(
+                span not in unstated and (trusts_words or span in named)
+                for span in (claim.spans[0] for claim in claims)
+            )
+            findings.append(
+                Finding(self.scheme.join(parts), _together([each.weight for each in claims]), is_stated)
+            )
+        return sorted(findings, key=lambda finding: -finding.weight)
 
     def evidence(self, document: Document, parts: Mapping[str, str]) -> list[Span]:
         """The places of the words that speak for a code or one below it, in text order."""

@@ -73,6 +73,7 @@ class PaperCoder:
     """A `Coder`. Its code is the paper's; its probabilities, which the paper has none of, are ours."""
 
     kind = KIND
+    several = False
     method = "paper"
 
     def __init__(

@@ -15,6 +15,8 @@ from classifier.codes.confusion import thin
 from classifier.codes.model import Model
 from classifier.codes.quantifier import Counts, Quantifier
 from classifier.codes.scheme import CODE, Scheme
+from classifier.codes.several.coder import SetCoder
+from classifier.codes.several.quantifier import SetQuantifier
 from classifier.codes.suggestion import Coder
 from classifier.document import Document
 
@@ -127,12 +129,16 @@ class Archive:
         # A plain tree's path to an unlisted code depends on the codes around it, so all go in at once.
         modelled = model.codes[CODE] if model and not scheme.is_acr else ()
         self.scheme, self._readings = scheme.with_codes([*all_codes(known_codes), *modelled]), readings or {}
-        self._quantifiers: dict[str, Quantifier] = {}
+        self._quantifiers: dict[str, Quantifier | SetQuantifier] = {}
         if model and readings:
             for axis in scheme.axes:
                 truth, probabilities = model.held_out[axis]
                 path = partial(self.scheme.path, axis)
-                self._quantifiers[axis] = Quantifier(model.codes[axis], path, probabilities, truth)
+                if isinstance(model.learner, SetCoder):
+                    under = model.learner.reports_under[axis]
+                    self._quantifiers[axis] = SetQuantifier(model.codes[axis], path, probabilities, under)
+                else:
+                    self._quantifiers[axis] = Quantifier(model.codes[axis], path, probabilities, truth)
         self.nodes: dict[str, list[str]] = {}
         for axis in scheme.axes:
             learned = self._quantifiers[axis].nodes if self._quantifiers else []
@@ -183,7 +189,7 @@ class Archive:
         mean = numbers.mean(axis=0)
         for (axis, top), own in zip(tops.items(), numbers, strict=True):
             area_of_node = np.searchsorted(top, self._quantifiers[axis].areas)
-            counts[axis].corrected[:] *= (mean / own)[area_of_node]
+            counts[axis].corrected[:] *= (mean / np.maximum(own, _TINY))[area_of_node]
             counts[axis].corrected[top] = mean
             counts[axis].variance[top] = variances.mean(axis=0) + numbers.var(axis=0)
 

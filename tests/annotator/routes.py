@@ -51,6 +51,7 @@ _TABLE = [
     (LEAD, "POST", "form-question form-change form-ready form-understood form-preview form-import"),
     (MEMBERS, "GET", "api-form"),
     (LEAD, "PUT", "api-form"),
+    (LEAD, "GET POST", "form-hiding"),
     # The token belongs to the lead.
     (LEAD, "POST", "tokens-revoke"),
 ]  # fmt: skip

@@ -51,7 +51,7 @@ def doubt_after_url(member: Member, report_id: int) -> str:
     return _report_or_list_url(member, "miscoded-report", following, "miscoded")
 
 
-@study_view(ADJUDICATORS)
+@study_view(ADJUDICATORS, whole_text=True)
 def queue(request: HttpRequest, member: Member) -> HttpResponse:
     version, scheme = miscoded.judge(member.study), scheme_of(member.study)
     if version is None:
@@ -61,7 +61,7 @@ def queue(request: HttpRequest, member: Member) -> HttpResponse:
     return _render(request, member, "queue", version=version, page=page)
 
 
-@study_view(ADJUDICATORS, "GET POST")
+@study_view(ADJUDICATORS, "GET POST", whole_text=True)
 def review(request: HttpRequest, member: Member, report_id: int) -> HttpResponse:
     report = get_object_or_404(member.study.reports, pk=report_id)
     version, scheme = miscoded.judge(member.study), scheme_of(member.study)
@@ -91,7 +91,7 @@ def review(request: HttpRequest, member: Member, report_id: int) -> HttpResponse
     )
 
 
-@study_view(ADJUDICATORS)
+@study_view(ADJUDICATORS, whole_text=True)
 def texts(request: HttpRequest, member: Member) -> HttpResponse:
     page = page_by_key(request, miscoded.mixed_texts(member))
     reports = miscoded.reports_by_key([row["first"] for row in page.rows])
@@ -102,7 +102,7 @@ def texts(request: HttpRequest, member: Member) -> HttpResponse:
     return _render(request, member, "texts", about_texts=True, page=page)
 
 
-@study_view(ADJUDICATORS, "GET POST")
+@study_view(ADJUDICATORS, "GET POST", whole_text=True)
 def text(request: HttpRequest, member: Member, report_id: int) -> HttpResponse:
     report, scheme = get_object_or_404(member.study.reports, pk=report_id), scheme_of(member.study)
     following = _report_or_list_url(
@@ -133,7 +133,7 @@ def text(request: HttpRequest, member: Member, report_id: int) -> HttpResponse:
     )
 
 
-@study_view(ADJUDICATORS, "POST")
+@study_view(ADJUDICATORS, "POST", whole_text=True)
 def undo(request: HttpRequest, member: Member) -> HttpResponse:
     if (last := request.session.get(_session_key(member))) is None:
         return redirect("miscoded", member.study.slug)
