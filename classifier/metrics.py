@@ -6,6 +6,9 @@ from typing import Generic, NamedTuple, TypeVar
 
 import numpy as np
 
+Z = 1.96
+"""95% of a normal distribution lies within so many standard deviations of its mean."""
+
 Number = TypeVar("Number", float, np.ndarray)
 """One number, or an array with one for each report or resample."""
 
@@ -20,6 +23,14 @@ def ratio(above: Number, below: Number) -> Number:
 def defined(value: float) -> float | None:
     """None in place of NaN, which JSON cannot hold."""
     return None if math.isnan(value) else float(value)
+
+
+def wilson(share: np.ndarray, reports: np.ndarray | float) -> tuple[np.ndarray, np.ndarray]:
+    """Wilson's 95% interval for a share observed among so many reports."""
+    shrinkage = Z**2 / reports
+    centre = (share + shrinkage / 2) / (1 + shrinkage)
+    half = np.sqrt(shrinkage * share * (1 - share) + shrinkage**2 / 4) / (1 + shrinkage)
+    return np.maximum(centre - half, 0), np.minimum(centre + half, 1)
 
 
 class Overlap(NamedTuple, Generic[Number]):

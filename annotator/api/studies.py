@@ -14,7 +14,14 @@ from annotator.api.base import ApiView, StudyView
 from annotator.api.fields import TaskQuery
 from annotator.models import Sample, Study
 from annotator.queries.access import studies_with_role, token_opens
-from annotator.queries.agreement.evidence import KINDS, Scope, gather, sample_named
+from annotator.queries.agreement.evidence import (
+    KINDS,
+    Scope,
+    all_countings,
+    counting_in,
+    gather,
+    sample_named,
+)
 from annotator.queries.agreement.report import agreement_report, summary
 from annotator.views.base import user_of
 
@@ -81,9 +88,16 @@ class AgreementQuery(TaskQuery):
         KINDS, required=False, help_text="By default unassisted, if there are enough."
     )
     starter = serializers.BooleanField(
-        default=False, help_text="With no trained link model, score the starter."
+        default=False, help_text="With no trained link or question model, score the starter."
     )
     seed = serializers.IntegerField(default=0, min_value=0, help_text="Of the bootstrap.")
+    part = serializers.CharField(default="", help_text="Only the question of this name.")
+
+    def get_fields(self) -> dict[str, serializers.Field[Any, Any, Any, Any]]:
+        return super().get_fields() | {
+            name: serializers.ChoiceField(list(one.choices), required=False, help_text=one.help)
+            for name, one in all_countings().items()
+        }
 
 
 class Agreement(StudyView):
@@ -97,7 +111,16 @@ class Agreement(StudyView):
         task = query["task"]
         sample = sample_named(self.study, task, query["sample"]) if "sample" in query else None
         readers = tuple(query.get("reader", ()))
-        scope = Scope(task, sample, readers, query["where"], query.get("answers", ""), query["starter"])
+        scope = Scope(
+            task,
+            sample,
+            readers,
+            query["where"],
+            query.get("answers", ""),
+            query["starter"],
+            query["part"],
+            counting_in(query),
+        )
         unscored = ask_model(study=self.study, scope=scope)
         evidence = gather(self.study, self.member, scope)
         figures = summary(agreement_report(self.study, evidence, query["seed"]))

@@ -139,6 +139,17 @@ class AgreementWords(NamedTuple):
     nothing_chosen: StrOrPromise = gettext_lazy("nothing chosen")
     """Stands for the figure of a report that has none."""
     nothing_chosen_in: StrOrPromise = gettext_lazy("In {count:,}, nobody chose anything.")
+    all_parts: StrOrPromise = ""
+    """All questions: the way back from one of `part_names`."""
+
+
+class Counting(NamedTuple):
+    """A choice of how answers are counted, which the page, the command and the API offer."""
+
+    label: StrOrPromise
+    choices: Mapping[str, StrOrPromise]
+    """The first is the default."""
+    help: str
 
 
 class Agreement(ABC):
@@ -154,6 +165,28 @@ class Agreement(ABC):
     """Shows what `differences` gives, which it has as `row`."""
     differences_quote_text = False
     """Whether that has sentences of the report, so that showing it is logged."""
+    countings: Mapping[str, Counting] = {}
+    """By the name of its flag. What was chosen is in `Scope.counting`."""
+    own_shape: Any = dict[str, Any]
+    """The type of an analysis' `own`, to which a frozen one in a study file is held."""
+
+    def part_names(self, study: Study) -> list[str]:
+        """Those of `Task.parts` that can be analysed alone, as `Scope.part`."""
+        return []
+
+    def countings_that_matter(self, analysis: Analysis) -> list[str]:
+        return list(self.countings)
+
+    def anything_compared(self, analysis: Analysis) -> bool:
+        return any(pair["reports"] for pair in analysis["pairs"])
+
+    def summary(self, analysis: Analysis) -> dict[str, Any]:
+        """More keys for the command's and the API's JSON, made from the analysis' `own`."""
+        return {}
+
+    def printed(self, summary: Mapping[str, Any]) -> list[str]:
+        """The lines, if any, that the command prints in place of its usual tables."""
+        return []
 
     def model_answers(self, suggestions: QuerySet[Suggestion], key: str) -> dict[int, Any]:
         """By report, the answers of those suggestions that have one."""
@@ -184,13 +217,23 @@ class Agreement(ABC):
     def figures(self, analysis: Analysis, link: LinkTo) -> dict[str, Figure]:
         """By the name of its file. The page shows the first two at once."""
 
+    def shown_figures(self, report: AgreementReport, link: LinkTo) -> dict[str, Figure]:
+        """Those of `figures` that the page shows, which may depend on the report's `part`."""
+        return self.figures(report["analysis"], link)
+
     @abstractmethod
     def methods(self, report: AgreementReport) -> str:
         """A paragraph for a manuscript."""
 
-    @abstractmethod
     def reports_behind(self, study: Study, cases: Sequence[Compared], focus: Focus) -> tuple[str, list[Row]]:
         """The name of the focus' level, and a row for each case on which its figure rests."""
+        raise NotImplementedError
+
+    def reports_within(
+        self, study: Study, evidence: Evidence, cases: Sequence[Compared], focus: Focus
+    ) -> tuple[str, list[Row]]:
+        """In place of `reports_behind`, for a task whose rows depend on the scope too."""
+        return self.reports_behind(study, cases, focus)
 
     @abstractmethod
     def differences(self, study: Study, report: Report, answers: dict[str, Any]) -> dict[str, Any]:

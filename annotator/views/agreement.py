@@ -1,5 +1,6 @@
 """The agreement report, the reports behind its figures, and its frozen copies."""
 
+from dataclasses import replace
 from typing import Any
 from urllib.parse import urlencode
 
@@ -28,6 +29,7 @@ from annotator.queries.agreement.evidence import (
     KINDS,
     Evidence,
     Scope,
+    counting_in,
     first_task,
     gather,
     model_is_blinded,
@@ -49,12 +51,14 @@ def report_page(request: HttpRequest, member: Member) -> HttpResponse:
     files = f"{reverse('agreement-download', args=[study.slug])}?{_query(scope)}&file="
 
     def link(answers: str = report["kind"], **focus: Any) -> str:
+        if "opens" in focus:
+            return f"{request.path}?{_query(replace(scope, part=focus['opens']))}"
         return f"{behind}?{_query(scope, answers=answers, **focus)}"
 
     asking = [job for job in active_jobs(study) if job.kind == ASKING] if waiting else []
     context = {
         **report_body(report, methods, link, files),
-        **filters(evidence, report),
+        **filters(study, evidence, report),
         "scope": scope,
         "query": _query(scope),
         "evidence": evidence,
@@ -109,7 +113,16 @@ def frozen_page(request: HttpRequest, member: Member, analysis_id: int) -> HttpR
     if wanted := request.GET.get("file"):
         with _language_of(wanted):
             return _file(report, methods, f"{member.study.slug}-agreement-frozen-{analysis.pk}", wanted)
-    body = report_body(report, methods, nowhere, f"{request.path}?file=")
+
+    def link(**focus: Any) -> str:
+        """A frozen figure has no reports behind it."""
+        if "opens" not in focus or report.get("part"):
+            return ""
+        return f"{request.path}?{urlencode({'part': focus['opens']})}"
+
+    shown = report.copy()
+    shown["part"] = report.get("part") or request.GET.get("part", "")
+    body = report_body(shown, methods, link, f"{request.path}?file=")
     return render(request, "agreement/frozen.html", {**body, "frozen": analysis})
 
 
@@ -129,7 +142,7 @@ def reports_page(request: HttpRequest, member: Member) -> HttpResponse:
         "scope": scope,
         "focus": focus,
         "level": level,
-        "query": _query(scope),
+        "query": _query(replace(scope, part="") if "overview" in request.GET else scope),
         "page": page,
         "rows": [shown_row(study, task, row, report) for row, report in zip(page.rows, reports, strict=True)],
     }
@@ -144,7 +157,8 @@ def _scope(request: HttpRequest, member: Member) -> Scope:
         raise InputError(message.format(answers=answers, known=", ".join(KINDS)))
     chosen = asked.get("sample")
     sample = get_object_or_404(samples_of(study, task), pk=whole_number(chosen)) if chosen else None
-    return Scope(task, sample, tuple(asked.getlist("reader")), asked.get("where", ""), answers, starter=True)
+    readers, where, part = tuple(asked.getlist("reader")), asked.get("where", ""), asked.get("part", "")
+    return Scope(task, sample, readers, where, answers, starter=True, part=part, counting=counting_in(asked))
 
 
 def _focus(request: HttpRequest) -> Focus:
@@ -155,6 +169,7 @@ def _focus(request: HttpRequest) -> Focus:
         level=asked.get("level", ""),
         confused=tuple(asked.getlist("code")),
         colleague="colleague" in asked,
+        reference="reference" in asked,
     )
 
 
@@ -165,6 +180,8 @@ def _query(scope: Scope, **more: Any) -> str:
         "reader": scope.readers,
         "where": scope.where,
         "answers": scope.answers,
+        "part": scope.part,
+        **scope.counting,
     }
     given = {name: value for name, value in fields.items() if value}
     return urlencode(given | more, doseq=True)

@@ -6,9 +6,10 @@ and one matrix product gives the sums of all resamples. Row 0 is always the data
 
 import math
 from collections.abc import Hashable, Sequence
+from functools import cached_property
 
 import numpy as np
-from scipy.sparse import csr_array, sparray
+from scipy.sparse import coo_array, csr_array, sparray
 from scipy.special import ndtr, stdtrit
 
 from classifier.agreement.results import Estimate
@@ -40,6 +41,7 @@ class Bootstrap:
         seed: int = 0,
     ) -> None:
         self._sizes = sizes
+        self._known: dict[bytes, tuple[int, float]] = {}
         self.draws = draws
         self.unit = np.full(len(patients), LEFT_OUT)
         placed: dict[Hashable, int] = {}
@@ -91,6 +93,35 @@ class Bootstrap:
         shape = (count, len(self._weights))
         return csr_array((ones, (classes[used], self.unit[used])), shape=shape) @ self._weights
 
+    def item_totals(self, classes: np.ndarray, count: int) -> np.ndarray:
+        """How many items are in each class, in every resample. `classes` is (items of a report, reports)."""
+        sizes = np.bincount(classes.ravel(), minlength=count)
+        # Most items are usually in one class, which is far quicker to get by subtraction.
+        commonest = sizes.argmax()
+        item, report = np.nonzero((classes != commonest) & (self.unit != LEFT_OUT))
+        places = (classes[item, report], self.unit[report])
+        others = coo_array((np.ones(len(report), dtype=np.float32), places), (count, len(self._weights)))
+        sums = (others.tocsr() @ self._weights).astype(float)
+        sums[commonest] = len(classes) * self._reports_drawn - sums.sum(axis=0)
+        return sums
+
+    @cached_property
+    def _reports_drawn(self) -> np.ndarray:
+        return self.totals(np.ones((len(self.unit), 1)))[0]
+
+    def units_among(self, reports: np.ndarray) -> int:
+        """How many patients the marked reports are of."""
+        return self._units_and_tail(reports)[0]
+
+    def _units_and_tail(self, reports: np.ndarray) -> tuple[int, float]:
+        # Many figures rest on the same reports.
+        key = np.packbits(reports).tobytes()
+        if key not in self._known:
+            sizes = np.bincount(self.unit[reports], self._sizes[reports])
+            units = int(np.count_nonzero(sizes))
+            self._known[key] = units, _tail(sizes) if units else 0.0
+        return self._known[key]
+
     def estimate(self, values: np.ndarray, reports: np.ndarray, why: str) -> Estimate:
         """`values` (1 + draws) are NaN where undefined, and `why` is the reason to give if the first is."""
         count = int(np.count_nonzero(reports))
@@ -98,10 +129,10 @@ class Bootstrap:
             return undefined(why, count)
         found = Estimate(value=float(values[0]), low=None, high=None, reports=count, why="")
         resampled = np.sort(values[1:][~np.isnan(values[1:])])
-        sizes = np.bincount(self.unit[reports], self._sizes[reports])
+        units, tail = self._units_and_tail(reports)
         if not self.draws:
             found["why"] = _("No interval was asked for.")
-        elif np.count_nonzero(sizes) < LEAST_UNITS:
+        elif units < LEAST_UNITS:
             found["why"] = ngettext(
                 "An interval needs at least {count} report.",
                 "An interval needs at least {count} reports of different patients.",
@@ -112,7 +143,6 @@ class Bootstrap:
         elif resampled[-1] - resampled[0] < 1e-6:
             found["why"] = _("No interval: every resample of these reports gives the same figure.")
         else:
-            tail = _tail(sizes)
             places = np.array([tail, 1 - tail]) * (len(resampled) + 1) - 1
             found["low"], found["high"] = np.interp(places, np.arange(len(resampled)), resampled).tolist()
         return found

@@ -8,9 +8,11 @@ import numpy as np
 from classifier.agreement.bootstrap import DRAWS, LEFT_OUT, Bootstrap
 from classifier.agreement.results import HUMAN, LEGACY, Annotator
 
-# The bootstrap's strata: reports that two readers share, and those that only some other two do.
+# The bootstrap's strata: reports that two readers share, those that only some other two do, and those
+# that can only be compared with a reference.
 _OF_READERS = 0
 _OF_OTHERS = 1
+_OF_REFERENCE = 2
 
 
 def choose_readers(annotators: Sequence[Annotator]) -> tuple[str, list[int]]:
@@ -31,7 +33,8 @@ def choose_readers(annotators: Sequence[Annotator]) -> tuple[str, list[int]]:
 class Panel:
     """`answered` holds, for each report, the names of those who submitted it. Other names are ignored.
 
-    `sizes` holds each report's number of items: its sentence pairs, or 1 for its code.
+    `sizes` holds each report's number of items: its sentence pairs, or 1 for its code. `referenced` marks the
+    reports that are compared with a reference too.
     """
 
     def __init__(
@@ -42,6 +45,7 @@ class Panel:
         sizes: np.ndarray,
         draws: int = DRAWS,
         seed: int = 0,
+        referenced: np.ndarray | None = None,
     ) -> None:
         self.annotators = list(annotators)
         self.names = [annotator.name for annotator in annotators]
@@ -56,11 +60,18 @@ class Panel:
         self.readers = sharing or candidates
         self.outsiders = [place for place in range(len(self.names)) if place not in candidates]
         strata = np.full(len(answered), LEFT_OUT)
+        if referenced is not None:
+            strata[referenced] = _OF_REFERENCE
         strata[self.present.sum(axis=0) >= 2] = _OF_OTHERS
         strata[self.read_twice] = _OF_READERS
         self.bootstrap = Bootstrap(patients, strata, sizes, draws, seed)
-        compared = {patients[i] for i in np.flatnonzero(self.read_twice).tolist()}
-        self.patients = len(compared) if compared and all(compared) else None
+        self._patients = patients
+        self.patients = self.patients_among(self.read_twice)
+
+    def patients_among(self, reports: np.ndarray) -> int | None:
+        """None unless each of the marked reports names its patient."""
+        found = {self._patients[i] for i in np.flatnonzero(reports).tolist()}
+        return len(found) if found and all(found) else None
 
     @property
     def pairs(self) -> list[tuple[int, int]]:

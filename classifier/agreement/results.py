@@ -1,6 +1,6 @@
 """The shapes of an analysis. They are plain JSON, so a frozen analysis is shown by the same code."""
 
-from typing import NamedTuple, TypedDict
+from typing import Any, NamedTuple, NotRequired, TypedDict
 
 HUMAN = "human"
 MODEL = "model"
@@ -130,3 +130,5 @@ class Analysis(TypedDict):
     nearest: list[Nearest]
     nearest_mean: Estimate | None
     confusions: list[Confusion]
+    own: NotRequired[dict[str, Any]]
+    """Whatever else the task has found."""

@@ -6,7 +6,7 @@ from itertools import combinations
 import numpy as np
 from scipy.sparse import csr_array
 
-from classifier.agreement.bootstrap import DRAWS
+from classifier.agreement.bootstrap import DRAWS, Bootstrap
 from classifier.agreement.comparison import Counts
 from classifier.agreement.nominal import Categories
 from classifier.agreement.panel import Panel
@@ -42,6 +42,36 @@ def masi(both: np.ndarray, first: np.ndarray, second: np.ndarray) -> np.ndarray:
     return np.where(both == either, 1, monotonicity * both / np.maximum(either, 1))
 
 
+def masi_alpha(
+    bootstrap: Bootstrap, members: csr_array, given: np.ndarray, counted: np.ndarray
+) -> np.ndarray:
+    """Krippendorff's alpha with the MASI distance, in every resample.
+
+    `members` (sets, members) says what each set holds. `given` (readers, reports) indexes the sets, and `counted`
+    marks the answers to the reports that have two or more.
+    """
+    sizes, distances = members.sum(axis=1), np.zeros(counted.shape[1])
+    for a, b in combinations(range(len(given)), 2):
+        shared = counted[a] & counted[b]
+        first, second = given[a, shared], given[b, shared]
+        both = members[first].multiply(members[second]).sum(axis=1)
+        distances[shared] += 2 * (1 - masi(both, sizes[first], sizes[second]))
+    within = distances / np.maximum(counted.sum(axis=0) - 1, 1)
+    observed = bootstrap.totals(within[:, None])[0]
+
+    readers, reports = np.nonzero(counted)
+    used, category = np.unique(given[readers, reports], return_inverse=True)
+    votes = csr_array((np.ones(len(reports)), (reports, category)), (counted.shape[1], max(len(used), 1)))
+    times, members, sizes = bootstrap.sparse_totals(votes), members[used], sizes[used]
+    between = np.zeros_like(observed)
+    # The distances of every set from every other need not fit in memory.
+    for start in range(0, len(used), _SETS_AT_ONCE):
+        block = slice(start, start + _SETS_AT_ONCE)
+        apart = 1 - masi((members[block] @ members.T).toarray(), sizes[block, None], sizes)
+        between += np.einsum("cd,cd->d", times[block], apart @ times)
+    return 1 - ratio(observed * (times.sum(axis=0) - 1), between)
+
+
 class Sets(Categories):
     """Precision, recall and F are pooled over the sets' members, and alpha uses the MASI distance.
 
@@ -72,27 +102,7 @@ class Sets(Categories):
         return Counts(both, self._sizes[first], self._sizes[second], same, np.ones_like(same))
 
     def many_readers(self) -> dict[str, np.ndarray]:
-        return super().many_readers() | {"alpha": self.alpha()}
-
-    def alpha(self) -> np.ndarray:
-        """Krippendorff's alpha with MASI among the readers, in every resample."""
         panel = self.panel
         counted = panel.present[panel.readers] & panel.read_twice
-        distances = np.zeros(len(panel.read_twice))
-        for a, b in combinations(panel.readers, 2):
-            distances += 2 * (1 - masi(*self.count(a, b).overlap)) * panel.shared(a, b)
-        within = distances / np.maximum(counted.sum(axis=0) - 1, 1)
-        observed = panel.bootstrap.totals(within[:, None])[0]
-
-        readers, reports = np.nonzero(counted)
-        used, category = np.unique(self._given[panel.readers][readers, reports], return_inverse=True)
-        shape = (len(panel.read_twice), max(len(used), 1))
-        times = panel.bootstrap.sparse_totals(csr_array((np.ones(len(reports)), (reports, category)), shape))
-        members, sizes = self._members[used], self._sizes[used]
-        between = np.zeros_like(observed)
-        # The distances of every set from every other need not fit in memory.
-        for start in range(0, len(used), _SETS_AT_ONCE):
-            block = slice(start, start + _SETS_AT_ONCE)
-            apart = 1 - masi((members[block] @ members.T).toarray(), sizes[block, None], sizes)
-            between += np.einsum("cd,cd->d", times[block], apart @ times)
-        return 1 - ratio(observed * (times.sum(axis=0) - 1), between)
+        alpha = masi_alpha(panel.bootstrap, self._members, self._given[panel.readers], counted)
+        return super().many_readers() | {"alpha": alpha}

@@ -16,13 +16,13 @@ from classifier.codes.quantifier import Counts, Quantifier
 from classifier.codes.scheme import CODE, Scheme
 from classifier.codes.suggestion import Coder
 from classifier.document import Document
+from classifier.metrics import Z, wilson
 
 CORRECTED = "default"
 COUNTED = "paper"
 METHODS = (CORRECTED, COUNTED)
 PERIODS = ("month", "quarter", "year")
 
-_Z = 1.96
 _TINY = 1e-6
 
 
@@ -82,14 +82,6 @@ def periods_between(first: str, last: str, by: str) -> list[str]:
     years = range(int(first[:4]), int(last[:4]) + 1)
     periods = (period_of(datetime.date(year, month, 1), by) for year in years for month in range(1, 13))
     return [period for period in dict.fromkeys(periods) if first <= period <= last]
-
-
-def wilson(share: np.ndarray, reports: np.ndarray | float) -> tuple[np.ndarray, np.ndarray]:
-    """Wilson's 95% interval for a share observed among so many reports."""
-    shrinkage = _Z**2 / reports
-    centre = (share + shrinkage / 2) / (1 + shrinkage)
-    half = np.sqrt(shrinkage * share * (1 - share) + shrinkage**2 / 4) / (1 + shrinkage)
-    return np.maximum(centre - half, 0), np.minimum(centre + half, 1)
 
 
 def add_up(parts: Shares) -> Shares:
@@ -201,8 +193,8 @@ class Archive:
         size[places] = (inside + _TINY) * (reports - inside + _TINY) / (counts.variance + _TINY)
         low, high = np.multiply(wilson(corrected / reports, size), reports)
         # Where the variance dwarfs a number near zero, that sample size is near zero too and says nothing.
-        reach = np.full(len(corrected), _Z**2 * (1 + reports / quantifier.examples))
-        reach[places] += 2 * _Z * np.sqrt(counts.variance)
+        reach = np.full(len(corrected), Z**2 * (1 + reports / quantifier.examples))
+        reach[places] += 2 * Z * np.sqrt(counts.variance)
         # The true number is whole, so each bound moves to the nearest whole number.
         low = np.round(np.maximum(low, corrected - reach))
         high = np.round(np.minimum(high, corrected + reach))

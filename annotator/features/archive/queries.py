@@ -27,9 +27,9 @@ from annotator.queries.answers import independent_answers
 from annotator.tasks.codes import CODES
 from annotator.tasks.codes.scheme.queries import scheme_of
 from classifier.codes import CodeSuggestion, Scheme, is_right
-from classifier.codes.quantification import wilson
 from classifier.codes.reliability import THRESHOLDS, reliability
 from classifier.document import CONCLUSION, Document, Sentence
+from classifier.metrics import wilson
 
 MOST_SCORED = 20_000
 ENOUGH_UNASSISTED = 20

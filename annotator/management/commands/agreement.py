@@ -3,8 +3,16 @@ from typing import Any
 
 from annotator.actions.agreement import ask_model
 from annotator.management.base import RadloomCommand, add_study_and_task, progress_bar, study_named
-from annotator.queries.agreement.evidence import KINDS, Scope, gather, sample_named
-from annotator.queries.agreement.report import MEASURES, agreement_report, anything_compared, summary
+from annotator.queries.agreement.evidence import (
+    KINDS,
+    Scope,
+    all_countings,
+    counting_in,
+    gather,
+    sample_named,
+)
+from annotator.queries.agreement.report import MEASURES, agreement_report, summary
+from annotator.tasks.base import TASKS
 from classifier.errors import InputError
 
 
@@ -27,16 +35,29 @@ class Command(RadloomCommand):
             help="by default unassisted ones, unless there are too few",
         )
         parser.add_argument(
-            "--starter", action="store_true", help="with no trained link model, score the starter"
+            "--starter", action="store_true", help="with no trained link or question model, score the starter"
         )
         parser.add_argument("--seed", type=int, default=0, help="the seed of the bootstrap")
+        parser.add_argument("--part", default="", metavar="NAME", help="only the question of this name")
+        for name, one in all_countings().items():
+            parser.add_argument(f"--{name}", choices=list(one.choices), help=one.help)
 
     def run(self, **options: Any) -> dict[str, Any]:
         study, task, where = study_named(options["study"]), options["task"], options["where"]
         if options["seed"] < 0:
             raise InputError("The seed must be 0 or more.")
+        TASKS[task].check_set_up(study)
         sample = sample_named(study, task, options["sample"]) if options["sample"] else None
-        scope = Scope(task, sample, tuple(options["reader"]), where, options["answers"], options["starter"])
+        scope = Scope(
+            task,
+            sample,
+            tuple(options["reader"]),
+            where,
+            options["answers"],
+            options["starter"],
+            options["part"],
+            counting_in(options),
+        )
         with progress_bar("Asking the model") as progress:
             ask_model(study=study, scope=scope, however_many=True, progress=progress)
         evidence = gather(study, None, scope)
@@ -47,7 +68,9 @@ class Command(RadloomCommand):
     def describe(self, result: dict[str, Any]) -> str:
         overall = result["overall"]
         left_out = result["details"]["left_out"]
-        if not anything_compared(result["pairs"]):
+        if own := TASKS[result["task"]].agreement.printed(result):
+            return "\n".join([*own, *left_out])
+        if not any(pair["reports"] for pair in result["pairs"]):
             nothing = "No report has been submitted by two annotators, so there is nothing to compare."
             return "\n".join([nothing, *left_out])
         among = "the people" if result["basis"] == "humans" else "all annotators (fewer than two are people)"

@@ -21,15 +21,15 @@ def file_bytes(report: AgreementReport, methods: str, stem: str, suffix: str) ->
     """`suffix` is one of `FILE_TYPES`."""
     agreement = TASKS[report["analysis"]["task"]].agreement
     made = agreement.tables(report, nowhere)
-    tables = [table for table in (made.main(), *made.following(), *made.deeper()) if table.lines]
+    tables = [table for table in made.in_files() if table.lines]
     if suffix == "xlsx":
-        return _workbook(report, methods, tables)
+        return _workbook(report, methods, tables, made.notices())
     if suffix == "csv":
-        return csv_bytes(_long_rows(tables, report.get("left_out", [])))
+        return csv_bytes(_long_rows(tables, report.get("left_out", []), made.notices()))
     figures = agreement.figures(report["analysis"], nowhere)
     buffer = io.BytesIO()
     with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED) as archive:
-        archive.writestr(f"{stem}.xlsx", _workbook(report, methods, tables))
+        archive.writestr(f"{stem}.xlsx", _workbook(report, methods, tables, made.notices()))
         archive.writestr("methods.txt", methods + "\n")
         for table in tables:
             archive.writestr(f"tables/{table.key}.csv", csv_bytes(_wide_rows(table)))
@@ -40,7 +40,7 @@ def file_bytes(report: AgreementReport, methods: str, stem: str, suffix: str) ->
     return buffer.getvalue()
 
 
-def _workbook(report: AgreementReport, methods: str, tables: list[Table]) -> bytes:
+def _workbook(report: AgreementReport, methods: str, tables: list[Table], notices: list[str]) -> bytes:
     study = (
         f"{report['study']} (fictional reports, model-labelled)" if report["fictional"] else report["study"]
     )
@@ -53,6 +53,7 @@ def _workbook(report: AgreementReport, methods: str, tables: list[Table]) -> byt
         ["Limited to", report["where"]],
         ["Answers", report["kind"]],
         ["Reports withheld by blinding", report["withheld"]],
+        *(["Note", sentence] for sentence in notices),
         ["Methods", methods],
         *([table.key, f"{table.title}. {table.note}"] for table in tables),
     ]
@@ -77,11 +78,11 @@ def _wide_rows(table: Table) -> Iterator[list[Any]]:
         for entry, has_interval in zip(line.entries, ranged, strict=True):
             ends = [entry.estimate["low"], entry.estimate["high"]] if entry.estimate else [None, None]
             row += [entry.value, *ends] if has_interval else [entry.value]
-        notes = dict.fromkeys([line.remark, *(entry.why for entry in line.entries)])
+        notes = dict.fromkeys([line.remark, line.file_remark, *(entry.why for entry in line.entries)])
         yield [*row, " ".join(filter(None, notes))]
 
 
-def _long_rows(tables: list[Table], left_out: list[str]) -> Iterator[list[Any]]:
+def _long_rows(tables: list[Table], left_out: list[str], notices: list[str]) -> Iterator[list[Any]]:
     """A row for each number of every table, for R or SPSS."""
     yield ["table", "row", "measure", "value", "low", "high", "reports", "note"]
     for table in tables:
@@ -94,5 +95,9 @@ def _long_rows(tables: list[Table], left_out: list[str]) -> Iterator[list[Any]]:
                 rest = [found["low"], found["high"], found["reports"], found["why"]] if found else [None] * 4
                 if entry.text:
                     yield [table.key, name, _with_unit(column, entry), entry.value, *rest]
+            if line.file_remark:
+                yield [table.key, name, None, None, None, None, None, line.file_remark]
     for sentence in left_out:
         yield ["left-out", None, None, None, None, None, None, sentence]
+    for sentence in notices:
+        yield ["notice", None, None, None, None, None, None, sentence]

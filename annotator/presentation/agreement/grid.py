@@ -11,7 +11,10 @@ from annotator.templatetags.radloom import score
 from classifier.agreement.results import Estimate
 
 LinkTo = Callable[..., str]
-"""Gives the address of the reports behind a figure from the fields of a `Focus`, or nothing."""
+"""Gives the address of the reports behind a figure from the fields of a `Focus`, or nothing.
+
+Given `opens`, it gives the page of that part of the answers.
+"""
 
 
 def nowhere(**focus: object) -> str:
@@ -44,6 +47,9 @@ class Line(NamedTuple):
     entries: list[Entry]
     remark: str = ""
     total: bool = False
+    href: str = ""
+    file_remark: str = ""
+    """Says in a file what the page shows in another way."""
 
 
 class Verdict(NamedTuple):
@@ -68,9 +74,19 @@ class Table:
     worded: int = 0
     verdict: Verdict | None = None
     files_only: bool = False
+    stacked: bool = False
+    """Whether intervals stand under their figures, as suits many columns."""
 
-    def add(self, title: str, *entries: Entry, remark: str = "", total: bool = False) -> None:
-        self.lines.append(Line(title, list(entries), remark, total))
+    def add(
+        self,
+        title: str,
+        *entries: Entry,
+        remark: str = "",
+        total: bool = False,
+        href: str = "",
+        file_remark: str = "",
+    ) -> None:
+        self.lines.append(Line(title, list(entries), remark, total, href, file_remark))
 
     def insert_column(self, place: int, heading: str, entries: Iterable[Entry]) -> None:
         """`place` counts from the first column after the row's title."""

@@ -32,15 +32,17 @@ def report_body(report: AgreementReport, methods: str, link: LinkTo, files: str)
     tables = task.agreement.tables(report, link)
     figures = [
         (figure.chart, figure.caption, files + name)
-        for name, figure in task.agreement.figures(analysis, link).items()
+        for name, figure in task.agreement.shown_figures(report, link).items()
     ]
     return {
         "task": task,
         "report": report,
         "analysis": analysis,
         "answers_counted": ANSWERS_COUNTED[report["kind"]],
-        "compared": anything_compared(analysis["pairs"]),
+        "compared": anything_compared(analysis),
         "thin_pairs": thin_pairs(analysis),
+        "whole": link(opens=""),
+        "notices": tables.notices(),
         "headlines": tables.headlines(),
         "main": tables.main(),
         "following": [table for table in tables.following() if table.lines and not table.files_only],
@@ -52,7 +54,7 @@ def report_body(report: AgreementReport, methods: str, link: LinkTo, files: str)
     }
 
 
-def filters(evidence: Evidence, report: AgreementReport) -> dict[str, Any]:
+def filters(study: Study, evidence: Evidence, report: AgreementReport) -> dict[str, Any]:
     """For `agreement/_filters.html`."""
     scope = evidence.scope
     subsets = {
@@ -66,8 +68,16 @@ def filters(evidence: Evidence, report: AgreementReport) -> dict[str, Any]:
             # A kind that was not asked for must be free to change with the other filters.
             value = "" if selected and not scope.answers else kind
             kinds.append((value, label, selected))
+    agreement = TASKS[scope.task].agreement
+    offered = {*agreement.countings_that_matter(report["analysis"]), *scope.counting}
     return {
-        "filtered": bool(scope.sample or scope.readers or scope.where or scope.answers),
+        "filtered": bool(scope.sample or scope.readers or scope.where or scope.answers or scope.part),
+        "parts": agreement.part_names(study),
+        "countings": [
+            (name, one, scope.counting.get(name))
+            for name, one in agreement.countings.items()
+            if name in offered
+        ],
         "subsets": subsets.items(),
         "kinds": kinds,
     }

@@ -63,13 +63,19 @@ class Headline(NamedTuple):
 
 
 class Tables:
-    """Pages and files ask only for `headlines`, `main`, `following` and `deeper`.
+    """Pages and files ask only for `notices`, `headlines`, `main`, `following`, `deeper` and `in_files`.
 
     As they stand, these suit an answer of one value. A task adds to them, or replaces them.
     """
 
+    lead_measure: Literal["f", "exact"] = "f"
+
     def __init__(self, report: AgreementReport, link: LinkTo) -> None:
         self.report, self.analysis, self.link = report, report["analysis"], link
+
+    def notices(self) -> list[str]:
+        """What must be known before the figures are read."""
+        return []
 
     def headlines(self) -> list[Headline]:
         analysis, overall = self.analysis, self.analysis["overall"]
@@ -95,6 +101,9 @@ class Tables:
     def deeper(self) -> list[Table]:
         """Folded away."""
         return [self.pairs(), self.coefficients(), self.effort()]
+
+    def in_files(self) -> list[Table]:
+        return [self.main(), *self.following(), *self.deeper()]
 
     def measures(self) -> dict[Measure, str]:
         """The headings of the scores that are shown."""
@@ -254,7 +263,7 @@ class Tables:
             scores, href = self.report["by_kind"][row["kind"]], self.link(answers=row["kind"])
             figures = [
                 count(scores["reports"], href),
-                figure(scores["f"], href),
+                figure(scores[self.lead_measure], href),
                 figure(scores["kappa"], href),
             ]
             table.add(KIND_NAMES[row["kind"]].capitalize(), *figures, *self.effort_entries(row))

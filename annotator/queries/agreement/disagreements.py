@@ -15,6 +15,7 @@ class Focus:
     """Which figure: `a` against those in `b` (by default the readers), or without `a` every two readers.
 
     `confused` keeps the reports given those two answers; `colleague`, those that `a` and two readers answered.
+    With `reference`, `a` and `b` are each compared with that, where a task does so.
     """
 
     a: str = ""
@@ -22,6 +23,7 @@ class Focus:
     level: str = ""
     confused: tuple[str, ...] = ()
     colleague: bool = False
+    reference: bool = False
 
     def pairs(self, readers: Sequence[str]) -> list[tuple[str, str]]:
         if not self.a:
@@ -63,7 +65,7 @@ def reports_behind(study: Study, evidence: Evidence, kind: str, focus: Focus) ->
         if focus.colleague and sum(name in answers for name in readers) < 2:
             continue
         cases.append(Compared(case, answers, [(a, b) for a, b in pairs if a in answers and b in answers]))
-    level, rows = TASKS[evidence.scope.task].agreement.reports_behind(study, cases, focus)
+    level, rows = TASKS[evidence.scope.task].agreement.reports_within(study, evidence, cases, focus)
     return level, sorted(rows, key=_worst_first)
 
 

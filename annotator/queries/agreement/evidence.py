@@ -1,7 +1,7 @@
 """The answers that one agreement report rests on."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
@@ -24,6 +24,7 @@ from annotator.queries import blinding
 from annotator.queries.answers import Answer, independent_answers, revised_answers
 from annotator.queries.learning import version_in_use
 from annotator.tasks.base import TASKS
+from annotator.tasks.parts import Counting
 from classifier.agreement.bootstrap import LEAST_UNITS
 from classifier.agreement.panel import choose_readers
 from classifier.agreement.results import LEGACY, MODEL, Annotator
@@ -38,7 +39,8 @@ MOST_VALUES = 60
 class Scope:
     """What is compared. `where` is "column=value"; `answers` is one of `KINDS`, or blank to choose.
 
-    `starter` lets the starter model stand in where the study has none of its own, if the task scores it.
+    `starter` lets the starter model stand in where the study has none of its own, if the task scores it. `part`
+    is one of the task's `part_names`, and `counting` holds what was chosen of its `countings`.
     """
 
     task: str
@@ -47,6 +49,8 @@ class Scope:
     where: str = ""
     answers: str = ""
     starter: bool = False
+    part: str = ""
+    counting: Mapping[str, str] = field(default_factory=dict)
 
 
 class Case(NamedTuple):
@@ -187,8 +191,32 @@ def model_is_blinded(evidence: Evidence) -> bool:
     return evidence.version is not None and evidence.reports.filter(blinded).exists()
 
 
+def all_countings() -> dict[str, Counting]:
+    return {name: one for task in TASKS.values() for name, one in task.agreement.countings.items()}
+
+
+def counting_in(asked: Mapping[str, Any]) -> dict[str, str]:
+    """From an address's fields or a command's flags."""
+    return {name: asked[name] for name in all_countings() if asked.get(name)}
+
+
+def _check_scope(study: Study, scope: Scope) -> None:
+    agreement = TASKS[scope.task].agreement
+    if scope.part and scope.part not in (names := agreement.part_names(study)):
+        message = _('These answers have no part "{name}". There are: {known}.')
+        raise InputError(message.format(name=scope.part[:100], known=", ".join(names) or _("none")))
+    for name, chosen in scope.counting.items():
+        choices = agreement.countings[name].choices if name in agreement.countings else {}
+        if chosen not in choices:
+            message = _('These answers cannot be counted with {name} "{chosen}". The choices are: {known}.')
+            raise InputError(
+                message.format(name=name, chosen=chosen[:40], known=", ".join(choices) or _("none"))
+            )
+
+
 def gather(study: Study, member: Member | None, scope: Scope) -> Evidence:
     """All that `member` may see within `scope`. A command has no member."""
+    _check_scope(study, scope)
     # An export's other columns may identify the patient, or give away the code.
     by_lead = member is None or member.is_lead
     if scope.where and not by_lead:

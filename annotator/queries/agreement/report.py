@@ -37,6 +37,8 @@ class AgreementReport(TypedDict):
     date: str
     sample: dict[str, Any] | None
     where: str
+    # The one part of the answers that is shown, if only one is.
+    part: NotRequired[str]
     reference: str | None
     model: dict[str, Any] | None
     withheld: int
@@ -75,6 +77,7 @@ def agreement_report(study: Study, evidence: Evidence, seed: int = 0) -> Agreeme
         date=timezone.localdate().isoformat(),
         sample=_described_sample(evidence),
         where=evidence.scope.where,
+        part=evidence.scope.part,
         reference=reference if reference in analysis["readers"] else None,
         model=_described_model(evidence),
         withheld=evidence.blinded,
@@ -145,8 +148,8 @@ def _median_time(answers: Iterable[Answer]) -> float | None:
     return median(times) if times else None
 
 
-def anything_compared(pairs: Iterable[Pair]) -> bool:
-    return any(pair["reports"] for pair in pairs)
+def anything_compared(analysis: Analysis) -> bool:
+    return TASKS[analysis["task"]].agreement.anything_compared(analysis)
 
 
 def thin_pairs(analysis: Analysis) -> list[Pair]:
@@ -166,7 +169,7 @@ def summary(report: AgreementReport) -> dict[str, Any]:
     for row in annotators:
         row["legacy"] = row["origin"] == LEGACY
         row["origin"] = HUMAN if row["legacy"] else row["origin"]
-    led_with = ("task", "basis", "overall", "annotators", "pairs")
+    led_with = ("task", "basis", "overall", "annotators", "pairs", "own")
     return {
         "task": analysis["task"],
         "basis": analysis["basis"],
@@ -174,6 +177,7 @@ def summary(report: AgreementReport) -> dict[str, Any]:
         "overall": _flat(analysis["overall"]),
         "annotators": annotators,
         "pairs": [_flat(pair) for pair in analysis["pairs"]],
+        **TASKS[analysis["task"]].agreement.summary(analysis),
         "details": {key: value for key, value in analysis.items() if key not in led_with}
         | {key: value for key, value in report.items() if key not in ("analysis", "kind")},
     }

@@ -9,7 +9,7 @@ from django.utils.translation import gettext_lazy, ngettext_lazy, pgettext_lazy
 from annotator.models import Report, Study
 from annotator.tasks.base import Task, Words
 from annotator.tasks.questions import QUESTIONS
-from annotator.tasks.questions.agreement import QuestionAgreement
+from annotator.tasks.questions.agreement.part import QuestionAgreement
 from annotator.tasks.questions.api import QuestionApi
 from annotator.tasks.questions.export import QuestionExport
 from annotator.tasks.questions.form.queries import form_of, has_form

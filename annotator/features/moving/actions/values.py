@@ -3,7 +3,7 @@
 import re
 from typing import Any
 
-from annotator.features.moving.actions.cells import require, require_tasks
+from annotator.features.moving.actions.cells import converted, require, require_tasks
 from annotator.queries.agreement import evidence
 from annotator.queries.agreement.report import AgreementReport
 from annotator.tasks.base import TASKS
@@ -40,3 +40,4 @@ def check_agreement(report: AgreementReport) -> None:
         report["sample"] is None or "name" in report["sample"],
     ]
     require(all(known), "its parts do not fit together")
+    converted(analysis.get("own", {}), TASKS[analysis["task"]].agreement.own_shape)

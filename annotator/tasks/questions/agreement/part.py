@@ -1,0 +1,119 @@
+"""What the core asks of agreement on a form."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from django.utils.translation import gettext_lazy
+
+from annotator.models import Report, Study
+from annotator.presentation.agreement.figures import Figure
+from annotator.presentation.agreement.grid import LinkTo
+from annotator.presentation.agreement.tables import Tables
+from annotator.queries.agreement.disagreements import Compared, Focus, Row
+from annotator.queries.agreement.evidence import Evidence
+from annotator.queries.agreement.report import AgreementReport
+from annotator.tasks.parts import Agreement, AgreementWords
+from annotator.tasks.questions.agreement import behind, figures, summary
+from annotator.tasks.questions.agreement.methods import QuestionMethods
+from annotator.tasks.questions.agreement.overview import FormTables
+from annotator.tasks.questions.agreement.queries import (
+    COUNTINGS,
+    HELPED,
+    UNCERTAIN,
+    answered_reports,
+    counts_helped,
+    uncertain_in,
+)
+from annotator.tasks.questions.agreement.question import QuestionTables
+from annotator.tasks.questions.agreement.reading import is_scored, own_of, shown_question
+from annotator.tasks.questions.form.queries import form_of
+from classifier.agreement.questions import question_agreement
+from classifier.agreement.questions.results import FormAnalysis
+from classifier.agreement.results import Analysis
+from classifier.questions.form import PRESENCE
+
+
+class QuestionAgreement(Agreement):
+    words = AgreementWords(
+        title=gettext_lazy("Agreement on questions"),
+        awaited=gettext_lazy(
+            "Agreement appears once two readers have answered a question about the same report."
+        ),
+        awaited_within_filters=gettext_lazy(
+            "Agreement appears once two readers have answered a question about the same report within these filters."
+        ),
+        all_parts=gettext_lazy("All questions"),
+    )
+    scores_starter = True
+    differences_template = "tasks/questions/_differences.html"
+    countings = COUNTINGS
+    own_shape = FormAnalysis
+
+    def part_names(self, study: Study) -> list[str]:
+        return [question.name for question in form_of(study)]
+
+    def analyse(
+        self,
+        study: Study,
+        evidence: Evidence,
+        answers: Sequence[dict[str, Any]],
+        *,
+        reference: str | None,
+        seed: int,
+        detail: bool,
+    ) -> Analysis:
+        scope = evidence.scope
+        return question_agreement(
+            form_of(study).questions,
+            answered_reports(study, evidence, evidence.cases, answers, with_references=detail),
+            evidence.annotators,
+            uncertain=uncertain_in(scope),
+            count_helped=counts_helped(scope),
+            only=scope.part,
+            seed=seed,
+            detail=detail,
+        )
+
+    def anything_compared(self, analysis: Analysis) -> bool:
+        rows = (row for question in own_of(analysis)["questions"] for row in question["accuracy"])
+        return super().anything_compared(analysis) or any(map(is_scored, rows))
+
+    def countings_that_matter(self, analysis: Analysis) -> list[str]:
+        questions = own_of(analysis)["questions"]
+        matters = {
+            UNCERTAIN: any(question["kind"] == PRESENCE for question in questions),
+            HELPED: any(0 < row["helped"] < row["reports"] for one in questions for row in one["accuracy"]),
+        }
+        return [name for name in COUNTINGS if matters[name]]
+
+    def tables(self, report: AgreementReport, link: LinkTo) -> Tables:
+        question = shown_question(report)
+        return QuestionTables(report, link, question) if question else FormTables(report, link)
+
+    def figures(self, analysis: Analysis, link: LinkTo) -> dict[str, Figure]:
+        found = figures.of_form(analysis, link)
+        for question in own_of(analysis)["questions"]:
+            found |= figures.of_question(analysis, question, link)
+        return found
+
+    def shown_figures(self, report: AgreementReport, link: LinkTo) -> dict[str, Figure]:
+        if question := shown_question(report):
+            return figures.of_question(report["analysis"], question, link)
+        return figures.of_form(report["analysis"], link)
+
+    def methods(self, report: AgreementReport) -> str:
+        return QuestionMethods(report).paragraph() if self.anything_compared(report["analysis"]) else ""
+
+    def reports_within(
+        self, study: Study, evidence: Evidence, cases: Sequence[Compared], focus: Focus
+    ) -> tuple[str, list[Row]]:
+        return behind.reports_behind(study, evidence, cases, focus)
+
+    def differences(self, study: Study, report: Report, answers: dict[str, Any]) -> dict[str, Any]:
+        return behind.differences(form_of(study), answers)
+
+    def summary(self, analysis: Analysis) -> dict[str, Any]:
+        return summary.summary(analysis)
+
+    def printed(self, result: Mapping[str, Any]) -> list[str]:
+        return summary.printed(result)

@@ -1,0 +1,124 @@
+"""The forms that are compared, their references, and who had a part in each."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from functools import cache
+from typing import cast
+
+from django.utils.translation import gettext_lazy
+
+from annotator import models
+from annotator.actions.references import Vote, batches, decide_parts, readers_among, votes_on
+from annotator.models import Origin, Study
+from annotator.queries.agreement.evidence import Case, Evidence, Scope
+from annotator.tasks.parts import Counting
+from annotator.tasks.questions import QUESTIONS
+from annotator.tasks.questions.form.queries import form_of
+from classifier.agreement.questions import AnsweredReport, Makers, Reference
+from classifier.agreement.questions.analysis import NO_REFERENCE
+from classifier.agreement.questions.results import Uncertain
+from classifier.errors import InputError
+from classifier.questions import Answers, Form
+
+UNCERTAIN, HELPED = "uncertain", "helped"
+COUNTINGS = {
+    UNCERTAIN: Counting(
+        gettext_lazy("How “uncertain” is counted"),
+        {
+            "apart": gettext_lazy("Uncertain: a third answer"),
+            "present": gettext_lazy("Uncertain: as present"),
+            "absent": gettext_lazy("Uncertain: as absent"),
+            "missing": gettext_lazy("Uncertain: left out"),
+        },
+        'for questions: how "uncertain" is counted; by default apart, as a third answer',
+    ),
+    HELPED: Counting(
+        gettext_lazy("References that an annotator helped to make"),
+        {
+            "counted": gettext_lazy("Score on every reference"),
+            "left_out": gettext_lazy("Only on others’ references"),
+        },
+        "for questions: whether an annotator is scored on references that they helped to make; by default counted",
+    ),
+}
+
+Voter = tuple[str, str, bool, bool]
+"""A vote's name and origin, and whether it is adjudicated and assisted."""
+
+
+def uncertain_in(scope: Scope) -> Uncertain:
+    return cast(Uncertain, scope.counting.get(UNCERTAIN, "apart"))
+
+
+def counts_helped(scope: Scope) -> bool:
+    return scope.counting.get(HELPED, "counted") == "counted"
+
+
+def answered_reports(
+    study: Study,
+    evidence: Evidence,
+    cases: Sequence[Case],
+    answers: Sequence[dict[str, Answers]],
+    *,
+    with_references: bool,
+) -> list[AnsweredReport]:
+    """`answers` are by name, for each of the `cases`."""
+    form, model = form_of(study), evidence.model_name
+    references = _references(study, [case.report_id for case in cases], model) if with_references else {}
+    reports = []
+    for case, given in zip(cases, answers, strict=True):
+        if model in given:
+            given = {**given, model: _still_asked(form, given[model])}
+        reports.append(AnsweredReport(given, case.patient, references.get(case.report_id, NO_REFERENCE)))
+    return reports
+
+
+def _still_asked(form: Form, suggested: Answers) -> Answers:
+    """A model may have answered an earlier form."""
+    kept = {}
+    for name, value in suggested.items():
+        with suppress(InputError):
+            kept[name] = form[name].check(value)
+    return kept
+
+
+def _references(study: Study, report_ids: Sequence[int], model: str) -> dict[int, Reference]:
+    @cache
+    def makers_among(voters: tuple[Voter, ...]) -> Makers:
+        return _makers(study, voters, model)
+
+    found = {}
+    for ids in batches(report_ids):
+        votes = votes_on(QUESTIONS, ids)
+        stored = models.Reference.objects.filter(task=QUESTIONS, report__in=ids)
+        for report_id, answers in stored.values_list("report", "value"):
+            # Only the order of rulings matters, and one order for the rest lets the cache work.
+            given = sorted(votes[report_id], key=lambda vote: "" if vote.adjudicated else vote.name)
+            forms = [((one.name, one.origin, one.adjudicated, one.assisted), one.value) for one in given]
+            if all(answers.keys() <= form.keys() for _voter, form in forms):
+                makers = dict.fromkeys(answers, makers_among(tuple(voter for voter, _form in forms)))
+            else:
+                makers = {
+                    name: makers_among(tuple(voter for voter, form in forms if name in form))
+                    for name in answers
+                }
+            found[report_id] = Reference(answers, makers)
+    return found
+
+
+def _makers(study: Study, voters: Sequence[Voter], model: str) -> Makers:
+    """Who decides a question depends on who answered it, and not on what they said.
+
+    An adjudicator starts from the people's answers. The study's `model` had a part wherever its suggestions were shown.
+    """
+    votes = [Vote(0, *voter, value={"": 0}) for voter in voters]
+    decision = decide_parts(study=study, task=QUESTIONS, votes=votes).get("")
+    if decision is None:
+        # An answer was taken back since the reference was read.
+        return Makers("")
+    people = [vote for vote in readers_among(decision.behind) if vote.origin == Origin.HUMAN]
+    helped = {vote.name for vote in (*decision.chosen, *people)}
+    if model and any(vote.assisted for vote in decision.behind):
+        helped.add(model)
+    alone = decision.chosen[0].name if len(decision.chosen) == 1 else ""
+    return Makers(str(decision.source), frozenset(helped), alone)

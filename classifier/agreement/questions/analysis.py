@@ -1,0 +1,169 @@
+"""The whole analysis of a form: each question, the findings pooled, and the mean over questions."""
+
+from collections import Counter
+from collections.abc import Hashable, Mapping, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from classifier.agreement.bootstrap import DRAWS
+from classifier.agreement.panel import Panel
+from classifier.agreement.questions.blocks import Comparisons, Helpers, Key, block_of
+from classifier.agreement.questions.choices import Findings
+from classifier.agreement.questions.counting import pooled, scale_of
+from classifier.agreement.questions.measured import Means
+from classifier.agreement.questions.numbers import Numbers
+from classifier.agreement.questions.plots import plots_of
+from classifier.agreement.questions.results import Block, FormAnalysis, QuestionBlock, Uncertain
+from classifier.agreement.questions.scale import REFERENCE, Scale
+from classifier.agreement.questions.whole import whole_form
+from classifier.agreement.results import Analysis, Annotator
+from classifier.questions.form import Answers, Question
+
+
+class Makers(NamedTuple):
+    """How a question's reference came about: those who had a part in it, and the one who decided it, if one did."""
+
+    source: str
+    helped: frozenset[str] = frozenset()
+    alone: str = ""
+
+
+class Reference(NamedTuple):
+    """Both by question."""
+
+    answers: Answers
+    makers: Mapping[str, Makers] = {}
+
+
+NO_REFERENCE = Reference({})
+
+
+class AnsweredReport(NamedTuple):
+    """`answers` holds the form of each annotator who submitted."""
+
+    answers: Mapping[str, Answers]
+    patient: Hashable | None = None
+    reference: Reference = NO_REFERENCE
+
+
+def question_agreement(
+    questions: Sequence[Question],
+    reports: Sequence[AnsweredReport],
+    annotators: Sequence[Annotator],
+    *,
+    uncertain: Uncertain = "apart",
+    count_helped: bool = True,
+    only: str = "",
+    draws: int = DRAWS,
+    seed: int = 0,
+    detail: bool = True,
+) -> Analysis:
+    """The analysis' `own` is a `FormAnalysis`. Without `detail`, only the figures among the readers are made.
+
+    Without `count_helped`, nobody is scored against a reference that they had a part in. `only` names the one
+    question to analyse, whose figures are then the same as in the whole form's analysis.
+    """
+    panel = Panel(
+        annotators,
+        [report.answers for report in reports],
+        [report.patient for report in reports],
+        np.ones(len(reports)),
+        draws,
+        seed,
+        referenced=np.array([bool(report.reference.answers) for report in reports], dtype=bool),
+    )
+    questions = [question for question in questions if only in ("", question.name)]
+    forms = [[report.answers.get(name, {}) for report in reports] for name in panel.names]
+    forms.append([report.reference.answers for report in reports])
+    makers = [[report.reference.makers.get(question.name) for report in reports] for question in questions]
+    helpers = _helpers(panel, makers)
+
+    def compared(scale: Scale, places: Sequence[int]) -> Comparisons:
+        comparisons = Comparisons(panel, scale, helpers.of(places), count_helped)
+        comparisons.among_readers()
+        if detail:
+            comparisons.each_annotator()
+            comparisons.against_reference()
+        return comparisons
+
+    own = FormAnalysis(uncertain=uncertain, count_helped=count_helped, questions=[], findings=None, mean=None)
+    scales, mean = [], _MeanOverQuestions(panel)
+    for place, question in enumerate(questions):
+        scale = scale_of(question, forms, uncertain, panel.bootstrap)
+        comparisons = compared(scale, [place])
+        scales.append(scale)
+        if not isinstance(scale, Numbers):
+            mean.add(place, comparisons)
+        if detail:
+            own["questions"].append(_described(question, comparisons, helpers.of([place]), makers[place]))
+    own["mean"] = mean.block(helpers)
+    findings = {place: scale for place, scale in enumerate(scales) if isinstance(scale, Findings)}
+    together = pooled(list(findings.values())) if findings else None
+    if together:
+        own["findings"] = compared(together, list(findings)).block(helpers.of(list(findings)))
+    return whole_form(panel, own, scales, together)
+
+
+def _helpers(panel: Panel, makers: Sequence[Sequence[Makers | None]]) -> Helpers:
+    numbers: dict[Makers | None, int] = {None: 0}
+    made = np.array([[numbers.setdefault(one, len(numbers)) for one in row] for row in makers], dtype=int)
+    made = made.reshape(len(makers), len(panel.read_twice))
+    helped = np.zeros((len(panel.names), len(numbers)), dtype=bool)
+    alone = np.zeros_like(helped)
+    for one, number in numbers.items():
+        if one:
+            helped[:, number] = [name in one.helped for name in panel.names]
+            alone[:, number] = [name == one.alone for name in panel.names]
+    return Helpers(helped[:, made], alone[:, made])
+
+
+def _described(
+    question: Question, comparisons: Comparisons, helpers: Helpers, makers: Sequence[Makers | None]
+) -> QuestionBlock:
+    panel, scale = comparisons.panel, comparisons.scale
+    answered, settled = scale.present[:REFERENCE, 0], scale.present[REFERENCE, 0]
+    scored = comparisons.scored.any(axis=(0, 1)).tolist()
+    return QuestionBlock(
+        **comparisons.block(helpers),
+        name=question.name,
+        kind=question.kind,  # type: ignore[typeddict-item]
+        unit=question.unit,
+        retired=question.retired,
+        unanswered=int((panel.present & ~answered)[panel.readers].sum()),
+        unsettled=int((answered.any(axis=0) & ~settled).sum()),
+        sources=dict(Counter(one.source for one, used in zip(makers, scored, strict=True) if one and used)),
+        plots=plots_of(comparisons, scale.values, helpers) if isinstance(scale, Numbers) else [],
+    )
+
+
+class _MeanOverQuestions:
+    """Each measure is averaged over the questions that have it. They are added one by one, to save memory."""
+
+    _MEASURES = {
+        "overall": (*Findings.mean_measures, *Findings.together_measures),
+        "annotator": Findings.mean_measures,
+        "pair": Findings.pair_measures,
+        "accuracy": Findings.accuracy_measures,
+        "difference": Findings.difference_measures,
+    }
+
+    def __init__(self, panel: Panel) -> None:
+        self._panel = panel
+        self._rows: dict[Key, Means] = {}
+        self._scored: dict[int, np.ndarray] = {}
+
+    def add(self, place: int, comparisons: Comparisons) -> None:
+        self._scored[place] = comparisons.scored
+        for key, row in comparisons.rows.items():
+            if key not in self._rows:
+                reports, draws = len(row.reports), self._panel.bootstrap.draws
+                self._rows[key] = Means(self._MEASURES[key[0]], reports, draws)
+            self._rows[key].add(row)
+
+    def block(self, helpers: Helpers) -> Block | None:
+        if not self._scored:
+            return None
+        rows = {key: means.result() for key, means in self._rows.items()}
+        scored = np.concatenate(list(self._scored.values()), axis=1)
+        return block_of(self._panel, rows, helpers.of(list(self._scored)), scored)

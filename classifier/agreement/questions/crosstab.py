@@ -1,0 +1,81 @@
+"""Two sides' choices counted against each other in every resample, and the measures that follow."""
+
+from functools import cached_property
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from classifier.agreement.bootstrap import Bootstrap
+from classifier.agreement.coefficients import beyond_chance
+from classifier.agreement.questions.measured import Measured, share
+from classifier.metrics import ratio
+
+
+class Crosstab:
+    """Only the cells that occur are kept: cell `i` holds the categories `first[i]` and `second[i]`."""
+
+    def __init__(
+        self, bootstrap: Bootstrap, first: np.ndarray, second: np.ndarray, counted: np.ndarray, size: int
+    ) -> None:
+        """The three arrays are (questions, reports), and `size` is the number of categories."""
+        self._bootstrap, self._size = bootstrap, size
+        packed = (first.astype(int) * size + second)[counted]
+        cells = np.unique(packed)
+        self.first, self.second = np.divmod(cells, size)
+        # What is not counted goes into one more cell.
+        self._cell = np.full(counted.shape, len(cells))
+        self._cell[counted] = np.searchsorted(cells, packed)
+        self.totals = bootstrap.item_totals(self._cell, len(cells) + 1)[:-1]
+
+    def share(self, hits: np.ndarray, cases: np.ndarray) -> Measured:
+        """Each argument says, for each cell, how much one answer there adds."""
+        among = np.append(cases > 0, False)[self._cell].any(axis=0)
+        return share(self._bootstrap, hits @ self.totals, cases @ self.totals, among)
+
+    def overlap(self, first: np.ndarray, second: np.ndarray) -> Measured:
+        """F, or specific agreement, from each side's selections (cells, options)."""
+        jaccard = self.share((first & second).sum(axis=1), (first | second).sum(axis=1))
+        return jaccard.through(lambda value: 2 * value / (1 + value))
+
+    def borne_out(self, these: np.ndarray, others: np.ndarray) -> Measured:
+        """The share of `these` selections (cells, options) that are among the `others` too."""
+        return self.share((these & others).sum(axis=1), these.sum(axis=1))
+
+    @cached_property
+    def observed(self) -> Measured:
+        return self.share(self.first == self.second, np.ones(len(self.first)))
+
+    def kappa(self) -> Measured:
+        rows, columns = self._margins
+        return self._corrected(self.observed.values, (rows * columns).sum(axis=0))
+
+    def weighted_kappa(self, power: int) -> Measured:
+        """Categories are evenly spaced, whether or not they are used."""
+        places = np.arange(self._size)
+        weights = 1 - (np.abs(places[:, None] - places) / (self._size - 1)) ** power
+        rows, columns = self._margins
+        observed = ratio(weights[self.first, self.second] @ self.totals, self.totals.sum(axis=0))
+        return self._corrected(observed, (rows * (weights @ columns)).sum(axis=0))
+
+    def ac1(self) -> Measured:
+        shares = np.mean(self._margins, axis=0)
+        return self._corrected(self.observed.values, (shares * (1 - shares)).sum(axis=0) / (self._size - 1))
+
+    @cached_property
+    def _margins(self) -> tuple[np.ndarray, np.ndarray]:
+        """Each side's shares of the categories: (categories, 1 + draws)."""
+        cells, answers = len(self.first), self.totals.sum(axis=0)
+
+        def margin(categories: np.ndarray) -> np.ndarray:
+            by_cell = csr_array((np.ones(cells), categories, np.arange(cells + 1)), (cells, self._size))
+            return ratio(by_cell.T @ self.totals, answers)
+
+        return margin(self.first), margin(self.second)
+
+    def _corrected(self, observed: np.ndarray, chance: np.ndarray) -> Measured:
+        values = beyond_chance(observed, chance)
+        if self.observed.values[0] < 1 or not self.observed.limits or np.isnan(values[0]):
+            return Measured(values)
+        # With no disagreement every resample gives 1. Wilson's limit of observed agreement is corrected instead.
+        low = beyond_chance(np.array(self.observed.limits[0]), chance[:1]).item()
+        return Measured(values, (max(low, -1), 1))
