@@ -42,8 +42,8 @@ def calls(node, names):
 
 
 def names_a_task(node):
-    # "code" is also the searchable column, and a field of the search form.
-    words = {word for task in TASKS.values() for word in (task.name, task.key)} - {"code"}
+    # "code" is also the searchable column, and a field of the search form. Every task has "answers".
+    words = {word for task in TASKS.values() for word in (task.name, task.key)} - {"code", "answers"}
     if isinstance(node, ast.Constant):
         return node.value in words
     return isinstance(node, ast.Name) and node.id in {name.upper() for name in TASKS}

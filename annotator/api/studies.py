@@ -23,6 +23,7 @@ from annotator.queries.agreement.evidence import (
     sample_named,
 )
 from annotator.queries.agreement.report import agreement_report, summary
+from annotator.tasks.base import TASKS
 from annotator.views.base import user_of
 
 
@@ -109,6 +110,7 @@ class Agreement(StudyView):
         """
         query: dict[str, Any] = self.checked(AgreementQuery, request.query_params)
         task = query["task"]
+        TASKS[task].check_set_up(self.study)
         sample = sample_named(self.study, task, query["sample"]) if "sample" in query else None
         readers = tuple(query.get("reader", ()))
         scope = Scope(

@@ -2,7 +2,7 @@ from argparse import ArgumentParser
 from typing import Any
 
 from annotator.actions.agreement import ask_model
-from annotator.management.base import RadloomCommand, add_study_and_task, progress_bar, study_named
+from annotator.management.base import RadloomCommand, add_study_and_task, progress_bar, study_and_task
 from annotator.queries.agreement.evidence import (
     KINDS,
     Scope,
@@ -43,10 +43,10 @@ class Command(RadloomCommand):
             parser.add_argument(f"--{name}", choices=list(one.choices), help=one.help)
 
     def run(self, **options: Any) -> dict[str, Any]:
-        study, task, where = study_named(options["study"]), options["task"], options["where"]
+        study, task = study_and_task(options)
+        where = options["where"]
         if options["seed"] < 0:
             raise InputError("The seed must be 0 or more.")
-        TASKS[task].check_set_up(study)
         sample = sample_named(study, task, options["sample"]) if options["sample"] else None
         scope = Scope(
             task,

@@ -21,6 +21,7 @@ TaskName = Annotated[str, Meta(pattern=r"\A[A-Za-z0-9_-]{1,20}\Z")]
 # What these hold is their task's affair, and is checked in `actions/answers.py`.
 Answer = list[Any] | dict[str, Any] | str | float | int | bool
 Keyed = dict[str, Any]
+Evidence = dict[str, list[tuple[Count, Count]]]
 Metadata = dict[str, Any]
 
 
@@ -112,6 +113,39 @@ class LinksOrCode(TypedDict, total=False):
     independent: Independent | None
 
 
+FormAnswers = dict[Word, Word | float | list[Word]]
+
+
+class SuggestedAnswers(TypedDict, total=False):
+    answers: FormAnswers
+    confidence: dict[Word, Share]
+    evidence: dict[Word, list[tuple[Count, Count]]]
+    probabilities: dict[Word, dict[str, Share]]
+
+
+class IndependentAnswers(Standing):
+    answers: NotRequired[FormAnswers]
+
+
+class AnsweredForm(TypedDict, total=False):
+    """Those cells of a row about questions that depend on the task."""
+
+    value: FormAnswers
+    data: SuggestedAnswers
+    suggested: SuggestedAnswers | None
+    independent: IndependentAnswers | None
+
+
+class FormEventDetail(TypedDict, total=False):
+    answers: FormAnswers
+    suggested: FormAnswers
+    before: FormAnswers | str
+
+
+class AnsweredFormEvent(TypedDict):
+    detail: FormEventDetail
+
+
 class EarlierFields(Struct, forbid_unknown_fields=True):
     state: State
     value: Answer
@@ -120,6 +154,7 @@ class EarlierFields(Struct, forbid_unknown_fields=True):
     visited: list[Count]
     returned: Annotated[str, Meta(max_length=200)]
     skip_reason: Annotated[str, Meta(max_length=200)]
+    evidence: Evidence = {}
 
 
 class EventDetail(TypedDict, total=False):
