@@ -17,6 +17,7 @@ def runs(sizes, keep):
         yield "importing", ["--reports", size]
         yield "archive_coding", ["--reports", size]
     yield "agreement", []
+    yield "question_agreement", []
     yield "search", largest
     yield "trends_pages", largest
     yield "crowd", ["--sizes", sizes[0], sizes[len(sizes) // 2]]

@@ -16,7 +16,7 @@ from classifier.agreement.questions.measured import (
     estimates,
 )
 from classifier.agreement.questions.results import Accuracy, Between, Block, Named, Pair, Row
-from classifier.agreement.questions.scale import REFERENCE, Scale
+from classifier.agreement.questions.scale import REFERENCE, Scale, reports_of
 from classifier.translation import gettext as _
 
 _TURNED = {"precision": "recall", "recall": "precision"}
@@ -83,7 +83,7 @@ class Comparisons:
                 name: difference(scale.bootstrap, first[name], second[name])
                 for name in scale.difference_measures
             }
-            self.rows["difference", a, b] = Measurement(both.any(axis=0), measures)
+            self.rows["difference", a, b] = Measurement(reports_of(both), measures)
 
     def _accuracy_on(self, a: int, counted: np.ndarray) -> Measures:
         if np.array_equal(counted, self.scored[a]):
@@ -98,7 +98,7 @@ class Comparisons:
 
     def _compare(self, a: int, b: int, counted: np.ndarray, names: Sequence[str]) -> Measurement:
         measures = self.scale.compare(a, b, counted, names) if counted.any() else self._undefined(names)
-        return Measurement(counted.any(axis=0), measures)
+        return Measurement(reports_of(counted), measures)
 
     def _undefined(self, names: Sequence[str]) -> Measures:
         return dict.fromkeys(names, Measured(np.full(self.panel.bootstrap.draws + 1, np.nan)))

@@ -10,7 +10,7 @@ from classifier.agreement.coefficients import many_readers
 from classifier.agreement.questions.crosstab import Crosstab
 from classifier.agreement.questions.measured import Measured, Measurement, Measures, estimates
 from classifier.agreement.questions.results import Cell, Option
-from classifier.agreement.questions.scale import REFERENCE, Scale
+from classifier.agreement.questions.scale import REFERENCE, Scale, reports_of
 from classifier.agreement.sets import masi_alpha
 from classifier.metrics import ratio
 
@@ -95,7 +95,7 @@ class Choices(Scale):
             first, second = chosen[table.first, 0], chosen[table.second, 0]
             if not (first | second).any():
                 continue
-            row = Measurement(counted.any(axis=0), _measures(table, chosen, ~chosen, DIAGNOSTIC))
+            row = Measurement(reports_of(counted), _measures(table, chosen, ~chosen, DIAGNOSTIC))
             counts = table.totals[:, 0]
             found.append(
                 Option(
@@ -113,8 +113,8 @@ class Choices(Scale):
 class Findings(Choices):
     """The first choice is positive and the second negative. A third, "uncertain", is neither."""
 
-    pair_measures = ("observed", "positive", "negative", "kappa", "ac1")
-    mean_measures = pair_measures
+    pair_measures: Sequence[str] = ("observed", "positive", "negative", "kappa", "ac1")
+    mean_measures: Sequence[str] = pair_measures
     accuracy_measures = (*DIAGNOSTIC, "observed", "kappa")
     difference_measures = (*DIAGNOSTIC, "observed")
 

@@ -13,6 +13,11 @@ REFERENCE = -1
 """The reference's place, after the annotators."""
 
 
+def reports_of(counted: np.ndarray) -> np.ndarray:
+    """Those with an answer among the `counted` (questions, reports)."""
+    return np.asarray(counted.any(axis=0))
+
+
 class Scale(ABC):
     """`present` (annotators and the reference, questions, reports) marks what was answered.
 

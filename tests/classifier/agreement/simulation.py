@@ -4,6 +4,7 @@ import numpy as np
 
 from classifier.agreement.codes import CodedReport
 from classifier.agreement.links import LinkedReport
+from classifier.agreement.questions import AnsweredReport, Reference
 from classifier.agreement.results import MODEL, Annotator
 
 TRAINED = Annotator("model", MODEL, trained=True)
@@ -49,4 +50,38 @@ def coded_reports(count, annotators, random, missing=0.0):
         answered = random.random(len(annotators)) >= missing
         rows = zip(annotators, given, answered, strict=True)
         reports.append(CodedReport({annotator.name: codes[code] for annotator, code, there in rows if there}))
+    return reports
+
+
+def answered_reports(count, questions, names, random, blank=0.0):
+    """Findings of 15% prevalence, grades and sizes. The reference is the truth."""
+    columns = {}
+    for question in questions:
+        shape = (count, len(names))
+        if question.kind == "number":
+            truth = random.gamma(4, 4, (count, 1))
+            values = np.hstack([truth + random.normal(0, 2, shape), truth]).round(1)
+        elif question.kind == "ordinal":
+            truth = random.integers(len(question.options), size=(count, 1))
+            given = np.clip(
+                truth + random.normal(0, 0.5, shape).round().astype(int), 0, len(question.options) - 1
+            )
+            values = np.array(question.options)[np.hstack([given, truth])]
+        else:
+            truth = random.random((count, 1)) < 0.15
+            given = random.random(shape) < np.where(truth, 0.88, 0.03)
+            values = np.where(np.hstack([given, truth]), *question.choices[:2])
+        columns[question.name] = values.tolist()
+    reports = []
+    for report in range(count):
+        forms = [
+            {name: rows[report][place] for name, rows in columns.items()} for place in range(len(names) + 1)
+        ]
+        if blank:
+            forms[:-1] = [
+                {name: one for name, one in form.items() if random.random() > blank} for form in forms[:-1]
+            ]
+        reports.append(
+            AnsweredReport(dict(zip(names, forms[:-1], strict=True)), reference=Reference(forms[-1]))
+        )
     return reports

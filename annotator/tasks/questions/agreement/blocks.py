@@ -127,6 +127,7 @@ class BlockTables:
         scored = {row["name"]: row for row in self.scored}
         rows = [row for row in self.block["differences"] if row["a"] in scored and row["b"] in scored]
         measures = measures_of(rows)
+        shared = {name: answers for name, answers in self.denominators.items() if answers[0] == ANY}
         table = Table(
             "differences",
             _("Paired differences against the reference"),
@@ -139,12 +140,12 @@ class BlockTables:
             stacked=True,
         )
         for row in rows:
-            href = self.link(a=row["a"], b=[row["b"]], reference=1)
+            link = partial(self.link, a=row["a"], b=[row["b"]], reference=1)
             helped = [name for name in (row["a"], row["b"]) if scored[name]["helped"]]
             table.add(
                 _("{first} minus {second}").format(first=row["a"], second=row["b"]),
-                count(row["reports"], href),
-                *figures_of(row, measures, href),
+                count(row["reports"], link()),
+                *_linked(row, measures, link, shared),
                 remark=_("{names} helped to make the reference").format(names=", ".join(helped))
                 if helped
                 else "",
