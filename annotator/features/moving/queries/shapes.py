@@ -47,7 +47,14 @@ class Question(Struct, forbid_unknown_fields=True):
     retired: bool
 
 
+class Hidden(Struct, forbid_unknown_fields=True):
+    task: TaskName
+    sections: list[Word]
+    categories: list[Literal["assessment", "density"]]
+
+
 class Settings(TypedDict, total=False):
+    hidden: Hidden
     questions: list[Question]
     terms: Annotated[list[Term], Meta(max_length=500)]
     also_linkable: list[str]
@@ -74,6 +81,14 @@ class Marks(Struct, forbid_unknown_fields=True):
 class MarkedText(Struct, forbid_unknown_fields=True):
     text: str
     marks: Marks
+
+
+class RepeatedAnswer(Struct, array_like=True, forbid_unknown_fields=True):
+    annotator: str
+    task: TaskName
+    adjudicated: bool
+    brought: list[str] = []
+    added: list[str] = []
 
 
 class ImportedCode(TypedDict):
