@@ -41,7 +41,7 @@ class Finding(NamedTuple):
     code: str
     weight: float
     is_stated: bool
-    """As against only suspected, asked about or past."""
+    """As against only suspected, asked about or past, or no more than the words of a title."""
 
 
 class LexiconScorer:
@@ -106,10 +106,8 @@ class LexiconScorer:
             if self.scheme.is_acr:
                 shares = self._anatomy(case, claims, node[0])
                 parts[ANATOMY] = max(shares, key=shares.__getitem__)
-            is_stated = any(
-                span not in unstated and (trusts_words or span in named)
-                for span in (claim.spans[0] for claim in claims)
-            )
+            spans = {claim.spans[0] for claim in claims} - unstated
+            is_stated = bool(spans if trusts_words else spans & named)
             findings.append(
                 Finding(self.scheme.join(parts), _together([each.weight for each in claims]), is_stated)
             )

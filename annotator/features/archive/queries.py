@@ -29,9 +29,9 @@ from annotator.tasks.codes.scheme.queries import scheme_of
 from annotator.tasks.codes.several.queries import takes_several
 from classifier.codes import CodeSuggestion, Scheme, is_right
 from classifier.codes.decision import is_exact
-from classifier.codes.quantification import wilson
 from classifier.codes.reliability import THRESHOLDS, reliability
 from classifier.document import CONCLUSION, Document, Sentence
+from classifier.metrics import wilson
 
 MOST_SCORED = 20_000
 ENOUGH_UNASSISTED = 20

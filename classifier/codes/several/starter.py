@@ -16,7 +16,7 @@ from classifier.document import Document
 from classifier.word_lists import WordLists, installed
 
 _MOST_CODES = 6
-_LEAST_WEIGHT = 0.3
+_LEAST_WEIGHT = 0.1
 _LEAST_WEIGHT_IN_A_LIST = 0.04
 """Under ACR and ICD-10 every trifle has a code. A site's own list has only what the site wants coded."""
 _FURTHER_CODE_RIGHT = 0.5
