@@ -11,11 +11,13 @@ A capital names a conclusion, its small letter links a finding to it, and `?` ma
 
 import datetime
 import re
+import tomllib
 from dataclasses import dataclass
 from functools import cache
 from importlib.resources import files
 
 from classifier.document import CONCLUSION, Document, Link
+from classifier.questions import Answers
 from classifier.text import read_document
 
 _TAG = re.compile(r"\{([A-Za-z? ]+)\}")
@@ -48,6 +50,12 @@ def read_cases() -> tuple[Case, ...]:
         for block in re.split(r"^=== ", file.read_text(encoding="utf-8"), flags=re.MULTILINE)[1:]
     ]
     return tuple(sorted(cases, key=lambda case: (case.date, case.id)))
+
+
+@cache
+def read_answers() -> dict[str, Answers]:
+    """To the demonstration's form, for some of the reports."""
+    return tomllib.loads((files("annotator.demo") / "answers.toml").read_text(encoding="utf-8"))
 
 
 def parse_case(block: str) -> Case:

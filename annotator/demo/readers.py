@@ -6,6 +6,7 @@ from typing import NamedTuple
 from annotator.demo.cases import Case
 from annotator.models import Member
 from classifier.document import Link
+from classifier.questions.form import Answers, Form, Question, Value
 
 
 class Reader(NamedTuple):
@@ -40,8 +41,25 @@ class Reader(NamedTuple):
             return suggested if suggested in case.other_codes else chance.choice(case.other_codes)
         return case.miscoded or case.code
 
+    def answers(self, case: Case, form: Form, marked: Answers) -> Answers:
+        chance = self._chance(case, "answers")
+        return {
+            name: _slip(form[name], value, chance) if chance.random() < self.lapse else value
+            for name, value in marked.items()
+        }
+
     def seconds(self, case: Case, task: str) -> float:
         return round(self.pace * len(case.document.sentences) * self._chance(case, task).uniform(0.7, 1.4), 1)
+
+
+def _slip(question: Question, value: Value, chance: random.Random) -> Value:
+    """A near miss: the next option, one too few, or a number that is a little off."""
+    if isinstance(value, list):
+        return value[1:]
+    if isinstance(value, str):
+        place = question.choices.index(value)
+        return chance.choice([each for at, each in enumerate(question.choices) if abs(at - place) == 1])
+    return value + chance.choice((-2, -1, 1, 2))
 
 
 REFERENCE = Reader(Member.REFERENCE_NAME, leniency=0.2, lapse=0, stray=0, pace=4)

@@ -1,4 +1,4 @@
-"""The demonstration study's course: three samples after Sevenster et al., and two that are left to do."""
+"""The demonstration study's course: three samples after Sevenster et al., two that are left to do, and a form."""
 
 import random
 from collections.abc import Sequence
@@ -10,7 +10,7 @@ from annotator.actions import annotations, people, samples
 from annotator.actions.mending import flag_split
 from annotator.actions.studies import create_study
 from annotator.actions.training import queue_training, train_model
-from annotator.demo.cases import Case, read_cases
+from annotator.demo.cases import Case, read_answers, read_cases
 from annotator.demo.readers import PANEL, REFERENCE, Reader
 from annotator.features.archive.actions import start_coding
 from annotator.features.importing.actions.storing import store_records
@@ -19,11 +19,19 @@ from annotator.models import Member, Origin, Report, Role, Sample, Study
 from annotator.tasks.codes import CODES
 from annotator.tasks.links import LINKS
 from annotator.tasks.links.answers import as_links
+from annotator.tasks.questions import QUESTIONS
+from annotator.tasks.questions.form.actions import add_question, add_ready_form
+from annotator.tasks.questions.form.queries import form_of
 from classifier.document import Link
+from classifier.questions.form import NUMBER, PRESENCE, Answers, Question
 
 LOGINS = {"lead": Role.LEAD, "reader-1": Role.ANNOTATOR, "reader-2": Role.ANNOTATOR}
 _SIZES = {"S2": 16, "S3": 14, "S4": 8, "S5": 4}
 _SEED = 2
+_OWN_QUESTIONS = (
+    Question("Mass", PRESENCE, prompt="A lymph node does not count."),
+    Question("Largest mass", NUMBER, unit="mm"),
+)
 
 
 def divide(cases: Sequence[Case]) -> dict[str, list[Case]]:
@@ -65,6 +73,7 @@ def build_study(*, slug: str, login_prefix: str) -> Study:
             "S5", logins[1:], blind=True, held_out=True, drawn="Drawn at random, for you to try blind."
         )
         course.assign("Practice", logins[1:], purpose=Sample.Purpose.PRACTICE, drawn="Two reports of S1.")
+    _ask_questions(study, reports, logins)
     # Second versions learn from S3 too. The link model is the slower, so the worker trains it.
     queue_training(study=study, task=LINKS, method="default")
     train_model(study=study, task=CODES)
@@ -75,6 +84,23 @@ def build_study(*, slug: str, login_prefix: str) -> Study:
     reason = "No conclusion was found. Should the last sentence be one?"
     flag_split(member=study.members.get(name=REFERENCE.name), report=unconcluded, reason=reason)
     return study
+
+
+def _ask_questions(study: Study, reports: dict[str, Report], logins: Sequence[Member]) -> None:
+    """About the mammograms. No model is trained, so the suggestions are those of a study's first day."""
+    for name in ("birads", "follow_up"):
+        add_ready_form(study=study, name=name)
+    for question in _OWN_QUESTIONS:
+        add_question(study=study, question=question)
+    marked = read_answers()
+    mammograms = [case for case in read_cases() if case.id.startswith("MG-")]
+    parts = {
+        "S6": [case for case in mammograms if case.id in marked],
+        "S7": [case for case in mammograms if case.id not in marked],
+    }
+    course = _Course(study, QUESTIONS, reports, parts)
+    course.simulate("S6", [REFERENCE, *PANEL[1:3]], blind=True, drawn="Twelve of the mammograms.")
+    course.assign("S7", logins, drawn="The other mammograms, for you to try with suggestions.")
 
 
 def _store_reports(study: Study, cases: Sequence[Case]) -> dict[str, Report]:
@@ -103,7 +129,7 @@ class _Course:
         self.task = task
         self.reports = reports
         self.parts = {
-            name: [case for case in cases if task == CODES or case.document.pairs]
+            name: [case for case in cases if task != LINKS or case.document.pairs]
             for name, cases in parts.items()
         }
 
@@ -128,13 +154,15 @@ class _Course:
     def _answer(self, reader: Reader, member: Member, case: Case) -> None:
         annotation = annotations.open_annotation(member=member, report=self.reports[case.id], task=self.task)
         activity = annotations.Activity(seconds=reader.seconds(case, self.task))
-        answer: set[Link] | str
+        answer: set[Link] | str | Answers
         if self.task == LINKS:
             answer = reader.links(
                 case, as_links(annotation.suggested_answer) if annotation.assisted else None
             )
         elif self.task == CODES:
             answer = reader.code(case, annotation.code)
+        elif self.task == QUESTIONS:
+            answer = reader.answers(case, form_of(self.study), read_answers()[case.id])
         else:
             raise ValueError(f"No simulated reader answers the task {self.task}.")
         annotations.submit(annotation=annotation, answer=answer, activity=activity)

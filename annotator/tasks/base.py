@@ -68,6 +68,8 @@ class Task(ABC):
     """Where an answer is stored: any JSON in `value`, or a short text that can be searched for in `code`."""
     points_at_sentences = False
     """Whether answers and suggestions hold sentence indexes, and so belong to one revision of the split."""
+    optional = False
+    """Whether a study has it only once a lead has set it up. Readers are then taken to it before other open tasks."""
     eligible = Q()
     """A filter for the reports that can be answered."""
 

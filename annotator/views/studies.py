@@ -28,9 +28,13 @@ from classifier.errors import InputError
 
 
 def _landing(member: Member) -> str:
-    """A reader with work to do lands on it."""
+    """A reader with work to do lands on it. What a lead has asked for comes before what is open by default."""
+
+    def is_open_by_default(task: str) -> bool:
+        return task in member.study.open_tasks and not TASKS[task].optional
+
     if member.role == Role.ANNOTATOR:
-        for task in TASKS.of(member.study):
+        for task in sorted(TASKS.of(member.study), key=is_open_by_default):
             top_up(member=member, task=task)
             if queues.counts(member, task).remaining:
                 return TASKS[task].route

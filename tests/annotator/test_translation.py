@@ -14,8 +14,10 @@ from django.utils import translation
 from django.utils.translation.trans_real import CONTEXT_SEPARATOR, DjangoTranslation
 
 from annotator.demo import demo_study, load_demo
+from annotator.formats.tables.form_file import form_rows
 from annotator.jobs.worker import work_off
 from annotator.tasks.codes.scheme.queries import scheme_of
+from annotator.tasks.questions.form.queries import form_of
 from tests.annotator.routes import ALLOWED
 from tests.factories import client_of
 from tests.test_marking import NOT_PROSE, READ_ATTRIBUTES, THE_SAME
@@ -37,10 +39,10 @@ FOR_PROGRAMS = (
         f"/s/demo/export/file/?file={name}"
         for name in ("jsonl", "links.csv", "codes.csv", "pairs.csv", "reports.csv")
     ),
-    *(f"/api/v1/studies/demo/agreement/?task={task}" for task in ("links", "codes")),
+    *(f"/api/v1/studies/demo/agreement/?task={task}" for task in ("links", "codes", "questions")),
     *(
         f"/api/v1/studies/demo/{name}/"
-        for name in ("samples", "reports", "annotations", "references", "jobs")
+        for name in ("samples", "reports", "annotations", "references", "jobs", "form")
     ),
 )
 
@@ -138,6 +140,7 @@ def words_of_the_studys_own(study):
     texts += study.members.values_list("name", flat=True)
     texts += [f"{sample.name} {sample.drawn}" for sample in study.samples.all()]
     texts += study.annotations.values_list("note", flat=True)
+    texts += [str(row) for row in form_rows(form_of(study))[1:]]
     texts += [str(row) for row in scheme_of(study).to_rows()]
     return {word.lower() for word in WORD.findall(" ".join(texts))}
 

@@ -26,6 +26,7 @@ class Questions(Task):
     name = QUESTIONS
     key = "answers"
     route = "answer"
+    optional = True
     words = Words(
         label=gettext_lazy("Questions"),
         verb=pgettext_lazy("verb", "Answer"),

@@ -69,6 +69,8 @@ def test_the_demonstration_fills_every_page_and_leaves_real_work_alone(study):
         assert demo.disputes.filter(task=task, score__gt=0, settled=False).count() >= 5
         queue = demo.members.get(name="demo-reader-1").assignments.filter(task=task).order_by("position")
         assert [each.sample.name for each in queue] == ["Practice"] * 2 + ["S4"] * 8 + ["S5"] * 4
+    assert demo.disputes.filter(task="questions", score__gt=0, settled=False).count() >= 5
+    assert demo.members.get(name="demo-reader-1").assignments.filter(task="questions").count() == 4
 
     # Fewer folds fill the same pages in a fraction of the time.
     slow = ("link_evaluation.protocol", "code_evaluation.compare")

@@ -20,6 +20,6 @@ KIND_WORDS = {
     PRESENCE: KindWords(_("Present, absent or uncertain"), _("A finding, where the report may hedge.")),
     ONE: KindWords(_("One of a list"), _("The side: left, right or both.")),
     SEVERAL: KindWords(_("Several of a list"), _("The lobes that are affected.")),
-    ORDINAL: KindWords(_("A grade"), _("Mild, moderate, severe. A near miss counts as partial agreement.")),
+    ORDINAL: KindWords(_("A grade"), _("Options in order: mild, moderate, severe.")),
     NUMBER: KindWords(_("A number"), _("The largest nodule, in millimetres.")),
 }

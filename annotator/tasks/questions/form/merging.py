@@ -38,10 +38,10 @@ def merged(study: Study, reading: FormReading, *, adding: bool = False) -> Merge
             "These questions are not in the file, but stay because they have answers: {questions}. "
             "To stop asking one, retire it under Manage › Questions."
         )
-        warnings.append(message.format(questions=", ".join(names)))
+        warnings.append(message.format(questions="; ".join(names)))
     if names := [question.name for question in lacking if question.name not in answered]:
         message = _("These questions are not in the file and have no answers, so they go: {questions}.")
-        warnings.append(message.format(questions=", ".join(names)))
+        warnings.append(message.format(questions="; ".join(names)))
     return Merged(Form((*brought.values(), *staying)), warnings)
 
 

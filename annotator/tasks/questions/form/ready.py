@@ -14,7 +14,7 @@ from classifier.questions import Form
 READY = {
     "chest": gettext_lazy("Findings on a chest radiograph"),
     "birads": gettext_lazy("BI-RADS category and breast density"),
-    "follow_up": gettext_lazy("Follow-up recommended: what, and when"),
+    "follow_up": gettext_lazy("Recommended follow-up: what, when"),
 }
 
 

@@ -9,8 +9,9 @@ from annotator.models import Study
 from tests.annotator.features.moving.test_moving import download, upload
 from tests.factories import client_of
 
-READER = "/ /link/ /code/"
-LEAD = """/ /reports/ /guideline/ /samples/ /adjudicate/ /scheme/ /miscoded/ /splits/ /models/ /archive/
+READER = "/ /link/ /code/ /answer/"
+LEAD = """/ /reports/ /guideline/ /samples/ /adjudicate/ /scheme/ /miscoded/ /splits/ /models/ /archive/ /form/
+    /agreement/?task=questions /adjudicate/?task=questions
     /agreement/?task=links /agreement/?task=codes /export/file/?file=jsonl /export/file/?file=reports.csv"""
 
 

@@ -163,7 +163,7 @@ def test_a_new_study_starts_with_the_ready_forms_that_were_ticked(client):
 def test_the_task_opens_with_its_first_question_and_closes_with_its_last(study, reader, reports):
     assert study.open_tasks == ["links", "codes"]
     actions.add_question(study=study, question=CYST)
-    client_of(reader).get("/s/breast/")
+    assert client_of(reader).get("/").url == "/s/breast/answer/"
     assert reader.assignments.filter(task="questions").count() == len(reports)
     actions.remove_question(study=study, name="Cyst")
     assert study.open_tasks == ["links", "codes"] and not reader.assignments.filter(task="questions")
