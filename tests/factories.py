@@ -47,14 +47,15 @@ def make_sample(study, reports, readers, task="links", name="S1", **fields):
     return samples.create_sample(sample=sample, report_ids=[report.pk for report in reports], readers=readers)
 
 
-def answer(member, report, *, links=None, code=None):
-    """Submit links or a code, as the member would on the page."""
-    task = "codes" if links is None else "links"
+def answer(member, report, *, links=None, code=None, answers=None):
+    """Submit links, answers to questions or a code, as the member would on the page."""
+    task, given = "codes", code
+    if links is not None:
+        task, given = "links", links
+    elif answers is not None:
+        task, given = "questions", answers
     annotation = annotations.open_annotation(member=member, report=report, task=task)
-    if links is None:
-        annotations.submit(annotation=annotation, answer=code)
-    else:
-        annotations.submit(annotation=annotation, answer=links)
+    annotations.submit(annotation=annotation, answer=given)
     return annotation
 
 

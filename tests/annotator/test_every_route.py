@@ -19,6 +19,8 @@ from annotator.jobs.run import run_now
 from annotator.models import Suggestion
 from annotator.models.completeness import CompletenessNote
 from annotator.models.tokens import ApiToken
+from annotator.tasks.questions.form.actions import add_question
+from classifier.questions import Question
 from tests.annotator.routes import ALLOWED, all_routes, url_of
 from tests.factories import TEXT, answer, client_of, make_member, make_report, make_sample
 
@@ -28,6 +30,7 @@ ANALYSES = {"completeness.check": {}, "mining.mine": {"references_only": False},
 @pytest.fixture
 def world(study, lead):
     """Six reports with answers and trained models; one member of each role."""
+    add_question(study=study, question=Question("Cyst", "presence"))
     records = [
         Record(
             TEXT.format(size=100 + n),
@@ -35,7 +38,11 @@ def world(study, lead):
             annotations=[
                 Answer(name, key, value)
                 for name in ("reference", "second")
-                for key, value in (("links", [(0, 3), (2, 4)]), ("code", ["00.311", "05.32"][n % 2]))
+                for key, value in (
+                    ("links", [(0, 3), (2, 4)]),
+                    ("code", ["00.311", "05.32"][n % 2]),
+                    ("answers", {"Cyst": ["present", "absent"][n % 2]}),
+                )
             ],
         )
         for n in range(6)
@@ -89,6 +96,7 @@ def test_each_route_admits_its_roles_and_nobody_else(study, world):
     }
     for role in own:
         answer(members[role], report, code="00.311")
+        answer(members[role], report, answers={"Cyst": "present"})
     analyse(study)
     clients = {role: client_of(member) for role, member in members.items()}
     clients["lead"].post("/s/breast/agreement/freeze/?task=links", {"name": "Table 3"})
@@ -131,11 +139,18 @@ VARIANTS = {
     "agreement": ["sample=S2", "answers=all", "reader=reader-2&reader=annotator"],
     "agreement-reports": ["a=reader-2&b=annotator", "sample=S2"],
     "agreement-download": ["file=csv", "file=xlsx", "file=zip"],
-    "reports": ["code=45", "state=links-disputed", "state=codes-disputed", "state=links-noted"],
+    "reports": [
+        "code=45",
+        "state=links-disputed",
+        "state=codes-disputed",
+        "state=links-noted",
+        "state=questions-disputed",
+    ],
     "history": ["answers"],
     "adjudicate": ["show=unanimous"],
     "export-file": [
-        f"file={name}" for name in ("jsonl", "xlsx", "links.csv", "codes.csv", "pairs.csv", "reports.csv")
+        f"file={name}"
+        for name in ("jsonl", "xlsx", "links.csv", "codes.csv", "questions.csv", "pairs.csv", "reports.csv")
     ],
     "scheme": ["axis=anatomy&node=45", "axis=pathology&node=441"],
     "code-search": ["q=45"],
@@ -159,12 +174,19 @@ def _difference(one, other):
     return [line[:200] for line in set(one.splitlines()) ^ set(other.splitlines())][:4]
 
 
+def _tasks_of(name):
+    if name in SELF_CONSCIOUS:
+        return ()
+    is_about_one_task = re.match("(api-)?agreement|adjudicate|remarks", name)
+    return ("links", "codes", "questions") if is_about_one_task else ("links", "codes")
+
+
 def everything_shown(member, values, text):
     client, routes, shown = client_of(member), all_routes(), {}
     for name in (
         name for (name, method), roles in ALLOWED.items() if method == "GET" and member.role in roles
     ):
-        for task in ("links", "codes") if name not in SELF_CONSCIOUS else ():
+        for task in _tasks_of(name):
             for query in ("", *VARIANTS.get(name, ())):
                 url = f"{url_of(name, routes[name], values | {'task': task})}?task={task}&{query}"
                 shown[url] = client.get(url)
@@ -180,17 +202,22 @@ def test_nothing_shown_depends_on_others_answers_or_suggestions_in_a_blind_sampl
     members, values = world
     watcher, report = members[role], make_report(study)
     readers = [colleague, members["annotator" if role == "viewer" else role]]
-    for task in ("links", "codes"):
+    for task in ("links", "codes", "questions"):
         sample = make_sample(study, [report], readers, task, "S2", blind=True, held_out=True)
         suggest_reports(version=study.versions.get(task=task, in_use=True), reports=study.reports.all())
     answer(readers[1], report, links=[(0, 3)])
     answer(readers[1], report, code="00.311")
+    answer(readers[1], report, answers={"Cyst": "present"})
     values |= {"report_id": report.pk, "sample_id": sample.pk, "job_id": 0}
 
-    def shown_when(links, code, note):
+    def shown_when(links, code, cyst, note):
         annotations.set_note(annotation=answer(colleague, report, links=links), note=note)
         answer(colleague, report, code=code)
+        answer(colleague, report, answers={"Cyst": cyst})
         stored = Suggestion.objects.filter(report=report)
+        stored.filter(version__task="questions").update(
+            data={"answers": {"Cyst": cyst}, "confidence": {"Cyst": 0.9}, "evidence": {}, "probabilities": {}}
+        )
         stored.filter(version__task="links").update(
             data={"links": links, "probabilities": [[*links[0], 0.9]]}
         )
@@ -201,8 +228,8 @@ def test_nothing_shown_depends_on_others_answers_or_suggestions_in_a_blind_sampl
         analyse(study)
         return everything_shown(watcher, values, report.text)
 
-    first = shown_when([(0, 3)], "00.311", "")
-    second = shown_when([(1, 4)], "45.4137", "A hard one")
+    first = shown_when([(0, 3)], "00.311", "present", "")
+    second = shown_when([(1, 4)], "45.4137", "uncertain", "A hard one")
     assert {url: _difference(first[url], second[url]) for url in first if first[url] != second[url]} == {}
     # The comparison can fail: once the samples are closed, the same pages do differ.
     for sample in study.samples.all():

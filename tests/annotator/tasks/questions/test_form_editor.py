@@ -9,7 +9,6 @@ from django.core.management import call_command
 from django.core.management.base import CommandError
 from django.utils.html import strip_tags
 
-from annotator.actions import annotations
 from annotator.features.terms.actions import add_term
 from annotator.models import Study
 from annotator.presentation.events import in_words
@@ -19,7 +18,7 @@ from classifier.errors import InputError
 from classifier.lexicon.additions import Addition
 from classifier.questions import Form, Question
 from tests.annotator.api.conftest import Caller
-from tests.factories import client_of, make_sample
+from tests.factories import answer, client_of, make_sample
 
 LIST, EDITOR = "/s/breast/form/", "/s/breast/form/question/"
 CYST, GRADE = Question("Cyst", "yes_no"), Question("Grade", "ordinal", ("1", "2"))
@@ -55,11 +54,6 @@ def resent(page):
 def history(study):
     events = study.events.filter(kind__regex="^(form|question)").order_by("pk")
     return [" ".join(in_words(event.kind, event.detail)).strip() for event in events]
-
-
-def give(member, report, **answers):
-    annotation = annotations.open_annotation(member=member, report=report, task="questions")
-    annotations.submit(annotation=annotation, answer=answers)
 
 
 def test_a_lead_writes_a_form_and_history_says_what_changed(study, client):
@@ -114,7 +108,7 @@ def test_two_leads_at_once_lose_nothing(study, client, form):
 
 def test_an_answered_question_is_retired_and_replaced(study, client, form, reader, reports):
     wanted = opened(client, "Grade") | {"options": "1\n2\n3"}
-    give(reader, reports[0], Grade="2")
+    answer(reader, reports[0], answers={"Grade": "2"})
     page = client.post(EDITOR, wanted)
     assert "has been answered" in page.text and 'name="replace"' in page.text
     assert "Give the new question another" in client.post(EDITOR, wanted | {"replace": "yes"}).text

@@ -7,7 +7,6 @@ from dataclasses import replace
 import pytest
 from django.core.management import call_command
 
-from annotator.actions import annotations
 from annotator.formats.tables.form_file import form_rows, read_form
 from annotator.formats.tables.writing import csv_bytes, xlsx_bytes
 from annotator.models import Study
@@ -15,6 +14,7 @@ from annotator.tasks.questions.form.actions import bring_form, store_form
 from annotator.tasks.questions.form.queries import form_of
 from classifier.errors import InputError
 from classifier.questions import Form, Question
+from tests.factories import answer
 
 EFFUSION = Question("Effusion", "presence", terms=("pleural fluid", "épanchement"), prompt="Either side.")
 GRADE = Question("Grade", "ordinal", ("-1", "0", "+1"))
@@ -67,8 +67,7 @@ def test_a_faulty_file_is_refused_with_its_row(text, said):
 
 def test_a_file_never_drops_or_alters_an_answered_question(study, reader, reports):
     store_form(study=study, form=FORM)
-    annotation = annotations.open_annotation(member=reader, report=reports[0], task="questions")
-    annotations.submit(annotation=annotation, answer={"Effusion": "absent"})
+    answer(reader, reports[0], answers={"Effusion": "absent"})
 
     for row in ("Effusion,yes_no", "effusion,presence"):
         with pytest.raises(InputError, match='"Effusion" has been answered'):

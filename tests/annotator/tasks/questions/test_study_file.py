@@ -14,7 +14,7 @@ from classifier.questions import Form, Question
 from tests.annotator.features.moving.busy_study import moved
 from tests.annotator.features.moving.test_moving import rows_of
 from tests.annotator.importing import undo
-from tests.factories import TEXT, client_of
+from tests.factories import TEXT, answer, client_of
 
 FORM = Form(
     (
@@ -31,8 +31,7 @@ def answered(study, reader, colleague, reports):
     """With a dispute, a retired question, and a suggestion for one that has been removed since."""
     actions.store_form(study=study, form=FORM)
     for member, size in ((reader, 1), (colleague, 1.5)):
-        annotation = annotations.open_annotation(member=member, report=reports[0], task="questions")
-        annotations.submit(annotation=annotation, answer={"Cyst": "present", "Side": [], "Cyst size": size})
+        answer(member, reports[0], answers={"Cyst": "present", "Side": [], "Cyst size": size})
     annotations.open_annotation(member=reader, report=reports[1], task="questions")
     actions.set_retired(study=study, name="Side", retired=True)
     actions.remove_question(study=study, name="Skin thickening")
