@@ -142,11 +142,15 @@ class QuestionModel:
         names = [question.name for question in form.asked if question.name in self.learned]
         return [name for name in names if form[name].keeps_meaning_of(self.form[name])]
 
+    def phrase_reader(self, language: str) -> PhraseReader:
+        return PhraseReader(
+            self.word_lists, language, ", ".join(spaced(each.name) for each in self.form.asked)
+        )
+
     def rules(self, language: str) -> dict[str, Rule]:
         """By question, for the reports of a language."""
         if language not in self._rules:
-            asked = self.form.asked
-            reader = PhraseReader(self.word_lists, language, ", ".join(spaced(each.name) for each in asked))
+            asked, reader = self.form.asked, self.phrase_reader(language)
             apart = {
                 thing.concept
                 for each in asked

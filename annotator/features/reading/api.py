@@ -1,5 +1,7 @@
 """What the models in use say of posted text."""
 
+from typing import Any
+
 from django.urls import path
 from drf_spectacular.utils import OpenApiExample, extend_schema
 from rest_framework import serializers
@@ -15,7 +17,11 @@ from annotator.queries.learning import version_in_use
 from annotator.tasks.base import TASKS
 from annotator.tasks.codes import CODES
 from annotator.tasks.links import LINKS
+from annotator.tasks.questions import QUESTIONS
+from annotator.tasks.questions.form.queries import has_form
 from classifier.text import LANGUAGES, birads
+
+SUGGESTED = (LINKS, CODES, QUESTIONS)
 
 
 class NoteSerializer(serializers.Serializer):
@@ -37,6 +43,10 @@ class TextSuggestionsSerializer(SplitSerializer, SuggestionsSerializer):
     birads = serializers.CharField(allow_null=True)
     completeness = NoteSerializer(many=True, allow_null=True, help_text="Null if the links are withheld.")
 
+    def get_fields(self) -> dict[str, Any]:
+        other_tasks = set(TASKS) - set(SUGGESTED)
+        return {name: field for name, field in super().get_fields().items() if name not in other_tasks}
+
 
 class TextSuggestions(StudyView):
     parser_classes = (JsonParser, TextParser)
@@ -55,16 +65,15 @@ class TextSuggestions(StudyView):
         reading = read_text(member=self.member, **posted)
         found = {LINKS: reading.link_suggestion, CODES: reading.code_suggestion}
         blinded = {LINKS: reading.links_blinded, CODES: reading.code_suggestion is None}
-        for name, task in TASKS.of(self.study).items():
-            if name not in found and not task.why_ineligible(reading.report):
-                found[name] = unsaved_suggestion(self.member, reading.report, name)
-                blinded[name] = found[name] is None
+        if has_form(self.study):
+            found[QUESTIONS] = unsaved_suggestion(self.member, reading.report, QUESTIONS)
+            blinded[QUESTIONS] = found[QUESTIONS] is None
         return Response(
             {
                 **SplitSerializer(reading.report).data,
                 **{
                     task: shown_suggestion(version_in_use(self.study, task), found.get(task))
-                    for task in TASKS
+                    for task in SUGGESTED
                 },
                 "withheld": [task for task, is_blinded in blinded.items() if is_blinded],
                 "birads": birads(posted["text"]),

@@ -346,7 +346,7 @@ def test_reading_a_report_neither_asks_its_model_nor_counts_as_seeing_its_sugges
     assert client_of(lead).get(f"/s/breast/reports/{reports[0].pk}/").status_code == 200
     assert set(SuggestionSeen.objects.values_list("task", flat=True)) == {"links", "codes"}
     assert not Suggestion.objects.filter(version__task="urgency").exists()
-    assert set(TASKS) & set(TextSuggestionsSerializer().fields) == {"links", "codes"}
+    assert set(TASKS) & set(TextSuggestionsSerializer().fields) == {"links", "codes", "questions"}
 
 
 def test_a_task_without_an_evaluation_is_not_evaluated_as_another(study):

@@ -66,7 +66,7 @@ class Checks:
             Import: lambda batch: require(batch["state"] != Import.State.PREVIEW, "it has not begun"),
             Report: self._report,
             OtherText: self._other_text,
-            Repeat: lambda repeat: require_tasks(task for _name, task, _adjudicated in repeat["answers"]),
+            Repeat: lambda repeat: require_tasks(task for _name, task, *_rest in repeat["answers"]),
             ModelVersion: self._version,
             Suggestion: self._suggestion,
             Sample: lambda sample: self._check_task(sample["pinned_id"], sample["task"]),

@@ -94,7 +94,7 @@ def add_ready_form(*, study: Study, name: str, actor: Member | None = None) -> i
     """A question that the study has by that name stays as it is. Returns how many were added."""
     form = _held_form(study)
     taken = {question.name.casefold() for question in form}
-    new = [each for each in ready_form(name, study.language) if each.name.casefold() not in taken]
+    new = [each for each in ready_form(name) if each.name.casefold() not in taken]
     store_form(study=study, form=Form((*form, *new)), actor=actor)
     return len(new)
 

@@ -135,20 +135,21 @@ def question(request: HttpRequest, member: Member) -> HttpResponse:
         "answered": seen and answered_among(study, [seen.name]),
         "theirs": presentation.rows(study, Form((theirs,)))[0] if theirs else None,
         "kinds": [(kind, words, kind in LISTED, kind == NUMBER) for kind, words in KIND_WORDS.items()],
-        "understood": _understood(study, fields["name"].value() or "", fields["terms"].value() or ""),
+        "understood": _understood(study, fields),
     }
     return render(request, f"{TEMPLATES}/question.html", context, status=400 if fields.errors else 200)
 
 
-def _understood(study: Study, name: str, terms: str) -> list[presentation.Understood]:
-    phrases = [words[:LONGEST_NAME] for words in (one_line(name), *lines(terms)[:MOST_TERMS]) if words]
-    return presentation.Understanding(study).of(phrases)
+def _understood(study: Study, fields: QuestionFields) -> list[presentation.Understood]:
+    name, terms, kind = (fields[field].value() or "" for field in ("name", "terms", "kind"))
+    texts = [text[:LONGEST_NAME] for text in (one_line(name), *lines(terms)[:MOST_TERMS]) if text]
+    return presentation.Understanding(study, form_of(study)).of(texts, kind)
 
 
 @study_view(LEADS, "POST")
 def understood(request: HttpRequest, member: Member) -> HttpResponse:
     """For what is being typed. Nothing is stored here."""
-    found = _understood(member.study, request.POST.get("name", ""), request.POST.get("terms", ""))
+    found = _understood(member.study, QuestionFields(request.POST))
     return render(request, f"{TEMPLATES}/_understood.html", {"understood": found})
 
 

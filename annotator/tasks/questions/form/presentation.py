@@ -11,9 +11,9 @@ from annotator.queries.lexicon import word_lists_of
 from annotator.queries.reports import usual_language
 from annotator.tasks.questions.form.kinds import KIND_WORDS
 from annotator.tasks.questions.form.queries import answered_among, form_of
-from classifier.languages import LANGUAGES
-from classifier.lexicon.mentions import reader_of
-from classifier.questions import Form, Question
+from classifier.questions import Form, Question, QuestionModel
+from classifier.questions.form import NUMBER
+from classifier.questions.phrases import Phrase
 
 
 class Understood(NamedTuple):
@@ -37,29 +37,37 @@ class Row(NamedTuple):
 
 
 class Understanding:
-    """Reads names and terms by a study's lexicon."""
+    """Reads names and terms as the model does, by the study's lexicon and beside the form's other names."""
 
-    def __init__(self, study: Study) -> None:
-        self._word_lists = word_lists_of(study)
-        self._languages = list(dict.fromkeys([usual_language(study), "en", *LANGUAGES]))
+    def __init__(self, study: Study, form: Form) -> None:
+        word_lists = word_lists_of(study)
+        self._lexicon = word_lists.lexicon
+        self._reader = QuestionModel(form, word_lists).phrase_reader(usual_language(study))
 
-    def of(self, phrases: Sequence[str]) -> list[Understood]:
-        return [Understood(words, self._titles(words)) for words in phrases]
+    def of(self, texts: Sequence[str], kind: str) -> list[Understood]:
+        found = []
+        for text in texts:
+            phrases = self._reader.read(text, of_a_measure=kind == NUMBER)
+            found.append(Understood(text, list(dict.fromkeys(filter(None, map(self._in_words, phrases))))))
+        return found
 
-    def _titles(self, words: str) -> list[str]:
-        for language in self._languages:
-            if mentions := reader_of(self._word_lists, language).sentence(words):
-                names = dict.fromkeys(mention.concept for mention in mentions)
-                return [self._word_lists.lexicon.title(name, get_language() or "en") for name in names]
-        return []
+    def _in_words(self, phrase: Phrase) -> str:
+        """Its concepts, and in quotes any words that a sentence is to have with them."""
+        things = [thing.concept for thing in phrase.things]
+        implied = {site for concept in things for site in self._lexicon.sites(concept)}
+        concepts = [*things, *phrase.qualities, *(site for site in phrase.sites if site not in implied)]
+        if not concepts:
+            return ""
+        titles = [self._lexicon.title(name, get_language() or "en") for name in concepts]
+        return " + ".join([*titles, *(f"“{word.plain}”" for word in phrase.words)])
 
 
 def rows(study: Study, form: Form) -> list[Row]:
-    stored, understanding = form_of(study), Understanding(study)
+    stored, understanding = form_of(study), Understanding(study, form)
     answered = answered_among(study, [question.name for question in stored])
     found = []
     for question in form:
-        understood = understanding.of([question.name, *question.terms])
+        understood = understanding.of([question.name, *question.terms], question.kind)
         concepts = list(dict.fromkeys(title for each in understood for title in each.concepts))
         kind = str(KIND_WORDS[question.kind].label)
         found.append(Row(question, kind, concepts, question.name in answered, _change(question, stored)))

@@ -1,4 +1,4 @@
-"""The forms that come with Radloom. They are model-written. Their terms are in each language's `ready_forms.toml`."""
+"""The forms that come with Radloom. They are model-written."""
 
 import tomllib
 from importlib.resources import files
@@ -6,8 +6,6 @@ from importlib.resources import files
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
-from annotator.formats.vocabulary import entries
-from classifier import languages
 from classifier.errors import InputError
 from classifier.questions import Form
 
@@ -18,15 +16,8 @@ READY = {
 }
 
 
-def ready_form(name: str, language: str = "") -> Form:
-    """With the terms of one language, or of all."""
+def ready_form(name: str) -> Form:
     if name not in READY:
         raise InputError(_("There is no such ready form."))
-    forms = tomllib.loads(files(__package__).joinpath("ready.toml").read_text(encoding="utf-8"))
-    codes = [language] if language else list(languages.LANGUAGES)
-    return Form.from_json([question | {"terms": _terms(key, codes)} for key, question in forms[name].items()])
-
-
-def _terms(question: str, codes: list[str]) -> list[str]:
-    written = (languages.read(code, "ready_forms").get(question, "") for code in codes)
-    return list(dict.fromkeys(term for each in written for term in entries(each)))
+    forms = tomllib.loads((files(__package__) / "ready.toml").read_text(encoding="utf-8"))
+    return Form.from_json(forms[name])

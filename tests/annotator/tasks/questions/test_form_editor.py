@@ -201,3 +201,16 @@ def test_the_api_sets_the_form_and_takes_answers(study, lead, reader, reports):
     assert api.put(route, {"answers": {"Cyst": "no"}}).json()["answers"] == {"Cyst": "no"}
     assert api.rows("references/", task="questions")[0]["answers"] == {"Cyst": "no"}
     assert "has been answered" in api.put("form/", {"questions": []}).json()["detail"]
+
+
+def test_the_api_suggests_answers_with_their_evidence_but_not_in_a_blind_sample(
+    study, lead, reader, form, reports
+):
+    api, report = Caller(lead), reports[0]
+    stored_one = api.get(f"reports/{report.pk}/suggestions/").json()["questions"]
+    assert stored_one == api.post("suggest/", {"text": report.text}).json()["questions"]
+    assert stored_one["answers"] == {"Cyst": "yes"}
+    assert all("cyst" in report.text[start:end] for start, end in stored_one["evidence"]["Cyst"])
+    make_sample(study, [report], [reader], task="questions", blind=True)
+    for reply in (api.get(f"reports/{report.pk}/suggestions/"), api.post("suggest/", {"text": report.text})):
+        assert (reply.json()["questions"], reply.json()["withheld"]) == (None, ["questions"])

@@ -4,6 +4,7 @@ import pytest
 
 from annotator.actions import annotations
 from annotator.actions.erasing import erase_report
+from annotator.actions.suggestions import suggest_reports
 from annotator.features.importing.actions.storing import store_records
 from annotator.formats.record import Answer, Record
 from annotator.models import Annotation, Event, Study, Suggestion
@@ -35,7 +36,7 @@ def answered(study, reader, colleague, reports):
     annotations.open_annotation(member=reader, report=reports[1], task="questions")
     actions.set_retired(study=study, name="Side", retired=True)
     actions.remove_question(study=study, name="Skin thickening")
-    annotations.open_annotation(member=reader, report=reports[2], task="questions")
+    suggest_reports(version=study.versions.get(task="questions"), reports=study.reports.all())
     return study
 
 
