@@ -287,8 +287,7 @@ def _annotators(evidence: Evidence, members: list[Member]) -> list[Annotator]:
 def _predictions(version: ModelVersion, member: Member | None, reports: QuerySet[Report]) -> dict[int, Any]:
     """What the model says of reports that did not train it."""
     rows = version.suggestions.filter(report__in=reports.values("pk")).exclude(basis=Suggestion.Basis.SEEN)
-    if member is not None:
-        rows = rows.filter(~blinding.suggestions_blinded(version.task))
+    rows = blinding.visible_suggestions(member, version.task, rows)
     task = TASKS[version.task]
     if task.points_at_sentences:
         rows = rows.filter(revision=F("report__revision"))
