@@ -51,6 +51,7 @@ class DefaultCoder:
     """A `Coder`."""
 
     kind = KIND
+    several = False
 
     def __init__(
         self,

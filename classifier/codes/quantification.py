@@ -10,19 +10,22 @@ from typing import NamedTuple
 import numpy as np
 from scipy import sparse
 
+from classifier.codes.code_lists import all_codes, nodes_over
 from classifier.codes.confusion import thin
 from classifier.codes.model import Model
 from classifier.codes.quantifier import Counts, Quantifier
 from classifier.codes.scheme import CODE, Scheme
+from classifier.codes.several.coder import SetCoder
+from classifier.codes.several.quantifier import SetQuantifier
 from classifier.codes.suggestion import Coder
 from classifier.document import Document
+from classifier.metrics import Z, wilson
 
 CORRECTED = "default"
 COUNTED = "paper"
 METHODS = (CORRECTED, COUNTED)
 PERIODS = ("month", "quarter", "year")
 
-_Z = 1.96
 _TINY = 1e-6
 
 
@@ -84,14 +87,6 @@ def periods_between(first: str, last: str, by: str) -> list[str]:
     return [period for period in dict.fromkeys(periods) if first <= period <= last]
 
 
-def wilson(share: np.ndarray, reports: np.ndarray | float) -> tuple[np.ndarray, np.ndarray]:
-    """Wilson's 95% interval for a share observed among so many reports."""
-    shrinkage = _Z**2 / reports
-    centre = (share + shrinkage / 2) / (1 + shrinkage)
-    half = np.sqrt(shrinkage * share * (1 - share) + shrinkage**2 / 4) / (1 + shrinkage)
-    return np.maximum(centre - half, 0), np.minimum(centre + half, 1)
-
-
 def add_up(parts: Shares) -> Shares:
     """The sum of the shares of disjoint nodes (the first dimension), taking their errors as independent."""
     share = np.minimum(parts.share.sum(axis=0), 1)
@@ -111,7 +106,7 @@ def with_chance(shares: Shares, reports: int | np.ndarray) -> Shares:
 class Archive:
     """Estimates shares in any group of an archive's reports.
 
-    `known_codes` are the whole codes that people gave. `readings` are what `model`, which must come
+    `known_codes` are the answers that people gave. `readings` are what `model`, which must come
     from `train`, says of the other reports; leave both out where there is nothing to estimate.
     `nodes` has each axis's nodes in the order of every result.
     """
@@ -125,13 +120,17 @@ class Archive:
     ) -> None:
         # A plain tree's path to an unlisted code depends on the codes around it, so all go in at once.
         modelled = model.codes[CODE] if model and not scheme.is_acr else ()
-        self.scheme, self._readings = scheme.with_codes([*known_codes, *modelled]), readings or {}
-        self._quantifiers: dict[str, Quantifier] = {}
+        self.scheme, self._readings = scheme.with_codes([*all_codes(known_codes), *modelled]), readings or {}
+        self._quantifiers: dict[str, Quantifier | SetQuantifier] = {}
         if model and readings:
             for axis in scheme.axes:
                 truth, probabilities = model.held_out[axis]
                 path = partial(self.scheme.path, axis)
-                self._quantifiers[axis] = Quantifier(model.codes[axis], path, probabilities, truth)
+                if isinstance(model.learner, SetCoder):
+                    under = model.learner.reports_under[axis]
+                    self._quantifiers[axis] = SetQuantifier(model.codes[axis], path, probabilities, under)
+                else:
+                    self._quantifiers[axis] = Quantifier(model.codes[axis], path, probabilities, truth)
         self.nodes: dict[str, list[str]] = {}
         for axis in scheme.axes:
             learned = self._quantifiers[axis].nodes if self._quantifiers else []
@@ -155,8 +154,8 @@ class Archive:
 
     def _count_below(self, axis: str, tally: Counter[str]) -> np.ndarray:
         numbers, place = [0] * len(self.nodes[axis]), self._places[axis]
-        for code, reports in tally.items():
-            for node in self.scheme.path(axis, self.scheme.parts(code)[axis]):
+        for answer, reports in tally.items():
+            for node in nodes_over(self.scheme, axis, answer):
                 numbers[place[node]] += reports
         return np.array(numbers)
 
@@ -182,7 +181,7 @@ class Archive:
         mean = numbers.mean(axis=0)
         for (axis, top), own in zip(tops.items(), numbers, strict=True):
             area_of_node = np.searchsorted(top, self._quantifiers[axis].areas)
-            counts[axis].corrected[:] *= (mean / own)[area_of_node]
+            counts[axis].corrected[:] *= (mean / np.maximum(own, _TINY))[area_of_node]
             counts[axis].corrected[top] = mean
             counts[axis].variance[top] = variances.mean(axis=0) + numbers.var(axis=0)
 
@@ -201,8 +200,8 @@ class Archive:
         size[places] = (inside + _TINY) * (reports - inside + _TINY) / (counts.variance + _TINY)
         low, high = np.multiply(wilson(corrected / reports, size), reports)
         # Where the variance dwarfs a number near zero, that sample size is near zero too and says nothing.
-        reach = np.full(len(corrected), _Z**2 * (1 + reports / quantifier.examples))
-        reach[places] += 2 * _Z * np.sqrt(counts.variance)
+        reach = np.full(len(corrected), Z**2 * (1 + reports / quantifier.examples))
+        reach[places] += 2 * Z * np.sqrt(counts.variance)
         # The true number is whole, so each bound moves to the nearest whole number.
         low = np.round(np.maximum(low, corrected - reach))
         high = np.round(np.minimum(high, corrected + reach))

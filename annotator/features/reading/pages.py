@@ -17,12 +17,14 @@ from annotator.features.reading.queries import assigned_tasks
 from annotator.models import Member
 from annotator.presentation.languages import LANGUAGE_NAMES
 from annotator.presentation.report_text import blocks
+from annotator.queries import hiding
 from annotator.queries.access import EVERYONE
 from annotator.tasks.codes.options import untitled_parts
 from annotator.tasks.codes.scheme.queries import scheme_of
 from annotator.views.base import study_view, user_of, whole_number
 from classifier.checks.kinds import MINOR
 from classifier.codes import why_no_suggestion
+from classifier.codes.code_lists import codes_of
 from classifier.errors import InputError
 
 PREFERENCE = "highlights"
@@ -68,7 +70,7 @@ def _context(request: HttpRequest, member: Member, reading: Reading) -> dict[str
         "minor_notes": [worded(note) for note in reading.notes if note.kind == MINOR],
         "language": LANGUAGE_NAMES[reading.report.language],
         "code": code,
-        "code_titles": _code_titles(member, code) if code else [],
+        "titled_codes": [(each, _code_titles(member, each)) for each in codes_of(code)],
         "why_no_code": why_no_suggestion(scheme_of(member.study), reading.report.text)
         if reading.code_suggestion and not code
         else "",
@@ -80,6 +82,7 @@ def _context(request: HttpRequest, member: Member, reading: Reading) -> dict[str
 def read(request: HttpRequest, member: Member, report_id: int) -> HttpResponse:
     report = get_object_or_404(member.study.reports, pk=report_id)
     context = _context(request, member, read_report(member=member, report=report))
+    context["is_hiding"] = hiding.applies_to(member)
     context["own_tasks"] = assigned_tasks(member, report)
     # An export's other columns may identify the patient, or give away the code.
     if member.is_lead:

@@ -51,6 +51,8 @@ class Entry:
     """Once a record has named a stored report, the answers that came again."""
     lacks: list[str] = field(default_factory=list)
     """The keys of its stored metadata that did not come again."""
+    now_answers: set[str] = field(default_factory=set)
+    """The keys of its stored metadata that came again as answers."""
     other_ids: list[str] = field(default_factory=list)
 
 
@@ -99,7 +101,7 @@ def _load_answers(entries: dict[int, Entry]) -> None:
 
 def comparable(task: str, answer: Any, other_codes: list[str]) -> Any:
     """Equal for a stored answer and a record's exactly when they say the same."""
-    return TASKS[task].choices_in(answer), other_codes
+    return TASKS[task].comparable(answer), other_codes
 
 
 def names_of(record: Record) -> list[str]:

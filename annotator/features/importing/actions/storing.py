@@ -24,7 +24,8 @@ from annotator.features.importing.actions.designation import follow_designation
 from annotator.features.importing.actions.entries import Entry, PlanOutOfDate
 from annotator.features.importing.actions.parts import write_further_parts
 from annotator.features.importing.actions.plan import Plan
-from annotator.features.importing.actions.questions import add_questions
+from annotator.features.importing.actions.questions import add_questions, drop_answers_from_metadata
+from annotator.features.importing.actions.several import one_code_warning
 from annotator.features.importing.actions.texts import note_grown
 from annotator.features.importing.actions.version_writes import (
     check_still_true,
@@ -49,6 +50,8 @@ from annotator.tasks.base import TASKS
 from annotator.tasks.codes import CODES
 from annotator.tasks.codes.scheme.actions import grow_scheme, store_scheme
 from annotator.tasks.codes.scheme.queries import scheme_of
+from annotator.tasks.codes.several.actions import set_several_codes
+from annotator.tasks.codes.several.queries import takes_several, with_uncounted_codes
 
 BATCH_ITEMS = 500
 BATCH_CHARACTERS = 2_000_000
@@ -147,7 +150,14 @@ def _finish(batch: Import) -> None:
         field.name for field in Import._meta.fields if not field.is_relation and field.name != "id"
     ]
     batch.refresh_from_db(fields=plain_fields)
-    remarks = (repair_warning(batch.coded, batch.repaired, scheme_of(batch.study)), _header_warning(batch))
+    study = batch.study
+    remarks = (
+        repair_warning(batch.coded, batch.repaired, scheme_of(study)),
+        one_code_warning(
+            with_uncounted_codes(study).filter(batch=batch).count(), several=takes_several(study)
+        ),
+        _header_warning(batch),
+    )
     for reason in filter(None, remarks):
         ImportProblem.objects.create(batch=batch, rejected=False, where=batch.name, reason=reason)
         batch.warned += 1
@@ -231,6 +241,8 @@ class _Changes:
         check_still_true(batch=self.batch, entries=self.old, changes=self.plan.changes)
         if self.plan.new_scheme:
             store_scheme(study=self.study, scheme=self.plan.new_scheme)
+        if self.plan.several_codes and not takes_several(self.study):
+            set_several_codes(study=self.study, several=True, actor=self.batch.actor)
         new_questions = add_questions(study=self.study, growing=self.plan.answers.questions)
         self.reports.insert()
         stored = self.study.reports.filter(identifier__in=[entry.fields["identifier"] for entry in self.new])
@@ -238,6 +250,7 @@ class _Changes:
             self.plan.entries[identifier].pk = pk
         # Links index the text that is stored, and follow it with the others if it is replaced.
         write_further_parts(entries=self.old)
+        drop_answers_from_metadata(entries=self.plan.entries.values())
         grown = self._write_answers() if self.answers or self.old else []
         write_versions(batch=self.batch, entries=self.plan.entries.values(), changes=self.plan.changes)
         note_grown(batch_id=self.batch.pk, grown=[*grown, *new_questions])

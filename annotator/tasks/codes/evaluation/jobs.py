@@ -2,6 +2,7 @@
 
 import hashlib
 from collections.abc import Hashable, Sequence
+from functools import partial
 from typing import Any
 
 from django.utils.translation import gettext as _
@@ -13,13 +14,16 @@ from annotator.jobs.run import Run
 from annotator.queries import staleness
 from annotator.queries.blinding import blind_sample_reports
 from annotator.queries.learning import Examples, examples
+from annotator.queries.lexicon import word_lists_of
 from annotator.tasks.codes import CODES
 from annotator.tasks.codes.evaluation import remarks
 from annotator.tasks.codes.evaluation.queries import ANALYSIS, BOTH_METHODS, ONE_METHOD
 from annotator.tasks.codes.evaluation.remarks import Remark
 from annotator.tasks.codes.learner import learner_of
 from annotator.tasks.codes.scheme.queries import scheme_of
+from annotator.tasks.codes.several.queries import takes_several
 from classifier.codes import evaluation
+from classifier.codes.several import evaluation as of_several
 from classifier.codes.training import METHODS
 from classifier.errors import InputError, TooLittleData
 from classifier.progress import Progress
@@ -42,17 +46,23 @@ def _evaluate(run: Run, methods: Sequence[str]) -> list[dict[str, Any]]:
     data, notes = _examples(run)
     folds, protocol_kind = _folds(data, run.arguments, notes)
     scored = _scored(data, notes)
+    if takes_several(run.study) and "paper" in methods:
+        notes.append(Remark("main_codes_only", {}))
     identity = [(report.pk, code) for report, code in zip(data.reports, data.answers, strict=True)]
     # Two results stand side by side only if this is the same.
     basis = hashlib.sha256(repr((identity, folds, scored)).encode()).hexdigest()[:16]
     documents, results = data.documents, []
     for step, method in enumerate(methods):
-        result = evaluation.evaluate(
+        cross_validate = (
+            partial(of_several.evaluate, word_lists=word_lists_of(run.study))
+            if takes_several(run.study)
+            else partial(evaluation.evaluate, learner=learner_of(run.study, method))
+        )
+        result = cross_validate(
             documents,
             data.answers,
             scheme_of(run.study),
             method=method,
-            learner=learner_of(run.study, method),
             folds=folds,
             groups=data.groups.tolist(),
             scored=scored,

@@ -29,6 +29,9 @@ _WORDING = {
     "assisted_scored": gettext_noop(
         "{count:,} codes were chosen with suggestions on screen, which flatters these scores."
     ),
+    "main_codes_only": gettext_noop(
+        "The paper's learner gives one code a report, and learns from the main codes."
+    ),
     "moved": gettext_noop("{count:,} reports joined the fold of an identical text or of the same patient."),
 }
 
