@@ -72,6 +72,7 @@ _PARTS = {
     gettext_noop("blind samples"): _blind,
     gettext_noop("sentence splits"): _splits,
     gettext_noop("code scheme"): _scheme,
+    gettext_noop("form"): _scheme,
     gettext_noop("model in use"): _model,
     gettext_noop("added terms"): _terms,
 }

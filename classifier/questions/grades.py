@@ -11,6 +11,7 @@ from classifier.questions.seeking import FAINT, FULL, LIKELY, Hit
 from classifier.questions.vocabulary import Word
 from classifier.text.assessment import mentions
 from classifier.text.birads import birads
+from classifier.text.split import split_report
 from classifier.text.status import Status
 
 _ROMAN = {"i": "1", "ii": "2", "iii": "3", "iv": "4", "v": "5", "vi": "6"}
@@ -23,7 +24,7 @@ _AFTER_A_CODE = re.compile(r"\s*(?:$|[-–:.,)(=])")
 _DENSITIES = ("fatty_breast", "scattered_density", "heterogeneously_dense", "extremely_dense")
 _DENSITY_CODES = (("a", "b", "c", "d"), ("1", "2", "3", "4"))
 _LONGEST_NAME = 3
-_MOST_FILLERS = 3
+_MOST_FILLERS = 4
 
 
 def _code(match: re.Match[str]) -> str:
@@ -68,7 +69,9 @@ class Scale:
         return found
 
     def _given(self, reading: Reading) -> Iterator[tuple[str, Hit]]:
-        if self._is_birads and (category := birads(reading.text)):
+        if self._is_birads and (
+            category := birads(reading.text, split_report(reading.text, reading.language))
+        ):
             yield category.lower(), _birads_hit(reading, category)
             return
         for number, passage in enumerate(reading.passages):
@@ -88,7 +91,12 @@ class Scale:
             if not (word.plain[:1].isdigit() or len(word.plain) <= _LONGEST_NAME + 1):
                 continue
             match = _CODE.match(passage.text, word.start)
-            if not match or (match["alone"] == "a" and not _AFTER_A_CODE.match(passage.text, match.end())):
+            is_a_version = passage.text[max(0, word.start - 1) : word.start] in ("v", "V")
+            if (
+                not match
+                or is_a_version
+                or (match["alone"] == "a" and not _AFTER_A_CODE.match(passage.text, match.end()))
+            ):
                 continue
             before = all_words[max(0, place - _LONGEST_NAME - _MOST_FILLERS) : place]
             while before:
@@ -98,7 +106,9 @@ class Scale:
                 if endings & self._names or (self._is_density and "density" in before[-1].lists):
                     yield _code(match), (before[-1].start, match.end())
                     break
-                if "grading" not in before.pop().lists:
+                passed = before.pop()
+                is_a_version = bool(before) and before[-1].plain.startswith("v") and passed.plain[0].isdigit()
+                if "grading" not in passed.lists and not is_a_version:
                     break
 
 

@@ -10,6 +10,7 @@ from classifier.questions.phrases import PhraseReader, spaced
 from classifier.questions.quantities import (
     LENGTH,
     MILLIMETRE,
+    TIME,
     Quantity,
     Unit,
     known_unit,
@@ -18,7 +19,7 @@ from classifier.questions.quantities import (
 )
 from classifier.questions.reading import Passage, Reading
 from classifier.questions.rules import Guess, Rule, Subject
-from classifier.questions.seeking import DOUBTFUL, FAINT, FULL, LIKELY, PERHAPS, Hit
+from classifier.questions.seeking import DOUBTFUL, FAINT, FULL, LIKELY, PERHAPS, Hit, is_enlargement
 from classifier.questions.vocabulary import vocabulary_of
 from classifier.text.status import Status
 
@@ -69,6 +70,8 @@ def measurements(
     reading: Reading, subject: Subject, unit: Unit | None, *, least: bool = False, count: bool = False
 ) -> list[Guess]:
     """Every number that could be the answer. Of those that are as near to the subject, the greatest is preferred."""
+    # Of "in 3-6 months", the earlier end is the one to act on.
+    least = least or (unit is not None and unit.dimension == TIME)
     about: dict[int, list[Hit]] = {}
     for hit in subject.mentions(reading):
         about.setdefault(hit.passage, []).append(hit)
@@ -126,9 +129,7 @@ def _is_of_another_part(passage: Passage, found: Quantity, hit: Hit) -> bool:
     if hit.stretch not in parts:
         return False
     own = passage.apart(found[:2], hit.stretch)[0]
-    lesions = [
-        each[:2] for each in passage.findings if each.named not in ("enlarged", "dilatation", "ectasia")
-    ]
+    lesions = [each[:2] for each in passage.findings if not is_enlargement(passage.lexicon, each)]
     is_a_lesions = any(passage.apart(found[:2], each)[0] <= own for each in lesions)
     return is_a_lesions or any(passage.apart(found[:2], part)[0] < own for part in parts)
 

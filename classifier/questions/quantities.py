@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from classifier.questions.vocabulary import Vocabulary, Word
 
-LENGTH = "length"
+LENGTH, TIME = "length", "time"
 
 
 class Unit(NamedTuple):
@@ -19,10 +19,10 @@ _UNITS = {
     "cm": Unit(LENGTH, 10),
     "ml": Unit("volume"),
     "l": Unit("volume", 1000),
-    "day": Unit("time"),
-    "week": Unit("time", 7),
-    "month": Unit("time", 30.4375),
-    "year": Unit("time", 365.25),
+    "day": Unit(TIME),
+    "week": Unit(TIME, 7),
+    "month": Unit(TIME, 30.4375),
+    "year": Unit(TIME, 365.25),
     "percent": Unit("share"),
     "degree": Unit("angle"),
     "hu": Unit("attenuation"),

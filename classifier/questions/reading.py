@@ -5,19 +5,21 @@ from bisect import bisect_left, bisect_right
 from collections import Counter
 from functools import cached_property
 
-from classifier.document import CONCLUSION, FINDINGS, HISTORY, Document, Sentence
+from classifier.document import CONCLUSION, HISTORY, LINKABLE, Document, Sentence
 from classifier.lexicon.mentions import Mention, read_mentions, reader_of
 from classifier.questions.vocabulary import Word, vocabulary_of
-from classifier.text.headers import ADDENDUM, RECOMMENDATION, SIGNATURE
+from classifier.text.headers import ADDENDUM, COMPARISON, RECOMMENDATION, SIGNATURE
 from classifier.text.sentences import sentence_spans
 from classifier.text.split import split_report
 from classifier.text.status import Span, Status, status_reader
 from classifier.word_lists import WordLists
 
 ASIDE = "aside"
-"""The section of a title, the technique or the comparison, which state no finding."""
+"""The section of a title or the technique, which state no finding."""
 
-_READ_AS = {RECOMMENDATION: CONCLUSION, ADDENDUM: CONCLUSION, CONCLUSION: CONCLUSION, FINDINGS: FINDINGS}
+_READ_AS = {RECOMMENDATION: CONCLUSION, ADDENDUM: CONCLUSION, COMPARISON: HISTORY} | {
+    kind: kind for kind in LINKABLE
+}
 _BREAK = re.compile(r"[;()]|,(?!\d)")
 _LETTER = re.compile(r"[^\W_]")
 _BARE_HEADER = re.compile(r"\W*[^\W\d]+(?: [^\W\d]+){0,2} ?:\W*(?:1[.)]\s*)?")
@@ -33,7 +35,7 @@ class Passage:
         self.text = reading.text[self.start : self.end]
         self.mentions = mentions
         self.findings = [each for each in mentions if reading.lexicon[each.concept].is_finding]
-        self.vocabulary = reading.vocabulary
+        self.lexicon, self.vocabulary = reading.lexicon, reading.vocabulary
         self._statuses = reading.statuses
 
     @cached_property
@@ -137,7 +139,7 @@ def _unlinkable(document: Document) -> list[Sentence]:
             first = max(start, section.start if is_wholly_left_out else section.body)
             last = min(end, section.end)
             if section.kind != SIGNATURE and first < last:
-                kind = HISTORY if section.kind == HISTORY else _READ_AS.get(section.kind, ASIDE)
+                kind = _READ_AS.get(section.kind, ASIDE)
                 spans = sentence_spans(text, first, last, document.language)
                 found += [Sentence(*span, kind) for span in spans]
     return found

@@ -120,14 +120,15 @@ class Seeker:
                     yield mention[:2], strength, mention.status
                 elif any(self._fit(thing, *mention[2:5])[0] == FULL for thing in phrase.things[:-1]):
                     yield mention[:2], FAINT, mention.status
-        elif FOLLOW_UP in phrase.groups:
+        elif (self._is_advice and all(word.group for word in phrase.words)) or FOLLOW_UP in phrase.groups:
             yield from self._follow_ups(passage)
         elif phrase.words:
             for word in self._found(phrase.words[-1], passage):
                 yield word[:2], FULL, passage.status_at(word.start)
         elif phrase.sites and bare_sites:
             for mention in passage.mentions:
-                if mention.concept == mention.site and self._lexicon.is_a(mention.site, phrase.sites[0]):
+                is_the_part = mention.concept == mention.site or is_enlargement(self._lexicon, mention)
+                if is_the_part and mention.site and self._lexicon.is_a(mention.site, phrase.sites[0]):
                     yield mention[:2], FULL if mention.site == phrase.sites[0] else LIKELY, Status.STATED
         elif phrase.sites:
             yield from self._at_sites(passage)
@@ -151,6 +152,9 @@ class Seeker:
         for word in passage.words:
             if FOLLOW_UP in word.lists:
                 strength = FULL if is_advised or passage.lists & _TIMES else DOUBTFUL
+                yield word[:2], strength, passage.status_at(word.start)
+            elif ADVICE in word.lists:
+                strength = LIKELY if passage.lists & _TIMES else DOUBTFUL
                 yield word[:2], strength, passage.status_at(word.start)
         for mention in passage.mentions if is_advised else ():
             if self._lexicon[mention.concept].role == EXAMINATIONS or self._lexicon.is_a(
@@ -188,6 +192,8 @@ class Seeker:
         general = {thing.named, *lexicon[thing.concept].any[:1]}
         if thing.site and (general & kinds or named in lexicon[thing.concept].any):
             return (LIKELY, False) if is_there else (0, True)
+        if thing.named == "lesion" and "cyst" in kinds and is_there:
+            return LIKELY, False
         is_a_sign = not kinds.isdisjoint(lexicon[thing.concept].signs)
         is_vaguer = is_there and lexicon.is_a(thing.concept, concept)
         return (FAINT if is_a_sign or is_vaguer else 0), False
@@ -270,7 +276,7 @@ class Seeker:
             return FULL if passage.lists & {FOLLOW_UP, ADVICE} else FAINT
         if found := self._found(wanted, passage):
             return FULL if any(passage.apart(word[:2], anchor)[1] <= _NEAR for word in found) else PERHAPS
-        return PERHAPS if self.phrase.things and wanted in self._loose else FAINT
+        return PERHAPS if (self.phrase.things or self._is_advice) and wanted in self._loose else FAINT
 
     def _found(self, wanted: Wanted, passage: Passage) -> list[Word]:
         if wanted.group:
@@ -279,6 +285,11 @@ class Seeker:
         if self._has_compounds and len(stem) >= _SHORTEST_PART:
             return [word for word in passage.words if stem in word.plain]
         return [word for word in passage.words if word.stem == stem]
+
+
+def is_enlargement(lexicon: Lexicon, mention: Mention) -> bool:
+    """Its size is that of the part itself."""
+    return not {"enlarged", "dilatation", "aneurysm"}.isdisjoint(lexicon.broader(mention.concept))
 
 
 def _ending_in(lexicon: Lexicon, language: str, word: str) -> frozenset[str]:

@@ -47,6 +47,8 @@ _TABLE = [
         scheme-several
         trends-estimate archive-start archive-threshold archive-audit archive-audit-close jobs-cancel jobs-resume
         terms-remove api-reports api-jobs api-job-cancel api-job-resume"""),
+    (WATCHING, "GET", "evaluation-questions evaluation-questions-xlsx evaluation-questions-figure"),
+    (LEAD, "POST", "evaluation-questions-start"),
     (LEAD, "GET", "form form-question form-csv form-xlsx"),
     (LEAD, "POST", "form-question form-change form-ready form-understood form-preview form-import"),
     (MEMBERS, "GET", "api-form"),

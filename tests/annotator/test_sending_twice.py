@@ -167,6 +167,7 @@ def sendings(study, lead, reader, colleague):
         "evaluation-links-start": ({}, {}),
         "evaluation-links-transfer": ({}, {"test": "S1"}),
         "evaluation-codes-start": ({}, {}),
+        "evaluation-questions-start": ({}, {}),
         "scheme-title": ({"query": "?code=452"}, {"title": "Ours"}),
         "scheme-preview": ({}, {"text": "4 Skeleton\n45 Ours\n.41 Break"}),
         "scheme-import": ({}, {"file": ("a.csv", b"axis,code,title\nanatomy,45,Ours\n")}),

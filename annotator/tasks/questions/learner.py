@@ -45,6 +45,12 @@ def still_asked(form: Form, data: dict[str, Any]) -> QuestionSuggestion:
     return QuestionSuggestion(kept)
 
 
+def scored_among(references: Sequence[Reference]) -> list[bool] | None:
+    """An answer given with a suggestion on screen flatters the model, so others are scored where there are enough."""
+    unassisted = [not reference.assisted for reference in references]
+    return unassisted if sum(unassisted) >= ENOUGH_UNASSISTED else None
+
+
 class QuestionLearner(Learner):
     words = LearnerWords(
         model=gettext_lazy("Question model"),
@@ -89,20 +95,18 @@ class QuestionLearner(Learner):
         return _("The report has nothing that the questions' names, options and terms could find.")
 
     def train(self, study: Study, examples: Examples, method: str, progress: Progress) -> Trained:
-        unassisted = [not reference.assisted for reference in examples.references]
-        has_enough = sum(unassisted) >= ENOUGH_UNASSISTED
+        scored = scored_among(examples.references)
         model, out_of_fold, scores = questions.train(
             examples.documents,
             examples.answers,
             form_of(study),
             word_lists=word_lists_of(study),
             groups=examples.groups,
-            scored=unassisted if has_enough else None,
+            scored=scored,
             progress=progress,
         )
-        kept = {name: scores[name] for name in _KEPT_SCORES} | {
-            "assisted": not (has_enough or all(unassisted))
-        }
+        is_assisted = scored is None and any(reference.assisted for reference in examples.references)
+        kept = {name: scores[name] for name in _KEPT_SCORES} | {"assisted": is_assisted}
         return Trained(model.to_bytes(), kept, [stored_suggestion(found) for found in out_of_fold])
 
     def is_flattered(self, version: ModelVersion) -> bool:

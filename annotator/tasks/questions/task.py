@@ -12,6 +12,7 @@ from annotator.tasks.base import Task, Words
 from annotator.tasks.questions import QUESTIONS
 from annotator.tasks.questions.agreement.part import QuestionAgreement
 from annotator.tasks.questions.api import QuestionApi
+from annotator.tasks.questions.evaluation.cli import QuestionEvaluation
 from annotator.tasks.questions.export import QuestionExport
 from annotator.tasks.questions.form.actions import add_ready_form
 from annotator.tasks.questions.form.queries import form_of, has_form
@@ -43,6 +44,7 @@ class Questions(Task):
     export = QuestionExport(key)
     pages = QuestionPages()
     api = QuestionApi()
+    evaluation = QuestionEvaluation()
 
     @property
     def blank(self) -> Answers:  # type: ignore[override]

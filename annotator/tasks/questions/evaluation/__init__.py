@@ -1,0 +1,1 @@
+"""Scoring the question model on a study's references, question by question."""
