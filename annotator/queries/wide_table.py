@@ -105,7 +105,8 @@ def wide_rows(study: Study, member: Member | None, reports: QuerySet[Report]) ->
         references = {name: exports.references_on(member, name, ids) for name in tasks}
         suggested = exports.suggestions_on(study, member, page, scorable=True)
         for row in page:
-            pk, given = row["pk"], {}
+            pk = row["pk"]
+            given: dict[tuple[str, str], Mapping[str, Any]] = {}
             for name, task in tasks.items():
                 for answer in answers[pk]:
                     if answer.key == task.key:

@@ -38,7 +38,8 @@ def with_answers(posted: QueryDict, before: Options) -> Options:
 
 def _new_questions(posted: QueryDict, before: Options) -> tuple[dict[str, str], dict[str, dict[str, Any]]]:
     """Their new names, and what has been said of each. What the lead has left alone goes on following the cells."""
-    renamed, said = {}, {}
+    renamed = {}
+    said: dict[str, dict[str, Any]] = {}
     fields = ("name", "kind", "detail")
     for row in _rows(posted, *(f"shown {name}" for name in fields), *(f"new {name}" for name in fields)):
         shown_name, shown_kind, shown_detail, name, kind, detail = row
