@@ -11,6 +11,8 @@ to it: annotations, the reference, events, disputes, or figures computed from th
   any that is still to reach it.
 - For annotators too: any report that a person has answered and they have not, since it may yet be given to
   them, unless they read in a closed sample of it. The totals that a lead has frozen are shown all the same.
+- For those from whom `hiding` keeps words: every report, in a task that it closes. In the task that it serves, for
+  annotators, any that they have not submitted, since an imported answer may be the very category that is hidden.
 
 No suggestion for a report of an open blind sample is shown to anyone. Commands have no member and see all.
 An unfinished answer to such a report may still hold the suggestions that it began from, so it is not shown either.
@@ -37,6 +39,7 @@ from annotator.models import (
     Study,
     Suggestion,
 )
+from annotator.queries import hiding
 from annotator.tasks.base import TASKS
 from classifier.folds import text_digest
 
@@ -59,6 +62,8 @@ def _submitted(task: str, report: str) -> QuerySet[Annotation]:
 
 def blinded(member: Member, task: str, report: str = "report") -> Q:
     """A filter for the rows whose report is blinded. `report` is the path to it: "pk" for reports themselves."""
+    if hiding.closes(member, task):
+        return Q(pk__isnull=False)
     condition = being_read(member, task, report)
     if member.role == Role.ANNOTATOR:
         submitted = _submitted(task, report)
@@ -73,6 +78,8 @@ def blinded(member: Member, task: str, report: str = "report") -> Q:
             ~Exists(submitted.filter(annotator=member)),
             ~Exists(read_and_closed),
         )
+        if hiding.withholds(member, task):
+            condition |= ~Exists(submitted.filter(annotator=member))
     return condition
 
 
@@ -216,6 +223,8 @@ def visible_reference(member: Member, report: Report, task: str) -> Reference | 
 def visible_suggestions(
     member: Member | None, task: str, suggestions: QuerySet[Suggestion]
 ) -> QuerySet[Suggestion]:
+    if member is not None and hiding.withholds(member, task):
+        return suggestions.none()
     return suggestions if member is None else suggestions.filter(~suggestions_blinded(task))
 
 

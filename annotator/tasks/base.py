@@ -68,6 +68,8 @@ class Task(ABC):
     """Where an answer is stored: any JSON in `value`, or a short text that can be searched for in `code`."""
     points_at_sentences = False
     """Whether answers and suggestions hold sentence indexes, and so belong to one revision of the split."""
+    optional = False
+    """Whether a study has it only once a lead has set it up. Readers are then taken to it before other open tasks."""
     eligible = Q()
     """A filter for the reports that can be answered."""
 
@@ -120,8 +122,12 @@ class Task(ABC):
         return self.blank if majority is None else majority
 
     def choices_in(self, answer: Any) -> set[Hashable]:
-        """The separate choices that an answer is made of. Two answers with the same ones are equal."""
+        """The separate choices that an answer is made of."""
         return set() if answer == self.blank else {answer}
+
+    def comparable(self, answer: Any) -> Any:
+        """Equal for two answers exactly when they say the same."""
+        return self.choices_in(answer)
 
     def without(self, answer: Any, suggested: Any) -> Any:
         """`answer`, less what was suggested."""

@@ -44,12 +44,14 @@ _TABLE = [
     (LEAD, "POST", """agreement-ask agreement-freeze import-discard import-undo people-change people-link samples-close
         samples-remove splits-step splits-dismiss headers-count headers-apply models-use models-train models-import
         evaluation-links-start evaluation-links-transfer evaluation-codes-start scheme-title scheme-import
+        scheme-several
         trends-estimate archive-start archive-threshold archive-audit archive-audit-close jobs-cancel jobs-resume
         terms-remove api-reports api-jobs api-job-cancel api-job-resume"""),
     (LEAD, "GET", "form form-question form-csv form-xlsx"),
     (LEAD, "POST", "form-question form-change form-ready form-understood form-preview form-import"),
     (MEMBERS, "GET", "api-form"),
     (LEAD, "PUT", "api-form"),
+    (LEAD, "GET POST", "form-hiding"),
     # The token belongs to the lead.
     (LEAD, "POST", "tokens-revoke"),
 ]  # fmt: skip

@@ -10,7 +10,7 @@ from django.utils.translation import gettext_lazy, ngettext_lazy, pgettext_lazy
 from annotator.models import Report, Study
 from annotator.tasks.base import Task, Words
 from annotator.tasks.questions import QUESTIONS
-from annotator.tasks.questions.agreement import QuestionAgreement
+from annotator.tasks.questions.agreement.part import QuestionAgreement
 from annotator.tasks.questions.api import QuestionApi
 from annotator.tasks.questions.export import QuestionExport
 from annotator.tasks.questions.form.actions import add_ready_form
@@ -26,6 +26,7 @@ class Questions(Task):
     name = QUESTIONS
     key = "answers"
     route = "answer"
+    optional = True
     words = Words(
         label=gettext_lazy("Questions"),
         verb=pgettext_lazy("verb", "Answer"),

@@ -25,6 +25,8 @@ from annotator.tasks.codes.evaluation.tables import COUNTINGS, LEARNERS, Compari
 from annotator.tasks.codes.scheme.axes import AXIS_NAMES
 from annotator.tasks.codes.scheme.place import Place
 from annotator.tasks.codes.scheme.queries import scheme_of
+from annotator.tasks.codes.several.evaluation import SetComparison
+from annotator.tasks.codes.several.queries import takes_several
 from annotator.views.base import download, study_view
 from classifier.errors import InputError
 
@@ -55,7 +57,8 @@ def _comparison(request: HttpRequest, study: Study, analyses: list[Analysis]) ->
     counting = counting if counting in COUNTINGS else "usual"
     results = {method: each.data for method in LEARNERS for each in analyses if each.name == method}
     place = Place.asked(request, scheme_of(study), {"counting": counting})
-    return Comparison(results, place, counting, staleness_of(study, analyses[-1]))
+    comparison = SetComparison if takes_several(study) else Comparison
+    return comparison(results, place, counting, staleness_of(study, analyses[-1]))
 
 
 @study_view(ANALYSTS)
