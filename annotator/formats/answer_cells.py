@@ -48,6 +48,8 @@ _GRADE = re.compile(r"(\d{1,3}(?: ?[a-z](?![a-z]))?|[a-z]{1,3})(?:(?::| ?\(| -|-
 _ROMAN = {"i": "1", "ii": "2", "iii": "3", "iv": "4", "v": "5", "vi": "6"}
 _NUMBER = re.compile(r"([-+]?(?:\d+(?:[.,]\d+)?|[.,]\d+)(?:e[-+]?\d{1,2})?) ?(.*)")
 _PERHAPS_THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2},\d{3}")
+_GROUPED = re.compile(r"-?([1-9]\d{0,2}(?:(?:,\d{3})+(?=\.\d)|(?:\.\d{3})+(?=,\d)|(?:[ ']\d{3})+(?!\d)))")
+_WITH_UNIT = re.compile(r"(.*[^ _(\[])[ _(\[]+([^ _()\[\]]+)[)\]]?")
 # Each unit's size, in the smallest one into which it converts exactly.
 _SIZES = {
     "mm": (1, "mm"),
@@ -203,8 +205,25 @@ def _list(question: Question, cell: str) -> list[str]:
     return [_option(question, piece) or piece for piece in ways[0]] or [cell]
 
 
+def name_and_unit(column: str) -> tuple[str, str]:
+    """Of "Size (cm)". The unit is empty if the name ends in none."""
+    found = _WITH_UNIT.fullmatch(column[:300])
+    return (found[1], found[2]) if found and _plain(found[2]) in _UNITS else (column, "")
+
+
+def with_unit(given: Any, unit: str) -> Any:
+    cell = as_cell(given)
+    return f"{cell} {unit}" if unit and cell[-1:].isdigit() else given
+
+
+def _without_grouping(plain: str) -> str:
+    """Where it is sure that the marks group thousands, as in 1.250,5 and 1 250."""
+    found = _GROUPED.match(plain)
+    return plain.replace(found[1], re.sub("[ .,']", "", found[1]), 1) if found else plain
+
+
 def _number(question: Question, cell: str) -> float | str:
-    found = _NUMBER.fullmatch(_plain(cell))
+    found = _NUMBER.fullmatch(_without_grouping(_plain(cell)))
     if not found:
         return cell
     digits, unit, asked = found[1], found[2].removesuffix("."), _plain(question.unit)

@@ -43,6 +43,7 @@ def test_cells_are_read_as_people_write_them():
         (LINES, ["Drain, chest", "Tube"], ["Drain, chest; Tube", ["Drain, chest", "Tube"]]),
         (LINES, [], ["none", "keine", "[]", []]),
         (SIZE, 12.5, ["12.5", "12,5", "12,5 mm", "1,25cm", 12.5]),
+        (SIZE, 1250.5, ["1,250.5", "1.250,5", "1\xa0250,5 mm"]),
         (SIZE, -1, ["-1"]),
         (DELAY, 12, ["12 mesi", "1 year"]),
     ]

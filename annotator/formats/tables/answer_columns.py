@@ -64,6 +64,11 @@ class AnswerColumns:
         self._take_column_of_people(chosen)
         self._make_questions(different)
         self.form = reading.form
+        self.units = {
+            column: answer_cells.name_and_unit(column)[1]
+            for column, each in self.mapped.items()
+            if each.question in self.form and self.form[each.question].unit
+        }
         if guessed:
             remark = _("These columns were read as the answers of whoever they name: {columns}.")
             self.remarks.append(remark.format(columns=_listed(guessed)))
@@ -92,10 +97,23 @@ class AnswerColumns:
             return THE_CODE
         return fitting[0] if len(fitting) == 1 else ""
 
+    def _subject_and_who(self, column: str) -> tuple[str, Who]:
+        name, unit = answer_cells.name_and_unit(column)
+        subject, who = self.names.subject_and_who(name)
+        question = self.names.question(subject)
+        if unit and question and self.reading.form[question].unit and not self.names.question(column):
+            return subject, who
+        return self.names.subject_and_who(column)
+
     def _guessed(self, column: str) -> Answering | None:
         if columns.holds_text(column) or columns.named_role(column) == "id":
             return None
-        subject, who = self.names.subject_and_who(column)
+        if names_a_column_of_people(column) and any(
+            self.names.question(self._subject_and_who(each)[0]) for each in self.samples
+        ):
+            # Beside a question's own column, "Reader" holds who answered, even if by a number.
+            return None
+        subject, who = self._subject_and_who(column)
         question = self._question_in(column, subject)
         if not question or (question == THE_CODE and not who.annotator):
             return None
@@ -106,7 +124,7 @@ class AnswerColumns:
         return Answering(question, *who) if fits else None
 
     def _proposed(self, column: str) -> Answering:
-        subject, who = self.names.subject_and_who(column)
+        subject, who = self._subject_and_who(column)
         if question := self._question_in(column, subject):
             return Answering(question, *who)
         if by_anyone := self._by_anyone(column):
@@ -150,6 +168,10 @@ class AnswerColumns:
             raise OpenQuestion(message.format(question=variable), "answers")
 
     def _take_column_of_people(self, chosen: Mapping[str, str]) -> None:
+        """Only where a report has several rows: otherwise "Radiologist" is rather who signed it."""
+        ids = next((self.samples[name] for name in self.samples if columns.named_role(name) == "id"), ())
+        if len(set(ids)) == len(ids):
+            return
         taken = [*chosen.values(), *map(columns.named_role, self.samples)]
         if "annotator" in taken or all(each.annotator for each in self.mapped.values()):
             return
@@ -169,10 +191,11 @@ class AnswerColumns:
                 cells[name] |= dict.fromkeys(() if is_defined else different(column))
         for name in cells:
             self._make_question(name, cells[name])
-        if made := [
-            f"{name} ({self.reading.form[name].kind})" for name in cells if name in self.reading.form
-        ]:
-            self.remarks.append(_("New questions for the form: {questions}.").format(questions=_listed(made)))
+        if made := [name for name in cells if name in self.reading.form]:
+            remark = _(
+                "New in the form, each of the kind that its cells show unless you chose one: {questions}"
+            )
+            self.remarks.append(remark.format(questions=_listed(made)))
 
     def _make_question(self, name: str, cells: Collection[str]) -> None:
         said = self.reading.options.new_questions.get(name, {})
@@ -235,7 +258,10 @@ class AnswerColumns:
                 continue
             try:
                 value = answer_cells.read_answer(
-                    self.form[each.question], values[column], blank=options.blank, uncertain=options.uncertain
+                    self.form[each.question],
+                    answer_cells.with_unit(values[column], self.units.get(column, "")),
+                    blank=options.blank,
+                    uncertain=options.uncertain,
                 )
             except InputError as error:
                 warning = _('Column "{column}": {cause} The cell was left out.')

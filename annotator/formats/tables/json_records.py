@@ -195,7 +195,7 @@ class _RecordReader:
         if self.keys not in self.row_readers:
             if len(self.row_readers) == _MOST_READERS:
                 self.row_readers.clear()
-            samples = {key: [inner if isinstance(inner, str) else ""] for key, inner in plain.items()}
+            samples = {key: [_sample(key, inner)] for key, inner in plain.items()}
             self.row_readers[self.keys] = self.new_row_reader(samples)
         return self.row_readers[self.keys]
 
@@ -204,6 +204,12 @@ class _RecordReader:
             if remark not in self.remarked and len(self.remarked) < _MOST_REMARKS:
                 self.remarked.add(remark)
                 yield Notice(self.name, remark)
+
+
+def _sample(key: str, value: Any) -> str:
+    """A number says nothing of a key with a usual name, but may show another to hold answers."""
+    is_telling = isinstance(value, str) or (isinstance(value, int | float) and not columns.is_known(key))
+    return as_text(value) if is_telling else ""
 
 
 def _code_remarks(value: dict[str, Any], reader: RowReader) -> Iterator[str]:

@@ -92,7 +92,9 @@ class RowReader:
                 "(--column NAME=answer, or --answer COLUMN QUESTION WHO)."
             )
             return [remark.format(columns=", ".join(self.like_answers)[:300])] if self.like_answers else []
-        unread = [column for column, role in self.roles.items() if role == "metadata"]
+        unread = [
+            column for column, role in self.roles.items() if role == "metadata" and any(self.samples[column])
+        ]
         remark = _("A table with no text only adds answers, so these columns were not stored: {columns}.")
         return [remark.format(columns=", ".join(unread)[:300])] if unread else []
 

@@ -142,7 +142,9 @@ def _pass_on(batch: Import, ids: list[int]) -> int:
     for pk in batch.reports.filter(pk__in=heirs).values_list("pk", flat=True):
         reports[heirs[pk]].append(pk)
     brought = batch.annotations.filter(report_id__in=heirs)
-    for pk, report, name, task, adjudicated in brought.values_list("pk", "report", "annotator__name", "task", "adjudicated"):
+    for pk, report, name, task, adjudicated in brought.values_list(
+        "pk", "report", "annotator__name", "task", "adjudicated"
+    ):
         if heir := answer_heirs.get((report, name, task, adjudicated)):
             answers[heir].append(pk)
     for model, by_heir in ((Report, reports), (Annotation, answers)):

@@ -47,13 +47,13 @@ def stored(study):
 
 
 def test_columns_named_as_questions_are_the_annotators_answers_and_no_metadata(asking):
-    content = "id;text;cardiomegaly;Edema;BIRADS;Size;Ward\n1;Large heart.;1;-1;4a;1,2 cm;B\n2;Clear.;0;;;;\n"
+    content = "id;text;cardiomegaly;Edema;BIRADS;Size;Radiologist\n1;Large heart.;1;-1;4a;1,2 cm;B\n2;Clear.;0;;;;\n"
     batch = table(asking, content, annotator="ann")
     assert stored(asking) == {
         ("1", "ann"): {"Cardiomegaly": "yes", "Edema": "uncertain", "BI-RADS": "4A", "Size": 12},
         ("2", "ann"): {"Cardiomegaly": "no"},
     }
-    assert [report.metadata for report in asking.reports.order_by("pk")] == [{"Ward": "B"}, {}]
+    assert [report.metadata for report in asking.reports.order_by("pk")] == [{"Radiologist": "B"}, {}]
     assert asking.references.get(report__identifier="2").answer == {"Cardiomegaly": "no"}
     assert not batch.problems.exists()
     again = table(asking, content, annotator="ann")
@@ -125,8 +125,8 @@ def test_a_column_for_each_coder_gives_codes_and_a_bad_one_stays_out_of_the_meta
 
 
 def test_a_row_for_each_reading_is_credited_to_its_reader(asking):
-    table(asking, "id,reader,text,Edema\n1,ann,Wet lungs.,1\n1,bob,Wet lungs.,0\n")
-    assert stored(asking) == {("1", "ann"): {"Edema": "present"}, ("1", "bob"): {"Edema": "absent"}}
+    table(asking, "id,reader,text,Size (cm)\n1,7,A cyst.,1.5\n1,8,A cyst.,9 mm\n")
+    assert stored(asking) == {("1", "7"): {"Size": 15}, ("1", "8"): {"Size": 9}}
 
 
 def test_a_table_with_no_text_adds_answers_to_the_reports_that_are_there(asking):
