@@ -19,6 +19,8 @@ class Page(NamedTuple):
     route: str
     roles: Collection[str]
     whole_text: bool = False
+    task: str = ""
+    """It is offered only where this task is set up."""
 
 
 class Group(NamedTuple):
@@ -66,6 +68,7 @@ def menu(tasks: Iterable[str] = TASKS) -> list[Group]:
                 Page(_("Versions"), "models", ANALYSTS),
                 Page(_("Link evaluation"), "evaluation-links", ANALYSTS),
                 Page(_("Code evaluation"), "evaluation-codes", ANALYSTS),
+                Page(_("Question evaluation"), "evaluation-questions", ANALYSTS, task="questions"),
                 Page(_("Code scheme"), "scheme", ANALYSTS),
             ],
         ),
@@ -109,7 +112,9 @@ def _menus(
     top, tabs = [], []
     for label, pages in menu(tasks):
         entries = []
-        for name, route, roles, whole_text in pages:
+        for name, route, roles, whole_text, task in pages:
+            if task and task not in tasks:
+                continue
             is_closed = hidden and (whole_text or hiding.closes_pages_for(roles))
             url = _url(route, slug) if role in roles and not is_closed else ""
             if url:

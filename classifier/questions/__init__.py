@@ -2,8 +2,7 @@
 
 from classifier.questions.form import KINDS, Answers, Form, Question
 from classifier.questions.model import QuestionModel, QuestionSuggestion, load_model
-from classifier.questions.scores import micro_f, score_suggestions
-from classifier.questions.training import evaluate, train
+from classifier.questions.training import Trained, evaluate, score, train
 
 __all__ = [
     "KINDS",
@@ -12,9 +11,9 @@ __all__ = [
     "Question",
     "QuestionModel",
     "QuestionSuggestion",
+    "Trained",
     "evaluate",
     "load_model",
-    "micro_f",
-    "score_suggestions",
+    "score",
     "train",
 ]

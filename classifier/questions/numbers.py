@@ -54,7 +54,7 @@ class NumberRule(Rule):
 def _name_and_unit(question: Question, reader: PhraseReader) -> tuple[str, Unit | None]:
     """A form without units may have them at the end of its names: "Nodule size (mm)", `volume_ml`."""
     name = spaced(question.name)
-    *_others, last = list(_NAME_PARTS.finditer(name)) or [None]
+    last = max(_NAME_PARTS.finditer(name), key=re.Match.start, default=None)
     vocabularies = [vocabulary_of(reader.word_lists, each) for each in reader.word_lists.lexicon.languages]
 
     def known(written: str) -> Unit | None:

@@ -102,7 +102,7 @@ def quantities(text: str, words: Sequence[Word], vocabulary: Vocabulary) -> Iter
 
 
 def _value(text: str, word: Word, vocabulary: Vocabulary) -> float | None:
-    if not word.plain[:1].isdecimal():
+    if not text[word.start].isdecimal():
         return vocabulary.numbers.get(word.plain)
     before, after = text[max(0, word.start - 2) : word.start], text[word.end : word.end + 2]
     is_in_a_name = before[-1:].isalpha() and before[-1] not in "xX"

@@ -192,7 +192,7 @@ class Seeker:
         general = {thing.named, *lexicon[thing.concept].any[:1]}
         if thing.site and (general & kinds or named in lexicon[thing.concept].any):
             return (LIKELY, False) if is_there else (0, True)
-        if thing.named == "lesion" and "cyst" in kinds and is_there:
+        if "lesion" in general and "cyst" in kinds and is_there:
             return LIKELY, False
         is_a_sign = not kinds.isdisjoint(lexicon[thing.concept].signs)
         is_vaguer = is_there and lexicon.is_a(thing.concept, concept)

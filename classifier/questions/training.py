@@ -1,7 +1,7 @@
 """Learning from answers, and scoring the result on reports that it has not seen."""
 
 import math
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Hashable, Iterator, Sequence, Sized
 from dataclasses import replace
 from typing import Any, NamedTuple
 
@@ -38,7 +38,7 @@ _SHARPNESS_SPREAD = 0.25
 """Of its logarithm before any answer is seen, so that a few answers leave it near 1."""
 
 
-class TrainedModel(NamedTuple):
+class Trained(NamedTuple):
     model: QuestionModel
     out_of_fold: list[QuestionSuggestion]
     """For each report, the suggestion of a copy of the model that did not see it."""
@@ -63,8 +63,7 @@ class _Corpus:
         starter: QuestionModel,
         progress: Progress,
     ) -> None:
-        if len(documents) != len(answers):
-            raise InputError(_("Give one set of answers for each report."))
+        _check_lengths(documents, answers)
         self.starter, self._progress = starter, progress
         self.answers = [starter.form.check(each) for each in answers]
         self._steps = len(documents) * (1 + len(starter.form.asked))
@@ -148,7 +147,7 @@ class _Lesson:
         learned = {fold: self.learn(folds != fold) for fold in tested}
         losses = {fold: self._losses(rows, learned[fold]) for fold, rows in tested.items()}
         whole = sum(losses.values(), np.log(_SHARPNESSES) ** 2 / (2 * _SHARPNESS_SPREAD**2))
-        answers = {}
+        answers: dict[int, Answer | None] = {}
         for fold, rows in tested.items():
             calibrated = replace(learned[fold], sharpness=_SHARPNESSES[np.argmin(whole - losses[fold])])
             answers |= {row: self.answer(row, calibrated) for row in rows}
@@ -188,7 +187,7 @@ def train(
     groups: Sequence[Hashable | None] | np.ndarray | None = None,
     scored: Sequence[bool] | None = None,
     progress: Progress = silent,
-) -> TrainedModel:
+) -> Trained:
     """Learn from any number of reports. `groups` names their patients, and `scored` marks those that count."""
     if not len(documents):
         raise TooLittleData(_("Training needs at least one answered report."))
@@ -207,7 +206,7 @@ def train(
     scores = score_suggestions(
         form, [out_of_fold[row] for row in rows], [corpus.answers[row] for row in rows], numbers[rows]
     )
-    return TrainedModel(QuestionModel(form, word_lists, learned), out_of_fold, scores)
+    return Trained(QuestionModel(form, word_lists, learned), out_of_fold, scores)
 
 
 def evaluate(
@@ -258,6 +257,21 @@ def evaluate(
         **score_suggestions(form, suggestions, references, numbers[rows]),
         "untrained": score_suggestions(form, _suggestions(untrained, rows), references, numbers[rows]),
     }
+
+
+def score(
+    model: QuestionModel, documents: Sequence[Document | str], answers: Sequence[Answers]
+) -> dict[str, Any]:
+    """A finished model's scores on other reports."""
+    _check_lengths(documents, answers)
+    return score_suggestions(
+        model.form, model.suggest(documents), [model.form.check(each) for each in answers]
+    )
+
+
+def _check_lengths(documents: Sized, answers: Sized) -> None:
+    if len(documents) != len(answers):
+        raise InputError(_("Give one set of answers for each report."))
 
 
 def _labelled(labels: Sequence[Hashable | None], groups: np.ndarray) -> tuple[np.ndarray, int]:

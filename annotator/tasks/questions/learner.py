@@ -18,6 +18,7 @@ from classifier.errors import InputError
 from classifier.folds import ENOUGH_UNASSISTED
 from classifier.progress import Progress
 from classifier.questions import Form, QuestionModel, QuestionSuggestion
+from classifier.questions.scores import micro_f
 
 _KEPT_SCORES = ("f", "precision", "recall", "macro_f1", "accuracy", "calibration_error")
 
@@ -117,5 +118,5 @@ class QuestionLearner(Learner):
     ) -> float:
         """Where nothing is there and nothing is suggested, all is right."""
         suggested = [suggestion.data.get("answers", {}) for suggestion in suggestions]
-        found = questions.micro_f(form_of(study), suggested, [reference.answer for reference in references])
+        found = micro_f(form_of(study), suggested, [reference.answer for reference in references])
         return 1.0 if found is None else found

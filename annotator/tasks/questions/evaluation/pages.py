@@ -22,6 +22,8 @@ from annotator.tasks.questions import QUESTIONS
 from annotator.tasks.questions.evaluation import tables
 from annotator.tasks.questions.evaluation.queries import JOB, fold_columns, latest_result
 from annotator.tasks.questions.evaluation.remarks import remarks
+from annotator.tasks.questions.form.queries import form_of
+from annotator.tasks.questions.wording import value_text
 from annotator.views.base import download, study_view
 from classifier.errors import InputError
 
@@ -62,6 +64,7 @@ def evaluation(request: HttpRequest, member: Member) -> HttpResponse:
     }
     if analysis := latest_result(study):
         chosen = _chosen_row(request, analysis)
+        asked = next((each for each in form_of(study) if each.name == chosen.get("name")), None)
         context |= {
             "result": analysis.data,
             "at": analysis.created_at,
@@ -69,7 +72,9 @@ def evaluation(request: HttpRequest, member: Member) -> HttpResponse:
             "notes": remarks(analysis.data["counts"]),
             "chosen": chosen,
             "rows": [chosen] if "name" in chosen else [*tables.question_rows(analysis.data), chosen],
-            "choices": tables.choice_rows(chosen),
+            "choices": [
+                each | {"choice": value_text(each["choice"], asked)} for each in tables.choice_rows(chosen)
+            ],
             "chart": tables.reliability_chart(chosen) if chosen["reliability"] else None,
         }
     return render(request, "tasks/questions/evaluation/page.html", context)
