@@ -79,7 +79,7 @@ def blinded(member: Member, task: str, report: str = "report") -> Q:
             ~Exists(read_and_closed),
         )
         if hiding.withholds(member, task):
-            condition |= ~Exists(submitted.filter(annotator=member))
+            condition |= Q(~Exists(submitted.filter(annotator=member)))
     return condition
 
 

@@ -16,6 +16,7 @@ from annotator.queries import hiding
 from annotator.queries.access import ADJUDICATORS
 from annotator.queries.adjudication import (
     DISPUTE_KINDS,
+    disagreements,
     dispute_counts,
     dispute_rows,
     later_ruling,
@@ -31,7 +32,9 @@ LISTED_BESIDE = 25
 
 @study_view(ADJUDICATORS)
 def queue(request: HttpRequest, member: Member) -> HttpResponse:
-    task = asked_task(request) or TASKS.first
+    tasks = list(hiding.open_tasks(member))
+    disputed = (task for task in tasks if disagreements(member, task).exists())
+    task = asked_task(request) or next(disputed, tasks[0])
     asked = request.GET.get("show", "")
     shown = asked if asked in DISPUTE_KINDS else "disputed"
     page = page_by_key(request, dispute_rows(member, task, shown))

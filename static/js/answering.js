@@ -190,7 +190,8 @@ function commit(row) {
   const value = text ? numberIn(text) : null;
   if (Number.isNaN(value)) {
     row.field.setAttribute("aria-invalid", true);
-    caution(gettext("“{question}” takes a number, such as {example}.", { question: row.name, example: numbers.format(12.5) }));
+    const fields = { question: row.name, example: numbers.format(12.5) };
+    caution(gettext("“{question}” takes a number, such as {example}.", fields));
     return false;
   }
   caution("");
@@ -241,15 +242,16 @@ function press(key) {
 function onKey(event) {
   const key = event.key.toLowerCase();
   const moves = key.startsWith("arrow") || [" ", "p", "j", "k"].includes(key);
-  if (isTyping(event) || leaving() || event.defaultPrevented || (moves && isPointing())) return;
+  if (!active || isTyping(event) || leaving() || event.defaultPrevented || (moves && isPointing())) return;
   if (key === " " && event.target.closest("a, button, summary")) return;
   if (active.field && /^[\d.,-]$/.test(key)) {
     // The key then lands in the field.
     active.field.focus();
     active.field.select();
-  } else if (event.repeat && !moves) {
-    // A digit that is held down would answer one question after another.
-  } else if (press(key)) event.preventDefault();
+    return;
+  }
+  // A digit that is held down would answer one question after another.
+  if ((moves || !event.repeat) && press(key)) event.preventDefault();
 }
 
 function submit() {

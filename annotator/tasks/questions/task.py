@@ -44,7 +44,7 @@ class Questions(Task):
     api = QuestionApi()
 
     @property
-    def blank(self) -> Answers:  # type: ignore[override]
+    def blank(self) -> Answers:
         return {}
 
     def why_not_set_up(self, study: Study) -> str:

@@ -1,8 +1,13 @@
 """Hidden words reach those who answer by no route."""
 
+import io
+
 import pytest
 
+from annotator.features.moving.actions.opening import open_study
+from annotator.features.moving.queries.writing import study_file_chunks
 from annotator.features.terms.actions import add_term
+from annotator.queries.hiding import hidden_in
 from annotator.tasks.questions.hiding.actions import set_hidden
 from classifier.lexicon.additions import Addition
 from tests.annotator.routes import ALLOWED, all_routes, url_of
@@ -106,3 +111,12 @@ def test_a_studys_own_term_for_a_density_is_hidden(study, lead, reader, report):
     assert "Snowstorm" in Window(reader, other).page.text
     add_term(study=study, actor=lead, addition=Addition("snowstorm look", "en", "extremely_dense"))
     assert "Snowstorm" not in Window(reader, other).page.text
+
+
+def test_what_is_hidden_and_readers_evidence_move_with_the_study_file(study, reader, report):
+    hide(study, ["conclusion"], ["density"])
+    evidence = Window(reader, report).point("Cyst", span_of(report, "a mass"))["evidence"]
+    file = io.BytesIO(b"".join(study_file_chunks(study, None)))
+    moved = open_study(file=file, slug="moved")
+    assert hidden_in(moved) == ("questions", ["conclusion"], ["density"])
+    assert moved.annotations.get().evidence == evidence != {}
