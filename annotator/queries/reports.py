@@ -16,6 +16,7 @@ from annotator.models.reports import LINKABLE
 from annotator.queries import blinding, hiding
 from annotator.queries.search import matching
 from annotator.tasks.base import TASKS, Task
+from classifier.codes.code_lists import SEPARATOR
 from classifier.errors import InputError
 
 _STATES = {
@@ -81,6 +82,10 @@ def _in_state(task: str, state: str) -> Any:
         "skipped": Exists(answers.filter(state=State.SKIPPED)),
         "noted": Exists(answers.exclude(note="")),
     }[state]
+
+
+def a_code_starts_with(start: str) -> Q:
+    return Q(code__startswith=start) | Q(code__contains=SEPARATOR + start)
 
 
 def with_words(member: Member, reports: QuerySet[Report], text: str) -> QuerySet[Report]:

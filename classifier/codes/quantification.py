@@ -10,10 +10,13 @@ from typing import NamedTuple
 import numpy as np
 from scipy import sparse
 
+from classifier.codes.code_lists import all_codes, nodes_over
 from classifier.codes.confusion import thin
 from classifier.codes.model import Model
 from classifier.codes.quantifier import Counts, Quantifier
 from classifier.codes.scheme import CODE, Scheme
+from classifier.codes.several.coder import SetCoder
+from classifier.codes.several.quantifier import SetQuantifier
 from classifier.codes.suggestion import Coder
 from classifier.document import Document
 from classifier.metrics import Z, wilson
@@ -103,7 +106,7 @@ def with_chance(shares: Shares, reports: int | np.ndarray) -> Shares:
 class Archive:
     """Estimates shares in any group of an archive's reports.
 
-    `known_codes` are the whole codes that people gave. `readings` are what `model`, which must come
+    `known_codes` are the answers that people gave. `readings` are what `model`, which must come
     from `train`, says of the other reports; leave both out where there is nothing to estimate.
     `nodes` has each axis's nodes in the order of every result.
     """
@@ -117,13 +120,17 @@ class Archive:
     ) -> None:
         # A plain tree's path to an unlisted code depends on the codes around it, so all go in at once.
         modelled = model.codes[CODE] if model and not scheme.is_acr else ()
-        self.scheme, self._readings = scheme.with_codes([*known_codes, *modelled]), readings or {}
-        self._quantifiers: dict[str, Quantifier] = {}
+        self.scheme, self._readings = scheme.with_codes([*all_codes(known_codes), *modelled]), readings or {}
+        self._quantifiers: dict[str, Quantifier | SetQuantifier] = {}
         if model and readings:
             for axis in scheme.axes:
                 truth, probabilities = model.held_out[axis]
                 path = partial(self.scheme.path, axis)
-                self._quantifiers[axis] = Quantifier(model.codes[axis], path, probabilities, truth)
+                if isinstance(model.learner, SetCoder):
+                    under = model.learner.reports_under[axis]
+                    self._quantifiers[axis] = SetQuantifier(model.codes[axis], path, probabilities, under)
+                else:
+                    self._quantifiers[axis] = Quantifier(model.codes[axis], path, probabilities, truth)
         self.nodes: dict[str, list[str]] = {}
         for axis in scheme.axes:
             learned = self._quantifiers[axis].nodes if self._quantifiers else []
@@ -147,8 +154,8 @@ class Archive:
 
     def _count_below(self, axis: str, tally: Counter[str]) -> np.ndarray:
         numbers, place = [0] * len(self.nodes[axis]), self._places[axis]
-        for code, reports in tally.items():
-            for node in self.scheme.path(axis, self.scheme.parts(code)[axis]):
+        for answer, reports in tally.items():
+            for node in nodes_over(self.scheme, axis, answer):
                 numbers[place[node]] += reports
         return np.array(numbers)
 
@@ -174,7 +181,7 @@ class Archive:
         mean = numbers.mean(axis=0)
         for (axis, top), own in zip(tops.items(), numbers, strict=True):
             area_of_node = np.searchsorted(top, self._quantifiers[axis].areas)
-            counts[axis].corrected[:] *= (mean / own)[area_of_node]
+            counts[axis].corrected[:] *= (mean / np.maximum(own, _TINY))[area_of_node]
             counts[axis].corrected[top] = mean
             counts[axis].variance[top] = variances.mean(axis=0) + numbers.var(axis=0)
 

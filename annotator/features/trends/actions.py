@@ -13,12 +13,12 @@ from annotator.models import Job, Member, ModelVersion, Study
 from annotator.models.trends import Trends, TrendTable
 from annotator.queries.learning import examples, open_model, version_in_use
 from annotator.tasks.codes import CODES
-from annotator.tasks.codes.learner import learner_of
+from annotator.tasks.codes.learner import train_coder
 from annotator.tasks.codes.scheme.queries import scheme_of
+from annotator.tasks.codes.several.queries import takes_several
 from classifier.codes import quantification
 from classifier.codes.model import Model
 from classifier.codes.scheme import too_short
-from classifier.codes.training import train
 from classifier.errors import InputError, TooLittleData
 from classifier.progress import Progress, silent
 
@@ -66,7 +66,7 @@ def take_census(
 def _model_and_name(study: Study, source: Study, progress: Progress) -> tuple[Model | None, str]:
     """The model in use. The scheme's titles are too poor to count by, so without one, one is trained."""
     version = version_in_use(source, CODES)
-    if not version.is_starter:
+    if not version.is_starter and (source != study or _gives_as_many_codes(study, version)):
         name = version.english_name if source == study else f"{version.english_name} of the study {source}"
         return _fit_to_count(study, version), name
     if source != study:
@@ -75,15 +75,13 @@ def _model_and_name(study: Study, source: Study, progress: Progress) -> tuple[Mo
     data = examples(study, CODES)
     if len(set(data.groups.tolist())) < FEWEST_TO_TRAIN:
         return None, ""
-    trained = train(
-        data.documents,
-        data.answers,
-        scheme_of(study),
-        learner=learner_of(study),
-        groups=data.groups,
-        progress=progress,
-    )
+    trained = train_coder(study, data, "default", progress)
     return trained.model, gettext_noop("a model trained for this estimate")
+
+
+def _gives_as_many_codes(study: Study, version: ModelVersion) -> bool:
+    """A coder of one code would miss every further one."""
+    return bool(open_model(version).model.several == takes_several(study))
 
 
 def _fit_to_count(study: Study, version: ModelVersion) -> Model:
@@ -91,6 +89,11 @@ def _fit_to_count(study: Study, version: ModelVersion) -> Model:
     model = open_model(version).model
     if tuple(model.codes) != scheme_of(study).axes:
         message = _('The study "{study}" codes under another kind of scheme than this one.')
+        raise InputError(message.format(study=version.study))
+    if not _gives_as_many_codes(study, version):
+        message = _(
+            'Only one of this study and the model of "{study}" has several codes a report (--several-codes).'
+        )
         raise InputError(message.format(study=version.study))
     if set(model.held_out) != set(model.codes):
         message = _("The file of {model} has no record of its errors. Train the model in a study.")

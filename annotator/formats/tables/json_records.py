@@ -29,6 +29,7 @@ _STRUCTURE = (
     "suggestions",
     "patient_hash",
     "code_scheme",
+    "several_codes",
     "question_form",
     "designated_annotator",
 )
@@ -295,6 +296,7 @@ def _section(span: dict[str, Any]) -> Section:
 def _read_structure(value: dict[str, Any], record: Record) -> None:
     record.metadata |= _typed(value, "metadata", _OBJECT) or {}
     record.patient_hash = _typed(value, "patient_hash", _TEXT) or ""
+    record.several_codes = value.get("several_codes") is True
     record.set_code_scheme(value.get("code_scheme"))
     if questions := _objects(value, "question_form"):
         record.form = _form(json.dumps(questions))
@@ -395,9 +397,12 @@ def record_json(record: Record, suggestions: dict[str, Any] | None = None) -> di
         "sections": [section._asdict() for section in record.sections or ()],
         "annotations": [_answer_json(answer) for answer in record.annotations],
     }
+    if record.several_codes and suggestions and "code" in suggestions:
+        suggestions = {"other_codes": [], **suggestions}
     optional = {
         "patient_hash": record.patient_hash,
         "code_scheme": "icd10" if record.icd10_codes else "plain" if record.plain_codes else "",
+        "several_codes": record.several_codes,
         "question_form": record.form and _form_json(record.form),
         "designated_annotator": record.designated and record.designated._asdict(),
         "suggestions": suggestions,

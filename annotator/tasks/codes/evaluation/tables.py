@@ -72,6 +72,8 @@ class Comparison:
     counting: str
     stale: Staleness
 
+    several = False
+
     @property
     def first(self) -> Result:
         return next(iter(self.results.values()))
@@ -142,11 +144,15 @@ class Comparison:
         """The paper's Tables 3 to 5."""
         return [self._f1_by_frequency(axis), self._f1_by_depth(axis), self._error_in_shares(axis)]
 
-    def sheets(self) -> dict[str, list[list[Any]]]:
+    def result_sheets(self) -> dict[str, list[list[Any]]]:
         sheets = {table.title: table.sheet for table in (self.summary, self.corpus, self.code_numbers)}
         for axis in self.first["axes"]:
             for number, table in enumerate(self.axis_tables(axis), 3):
                 sheets[f"Table {number}, {axis}"] = table.sheet
+        return sheets
+
+    def sheets(self) -> dict[str, list[list[Any]]]:
+        sheets = self.result_sheets()
         sheets["About"] = [
             ["Item", "Value"],
             *self.stale.rows,
