@@ -7,7 +7,7 @@ from django.utils.translation import gettext_lazy
 
 from annotator.models.studies import task_field
 from annotator.tasks.base import TASKS
-from classifier.codes.code_lists import LONGEST_ANSWER
+from classifier.code_lists import LONGEST_ANSWER
 
 REMARK_LENGTH = 300
 

@@ -16,7 +16,7 @@ from annotator.models.reports import LINKABLE
 from annotator.queries import blinding, hiding
 from annotator.queries.search import matching
 from annotator.tasks.base import TASKS, Task
-from classifier.codes.code_lists import SEPARATOR
+from classifier.code_lists import SEPARATOR
 from classifier.errors import InputError
 
 _STATES = {

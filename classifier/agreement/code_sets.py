@@ -10,7 +10,7 @@ from classifier.agreement.panel import Panel
 from classifier.agreement.results import Analysis, Annotator, Level
 from classifier.agreement.sets import Sets
 from classifier.agreement.tables import common_tables
-from classifier.codes.code_lists import all_codes, codes_of, main_code
+from classifier.code_lists import all_codes, codes_of, main_code
 from classifier.codes.scheme import Scheme
 from classifier.translation import gettext as _
 

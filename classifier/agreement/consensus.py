@@ -5,7 +5,7 @@ from collections.abc import Sequence, Set
 from itertools import combinations
 from statistics import fmean
 
-from classifier.codes.code_lists import answer_of, codes_of
+from classifier.code_lists import answer_of, codes_of
 from classifier.document import Link
 
 _OTHER_MAIN_CODE = 0.05

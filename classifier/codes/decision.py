@@ -8,7 +8,7 @@ import numpy as np
 import scipy
 from scipy.special import expit, logit
 
-from classifier.codes.code_lists import codes_of, other_codes
+from classifier.code_lists import codes_of, other_codes
 from classifier.codes.columns import Columns
 from classifier.codes.scheme import Scheme
 from classifier.codes.suggestion import RANKED, CodeSuggestion

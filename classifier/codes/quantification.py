@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy import sparse
 
-from classifier.codes.code_lists import all_codes, nodes_over
+from classifier.code_lists import all_codes, nodes_over
 from classifier.codes.confusion import thin
 from classifier.codes.model import Model
 from classifier.codes.quantifier import Counts, Quantifier

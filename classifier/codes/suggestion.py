@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any, Protocol
 
 import numpy as np
 
-from classifier.codes.code_lists import codes_of, main_code, other_codes
+from classifier.code_lists import codes_of, main_code, other_codes
 from classifier.document import Document
 
 if TYPE_CHECKING:

@@ -15,8 +15,8 @@ import csv
 import json
 import random
 
+from classifier.code_lists import answer_of
 from classifier.codes import Scheme, icd10
-from classifier.codes.code_lists import answer_of
 from classifier.codes.several.evaluation import evaluate
 from classifier.codes.several.measures import pooled
 from classifier.codes.several.starter import SetStarter

@@ -2,6 +2,8 @@ import pytest
 from playwright.sync_api import expect
 
 from annotator.models import Suggestion
+from annotator.tasks.codes.several.actions import set_several_codes
+from classifier.code_lists import codes_of
 from tests.browser.checks import assert_well_made
 from tests.browser.steps import type_quickly
 from tests.factories import answer
@@ -95,3 +97,23 @@ def test_undo_brings_back_cannot_be_coded(page, reader, reports):
         "state": "submitted",
         "code": "",
     }
+
+
+def test_several_codes_are_added_moved_and_removed_by_keyboard(sign_in, study, reader, reports):
+    set_several_codes(study=study, several=True)
+    for report in reports:
+        Suggestion.objects.create(version=study.versions.get(task="codes"), report=report, data=SUGGESTED)
+    page = sign_in(reader, "/s/breast/code/")
+    page.wait_for_selector("body[data-ready]")
+    listed = page.locator("#code-list .code")
+    page.keyboard.type("+3+/45.41\n")
+    expect(listed).to_have_text(["00.31", "60.32", "45.41"])
+    assert_well_made(page)
+    page.keyboard.press("Shift+ArrowLeft")
+    expect(listed).to_have_text(["00.31", "45.41", "60.32"])
+    page.keyboard.type("*")
+    page.keyboard.press("ArrowRight")
+    page.keyboard.type("-u-+")
+    assert codes_of(accepted(page, reader, reports, 0)) == ["45.41", "60.32"]
+    page.keyboard.type("3")
+    assert accepted(page, reader, reports, 1) == "60.32"

@@ -12,7 +12,7 @@ from annotator.models import Member, Reference, Report, SampleReport
 from annotator.models.archive import ArchiveCoding
 from annotator.queries.blinding import blind_sample_reports, blinded_keys
 from annotator.tasks.codes import CODES
-from classifier.codes.code_lists import readable
+from classifier.code_lists import readable
 from classifier.codes.reliability import THRESHOLDS
 
 EXPORT_HEADER = ("id", "date", "code", "status", "machine_code", "confidence", "model")

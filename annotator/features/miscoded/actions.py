@@ -21,7 +21,7 @@ from annotator.models import Annotation, Event, Member, Reference, Report, State
 from annotator.tasks.base import TASKS
 from annotator.tasks.codes import CODES
 from annotator.tasks.codes.scheme.actions import grow_scheme
-from classifier.codes.code_lists import readable
+from classifier.code_lists import readable
 from classifier.errors import InputError
 
 Ruling = tuple[int, str, str | None]

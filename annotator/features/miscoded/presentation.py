@@ -9,8 +9,8 @@ from django.utils.translation import ngettext
 
 from annotator.models import Report
 from annotator.tasks.codes.options import untitled_parts
+from classifier.code_lists import codes_of
 from classifier.codes import CodeSuggestion, Scheme, first_choice
-from classifier.codes.code_lists import codes_of
 
 TYPICAL_WORDS = 4
 LISTED_CODES = 5

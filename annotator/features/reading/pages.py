@@ -23,8 +23,8 @@ from annotator.tasks.codes.options import untitled_parts
 from annotator.tasks.codes.scheme.queries import scheme_of
 from annotator.views.base import study_view, user_of, whole_number
 from classifier.checks.kinds import MINOR
+from classifier.code_lists import codes_of
 from classifier.codes import why_no_suggestion
-from classifier.codes.code_lists import codes_of
 from classifier.errors import InputError
 
 PREFERENCE = "highlights"

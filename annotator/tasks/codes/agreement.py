@@ -27,7 +27,7 @@ from classifier.agreement.code_sets import code_set_agreement
 from classifier.agreement.codes import UNCODABLE_LABEL, CodedReport, Cut, code_agreement, cuts
 from classifier.agreement.consensus import code_dispute
 from classifier.agreement.results import Analysis
-from classifier.codes.code_lists import codes_of, readable
+from classifier.code_lists import codes_of, readable
 from classifier.errors import InputError
 
 

@@ -7,7 +7,7 @@ from rest_framework import serializers
 
 from annotator.models import Suggestion
 from annotator.tasks.parts import Api
-from classifier.codes.code_lists import answer_of, apart, main_code, other_codes
+from classifier.code_lists import answer_of, apart, main_code, other_codes
 from classifier.errors import InputError
 
 

@@ -11,8 +11,8 @@ from annotator.tasks.codes import CODES
 from annotator.tasks.codes.scheme.queries import scheme_of
 from annotator.tasks.codes.several.queries import takes_several
 from annotator.tasks.parts import Export
+from classifier.code_lists import apart, main_code, other_codes, readable
 from classifier.codes import CodeSuggestion
-from classifier.codes.code_lists import apart, main_code, other_codes, readable
 from classifier.document import Document
 
 

@@ -13,7 +13,7 @@ from annotator.tasks.codes.scheme.queries import scheme_of
 from annotator.tasks.codes.several.queries import takes_several
 from annotator.tasks.parts import Learner, LearnerWords, Trained
 from classifier import codes
-from classifier.codes.code_lists import codes_of
+from classifier.code_lists import codes_of
 from classifier.codes.several import training as of_several
 from classifier.codes.several.starter import SetStarter
 from classifier.document import Document

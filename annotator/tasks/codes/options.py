@@ -8,7 +8,7 @@ from django.utils.translation import gettext as _
 
 from annotator.models import Annotation
 from annotator.tasks.codes.queries import suggesting_coder
-from classifier.codes.code_lists import codes_of
+from classifier.code_lists import codes_of
 from classifier.codes.scheme import PATHOLOGY, Scheme
 
 KEYS = ("12345", "QWERT")

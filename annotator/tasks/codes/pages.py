@@ -26,8 +26,8 @@ from annotator.tasks.codes.several.queries import takes_several
 from annotator.tasks.parts import Handler, Pages
 from annotator.views.base import study_view, whole_number
 from annotator.views.work import work_context
+from classifier.code_lists import SEPARATOR, codes_of, readable
 from classifier.codes import Scheme, why_no_suggestion
-from classifier.codes.code_lists import SEPARATOR, codes_of, readable
 from classifier.codes.suggestion import evidence_for
 
 LONGEST_QUERY = 100

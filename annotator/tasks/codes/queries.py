@@ -10,7 +10,7 @@ from annotator.queries.blinding import blinded, blinded_keys
 from annotator.queries.learning import open_model
 from annotator.tasks.codes import CODES
 from annotator.tasks.codes.several.queries import has_code
-from classifier.codes.code_lists import codes_of, nodes_over
+from classifier.code_lists import codes_of, nodes_over
 from classifier.codes.scheme import Scheme
 from classifier.codes.suggestion import Coder
 

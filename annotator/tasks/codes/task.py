@@ -25,7 +25,7 @@ from annotator.tasks.codes.scheme.queries import scheme_of
 from annotator.tasks.codes.several.actions import set_several_codes
 from annotator.tasks.codes.several.queries import takes_several
 from classifier.agreement.consensus import agreed_codes, code_dispute, majority_codes
-from classifier.codes.code_lists import SEPARATOR, answer_of, check_answer, codes_of, other_codes, readable
+from classifier.code_lists import SEPARATOR, answer_of, check_answer, codes_of, other_codes, readable
 from classifier.errors import InputError
 
 

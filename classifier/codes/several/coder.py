@@ -9,8 +9,8 @@ import numpy as np
 from scipy import sparse
 
 from classifier import modelfile
+from classifier.code_lists import LONGEST_ANSWER, answer_of
 from classifier.codes import lexicon_scorer
-from classifier.codes.code_lists import LONGEST_ANSWER, answer_of
 from classifier.codes.columns import Columns, incidence
 from classifier.codes.decision import UNCHANGED, Calibration, recalibrated
 from classifier.codes.passages import read_passages

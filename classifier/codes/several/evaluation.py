@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from classifier.codes.code_lists import check_answer, codes_of, main_code
+from classifier.code_lists import check_answer, codes_of, main_code
 from classifier.codes.evaluation import FOLDS, plan_folds
 from classifier.codes.scheme import Scheme
 from classifier.codes.several.measures import by_code, score_sets

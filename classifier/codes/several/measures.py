@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from classifier.codes.code_lists import codes_of, main_code
+from classifier.code_lists import codes_of, main_code
 from classifier.codes.decision import is_exact
 from classifier.codes.reliability import reliability
 from classifier.codes.scheme import Scheme

@@ -89,7 +89,7 @@ def _centroid(reports: sparse.csr_array) -> tuple[np.ndarray, np.ndarray]:
     terms, places = np.unique(reports.indices, return_inverse=True)
     sums = np.bincount(places, reports.data, len(terms))
     kept = np.argsort(-sums, kind="stable")[: min(_CENTROID_TERMS, np.count_nonzero(sums))]
-    return terms[kept], sums[kept] / max(np.linalg.norm(sums[kept]), 1e-12)
+    return terms[kept], sums[kept] / max(float(np.linalg.norm(sums[kept])), 1e-12)
 
 
 def _matrix(columns: Sequence[tuple[np.ndarray, np.ndarray]], terms: int) -> sparse.csr_array:

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
+from classifier.code_lists import answer_of
 from classifier.codes import lexicon_scorer
-from classifier.codes.code_lists import answer_of
 from classifier.codes.coder import TitleCoder
 from classifier.codes.decision import decide_where_possible
 from classifier.codes.lexicon_scorer import Finding

@@ -8,9 +8,9 @@ from typing import NamedTuple
 import numpy as np
 from scipy import sparse
 
+from classifier.code_lists import all_codes, check_answer, codes_of, main_code, nodes_over
 from classifier.codes import training
 from classifier.codes.association import typical_words
-from classifier.codes.code_lists import all_codes, check_answer, codes_of, main_code, nodes_over
 from classifier.codes.confusion import LEAST_KEPT
 from classifier.codes.corpus import Groups, prepare
 from classifier.codes.decision import Calibration, calibrate, recalibrated
@@ -72,7 +72,8 @@ class ReadReports:
             SetStarter(scheme.with_codes(all_codes(standard.values())), word_lists),
             Numbering(),
         )
-        columns, hints = [], []
+        columns = []
+        hints: list[Hints] = []
         for document in documents:
             if len(hints) % 200 == 0:
                 progress(0, 0)
@@ -109,7 +110,8 @@ class ReadReports:
         groups, answers = self.groups[rows], [self.answers[row] for row in rows]
         fold_of = assign_folds(groups, folds) if len(np.unique(groups)) > 1 else np.full(len(rows), -1)
         steps, truths = fold_of.max() + 2, [codes_of(answer) for answer in answers]
-        proposers, candidates = [], {}
+        proposers = []
+        candidates: dict[int, Candidates] = {}
         for fold in range(fold_of.max() + 1):
             progress(fold, steps)
             proposers.append(self.proposer(rows[fold_of != fold]))

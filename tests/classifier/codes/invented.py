@@ -2,6 +2,7 @@
 
 import random
 
+from classifier.code_lists import answer_of
 from classifier.text import read_document
 
 SITES = ("45", "44", "60", "81")
@@ -39,3 +40,19 @@ def coded_texts(count, language="en", seed=0):
 def coded_documents(count, language="en", seed=0):
     texts, codes = coded_texts(count, language, seed)
     return [read_document(text, language) for text in texts], codes
+
+
+FINDINGS = {"Q": "quorl", "B": "blenk", "S": "snarv", "D": "dwimp"}
+
+
+def several_coded_texts(count, seed=0, findings=FINDINGS):
+    """Each states one or two of `findings`, which are its codes, and denies or suspects another."""
+    chance, texts, answers = random.Random(seed), [], []
+    for number in range(count):
+        other, *codes = chance.sample(list(findings), chance.choice((2, 3)))
+        sentences = [f"There is a {findings[code]}." for code in codes]
+        sentences.append(f"{chance.choice(('No', 'Possible'))} {findings[other]}.")
+        chance.shuffle(sentences)
+        texts.append(f"FINDINGS: Views of day {seed}{number:03}.\n\nIMPRESSION: {' '.join(sentences)}")
+        answers.append(answer_of(codes))
+    return texts, answers

@@ -9,7 +9,7 @@ from annotator.formats.record import Answer, Item, Record
 from annotator.models import Study
 from annotator.tasks.codes import CODES
 from annotator.tasks.codes.several.queries import takes_several
-from classifier.codes import code_lists
+from classifier import code_lists
 from classifier.codes.scheme import Scheme
 
 

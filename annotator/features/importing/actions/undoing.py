@@ -31,7 +31,7 @@ from annotator.tasks.base import TASKS
 from annotator.tasks.codes import CODES
 from annotator.tasks.codes.scheme.actions import store_scheme
 from annotator.tasks.codes.scheme.queries import scheme_of
-from classifier.codes.code_lists import all_codes
+from classifier.code_lists import all_codes
 from classifier.errors import InputError
 from classifier.progress import Progress, silent
 

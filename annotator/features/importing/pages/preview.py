@@ -29,7 +29,7 @@ from annotator.formats.record import Notice, Record, Rejected, Unreadable
 from annotator.models import Member, Report
 from annotator.models.imports import Import
 from annotator.presentation.report_text import Block, blocks
-from classifier.codes.code_lists import other_codes, readable
+from classifier.code_lists import other_codes, readable
 from classifier.errors import InputError
 from classifier.text import LANGUAGES
 

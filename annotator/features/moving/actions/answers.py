@@ -16,8 +16,8 @@ from annotator.tasks.codes.several.queries import takes_several
 from annotator.tasks.links import LINKS
 from annotator.tasks.questions import QUESTIONS
 from annotator.tasks.questions.form.queries import form_of
+from classifier.code_lists import codes_of, other_codes
 from classifier.codes import acr
-from classifier.codes.code_lists import codes_of, other_codes
 from classifier.codes.scheme import Scheme
 from classifier.codes.scheme_rows import LONGEST_CODE
 from classifier.document import CONCLUSION

@@ -7,7 +7,7 @@ from msgspec import Meta, Struct
 
 from annotator.models import State
 from annotator.queries.agreement.report import AgreementReport
-from classifier.codes.code_lists import LONGEST_ANSWER
+from classifier.code_lists import LONGEST_ANSWER
 
 Count = Annotated[int, Meta(ge=0, lt=2**31)]
 # Sums of probabilities come out a hair above one.

@@ -19,7 +19,7 @@ from annotator.models.trends import Trends
 from annotator.queries import blinding
 from annotator.tasks.codes import CODES, events
 from annotator.tasks.codes.scheme.queries import given_codes, scheme_of
-from classifier.codes.code_lists import all_codes, codes_of
+from classifier.code_lists import all_codes, codes_of
 from classifier.codes.scheme import CODE, Scheme
 from classifier.errors import InputError
 

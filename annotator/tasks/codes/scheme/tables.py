@@ -6,7 +6,7 @@ from typing import NamedTuple
 from annotator.models import Member, Report
 from annotator.tasks.codes.queries import example_reports
 from annotator.tasks.codes.scheme.place import Place
-from classifier.codes.code_lists import codes_of
+from classifier.code_lists import codes_of
 from classifier.codes.scheme import PATHOLOGY
 from classifier.codes.suggestion import Coder
 from classifier.word_lists import WordLists

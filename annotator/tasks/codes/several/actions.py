@@ -22,7 +22,7 @@ from annotator.tasks.codes import CODES
 from annotator.tasks.codes.scheme.actions import cancel_learning, grow_scheme
 from annotator.tasks.codes.scheme.queries import given_codes, scheme_of
 from annotator.tasks.codes.several.queries import HAS_SEVERAL, SETTING, takes_several, with_uncounted_codes
-from classifier.codes import code_lists
+from classifier import code_lists
 from classifier.errors import InputError
 
 Parting = Callable[[str, list[str]], tuple[str, list[str]]]

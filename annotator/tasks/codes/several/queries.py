@@ -4,7 +4,7 @@ from django.db.models import Q, QuerySet
 
 from annotator.models import Annotation, Study
 from annotator.tasks.codes import CODES
-from classifier.codes.code_lists import SEPARATOR
+from classifier.code_lists import SEPARATOR
 
 SETTING = "several_codes"
 HAS_SEVERAL = Q(code__contains=SEPARATOR)

@@ -12,7 +12,10 @@ from annotator.features.terms.actions import add_term
 from annotator.queries.learning import version_in_use
 from annotator.queries.lexicon import word_lists_of
 from annotator.tasks.codes import CODES
+from annotator.tasks.codes.several.actions import set_several_codes
+from classifier.code_lists import codes_of
 from classifier.codes.coder import fit_default
+from classifier.codes.several.starter import SetStarter
 from classifier.lexicon.additions import Addition
 from tests.annotator.coded_study import fill
 from tests.factories import client_of, make_report
@@ -48,3 +51,16 @@ def test_every_coder_that_is_trained_reads_by_the_added_terms(study, lead, comma
     with mock.patch("classifier.codes.learner.fit_default", wraps=fit_default) as fitting:
         call_command(name, study.slug, *options, stdout=io.StringIO(), stderr=io.StringIO())
     assert {call.kwargs["word_lists"] for call in fitting.call_args_list} == {word_lists_of(study)}
+
+
+def test_an_added_term_reaches_the_coders_of_several_codes(study, lead):
+    set_several_codes(study=study, several=True)
+    add_term(study=study, actor=lead, addition=FLORBITIS)
+    report = make_report(study, "IMPRESSION: Right lower lobe pneumonia. Large florbitis.")
+    suggested = codes_of(suggestion_for(version=version_in_use(study, CODES), report=report).code)
+    assert len(suggested) == 2 and "66.73" in suggested
+    fill(study)
+    with mock.patch("classifier.codes.several.training.SetStarter", wraps=SetStarter) as reading:
+        for name, *options in (["train"], ["evaluate", "--folds", "2"]):
+            call_command(name, study.slug, "--task", "codes", *options, stdout=io.StringIO())
+    assert [call.args[1] for call in reading.call_args_list] == [word_lists_of(study)] * 2

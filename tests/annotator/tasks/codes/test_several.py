@@ -12,7 +12,7 @@ from annotator.actions.studies import create_study
 from annotator.models import Study
 from annotator.queries.reports import Search
 from annotator.tasks.codes.several.actions import set_several_codes
-from classifier.codes.code_lists import answer_of, codes_of
+from classifier.code_lists import answer_of, codes_of
 from classifier.errors import InputError
 from tests.annotator.importing import bring, reasons
 from tests.annotator.test_import_export import command, exported, imported
