@@ -8,6 +8,7 @@ from contextlib import AbstractContextManager
 from typing import Any
 
 from django.db import transaction
+from django.utils.text import capfirst
 from django.utils.translation import gettext as _
 
 from annotator import events
@@ -95,8 +96,8 @@ def _compared(current: ModelVersion, comparison: dict[str, Any]) -> str:
         remark = _("{measure} {new:.3f} against {old:.3f} for the {model}, on the same {reports:,} reports.")
     else:
         remark = _("{measure} {new:.3f} against {old:.3f} for {model}, on the same {reports:,} reports.")
-    measure = TASKS[current.task].learner.words.measure
-    return remark.format(measure=measure.capitalize(), model=current, **comparison)
+    measure = TASKS[current.task].learner.measure(current.study)
+    return remark.format(measure=capfirst(measure), model=current, **comparison)
 
 
 def _asked_for(current: ModelVersion) -> str:

@@ -127,6 +127,10 @@ class Learner(ABC):
     ) -> float:
         """One figure, by which two versions are compared. Higher is better."""
 
+    def measure(self, study: Study) -> str:
+        """The name of what `score` gives in this study."""
+        return str(self.words.measure)
+
     def is_flattered(self, version: ModelVersion) -> bool:
         """Whether its headline score counts references that were made with suggestions on screen."""
         return bool(version.scores.get("assisted_references"))

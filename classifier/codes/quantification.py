@@ -127,8 +127,10 @@ class Archive:
                 truth, probabilities = model.held_out[axis]
                 path = partial(self.scheme.path, axis)
                 if isinstance(model.learner, SetCoder):
-                    under = model.learner.reports_under[axis]
-                    self._quantifiers[axis] = SetQuantifier(model.codes[axis], path, probabilities, under)
+                    under, threshold = model.learner.reports_under[axis], model.learner.habits.threshold
+                    self._quantifiers[axis] = SetQuantifier(
+                        model.codes[axis], path, probabilities, under, threshold
+                    )
                 else:
                     self._quantifiers[axis] = Quantifier(model.codes[axis], path, probabilities, truth)
         self.nodes: dict[str, list[str]] = {}

@@ -15,6 +15,7 @@ from annotator.tasks.parts import Learner, LearnerWords, Trained
 from classifier import codes
 from classifier.code_lists import codes_of
 from classifier.codes.several import training as of_several
+from classifier.codes.several.measures import pooled
 from classifier.codes.several.starter import SetStarter
 from classifier.document import Document
 from classifier.progress import Progress
@@ -98,11 +99,18 @@ class CodeLearner(Learner):
         self, study: Study, references: Sequence[Reference], suggestions: Sequence[Suggestion]
     ) -> float:
         """First choices are compared, or a coder would be marked down for stopping short when it is unsure."""
-        scheme, right = scheme_of(study), 0
-        for reference, suggestion in zip(references, suggestions, strict=True):
-            if not suggestion.data:
-                continue
-            first = codes.first_choice(codes.CodeSuggestion.from_json(suggestion.data), scheme)
-            if set(codes_of(reference.code)) == set(codes_of(first)):
-                right += 1
-        return right / len(references)
+        scheme = scheme_of(study)
+        choices = [
+            codes.first_choice(codes.CodeSuggestion.from_json(each.data), scheme) if each.data else ""
+            for each in suggestions
+        ]
+        given, truth = (
+            [set(codes_of(each)) for each in choices],
+            [set(codes_of(each.code)) for each in references],
+        )
+        if takes_several(study):
+            return float(pooled(given, truth)["micro_f1"])
+        return sum(one == other for one, other in zip(given, truth, strict=True)) / len(references)
+
+    def measure(self, study: Study) -> str:
+        return _("micro-F1") if takes_several(study) else super().measure(study)

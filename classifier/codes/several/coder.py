@@ -2,70 +2,31 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from math import prod
 from typing import Any
 
 import numpy as np
 from scipy import sparse
 
 from classifier import modelfile
-from classifier.code_lists import LONGEST_ANSWER, answer_of
 from classifier.codes import lexicon_scorer
 from classifier.codes.columns import Columns, incidence
 from classifier.codes.decision import UNCHANGED, Calibration, recalibrated
 from classifier.codes.passages import read_passages
 from classifier.codes.scheme import Scheme, too_short
+from classifier.codes.several.decision import Chances, Habits, chances_on, decide_set
 from classifier.codes.several.scorers import Scorers
-from classifier.codes.several.starter import SetStarter, family
+from classifier.codes.several.starter import SetStarter
 from classifier.codes.several.terms import placed_terms
 from classifier.codes.several.weighing import PRIOR, Hints, Proposer
-from classifier.codes.suggestion import RANKED, CodeSuggestion, Span, merged_spans
+from classifier.codes.suggestion import CodeSuggestion, Span, merged_spans
 from classifier.codes.terms import numbered
 from classifier.document import Document
 from classifier.modelfile import require
 
 KIND = "codes-several"
-LIKELY = 0.4
-"""A further code is suggested from this probability. F is highest at about half the F that can be reached."""
 _BATCH = 500
 _MARKED_TERMS = 4
 _LEAST_MARKED = 0.3
-
-Chances = Mapping[str, float]
-"""For some whole codes, the probability that a report has each."""
-
-
-def decide_set(proposer: Proposer, leading: Mapping[str, float], chances: Chances) -> CodeSuggestion:
-    """`leading` has how often each code is the main one, where a report has it among others."""
-    scheme = proposer.scheme
-    best, *others = sorted(chances, key=lambda code: -chances[code])
-    chosen = [best]
-    for code in others:
-        if chances[code] < LIKELY or len(answer_of([*chosen, code])) > LONGEST_ANSWER:
-            break
-        rivals = [each for each in chosen if family(scheme, each) == family(scheme, code)]
-        # Only the study's own reports can show that two codes of a family go together.
-        if not rivals or all(each in proposer.columns for each in (code, *rivals)):
-            chosen.append(code)
-    chosen.sort(key=lambda code: -chances[code] * leading.get(code, 0.5))
-    confidence = prod(chance if code in chosen else 1 - chance for code, chance in chances.items())
-    ranked = {}
-    for axis in scheme.axes:
-        nodes = chances_on(scheme, axis, chances)
-        order = dict.fromkeys([scheme.parts(code)[axis] for code in (best, *others)])
-        ranked[axis] = sorted(((node, round(nodes[node], 4)) for node in order), key=lambda entry: -entry[1])[
-            :RANKED
-        ]
-    return CodeSuggestion(answer_of(chosen), round(confidence, 4), ranked, several=True)
-
-
-def chances_on(scheme: Scheme, axis: str, chances: Chances) -> dict[Any, float]:
-    """For the nodes of one axis, the probability that any of a report's codes has each."""
-    nodes: dict[str, float] = {}
-    for code, chance in chances.items():
-        node = scheme.parts(code)[axis]
-        nodes[node] = 1 - (1 - nodes.get(node, 0)) * (1 - chance)
-    return nodes
 
 
 @dataclass(eq=False)
@@ -76,7 +37,7 @@ class SetCoder:
     terms: list[str]
     proposer: Proposer
     weights: np.ndarray
-    leading: dict[str, float]
+    habits: Habits
     calibration: Calibration = UNCHANGED
     reports_under: dict[str, dict[str, int]] = field(default_factory=dict)
     typical: dict[str, dict[str, list[str]]] = field(default_factory=dict)
@@ -110,9 +71,7 @@ class SetCoder:
         suggestions: list[CodeSuggestion | None] = [None] * len(documents)
         rows = [row for row, document in enumerate(documents) if not too_short(document.text)]
         for row, chances in zip(rows, self.chances([documents[row] for row in rows]), strict=True):
-            suggestions[row] = recalibrated(
-                decide_set(self.proposer, self.leading, chances), self.calibration
-            )
+            suggestions[row] = recalibrated(decide_set(self.proposer, self.habits, chances), self.calibration)
         return suggestions
 
     def in_columns(self, axis: str, found: Sequence[Chances]) -> sparse.csr_array:
@@ -149,7 +108,7 @@ class SetCoder:
             "word_lists": self.word_lists.to_json(),
             "terms": self.terms,
             "codes": proposer.codes,
-            "leading": self.leading,
+            **self.habits._asdict(),
             "calibration": self.calibration,
             "reports_under": self.reports_under,
             "typical": self.typical,
@@ -193,7 +152,7 @@ def load_set_coder(header: Mapping[str, Any], arrays: Mapping[str, np.ndarray]) 
         terms,
         Proposer(scheme, codes, counts, Scorers(matrix("weights"), biases, matrix("centroids"), rarity)),
         arrays["signs"],
-        {code: float(share) for code, share in header["leading"].items()},
+        Habits(float(header["threshold"]), {code: float(share) for code, share in header["leading"].items()}),
         (float(slope), float(intercept)),
         {
             axis: {node: int(count) for node, count in header["reports_under"][axis].items()}

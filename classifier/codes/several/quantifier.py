@@ -11,7 +11,6 @@ from scipy import sparse
 from classifier.codes.columns import incidence
 from classifier.codes.confusion import LEAST_KEPT
 from classifier.codes.quantifier import MISFIT, REFIT, STEADINESS, Counts
-from classifier.codes.several.coder import LIKELY
 
 _ITERATIONS = 40
 _CENTRING_STEADINESS = 2.0
@@ -27,7 +26,9 @@ class SetQuantifier:
         path: Callable[[str], Sequence[str]],
         held_out: sparse.csr_array,
         true: Mapping[str, int],
+        threshold: float,
     ) -> None:
+        self._threshold = threshold
         self.nodes = sorted({node for code in codes for node in path(code)})
         self.examples = held_out.shape[0]
         place = {node: i for i, node in enumerate(self.nodes)}
@@ -70,7 +71,7 @@ class SetQuantifier:
         first = sparse.csr_array(
             (np.ones(reports), (np.arange(reports), first_choices)), shape=probabilities.shape
         )
-        counted = (((probabilities >= LIKELY) + first) @ self._above > 0).sum(axis=0)
+        counted = (((probabilities >= self._threshold) + first) @ self._above > 0).sum(axis=0)
         return Counts(corrected, variance, counted)
 
 

@@ -8,7 +8,7 @@ from scipy import sparse
 
 from classifier.codes.terms import rarity, unit_rows
 
-_C = 3.0
+_C = 1.5
 _LEAST_REPORTS = 2
 """For a term to be used, and for a code to have a regression. A word of one report may be a name."""
 _MOST_TERMS = 200_000

@@ -16,7 +16,8 @@ from classifier.codes.corpus import Groups, prepare
 from classifier.codes.decision import Calibration, calibrate, recalibrated
 from classifier.codes.model import HeldOut, Model
 from classifier.codes.scheme import Scheme
-from classifier.codes.several.coder import Chances, SetCoder, decide_set
+from classifier.codes.several.coder import SetCoder
+from classifier.codes.several.decision import Chances, Habits, decide_set, learn_habits
 from classifier.codes.several.measures import score_sets
 from classifier.codes.several.scorers import Scorers, fit_scorers
 from classifier.codes.several.starter import SetStarter
@@ -40,7 +41,7 @@ class Fitted(NamedTuple):
 
     proposer: Proposer
     weights: np.ndarray
-    leading: dict[str, float]
+    habits: Habits
     calibration: Calibration
     chances: list[Chances]
     suggestions: list[CodeSuggestion]
@@ -102,7 +103,7 @@ class ReadReports:
 
     def suggest(self, fitted: Fitted, rows: np.ndarray) -> list[CodeSuggestion]:
         chances = (each.chances(fitted.weights) for each in self.candidates(fitted.proposer, rows))
-        decided = (decide_set(fitted.proposer, fitted.leading, each) for each in chances)
+        decided = (decide_set(fitted.proposer, fitted.habits, each) for each in chances)
         return [recalibrated(suggestion, fitted.calibration) for suggestion in decided]
 
     def fit(self, rows: np.ndarray, folds: int = training.FOLDS, progress: Progress = silent) -> Fitted:
@@ -126,25 +127,20 @@ class ReadReports:
         tested = sorted(candidates)
         others = [[place for place in tested if fold_of[place] != fold] for fold in range(len(proposers))]
         weights = [weights_of(places) for places in others]
-        leading = [_leading([truths[place] for place in places]) for places in others]
         chances: list[Chances] = [candidates[place].chances(weights[fold_of[place]]) for place in tested]
+
+        def habits_of(places: Sequence[int]) -> Habits:
+            return learn_habits([chances[place] for place in places], [truths[place] for place in places])
+
+        habits = [habits_of(places) for places in others]
         suggestions = [
-            decide_set(proposers[fold_of[place]], leading[fold_of[place]], chances[place]) for place in tested
+            decide_set(proposers[fold_of[place]], habits[fold_of[place]], chances[place]) for place in tested
         ]
         calibration = calibrate(suggestions, answers[: len(tested)], self.starter.scheme)
         suggestions = [recalibrated(suggestion, calibration) for suggestion in suggestions]
         return Fitted(
-            self.proposer(rows), weights_of(tested), _leading(truths), calibration, chances, suggestions
+            self.proposer(rows), weights_of(tested), habits_of(tested), calibration, chances, suggestions
         )
-
-
-def _leading(truths: Sequence[Sequence[str]]) -> dict[str, float]:
-    several = [codes for codes in truths if len(codes) > 1]
-    given, first = (
-        Counter(code for codes in several for code in codes),
-        Counter(codes[0] for codes in several),
-    )
-    return {code: round((first[code] + 0.5) / (count + 1), 3) for code, count in given.items()}
 
 
 def train(
@@ -233,7 +229,7 @@ def _coder(read: ReadReports, fitted: Fitted, documents: Sequence[Document]) -> 
         [read.terms[column] for column in used],
         Proposer(scheme, proposer.codes, proposer.counts, scorers),
         fitted.weights,
-        fitted.leading,
+        fitted.habits,
         fitted.calibration,
         under,
         typical,

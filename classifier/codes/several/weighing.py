@@ -18,7 +18,7 @@ from classifier.codes.several.starter import Opinion, family
 
 _BY_REGRESSION, _BY_LIKENESS, _BY_LEXICON = 12, 4, 12
 _BATCH = 500
-_PRIOR_STRENGTH = 2.0
+_PRIOR_STRENGTH = 5.0
 
 
 class Signs(NamedTuple):
@@ -52,7 +52,7 @@ PRIOR = np.array(
         unseen=-2.5,
         found=1,
         stated=0.5,
-        proposed=1,
+        proposed=2,
         proposed_first=1,
         family_found=1,
         unseen_of_a_seen_family=-0.5,
