@@ -17,6 +17,7 @@ from django.utils.translation import gettext as _
 from django.views.decorators.http import require_http_methods
 
 from annotator.actions.people import join_as_administrator
+from annotator.formats.flag_hints import without_flags
 from annotator.middleware import is_scripted
 from annotator.models import Member, User
 from annotator.queries import hiding
@@ -88,7 +89,7 @@ def study_view(
                     TASKS[task].check_set_up(member.study)
                 return view(request, member, **route)
             except InputError as error:
-                return refused(request, str(error))
+                return refused(request, without_flags(error))
             except ObjectDoesNotExist:
                 # It was there when the request began, and someone has erased it since.
                 raise Http404 from None

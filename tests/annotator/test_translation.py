@@ -67,10 +67,14 @@ class Page(HTMLParser):
     def __init__(self, html):
         super().__init__()
         self.text, self.spoken, self.links, self.numbers, self.within = "", [], [], [], 0
+        # Not empty within an element that is marked translate="no", as the lexicon's words are.
+        self.quoted = []
         self.feed(html)
 
     def handle_starttag(self, tag, attributes):
         self.within += tag in NOT_OURS
+        if ("translate", "no") in attributes or tag in self.quoted:
+            self.quoted.append(tag)
         self.text += " "
         for name, value in attributes:
             if name in READ_ATTRIBUTES and value:
@@ -82,10 +86,12 @@ class Page(HTMLParser):
 
     def handle_endtag(self, tag):
         self.within -= tag in NOT_OURS
+        if tag in self.quoted:
+            self.quoted.pop()
         self.text += " "
 
     def handle_data(self, data):
-        if not self.within:
+        if not self.within and not self.quoted:
             self.text += data
 
     def unbracketed_words(self):
@@ -154,6 +160,7 @@ def everything_stored():
 
 def test_the_page_reader_finds_what_is_not_translated():
     page = Page('<p title="Hint">⟦Saved <b>⟦now⟧</b>⟧ Later <kbd>Enter</kbd></p><rect x="0,5"/>')
+    assert Page('<p translate="no"><b>Zyste</b> Niere</p> After').unbracketed_words() == {"After"}
     assert (page.unbracketed_words(), page.numbers) == ({"Hint", "Later"}, ["0,5"])
 
 

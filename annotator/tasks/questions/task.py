@@ -51,7 +51,10 @@ class Questions(Task):
     def why_not_set_up(self, study: Study) -> str:
         if has_form(study):
             return ""
-        return _("This study has no questions yet. A lead adds them under Manage › Questions.")
+        return _(
+            "This study has no questions yet. A lead adds them under Manage › Questions "
+            "(--questions FILE of import_reports does too)."
+        )
 
     def study_fields(self) -> dict[str, forms.Field]:
         ready = forms.MultipleChoiceField(

@@ -13,6 +13,7 @@ from annotator.queries.agreement.evidence import Evidence, Scope
 from annotator.tasks.questions.agreement.queries import answered_reports, counts_helped, uncertain_in
 from annotator.tasks.questions.agreement.reading import POOLED
 from annotator.tasks.questions.form.queries import form_of
+from annotator.tasks.questions.wording import value_text
 from classifier.agreement.questions import AnsweredReport
 from classifier.agreement.questions.counting import FINDING_KINDS, POOLED_CHOICES, counted_as
 from classifier.errors import InputError
@@ -52,7 +53,9 @@ class _Figure:
             second = self.reference if focus.reference else ", ".join(focus.b)
             answers = zip((focus.a, second), focus.confused, strict=True)
             words += [
-                _("{name}: {answer}").format(name=name, answer=answer) for name, answer in answers if answer
+                _("{name}: {answer}").format(name=name, answer=value_text(answer))
+                for name, answer in answers
+                if answer
             ]
         return ", ".join(filter(None, words))
 
@@ -128,12 +131,6 @@ def reports_behind(
     return figure.title(), [row for row in rows if row]
 
 
-def _in_words(question: Question, value: Value) -> str:
-    if isinstance(value, list):
-        return ", ".join(value) or _("none of these")
-    return f"{value} {question.unit}".strip()
-
-
 def differences(form: Form, answers: Mapping[str, Answers]) -> dict[str, Any]:
     """Each question on which they differ, with the commonest answer first. A lone question is always shown."""
     given = list(_given(form, answers))
@@ -145,6 +142,6 @@ def _given(form: Form, answers: Mapping[str, Answers]) -> Iterator[tuple[str, li
         names = defaultdict(list)
         for name, theirs in answers.items():
             if question.name in theirs:
-                names[_in_words(question, theirs[question.name])].append(name)
+                names[value_text(theirs[question.name], question)].append(name)
         if names:
             yield question.name, sorted(names.items(), key=lambda item: -len(item[1]))

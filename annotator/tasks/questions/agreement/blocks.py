@@ -8,6 +8,7 @@ from django.utils.translation import gettext as _
 from annotator.presentation.agreement.grid import BLANK, Entry, LinkTo, Table, count, figure, words
 from annotator.queries.agreement.report import AgreementReport
 from annotator.tasks.questions.agreement.reading import MEASURES, is_scored, measures_of
+from annotator.tasks.questions.wording import value_text
 from classifier.agreement.questions.results import Accuracy, Block, Cell, Option, Row
 from classifier.agreement.results import LEGACY, MODEL
 from classifier.questions.form import NO, YES
@@ -211,7 +212,7 @@ class BlockTables:
             for answer in (one["first"], one["second"])
         }
         choices = [choice for choice in self.block["choices"] if choice in used]
-        table.columns += [heading.format(answer=choice) for choice in choices]
+        table.columns += [heading.format(answer=value_text(choice)) for choice in choices]
         table.worded = 1
         for title, cells, focus in sides:
             counts = {(cell["first"], cell["second"]): cell["count"] for cell in cells}
@@ -221,7 +222,7 @@ class BlockTables:
                     for second in choices
                     for number in [counts.get((first, second), 0)]
                 ]
-                table.add(title, words(first), *entries)
+                table.add(title, words(value_text(first)), *entries)
         return table
 
 

@@ -10,6 +10,7 @@ from django.utils.translation import gettext as _
 
 from annotator.models import Annotation, State, Study
 from annotator.models.mending import EarlierAnswer
+from annotator.queries.hiding import hides_for
 from annotator.tasks.questions import QUESTIONS
 from classifier.errors import InputError
 from classifier.questions import Form
@@ -70,4 +71,5 @@ def check_change(study: Study, form: Form) -> set[str]:
 
 def _has_been_used(study: Study) -> bool:
     """A skip, or an answer that leaves every question out, belongs to the task too."""
-    return study.samples.filter(task=QUESTIONS).exists() or _given(study).exists()
+    is_planned = hides_for(study, QUESTIONS) or study.samples.filter(task=QUESTIONS).exists()
+    return is_planned or _given(study).exists()

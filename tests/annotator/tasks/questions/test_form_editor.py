@@ -7,7 +7,6 @@ import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.core.management import call_command
 from django.core.management.base import CommandError
-from django.utils.html import strip_tags
 
 from annotator.features.terms.actions import add_term
 from annotator.models import Study
@@ -124,7 +123,7 @@ def test_an_answered_question_is_retired_and_replaced(study, client, form, reade
 def test_names_and_terms_are_understood_by_the_studys_own_lexicon(study, client, lead):
     def understood():
         page = client.post(f"{LIST}understood/", {"name": "Enlarged heart", "terms": "Pleuraerguss\nwibble"})
-        return [strip_tags(cell) for cell in re.findall("<dd>(.*?)</dd>", page.text)]
+        return re.findall("<dd[^>]*>(.*?)</dd>", page.text)
 
     assert understood() == ["cardiomegaly", "pleural effusion", "Its own words"]
     add_term(study=study, actor=lead, addition=Addition("wibble", "en", "pneumothorax"))
