@@ -31,7 +31,7 @@ from annotator.tasks.base import TASKS
 from annotator.tasks.codes import CODES
 from annotator.tasks.codes.scheme.actions import store_scheme
 from annotator.tasks.codes.scheme.queries import scheme_of
-from classifier.codes.code_lists import all_codes
+from classifier.code_lists import all_codes
 from classifier.errors import InputError
 from classifier.progress import Progress, silent
 
@@ -142,8 +142,10 @@ def _pass_on(batch: Import, ids: list[int]) -> int:
     for pk in batch.reports.filter(pk__in=heirs).values_list("pk", flat=True):
         reports[heirs[pk]].append(pk)
     brought = batch.annotations.filter(report_id__in=heirs)
-    for pk, *key in brought.values_list("pk", "report", "annotator__name", "task", "adjudicated"):
-        if heir := answer_heirs.get(tuple(key)):
+    for pk, report, name, task, adjudicated in brought.values_list(
+        "pk", "report", "annotator__name", "task", "adjudicated"
+    ):
+        if heir := answer_heirs.get((report, name, task, adjudicated)):
             answers[heir].append(pk)
     for model, by_heir in ((Report, reports), (Annotation, answers)):
         for heir, pks in by_heir.items():
