@@ -47,13 +47,16 @@ class Questions(Task):
     evaluation = QuestionEvaluation()
 
     @property
-    def blank(self) -> Answers:  # type: ignore[override]
+    def blank(self) -> Answers:
         return {}
 
     def why_not_set_up(self, study: Study) -> str:
         if has_form(study):
             return ""
-        return _("This study has no questions yet. A lead adds them under Manage › Questions.")
+        return _(
+            "This study has no questions yet. A lead adds them under Manage › Questions "
+            "(--questions FILE of import_reports does too)."
+        )
 
     def study_fields(self) -> dict[str, forms.Field]:
         ready = forms.MultipleChoiceField(
