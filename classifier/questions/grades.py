@@ -23,6 +23,7 @@ _CODE = re.compile(
 _AFTER_A_CODE = re.compile(r"\s*(?:$|[-–:.,)(=])")
 _DENSITIES = ("fatty_breast", "scattered_density", "heterogeneously_dense", "extremely_dense")
 _DENSITY_CODES = (("a", "b", "c", "d"), ("1", "2", "3", "4"))
+_BREAST = "0"
 _LONGEST_NAME = 3
 _MOST_FILLERS = 4
 
@@ -76,7 +77,7 @@ class Scale:
             return
         for number, passage in enumerate(reading.passages):
             strength = {HISTORY: FAINT, CONCLUSION: FULL}.get(passage.section, LIKELY)
-            for code, stretch in self._named_in(passage):
+            for code, stretch in self._named_in(passage, reading.area if self._is_density else ""):
                 before = [word for word in passage.words if word.end <= stretch[0]][-_MOST_FILLERS:]
                 is_earlier = self._is_birads or any("earlier" in word.lists for word in before)
                 yield code, Hit(number, stretch, FAINT if is_earlier else strength, Status.STATED)
@@ -85,31 +86,42 @@ class Scale:
                     code = list(self.codes)[_DENSITIES.index(mention.concept)]
                     yield code, Hit(number, mention[:2], strength, mention.status)
 
-    def _named_in(self, passage: Passage) -> Iterator[tuple[str, tuple[int, int]]]:
-        all_words = passage.words
-        for place, word in enumerate(all_words):
-            if not (word.plain[:1].isdigit() or len(word.plain) <= _LONGEST_NAME + 1):
-                continue
+    def _named_in(self, passage: Passage, area: str) -> Iterator[tuple[str, tuple[int, int]]]:
+        """Each code that follows the scale's name, with the place of both."""
+        for place, word in enumerate(passage.words):
             match = _CODE.match(passage.text, word.start)
-            is_a_version = passage.text[max(0, word.start - 1) : word.start] in ("v", "V")
-            if (
-                not match
-                or is_a_version
-                or (match["alone"] == "a" and not _AFTER_A_CODE.match(passage.text, match.end()))
-            ):
+            is_an_article = (
+                match and match["alone"] == "a" and not _AFTER_A_CODE.match(passage.text, match.end())
+            )
+            if not match or is_an_article or _is_version(passage.words, place):
                 continue
-            before = all_words[max(0, place - _LONGEST_NAME - _MOST_FILLERS) : place]
-            while before:
-                endings = {
-                    "".join(each.plain for each in before[-size:]) for size in range(1, _LONGEST_NAME + 1)
-                }
-                if endings & self._names or (self._is_density and "density" in before[-1].lists):
+            for last in range(place - 1, max(place - _MOST_FILLERS - 1, 0) - 1, -1):
+                before = passage.words[max(0, last + 1 - _LONGEST_NAME) : last + 1]
+                if self._ends_in_its_name(before, is_of_the_breast=area == _BREAST and bool(match["alone"])):
                     yield _code(match), (before[-1].start, match.end())
                     break
-                passed = before.pop()
-                is_a_version = bool(before) and before[-1].plain.startswith("v") and passed.plain[0].isdigit()
-                if "grading" not in passed.lists and not is_a_version:
+                if "grading" not in before[-1].lists and not _is_version(passage.words, last):
                     break
+
+    def _ends_in_its_name(self, words: Sequence[Word], is_of_the_breast: bool) -> bool:
+        lists = words[-1].lists
+        if self._is_density and ("density" in lists or (is_of_the_breast and "density_type" in lists)):
+            return True
+        return any(
+            "".join(word.plain for word in words[start:]) in self._names for start in range(len(words))
+        )
+
+
+def _is_version(words: Sequence[Word], place: int) -> bool:
+    """Either part of "v2.1"."""
+
+    def begins_one(first: int) -> bool:
+        if not 0 <= first < len(words) - 1:
+            return False
+        letter, number = words[first : first + 2]
+        return letter.plain == "v" and letter.end == number.start
+
+    return begins_one(place) or begins_one(place - 1)
 
 
 def _coded(option: str, reader: PhraseReader) -> tuple[str, str, str] | None:

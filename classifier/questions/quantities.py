@@ -85,6 +85,9 @@ def own_unit(written: str) -> Unit:
 
 def quantities(text: str, words: Sequence[Word], vocabulary: Vocabulary) -> Iterator[Quantity]:
     """`words` are those of `text`."""
+    yield from (
+        Quantity(word.start, word.end, (1.0,), _UNITS["year"]) for word in words if "yearly" in word.lists
+    )
     numbers = [(word, value) for word in words if (value := _value(text, word, vocabulary)) is not None]
     run: list[tuple[Word, float]] = []
     for place, (word, value) in enumerate(numbers):

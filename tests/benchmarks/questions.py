@@ -1,6 +1,6 @@
 """The question model against people's labels: with no answers, with 50, and trained.
 
-    python -m tests.benchmarks.questions [--only ct_rate openi] [--questions]
+    python -m tests.benchmarks.questions [--only ct_rate openi birads languages] [--questions]
 
 The rules and the learner were developed on CT-RATE's first 550 rows and Open-i's training part. Each question is its
 column's name, with no terms.
@@ -8,6 +8,7 @@ column's name, with no terms.
 
 import argparse
 import csv
+import json
 import time
 from statistics import fmean
 
@@ -19,6 +20,20 @@ from tests.shared import DATA
 DEVELOPED_ON = 550
 FEW = 50
 SECTIONS = ("indication", "comparison", "findings", "impression")
+ANY_REGION = (
+    "Pleural effusion",
+    "Lung nodule",
+    "Atelectasis",
+    "Fracture",
+    "Lymphadenopathy",
+    "Metastasis",
+    "Cyst",
+    "Ascites",
+    "Hemorrhage",
+    "Stenosis",
+    "Hernia",
+    "Liver lesion",
+)
 
 
 def rows_of(name):
@@ -85,8 +100,29 @@ def openi(each_question):
     show("Open-i, test part, trained", timed_score(model, *parts["test"]), each_question)
 
 
+def birads(each_question):
+    """The category is printed in these reports, so this measures reading it, and not grading."""
+    rows = rows_of("reports/mammography_es.csv")[::4]
+    form = Form((Question("BI-RADS category", "ordinal", tuple("0123456")),))
+    answers = [{"BI-RADS category": row["birads"][:1] or None} for row in rows]
+    scores = questions.score(QuestionModel(form), [read_document(row["text"], "es") for row in rows], answers)
+    print(f"Spanish mammograms, every fourth, no answers: {scores['accuracy']:.3f} of {len(rows)} right")
+
+
+def languages(each_question):
+    """English questions on PARROT's originals, against the same on their English translations. Nobody labelled these."""
+    rows = [json.loads(line) for line in (DATA / "reports/parrot.jsonl").read_text("utf-8").splitlines()]
+    model = QuestionModel(form_of([ANY_REGION]))
+    for language in sorted({row["language"] for row in rows}):
+        own = [row for row in rows if row["language"] == language]
+        translated = model.suggest([read_document(row["english"], "en") for row in own])
+        originals = [read_document(row["text"], language) for row in own]
+        scores = questions.score(model, originals, [each.answers for each in translated])
+        show(f"PARROT, {len(own)} in {language} against their translations", scores, each_question)
+
+
 def main():
-    benchmarks = {"ct_rate": ct_rate, "openi": openi}
+    benchmarks = {"ct_rate": ct_rate, "openi": openi, "birads": birads, "languages": languages}
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("--only", nargs="+", choices=benchmarks, default=list(benchmarks))
     parser.add_argument("--questions", action="store_true", help="list each question's F")

@@ -91,6 +91,7 @@ CASES = {
         ("Nodule. Follow-up CT in 6 months.", 6),
         ("Recommend repeat CT in one year.", 12),
         ("Follow-up in 3-6 months.", 3),
+        ("Se sugiere control mamográfico anual.", 12, "es"),
         ("Kontrolle in 6 Monaten empfohlen.", 6, "de"),
         ("Cough for 3 months. Clear.", None),
     ],
@@ -111,6 +112,7 @@ CASES = {
         ("The breasts are heterogeneously dense. BI-RADS 2", "c"),
         ("Dichte ACR B. BI-RADS 1.", "b", "de"),
         ("Breast density: category D.", "d"),
+        ("Mamografía. Las mamas son de tipo b.", "b", "es"),
         ("There is a density a few cm from the nipple.", None),
     ],
     Question("Density", "one", ("A: fatty", "B: scattered", "C: heterogeneous", "D: extreme")): [
