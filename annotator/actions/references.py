@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, NamedTuple, TypeVar
 
 from django.db import connection, transaction
+from django.db.models import QuerySet
 
 from annotator.actions.locks import hold_study
 from annotator.models import (
@@ -134,19 +135,23 @@ def decide_dispute(
     )
 
 
+def voting_answers(task: str, report_ids: Sequence[int]) -> QuerySet[Annotation]:
+    """Oldest first."""
+    rows = Annotation.objects.filter(
+        report_id__in=report_ids, task=task, state=State.SUBMITTED, practice=False
+    )
+    return rows.order_by("updated_at", "pk")
+
+
 def votes_on(task: str, report_ids: Sequence[int]) -> dict[int, list[Vote]]:
-    rows = (
-        Annotation.objects.filter(report_id__in=report_ids, task=task, state=State.SUBMITTED, practice=False)
-        .order_by("updated_at", "pk")
-        .values_list(
-            "report_id",
-            "annotator_id",
-            "annotator__name",
-            "annotator__origin",
-            "adjudicated",
-            "assisted",
-            TASKS[task].column,
-        )
+    rows = voting_answers(task, report_ids).values_list(
+        "report_id",
+        "annotator_id",
+        "annotator__name",
+        "annotator__origin",
+        "adjudicated",
+        "assisted",
+        TASKS[task].column,
     )
     votes = defaultdict(list)
     for report_id, *vote in rows:

@@ -122,7 +122,8 @@ def frozen_page(request: HttpRequest, member: Member, analysis_id: int) -> HttpR
         return f"{request.path}?{urlencode({'part': focus['opens']})}"
 
     shown = report.copy()
-    shown["part"] = report.get("part") or request.GET.get("part", "")
+    if TASKS[report["analysis"]["task"]].agreement.words.all_parts:
+        shown["part"] = report.get("part") or request.GET.get("part", "")
     body = report_body(shown, methods, link, f"{request.path}?file=")
     return render(request, "agreement/frozen.html", {**body, "frozen": analysis})
 

@@ -10,7 +10,7 @@ from classifier.agreement.bootstrap import DRAWS
 from classifier.agreement.panel import Panel
 from classifier.agreement.questions.blocks import Comparisons, Helpers, Key, block_of
 from classifier.agreement.questions.choices import Findings
-from classifier.agreement.questions.counting import pooled, scale_of
+from classifier.agreement.questions.counting import by_question, pooled, scale_of
 from classifier.agreement.questions.measured import Means
 from classifier.agreement.questions.numbers import Numbers
 from classifier.agreement.questions.plots import plots_of
@@ -76,6 +76,7 @@ def question_agreement(
     questions = [question for question in questions if only in ("", question.name)]
     forms = [[report.answers.get(name, {}) for report in reports] for name in panel.names]
     forms.append([report.reference.answers for report in reports])
+    values = [by_question(questions, theirs) for theirs in forms]
     makers = [[report.reference.makers.get(question.name) for report in reports] for question in questions]
     helpers = _helpers(panel, makers)
 
@@ -90,7 +91,7 @@ def question_agreement(
     own = FormAnalysis(uncertain=uncertain, count_helped=count_helped, questions=[], findings=None, mean=None)
     scales, mean = [], _MeanOverQuestions(panel)
     for place, question in enumerate(questions):
-        scale = scale_of(question, forms, uncertain, panel.bootstrap)
+        scale = scale_of(question, [theirs[place] for theirs in values], uncertain, panel.bootstrap)
         comparisons = compared(scale, [place])
         scales.append(scale)
         if not isinstance(scale, Numbers):

@@ -31,6 +31,9 @@ from classifier.questions.form import (
     Value,
 )
 
+Values = Sequence[Value | None]
+"""One annotator's answer to one question, in each report."""
+
 FINDING_KINDS = (YES_NO, PRESENCE)
 POOLED_CHOICES = (PRESENT, ABSENT, UNCERTAIN)
 """What pooled findings' answers are called. "Yes" is the first and "no" the second."""
@@ -43,11 +46,18 @@ def counted_as(question: Question, value: Value | None, uncertain: Uncertain) ->
     return _UNCERTAIN_AS[uncertain] if question.kind == PRESENCE and value == UNCERTAIN else value
 
 
+def by_question(questions: Sequence[Question], forms: Sequence[Answers]) -> list[Values]:
+    """For each question, its value in each of the forms. Reading each form only once is far quicker."""
+    names = [question.name for question in questions]
+    if not forms:
+        return [()] * len(names)
+    return list(zip(*[tuple(map(answers.get, names)) for answers in forms], strict=True))
+
+
 def scale_of(
-    question: Question, forms: Sequence[Sequence[Answers]], uncertain: Uncertain, bootstrap: Bootstrap
+    question: Question, values: Sequence[Values], uncertain: Uncertain, bootstrap: Bootstrap
 ) -> Scale:
-    """`forms` has each annotator's answers to each report, and then the reference's."""
-    values = [[answers.get(question.name) for answers in theirs] for theirs in forms]
+    """`values` has each annotator's, and then the reference's."""
     if question.kind == NUMBER:
         return Numbers(bootstrap, np.array(values, dtype=float))
     if question.kind == SEVERAL:
@@ -57,11 +67,11 @@ def scale_of(
     for choice in question.choices:
         counted = counted_as(question, choice, uncertain)
         places[choice] = UNANSWERED if counted is None else choices.index(str(counted))
-    given = np.array([[places[value] for value in theirs] for theirs in values], dtype=np.int8)
+    given = np.array([list(map(places.get, theirs)) for theirs in values], dtype=np.int8)
     return _SCALES[question.kind](bootstrap, given[:, None], choices)
 
 
-def _lists(question: Question, values: list[list[Value | None]], bootstrap: Bootstrap) -> Lists:
+def _lists(question: Question, values: Sequence[Values], bootstrap: Bootstrap) -> Lists:
     places: dict[frozenset[str], int] = {frozenset(): 0}
     given = np.full((len(values), 1, len(values[0])), UNANSWERED)
     for annotator, theirs in enumerate(values):

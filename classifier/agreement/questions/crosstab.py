@@ -3,12 +3,12 @@
 from functools import cached_property
 
 import numpy as np
-from scipy.sparse import csr_array
 
 from classifier.agreement.bootstrap import Bootstrap
 from classifier.agreement.coefficients import beyond_chance
 from classifier.agreement.questions.measured import Measured, share
 from classifier.metrics import ratio
+from classifier.questions.form import MOST_OPTIONS
 
 
 class Crosstab:
@@ -19,12 +19,17 @@ class Crosstab:
     ) -> None:
         """The three arrays are (questions, reports), and `size` is the number of categories."""
         self._bootstrap, self._size = bootstrap, size
-        packed = (first.astype(int) * size + second)[counted]
-        cells = np.unique(packed)
+        # What is not counted goes into one more cell, the last.
+        packed = np.where(counted, first.astype(int) * size + second, size**2)
+        if size <= MOST_OPTIONS:
+            occurs = np.bincount(packed.ravel(), minlength=size**2 + 1)[:-1] > 0
+            cells = np.flatnonzero(occurs)
+            self._cell = np.append(occurs.cumsum() - 1, len(cells))[packed]
+        else:
+            # Sets of options can be too many for a table of every cell.
+            cells = np.unique(packed[counted])
+            self._cell = np.searchsorted(cells, packed)
         self.first, self.second = np.divmod(cells, size)
-        # What is not counted goes into one more cell.
-        self._cell = np.full(counted.shape, len(cells))
-        self._cell[counted] = np.searchsorted(cells, packed)
         self.totals = bootstrap.item_totals(self._cell, len(cells) + 1)[:-1]
 
     def share(self, hits: np.ndarray, cases: np.ndarray) -> Measured:
@@ -64,11 +69,13 @@ class Crosstab:
     @cached_property
     def _margins(self) -> tuple[np.ndarray, np.ndarray]:
         """Each side's shares of the categories: (categories, 1 + draws)."""
-        cells, answers = len(self.first), self.totals.sum(axis=0)
+        shares = ratio(self.totals, self.totals.sum(axis=0))
 
         def margin(categories: np.ndarray) -> np.ndarray:
-            by_cell = csr_array((np.ones(cells), categories, np.arange(cells + 1)), (cells, self._size))
-            return ratio(by_cell.T @ self.totals, answers)
+            sums = np.zeros((self._size, shares.shape[1]))
+            for category, cell in zip(categories.tolist(), shares, strict=True):
+                sums[category] += cell
+            return sums
 
         return margin(self.first), margin(self.second)
 

@@ -139,7 +139,24 @@ def difference(bootstrap: Bootstrap, first: Measured, second: Measured) -> Measu
         # They never differ, so the share on which they might is at most Wilson's limit for none.
         most = wilson_limits(bootstrap, 0, among)[1]
         return Measured(values, (-most, most), among)
+    if (first.limits or second.limits) and not math.isnan(values[0]):
+        return Measured(values, _newcombe_limits(first, second), among)
     return Measured(values, None, among)
+
+
+def _newcombe_limits(first: Measured, second: Measured) -> tuple[float, float]:
+    """Newcombe's way of joining two shares' intervals, with the correlation that the resamples show."""
+    defined = ~np.isnan(first.values - second.values)
+    a, b = first.values[defined], second.values[defined]
+    correlation = 0 if _is_constant(a) or _is_constant(b) else np.corrcoef(a, b)[0, 1]
+    first_down, first_up = np.abs((first.limits or np.percentile(a, [2.5, 97.5])) - a[:1])
+    second_down, second_up = np.abs((second.limits or np.percentile(b, [2.5, 97.5])) - b[:1])
+
+    def reach(one: float, other: float) -> float:
+        return math.sqrt(max(one**2 + other**2 - 2 * correlation * one * other, 0))
+
+    observed = float(a[0] - b[0])
+    return observed - reach(first_down, second_up), observed + reach(first_up, second_down)
 
 
 def estimates(bootstrap: Bootstrap, row: Measurement, if_no_reports: str) -> dict[str, Estimate]:

@@ -86,7 +86,7 @@ class Numbers(Scale):
     """`values` (annotators and the reference, reports) are NaN where unanswered."""
 
     pair_measures = ("observed", "icc", "bias", "lower_limit", "upper_limit", "absolute_difference")
-    mean_measures = ("observed", "icc", "absolute_difference")
+    mean_measures = ("icc", "absolute_difference")
     together_measures = ("icc", "icc_consistency")
     accuracy_measures = pair_measures
     difference_measures = ("icc", "absolute_difference")

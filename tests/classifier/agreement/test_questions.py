@@ -9,7 +9,7 @@ from nltk.metrics import AnnotationTask, masi_distance
 from sklearn import metrics
 from sklearn.preprocessing import MultiLabelBinarizer
 from statsmodels.stats import inter_rater
-from statsmodels.stats.proportion import proportion_confint
+from statsmodels.stats.proportion import confint_proportions_2indep, proportion_confint
 
 from classifier.agreement import Annotator
 from classifier.agreement.questions import AnsweredReport, Makers, Reference, question_agreement
@@ -199,6 +199,13 @@ def test_a_paired_difference_uses_the_shared_reports_and_resamples_patients():
     assert values(found)["observed"] == pytest.approx(gaps.mean())
     reach = 1.96 * gaps.std() / np.sqrt(150)
     assert ends(found, "observed") == pytest.approx((gaps.mean() - reach, gaps.mean() + reach), abs=0.015)
+
+
+def test_a_difference_from_a_perfect_share_has_newcombes_interval():
+    rows = [["yes", "yes"]] * 9 + [["yes", "no"]] * 3
+    found = block(FINDING, rows, ["yes"] * 12)["differences"][0]
+    expected = confint_proportions_2indep(12, 12, 9, 12, method="newcomb")
+    assert ends(found, "sensitivity") == pytest.approx(expected, abs=1e-4)
 
 
 def test_a_perfect_share_has_wilsons_interval_on_its_own_denominator():

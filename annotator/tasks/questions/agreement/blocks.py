@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from functools import partial
 
 from django.utils.translation import gettext as _
+from django.utils.translation import ngettext
 
 from annotator.presentation.agreement.grid import BLANK, Entry, LinkTo, Table, count, figure, words
 from annotator.queries.agreement.report import AgreementReport
@@ -42,8 +43,14 @@ def part_in_reference(row: Accuracy) -> str:
     if not is_scored(row):
         return _("is the reference")
     if row["alone"]:
-        return _("helped to make the reference, alone on {count:,}").format(count=row["alone"])
-    return _("helped to make the reference")
+        return _("helped to make {helped:,} references, {alone:,} alone").format_map(row)
+    return ngettext(
+        "helped to make {helped:,} reference", "helped to make {helped:,} references", row["helped"]
+    ).format_map(row)
+
+
+def who_helped(names: Sequence[str]) -> str:
+    return _("{names} helped to make the reference").format(names=", ".join(names)) if names else ""
 
 
 def _denominators(positive: str, negative: str) -> dict[str, list[str]]:
@@ -100,16 +107,17 @@ class BlockTables:
 
     def accuracy(self, note: str) -> Table:
         measures = measures_of(self.scored)
-        columns = [_("Annotator"), _("Reports"), _("Helped on"), *headings(measures)]
+        columns = [_("Annotator"), _("Reports"), *headings(measures)]
         table = Table("accuracy", _("Against the reference"), note, columns, stacked=True)
         if "ppv" in measures:
             table.add_note(_("PPV and NPV are the positive and negative predictive values."))
-        table.add_note(
-            _(
-                "“Helped on” counts the reports whose reference the annotator had a part in: as a vote, as a ruling, "
-                "as a person’s answer that was adjudicated, or as suggestions on screen."
+        if any(row["helped"] for row in self.scored):
+            table.add_note(
+                _(
+                    "One helps to make a reference by a vote, by a ruling, by an answer that is adjudicated, or by "
+                    "suggestions on screen."
+                )
             )
-        )
         for row in self.block["accuracy"] if self.scored else ():
             if not row["reports"]:
                 continue
@@ -118,9 +126,7 @@ class BlockTables:
                 _linked(row, measures, link, self.denominators) if is_scored(row) else [BLANK] * len(measures)
             )
             remark = "; ".join(filter(None, [self.origins.get(row["name"]), part_in_reference(row)]))
-            table.add(
-                row["name"], count(row["reports"], link()), count(row["helped"]), *figures, remark=remark
-            )
+            table.add(row["name"], count(row["reports"], link()), *figures, remark=remark, file_remark=remark)
         return table
 
     def differences(self) -> Table:
@@ -142,13 +148,13 @@ class BlockTables:
         for row in rows:
             link = partial(self.link, a=row["a"], b=[row["b"]], reference=1)
             helped = [name for name in (row["a"], row["b"]) if scored[name]["helped"]]
+            remark = who_helped(helped)
             table.add(
                 _("{first} minus {second}").format(first=row["a"], second=row["b"]),
                 count(row["reports"], link()),
                 *_linked(row, measures, link, shared),
-                remark=_("{names} helped to make the reference").format(names=", ".join(helped))
-                if helped
-                else "",
+                remark=remark,
+                file_remark=remark,
             )
         return table
 

@@ -37,8 +37,23 @@ _STATISTICS = {
 }
 
 
+_IN_A_SENTENCE = MEASURES | {
+    "sensitivity": gettext_lazy("sensitivity"),
+    "specificity": gettext_lazy("specificity"),
+    "observed": gettext_lazy("observed agreement"),
+    "positive": gettext_lazy("positive agreement"),
+    "negative": gettext_lazy("negative agreement"),
+    "kappa_linear": gettext_lazy("linearly weighted kappa"),
+    "kappa_quadratic": gettext_lazy("quadratically weighted kappa"),
+    "alpha": gettext_lazy("nominal alpha"),
+    "alpha_ordinal": gettext_lazy("ordinal alpha"),
+    "alpha_masi": gettext_lazy("alpha with MASI"),
+    "absolute_difference": gettext_lazy("mean absolute difference"),
+}
+
+
 def _listed(row: Row, measures: list[str]) -> str:
-    return ", ".join(f"{MEASURES[name]} {stated(row['figures'][name])}" for name in measures)
+    return ", ".join(f"{_IN_A_SENTENCE[name]} {stated(row['figures'][name])}" for name in measures)
 
 
 class QuestionMethods(Methods):
@@ -57,8 +72,8 @@ class QuestionMethods(Methods):
             *how_counted(self.own, self.questions),
             self._intervals(),
             _(
-                "Where fewer than five cases agreed or fewer than five differed, the interval of a proportion was "
-                "derived from Wilson’s score interval, counting each patient once."
+                "Where fewer than five cases agreed or fewer than five differed, the interval of a proportion, or of "
+                "a difference of two, was derived from Wilson’s score interval, counting each patient once."
             ),
             *(self.results() if among_readers else ()),
             *self._accuracies(),
@@ -94,7 +109,9 @@ class QuestionMethods(Methods):
             return []
         counts = sum((Counter(question["sources"]) for question in scored), Counter[str]())
         sources = [
-            _("{source}: {count:,}").format(source=source.label.lower(), count=counts[source])
+            ngettext("{source}, {count:,} answer", "{source}, {count:,} answers", counts[source]).format(
+                source=source.label.lower(), count=counts[source]
+            )
             for source in Reference.Source
             if counts[source]
         ]
@@ -140,14 +157,14 @@ class QuestionMethods(Methods):
         if findings := self.own["findings"]:
             rows, measures = findings["accuracy"], ["sensitivity", "specificity", "f"]
             sentence = _(
-                "Against the reference, with the findings pooled, {name} had on {reports}: {figures}."
+                "Against the reference, with the findings pooled over {reports}, {name} had {figures}."
             )
         elif len(self.questions) == 1:
             rows, measures = self.questions[0]["accuracy"], [accuracy_measure(self.questions[0])]
         else:
             return []
         if len(self.questions) == 1:
-            sentence = _("Against the reference, {name} had on {reports}: {figures}.")
+            sentence = _("Against the reference, on {reports}, {name} had {figures}.")
         return [
             sentence.format(
                 name=self._named(row), reports=reports_counted(row["reports"]), figures=_listed(row, measures)

@@ -9,7 +9,7 @@ from django.utils.translation import gettext as _
 from annotator.presentation.agreement.grid import BLANK, Entry, LinkTo, Table, count, patients_counted, words
 from annotator.presentation.agreement.tables import Headline, headline
 from annotator.queries.agreement.report import AgreementReport
-from annotator.tasks.questions.agreement.blocks import BlockTables, figures_of, headings
+from annotator.tasks.questions.agreement.blocks import BlockTables, figures_of, headings, who_helped
 from annotator.tasks.questions.agreement.question import ABOUT_KIND, FormPage, QuestionTables
 from annotator.tasks.questions.agreement.reading import (
     MEASURES,
@@ -90,7 +90,7 @@ class FormTables(FormPage):
             (
                 self.pooled if findings > 1 else None,
                 _("Findings pooled"),
-                _("yes-or-no and presence questions"),
+                _("yes-or-no and presence"),
             ),
             (self.mean, _("Mean over questions"), _("without numbers") if "icc" in measures else ""),
         ]
@@ -131,7 +131,8 @@ class FormTables(FormPage):
             entries: list[Entry] = []
             for name in names:
                 if name not in rows or not is_scored(rows[name]):
-                    entries.append(BLANK)
+                    is_own = name in rows and rows[name]["reports"] > 0
+                    entries.append(Entry(None, _("is the reference") if is_own else _("not compared")))
                     continue
                 (entry,) = figures_of(rows[name], [measure], self._link_of(question)(a=name, reference=1))
                 entries.append(entry._replace(text=f"{entry.text}*") if rows[name]["helped"] else entry)
@@ -141,9 +142,7 @@ class FormTables(FormPage):
                 words(str(MEASURES[measure])),
                 *entries,
                 href=self.link(opens=question["name"]),
-                file_remark=_("{names} helped to make the reference").format(names=", ".join(helped))
-                if helped
-                else "",
+                file_remark=who_helped(helped),
             )
         return table
 
@@ -198,5 +197,6 @@ def _joined(tables: Sequence[tuple[str, Table]]) -> Table:
             cells = dict(zip(table.columns, [words(line.title), *line.entries], strict=True))
             note = table.note if len(notes) > 1 and not number else ""
             entries = [cells.get(column, BLANK) for column in columns]
-            joined.add(name, *entries, remark=line.remark, file_remark=note)
+            remark = " ".join(filter(None, [line.file_remark or line.remark, note]))
+            joined.add(name, *entries, file_remark=remark)
     return joined

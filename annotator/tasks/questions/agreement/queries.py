@@ -1,5 +1,6 @@
 """The forms that are compared, their references, and who had a part in each."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from contextlib import suppress
 from functools import cache
@@ -8,7 +9,7 @@ from typing import cast
 from django.utils.translation import gettext_lazy
 
 from annotator import models
-from annotator.actions.references import Vote, batches, decide_parts, readers_among, votes_on
+from annotator.actions.references import Vote, batches, decide_parts, readers_among, voting_answers
 from annotator.models import Origin, Study
 from annotator.queries.agreement.evidence import Case, Evidence, Scope
 from annotator.tasks.parts import Counting
@@ -64,7 +65,7 @@ def answered_reports(
 ) -> list[AnsweredReport]:
     """`answers` are by name, for each of the `cases`."""
     form, model = form_of(study), evidence.model_name
-    references = _references(study, [case.report_id for case in cases], model) if with_references else {}
+    references = _references(study, cases, model) if with_references else {}
     reports = []
     for case, given in zip(cases, answers, strict=True):
         if model in given:
@@ -82,19 +83,44 @@ def _still_asked(form: Form, suggested: Answers) -> Answers:
     return kept
 
 
-def _references(study: Study, report_ids: Sequence[int], model: str) -> dict[int, Reference]:
+def _votes(cases: Sequence[Case]) -> dict[int, list[tuple[Voter, Answers]]]:
+    """By report. Most are among the cases' answers, and reading those again would double the page's wait."""
+    known = {case.report_id: case.answers for case in cases}
+    votes = voting_answers(QUESTIONS, list(known))
+    columns = ("annotator__name", "annotator__origin", "adjudicated", "assisted")
+    rows = list(votes.values_list("pk", "report", "independent", *columns))
+    unread = [
+        pk
+        for pk, report_id, earlier, name, _origin, adjudicated, _assisted in rows
+        if adjudicated or earlier is not None or name not in known[report_id]
+    ]
+    values: dict[int, Answers] = {}
+    for keys in batches(unread):
+        values.update(models.Annotation.objects.filter(pk__in=keys).values_list("pk", "value"))
+    found = defaultdict(list)
+    for pk, report_id, _earlier, name, origin, adjudicated, assisted in rows:
+        value = values[pk] if pk in values else known[report_id][name].value
+        found[report_id].append(((name, origin, adjudicated, assisted), value))
+    return found
+
+
+def _in_cache_order(vote: tuple[Voter, Answers]) -> str:
+    """Only the order of rulings matters, so the other votes are put into one order."""
+    name, _origin, adjudicated, _assisted = vote[0]
+    return "" if adjudicated else name
+
+
+def _references(study: Study, cases: Sequence[Case], model: str) -> dict[int, Reference]:
     @cache
     def makers_among(voters: tuple[Voter, ...]) -> Makers:
         return _makers(study, voters, model)
 
     found = {}
-    for ids in batches(report_ids):
-        votes = votes_on(QUESTIONS, ids)
-        stored = models.Reference.objects.filter(task=QUESTIONS, report__in=ids)
+    for batch in batches(cases):
+        votes = _votes(batch)
+        stored = models.Reference.objects.filter(task=QUESTIONS, report__in=list(votes))
         for report_id, answers in stored.values_list("report", "value"):
-            # Only the order of rulings matters, and one order for the rest lets the cache work.
-            given = sorted(votes[report_id], key=lambda vote: "" if vote.adjudicated else vote.name)
-            forms = [((one.name, one.origin, one.adjudicated, one.assisted), one.value) for one in given]
+            forms = sorted(votes[report_id], key=_in_cache_order)
             if all(answers.keys() <= form.keys() for _voter, form in forms):
                 makers = dict.fromkeys(answers, makers_among(tuple(voter for voter, _form in forms)))
             else:
@@ -114,7 +140,7 @@ def _makers(study: Study, voters: Sequence[Voter], model: str) -> Makers:
     votes = [Vote(0, *voter, value={"": 0}) for voter in voters]
     decision = decide_parts(study=study, task=QUESTIONS, votes=votes).get("")
     if decision is None:
-        # An answer was taken back since the reference was read.
+        # The reference is newer than the votes that were read.
         return Makers("")
     people = [vote for vote in readers_among(decision.behind) if vote.origin == Origin.HUMAN]
     helped = {vote.name for vote in (*decision.chosen, *people)}

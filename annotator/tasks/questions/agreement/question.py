@@ -23,8 +23,7 @@ ABOUT_KIND = {
         "F is pooled over the options. Observed agreement and kappa ask for the very same set."
     ),
     "number": gettext_lazy(
-        "ICC(2,1) is absolute agreement of single readers; ICC(3,1) overlooks a reader’s constant offset. Observed "
-        "agreement asks for the very same number."
+        "ICC(2,1) is absolute agreement of single readers; ICC(3,1) overlooks a reader’s constant offset."
     ),
 }
 
@@ -70,7 +69,15 @@ class QuestionTables(FormPage):
         self.block = BlockTables(report, question, self.link, question["kind"] in FINDING_KINDS)
 
     def notices(self) -> list[str]:
-        return how_counted(own_of(self.analysis), [self.question])
+        sentences = how_counted(own_of(self.analysis), [self.question])
+        if not self.block.scored:
+            sentences.append(
+                _(
+                    "Nobody can be scored against a reference yet. One comes from a majority, a designated annotator "
+                    "or adjudication."
+                )
+            )
+        return sentences
 
     def headlines(self) -> list[Headline]:
         overall, leading = self.question["overall"], LEADING[self.question["kind"]]

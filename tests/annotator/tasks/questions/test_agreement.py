@@ -138,7 +138,7 @@ def test_the_designated_reader_is_not_scored_against_their_own_answers(answered,
     page = get(lead, part="Grade", reader=["reader-1", "reader-2", "gpt"])
     own, other = page.context["following"][0].lines[:2]
     assert (own.remark, own.entries[-1].value) == ("is the reference", None)
-    assert (other.remark, other.entries[2].value) == ("", pytest.approx(5 / 6))
+    assert (other.remark, other.entries[1].value) == ("", pytest.approx(5 / 6))
 
 
 def test_one_annotator_can_be_scored_against_rulings(form, reports, lead, reader):
