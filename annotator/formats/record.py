@@ -110,6 +110,8 @@ class Record:
     """Its `plain_codes` are those of the built-in ICD-10-CM."""
     plain_codes: bool = False
     """Whether an export says that its codes are of a one-axis scheme, not ACR."""
+    several_codes: bool = False
+    """Whether an export says that its study takes several codes a report."""
     form: Form | None = None
     """The questions that its answers are to. The study gets those that it lacks."""
     answer_columns: tuple[str, ...] = ()

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from functools import lru_cache
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -14,7 +14,7 @@ from classifier.codes.columns import Columns
 from classifier.codes.placing import Fits, placer_of
 from classifier.codes.scheme import CODE, Scheme
 from classifier.codes.subjects import Reading
-from classifier.codes.suggestion import Span
+from classifier.codes.suggestion import Span, merged_spans
 from classifier.codes.terms import tokens
 from classifier.document import Document
 from classifier.text.status import Status
@@ -33,6 +33,15 @@ _EXAMINED_REGION = 0.25
 _WITHIN_THE_REGION = 4
 """How many times more a node counts there."""
 _MOST_SPANS = 8
+
+
+class Finding(NamedTuple):
+    """One thing in a report that could have a code of its own."""
+
+    code: str
+    weight: float
+    is_stated: bool
+    """As against only suspected, asked about or past, or no more than the words of a title."""
 
 
 class LexiconScorer:
@@ -70,6 +79,40 @@ class LexiconScorer:
                 found[axis][row, self.columns[axis].of(chances)] = list(chances.values())
         return found
 
+    def findings(self, document: Document, reading: Reading) -> list[Finding]:
+        """The best whole code for each finding, the weightiest first. That nothing is wrong is no finding."""
+        if not all(self.columns.values()):
+            return []
+        case = Case(document, self._word_lists, reading)
+        best: dict[Span, Claim] = {}
+        for claim in sorted(self._claims(case), key=lambda claim: (-claim.weight, claim.node)):
+            if claim.passage is not None:
+                best.setdefault(claim.spans[0], claim)
+        by_node: dict[str, list[Claim]] = defaultdict(list)
+        for claim in best.values():
+            by_node[claim.node].append(claim)
+        unstated = {
+            passage.span(each)
+            for passage in reading.passages
+            for each in passage.mentions
+            if each.status != Status.STATED
+        }
+        # In a large scheme, a title's mere words are mostly an organ's name.
+        named = {span for subject in reading.subjects for span in subject.spans}
+        trusts_words = not (self.scheme.is_acr or self.scheme.is_icd10)
+        findings = []
+        for node, claims in by_node.items():
+            parts = {self._placer.axis: node}
+            if self.scheme.is_acr:
+                shares = self._anatomy(case, claims, node[0])
+                parts[ANATOMY] = max(shares, key=shares.__getitem__)
+            spans = {claim.spans[0] for claim in claims} - unstated
+            is_stated = bool(spans if trusts_words else spans & named)
+            findings.append(
+                Finding(self.scheme.join(parts), _together([each.weight for each in claims]), is_stated)
+            )
+        return sorted(findings, key=lambda finding: -finding.weight)
+
     def evidence(self, document: Document, parts: Mapping[str, str]) -> list[Span]:
         """The places of the words that speak for a code or one below it, in text order."""
         case, axis = Case(document, self._word_lists), self._placer.axis
@@ -89,7 +132,7 @@ class LexiconScorer:
         by_words: dict[str, Span] = {}
         for start, end in (*spans[:1], *places, *spans):
             by_words.setdefault(document.text[start:end].casefold(), (start, end))
-        return _apart(list(by_words.values())[:_MOST_SPANS])
+        return merged_spans(list(by_words.values())[:_MOST_SPANS])
 
     def word_weights(self, document: Document, words: Sequence[str], parts: Mapping[str, str]) -> np.ndarray:
         marked = {
@@ -196,16 +239,6 @@ class LexiconScorer:
 def _together(weights: Sequence[float]) -> float:
     """The strongest reason counts in full, and each further one for less."""
     return sum(weight / (1 + 2 * rank) for rank, weight in enumerate(sorted(weights, reverse=True)))
-
-
-def _apart(spans: Sequence[Span]) -> list[Span]:
-    merged: list[Span] = []
-    for start, end in sorted(spans):
-        if merged and start < merged[-1][1]:
-            merged[-1] = (merged[-1][0], max(end, merged[-1][1]))
-        else:
-            merged.append((start, end))
-    return merged
 
 
 def _column(scheme: Scheme, columns: Columns, axis: str, node: str) -> str | None:

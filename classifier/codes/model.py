@@ -11,14 +11,19 @@ from scipy import sparse
 from classifier import modelfile
 from classifier.codes import coder, paper
 from classifier.codes.decision import Calibration, recalibrated
-from classifier.codes.suggestion import Coder, CodeSuggestion, Span
+from classifier.codes.several import coder as several_coder
+from classifier.codes.suggestion import Coder, CodeSuggestion, Span, evidence_for
 from classifier.document import Document
 from classifier.errors import BadModelFile
 from classifier.modelfile import require
 from classifier.translation import gettext as _
 
-AnyCoder = coder.DefaultCoder | paper.PaperCoder
-_READERS: dict[str, Callable[..., AnyCoder]] = {coder.KIND: coder.load_default, paper.KIND: paper.load_paper}
+AnyCoder = coder.DefaultCoder | paper.PaperCoder | several_coder.SetCoder
+_READERS: dict[str, Callable[..., AnyCoder]] = {
+    coder.KIND: coder.load_default,
+    paper.KIND: paper.load_paper,
+    several_coder.KIND: several_coder.load_set_coder,
+}
 _LEAST_SHARE = coder.BATCH
 _PROBE = Document("Opening a model tries it on this one short report.")
 
@@ -26,7 +31,7 @@ _PROBE = Document("Opening a model tries it on this one short report.")
 class HeldOut(NamedTuple):
     """One axis's record of the training reports, each scored by a model that never saw it.
 
-    `truth` is each report's column. `probabilities` is (reports, codes), without the tiniest entries.
+    `truth` is the column of each report's main code. `probabilities` is (reports, codes), without the tiniest entries.
     """
 
     truth: np.ndarray
@@ -44,6 +49,7 @@ class Model:
     ) -> None:
         self.learner, self.held_out, self.calibration = learner, held_out, calibration
         self.scheme, self.method, self.codes = learner.scheme, learner.method, learner.codes
+        self.several = learner.several
         self.counts = {
             axis: np.bincount(found.truth, minlength=len(self.codes[axis]))
             for axis, found in held_out.items()
@@ -92,7 +98,7 @@ def suggest_in_parallel(
 def load_coder(data: bytes) -> Model:
     """Open the file of any coder. `held_out` is empty unless the coder came from `train`."""
     header, arrays = modelfile.unpack(data)
-    if header.get("kind") not in (coder.KIND, paper.KIND):
+    if header.get("kind") not in tuple(_READERS):
         raise BadModelFile(_("This model file does not hold a model for codes."))
     with modelfile.refusing_damage():
         learner = _READERS[header["kind"]](header, arrays)
@@ -118,7 +124,7 @@ def _try_out(model: Model) -> None:
     require(0 <= suggestion.confidence <= 1)
     for axis, found in model.probabilities([_PROBE]).items():
         require(found.shape == (1, len(model.codes[axis])) and np.isfinite(found).all())
-    model.evidence(_PROBE, suggestion.code)
+    evidence_for(model, _PROBE, suggestion.code)
 
 
 def _held_out(arrays: Mapping[str, Any], axis: str, codes: int) -> HeldOut:

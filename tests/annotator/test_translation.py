@@ -14,8 +14,10 @@ from django.utils import translation
 from django.utils.translation.trans_real import CONTEXT_SEPARATOR, DjangoTranslation
 
 from annotator.demo import demo_study, load_demo
+from annotator.formats.tables.form_file import form_rows
 from annotator.jobs.worker import work_off
 from annotator.tasks.codes.scheme.queries import scheme_of
+from annotator.tasks.questions.form.queries import form_of
 from tests.annotator.routes import ALLOWED
 from tests.factories import client_of
 from tests.test_marking import NOT_PROSE, READ_ATTRIBUTES, THE_SAME
@@ -37,10 +39,10 @@ FOR_PROGRAMS = (
         f"/s/demo/export/file/?file={name}"
         for name in ("jsonl", "links.csv", "codes.csv", "pairs.csv", "reports.csv")
     ),
-    *(f"/api/v1/studies/demo/agreement/?task={task}" for task in ("links", "codes")),
+    *(f"/api/v1/studies/demo/agreement/?task={task}" for task in ("links", "codes", "questions")),
     *(
         f"/api/v1/studies/demo/{name}/"
-        for name in ("samples", "reports", "annotations", "references", "jobs")
+        for name in ("samples", "reports", "annotations", "references", "jobs", "form")
     ),
 )
 
@@ -65,10 +67,14 @@ class Page(HTMLParser):
     def __init__(self, html):
         super().__init__()
         self.text, self.spoken, self.links, self.numbers, self.within = "", [], [], [], 0
+        # Not empty within an element that is marked translate="no", as the lexicon's words are.
+        self.quoted = []
         self.feed(html)
 
     def handle_starttag(self, tag, attributes):
         self.within += tag in NOT_OURS
+        if ("translate", "no") in attributes or tag in self.quoted:
+            self.quoted.append(tag)
         self.text += " "
         for name, value in attributes:
             if name in READ_ATTRIBUTES and value:
@@ -80,10 +86,12 @@ class Page(HTMLParser):
 
     def handle_endtag(self, tag):
         self.within -= tag in NOT_OURS
+        if tag in self.quoted:
+            self.quoted.pop()
         self.text += " "
 
     def handle_data(self, data):
-        if not self.within:
+        if not self.within and not self.quoted:
             self.text += data
 
     def unbracketed_words(self):
@@ -138,6 +146,7 @@ def words_of_the_studys_own(study):
     texts += study.members.values_list("name", flat=True)
     texts += [f"{sample.name} {sample.drawn}" for sample in study.samples.all()]
     texts += study.annotations.values_list("note", flat=True)
+    texts += [str(row) for row in form_rows(form_of(study))[1:]]
     texts += [str(row) for row in scheme_of(study).to_rows()]
     return {word.lower() for word in WORD.findall(" ".join(texts))}
 
@@ -151,6 +160,7 @@ def everything_stored():
 
 def test_the_page_reader_finds_what_is_not_translated():
     page = Page('<p title="Hint">⟦Saved <b>⟦now⟧</b>⟧ Later <kbd>Enter</kbd></p><rect x="0,5"/>')
+    assert Page('<p translate="no"><b>Zyste</b> Niere</p> After').unbracketed_words() == {"After"}
     assert (page.unbracketed_words(), page.numbers) == ({"Hint", "Later"}, ["0,5"])
 
 

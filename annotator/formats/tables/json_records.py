@@ -29,6 +29,7 @@ _STRUCTURE = (
     "suggestions",
     "patient_hash",
     "code_scheme",
+    "several_codes",
     "question_form",
     "designated_annotator",
 )
@@ -194,7 +195,7 @@ class _RecordReader:
         if self.keys not in self.row_readers:
             if len(self.row_readers) == _MOST_READERS:
                 self.row_readers.clear()
-            samples = {key: [inner if isinstance(inner, str) else ""] for key, inner in plain.items()}
+            samples = {key: [_sample(key, inner)] for key, inner in plain.items()}
             self.row_readers[self.keys] = self.new_row_reader(samples)
         return self.row_readers[self.keys]
 
@@ -203,6 +204,12 @@ class _RecordReader:
             if remark not in self.remarked and len(self.remarked) < _MOST_REMARKS:
                 self.remarked.add(remark)
                 yield Notice(self.name, remark)
+
+
+def _sample(key: str, value: Any) -> str:
+    """A number says nothing of a key with a usual name, but may show another to hold answers."""
+    is_telling = isinstance(value, str) or (isinstance(value, int | float) and not columns.is_known(key))
+    return as_text(value) if is_telling else ""
 
 
 def _code_remarks(value: dict[str, Any], reader: RowReader) -> Iterator[str]:
@@ -295,6 +302,7 @@ def _section(span: dict[str, Any]) -> Section:
 def _read_structure(value: dict[str, Any], record: Record) -> None:
     record.metadata |= _typed(value, "metadata", _OBJECT) or {}
     record.patient_hash = _typed(value, "patient_hash", _TEXT) or ""
+    record.several_codes = value.get("several_codes") is True
     record.set_code_scheme(value.get("code_scheme"))
     if questions := _objects(value, "question_form"):
         record.form = _form(json.dumps(questions))
@@ -395,9 +403,12 @@ def record_json(record: Record, suggestions: dict[str, Any] | None = None) -> di
         "sections": [section._asdict() for section in record.sections or ()],
         "annotations": [_answer_json(answer) for answer in record.annotations],
     }
+    if record.several_codes and suggestions and "code" in suggestions:
+        suggestions = {"other_codes": [], **suggestions}
     optional = {
         "patient_hash": record.patient_hash,
         "code_scheme": "icd10" if record.icd10_codes else "plain" if record.plain_codes else "",
+        "several_codes": record.several_codes,
         "question_form": record.form and _form_json(record.form),
         "designated_annotator": record.designated and record.designated._asdict(),
         "suggestions": suggestions,

@@ -9,7 +9,9 @@ from annotator.formats.tables import wide
 from annotator.models import Reference, State, Study
 from annotator.tasks.codes import CODES
 from annotator.tasks.codes.scheme.queries import scheme_of
+from annotator.tasks.codes.several.queries import takes_several
 from annotator.tasks.parts import Export
+from classifier.code_lists import apart, main_code, other_codes, readable
 from classifier.codes import CodeSuggestion
 from classifier.document import Document
 
@@ -18,6 +20,13 @@ class CodeExport(Export):
     columns = ("code", "code_as_typed", "other_codes", "code_suggested")
     last_columns = ("code_independent",)
     report_columns = ("reference_code", "reference_source", "model_code", "model_confidence")
+
+    def as_recorded(self, answer: Answer) -> Answer:
+        answer.other_codes = [*other_codes(answer.value), *answer.other_codes]
+        answer.value = main_code(answer.value)
+        for name in answer.extra.keys() & {"independent", "suggested"}:
+            answer.extra[name] = apart(answer.extra[name])
+        return answer
 
     def rows(self, answer: Answer, document: Document) -> list[dict[str, Any]]:
         counted = answer.extra.get("independent", {"state": answer.state, "code": answer.value})
@@ -31,15 +40,19 @@ class CodeExport(Export):
         return [row]
 
     def report_cells(self, reference: Reference | None, suggested: Mapping[str, Any]) -> list[Any]:
-        settled = [reference.code, reference.source] if reference else [None, None]
-        return [*settled, suggested.get("code"), suggested.get("confidence")]
+        settled = [readable(reference.code), reference.source] if reference else [None, None]
+        return [*settled, readable(suggested.get("code", "")) or None, suggested.get("confidence")]
 
     def suggestions(self, suggested: Mapping[str, Any]) -> dict[str, Any]:
         return CodeSuggestion.from_json(dict(suggested)).to_record()
 
     def record_fields(self, study: Study) -> dict[str, Any]:
         scheme = scheme_of(study)
-        return {"plain_codes": not scheme.is_acr, "icd10_codes": scheme.is_icd10}
+        return {
+            "plain_codes": not scheme.is_acr,
+            "icd10_codes": scheme.is_icd10,
+            "several_codes": takes_several(study),
+        }
 
     def variables(self, study: Study) -> dict[str, wide.Variable]:
         if (
@@ -53,4 +66,4 @@ class CodeExport(Export):
         return {self.key: wide.Variable(wide.CODE, wide.CODE, values, options=kind)}
 
     def variable_cells(self, given: Mapping[str, Any]) -> dict[str, Any]:
-        return {self.key: "; ".join([given[self.key], *given.get("other_codes", ())]) or NOTHING}
+        return {self.key: "; ".join([readable(given[self.key]), *given.get("other_codes", ())]) or NOTHING}

@@ -10,8 +10,13 @@ from annotator.models import Reference, Report, Study, Suggestion
 from annotator.queries.learning import Examples
 from annotator.queries.lexicon import word_lists_of
 from annotator.tasks.codes.scheme.queries import scheme_of
+from annotator.tasks.codes.several.queries import takes_several
 from annotator.tasks.parts import Learner, LearnerWords, Trained
 from classifier import codes
+from classifier.code_lists import codes_of
+from classifier.codes.several import training as of_several
+from classifier.codes.several.measures import pooled
+from classifier.codes.several.starter import SetStarter
 from classifier.document import Document
 from classifier.progress import Progress
 
@@ -28,6 +33,17 @@ def learner_of(study: Study, method: str = "default") -> codes.CodeLearner | Non
     return codes.CodeLearner(word_lists=word_lists_of(study)) if method == "default" else None
 
 
+def train_coder(study: Study, examples: Examples, method: str, progress: Progress) -> codes.Trained:
+    given = (examples.documents, examples.answers, scheme_of(study))
+    if takes_several(study):
+        return of_several.train(
+            *given, method=method, word_lists=word_lists_of(study), groups=examples.groups, progress=progress
+        )
+    return codes.train(
+        *given, method=method, learner=learner_of(study, method), groups=examples.groups, progress=progress
+    )
+
+
 class CodeLearner(Learner):
     words = LearnerWords(
         model=gettext_lazy("Coder"),
@@ -42,12 +58,16 @@ class CodeLearner(Learner):
     methods = tuple(codes.METHODS)
 
     def starter(self, study: Study) -> codes.Coder:
+        if takes_several(study):
+            return SetStarter(scheme_of(study), word_lists_of(study))
         return codes.title_coder(scheme_of(study), word_lists=word_lists_of(study))
 
     def load(self, file: bytes) -> codes.Model:
         return codes.load_coder(file)
 
     def why_unfit(self, study: Study, model: codes.Model) -> str:
+        if model.several and not takes_several(study):
+            return _("That model gives several codes a report, and this study takes one (--several-codes).")
         if tuple(model.codes) == scheme_of(study).axes:
             return ""
         return _("That model codes under another kind of scheme than this study's.")
@@ -69,15 +89,7 @@ class CodeLearner(Learner):
         return not codes.too_short(report.text)
 
     def train(self, study: Study, examples: Examples, method: str, progress: Progress) -> Trained:
-        trained = codes.train(
-            examples.documents,
-            examples.answers,
-            scheme_of(study),
-            method=method,
-            learner=learner_of(study, method),
-            groups=examples.groups,
-            progress=progress,
-        )
+        trained = train_coder(study, examples, method, progress)
         out_of_fold = [code_suggestion(answer) for answer in trained.out_of_fold]
         for suggestion, doubt in zip(out_of_fold, trained.miscoded, strict=True):
             suggestion.miscoded = doubt
@@ -87,10 +99,18 @@ class CodeLearner(Learner):
         self, study: Study, references: Sequence[Reference], suggestions: Sequence[Suggestion]
     ) -> float:
         """First choices are compared, or a coder would be marked down for stopping short when it is unsure."""
-        scheme, right = scheme_of(study), 0
-        for reference, suggestion in zip(references, suggestions, strict=True):
-            if not suggestion.data:
-                continue
-            if reference.code == codes.first_choice(codes.CodeSuggestion.from_json(suggestion.data), scheme):
-                right += 1
-        return right / len(references)
+        scheme = scheme_of(study)
+        choices = [
+            codes.first_choice(codes.CodeSuggestion.from_json(each.data), scheme) if each.data else ""
+            for each in suggestions
+        ]
+        given, truth = (
+            [set(codes_of(each)) for each in choices],
+            [set(codes_of(each.code)) for each in references],
+        )
+        if takes_several(study):
+            return float(pooled(given, truth)["micro_f1"])
+        return sum(one == other for one, other in zip(given, truth, strict=True)) / len(references)
+
+    def measure(self, study: Study) -> str:
+        return _("micro-F1") if takes_several(study) else super().measure(study)

@@ -14,6 +14,8 @@ TRUE_COLOUR = 3
 
 
 def shares_chart(shown: Comparison) -> Chart | None:
+    if shown.several:
+        return None
     """The paper's Fig. 1, for the children of the page's node."""
     place = shown.place
     true: dict[str, float] = {}

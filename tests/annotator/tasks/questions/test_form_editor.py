@@ -7,9 +7,7 @@ import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.core.management import call_command
 from django.core.management.base import CommandError
-from django.utils.html import strip_tags
 
-from annotator.actions import annotations
 from annotator.features.terms.actions import add_term
 from annotator.models import Study
 from annotator.presentation.events import in_words
@@ -19,7 +17,7 @@ from classifier.errors import InputError
 from classifier.lexicon.additions import Addition
 from classifier.questions import Form, Question
 from tests.annotator.api.conftest import Caller
-from tests.factories import client_of, make_sample
+from tests.factories import answer, client_of, make_sample
 
 LIST, EDITOR = "/s/breast/form/", "/s/breast/form/question/"
 CYST, GRADE = Question("Cyst", "yes_no"), Question("Grade", "ordinal", ("1", "2"))
@@ -55,11 +53,6 @@ def resent(page):
 def history(study):
     events = study.events.filter(kind__regex="^(form|question)").order_by("pk")
     return [" ".join(in_words(event.kind, event.detail)).strip() for event in events]
-
-
-def give(member, report, **answers):
-    annotation = annotations.open_annotation(member=member, report=report, task="questions")
-    annotations.submit(annotation=annotation, answer=answers)
 
 
 def test_a_lead_writes_a_form_and_history_says_what_changed(study, client):
@@ -114,7 +107,7 @@ def test_two_leads_at_once_lose_nothing(study, client, form):
 
 def test_an_answered_question_is_retired_and_replaced(study, client, form, reader, reports):
     wanted = opened(client, "Grade") | {"options": "1\n2\n3"}
-    give(reader, reports[0], Grade="2")
+    answer(reader, reports[0], answers={"Grade": "2"})
     page = client.post(EDITOR, wanted)
     assert "has been answered" in page.text and 'name="replace"' in page.text
     assert "Give the new question another" in client.post(EDITOR, wanted | {"replace": "yes"}).text
@@ -130,7 +123,7 @@ def test_an_answered_question_is_retired_and_replaced(study, client, form, reade
 def test_names_and_terms_are_understood_by_the_studys_own_lexicon(study, client, lead):
     def understood():
         page = client.post(f"{LIST}understood/", {"name": "Enlarged heart", "terms": "Pleuraerguss\nwibble"})
-        return [strip_tags(cell) for cell in re.findall("<dd>(.*?)</dd>", page.text)]
+        return re.findall("<dd[^>]*>(.*?)</dd>", page.text)
 
     assert understood() == ["cardiomegaly", "pleural effusion", "Its own words"]
     add_term(study=study, actor=lead, addition=Addition("wibble", "en", "pneumothorax"))
@@ -163,7 +156,7 @@ def test_a_new_study_starts_with_the_ready_forms_that_were_ticked(client):
 def test_the_task_opens_with_its_first_question_and_closes_with_its_last(study, reader, reports):
     assert study.open_tasks == ["links", "codes"]
     actions.add_question(study=study, question=CYST)
-    client_of(reader).get("/s/breast/")
+    assert client_of(reader).get("/").url == "/s/breast/answer/"
     assert reader.assignments.filter(task="questions").count() == len(reports)
     actions.remove_question(study=study, name="Cyst")
     assert study.open_tasks == ["links", "codes"] and not reader.assignments.filter(task="questions")
@@ -207,3 +200,16 @@ def test_the_api_sets_the_form_and_takes_answers(study, lead, reader, reports):
     assert api.put(route, {"answers": {"Cyst": "no"}}).json()["answers"] == {"Cyst": "no"}
     assert api.rows("references/", task="questions")[0]["answers"] == {"Cyst": "no"}
     assert "has been answered" in api.put("form/", {"questions": []}).json()["detail"]
+
+
+def test_the_api_suggests_answers_with_their_evidence_but_not_in_a_blind_sample(
+    study, lead, reader, form, reports
+):
+    api, report = Caller(lead), reports[0]
+    stored_one = api.get(f"reports/{report.pk}/suggestions/").json()["questions"]
+    assert stored_one == api.post("suggest/", {"text": report.text}).json()["questions"]
+    assert stored_one["answers"] == {"Cyst": "yes"}
+    assert all("cyst" in report.text[start:end] for start, end in stored_one["evidence"]["Cyst"])
+    make_sample(study, [report], [reader], task="questions", blind=True)
+    for reply in (api.get(f"reports/{report.pk}/suggestions/"), api.post("suggest/", {"text": report.text})):
+        assert (reply.json()["questions"], reply.json()["withheld"]) == (None, ["questions"])
