@@ -31,23 +31,17 @@ def test_a_lead_goes_from_the_form_to_a_question_and_its_reports(transactional_d
 
     page = sign_in(lead, "/s/breast/agreement/?task=questions")
     expect(page.locator("#how-counted")).to_contain_text("reader-c helped to make the reference")
-    page.screenshot(path="/tmp/qs1.png", full_page=True)  # SHOT
     assert_well_made(page)
     follow(page.locator("#by-question").get_by_role("link", name="Pleural effusion"))
     page.get_by_label("How “uncertain” is counted").select_option("present")
     expect(page.locator("#how-counted")).to_contain_text("was counted as present")
     expect(page.locator(".part h2")).to_have_text("Pleural effusion")
-    page.screenshot(path="/tmp/qs2.png", full_page=True)  # SHOT
 
     cell = page.locator("#crosstabs tr", has_text="gpt").first.get_by_role("link").first
     reports = int(cell.inner_text())
     follow(cell)
     expect(page.locator("h1")).to_have_text("gpt against the reference")
     expect(page.locator("tbody tr")).to_have_count(reports)
-    page.screenshot(path="/tmp/qs3.png", full_page=True)  # SHOT
     follow(page.get_by_text("Back to the figures"))
     page.get_by_label("What to show").select_option("Size")
     expect(page.get_by_label("Download SVG: Size: reader-a minus reader-b")).to_be_visible()
-    page.screenshot(path="/tmp/qs4.png", full_page=True)  # SHOT
-    page.goto("/s/breast/agreement/?task=questions")
-    print(page.locator("#methods").text_content())  # SHOT

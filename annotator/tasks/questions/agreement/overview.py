@@ -40,7 +40,7 @@ class FormTables(FormPage):
         self.mean = BlockTables(report, mean, link, False) if mean else None
 
     def notices(self) -> list[str]:
-        return how_counted(own_of(self.analysis), self.questions)
+        return [*self.about_starter(), *how_counted(own_of(self.analysis), self.questions)]
 
     def headlines(self) -> list[Headline]:
         analysis, overall = self.analysis, self.analysis["overall"]

@@ -5,7 +5,7 @@ from functools import partial
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy, ngettext
 
-from annotator.models import Reference
+from annotator.models import ModelVersion, Reference
 from annotator.presentation.agreement.grid import LinkTo, Table, count
 from annotator.presentation.agreement.tables import Headline, Measure, Tables, headline
 from annotator.queries.agreement.report import AgreementReport
@@ -35,6 +35,13 @@ class FormPage(Tables):
 
     def measures(self) -> dict[Measure, str]:
         return {"f": str(MEASURES["observed"])}
+
+    def about_starter(self) -> list[str]:
+        model = self.report["model"]
+        if not model or model.get("source") != ModelVersion.Source.STARTER:
+            return []
+        sentence = _("“{name}” is the starter model, which has not been trained on this study’s answers.")
+        return [sentence.format(name=model.get("name"))]
 
     def about_readers(self) -> list[Table]:
         return [self.assistance(), self.effort()]
@@ -69,7 +76,7 @@ class QuestionTables(FormPage):
         self.block = BlockTables(report, question, self.link, question["kind"] in FINDING_KINDS)
 
     def notices(self) -> list[str]:
-        sentences = how_counted(own_of(self.analysis), [self.question])
+        sentences = [*self.about_starter(), *how_counted(own_of(self.analysis), [self.question])]
         if not self.block.scored:
             sentences.append(
                 _(

@@ -144,10 +144,10 @@ def test_the_designated_reader_is_not_scored_against_their_own_answers(answered,
 def test_one_annotator_can_be_scored_against_rulings(form, reports, lead, reader):
     for report in reports:
         store(reader, report, {"Effusion": "yes"})
-    assert "Nothing to compare yet" in get(lead).text
+    assert "nothing to compare" in run()
     for report, ruling in zip(reports, ["yes", "yes", "yes", "no"], strict=True):
         store(lead, report, {"Effusion": ruling}, adjudicated=True)
-    assert "Against the reference" in get(lead).text
+    assert "Against the reference" in run()
     assert run("--json")["questions"]["Effusion"]["accuracy"][0]["ppv"] == 0.75
 
 
@@ -246,4 +246,28 @@ def test_the_starter_is_compared_only_when_asked_for_or_named(answered, study, l
     assert by_name(found["Effusion"]["accuracy"])[str(starter)]["specificity"] == 1
     assert by_name(found["Grade"]["accuracy"])[str(starter)]["reports"] == 0
     assert str(starter) not in by_name(run("--json")["annotators"])
-    assert "model, not trained on this study" in get(lead, part="Effusion").text
+    assert f"“{starter}” is the starter model" in get(lead, part="Effusion").text
+
+
+@pytest.mark.parametrize("questions", [(), FORM.questions[5:], FORM.questions[3:5]])
+def test_a_form_with_no_answers_or_no_findings_has_its_page_and_files(
+    study, reports, lead, reader, colleague, questions
+):
+    store_form(study=study, form=Form(questions))
+    assert "Nothing to compare yet" in get(lead).text
+    assert get(lead, "download/", file="zip").status_code == 200
+    for place, report in enumerate(reports if questions else ()):
+        answers = {one.name: list(LETTERS[one.name].values())[place % 2] for one in questions}
+        for member in (reader, colleague):
+            store(member, report, answers, assisted=place > 1)
+    assert ("With and without suggestions" in get(lead).text) == bool(questions)
+    assert get(lead, "download/", file="zip").status_code == 200
+
+
+def test_suggestions_on_screen_give_the_model_a_part_in_the_reference(form, study, reports, reader):
+    for place, report in enumerate(reports):
+        store(reader, report, {"Effusion": "yes"}, assisted=place == 0)
+    run("--starter")
+    Suggestion.objects.update(data={"answers": {"Effusion": "no"}})
+    model = run("--json", "--starter", "--answers", "all")["questions"]["Effusion"]["accuracy"][1]
+    assert (model["reports"], model["helped"], model["alone"]) == (4, 1, 0)
