@@ -4,11 +4,13 @@ import re
 from collections.abc import Collection, Iterator, Sequence
 
 from classifier.document import HISTORY
+from classifier.questions.features import NEAR, RULE
 from classifier.questions.form import LARGEST_NUMBER, Question
 from classifier.questions.phrases import PhraseReader, spaced
 from classifier.questions.quantities import (
     LENGTH,
     MILLIMETRE,
+    TIME,
     Quantity,
     Unit,
     known_unit,
@@ -17,7 +19,7 @@ from classifier.questions.quantities import (
 )
 from classifier.questions.reading import Passage, Reading
 from classifier.questions.rules import Guess, Rule, Subject
-from classifier.questions.seeking import DOUBTFUL, FAINT, FULL, LIKELY, PERHAPS, Hit
+from classifier.questions.seeking import DOUBTFUL, FAINT, FULL, LIKELY, PERHAPS, Hit, is_enlargement
 from classifier.questions.vocabulary import vocabulary_of
 from classifier.text.status import Status
 
@@ -26,7 +28,7 @@ _BESIDE = 0.85
 _RUNNER_UP = 0.45
 _ELSEWHERE = 0.01
 _CONTEXT = 3
-_NEAR = 30
+_CLOSE = 30
 _MOST_GUESSES = 200
 _NAME_PARTS = re.compile(r"[^\s()\[\],]+")
 
@@ -52,7 +54,7 @@ class NumberRule(Rule):
 def _name_and_unit(question: Question, reader: PhraseReader) -> tuple[str, Unit | None]:
     """A form without units may have them at the end of its names: "Nodule size (mm)", `volume_ml`."""
     name = spaced(question.name)
-    *_others, last = list(_NAME_PARTS.finditer(name)) or [None]
+    last = max(_NAME_PARTS.finditer(name), key=re.Match.start, default=None)
     vocabularies = [vocabulary_of(reader.word_lists, each) for each in reader.word_lists.lexicon.languages]
 
     def known(written: str) -> Unit | None:
@@ -68,6 +70,8 @@ def measurements(
     reading: Reading, subject: Subject, unit: Unit | None, *, least: bool = False, count: bool = False
 ) -> list[Guess]:
     """Every number that could be the answer. Of those that are as near to the subject, the greatest is preferred."""
+    # Of "in 3-6 months", the earlier end is the one to act on.
+    least = least or (unit is not None and unit.dimension == TIME)
     about: dict[int, list[Hit]] = {}
     for hit in subject.mentions(reading):
         about.setdefault(hit.passage, []).append(hit)
@@ -112,7 +116,7 @@ def _nearness(passage: Passage, found: Quantity, hit: Hit, unit: Unit | None, co
     if unit is None:
         # A bare number must stand close: before what it counts, or after what it measures.
         is_in_place = (found.start < hit.stretch[0]) == count or found.has_known_unit
-        return hit.strength * (FULL - characters / 1000 if is_in_place and characters <= _NEAR else FAINT)
+        return hit.strength * (FULL - characters / 1000 if is_in_place and characters <= _CLOSE else FAINT)
     is_its_own = unit.dimension != LENGTH or passage.is_said_of(found[:2], hit.stretch)
     if not is_its_own or _is_of_another_part(passage, found, hit):
         return FAINT * hit.strength
@@ -125,9 +129,7 @@ def _is_of_another_part(passage: Passage, found: Quantity, hit: Hit) -> bool:
     if hit.stretch not in parts:
         return False
     own = passage.apart(found[:2], hit.stretch)[0]
-    lesions = [
-        each[:2] for each in passage.findings if each.named not in ("enlarged", "dilatation", "ectasia")
-    ]
+    lesions = [each[:2] for each in passage.findings if not is_enlargement(passage.lexicon, each)]
     is_a_lesions = any(passage.apart(found[:2], each)[0] <= own for each in lesions)
     return is_a_lesions or any(passage.apart(found[:2], part)[0] < own for part in parts)
 
@@ -141,21 +143,22 @@ def _own_weight(passage: Passage, found: Quantity, unit: Unit | None) -> float:
 
 
 def _context(passage: Passage, found: Quantity) -> Iterator[str]:
-    yield f"section {passage.section}"
+    yield f"{NEAR}section {passage.section}"
     words = [word for word in passage.words if not word.plain[:1].isdigit()]
     yield from (
-        f"before {word.stem}" for word in [each for each in words if each.end <= found.start][-_CONTEXT:]
+        f"{NEAR}before {word.stem}"
+        for word in [each for each in words if each.end <= found.start][-_CONTEXT:]
     )
     yield from (
-        f"after {word.stem}" for word in [each for each in words if each.start >= found.end][:_CONTEXT]
+        f"{NEAR}after {word.stem}" for word in [each for each in words if each.start >= found.end][:_CONTEXT]
     )
-    yield from (f"with {word.stem}" for word in words if "stop" not in word.lists)
-    yield from (f"with concept {each.concept}" for each in passage.mentions)
+    yield from (f"{NEAR}with {word.stem}" for word in words if "stop" not in word.lists)
+    yield from (f"{NEAR}with concept {each.concept}" for each in passage.mentions)
 
 
 def _ranks(value: float, values: Sequence[float]) -> list[str]:
     ranks = {"greatest": max(values), "least": min(values), "first": values[0], "last": values[-1]}
-    return [f"rule {name} side" for name, ranked in ranks.items() if value == ranked and len(values) > 1]
+    return [f"{RULE}{name} side" for name, ranked in ranks.items() if value == ranked and len(values) > 1]
 
 
 def _prefer_one(guesses: Sequence[Guess], unit: Unit | None, least: bool) -> None:
