@@ -26,7 +26,9 @@ def ask_model(*, study: Study, scope: Scope, however_many: bool = False, progres
     version = scored_version(study, scope)
     if version is None:
         return 0
-    waiting = unsuggested(version, answered_reports(study, scope))
+    # Only someone who asks for the starter, and will wait, has it read the reports of an archive.
+    archive = version.is_starter and however_many
+    waiting = unsuggested(version, answered_reports(study, scope, archive=archive))
     count = waiting.count()
     if count > AT_ONCE and not however_many:
         return count

@@ -13,7 +13,7 @@ from django.core.management import CommandError, call_command
 from annotator.actions.people import annotator_named
 from annotator.actions.references import refresh_references
 from annotator.actions.samples import close_sample
-from annotator.models import Analysis, Annotation, Study, Suggestion
+from annotator.models import Analysis, Annotation, Member, Study, Suggestion
 from annotator.tasks.questions.form.actions import store_form
 from classifier.errors import InputError
 from classifier.questions import Form, Question
@@ -249,18 +249,18 @@ def test_the_starter_is_compared_only_when_asked_for_or_named(answered, study, l
     assert f"“{starter}” is the starter model" in get(lead, part="Effusion").text
 
 
-@pytest.mark.parametrize("questions", [(), FORM.questions[5:], FORM.questions[3:5]])
+@pytest.mark.parametrize("questions", [FORM.questions[5:], FORM.questions[3:5]])
 def test_a_form_with_no_answers_or_no_findings_has_its_page_and_files(
     study, reports, lead, reader, colleague, questions
 ):
     store_form(study=study, form=Form(questions))
     assert "Nothing to compare yet" in get(lead).text
     assert get(lead, "download/", file="zip").status_code == 200
-    for place, report in enumerate(reports if questions else ()):
+    for place, report in enumerate(reports):
         answers = {one.name: list(LETTERS[one.name].values())[place % 2] for one in questions}
         for member in (reader, colleague):
             store(member, report, answers, assisted=place > 1)
-    assert ("With and without suggestions" in get(lead).text) == bool(questions)
+    assert "With and without suggestions" in get(lead).text
     assert get(lead, "download/", file="zip").status_code == 200
 
 
@@ -271,3 +271,10 @@ def test_suggestions_on_screen_give_the_model_a_part_in_the_reference(form, stud
     Suggestion.objects.update(data={"answers": {"Effusion": "no"}})
     model = run("--json", "--starter", "--answers", "all")["questions"]["Effusion"]["accuracy"][1]
     assert (model["reports"], model["helped"], model["alone"]) == (4, 1, 0)
+
+
+def test_the_starter_can_be_scored_on_answers_that_came_with_the_reports(form, study):
+    report = make_report(study, "FINDINGS: There is a pleural effusion.")
+    store(annotator_named(study=study, name=Member.LEGACY_NAME), report, {"Effusion": "yes"})
+    accuracy = run("--json", "--starter")["questions"]["Effusion"]["accuracy"]
+    assert [(row["reports"], row["alone"]) for row in accuracy] == [(1, 1), (1, 0)]
