@@ -279,9 +279,9 @@ function onDigit(event) {
   // Many number pads have a comma for the dot.
   run.digits += event.key.replace(",", ".");
   run.at = event.timeStamp;
-  const picks = document.querySelector(`.option[data-key="${event.key}"]`)?.offsetParent;
+  const option = document.querySelector(`.option[data-key="${event.key}"]`);
   const sinceLastPause = run.digits.length - (run.pauses.at(-1) ?? 0);
-  if (picks && sinceLastPause <= MOST_QUICK_PICKS) return;
+  if (option?.offsetParent && (sinceLastPause <= MOST_QUICK_PICKS || "toggles" in option.dataset)) return;
   event.preventDefault();
   if (list !== run.before) setList(run.before);
   search.value += run.digits;

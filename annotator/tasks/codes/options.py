@@ -8,6 +8,7 @@ from django.utils.translation import gettext as _
 
 from annotator.models import Annotation
 from annotator.tasks.codes.queries import suggesting_coder
+from annotator.tasks.codes.several.queries import takes_several
 from classifier.code_lists import codes_of
 from classifier.codes.scheme import PATHOLOGY, Scheme
 
@@ -73,12 +74,16 @@ def suggested_options(
     scheme: Scheme, ranked: Mapping[str, Any], annotation: Annotation
 ) -> Iterator[tuple[str, list[Option]]]:
     """By axis. An untitled code is shown with the words that are typical of it."""
+    # The starter's figure is the chance of being the main code, which would speak against a further one.
+    version = annotation.suggested_by
+    has_chances = not (version and version.is_starter and takes_several(annotation.study))
     for axis, keys in zip(scheme.axes, KEYS, strict=False):
         options = []
         for key, (node, probability) in zip(keys, ranked.get(axis, ()), strict=False):
             coder = None if scheme.title(axis, node) else suggesting_coder(annotation)
             words = ", ".join(coder.typical_words(axis, node)[:TYPICAL_WORDS]) if coder else ""
-            options.append(option(scheme, axis, node)._replace(probability=probability, key=key, words=words))
+            chance = probability if has_chances else None
+            options.append(option(scheme, axis, node)._replace(probability=chance, key=key, words=words))
         if options:
             yield axis, options
 
