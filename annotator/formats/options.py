@@ -158,8 +158,8 @@ class Reading:
     """The origin of each of the study's."""
     is_code: Callable[[str], bool] = field(default=lambda cell: False)
     """Whether a cell plainly holds a code of the study's scheme."""
-    code_scheme: str = ""
-    """As a codebook among the files states it."""
+    code_options: list[str] = field(default_factory=list)
+    """What a codebook among the files says of the codes."""
     new_questions: dict[str, questions.Question | None] = field(default_factory=dict)
     """Those made for columns. None where that failed."""
     columns: dict[str, Column] = field(default_factory=dict)

@@ -137,7 +137,7 @@ def table_records(file: IO[bytes], name: str, reading: Reading) -> Iterator[Item
 
 
 def _take_codebook(table: Table, reading: Reading) -> None:
-    form, reading.code_scheme = wide.read_codebook(table)
+    form, reading.code_options = wide.read_codebook(table)
     known = {question.name.casefold() for question in reading.form}
     lacking = [question for question in form if question.name.casefold() not in known]
     reading.form = Form((*reading.form, *lacking))

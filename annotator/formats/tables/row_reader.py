@@ -16,6 +16,7 @@ from annotator.formats.record import Answer, Notice, Record, Version
 from annotator.formats.sections import opening_kind
 from annotator.formats.tables.answer_columns import AnswerColumns, Different
 from annotator.formats.tables.column_roles import Samples, check_single_roles, guess_roles
+from annotator.formats.tables.wide import SEVERAL_CODES
 from annotator.formats.versions import AFTER_FINAL, read_status
 from classifier.errors import InputError
 from classifier.translation import gettext as _
@@ -161,7 +162,9 @@ class RowReader:
         if self.answers.mapped or self.answers.exported:
             record.annotations += self.answers.read(values, self.cell(values, "annotator"), warnings)
             record.form, record.answer_columns = self.answers.form, tuple(self.answers.mapped)
-            record.set_code_scheme(self.reading.code_scheme if self.answers.exported else "")
+        if self.answers.exported and self.reading.code_options:
+            record.set_code_scheme(self.reading.code_options[0])
+            record.several_codes = SEVERAL_CODES in self.reading.code_options
         warnings += self._read_date(record, self.cell(values, "date"))
         warnings += self._spreadsheet_errors(values, record)
         if _ROUNDED.fullmatch(record.id):

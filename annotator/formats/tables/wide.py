@@ -14,6 +14,7 @@ CODE = "code"
 """The kind of a code's columns in the codebook, and the start of their names."""
 OTHER_CODE = "code (scheme)"
 """Their start where a question is called "code" too."""
+SEVERAL_CODES = "several"
 REFERENCE, SUGGESTED = "study_reference", "study_model"
 HUMAN, MODEL, ADJUDICATED, INDEPENDENT = "human", "model", "adjudicated", "independent"
 
@@ -26,7 +27,7 @@ class Variable(NamedTuple):
     values: str
     """What its cells hold, in words."""
     options: str = ""
-    """Parted by "|". For a code, the kind of scheme, as a record's `code_scheme`."""
+    """Parted by "|". For a code, the kind of scheme, as a record's `code_scheme`, and perhaps `SEVERAL_CODES`."""
     unit: str = ""
     terms: str = ""
     hint: str = ""
@@ -70,16 +71,16 @@ def is_codebook(header: Sequence[str]) -> bool:
     return set(header) >= set(CODEBOOK_HEADER)
 
 
-def read_codebook(table: Table) -> tuple[Form, str]:
-    """The form, and the kind of scheme."""
-    questions, scheme = {}, ""
+def read_codebook(table: Table) -> tuple[Form, list[str]]:
+    """The form, and the options of the code."""
+    questions, scheme = {}, []
     for row in table.rows:
         cells = dict(zip(table.header, map(without_guard, row.cells), strict=True))
         name = cells["question"]
         if row.fault:
             raise InputError(f"{table.where(row)}: {row.fault}")
         if cells["kind"] == CODE:
-            scheme = cells["options"]
+            scheme = cells["options"].split("|")
         elif name and name not in questions:
             options, terms = (tuple(filter(None, cells[key].split("|"))) for key in ("options", "terms"))
             questions[name] = Question(

@@ -63,7 +63,9 @@ class CodeExport(Export):
         scheme = scheme_of(study)
         kind = "acr" if scheme.is_acr else "icd10" if scheme.is_icd10 else "plain"
         values = f'A code, with any others after it parted by ";", or {NOTHING} if the report cannot be coded'
-        return {self.key: wide.Variable(wide.CODE, wide.CODE, values, options=kind)}
+        options = f"{kind}|{wide.SEVERAL_CODES}" if takes_several(study) else kind
+        return {self.key: wide.Variable(wide.CODE, wide.CODE, values, options=options)}
 
     def variable_cells(self, given: Mapping[str, Any]) -> dict[str, Any]:
-        return {self.key: "; ".join([readable(given[self.key]), *given.get("other_codes", ())]) or NOTHING}
+        codes = [main_code(given[self.key]), *other_codes(given[self.key]), *given.get("other_codes", ())]
+        return {self.key: "; ".join(dict.fromkeys(codes)) or NOTHING}

@@ -150,3 +150,20 @@ def test_a_lead_who_reads_gets_no_answer_or_suggestion_that_is_hidden(study, lea
         response = client_of(lead).get("/s/breast/export/file/", {"file": f"{table}.csv"})
         assert b"yes" not in b"".join(response.streaming_content)
         assert b"yes" in exported(study, table=table)
+
+
+def test_the_wide_workbook_brings_several_codes_of_a_plain_scheme(study):
+    coded = {"annotator": "ann", "code": "786.2", "other_codes": ["486"]}
+    record = {
+        "id": "1",
+        "text": "Cough.",
+        "code_scheme": "plain",
+        "several_codes": True,
+        "annotations": [coded],
+    }
+    bring_records(study, record)
+    copy = create_study(slug="copy")
+    bring_files(copy, {"a.xlsx": exported(study, "xlsx", "wide")})
+    (row,) = rows(exported(copy, table="wide"))
+    assert row["code__ann"] == "786.2; 486"
+    assert set(row["code__study_reference"].split("; ")) == {"786.2", "486"}
