@@ -8,7 +8,7 @@ from typing import Any
 from django.db.models import QuerySet
 
 from annotator.formats.record import Answer
-from annotator.formats.tables.json_records import json_line, record_json
+from annotator.formats.tables.json_writing import json_line, record_json
 from annotator.formats.tables.writing import csv_chunks, write_xlsx
 from annotator.models import Member, Report, Study
 from annotator.queries import exports
