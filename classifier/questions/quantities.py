@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from classifier.questions.vocabulary import Vocabulary, Word
 
-LENGTH = "length"
+LENGTH, TIME = "length", "time"
 
 
 class Unit(NamedTuple):
@@ -19,10 +19,10 @@ _UNITS = {
     "cm": Unit(LENGTH, 10),
     "ml": Unit("volume"),
     "l": Unit("volume", 1000),
-    "day": Unit("time"),
-    "week": Unit("time", 7),
-    "month": Unit("time", 30.4375),
-    "year": Unit("time", 365.25),
+    "day": Unit(TIME),
+    "week": Unit(TIME, 7),
+    "month": Unit(TIME, 30.4375),
+    "year": Unit(TIME, 365.25),
     "percent": Unit("share"),
     "degree": Unit("angle"),
     "hu": Unit("attenuation"),
@@ -102,7 +102,7 @@ def quantities(text: str, words: Sequence[Word], vocabulary: Vocabulary) -> Iter
 
 
 def _value(text: str, word: Word, vocabulary: Vocabulary) -> float | None:
-    if not word.plain[:1].isdecimal():
+    if not text[word.start].isdecimal():
         return vocabulary.numbers.get(word.plain)
     before, after = text[max(0, word.start - 2) : word.start], text[word.end : word.end + 2]
     is_in_a_name = before[-1:].isalpha() and before[-1] not in "xX"
