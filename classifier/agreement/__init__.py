@@ -5,7 +5,6 @@ from classifier.agreement.coefficients import cohen_kappa, fleiss_kappa, gwet_ac
 from classifier.agreement.consensus import majority_code, majority_links
 from classifier.agreement.links import LinkedReport, link_agreement
 from classifier.agreement.results import HUMAN, LEGACY, MODEL, Analysis, Annotator, Estimate
-from classifier.agreement.sets import set_agreement
 
 __all__ = [
     "HUMAN",
@@ -25,5 +24,4 @@ __all__ = [
     "link_agreement",
     "majority_code",
     "majority_links",
-    "set_agreement",
 ]

@@ -5,7 +5,8 @@ from nltk.metrics import AnnotationTask, masi_distance
 from sklearn.metrics import f1_score, precision_score
 from sklearn.preprocessing import MultiLabelBinarizer
 
-from classifier.agreement import Annotator, set_agreement
+from classifier.agreement import Annotator
+from classifier.agreement.sets import set_agreement
 
 
 def analysed(answers, names="abc"):
