@@ -7,7 +7,7 @@ def test_a_lead_writes_a_question_and_moves_it_by_keyboard(sign_in, lead):
     page = sign_in(lead, "/s/breast/form/")
     page.get_by_role("button", name="Add", exact=True).nth(1).click()
     page.get_by_role("link", name="Add a question").click()
-    page.get_by_label("Name").fill("Enlarged heart")
+    page.get_by_label("Name", exact=True).fill("Enlarged heart")
     expect(page.locator("#understood")).to_contain_text("cardiomegaly")
     expect(page.get_by_label("Options")).to_be_hidden()
     page.get_by_label("A grade").check()

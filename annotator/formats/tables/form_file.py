@@ -104,7 +104,7 @@ def _question(cells: dict[str, str]) -> tuple[Question, list[str]]:
             _('"{question}" has only one option. Part its options by "|".').format(question=name)
         )
     if kind == NUMBER and len(options) == 1 and not unit:
-        options, unit = (), options[0]
+        unit, options = options[0], ()
         remarks.append(_('"{unit}" was read as the unit of "{question}".').format(unit=unit, question=name))
     if kind not in LISTED and {option.casefold() for option in options} == set(Question(name, kind).choices):
         options = ()
