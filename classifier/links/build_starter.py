@@ -25,13 +25,14 @@ from classifier.links.written_reports import written_reports
 from classifier.modelfile import with_training_texts
 
 LEAST_REPORTS_PER_WORD = 3
+_FIRST_SHARE = 0.5
 _CAUTION = 0.4
 """Taken off the log odds. A model is too sure on reports of a source that it has not seen."""
 
 
 def fit_starter(documents: Sequence[Document], links: Links) -> DefaultModel:
     groups = group_reports([document.text for document in documents])
-    learner = LinkLearner(starter=False)
+    learner = LinkLearner(starter=False, first_share=_FIRST_SHARE)
     instances = _common_words_only(learner.instances(documents, groups))
     model = learner.model_of(instances, label_pairs(documents, links))
     platt = model.platt._replace(intercept=model.platt.intercept - _CAUTION)

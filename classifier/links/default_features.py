@@ -11,6 +11,7 @@ from classifier.links.context import rivals_and_neighbours, runs
 from classifier.links.feature_set import FeatureSet
 from classifier.links.instances import Description, Instances
 from classifier.links.knowledge import knowledge_of
+from classifier.links.listing import remainder_columns
 from classifier.links.passages import Passages
 from classifier.links.relations import Relations
 from classifier.links.similarity import as_columns
@@ -57,6 +58,7 @@ def _columns(document: Document, sentences: list[Statement], word_lists: WordLis
         "same_size": report.agreement([s.sizes for s in sentences]),
         "same_number": report.agreement([s.numbers for s in sentences]),
         **Relations(report, sentences, passages, known).columns(),
+        **remainder_columns(report, sentences),
         **report.place_in_report(),
         "history": (np.array(passages.sections) == HISTORY)[report.findings, None],
         "follows_on": np.array(passages.follows)[report.findings, None],

@@ -41,6 +41,8 @@ class LinkLearner(Estimator):
         linear_weight: See `gamma`. The linear part is what carries over to a kind of report that training
             lacked.
         basis_size: How many training pairs the second pass keeps, in place of free support vectors.
+        first_share: The first pass's share of the final margin. It helps on reports of another source than
+            training had, and costs a little on those of the same.
         calibration_folds: The folds whose held-out margins are used to calibrate the probabilities.
         threshold: The least probability of a suggested link. On calibrated probabilities, F peaks at a
             threshold of half its own best value, which is about 0.8.
@@ -53,11 +55,12 @@ class LinkLearner(Estimator):
     After `fit`, `model_` is the `LinkModel`.
     """
 
-    first_cost: float = 0.1
+    first_cost: float = 0.03
     second_cost: float = 0.75
     gamma: float = 0.05
-    linear_weight: float = 0.04
+    linear_weight: float = 0.02
     basis_size: int = 300
+    first_share: float = 0.0
     calibration_folds: int = 3
     threshold: float = 0.4
     starter: DefaultModel | bool = True
@@ -131,6 +134,8 @@ class LinkLearner(Estimator):
             )
         if self.calibration_folds < 2:
             raise InputError(_("The parameter calibration_folds must be 2 or more."))
+        if not 0 <= self.first_share <= 1:
+            raise InputError(_("The parameter first_share must lie between 0 and 1."))
         if not 0 <= self.threshold <= 1:
             raise InputError(_("The parameter threshold must lie between 0 and 1."))
 
@@ -154,7 +159,7 @@ class LinkLearner(Estimator):
             cost=self.second_cost, gamma=self.gamma, linear=self.linear_weight, basis_size=self.basis_size
         )
         second = fit_svm(np.column_stack([features[kept], context[kept]]), labels[kept], settings)
-        return TwoPasses(first, second)
+        return TwoPasses(first, second.averaged_with(first, self.first_share))
 
     def _fit_blend(
         self,

@@ -38,6 +38,23 @@ def item_columns(
     return columns | {"items": np.log(sizes), "best_in_list": columns["best_for_item"] * np.log(sizes)}
 
 
+def remainder_columns(report: Wording, sentences: Sequence[Statement]) -> Columns:
+    """What a conclusion says beyond the finding that is most like it. One that repeats a finding needs no other."""
+    findings = [sentences[index] for index in report.findings]
+    conclusions = [sentences[index] for index in report.conclusions]
+    grams = [finding.grams for finding in findings]
+    closest = overlaps(grams, [conclusion.grams for conclusion in conclusions]).argmax(axis=0)
+    pairs = [(conclusion, findings[place]) for conclusion, place in zip(conclusions, closest, strict=True)]
+    other_grams = [conclusion.grams - finding.grams for conclusion, finding in pairs]
+    other_terms = [conclusion.substance - finding.substance for conclusion, finding in pairs]
+    sizes = np.array([len(conclusion.grams) + 1 for conclusion in conclusions])
+    return {
+        "remainder": np.array([len(each) for each in other_grams]) / sizes,
+        "grams_of_remainder": np.sqrt(overlaps(grams, other_grams) / sizes),
+        "terms_of_remainder": np.log1p(overlaps([finding.substance for finding in findings], other_terms)),
+    }
+
+
 def _items(conclusion: Statement, known: Knowledge) -> list[Names]:
     """Its narrowest findings, each alone in a set. With none, it has one empty item."""
     alone = [frozenset({name}) for name in sorted(conclusion.abnormal)]

@@ -31,6 +31,7 @@ class Relations:
             **self._evidence(columns, is_near, is_apart),
             **self._ill_or_normal(is_near, is_apart),
             **self._reassurance(columns, is_near),
+            **self._tissues(),
             **self._summing_up(),
             **self._ranks(),
             **item_columns(self._report, self._sentences, self._parts, self._known),
@@ -154,6 +155,21 @@ class Relations:
             "pointed_where_signs_lie": pointed * normal_finding * columns["where_signs_lie"],
             "pointed_at_ill": pointed & ~normal_finding & is_near,
             "singles_out": is_within * narrowness,
+        }
+
+    def _tissues(self) -> Columns:
+        """ "Intact ligaments" rests on what was said of each ligament, and not on the rest of the joint."""
+        known, sentences = self._known, self._sentences
+        tissues = [s.parts - known.placed(s.parts) for s in sentences]
+        is_of_tissue = self._shared([known.broader(s.parts) for s in sentences], tissues) > 0
+        normal_finding, normal_conclusion = self._of_both([s.is_normal for s in sentences])
+        names_part, _ = self._of_both([bool(s.parts) for s in sentences])
+        _, names_tissue = self._of_both([bool(each) for each in tissues])
+        both_normal = normal_finding & normal_conclusion
+        return {
+            "same_tissue": is_of_tissue,
+            "normal_same_tissue": both_normal & is_of_tissue,
+            "normal_other_tissue": both_normal & names_part & names_tissue & ~is_of_tissue,
         }
 
     def _summing_up(self) -> Columns:

@@ -8,7 +8,7 @@ fits of a nested feature selection.
 """
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -45,6 +45,16 @@ class KernelSVM:
             scaled = (features[block] - self.centre) * self.scale
             margins[block] = _kernel(scaled, self.basis) @ self.weights + scaled @ self.slopes + self.bias
         return margins
+
+    def averaged_with(self, linear: "KernelSVM", share: float) -> "KernelSVM":
+        """One SVM whose margins are that share of a linear SVM's, which reads its first columns, and the rest its own."""
+        read = slice(len(linear.slopes))
+        per_unit = linear.slopes * linear.scale
+        slopes = (1 - share) * self.slopes
+        slopes[read] += share * per_unit / self.scale[read]
+        at_centre = linear.bias + (self.centre[read] - linear.centre) @ per_unit
+        bias = (1 - share) * self.bias + share * at_centre
+        return replace(self, weights=(1 - share) * self.weights, slopes=slopes, bias=bias)
 
     def parts(self, name: str) -> dict[str, np.ndarray]:
         return {f"{name}.{field.name}": getattr(self, field.name) for field in fields(self)}
