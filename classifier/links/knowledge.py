@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable
 from functools import lru_cache
 
+from classifier.lexicon.concept import QUALITIES
 from classifier.lexicon.lexicon import Lexicon
 
 Names = frozenset[str]
@@ -20,7 +21,6 @@ class Knowledge:
         self.broader = _of_several(lexicon.broader)
         self.own_signs = _of_several(lambda name: lexicon[name].signs + lexicon[name].any)
         self.signs = _of_several(self._signs)
-        self.suggested = _of_several(lexicon.suggested_by)
         self.sites = _of_several(lexicon.sites)
         self.organs = _of_several(self._organs)
         self.areas = _of_several(lexicon.areas)
@@ -28,9 +28,13 @@ class Knowledge:
         self.placed = _of_several(lambda name: [name] if lexicon.acr(name) else [])
 
     def _signs(self, name: str) -> Names:
-        """Its own, those of what it is a kind of, and the signs of those signs."""
+        """Its own, those of what it is a kind of, and the signs of those signs.
+
+        A quality is too vague to count at one remove: only in the white matter is "hyperintense" a sign of small
+        vessel disease.
+        """
         direct = self.own_signs(frozenset(self._lexicon.broader(name)))
-        return direct | self.own_signs(direct)
+        return direct | {sign for sign in self.own_signs(direct) if self._lexicon[sign].role != QUALITIES}
 
     def _organs(self, part: str) -> Names:
         """The part and all that it lies in, short of a whole region."""

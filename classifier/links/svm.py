@@ -47,7 +47,7 @@ class KernelSVM:
         return margins
 
     def averaged_with(self, linear: "KernelSVM", share: float) -> "KernelSVM":
-        """One SVM whose margins are that share of a linear SVM's, which reads its first columns, and the rest its own."""
+        """One SVM that gives the weighted mean of both margins. `linear` reads the first of this one's columns."""
         read = slice(len(linear.slopes))
         per_unit = linear.slopes * linear.scale
         slopes = (1 - share) * self.slopes

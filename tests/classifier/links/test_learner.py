@@ -3,6 +3,7 @@ from sklearn.base import clone
 
 from classifier.errors import InputError, TooLittleData
 from classifier.links import load_model, train
+from classifier.links.default import with_word_ratios
 from classifier.links.learner import LinkLearner
 from tests.classifier.links.simulation import simulate
 
@@ -38,6 +39,18 @@ def test_a_parameter_changes_the_probabilities(name):
     assert other.fit(DOCUMENTS, LINKS).predict_proba(NEW) != usual.predict_proba(NEW)
 
 
+@pytest.mark.parametrize("share", [0.3, 1])
+def test_the_first_pass_gets_its_share_of_the_margin(share):
+    plain, mixed = (
+        LinkLearner(starter=False, first_share=s).fit(DOCUMENTS, LINKS).model_ for s in (0, share)
+    )
+    instances = plain.instances(NEW)
+    features = with_word_ratios(instances, plain.language_models.features(instances))
+    first, second = plain.passes.first.margins(features), plain.passes.margins(instances, features)
+    expected = share * first + (1 - share) * second
+    assert mixed.passes.margins(instances, features) == pytest.approx(expected, abs=1e-4)
+
+
 def test_the_file_keeps_the_threshold_and_the_basis():
     model = load_model(LinkLearner(threshold=0, basis_size=8).fit(DOCUMENTS, LINKS).model_.to_bytes())
     assert model.links(NEW) == [set(document.pairs) for document in NEW]
@@ -45,7 +58,9 @@ def test_the_file_keeps_the_threshold_and_the_basis():
 
 
 @pytest.mark.parametrize(
-    "parameters", [{"gamma": 0}, {"basis_size": -1}, {"calibration_folds": 1}, {"threshold": 2}], ids=str
+    "parameters",
+    [{"gamma": 0}, {"basis_size": -1}, {"calibration_folds": 1}, {"threshold": 2}, {"first_share": 2}],
+    ids=str,
 )
 def test_an_unusable_parameter_is_stored_and_then_refused_by_name(parameters):
     learner = LinkLearner(**parameters)

@@ -85,11 +85,11 @@ def test_it_links_signs_to_their_diagnoses_in_an_ordinary_brain_mri():
     linked = [document.sentence(f) + document.sentence(c) for f, c in starter_model().links([document])[0]]
     for sign, diagnosis in [
         ("restricted diffusion", "infarct"),
+        ("corresponding FLAIR", "infarct"),
         ("dural tail", "meningioma"),
         ("periventricular", "small vessel"),
     ]:
         assert [diagnosis in pair for pair in linked if sign in pair] == [True], sign
-    assert any("corresponding FLAIR" in pair and "infarct" in pair for pair in linked)
     assert not any("ventricles are normal" in pair for pair in linked)
 
 
