@@ -47,14 +47,17 @@ export function isTyping(event) {
 const on = (name, handler) => document.addEventListener(name, handler);
 
 on("htmx:configRequest", (event) => (event.detail.headers["X-CSRFToken"] = csrfToken()));
-// What has `data-once` loads until it has succeeded. htmx's own "once" gives up after a failure.
+let failures = 0;
 on("htmx:beforeRequest", (event) => {
+  // A request that began before a failure does not show that the trouble is over.
+  event.detail.requestConfig.failuresBefore = failures;
+  // What has `data-once` loads until it has succeeded. htmx's own "once" gives up after a failure.
   if (event.detail.elt.dataset.once === "loaded") event.preventDefault();
 });
 on("htmx:afterRequest", ({ detail: { elt, successful, requestConfig } }) => {
   if (!successful) return;
   if ("once" in elt.dataset) elt.dataset.once = "loaded";
-  clearTrouble(requestConfig.verb === "get" ? "loading" : "request");
+  if (requestConfig.failuresBefore === failures) clearTrouble(requestConfig.verb === "get" ? "loading" : "request");
 });
 
 const FAILURES = {
@@ -71,6 +74,7 @@ const FAILURES = {
 };
 
 function failed({ detail: { xhr, requestConfig } }) {
+  failures += 1;
   const source = requestConfig.verb === "get" ? "loading" : "request";
   const { unreachable, signedOut, broken } = FAILURES[source];
   if (!xhr.status) showTrouble(unreachable, { source });

@@ -16,6 +16,8 @@ from django.utils.translation.trans_real import CONTEXT_SEPARATOR, DjangoTransla
 from annotator.demo import demo_study, load_demo
 from annotator.jobs.worker import work_off
 from annotator.tasks.codes.scheme.queries import scheme_of
+from classifier.checks import default_critical_terms
+from classifier.text import LANGUAGES
 from tests.annotator.routes import ALLOWED
 from tests.factories import client_of
 from tests.test_marking import NOT_PROSE, READ_ATTRIBUTES, THE_SAME
@@ -126,6 +128,7 @@ def pages_reached_by(member):
 
 def words_of_the_studys_own(study):
     texts = [study.name, study.slug, study.guidelines.last().text, THE_PAPERS_FEATURES, *THE_SAME]
+    texts += [term for language in LANGUAGES for term in default_critical_terms(language)]
     for report in study.reports.all():
         texts += [
             report.text,

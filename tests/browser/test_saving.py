@@ -287,8 +287,6 @@ def test_the_guideline_and_the_tree_load_after_a_failure(open_page):
     close()
     twig = page.locator("#tree .twig").first
     fails_then_loads("**/code/tree/*", page.locator('[data-key="h"]').click, close, twig)
-    # Each axis loads by itself, and a late success would clear the next failure's message.
-    expect(page.locator("#tree").get_by_text("Loading…")).to_have_count(0)
     fails_then_loads("**/code/tree/*", twig.click, lambda: None, page.locator('#tree [data-node="05"]').first)
 
 

@@ -22,10 +22,10 @@ def test_a_lead_finds_a_code_titles_it_and_evaluates_the_coders(transactional_db
     fill(study)
     page = sign_in(lead, "/s/breast/scheme/")
     page.get_by_role("searchbox").fill("452")
-    page.get_by_role("link", name="452").click()
-    page.get_by_label("Title", exact=True).fill("Knee joint")
+    page.locator('a[href$="code=452"]').click()
+    page.get_by_label("Title", exact=True).fill("Articulation of the knee")
     page.get_by_role("button", name="Save").click()
-    expect(page.get_by_role("heading", name="452 Knee joint")).to_be_visible()
+    expect(page.get_by_role("heading", name="452 Articulation of the knee")).to_be_visible()
     assert_well_made(page)
 
     page.get_by_role("link", name="Code evaluation").click()
