@@ -5,7 +5,7 @@ from functools import partial
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy, ngettext
 
-from annotator.models import Reference
+from annotator.models import ModelVersion, Reference
 from annotator.presentation.agreement.grid import LinkTo, Table, count
 from annotator.presentation.agreement.tables import Headline, Measure, Tables, headline
 from annotator.queries.agreement.report import AgreementReport
@@ -23,8 +23,7 @@ ABOUT_KIND = {
         "F is pooled over the options. Observed agreement and kappa ask for the very same set."
     ),
     "number": gettext_lazy(
-        "ICC(2,1) is absolute agreement of single readers; ICC(3,1) overlooks a reader’s constant offset. Observed "
-        "agreement asks for the very same number."
+        "ICC(2,1) is absolute agreement of single readers; ICC(3,1) overlooks a reader’s constant offset."
     ),
 }
 
@@ -36,6 +35,13 @@ class FormPage(Tables):
 
     def measures(self) -> dict[Measure, str]:
         return {"f": str(MEASURES["observed"])}
+
+    def about_starter(self) -> list[str]:
+        model = self.report["model"]
+        if not model or model.get("source") != ModelVersion.Source.STARTER:
+            return []
+        sentence = _("“{name}” is the starter model, which has not been trained on this study’s answers.")
+        return [sentence.format(name=model.get("name"))]
 
     def about_readers(self) -> list[Table]:
         return [self.assistance(), self.effort()]
@@ -70,7 +76,15 @@ class QuestionTables(FormPage):
         self.block = BlockTables(report, question, self.link, question["kind"] in FINDING_KINDS)
 
     def notices(self) -> list[str]:
-        return how_counted(own_of(self.analysis), [self.question])
+        sentences = [*self.about_starter(), *how_counted(own_of(self.analysis), [self.question])]
+        if not self.block.scored:
+            sentences.append(
+                _(
+                    "Nobody can be scored against a reference yet. One comes from a majority, a designated annotator "
+                    "or adjudication."
+                )
+            )
+        return sentences
 
     def headlines(self) -> list[Headline]:
         overall, leading = self.question["overall"], LEADING[self.question["kind"]]
