@@ -11,6 +11,7 @@ from annotator.tasks.questions.evaluation.remarks import remarks
 from classifier.metrics import Overlap, defined
 
 Result = Mapping[str, Any]
+_FEWEST_DRAWN = 5
 _MEASURES = ("reports", "positives", "precision", "recall", "f", "f_low", "f_high", "accuracy", "untrained_f")
 
 
@@ -39,9 +40,11 @@ def choice_rows(row: Result) -> list[dict[str, Any]]:
 
 
 def reliability_chart(row: Result) -> Chart:
+    """A share of a handful of answers is noise, so it is left out unless there is no other."""
+    bins = [each for each in row["reliability"] if each["size"] >= _FEWEST_DRAWN] or row["reliability"]
     points = [
         Point(each["predicted"], each["observed"], label=_("Answers: {count:,}").format(count=each["size"]))
-        for each in row["reliability"]
+        for each in bins
     ]
     return line_chart(
         _("Reliability of the confidence"),
