@@ -29,6 +29,8 @@ class Answer:
     extra: dict[str, Any] = field(default_factory=dict)
     """Further keys of the annotation, which `validation.EXTRA_KEYS` lists."""
     repaired: bool = False
+    counted_codes: int = 0
+    """In an export: how many of `other_codes`, from the first, count in the study."""
     column: str = field(default="", compare=False)
     """For messages, where a row has a code for each annotator."""
 

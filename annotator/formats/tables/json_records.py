@@ -33,7 +33,8 @@ _STRUCTURE = (
     "question_form",
     "designated_annotator",
 )
-_ANSWER_KEYS = {field.name for field in fields(Answer)} - {"key", "value", "extra", "repaired", "column"} | {
+_NOT_IN_A_RECORD = {"key", "value", "extra", "repaired", "counted_codes", "column"}
+_ANSWER_KEYS = {field.name for field in fields(Answer)} - _NOT_IN_A_RECORD | {
     "answers",
     "links",
     "code",

@@ -11,9 +11,14 @@ from annotator.tasks.codes import CODES
 from annotator.tasks.codes.scheme.queries import scheme_of
 from annotator.tasks.codes.several.queries import takes_several
 from annotator.tasks.parts import Export
-from classifier.code_lists import apart, main_code, other_codes, readable
+from classifier.code_lists import answer_of, apart, main_code, other_codes, readable
 from classifier.codes import CodeSuggestion
 from classifier.document import Document
+
+
+def _cell(keyed: Mapping[str, Any]) -> str:
+    """All the codes of an answer, whether it is as stored or as in a record."""
+    return readable(answer_of([keyed["code"], *keyed.get("other_codes", ())]))
 
 
 class CodeExport(Export):
@@ -22,6 +27,7 @@ class CodeExport(Export):
     report_columns = ("reference_code", "reference_source", "model_code", "model_confidence")
 
     def as_recorded(self, answer: Answer) -> Answer:
+        answer.counted_codes = len(other_codes(answer.value))
         answer.other_codes = [*other_codes(answer.value), *answer.other_codes]
         answer.value = main_code(answer.value)
         for name in answer.extra.keys() & {"independent", "suggested"}:
@@ -29,13 +35,16 @@ class CodeExport(Export):
         return answer
 
     def rows(self, answer: Answer, document: Document) -> list[dict[str, Any]]:
-        counted = answer.extra.get("independent", {"state": answer.state, "code": answer.value})
+        now = {"code": answer.value, "other_codes": answer.other_codes[: answer.counted_codes]}
+        counted = answer.extra.get("independent", {"state": answer.state, **now})
         row = {
             "code": answer.value,
             "code_as_typed": answer.code_as_typed,
             "other_codes": ", ".join(answer.other_codes),
-            "code_suggested": answer.extra.get("suggested", {}).get("code"),
-            "code_independent": counted["code"] if counted["state"] == State.SUBMITTED else None,
+            "code_suggested": _cell(answer.extra["suggested"])
+            if "code" in answer.extra.get("suggested", ())
+            else None,
+            "code_independent": _cell(counted) if counted["state"] == State.SUBMITTED else None,
         }
         return [row]
 

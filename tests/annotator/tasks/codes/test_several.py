@@ -3,19 +3,19 @@
 import json
 
 import pytest
+from django.core.files.uploadedfile import SimpleUploadedFile
 from django.urls import reverse
 
 from annotator.actions import annotations
 from annotator.actions.adjudication import open_adjudication
 from annotator.actions.samples import close_sample
-from annotator.actions.studies import create_study
 from annotator.models import Study
 from annotator.queries.reports import Search
 from annotator.tasks.codes.several.actions import set_several_codes
 from classifier.code_lists import answer_of, codes_of
 from classifier.errors import InputError
 from tests.annotator.importing import bring, reasons
-from tests.annotator.test_import_export import command, exported, imported
+from tests.annotator.test_import_export import command, exported, imported, table
 from tests.factories import answer, client_of, make_member, make_sample
 from tests.shared import shared_file
 
@@ -60,6 +60,8 @@ def test_twelve_films_count_once_under_each_code_and_once_under_their_parent(fil
     assert films("--several-codes")["warnings"] == []
     assert shares() == {"CHEST": 1, "CM": 1, "EFF": 1}
     assert films()["unchanged"] == 12
+    row = table("films")[0]
+    assert (row["code"], row["other_codes"], row["code_independent"]) == ("CM", "EFF", "CM; EFF")
 
 
 def test_a_study_of_one_code_says_so_and_takes_the_others_up_later(films):
@@ -149,8 +151,18 @@ def test_the_api_has_a_main_code_and_other_codes(study, several, lead, reports):
     assert found.items() >= body.items()
 
 
-def test_a_new_study_can_take_several_codes():
-    assert create_study(slug="new", several_codes=True).settings["several_codes"]
+def test_a_new_study_can_take_several_codes(admin_client):
+    admin_client.post(reverse("new-study"), {"name": "New", "several_codes": "on"})
+    assert Study.objects.get(name="New").settings["several_codes"]
+
+
+def test_the_preview_names_the_setting_until_it_is_on(study, lead):
+    client = client_of(lead)
+    file = SimpleUploadedFile("r.csv", b'id,text,code\n1,A cyst of the left breast.,"05.311, 60.21"\n')
+    url = client.post("/s/breast/import/", {"files": file})["Location"]
+    assert "Take several codes a report" in (page := client.get(url).text) and "--several" not in page
+    set_several_codes(study=study, several=True)
+    assert "Take several codes a report" not in (page := client.get(url).text) and "05.311; 60.21" in page
 
 
 def test_the_cmc_coders_agree_as_is_known(tmp_path):
