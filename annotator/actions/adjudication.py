@@ -37,7 +37,7 @@ def open_adjudication(*, member: Member, report: Report, task: str) -> Annotatio
     if annotation.state == State.DRAFT and annotation.version == 0:
         votes = votes_on(task, [report.pk])[report.pk]
         rulings = [vote for vote in votes if vote.adjudicated]
-        answers = [vote.value for vote in rulings[-1:] or readers_among(votes)]
+        answers = [vote.value for vote in rulings[-1:] or readers_among(task, votes)]
         annotation.answer = TASKS[task].common_ground(answers)
         annotation.save(update_fields=[TASKS[task].column])
     return annotation

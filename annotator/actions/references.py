@@ -42,19 +42,22 @@ def batches(items: Sequence[T], size: int = BATCH) -> Iterator[Sequence[T]]:
         yield items[start : start + size]
 
 
-def readers_among(votes: Sequence[Vote]) -> list[Vote]:
-    """People outvote model-origin annotators, and both outvote the codes that came with an archive."""
+def readers_among(task: str, votes: Sequence[Vote]) -> list[Vote]:
+    """People outvote both model-origin annotators and the answers that came with an archive."""
     independent = [vote for vote in votes if not vote.adjudicated]
+    legacy = [vote for vote in independent if vote.name == Member.LEGACY_NAME]
     named = [vote for vote in independent if vote.name != Member.LEGACY_NAME]
-    return [vote for vote in named if vote.origin == Origin.HUMAN] or named or independent
+    if people := [vote for vote in named if vote.origin == Origin.HUMAN]:
+        return people
+    return (named or legacy) if TASKS[task].models_outvote_legacy else (legacy or named)
 
 
-def _deciding(study: Study, votes: Sequence[Vote], waiting: bool) -> tuple[str, list[Vote]]:
+def _deciding(study: Study, task: str, votes: Sequence[Vote], waiting: bool) -> tuple[str, list[Vote]]:
     """The source of the reference, and the votes that make it: none if there can be no reference yet."""
     rulings = [vote for vote in votes if vote.adjudicated]
     if rulings:
         return Reference.Source.ADJUDICATED, rulings[-1:]
-    readers = readers_among(votes)
+    readers = readers_among(task, votes)
     designated = [vote for vote in readers if vote.name == study.designated_name]
     if designated:
         return Reference.Source.DESIGNATED, designated
@@ -91,7 +94,7 @@ def decide_parts(
     """For `votes`, oldest first. `waiting` says that an assigned reader has not finished."""
     decided = {}
     for name, given in _by_part(task, votes).items():
-        source, chosen = _deciding(study, given, waiting)
+        source, chosen = _deciding(study, task, given, waiting)
         answer = TASKS[task].majority([vote.value for vote in chosen]) if chosen else None
         if answer is not None:
             decided[name] = Decision(answer, source, chosen, given if chosen[0].adjudicated else chosen)
@@ -120,13 +123,15 @@ def _is_settled(task: str, votes: Sequence[Vote]) -> bool:
     unruled = (
         given for given in _by_part(task, votes).values() if not any(vote.adjudicated for vote in given)
     )
-    return not any(TASKS[task].dispute([vote.value for vote in readers_among(given)]) for given in unruled)
+    return not any(
+        TASKS[task].dispute([vote.value for vote in readers_among(task, given)]) for given in unruled
+    )
 
 
 def decide_dispute(
     *, study: Study, report_id: int, task: str, votes: Sequence[Vote], waiting: bool = False
 ) -> Dispute | None:
-    values = [vote.value for vote in readers_among(votes)]
+    values = [vote.value for vote in readers_among(task, votes)]
     if waiting or len(values) < 2:
         return None
     score, settled = TASKS[task].dispute(values), _is_settled(task, votes)

@@ -70,6 +70,8 @@ class Task(ABC):
     """Whether answers and suggestions hold sentence indexes, and so belong to one revision of the split."""
     optional = False
     """Whether a study has it only once a lead has set it up. Readers are then taken to it before other open tasks."""
+    models_outvote_legacy = True
+    """Where no person has answered, whether a model's answer is the reference before one that came with the report."""
     eligible = Q()
     """A filter for the reports that can be answered."""
 

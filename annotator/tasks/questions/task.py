@@ -28,6 +28,8 @@ class Questions(Task):
     key = "answers"
     route = "answer"
     optional = True
+    # Labels are imported to check models against, unlike the codes of an archive.
+    models_outvote_legacy = False
     words = Words(
         label=gettext_lazy("Questions"),
         verb=pgettext_lazy("verb", "Answer"),

@@ -142,7 +142,7 @@ def _makers(study: Study, voters: Sequence[Voter], model: str) -> Makers:
     if decision is None:
         # The reference is newer than the votes that were read.
         return Makers("")
-    people = [vote for vote in readers_among(decision.behind) if vote.origin == Origin.HUMAN]
+    people = [vote for vote in readers_among(QUESTIONS, decision.behind) if vote.origin == Origin.HUMAN]
     helped = {vote.name for vote in (*decision.chosen, *people)}
     if model and any(vote.assisted for vote in decision.behind):
         helped.add(model)

@@ -5,6 +5,8 @@ from dataclasses import replace
 import pytest
 
 from annotator.actions import adjudication, annotations
+from annotator.features.importing.actions.storing import store_records
+from annotator.formats.record import Answer, Record
 from annotator.tasks.questions.form.actions import store_form
 from annotator.tasks.questions.form.queries import form_of
 from classifier.errors import InputError
@@ -63,3 +65,12 @@ def test_the_task_is_offered_only_with_a_form(study, lead):
     assert "/s/breast/answer/" not in client_of(lead).get("/s/breast/").text
     store_form(study=study, form=Form((EFFUSION,)))
     assert "/s/breast/answer/" in client_of(lead).get("/s/breast/").text
+
+
+def test_imported_labels_are_the_reference_for_an_imported_model(study, form):
+    given = [
+        Answer("", "answers", {"Effusion": "yes"}),
+        Answer("gpt", "answers", {"Effusion": "no"}, "model"),
+    ]
+    store_records(study=study, records=[Record("Small left effusion.", "r9", annotations=given)])
+    assert list(study.references.values_list("value", "source")) == [({"Effusion": "yes"}, "legacy")]
