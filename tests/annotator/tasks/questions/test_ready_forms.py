@@ -4,6 +4,7 @@ from functools import cache
 
 import pytest
 
+from annotator.tasks.questions.answering.keys import keys_of
 from annotator.tasks.questions.form.ready import READY, ready_form
 from classifier.questions import QuestionModel
 from classifier.text import read_document
@@ -79,3 +80,11 @@ def test_category_density_and_follow_up(language):
 def test_no_two_ready_forms_share_a_name():
     names = [question.name for name in READY for question in ready_form(name)]
     assert len(names) == len(set(names))
+
+
+@pytest.mark.parametrize("category", ["4", "4A", "4B", "4C"])
+def test_category_4_is_typed_and_suggested_with_its_subdivision(category):
+    question = ready_form("birads")["BI-RADS category"]
+    assert keys_of(question)[question.options.index(category)] == [category.lower()]
+    text = f"FINDINGS: An irregular mass. IMPRESSION: BI-RADS {category.lower()}."
+    assert suggested("birads", text, "en") == {"BI-RADS category": category}
