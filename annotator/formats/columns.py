@@ -1,6 +1,7 @@
 """What a column's name says that it holds. The names are in each language's `columns.toml`."""
 
 import re
+from collections.abc import Iterable
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -10,6 +11,7 @@ from annotator.formats.sections import opening_kind
 from classifier.text.words import fold_accents
 
 _LONGEST_NAME = 60
+_DERIVED = frozenset({"reference_code", "reference_source", "model_code"})
 # For each role, the lists of its names, the most telling first.
 _ROLE_LISTS = {
     "id": ("roles.id", "roles.vague_id", "roles.vaguest_id"),
@@ -126,3 +128,8 @@ def holds_text(name: str) -> bool:
     if len(name) > _LONGEST_NAME:
         return False
     return named_role(name) == "text" or named_section(name).kind in ("findings", "conclusion")
+
+
+def derived_by_export(names: Iterable[str]) -> frozenset[str]:
+    """Of an exported table of reports, the columns that its study worked out. Any other table has none."""
+    return _DERIVED if _DERIVED.issubset(names) else frozenset()

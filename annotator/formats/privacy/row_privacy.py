@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
+from annotator.formats.columns import derived_by_export
 from annotator.formats.field_labels import Identity, identity_of, names_the_patient
 from annotator.formats.options import Options
 from annotator.formats.privacy.numbers import number_spans
@@ -16,7 +17,6 @@ from classifier.translation import gettext_noop
 Labelled = tuple[str, Any]
 
 _NOT_KEPT = ("drop", "mask", "patient")
-_EXPORTED_COLUMNS = {"reference_code", "reference_source", "model_code"}
 _FILE_NAME = re.compile(r"\w\.[a-z]{3,4}$")
 _PATIENT_OBJECTS = ("subject", "demographics")
 # The details of a name or a number, as FHIR writes them.
@@ -35,7 +35,7 @@ class RowPrivacy:
 
     def __init__(self, roles: Mapping[str, str], options: Options) -> None:
         # An export's text is as its study had it, and has to match the stored one.
-        is_export = roles.keys() >= _EXPORTED_COLUMNS
+        is_export = bool(derived_by_export(roles))
         self.roles = roles
         self.secret = [column for column, role in roles.items() if role in _NOT_KEPT and not is_export]
         self.untouched = {column for column, role in roles.items() if role == "mask"}

@@ -47,6 +47,7 @@ class AnswerColumns:
         self.roles: dict[str, str] = {}
         """Of those and of any columns that go with them."""
         self.exported = wide.exported_variables(samples)
+        self.derived = columns.derived_by_export(samples)
         chosen = chosen_roles(samples, reading.options)
         stated = {columns.name_key(name): each for name, each in reading.options.answers.items()}
         guessed = []
@@ -106,7 +107,7 @@ class AnswerColumns:
         return self.names.subject_and_who(column)
 
     def _guessed(self, column: str) -> Answering | None:
-        if columns.holds_text(column) or columns.named_role(column) == "id":
+        if column in self.derived or columns.holds_text(column) or columns.named_role(column) == "id":
             return None
         if names_a_column_of_people(column) and any(
             self.names.question(self._subject_and_who(each)[0]) for each in self.samples
@@ -215,7 +216,7 @@ class AnswerColumns:
 
     def _looks_like_answers(self, column: str) -> bool:
         said = self._said(column)
-        if not said or columns.is_known(column):
+        if not said or column in self.derived or columns.is_known(column):
             return False
         if (guess := self._by_anyone(column)) and self._answers(column, guess.question):
             return True
