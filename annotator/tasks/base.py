@@ -205,6 +205,10 @@ class Registry(Mapping[str, Task]):
         """Those that are set up in the study."""
         return {name: task for name, task in self.items() if not task.why_not_set_up(study)}
 
+    def first_of(self, study: Study) -> str:
+        """As `first`, but one that the lead has set up goes before those that every study has."""
+        return next((name for name, task in self.of(study).items() if task.optional), self.first)
+
     def with_key(self, key: str) -> Task:
         for task in self._tasks.values():
             if task.key == key:

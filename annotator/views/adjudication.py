@@ -34,7 +34,7 @@ LISTED_BESIDE = 25
 def queue(request: HttpRequest, member: Member) -> HttpResponse:
     tasks = list(hiding.open_tasks(member))
     disputed = (task for task in tasks if disagreements(member, task).exists())
-    task = asked_task(request) or next(disputed, tasks[0])
+    task = asked_task(request) or next(disputed, TASKS.first_of(member.study))
     asked = request.GET.get("show", "")
     shown = asked if asked in DISPUTE_KINDS else "disputed"
     page = page_by_key(request, dispute_rows(member, task, shown))

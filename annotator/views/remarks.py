@@ -17,7 +17,7 @@ from annotator.views.paging import page_by_key
 @study_view(ADJUDICATORS)
 def listing(request: HttpRequest, member: Member) -> HttpResponse:
     with_remarks = (task for task in TASKS if remarks(member, task).exists())
-    task = asked_task(request) or next(with_remarks, TASKS.first)
+    task = asked_task(request) or next(with_remarks, TASKS.first_of(member.study))
     page = page_by_key(request, remarks(member, task))
     # A note may quote its report.
     if page.rows:

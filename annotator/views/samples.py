@@ -35,7 +35,7 @@ def new(request: HttpRequest, member: Member) -> HttpResponse:
     number = member.study.samples.count() + 1
     initial = {
         "name": f"S{number}",
-        "task": asked_task(request) or TASKS.first,
+        "task": asked_task(request) or TASKS.first_of(member.study),
         "seed": number,
         "readers": usual_readers(member.study),
         **searched,

@@ -172,9 +172,12 @@ def answered_reports(study: Study, scope: Scope, *, archive: bool = False) -> Qu
 
 
 def first_task(study: Study) -> str:
-    """The first that someone has worked on."""
-    worked_on = (task for task in TASKS if answered_reports(study, Scope(task)).exists())
-    return next(worked_on, TASKS.first)
+    """The first in which a reader has submitted an answer. Merely opening a task's page leaves a draft."""
+    for task in TASKS:
+        reports = answered_reports(study, Scope(task))
+        if reports.filter(annotations__task=task, annotations__state=State.SUBMITTED).exists():
+            return task
+    return TASKS.first_of(study)
 
 
 def scored_version(study: Study, scope: Scope) -> ModelVersion | None:
