@@ -206,6 +206,6 @@ def test_an_export_keeps_its_text():
 def test_the_codes_that_an_export_worked_out_are_nobodys_answers():
     cells = {"reference_code": "05.311", "reference_source": "single", "model_code": "05.32"}
     record = row(cells | {"text": TEXT}).only
-    assert not record.answers
+    assert not record.annotations
     assert record.metadata == cells
-    assert len(row({"reference_code": "05.311", "model_code": "05.32", "text": TEXT}).only.answers) == 2
+    assert len(row({"reference_code": "05.311", "model_code": "05.32", "text": TEXT}).only.annotations) == 2
