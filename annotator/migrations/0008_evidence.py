@@ -12,4 +12,18 @@ class Migration(migrations.Migration):
             name="evidence",
             field=models.JSONField(default=dict),
         ),
+        migrations.AlterField(
+            model_name="reference",
+            name="source",
+            field=models.CharField(
+                choices=[
+                    ("adjudicated", "Adjudicated"),
+                    ("designated", "Designated annotator"),
+                    ("majority", "Majority of the readers"),
+                    ("single", "The only reader"),
+                    ("legacy", "Imported with the report"),
+                ],
+                max_length=11,
+            ),
+        ),
     ]

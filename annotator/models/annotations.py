@@ -156,7 +156,7 @@ class Reference(Answered):
         DESIGNATED = "designated", gettext_lazy("Designated annotator")
         MAJORITY = "majority", gettext_lazy("Majority of the readers")
         SINGLE = "single", gettext_lazy("The only reader")
-        LEGACY = "legacy", gettext_lazy("Imported code")
+        LEGACY = "legacy", gettext_lazy("Imported with the report")
 
     study = models.ForeignKey("Study", models.CASCADE, related_name="references", db_index=False)
     report = models.ForeignKey("Report", models.CASCADE, related_name="references", db_index=False)

@@ -43,6 +43,8 @@ def stated(estimate: Estimate) -> str:
 class Methods:
     """As it stands, this suits an answer of one value. A task replaces the sentences that differ."""
 
+    imported = gettext_lazy("imported codes")
+
     def __init__(self, report: AgreementReport) -> None:
         self.report, self.analysis = report, report["analysis"]
 
@@ -110,8 +112,8 @@ class Methods:
             phrase = _("{annotators} (all of them models)")
         elif models and LEGACY in origins:
             phrase = ngettext(
-                "{annotators} (including {count:,} model and imported codes)",
-                "{annotators} (including {count:,} models and imported codes)",
+                "{annotators} (including {count:,} model and {imported})",
+                "{annotators} (including {count:,} models and {imported})",
                 models,
             )
         elif models:
@@ -121,10 +123,10 @@ class Methods:
                 models,
             )
         elif LEGACY in origins:
-            phrase = _("{annotators} (including imported codes)")
+            phrase = _("{annotators} (including {imported})")
         else:
             return annotators
-        return phrase.format(annotators=annotators, count=models)
+        return phrase.format(annotators=annotators, count=models, imported=self.imported)
 
     def _design(self) -> list[str]:
         report, analysis, sentences = self.report, self.analysis, []

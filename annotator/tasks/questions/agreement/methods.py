@@ -57,6 +57,8 @@ def _listed(row: Row, measures: list[str]) -> str:
 
 
 class QuestionMethods(Methods):
+    imported = gettext_lazy("imported answers")
+
     def __init__(self, report: AgreementReport) -> None:
         super().__init__(report)
         self.own = own_of(self.analysis)
