@@ -1,6 +1,6 @@
 """The menu of a study, by role. A page belongs to the entry whose route name its own begins with."""
 
-from collections.abc import Collection, Hashable, Iterable
+from collections.abc import Collection, Hashable
 from functools import lru_cache
 from typing import Any, NamedTuple
 
@@ -30,7 +30,7 @@ class Group(NamedTuple):
     pages: list[Page]
 
 
-def menu(tasks: Iterable[str] = TASKS) -> list[Group]:
+def menu(tasks: Collection[str] = TASKS) -> list[Group]:
     """In the active language."""
     groups = [Group(_("Overview"), [Page(_("Overview"), "study", EVERYONE)])]
     for task in map(TASKS.__getitem__, tasks):
@@ -59,7 +59,7 @@ def menu(tasks: Iterable[str] = TASKS) -> list[Group]:
             [
                 Page(_("Trends"), "trends", ANALYSTS),
                 Page(_("Term mining"), "mining", ANALYSTS),
-                Page(_("Coding"), "archive", LEADS),
+                Page(_("Labelling") if "questions" in tasks else _("Coding"), "archive", LEADS),
             ],
         ),
         Group(

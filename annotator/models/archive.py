@@ -2,12 +2,13 @@ from django.db import models
 
 
 class ArchiveCoding(models.Model):
-    """A study's uncoded reports, coded by one model version.
+    """A study's reports that have no reference in a task, labelled by one model version.
 
     The machine codes are that version's suggestions. They never become answers or references.
     """
 
-    study = models.OneToOneField("Study", models.CASCADE, related_name="+")
+    study = models.ForeignKey("Study", models.CASCADE, related_name="+", db_index=False)
+    task = models.CharField(max_length=20, default="codes")
     version = models.ForeignKey("ModelVersion", models.RESTRICT, related_name="+")
     finished_at = models.DateTimeField()
     # How often codes were right at each threshold: see `forecast` in features/archive/queries.py.
@@ -15,6 +16,9 @@ class ArchiveCoding(models.Model):
     # Codes of at least this confidence stand unreviewed. None stands until the lead has chosen.
     threshold = models.FloatField(null=True)
     review = models.ForeignKey("Sample", models.SET_NULL, null=True, related_name="+")
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["study", "task"], name="one_archive_coding_per_task")]
 
 
 class Audit(models.Model):

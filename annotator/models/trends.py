@@ -5,9 +5,10 @@ from django.db import models
 
 
 class Trends(models.Model):
-    """The shares of all codes as last estimated. The trends page only ever reads these."""
+    """The shares of a task's codes or answers as last estimated. The trends page only ever reads these."""
 
-    study = models.OneToOneField("Study", models.CASCADE, related_name="+")
+    study = models.ForeignKey("Study", models.CASCADE, related_name="+", db_index=False)
+    task = models.CharField(max_length=20, default="codes")
     created_at = models.DateTimeField(auto_now_add=True)
     # What they were estimated from, as `queries.staleness` notes it.
     basis = models.JSONField()
@@ -18,12 +19,16 @@ class Trends(models.Model):
     # For each way of grouping the reports, its groups in the order of the tables' columns.
     groups = models.JSONField()
 
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["study", "task"], name="one_trends_per_task")]
+
 
 class TrendTable(models.Model):
     """One axis's shares with their intervals, by one method, for one way of grouping the reports."""
 
     trends = models.ForeignKey(Trends, models.CASCADE, related_name="tables")
     by = models.CharField(max_length=300)
+    # For questions, the place of one in `Trends.summary`.
     axis = models.CharField(max_length=10)
     method = models.CharField(max_length=10)
     data = models.BinaryField()

@@ -103,6 +103,36 @@ def with_chance(shares: Shares, reports: int | np.ndarray) -> Shares:
     return Shares(shares.share, np.maximum(shares.share - down, 0), np.minimum(shares.share + up, 1))
 
 
+def with_bounds(
+    counts: Counts, reports: int, examples: float, places: list[int], nodes: int
+) -> dict[str, np.ndarray]:
+    """By method, (3, nodes): numbers of reports, and their lower and upper bounds.
+
+    `counts` are of the nodes at `places`, by a model whose errors are known from `examples` reports.
+    """
+    corrected, counted = np.zeros(nodes), np.zeros(nodes)
+    corrected[places] = np.clip(counts.corrected, 0, reports)
+    counted[places] = counts.counted
+
+    # Wilson's interval, at the sample size that has the same variance, leans the right way near 0
+    # and 1. A node that the coder has never seen can be as frequent as its absence from training allows.
+    size = np.full(len(corrected), 1 / (1 / reports + 1 / examples))
+    inside = corrected[places]
+    size[places] = (inside + _TINY) * (reports - inside + _TINY) / (counts.variance + _TINY)
+    low, high = np.multiply(wilson(corrected / reports, size), reports)
+    # Where the variance dwarfs a number near zero, that sample size is near zero too and says nothing.
+    reach = np.full(len(corrected), Z**2 * (1 + reports / examples))
+    reach[places] += 2 * Z * np.sqrt(counts.variance)
+    # The true number is whole, so each bound moves to the nearest whole number.
+    low = np.round(np.maximum(low, corrected - reach))
+    high = np.round(np.minimum(high, corrected + reach))
+    # A plain count is biased, so its interval is the corrected one, stretched to reach it.
+    return {
+        method: np.array([number, np.minimum(low, number), np.maximum(high, number)])
+        for method, number in ((CORRECTED, corrected), (COUNTED, counted))
+    }
+
+
 class Archive:
     """Estimates shares in any group of an archive's reports.
 
@@ -143,7 +173,7 @@ class Archive:
         """For a group, not empty, of reports with known codes and of rows of the readings."""
         tally, rows = Counter(known_codes), np.asarray(rows, dtype=int)
         everyone = tally.total() + len(rows)
-        known = {axis: self._count_below(axis, tally) for axis in self.nodes}
+        known = {axis: self.count_below(axis, tally) for axis in self.nodes}
         shares: dict[str, dict[str, Shares]] = {method: {} for method in METHODS}
         counts = self._count_rest(rows)
         for axis, nodes in self.nodes.items():
@@ -154,7 +184,7 @@ class Archive:
                 shares[method][axis] = Shares(share, low, high)
         return GroupEstimate(tally.total(), len(rows), known, shares)
 
-    def _count_below(self, axis: str, tally: Counter[str]) -> np.ndarray:
+    def count_below(self, axis: str, tally: Counter[str]) -> np.ndarray:
         numbers, place = [0] * len(self.nodes[axis]), self._places[axis]
         for answer, reports in tally.items():
             for node in nodes_over(self.scheme, axis, answer):
@@ -188,27 +218,6 @@ class Archive:
             counts[axis].variance[top] = variances.mean(axis=0) + numbers.var(axis=0)
 
     def _with_bounds(self, axis: str, counts: Counts, reports: int) -> dict[str, np.ndarray]:
-        """By method, (3, nodes): numbers of reports, and their lower and upper bounds."""
         quantifier = self._quantifiers[axis]
         places = [self._places[axis][node] for node in quantifier.nodes]
-        corrected, counted = np.zeros(len(self.nodes[axis])), np.zeros(len(self.nodes[axis]))
-        corrected[places] = np.clip(counts.corrected, 0, reports)
-        counted[places] = counts.counted
-
-        # Wilson's interval, at the sample size that has the same variance, leans the right way near 0
-        # and 1. A node that the coder has never seen can be as frequent as its absence from training allows.
-        size = np.full(len(corrected), 1 / (1 / reports + 1 / quantifier.examples))
-        inside = corrected[places]
-        size[places] = (inside + _TINY) * (reports - inside + _TINY) / (counts.variance + _TINY)
-        low, high = np.multiply(wilson(corrected / reports, size), reports)
-        # Where the variance dwarfs a number near zero, that sample size is near zero too and says nothing.
-        reach = np.full(len(corrected), Z**2 * (1 + reports / quantifier.examples))
-        reach[places] += 2 * Z * np.sqrt(counts.variance)
-        # The true number is whole, so each bound moves to the nearest whole number.
-        low = np.round(np.maximum(low, corrected - reach))
-        high = np.round(np.minimum(high, corrected + reach))
-        # A plain count is biased, so its interval is the corrected one, stretched to reach it.
-        return {
-            method: np.array([number, np.minimum(low, number), np.maximum(high, number)])
-            for method, number in ((CORRECTED, corrected), (COUNTED, counted))
-        }
+        return with_bounds(counts, reports, quantifier.examples, places, len(self.nodes[axis]))

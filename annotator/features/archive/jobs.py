@@ -2,7 +2,7 @@
 
 import random
 import time
-from collections.abc import Sequence
+from functools import partial
 from typing import Any
 
 from joblib import effective_n_jobs
@@ -11,51 +11,36 @@ from annotator.actions.references import batches
 from annotator.actions.suggestions import PAUSE
 from annotator.features.archive import actions
 from annotator.features.archive import queries as archive
-from annotator.features.archive.status import Status, tally
+from annotator.features.archive.labellers import LABELLERS
+from annotator.features.archive.labellers.base import Status
+from annotator.features.archive.status import tally
 from annotator.jobs.kinds import job
 from annotator.jobs.run import Run
-from annotator.models import ModelVersion
 from annotator.models.archive import ArchiveCoding
-from annotator.queries.learning import open_model
-from annotator.queries.texts import known_by_an_earlier_text
-from classifier.codes import suggest_in_parallel
 
 BATCH = 2_000
-# Workers in other processes are sent the model with each share, so their shares are larger.
-SHARE = 5_000
 
 
-def _coded(version: ModelVersion, report_ids: Sequence[int]) -> list[tuple]:
-    model, trained_on = open_model(version)
-    texts = archive.texts_to_code(version, report_ids[0], report_ids[-1])
-    mended = [text.report_id for text in texts if text.revision > 1]
-    known_before_mending = known_by_an_earlier_text(mended, trained_on)
-    answers = suggest_in_parallel(model, [text.document for text in texts])
-    rows = []
-    for text, answer in zip(texts, answers, strict=True):
-        seen = text.digest in trained_on or text.report_id in known_before_mending
-        rows.append(actions.machine_code_row(version, text.report_id, text.revision, seen, answer))
-    return rows
-
-
-@job("archive.code")
 def code(run: Run) -> dict[str, Any]:
     version = run.study.versions.get(pk=run.arguments["version"])
+    labeller = LABELLERS[version.task]
     ids = list(archive.still_to_code(version).order_by("pk").values_list("pk", flat=True))
     done = run.checkpoint.get("done", 0)
     total, workers = done + len(ids), effective_n_jobs(None)
     run.progress(done, total)
-    for share in batches(ids, BATCH if workers == 1 else SHARE * workers):
-        for place, rows in enumerate(batches(_coded(version, share), BATCH)):
+    for share in batches(ids, labeller.share_size(BATCH, workers)):
+        # A range is much quicker to ask for than a list.
+        reports = archive.still_to_code(version).filter(pk__range=(share[0], share[-1]))
+        for place, rows in enumerate(batches(labeller.label(version, reports), BATCH)):
             if place:
                 time.sleep(PAUSE)
             with run.writing():
-                actions.store_machine_codes(rows=rows)
+                actions.store_machine_codes(version=version, labels=rows)
                 done += len(rows)
                 run.checkpoint["done"] = done
             run.progress(done, total)
     forecast = archive.forecast(version)
-    found = tally(None, ArchiveCoding(study=run.study, version=version))
+    found = tally(None, ArchiveCoding(study=run.study, task=version.task, version=version))
     with run.writing():
         actions.finish_coding(
             version=version, forecast=forecast, reports=found.machine_coded, actor=run.actor
@@ -67,10 +52,9 @@ def code(run: Run) -> dict[str, Any]:
     }
 
 
-@job("archive.queue_review")
-def queue_review(run: Run) -> dict[str, Any]:
+def queue_review(task: str, run: Run) -> dict[str, Any]:
     """Make the review sample hold the reports below the threshold, and no others that nobody has begun."""
-    coding = archive.coding_of(run.study)
+    coding = archive.coding_of(run.study, task)
     if coding is None or coding.threshold is None:
         return {"queued": 0}
     readers = list(run.study.members.filter(pk__in=run.arguments["readers"], retired=False).order_by("name"))
@@ -87,8 +71,15 @@ def queue_review(run: Run) -> dict[str, Any]:
     done = 0
     for ids in batches(waiting, BATCH // 2):
         with run.writing():
-            actions.add_to_review(study=run.study, report_ids=ids, readers=readers, actor=run.actor)
+            actions.add_to_review(
+                study=run.study, task=task, report_ids=ids, readers=readers, actor=run.actor
+            )
         done += len(ids)
         run.progress(done, len(waiting))
         time.sleep(5 * PAUSE)
     return {"queued": done}
+
+
+for each in LABELLERS.values():
+    job(each.labelling_job)(code)
+    job(each.queueing_job)(partial(queue_review, each.task))

@@ -7,7 +7,9 @@ from django.utils.translation import ngettext, pgettext
 
 from annotator import charts
 from annotator.features.archive import queries as archive
-from annotator.features.archive.status import Status, Tally, tally
+from annotator.features.archive.labellers import LABELLERS
+from annotator.features.archive.labellers.base import Status
+from annotator.features.archive.status import Tally, tally
 from annotator.models import Member, ModelVersion, Sample
 from annotator.models.archive import ArchiveCoding, Audit
 
@@ -17,12 +19,14 @@ FEWEST_TESTED = 10
 
 def coding_figures(member: Member, coding: ArchiveCoding) -> dict[str, Any]:
     found = tally(member, coding)
-    seconds = archive.seconds_per_report(member.study)
+    seconds = archive.seconds_per_report(member.study, coding.task)
     choices = _choices(coding, found, seconds)
     readers = archive.possible_reviewers(member.study)
-    review = coding.review
+    review, word_for = coding.review, LABELLERS[coding.task].word_for
     return {
-        "statuses": [(status, found.statuses[status]) for status in Status if found.statuses[status]],
+        "statuses": [
+            (word_for(status), found.statuses[status]) for status in Status if found.statuses[status]
+        ],
         "standing": found.statuses[Status.STANDS],
         "awaiting": found.statuses[Status.AWAITING],
         "waiting": found.statuses[Status.NOT_CODED],
@@ -30,6 +34,8 @@ def coding_figures(member: Member, coding: ArchiveCoding) -> dict[str, Any]:
         "unqueued": archive.to_review(coding).count() if coding.threshold else 0,
         "choices": choices,
         "chosen": next((choice for choice in choices if choice["threshold"] == coding.threshold), None),
+        # A row for each question, with a cell for each choice.
+        "by_part": list(zip(*(choice.get("parts", ()) for choice in choices), strict=False)),
         "timed": bool(seconds),
         "chart": _reliability_chart(coding.forecast["reliability"]) if coding.forecast["tested"] else None,
         "readers": readers,

@@ -16,25 +16,26 @@ from annotator.tasks.codes import CODES
 from annotator.tasks.codes.learner import train_coder
 from annotator.tasks.codes.scheme.queries import scheme_of
 from annotator.tasks.codes.several.queries import takes_several
+from annotator.tasks.questions import QUESTIONS
 from classifier.codes import quantification
 from classifier.codes.model import Model
 from classifier.codes.scheme import too_short
 from classifier.errors import InputError, TooLittleData
 from classifier.progress import Progress, silent
 
-JOB = "trends.estimate"
+JOBS = {CODES: "trends.estimate", QUESTIONS: "trends.estimate_answers"}
 FEWEST_TO_TRAIN = 10
 _BATCH = 2_000
 
 
-def start_estimate(*, study: Study, actor: Member | None = None) -> Job:
-    return enqueue(study=study, kind=JOB, title=gettext_noop("Estimating trends"), actor=actor)
+def start_estimate(*, study: Study, task: str = CODES, actor: Member | None = None) -> Job:
+    return enqueue(study=study, kind=JOBS[task], title=gettext_noop("Estimating trends"), actor=actor)
 
 
 @transaction.atomic
 def replace_trends(*, trends: Trends, tables: Sequence[TrendTable]) -> None:
     """Save these in place of their study's earlier ones."""
-    Trends.objects.filter(study=trends.study).delete()
+    Trends.objects.filter(study=trends.study, task=trends.task).delete()
     trends.save()
     TrendTable.objects.bulk_create(tables, batch_size=8)
 

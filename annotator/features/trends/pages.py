@@ -7,16 +7,24 @@ from django.urls import path, reverse
 from django.utils import translation
 
 from annotator.charts import svg_response
-from annotator.features.trends.actions import JOB, start_estimate
+from annotator.features.archive.choosing import choice_of, named_task, shown_task
+from annotator.features.trends.actions import JOBS, start_estimate
+from annotator.features.trends.answers.selection import AnswerSelection
+from annotator.features.trends.answers.tables import about_answers, answers_table
+from annotator.features.trends.grouping import METHOD_NAMES
 from annotator.features.trends.queries import stored_trends
-from annotator.features.trends.selection import METHOD_NAMES, Selection
+from annotator.features.trends.selection import Selection
+from annotator.features.trends.shares import OVERALL
 from annotator.features.trends.tables import about_table, overall_table, shares_table
 from annotator.formats.tables.writing import CSV_TYPE, XLSX_TYPE, csv_chunks, xlsx_bytes
-from annotator.models import Member
+from annotator.models import Member, Study
+from annotator.models.trends import Trends
 from annotator.queries.access import ANALYSTS, LEADS
 from annotator.queries.latest import unfinished_job
 from annotator.queries.lexicon import word_lists_of
+from annotator.queries.staleness import Staleness
 from annotator.tasks.codes.scheme.queries import scheme_of
+from annotator.tasks.questions import QUESTIONS
 from annotator.views.base import download, study_view
 
 MOST_FOUND = 8
@@ -24,8 +32,20 @@ MOST_FOUND = 8
 
 @study_view(ANALYSTS)
 def trends(request: HttpRequest, member: Member) -> HttpResponse:
-    study, stored = member.study, stored_trends(member.study)
-    context: dict[str, Any] = {"job": unfinished_job(study, kind=JOB), "trends": stored}
+    study, task = member.study, shown_task(request, member.study)
+    stored, job = stored_trends(study, task), unfinished_job(study, kind=JOBS[task])
+    context: dict[str, Any] = {
+        **choice_of(study, task),
+        "job": job,
+        "trends": stored,
+        "methods": METHOD_NAMES,
+    }
+    context["here"] = context["task_query"]
+    if task == QUESTIONS:
+        if stored:
+            answers = AnswerSelection.asked(request, study, stored)
+            context |= {"shown": answers, "stale": answers.stale, "here": answers.here}
+        return render(request, "features/trends/answers.html", context)
     if stored:
         shown = Selection.asked(request, study, stored)
         place, query = shown.place, request.GET.get("q", "").strip()[:200]
@@ -36,7 +56,7 @@ def trends(request: HttpRequest, member: Member) -> HttpResponse:
         context |= {
             "shown": shown,
             "place": place,
-            "methods": METHOD_NAMES,
+            "here": place.here,
             "stale": shown.stale,
             "query": query,
             "found": [(place.scheme.name(place.axis, node), place.href(node)) for node in found],
@@ -46,38 +66,59 @@ def trends(request: HttpRequest, member: Member) -> HttpResponse:
 
 @study_view(LEADS, "POST")
 def estimate(request: HttpRequest, member: Member) -> HttpResponse:
-    start_estimate(study=member.study, actor=member)
+    start_estimate(study=member.study, task=named_task(request, member.study), actor=member)
     return redirect(f"{reverse('trends', args=[member.study.slug])}?{request.GET.urlencode()}")
 
 
-def _selection(request: HttpRequest, member: Member) -> Selection:
-    stored = stored_trends(member.study)
+def _stored(request: HttpRequest, member: Member) -> Trends:
+    stored = stored_trends(member.study, named_task(request, member.study))
     if stored is None:
         raise Http404
-    return Selection.asked(request, member.study, stored)
+    return stored
+
+
+def _code_sheets(request: HttpRequest, study: Study, stored: Trends) -> tuple[Staleness, dict[str, Any]]:
+    """The codes on screen, or with `all` every code of the axis that occurs."""
+    shown = Selection.asked(request, study, stored)
+    nodes = shown.occurring(shown.view.places) if "all" in request.GET else [*shown.own, *shown.children]
+    shares, overall = shares_table(shown, nodes), overall_table(shown, nodes)
+    return shown.stale, {"Shares": shares, "Overall": overall, "About": about_table(shown)}
+
+
+def _answer_sheets(request: HttpRequest, study: Study, stored: Trends) -> tuple[Staleness, dict[str, Any]]:
+    """The question on screen, or with `all` every one."""
+    shown = AnswerSelection.asked(request, study, stored)
+    shares, overall = (
+        list(answers_table(shown, by, every_question="all" in request.GET))
+        for by in (shown.options.by, OVERALL)
+    )
+    return shown.stale, {"Shares": shares, "Overall": overall, "About": about_answers(shown)}
 
 
 @study_view(ANALYSTS)
 def table(request: HttpRequest, member: Member, kind: str) -> HttpResponseBase:
-    """The codes on screen, or with `all` every code of the axis that occurs."""
+    stored = _stored(request, member)
+    sheets_of = _answer_sheets if stored.task == QUESTIONS else _code_sheets
     with translation.override("en"):
-        shown = _selection(request, member)
-        about = about_table(shown)
-    nodes = shown.occurring(shown.view.places) if "all" in request.GET else [*shown.own, *shown.children]
-    name = shown.stale.file_name(f"{member.study.slug}-trends")
+        stale, sheets = sheets_of(request, member.study, stored)
+    name = stale.file_name(f"{member.study.slug}-trends")
     if kind == "csv":
-        return download(csv_chunks(shares_table(shown, nodes)), f"{name}.csv", CSV_TYPE)
-    sheets = {"Shares": shares_table(shown, nodes), "Overall": overall_table(shown, nodes), "About": about}
+        return download(csv_chunks(sheets["Shares"]), f"{name}.csv", CSV_TYPE)
     return download(xlsx_bytes(sheets), f"{name}.xlsx", XLSX_TYPE)
 
 
 @study_view(ANALYSTS)
 def figure(request: HttpRequest, member: Member) -> HttpResponse:
-    shown = _selection(request, member)
-    chart = shown.own_chart if "own" in request.GET else shown.children_chart
+    stored = _stored(request, member)
+    if stored.task == QUESTIONS:
+        answers = AnswerSelection.asked(request, member.study, stored)
+        chart, stale = answers.chart, answers.stale
+    else:
+        shown = Selection.asked(request, member.study, stored)
+        chart, stale = shown.own_chart if "own" in request.GET else shown.children_chart, shown.stale
     if chart is None:
         raise Http404
-    return svg_response(chart, shown.stale.file_name(chart.title))
+    return svg_response(chart, stale.file_name(chart.title))
 
 
 urlpatterns = [

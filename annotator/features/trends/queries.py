@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from django.db.models import QuerySet
 
-from annotator.features.trends.shares import OVERALL, Census, Group
+from annotator.features.trends.shares import OVERALL, Census, Group, Grouped
 from annotator.models import Report, Study
 from annotator.models.trends import Trends
 from annotator.tasks.codes import CODES
@@ -34,17 +34,24 @@ def count_references(study: Study, without: Collection[int], progress: Progress)
     for key, code, model_labelled in references.values_list("report", "code", "model_labelled"):
         if key not in without:
             census.add_reference(key, code, model_labelled)
-    uncoded = []
+    keys = sort_into_groups(study, census, without, progress)
+    return census, [key for key in keys if key not in census.known and key not in census.uncodable]
+
+
+def sort_into_groups(
+    study: Study, census: Grouped, without: Collection[int], progress: Progress
+) -> list[int]:
+    """Returns the keys of the study's reports, but for those in `without`."""
+    keys = []
     for batch in _in_batches(study.reports.values_list("pk", "date", "metadata")):
         progress(0, 0)
         for key, day, metadata in batch:
             if key in without:
                 census.blinded += 1
-                continue
-            census.add_to_groups(key, day, metadata)
-            if key not in census.known and key not in census.uncodable:
-                uncoded.append(key)
-    return census, uncoded
+            else:
+                census.add_to_groups(key, day, metadata)
+                keys.append(key)
+    return keys
 
 
 def _in_batches(rows: QuerySet[Report, Any]) -> Iterator[list[Any]]:
@@ -63,8 +70,8 @@ def has_dates(study: Study) -> bool:
     return study.reports.exclude(date=None).exists()
 
 
-def stored_trends(study: Study) -> Trends | None:
-    return Trends.objects.filter(study=study).first()
+def stored_trends(study: Study, task: str = CODES) -> Trends | None:
+    return Trends.objects.filter(study=study, task=task).first()
 
 
 @dataclass(frozen=True)

@@ -7,66 +7,23 @@ from typing import Any
 
 from django.http import HttpRequest
 from django.utils.translation import gettext as _
-from django.utils.translation import gettext_lazy, ngettext, pgettext_lazy
 
-from annotator.charts import Axis, Chart, Point, Series, bar_chart, interval_chart, line_chart
+from annotator.charts import Chart, Point, Series, bar_chart
+from annotator.features.trends.grouping import MOST_LINES, WIDTH, Options, share_axis
 from annotator.features.trends.queries import TrendView
-from annotator.features.trends.shares import COLUMN, OVERALL
-from annotator.models import ModelVersion, Study
+from annotator.models import Study
 from annotator.models.trends import Trends
 from annotator.queries.staleness import Staleness, staleness
+from annotator.tasks.codes import CODES
 from annotator.tasks.codes.scheme.place import Place
 from annotator.tasks.codes.scheme.queries import ANY_AREA, scheme_of
+from annotator.tasks.questions.form.queries import has_form
 from classifier.codes.outline import common_pathologies
-from classifier.codes.quantification import CORRECTED, COUNTED, PERIODS, periods_between
 from classifier.codes.scheme import PATHOLOGY, Scheme
 
-METHOD_NAMES = {
-    CORRECTED: gettext_lazy("Corrected for model errors"),
-    COUNTED: gettext_lazy("Plain count of suggestions"),
-}
-# As they stand within a sentence.
-_PERIOD_NAMES = {
-    "month": pgettext_lazy("by period", "month"),
-    "quarter": pgettext_lazy("by period", "quarter"),
-    "year": pgettext_lazy("by period", "year"),
-}
-MOST_LINES = 6
 MOST_BARS = 20
-# The first view is the finest in which a period has about this many reports.
-ENOUGH_PER_PERIOD = 200
 # A code with less than this much of a report, all told, is not listed.
 NEGLIGIBLE = 0.25
-# Over a longer span, periods with no reports are left out instead of shown as gaps.
-MOST_PERIODS = 600
-WIDTH = 1120
-
-
-def _share_axis() -> Axis:
-    return Axis(_("Share of reports"), low=0, percent=True)
-
-
-def _grouping_name(by: str) -> str:
-    return str(_PERIOD_NAMES[by]) if by in PERIODS else by.removeprefix(COLUMN)
-
-
-def _grouping_label(by: str) -> str:
-    if by == OVERALL:
-        return _("Nothing (overall)")
-    name = _grouping_name(by)
-    return name.capitalize() if by in PERIODS else name
-
-
-def _first_grouping(trends: Trends) -> str:
-    periods = [by for by in PERIODS if len(trends.groups.get(by, ())) > 1]
-    for by in periods:
-        if trends.summary["reports"] / len(trends.groups[by]) >= ENOUGH_PER_PERIOD:
-            return by
-    return periods[-1] if periods else OVERALL
-
-
-def _reports_label(count: int) -> str:
-    return ngettext("{count:,} report", "{count:,} reports", count).format(count=count)
 
 
 def _with_pooled_branch(scheme: Scheme) -> Scheme:
@@ -79,34 +36,19 @@ class Selection:
     place: Place
     view: TrendView
     stale: Staleness
+    options: Options
 
     @classmethod
     def asked(cls, request: HttpRequest, study: Study, trends: Trends) -> "Selection":
-        by, method = request.GET.get("by", ""), request.GET.get("method", "")
-        by = by if by in trends.groups else _first_grouping(trends)
-        method = method if method in METHOD_NAMES else CORRECTED
-        chance = request.GET.get("chance") != "off"
-        place = Place.asked(
-            request,
-            _with_pooled_branch(scheme_of(study)),
-            {"by": by, "method": method, "chance": "" if chance else "off"},
-        )
-        view = TrendView(trends, place.axis, by, method, chance)
-        return cls(place, view, staleness(study, trends.basis, trends.created_at))
-
-    @property
-    def groupings(self) -> list[tuple[str, str]]:
-        stored = self.view.trends.groups
-        columns = sorted(by for by in stored if by.startswith(COLUMN))
-        return [(by, _grouping_label(by)) for by in (*PERIODS, *columns, OVERALL) if by in stored]
+        options = Options.asked(request, trends)
+        kept = options.query | ({"task": CODES} if has_form(study) else {})
+        place = Place.asked(request, _with_pooled_branch(scheme_of(study)), kept)
+        view = TrendView(trends, place.axis, options.by, options.method, options.chance)
+        return cls(place, view, staleness(study, trends.basis, trends.created_at), options)
 
     @property
     def grouping(self) -> str:
-        return "" if self.view.by == OVERALL else _grouping_name(self.view.by)
-
-    @property
-    def model_name(self) -> str:
-        return ModelVersion.translated_name(self.view.trends.summary["model"])
+        return self.options.grouping
 
     @property
     def ungrouped(self) -> int:
@@ -177,7 +119,7 @@ class Selection:
     def own_chart(self) -> Chart | None:
         if not self.own or not self.grouping:
             return None
-        return self._grouped_chart(self.place.name, [Series("", self._points(self.place.node))])
+        return self.options.chart(self.place.name, [Series("", self._points(self.place.node))], share_axis())
 
     @cached_property
     def children_chart(self) -> Chart | None:
@@ -192,11 +134,11 @@ class Selection:
                 Point(name, *self.view.overall(node), href=self.place.href(node))
                 for node, name in names.items()
             ]
-            return bar_chart(title, [Series("", points)], y=_share_axis(), horizontal=True, width=WIDTH)
+            return bar_chart(title, [Series("", points)], y=share_axis(), horizontal=True, width=WIDTH)
         series = [
             Series(name, self._points(node), href=self.place.href(node)) for node, name in names.items()
         ]
-        return self._grouped_chart(title, series)
+        return self.options.chart(title, series, share_axis())
 
     def _children_title(self, most: int) -> str:
         if len(self.children) <= most:
@@ -208,23 +150,4 @@ class Selection:
         return title.format(most=most, code=self.place.name)
 
     def _points(self, node: str) -> list[Point]:
-        points = {
-            str(group.name): Point(str(group.name), *share, label=_reports_label(group.reports))
-            for group, share in zip(self.view.groups, self.view.by_group(node), strict=True)
-        }
-        names = list(points)
-        if self.view.by in PERIODS:
-            span = periods_between(names[0], names[-1], self.view.by)
-            if len(span) <= MOST_PERIODS:
-                names = span
-        return [points.get(name) or Point(name, None) for name in names]
-
-    def _grouped_chart(self, subject: str, series: list[Series]) -> Chart:
-        title = _("{subject}, by {grouping}").format(subject=subject, grouping=self.grouping)
-        if self.view.by in PERIODS:
-            return line_chart(title, series, y=_share_axis(), width=WIDTH, height=340)
-        if len(series) == 1:
-            return interval_chart(title, series, y=_share_axis(), width=WIDTH)
-        return bar_chart(
-            title, series, y=_share_axis(), width=WIDTH, height=340, horizontal=len(self.view.groups) > 12
-        )
+        return self.options.points(self.view.groups, self.view.by_group(node))

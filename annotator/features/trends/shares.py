@@ -1,12 +1,15 @@
 """The share of every code in a study, overall and in groups of its reports. Nothing here uses the database."""
 
 import datetime
-from collections import defaultdict
+from abc import ABC, abstractmethod
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-from classifier.codes.quantification import PERIODS, Archive, GroupEstimate, period_of
+import numpy as np
+
+from classifier.codes.quantification import METHODS, PERIODS, Archive, GroupEstimate, period_of
 
 OVERALL = "all"
 COLUMN = "column:"
@@ -30,32 +33,19 @@ class Group(NamedTuple):
         return self.known + self.estimated
 
 
+Tables = dict[tuple[str, str], np.ndarray]
+"""One group's part of each stored table. By method and axis, (3, nodes): the share, and its lower and upper bound."""
+
+
 @dataclass
-class Census:
+class Grouped(ABC):
     """A study's reports, ready to be grouped. Reports are named by their keys."""
 
-    known: dict[int, str] = field(default_factory=dict)
-    # Each estimated report's row in the archive's readings.
-    rows: dict[int, int] = field(default_factory=dict)
-    uncodable: set[int] = field(default_factory=set)
-    # Uncoded reports, where there is no model to estimate them.
-    uncounted: int = 0
     blinded: int = 0
-    model_labelled: int = 0
-    # The name of the model that estimates, in English.
-    model: str = ""
     dates: dict[datetime.date, list[int]] = field(default_factory=lambda: defaultdict(list))
     # The reports by value, for each column that has few enough values to group by.
     columns: dict[str, dict[str, list[int]]] = field(default_factory=dict)
-    archive: Archive = field(init=False)
     _crowded_columns: set[str] = field(default_factory=set)
-
-    def add_reference(self, key: int, code: str, model_labelled: bool) -> None:
-        if code:
-            self.known[key] = code
-            self.model_labelled += model_labelled
-        else:
-            self.uncodable.add(key)
 
     def add_to_groups(self, key: int, day: datetime.date | None, metadata: dict[str, Any]) -> None:
         if day:
@@ -83,7 +73,7 @@ class Census:
         """The groups that have a report to count, in order. A report with no date or value is in none."""
         found: dict[Any, list[int]] = defaultdict(list)
         if by == OVERALL:
-            found[None] = [*self.known, *self.rows, *self.uncodable]
+            found[None] = self._everyone()
         elif by in PERIODS:
             for day, reports in self.dates.items():
                 found[period_of(day, by)] += reports
@@ -91,6 +81,38 @@ class Census:
             found |= self.columns[by.removeprefix(COLUMN)]
         counted = [name for name, keys in found.items() if any(map(self._is_counted, keys))]
         return {name: found[name] for name in sorted(counted, key=_natural)}
+
+    @abstractmethod
+    def _everyone(self) -> list[int]: ...
+
+    @abstractmethod
+    def _is_counted(self, key: int) -> bool: ...
+
+    @abstractmethod
+    def tables(self, name: str | None, reports: Sequence[int]) -> tuple[Group, Tables]: ...
+
+
+@dataclass
+class Census(Grouped):
+    """Of codes."""
+
+    known: dict[int, str] = field(default_factory=dict)
+    # Each estimated report's row in the archive's readings.
+    rows: dict[int, int] = field(default_factory=dict)
+    uncodable: set[int] = field(default_factory=set)
+    # Uncoded reports, where there is no model to estimate them.
+    uncounted: int = 0
+    model_labelled: int = 0
+    # The name of the model that estimates, in English.
+    model: str = ""
+    archive: Archive = field(init=False)
+
+    def add_reference(self, key: int, code: str, model_labelled: bool) -> None:
+        if code:
+            self.known[key] = code
+            self.model_labelled += model_labelled
+        else:
+            self.uncodable.add(key)
 
     def _is_counted(self, key: int) -> bool:
         return key in self.known or key in self.rows
@@ -102,6 +124,22 @@ class Census:
         )
         uncodable = sum(key in self.uncodable for key in reports)
         return Group(name, estimate.known, estimate.estimated, uncodable), estimate
+
+    def _everyone(self) -> list[int]:
+        return [*self.known, *self.rows, *self.uncodable]
+
+    def tables(self, name: str | None, reports: Sequence[int]) -> tuple[Group, Tables]:
+        """In single precision, as they are stored: a long archive has hundreds of months."""
+        group, found = self.estimate(name, reports)
+        return group, {
+            (method, axis): np.array(shares, dtype=np.float32)
+            for method in METHODS
+            for axis, shares in found.shares[method].items()
+        }
+
+    def known_below(self) -> dict[str, list[int]]:
+        tally = Counter(self.known.values())
+        return {axis: self.archive.count_below(axis, tally).tolist() for axis in self.archive.nodes}
 
     def summary(self) -> dict[str, Any]:
         return {

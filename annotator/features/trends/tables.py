@@ -5,7 +5,8 @@ from typing import Any
 
 from django.utils import timezone
 
-from annotator.features.trends.selection import METHOD_NAMES, Selection
+from annotator.features.trends.grouping import METHOD_NAMES
+from annotator.features.trends.selection import Selection
 from classifier.codes.quantification import PERIODS
 
 

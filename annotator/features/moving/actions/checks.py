@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 from functools import cached_property
 
 from annotator.actions.studies import LONGEST_GUIDELINE
+from annotator.features.archive.labellers import LABELLERS
 from annotator.features.moving.actions.answers import CodeChecks, check_event, checks_by_task
 from annotator.features.moving.actions.cells import AllKeys, require, require_tasks
 from annotator.features.moving.actions.values import (
@@ -75,7 +76,7 @@ class Checks:
             EarlierAnswer: self._earlier_answer,
             Reference: self._answer,
             CompletenessNote: self._note,
-            ArchiveCoding: lambda coding: self._check_task(coding["version_id"], CODES),
+            ArchiveCoding: self._coding,
             Audit: self._audit,
             Analysis: self._frozen,
             Event: self._event,
@@ -180,12 +181,21 @@ class Checks:
             is_there = index is None or note["revision"] != report.revision or index < len(report.sentences)
             require(is_there, "it names a sentence that is not there")
 
+    def _coding(self, coding: Values) -> None:
+        task = coding["task"] = self._tasks[coding["version_id"]]
+        require(task in LABELLERS, "its model is for another task")
+        review = Sample.objects.filter(pk=coding["review_id"])
+        require(not review.exclude(task=task).exists(), "its review is for another task")
+
     def _audit(self, audit: Values) -> None:
         """An audit or a frozen analysis may name reports that have been erased since."""
-        copies = {}
+        task = Sample.objects.get(pk=audit["sample_id"]).task
+        require(task in LABELLERS, "its sample is for another task")
+        checks, copies = self._by_task[task], {}
         for old, suggested in audit["suggestions"].items():
             require(suggested and re.fullmatch("[0-9]{1,18}", old), "a suggestion is malformed")
-            self._codes.suggested(suggested)
+            checks.shape({"data": suggested})
+            checks.suggested(suggested)
             if new := self.keys[Report].get(int(old)):
                 copies[str(new)] = suggested
         audited = SampleReport.objects.filter(sample=audit["sample_id"]).values_list("report", flat=True)

@@ -209,11 +209,18 @@ class Interval(TypedDict):
     high: Share
 
 
+class PartTested(TypedDict):
+    name: Word
+    tested: Count
+    right: Interval | None
+
+
 class Choice(TypedDict):
     threshold: Share
     tested: Count
     right: Interval | None
     exact: Interval | None
+    parts: NotRequired[list[PartTested]]
 
 
 class Bin(TypedDict):

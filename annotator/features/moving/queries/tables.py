@@ -167,11 +167,16 @@ TABLES = (
     Table(Reference, "report task source code assisted model_labelled", {"value": shapes.Answer}),
     Table(Dispute, "report task score answers settled"),
     Table(CompletenessNote, "report revision kind urgency finding conclusion message reviewed false_alarm"),
-    Table(ArchiveCoding, "version finished_at threshold review", {"forecast": shapes.Forecast}),
+    Table(
+        ArchiveCoding,
+        "version finished_at threshold review",
+        {"forecast": shapes.Forecast},
+        left={"task": "its model tells it"},
+    ),
     Table(
         Audit,
         "sample model threshold standing",
-        {"suggestions": dict[str, shapes.Suggested]},
+        {"suggestions": dict[str, shapes.Keyed]},
         "sample__study",
     ),
     # The others are made again at a click, and can tell that they are out of date only by this database's keys.

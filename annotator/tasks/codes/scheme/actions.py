@@ -87,8 +87,8 @@ def drop_coders(*, study: Study) -> None:
     for version in study.versions.filter(task=CODES).exclude(checksum=""):
         remark = _("Its file was dropped, because it codes under the scheme that the study had before.")
         drop_file(version=version, remark=remark)
-    ArchiveCoding.objects.filter(study=study).delete()
-    Trends.objects.filter(study=study).delete()
+    ArchiveCoding.objects.filter(study=study, task=CODES).delete()
+    Trends.objects.filter(study=study, task=CODES).delete()
     Suggestion.objects.filter(version__study=study, version__task=CODES).delete()
     answers = study.annotations.filter(task=CODES)
     answers.filter(state=State.DRAFT, version=0).update(code="")
@@ -167,7 +167,9 @@ def _share_no_code(one: Scheme, other: Scheme) -> bool:
 def _relies_on_a_coder(study: Study) -> bool:
     """With no answers left, a coder that was trained here has lost its grounds. One that was brought in has not."""
     brought = study.versions.filter(task=CODES, source=ModelVersion.Source.IMPORTED).exclude(checksum="")
-    return study.report_count > 0 and (brought.exists() or ArchiveCoding.objects.filter(study=study).exists())
+    return study.report_count > 0 and (
+        brought.exists() or ArchiveCoding.objects.filter(study=study, task=CODES).exists()
+    )
 
 
 def _own_titles(current: Scheme, new: Scheme) -> dict[tuple[str, str], str]:

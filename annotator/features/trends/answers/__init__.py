@@ -1,0 +1,1 @@
+"""Trends in the answers to a study's questions."""
