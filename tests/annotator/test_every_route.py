@@ -83,6 +83,7 @@ QUERIES = {"code-tree": "?axis=anatomy"}
 # With no stored result, or for a report that is not on their list, these have nothing to show.
 MAY_BE_MISSING = {
     "evaluation-links-figure", "evaluation-links-workbook", "evaluation-codes-xlsx", "evaluation-codes-figure",
+    "evaluation-questions-xlsx", "evaluation-questions-figure",
     "miscoded-report", "miscoded-text", "archive-codes", "archive-threshold", "archive-audit", "archive-audit-close",
 }  # fmt: skip
 

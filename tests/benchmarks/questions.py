@@ -110,7 +110,7 @@ def birads(each_question):
 
 
 def languages(each_question):
-    """English questions on PARROT's originals, against the same on their English translations. Nobody labelled these."""
+    """English questions on PARROT's originals, against the same on their English translations."""
     rows = [json.loads(line) for line in (DATA / "reports/parrot.jsonl").read_text("utf-8").splitlines()]
     model = QuestionModel(form_of([ANY_REGION]))
     for language in sorted({row["language"] for row in rows}):

@@ -1,6 +1,7 @@
 """Models that answer a study's form."""
 
 import hashlib
+import json
 from collections.abc import Sequence
 from typing import Any
 
@@ -8,9 +9,11 @@ from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy, gettext_noop
 
 from annotator.models import ModelVersion, Reference, Report, Study, Suggestion
+from annotator.queries import hiding
 from annotator.queries.learning import Examples
 from annotator.queries.lexicon import word_lists_of
 from annotator.tasks.parts import Learner, LearnerWords, Trained
+from annotator.tasks.questions import QUESTIONS
 from annotator.tasks.questions.form.queries import form_of
 from classifier import questions
 from classifier.document import Document
@@ -52,6 +55,13 @@ def scored_among(references: Sequence[Reference]) -> list[bool] | None:
     return unassisted if sum(unassisted) >= ENOUGH_UNASSISTED else None
 
 
+def as_readers_see(study: Study, examples: Examples) -> list[Document]:
+    """A model that learned from a hidden category would only copy it, and have nothing to copy for a reader."""
+    if not hiding.hides_for(study, QUESTIONS):
+        return examples.documents
+    return [hiding.without_hidden(study, report).document for report in examples.reports]
+
+
 class QuestionLearner(Learner):
     words = LearnerWords(
         model=gettext_lazy("Question model"),
@@ -80,7 +90,8 @@ class QuestionLearner(Learner):
         )
 
     def revision(self, study: Study) -> str:
-        return reading_of(form_of(study))
+        hidden = json.dumps(study.settings.get(hiding.SETTING), sort_keys=True)
+        return f"{reading_of(form_of(study))} {hidden}"
 
     def fitted_to(self, study: Study, model: QuestionModel) -> QuestionModel:
         return model.for_form(form_of(study))
@@ -98,7 +109,7 @@ class QuestionLearner(Learner):
     def train(self, study: Study, examples: Examples, method: str, progress: Progress) -> Trained:
         scored = scored_among(examples.references)
         model, out_of_fold, scores = questions.train(
-            examples.documents,
+            as_readers_see(study, examples),
             examples.answers,
             form_of(study),
             word_lists=word_lists_of(study),

@@ -17,7 +17,7 @@ from annotator.tasks.questions import QUESTIONS
 from annotator.tasks.questions.evaluation.queries import ANALYSIS, JOB, fold_labels
 from annotator.tasks.questions.evaluation.remarks import remarks
 from annotator.tasks.questions.form.queries import form_of
-from annotator.tasks.questions.learner import scored_among
+from annotator.tasks.questions.learner import as_readers_see, scored_among
 from classifier import questions
 from classifier.errors import TooLittleData
 from classifier.questions.training import FOLDS
@@ -35,7 +35,7 @@ def evaluate(run: Run) -> dict[str, Any]:
     labels = fold_labels(data.reports, column) if column else []
     scored = scored_among(data.references)
     result = questions.evaluate(
-        data.documents,
+        as_readers_see(study, data),
         data.answers,
         form_of(study),
         folds=labels or run.arguments.get("folds") or FOLDS,

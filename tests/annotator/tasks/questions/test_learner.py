@@ -13,6 +13,7 @@ from annotator.actions.studies import create_study
 from annotator.jobs.worker import work_off
 from annotator.models import Suggestion
 from annotator.queries.learning import version_in_use
+from annotator.tasks.questions.hiding.actions import set_hidden
 from classifier.questions import Question
 from tests.annotator.tasks.questions.answering import set_form, suggest
 from tests.factories import answer, client_of, make_report, make_sample
@@ -131,3 +132,13 @@ def test_the_page_has_each_question_and_says_when_it_is_out_of_date(study, lead,
     assert [cell.value for cell in book["Questions"][2]][:3] == ["Cyst", 20, 20]
     set_form(study, CYST, MARKED)
     assert "Changed since: form" in client.get(PAGE).text
+
+
+def test_what_is_hidden_from_readers_is_hidden_from_the_evaluation(study, reader):
+    set_form(study, CYST)
+    for number in range(4):
+        report = make_report(study, f"FINDINGS: Skin of {number} mm.\nIMPRESSION: A cyst.")
+        answer(reader, report, answers={"Cyst": "yes"})
+    assert run("evaluate")["untrained"]["recall"] == 1
+    set_hidden(study=study, sections=["conclusion"], categories=[])
+    assert run("evaluate")["untrained"]["recall"] == 0
