@@ -13,6 +13,7 @@ from annotator.jobs.kinds import job
 from annotator.jobs.run import Run
 from annotator.queries import staleness
 from annotator.queries.blinding import blind_sample_reports
+from annotator.queries.folds import column_named, fold_labels
 from annotator.queries.learning import Examples, examples
 from annotator.queries.lexicon import word_lists_of
 from annotator.tasks.codes import CODES
@@ -25,7 +26,7 @@ from annotator.tasks.codes.several.queries import takes_several
 from classifier.codes import evaluation
 from classifier.codes.several import evaluation as of_several
 from classifier.codes.training import METHODS
-from classifier.errors import InputError, TooLittleData
+from classifier.errors import TooLittleData
 from classifier.progress import Progress
 
 
@@ -114,29 +115,11 @@ def _folds(
     if not arguments.get("fold_column"):
         folds = evaluation.FOLDS if arguments.get("folds") is None else arguments["folds"]
         return folds, "random_folds"
-    column = _column_named(data, arguments["fold_column"])
-    labels = [_fold_label(report.metadata.get(column)) for report in data.reports]
+    column = column_named(data.reports, arguments["fold_column"])
+    labels = fold_labels(data.reports, column)
     if missing := labels.count(None):
         notes.append(Remark("no_fold", {"count": missing, "column": column}))
     return labels, "column_folds"
-
-
-def _column_named(data: Examples, asked: str) -> str:
-    """Case matters only between two columns that differ in nothing else."""
-    names = sorted({name for report in data.reports for name in report.metadata})
-    same = [name for name in names if name.casefold() == asked.casefold()]
-    if same:
-        return asked if asked in same else same[0]
-    if names:
-        message = _('No coded report has a column "{column}". There are: {known}.')
-    else:
-        message = _('No coded report has a column "{column}". They have no extra columns.')
-    raise InputError(message.format(column=asked, known=", ".join(names[:20])))
-
-
-def _fold_label(cell: Any) -> str | None:
-    text = "" if cell is None else str(cell).strip()
-    return text or None
 
 
 def _scored(data: Examples, notes: list[Remark]) -> list[bool] | None:

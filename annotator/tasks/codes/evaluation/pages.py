@@ -15,12 +15,13 @@ from annotator.charts import svg_response
 from annotator.formats.tables.writing import XLSX_TYPE, xlsx_bytes
 from annotator.models import Analysis, Member, Study
 from annotator.queries.access import ANALYSTS, LEADS
+from annotator.queries.folds import fold_columns
 from annotator.queries.latest import unfinished_job
 from annotator.queries.learning import learnable_references
 from annotator.queries.staleness import staleness_of
 from annotator.tasks.codes import CODES
 from annotator.tasks.codes.evaluation import figures
-from annotator.tasks.codes.evaluation.queries import BOTH_METHODS, fold_columns, latest_results
+from annotator.tasks.codes.evaluation.queries import BOTH_METHODS, latest_results
 from annotator.tasks.codes.evaluation.tables import COUNTINGS, LEARNERS, Comparison
 from annotator.tasks.codes.scheme.axes import AXIS_NAMES
 from annotator.tasks.codes.scheme.place import Place
@@ -44,7 +45,7 @@ def _protocols(study: Study) -> dict[str, Protocol]:
         "10": Protocol(_("10 folds"), {"folds": 10}),
         "paper": Protocol(_("Train on a third, as the paper did (quickest)"), {"paper_split": True}),
     }
-    for name in fold_columns(study):
+    for name in fold_columns(study, CODES):
         label = _("Folds from the column “{column}”").format(column=name)
         protocols[f"column:{name}"] = Protocol(label, {"fold_column": name})
     return protocols

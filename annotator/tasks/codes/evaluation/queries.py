@@ -1,8 +1,6 @@
 """What the evaluation of coders reads: the columns that may name folds, and its stored results."""
 
 from annotator.models import Analysis, Study
-from annotator.queries.learning import learnable_references
-from annotator.tasks.codes import CODES
 from annotator.tasks.codes.scheme.queries import scheme_of
 from annotator.tasks.codes.several.queries import takes_several
 
@@ -10,12 +8,6 @@ ONE_METHOD = "code_evaluation.evaluate"
 BOTH_METHODS = "code_evaluation.compare"
 """The kinds of its jobs."""
 ANALYSIS = "code-evaluation"
-
-
-def fold_columns(study: Study) -> list[str]:
-    """The first coded report's columns that have "fold" in their name."""
-    metadata = learnable_references(study, CODES).values_list("report__metadata", flat=True).first()
-    return [name for name in metadata or () if "fold" in name.casefold()]
 
 
 def latest_results(study: Study) -> list[Analysis]:

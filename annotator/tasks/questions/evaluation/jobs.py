@@ -10,11 +10,12 @@ from annotator.jobs.kinds import job
 from annotator.jobs.run import Run
 from annotator.queries import staleness
 from annotator.queries.blinding import blind_sample_reports
+from annotator.queries.folds import fold_labels
 from annotator.queries.learning import Examples, examples
 from annotator.queries.lexicon import word_lists_of
 from annotator.tasks.base import TASKS
 from annotator.tasks.questions import QUESTIONS
-from annotator.tasks.questions.evaluation.queries import ANALYSIS, JOB, fold_labels
+from annotator.tasks.questions.evaluation.queries import ANALYSIS, JOB
 from annotator.tasks.questions.evaluation.remarks import remarks
 from annotator.tasks.questions.form.queries import form_of
 from annotator.tasks.questions.learner import as_readers_see, scored_among

@@ -15,12 +15,13 @@ from annotator.charts import svg_response
 from annotator.formats.tables.writing import XLSX_TYPE, xlsx_bytes
 from annotator.models import Analysis, Member, Study
 from annotator.queries.access import ANALYSTS, LEADS
+from annotator.queries.folds import fold_columns
 from annotator.queries.latest import unfinished_job
 from annotator.queries.learning import learnable_references
 from annotator.queries.staleness import staleness_of
 from annotator.tasks.questions import QUESTIONS
 from annotator.tasks.questions.evaluation import tables
-from annotator.tasks.questions.evaluation.queries import JOB, fold_columns, latest_result
+from annotator.tasks.questions.evaluation.queries import JOB, latest_result
 from annotator.tasks.questions.evaluation.remarks import remarks
 from annotator.tasks.questions.form.queries import form_of
 from annotator.tasks.questions.wording import value_text
@@ -34,7 +35,7 @@ def _protocols(study: Study) -> dict[str, tuple[str, dict[str, Any]]]:
         "5": (_("5 folds"), {"folds": 5}),
         "10": (_("10 folds"), {"folds": 10}),
     }
-    for name in fold_columns(study):
+    for name in fold_columns(study, QUESTIONS):
         protocols[f"column:{name}"] = (
             _("Folds from the column “{column}”").format(column=name),
             {"fold_column": name},
