@@ -10,14 +10,15 @@ from annotator.jobs.kinds import job
 from annotator.jobs.run import Run
 from annotator.queries import staleness
 from annotator.queries.blinding import blind_sample_reports
+from annotator.queries.folds import fold_labels
 from annotator.queries.learning import Examples, examples
 from annotator.queries.lexicon import word_lists_of
 from annotator.tasks.base import TASKS
 from annotator.tasks.questions import QUESTIONS
-from annotator.tasks.questions.evaluation.queries import ANALYSIS, JOB, fold_labels
+from annotator.tasks.questions.evaluation.queries import ANALYSIS, JOB
 from annotator.tasks.questions.evaluation.remarks import remarks
 from annotator.tasks.questions.form.queries import form_of
-from annotator.tasks.questions.learner import scored_among
+from annotator.tasks.questions.learner import as_readers_see, scored_among
 from classifier import questions
 from classifier.errors import TooLittleData
 from classifier.questions.training import FOLDS
@@ -35,7 +36,7 @@ def evaluate(run: Run) -> dict[str, Any]:
     labels = fold_labels(data.reports, column) if column else []
     scored = scored_among(data.references)
     result = questions.evaluate(
-        data.documents,
+        as_readers_see(study, data),
         data.answers,
         form_of(study),
         folds=labels or run.arguments.get("folds") or FOLDS,
