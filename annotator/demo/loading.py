@@ -23,6 +23,7 @@ _ANALYSES: tuple[tuple[str, str, dict[str, Any]], ...] = (
     ("completeness.check", gettext_noop("Checking completeness"), {}),
     ("mining.mine", gettext_noop("Mining terms"), {"references_only": False}),
     ("trends.estimate", gettext_noop("Estimating trends"), {}),
+    ("question_evaluation.evaluate", gettext_noop("Evaluating the question model"), {}),
     (
         "link_evaluation.transfer",
         gettext_noop("Testing the link model on S2"),
