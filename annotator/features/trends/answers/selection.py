@@ -1,7 +1,7 @@
 """The question that the trends page was asked to show, and its rows and chart."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, NamedTuple
 from urllib.parse import urlencode
@@ -10,7 +10,13 @@ from django.http import HttpRequest
 from django.utils.translation import gettext as _
 
 from annotator.charts import Axis, Chart, Point, Series, interval_chart
-from annotator.features.trends.answers.census import COUNTS, WITH_CHANCE
+from annotator.features.trends.answers.census import (
+    CORRECTED_MODEL,
+    COUNTS,
+    STARTER,
+    UNCORRECTED_MODEL,
+    WITH_CHANCE,
+)
 from annotator.features.trends.grouping import MOST_LINES, WIDTH, Options, share_axis
 from annotator.features.trends.queries import Share
 from annotator.features.trends.shares import OVERALL, Group
@@ -19,6 +25,7 @@ from annotator.models.trends import Trends
 from annotator.queries.staleness import Staleness, staleness
 from annotator.tasks.questions import QUESTIONS
 from annotator.tasks.questions.wording import value_text
+from classifier.codes.quantification import CORRECTED
 from classifier.questions.form import ABSENT, LISTED, NO, NUMBER
 
 
@@ -44,7 +51,11 @@ class AnswerSelection:
     def asked(cls, request: HttpRequest, study: Study, trends: Trends) -> "AnswerSelection":
         names, name = [each["name"] for each in trends.summary["questions"]], request.GET.get("question")
         stale = staleness(study, trends.basis, trends.created_at)
-        return cls(Options.asked(request, trends), names.index(name) if name in names else 0, stale)
+        shown = cls(Options.asked(request, trends), names.index(name) if name in names else 0, stale)
+        if shown.question["rests_on"] in (STARTER, UNCORRECTED_MODEL):
+            # The page offers no choice of method where nothing is corrected.
+            return replace(shown, options=replace(shown.options, method=CORRECTED))
+        return shown
 
     @property
     def question(self) -> dict[str, Any]:
@@ -53,6 +64,18 @@ class AnswerSelection:
     @property
     def is_number(self) -> bool:
         return bool(self.question["kind"] == NUMBER)
+
+    @property
+    def is_corrected(self) -> bool:
+        return bool(self.question["rests_on"] == CORRECTED_MODEL)
+
+    def _with_caveat(self, title: str) -> str:
+        """A figure travels without the page's warning."""
+        caveats = {
+            STARTER: _("{title} (untrained estimate)"),
+            UNCORRECTED_MODEL: _("{title} (uncorrected estimate)"),
+        }
+        return caveats.get(self.question["rests_on"], "{title}").format(title=title)
 
     @property
     def here(self) -> str:
@@ -103,7 +126,7 @@ class AnswerSelection:
         axis = Axis(labels[0]) if self.is_number else share_axis()
         if not self.grouped:
             points = [Point(label, *share) for label, share in zip(labels, shares, strict=True)]
-            return interval_chart(name, [Series("", points)], y=axis, width=WIDTH)
+            return interval_chart(self._with_caveat(name), [Series("", points)], y=axis, width=WIDTH)
         # "No" is what the other answers leave, and would squeeze them against the axis.
         is_listed = self.question["kind"] in LISTED
         places = [at for at, answer in enumerate(self.answers) if is_listed or answer not in (NO, ABSENT)]
@@ -117,4 +140,4 @@ class AnswerSelection:
             name = _("{question}: the {most} commonest answers").format(question=name, most=MOST_LINES)
         elif len(drawn) == 1 and not self.is_number:
             name = f"{name}: {labels[drawn[0]]}"
-        return self.options.chart(name, series, axis)
+        return self.options.chart(self._with_caveat(name), series, axis)

@@ -10,14 +10,15 @@ import pytest
 from django.core.management import call_command
 
 from annotator.actions.annotations import open_annotation
+from annotator.actions.studies import create_study
 from annotator.features.archive import queries as archive
 from annotator.jobs.worker import work_off
 from annotator.models.archive import Audit
-from classifier.questions import Question
+from classifier.questions import Form, Question, QuestionModel
 from classifier.questions.model import Answer
 from classifier.questions.quantification import estimator_for
 from tests.annotator.features.moving.busy_study import moved
-from tests.annotator.tasks.questions.answering import set_form
+from tests.annotator.tasks.questions.answering import BIRADS, set_form
 from tests.annotator.tasks.questions.archives import FORM, fill
 from tests.factories import answer, client_of, make_report, make_sample
 
@@ -42,10 +43,10 @@ def agreed(client):
     return page, {row["id"]: row for row in rows}
 
 
-def quantify(*arguments):
+def quantify(*arguments, study="breast"):
     printed, warned = io.StringIO(), io.StringIO()
     call_command(
-        "quantify", "breast", "--task", "questions", "--json", *arguments, stdout=printed, stderr=warned
+        "quantify", study, "--task", "questions", "--json", *arguments, stdout=printed, stderr=warned
     )
     result = json.loads(printed.getvalue())
     rows = {(row["question"], row["answer"], row["period"]): row for row in result["estimates"]}
@@ -156,8 +157,28 @@ def test_trends_say_when_they_rest_on_the_starter_which_has_the_studys_terms(stu
     assert rows["Cyst", "yes", None]["share"] == 1 and "untrained starter" in warned
     post(client, f"{TRENDS}estimate/")
     assert "rests on the untrained starter" in client.get(TRENDS).text
+    assert b"untrained estimate" in client.get(f"{TRENDS}figure.svg{TASK}").content
     assert "No report has an answer" in client.get(f"{TRENDS}{TASK}&question=Side").text
     assert client.post(f"{ARCHIVE}start/{TASK}").status_code == 400
+
+
+def test_another_studys_model_corrects_the_questions_that_it_knows(study, reader):
+    fill(study, reader)
+    other = create_study(slug="other", name="Other")
+    sides = Question("Sides", "several", ("right", "left"))
+    set_form(other, FORM[0], Question("Mass", "presence"), sides, BIRADS)
+    for text in (
+        "A cyst in the left and right breast. No mass. BI-RADS 2.",
+        "A mass in the left breast. BI-RADS 5.",
+    ):
+        make_report(other, text)
+    result, rows, _warned = quantify("--model-from", "breast", study="other")
+    assert [each["rests_on"] for each in result["questions"]] == ["corrected", *["starter"] * 3]
+    halves = [("Cyst", "yes"), ("Mass", "present"), ("Mass", "absent"), ("Sides", "right"), ("BI-RADS", "5")]
+    assert [rows[(*each, None)]["share"] for each in halves] == pytest.approx([0.5] * 5, abs=0.2)
+    said = QuestionModel(Form((sides,))).suggest([report.document for report in other.reports.all()])
+    chance = np.mean([each.by_question["Sides"].probabilities["left"] for each in said])
+    assert rows["Sides", "left", None]["share"] == pytest.approx(chance)
 
 
 def test_a_mean_is_moved_by_the_models_mean_error():
