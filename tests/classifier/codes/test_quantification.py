@@ -36,7 +36,9 @@ def noisy_coder(rng, shares, reports, power=1.0):
 def archive_of(rng, shares, reports, *, examples=4000, power=1.0):
     """The archive, and which nodes each of its reports truly falls under."""
     trained, held_out = noisy_coder(rng, TRAINED, examples, power)
-    model = SimpleNamespace(codes={"code": CODES}, held_out={"code": HeldOut(trained, thin(held_out))})
+    model = SimpleNamespace(
+        learner=None, codes={"code": CODES}, held_out={"code": HeldOut(trained, thin(held_out))}
+    )
     truth, found = noisy_coder(rng, shares, reports, power)
     archive = Archive(TREE, [], model, {"code": Readings(thin(found), found.argmax(axis=1))})
     below = np.array([[node in TREE.path("code", code) for node in archive.nodes["code"]] for code in CODES])
@@ -90,7 +92,9 @@ def test_known_codes_are_counted_and_only_the_rest_is_uncertain():
 def test_a_code_that_the_coder_knows_but_never_suggests_has_a_low_upper_bound():
     truth = np.arange(600) % 5
     certain = np.eye(len(CODES))[truth]
-    model = SimpleNamespace(codes={"code": CODES}, held_out={"code": HeldOut(truth, thin(certain))})
+    model = SimpleNamespace(
+        learner=None, codes={"code": CODES}, held_out={"code": HeldOut(truth, thin(certain))}
+    )
     archive = Archive(TREE, [], model, {"code": Readings(thin(certain), truth)})
     high = archive.estimate([], range(100)).shares[CORRECTED]["code"].high
     assert high[archive.nodes["code"].index("c")] <= 0.05
@@ -107,7 +111,9 @@ def test_both_axes_give_a_macro_area_the_same_share():
         truth, found = noisy_coder(rng, TRAINED, 300)
         held_out[axis] = HeldOut(truth[:200], thin(found[:200]))
         readings[axis] = Readings(thin(found[200:]), found[200:].argmax(axis=1))
-    archive = Archive(Scheme.acr(), [], SimpleNamespace(codes=codes, held_out=held_out), readings)
+    archive = Archive(
+        Scheme.acr(), [], SimpleNamespace(learner=None, codes=codes, held_out=held_out), readings
+    )
     shares = archive.estimate([], range(100)).shares[CORRECTED]
     anatomy, pathology = (dict(zip(archive.nodes[axis], shares[axis].share, strict=True)) for axis in codes)
     assert anatomy["6"] == pathology["6"] == pytest.approx(pathology["621"] + pathology["632"])
