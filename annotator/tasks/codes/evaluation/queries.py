@@ -1,4 +1,4 @@
-"""What the evaluation of coders reads: the columns that may name folds, and its stored results."""
+"""The stored results of evaluating coders."""
 
 from annotator.models import Analysis, Study
 from annotator.tasks.codes.scheme.queries import scheme_of

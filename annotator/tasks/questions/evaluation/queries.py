@@ -1,4 +1,4 @@
-"""What the evaluation of the question model reads: its stored result."""
+"""The stored result of evaluating the question model."""
 
 from annotator.models import Analysis, Study
 
