@@ -11,7 +11,7 @@ from contextlib import closing
 
 import pytest
 
-from classifier import codes, links
+from classifier import codes, links, questions
 from classifier.document import Document, Sentence
 from tests.operating.site import ROOT
 
@@ -101,6 +101,18 @@ def test_an_old_model_gives_the_answers_that_it_gave(folder, method):
     assert [found[pair] for pair in report.pairs] == pytest.approx(expected[f"links-{method}"], abs=1e-4)
     suggestion = codes.load_coder((folder / f"codes-{method}.npz").read_bytes()).suggest([report])[0]
     assert [suggestion.code, suggestion.confidence] == pytest.approx(expected[f"codes-{method}"], abs=1e-4)
+
+
+@pytest.mark.one_database
+@pytest.mark.parametrize("folder", FORMATS[4:], ids=lambda folder: folder.name)
+def test_old_models_of_questions_and_several_codes_answer_as_they_did(folder):
+    expected = json.loads((folder / "answers.json").read_text(encoding="utf-8"))
+    report = Document(expected["text"], tuple(Sentence(*each) for each in expected["sentences"]))
+    coded = codes.load_model((folder / "codes-several.npz").read_bytes()).suggest([report])[0]
+    assert [coded.code, coded.confidence] == pytest.approx(expected["codes-several"], abs=1e-4)
+    found = questions.load_model((folder / "questions-default.npz").read_bytes()).suggest([report])[0]
+    answers, confidence = expected["questions-default"]
+    assert (found.answers, found.confidence) == (answers, pytest.approx(confidence, abs=1e-4))
 
 
 @pytest.mark.one_database
