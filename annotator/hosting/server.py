@@ -11,7 +11,7 @@ import sys
 import threading
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
 import waitress
 from django.conf import settings
@@ -115,5 +115,7 @@ def serve(listener: socket.socket, ready: Callable[[], None]) -> None:
     # It stays open, which tells `restore` that a server is running even before its first visitor.
     connection.ensure_connection()
     signal.signal(signal.SIGTERM, signal.default_int_handler)
-    ready()
-    server.run()
+    # Whoever is told that it is ready may stop it at once.
+    with suppress(KeyboardInterrupt):
+        ready()
+        server.run()

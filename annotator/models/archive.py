@@ -1,5 +1,7 @@
 from django.db import models
 
+from annotator.models.studies import task_field
+
 
 class ArchiveCoding(models.Model):
     """A study's reports that have no reference in a task, labelled by one model version.
@@ -8,7 +10,7 @@ class ArchiveCoding(models.Model):
     """
 
     study = models.ForeignKey("Study", models.CASCADE, related_name="+", db_index=False)
-    task = models.CharField(max_length=20, default="codes")
+    task = task_field()
     version = models.ForeignKey("ModelVersion", models.RESTRICT, related_name="+")
     finished_at = models.DateTimeField()
     # How often codes were right at each threshold: see `forecast` in features/archive/queries.py.

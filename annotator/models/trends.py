@@ -3,12 +3,14 @@ import zlib
 import numpy as np
 from django.db import models
 
+from annotator.models.studies import task_field
+
 
 class Trends(models.Model):
     """The shares of a task's codes or answers as last estimated. The trends page only ever reads these."""
 
     study = models.ForeignKey("Study", models.CASCADE, related_name="+", db_index=False)
-    task = models.CharField(max_length=20, default="codes")
+    task = task_field()
     created_at = models.DateTimeField(auto_now_add=True)
     # What they were estimated from, as `queries.staleness` notes it.
     basis = models.JSONField()

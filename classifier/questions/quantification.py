@@ -6,7 +6,8 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
-from scipy import sparse, stats
+from scipy import sparse
+from scipy.special import stdtrit
 
 from classifier.codes.quantification import CORRECTED, COUNTED, METHODS, Shares, with_bounds, with_chance
 from classifier.codes.quantifier import Counts
@@ -154,7 +155,7 @@ def _margin(sample: np.ndarray, size: int) -> float:
     """Half of Student's 95% interval for a mean of `size` values that spread like `sample`."""
     if len(sample) < 2:
         return math.nan
-    return float(stats.t.ppf(0.975, len(sample) - 1) * sample.std(ddof=1) / math.sqrt(size))
+    return float(stdtrit(len(sample) - 1, 0.975) * sample.std(ddof=1) / math.sqrt(size))
 
 
 def estimator_for(question: Question, reports: int, record: Record = ()) -> Estimator:

@@ -22,10 +22,20 @@ REORDERED = kind("form.reordered", _("Changed the order of the questions."))
 RENAMED = kind("question.renamed", _("Renamed the question “{before}” to “{question}”."))
 TERMS_CHANGED = kind("question.terms_changed", _("Changed the terms of “{question}”."))
 FIELD_CHANGED = {
-    "kind": kind("question.kind_changed", _("Changed the kind of “{question}”."), _kinds_in_words),
-    "options": kind("question.options_changed", _("Changed the options of “{question}”.")),
-    "unit": kind("question.unit_changed", _("Changed the unit of “{question}”.")),
-    "prompt": kind("question.hint_changed", _("Changed the hint of “{question}”.")),
+    "kind": kind(
+        "question.kind_changed",
+        _("Changed the kind of “{question}”. Before: {before}. Now: {after}."),
+        _kinds_in_words,
+    ),
+    "options": kind(
+        "question.options_changed", _("Changed the options of “{question}”. Before: {before}. Now: {after}.")
+    ),
+    "unit": kind(
+        "question.unit_changed", _("Changed the unit of “{question}”. Before: {before}. Now: {after}.")
+    ),
+    "prompt": kind(
+        "question.hint_changed", _("Changed the hint of “{question}”. Before: {before}. Now: {after}.")
+    ),
 }
 
 

@@ -16,7 +16,9 @@ THOUGHT_OF = {
     "0004_later_versions",
     "0005_any_task",
     "0006_events_as_kinds",
+    "0008_evidence",
     "0009_several_codes",
+    "0010_archives_by_task",
 }
 HARMLESS = (migrations.CreateModel, migrations.AddField, migrations.AddIndex, migrations.RemoveIndex)
 
