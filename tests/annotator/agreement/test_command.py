@@ -10,10 +10,7 @@ from annotator.models import Annotation, Suggestion
 from tests.factories import answer, make_report
 from tests.shared import KNOWN_ANSWERS, shared_file
 
-
-@pytest.fixture(autouse=True)
-def migrated(monkeypatch, db):
-    monkeypatch.setattr("annotator.management.base.prepare_database", lambda: None)
+pytestmark = pytest.mark.django_db
 
 
 def run(*arguments):

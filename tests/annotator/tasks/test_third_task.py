@@ -250,8 +250,7 @@ def test_its_agreement_is_downloaded_and_frozen(read_twice, lead):
         assert "figures/pairs-kappa.svg" in archive.namelist()
 
 
-def test_its_agreement_is_given_by_the_command_and_the_api(read_twice, lead, monkeypatch):
-    monkeypatch.setattr("annotator.management.base.prepare_database", lambda: None)
+def test_its_agreement_is_given_by_the_command_and_the_api(read_twice, lead):
     out = io.StringIO()
     call_command("agreement", "breast", "--task", "urgency", stdout=out, stderr=io.StringIO())
     assert f"kappa {KAPPA:.3f}" in out.getvalue()

@@ -104,7 +104,6 @@ def test_a_new_password_or_rank_revokes_the_logins_tokens(lead, reader, way, mon
         monkeypatch.setattr("getpass.getpass", lambda prompt: CHOSEN["new_password1"])
         call_command("changepassword", reader.name, stdout=io.StringIO())
     else:
-        monkeypatch.setattr("annotator.management.base.prepare_database", lambda: None)
         call_command("invite", reader.name, "--administrator", stdout=io.StringIO())
     assert opens(secret, "breast") == 401
 

@@ -57,8 +57,7 @@ def store(member, report, answers, **fields):
 
 
 @pytest.fixture
-def form(study, monkeypatch):
-    monkeypatch.setattr("annotator.management.base.prepare_database", lambda: None)
+def form(study):
     store_form(study=study, form=FORM)
 
 
