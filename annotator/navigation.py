@@ -1,7 +1,6 @@
 """The menu of a study, by role. A page belongs to the entry whose route name its own begins with."""
 
 from collections.abc import Collection, Hashable
-from functools import lru_cache
 from typing import Any, NamedTuple
 
 from django.http import HttpRequest
@@ -12,6 +11,7 @@ from django.utils.translation import gettext as _
 from annotator.queries import hiding
 from annotator.queries.access import ADJUDICATORS, ANALYSTS, EVERYONE, LEADS, READERS
 from annotator.tasks.base import TASKS
+from classifier.caches import remember
 
 
 class Page(NamedTuple):
@@ -104,7 +104,7 @@ def _url(route: str, slug: str) -> str:
         return ""
 
 
-@lru_cache(maxsize=1024)
+@remember(50_000)
 def _menus(
     slug: str, role: str, page: str, tasks: tuple[str, ...], hidden: bool, depends_on: Hashable
 ) -> tuple[list[Entry], list[Entry]]:

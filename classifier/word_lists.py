@@ -11,6 +11,7 @@ from functools import cache, cached_property
 from importlib.resources import files
 from typing import Any
 
+from classifier.caches import FOOTPRINT_OF_A_CHARACTER
 from classifier.languages import LANGUAGES, check_language, read
 from classifier.lexicon.files import installed_lexicon
 from classifier.lexicon.lexicon import EMPTY, Lexicon
@@ -35,7 +36,9 @@ class _Value:
     """Equal to another of the same content, and quick to hash. It must not change once made."""
 
     def __init__(self, content: object) -> None:
-        self._digest = hashlib.sha256(json.dumps(content, sort_keys=True).encode()).digest()
+        written = json.dumps(content, sort_keys=True).encode()
+        self._digest = hashlib.sha256(written).digest()
+        self.footprint = FOOTPRINT_OF_A_CHARACTER * len(written)
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, _Value) and self._digest == other._digest
@@ -86,6 +89,7 @@ class WordLists(_Value):
         self._by_language: dict[str, LanguageWords] = {}
         self._parts: dict[tuple[str, ...], WordLists] = {}
         super().__init__([self._common, self._languages, lexicon.digest])
+        self.footprint += lexicon.footprint
 
     def of(self, language: str) -> LanguageWords:
         """A language that was installed after these lists were made has only the common ones."""

@@ -38,7 +38,7 @@ _ANSWER = ["revision", "basis", "code", "confidence", "miscoded", "data"]
 
 def compute_suggestions(*, version: ModelVersion, reports: Sequence[Report]) -> list[Suggestion]:
     """Unsaved suggestions, one for each report."""
-    model, trained_on = open_model(version)
+    model, trained_on, _footprint = open_model(version)
     learner = TASKS[version.task].learner
     found = learner.suggest(learner.fitted_to(version.study, model), [report.document for report in reports])
     revised = [report.pk for report in reports if report.revision > 1]

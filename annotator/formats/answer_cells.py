@@ -3,10 +3,10 @@
 import json
 import re
 from collections.abc import Collection, Iterable
-from functools import lru_cache
 from typing import Any
 
 from annotator.formats import vocabulary
+from classifier.caches import remember, remember_text
 from classifier.errors import InputError
 from classifier.questions.form import (
     ABSENT,
@@ -137,12 +137,12 @@ def _by_sole_key(keyed: Iterable[tuple[str, str]]) -> dict[str, str]:
     return {key: option for key, option in options.items() if key and option}
 
 
-@lru_cache(maxsize=1024)
+@remember(50_000)
 def _spellings(question: Question) -> dict[str, str]:
     return _by_sole_key((_plain(option), option) for option in question.options)
 
 
-@lru_cache(maxsize=4096)
+@remember_text(100_000)
 def _option(question: Question, cell: str) -> str:
     """The one that a cell names, or nothing."""
     if option := _spellings(question).get(_plain(cell)):

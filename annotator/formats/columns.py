@@ -2,12 +2,12 @@
 
 import re
 from collections.abc import Iterable
-from functools import lru_cache
 from typing import NamedTuple
 
 from annotator.formats import vocabulary
 from annotator.formats.field_labels import Identity, date_rank, identity_of
 from annotator.formats.sections import opening_kind
+from classifier.caches import remember_text
 from classifier.text.words import fold_accents
 
 _LONGEST_NAME = 60
@@ -57,7 +57,7 @@ class NamedSection(NamedTuple):
     """Empty if the name stands for no section."""
 
 
-@lru_cache(maxsize=4096)
+@remember_text(100_000)
 def name_key(name: str) -> str:
     """A name without what does not matter in it: spaces, case, accents and words such as "of"."""
     words = re.findall(r"[^\W_]+", fold_accents(name.lower()).replace("º", ""))
@@ -82,7 +82,7 @@ USUAL_NAMES = _usual_names()
 _NOT_SECTIONS = frozenset(listed_keys("not_sections"))
 
 
-@lru_cache(maxsize=4096)
+@remember_text(100_000)
 def named_role(name: str) -> str:
     if usual := USUAL_NAMES.get(name_key(name)):
         return usual.role
@@ -100,7 +100,7 @@ def _as_header(name: str) -> str:
     return " ".join(spaced.split()).rstrip(" :").upper()
 
 
-@lru_cache(maxsize=4096)
+@remember_text(100_000)
 def named_section(name: str) -> NamedSection:
     """The section that a column's name stands for, as the splitter knows it."""
     header = _as_header(name)

@@ -5,10 +5,11 @@ It is read by its words, in any order. They are in each language's `field_labels
 
 import re
 from enum import Enum, IntEnum, auto
-from functools import lru_cache, partial
+from functools import partial
 from typing import NamedTuple
 
 from annotator.formats import vocabulary
+from classifier.caches import remember_text
 from classifier.text.words import fold_accents
 
 
@@ -118,7 +119,7 @@ def _pieces(word: str) -> list[str]:
     return []
 
 
-@lru_cache(maxsize=4096)
+@remember_text(100_000)
 def label_words(label: str) -> frozenset[str]:
     if len(label) > _LONGEST_LABEL:
         return frozenset()
@@ -149,7 +150,7 @@ def is_only_first_or_last(label: str) -> bool:
     return _is_one_of(label_words(label), _FIRST_OR_LAST)
 
 
-@lru_cache(maxsize=4096)
+@remember_text(100_000)
 def identity_of(label: str) -> Identity | None:
     """Doctors' names and numbers are not counted: a study may well compare radiologists or referrers."""
     words = label_words(label)

@@ -1,6 +1,5 @@
 """Single sign-on by OpenID Connect. The provider says who someone is; only a login made in Radloom lets them in."""
 
-from functools import lru_cache
 from typing import Any
 from urllib.parse import quote
 
@@ -14,6 +13,7 @@ from mozilla_django_oidc.auth import OIDCAuthenticationBackend
 from annotator.actions.people import tie_to_provider
 from annotator.hosting import idtokens
 from annotator.models import User
+from classifier.caches import remember
 from classifier.errors import InputError
 
 ENDPOINTS = {
@@ -35,7 +35,7 @@ def _fetch(address: str) -> dict[str, Any]:
     return _object_in(requests.get(address, timeout=settings.OIDC_TIMEOUT))
 
 
-@lru_cache(maxsize=1)
+@remember(1000)
 def _discovery(issuer: str) -> dict[str, Any]:
     found = _fetch(f"{issuer.rstrip('/')}/.well-known/openid-configuration")
     if not found.get("authorization_endpoint"):

@@ -8,6 +8,7 @@ from annotator.hosting.database import scrub
 from annotator.jobs.kinds import job
 from annotator.jobs.run import Run
 from annotator.models import ModelVersion
+from classifier.caches import forget_text
 
 
 @job(erasing.AFTER_REPORT)
@@ -20,6 +21,7 @@ def after_report(run: Run) -> dict[str, Any]:
         for version in were_in_use:
             if version.source == ModelVersion.Source.TRAINED:
                 queue_training(study=run.study, task=version.task, method=version.method, actor=run.actor)
+    forget_text()
     scrub()
     return {}
 
@@ -28,6 +30,7 @@ def after_report(run: Run) -> dict[str, Any]:
 def whole_study(run: Run) -> dict[str, Any]:
     erasing.empty_study(study=run.study, progress=run.progress, commit=run.writing)
     # The job goes with its study, so this comes first: until it is done, a worker that dies is replaced.
+    forget_text()
     scrub()
     erasing.delete_study(study=run.study)
     return {}

@@ -17,14 +17,17 @@ from annotator.hosting.parallel import computing
 from annotator.jobs.kinds import function_of
 from annotator.models import Job, Study
 from classifier.errors import InputError
-from classifier.progress import Progress, silent
+from classifier.progress import Progress, silent, stoppable
 
 LEASE = timedelta(seconds=60)
 PROGRESS_INTERVAL = 0.5
 
 
-class Stopped(Exception):
-    """The job was cancelled, or another worker has taken it up."""
+class Stopped(BaseException):
+    """The job was cancelled, or another worker has taken it up.
+
+    It may be raised deep in a reader of files or models, which would take an `Exception` for the file's fault.
+    """
 
 
 def _reason(error: Exception) -> str:
@@ -45,6 +48,7 @@ class Run:
         self.checkpoint: dict[str, Any] = job.checkpoint
         self._watch = watch
         self._reported = 0.0
+        self._checked = time.monotonic()
 
     def _held(self) -> QuerySet[Job]:
         return Job.objects.filter(pk=self.job.pk, attempt=self.job.attempt, state=Job.State.RUNNING)
@@ -58,7 +62,14 @@ class Run:
         self._watch(done, total)
         if time.monotonic() - self._reported >= PROGRESS_INTERVAL:
             self._update(done=done, total=total)
-            self._reported = time.monotonic()
+            self._reported = self._checked = time.monotonic()
+
+    def _check_held(self) -> None:
+        """For `classifier.progress.may_stop`, where a single step is long. It only reads."""
+        if time.monotonic() - self._checked >= PROGRESS_INTERVAL:
+            if not self._held().exists():
+                raise Stopped
+            self._checked = time.monotonic()
 
     @contextmanager
     def writing(self) -> Iterator[None]:
@@ -95,10 +106,8 @@ class Run:
     def execute(self) -> dict[str, Any]:
         """Run the job's function and store how it ended. A failure is raised again."""
         try:
-            with self._leased(), computing():
+            with self._leased(), stoppable(self._check_held), computing():
                 result = function_of(self.job.kind)(self) or {}
-        except Stopped:
-            raise
         except KeyboardInterrupt:
             self._held().update(state=Job.State.CANCELLED, finished_at=timezone.now())
             raise

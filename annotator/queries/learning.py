@@ -4,7 +4,6 @@ import hashlib
 from collections import Counter
 from collections.abc import Hashable
 from dataclasses import dataclass
-from functools import lru_cache
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -24,10 +23,13 @@ from annotator.models import (
 from annotator.queries.lexicon import added_terms
 from annotator.tasks.base import TASKS
 from classifier import modelfile
+from classifier.caches import remember
 from classifier.document import Document
 from classifier.edition import edition
 from classifier.errors import BadModelFile, InputError
 from classifier.folds import group_reports
+
+_BYTES_OF_WORD_LISTS = 16 * 1024**2
 
 
 class OpenModel(NamedTuple):
@@ -35,6 +37,8 @@ class OpenModel(NamedTuple):
 
     model: Any
     trained_on: frozenset[str]
+    footprint: int
+    """About how many bytes it takes in memory."""
 
 
 def version_in_use(study: Study, task: str) -> ModelVersion:
@@ -106,8 +110,13 @@ def _damaged(version: ModelVersion) -> BadModelFile:
     )
 
 
+def _footprint(file: bytes) -> int:
+    """Its arrays are packed, and it has word lists and a lexicon of its own."""
+    return 2 * len(file) + _BYTES_OF_WORD_LISTS
+
+
 def read_model(task: str, data: bytes) -> OpenModel:
-    return OpenModel(TASKS[task].learner.load(data), modelfile.training_texts(data))
+    return OpenModel(TASKS[task].learner.load(data), modelfile.training_texts(data), _footprint(data))
 
 
 def open_model(version: ModelVersion) -> OpenModel:
@@ -126,15 +135,16 @@ def open_model(version: ModelVersion) -> OpenModel:
     return _stored(version, version.checksum)
 
 
-@lru_cache(maxsize=16)
+@remember()
 def _starter(task: str, study: Study, depends_on: Hashable) -> OpenModel:
     """`depends_on` is only for the cache's key."""
     learner = TASKS[task].learner
     file = learner.starter_file()
-    return OpenModel(learner.starter(study), modelfile.training_texts(file) if file else frozenset())
+    trained_on = modelfile.training_texts(file) if file else frozenset()
+    return OpenModel(learner.starter(study), trained_on, _footprint(file or b""))
 
 
-@lru_cache(maxsize=6)
+@remember()
 def _stored(version: ModelVersion, checksum: str) -> OpenModel:
     try:
         return read_model(version.task, checked_bytes(version))

@@ -1,8 +1,7 @@
 """The words by which a study's reports are read: the installed ones, and the terms that its leads have added."""
 
-from functools import lru_cache
-
 from annotator.models import Study
+from classifier.caches import remember
 from classifier.lexicon.additions import Addition, extended
 from classifier.word_lists import WordLists, installed
 
@@ -18,6 +17,6 @@ def word_lists_of(study: Study) -> WordLists:
     return _with(additions) if additions else installed()
 
 
-@lru_cache(maxsize=8)
+@remember()
 def _with(additions: tuple[Addition, ...]) -> WordLists:
     return installed().with_lexicon(extended(installed().lexicon, additions))

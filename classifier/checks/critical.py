@@ -2,8 +2,9 @@
 
 import re
 from collections.abc import Sequence
-from functools import cache, lru_cache
+from functools import cache
 
+from classifier.caches import remember
 from classifier.errors import InputError
 from classifier.languages import check_language
 from classifier.lexicon.concept import CRITICAL, DIAGNOSES, NOTABLE
@@ -51,7 +52,7 @@ class Urgencies:
             self._lexicon = self._widened(language)
         self.word_lists = word_lists.with_lexicon(self._lexicon) if self._new else word_lists
         self._struck = set(defaults.values()) - self._listed
-        self.of = lru_cache(maxsize=None)(self._of)
+        self.of = remember()(self._of)
 
     def _add(self, line: str, language: str) -> None:
         """A term that the lexicon lacks becomes a concept, and a kind of the findings that its line names."""
@@ -91,7 +92,7 @@ class Urgencies:
         return NOTABLE if source in self._struck else usual
 
 
-@lru_cache(maxsize=32)
+@remember()
 def urgencies_of(word_lists: WordLists, language: str, lines: tuple[str, ...]) -> Urgencies:
     return Urgencies(word_lists, language, lines)
 

@@ -1,8 +1,8 @@
 """Sizes and spinal levels that differ between a finding and its conclusion, and parts that are too large."""
 
 from collections.abc import Iterator, Sequence, Set
-from functools import lru_cache
 
+from classifier.caches import remember
 from classifier.checks import messages
 from classifier.checks.kinds import CRITICAL, LEVEL, POSITIVE, SIZE, Note
 from classifier.checks.quotes import quote_phrase, quote_term
@@ -153,7 +153,7 @@ def _amounts_to(report: Report, part: Term, phrase: Phrase) -> str:
     return next((name for limit, name in _limits(report.lexicon, part.named) if size >= limit), "")
 
 
-@lru_cache(maxsize=4096)
+@remember()
 def _limits(lexicon: Lexicon, part: str) -> list[tuple[float, str]]:
     """The highest first. A part with none, as the whole aorta, takes the highest of its own parts."""
     sized = [(each, site) for each in lexicon if each.from_mm for site in lexicon.sites(each.name)]

@@ -1,7 +1,6 @@
 """Whether two terms of a report speak of the same place, or of the same thing."""
 
-from functools import lru_cache
-
+from classifier.caches import remember
 from classifier.checks.statements import Term
 from classifier.lexicon.lexicon import Lexicon
 
@@ -10,7 +9,7 @@ _REGIONS = frozenset(
 )
 
 
-@lru_cache(maxsize=20_000)
+@remember()
 def organs_of(lexicon: Lexicon, site: str) -> frozenset[str]:
     """The site and all that holds it, short of a whole region. What may be anywhere, as a wall, has none."""
     return (
@@ -60,7 +59,7 @@ def is_sign_of(lexicon: Lexicon, sign: Term, diagnosis: Term) -> bool:
     return not suggested.isdisjoint(diagnosis.broader)
 
 
-@lru_cache(maxsize=20_000)
+@remember()
 def _suggested(lexicon: Lexicon, named: str, concept: str) -> frozenset[str]:
     """What it suggests, and what that suggests in turn: a dilated ureter, hydronephrosis, a stone."""
     direct = lexicon.suggested_by(named) | lexicon.suggested_by(concept)

@@ -11,6 +11,7 @@ from classifier.checks.wording import NO_SIDE, Sides, plain, wording_of
 from classifier.document import CONCLUSION, FINDINGS, HISTORY, Document
 from classifier.lexicon.concept import ANATOMY, CRITICAL, EXAMINATIONS, HARMLESS, QUALITIES
 from classifier.lexicon.mentions import Mention, reader_of
+from classifier.progress import may_stop
 from classifier.text import cues
 from classifier.text.lines import has_blank_line
 from classifier.text.roots import Token, has_content, tokens
@@ -215,6 +216,7 @@ class Report:
         self.conclusions = [each for each in self.statements if each.section == CONCLUSION]
 
     def _statement(self, index: int, paragraph: int, mentions: Sequence[Mention]) -> Statement:
+        may_stop()
         text = self.document.sentence(index)[:_LONGEST_SENTENCE]
         section = self.document.sentences[index].section
         statement = Statement(index, text, self.document.language, section, paragraph, plain(text))

@@ -1,8 +1,9 @@
 """The cues of a language's `checks.toml`, and the words of side."""
 
 import re
-from functools import cache, lru_cache
+from functools import cache
 
+from classifier.caches import remember_text, remember_words
 from classifier.languages import read
 from classifier.text.cues import LEFT, RIGHT
 from classifier.text.folding import words
@@ -30,8 +31,8 @@ class Wording:
 
     def __init__(self, language: str) -> None:
         self.language = language
-        self.is_word = lru_cache(maxsize=50_000)(self._is_word)
-        self.sides_of_word = lru_cache(maxsize=50_000)(self._sides_of_word)
+        self.is_word = remember_text(1_000_000)(self._is_word)
+        self.sides_of_word = remember_words(self._sides_of_word)
 
     def has(self, cue: str, text: str) -> bool:
         return _pattern(self.language, cue).search(text) is not None

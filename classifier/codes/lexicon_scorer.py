@@ -2,11 +2,11 @@
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from functools import lru_cache
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from classifier.caches import remember
 from classifier.codes import acr, icd10, placing
 from classifier.codes.acr import ANATOMY, PATHOLOGY
 from classifier.codes.claims import Case, Claim, Claimant
@@ -248,7 +248,7 @@ def _column(scheme: Scheme, columns: Columns, axis: str, node: str) -> str | Non
     return next((code for each in reversed(path) if (code := acr.as_code(axis, each)) in columns.index), None)
 
 
-@lru_cache(maxsize=16)
+@remember()
 def _columns(scheme: Scheme, word_lists: WordLists) -> dict[str, Columns]:
     placer = placer_of(scheme, word_lists)
     codes = {axis: set(placer.titles[axis].titles) for axis in scheme.axes}

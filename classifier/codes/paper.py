@@ -4,13 +4,14 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Mapping, Sequence
-from functools import lru_cache, partial
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from scipy import sparse
 
 from classifier import modelfile
+from classifier.caches import remember, remember_words
 from classifier.codes.scheme import Scheme, too_short
 from classifier.codes.suggestion import RANKED, CodeSuggestion, Span
 from classifier.document import Document
@@ -39,9 +40,9 @@ def _term(lists: LanguageWords, word: str) -> str:
     return lists.stems([word])[0]
 
 
-@lru_cache(maxsize=16)
+@remember()
 def _term_finder(lists: LanguageWords) -> Callable[[str], str]:
-    return lru_cache(maxsize=100_000)(partial(_term, lists))
+    return remember_words(partial(_term, lists))
 
 
 def terms(document: Document, word_lists: WordLists) -> set[str]:

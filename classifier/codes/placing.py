@@ -2,9 +2,10 @@
 
 from collections import Counter
 from collections.abc import Collection, Iterator
-from functools import cached_property, lru_cache
+from functools import cached_property
 from typing import TYPE_CHECKING
 
+from classifier.caches import remember
 from classifier.codes import icd10
 from classifier.codes.acr import ANATOMY, PATHOLOGY
 from classifier.codes.scheme_rows import CODE
@@ -38,6 +39,7 @@ class Placer:
 
     def __init__(self, scheme: "Scheme", word_lists: WordLists) -> None:
         self.scheme, self.lexicon, self._word_lists = scheme, word_lists.lexicon, word_lists
+        self.footprint = scheme.footprint + word_lists.footprint
         self.axis = PATHOLOGY if scheme.is_acr else CODE
         self.is_icd10 = scheme.is_icd10 or (not scheme.is_acr and icd10.is_like(scheme.nodes(CODE)))
         self.titles = {axis: TitleIndex(self._titles(axis), word_lists) for axis in scheme.axes}
@@ -173,7 +175,7 @@ def _with_pointer(titled: Fits, pointed: str) -> Fits:
     return fits | {pointed: 1} if pointed else fits
 
 
-_placer = lru_cache(maxsize=16)(Placer)
+_placer = remember()(Placer)
 
 
 def placer_of(scheme: "Scheme", word_lists: WordLists) -> Placer:

@@ -2,12 +2,12 @@
 
 import math
 from collections.abc import Sequence
-from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
 from scipy import sparse
 
+from classifier.caches import remember
 from classifier.codes.columns import softmax
 
 _LEAST_STEPS = 40
@@ -71,7 +71,7 @@ class Regression:
         return Regression(weights, self.bias * scaling.sharpness, floor)
 
 
-@lru_cache(maxsize=4)
+@remember(100)
 def single_outcome(words: int) -> Regression:
     """A flat scheme has such a regression for every code, so they are all one object."""
     return Regression(

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from functools import cache, cached_property
 from typing import Any
 
+from classifier.caches import FOOTPRINT_OF_A_CHARACTER
 from classifier.codes import acr, icd10, outline, search
 from classifier.codes.acr import ANATOMY, PATHOLOGY, TypedCode, too_short
 from classifier.codes.scheme_rows import (
@@ -289,6 +290,11 @@ class Scheme:
                     problem = _('the code "{code}" has more pathology digits than the Index has levels')
                 raise InputError(problem.format(code=shown or code))
         return code
+
+    @cached_property
+    def footprint(self) -> int:
+        titles = (title for tree in self._trees.values() for _parent, title in tree.values())
+        return FOOTPRINT_OF_A_CHARACTER * sum(LONGEST_CODE + len(title) for title in titles)
 
     @cached_property
     def _children(self) -> dict[str, dict[str | None, list[str]]]:

@@ -6,9 +6,9 @@ from bisect import bisect_left
 from collections import Counter
 from collections.abc import Iterator
 from enum import IntEnum, auto
-from functools import lru_cache
 from typing import TYPE_CHECKING, NamedTuple
 
+from classifier.caches import remember
 from classifier.codes import icd10
 from classifier.codes.acr import ANATOMY, PATHOLOGY, UNCLASSIFIED, as_code
 from classifier.codes.normality import NORMAL
@@ -91,11 +91,11 @@ def _fold(text: str) -> str:
     return " " + " ".join(re.findall(r"[^\W_]+", plain))
 
 
-_words = lru_cache(maxsize=200_000)(_fold)
+_words = remember(8_000_000)(_fold)
 """For titles, since every change to a scheme makes a new one."""
 
 
-@lru_cache(maxsize=16)
+@remember()
 def _entries(scheme: "Scheme", axis: str) -> list[_Entry]:
     found: dict[str, _Entry] = {}
     inclusions = icd10.listing().inclusions if scheme.is_icd10 else {}
@@ -237,12 +237,12 @@ def _ranked(fits: Fits) -> Iterator[_Match]:
         yield node, _Rank.CONCEPT if fit >= _GOOD_FIT else _Rank.BROADER_CONCEPT, fit
 
 
-@lru_cache(maxsize=16)
+@remember()
 def _pointers(placer: Placer, axis: str) -> list[tuple[str, str]]:
     return list(placer.pointers(axis))
 
 
-@lru_cache(maxsize=4)
+@remember()
 def _terms(lexicon: Lexicon) -> list[tuple[str, str]]:
     """Every term of every language, folded and sorted, with its concept."""
     terms = set()

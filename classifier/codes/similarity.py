@@ -6,13 +6,13 @@ language. Terms are kept as 32-bit hashes, so a word never seen in training stil
 
 import zlib
 from collections.abc import Mapping, Sequence
-from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
 from scipy import sparse
 
 from classifier import modelfile
+from classifier.caches import remember_text
 from classifier.codes.terms import (
     Numbering,
     affirmed,
@@ -45,7 +45,7 @@ class _Hashes(NamedTuple):
     terms: tuple[int, ...]  # of the whole word, and then of its pieces
 
 
-@lru_cache(maxsize=200_000)
+@remember_text(4_000_000)
 def _hashes(word: str) -> _Hashes:
     if not is_term(word):
         return _Hashes(0, ())

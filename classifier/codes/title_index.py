@@ -3,9 +3,9 @@
 import math
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
-from functools import lru_cache
 from typing import NamedTuple
 
+from classifier.caches import remember
 from classifier.codes.normality import NORMAL
 from classifier.codes.terms import is_telling, tokens
 from classifier.lexicon.concept import ANATOMY, DIAGNOSES
@@ -65,7 +65,7 @@ def sample_of(titles: Sequence[str]) -> str:
     return " ; ".join(title[:_LONGEST_TITLE] for title in titles[:: len(titles) // _SAMPLE + 1])
 
 
-@lru_cache(maxsize=10_000)
+@remember()
 def language_of(sample: str, word_lists: WordLists, likeliest: str) -> str:
     """The one whose terms and small words make up most of a text. Another than the likeliest must be clearly ahead."""
 
@@ -79,7 +79,7 @@ def language_of(sample: str, word_lists: WordLists, likeliest: str) -> str:
     return max([likeliest, *word_lists.lexicon.languages], key=known)
 
 
-@lru_cache(maxsize=100_000)
+@remember(4_000_000)
 def _read(title: str, word_lists: WordLists, language: str) -> Title:
     lexicon = word_lists.lexicon
     mentions = reader_of(word_lists, language).sentence(title)
@@ -128,7 +128,7 @@ class TitleIndex:
         for title in self.titles.values():
             self._list(title)
         self._normal = [title for node, title in self.titles.items() if self.is_normal(node)]
-        self._candidates = lru_cache(maxsize=20_000)(self._find_candidates)
+        self._candidates = remember(500_000)(self._find_candidates)
 
     def _in_context(self, title: Title, parent: Title | None) -> Title:
         """Under "Pancreatitis", "Acute" is a pancreatitis; under "Kidney", "Cyst" is in the kidney."""

@@ -3,12 +3,12 @@
 import math
 from collections import Counter
 from collections.abc import Hashable, Mapping, Sequence
-from functools import lru_cache
 from typing import Any
 
 import numpy as np
 from scipy import sparse
 
+from classifier.caches import remember, remember_words
 from classifier.codes import acr
 from classifier.codes.columns import Columns, incidence, softmax
 from classifier.codes.scheme import ANATOMY, PATHOLOGY, Scheme
@@ -70,7 +70,7 @@ class _Index:
             axis: incidence([dict.fromkeys(node, 1.0) for node in nodes], keys).T.tocsr()
             for axis, nodes in named.items()
         }
-        self.stems_in = lru_cache(maxsize=100_000)(self._stems_in)
+        self.stems_in = remember_words(self._stems_in)
 
     def _phrases(self, scheme: Scheme, axis: str, node: str) -> set[tuple[str, ...]]:
         keywords = _keywords_in(self._lists, axis, node) if scheme.is_acr else []
@@ -102,7 +102,7 @@ class _Index:
         return weights
 
 
-@lru_cache(maxsize=16)
+@remember()
 def _index(scheme: Scheme, lists: LanguageWords) -> _Index:
     return _Index(scheme, lists)
 

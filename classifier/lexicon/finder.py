@@ -3,9 +3,10 @@
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import lru_cache
 from typing import Any, NamedTuple
 
+from classifier.caches import remember_words
+from classifier.progress import may_stop
 from classifier.text.folding import fold_accents
 
 _TOKEN = re.compile(r"(?:[^\W_]|[\u0300-\u036f\u00ad])+|[,;:.!?()\[\]]")
@@ -110,8 +111,8 @@ class Finder:
                 self._add(term).concepts.add(concept)
         for phrase in spelling.harmless:
             self._add(phrase)
-        self._word = lru_cache(maxsize=50_000)(self._read_word)
-        self._parts = lru_cache(maxsize=50_000)(self._parts_of)
+        self._word = remember_words(self._read_word)
+        self._parts = remember_words(self._parts_of)
 
     def _is_skipped(self, written: str) -> bool:
         return fold_accents(written).lower() in self._skipped
@@ -151,6 +152,7 @@ class Finder:
 
     def find(self, text: str) -> list[Found]:
         """The terms in text order. Of two that begin together, the longer is taken."""
+        may_stop()
         words = ((match, self._word(match[0])) for match in _TOKEN.finditer(text))
         tokens = [_Token(*match.span(), word) for match, word in words if word is not None]
         found = []

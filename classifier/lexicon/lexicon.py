@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from functools import cache, cached_property
 from typing import Any
 
+from classifier.caches import FOOTPRINT_OF_A_CHARACTER
 from classifier.lexicon.concept import ANATOMY, DIAGNOSES, RELATIONS, SIGNS, Concept
 from classifier.lexicon.finder import Finder, Spelling
 
@@ -31,7 +32,9 @@ class Lexicon:
             "terms": dict(terms),
             "spellings": dict(spellings),
         }
-        self._digest = hashlib.sha256(json.dumps(self._stored, sort_keys=True).encode()).digest()
+        written = json.dumps(self._stored, sort_keys=True).encode()
+        self._digest = hashlib.sha256(written).digest()
+        self.footprint = FOOTPRINT_OF_A_CHARACTER * len(written)
         self._concepts = {
             name: Concept.of(name, role, fields)
             for role, named in entries.items()

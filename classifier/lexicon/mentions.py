@@ -2,9 +2,9 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from functools import lru_cache
 from typing import NamedTuple
 
+from classifier.caches import remember
 from classifier.document import HISTORY, Document
 from classifier.lexicon.concept import ANATOMY, EXAMINATIONS, QUALITIES
 from classifier.lexicon.finder import Found
@@ -162,7 +162,7 @@ def _distance(text: str, one: Found, other: Found) -> int:
     return max(0, end - start) + _CLAUSE_BREAK * (near.count(",") + 2 * near.count(";"))
 
 
-@lru_cache(maxsize=32)
+@remember()
 def reader_of(word_lists: WordLists, language: str) -> Reader:
     return Reader(word_lists, language)
 

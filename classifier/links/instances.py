@@ -11,6 +11,7 @@ from scipy.sparse import csr_array
 from classifier.document import FINDINGS, Document, Link
 from classifier.errors import InputError, TooLittleData
 from classifier.folds import ENOUGH_UNASSISTED, assign_folds, group_reports
+from classifier.progress import may_stop
 from classifier.text.folding import words
 from classifier.translation import gettext as _
 
@@ -97,6 +98,7 @@ def build_instances(
     features = []
     pairs = [np.zeros((0, 3), dtype=np.int64)]
     for number, document in enumerate(documents):
+        may_stop()
         findings, conclusions = document.findings, document.conclusions
         if not findings or not conclusions:
             continue

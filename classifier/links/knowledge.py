@@ -1,8 +1,8 @@
 """What the lexicon says of several concepts at once, as the link features ask for it."""
 
 from collections.abc import Callable, Iterable
-from functools import lru_cache
 
+from classifier.caches import remember
 from classifier.lexicon.concept import QUALITIES
 from classifier.lexicon.lexicon import Lexicon
 
@@ -43,15 +43,15 @@ class Knowledge:
 
 
 def _of_several(of_one: Callable[[str], Iterable[str]]) -> Callable[[Names], Names]:
-    remembered = lru_cache(maxsize=None)(lambda name: frozenset(of_one(name)))
+    remembered = remember()(lambda name: frozenset(of_one(name)))
 
-    @lru_cache(maxsize=4096)
+    @remember(200_000)
     def of_several(names: Names) -> Names:
         return frozenset().union(*map(remembered, names))
 
     return of_several
 
 
-@lru_cache(maxsize=8)
+@remember()
 def knowledge_of(lexicon: Lexicon) -> Knowledge:
     return Knowledge(lexicon)

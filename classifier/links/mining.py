@@ -4,13 +4,13 @@ from array import array
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
-from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
 from scipy.sparse import csc_array, csr_array
 from scipy.special import xlogy
 
+from classifier.caches import remember_text
 from classifier.document import Document, Link
 from classifier.text.roots import Token, has_content, sides_of, tokens
 from classifier.text.status import Status, status_at
@@ -67,7 +67,7 @@ class _Key(NamedTuple):
     negated: bool
 
 
-@lru_cache(maxsize=20_000)
+@remember_text(600_000)
 def _phrases(sentence: str, language: str) -> dict[_Key, str]:
     """Runs of up to three content words, by their roots and negation. Sides are left out."""
     found: dict[_Key, str] = {}

@@ -2,14 +2,15 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
 
+from classifier.caches import remember, remember_text
 from classifier.document import Document
 from classifier.lexicon.concept import ANATOMY, EXAMINATIONS, QUALITIES, URGENCIES
 from classifier.lexicon.lexicon import Lexicon
 from classifier.lexicon.mentions import Mention, read_mentions
 from classifier.links.knowledge import Names
 from classifier.links.words import content_words, grams
+from classifier.progress import may_stop
 from classifier.text.cues import cues_of
 from classifier.text.folding import words
 from classifier.text.status import Status, status_reader
@@ -88,8 +89,9 @@ def read_statements(document: Document, word_lists: WordLists) -> list[Statement
 
 
 # Reports repeat their stock sentences word for word.
-@lru_cache(maxsize=2048)
+@remember_text(100_000)
 def _statement(text: str, mentions: tuple[Mention, ...], word_lists: WordLists, language: str) -> Statement:
+    may_stop()
     lists, lexicon = word_lists.of(language), word_lists.lexicon
     cues, every = cues_of(lists), words(text)
     content = content_words(every, lists)
@@ -167,7 +169,7 @@ def _manner(every: Sequence[str], lists: LanguageWords) -> Names:
     return frozenset(found - {""})
 
 
-@lru_cache(maxsize=64)
+@remember()
 def _manner_cues(lists: LanguageWords) -> dict[str, str]:
     return {
         " ".join(words(entry)) + ("*" if entry.endswith("*") else ""): name

@@ -13,6 +13,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from classifier.progress import may_stop
+
 _BLOCK = 4096
 _MAX_STEPS = 50
 
@@ -111,6 +113,7 @@ def solve_squared_hinge(design: np.ndarray, labels: np.ndarray, cost: float) -> 
     weights, margins = np.zeros(design.shape[1]), np.zeros(len(design))
     value = objective(weights, margins)
     for _ in range(_MAX_STEPS):
+        may_stop()
         # Only rows inside the margin have a loss, and on them it is plain ridge regression.
         inside = signs * margins < 1
         rows = design[inside]

@@ -1,7 +1,6 @@
 """A sentence's words, as default models of every format take them."""
 
-from functools import lru_cache
-
+from classifier.caches import remember_text
 from classifier.word_lists import LanguageWords
 
 _GRAM = 4
@@ -12,7 +11,7 @@ def content_words(every: list[str], lists: LanguageWords) -> list[str]:
     return [word for word in every if word not in lists.stop_words and word.strip("x")]
 
 
-@lru_cache(maxsize=20_000)
+@remember_text(300_000)
 def grams(word: str) -> frozenset[str]:
     marked = f" {word} "
     return frozenset(marked[start : start + _GRAM] for start in range(len(marked) - _GRAM + 1))

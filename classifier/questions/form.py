@@ -8,6 +8,7 @@ from dataclasses import asdict, dataclass
 from functools import cached_property
 from typing import Any
 
+from classifier.caches import FOOTPRINT_OF_A_CHARACTER
 from classifier.errors import InputError
 from classifier.translation import gettext as _
 
@@ -67,6 +68,10 @@ class Question:
     """A hint that readers see beside its name."""
     retired: bool = False
     """It is no longer asked, and its answers are kept."""
+
+    @property
+    def footprint(self) -> int:
+        return FOOTPRINT_OF_A_CHARACTER * sum(map(len, (self.name, self.prompt, *self.options, *self.terms)))
 
     def __post_init__(self) -> None:
         _check_words([self.name, *self.options, *self.terms, *filter(None, [self.unit])], self.name)
@@ -148,6 +153,10 @@ class Form:
             raise InputError(_("A form can have {most} questions.").format(most=MOST_QUESTIONS))
         if name := _repeated([question.name for question in self.questions]):
             raise InputError(_('Two questions are named "{name}".').format(name=name))
+
+    @property
+    def footprint(self) -> int:
+        return sum(question.footprint for question in self.questions)
 
     @cached_property
     def _by_name(self) -> dict[str, Question]:

@@ -11,6 +11,7 @@ from classifier.document import HISTORY
 from classifier.lexicon.concept import ANATOMY, EXAMINATIONS, HARMLESS, SIGNS, TREATMENTS
 from classifier.lexicon.lexicon import Lexicon
 from classifier.lexicon.mentions import Mention
+from classifier.progress import may_stop
 from classifier.questions.phrases import Phrase, Thing, Wanted
 from classifier.questions.reading import ASIDE, Passage, Reading
 from classifier.questions.vocabulary import BOTH, Word, sides_of, vocabulary_of
@@ -80,6 +81,7 @@ class Seeker:
         self._counts_the_history = phrase.is_of_the_past or is_symptom
 
     def hits(self, reading: Reading, *, bare_sites: bool = False) -> list[Hit]:
+        may_stop()
         found = []
         for number, passage in enumerate(reading.passages):
             for stretch, strength, status in self._anchors(reading, passage, bare_sites):

@@ -1,9 +1,9 @@
 """One language's words for answering questions. `languages/en/answering.toml` explains the lists."""
 
 import re
-from functools import lru_cache
 from typing import NamedTuple
 
+from classifier.caches import remember, remember_words
 from classifier.text.folding import fold_accents, words
 from classifier.word_lists import LanguageWords, WordLists
 
@@ -43,7 +43,7 @@ class Vocabulary:
                     self._beginnings.append((_plain(entry), name))
                 else:
                     self._whole.setdefault(_plain(entry), set()).add(name)
-        self._read = lru_cache(maxsize=50_000)(self._read_word)
+        self._read = remember_words(self._read_word)
 
     def _read_word(self, written: str) -> tuple[str, str, frozenset[str]]:
         plain = fold_accents(written).lower()
@@ -69,7 +69,7 @@ def sides_of(word: Word) -> frozenset[str]:
     return frozenset()
 
 
-@lru_cache(maxsize=64)
+@remember()
 def vocabulary_of(word_lists: WordLists, language: str) -> Vocabulary:
     return Vocabulary(word_lists.of(language))
 

@@ -4,9 +4,11 @@ The functions read by the installed word lists. A model asks `cues_of` its own.
 """
 
 import re
-from functools import cache, lru_cache
+from functools import cache
 from typing import NamedTuple
 
+from classifier.caches import remember, remember_text
+from classifier.progress import may_stop
 from classifier.text.folding import words
 from classifier.text.phrases import any_of
 from classifier.word_lists import LanguageWords, installed_without_lexicon
@@ -45,6 +47,7 @@ class _Negations:
 
     def spans(self, sentence: str) -> tuple[tuple[int, int], ...]:
         """The stretches of a sentence that lie in the scope of a negation, after NegEx."""
+        may_stop()
         matches = list(_TOKEN.finditer(sentence))
         tokens = ["".join(words(match[0])) or match[0] for match in matches]
         cues = self._cues_in(tokens)
@@ -189,13 +192,13 @@ class Cues:
     """Finds the cues by one language's lists."""
 
     def __init__(self, lists: LanguageWords) -> None:
-        self.negated_spans = lru_cache(maxsize=4096)(_Negations(lists).spans)
+        self.negated_spans = remember_text(200_000)(_Negations(lists).spans)
         self.sides = _Sides(lists).named_in
         self.levels = _Levels(lists).named_in
         self.sizes = _Sizes(lists).named_in
 
 
-@lru_cache(maxsize=64)
+@remember()
 def cues_of(lists: LanguageWords) -> Cues:
     return Cues(lists)
 

@@ -9,6 +9,7 @@ _ASCII_WORD = re.compile(r"[0-9]+(?:[.,][0-9]+)+|[a-z0-9]+")
 _DECIMAL_MARK = re.compile(r"[.,](?<=[0-9].)[0-9]")
 _MARKS_AS_SPACES = bytes(byte if bytes([byte]).isalnum() else ord(" ") for byte in range(256))
 _SPELLED_OUT = {"œ": "oe", "Œ": "OE", "æ": "ae", "Æ": "AE", "ß": "ss", "\u00ad": "", "™": " "}
+_MOST_REMEMBERED = 10_000
 
 
 class _Unaccented(dict[int, str]):
@@ -16,7 +17,9 @@ class _Unaccented(dict[int, str]):
 
     def __missing__(self, point: int) -> str:
         parts = unicodedata.normalize("NFKD", chr(point))
-        plain = self[point] = "".join(part for part in parts if not unicodedata.combining(part))
+        plain = "".join(part for part in parts if not unicodedata.combining(part))
+        if len(self) < _MOST_REMEMBERED:
+            self[point] = plain
         return plain
 
 

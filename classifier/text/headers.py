@@ -2,8 +2,9 @@
 
 import re
 from difflib import get_close_matches
-from functools import cache, lru_cache
+from functools import cache
 
+from classifier.caches import remember_text
 from classifier.document import CONCLUSION, FINDINGS, HISTORY
 from classifier.languages import LANGUAGES
 from classifier.text.folding import words
@@ -123,12 +124,16 @@ def exact_kind(name: str, language: str, *, of_field: bool = False) -> str | Non
     return _lists(language, of_field).kinds.get(name)
 
 
-@lru_cache(maxsize=4096)
 def header_kind(name: str, language: str, *, of_field: bool = False) -> str | None:
     """The kind of a normalised header, which may be compound, qualified ("CT findings") or misspelt.
 
     A file's reader asks with `of_field`, by lists that stay as they are, so that a file always gives the same text.
     """
+    return _header_kind(name, language, of_field)
+
+
+@remember_text(100_000)
+def _header_kind(name: str, language: str, of_field: bool) -> str | None:
     lists = _lists(language, of_field)
     kinds = lists.kinds
     if kind := kinds.get(name) or lists.clipped.get(name):

@@ -2,8 +2,8 @@
 
 import re
 from collections.abc import Mapping
-from functools import lru_cache
 
+from classifier.caches import remember_text
 from classifier.document import CONCLUSION, FINDINGS, HISTORY
 from classifier.text import headers
 from classifier.text.headers import header_kind, is_organ_label
@@ -56,7 +56,7 @@ def find_marks(text: str, language: str, own: Mapping[str, str]) -> tuple[list[M
     return marks, tuple(dict.fromkeys(name for name in labels if _is_unknown(name, language)))
 
 
-@lru_cache(maxsize=4096)
+@remember_text(100_000)
 def _is_unknown(name: str, language: str) -> bool:
     is_label = is_organ_label(name, language) or header_kind(name, language)
     return bool(_MAPPABLE.fullmatch(name)) and not is_label

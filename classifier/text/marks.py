@@ -2,11 +2,13 @@
 
 import re
 from collections.abc import Iterator, Mapping
-from functools import cache, lru_cache
+from functools import cache
 from itertools import dropwhile, groupby
 from typing import NamedTuple
 
+from classifier.caches import remember_text
 from classifier.document import CONCLUSION, FINDINGS, HISTORY
+from classifier.progress import may_stop
 from classifier.text import headers
 from classifier.text.folding import words
 from classifier.text.headers import exact_kind, header_kind, normalise_header
@@ -42,7 +44,7 @@ MAIN = (FINDINGS, CONCLUSION, headers.FINDINGS_AND_CONCLUSION)
 PLAIN = (*MAIN, HISTORY, headers.TECHNIQUE, headers.COMPARISON, headers.RECOMMENDATION, headers.ADDENDUM)
 
 
-@lru_cache(maxsize=4096)
+@remember_text(100_000)
 def _name(header: str) -> str:
     name = normalise_header(_NUMBERING.sub("", header))
     return name.replace(" ", "") if _SPACED_OUT.fullmatch(name) else name
@@ -318,6 +320,7 @@ def candidates(text: str, language: str, own: Mapping[str, str]) -> list[Mark]:
     found: list[Mark] = []
     above, above_end = "", 0
     for start, end in line_spans(text, 0, len(text)):
+        may_stop()
         parted = not above or is_finished(above) or has_blank_line(text, above_end, start)
         wrapped = len(above) > 45 and text[start].islower()
         fresh = parted or not (wrapped or is_cut_short(above, language))

@@ -6,9 +6,10 @@ The notation of the lists is in docs/sentences.md.
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import lru_cache
 from typing import NamedTuple
 
+from classifier.caches import remember_words
+from classifier.progress import may_stop
 from classifier.text.folding import fold_accents
 
 COMMA, COLON, OPEN, CLOSE, STOP = ",", ":", "(", ")", ";"
@@ -70,7 +71,7 @@ class Cutter:
         self._longest_form = max(map(len, self._slots_by_form), default=0)
         # Where nouns have capitals, a stop before one is more often an abbreviation's.
         self._passes_stops = "capital_nouns" in lists.get("grammar.traits", ())
-        self._word = lru_cache(maxsize=50_000)(self._read_word)
+        self._word = remember_words(self._read_word)
 
     def _add(self, slots: list[str], role: str) -> list[str]:
         node = self._root
@@ -95,6 +96,7 @@ class Cutter:
 
     def cut(self, sentence: str, terms: Sequence[tuple[int, int]] = ()) -> list[Piece]:
         """Of cues that begin together, the longest wins. What lies inside a term is no cue."""
+        may_stop()
         tokens = [
             token for token in _TOKEN.finditer(sentence) if not (self._passes_stops and token[0] == ".")
         ]

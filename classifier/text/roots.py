@@ -1,9 +1,10 @@
 """A sentence's words with their roots, and which of them say something. See each language's `checks.toml`."""
 
 import re
-from functools import cache, lru_cache
+from functools import cache
 from typing import Any, NamedTuple
 
+from classifier.caches import remember_text
 from classifier.languages import read
 from classifier.text.cues import sides
 from classifier.text.words import stop_words, words
@@ -25,7 +26,7 @@ def _file(language: str) -> dict[str, Any]:
     return read(language, "checks")
 
 
-@lru_cache(maxsize=50_000)
+@remember_text(1_000_000)
 def _read_word(written: str, language: str) -> tuple[str, str]:
     word = "".join(words(written))
     root = re.sub(f"(?:{_file(language).get('endings', '')})$", "", word, count=1)
@@ -35,7 +36,7 @@ def _read_word(written: str, language: str) -> tuple[str, str]:
     return word, root
 
 
-@lru_cache(maxsize=4096)
+@remember_text(200_000)
 def tokens(text: str, language: str) -> tuple[Token, ...]:
     return tuple(Token(*match.span(), *_read_word(match[0], language)) for match in _WORD.finditer(text))
 
@@ -54,6 +55,6 @@ def has_content(token: Token, language: str) -> bool:
     )
 
 
-@lru_cache(maxsize=50_000)
+@remember_text(1_000_000)
 def sides_of(word: str, language: str) -> frozenset[str]:
     return sides(word, language)

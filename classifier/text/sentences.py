@@ -2,8 +2,10 @@
 
 import re
 from collections.abc import Iterator
-from functools import cache, lru_cache
+from functools import cache
 
+from classifier.caches import remember_text
+from classifier.progress import may_stop
 from classifier.text.folding import words
 from classifier.text.lines import (
     BREAKS,
@@ -79,7 +81,7 @@ def _shortened_dimensions(language: str) -> frozenset[str]:
     return frozenset(beginnings - known.measures - known.anatomy - known.telling - _last_parts(language))
 
 
-@lru_cache(maxsize=8192)
+@remember_text(200_000)
 def _plain(word: str) -> str:
     return " ".join(words(word))
 
@@ -352,7 +354,7 @@ def _follows_whole_word(text: str, start: int, stop: int, language: str) -> bool
     return "(" not in before and _is_whole_word(last, language)
 
 
-@lru_cache(maxsize=50_000)
+@remember_text(1_000_000)
 def _is_whole_word(last: str, language: str) -> bool:
     if not (last.isalpha() and last.isascii()):
         return False
@@ -382,6 +384,7 @@ def _cut_at(text: str, start: int, stop: re.Match[str], end: int, number: int, l
 def _cut(text: str, start: int, end: int, language: str) -> Iterator[Span]:
     number = 0
     for position, block_end in blocks(text, start, end, language):
+        may_stop()
         position, number = _skip_markers(text, position, block_end, number, language)
         for stop in _CANDIDATE.finditer(text, position, block_end):
             if stop.start() < position:

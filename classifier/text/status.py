@@ -3,10 +3,10 @@
 from bisect import bisect_right
 from collections.abc import Container, Sequence
 from enum import StrEnum
-from functools import lru_cache
 from itertools import groupby
 from typing import NamedTuple
 
+from classifier.caches import remember, remember_text
 from classifier.text.pieces import Cutter, Piece
 from classifier.text.scopes import CUES, DENIALS, STATUSES, Scopes
 from classifier.word_lists import LanguageWords, installed_without_lexicon
@@ -40,7 +40,7 @@ class StatusReader:
     def __init__(self, lists: LanguageWords) -> None:
         self._cutter = Cutter(lists.under("status"))
         self._grammar = frozenset(lists["status.grammar.traits"])
-        self.spans = lru_cache(maxsize=4096)(self._spans)
+        self.spans = remember_text(200_000)(self._spans)
 
     def of_terms(
         self, sentence: str, terms: Sequence[tuple[int, int]], qualities: Container[int] = ()
@@ -131,7 +131,7 @@ def _reached(scopes: Scopes, cue: int, status: Status, ways: set[str]) -> list[i
     return [cue]
 
 
-@lru_cache(maxsize=64)
+@remember()
 def status_reader(lists: LanguageWords) -> StatusReader:
     return StatusReader(lists)
 

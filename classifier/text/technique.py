@@ -6,10 +6,11 @@ judged instead by how much speaks for the technique, provided that nothing in it
 
 import re
 from collections.abc import Iterator
-from functools import cache, lru_cache
+from functools import cache
 from itertools import repeat
 from typing import TYPE_CHECKING
 
+from classifier.caches import remember_text
 from classifier.lexicon.concept import ANATOMY, EXAMINATIONS
 from classifier.text.folding import words
 from classifier.text.phrases import any_of, in_any_language, pattern_of, phrases, setting
@@ -140,7 +141,7 @@ def opens_like_a_remark(sentence: str, language: str) -> bool:
     return any(map(_may_open_a_remark, words(sentence[:OPENING_CHARACTERS]), repeat(language)))
 
 
-@lru_cache(maxsize=50_000)
+@remember_text(1_000_000)
 def _may_open_a_remark(word: str, language: str) -> bool:
     return word in vocabulary(language).worth_reading or _is_method(word, language)
 
@@ -151,13 +152,13 @@ def _stems(language: str, key: str) -> re.Pattern[str]:
     return re.compile(stems if setting(language, "compounds") else f"^{stems}")
 
 
-@lru_cache(maxsize=50_000)
+@remember_text(1_000_000)
 def _is_method(word: str, language: str) -> bool:
     is_listed = word in vocabulary(language).performed
     return is_listed or _stems(language, "statements.methods").search(word) is not None
 
 
-@lru_cache(maxsize=50_000)
+@remember_text(1_000_000)
 def _is_sign(word: str, language: str) -> bool:
     known = vocabulary(language)
     if _is_method(word, language) or known.names_exam(word) or word in known.compared:

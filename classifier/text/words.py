@@ -1,10 +1,12 @@
 """Words, stop words and stems."""
 
 import threading
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from functools import cache
 
 import Stemmer
 
+from classifier.caches import remember_words
 from classifier.text.folding import fold_accents, words
 from classifier.text.phrases import phrases, setting
 
@@ -29,7 +31,15 @@ def stem_with(stemmer: str, words: Iterable[str]) -> list[str]:
     """`stemmer` is one of `STEMMERS`, or empty to leave the words whole."""
     if not stemmer:
         return list(words)
-    made = vars(_stemmers)
-    if stemmer not in made:
-        made[stemmer] = Stemmer.Stemmer(stemmer, 50_000)
-    return made[stemmer].stemWords(words)
+    return list(map(_stem_by(stemmer), words))
+
+
+@cache
+def _stem_by(stemmer: str) -> Callable[[str], str]:
+    def stem(word: str) -> str:
+        made = vars(_stemmers)
+        if stemmer not in made:
+            made[stemmer] = Stemmer.Stemmer(stemmer, maxCacheSize=0)
+        return made[stemmer].stemWord(word)
+
+    return remember_words(stem)

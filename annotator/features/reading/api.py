@@ -19,6 +19,7 @@ from annotator.tasks.codes import CODES
 from annotator.tasks.links import LINKS
 from annotator.tasks.questions import QUESTIONS
 from annotator.tasks.questions.form.queries import has_form
+from classifier.caches import forgetting
 from classifier.text import LANGUAGES, birads
 
 SUGGESTED = (LINKS, CODES, QUESTIONS)
@@ -59,6 +60,7 @@ class TextSuggestions(StudyView):
         responses=TextSuggestionsSerializer,
         examples=[OpenApiExample("A short report", {"text": EXAMPLE}, request_only=True)],
     )
+    @forgetting()
     def post(self, request: Request, study: str) -> Response:
         """Nothing of the text is stored or logged. A token that may only read can call this."""
         posted = self.checked(TextSerializer, request.data)

@@ -22,6 +22,7 @@ from annotator.queries.access import EVERYONE
 from annotator.tasks.codes.options import untitled_parts
 from annotator.tasks.codes.scheme.queries import scheme_of
 from annotator.views.base import study_view, user_of, whole_number
+from classifier.caches import forgetting
 from classifier.checks.kinds import MINOR
 from classifier.code_lists import codes_of
 from classifier.codes import why_no_suggestion
@@ -92,6 +93,7 @@ def read(request: HttpRequest, member: Member, report_id: int) -> HttpResponse:
 
 
 @study_view(EVERYONE, "GET POST")
+@forgetting()
 def paste(request: HttpRequest, member: Member) -> HttpResponse:
     form = PasteForm(request.POST or None)
     context: dict[str, Any] = {"form": form}

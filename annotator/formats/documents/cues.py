@@ -1,9 +1,10 @@
 """What the words of a line tell of its place in a report, in any of the languages."""
 
 import re
-from functools import cache, lru_cache
+from functools import cache
 
 from annotator.formats.documents.language_words import DOCUMENT_WORDS
+from classifier.caches import remember_text
 from classifier.text import LANGUAGES, normalise_header
 from classifier.text.folding import words
 from classifier.text.headers import header_kind
@@ -19,7 +20,7 @@ PAGE_NUMBER = DOCUMENT_WORDS.compile(
 _LABELLED = re.compile(r"[^\W\d_a-z][\w/&.()'’#-]*(?: [\w/&.()'’#-]+){0,3} ?:(?!\d)")
 
 
-@lru_cache(maxsize=1024)
+@remember_text(50_000)
 def kind_of_header(header: str) -> str:
     """The kind of section that these words name in the first language that knows them."""
     kinds = (header_kind(normalise_header(header), language, of_field=True) for language in LANGUAGES)

@@ -1,7 +1,8 @@
 """What fonts such as Symbol and Wingdings show in the places of ordinary letters."""
 
 import re
-from functools import lru_cache
+
+from classifier.caches import remember
 
 UNKNOWN = "\ufffd"
 _COPIES = range(0xF020, 0xF100)
@@ -81,7 +82,7 @@ _NAME = re.compile(
 )
 
 
-@lru_cache(maxsize=256)
+@remember(10_000)
 def _signs(font: str) -> dict[int, str]:
     without_subset = _SUBSET.sub("", font[:100])
     name = _NAME.fullmatch(re.sub(r"[^a-z0-9]", "", without_subset.lower()))

@@ -1,8 +1,7 @@
 """The standard codes of a report's sections, and headers for them that the splitter knows."""
 
-from functools import lru_cache
-
 from annotator.formats.sections import opening_kind
+from classifier.caches import remember_text
 from classifier.document import FINDINGS, Section
 
 # LOINC codes of DICOM PS3.20, CID 7001 and CID 7002, with the DICOM codes that came before them.
@@ -31,7 +30,7 @@ def standard_header(code: str) -> str:
     return _HEADERS.get(code.strip(), "")
 
 
-@lru_cache(maxsize=4096)
+@remember_text(100_000)
 def header_kind(header: str) -> str:
     """The kind of section that these words open, or "" if the splitter does not know them."""
     header = header.strip(": ")

@@ -4,10 +4,11 @@ import re
 import tomllib
 from collections.abc import Iterable
 from enum import IntEnum, auto
-from functools import cache, lru_cache
+from functools import cache
 from importlib.resources import files
 
 from annotator.formats import vocabulary
+from classifier.caches import remember_text
 from classifier.text.words import fold_accents
 
 Span = tuple[int, int]
@@ -25,12 +26,12 @@ def _folded(text: str) -> str:
     return text.lower() if text.isascii() else fold_accents(text).lower().translate(_STROKED)
 
 
-@lru_cache(maxsize=50_000)
+@remember_text(1_000_000)
 def plain(word: str) -> str:
     return _folded(word)
 
 
-@lru_cache(maxsize=50_000)
+@remember_text(1_000_000)
 def spellings(word: str) -> tuple[str, ...]:
     """Müller, Mueller and Muller share one. Short words are spared that, or Noe would be "no"."""
     found = [plain(word), plain(word.lower().translate(_SPELLED_OUT))]

@@ -3,7 +3,7 @@
 import json
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import fields
-from functools import lru_cache, partial
+from functools import partial
 from typing import IO, Any, NamedTuple
 
 from annotator.formats import columns, limits, validation
@@ -14,6 +14,7 @@ from annotator.formats.options import SINGLE_ROLES, Question, Reading
 from annotator.formats.privacy.nested import NestedIdentity
 from annotator.formats.record import Answer, Designated, Item, Notice, Record, Rejected
 from annotator.formats.tables.row_reader import RowReader, as_text, no_text_column
+from classifier.caches import remember
 from classifier.document import Link, Section, Sentence
 from classifier.errors import InputError
 from classifier.questions import Form
@@ -318,7 +319,7 @@ def _read_structure(value: dict[str, Any], record: Record) -> None:
         record.annotations += _answers(annotation)
 
 
-@lru_cache(maxsize=8)
+@remember()
 def _form(written: str) -> Form:
     """Every record of an export has the same."""
     questions = validation.storable(json.loads(written))

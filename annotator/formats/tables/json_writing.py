@@ -1,14 +1,14 @@
 """The JSON record, written."""
 
 import json
-from functools import lru_cache
 from typing import Any
 
 from annotator.formats.record import Answer, Record
+from classifier.caches import remember
 from classifier.questions import Form
 
 
-@lru_cache(maxsize=8)
+@remember()
 def _form_json(form: Form) -> list[dict[str, Any]]:
     return [{key: value for key, value in question.items() if value} for question in form.to_json()]
 

@@ -1,8 +1,8 @@
 """A small thesaurus, so that "cardiomegaly" meets "the heart is enlarged" before any label says so."""
 
-from functools import lru_cache
 from typing import NamedTuple
 
+from classifier.caches import remember, remember_words
 from classifier.word_lists import LanguageWords
 
 ANATOMY = "anatomy"
@@ -25,7 +25,7 @@ class Thesaurus:
                 marked = f" {entry} ".removeprefix(" *").removesuffix("* ")
                 self._entries.setdefault(marked, []).append(Concept(kind, name))
         self._lengths = {len(entry) for entry in self._entries}
-        self.concepts_of = lru_cache(maxsize=50_000)(self._concepts_of)
+        self.concepts_of = remember_words(self._concepts_of)
 
     def _concepts_of(self, word: str) -> frozenset[Concept]:
         """The concepts of a word in lower case and without accents."""
@@ -37,6 +37,6 @@ class Thesaurus:
         return frozenset(found)
 
 
-@lru_cache(maxsize=16)
+@remember()
 def thesaurus_of(lists: LanguageWords) -> Thesaurus:
     return Thesaurus(lists)

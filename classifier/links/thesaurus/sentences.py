@@ -1,9 +1,9 @@
 """What is noted about a single sentence."""
 
 from collections.abc import Iterable
-from functools import lru_cache
 from typing import NamedTuple
 
+from classifier.caches import remember_text
 from classifier.links.thesaurus.concepts import (
     ANATOMY,
     MANNER,
@@ -39,7 +39,7 @@ class SentenceFeatures(NamedTuple):
 
 
 # Reports repeat their stock sentences word for word.
-@lru_cache(maxsize=2048)
+@remember_text(100_000)
 def sentence_features(text: str, lists: LanguageWords) -> SentenceFeatures:
     cues, thesaurus = cues_of(lists), thesaurus_of(lists)
     every = words(text)

@@ -83,7 +83,7 @@ class CodeLabeller(Labeller):
         return batch if workers == 1 else SHARE * workers
 
     def label(self, version: ModelVersion, reports: QuerySet[Report]) -> list[Label]:
-        model, trained_on = open_model(version)
+        model, trained_on, _footprint = open_model(version)
         texts = _texts_to_code(version.study, reports)
         mended = [text.report_id for text in texts if text.revision > 1]
         known_before_mending = known_by_an_earlier_text(mended, trained_on)

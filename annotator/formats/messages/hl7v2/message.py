@@ -1,9 +1,9 @@
 """One message's fields, components and escapes."""
 
 import re
-from functools import lru_cache
 
 from annotator.formats.encodings import decode
+from classifier.caches import remember
 from classifier.errors import InputError
 from classifier.translation import gettext as _
 
@@ -24,7 +24,7 @@ def at(values: list[str], index: int) -> str:
     return "" if value == '""' else value
 
 
-@lru_cache(maxsize=16)
+@remember(500)
 def _escapes(escape: str) -> re.Pattern[str]:
     mark, byte = re.escape(escape), "[0-9A-Fa-f]{2}"
     # The bytes of one letter may each have an escape of their own.

@@ -1,11 +1,10 @@
 """What OBX-3 stands for: a section, the name of a finding, or only the title of the report."""
 
-from functools import lru_cache
-
 from annotator.formats.documents.language_words import MESSAGE_WORDS
 from annotator.formats.messages.headings import header_kind, section_header, standard_header
 from annotator.formats.messages.hl7v2.observations import Concept
 from annotator.formats.vocabulary import word_set
+from classifier.caches import remember_text
 from classifier.document import FINDINGS
 from classifier.text import LANGUAGES, normalise_header
 from classifier.text.headers import is_organ_label, is_title
@@ -25,7 +24,7 @@ _MAY_NAME_A_TEXT = word_set("messages", "hl7.report_if_alone") | {"obx"}
 _JOINED_TO_ORGAN = MESSAGE_WORDS.compile("<hl7.joined_to_organ>")
 
 
-@lru_cache(maxsize=4096)
+@remember_text(100_000)
 def header_of(concept: Concept) -> str:
     """The header of the section that the observation is, if it is one."""
     code = concept.code
@@ -43,7 +42,7 @@ def header_of(concept: Concept) -> str:
     return ""
 
 
-@lru_cache(maxsize=4096)
+@remember_text(100_000)
 def names_a_text(label: str) -> bool:
     """Whether a label says only that this is the report, or its findings."""
     name = normalise_header(label)
@@ -52,7 +51,7 @@ def names_a_text(label: str) -> bool:
     return header_kind(label) == FINDINGS and not mentions_anatomy(label)
 
 
-@lru_cache(maxsize=4096)
+@remember_text(100_000)
 def names_an_exam(label: str) -> bool:
     return any(is_title(label, language) for language in LANGUAGES)
 

@@ -1,11 +1,10 @@
 """A study's code scheme, parsed once per revision."""
 
-from functools import lru_cache
-
 from django.db.models import QuerySet
 
 from annotator.models import Annotation, State, StoredScheme, Study
 from annotator.tasks.codes import CODES
+from classifier.caches import remember
 from classifier.codes.scheme import Scheme
 
 ANY_AREA = "x"
@@ -16,7 +15,7 @@ def scheme_of(study: Study) -> Scheme:
     return _scheme(study.pk, study.scheme_revision)
 
 
-@lru_cache(maxsize=16)
+@remember()
 def _scheme(study_id: int, revision: str) -> Scheme:
     stored = StoredScheme.objects.filter(study_id=study_id).first()
     return Scheme.from_json(stored.data).with_present_outline() if stored else Scheme.acr()

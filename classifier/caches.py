@@ -1,0 +1,153 @@
+"""Caches that are bounded by the size of what they hold. `functools.cache` is only for the installed languages' lists.
+
+A hit is a plain dictionary's, since some of these are asked about every word. That rules out `cachetools`, and
+keeping the order of use. So a cache has two generations: when the young one is full it becomes the old one, and
+what is asked for again moves back.
+"""
+
+import functools
+import inspect
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from typing import Any, ParamSpec, TypeVar
+from weakref import WeakValueDictionary
+
+Arguments = ParamSpec("Arguments")
+Result = TypeVar("Result")
+
+LONGEST_TEXT = 2000
+"""A longer sentence or word is worked out anew each time."""
+FOOTPRINT_OF_A_CHARACTER = 12
+"""In bytes, of a list of words or titles together with the indexes that are built on it."""
+_ENTRY = 20
+"""An entry takes about as much room as what is made of so many characters."""
+_MOST_BYTES = 256 * 1024**2
+"""For the large things in one generation: models, schemes and word lists, which each state their `footprint`."""
+
+_of_text: WeakValueDictionary[int, "_Cache"] = WeakValueDictionary()
+_registering = threading.Lock()
+_passing: ContextVar[dict[tuple[int, Any], Any] | None] = ContextVar("passing", default=None)
+
+
+def _characters(value: object) -> int:
+    if isinstance(value, str):
+        return len(value)
+    return sum(map(_characters, value)) if isinstance(value, tuple | frozenset) else 0
+
+
+class _Cache(dict[Any, Any]):
+    """It is itself the young generation. Two threads may both work out a missing entry; neither waits."""
+
+    def __init__(self, work_out: Callable[[Any], Any], characters: int) -> None:
+        self._work_out, self._most_characters = work_out, characters
+        self._lock = threading.RLock()
+        self.forget()
+
+    def forget(self) -> None:
+        with self._lock:
+            self._begin_generation(old={})
+
+    def _begin_generation(self, old: dict[Any, Any]) -> None:
+        self._old = old
+        self.clear()
+        self._characters = self._bytes = 0
+        self._large: set[int] = set()
+
+    def __missing__(self, key: Any) -> Any:
+        old = self._old
+        value = old[key] if key in old else self._work_out(key)
+        self._keep(key, value, _characters(key))
+        return value
+
+    def _keep(self, key: Any, value: Any, characters: int) -> None:
+        parts = (*key, value) if isinstance(key, tuple) else (value,)
+        large = {id(part): part.footprint for part in parts if hasattr(part, "footprint")}
+        with self._lock:
+            if self._characters > self._most_characters or self._bytes > _MOST_BYTES:
+                self._begin_generation(old=dict(self))
+            self[key] = value
+            self._characters += _ENTRY + characters
+            for identity in large.keys() - self._large:
+                self._large.add(identity)
+                self._bytes += large[identity]
+
+
+class _TextCache(_Cache):
+    def __init__(self, work_out: Callable[[Any], Any], characters: int) -> None:
+        super().__init__(work_out, characters)
+        with _registering:
+            _of_text[id(self)] = self
+
+    def __missing__(self, key: Any) -> Any:
+        passing = _passing.get()
+        if passing is None:
+            return super().__missing__(key)
+        entry = (id(self), key)
+        if entry not in passing:
+            # The cache is held too, so that no other can come by its id.
+            passing[entry] = (self._work_out(key), self)
+        return passing[entry][0]
+
+    def _keep(self, key: Any, value: Any, characters: int) -> None:
+        if characters <= LONGEST_TEXT:
+            super()._keep(key, value, characters)
+
+
+def _decorator(
+    kind: type[_Cache], characters: int
+) -> Callable[[Callable[Arguments, Result]], Callable[Arguments, Result]]:
+    def decorate(function: Any) -> Any:
+        cache = kind(lambda arguments: function(*arguments), characters)
+
+        @functools.wraps(function, updated=())
+        def remembered(*arguments: Any, **named: Any) -> Any:
+            if named:
+                bound = inspect.signature(function).bind(*arguments, **named)
+                bound.apply_defaults()
+                arguments = tuple(bound.arguments.values())
+            return cache[arguments]
+
+        remembered.cache_clear = cache.forget  # type: ignore[attr-defined]
+        return remembered
+
+    return decorate
+
+
+def remember(
+    characters: int = 1_000_000,
+) -> Callable[[Callable[Arguments, Result]], Callable[Arguments, Result]]:
+    """For what is made of word lists, schemes, forms and models, and never of a report.
+
+    `characters` bounds the text among the arguments of one generation.
+    """
+    return _decorator(_Cache, characters)
+
+
+def remember_text(characters: int) -> Callable[[Callable[Arguments, Result]], Callable[Arguments, Result]]:
+    """For what is made of a piece of a report or of a file. See `forgetting` and `forget_text`."""
+    return _decorator(_TextCache, characters)
+
+
+def remember_words(function: Callable[[str], Result], characters: int = 1_000_000) -> Callable[[str], Result]:
+    """`remember_text` for a function of one word. A hit runs no Python code."""
+    return _TextCache(function, characters).__getitem__
+
+
+@contextmanager
+def forgetting() -> Iterator[None]:
+    """No word or sentence that is first met within this is remembered afterwards."""
+    token = _passing.set({})
+    try:
+        yield
+    finally:
+        _passing.reset(token)
+
+
+def forget_text() -> None:
+    """Drop every word and sentence that this process remembers."""
+    with _registering:
+        caches = list(_of_text.values())
+    for cache in caches:
+        cache.forget()
