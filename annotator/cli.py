@@ -1,5 +1,6 @@
 """The `radloom` program."""
 
+import gc
 import io
 import logging
 import os
@@ -94,6 +95,8 @@ def explain(error: Exception) -> str:
 
 def main() -> None:
     os.environ.setdefault("DJANGO_SETTINGS_MODULE", "annotator.settings")
+    # By default every 700 new objects start a search for cycles, which a query's rows set off again and again.
+    gc.set_threshold(50_000)
     # Every file that Radloom writes is confidential.
     os.umask(0o077)
     # A library's warning may quote the data that it was given.

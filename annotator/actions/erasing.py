@@ -1,7 +1,6 @@
 """Erasing a report or a study for good. `hosting.database.scrub` then clears what the rows left on disk."""
 
 import hashlib
-import time
 from collections.abc import Callable
 from datetime import datetime
 
@@ -15,9 +14,8 @@ from annotator.actions import versions
 from annotator.actions.history import log_access, record_event
 from annotator.actions.house_style import forget_texts
 from annotator.actions.locks import hold_study
+from annotator.actions.pacing import bulk_transaction, steps
 from annotator.actions.queues import recount
-from annotator.actions.references import batches
-from annotator.actions.suggestions import PAUSE
 from annotator.models import Access, Job, Member, ModelFile, ModelVersion, Report, Sample, Study
 from annotator.models.imports import Import, Upload
 from annotator.models.texts import OtherText
@@ -125,16 +123,17 @@ def begin_erasing_study(*, actor: Member) -> Job:
     return Job.objects.create(study=study, kind=WHOLE_STUDY, title=title, actor=actor)
 
 
-def empty_study(*, study: Study, progress: Progress = silent, commit: Callable = transaction.atomic) -> None:
+def empty_study(*, study: Study, progress: Progress = silent, commit: Callable = bulk_transaction) -> None:
     """Delete all that can hold report text, in steps short enough for other studies' saves to get through."""
     ids = list(study.reports.values_list("pk", flat=True))
-    for number, batch in enumerate(batches(ids)):
-        progress(number * len(batch), len(ids))
+    done = 0
+    for batch in steps(ids):
+        progress(done, len(ids))
+        done += len(batch)
         with commit():
             hold_study(study)
             Report.objects.filter(pk__in=batch).only("pk").delete()
             Study.objects.filter(pk=study.pk).update(report_count=F("report_count") - len(batch))
-        time.sleep(PAUSE)
     with commit():
         ModelFile.objects.filter(version__study=study).delete()
         study.imports.all().delete()

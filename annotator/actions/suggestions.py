@@ -1,15 +1,14 @@
 """Asking a model version about reports, and storing what it says."""
 
-import time
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-from django.db import transaction
 from django.db.models import F, QuerySet
 from django.utils.translation import gettext_noop
 
 from annotator.actions.house_style import read_house_style
 from annotator.actions.jobs import enqueue
+from annotator.actions.pacing import bulk_transaction, steps
 from annotator.actions.references import batches
 from annotator.models import Assignment, ModelVersion, Queue, Report, Study, Suggestion
 from annotator.queries import hiding
@@ -30,8 +29,6 @@ KIND = "training.suggest"
 """Of the job that suggests for a whole study."""
 RENEW = "training.renew"
 """Of the job that brings a starter and its suggestions up to date."""
-# Between two bulk writes, so that readers' saves get their turn on SQLite.
-PAUSE = 0.01
 AHEAD = 200
 _ANSWER = ["revision", "basis", "code", "confidence", "miscoded", "data"]
 
@@ -55,6 +52,12 @@ def store_suggestions(*, suggestions: Iterable[Suggestion]) -> None:
     Suggestion.objects.bulk_create(
         suggestions, update_conflicts=True, unique_fields=["version", "report"], update_fields=_ANSWER
     )
+
+
+def store_many_suggestions(*, suggestions: Sequence[Suggestion]) -> None:
+    for some in steps(suggestions):
+        with bulk_transaction():
+            store_suggestions(suggestions=some)
 
 
 def suggestions_for(
@@ -97,12 +100,8 @@ def suggest_reports(*, version: ModelVersion, reports: QuerySet[Report], progres
     ids = list(unsuggested(version, reports).order_by("pk").values_list("pk", flat=True).distinct())
     done = 0
     for batch in batches(ids):
-        if done:
-            time.sleep(PAUSE)
         rows = list(Report.objects.filter(pk__in=batch).defer("metadata", "sections"))
-        computed = compute_suggestions(version=version, reports=rows)
-        with transaction.atomic():
-            store_suggestions(suggestions=computed)
+        store_many_suggestions(suggestions=compute_suggestions(version=version, reports=rows))
         done += len(batch)
         progress(done, len(ids))
 

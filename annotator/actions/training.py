@@ -2,12 +2,10 @@
 
 import hashlib
 import random
-import time
 from collections.abc import Callable
 from contextlib import AbstractContextManager
 from typing import Any
 
-from django.db import transaction
 from django.utils.text import capfirst
 from django.utils.translation import gettext as _
 
@@ -15,10 +13,9 @@ from annotator import events
 from annotator.actions import versions
 from annotator.actions.history import record_event
 from annotator.actions.jobs import enqueue
-from annotator.actions.references import batches
+from annotator.actions.pacing import bulk_transaction
 from annotator.actions.suggestions import (
-    PAUSE,
-    store_suggestions,
+    store_many_suggestions,
     suggest_reports,
     suggestions_for,
 )
@@ -148,7 +145,7 @@ def train_model(
     asked: bool = True,
     actor: Member | None = None,
     progress: Progress = silent,
-    commit: Callable[[], AbstractContextManager[Any]] = transaction.atomic,
+    commit: Callable[[], AbstractContextManager[Any]] = bulk_transaction,
 ) -> ModelVersion:
     """Train a version, and put it to use if it compares well with the one in use, or is insisted on.
 
@@ -190,11 +187,9 @@ def train_model(
     )
     file = modelfile.with_training_texts(trained.file, (report.digest for report in data.reports))
     versions.begin_version(version=version, data=file)
-    for batch in batches(suggestions):
-        for suggestion in batch:
-            suggestion.version_id = version.pk
-        store_suggestions(suggestions=batch)
-        time.sleep(PAUSE)
+    for suggestion in suggestions:
+        suggestion.version_id = version.pk
+    store_many_suggestions(suggestions=suggestions)
     with commit():
         use, version.remark = _verdict(version, current, asked)
         if version_in_use(study, task) != current:

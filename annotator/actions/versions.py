@@ -1,7 +1,6 @@
 """Storing model versions, choosing the one in use, and taking them from files or other studies."""
 
 import hashlib
-import time
 from datetime import timedelta
 
 from django.db import transaction
@@ -13,8 +12,7 @@ from django.utils.translation import gettext as _
 from annotator import events
 from annotator.actions.history import record_event
 from annotator.actions.locks import hold_study
-from annotator.actions.references import batches
-from annotator.actions.suggestions import PAUSE
+from annotator.actions.pacing import bulk_transaction, steps
 from annotator.models import Member, ModelFile, ModelVersion, Study, Suggestion
 from annotator.models.learning import REMARK_LENGTH
 from annotator.queries.learning import checked_bytes, model_bytes, read_model, version_in_use
@@ -35,8 +33,10 @@ def begin_version(*, version: ModelVersion, data: bytes) -> None:
         version.number, version.ready, version.checksum = last + 1, False, hashlib.sha256(data).hexdigest()
         version.save()
     for position, start in enumerate(range(0, len(data), PIECE_BYTES)):
-        ModelFile.objects.create(version=version, position=position, data=data[start : start + PIECE_BYTES])
-        time.sleep(PAUSE)
+        with bulk_transaction():
+            ModelFile.objects.create(
+                version=version, position=position, data=data[start : start + PIECE_BYTES]
+            )
 
 
 @transaction.atomic
@@ -143,6 +143,6 @@ def drop_old_files(*, study: Study, task: str) -> None:
         if not kept.filter(pk=version.pk, in_use=False).update(checksum=""):
             continue
         version.pieces.all().delete()
-        for ids in batches(list(version.suggestions.values_list("pk", flat=True)), 2000):
-            Suggestion.objects.filter(pk__in=ids).delete()
-            time.sleep(PAUSE)
+        for ids in steps(list(version.suggestions.values_list("pk", flat=True)), 2000):
+            with bulk_transaction():
+                Suggestion.objects.filter(pk__in=ids).delete()

@@ -1,4 +1,7 @@
-"""waitress stores a whole request before Django sees any of it. This has it ask `request_limits` first."""
+"""What is decided of a request before Django sees it: whether its body is taken, and where it waits its turn.
+
+waitress stores a whole request first. This has it ask `request_limits` before it does.
+"""
 
 import socket
 from contextlib import suppress
@@ -9,12 +12,14 @@ from django.contrib.sessions.backends.db import SessionStore
 from django.db import Error as DatabaseError
 from django.db import connection
 from django.http import HttpRequest, parse_cookie
+from django.urls import Resolver404, resolve
 from waitress.channel import HTTPChannel
 from waitress.parser import HTTPRequestParser
 from waitress.utilities import Error, RequestHeaderFieldsTooLarge
 
-from annotator.hosting import disk
+from annotator.hosting import disk, turns
 from annotator.request_limits import BODY_BYTES, UPLOAD_BYTES, why_refused
+from annotator.tasks.base import TASKS
 
 HEADERS_TOO_LARGE = (
     "The address and cookies are over 256 kB. Shorten the search, or clear this site's cookies."
@@ -48,13 +53,20 @@ class Parser(HTTPRequestParser):
             return len(data)
         return consumed
 
+    @property
+    def path_info(self) -> str:
+        return "/" + self.path.removeprefix(f"{settings.PREFIX}/").lstrip("/")
+
+    @property
+    def session_key(self) -> str | None:
+        return parse_cookie(self.headers.get("COOKIE", "")).get(settings.SESSION_COOKIE_NAME)
+
     def _is_refused(self, size: int) -> bool:
         """This runs in the thread that all connections share, so it is asked once, and only of a large body."""
         request = HttpRequest()
         request.method = self.command
-        request.path_info = "/" + self.path.removeprefix(f"{settings.PREFIX}/").lstrip("/")
-        cookies = parse_cookie(self.headers.get("COOKIE", ""))
-        request.session = SessionStore(cookies.get(settings.SESSION_COOKIE_NAME))
+        request.path_info = self.path_info
+        request.session = SessionStore(self.session_key)
         try:
             connection.close_if_unusable_or_obsolete()
             connection.ensure_connection()
@@ -95,3 +107,28 @@ class Channel(HTTPChannel):
                 self.socket.shutdown(socket.SHUT_WR)
         else:
             super().handle_close()
+
+
+def kind_of(path: str) -> turns.Kind:
+    if path.startswith(settings.WHITENOISE_STATIC_PREFIX):
+        return turns.LIGHT
+    try:
+        route = resolve(path).url_name or ""
+    except Resolver404:
+        return turns.OTHER
+    if route == "health":
+        return turns.LIGHT
+    if route == "save":
+        return turns.SAVE
+    is_step = route == "adjudicate-report" or any(
+        route.partition("-")[0] == task.route for task in TASKS.values()
+    )
+    return turns.STEP if is_step else turns.OTHER
+
+
+def sort(channel: Channel) -> tuple[turns.Kind, str | None]:
+    """The kind of the connection's next request, and its sender. All who are not signed in count as one."""
+    request = channel.requests[0]
+    if request.error:
+        return turns.LIGHT, None
+    return kind_of(request.path_info), request.session_key or request.headers.get("AUTHORIZATION")

@@ -1,6 +1,7 @@
 """The web server, and the worker that it keeps running beside it."""
 
 import errno
+import gc
 import ipaddress
 import logging
 import os
@@ -19,15 +20,16 @@ from django.core.wsgi import get_wsgi_application
 from django.db import connection
 from django.urls import get_resolver
 
-from annotator.hosting import gate
+from annotator.hosting import gate, turns
 from classifier.errors import InputError
 
 logger = logging.getLogger(__name__)
 
-THREADS = 8
 # A browser keeps up to six connections open.
 CONNECTIONS = 500
 LONGEST_PAUSE = 30
+# After each query, a save waits this long for every request that is computing. Python's own is 0.005.
+SWITCH_SECONDS = 0.0005
 
 
 def listen(host: str, port: int) -> socket.socket:
@@ -102,7 +104,7 @@ def serve(listener: socket.socket, ready: Callable[[], None]) -> None:
     server = waitress.create_server(
         get_wsgi_application(),
         sockets=[listener],
-        threads=THREADS,
+        _dispatcher=turns.Dispatcher(gate.sort),
         connection_limit=CONNECTIONS,
         asyncore_use_poll=True,
         # The gate has the limits.
@@ -114,6 +116,8 @@ def serve(listener: socket.socket, ready: Callable[[], None]) -> None:
     get_resolver().check()
     # It stays open, which tells `restore` that a server is running even before its first visitor.
     connection.ensure_connection()
+    gc.freeze()
+    sys.setswitchinterval(SWITCH_SECONDS)
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     # Whoever is told that it is ready may stop it at once.
     with suppress(KeyboardInterrupt):

@@ -7,12 +7,13 @@ from contextlib import contextmanager
 from datetime import timedelta
 from typing import Any
 
-from django.db import DatabaseError, connection, transaction
+from django.db import DatabaseError, connection
 from django.db.models import F, QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from annotator.actions.locks import hold_study
+from annotator.actions.pacing import bulk_transaction
 from annotator.hosting.parallel import computing
 from annotator.jobs.kinds import function_of
 from annotator.models import Job, Study
@@ -63,7 +64,7 @@ class Run:
     @contextmanager
     def writing(self) -> Iterator[None]:
         """A transaction that commits, with `checkpoint`, only while the job is this run's."""
-        with transaction.atomic():
+        with bulk_transaction():
             hold_study(self.job.study)
             yield
             self._update(checkpoint=self.checkpoint)

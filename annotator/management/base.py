@@ -1,6 +1,7 @@
 """What Radloom's commands share: `--json`, plain failures, and progress on stderr."""
 
 import json
+import os
 import sys
 from argparse import ArgumentParser
 from collections.abc import Iterator, Mapping
@@ -21,12 +22,16 @@ from annotator.tasks.base import TASKS
 from classifier.errors import InputError
 from classifier.progress import Progress
 
+NICENESS = 10
+
 
 class RadloomCommand(BaseCommand):
     """Subclasses write `run`, which returns what `--json` prints, and `describe`, which words it."""
 
     # Whether `run` may reach a learner, whose steps are then spread over processes or the cluster.
     computes = True
+    # Whether it gives way to the web server when both want a processor.
+    in_background = True
     requires_system_checks: Any = []
     suppressed_base_arguments = {
         "--version", "--verbosity", "--settings", "--pythonpath", "--no-color", "--force-color"
@@ -68,6 +73,8 @@ class RadloomCommand(BaseCommand):
         """As Django's, but a failure is left to `cli.main`, which does not put "CommandError" before it."""
         self._called_from_command_line = True
         options = self.create_parser(argv[0], argv[1]).parse_args(argv[2:])
+        if self.in_background and hasattr(os, "nice"):
+            os.nice(NICENESS)
         self.execute(**vars(options))
 
 

@@ -1,14 +1,13 @@
 """The jobs of coding an archive. Each finds what is left to do, so it can stop and go on at any batch."""
 
 import random
-import time
 from functools import partial
 from typing import Any
 
 from joblib import effective_n_jobs
 
+from annotator.actions.pacing import steps
 from annotator.actions.references import batches
-from annotator.actions.suggestions import PAUSE
 from annotator.features.archive import actions
 from annotator.features.archive import queries as archive
 from annotator.features.archive.labellers import LABELLERS
@@ -31,9 +30,7 @@ def code(run: Run) -> dict[str, Any]:
     for share in batches(ids, labeller.share_size(BATCH, workers)):
         # A range is much quicker to ask for than a list.
         reports = archive.still_to_code(version).filter(pk__range=(share[0], share[-1]))
-        for place, rows in enumerate(batches(labeller.label(version, reports), BATCH)):
-            if place:
-                time.sleep(PAUSE)
+        for rows in steps(labeller.label(version, reports), BATCH):
             with run.writing():
                 actions.store_machine_codes(version=version, labels=rows)
                 done += len(rows)
@@ -59,24 +56,22 @@ def queue_review(task: str, run: Run) -> dict[str, Any]:
         return {"queued": 0}
     readers = list(run.study.members.filter(pk__in=run.arguments["readers"], retired=False).order_by("name"))
     if coding.review:
-        for ids in batches(list(archive.to_release(coding, readers).values_list("report_id", flat=True))):
+        for ids in steps(list(archive.to_release(coding, readers).values_list("report_id", flat=True))):
             with run.writing():
                 actions.release_from_review(sample=coding.review, report_ids=ids)
-            time.sleep(PAUSE)
     if not readers:
         return {"queued": 0}
     waiting = list(archive.to_review(coding).order_by("report_id").values_list("report_id", flat=True))
     # In a random order, so that a review which is never finished still covers all years alike.
     random.Random(0).shuffle(waiting)
     done = 0
-    for ids in batches(waiting, BATCH // 2):
+    for ids in steps(waiting, BATCH // 2):
         with run.writing():
             actions.add_to_review(
                 study=run.study, task=task, report_ids=ids, readers=readers, actor=run.actor
             )
         done += len(ids)
         run.progress(done, len(waiting))
-        time.sleep(5 * PAUSE)
     return {"queued": done}
 
 

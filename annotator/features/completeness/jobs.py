@@ -1,10 +1,8 @@
 """The completeness check of a whole study."""
 
-import time
 from typing import Any
 
 from annotator.actions.jobs import store_analysis
-from annotator.actions.suggestions import PAUSE
 from annotator.features.completeness.actions import replace_notes
 from annotator.features.completeness.queries import ANALYSIS, critical_terms
 from annotator.jobs.kinds import job
@@ -45,7 +43,6 @@ def check(run: Run) -> dict[str, Any]:
             counts["blind"] += len(ids) - len(linked)
             run.checkpoint["after"] = ids[-1]
         run.progress(sum(counts.values()), study.report_count)
-        time.sleep(PAUSE)
     with run.writing():
         store_analysis(
             study=study, kind=ANALYSIS, data={**counts, staleness.BASIS: made_from}, author=run.actor

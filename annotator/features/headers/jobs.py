@@ -1,11 +1,11 @@
 """Going through all of a study's reports for their headers."""
 
-import time
 from collections import Counter
 from collections.abc import Iterator
 from typing import Any
 
 from annotator.actions.jobs import store_analysis
+from annotator.actions.pacing import step_size
 from annotator.features.headers.actions import apply_splits, note_rules_applied, plan_splits
 from annotator.features.headers.queries import ANALYSIS
 from annotator.jobs.kinds import job
@@ -14,14 +14,13 @@ from annotator.models import Report
 from annotator.queries.splits import rules_of, unknown_headers
 
 BATCH = 200
-PAUSE = 0.01
 COUNTS = ("changed", "kept", "answered", "flagged", "returned")
 
 
 def _batches(run: Run, after: int = 0) -> Iterator[list[Report]]:
     reports = run.study.reports.defer("metadata").order_by("pk")
     done = reports.filter(pk__lte=after).count()
-    while batch := list(reports.filter(pk__gt=after)[:BATCH]):
+    while batch := list(reports.filter(pk__gt=after)[: step_size(BATCH)]):
         yield batch
         after, done = batch[-1].pk, done + len(batch)
         run.progress(done, run.study.report_count)
@@ -50,7 +49,6 @@ def apply(run: Run) -> dict[str, Any]:
             done = apply_splits(study=run.study, actor=run.actor, changes=changes, answered_too=answered_too)
             counts.update(done, kept=kept)
             run.checkpoint.update(after=batch[-1].pk, counts=dict(counts))
-        time.sleep(PAUSE)
     if not counts["answered"]:
         with run.writing():
             note_rules_applied(study=run.study, rules=rules)

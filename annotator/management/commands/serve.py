@@ -15,6 +15,7 @@ from annotator.queries.access import has_administrator
 class Command(RadloomCommand):
     help = "Start the web server and a worker for background jobs."
     computes = False
+    in_background = False
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("--host", default="127.0.0.1", help="the address to listen on (%(default)s)")

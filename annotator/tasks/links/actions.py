@@ -8,7 +8,7 @@ from django.db.models import QuerySet
 from annotator.actions import annotations
 from annotator.actions.annotations import NONE, Activity
 from annotator.actions.mending import flag_split
-from annotator.actions.references import batches
+from annotator.actions.pacing import steps
 from annotator.actions.suggestions import suggestions_for
 from annotator.models import Annotation, Reference, Report, Study
 from annotator.queries import blinding
@@ -62,7 +62,7 @@ def linked_batches(
     """
     version = version_in_use(study, LINKS)
     shown = study.reports.filter(~blinding.suggestions_blinded(LINKS, "pk")).defer("metadata", "sections")
-    for ids in batches(list(reports.order_by("pk").values_list("pk", flat=True))):
+    for ids in steps(list(reports.order_by("pk").values_list("pk", flat=True))):
         batch = list(shown.filter(pk__in=ids).order_by("pk"))
         references = Reference.objects.filter(report_id__in=ids, task=LINKS)
         links = {reference.report_id: as_links(reference.answer) for reference in references}

@@ -1,19 +1,19 @@
 """Storing records in a study: in short batches, each planned outside its transaction."""
 
-import time
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager
 from itertools import islice
 from typing import Any
 
-from django.db import IntegrityError, transaction
+from django.db import IntegrityError
 from django.db.models import F
 from django.utils import timezone
 
 from annotator.actions.bulk import Rows
 from annotator.actions.history import record_event
 from annotator.actions.locks import hold_study
+from annotator.actions.pacing import bulk_transaction, step_size
 from annotator.actions.people import annotator_named
 from annotator.actions.queues import recount
 from annotator.actions.references import Vote, decide_dispute, decide_reference, refresh_references
@@ -57,8 +57,6 @@ BATCH_ITEMS = 500
 BATCH_CHARACTERS = 2_000_000
 TRIES = 3
 MOST_DECISIONS = 20_000
-# Planning the next batch leaves readers' saves their turn; this is for when there is little to plan.
-LEAST_GAP = 0.02
 
 Writing = Callable[[], AbstractContextManager[Any]]
 Decisions = dict[tuple[Vote, ...] | None, list[tuple[type, list[Any]]]]
@@ -92,11 +90,11 @@ def continue_import(
     *,
     batch: Import,
     records: Iterable[Item],
-    writing: Writing = transaction.atomic,
+    writing: Writing = bulk_transaction,
     after_batch: Callable[[], None] = lambda: None,
 ) -> None:
     """Store the records from `batch.position` on."""
-    study, written = batch.study, 0.0
+    study = batch.study
     decisions: Decisions = {}
     for items in _batches(islice(_named(records, batch), batch.position, None)):
         follow_designation(batch=batch, items=items)
@@ -108,7 +106,6 @@ def continue_import(
                 study, items, batch.annotator, replace_answered=bool(batch.options.get("replace_answered"))
             )
             changes = _Changes(batch, plan, decisions)
-            time.sleep(max(0, written + LEAST_GAP - time.monotonic()))
             try:
                 with writing():
                     changes.write(len(items))
@@ -117,7 +114,6 @@ def continue_import(
                 # Another import or a reader got in between the plan and the writing.
                 if not tries_left:
                     raise
-        written = time.monotonic()
         after_batch()
     with writing():
         _finish(batch)
@@ -134,13 +130,13 @@ def _named(records: Iterable[Item], batch: Import) -> Iterator[Item]:
 
 def _batches(items: Iterable[Item]) -> Iterator[list[Item]]:
     batch: list[Item] = []
-    size = 0
+    size, most = 0, step_size(BATCH_ITEMS)
     for item in items:
         batch.append(item)
         size += len(item.text) if isinstance(item, Record) else 0
-        if len(batch) == BATCH_ITEMS or size > BATCH_CHARACTERS:
+        if len(batch) == most or size > BATCH_CHARACTERS:
             yield batch
-            batch, size = [], 0
+            batch, size, most = [], 0, step_size(BATCH_ITEMS)
     if batch:
         yield batch
 

@@ -1,6 +1,5 @@
 """Taking back what an import added, as long as nobody has worked on it and no other import brought it too."""
 
-import time
 from collections import defaultdict
 from itertools import chain
 
@@ -14,12 +13,12 @@ from annotator.actions.exposures import remember_exposures
 from annotator.actions.history import record_event
 from annotator.actions.jobs import enqueue
 from annotator.actions.locks import hold_study
+from annotator.actions.pacing import bulk_transaction, steps
 from annotator.actions.queues import rewind_open_work, withdraw
-from annotator.actions.references import batches
 from annotator.features.importing import events
 from annotator.features.importing.actions.parts import take_back_parts
 from annotator.features.importing.actions.questions import GROWN, remove_questions
-from annotator.features.importing.actions.storing import LEAST_GAP, Writing, follow_answers
+from annotator.features.importing.actions.storing import Writing, follow_answers
 from annotator.features.importing.actions.texts import forget_first_texts, restore_texts
 from annotator.features.importing.actions.uploads import remove_files
 from annotator.features.importing.queries import mended, restorable_texts, why_not_undoable, work_since
@@ -55,7 +54,7 @@ def start_undo(*, batch: Import, actor: Member | None) -> None:
 
 
 def undo_import(
-    *, batch: Import, actor: Member | None, writing: Writing = transaction.atomic, progress: Progress = silent
+    *, batch: Import, actor: Member | None, writing: Writing = bulk_transaction, progress: Progress = silent
 ) -> None:
     """A report that someone answers while this runs is left in the study."""
     remove_files(batch=batch)
@@ -66,12 +65,12 @@ def undo_import(
     ]
     annotators = list(batch.annotations.values_list("annotator", flat=True).distinct())
     touched = _touched_reports(batch)
-    kept = 0
-    for number, some in enumerate(batches(touched, BATCH)):
+    kept = done = 0
+    for some in steps(touched, BATCH):
         with writing():
             kept += _take_back(batch, list(some), actor)
-        progress(number * BATCH + len(some), len(touched))
-        time.sleep(LEAST_GAP)
+        done += len(some)
+        progress(done, len(touched))
     with writing():
         hold_study(study)
         Import.objects.filter(pk=batch.pk).update(state=Import.State.UNDONE, touched_at=timezone.now())

@@ -1,6 +1,5 @@
 """Storing a study file's rows as a new study: in short batches, out of everyone's sight until it is whole."""
 
-import time
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -17,9 +16,9 @@ from annotator.actions import erasing, queues, versions
 from annotator.actions.bulk import Rows
 from annotator.actions.exposures import remember_exposures
 from annotator.actions.history import record_event
+from annotator.actions.pacing import bulk_transaction, step_size
 from annotator.actions.people import join_as_lead
 from annotator.actions.studies import add_starter, check_slug, free_slug
-from annotator.features.importing.actions.storing import LEAST_GAP
 from annotator.features.moving import events
 from annotator.features.moving.actions.cells import AllKeys, Cells, Keys, MissingTask, Unfit, require
 from annotator.features.moving.actions.checks import Checks
@@ -104,7 +103,6 @@ class _Opening:
         self.hidden_slug = OPENING + new_key()
         self.keys: AllKeys = defaultdict(Keys)
         self.given: Values = {}
-        self.written = 0.0
 
     def load(self) -> None:
         for cells, rows in self._batches():
@@ -118,13 +116,13 @@ class _Opening:
             self.progress(self.source.line, self.source.lines)
 
     def _batches(self) -> Iterator[tuple[Cells, list[Row]]]:
-        cells, place, start = None, -1, 0
+        cells, place, start, size = None, -1, 0, step_size(BATCH_ROWS)
         rows: list[Row] = []
         for entry in chain(upgraded(self.source, self.source.format), [None]):
-            is_full = len(rows) == BATCH_ROWS or self.source.bytes_read - start > BATCH_BYTES
+            is_full = len(rows) == size or self.source.bytes_read - start > BATCH_BYTES
             if cells and rows and (is_full or not isinstance(entry, list)):
                 yield cells, rows
-                rows, start = [], self.source.bytes_read
+                rows, start, size = [], self.source.bytes_read, step_size(BATCH_ROWS)
             if isinstance(entry, Heading):
                 if entry.table not in _PLACES:
                     raise InputError(_(NEWER))
@@ -156,11 +154,9 @@ class _Opening:
         rows = Rows(model)
         for row in values:
             rows.add(owner | row)
-        time.sleep(max(0, self.written + LEAST_GAP - time.monotonic()))
-        with transaction.atomic():
+        with bulk_transaction():
             self._touch(report_count=F("report_count") + (len(values) if model is Report else 0))
             new_keys = rows.insert(with_keys=model in _REFERRED_TO)
-        self.written = time.monotonic()
         if new_keys:
             self.keys[model].old.extend(old_keys)
             self.keys[model].new.extend(new_keys)

@@ -7,7 +7,6 @@ from datetime import timedelta
 import pytest
 from django.utils import timezone
 
-from annotator.actions import erasing
 from annotator.features.moving.actions import opening
 from annotator.features.moving.actions.opening import discard_abandoned_openings, open_study
 from annotator.formats import limits
@@ -20,12 +19,6 @@ from tests.annotator.features.moving.test_moving import OLD_FILES
 
 SOUND = (OLD_FILES[-1] / "busy.radloom-study").read_bytes()
 pytestmark = pytest.mark.django_db
-
-
-@pytest.fixture(autouse=True)
-def no_pauses(monkeypatch):
-    monkeypatch.setattr(opening, "LEAST_GAP", 0)
-    monkeypatch.setattr(erasing, "PAUSE", 0)
 
 
 def opened(content, **options):
