@@ -1,6 +1,8 @@
-"""A reader's steps over HTTP against `serve`, as ratios to an empty page, on studies of several sizes.
+"""A reader's steps over HTTP against `serve`, as ratios to an empty page, on studies of several sizes and kinds.
 
 python -m tests.benchmarks.pages [--sizes 2400 24000 244064] [--keep FOLDER]
+
+It runs on PostgreSQL if DATABASE_URL is set. The real reports are those of the evaluation data (RADLOOM_TEST_DATA).
 """
 
 import argparse
@@ -10,18 +12,19 @@ import os
 import re
 import subprocess
 import sys
-import tempfile
 import time
 import uuid
 from collections import defaultdict
 from pathlib import Path
 from statistics import median
+from typing import NamedTuple
 from urllib.parse import urlsplit
 
 import django
 
 SIZES = [2_400, 24_000, 244_064]
 ROUNDS, WARM_UP = 60, 5
+SMALL = 300
 PREPARE = """
 from annotator.actions import people, studies
 from annotator.models import Study
@@ -33,12 +36,42 @@ for name, role in [("lead", "lead"), *((f"reader-{{n}}", "annotator") for n in r
         user.set_password("{password}")
         user.save()
 """
-BORROW = """
-from annotator.actions.versions import borrow_model, use_version
-from annotator.models import Study
-study, source = Study.objects.get(slug="{slug}"), Study.objects.get(slug="{source}")
-use_version(version=borrow_model(study=study, task="codes", source=source))
+SET_UP = """
+from annotator.actions import queues, samples, suggestions, tokens, versions
+from annotator.models import Sample, Study
+from annotator.queries.learning import version_in_use
+from annotator.tasks.base import TASKS
+from annotator.tasks.questions.form.actions import add_ready_form
+for slug, login, in_a_sample, stored, coder in {cases}:
+    study = Study.objects.get(slug=slug)
+    member = study.members.get(name=login)
+    add_ready_form(study=study, name="chest")
+    if coder and version_in_use(study, "codes").is_starter:
+        source = Study.objects.get(slug=coder)
+        versions.use_version(version=versions.borrow_model(study=study, task="codes", source=source))
+    for task in TASKS:
+        if in_a_sample:
+            ids = list(study.reports.values_list("pk", flat=True))
+            readers = list(study.members.filter(name__startswith="reader"))
+            samples.create_sample(sample=Sample(study=study, name="S", task=task), report_ids=ids, readers=readers)
+        queues.top_up(member=member, task=task)
+    if stored:
+        suggestions.renew_starter(version=version_in_use(study, "links"))
+        suggestions.suggest_ahead(study=study)
+    print(tokens.create_token(user=member.user, name="benchmark", study=study))
 """
+
+
+class Case(NamedTuple):
+    """Who reads which study."""
+
+    slug: str
+    login: str = "reader-1"
+    in_a_sample: bool = False
+    stored: bool = True
+    """Whether the suggestions have been stored ahead of the reader, as the worker does."""
+    coder: str = ""
+    """The study whose coder it uses. Otherwise it has the starter."""
 
 
 def write_archive(folder, size, seed=1):
@@ -49,17 +82,20 @@ def write_archive(folder, size, seed=1):
     return path
 
 
-def prepare_study(site, size, readers=2):
-    """The simulated archive as a study with logins. Retraining is off, so that nothing runs unasked."""
+def import_study(site, slug, *source, readers=2):
+    """A study with logins. Retraining is off, so that nothing runs unasked."""
     from tests.factories import PASSWORD
 
+    assert site.start("import_reports", slug, *source).wait() == 0
+    site.run("shell", "-c", PREPARE.format(slug=slug, readers=readers, password=PASSWORD))
+    return slug
+
+
+def prepare_study(site, size, readers=2):
+    """The simulated archive."""
     slug = f"archive-{size}"
     if not (site.folder / f"{slug}.ready").exists():
-        assert (
-            site.start("import_reports", slug, write_archive(site.folder, size), "--language", "en").wait()
-            == 0
-        )
-        site.run("shell", "-c", PREPARE.format(slug=slug, readers=readers, password=PASSWORD))
+        import_study(site, slug, write_archive(site.folder, size), "--language", "en", readers=readers)
         (site.folder / f"{slug}.ready").touch()
     return slug
 
@@ -78,10 +114,10 @@ class Browser:
         }
         self.times = defaultdict(list)
 
-    def ask(self, step, path, change=None):
+    def ask(self, step, path, change=None, headers=None):
         body = change and json.dumps({"token": uuid.uuid4().hex, **change}).encode()
         start = time.perf_counter()
-        self.connection.request("POST" if body else "GET", path, body, self.headers)
+        self.connection.request("POST" if body else "GET", path, body, headers or self.headers)
         response = self.connection.getresponse()
         text = response.read().decode()
         self.times[step].append(time.perf_counter() - start)
@@ -108,51 +144,110 @@ class Browser:
     def code_report(self, path):
         _, config = self.open("open the next to code", path)
         self.ask("mark the words (after opening)", f"{path}evidence/")
-        change = {"kind": "submit", "code": config["code"] or None, "seen": config["code"]}
+        code = config["code"]
+        if code:
+            self.ask("save a code", config["save"], {"kind": "choose", "code": code, "seen": code})
+        change = {"kind": "submit", "code": code or None, "seen": code}
         return self.ask("submit a code", config["save"], change)["next"]
 
+    def answer_report(self, path):
+        _, config = self.open("open the next to answer", path)
+        first = config["questions"][0]
+        change = {"kind": "value", "question": first["name"], "value": first["choices"][0]["value"]}
+        answers = self.ask("save an answer", config["save"], change)["answers"]
+        unanswered = [each["name"] for each in config["questions"] if each["name"] not in answers]
+        change = {"kind": "submit", "seen": answers, "unanswered": unanswered}
+        return self.ask("submit the answers", config["save"], change)["next"]
 
-def one_round(browser, slug, places, number):
+
+def rounds(browser, slug, token):
+    """Each turn takes every step once."""
     home = f"/s/{slug}/"
-    browser.ask("empty page", f"{home}empty/")
-    places["link"], _ = browser.link_report(places.get("link") or browser.ask("start", f"{home}link/"))
-    places["code"] = browser.code_report(places.get("code") or browser.ask("start", f"{home}code/"))
-    browser.ask("list reports", f"{home}reports/?page={number % 5 + 1}")
-    browser.ask("search codes", f"{home}code/search/?q={['knee', '45', 'benign+neo', '05.311'][number % 4]}")
+    link, code, answer = (browser.ask("start", f"{home}{route}/") for route in ("link", "code", "answer"))
+    for number in range(WARM_UP + ROUNDS):
+        browser.ask("empty page", f"{home}empty/")
+        link, _ = browser.link_report(link)
+        code = browser.code_report(code)
+        answer = browser.answer_report(answer)
+        browser.ask("list reports", f"{home}reports/?page={number % 5 + 1}")
+        bearer = {"Authorization": f"Bearer {token}"}
+        browser.ask("list 50 by the API", f"/api/v1/studies/{slug}/reports/", headers=bearer)
+        browser.ask(
+            "search codes", f"{home}code/search/?q={['knee', '45', 'benign+neo', '05.311'][number % 4]}"
+        )
+        yield
 
 
-def measure(site, sizes):
+def other_cases(site, coder):
+    """By title. Their studies are small and soon read through, so each run imports its own."""
+    from tests.shared import DATA
+
+    def study(*source):
+        return import_study(site, f"case-{uuid.uuid4().hex[:8]}", *source)
+
+    cases = {
+        "lead": Case(coder, login="lead"),
+        "sample": Case(study(write_archive(site.folder, SMALL)), in_a_sample=True, coder=coder),
+    }
+    if DATA.is_dir():
+        parrot, several = DATA / "reports/parrot.jsonl", DATA / "codes/cmc2007_several"
+        cases |= {
+            "several codes": Case(
+                study(f"{several}.jsonl", "--scheme", f"{several}_scheme.csv", "--several-codes")
+            ),
+            "PARROT": Case(study(parrot)),
+            "none stored": Case(study(parrot), stored=False),
+        }
+    return cases
+
+
+def prepare_cases(site, sizes):
+    """By title, each case with a token for the API."""
+    slugs = [prepare_study(site, size) for size in sizes]
+    site.run("train", slugs[0], "--task", "codes")
+    cases = {f"{size:,}": Case(slug, coder=slugs[0]) for size, slug in zip(sizes, slugs, strict=True)}
+    cases |= other_cases(site, slugs[0])
+    tokens = site.run("shell", "-v0", "-c", SET_UP.format(cases=list(map(tuple, cases.values())))).split()
+    return {title: (case, token) for (title, case), token in zip(cases.items(), tokens, strict=True)}
+
+
+def measure(site, cases):
     from tests.operating.site import ROOT
 
-    slugs = {size: prepare_study(site, size) for size in sizes}
-    site.run("train", slugs[sizes[0]], "--task", "codes")
-    for slug in list(slugs.values())[1:]:
-        site.run("shell", "-c", BORROW.format(slug=slug, source=slugs[sizes[0]]))
-    url = site.serve(DJANGO_SETTINGS_MODULE="tests.benchmarks.empty_page", PYTHONPATH=str(ROOT)).told["url"]
-    browsers, places = {size: Browser(url, "reader-1") for size in sizes}, defaultdict(dict)
+    variables = {"DJANGO_SETTINGS_MODULE": "tests.benchmarks.empty_page", "PYTHONPATH": str(ROOT)}
+    # A worker would store the suggestions that one case is meant to lack.
+    url = site.serve("--no-worker", **variables).told["url"]
+    browsers = {title: Browser(url, case.login) for title, (case, _) in cases.items()}
+    turns = [rounds(browsers[title], case.slug, token) for title, (case, token) in cases.items()]
     # The studies take turns, so that a busy moment of the machine falls on all alike.
-    for number in range(WARM_UP + ROUNDS):
-        for size in sizes:
-            one_round(browsers[size], slugs[size], places[size], number)
+    for _ in zip(*turns, strict=True):
+        pass
     return {
-        size: {step: median(times[WARM_UP:]) for step, times in browser.times.items() if step != "start"}
-        for size, browser in browsers.items()
+        title: {
+            step: median(times[WARM_UP:] or times) for step, times in browser.times.items() if step != "start"
+        }
+        for title, browser in browsers.items()
     }
 
 
-def report(medians):
-    sizes = list(medians)
-    print(
-        f"{'median ms (× empty page)':<32}"
-        + "".join(f"{size:>16,}" for size in sizes)
-        + "  largest ÷ smallest"
-    )
-    for step in medians[sizes[0]]:
+def print_table(medians, *, with_growth=False):
+    first, last = next(iter(medians.values())), next(reversed(medians.values()))
+    heads = "".join(f"{title:>15}" for title in medians)
+    print(f"{'median ms (× empty page)':<31}{heads}{'  largest ÷ smallest' if with_growth else ''}")
+    for step in first:
         cells = [
-            f"{1000 * each[step]:.1f} ({each[step] / each['empty page']:.1f}×)" for each in medians.values()
+            f"{1000 * each[step]:.1f} ({each[step] / each['empty page']:.1f}×)" if step in each else ""
+            for each in medians.values()
         ]
-        growth = medians[sizes[-1]][step] / medians[sizes[0]][step]
-        print(f"{step:<32}" + "".join(f"{cell:>16}" for cell in cells) + f"{growth:>20.2f}")
+        growth = f"{last[step] / first[step]:>20.2f}" if with_growth else ""
+        print(f"{step:<31}" + "".join(f"{cell:>15}" for cell in cells) + growth)
+
+
+def measure_and_print(site, sizes):
+    medians = list(measure(site, prepare_cases(site, sizes)).items())
+    print_table(dict(medians[: len(sizes)]), with_growth=True)
+    print()
+    print_table(dict(medians[len(sizes) :]))
 
 
 def run(description, work):
@@ -163,11 +258,11 @@ def run(description, work):
     options = parser.parse_args()
     os.environ["DJANGO_SETTINGS_MODULE"] = "tests.settings"
     django.setup()
-    from tests.operating.site import Site
+    from tests.benchmarks.installation import installation
 
-    with tempfile.TemporaryDirectory() as scratch, Site(options.keep or Path(scratch)) as site:
+    with installation(options.keep) as site:
         work(site, options.sizes)
 
 
 if __name__ == "__main__":
-    run(__doc__.splitlines()[0], lambda site, sizes: report(measure(site, sizes)))
+    run(__doc__.splitlines()[0], measure_and_print)
