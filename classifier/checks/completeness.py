@@ -1,15 +1,16 @@
 """The completeness check: does a report's conclusion carry its findings, and does the report agree with itself?"""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
+from classifier.checks import messages
 from classifier.checks.breast import breast_notes
 from classifier.checks.critical import default_critical_terms, urgencies_of
 from classifier.checks.denials import denial_notes
-from classifier.checks.kinds import BIRADS, CRITICAL, URGENCY, Note
+from classifier.checks.kinds import BIRADS, CRITICAL, UNCHECKED, URGENCY, Note
 from classifier.checks.measures import measure_notes, oversize_notes
 from classifier.checks.omissions import omission_notes
 from classifier.checks.sides import side_notes
-from classifier.checks.statements import Report
+from classifier.checks.statements import LONGEST_SENTENCE, Report
 from classifier.document import Document, Link
 from classifier.word_lists import WordLists, installed
 
@@ -31,18 +32,30 @@ def check_completeness(
     lines = default_critical_terms(document.language) if critical_terms is None else tuple(critical_terms)
     report = Report(document, urgencies_of(word_lists or installed(), document.language, lines))
     linked = set(links)
-    notes = list(breast_notes(report))
+    notes_of = report.effort.notes_of
+    notes = notes_of(breast_notes(report))
     misjudged = {note.finding for note in notes} - {None}
     notes += [
-        *side_notes(report, linked),
-        *(note for note in denial_notes(report, linked) if note.finding not in misjudged),
-        *measure_notes(report, linked),
+        *notes_of(side_notes(report, linked)),
+        *(note for note in notes_of(denial_notes(report, linked)) if note.finding not in misjudged),
+        *notes_of(measure_notes(report, linked)),
     ]
     # Where no conclusion was found, its header may have been missed, and nothing is known to be left out.
     if report.conclusions:
-        gaps = [*oversize_notes(report), *omission_notes(report, linked)]
+        gaps = [*notes_of(oversize_notes(report)), *notes_of(omission_notes(report, linked))]
         notes += _not_yet_noted(sorted(gaps, key=_urgency), notes)
-    return sorted(dict.fromkeys(notes), key=_urgency)
+    return sorted(dict.fromkeys([*_limits_met(report), *notes]), key=_urgency)
+
+
+def _limits_met(report: Report) -> Iterator[Note]:
+    """Silence would pass for a clean report."""
+    if report.effort.fell_short:
+        yield Note(
+            UNCHECKED, *(report.conclusions or report.statements)[0].places, messages.TOO_MUCH_TO_COMPARE
+        )
+    sentences = zip(report.statements, report.document.sentences, strict=True)
+    if cut := next((each for each, (start, end, _) in sentences if end - start > LONGEST_SENTENCE), None):
+        yield Note(UNCHECKED, *cut.places, messages.SENTENCE_TOO_LONG.format(most=f"{LONGEST_SENTENCE:,}"))
 
 
 def _urgency(note: Note) -> int:

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence, Set
 from classifier.checks import messages
 from classifier.checks.kinds import NEGATION, Note
 from classifier.checks.quotes import quote_phrase, quote_term
-from classifier.checks.reach import at_same_level, denied_in, has_only, is_outright, leaves_no_room
+from classifier.checks.reach import at_same_level, has_only, is_outright, leaves_no_room
 from classifier.checks.relations import (
     bears_out,
     in_same_organ,
@@ -59,12 +59,13 @@ def denial_notes(report: Report, links: Set[Link]) -> Iterator[Note]:
 
 
 def _denied_by_conclusion(report: Report, conclusion: Statement) -> Note | None:
-    for denied in denied_in(conclusion):
-        if is_borne_out(report, denied, report.conclusions) or _is_repeated(
-            report, denied, report.observations
+    for denied in conclusion.denied:
+        stated = _contradicted(report, denied, report.observations)
+        if (
+            stated
+            and not _is_repeated(report, denied)
+            and not is_borne_out(report, denied, report.conclusions)
         ):
-            continue
-        if stated := _contradicted(report, denied, report.observations):
             message = messages.STATED_THEN_DENIED.format(term=quote_term(stated))
             return Note(NEGATION, stated.statement.index, conclusion.index, message)
     return None
@@ -77,13 +78,9 @@ def _denied_word_for_word(report: Report, conclusion: Statement) -> Note | None:
         return None
     for phrase in conclusion.phrases:
         denied = [term for term in phrase.terms if term.status == Status.DENIED and term.role != ANATOMY]
-        if (
-            not denied
-            or len(phrase.terms) < _LONG_DENIAL
-            or _is_repeated(report, denied[0], report.observations)
-        ):
+        if not denied or len(phrase.terms) < _LONG_DENIAL or _is_repeated(report, denied[0]):
             continue
-        for finding in report.observations:
+        for finding in report.among(report.observations, len(phrase.terms)):
             if (
                 finding.is_quiet
                 or not has_its_words(phrase, finding)
@@ -105,8 +102,8 @@ def _denied_word_for_word(report: Report, conclusion: Statement) -> Note | None:
 
 
 def _denied_by_findings(report: Report, conclusion: Statement) -> Note | None:
-    for finding in report.observations:
-        for denied in denied_in(finding):
+    for finding in report.among(report.observations):
+        for denied in finding.denied:
             stated = _contradicted(report, denied, [conclusion])
             by_signs = stated is not None and not (
                 stated.concept == denied.concept and report.is_placed(denied)
@@ -122,8 +119,8 @@ def _stated_against_all(report: Report, conclusion: Statement) -> Note | None:
     for stated in conclusion.findings:
         if not is_claimed(report, stated) or report.wording.has("earlier", conclusion.plain):
             continue
-        for finding in report.observations:
-            for denied in denied_in(finding):
+        for finding in report.among(report.observations):
+            for denied in report.terms_among(finding.denied):
                 if is_outright(report, denied, stated) and not is_borne_out(
                     report, stated, report.observations, by_signs=True
                 ):
@@ -134,13 +131,14 @@ def _stated_against_all(report: Report, conclusion: Statement) -> Note | None:
 
 def _denied_against_all(report: Report, conclusion: Statement) -> Note | None:
     """The findings state what is denied, and no conclusion takes it up."""
-    concluded = [term for each in report.conclusions for term in each.findings]
-    for denied in denied_in(conclusion):
-        for finding in report.observations:
-            for stated in finding.findings:
+    for denied in conclusion.denied:
+        for finding in report.among(report.observations):
+            for stated in report.terms_among(finding.findings):
                 if stated.status != Status.STATED or not is_outright(report, denied, stated):
                     continue
-                if not any(bears_out(report.lexicon, stated, term) for term in concluded):
+                if not any(
+                    bears_out(report.lexicon, stated, term) for term in report.terms_among(report.concluded)
+                ):
                     message = messages.STATED_THEN_DENIED.format(term=quote_term(stated))
                     return Note(NEGATION, finding.index, conclusion.index, message)
     return None
@@ -159,7 +157,7 @@ def _abnormal_against_all(report: Report, conclusion: Statement) -> Note | None:
         ):
             about = [
                 each
-                for each in report.observations
+                for each in report.among(report.observations)
                 if part.concept in each.named and may_be_same_side(each.sides, phrase.sides)
             ]
             is_of_the_rest = any(report.wording.has("others", each.plain) for each in about)
@@ -169,22 +167,23 @@ def _abnormal_against_all(report: Report, conclusion: Statement) -> Note | None:
     return None
 
 
-def _is_repeated(report: Report, denied: Term, findings: Sequence[Statement]) -> bool:
+def _is_repeated(report: Report, denied: Term) -> bool:
     """A denial that the findings make in the same words is about something else than what they state."""
     return any(
         share_in(denied.phrase.terms, finding.named) >= SAME_WORDS
         and denied.phrase.sides <= (finding.sides or BOTH)
         and not report.wording.has("others", finding.plain)
-        and any(not denied.keys.isdisjoint(other.keys) for other in denied_in(finding))
-        for finding in findings
+        and any(not denied.keys.isdisjoint(other.keys) for other in report.terms_among(finding.denied))
+        for finding in report.among(report.observations, len(denied.phrase.terms))
     )
 
 
 def _contradicted(report: Report, denied: Term, statements: Sequence[Statement]) -> Term | None:
     """The term, in one of the statements, that a denial leaves no room for."""
-    for statement in statements:
+    for statement in report.among(statements):
         if denied.keys.isdisjoint(statement.said):
             continue
+        report.effort.spend(len(statement.terms) * len(denied.phrase.terms))
         for stated in statement.terms:
             if _is_same_thing(report, denied, stated) and leaves_no_room(report, denied, stated):
                 return stated
@@ -198,7 +197,9 @@ def _is_same_thing(report: Report, denied: Term, stated: Term) -> bool:
         return False
     if not denied.is_finding:
         # Of words that the lexicon does not know as findings, only a close repetition can be trusted.
-        first = next(term for term in denied.statement.terms if term.status == Status.DENIED)
+        first = next(
+            term for term in report.terms_among(denied.statement.terms) if term.status == Status.DENIED
+        )
         is_head = first is denied and not any(term.is_finding for term in denied.phrase.terms)
         is_repeated = share_in(denied.phrase.terms, stated.phrase.said) == 1 and len(denied.phrase.terms) > 1
         return is_head and is_repeated and not denied.keys.isdisjoint(stated.broader)
@@ -217,7 +218,7 @@ def _within_findings(report: Report) -> Iterator[Note]:
             if term.status == Status.STATED and report.is_placed(term) and term.urgency != MINOR:
                 stating[term.concept].append(term)
     for finding in report.observations:
-        for denied in filter(report.is_placed, denied_in(finding)):
+        for denied in filter(report.is_placed, finding.denied):
             for stated in stating[denied.concept][:_NEAREST]:
                 if _are_at_odds(report, denied, stated):
                     quotes = {"stated": quote_term(stated), "denied": quote_term(denied)}
@@ -228,6 +229,7 @@ def _within_findings(report: Report) -> Iterator[Note]:
 
 def _are_at_odds(report: Report, denied: Term, stated: Term) -> bool:
     denial, statement = denied.statement, stated.statement
+    report.effort.spend(len(denial.terms))
     is_same_setting = denial.heading == statement.heading and denial.levels == statement.levels
     # After "a left effusion", a bare "no effusion" may well be said of the right side.
     is_same_side = denied.phrase.sides >= stated.phrase.sides or abs(denial.index - statement.index) == 1
@@ -244,19 +246,18 @@ def _are_at_odds(report: Report, denied: Term, stated: Term) -> bool:
 def _denied_despite_signs(report: Report, conclusion: Statement) -> Note | None:
     """A conclusion denies a diagnosis, and no conclusion accounts for what the findings show of it."""
     lexicon, wording = report.lexicon, report.wording
-    concluded = [term for each in report.conclusions for term in each.findings]
-    for denied in denied_in(conclusion):
+    for denied in conclusion.denied:
+        report.effort.spend(len(conclusion.terms))
         words = plain(conclusion.text[: denied.phrase.end])
-        if (
-            not denied.is_finding
-            or wording.has("others", words)
-            or _is_repeated(report, denied, report.observations)
-        ):
+        if not denied.is_finding or wording.has("others", words) or _is_repeated(report, denied):
             continue
-        if is_borne_out(report, denied, report.conclusions) or wording.has("earlier", words):
+        if wording.has("earlier", words):
             continue
-        for finding in report.observations:
+        for finding in report.among(report.observations):
             sign = _sign_in(report, finding, denied)
+            if sign and is_borne_out(report, denied, report.conclusions):
+                break
+            concluded = report.terms_among(report.concluded)
             if sign and not any(bears_out(lexicon, sign, term) for term in concluded if sign.concept):
                 quotes = {"described": quote_term(sign), "denied": quote_term(denied)}
                 return Note(
@@ -274,10 +275,11 @@ def _sign_in(report: Report, finding: Statement, denied: Term) -> Term | None:
         or not at_same_level(denied, finding)
     ):
         return None
+    report.effort.spend(len(phrase.terms) + len(finding.terms))
     unexplained = [term for term in phrase.terms if term is not denied and term.keys.isdisjoint(finding.said)]
     if any(report.wording.has("restricting", plain(term.wording)) for term in unexplained):
         return None
-    if any(not denied.keys.isdisjoint(term.broader) for term in denied_in(finding)):
+    if any(not denied.keys.isdisjoint(term.broader) for term in finding.denied):
         return None
     # A denial that names a side and a part is about what was seen there.
     is_particular = len(phrase.own_sides) == 1 and (
@@ -300,13 +302,22 @@ def _sign_in(report: Report, finding: Statement, denied: Term) -> Term | None:
 
 
 def _has_several_signs(report: Report, finding: Statement, denied: Term) -> bool:
-    return len({term.concept for term in finding.findings if is_sign_of(report.lexicon, term, denied)}) > 1
+    return (
+        len(
+            {
+                term.concept
+                for term in report.terms_among(finding.findings)
+                if is_sign_of(report.lexicon, term, denied)
+            }
+        )
+        > 1
+    )
 
 
 def _described_denial(report: Report, statement: Statement) -> Note | None:
     """Nobody measures what is not there, or calls it slight."""
     wording = report.wording
-    denials = [term for term in denied_in(statement) if term.is_finding]
+    denials = [term for term in statement.denied if term.is_finding]
     if not denials or wording.has("gone", statement.plain) or wording.has("others", statement.plain):
         return None
     # Further on in a sentence, the reach of the denial is less sure.

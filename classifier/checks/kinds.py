@@ -13,10 +13,12 @@ SIZE = "size"
 POSITIVE = "positive"
 UNSUPPORTED = "unsupported"
 MINOR = "minor"
+UNCHECKED = "unchecked"
 
 KINDS = {
     CRITICAL: gettext_noop("Critical finding not in the conclusion"),
     BIRADS: gettext_noop("BI-RADS category does not fit"),
+    UNCHECKED: gettext_noop("Too long to check in full"),
     SIDE: gettext_noop("Sides differ"),
     NEGATION: gettext_noop("Stated and denied"),
     LEVEL: gettext_noop("Spinal levels differ"),
@@ -30,6 +32,7 @@ KINDS = {
 URGENCY = {
     CRITICAL: 0,
     BIRADS: 0,
+    UNCHECKED: 0,
     SIDE: 1,
     NEGATION: 2,
     LEVEL: 3,

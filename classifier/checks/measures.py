@@ -1,6 +1,7 @@
 """Sizes and spinal levels that differ between a finding and its conclusion, and parts that are too large."""
 
 from collections.abc import Iterator, Sequence, Set
+from typing import NamedTuple
 
 from classifier.caches import remember
 from classifier.checks import messages
@@ -17,15 +18,30 @@ _BEYOND_DOUBT = 1.5
 """At this many times its limit, a part is noted even if the sentence calls it normal."""
 
 
+class _Measures(NamedTuple):
+    """Of one half of a report."""
+
+    levels: frozenset[str]
+    sizes: frozenset[float]
+
+
 def measure_notes(report: Report, links: Set[Link]) -> Iterator[Note]:
-    measured = [size for each in (*report.history, *report.observations) for size in each.sizes]
+    described = _Measures(
+        frozenset().union(*(each.levels for each in report.observations if not each.is_quiet)),
+        frozenset(size for each in (*report.history, *report.observations) for size in each.sizes),
+    )
+    concluded = _Measures(
+        frozenset().union(*(each.levels for each in report.conclusions)),
+        frozenset(size for each in report.conclusions for size in each.sizes),
+    )
     for conclusion in report.conclusions:
         if conclusion.is_quiet or not (conclusion.levels or conclusion.sizes):
             continue
-        findings = [each for each in report.observations if _is_about(report, each, conclusion, links)]
+        observations = report.among(report.observations)
+        findings = [each for each in observations if _is_about(report, each, conclusion, links)]
         for note in (
-            _level_note(report, conclusion, findings),
-            _size_note(report, conclusion, findings, measured),
+            _level_note(conclusion, findings, described.levels, concluded.levels),
+            _size_note(report, conclusion, findings, described.sizes, concluded.sizes),
         ):
             if note:
                 yield note
@@ -37,6 +53,7 @@ def _is_about(report: Report, finding: Statement, conclusion: Statement, links: 
     if (finding.index, conclusion.index) in links:
         return True
     found = (finding.lesion or finding).findings + finding.findings
+    report.effort.spend(len(found) * len(conclusion.findings))
     return any(bears_out(report.lexicon, one, other) for one in found for other in conclusion.findings)
 
 
@@ -44,9 +61,9 @@ def _closest(findings: Sequence[Statement], conclusion: Statement) -> Statement:
     return max(findings, key=lambda finding: len(finding.said & conclusion.said))
 
 
-def _level_note(report: Report, conclusion: Statement, findings: Sequence[Statement]) -> Note | None:
-    concluded = frozenset().union(*(each.levels for each in report.conclusions))
-    described = frozenset().union(*(each.levels for each in report.observations if not each.is_quiet))
+def _level_note(
+    conclusion: Statement, findings: Sequence[Statement], described: Set[str], concluded: Set[str]
+) -> Note | None:
     dropped = [each for each in findings if not each.levels <= concluded]
     if conclusion.levels <= described or not dropped:
         return None
@@ -56,7 +73,11 @@ def _level_note(report: Report, conclusion: Statement, findings: Sequence[Statem
 
 
 def _size_note(
-    report: Report, conclusion: Statement, findings: Sequence[Statement], measured: Sequence[float]
+    report: Report,
+    conclusion: Statement,
+    findings: Sequence[Statement],
+    measured: Set[float],
+    concluded: Set[float],
 ) -> Note | None:
     wording = report.wording
     given = [
@@ -65,14 +86,16 @@ def _size_note(
         if not any(wording.has(cue, phrase.plain) for cue in ("thresholds", "advice"))
         for size in phrase.sizes
     ]
-    is_new = any(not any(_rounds_to(other, size) for other in measured) for size in given)
-    concluded = [size for each in report.conclusions for size in each.sizes]
+    report.effort.spend(len(given) * len(measured))
+    if all(any(_rounds_to(other, size) for other in measured) for size in given):
+        return None
+    report.effort.spend(sum(len(each.sizes) for each in findings) * len(concluded))
     dropped = [
         each
         for each in findings
         if not all(any(_rounds_to(size, other) for other in concluded) for size in each.sizes)
     ]
-    if not is_new or not dropped:
+    if not dropped:
         return None
     finding = _closest(dropped, conclusion)
     message = messages.DIFFERING.format(found=_lengths(finding.sizes), concluded=_lengths(conclusion.sizes))
@@ -120,6 +143,7 @@ def _measured_part(report: Report, phrase: Phrase) -> Term | None:
         report.wording.has(cue, phrase.plain) for cue in ("distances", "thresholds", "earlier")
     ):
         return None
+    report.effort.spend(len(statement.terms))
     so_far = [term for term in statement.terms if term.start < phrase.end]
     parts = [
         term for term in so_far if term.role == concept.ANATOMY and organs_of(report.lexicon, term.named)
@@ -167,6 +191,7 @@ def _is_concluded(report: Report, part: Term, name: str) -> bool:
     lexicon = report.lexicon
     organs, suggested = organs_of(lexicon, part.named), lexicon.suggested_by(name)
     for conclusion in report.conclusions:
+        report.effort.spend(1 + len(conclusion.terms) + len(conclusion.sizes) + len(part.statement.sizes))
         if not set(conclusion.sizes).isdisjoint(part.statement.sizes):
             return True
         for term in conclusion.findings:

@@ -35,6 +35,12 @@ BIOPSY_BUT_BENIGN = gettext_noop("A biopsy is recommended, but the category is B
 ROUTINE_BUT_SUSPICIOUS = gettext_noop(
     "The category is BI-RADS {category}, but only routine follow-up is advised."
 )
+TOO_MUCH_TO_COMPARE = gettext_noop(
+    "The report has too many findings and conclusions to compare them all, so notes may be missing."
+)
+SENTENCE_TOO_LONG = gettext_noop(
+    "A sentence is over {most} characters long. The rest of it was not checked, so notes may be missing."
+)
 
 # Only earlier releases gave these.
 _UNCONCLUDED = gettext_noop("No conclusion was found, and the findings state {terms}.")
@@ -62,6 +68,8 @@ _SENTENCES = (
     SUSPICIOUS_BUT_BENIGN,
     BIOPSY_BUT_BENIGN,
     ROUTINE_BUT_SUSPICIOUS,
+    TOO_MUCH_TO_COMPARE,
+    SENTENCE_TOO_LONG,
     _UNCONCLUDED,
     _UNSUPPORTED,
 )

@@ -1,6 +1,6 @@
 """Findings that no conclusion covers."""
 
-from collections.abc import Iterator, Set
+from collections.abc import Iterable, Iterator, Set
 
 from classifier.checks import kinds, messages
 from classifier.checks.kinds import URGENCY, Note
@@ -108,8 +108,12 @@ class _Coverage:
     def __init__(self, report: Report, links: Set[Link]) -> None:
         self.report = report
         self.lexicon = report.lexicon
-        self.links = links
         self.asserting = [each for each in report.conclusions if not each.is_quiet]
+        self._linked: dict[int, list[Statement]] = {}
+        by_index = {each.index: each for each in self.asserting}
+        for finding, conclusion in sorted(links):
+            if conclusion in by_index:
+                self._linked.setdefault(finding, []).append(by_index[conclusion])
         self.concluded = [term for each in self.asserting for term in each.findings]
         self.weighty = [term for term in self.concluded if term.urgency != MINOR]
         self.is_all_minor = bool(self.concluded) and not self.weighty
@@ -125,21 +129,21 @@ class _Coverage:
         """For a lesion's sentence and those that go on about it. They get one note, but for critical findings."""
         terms = [term for sentence in sentences for term in sentence.findings]
         covered = [term for term in terms if self._is_named(term)]
-        linked = [
-            other for other in self.asserting for one in sentences if (one.index, other.index) in self.links
-        ]
+        linked = dict.fromkeys(other for one in sentences for other in self._linked.get(one.index, ()))
+        named = set(covered)
         left_out: dict[Statement, list[Term]] = {}
         lesser = []
         for term in terms:
-            if term in covered or self._goes_with(term, covered):
+            if term in named or self._goes_with(term, self.report.terms_among(covered)):
                 continue
+            self.report.effort.spend(len(term.statement.terms) + len(term.statement.phrases))
             kind = self._kind(term, sentences)
             if kind != kinds.CRITICAL:
-                if not any(self._may_be_about(each, term) for each in linked):
+                if not any(self._may_be_about(each, term) for each in self.report.among(linked)):
                     lesser.append((kind, term))
             elif self._is_explained(term):
                 continue
-            elif any(self._may_put_otherwise(each, term) for each in linked):
+            elif any(self._may_put_otherwise(each, term) for each in self.report.among(linked)):
                 lesser.append((kinds.MINOR, term))
             else:
                 left_out.setdefault(term.statement, []).append(term)
@@ -156,14 +160,15 @@ class _Coverage:
     def _may_be_about(self, conclusion: Statement, term: Term) -> bool:
         """Whether a link is plausible. A conclusion may be in words that the lexicon lacks."""
         return not conclusion.findings or any(
-            may_be_same_place(self.lexicon, term, each) for each in conclusion.findings
+            may_be_same_place(self.lexicon, term, each)
+            for each in self.report.terms_among(conclusion.findings)
         )
 
     def _may_put_otherwise(self, conclusion: Statement, term: Term) -> bool:
         """A linked conclusion has its organ and no finding that the lexicon knows, or its name and no organ."""
         if not may_be_same_side(term.phrase.sides, conclusion.sides):
             return False
-        parts = [each for each in conclusion.terms if self.report.is_placed(each)]
+        parts = [each for each in self.report.terms_among(conclusion.terms) if self.report.is_placed(each)]
         if conclusion.findings:
             return not parts and any(each.named == term.named for each in conclusion.findings)
         is_advice = self.report.wording.has("advice", conclusion.plain)
@@ -177,9 +182,9 @@ class _Coverage:
     def _is_named(self, term: Term) -> bool:
         """A conclusion has it, something broader or narrower, a diagnosis that it is a sign of, or its words."""
         is_grave_lump = "lesion" in term.broader and any(
-            each.urgency == CRITICAL for each in term.statement.findings
+            each.urgency == CRITICAL for each in self.report.terms_among(term.statement.findings)
         )
-        for concluded in self.concluded:
+        for concluded in self.report.terms_among(self.concluded):
             # A benign nodule in the conclusion is not the spiculated one in the findings.
             if is_grave_lump and (
                 "benign" in concluded.phrase.said or concluded.statement.is_about_plain_node
@@ -192,7 +197,7 @@ class _Coverage:
         words = term.phrase.terms
         return len(words) > 1 and any(
             share_in(words, each.said) >= _SAME_WORDS and may_be_same_side(term.phrase.sides, each.sides)
-            for each in self.asserting
+            for each in self.report.among(self.asserting, len(words))
         )
 
     def _stands_for(self, concluded: Term, term: Term) -> bool:
@@ -213,41 +218,36 @@ class _Coverage:
             is_sign_of(lexicon, concluded, term) and may_be_same_place(lexicon, term, concluded)
         )
 
-    def _goes_with(self, term: Term, covered: list[Term]) -> bool:
+    def _goes_with(self, term: Term, covered: Iterable[Term]) -> bool:
         """It describes a lesion that is concluded. A critical diagnosis beside one must be concluded itself."""
         if _is_complication(term):
             return any(map(_is_complication, covered))
         if term.urgency == CRITICAL and term.status != Status.UNCERTAIN and self.report.is_placed(term):
             return any(other.phrase is term.phrase for other in covered)
         # Concluded calcifications do not stand for the mass in the sentence before them.
-        carrying = [
+        carrying = (
             other
             for other in covered
             if other.urgency != MINOR or other.statement.index <= term.statement.index
-        ]
+        )
         return any(may_be_same_place(self.lexicon, term, other) for other in carrying)
 
     def _is_explained(self, term: Term) -> bool:
         """A link may be a model's mistake, so it covers a critical finding only if it leads to the same organ."""
         if _is_complication(term):
             return False
-        for conclusion in self.asserting:
+        for conclusion in self.report.among(self._linked.get(term.statement.index, ())):
             if not may_be_same_side(term.phrase.sides, conclusion.sides):
                 continue
-            is_linked = (term.statement.index, conclusion.index) in self.links
-            if is_linked and not conclusion.findings and share_in(term.statement.terms, conclusion.said):
+            self.report.effort.spend(len(conclusion.findings) or len(term.statement.terms))
+            if not conclusion.findings and share_in(term.statement.terms, conclusion.said):
                 return True
             for concluded in conclusion.findings:
                 is_as_grave = concluded.urgency == CRITICAL and may_be_same_area(
                     self.lexicon, term, concluded
                 )
                 is_near = is_as_grave or in_same_organ(self.lexicon, term, concluded)
-                if (
-                    is_linked
-                    and is_near
-                    and term.role == SIGNS
-                    and not self._is_separate_lump(term, concluded)
-                ):
+                if is_near and term.role == SIGNS and not self._is_separate_lump(term, concluded):
                     return True
         return False
 
@@ -282,7 +282,10 @@ class _Coverage:
 
     def _stands_out(self, term: Term, is_grave: bool) -> bool:
         """A conclusion sums up, and leaves out much that is abnormal. These are what a colleague would ask about."""
-        if any(in_same_organ(self.lexicon, term, concluded) for concluded in self.weighty):
+        if any(
+            in_same_organ(self.lexicon, term, concluded)
+            for concluded in self.report.terms_among(self.weighty)
+        ):
             return False
         if _is_measured_lump(term):
             return True

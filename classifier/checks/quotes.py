@@ -30,7 +30,7 @@ def _start_of_lesion(term: Term) -> int:
     """What is only offered, as in "a sternal lesion, suspicious for a metastasis", needs what it is offered for."""
     phrases = term.statement.phrases
     if term.status == Status.UNCERTAIN:
-        for phrase in reversed(phrases[: phrases.index(term.phrase) + 1]):
+        for phrase in reversed(phrases[: term.phrase.place + 1]):
             if term.end - phrase.start > _LONGEST:
                 break
             if any(each.is_finding and each.status == Status.STATED for each in phrase.terms):
@@ -43,7 +43,7 @@ def _end_of_description(first: Phrase) -> int:
     phrases, end = first.statement.phrases, first.end
     wording = wording_of(first.statement.language)
     is_placed = any(term.role == ANATOMY for term in first.terms)
-    for phrase in phrases[phrases.index(first) + 1 :]:
+    for phrase in phrases[first.place + 1 :]:
         if phrase.text.strip() == ",":
             continue
         names_a_part = any(term.role == ANATOMY for term in phrase.terms)

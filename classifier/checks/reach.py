@@ -8,15 +8,13 @@ from classifier.checks.relations import (
     organs_of,
 )
 from classifier.checks.statements import Report, Statement, Term
-from classifier.checks.wording import BOTH, may_be_same_side, plain
+from classifier.checks.wording import may_be_same_side, plain
 from classifier.document import CONCLUSION
 from classifier.lexicon.concept import ANATOMY
 from classifier.text import cues
 from classifier.text.status import Status
 
-
-def denied_in(statement: Statement) -> list[Term]:
-    return [term for term in statement.terms if term.status == Status.DENIED and term.role != ANATOMY]
+_CHARACTERS_IN_A_STEP = 4
 
 
 def is_outright(report: Report, denied: Term, stated: Term) -> bool:
@@ -40,6 +38,7 @@ def is_outright(report: Report, denied: Term, stated: Term) -> bool:
 def _is_set_apart(report: Report, denied: Term, stated: Term, scope: Sequence[Term]) -> bool:
     """Whether the denial is of another side, level, size or time, or only of further lesions."""
     wording, denial, statement = report.wording, denied.statement, stated.statement
+    report.effort.spend(len(denial.terms) + len(denial.text) // _CHARACTERS_IN_A_STEP)
     sides, stated_sides = denied.phrase.sides, stated.phrase.sides
     if not may_be_same_side(sides, stated_sides) or not at_same_level(denied, statement):
         return True
@@ -100,8 +99,7 @@ def _is_about_same_place(report: Report, denied: Term, stated: Term) -> bool:
 
 def _scope(denied: Term) -> list[Term]:
     """Its phrase, with the words that a list shares: "no acute fracture or dislocation of the hip"."""
-    phrases = denied.statement.phrases
-    place = phrases.index(denied.phrase)
+    phrases, place = denied.statement.phrases, denied.phrase.place
     scope = list(denied.phrase.terms)
     for before in reversed(phrases[:place]):
         if not before.terms or before.terms[-1].status != Status.DENIED:
@@ -127,4 +125,4 @@ def at_same_level(denied: Term, statement: Statement) -> bool:
 
 
 def has_only(report: Report, sides: frozenset[str]) -> bool:
-    return not any(each.sides & (BOTH - sides) for each in report.observations)
+    return report.observed_sides <= sides

@@ -40,28 +40,18 @@ def _one_sided(statement: Statement) -> list[Phrase]:
     return [phrase for phrase in statement.phrases if len(phrase.own_sides) == 1]
 
 
-def _subject(phrase: Phrase) -> list[Term]:
-    """What a side is said of: its phrase, and those before it back to a finding, as in "Fracture, left wrist"."""
-    phrases = phrase.statement.phrases
-    terms = list(phrase.terms)
-    for before in reversed(phrases[: phrases.index(phrase)]):
-        if before.own_sides or any(term.is_finding for term in terms):
-            break
-        terms = before.terms + terms
-    return terms
-
-
 def _against_findings(report: Report, conclusion: Statement, links: Set[Link]) -> Note | None:
     """The findings that are most like a sided phrase have the other side, and none as like it has the same."""
     for phrase in _one_sided(conclusion):
         # That one side is normal says nothing against a lesion of the other, unless no finding speaks of that side.
-        is_unheard_of = not any(phrase.own_sides <= each.sides for each in report.observations)
+        is_unheard_of = not phrase.own_sides <= report.observed_sides
         if phrase.is_quiet and (not is_unheard_of or _has_other_side(report, phrase.own_sides)):
             continue
-        subject = _subject(phrase)
+        subject = phrase.subject
         same = other = 0.0
         closest = None
         for finding in report.observations:
+            report.effort.spend(len(finding.phrases))
             for candidate in finding.phrases:
                 is_another_thing = (
                     finding.is_about_plain_node
@@ -84,18 +74,20 @@ def _against_findings(report: Report, conclusion: Statement, links: Set[Link]) -
 
 
 def _has_other_side(report: Report, sides: Sides) -> bool:
-    return any(each.own_sides - sides for each in report.conclusions)
+    return not report.concluded_sides <= sides
 
 
 def _likeness(report: Report, subject: list[Term], concluded: Phrase, candidate: Phrase) -> float:
     """Half a point each for the same lesion, organ and size, and up to one for the same words."""
     lexicon = report.lexicon
     statement = candidate.statement
-    near = _subject(candidate) if candidate.own_sides else candidate.terms
+    near = candidate.subject if candidate.own_sides else candidate.terms
+    report.effort.spend((1 + len(subject)) * (1 + len(near)) + len(concluded.sizes) + len(candidate.sizes))
     said = frozenset().union(candidate.said, *(term.broader for term in near))
     # In a sentence with both sides, the rest of it may be about the other one.
-    is_one_sided = len({phrase.own_sides for phrase in statement.phrases} - {NO_SIDE}) <= 1
-    words = (share_in(subject, said) + share_in(subject, statement.said if is_one_sided else said)) / 2
+    words = (
+        share_in(subject, said) + share_in(subject, statement.said if statement.is_one_sided else said)
+    ) / 2
     lesions = [term for term in subject if term.is_finding]
     found = [term for term in near if term.concept and term.is_present]
     same_lesion = any(bears_out(lexicon, term, lesion) for lesion in lesions for term in found)
@@ -127,7 +119,7 @@ def _examined_side(report: Report) -> Sides:
 
 def _is_one_sided_study(report: Report, phrase: Phrase) -> bool:
     """A study of one limb or one breast shows nothing of the other. One of the trunk or the head does."""
-    sites = [term.site for term in _subject(phrase) if organs_of(report.lexicon, term.site)]
+    sites = [term.site for term in phrase.subject if organs_of(report.lexicon, term.site)]
     return all(report.lexicon.acr(site)[:1] in (_LIMBS, "0", "9") for site in sites)
 
 
@@ -146,10 +138,11 @@ def _against_indication(report: Report, conclusion: Statement) -> Note | None:
     """The conclusion has a side that nothing else has, where the indication has the other one of the same part."""
     if len(conclusion.own_sides) != 1 or _has_other_side(report, conclusion.own_sides):
         return None
-    if any(conclusion.own_sides <= each.sides for each in (*report.history, *report.observations)):
+    if conclusion.own_sides <= report.indicated_sides | report.observed_sides:
         return None
-    concluded = [term for phrase in _one_sided(conclusion) for term in _subject(phrase)]
+    concluded = [term for phrase in _one_sided(conclusion) for term in phrase.subject]
     for indication in report.history:
+        report.effort.spend(len(indication.phrases) + len(indication.terms) * len(concluded))
         for phrase in _one_sided(indication):
             if any(_is_same_part(report, one, other) for one in phrase.terms for other in concluded):
                 message = messages.INDICATED_LEFT if LEFT in phrase.own_sides else messages.INDICATED_RIGHT

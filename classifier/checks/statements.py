@@ -1,12 +1,14 @@
 """A report as the checks see it: sentences, their phrases, and the terms of each phrase."""
 
 import re
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import pairwise
 
 from classifier.checks.critical import Urgencies
+from classifier.checks.effort import Effort
 from classifier.checks.wording import NO_SIDE, Sides, plain, wording_of
 from classifier.document import CONCLUSION, FINDINGS, HISTORY, Document
 from classifier.lexicon.concept import ANATOMY, CRITICAL, EXAMINATIONS, HARMLESS, QUALITIES
@@ -16,7 +18,7 @@ from classifier.text import cues
 from classifier.text.lines import has_blank_line
 from classifier.text.roots import Token, has_content, tokens
 from classifier.text.split import paragraphs
-from classifier.text.status import Status, status_reader
+from classifier.text.status import Status, status_among, status_reader
 from classifier.text.words import stop_words
 
 PRESENT = (Status.STATED, Status.UNCERTAIN, Status.PAST)
@@ -43,7 +45,7 @@ _NODAL_DISEASE = frozenset(
     {"lymphadenopathy", "enlarged", "suspicious", "abnormality", "tumour", "necrosis", "spiculation"}
 )
 _KEY_LETTERS = 6
-_LONGEST_SENTENCE = 2000
+LONGEST_SENTENCE = 2000
 """No more of a sentence is read, which keeps the comparisons within it few."""
 
 
@@ -82,7 +84,7 @@ class Term:
         """It says that something is wrong, and not what: "abnormal", "not patent"."""
         if self.status == Status.DENIED:
             # In "BI-RADS 1: negative" the last word is the category's name.
-            return "normal" in self.broader and not any(term.is_category for term in self.statement.terms)
+            return "normal" in self.broader and not self.statement.has_category
         return self.named == "abnormality" and self.is_present
 
     @property
@@ -99,6 +101,8 @@ class Phrase:
     """What stands between two commas or conjunctions."""
 
     statement: "Statement"
+    place: int
+    """Among its sentence's phrases."""
     start: int
     end: int
     plain: str
@@ -126,6 +130,16 @@ class Phrase:
         if any(term.is_finding and term.is_present for term in self.terms):
             return False
         return self.statement.is_quiet or any(term.status == Status.DENIED for term in self.terms)
+
+    @cached_property
+    def subject(self) -> list[Term]:
+        """What a side is said of: its phrase, and those before it back to a finding, as in "Fracture, left wrist"."""
+        phrases, first = self.statement.phrases, self.place
+        while first and not phrases[first - 1].own_sides:
+            if any(term.is_finding for term in phrases[first].terms):
+                break
+            first -= 1
+        return [term for phrase in phrases[first : self.place + 1] for term in phrase.terms]
 
 
 @dataclass(eq=False)
@@ -162,6 +176,18 @@ class Statement:
     @cached_property
     def said(self) -> frozenset[str]:
         return said_by(self.terms)
+
+    @cached_property
+    def denied(self) -> list[Term]:
+        return [term for term in self.terms if term.status == Status.DENIED and term.role != ANATOMY]
+
+    @cached_property
+    def has_category(self) -> bool:
+        return any(term.is_category for term in self.terms)
+
+    @cached_property
+    def is_one_sided(self) -> bool:
+        return len({phrase.own_sides for phrase in self.phrases} - {NO_SIDE}) <= 1
 
     @cached_property
     def is_about_plain_node(self) -> bool:
@@ -204,7 +230,8 @@ class Report:
         self.document = document
         self.urgencies = urgencies
         self.lexicon = urgencies.word_lists.lexicon
-        self.wording = wording_of(document.language)
+        self.wording = wording_of(document.language).for_one_report()
+        self.effort = Effort()
         self.reader = reader_of(urgencies.word_lists, document.language)
         self._statuses = status_reader(urgencies.word_lists.of(document.language))
         self.statements: list[Statement] = []
@@ -214,10 +241,25 @@ class Report:
         self.history = [each for each in self.statements if each.section == HISTORY]
         self.observations = [each for each in self.statements if each.section == FINDINGS]
         self.conclusions = [each for each in self.statements if each.section == CONCLUSION]
+        self.concluded = [term for each in self.conclusions for term in each.findings]
+        self.concluded_sides = NO_SIDE.union(*(each.own_sides for each in self.conclusions))
+        self.observed_sides = NO_SIDE.union(*(each.sides for each in self.observations))
+        self.indicated_sides = NO_SIDE.union(*(each.sides for each in self.history))
+
+    def among(self, statements: Iterable[Statement], steps: int = 1) -> Iterator[Statement]:
+        """The statements, at so many steps each. Every loop over them within another goes through this."""
+        for statement in statements:
+            self.effort.spend(steps)
+            yield statement
+
+    def terms_among(self, terms: Iterable[Term]) -> Iterator[Term]:
+        for term in terms:
+            self.effort.spend(1)
+            yield term
 
     def _statement(self, index: int, paragraph: int, mentions: Sequence[Mention]) -> Statement:
         may_stop()
-        text = self.document.sentence(index)[:_LONGEST_SENTENCE]
+        text = self.document.sentence(index)[:LONGEST_SENTENCE]
         section = self.document.sentences[index].section
         statement = Statement(index, text, self.document.language, section, paragraph, plain(text))
         mentions = [mention for mention in mentions if mention.end <= len(text)]
@@ -241,9 +283,9 @@ class Report:
             cuts |= self._between_sides(statement, cuts)
         cuts -= {place for mention in mentions for place in range(mention.start, mention.end)}
         starts = sorted({0, *cuts})
-        for start, end in zip(starts, [*starts[1:], len(text)], strict=True):
+        for place, (start, end) in enumerate(pairwise([*starts, len(text)])):
             words = plain(text[start:end])
-            yield Phrase(statement, start, end, words, self.wording.sides(words))
+            yield Phrase(statement, place, start, end, words, self.wording.sides(words))
 
     def _between_sides(self, statement: Statement, cuts: set[int]) -> set[int]:
         """Where to part "left pneumothorax at the right apex", so that each phrase has one side."""
@@ -271,8 +313,9 @@ class Report:
             if len(token.word) > 1 and has_content(token, language) and not self._is_grammar(token.word)
         ]
         in_mentions: set[Token] = set()
+        word_starts = [token.start for token in words]
         for mention in mentions:
-            inside = [token for token in words if mention.start <= token.start < mention.end]
+            inside = words[bisect_left(word_starts, mention.start) : bisect_left(word_starts, mention.end)]
             in_mentions.update(inside)
             if self.lexicon[mention.named].role != EXAMINATIONS:
                 phrase = statement.phrases[bisect_right(starts, mention.start) - 1]
@@ -280,7 +323,7 @@ class Report:
         for token in words:
             if token not in in_mentions:
                 phrase = statement.phrases[bisect_right(starts, token.start) - 1]
-                status = next((s.status for s in spans if s.start <= token.start < s.end), Status.STATED)
+                status = status_among(spans, token.start)
                 keys = frozenset({_key(token)})
                 phrase.terms.append(Term(phrase, token.start, token.end, status, keys, keys))
         for phrase in statement.phrases:

@@ -1,6 +1,7 @@
 """Whether the findings bear a conclusion out. A missing link proves nothing, so only their words count."""
 
 from collections.abc import Sequence
+from itertools import chain
 
 from classifier.checks import messages
 from classifier.checks.kinds import UNSUPPORTED, Note
@@ -28,7 +29,8 @@ def has_its_words(phrase: Phrase, statement: Statement) -> bool:
 
 def is_borne_out(report: Report, term: Term, statements: Sequence[Statement], by_signs: bool = False) -> bool:
     """Whether one of the statements has it as present, at its place."""
-    for statement in statements:
+    for statement in report.among(statements):
+        report.effort.spend(len(statement.terms) * (1 if term.is_finding else len(term.phrase.terms)))
         for other in statement.terms:
             if not other.is_present or not may_be_same_side(term.phrase.sides, other.phrase.sides):
                 continue
@@ -51,32 +53,36 @@ def unsupported_note(report: Report, conclusion: Statement) -> Note | None:
         is_abnormal = term.is_finding and term.urgency != MINOR and is_claimed(report, term)
         if not (is_abnormal or term.says_abnormal) or term.role == TREATMENTS:
             continue
-        if is_borne_out(report, term, findings, by_signs=True) or _is_described(term, findings):
+        if is_borne_out(report, term, findings, by_signs=True) or _is_described(report, term):
             continue
         organs = organs_of(report.lexicon, term.site)
         about = [
             each
-            for each in findings
+            for each in report.among(findings)
             if not organs.isdisjoint(each.named) and may_be_same_side(each.sides, term.phrase.sides)
         ]
         if not about and len(findings) >= _WHOLE_DESCRIPTION:
             about = findings
-        quote = quote_term(term)
         if about and all(is_all_normal(report, each) for each in about):
+            quote = quote_term(term)
             return Note(
                 UNSUPPORTED, about[0].index, conclusion.index, messages.NORMAL_THEN_STATED.format(term=quote)
             )
         if about and _is_enlarged_unseen(report, term):
-            return Note(UNSUPPORTED, None, conclusion.index, messages.UNDESCRIBED.format(term=quote))
+            return Note(
+                UNSUPPORTED, None, conclusion.index, messages.UNDESCRIBED.format(term=quote_term(term))
+            )
     return None
 
 
-def _is_described(term: Term, findings: Sequence[Statement]) -> bool:
+def _is_described(report: Report, term: Term) -> bool:
+    findings = report.among(report.observations, len(term.phrase.terms))
     return any(not each.is_quiet and share_in(term.phrase.terms, each.said) >= 1 / 2 for each in findings)
 
 
 def is_all_normal(report: Report, finding: Statement) -> bool:
     """In "diffusely bright, with no focal lesion", the denial only follows what was seen."""
+    report.effort.spend(len(finding.phrases))
     if not finding.is_quiet or "normal" in finding.said or report.wording.has("reassuring", finding.plain):
         return finding.is_quiet
     telling = [phrase for phrase in finding.phrases if any(term.role != ANATOMY for term in phrase.terms)]
@@ -90,6 +96,6 @@ def _is_enlarged_unseen(report: Report, term: Term) -> bool:
         return False
     return all(
         organs.isdisjoint(organs_of(report.lexicon, other.site))
-        for each in (*report.history, *report.observations)
-        for other in each.terms
+        for each in report.among(chain(report.history, report.observations))
+        for other in report.terms_among(each.terms)
     )

@@ -1,6 +1,8 @@
 """The cues of a language's `checks.toml`, and the words of side."""
 
 import re
+from collections.abc import Callable
+from copy import copy
 from functools import cache
 
 from classifier.caches import remember_text, remember_words
@@ -31,10 +33,17 @@ class Wording:
 
     def __init__(self, language: str) -> None:
         self.language = language
+        self.has: Callable[[str, str], bool] = self._has
         self.is_word = remember_text(1_000_000)(self._is_word)
         self.sides_of_word = remember_words(self._sides_of_word)
 
-    def has(self, cue: str, text: str) -> bool:
+    def for_one_report(self) -> "Wording":
+        """A copy that looks for a cue only once in each sentence, however often it is asked."""
+        copied = copy(self)
+        copied.has = cache(self._has)
+        return copied
+
+    def _has(self, cue: str, text: str) -> bool:
         return _pattern(self.language, cue).search(text) is not None
 
     def opens_with(self, cue: str, text: str) -> bool:

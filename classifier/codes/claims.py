@@ -1,6 +1,6 @@
 """The reasons that a report gives for the nodes of a scheme: its findings, the words of titles, and being normal."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from typing import NamedTuple
 
 from classifier.codes import acr, icd10
@@ -13,7 +13,7 @@ from classifier.codes.terms import is_telling, placed_tokens
 from classifier.codes.title_index import features_of, stems_of
 from classifier.document import Document
 from classifier.lexicon.concept import HARMLESS
-from classifier.text.status import Status, status_reader
+from classifier.text.status import Status, status_among, status_reader
 from classifier.word_lists import WordLists
 
 # Weights, where a notable diagnosis in the conclusion's first sentence has 1.
@@ -42,6 +42,15 @@ class Claim(NamedTuple):
     passage: int | None = None
 
 
+class _Details(NamedTuple):
+    """A passage's words and then its mentions, by the details of titles that they meet."""
+
+    spans: list[Span]
+    places: dict[str, list[int]]
+    """Indexes of `spans`."""
+    absent: set[str]
+
+
 class Case:
     """A report as it is read, with each passage's stems and concepts."""
 
@@ -49,6 +58,7 @@ class Case:
         self._word_lists, self._language = word_lists, document.language
         self.reading: Reading = reading or read_report(document, word_lists)
         self.features = [self._features(passage) for passage in self.reading.passages]
+        self._details: dict[int, _Details] = {}
         sharpened = {area: share**2 for area, share in self.reading.areas.items()}
         most = max(sharpened.values(), default=1)
         self.areas = {area: share / most for area, share in sharpened.items() if share > most * _LEAST_AREA}
@@ -64,21 +74,34 @@ class Case:
         lexicon = self._word_lists.lexicon
         return {site: votes for site, votes in self.reading.sites.items() if lexicon.acr(site)[0] == area}
 
-    def spans_of(self, passage: Passage, details: Sequence[str]) -> list[Span]:
+    def spans_of(self, number: int, details: Sequence[str]) -> list[Span]:
         """Where a passage has a title's details. Nowhere, if it denies one."""
-        lists = self._word_lists.of(self._language)
-        spans = [
-            span
-            for word, span in placed_tokens(passage.text)
-            if is_telling(word, lists) and lists.stems([word])[0] in details
-        ]
-        for mention in passage.mentions:
-            if not features_of([mention.concept], self._word_lists.lexicon).isdisjoint(details):
-                spans.append((mention.start, mention.end))
-        absent = [each for each in status_reader(lists).spans(passage.text) if each.status in _ABSENT]
-        if any(each.start <= start < each.end for start, _end in spans for each in absent):
+        if number not in self._details:
+            self._details[number] = self._details_of(self.reading.passages[number])
+        spans, places, absent = self._details[number]
+        if not absent.isdisjoint(details):
             return []
-        return [(passage.start + start, passage.start + end) for start, end in spans]
+        return [
+            spans[place] for place in sorted({place for each in details for place in places.get(each, ())})
+        ]
+
+    def _details_of(self, passage: Passage) -> _Details:
+        lists, lexicon = self._word_lists.of(self._language), self._word_lists.lexicon
+        found: list[tuple[Span, Collection[str]]] = [
+            (span, lists.stems([word]))
+            for word, span in placed_tokens(passage.text)
+            if is_telling(word, lists)
+        ]
+        found += [((each.start, each.end), features_of([each.concept], lexicon)) for each in passage.mentions]
+        statuses = status_reader(lists).spans(passage.text)
+        details = _Details([], {}, set())
+        for place, ((start, end), features) in enumerate(found):
+            details.spans.append((passage.start + start, passage.start + end))
+            for feature in features:
+                details.places.setdefault(feature, []).append(place)
+            if status_among(statuses, start) in _ABSENT:
+                details.absent.update(features)
+        return details
 
 
 class Claimant:
@@ -142,7 +165,7 @@ class Claimant:
                     )
                 if self._scheme.is_acr:
                     weight *= case.areas.get(node[0], 0) if case.areas else 1
-                if weight * fit >= _LEAST_WEIGHT and (spans := case.spans_of(passage, index.features(node))):
+                if weight * fit >= _LEAST_WEIGHT and (spans := case.spans_of(number, index.features(node))):
                     yield Claim(node, weight * fit, spans, passage=number)
 
     def _by_default(self, case: Case) -> Iterator[Claim]:

@@ -150,11 +150,12 @@ def _subjects(passages: Sequence[Passage], lexicon: Lexicon) -> list[Subject]:
     mentioned = []
     for number, passage in enumerate(passages):
         order = 1.0
+        qualifying = _only_qualifying(passage.mentions, lexicon)
         for mention in _apart_from_their_primary(passage.mentions, lexicon):
             concept = lexicon[mention.concept]
             if not concept.is_finding or mention.status == Status.DENIED:
                 continue
-            if _only_qualifies(mention, passage, lexicon):
+            if mention in qualifying:
                 continue
             weight = _weight(mention, passage, lexicon) * order
             is_background = passage.section in (HISTORY, "") or mention.status in (
@@ -179,13 +180,12 @@ def _subjects(passages: Sequence[Passage], lexicon: Lexicon) -> list[Subject]:
     return list(subjects.values())
 
 
-def _only_qualifies(mention: Mention, passage: Passage, lexicon: Lexicon) -> bool:
+def _only_qualifying(mentions: Sequence[Mention], lexicon: Lexicon) -> set[Mention]:
     """An "infectious colitis" is one diagnosis, with no second infection of unknown place."""
-    return mention.concept == _INFECTION and any(
-        lexicon[other.concept].role == DIAGNOSES
-        and 1 in (other.start - mention.end, mention.start - other.end)
-        for other in passage.mentions
-    )
+    infections = [each for each in mentions if each.concept == _INFECTION]
+    diagnoses = [each for each in mentions if lexicon[each.concept].role == DIAGNOSES] if infections else []
+    starts, ends = {each.start for each in diagnoses}, {each.end for each in diagnoses}
+    return {each for each in infections if each.end + 1 in starts or each.start - 1 in ends}
 
 
 def _apart_from_their_primary(mentions: Sequence[Mention], lexicon: Lexicon) -> Iterator[Mention]:
@@ -193,11 +193,11 @@ def _apart_from_their_primary(mentions: Sequence[Mention], lexicon: Lexicon) -> 
     primaries = {
         lexicon.acr(each.site)[:2] for each in mentions if each.site and lexicon.is_a(each.named, _CANCER)
     }
+    others = (each.site for each in mentions if primaries and lexicon[each.named].role == ANATOMY)
+    site = next((each for each in others if lexicon.acr(each)[:2] not in ("", *primaries)), "")
     for mention in mentions:
         is_spread = lexicon.is_a(mention.named, _METASTASIS) and not lexicon.areas(mention.named)
         if is_spread and mention.site and lexicon.acr(mention.site)[:2] in primaries:
-            others = (each.site for each in mentions if lexicon[each.named].role == ANATOMY)
-            site = next((each for each in others if lexicon.acr(each)[:2] not in ("", *primaries)), "")
             concept = lexicon.at_site(mention.named, site) if site else None
             yield mention._replace(concept=concept or mention.named, site=site)
         else:

@@ -8,7 +8,7 @@ from itertools import chain, repeat
 import numpy as np
 from scipy import sparse
 
-from classifier.codes.suggestion import Span
+from classifier.codes.suggestion import Span, merged_spans
 from classifier.document import CONCLUSION, Document
 from classifier.text.cues import cues_of
 from classifier.text.folding import fold_accents
@@ -61,9 +61,11 @@ def conclusion(document: Document) -> str:
 
 def affirmed(text: str, lists: LanguageWords) -> str:
     """The text with what it denies blanked out."""
-    for start, end in cues_of(lists).negated_spans(text):
-        text = text[:start] + " " * (end - start) + text[end:]
-    return text
+    parts, place = [], 0
+    for start, end in merged_spans(cues_of(lists).negated_spans(text)):
+        parts += [text[place:start], " " * (end - start)]
+        place = end
+    return "".join([*parts, text[place:]])
 
 
 def is_term(token: str) -> bool:

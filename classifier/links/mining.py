@@ -13,7 +13,7 @@ from scipy.special import xlogy
 from classifier.caches import remember_text
 from classifier.document import Document, Link
 from classifier.text.roots import Token, has_content, sides_of, tokens
-from classifier.text.status import Status, status_at
+from classifier.text.status import Status, status_among, status_spans
 
 EXAMPLES = 3
 
@@ -73,10 +73,11 @@ def _phrases(sentence: str, language: str) -> dict[_Key, str]:
     found: dict[_Key, str] = {}
     run: list[Token] = []
     run_end, run_negated = 0, False
+    spans = status_spans(sentence, language)
     for token in tokens(sentence, language):
         if len(token.word) < 2 or not has_content(token, language) or sides_of(token.word, language):
             continue
-        negated = status_at(sentence, token.start, language) == Status.DENIED
+        negated = status_among(spans, token.start) == Status.DENIED
         adjacent = sentence[run_end : token.start] in (" ", "-")
         if not adjacent or negated != run_negated:
             run = []

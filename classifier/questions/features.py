@@ -1,13 +1,16 @@
 """What training may weigh: a report's words and concepts, each affirmed or not, and what the rules found."""
 
+from bisect import bisect_left, bisect_right
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from functools import cached_property
+from operator import itemgetter
 
 from classifier.document import HISTORY
 from classifier.lexicon.concept import ANATOMY
+from classifier.questions.passage import Passage
 from classifier.questions.phrases import Phrase
-from classifier.questions.reading import ASIDE, Passage, Reading
+from classifier.questions.reading import ASIDE, Reading
 from classifier.questions.rules import Guess
 from classifier.questions.seeking import DOUBTFUL, PERHAPS, Hit
 from classifier.questions.vocabulary import vocabulary_of
@@ -65,7 +68,7 @@ class Features:
             mark = section + _MARKS[mention.status]
             for name in {*lexicon.broader(mention.concept)[:_KINDS], mention.named}:
                 yield f"{mark}{CONCEPT}{name}"
-            if mention in passage.findings:
+            if lexicon[mention.concept].is_finding:
                 for part in parts:
                     yield f"{mark}{CONCEPT}{mention.named} with {part}"
                 for area in lexicon.areas(mention.site) if mention.site else ():
@@ -93,13 +96,15 @@ class Features:
         if hit.status == Status.DENIED or strength == "faint":
             return
         passage = self.reading.passages[hit.passage]
-        for mention in passage.mentions:
-            if mention[:2] == hit.stretch:
-                yield f"{NEAR}is {mention.concept}"
-                yield f"{NEAR}at {mention.site}"
-        for word in passage.words:
-            is_near = hit.stretch[0] - _REACH <= word.start <= hit.stretch[1] + _REACH
-            if is_near and "stop" not in word.lists and not word.plain[:1].isdigit():
+        start, end = hit.stretch
+        stretch_of = itemgetter(0, 1)
+        first = bisect_left(passage.mentions, hit.stretch, key=stretch_of)
+        last = bisect_right(passage.mentions, hit.stretch, key=stretch_of)
+        for mention in passage.mentions[first:last]:
+            yield f"{NEAR}is {mention.concept}"
+            yield f"{NEAR}at {mention.site}"
+        for word in passage.words_between(start - _REACH, end + _REACH):
+            if "stop" not in word.lists and not word.plain[:1].isdigit():
                 yield NEAR + word.stem
 
 

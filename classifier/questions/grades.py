@@ -5,8 +5,9 @@ from collections.abc import Iterator, Sequence
 
 from classifier.document import CONCLUSION, HISTORY
 from classifier.questions.form import Question
+from classifier.questions.passage import Passage
 from classifier.questions.phrases import PhraseReader, spaced
-from classifier.questions.reading import Passage, Reading
+from classifier.questions.reading import Reading
 from classifier.questions.seeking import FAINT, FULL, LIKELY, Hit
 from classifier.questions.vocabulary import Word
 from classifier.text.assessment import mentions
@@ -78,7 +79,7 @@ class Scale:
         for number, passage in enumerate(reading.passages):
             strength = {HISTORY: FAINT, CONCLUSION: FULL}.get(passage.section, LIKELY)
             for code, stretch in self._named_in(passage, reading.area if self._is_density else ""):
-                before = [word for word in passage.words if word.end <= stretch[0]][-_MOST_FILLERS:]
+                before = passage.words_before(stretch[0], _MOST_FILLERS)
                 is_earlier = self._is_birads or any("earlier" in word.lists for word in before)
                 yield code, Hit(number, stretch, FAINT if is_earlier else strength, Status.STATED)
             for mention in passage.mentions if self._is_density else ():

@@ -1,11 +1,16 @@
 """The rule for a number: the measurements that stand beside the question's subject, in the question's unit."""
 
 import re
+from bisect import bisect_left
 from collections.abc import Collection, Iterator, Sequence
+from heapq import nlargest
+from operator import attrgetter
 
 from classifier.document import HISTORY
+from classifier.progress import may_stop
 from classifier.questions.features import NEAR, RULE
 from classifier.questions.form import LARGEST_NUMBER, Question
+from classifier.questions.passage import Passage, Stretch, stretches_of
 from classifier.questions.phrases import PhraseReader, spaced
 from classifier.questions.quantities import (
     LENGTH,
@@ -17,7 +22,7 @@ from classifier.questions.quantities import (
     own_unit,
     quantities,
 )
-from classifier.questions.reading import Passage, Reading
+from classifier.questions.reading import Reading
 from classifier.questions.rules import Guess, Rule, Subject
 from classifier.questions.seeking import DOUBTFUL, FAINT, FULL, LIKELY, PERHAPS, Hit, is_enlargement
 from classifier.questions.vocabulary import vocabulary_of
@@ -30,6 +35,8 @@ _ELSEWHERE = 0.01
 _CONTEXT = 3
 _CLOSE = 30
 _MOST_GUESSES = 200
+_NEAREST_HITS = 12
+"""On each side of a number. Only a sentence that names its subject more often than this has others."""
 _NAME_PARTS = re.compile(r"[^\s()\[\],]+")
 
 
@@ -72,41 +79,60 @@ def measurements(
     """Every number that could be the answer. Of those that are as near to the subject, the greatest is preferred."""
     # Of "in 3-6 months", the earlier end is the one to act on.
     least = least or (unit is not None and unit.dimension == TIME)
-    about: dict[int, list[Hit]] = {}
-    for hit in subject.mentions(reading):
-        about.setdefault(hit.passage, []).append(hit)
-    guesses = []
+    about = _by_passage(subject.mentions(reading))
+    candidates = []
     for number, passage in enumerate(reading.passages):
+        may_stop()
+        before = max(
+            (hit.strength for hit in about.get(number - 1, ()) if hit.status != Status.DENIED), default=0
+        )
         for found in quantities(passage.text, passage.words, passage.vocabulary):
             if not (values := _values(found, unit, count)):
                 continue
             if number in about:
-                strength = max(_nearness(passage, found, hit, unit, count) for hit in about[number])
+                strength = _greatest_nearness(passage, found, about[number], unit, count)
             elif not subject.is_readable:
                 strength = PERHAPS if unit and passage.section != HISTORY else 0
             else:
                 # "There is a nodule. It measures 8 mm."
-                before = [hit.strength for hit in about.get(number - 1, ()) if hit.status != Status.DENIED]
-                goes_on = unit and not any(
-                    each.site and each.concept == each.site for each in passage.mentions
-                )
-                strength = PERHAPS * max(before, default=0) if goes_on and not passage.findings else 0
+                goes_on = unit and not passage.once(_parts)
+                strength = PERHAPS * before if goes_on and not passage.findings else 0
             strength *= _own_weight(passage, found, unit)
             hit = Hit(number, found[:2], strength, Status.STATED)
+            preferred = min(values) if least else max(values)
             for value in dict.fromkeys(values):
-                is_preferred = value == (min if least else max)(values)
-                chance = max(_ELSEWHERE, _BESIDE * strength * (FULL if is_preferred else FAINT))
-                traits = [*_context(passage, found), *_ranks(value, values)]
-                guesses.append(Guess(value, chance, [hit], traits))
-    guesses = sorted(guesses, key=lambda guess: -guess.chance)[:_MOST_GUESSES]
+                chance = max(_ELSEWHERE, _BESIDE * strength * (FULL if value == preferred else FAINT))
+                candidates.append((Guess(value, chance, [hit]), passage, found, values))
+    guesses = []
+    for guess, passage, found, values in nlargest(_MOST_GUESSES, candidates, key=lambda each: each[0].chance):
+        guess.traits = [*_context(passage, found), *_ranks(float(guess.value), values)]
+        guesses.append(guess)
     _prefer_one(guesses, unit, least)
     return guesses
+
+
+def _by_passage(hits: Sequence[Hit]) -> dict[int, list[Hit]]:
+    """In text order. Where several terms of a question find the same words, the strongest counts."""
+    strongest = {(hit.passage, hit.stretch, hit.status): hit for hit in sorted(hits)}
+    about: dict[int, list[Hit]] = {}
+    for hit in strongest.values():
+        about.setdefault(hit.passage, []).append(hit)
+    return about
 
 
 def _values(found: Quantity, unit: Unit | None, count: bool) -> list[float]:
     if unit is not None:
         return [value for value in found.values_in(unit) if abs(value) <= LARGEST_NUMBER]
     return [] if count and found.has_known_unit else list(found.values)
+
+
+def _greatest_nearness(
+    passage: Passage, found: Quantity, hits: Sequence[Hit], unit: Unit | None, count: bool
+) -> float:
+    """`hits` are in text order."""
+    place = bisect_left(hits, found[:2], key=attrgetter("stretch"))
+    nearest = hits[max(0, place - _NEAREST_HITS) : place + _NEAREST_HITS]
+    return max(_nearness(passage, found, hit, unit, count) for hit in nearest)
 
 
 def _nearness(passage: Passage, found: Quantity, hit: Hit, unit: Unit | None, count: bool) -> float:
@@ -125,18 +151,25 @@ def _nearness(passage: Passage, found: Quantity, hit: Hit, unit: Unit | None, co
 
 def _is_of_another_part(passage: Passage, found: Quantity, hit: Hit) -> bool:
     """Where a part is measured: "liver 15 cm, spleen 11 cm", and not "a 2 cm cyst in the spleen"."""
-    parts = [each[:2] for each in passage.mentions if each.concept == each.site]
+    parts = passage.once(_parts)
     if hit.stretch not in parts:
         return False
     own = passage.apart(found[:2], hit.stretch)[0]
-    lesions = [each[:2] for each in passage.findings if not is_enlargement(passage.lexicon, each)]
-    is_a_lesions = any(passage.apart(found[:2], each)[0] <= own for each in lesions)
-    return is_a_lesions or any(passage.apart(found[:2], part)[0] < own for part in parts)
+    is_a_lesions = passage.fewest_breaks(found[:2], passage.once(_lesions)) <= own
+    return is_a_lesions or passage.fewest_breaks(found[:2], parts) < own
+
+
+def _parts(passage: Passage) -> list[Stretch]:
+    return stretches_of(each for each in passage.mentions if each.concept == each.site)
+
+
+def _lesions(passage: Passage) -> list[Stretch]:
+    return stretches_of(each for each in passage.findings if not is_enlargement(passage.lexicon, each))
 
 
 def _own_weight(passage: Passage, found: Quantity, unit: Unit | None) -> float:
-    before = [word for word in passage.words if word.end <= found.start][-2:]
-    after = [word for word in passage.words if word.start >= found.end][:1]
+    before = passage.words_before(found.start, 2)
+    after = passage.words_after(found.end, 1)
     is_earlier = any("earlier" in word.lists for word in before) and len(found.values) < 4
     is_distance = unit and unit.dimension == LENGTH and any("distance" in word.lists for word in after)
     return DOUBTFUL if is_earlier or is_distance else FULL

@@ -1,17 +1,18 @@
 """A report as the question model reads it: every sentence, with its concepts, words and their statuses."""
 
 import re
-from bisect import bisect_left, bisect_right
+from bisect import bisect_right
 from collections import Counter
 from functools import cached_property
 
 from classifier.document import CONCLUSION, HISTORY, LINKABLE, Document, Sentence
-from classifier.lexicon.mentions import Mention, read_mentions, reader_of
-from classifier.questions.vocabulary import Word, vocabulary_of
+from classifier.lexicon.mentions import read_mentions, reader_of
+from classifier.questions.passage import Passage
+from classifier.questions.vocabulary import vocabulary_of
 from classifier.text.headers import ADDENDUM, COMPARISON, RECOMMENDATION, SIGNATURE
 from classifier.text.sentences import sentence_spans
 from classifier.text.split import split_report
-from classifier.text.status import Span, Status, status_reader
+from classifier.text.status import status_reader
 from classifier.word_lists import WordLists
 
 ASIDE = "aside"
@@ -20,60 +21,10 @@ ASIDE = "aside"
 _READ_AS = {RECOMMENDATION: CONCLUSION, ADDENDUM: CONCLUSION, COMPARISON: HISTORY} | {
     kind: kind for kind in LINKABLE
 }
-_BREAK = re.compile(r"[;()]|,(?!\d)")
 _LETTER = re.compile(r"[^\W_]")
 _BARE_HEADER = re.compile(r"\W*[^\W\d]+(?: [^\W\d]+){0,2} ?:\W*(?:1[.)]\s*)?")
 _LONGEST_PASSAGE = 1500
 """A longer sentence is read in pieces, which keeps the time linear in a report's length."""
-
-
-class Passage:
-    """One sentence. `start` and `end` are its place in the report; all other offsets are within it."""
-
-    def __init__(self, reading: "Reading", sentence: Sentence, mentions: list[Mention]) -> None:
-        self.start, self.end, self.section = sentence
-        self.text = reading.text[self.start : self.end]
-        self.mentions = mentions
-        self.findings = [each for each in mentions if reading.lexicon[each.concept].is_finding]
-        self.lexicon, self.vocabulary = reading.lexicon, reading.vocabulary
-        self._statuses = reading.statuses
-
-    @cached_property
-    def words(self) -> list[Word]:
-        return self.vocabulary.words(self.text)
-
-    @cached_property
-    def lists(self) -> frozenset[str]:
-        """Those that hold any of its words."""
-        return frozenset().union(*(word.lists for word in self.words))
-
-    @cached_property
-    def _spans(self) -> tuple[Span, ...]:
-        return self._statuses.spans(self.text)
-
-    def status_at(self, position: int) -> Status:
-        for span in self._spans:
-            if span.start <= position < span.end:
-                return span.status
-        return Status.STATED
-
-    @cached_property
-    def _breaks(self) -> list[int]:
-        joins = [word.start for word in self.words if "joins" in word.lists]
-        return sorted([*joins, *(match.start() for match in _BREAK.finditer(self.text))])
-
-    def apart(self, one: tuple[int, int], other: tuple[int, int]) -> tuple[int, int]:
-        """How many commas and conjunctions lie between two stretches, and how many characters."""
-        start, end = min(one[1], other[1]), max(one[0], other[0])
-        if end <= start:
-            return 0, 0
-        return bisect_left(self._breaks, end) - bisect_left(self._breaks, start), end - start
-
-    def is_said_of(self, said: tuple[int, int], thing: tuple[int, int]) -> bool:
-        """Whether no other finding is nearer to a side, a degree or a size. Those of one phrase are all as near."""
-        breaks = self.apart(said, thing)[0]
-        others = (each[:2] for each in self.findings if each[:2] != said)
-        return all(self.apart(said, other)[0] >= breaks for other in others)
 
 
 class Reading:

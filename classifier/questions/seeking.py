@@ -3,6 +3,7 @@
 A strength is about the chance that a reader would count the mention, were it stated.
 """
 
+from bisect import bisect_left
 from collections.abc import Collection, Iterator, Sequence
 from functools import cache
 from typing import NamedTuple
@@ -12,8 +13,9 @@ from classifier.lexicon.concept import ANATOMY, EXAMINATIONS, HARMLESS, SIGNS, T
 from classifier.lexicon.lexicon import Lexicon
 from classifier.lexicon.mentions import Mention
 from classifier.progress import may_stop
+from classifier.questions.passage import Passage, Stretch, stretches_of
 from classifier.questions.phrases import Phrase, Thing, Wanted
-from classifier.questions.reading import ASIDE, Passage, Reading
+from classifier.questions.reading import ASIDE, Reading
 from classifier.questions.vocabulary import BOTH, Word, sides_of, vocabulary_of
 from classifier.text.status import Status
 from classifier.word_lists import WordLists
@@ -31,8 +33,6 @@ _TIMES = frozenset({"units.day", "units.week", "units.month", "units.year"})
 _SHORTEST_PART = 5
 _NEAR = 60
 _MOST_AKIN = 4
-
-Stretch = tuple[int, int]
 
 
 class Hit(NamedTuple):
@@ -125,7 +125,7 @@ class Seeker:
         elif (self._is_advice and all(word.group for word in phrase.words)) or FOLLOW_UP in phrase.groups:
             yield from self._follow_ups(passage)
         elif phrase.words:
-            for word in self._found(phrase.words[-1], passage):
+            for word in self._found(passage, phrase.words[-1]):
                 yield word[:2], FULL, passage.status_at(word.start)
         elif phrase.sites and bare_sites:
             for mention in passage.mentions:
@@ -169,9 +169,8 @@ class Seeker:
         if not lacks_the_site:
             return strength
         lexicon = self._lexicon
-        parts = [each for each in passage.mentions if lexicon[each.concept].role == ANATOMY]
-        wanted = [part for part in parts if lexicon.is_a(part.concept, thing.site)]
-        if any(_is_shared(passage, part, mention) for part in wanted):
+        wanted = passage.once(_parts_with_their_reach, thing.site)
+        if any(passage.apart(part, mention[:2])[0] <= reach for part, reach in wanted):
             return LIKELY
         is_unplaced = not lexicon.areas(mention.site) if mention.site else True
         if is_unplaced or lexicon.is_a(thing.site, mention.site):
@@ -217,9 +216,9 @@ class Seeker:
         phrase, strength = self.phrase, FULL
         for thing in phrase.things[:-1]:
             fits = (
-                self._fit(thing, *each[2:5])[0] for each in passage.mentions if _is_affirmed(each, anchor)
+                fit for fit, each in passage.once(self._best_fitting, thing) if _is_affirmed(each, anchor)
             )
-            strength *= max(DOUBTFUL, *fits, 0)
+            strength *= next(fits, DOUBTFUL)
         for quality in phrase.qualities:
             strength *= self._quality(passage, anchor, quality)
         if phrase.sides:
@@ -231,6 +230,13 @@ class Seeker:
                 strength *= self._word(passage, anchor, wanted)
         return strength
 
+    def _best_fitting(self, passage: Passage, thing: Thing) -> list[tuple[float, Mention]]:
+        fits = [(self._fit(thing, *each[2:5])[0], each) for each in passage.mentions]
+        return sorted((pair for pair in fits if pair[0] > DOUBTFUL), reverse=True)
+
+    def _of_quality(self, passage: Passage, quality: str) -> list[Mention]:
+        return [each for each in passage.mentions if self._is_quality(each, quality)]
+
     def _is_quality(self, mention: Mention, quality: str) -> bool:
         alike = next((degree for degree in _DEGREES if quality in degree), {quality})
         return not alike.isdisjoint(self._lexicon.broader(mention.named))
@@ -238,24 +244,22 @@ class Seeker:
     def _quality(self, passage: Passage, anchor: Stretch, quality: str) -> float:
         if quality == "abnormality":
             return FULL
-        said = [
-            each
-            for each in passage.mentions
-            if self._is_quality(each, quality)
-            and _is_affirmed(each, anchor)
-            and passage.is_said_of(each[:2], anchor)
-        ]
-        if said:
-            return FULL if any(each.named == quality for each in said) else LIKELY
+        strength = 0.0
+        for each in passage.said_of(anchor, passage.once(self._of_quality, quality)):
+            if _is_affirmed(each, anchor):
+                if each.named == quality:
+                    return FULL
+                strength = LIKELY
+        if strength:
+            return strength
         if quality == "acute":
             # What is reported is acute unless it is called old.
-            return FAINT if any(each.named == "chronic" for each in passage.mentions) else LIKELY
+            return FAINT if "chronic" in passage.once(_named) else LIKELY
         return FAINT
 
     def _side(self, passage: Passage, anchor: Stretch) -> float:
-        sided = [word for word in passage.words if sides_of(word)]
-        own = [word for word in sided if passage.is_said_of(word[:2], anchor)] or sided
-        sides = frozenset().union(*map(sides_of, own))
+        sided = {side: words for side in BOTH if (words := passage.once(_words_of_side, side))}
+        sides = {side for side, words in sided.items() if any(passage.said_of(anchor, words))} or set(sided)
         if not sides:
             return FAINT if self.phrase.sides == BOTH else DOUBTFUL
         if sides == self.phrase.sides:
@@ -268,19 +272,21 @@ class Seeker:
         is_implied = any(thing.site and lexicon.is_a(thing.site, site) for thing in self.phrase.things)
         if is_implied or (self.phrase.things and not lexicon.areas(site)):
             return FULL
-        there = [each for each in passage.mentions if each.site and lexicon.is_a(each.site, site)]
-        if any(passage.is_said_of(each[:2], anchor) for each in there):
+        there = passage.once(_mentions_at, site)
+        if any(passage.said_of(anchor, there)):
             return FULL
         return PERHAPS if there else FAINT
 
     def _word(self, passage: Passage, anchor: Stretch, wanted: Wanted) -> float:
         if wanted.group in (FOLLOW_UP, ADVICE):
             return FULL if passage.lists & {FOLLOW_UP, ADVICE} else FAINT
-        if found := self._found(wanted, passage):
-            return FULL if any(passage.apart(word[:2], anchor)[1] <= _NEAR for word in found) else PERHAPS
+        if found := passage.once(self._found, wanted):
+            place = bisect_left(found, anchor)
+            nearest = found[max(0, place - 1) : place + 1]
+            return FULL if any(passage.apart(word[:2], anchor)[1] <= _NEAR for word in nearest) else PERHAPS
         return PERHAPS if (self.phrase.things or self._is_advice) and wanted in self._loose else FAINT
 
-    def _found(self, wanted: Wanted, passage: Passage) -> list[Word]:
+    def _found(self, passage: Passage, wanted: Wanted) -> list[Word]:
         if wanted.group:
             return [word for word in passage.words if wanted.group in word.lists]
         stem = "".join(self._stems[wanted])
@@ -309,15 +315,37 @@ def _is_affirmed(mention: Mention, anchor: Stretch) -> bool:
 
 
 def _is_likely(passage: Passage, stretch: Stretch) -> bool:
-    near = [word for word in passage.words if passage.apart(word[:2], stretch)[0] == 0]
-    return any("likely" in word.lists for word in near)
+    return passage.fewest_breaks(stretch, passage.once(_places_of_list, "likely")) == 0
 
 
-def _is_shared(passage: Passage, part: Mention, finding: Mention) -> bool:
-    """Whether nothing nearer is said of a part, as of the first in "pleural and pericardial effusion"."""
-    breaks = passage.apart(part[:2], finding[:2])[0]
-    said = [*passage.findings, *(each for each in passage.mentions if each.named in _PREDICATES)]
-    return all(passage.apart(part[:2], each[:2])[0] >= breaks for each in said)
+def _places_of_list(passage: Passage, name: str) -> list[Stretch]:
+    return stretches_of(word for word in passage.words if name in word.lists)
+
+
+def _words_of_side(passage: Passage, side: str) -> list[Word]:
+    return [word for word in passage.words if side in sides_of(word)]
+
+
+def _mentions_at(passage: Passage, site: str) -> list[Mention]:
+    return [each for each in passage.mentions if each.site and passage.lexicon.is_a(each.site, site)]
+
+
+def _named(passage: Passage) -> set[str]:
+    return {each.named for each in passage.mentions}
+
+
+def _parts_with_their_reach(passage: Passage, site: str) -> list[tuple[Stretch, float]]:
+    """Only what is nearest is said of a part, as of the first in "pleural and pericardial effusion"."""
+    lexicon = passage.lexicon
+    said = stretches_of(
+        [*passage.findings, *(each for each in passage.mentions if each.named in _PREDICATES)]
+    )
+    parts = [each for each in passage.mentions if lexicon[each.concept].role == ANATOMY]
+    return [
+        (part[:2], passage.fewest_breaks(part[:2], said))
+        for part in parts
+        if lexicon.is_a(part.concept, site)
+    ]
 
 
 class Said(NamedTuple):

@@ -141,6 +141,7 @@ class _Levels:
     def named_in(self, text: str) -> frozenset[str]:
         """The vertebrae named: `L4-5` gives L4 and L5. D and Th are read as T; MR's T1 and T2 are left out."""
         found: set[str] = set()
+        is_about_spine = None
         for match in self._level.finditer(text):
             ends = {self._vertebra(match["region"], match["number"])}
             if match["last_number"]:
@@ -149,7 +150,9 @@ class _Levels:
                 continue
             # D1 to D4 are also diagonal arteries, parts of the duodenum and fingers.
             ambiguous = match["region"].upper() in ("D", "D-") and ends <= {"T1", "T2", "T3", "T4"}
-            if ambiguous and not self._about_spine.search(text):
+            if ambiguous and is_about_spine is None:
+                is_about_spine = self._about_spine.search(text) is not None
+            if ambiguous and not is_about_spine:
                 continue
             places = [_SPINE.index(name) for name in ends if name in _SPINE]
             if places:

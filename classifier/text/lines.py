@@ -213,7 +213,8 @@ def _over_page_breaks(text: str, spans: list[Span], language: str) -> list[Span]
         return spans
     joined = spans[:2]
     for first, last in spans[2:]:
-        if text[first].islower() and len(joined) > 1 and _PAGE_FURNITURE.fullmatch(text, *joined[-1]):
+        may_be_furniture = len(joined) > 1 and joined[-1][1] - joined[-1][0] <= 2 * _WIDEST
+        if text[first].islower() and may_be_furniture and _PAGE_FURNITURE.fullmatch(text, *joined[-1]):
             above = text[max(joined[-2][0], joined[-2][1] - _WIDEST) : joined[-2][1]]
             if above[-1].isalnum() or is_cut_short(above, language):
                 joined[-2:] = [(joined[-2][0], last)]

@@ -105,7 +105,7 @@ def _unheaded(text: str, section: Section, has_findings: bool, language: str) ->
 
 
 def _end_of_entry(
-    text: str, section: Section, by_line: bool, among_findings: bool, language: str
+    text: str, section: Section, by_line: bool, among_findings: bool, is_one_line: bool, language: str
 ) -> int | None:
     """Where the text resumes after a section that usually takes one paragraph, or `by_line` one line."""
     lines = line_spans(text, section.body, section.end)
@@ -127,7 +127,7 @@ def _end_of_entry(
     margin = LINE_BREAK.split(text[max(0, section.start - 20) : section.start])[-1]
     begins_mid_line = bool(margin.strip())
     if section.kind == COMPARISON:
-        takes_one_sentence = begins_mid_line or not LINE_BREAK.search(text.strip())
+        takes_one_sentence = begins_mid_line or is_one_line
     else:
         takes_one_sentence = begins_mid_line and among_findings and section.kind != HISTORY
     return sentences[1][0] if takes_one_sentence else None
@@ -199,7 +199,7 @@ def _is_assessment(text: str, first: int, last: int, places: set[int], language:
 
 
 def _with_findings_after(
-    text: str, section: Section, current: str | None, following: str | None, language: str
+    text: str, section: Section, current: str | None, following: str | None, is_one_line: bool, language: str
 ) -> list[Section]:
     """A short section, and the findings that follow it under no header of their own."""
     closes_front = following not in (*_OPENING, OTHER)  # nothing else of the front matter follows
@@ -208,7 +208,7 @@ def _with_findings_after(
     if section.kind == HISTORY and not closes_front and not current:
         return [section]
     by_line = closes_front and section.kind != SIGNATURE
-    cut = _end_of_entry(text, section, by_line, among_findings=current == FINDINGS, language=language)
+    cut = _end_of_entry(text, section, by_line, current == FINDINGS, is_one_line, language)
     if cut is None:
         return [section]
     return [
@@ -311,6 +311,7 @@ def _sections(text: str, marks: list[Mark], language: str) -> list[Section]:
         for mark, end in zip(opening, ends, strict=True)
     ]
     last = {section.kind: index for index, section in enumerate(headed)}
+    is_one_line = LINE_BREAK.search(text.strip()) is None
 
     sections: list[Section] = []
     current = None  # the last of the report's main parts to have begun
@@ -325,7 +326,7 @@ def _sections(text: str, marks: list[Mark], language: str) -> list[Section]:
             parts = list(_unheaded(text, section, findings_ahead or letterhead, language))
         elif kind in (*_ASIDES, HISTORY):
             if following != FINDINGS and (current == FINDINGS or not findings_ahead):
-                parts = _with_findings_after(text, section, current, following, language)
+                parts = _with_findings_after(text, section, current, following, is_one_line, language)
         elif kind in (FINDINGS, CONCLUSION, RECOMMENDATION):
             above = sections[-1] if sections else None
             parts = _with_stray_ending(text, section, above, following, labels, language)

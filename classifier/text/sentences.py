@@ -413,7 +413,7 @@ def sentence_spans(text: str, start: int, end: int, language: str) -> Iterator[S
         if sentence.count(":") > 1:
             # "LIVER: Normal SPLEEN: Enlarged"
             for gap in _CAPITAL_LABEL.finditer(text, first + sentence.index(":"), last):
-                if not is_cut_short(text[first : gap.start()], language):
+                if not is_cut_short(text[max(first, gap.start() - 30) : gap.start()], language):
                     yield first, gap.start()
                     first = gap.end()
         yield first, last

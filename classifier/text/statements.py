@@ -194,7 +194,7 @@ def _is_notice(sentence: str, parts: list[str], known: _Vocabulary) -> bool:
         return True
     if len(parts) < 2 or known.told.isdisjoint(parts):
         return False
-    names = words(" ".join(_NAME.findall(sentence)))
+    names = set(words(" ".join(_NAME.findall(sentence))))
     return all(word in known.telling_someone or word in names for word in known.unknown(parts))
 
 

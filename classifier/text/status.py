@@ -4,6 +4,7 @@ from bisect import bisect_right
 from collections.abc import Container, Sequence
 from enum import StrEnum
 from itertools import groupby
+from operator import itemgetter
 from typing import NamedTuple
 
 from classifier.caches import remember, remember_text
@@ -143,6 +144,10 @@ def status_spans(sentence: str, language: str) -> tuple[Span, ...]:
 
 def status_at(sentence: str, position: int, language: str) -> Status:
     """The status of the word at a position, by the installed lists."""
-    spans = status_spans(sentence, language)
-    place = bisect_right(spans, position, key=lambda span: span.start) - 1
+    return status_among(status_spans(sentence, language), position)
+
+
+def status_among(spans: Sequence[Span], position: int) -> Status:
+    """The status at a position, from what `StatusReader.spans` gave."""
+    place = bisect_right(spans, position, key=itemgetter(0)) - 1
     return spans[place].status if place >= 0 and position < spans[place].end else Status.STATED
