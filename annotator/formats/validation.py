@@ -229,6 +229,11 @@ def _check_extra(answer: Answer) -> list[str]:
     return [_("These keys of an annotation were not stored: {keys}.").format(keys=", ".join(unknown)[:200])]
 
 
+def pair_count(sentences: Sequence[Sentence]) -> int:
+    conclusions = sum(sentence.section == CONCLUSION for sentence in sentences)
+    return (len(sentences) - conclusions) * conclusions
+
+
 def check_pairs(pairs: int) -> None:
     if pairs > limits.SENTENCE_PAIRS:
         message = _(

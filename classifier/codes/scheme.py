@@ -96,7 +96,7 @@ class Scheme:
         trees = {axis: dict(tree) for axis, tree in self._trees.items()}
         for whole in set(whole_codes):
             for axis, node in self.parts(whole).items():
-                _grow(trees[axis], self.path(axis, node))
+                self._grow(trees[axis], axis, node)
         return Scheme(trees, official=self.official)
 
     def with_present_outline(self) -> "Scheme":
@@ -134,10 +134,16 @@ class Scheme:
         """`titles` are keyed by axis and node."""
         trees = {axis: dict(tree) for axis, tree in self._trees.items()}
         for (axis, node), title in titles.items():
-            _grow(trees[axis], self.path(axis, node))
+            self._grow(trees[axis], axis, node)
             parent, _old_title = trees[axis][node]
             trees[axis][node] = (parent, one_line(title))
         return Scheme(trees, official=self.official)
+
+    def _grow(self, tree: Tree, axis: str, node: str) -> None:
+        if node not in tree:
+            path = self.path(axis, node)
+            for parent, step in zip([None, *path], path, strict=False):
+                tree.setdefault(step, (parent, ""))
 
     def parts(self, whole: str) -> dict[str, str]:
         return dict(zip(self.axes, acr.split(whole), strict=True)) if self.is_acr else {CODE: whole}
@@ -181,7 +187,9 @@ class Scheme:
         return any(title for _parent, title in self._trees[axis].values())
 
     def parent(self, axis: str, node: str) -> str | None:
-        """Of a listed node. One of the first level has none."""
+        """A node of the first level has none."""
+        if not self.has(axis, node):
+            return [None, *self.path(axis, node)][-2]
         parent, _title = self._trees[axis][node]
         return parent
 
@@ -389,10 +397,3 @@ def _no_such_code(axis: str, code: str) -> str:
     if axis == PATHOLOGY:
         return _('The scheme has no pathology code "{code}".').format(code=code)
     return _('The scheme has no {axis} code "{code}".').format(axis=axis, code=code)
-
-
-def _grow(tree: Tree, path: list[str]) -> None:
-    parent = None
-    for node in path:
-        tree.setdefault(node, (parent, ""))
-        parent = node

@@ -10,6 +10,8 @@ from classifier.translation import ngettext
 
 CODE = "code"
 LONGEST_CODE = 64
+MOST_LEVELS = 100
+"""Of a scheme that is read from rows. A coder keeps each code's whole path, so its cost goes by the depth."""
 FIRST_ROW = 2
 """Rows are numbered as in a spreadsheet, where the header is row 1."""
 
@@ -144,12 +146,26 @@ def _single_tree(rows: list[_Row]) -> Tree:
         if row.parent and row.parent not in listed:
             cause = _('the parent "{parent}" has no row of its own. Add one, or empty the cell.')
             raise row.fault(cause.format(parent=row.parent))
-    for row in listed.values():
-        passed, parent = {row.code}, row.parent
-        while parent:
-            if parent in passed:
-                cause = _('the code "{code}" is its own ancestor. Correct its parent.')
-                raise listed[parent].fault(cause.format(code=parent))
-            passed.add(parent)
-            parent = listed[parent].parent
+    _check_levels(listed)
     return {code: (row.parent or None, row.title) for code, row in listed.items()}
+
+
+def _check_levels(listed: Mapping[str, _Row]) -> None:
+    """Each code is climbed from only as far as one whose level is known."""
+    levels = {"": 0}
+    for code in listed:
+        climbed: dict[str, _Row] = {}
+        while code not in levels:
+            if code in climbed:
+                cause = _('the code "{code}" is its own ancestor. Correct its parent.')
+                raise listed[code].fault(cause.format(code=code))
+            climbed[code] = listed[code]
+            code = listed[code].parent
+        for row in reversed(climbed.values()):
+            levels[row.code] = levels[row.parent] + 1
+            if levels[row.code] > MOST_LEVELS:
+                cause = _(
+                    'the code "{code}" is on level {level}, and a scheme can have {most}. '
+                    "Check that each code's parent is the group that it belongs to, and not the row above it."
+                )
+                raise row.fault(cause.format(code=row.code, level=levels[row.code], most=MOST_LEVELS))

@@ -58,7 +58,8 @@ class _Entry(NamedTuple):
     node: str
     title: str
     own: str
-    inherited: str
+    heir_to: str | None
+    """The parent, if the words of its titles count for this node too."""
 
 
 class _Asked(NamedTuple):
@@ -97,24 +98,21 @@ _words = lru_cache(maxsize=200_000)(_fold)
 
 @lru_cache(maxsize=16)
 def _entries(scheme: "Scheme", axis: str) -> list[_Entry]:
-    found: dict[str, _Entry] = {}
+    found = []
     inclusions = icd10.listing().inclusions if scheme.is_icd10 else {}
     for node in scheme.nodes(axis):
         parent, title = scheme.parent(axis, node), _words(scheme.title(axis, node))
         own = title + _words(" ".join(inclusions[node])) if node in inclusions else title
         # The titles of ICD-10 repeat what their ancestors say.
-        above = found[parent].inherited if parent and not scheme.is_icd10 else ""
-        found[node] = _Entry(node, title, own, own + above)
-    return list(found.values())
+        found.append(_Entry(node, title, own, None if scheme.is_icd10 else parent))
+    return found
 
 
 def _by_title(scheme: "Scheme", axis: str, query: str) -> Iterator[_Match]:
     """Words may match an ancestor's title ("lung inflammation") as long as one matches the node's own."""
     whole = _fold(query)
     words = [f" {word}" for word in whole.split()]
-    for entry in _entries(scheme, axis) if words else ():
-        if words[0] not in entry.inherited or not all(word in entry.inherited for word in words):
-            continue
+    for entry in _having_all(_entries(scheme, axis), words) if words else ():
         if entry.title == whole:
             yield entry.node, _Rank.WHOLE_TITLE, 0
         elif all(word in entry.title for word in words):
@@ -123,6 +121,20 @@ def _by_title(scheme: "Scheme", axis: str, query: str) -> Iterator[_Match]:
             yield entry.node, _Rank.KEYWORDS, 0
         elif any(word in entry.own for word in words):
             yield entry.node, _Rank.ANCESTORS, 0
+
+
+def _having_all(entries: list[_Entry], words: list[str]) -> list[_Entry]:
+    """Those that have each word, or inherit it. Parents come before their children."""
+    kept = entries
+    for word in dict.fromkeys(words):
+        having: set[str] = set()
+        for entry in entries:
+            if entry.heir_to in having or word in entry.own:
+                having.add(entry.node)
+        kept = [entry for entry in kept if entry.node in having]
+        if not kept:
+            break
+    return kept
 
 
 def _by_code(scheme: "Scheme", axis: str, query: str, area_known: bool) -> Iterator[_Match]:
@@ -226,7 +238,7 @@ def _of_concept(placer: Placer, axis: str, asked: _Asked, within: str | None) ->
     for name, node in _pointers(placer, axis):
         if lexicon.is_a(name, concept) and (not scheme.is_acr or node[0] in areas):
             # "Cyst of spleen" answers "cyst" more plainly than "Other disorders of lung" does.
-            is_named = not titled.keys().isdisjoint(scheme.path(axis, node)[-2:])
+            is_named = not titled.keys().isdisjoint([node, scheme.parent(axis, node)])
             yield node, _Rank.KIND_OF_CONCEPT, is_named + 1 / (1 + lexicon.broader(name).index(concept))
     if not own_area:
         yield from ((node, _Rank.RELATED_TITLE, 0) for node in titled)

@@ -1,8 +1,10 @@
 """Editing a split by hand, and carrying links from one split to another."""
 
 import re
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import pairwise
+from operator import attrgetter
 from typing import NamedTuple
 
 from classifier.document import CONCLUSION, LINKABLE, Link, Section, Sentence
@@ -33,15 +35,20 @@ def _trimmed(text: str, start: int, end: int, kind: str) -> list[Piece]:
     return [Piece(first, start + len(part.rstrip()), kind)] if part.strip() else []
 
 
+def _overlapping(stretches: Sequence[Section | Sentence], start: int, end: int) -> range:
+    """The places of those that reach into the text from `start` to `end`. They are in order and apart."""
+    first = bisect_right(stretches, start, key=attrgetter("end"))
+    return range(first, bisect_left(stretches, end, key=attrgetter("start")))
+
+
 def _gap_pieces(
     text: str, start: int, end: int, sections: Sequence[Section], language: str
 ) -> Iterator[Piece]:
-    for section in sections:
-        if section.end <= start or section.start >= end:
-            continue
+    for index in _overlapping(sections, start, end):
+        section = sections[index]
         yield from _trimmed(text, max(start, section.start), min(end, section.body), HEADER)
         first, last = max(start, section.body), min(end, section.end)
-        if first < last:
+        if text[first:last].strip():
             kind = OTHER if section.kind in LINKABLE else section.kind
             spans = list(sentence_spans(text, first, last, language))
             yield from (Piece(*span, kind) for span in spans)
@@ -141,9 +148,7 @@ class Move:
         self, text: str, old: Sequence[Sentence], new: Sequence[Sentence], old_text: str | None = None
     ) -> None:
         if old_text is None or old_text == text:
-            self._heirs = [
-                [index for index, after in enumerate(new) if _overlap(before, after)] for before in old
-            ]
+            self._heirs = [_heirs(before, new) for before in old]
             # Moving a sentence from the history to the findings, or a stop in or out of it, changes no pair.
             was = [_letters(text, sentence) for sentence in old]
             now = [_letters(text, sentence) for sentence in new]
@@ -173,9 +178,12 @@ class Move:
         }
 
 
-def _overlap(before: Sentence, after: Sentence) -> bool:
-    same_side = (before.section == CONCLUSION) == (after.section == CONCLUSION)
-    return same_side and after.start < before.end and before.start < after.end
+def _heirs(before: Sentence, new: Sequence[Sentence]) -> list[int]:
+    """Those of the new sentences that share text with it, and are on its side."""
+    sharing = _overlapping(new, before.start, before.end)
+    return [
+        index for index in sharing if (new[index].section == CONCLUSION) == (before.section == CONCLUSION)
+    ]
 
 
 def _letters(text: str, sentence: Sentence) -> str:

@@ -13,6 +13,8 @@ from annotator.actions.mending import NewSplit, replace_splits
 from annotator.features.headers import events
 from annotator.features.splits.queries import loss_by_new_split, worked_on
 from annotator.features.splits.words import WOULD_LOSE
+from annotator.formats.limits import SENTENCE_PAIRS
+from annotator.formats.validation import pair_count
 from annotator.models import Member, Report, Study
 from annotator.queries.splits import Rules, rules_of, split_for, stored_split
 from classifier.document import CONCLUSION
@@ -92,7 +94,7 @@ def note_rules_applied(*, study: Study, rules: Rules) -> None:
 
 
 def plan_splits(*, study: Study, reports: Sequence[Report]) -> tuple[list[NewSplit], int]:
-    """The splits that today's rules change, and how many others stay because the splitter did not make them."""
+    """The splits that today's rules change, and how many stay: not the splitter's, or with too many pairs then."""
     changes, kept = [], 0
     for report in reports:
         new = split_for(study, report.text, report.language)
@@ -100,7 +102,8 @@ def plan_splits(*, study: Study, reports: Sequence[Report]) -> tuple[list[NewSpl
         if (sentences, sections) == (list(new.sentences), list(new.sections)):
             continue
         earlier = _differing_splits(study, report, new)
-        if any(sentences == list(old.sentences) for old in earlier):
+        is_within_limits = pair_count(new.sentences) <= SENTENCE_PAIRS
+        if is_within_limits and any(sentences == list(old.sentences) for old in earlier):
             changes.append(NewSplit(report, new.sentences, new.sections))
         elif earlier:
             kept += 1

@@ -11,6 +11,7 @@ from annotator.actions.history import record_event
 from annotator.actions.locks import hold_study
 from annotator.actions.mending import NewSplit, replace_splits
 from annotator.features.splits import events
+from annotator.formats.validation import check_pairs, pair_count
 from annotator.models import Member, Report
 from classifier.text.mending import Piece, check_pieces, split_of
 
@@ -30,6 +31,7 @@ def mend_split(*, report: Report, pieces: Sequence[Piece], revision: int, actor:
     """Store the split that was edited from `revision`. Returns how many answers went back to their readers."""
     check_pieces(report.text, pieces)
     change = NewSplit(report, *split_of(report.text, pieces))
+    check_pairs(pair_count(change.sentences))
     hold_study(actor.study)
     report.refresh_from_db()
     if report.revision != revision:

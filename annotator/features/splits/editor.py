@@ -4,45 +4,27 @@ The page keeps it in a hidden field, and the server applies each step to it. So 
 saves, and the browser never computes an offset.
 """
 
-import json
 from itertools import pairwise
 from typing import Any, NamedTuple
 
 from django.shortcuts import get_object_or_404
-from django.utils.translation import gettext as _
 
 from annotator.features.splits import queries, words
+from annotator.features.splits.draft import Steps, written_steps
 from annotator.models import Member, OldSplit, Report, Study
 from annotator.queries.splits import split_for, stored_split
 from classifier.document import CONCLUSION
-from classifier.errors import InputError
 from classifier.text import mending
 from classifier.text.mending import Piece
 
-UNDO_STEPS = 15
 REVISIONS_OFFERED = 3
-
-Steps = list[list[Piece]]
-"""The unsaved split after each step so far, the latest last."""
+ROWS = 200
+"""On a page. Each has a list of all kinds of section, and a browser cannot lay out thousands of those."""
 
 
 def stored_pieces(report: Report, split: Report | OldSplit) -> list[Piece]:
     sentences, sections = stored_split(split.sentences, split.sections)
     return mending.pieces_of(report.text, sentences, sections, report.language)
-
-
-def read_steps(report: Report, posted: str) -> Steps:
-    try:
-        steps = [
-            [Piece(int(start), int(end), str(kind)) for start, end, kind in step]
-            for step in json.loads(posted)
-        ]
-        mending.check_pieces(report.text, steps[-1])
-    except (LookupError, TypeError, ValueError, OverflowError, RecursionError):
-        raise InputError(
-            _("These sentences do not fit the report's text. Reload the page and mend it again.")
-        ) from None
-    return steps
 
 
 class Step(NamedTuple):
@@ -90,39 +72,51 @@ class Row(NamedTuple):
     is_new: bool
 
 
-def _rows(text: str, pieces: list[Piece], saved: set[Piece], cutting: int | None) -> dict[Piece, Row]:
-    rows, end_above = {}, 0
-    for piece in pieces:
-        points = mending.cut_points(text, piece)
-        stretches = pairwise([piece.start, *points, piece.end]) if piece.start == cutting else ()
-        rows[piece] = Row(
-            piece=piece,
-            marker=text[end_above : piece.start].strip(),
-            text=text[piece.start : piece.end],
-            words=[(start, text[start:end]) for start, end in stretches],
-            may_cut=bool(points),
-            is_first=piece == pieces[0],
-            is_new=piece not in saved,
-        )
-        end_above = piece.end
-    return rows
+def _row(text: str, pieces: list[Piece], index: int, saved: set[Piece], cutting: int | None) -> Row:
+    piece, end_above = pieces[index], pieces[index - 1].end if index else 0
+    points = mending.cut_points(text, piece)
+    stretches = pairwise([piece.start, *points, piece.end]) if piece.start == cutting else ()
+    return Row(
+        piece=piece,
+        marker=text[end_above : piece.start].strip(),
+        text=text[piece.start : piece.end],
+        words=[(start, text[start:end]) for start, end in stretches],
+        may_cut=bool(points),
+        is_first=index == 0,
+        is_new=piece not in saved,
+    )
+
+
+def _groups(pieces: list[Piece], rows: dict[Piece, Row]) -> list[dict[str, Any]]:
+    """The sections that have any of those rows."""
+    groups = []
+    for group in mending.groups_of(pieces):
+        if shown := [rows[piece] for piece in group if piece in rows]:
+            kind = group[-1].kind
+            groups.append(
+                {"kind": kind, "label": words.KIND_LABELS[kind], "start": group[0].start, "rows": shown}
+            )
+    return groups
+
+
+class Page(NamedTuple):
+    number: int
+    opening: str
+
+
+def _pages(text: str, pieces: list[Piece]) -> list[Page]:
+    return [Page(number, text[start:end]) for number, (start, end, _kind) in enumerate(pieces[::ROWS], 1)]
 
 
 def editor_context(
-    member: Member, report: Report, steps: Steps, revision: int, cutting: int | None = None
+    member: Member, report: Report, steps: Steps, revision: int, page: int = 1, cutting: int | None = None
 ) -> dict[str, Any]:
     """`cutting` is the start of the piece in which the lead is choosing where to cut."""
     text, pieces, saved = report.text, steps[-1], stored_pieces(report, report)
-    rows = _rows(text, pieces, set(saved), cutting)
-    groups = [
-        {
-            "kind": group[-1].kind,
-            "label": words.KIND_LABELS[group[-1].kind],
-            "start": group[0].start,
-            "rows": [rows[piece] for piece in group],
-        }
-        for group in mending.groups_of(pieces)
-    ]
+    pages, unchanged = _pages(text, pieces), set(saved)
+    page = max(1, min(page, len(pages)))
+    shown = range(len(pieces))[(page - 1) * ROWS : page * ROWS]
+    rows = {pieces[index]: _row(text, pieces, index, unchanged, cutting) for index in shown}
     sentences, _sections = mending.split_of(text, pieces)
     conclusions = sum(sentence.section == CONCLUSION for sentence in sentences)
     findings = len(sentences) - conclusions
@@ -130,10 +124,12 @@ def editor_context(
     return {
         "report": report,
         "revision": revision,
-        "steps": json.dumps(steps[-UNDO_STEPS:], separators=(",", ":")),
+        "steps": written_steps(steps),
         "may_undo": len(steps) > 1,
         "changed": pieces != saved,
-        "groups": groups,
+        "groups": _groups(pieces, rows),
+        "pages": pages,
+        "page": page,
         "findings": findings,
         "conclusions": conclusions,
         "sizes": words.sizes(findings, conclusions),

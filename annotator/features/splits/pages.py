@@ -10,7 +10,8 @@ from annotator.actions.history import log_access
 from annotator.actions.mending import flag_split
 from annotator.features.splits import queries, words
 from annotator.features.splits.actions import dismiss_flags, mend_split
-from annotator.features.splits.editor import Step, editor_context, read_steps, stored_pieces, take_step
+from annotator.features.splits.draft import read_steps
+from annotator.features.splits.editor import Step, editor_context, stored_pieces, take_step
 from annotator.models import Member
 from annotator.queries.access import LEADS, READERS
 from annotator.views.base import study_view, whole_number
@@ -49,7 +50,7 @@ def mend(request: HttpRequest, member: Member, report_id: int) -> HttpResponse:
         dismiss_flags(report=report, actor=member)
         messages.success(request, _("The split stays as it is."))
     else:
-        context = editor_context(member, report, steps, revision)
+        context = editor_context(member, report, steps, revision, whole_number(request.POST.get("page")))
         # The form names how many answers were warned of, since more may have come in while it was open.
         if context["loss"].answers > whole_number(request.POST.get("accept_loss")):
             return render(request, "features/splits/mend.html", context | {"unconfirmed": True})
@@ -65,7 +66,8 @@ def step(request: HttpRequest, member: Member, report_id: int) -> HttpResponse:
     asked = Step(posted.get("step", ""), whole_number(posted.get("at")), posted.get("kind", ""))
     steps = take_step(member.study, report, read_steps(report, posted.get("steps", "")), asked)
     cutting = asked.at if asked.name == "words" else None
-    context = editor_context(member, report, steps, whole_number(posted.get("revision")), cutting)
+    revision, page = whole_number(posted.get("revision")), whole_number(posted.get("page"))
+    context = editor_context(member, report, steps, revision, page, cutting)
     return render(request, "features/splits/_editor.html", context)
 
 

@@ -1,5 +1,6 @@
 from django.urls import reverse
 
+from annotator.features.headers.actions import set_headers
 from annotator.jobs.run import run_now
 from annotator.models import State
 from tests.factories import answer, client_of, make_report
@@ -87,3 +88,11 @@ def test_the_page_queues_its_jobs(study, lead, reports):
 def test_a_header_without_a_word_is_refused(study, lead):
     map_header(lead, "conclusion", new_header="***", new_kind="other")
     assert study.headers == {}
+
+
+def test_a_header_that_would_give_a_report_too_many_pairs_leaves_it_as_it_is(study, lead):
+    report = make_report(study, f"FINDINGS: {'A cyst. ' * 230}\nZZ VERDICT: {'A cyst. ' * 230}")
+    set_headers(study=study, actor=lead, kinds={"ZZ VERDICT": "conclusion"}, also_linkable=())
+    assert apply(study)["kept"] == 1
+    report.refresh_from_db()
+    assert report.revision == 1

@@ -9,6 +9,7 @@ from classifier.codes.scheme import Scheme, TypedCode, too_short
 from classifier.errors import InputError
 from classifier.text import LANGUAGES
 from tests.shared import shared_file
+from tests.work import growth
 
 ACR = Scheme.acr()
 
@@ -189,3 +190,32 @@ def test_the_cmc_scheme_is_one_tree():
 def test_a_faulty_scheme_names_the_row_and_the_cause(rows, message):
     with pytest.raises(InputError, match=message):
         Scheme.from_rows(rows)
+
+
+def chain(levels):
+    return [(f"n{level}", f"Step {level}", f"n{level - 1}" if level else "") for level in range(levels)]
+
+
+@pytest.mark.parametrize("order", [list, reversed])
+def test_a_scheme_can_have_a_hundred_levels(order):
+    assert len(tree(*order(chain(100))).path("code", "n99")) == 100
+    with pytest.raises(InputError, match='"n100" is on level 101, and a scheme can have 100'):
+        tree(*order(chain(3000)))
+
+
+def test_a_chain_of_parents_is_read_in_proportion_to_its_length():
+    assert growth(lambda levels: tree(*chain(levels)), 25) < 4.2
+
+
+def test_a_deeper_scheme_that_is_stored_opens_and_is_worked_on_in_proportion():
+    def work(levels):
+        rows = [[code, parent or None, title] for code, title, parent in chain(levels)]
+        scheme = Scheme.from_json({"official": True, "axes": {"code": rows}})
+        codes = scheme.nodes("code")
+        assert (
+            scheme.with_codes(codes).with_titles({("code", code): "" for code in codes}).nodes("code")
+            == codes
+        )
+        assert scheme.search("code", "n0") == ["n0"]
+
+    assert growth(work, 200) < 4.5

@@ -2,9 +2,11 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from classifier.document import Section, Sentence
 from classifier.errors import InputError
 from classifier.text import mending, split_report
 from classifier.text.mending import Move, Piece
+from tests.work import growth
 
 TEXT = "EXAM: CT.\nFINDINGS:\nLiver:\n- Cyst and stone\n- No mass\nIMPRESSION: 1. Cyst. 2. Stone.\nPLAN: Wait. Rescan."
 SPLIT = split_report(TEXT)
@@ -88,3 +90,20 @@ def test_any_steps_leave_a_sound_split_and_legal_links(steps):
     assert "".join(TEXT[section.start : section.end] for section in sections) == TEXT
     for finding, conclusion in move_to(pieces).links([(0, 2), (1, 3)]):
         assert sentences[finding].section != "conclusion" == sentences[conclusion].section
+
+
+def test_pieces_and_moves_cost_in_proportion_to_the_sentences_and_sections():
+    def mend(size):
+        text = "A: Cyst. " * size
+        sentences = [Sentence(at + 3, at + 8, "findings") for at in range(0, len(text), 9)]
+        sections = [_Watched(at, at + 2, at + 9, "findings") for at in range(0, len(text), 9)]
+        assert len(mending.pieces_of(text, sentences, sections, "en")) == 2 * size
+        assert Move(text, sentences, sentences).sentences([size - 1]) == [size - 1]
+
+    assert growth(mend, 100) < 6
+
+
+class _Watched(Section):
+    """Looking at it counts as a call."""
+
+    end = property(lambda section: section[2])

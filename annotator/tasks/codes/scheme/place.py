@@ -67,5 +67,4 @@ class Place:
         return [Step(str(AXIS_NAMES[axis]), self.href(area, axis), axis == self.axis) for axis in axes]
 
     def children_among(self, nodes: list[str]) -> list[str]:
-        parent = [self.node] if self.node else []
-        return [node for node in nodes if self.scheme.path(self.axis, node)[-2:-1] == parent]
+        return [node for node in nodes if self.scheme.parent(self.axis, node) == (self.node or None)]

@@ -82,7 +82,10 @@ def _missing_areas(scheme: Scheme, current: Scheme) -> list[str]:
 
 
 def _axis(scheme: Scheme, axis: str) -> dict[str, Any]:
-    depths = {node: len(scheme.path(axis, node)) - 1 for node in scheme.nodes(axis)}
+    depths: dict[str, int] = {}
+    for node in scheme.nodes(axis):
+        parent = scheme.parent(axis, node)
+        depths[node] = depths[parent] + 1 if parent else 0
     on_level = Counter(depths.values())
     levels, nodes = 1, on_level[0]
     while levels in on_level and nodes + on_level[levels] <= MOST_NODES:
