@@ -103,6 +103,7 @@ TEMPLATES = [
                 "django.templatetags.i18n",
                 "django.templatetags.static",
                 "django.contrib.humanize.templatetags.humanize",
+                "annotator.templatetags.constants",
                 "annotator.templatetags.radloom",
             ],
         },

@@ -2,9 +2,11 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 from django.db import IntegrityError, transaction
+from django.db.models import QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
@@ -19,6 +21,7 @@ from annotator.formats.validation import check_evidence
 from annotator.models import Annotation, Assignment, Event, Member, Report, Sample, State
 from annotator.models.annotations import ANSWER_COLUMNS
 from annotator.queries import blinding, independence
+from annotator.queries.compiled import compiled
 from annotator.queries.learning import version_in_use
 from annotator.queries.rows import one_or_none
 from annotator.tasks.base import TASKS
@@ -60,6 +63,26 @@ class Activity:
 NONE = Activity()
 
 
+@compiled
+def _own_answer(*, reader: int, task: str, report: int) -> QuerySet[Annotation]:
+    return Annotation.objects.filter(report=report, task=task, annotator=reader, adjudicated=False)
+
+
+@compiled
+def _revision(*, report: int) -> QuerySet[Report, int]:
+    return Report.objects.filter(pk=report).values_list("revision", flat=True)
+
+
+@compiled
+def _locked(*, annotation: int) -> QuerySet[Annotation]:
+    return Annotation.objects.select_for_update(of=["self"]).select_related("sample").filter(pk=annotation)
+
+
+@compiled
+def _events_with(*, annotation: int, token: str) -> QuerySet[Event, tuple[int]]:
+    return Event.objects.filter(annotation=annotation, token=token).values_list("pk")
+
+
 def open_annotation(
     *,
     member: Member,
@@ -72,8 +95,8 @@ def open_annotation(
 
     A caller that has already looked up the `assignment`, or asked `blinding.may_suggest`, passes them on.
     """
-    own = Annotation.objects.filter(report=report, task=task, annotator=member, adjudicated=False)
-    annotation = one_or_none(own)
+    own = partial(_own_answer, reader=member.pk, task=task, report=report.pk)
+    annotation = one_or_none(own())
     if annotation is None:
         assignment = assignment or member.assignments.filter(report=report, task=task).first()
         if may_suggest is None:
@@ -86,14 +109,15 @@ def open_annotation(
                 annotation.save()
         except IntegrityError:
             # Another window opened it at the same moment.
-            annotation = own.get()
+            if (annotation := one_or_none(own())) is None:
+                raise Annotation.DoesNotExist from None
     annotation.report, annotation.annotator, annotation.study = report, member, member.study
     return annotation
 
 
 def check_current(report: Report) -> None:
     """Under the study's lock: refuse a report that has been erased or mended since it was read."""
-    revision = Report.objects.filter(pk=report.pk).values_list("revision", flat=True).first()
+    revision = one_or_none(_revision(report=report.pk))
     if revision is None:
         raise InputError(str(ERASED))
     if revision != report.revision:
@@ -126,14 +150,13 @@ def _draft(member: Member, report: Report, task: str, sample: Sample | None, may
 def _lock(annotation: Annotation, activity: Activity) -> bool:
     """Bring `annotation` up to date under its lock. False means that this request was carried out before."""
     share_study(annotation.study)
-    locked = Annotation.objects.select_for_update(of=["self"]).select_related("sample")
-    stored = one_or_none(locked.filter(pk=annotation.pk))
+    stored = one_or_none(_locked(annotation=annotation.pk))
     if stored is None:
         raise InputError(str(ERASED))
     for field in Annotation._meta.concrete_fields:
         setattr(annotation, field.attname, getattr(stored, field.attname))
     annotation.sample = stored.sample
-    if activity.token and Event.objects.filter(annotation=annotation, token=activity.token).exists():
+    if activity.token and _events_with(annotation=annotation.pk, token=activity.token):
         return False
     annotation.seconds += min(max(activity.seconds, 0), MAX_SECONDS)
     count = len(annotation.report.sentences)

@@ -20,6 +20,7 @@ from annotator.models import (
     Study,
     Withdrawal,
 )
+from annotator.queries.compiled import Update, compiled_update
 from annotator.queries.independence import once_exposed
 from annotator.tasks.base import TASKS
 
@@ -105,16 +106,26 @@ def _step(counted_before: bool, counted_now: bool) -> int:
     return 1 if counted_now else -1
 
 
+@compiled_update
+def _set_state(state: str, *, reader: int, task: str, report: int) -> Update:
+    assignment = Assignment.objects.filter(annotator=reader, task=task, report=report)
+    return Update(assignment, {"state": state, "finished": state != State.DRAFT})
+
+
+@compiled_update
+def _count_change(before: str, after: str, *, reader: int, task: str) -> Update:
+    counts = {
+        "finished": F("finished") + _step(before != State.DRAFT, after != State.DRAFT),
+        "skipped": F("skipped") + _step(before == State.SKIPPED, after == State.SKIPPED),
+    }
+    return Update(Queue.objects.filter(annotator=reader, task=task), counts)
+
+
 def follow_state(*, annotation: Annotation, before: str) -> None:
     """Copy an answer's state, which was `before`, to its assignment and the counts of its queue."""
-    own = {"annotator_id": annotation.annotator_id, "task": annotation.task}
-    after = annotation.state
-    assignment = Assignment.objects.filter(**own, report_id=annotation.report_id)
-    if assignment.update(state=after, finished=after != State.DRAFT) and after != before:
-        Queue.objects.filter(**own).update(
-            finished=F("finished") + _step(before != State.DRAFT, after != State.DRAFT),
-            skipped=F("skipped") + _step(before == State.SKIPPED, after == State.SKIPPED),
-        )
+    reader, task, after = annotation.annotator_id, annotation.task, annotation.state
+    if _set_state(after, reader=reader, task=task, report=annotation.report_id) and after != before:
+        _count_change(before, after, reader=reader, task=task)
 
 
 @transaction.atomic

@@ -20,6 +20,7 @@ from annotator.models import (
     State,
     Study,
 )
+from annotator.queries.compiled import compiled
 from annotator.tasks.base import TASKS
 
 T = TypeVar("T")
@@ -148,8 +149,9 @@ def voting_answers(task: str, report_ids: Sequence[int]) -> QuerySet[Annotation]
     return rows.order_by("updated_at", "pk")
 
 
-def votes_on(task: str, report_ids: Sequence[int]) -> dict[int, list[Vote]]:
-    rows = voting_answers(task, report_ids).values_list(
+@compiled
+def _votes(task: str, *, reports: list[int]) -> QuerySet[Annotation, tuple[Any, ...]]:
+    return voting_answers(task, reports).values_list(
         "report_id",
         "annotator_id",
         "annotator__name",
@@ -158,26 +160,49 @@ def votes_on(task: str, report_ids: Sequence[int]) -> dict[int, list[Vote]]:
         "assisted",
         TASKS[task].column,
     )
+
+
+def votes_on(task: str, report_ids: Sequence[int]) -> dict[int, list[Vote]]:
     votes = defaultdict(list)
-    for report_id, *vote in rows:
+    for report_id, *vote in _votes(task, reports=list(report_ids)):
         votes[report_id].append(Vote(*vote))
     return votes
 
 
+@compiled
+def _lock_reports(*, reports: list[int]) -> QuerySet[Report, tuple[int]]:
+    return Report.objects.filter(pk__in=reports).select_for_update(no_key=True).values_list("pk")
+
+
+@compiled
+def _unfinished(*, task: str, reports: list[int]) -> QuerySet[Assignment, tuple[int, str | None]]:
+    unfinished = Assignment.objects.filter(report__in=reports, task=task, finished=False)
+    return unfinished.values_list("report_id", "sample__purpose")
+
+
+@compiled
+def _references(*, task: str, reports: list[int]) -> QuerySet[Reference]:
+    return Reference.objects.filter(report__in=reports, task=task)
+
+
+@compiled
+def _disputes(*, task: str, reports: list[int]) -> QuerySet[Dispute, int]:
+    return Dispute.objects.filter(report__in=reports, task=task).values_list("pk", flat=True)
+
+
 def refresh_references(*, study: Study, task: str, report_ids: Iterable[int]) -> None:
     """Call after any change to these reports' answers or assignments."""
-    for ids in batches(sorted(set(report_ids))):
+    for ids in map(list, batches(sorted(set(report_ids)))):
         with transaction.atomic(savepoint=False):
             if connection.features.has_select_for_update:
                 # Otherwise two readers who submit together each decide without the other's answer.
-                list(Report.objects.filter(pk__in=ids).select_for_update(no_key=True).values_list("pk"))
+                _lock_reports(reports=ids)
             _refresh_batch(study, task, ids)
 
 
-def _refresh_batch(study: Study, task: str, ids: Sequence[int]) -> None:
-    unfinished = Assignment.objects.filter(report_id__in=ids, task=task, finished=False)
+def _refresh_batch(study: Study, task: str, ids: list[int]) -> None:
     # Nobody is bound to finish an open task, and practice never counts, so neither holds a reference up.
-    purposes = unfinished.values_list("report_id", "sample__purpose")
+    purposes = _unfinished(task=task, reports=ids)
     waiting = {report_id for report_id, purpose in purposes if purpose not in (None, Sample.Purpose.PRACTICE)}
     references, disputes = [], []
     for report_id, votes in votes_on(task, ids).items():
@@ -185,7 +210,8 @@ def _refresh_batch(study: Study, task: str, ids: Sequence[int]) -> None:
         references.append(decide_reference(**case, waiting=report_id in waiting))
         disputes.append(decide_dispute(**case, waiting=report_id in waiting))
     _replace_references(task, ids, list(filter(None, references)))
-    Dispute.objects.filter(report_id__in=ids, task=task).delete()
+    if outdated := _disputes(task=task, reports=ids):
+        Dispute.objects.filter(pk__in=outdated).delete()
     Dispute.objects.bulk_create(filter(None, disputes))
 
 
@@ -193,16 +219,17 @@ def _content(reference: Reference) -> tuple[Any, ...]:
     return reference.source, reference.answer, reference.assisted, reference.model_labelled
 
 
-def _replace_references(task: str, ids: Sequence[int], decided: list[Reference]) -> None:
+def _replace_references(task: str, ids: list[int], decided: list[Reference]) -> None:
     """A reference is a new row exactly when it has changed, which is how `queries.staleness` tells."""
     wanted = {reference.report_id: reference for reference in decided}
     outdated = []
-    for stored in Reference.objects.filter(report_id__in=ids, task=task):
+    for stored in _references(task=task, reports=ids):
         if stored.report_id in wanted and _content(stored) == _content(wanted[stored.report_id]):
             del wanted[stored.report_id]
         else:
             outdated.append(stored.pk)
-    Reference.objects.filter(pk__in=outdated).delete()
+    if outdated:
+        Reference.objects.filter(pk__in=outdated).delete()
     Reference.objects.bulk_create(wanted.values())
 
 

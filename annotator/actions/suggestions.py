@@ -16,7 +16,7 @@ from annotator.queries.house_style import has_reading_to_do, number_to_read
 from annotator.queries.learning import (
     is_outdated,
     open_model,
-    standing_suggestions,
+    standing_suggestions_for,
     unsuggested,
     version_in_use,
 )
@@ -67,7 +67,7 @@ def suggestions_for(
     found = {}
     for batch in batches(reports):
         revisions = {report.pk: report.revision for report in batch}
-        for stored in standing_suggestions(version).filter(report_id__in=revisions):
+        for stored in standing_suggestions_for(version, revisions):
             if TASKS[version.task].still_holds(stored.revision, revisions[stored.report_id]):
                 found[stored.report_id] = stored
         if missing := [report for report in batch if report.pk not in found]:

@@ -8,6 +8,7 @@ from django.utils import timezone
 from annotator.models import Invitation, Member, Role, Study, User
 from annotator.models.studies import OPENING
 from annotator.models.tokens import ApiToken
+from annotator.queries.compiled import compiled
 from annotator.queries.rows import one_or_none
 
 LEADS = (Role.LEAD,)
@@ -18,9 +19,13 @@ ANALYSTS = (Role.LEAD, Role.ADJUDICATOR, Role.VIEWER)
 EVERYONE = tuple(Role)
 
 
+@compiled
+def _memberships(*, user: int, slug: str) -> QuerySet[Member]:
+    return Member.objects.select_related("study").filter(user=user, study__slug=slug, retired=False)
+
+
 def membership(user: User, slug: str) -> Member | None:
-    members = Member.objects.select_related("study").filter(user=user, study__slug=slug, retired=False)
-    return one_or_none(members)
+    return one_or_none(_memberships(user=user.pk, slug=slug))
 
 
 def study_with_slug(slug: str) -> Study | None:

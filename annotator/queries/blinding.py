@@ -40,6 +40,7 @@ from annotator.models import (
     Suggestion,
 )
 from annotator.queries import hiding
+from annotator.queries.compiled import compiled
 from annotator.tasks.base import TASKS
 from classifier.folds import text_digest
 
@@ -131,12 +132,17 @@ def _reads_in_open_blind_sample(member: Member) -> bool:
     return member.samples.filter(blind=True, closed_at=None, purpose__in=_COUNTED).exists()
 
 
+@compiled
+def _a_colleague(*, study: int, member: int) -> QuerySet[Member, tuple[int]]:
+    readers = Member.objects.filter(study=study, user__isnull=False, retired=False).exclude(role=Role.VIEWER)
+    return readers.exclude(pk=member).values_list("pk")[:1]
+
+
 def may_read_blind(member: Member) -> bool:
     """Whether a lead or adjudicator could lose answers of an open task by being able to see a colleague's."""
     if not member.adjudicates or member.reads_blind or not member.study.open_tasks:
         return False
-    colleagues = member.study.members.filter(user__isnull=False, retired=False).exclude(role=Role.VIEWER)
-    return colleagues.exclude(pk=member.pk).exists()
+    return bool(_a_colleague(study=member.study_id, member=member.pk))
 
 
 def may_answer_unassigned(member: Member, task: str, report: Report) -> bool:
@@ -179,8 +185,13 @@ def unblinded_reports(member: Member | None, task: str, reports: QuerySet[Report
     return reports if member is None else reports.filter(~blinded(member, task, "pk"))
 
 
+@compiled
+def _if_blinded(member: Member, task: str, *, report: int) -> QuerySet[Report, tuple[int]]:
+    return Report.objects.filter(blinded(member, task, "pk"), pk=report).values_list("pk")
+
+
 def is_blinded(member: Member, report: Report, task: str) -> bool:
-    return Report.objects.filter(blinded(member, task, "pk"), pk=report.pk).exists()
+    return bool(_if_blinded(member, task, report=report.pk))
 
 
 def visible_annotations(member: Member | None, annotations: QuerySet[Annotation]) -> QuerySet[Annotation]:
@@ -262,9 +273,14 @@ def blind_sample_reports(study: Study, task: str) -> QuerySet[SampleReport, int]
     return _open_blind(task).filter(sample__study=study).values_list("report", flat=True)
 
 
+@compiled
+def _open_blind_entries(*, task: str, report: int) -> QuerySet[SampleReport, tuple[int]]:
+    return _open_blind(task).filter(report=report).values_list("pk")
+
+
 def may_suggest(report: Report, task: str) -> bool:
     """Whether a suggestion for this report may be shown."""
-    return not _open_blind(task).filter(report=report).exists()
+    return not _open_blind_entries(task=task, report=report.pk)
 
 
 def may_suggest_for_text(member: Member, text: str, task: str) -> bool:

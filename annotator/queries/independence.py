@@ -21,6 +21,7 @@ from annotator.models import (
     SuggestionSeen,
 )
 from annotator.queries import blinding
+from annotator.queries.compiled import compiled
 from annotator.queries.rows import one_or_none
 
 _SUBMITTED = Q(state=State.SUBMITTED)
@@ -50,7 +51,7 @@ def sees_another(member: Member, task: str) -> Q:
     return there & ~blinding.blinded(member, task, "pk")
 
 
-def once_exposed(member: Member, task: str, report: str = "report") -> Exists:
+def once_exposed(member: Member | int, task: str, report: str = "report") -> Exists:
     return Exists(Exposure.objects.filter(annotator=member, task=task, report=OuterRef(report)))
 
 
@@ -66,8 +67,20 @@ def shown_suggestions(task: str, readers: Sequence[Member]) -> Q:
     return Q(pk__in=opened.values("report")) | Q(pk__in=read.values("report"))
 
 
-def with_exposure(assignments: QuerySet[Assignment], member: Member, task: str) -> QuerySet[Assignment]:
-    return assignments.select_related("sample").annotate(once_exposed=once_exposed(member, task))
+def with_exposure(reader: int, task: str, report: int) -> QuerySet[Assignment]:
+    """The reader's assignment of a report, with what `is_revision` asks of it."""
+    own = Assignment.objects.filter(annotator=reader, task=task, report=report)
+    return own.select_related("sample").annotate(once_exposed=once_exposed(reader, task))
+
+
+@compiled
+def _assignment(*, reader: int, task: str, report: int) -> QuerySet[Assignment]:
+    return with_exposure(reader, task, report)
+
+
+@compiled
+def _if_exposed(member: Member, task: str, *, report: int) -> QuerySet[Report, tuple[int]]:
+    return Report.objects.filter(exposed(member, task), pk=report).values_list("pk")
 
 
 def is_revision(annotation: Annotation, assignment: Assignment | None = None) -> bool:
@@ -81,10 +94,10 @@ def is_revision(annotation: Annotation, assignment: Assignment | None = None) ->
         return True
     member = annotation.annotator
     if assignment is None and annotation.state != State.SUBMITTED:
-        own = member.assignments.filter(task=annotation.task, report_id=annotation.report_id)
-        assignment = one_or_none(with_exposure(own, member, annotation.task))
+        assignment = one_or_none(
+            _assignment(reader=member.pk, task=annotation.task, report=annotation.report_id)
+        )
     # The usual case, and several times quicker to ask about.
     if assignment and blinding.blinds(member, assignment):
         return assignment.once_exposed  # type: ignore[attr-defined]
-    report = Report.objects.filter(pk=annotation.report_id)
-    return report.filter(exposed(member, annotation.task)).exists()
+    return bool(_if_exposed(member, annotation.task, report=annotation.report_id))

@@ -2,7 +2,7 @@
 
 import hashlib
 from collections import Counter
-from collections.abc import Hashable
+from collections.abc import Hashable, Iterable
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any, NamedTuple
@@ -21,6 +21,7 @@ from annotator.models import (
     Study,
     Suggestion,
 )
+from annotator.queries.compiled import compiled
 from annotator.queries.lexicon import added_terms
 from annotator.tasks.base import TASKS
 from classifier import modelfile
@@ -37,8 +38,16 @@ class OpenModel(NamedTuple):
     trained_on: frozenset[str]
 
 
+@compiled
+def _in_use(*, study: int, task: str) -> QuerySet[ModelVersion]:
+    return ModelVersion.objects.filter(study=study, task=task, in_use=True)
+
+
 def version_in_use(study: Study, task: str) -> ModelVersion:
-    return study.versions.get(task=task, in_use=True)
+    for version in _in_use(study=study.pk, task=task):
+        version.study = study
+        return version
+    raise ModelVersion.DoesNotExist
 
 
 def ready_versions(study: Study, task: str) -> list[ModelVersion]:
@@ -57,8 +66,21 @@ def is_outdated(version: ModelVersion) -> bool:
 
 def standing_suggestions(version: ModelVersion) -> QuerySet[Suggestion]:
     """Those that need not be made again. Of an earlier starter's, they are the ones that a reader was shown."""
+    return _standing(version.pk, is_outdated(version))
+
+
+@compiled
+def _standing_among(outdated: bool, *, version: int, reports: list[int]) -> QuerySet[Suggestion]:
+    return _standing(version, outdated).filter(report__in=reports)
+
+
+def standing_suggestions_for(version: ModelVersion, report_ids: Iterable[int]) -> list[Suggestion]:
+    return _standing_among(is_outdated(version), version=version.pk, reports=list(report_ids))
+
+
+def _standing(version: int, outdated: bool) -> QuerySet[Suggestion]:
     stored = Suggestion.objects.filter(version=version)
-    if not is_outdated(version):
+    if not outdated:
         return stored
     shown = Annotation.objects.filter(
         report=OuterRef("report"), suggested_by=version, suggested=OuterRef("data")
@@ -110,12 +132,17 @@ def read_model(task: str, data: bytes) -> OpenModel:
     return OpenModel(TASKS[task].learner.load(data), modelfile.training_texts(data))
 
 
+@compiled
+def _pieces(*, version: int) -> QuerySet[ModelFile, int]:
+    return ModelFile.objects.filter(version=version).values_list("pk", flat=True)
+
+
 def open_model(version: ModelVersion) -> OpenModel:
     """The model of `version`, loaded once per process."""
     if version.is_starter:
         study = version.study
         learner = TASKS[version.task].learner
-        house_style = tuple(version.pieces.values_list("pk", flat=True)) if learner.unlabelled_sizes else ()
+        house_style = tuple(_pieces(version=version.pk)) if learner.unlabelled_sizes else ()
         return _starter(version.task, study, (learner.revision(study), added_terms(study), house_style))
     if not version.checksum:
         raise InputError(

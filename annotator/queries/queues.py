@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 from django.db.models import Exists, OuterRef, QuerySet
 
 from annotator.models import Annotation, Assignment, Member, Queue, Report, State
+from annotator.queries.compiled import compiled
 from annotator.queries.independence import with_exposure
 from annotator.queries.rows import one_or_none
 from annotator.tasks.base import TASKS
@@ -20,38 +21,65 @@ class Stretch(NamedTuple):
     later: bool
 
 
-def _own(member: Member, task: str) -> QuerySet[Assignment]:
-    return Assignment.objects.filter(annotator=member, task=task)
+def _own(reader: int, task: str) -> QuerySet[Assignment]:
+    return Assignment.objects.filter(annotator=reader, task=task)
+
+
+@compiled
+def _queue(*, reader: int, task: str) -> QuerySet[Queue]:
+    return Queue.objects.filter(annotator=reader, task=task)
 
 
 def counts(member: Member, task: str) -> Queue:
-    return one_or_none(Queue.objects.filter(annotator=member, task=task)) or Queue(task=task)
+    return one_or_none(_queue(reader=member.pk, task=task)) or Queue(task=task)
+
+
+@compiled
+def _assignment(*, reader: int, task: str, report: int) -> QuerySet[Assignment]:
+    return with_exposure(reader, task, report).select_related("report")
 
 
 def assignment_of(member: Member, task: str, report_id: int) -> Assignment | None:
-    found = _own(member, task).filter(report_id=report_id).select_related("report")
-    return one_or_none(with_exposure(found, member, task))
+    return one_or_none(_assignment(reader=member.pk, task=task, report=report_id))
 
 
 def still_to_do(member: Member, task: str, reports: QuerySet[Report]) -> QuerySet[Report]:
-    return reports.filter(Exists(_own(member, task).filter(report=OuterRef("pk"), finished=False)))
+    return reports.filter(Exists(_own(member.pk, task).filter(report=OuterRef("pk"), finished=False)))
+
+
+def _waiting(reader: int, task: str) -> QuerySet[Assignment, int]:
+    return _own(reader, task).filter(finished=False).order_by("position").values_list("report_id", flat=True)
+
+
+@compiled
+def _first_waiting(*, reader: int, task: str) -> QuerySet[Assignment, int]:
+    return _waiting(reader, task)[:1]
+
+
+@compiled
+def _first_waiting_after(*, reader: int, task: str, report: int) -> QuerySet[Assignment, int]:
+    position = _own(reader, task).filter(report_id=report).values("position")
+    return _waiting(reader, task).filter(position__gt=position)[:1]
 
 
 def next_report(member: Member, task: str, after: int = 0) -> int | None:
     """The first report to do that follows the report `after` in the queue, or else the first of all."""
-    waiting = (
-        _own(member, task).filter(finished=False).order_by("position").values_list("report_id", flat=True)
-    )
-    position = _own(member, task).filter(report_id=after).values("position")
-    following = waiting.filter(position__gt=position).first() if after else None
-    return following or waiting.first()
+    following = _first_waiting_after(reader=member.pk, task=task, report=after) if after else []
+    return one_or_none(following or _first_waiting(reader=member.pk, task=task))
+
+
+@compiled
+def _entries(count: int, backwards: bool, *, reader: int, task: str, position: int) -> QuerySet[Any, Any]:
+    rows = _own(reader, task).values_list("report_id", "report__label", "state", "position")
+    if backwards:
+        return rows.filter(position__lt=position).order_by("-position")[:count]
+    return rows.filter(position__gte=position).order_by("position")[:count]
 
 
 def stretch(member: Member, task: str, position: int, before: int = BEFORE, after: int = AFTER) -> Stretch:
     """`before` entries ahead of `position`, and `after` from it on."""
-    rows = _own(member, task).values_list("report_id", "report__label", "state", "position")
-    ahead = list(rows.filter(position__lt=position).order_by("-position")[: before + 1]) if before else []
-    behind = list(rows.filter(position__gte=position).order_by("position")[: after + 1]) if after else []
+    ahead = _entries(before + 1, True, reader=member.pk, task=task, position=position) if before else []
+    behind = _entries(after + 1, False, reader=member.pk, task=task, position=position) if after else []
     return Stretch([*reversed(ahead[:before]), *behind[:after]], len(ahead) > before, len(behind) > after)
 
 
@@ -66,9 +94,13 @@ def last_finished(member: Member, task: str, adjudicated: bool, before: int = 0)
     return done.order_by("-finished_at").values_list("report_id", flat=True).first()
 
 
+@compiled
+def _annotation(*, reader: int, key: int) -> QuerySet[Annotation]:
+    return Annotation.objects.filter(annotator=reader, pk=key).select_related("report")
+
+
 def own_annotation(member: Member, annotation_id: int) -> Annotation | None:
-    found = Annotation.objects.filter(annotator=member, pk=annotation_id).select_related("report")
-    annotation = one_or_none(found)
+    annotation = one_or_none(_annotation(reader=member.pk, key=annotation_id))
     if annotation:
         annotation.study, annotation.annotator = member.study, member
     return annotation

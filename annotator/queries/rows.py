@@ -1,12 +1,11 @@
 """Fetching rows."""
 
+from collections.abc import Iterable
 from typing import TypeVar
 
-from django.db.models import Model, QuerySet
-
-Row = TypeVar("Row", bound=Model)
+Row = TypeVar("Row")
 
 
-def one_or_none(rows: QuerySet[Row]) -> Row | None:
-    """For a filter that matches one row at most. `first` would add an ordering and a limit, and take longer."""
+def one_or_none(rows: Iterable[Row]) -> Row | None:
+    """For a query that gives one row at most."""
     return next(iter(rows), None)

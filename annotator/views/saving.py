@@ -2,6 +2,7 @@
 
 import dataclasses
 import json
+from functools import cache
 from typing import Any
 
 from django.contrib import messages
@@ -10,6 +11,7 @@ from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.http.response import HttpResponseBase
 from django.urls import path
 from django.utils.translation import gettext as _
+from rest_framework.serializers import Serializer, ValidationError, as_serializer_error
 
 from annotator.actions import annotations
 from annotator.models import Annotation, Member, State
@@ -25,6 +27,12 @@ from annotator.views.work import following_url
 from classifier.errors import InputError
 
 
+@cache
+def _checker(form: type[Serializer[Any]]) -> Serializer[Any]:
+    """Making its fields takes longer than checking them. `run_validation` keeps nothing of a change."""
+    return form()
+
+
 def _carry_out(annotation: Annotation, body: bytes) -> tuple[str, annotations.Activity]:
     """Returns the change's kind, and what the page reported with it."""
     try:
@@ -32,12 +40,13 @@ def _carry_out(annotation: Annotation, body: bytes) -> tuple[str, annotations.Ac
         form, action = {**SHARED, **TASKS[annotation.task].pages.changes}[change["kind"]]
     except (ValueError, KeyError, TypeError, RecursionError):
         raise InputError(_("The request is not a change that this page knows. Reload the page.")) from None
-    parsed = form(data=change)
-    if not parsed.is_valid():
-        name, problems = next(iter(parsed.errors.items()))
+    try:
+        fields = dict(_checker(form).run_validation(change))
+    except ValidationError as error:
+        name, problems = next(iter(as_serializer_error(error).items()))
         problem = problems[0] if isinstance(problems, list) else ""
-        raise InputError(_("The {field} was not accepted. {problem}").format(field=name, problem=problem))
-    fields = dict(parsed.validated_data)
+        message = _("The {field} was not accepted. {problem}")
+        raise InputError(message.format(field=name, problem=problem)) from None
     reported = {field.name: fields.pop(field.name) for field in dataclasses.fields(annotations.Activity)}
     activity = annotations.Activity(**reported)
     action(annotation=annotation, activity=activity, **fields)

@@ -7,6 +7,7 @@ from django.db.models import Count, QuerySet
 
 from annotator.models import Annotation, Member, Reference, Report, State
 from annotator.queries.blinding import blinded, blinded_keys
+from annotator.queries.compiled import compiled
 from annotator.queries.learning import open_model
 from annotator.tasks.codes import CODES
 from annotator.tasks.codes.several.queries import has_code
@@ -44,9 +45,14 @@ def example_reports(member: Member, codes: Iterable[str]) -> list[tuple[str, Rep
     ]
 
 
+@compiled
+def _latest_answers(*, reader: int) -> QuerySet[Annotation, str]:
+    own = Annotation.objects.filter(annotator=reader, task=CODES, state=State.SUBMITTED).exclude(code="")
+    return own.order_by("-finished_at").values_list("code", flat=True)[:40]
+
+
 def recent_codes(member: Member, most: int = 6) -> list[str]:
-    own = Annotation.objects.filter(annotator=member, task=CODES, state=State.SUBMITTED).exclude(code="")
-    latest = own.order_by("-finished_at").values_list("code", flat=True)[:40]
+    latest = _latest_answers(reader=member.pk)
     return list(dict.fromkeys(code for answer in latest for code in codes_of(answer)))[:most]
 
 

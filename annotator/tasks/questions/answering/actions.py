@@ -13,7 +13,7 @@ from annotator.tasks.base import TASKS
 from annotator.tasks.questions import events
 from annotator.tasks.questions.answering.passages import overlap, passages_at
 from annotator.tasks.questions.answering.queries import only_suggested
-from annotator.tasks.questions.form.queries import form_of
+from annotator.tasks.questions.form.queries import latest_form
 from classifier.errors import InputError
 from classifier.questions import Form
 
@@ -22,8 +22,7 @@ def _begin(annotation: Annotation, revision: int | None, activity: Activity) -> 
     """The form as it is under the study's lock. None means that this request was carried out before."""
     if not annotations.begin_change(annotation=annotation, revision=revision, activity=activity):
         return None
-    annotation.study.refresh_from_db(fields=["settings"])
-    return form_of(annotation.study)
+    return latest_form(annotation.study)
 
 
 def _merged(stored: Any, seen: Any, wanted: list[str] | None) -> list[str] | None:

@@ -1,8 +1,19 @@
 """Which values of an open answer are its author's own choice."""
 
+from typing import Any
+
+from django.db.models import QuerySet
+
 from annotator.events import ANSWER_SUBMITTED
-from annotator.models import Annotation, State
+from annotator.models import Annotation, Event, State
+from annotator.queries.compiled import compiled
 from annotator.tasks.questions import events
+
+
+@compiled
+def _choices_made(*, annotation: int) -> QuerySet[Event, tuple[str, Any]]:
+    kinds = (events.ANSWERED, events.REST_ABSENT, ANSWER_SUBMITTED)
+    return Event.objects.filter(annotation=annotation, kind__in=kinds).values_list("kind", "detail")
 
 
 def only_suggested(annotation: Annotation) -> set[str]:
@@ -16,8 +27,7 @@ def only_suggested(annotation: Annotation) -> set[str]:
         return standing
     if annotation.state == State.SUBMITTED:
         return set()
-    kinds = (events.ANSWERED, events.REST_ABSENT, ANSWER_SUBMITTED)
-    for kind, detail in annotation.events.filter(kind__in=kinds).values_list("kind", "detail"):
+    for kind, detail in _choices_made(annotation=annotation.pk):
         if kind == ANSWER_SUBMITTED:
             return set()
         standing -= {detail.get("question"), *detail.get("questions", ())}

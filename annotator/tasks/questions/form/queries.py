@@ -4,12 +4,14 @@ import hashlib
 import json
 from collections.abc import Collection
 from itertools import chain
+from typing import Any
 
 from django.db.models import Q, QuerySet
 from django.utils.translation import gettext as _
 
 from annotator.models import Annotation, State, Study
 from annotator.models.mending import EarlierAnswer
+from annotator.queries.compiled import compiled
 from annotator.queries.hiding import hides_for
 from annotator.tasks.questions import QUESTIONS
 from classifier.errors import InputError
@@ -24,6 +26,17 @@ def has_form(study: Study) -> bool:
 
 def form_of(study: Study) -> Form:
     return Form.from_json(study.settings.get(SETTING, ()))
+
+
+@compiled
+def _settings(*, study: int) -> QuerySet[Study, Any]:
+    return Study.objects.filter(pk=study).values_list("settings", flat=True)
+
+
+def latest_form(study: Study) -> Form:
+    """Under the study's lock: its form as it is stored now. `study.settings` is brought up to date too."""
+    [study.settings] = _settings(study=study.pk)
+    return form_of(study)
 
 
 def revision_of(form: Form) -> str:
