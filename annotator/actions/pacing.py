@@ -10,14 +10,15 @@ from datetime import timedelta
 from typing import TypeVar
 
 from django.db import connection, transaction
+from django.db.models import Subquery
 from django.utils import timezone
 
-from annotator.models import Access
+from annotator.models import Access, Event
 
 Item = TypeVar("Item")
 
-# People are taken to be at work for this long after one of them was shown a report.
-AT_WORK = timedelta(seconds=30)
+# People are taken to be at work for this long after one of them was shown a report or changed an answer.
+AT_WORK = timedelta(seconds=10)
 TIMES_SMALLER = 10
 # A rest is this many times as long as the writing before it.
 REST_AT_WORK, REST_ALONE = 3.0, 0.1
@@ -26,12 +27,18 @@ LONGEST_REST = 1.0
 _rest_ends = 0.0
 
 
+def _last(model: type[Access | Event]) -> Subquery:
+    return Subquery(model.objects.order_by("-pk").values("pk")[:1])
+
+
 def _must_give_way() -> bool:
     """Within a longer transaction, small steps and rests would only make others wait longer."""
     if connection.in_atomic_block:
         return False
-    last = Access.objects.order_by("-pk").values_list("at", flat=True).first()
-    return last is not None and timezone.now() - last < AT_WORK
+    since = timezone.now() - AT_WORK
+    # Neither table has an index of times, so only its last row is looked at.
+    shown, changed = (model.objects.filter(pk=_last(model), at__gt=since) for model in (Access, Event))
+    return shown.exists() or changed.filter(annotation__isnull=False).exists()
 
 
 def step_size(usual: int) -> int:
