@@ -1,15 +1,14 @@
 """Asking a model version about reports, and storing what it says."""
 
-import time
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-from django.db import transaction
 from django.db.models import F, QuerySet
 from django.utils.translation import gettext_noop
 
 from annotator.actions.house_style import read_house_style
 from annotator.actions.jobs import enqueue
+from annotator.actions.pacing import bulk_transaction, steps
 from annotator.actions.references import batches
 from annotator.models import Assignment, ModelVersion, Queue, Report, Study, Suggestion
 from annotator.queries import hiding
@@ -17,7 +16,7 @@ from annotator.queries.house_style import has_reading_to_do, number_to_read
 from annotator.queries.learning import (
     is_outdated,
     open_model,
-    standing_suggestions,
+    standing_suggestions_for,
     unsuggested,
     version_in_use,
 )
@@ -30,15 +29,13 @@ KIND = "training.suggest"
 """Of the job that suggests for a whole study."""
 RENEW = "training.renew"
 """Of the job that brings a starter and its suggestions up to date."""
-# Between two bulk writes, so that readers' saves get their turn on SQLite.
-PAUSE = 0.01
 AHEAD = 200
 _ANSWER = ["revision", "basis", "code", "confidence", "miscoded", "data"]
 
 
 def compute_suggestions(*, version: ModelVersion, reports: Sequence[Report]) -> list[Suggestion]:
     """Unsaved suggestions, one for each report."""
-    model, trained_on = open_model(version)
+    model, trained_on, _footprint = open_model(version)
     learner = TASKS[version.task].learner
     found = learner.suggest(learner.fitted_to(version.study, model), [report.document for report in reports])
     revised = [report.pk for report in reports if report.revision > 1]
@@ -57,6 +54,12 @@ def store_suggestions(*, suggestions: Iterable[Suggestion]) -> None:
     )
 
 
+def store_many_suggestions(*, suggestions: Sequence[Suggestion]) -> None:
+    for some in steps(suggestions):
+        with bulk_transaction():
+            store_suggestions(suggestions=some)
+
+
 def suggestions_for(
     *, version: ModelVersion, reports: Sequence[Report], keep: bool = True
 ) -> dict[int, Suggestion]:
@@ -64,7 +67,7 @@ def suggestions_for(
     found = {}
     for batch in batches(reports):
         revisions = {report.pk: report.revision for report in batch}
-        for stored in standing_suggestions(version).filter(report_id__in=revisions):
+        for stored in standing_suggestions_for(version, revisions):
             if TASKS[version.task].still_holds(stored.revision, revisions[stored.report_id]):
                 found[stored.report_id] = stored
         if missing := [report for report in batch if report.pk not in found]:
@@ -97,12 +100,8 @@ def suggest_reports(*, version: ModelVersion, reports: QuerySet[Report], progres
     ids = list(unsuggested(version, reports).order_by("pk").values_list("pk", flat=True).distinct())
     done = 0
     for batch in batches(ids):
-        if done:
-            time.sleep(PAUSE)
         rows = list(Report.objects.filter(pk__in=batch).defer("metadata", "sections"))
-        computed = compute_suggestions(version=version, reports=rows)
-        with transaction.atomic():
-            store_suggestions(suggestions=computed)
+        store_many_suggestions(suggestions=compute_suggestions(version=version, reports=rows))
         done += len(batch)
         progress(done, len(ids))
 

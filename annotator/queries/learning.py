@@ -2,9 +2,8 @@
 
 import hashlib
 from collections import Counter
-from collections.abc import Hashable
+from collections.abc import Hashable, Iterable
 from dataclasses import dataclass
-from functools import lru_cache
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -21,13 +20,17 @@ from annotator.models import (
     Study,
     Suggestion,
 )
+from annotator.queries.compiled import compiled
 from annotator.queries.lexicon import added_terms
 from annotator.tasks.base import TASKS
 from classifier import modelfile
+from classifier.caches import remember
 from classifier.document import Document
 from classifier.edition import edition
 from classifier.errors import BadModelFile, InputError
 from classifier.folds import group_reports
+
+_BYTES_OF_WORD_LISTS = 16 * 1024**2
 
 
 class OpenModel(NamedTuple):
@@ -35,10 +38,20 @@ class OpenModel(NamedTuple):
 
     model: Any
     trained_on: frozenset[str]
+    footprint: int
+    """About how many bytes it takes in memory."""
+
+
+@compiled
+def _in_use(*, study: int, task: str) -> QuerySet[ModelVersion]:
+    return ModelVersion.objects.filter(study=study, task=task, in_use=True)
 
 
 def version_in_use(study: Study, task: str) -> ModelVersion:
-    return study.versions.get(task=task, in_use=True)
+    for version in _in_use(study=study.pk, task=task):
+        version.study = study
+        return version
+    raise ModelVersion.DoesNotExist
 
 
 def ready_versions(study: Study, task: str) -> list[ModelVersion]:
@@ -57,8 +70,21 @@ def is_outdated(version: ModelVersion) -> bool:
 
 def standing_suggestions(version: ModelVersion) -> QuerySet[Suggestion]:
     """Those that need not be made again. Of an earlier starter's, they are the ones that a reader was shown."""
+    return _standing(version.pk, is_outdated(version))
+
+
+@compiled
+def _standing_among(outdated: bool, *, version: int, reports: list[int]) -> QuerySet[Suggestion]:
+    return _standing(version, outdated).filter(report__in=reports)
+
+
+def standing_suggestions_for(version: ModelVersion, report_ids: Iterable[int]) -> list[Suggestion]:
+    return _standing_among(is_outdated(version), version=version.pk, reports=list(report_ids))
+
+
+def _standing(version: int, outdated: bool) -> QuerySet[Suggestion]:
     stored = Suggestion.objects.filter(version=version)
-    if not is_outdated(version):
+    if not outdated:
         return stored
     shown = Annotation.objects.filter(
         report=OuterRef("report"), suggested_by=version, suggested=OuterRef("data")
@@ -106,8 +132,18 @@ def _damaged(version: ModelVersion) -> BadModelFile:
     )
 
 
+def _footprint(file: bytes) -> int:
+    """Its arrays are packed, and it has word lists and a lexicon of its own."""
+    return 2 * len(file) + _BYTES_OF_WORD_LISTS
+
+
 def read_model(task: str, data: bytes) -> OpenModel:
-    return OpenModel(TASKS[task].learner.load(data), modelfile.training_texts(data))
+    return OpenModel(TASKS[task].learner.load(data), modelfile.training_texts(data), _footprint(data))
+
+
+@compiled
+def _pieces(*, version: int) -> QuerySet[ModelFile, int]:
+    return ModelFile.objects.filter(version=version).values_list("pk", flat=True)
 
 
 def open_model(version: ModelVersion) -> OpenModel:
@@ -115,7 +151,7 @@ def open_model(version: ModelVersion) -> OpenModel:
     if version.is_starter:
         study = version.study
         learner = TASKS[version.task].learner
-        house_style = tuple(version.pieces.values_list("pk", flat=True)) if learner.unlabelled_sizes else ()
+        house_style = tuple(_pieces(version=version.pk)) if learner.unlabelled_sizes else ()
         return _starter(version.task, study, (learner.revision(study), added_terms(study), house_style))
     if not version.checksum:
         raise InputError(
@@ -126,15 +162,16 @@ def open_model(version: ModelVersion) -> OpenModel:
     return _stored(version, version.checksum)
 
 
-@lru_cache(maxsize=16)
+@remember()
 def _starter(task: str, study: Study, depends_on: Hashable) -> OpenModel:
     """`depends_on` is only for the cache's key."""
     learner = TASKS[task].learner
     file = learner.starter_file()
-    return OpenModel(learner.starter(study), modelfile.training_texts(file) if file else frozenset())
+    trained_on = modelfile.training_texts(file) if file else frozenset()
+    return OpenModel(learner.starter(study), trained_on, _footprint(file or b""))
 
 
-@lru_cache(maxsize=6)
+@remember()
 def _stored(version: ModelVersion, checksum: str) -> OpenModel:
     try:
         return read_model(version.task, checked_bytes(version))
