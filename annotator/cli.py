@@ -106,6 +106,8 @@ def main() -> None:
     try:
         _run(sys.argv[1:])
         sys.stdout.flush()
+        # Python would spend a quarter of a second on the way out, looking for cycles among all its objects.
+        gc.freeze()
     except KeyboardInterrupt:
         print("Interrupted.", file=sys.stderr)
         sys.exit(130)

@@ -3,6 +3,7 @@
 import json
 import sqlite3
 from collections.abc import Callable, Mapping, Sequence
+from itertools import chain
 from typing import Any
 
 from django.db import connection, models
@@ -32,9 +33,8 @@ class Rows:
         self._defaults: list[Any] = [None] * len(fields)
         self._defaults = self.row({field.attname: field.get_default() for field in fields})
         quote = connection.ops.quote_name
-        names = ", ".join(quote(str(field.column)) for field in fields)
-        self._sql = f"INSERT INTO {quote(model._meta.db_table)} ({names}) VALUES "
-        self._row = f"({', '.join(['%s'] * len(fields))})"
+        self._table = quote(model._meta.db_table)
+        self._names = ", ".join(quote(str(field.column)) for field in fields)
 
     def row(self, values: Mapping[str, Any]) -> list[Any]:
         """`values` are by attribute name (`study_id`); other columns take their defaults."""
@@ -55,19 +55,38 @@ class Rows:
 
     def insert(self, *, with_keys: bool = False) -> list[int]:
         """Returns the rows' new keys in their order, if those are asked for."""
-        keys: list[int] = []
-        ending = " RETURNING id" if with_keys else ""
-        # Many rows to a statement: SQLite's full-text index is flushed after each, and a server costs a trip.
+        if not self.values:
+            return []
         with connection.cursor() as cursor:
-            most = _MOST_PARAMETERS
-            if connection.vendor == "sqlite":
-                most = min(most, connection.connection.getlimit(sqlite3.SQLITE_LIMIT_VARIABLE_NUMBER))
-            size = most // len(self._columns)
-            for start in range(0, len(self.values), size):
-                rows = self.values[start : start + size]
-                sql = self._sql + ", ".join([self._row] * len(rows)) + ending
-                cursor.execute(sql, [value for row in rows for value in row])
-                if with_keys:
-                    # Keys are given out in the rows' order, but may be reported in another.
-                    keys += sorted(key for (key,) in cursor.fetchall())
+            write = self._insert if connection.vendor == "sqlite" else self._copy
+            return write(cursor, with_keys)
+
+    def _insert(self, cursor: Any, with_keys: bool) -> list[int]:
+        keys: list[int] = []
+        row = f"({', '.join(['%s'] * len(self._columns))})"
+        # Many rows to a statement, since the full-text index is flushed after each.
+        most = min(_MOST_PARAMETERS, connection.connection.getlimit(sqlite3.SQLITE_LIMIT_VARIABLE_NUMBER))
+        size = most // len(self._columns)
+        for start in range(0, len(self.values), size):
+            rows = self.values[start : start + size]
+            sql = f"INSERT INTO {self._table} ({self._names}) VALUES {', '.join([row] * len(rows))}"
+            cursor.execute(sql, list(chain.from_iterable(rows)))
+            if with_keys:
+                # AUTOINCREMENT gives each row the next number, and there is no other writer.
+                keys += range(cursor.lastrowid - len(rows) + 1, cursor.lastrowid + 1)
+        return keys
+
+    def _copy(self, cursor: Any, with_keys: bool) -> list[int]:
+        """PostgreSQL's COPY reports no keys, so they are drawn first."""
+        names, rows, keys = self._names, self.values, []
+        if with_keys:
+            draw = (
+                "SELECT nextval(name) FROM pg_get_serial_sequence(%s, 'id') AS name, generate_series(1, %s)"
+            )
+            cursor.execute(draw, [self._table, len(rows)])
+            keys = sorted(key for (key,) in cursor.fetchall())
+            names, rows = f"id, {names}", [[key, *row] for key, row in zip(keys, rows, strict=True)]
+        with connection.wrap_database_errors, cursor.copy(f"COPY {self._table} ({names}) FROM STDIN") as copy:
+            for row in rows:
+                copy.write_row(row)
         return keys

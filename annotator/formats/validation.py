@@ -151,13 +151,17 @@ def check_record(record: Record) -> list[str]:
     return warnings + _check_language(record)
 
 
+def language_code(given: str) -> str:
+    """Of a language as a file names it, such as "en-GB" or "German". Empty if it is none of ours."""
+    if not given or given in LANGUAGES:
+        return given
+    name = re.split(r"[-_ ]", fold_accents(storable(given).strip().lower()))[0]
+    return name if name in LANGUAGES else _LANGUAGE_CODES.get(name, "")
+
+
 def _check_language(record: Record) -> list[str]:
-    if not record.language or record.language in LANGUAGES:
-        return []
-    given = storable(record.language)
-    name = re.split(r"[-_ ]", fold_accents(given.strip().lower()))[0]
-    record.language = name if name in LANGUAGES else _LANGUAGE_CODES.get(name, "")
-    if record.language:
+    given, record.language = storable(record.language), language_code(record.language)
+    if record.language or not given:
         return []
     record.metadata.setdefault("language_as_typed", given[:40])
     warning = _('The language "{language}" is not one of {choices}. The nearest one was used.')

@@ -28,6 +28,14 @@ def _end_with_parent() -> None:
     threading.Thread(target=watch, daemon=True).start()
 
 
+def cores() -> int:
+    """How many processes share work on a stream of reports, the first included. It heeds a container's limit."""
+    import joblib
+
+    # Beyond that, the one process that reads and writes the database keeps the others waiting.
+    return settings.PROCESSES or min(4, int(joblib.cpu_count()))
+
+
 def _local() -> dict[str, Any]:
     import joblib
 

@@ -15,7 +15,8 @@ from annotator.models import Annotation, Report, Study
 from annotator.models.annotations import ANSWER_COLUMNS
 from annotator.models.imports import Repeated
 from annotator.models.reports import keyed_hash
-from annotator.queries.splits import split_for
+from annotator.queries.rows import any_of
+from annotator.queries.splits import rules_of, split_for
 from annotator.tasks.base import TASKS
 from annotator.tasks.codes import CODES
 from classifier.document import CONCLUSION
@@ -60,7 +61,7 @@ class Entries:
     """Finds a report by its identifier, or by that of another of its versions."""
 
     def __init__(self, study: Study, records: Iterable[Record]) -> None:
-        names = [name for record in records for name in names_of(record)]
+        names = any_of([name for record in records for name in names_of(record)])
         others = dict(
             study.other_identifiers.filter(identifier__in=names).values_list("identifier", "report")
         )
@@ -122,12 +123,20 @@ def with_birads(metadata: dict[str, Any], text: str, split: Split) -> dict[str, 
     return metadata
 
 
+def brings_its_split(study: Study, record: Record) -> bool:
+    is_split = record.sentences is not None and record.sections is not None
+    return is_split and bool(record.language or study.language)
+
+
 def split_of(study: Study, record: Record) -> Split:
     """The record's own sentences and sections, and the study's way of splitting for what it lacks."""
     language = record.language or study.language
-    if record.sentences is not None and record.sections is not None and language:
-        return Split(tuple(record.sentences), tuple(record.sections), language)
-    found = split_for(study, record.text, language or None)
+    if brings_its_split(study, record):
+        return Split(tuple(record.sentences or ()), tuple(record.sections or ()), language)
+    asked, found = record.found or (None, None)
+    # Since then, the text may have been joined with a stored version, or the study's rules changed.
+    if found is None or asked != (record.text, language or None, rules_of(study)):
+        found = split_for(study, record.text, language or None)
     if record.sentences is None:
         return found
     sections = found.sections if record.sections is None else tuple(record.sections)
@@ -138,16 +147,20 @@ def patient_of(study: Study, record: Record) -> str:
     return keyed_hash(study.key, record.patient, 32) if record.patient else record.patient_hash
 
 
+def _conclusions(split: Split) -> int:
+    return [section for _start, _end, section in split.sentences].count(CONCLUSION)
+
+
 def checked_split(study: Study, record: Record) -> Split:
     split = split_of(study, record)
-    conclusions = sum(sentence.section == CONCLUSION for sentence in split.sentences)
+    conclusions = _conclusions(split)
     validation.check_pairs((len(split.sentences) - conclusions) * conclusions)
     return split
 
 
 def new_report(study: Study, record: Record) -> dict[str, Any]:
     split = checked_split(study, record)
-    conclusions = sum(sentence.section == CONCLUSION for sentence in split.sentences)
+    conclusions = _conclusions(split)
     return {
         "identifier": record.id,
         "label": keyed_hash(study.key, record.id, 8),

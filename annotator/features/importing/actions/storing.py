@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, closing
 from itertools import islice
 from typing import Any
 
@@ -26,6 +26,7 @@ from annotator.features.importing.actions.parts import write_further_parts
 from annotator.features.importing.actions.plan import Plan
 from annotator.features.importing.actions.questions import add_questions, drop_answers_from_metadata
 from annotator.features.importing.actions.several import one_code_warning
+from annotator.features.importing.actions.splitting import in_parts, with_splits
 from annotator.features.importing.actions.texts import note_grown
 from annotator.features.importing.actions.version_writes import (
     check_still_true,
@@ -96,28 +97,32 @@ def continue_import(
     """Store the records from `batch.position` on."""
     study = batch.study
     decisions: Decisions = {}
-    for items in _batches(islice(_named(records, batch), batch.position, None)):
-        follow_designation(batch=batch, items=items)
-        if len(decisions) > MOST_DECISIONS:
-            decisions.clear()
-        for tries_left in reversed(range(TRIES)):
-            study.refresh_from_db(fields=["scheme_revision", "settings"])
-            plan = Plan(
-                study, items, batch.annotator, replace_answered=bool(batch.options.get("replace_answered"))
-            )
-            changes = _Changes(batch, plan, decisions)
-            try:
-                with writing():
-                    changes.write(len(items))
-                break
-            except (IntegrityError, PlanOutOfDate):
-                # Another import or a reader got in between the plan and the writing.
-                if not tries_left:
-                    raise
-        after_batch()
+    with closing(with_splits(study, islice(_named(records, batch), batch.position, None))) as stream:
+        for items in in_parts(stream, lambda: step_size(BATCH_ITEMS), BATCH_CHARACTERS):
+            if len(decisions) > MOST_DECISIONS:
+                decisions.clear()
+            _store_batch(batch, items, decisions, writing)
+            after_batch()
     with writing():
         _finish(batch)
     study.refresh_from_db(fields=["report_count"])
+
+
+def _store_batch(batch: Import, items: list[Item], decisions: Decisions, writing: Writing) -> None:
+    follow_designation(batch=batch, items=items)
+    replace_answered = bool(batch.options.get("replace_answered"))
+    for tries_left in reversed(range(TRIES)):
+        batch.study.refresh_from_db(fields=["scheme_revision", "settings"])
+        plan = Plan(batch.study, items, batch.annotator, replace_answered=replace_answered)
+        changes = _Changes(batch, plan, decisions)
+        try:
+            with writing():
+                changes.write(len(items))
+            return
+        except (IntegrityError, PlanOutOfDate):
+            # Another import or a reader got in between the plan and the writing.
+            if not tries_left:
+                raise
 
 
 def _named(records: Iterable[Item], batch: Import) -> Iterator[Item]:
@@ -126,19 +131,6 @@ def _named(records: Iterable[Item], batch: Import) -> Iterator[Item]:
             item.where = item.where or f"record {number}"
             item.id = item.id.strip() or f"import-{batch.pk}:{number}"
         yield item
-
-
-def _batches(items: Iterable[Item]) -> Iterator[list[Item]]:
-    batch: list[Item] = []
-    size, most = 0, step_size(BATCH_ITEMS)
-    for item in items:
-        batch.append(item)
-        size += len(item.text) if isinstance(item, Record) else 0
-        if len(batch) == most or size > BATCH_CHARACTERS:
-            yield batch
-            batch, size, most = [], 0, step_size(BATCH_ITEMS)
-    if batch:
-        yield batch
 
 
 def _finish(batch: Import) -> None:
@@ -240,10 +232,8 @@ class _Changes:
         if self.plan.several_codes and not takes_several(self.study):
             set_several_codes(study=self.study, several=True, actor=self.batch.actor)
         new_questions = add_questions(study=self.study, growing=self.plan.answers.questions)
-        self.reports.insert()
-        stored = self.study.reports.filter(identifier__in=[entry.fields["identifier"] for entry in self.new])
-        for identifier, pk in stored.values_list("identifier", "pk"):
-            self.plan.entries[identifier].pk = pk
+        for entry, pk in zip(self.new, self.reports.insert(with_keys=True), strict=True):
+            entry.pk = pk
         # Links index the text that is stored, and follow it with the others if it is replaced.
         write_further_parts(entries=self.old)
         drop_answers_from_metadata(entries=self.plan.entries.values())
