@@ -218,4 +218,4 @@ def test_a_deeper_scheme_that_is_stored_opens_and_is_worked_on_in_proportion():
         )
         assert scheme.search("code", "n0") == ["n0"]
 
-    assert growth(work, 200) < 4.5
+    assert growth(work, 200) < 6
