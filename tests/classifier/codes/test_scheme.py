@@ -193,7 +193,7 @@ def test_a_faulty_scheme_names_the_row_and_the_cause(rows, message):
 
 
 def chain(levels):
-    return [(f"n{level}", f"Step {level}", f"n{level - 1}" if level else "") for level in range(levels)]
+    return [(f"n{level}", "Step", f"n{level - 1}" if level else "") for level in range(levels)]
 
 
 @pytest.mark.parametrize("order", [list, reversed])
@@ -218,4 +218,4 @@ def test_a_deeper_scheme_that_is_stored_opens_and_is_worked_on_in_proportion():
         )
         assert scheme.search("code", "n0") == ["n0"]
 
-    assert growth(work, 200) < 6
+    assert growth(work, 200) < 4.5
