@@ -193,7 +193,7 @@ def test_a_faulty_scheme_names_the_row_and_the_cause(rows, message):
 
 
 def chain(levels):
-    return [(f"n{level}", f"Step {level}", f"n{level - 1}" if level else "") for level in range(levels)]
+    return [(f"n{level}", "Step", f"n{level - 1}" if level else "") for level in range(levels)]
 
 
 @pytest.mark.parametrize("order", [list, reversed])
