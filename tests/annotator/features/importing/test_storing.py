@@ -194,6 +194,8 @@ def test_an_open_sample_gains_no_report_by_an_import(study, reader, reports):
 
 def test_an_interrupted_import_is_finished_by_running_it_again(study, monkeypatch):
     monkeypatch.setattr(imports, "BATCH_ITEMS", 2)
+    monkeypatch.setattr("annotator.features.importing.actions.splitting.TASK_ITEMS", 1)
+    monkeypatch.setattr("annotator.hosting.spreading.AHEAD_PER_PROCESS", 1)
 
     def records(fail_at=None):
         for number in range(7):
