@@ -8,7 +8,7 @@ from annotator.actions.history import record_event
 from annotator.actions.suggestions import suggest_reports
 from annotator.models import Analysis, Member, Study
 from annotator.queries.agreement import frozen
-from annotator.queries.agreement.evidence import Evidence, Scope, answered_reports, scored_version
+from annotator.queries.agreement.evidence import Evidence, Scope, answered_keys, reports_among, scored_version
 from annotator.queries.agreement.report import AgreementReport, anything_compared
 from annotator.queries.learning import unsuggested
 from classifier.errors import InputError
@@ -28,7 +28,7 @@ def ask_model(*, study: Study, scope: Scope, however_many: bool = False, progres
         return 0
     # Only someone who asks for the starter, and will wait, has it read the reports of an archive.
     archive = version.is_starter and however_many
-    waiting = unsuggested(version, answered_reports(study, scope, archive=archive))
+    waiting = unsuggested(version, reports_among(answered_keys(study, scope, archive=archive)))
     count = waiting.count()
     if count > AT_ONCE and not however_many:
         return count

@@ -201,12 +201,6 @@ class Agreement(ABC):
         """The lines, if any, that the command prints in place of its usual tables."""
         return []
 
-    def model_answers(self, suggestions: QuerySet[Suggestion], key: str) -> dict[int, Any]:
-        """By report, the answers of those suggestions that have one."""
-        return {
-            report: data[key] for report, data in suggestions.values_list("report", "data") if key in data
-        }
-
     @abstractmethod
     def analyse(
         self,

@@ -1,12 +1,12 @@
 """The answers that one agreement report rests on."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from django.core.exceptions import PermissionDenied
-from django.db.models import F, QuerySet
+from django.db.models import QuerySet
 from django.utils.translation import gettext as _
 
 from annotator.models import (
@@ -16,12 +16,14 @@ from annotator.models import (
     Origin,
     Report,
     Sample,
+    SampleReport,
     State,
     Study,
     Suggestion,
 )
 from annotator.queries import blinding
-from annotator.queries.answers import Answer, independent_answers, revised_answers
+from annotator.queries.answers import Answer, readings
+from annotator.queries.bulk import Among, decoded_under, plain_columns
 from annotator.queries.learning import version_in_use
 from annotator.tasks.base import TASKS
 from annotator.tasks.parts import Counting
@@ -74,7 +76,7 @@ class Evidence:
     """
 
     scope: Scope
-    reports: QuerySet[Report]
+    report_ids: list[int]
     version: ModelVersion | None
     blinded: int
     by_lead: bool
@@ -156,26 +158,42 @@ def samples_of(study: Study, task: str) -> QuerySet[Sample]:
     return study.samples.filter(task=task).exclude(purpose=Sample.Purpose.PRACTICE).order_by("name")
 
 
-def answered_reports(study: Study, scope: Scope, *, archive: bool = False) -> QuerySet[Report]:
-    """The reports that someone has worked on. With `archive`, legacy codes will do where there are none."""
-    answers = Annotation.objects.filter(study=study, task=scope.task, adjudicated=False, practice=False)
-    legacy = study.members.filter(name=Member.LEGACY_NAME).values("pk")
-    readers = study.members.exclude(pk__in=legacy).values("pk")
+def _answers_of(members: QuerySet[Member], task: str) -> QuerySet[Annotation]:
     # Going by annotator passes over an archive's legacy codes without reading them.
-    fresh = Annotation.objects.filter(
-        annotator__in=readers, task=scope.task, adjudicated=False, practice=False
+    annotators = list(members.values_list("pk", flat=True))
+    return Annotation.objects.filter(
+        Among("annotator", annotators), task=task, adjudicated=False, practice=False
     )
-    if not archive or fresh.exists():
-        answers = fresh
-    reports = Report.objects.filter(pk__in=answers.values("report"))
-    return reports.filter(sample_entries__sample=scope.sample) if scope.sample else reports
+
+
+def _readers_answers(study: Study, task: str) -> QuerySet[Annotation]:
+    return _answers_of(study.members.exclude(name=Member.LEGACY_NAME), task)
+
+
+def answered_keys(study: Study, scope: Scope, *, archive: bool = False) -> list[int]:
+    """The reports that someone has worked on, in order. With `archive`, legacy codes will do where there are none."""
+    (keys,) = plain_columns(_readers_answers(study, scope.task).distinct(), "report")
+    if archive and not keys:
+        (keys,) = plain_columns(_answers_of(study.members.all(), scope.task), "report")
+    found = set(keys)
+    if scope.sample:
+        found.intersection_update(
+            SampleReport.objects.filter(sample=scope.sample).values_list("report", flat=True)
+        )
+    return sorted(found)
+
+
+def reports_among(keys: Iterable[int]) -> QuerySet[Report]:
+    return Report.objects.filter(Among("pk", keys))
 
 
 def first_task(study: Study) -> str:
     """The first in which a reader has submitted an answer. Merely opening a task's page leaves a draft."""
     for task in TASKS:
-        reports = answered_reports(study, Scope(task))
-        if reports.filter(annotations__task=task, annotations__state=State.SUBMITTED).exists():
+        if _readers_answers(study, task).filter(state=State.SUBMITTED).exists():
+            return task
+        on_those_begun = Annotation.objects.filter(Among("report", answered_keys(study, Scope(task))))
+        if on_those_begun.filter(task=task, state=State.SUBMITTED).exists():
             return task
     return TASKS.first_of(study)
 
@@ -191,7 +209,7 @@ def scored_version(study: Study, scope: Scope) -> ModelVersion | None:
 def model_is_blinded(evidence: Evidence) -> bool:
     """Whether some reports will be compared with the model only once their blind sample is closed."""
     blinded = blinding.suggestions_blinded(evidence.scope.task, "pk")
-    return evidence.version is not None and evidence.reports.filter(blinded).exists()
+    return evidence.version is not None and reports_among(evidence.report_ids).filter(blinded).exists()
 
 
 def all_countings() -> dict[str, Counting]:
@@ -224,13 +242,15 @@ def gather(study: Study, member: Member | None, scope: Scope) -> Evidence:
     by_lead = member is None or member.is_lead
     if scope.where and not by_lead:
         raise PermissionDenied(_("Only a lead can choose reports by their metadata."))
-    answered = answered_reports(study, scope, archive=member is None)
-    reports = blinding.unblinded_reports(member, scope.task, answered)
-    blinded = answered.filter(blinding.blinded(member, scope.task, "pk")).count() if member else 0
-    evidence = Evidence(scope, reports, scored_version(study, scope), blinded, by_lead)
+    answered = answered_keys(study, scope, archive=member is None)
+    reports = _read(blinding.unblinded_reports(member, scope.task, reports_among(answered)), scope.task)
+    blinded = len(answered) - len(reports)
+    evidence = Evidence(scope, list(reports), scored_version(study, scope), blinded, by_lead)
+    if by_lead:
+        evidence.values = _filter_values(reports.values())
 
     members = list(study.members.order_by("pk"))
-    answers = list(independent_answers(study, scope.task, member, reports))
+    answers, revised = readings(scope.task, reports)
     answering = {answer.annotator_id for answer in answers}
     evidence.names = [one.name for one in members if one.pk in answering]
     compared = _compared(members, scope)
@@ -240,23 +260,15 @@ def gather(study: Study, member: Member | None, scope: Scope) -> Evidence:
             by_report[answer.report_id][name] = answer
 
     predicted = _predictions(evidence.version, member, reports) if evidence.version else {}
-    seen: defaultdict[str, Counter[str]] = defaultdict(Counter)
-    wanted = set()
-    for report_id, patient, metadata, document in _read(reports, scope.task):
-        for column, value in metadata.items():
-            seen[column][value] += 1
-        if scope.where and not any(scope.where == f"{column}={value}" for column, value in metadata.items()):
-            continue
-        wanted.add(report_id)
-        if report_id in by_report:
-            evidence.cases.append(
-                Case(report_id, patient, by_report[report_id], predicted.get(report_id), document)
-            )
-    if by_lead:
-        evidence.values = _filter_values(seen)
+    wanted = {key: one for key, one in reports.items() if not scope.where or one.matches(scope.where)}
+    evidence.cases = [
+        Case(key, report.patient, by_report[key], predicted.get(key), report.document)
+        for key, report in wanted.items()
+        if key in by_report
+    ]
     evidence.annotators = _annotators(evidence, members)
 
-    for annotation in revised_answers(study, scope.task, member, reports):
+    for annotation in revised:
         if annotation.report_id not in wanted or annotation.annotator_id not in compared:
             continue
         if not annotation.too_late:
@@ -266,21 +278,40 @@ def gather(study: Study, member: Member | None, scope: Scope) -> Evidence:
     return evidence
 
 
-def _read(reports: QuerySet[Report], task: str) -> Iterator[tuple[int, str, dict[str, str], Document]]:
-    """Each report's key, patient, plain metadata and, if the task needs it, text."""
+class _Read(NamedTuple):
+    """What is needed of a report. `metadata` has only its plain values."""
+
+    patient: str
+    revision: int
+    metadata: dict[str, str]
+    document: Document
+
+    def matches(self, where: str) -> bool:
+        return any(where == f"{column}={value}" for column, value in self.metadata.items())
+
+
+def _read(reports: QuerySet[Report], task: str) -> dict[int, _Read]:
+    """By key, in order."""
     text_columns = ["text", "sentences"] if TASKS[task].points_at_sentences else []
-    for row in reports.order_by("pk").values("pk", "patient", "metadata", *text_columns):
+    found = {}
+    for row in reports.order_by("pk").values("pk", "patient", "revision", "metadata", *text_columns):
         plain = {
             column: str(value)
             for column, value in row["metadata"].items()
             if isinstance(value, str | int | float)
         }
         sentences = tuple(map(Sentence._make, row.get("sentences", ())))
-        yield row["pk"], row["patient"], plain, Document(row.get("text", ""), sentences)
+        document = Document(row.get("text", ""), sentences)
+        found[row["pk"]] = _Read(row["patient"], row["revision"], plain, document)
+    return found
 
 
-def _filter_values(seen: dict[str, Counter[str]]) -> dict[str, list[str]]:
+def _filter_values(reports: Iterable[_Read]) -> dict[str, list[str]]:
     """The columns that sort reports into a few groups. One that names single reports is left out."""
+    seen: defaultdict[str, Counter[str]] = defaultdict(Counter)
+    for report in reports:
+        for column, value in report.metadata.items():
+            seen[column][value] += 1
     return {
         column: sorted(filter(None, values))
         for column, values in sorted(seen.items())
@@ -315,11 +346,19 @@ def _annotators(evidence: Evidence, members: list[Member]) -> list[Annotator]:
     return found
 
 
-def _predictions(version: ModelVersion, member: Member | None, reports: QuerySet[Report]) -> dict[int, Any]:
+def _predictions(version: ModelVersion, member: Member | None, reports: dict[int, _Read]) -> dict[int, Any]:
     """What the model says of reports that did not train it."""
-    rows = version.suggestions.filter(report__in=reports.values("pk")).exclude(basis=Suggestion.Basis.SEEN)
-    rows = blinding.visible_suggestions(member, version.task, rows)
     task = TASKS[version.task]
-    if task.points_at_sentences:
-        rows = rows.filter(revision=F("report__revision"))
-    return task.agreement.model_answers(rows, task.key)
+    rows = version.suggestions.filter(Among("report", reports)).exclude(basis=Suggestion.Basis.SEEN)
+    rows = blinding.visible_suggestions(member, version.task, rows)
+    if task.column == "code":
+        # A report too short to code has no suggestion, which is missing, not "cannot be coded".
+        keys, revisions, answers = plain_columns(rows.exclude(code=""), "report", "revision", "code")
+    else:
+        keys, revisions, stored = plain_columns(rows, "report", "revision", "data")
+        answers = decoded_under(task.key, stored)
+    return {
+        key: answer
+        for key, made_on, answer in zip(keys, revisions, answers, strict=True)
+        if task.still_holds(made_on, reports[key].revision)
+    }

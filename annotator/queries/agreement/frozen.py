@@ -4,7 +4,7 @@ from django.db.models import QuerySet
 
 from annotator.models import Analysis, Member
 from annotator.queries import blinding
-from annotator.queries.agreement.evidence import Scope, answered_reports
+from annotator.queries.agreement.evidence import Scope, answered_keys, reports_among
 
 KIND = "agreement"
 
@@ -22,5 +22,5 @@ def may_open(member: Member, analysis: Analysis) -> bool:
     """Not while any report that it counts is being read and so blinded for the member."""
     task = analysis.data["report"]["analysis"]["task"]
     blinded = blinding.being_read(member, task, "pk")
-    reports = answered_reports(member.study, Scope(task)).filter(blinded)
+    reports = reports_among(answered_keys(member.study, Scope(task))).filter(blinded)
     return set(analysis.data["report_ids"]).isdisjoint(reports.values_list("pk", flat=True))

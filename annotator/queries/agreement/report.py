@@ -133,9 +133,7 @@ def _effort(task: Task, name: str, kind: str, answers: list[Answer]) -> Effort:
     for answer in answers:
         if not answer.assisted or answer.suggested is None:
             continue
-        suggested = answer.suggested.get(task.key)
-        shown = set() if suggested is None else task.choices_in(suggested)
-        given = task.choices_in(answer.value)
+        shown, given = task.choices_in(answer.suggested), task.choices_in(answer.value)
         effort["suggested"] += len(shown)
         effort["kept"] += len(shown & given)
         effort["added"] += len(given - shown)

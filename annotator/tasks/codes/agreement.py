@@ -4,13 +4,12 @@ from collections.abc import Sequence
 from statistics import fmean
 from typing import Any
 
-from django.db.models import QuerySet
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
 from annotator import charts
 from annotator.charts import Axis, Series
-from annotator.models import Study, Suggestion
+from annotator.models import Study
 from annotator.presentation.agreement.figures import WIDTH, Figure, common_figures, point
 from annotator.presentation.agreement.grid import BLANK, LinkTo, Table, count, figure, reports_counted, words
 from annotator.presentation.agreement.methods import Methods
@@ -40,10 +39,6 @@ class CodeAgreement(NominalAgreement):
         ),
         start=gettext_lazy("Code reports"),
     )
-
-    def model_answers(self, suggestions: QuerySet[Suggestion], key: str) -> dict[int, Any]:
-        # A report too short to code has no suggestion, which is missing, not "cannot be coded".
-        return dict(suggestions.exclude(code="").values_list("report", "code"))
 
     def analyse(
         self,

@@ -4,11 +4,10 @@ from collections.abc import Sequence
 from statistics import fmean
 from typing import Any, NamedTuple
 
-from django.db.models import QuerySet
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
-from annotator.models import Report, Study, Suggestion
+from annotator.models import Report, Study
 from annotator.presentation.agreement.figures import Figure, common_figures
 from annotator.presentation.agreement.grid import LinkTo
 from annotator.presentation.agreement.methods import Methods
@@ -57,10 +56,6 @@ class LinkAgreement(Agreement):
     scores_starter = True
     differences_template = "tasks/links/_disputed.html"
     differences_quote_text = True
-
-    def model_answers(self, suggestions: QuerySet[Suggestion], key: str) -> dict[int, Any]:
-        # The probabilities beside the links are most of a suggestion, and stay in the database.
-        return dict(suggestions.values_list("report", "data__links"))
 
     def analyse(
         self,
