@@ -4,7 +4,7 @@ import random
 from string import ascii_uppercase
 from typing import Any, NamedTuple
 
-from django.db.models import Count, Q, QuerySet
+from django.db.models import Count, OuterRef, Q, QuerySet, Subquery
 
 from annotator.models import Annotation, Dispute, Member, Report, State
 from annotator.queries import blinding
@@ -38,7 +38,9 @@ def dispute_counts(member: Member, task: str) -> dict[str, int]:
 
 def dispute_rows(member: Member, task: str, kind: str) -> QuerySet[Dispute, Any]:
     found = disputes(member, task).filter(DISPUTE_KINDS[kind])
-    return found.values("report_id", "report__label", "score", "answers")
+    # Looked up for the rows that are shown. A join would be made for all of them.
+    label = Subquery(Report.objects.filter(pk=OuterRef("report")).values("label"))
+    return found.values("report_id", "score", "answers", label=label)
 
 
 def open_disputes(member: Member, task: str) -> QuerySet[Dispute]:

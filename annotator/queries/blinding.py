@@ -19,7 +19,7 @@ An unfinished answer to such a report may still hold the suggestions that it beg
 A study file has to hold everything, so only a lead from whom no answer is blinded can have one.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import Any
 
 from django.db.models import BooleanField, Case, Exists, OuterRef, Q, QuerySet, Value, When
@@ -226,6 +226,15 @@ def visible_suggestions(
     if member is not None and hiding.withholds(member, task):
         return suggestions.none()
     return suggestions if member is None else suggestions.filter(~suggestions_blinded(task))
+
+
+def with_visible_suggestions(member: Member | None, task: str, report_ids: Iterable[int]) -> set[int]:
+    """Those of the reports of which `visible_suggestions` keeps one. For many, this is quicker to ask."""
+    if member is None:
+        return set(report_ids)
+    if hiding.withholds(member, task):
+        return set()
+    return set(report_ids).difference(blind_sample_reports(member.study, task))
 
 
 def visible_events(member: Member, events: QuerySet[Event]) -> QuerySet[Event]:

@@ -6,7 +6,7 @@ from typing import Any
 
 import msgspec
 from django.db import connection
-from django.db.models import BooleanField, F, Func, QuerySet
+from django.db.models import BooleanField, Case, Exists, F, Func, Q, QuerySet, When
 
 
 class Among(Func):
@@ -29,6 +29,11 @@ class Among(Func):
     def as_postgresql(self, compiler: Any, connection: Any) -> tuple[str, list[Any]]:
         column, parameters = compiler.compile(self.source_expressions[0])
         return f"{column} = ANY(%s::bigint[])", [*parameters, f"{{{self._listed}}}"]
+
+
+def row_by_row(condition: Q | Exists) -> Case:
+    """The same filter, but one whose subqueries are looked up for each row, and not made into such a join."""
+    return Case(When(condition, then=True), default=False, output_field=BooleanField())
 
 
 def plain_columns(rows: QuerySet[Any], *names: str) -> list[Sequence[Any]]:

@@ -21,6 +21,7 @@ from annotator.models import (
     Study,
     Suggestion,
 )
+from annotator.queries.bulk import row_by_row
 from annotator.queries.lexicon import added_terms
 from annotator.tasks.base import TASKS
 from classifier import modelfile
@@ -178,7 +179,7 @@ def unsuggested(version: ModelVersion, reports: QuerySet[Report]) -> QuerySet[Re
     stored = standing_suggestions(version).filter(report=OuterRef("pk"))
     if task.points_at_sentences:
         stored = stored.filter(revision=OuterRef("revision"))
-    return reports.filter(task.eligible, ~Exists(stored))
+    return reports.filter(task.eligible, row_by_row(~Exists(stored)))
 
 
 def examples(study: Study, task: str, *, held_out: bool = False) -> Examples:

@@ -66,7 +66,7 @@ def report_page(request: HttpRequest, member: Member) -> HttpResponse:
         "samples": samples_of(study, scope.task),
         "waiting": waiting,
         "job": asking[0] if asking else None,
-        "model_blinded": model_is_blinded(evidence),
+        "model_blinded": model_is_blinded(study, evidence),
         "frozen_list": frozen.listed(member),
     }
     return render(request, "agreement/live.html", context)

@@ -206,10 +206,10 @@ def scored_version(study: Study, scope: Scope) -> ModelVersion | None:
     return version if wanted and not study.members.filter(origin=MODEL).exists() else None
 
 
-def model_is_blinded(evidence: Evidence) -> bool:
+def model_is_blinded(study: Study, evidence: Evidence) -> bool:
     """Whether some reports will be compared with the model only once their blind sample is closed."""
-    blinded = blinding.suggestions_blinded(evidence.scope.task, "pk")
-    return evidence.version is not None and reports_among(evidence.report_ids).filter(blinded).exists()
+    blinded = blinding.blind_sample_reports(study, evidence.scope.task)
+    return evidence.version is not None and not set(blinded).isdisjoint(evidence.report_ids)
 
 
 def all_countings() -> dict[str, Counting]:
@@ -349,8 +349,8 @@ def _annotators(evidence: Evidence, members: list[Member]) -> list[Annotator]:
 def _predictions(version: ModelVersion, member: Member | None, reports: dict[int, _Read]) -> dict[int, Any]:
     """What the model says of reports that did not train it."""
     task = TASKS[version.task]
-    rows = version.suggestions.filter(Among("report", reports)).exclude(basis=Suggestion.Basis.SEEN)
-    rows = blinding.visible_suggestions(member, version.task, rows)
+    visible = blinding.with_visible_suggestions(member, version.task, reports)
+    rows = version.suggestions.filter(Among("report", visible)).exclude(basis=Suggestion.Basis.SEEN)
     if task.column == "code":
         # A report too short to code has no suggestion, which is missing, not "cannot be coded".
         keys, revisions, answers = plain_columns(rows.exclude(code=""), "report", "revision", "code")
