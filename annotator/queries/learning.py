@@ -2,7 +2,7 @@
 
 import hashlib
 from collections import Counter
-from collections.abc import Hashable
+from collections.abc import Hashable, Iterable
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -20,6 +20,8 @@ from annotator.models import (
     Study,
     Suggestion,
 )
+from annotator.queries.bulk import row_by_row
+from annotator.queries.compiled import compiled
 from annotator.queries.lexicon import added_terms
 from annotator.tasks.base import TASKS
 from classifier import modelfile
@@ -41,8 +43,16 @@ class OpenModel(NamedTuple):
     """About how many bytes it takes in memory."""
 
 
+@compiled
+def _in_use(*, study: int, task: str) -> QuerySet[ModelVersion]:
+    return ModelVersion.objects.filter(study=study, task=task, in_use=True)
+
+
 def version_in_use(study: Study, task: str) -> ModelVersion:
-    return study.versions.get(task=task, in_use=True)
+    for version in _in_use(study=study.pk, task=task):
+        version.study = study
+        return version
+    raise ModelVersion.DoesNotExist
 
 
 def ready_versions(study: Study, task: str) -> list[ModelVersion]:
@@ -61,8 +71,21 @@ def is_outdated(version: ModelVersion) -> bool:
 
 def standing_suggestions(version: ModelVersion) -> QuerySet[Suggestion]:
     """Those that need not be made again. Of an earlier starter's, they are the ones that a reader was shown."""
+    return _standing(version.pk, is_outdated(version))
+
+
+@compiled
+def _standing_among(outdated: bool, *, version: int, reports: list[int]) -> QuerySet[Suggestion]:
+    return _standing(version, outdated).filter(report__in=reports)
+
+
+def standing_suggestions_for(version: ModelVersion, report_ids: Iterable[int]) -> list[Suggestion]:
+    return _standing_among(is_outdated(version), version=version.pk, reports=list(report_ids))
+
+
+def _standing(version: int, outdated: bool) -> QuerySet[Suggestion]:
     stored = Suggestion.objects.filter(version=version)
-    if not is_outdated(version):
+    if not outdated:
         return stored
     shown = Annotation.objects.filter(
         report=OuterRef("report"), suggested_by=version, suggested=OuterRef("data")
@@ -119,12 +142,17 @@ def read_model(task: str, data: bytes) -> OpenModel:
     return OpenModel(TASKS[task].learner.load(data), modelfile.training_texts(data), _footprint(data))
 
 
+@compiled
+def _pieces(*, version: int) -> QuerySet[ModelFile, int]:
+    return ModelFile.objects.filter(version=version).values_list("pk", flat=True)
+
+
 def open_model(version: ModelVersion) -> OpenModel:
     """The model of `version`, loaded once per process."""
     if version.is_starter:
         study = version.study
         learner = TASKS[version.task].learner
-        house_style = tuple(version.pieces.values_list("pk", flat=True)) if learner.unlabelled_sizes else ()
+        house_style = tuple(_pieces(version=version.pk)) if learner.unlabelled_sizes else ()
         return _starter(version.task, study, (learner.revision(study), added_terms(study), house_style))
     if not version.checksum:
         raise InputError(
@@ -188,7 +216,7 @@ def unsuggested(version: ModelVersion, reports: QuerySet[Report]) -> QuerySet[Re
     stored = standing_suggestions(version).filter(report=OuterRef("pk"))
     if task.points_at_sentences:
         stored = stored.filter(revision=OuterRef("revision"))
-    return reports.filter(task.eligible, ~Exists(stored))
+    return reports.filter(task.eligible, row_by_row(~Exists(stored)))
 
 
 def examples(study: Study, task: str, *, held_out: bool = False) -> Examples:
