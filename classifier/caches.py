@@ -34,7 +34,7 @@ _passing: ContextVar[dict[tuple[int, Any], Any] | None] = ContextVar("passing", 
 def _characters(value: object) -> int:
     if isinstance(value, str):
         return len(value)
-    return sum(map(_characters, value)) if isinstance(value, tuple | frozenset) else 0
+    return sum(map(_characters, value)) if isinstance(value, (tuple, frozenset)) else 0
 
 
 class _Cache(dict[Any, Any]):
@@ -85,14 +85,20 @@ class _TextCache(_Cache):
         if passing is None:
             return super().__missing__(key)
         entry = (id(self), key)
-        if entry not in passing:
+        found = passing.get(entry)
+        if found is None:
             # The cache is held too, so that no other can come by its id.
-            passing[entry] = (self._work_out(key), self)
-        return passing[entry][0]
+            found = passing[entry] = (self._work_out(key), self)
+        return found[0]
 
     def _keep(self, key: Any, value: Any, characters: int) -> None:
         if characters <= LONGEST_TEXT:
             super()._keep(key, value, characters)
+
+
+class _PassingCache(_TextCache):
+    def _keep(self, key: Any, value: Any, characters: int) -> None:
+        pass
 
 
 def _decorator(
@@ -128,6 +134,11 @@ def remember(
 def remember_text(characters: int) -> Callable[[Callable[Arguments, Result]], Callable[Arguments, Result]]:
     """For what is made of a piece of a report or of a file. See `forgetting` and `forget_text`."""
     return _decorator(_TextCache, characters)
+
+
+def remember_in_passing(function: Callable[Arguments, Result]) -> Callable[Arguments, Result]:
+    """For what is made of a whole report, for the several readers of one paste. It is kept only within `forgetting`."""
+    return _decorator(_PassingCache, 0)(function)
 
 
 def remember_words(function: Callable[[str], Result], characters: int = 1_000_000) -> Callable[[str], Result]:

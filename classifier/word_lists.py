@@ -64,6 +64,11 @@ class LanguageWords(_Value):
         }
 
     @cached_property
+    def of_status(self) -> "LanguageWords":
+        """Learners that differ only in their other lists can so share one reader of statuses."""
+        return LanguageWords(_of_topics(self._lists, ("status",)))
+
+    @cached_property
     def stop_words(self) -> frozenset[str]:
         return frozenset(self["stop_words"])
 

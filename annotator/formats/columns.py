@@ -106,7 +106,7 @@ def named_section(name: str) -> NamedSection:
     header = _as_header(name)
     may_be_header = len(name) <= _LONGEST_NAME and ":" not in header and name_key(name) not in _NOT_SECTIONS
     if may_be_header:
-        for candidate in (header, _AROUND_SECTION.sub("", header)):
+        for candidate in dict.fromkeys([header, _AROUND_SECTION.sub("", header)]):
             kind = opening_kind(f"{candidate}: Text here.")
             if kind in _SECTION_KINDS:
                 return NamedSection(candidate, kind)

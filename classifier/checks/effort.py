@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from classifier.checks.kinds import Note
 from classifier.progress import may_stop
 
-MOST_STEPS = 250_000
+MOST_STEPS = 150_000
 """For each check of one report. A step is about one comparison of two terms."""
 
 

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any, NamedTuple
 
 from classifier.caches import remember_words
@@ -57,8 +58,18 @@ class Spelling:
 
         A stem would be too coarse: it equates "collection" and "collecting".
         """
-        shortened = [word.removesuffix(ending) for ending in self.endings if word.endswith(ending)]
-        return [word, *(root for root in shortened if len(root) >= _SHORTEST_ROOT)]
+        roots = [word]
+        for ending in self._endings_by_last_letter.get(word[-1:], ()):
+            if word.endswith(ending) and len(word) - len(ending) >= _SHORTEST_ROOT:
+                roots.append(word.removesuffix(ending))
+        return roots
+
+    @cached_property
+    def _endings_by_last_letter(self) -> dict[str, list[str]]:
+        endings: dict[str, list[str]] = {}
+        for ending in self.endings:
+            endings.setdefault(ending[-1], []).append(ending)
+        return endings
 
 
 class Found(NamedTuple):
@@ -193,6 +204,8 @@ class Finder:
 
     def _alone(self, plain: str) -> tuple[str, ...]:
         """The concepts of a term of one word."""
+        if self._words_by_root.keys().isdisjoint(self._spelling.roots(plain)):
+            return ()
         nodes = ((self._root.following.get(form), form == plain) for form in self._forms_of(plain))
         return _concepts_of([(node, is_exact) for node, is_exact in nodes if node and node.ends_a_term])
 

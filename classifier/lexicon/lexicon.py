@@ -44,7 +44,10 @@ class Lexicon:
         self._spellings = {language: Spelling.of(spellings.get(language, {})) for language in terms}
         self._finders: dict[str, Finder] = {}
         self._broader: dict[str, tuple[str, ...]] = {}
+        # These hold at most an entry for each concept.
         self._inherited = cache(self._nearest_value)
+        self.areas = cache(self._areas)
+        self.suggested_by = cache(self._suggested_by)
         self._check()
 
     def _check(self) -> None:
@@ -133,7 +136,7 @@ class Lexicon:
         return tuple(reached)
 
     def is_a(self, name: str, broader: str) -> bool:
-        return broader in self.broader(name)
+        return broader in (self._broader.get(name) or self.broader(name))
 
     def _nearest_value(self, name: str, field: str) -> Any:
         for each in self.broader(name):
@@ -156,11 +159,11 @@ class Lexicon:
         """Where a finding or an examination is, if its name tells. A part of the body is its own site."""
         return (name,) if self[name].role == ANATOMY else self._inherited(name, "site")
 
-    def areas(self, name: str) -> frozenset[str]:
+    def _areas(self, name: str) -> frozenset[str]:
         """The ACR macro-areas of its sites. What may be anywhere has none."""
         return frozenset(self.acr(site)[:1] for site in self.sites(name)) - {""}
 
-    def suggested_by(self, name: str) -> frozenset[str]:
+    def _suggested_by(self, name: str) -> frozenset[str]:
         """The concepts that list this one, or a broader one, among their signs."""
         return frozenset().union(*(self._suggested.get(each, ()) for each in self.broader(name)))
 

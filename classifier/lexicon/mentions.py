@@ -4,11 +4,12 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from classifier.caches import remember
+from classifier.caches import remember, remember_in_passing, remember_text
 from classifier.document import HISTORY, Document
 from classifier.lexicon.concept import ANATOMY, EXAMINATIONS, QUALITIES
 from classifier.lexicon.finder import Found
 from classifier.lexicon.lexicon import Lexicon
+from classifier.progress import may_stop
 from classifier.text.split import paragraphs
 from classifier.text.status import Status, status_reader
 from classifier.word_lists import WordLists
@@ -44,11 +45,15 @@ class Reader:
         self.lexicon: Lexicon = word_lists.lexicon
         self._finder = self.lexicon.finder(language)
         self._statuses = status_reader(word_lists.of(language))
+        self.report = remember_in_passing(self._report)
+        # Reports repeat their stock sentences word for word.
+        self._find = remember_text(200_000)(self._finder.find)
+        self._mentions_in = remember_text(400_000)(self._read_mentions)
 
-    def report(self, document: Document) -> list[list[Mention]]:
+    def _report(self, document: Document) -> list[list[Mention]]:
         """For each sentence, its mentions in text order."""
         texts = [document.sentence(index) for index in range(len(document.sentences))]
-        found = [self._finder.find(text) for text in texts]
+        found = [self._find(text) for text in texts]
         # What stands above the first sentence is usually the examination's name.
         opening_ends = document.sentences[0].start if texts else 0
         opening = self._finder.find(document.text[: min(opening_ends, _OPENING)])
@@ -61,15 +66,18 @@ class Reader:
             follows_history = index > 0 and document.sentences[index - 1].section == HISTORY
             if index == 0 or numbers[index] != numbers[index - 1] or follows_history:
                 carried = ""
-            mentions = self._mentions(text, found[index], areas, [carried, examined])
+            may_stop()
+            names = tuple(self._meant(term, areas) for term in found[index])
+            mentions = self._mentions_in(text, names, (carried, examined))
             carried = next((each.site for each in mentions if self._is_placed(each.site)), carried)
-            read.append(mentions)
+            read.append(list(mentions))
         return read
 
     def sentence(self, text: str, around: Counter[str] | None = None) -> list[Mention]:
         """For a text that stands alone, such as a title or a search. `around` is what `areas_in` gives."""
         found = self._finder.find(text)
-        return self._mentions(text, found, self._areas([found]) + (around or Counter()), [])
+        areas = self._areas([found]) + (around or Counter())
+        return self._mentions(text, found, [self._meant(term, areas) for term in found], ())
 
     def areas_in(self, text: str) -> Counter[str]:
         """The regions that a text is about, which settle the words of two meanings in another."""
@@ -86,11 +94,13 @@ class Reader:
 
     def _meant(self, term: Found, areas: Counter[str]) -> str:
         """Of a term's concepts, the one whose region the report is most about; else one that may be anywhere."""
+        if len(term.concepts) == 1:
+            return term.concepts[0]
 
         def fit(name: str) -> float:
             return max((areas[area] for area in self.lexicon.areas(name)), default=0.5)
 
-        return term.concepts[0] if len(term.concepts) == 1 else max(term.concepts, key=fit)
+        return max(term.concepts, key=fit)
 
     def _examined(self, sentences: Sequence[Sequence[Found]], areas: Counter[str]) -> str:
         """The site of an examination that has only one, as a mammogram has."""
@@ -99,11 +109,13 @@ class Reader:
                 return self.lexicon.sites(name)[0]
         return ""
 
+    def _read_mentions(self, text: str, names: Sequence[str], context: Sequence[str]) -> list[Mention]:
+        return self._mentions(text, self._find(text), names, context) if names else []
+
     def _mentions(
-        self, text: str, found: Sequence[Found], areas: Counter[str], context: Sequence[str]
+        self, text: str, found: Sequence[Found], names: Sequence[str], context: Sequence[str]
     ) -> list[Mention]:
-        """`context` has the sites to fall back on where the sentence names none."""
-        names = [self._meant(term, areas) for term in found]
+        """`names` has what each term means, and `context` the sites to fall back on where the sentence names none."""
         # "Normal" and "enlarged" may stand for a thing, as in "no enlargement, mild scarring". "Acute" cannot.
         qualities = {place for place, name in enumerate(names) if name in _ONLY_QUALIFYING}
         statuses = self._statuses.of_terms(text, [(term.start, term.end) for term in found], qualities)
@@ -128,6 +140,8 @@ class Reader:
     def _at_best_site(self, name: str, nearest_first: Sequence[str]) -> tuple[str, str]:
         """What a finding amounts to, and where. It goes no further than the nearest organ's macro-area."""
         lexicon = self.lexicon
+        if not nearest_first:
+            return name, next(iter(lexicon.sites(name)), "")
         own = [site for site in lexicon.sites(name) if self._is_placed(site)]
         possible = [
             site for site in nearest_first if not own or any(lexicon.is_a(site, each) for each in own)
@@ -162,9 +176,12 @@ def _distance(text: str, one: Found, other: Found) -> int:
     return max(0, end - start) + _CLAUSE_BREAK * (near.count(",") + 2 * near.count(";"))
 
 
-@remember()
+_reader = remember()(Reader)
+
+
 def reader_of(word_lists: WordLists, language: str) -> Reader:
-    return Reader(word_lists, language)
+    """Learners that differ only in their other lists share one."""
+    return _reader(word_lists.only(TOPICS), language)
 
 
 def read_mentions(document: Document, word_lists: WordLists) -> list[list[Mention]]:

@@ -14,6 +14,8 @@ from classifier.word_lists import WordLists
 
 KIND = "links"
 _BATCH = 500
+_MOST_PAIRS = 100_000
+"""Each takes some kilobytes, and a single report may have tens of thousands."""
 
 
 class LinkModel(ABC):
@@ -70,5 +72,13 @@ class LinkModel(ABC):
 
 
 def _batches(documents: Sequence[Document]) -> Iterator[Sequence[Document]]:
-    for start in range(0, len(documents), _BATCH):
-        yield documents[start : start + _BATCH]
+    batch: list[Document] = []
+    pairs = 0
+    for document in documents:
+        batch.append(document)
+        pairs += len(document.findings) * len(document.conclusions)
+        if len(batch) == _BATCH or pairs >= _MOST_PAIRS:
+            yield batch
+            batch, pairs = [], 0
+    if batch:
+        yield batch

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
-from classifier.caches import remember, remember_text
+from classifier.caches import remember, remember_text, remember_words
 from classifier.document import Document
 from classifier.lexicon.concept import ANATOMY, EXAMINATIONS, QUALITIES, URGENCIES
 from classifier.lexicon.lexicon import Lexicon
@@ -93,7 +93,7 @@ def read_statements(document: Document, word_lists: WordLists) -> list[Statement
 def _statement(text: str, mentions: tuple[Mention, ...], word_lists: WordLists, language: str) -> Statement:
     may_stop()
     lists, lexicon = word_lists.of(language), word_lists.lexicon
-    cues, every = cues_of(lists), words(text)
+    cues, manner, every = cues_of(lists), _manner_of(lists), words(text)
     content = content_words(every, lists)
     denials = status_reader(lists).denied_spans(text)
     unnamed = _without(text, mentions)
@@ -111,10 +111,10 @@ def _statement(text: str, mentions: tuple[Mention, ...], word_lists: WordLists, 
         grams=frozenset().union(*map(grams, content)),
         terms=_stems(unnamed, lists) | _terms(mentions),
         denied_terms=denied_stems | _terms(each for each in mentions if each.status == Status.DENIED),
-        substance=_stems(" ".join(word for word in words(unnamed) if not _manner([word], lists)), lists)
+        substance=_stems(" ".join(word for word in words(unnamed) if not manner.of_word(word)), lists)
         | _terms(each for each in mentions if lexicon[each.named].role not in (QUALITIES, EXAMINATIONS)),
-        manner=_manner(every, lists),
-        opening=_manner(every[:_OPENING_WORDS], lists),
+        manner=manner.of(every),
+        opening=manner.of(every[:_OPENING_WORDS]),
         sides=cues.sides(text),
         levels=cues.levels(text),
         sizes=frozenset(cues.sizes(text)),
@@ -133,6 +133,8 @@ def _statement(text: str, mentions: tuple[Mention, ...], word_lists: WordLists, 
 
 def _without(text: str, mentions: Sequence[Mention]) -> str:
     """The text with spaces in the place of the lexicon's terms."""
+    if not mentions:
+        return text
     characters = list(text)
     for mention in mentions:
         characters[mention.start : mention.end] = " " * (mention.end - mention.start)
@@ -160,19 +162,28 @@ def _urgency(name: str, lexicon: Lexicon) -> float:
     return 1 - URGENCIES.index(urgency) / len(URGENCIES) if urgency else 0
 
 
-def _manner(every: Sequence[str], lists: LanguageWords) -> Names:
-    cues = _manner_cues(lists)
-    found: set[str] = set()
-    for start, word in enumerate(every):
-        found.update(cues.get(f"{word[:length]}*", "") for length in range(4, min(len(word), 12) + 1))
-        found.update(cues.get(" ".join(every[start : start + size + 1]), "") for size in range(_LONGEST_CUE))
-    return frozenset(found - {""})
+class _Manner:
+    """Finds the entries of `manner.toml`."""
+
+    def __init__(self, lists: LanguageWords) -> None:
+        self._cues = {
+            " ".join(words(entry)) + ("*" if entry.endswith("*") else ""): name
+            for name, entries in lists.under("manner").items()
+            for entry in entries
+        }
+        self._opening_phrases = {cue.partition(" ")[0] for cue in self._cues if " " in cue}
+        self.of_word = remember_words(self._of_word)
+
+    def _of_word(self, word: str) -> Names:
+        forms = [word, *(f"{word[:length]}*" for length in range(4, min(len(word), 12) + 1))]
+        return frozenset(self._cues[form] for form in forms if form in self._cues)
+
+    def of(self, every: Sequence[str]) -> Names:
+        found = set[str]().union(*map(self.of_word, every))
+        for start, word in enumerate(every):
+            for size in range(2, _LONGEST_CUE + 1) if word in self._opening_phrases else ():
+                found.add(self._cues.get(" ".join(every[start : start + size]), ""))
+        return frozenset(found - {""})
 
 
-@remember()
-def _manner_cues(lists: LanguageWords) -> dict[str, str]:
-    return {
-        " ".join(words(entry)) + ("*" if entry.endswith("*") else ""): name
-        for name, entries in lists.under("manner").items()
-        for entry in entries
-    }
+_manner_of = remember()(_Manner)

@@ -1,6 +1,7 @@
 """How far a cue reaches in its sentence, forwards or backwards. Places are indexes of the sentence's pieces."""
 
 from collections.abc import Sequence, Set
+from itertools import chain
 
 from classifier.text.pieces import CLOSE, COLON, COMMA, OPEN, STOP, Piece
 
@@ -20,6 +21,11 @@ _PREPOSITIONS = frozenset({"preposition", "given"})
 _ITEM_ENDS = _WALLS | _JOINS | {CLOSE}
 _PHRASE_ENDS = _ITEM_ENDS | _PREPOSITIONS | CUES | {OPEN, "verb", "seen"}
 _OWN_CLAUSE = frozenset({"affirms", "verb"}) | _ABOUT_SUBJECT | DENIALS
+_MAY_END_AHEAD = (
+    _WALLS | _JOINS | DENIALS | _HEDGES | {"suggests", "explains", "affirms", "further", "seen", "verb", OPEN}
+)
+_MAY_END_BEHIND = _WALLS | DENIALS | {COMMA, "and", "verb", "with"}
+_BREAKS_A_LIST = _WALLS | _OWN_CLAUSE | _HEDGES | {"with", "seen"}
 
 _REACH = 60
 _LONGEST_ITEM = 12
@@ -32,6 +38,7 @@ class Scopes:
         """`naming` marks the pieces that name something, and `nouns` those that may be nouns."""
         # A stop at each end spares the checks for the sentence's bounds: index -1 is the last of them too.
         self._roles = [*(piece.roles for piece in pieces), frozenset({STOP})]
+        self._givens = {place for place, piece in enumerate(pieces) if "given" in piece.roles}
         self._naming = naming
         self._nouns = nouns
         self._open_lists = "open_lists" in grammar
@@ -65,7 +72,7 @@ class Scopes:
         """The words up to the next preposition or conjunction."""
         reached: list[int] = []
         for place in self._onward(cue, _LONGEST_ITEM):
-            if self._is(place, *_PHRASE_ENDS) and (reached or not self._is(place, *CUES)):
+            if self._roles[place] & _PHRASE_ENDS and (reached or not self._is(place, *CUES)):
                 break
             reached.append(place)
         return reached
@@ -101,45 +108,46 @@ class Scopes:
         first = self._past_fillers(cue)
         depth = 0
         for place in self._onward(cue):
-            depth += self._is(place, OPEN) - self._is(place, CLOSE)
-            if depth < 0 or self._is(place, STOP):
+            roles = self._roles[place]
+            depth += (OPEN in roles) - (CLOSE in roles)
+            if depth < 0 or STOP in roles:
                 break
             # "Likely due to", "no evidence of:" and "not consistent with" have yet to name their object.
-            is_lead_in = place <= first and not self._is(place, COMMA)
-            may_end = self._roles[place] and not is_lead_in and not (depth and self._is(place, COMMA))
+            may_end = not depth if COMMA in roles else place > first and not _MAY_END_AHEAD.isdisjoint(roles)
             if may_end and self._ends_ahead(place, reached, status, is_tight):
                 break
             reached.append(place)
         return self._without_given(reached)
 
     def _ends_ahead(self, place: int, reached: list[int], status: str, is_tight: bool) -> bool:
-        if self._is(place, "suggests"):
+        roles = self._roles[place]
+        if "suggests" in roles:
             return status == "past"
-        if self._is(place, "or"):
+        if "or" in roles:
             return False
-        if self._is(place, *_WALLS):
+        if not _WALLS.isdisjoint(roles):
             return True
-        if self._is(place, COMMA):
+        if COMMA in roles:
             return status == "past" or not self._list_goes_on(place, reached, is_tight)
-        if self._is(place, "and", "with"):
-            is_over = is_tight if self._is(place, "with") else self._has(reached, "seen", "verb")
+        if "and" in roles or "with" in roles:
+            is_over = is_tight if "with" in roles else self._has(reached, "seen", "verb")
             return is_over or self._is_fresh(place, self._item(place)[:2])
-        if self._is(place, *DENIALS):
+        if not DENIALS.isdisjoint(roles):
             # In "no lesion that is not calcified" and "no non-calcified nodule" the first denial goes on.
-            return not self._is(place, "denied.next") and not (status == "denied" and not is_tight)
+            return "denied.next" not in roles and not (status == "denied" and not is_tight)
         if is_tight and self._is(place, *_HEDGES, "explains"):
             return status in ("denied", "past") and not self._has(reached, "sign")
         if status == "past" and self._is(place, "affirms", "further", "seen"):
             return True
-        return is_tight and (self._is(place, "verb") or (status == "denied" and self._is(place, OPEN)))
+        return is_tight and ("verb" in roles or (status == "denied" and OPEN in roles))
 
     def _has(self, places: Sequence[int], *roles: str) -> bool:
-        return any(self._is(place, *roles) for place in places)
+        return not frozenset(roles).isdisjoint(chain.from_iterable(map(self._roles.__getitem__, places)))
 
     def _item(self, join: int) -> range:
         """The item of a list that follows a comma or a conjunction."""
         onward = self._onward(join, _LONGEST_ITEM)
-        end = next((place for place in onward if self._is(place, *_ITEM_ENDS)), onward.stop)
+        end = next((place for place in onward if self._roles[place] & _ITEM_ENDS), onward.stop)
         return range(join + 1, max(end, join + 1))
 
     def _is_clause(self, item: range) -> bool:
@@ -190,11 +198,12 @@ class Scopes:
         """The "or" or "and" that closes a list; or else where the list breaks off."""
         closing = comma
         for place in self._onward(comma):
-            if self._is(place, "or"):
+            roles = self._roles[place]
+            if "or" in roles:
                 return place
-            if self._is(place, "and"):
+            if "and" in roles:
                 closing = place
-            elif self._is(place, *_WALLS, *_OWN_CLAUSE, *_HEDGES, "with", "seen"):
+            elif roles & _BREAKS_A_LIST:
                 break
         return closing
 
@@ -204,17 +213,18 @@ class Scopes:
         is_named = is_list = False
         depth = 0
         for place in range(cue - 1, max(cue - 1 - _REACH, -1), -1):
-            depth += self._is(place, CLOSE) - self._is(place, OPEN)
-            if self._is(place, "cause_of") and not is_list:
+            roles = self._roles[place]
+            depth += (CLOSE in roles) - (OPEN in roles)
+            if "cause_of" in roles and not is_list:
                 return []
-            if self._is(place, "ends", "with") and self._is(place - 1, "verb") and not is_restart:
+            if ("ends" in roles or "with" in roles) and self._is(place - 1, "verb") and not is_restart:
                 # In German an aside stands between the verb and its denial, and the subject before both.
                 return self.behind(place, is_restart=True)
-            if self._is(place, STOP, "ends") or (is_named and depth < 0):
+            if STOP in roles or "ends" in roles or (is_named and depth < 0):
                 break
-            if is_named and depth <= 0 and self._ends_behind(place, is_list):
+            if is_named and depth <= 0 and roles & _MAY_END_BEHIND and self._ends_behind(place, is_list):
                 break
-            is_list = is_list or self._is(place, "and", "or")
+            is_list = is_list or "and" in roles or "or" in roles
             is_named = is_named or (self._naming[place] and depth <= 0)
             depth = max(depth, 0) if not is_named else depth
             reached.append(place)
@@ -232,7 +242,7 @@ class Scopes:
 
     def _item_before(self, join: int) -> range:
         back = range(join - 1, max(join - 1 - _LONGEST_ITEM, -1), -1)
-        start = next((place for place in back if self._is(place, *_ITEM_ENDS)), back.stop)
+        start = next((place for place in back if self._roles[place] & _ITEM_ENDS), back.stop)
         return range(start + 1, join)
 
     def phrase_behind(self, cue: int) -> list[int]:
@@ -256,6 +266,8 @@ class Scopes:
 
     def _without_given(self, scope: list[int]) -> list[int]:
         """In "no bleeding within the tumour" the tumour is taken as given."""
+        if self._givens.isdisjoint(scope):
+            return scope
         given: set[int] = set()
         is_named = False
         for place in scope:

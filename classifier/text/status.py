@@ -8,6 +8,7 @@ from operator import itemgetter
 from typing import NamedTuple
 
 from classifier.caches import remember, remember_text
+from classifier.progress import may_stop
 from classifier.text.pieces import Cutter, Piece
 from classifier.text.scopes import CUES, DENIALS, STATUSES, Scopes
 from classifier.word_lists import LanguageWords, installed_without_lexicon
@@ -31,6 +32,7 @@ class Span(NamedTuple):
 
 
 _DENYING_OTHERS = DENIALS - {"denied.itself", "denied.next"}
+_REACHING = CUES | {"or"}
 _NAMING = frozenset({"sign"})
 _WEAKEST_FIRST = [Status.STATED, *map(Status, STATUSES)]
 
@@ -88,7 +90,7 @@ class StatusReader:
     ) -> list[Status]:
         """The status of each piece. `terms` has the places at which terms begin, and `qualities` some of them."""
         statuses = [Status.STATED] * len(pieces)
-        cues = [place for place, piece in enumerate(pieces) if piece.roles & CUES or "or" in piece.roles]
+        cues = [place for place, piece in enumerate(pieces) if not _REACHING.isdisjoint(piece.roles)]
         if not cues:
             return statuses
         naming = [piece.roles <= _NAMING or place in terms for place, piece in enumerate(pieces)]
@@ -96,10 +98,14 @@ class StatusReader:
         if "capital_nouns" in self._grammar:
             nouns = [sentence[piece.start].isupper() for piece in pieces]
         scopes = Scopes(pieces, naming, nouns, self._grammar)
+        by_status: dict[Status, set[int]] = {status: set() for status in _WEAKEST_FIRST}
         for cue in cues:
+            may_stop()
             status, reached = _reach(scopes, cue, pieces[cue].roles)
-            for place in reached:
-                statuses[place] = max(statuses[place], status, key=_WEAKEST_FIRST.index)
+            by_status[status].update(reached)
+        for status, places in by_status.items():
+            for place in places:
+                statuses[place] = status
         return statuses
 
 
@@ -109,11 +115,16 @@ def _reach(scopes: Scopes, cue: int, roles: frozenset[str]) -> tuple[Status, lis
         return Status.DENIED, [cue, *scopes.after_no_change(cue)]
     if "suggests" in roles:
         return Status.UNCERTAIN, scopes.ahead(cue, Status.UNCERTAIN, is_tight=True)
+    status, ways = _weakest_with_its_ways(roles)
+    return status, _reached(scopes, cue, status, ways) if ways else scopes.alternatives(cue)
+
+
+@remember(50_000)
+def _weakest_with_its_ways(roles: frozenset[str]) -> tuple[Status, set[str]]:
     for status in _WEAKEST_FIRST:
-        ways = {role.partition(".")[2] for role in roles if role.startswith(f"{status}.")}
-        if ways:
-            return status, _reached(scopes, cue, status, ways)
-    return Status.UNCERTAIN, scopes.alternatives(cue)
+        if ways := {role.partition(".")[2] for role in roles if role.startswith(f"{status}.")}:
+            return status, ways
+    return Status.UNCERTAIN, set()
 
 
 def _reached(scopes: Scopes, cue: int, status: Status, ways: set[str]) -> list[int]:
@@ -132,9 +143,11 @@ def _reached(scopes: Scopes, cue: int, status: Status, ways: set[str]) -> list[i
     return [cue]
 
 
-@remember()
+_reader = remember()(StatusReader)
+
+
 def status_reader(lists: LanguageWords) -> StatusReader:
-    return StatusReader(lists)
+    return _reader(lists.of_status)
 
 
 def status_spans(sentence: str, language: str) -> tuple[Span, ...]:
