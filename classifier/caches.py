@@ -26,6 +26,8 @@ _ENTRY = 20
 _MOST_BYTES = 256 * 1024**2
 """For the large things in one generation: models, schemes and word lists, which each state their `footprint`."""
 
+_SEVERAL = (tuple, frozenset)
+
 _of_text: WeakValueDictionary[int, "_Cache"] = WeakValueDictionary()
 _registering = threading.Lock()
 _passing: ContextVar[dict[tuple[int, Any], Any] | None] = ContextVar("passing", default=None)
@@ -34,20 +36,26 @@ _passing: ContextVar[dict[tuple[int, Any], Any] | None] = ContextVar("passing", 
 def _characters(value: object) -> int:
     if isinstance(value, str):
         return len(value)
-    return sum(map(_characters, value)) if isinstance(value, (tuple, frozenset)) else 0
+    characters = 0
+    for part in value if isinstance(value, _SEVERAL) else ():
+        characters += len(part) if isinstance(part, str) else _characters(part)
+    return characters
 
 
 class _Cache(dict[Any, Any]):
-    """It is itself the young generation. Two threads may both work out a missing entry; neither waits."""
+    """It is itself the young generation.
+
+    Threads need no lock. Two may both work out an entry or miscount one, and neither does harm.
+    """
+
+    __slots__ = ("__weakref__", "_bytes", "_characters", "_large", "_most_characters", "_old", "_work_out")
 
     def __init__(self, work_out: Callable[[Any], Any], characters: int) -> None:
         self._work_out, self._most_characters = work_out, characters
-        self._lock = threading.RLock()
         self.forget()
 
     def forget(self) -> None:
-        with self._lock:
-            self._begin_generation(old={})
+        self._begin_generation(old={})
 
     def _begin_generation(self, old: dict[Any, Any]) -> None:
         self._old = old
@@ -62,43 +70,38 @@ class _Cache(dict[Any, Any]):
         return value
 
     def _keep(self, key: Any, value: Any, characters: int) -> None:
-        parts = (*key, value) if isinstance(key, tuple) else (value,)
-        large = {id(part): part.footprint for part in parts if hasattr(part, "footprint")}
-        with self._lock:
-            if self._characters > self._most_characters or self._bytes > _MOST_BYTES:
-                self._begin_generation(old=dict(self))
-            self[key] = value
-            self._characters += _ENTRY + characters
-            for identity in large.keys() - self._large:
-                self._large.add(identity)
-                self._bytes += large[identity]
+        if self._characters > self._most_characters or self._bytes > _MOST_BYTES:
+            self._begin_generation(old=self.copy())
+        self[key] = value
+        self._characters += _ENTRY + characters
+        for part in () if isinstance(key, str) else (*key, value):
+            if hasattr(part, "footprint") and id(part) not in self._large:
+                self._large.add(id(part))
+                self._bytes += part.footprint
 
 
 class _TextCache(_Cache):
+    __slots__ = ("_longest",)
+
     def __init__(self, work_out: Callable[[Any], Any], characters: int) -> None:
         super().__init__(work_out, characters)
+        self._longest = min(LONGEST_TEXT, characters)
         with _registering:
             _of_text[id(self)] = self
 
     def __missing__(self, key: Any) -> Any:
         passing = _passing.get()
-        if passing is None:
-            return super().__missing__(key)
-        entry = (id(self), key)
-        found = passing.get(entry)
-        if found is None:
-            # The cache is held too, so that no other can come by its id.
-            found = passing[entry] = (self._work_out(key), self)
-        return found[0]
-
-    def _keep(self, key: Any, value: Any, characters: int) -> None:
-        if characters <= LONGEST_TEXT:
-            super()._keep(key, value, characters)
-
-
-class _PassingCache(_TextCache):
-    def _keep(self, key: Any, value: Any, characters: int) -> None:
-        pass
+        if passing is not None:
+            found = passing.get((id(self), key))
+            if found is None:
+                # The cache is held too, so that no other can come by its id.
+                found = passing[id(self), key] = (self._work_out(key), self)
+            return found[0]
+        old = self._old
+        value = old[key] if key in old else self._work_out(key)
+        if self._longest and (characters := _characters(key)) <= self._longest:
+            self._keep(key, value, characters)
+        return value
 
 
 def _decorator(
@@ -138,7 +141,7 @@ def remember_text(characters: int) -> Callable[[Callable[Arguments, Result]], Ca
 
 def remember_in_passing(function: Callable[Arguments, Result]) -> Callable[Arguments, Result]:
     """For what is made of a whole report, for the several readers of one paste. It is kept only within `forgetting`."""
-    return _decorator(_PassingCache, 0)(function)
+    return remember_text(0)(function)
 
 
 def remember_words(function: Callable[[str], Result], characters: int = 1_000_000) -> Callable[[str], Result]:

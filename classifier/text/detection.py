@@ -2,6 +2,7 @@
 
 from collections import Counter
 from functools import cache
+from itertools import repeat
 
 from classifier.languages import LANGUAGES
 from classifier.text.folding import words
@@ -51,8 +52,8 @@ def _spelling_scores(text: str) -> Counter[str]:
     letters = set(text.lower())
     scores: Counter[str] = Counter()
     for language in LANGUAGES:
-        endings = tuple(phrases(language, "endings"))
-        scores[language] += _ENDING_POINTS * sum(word.endswith(endings) for word in unlisted)
+        endings = repeat(tuple(phrases(language, "endings")))
+        scores[language] += _ENDING_POINTS * sum(map(str.endswith, unlisted, endings))
         if not letters.isdisjoint(setting(language, "letters")):
             scores[language] += _ACCENT_POINTS
     return scores

@@ -25,18 +25,22 @@ class _Unaccented(dict[int, str]):
 
 _UNACCENTED = _Unaccented(str.maketrans(_SPELLED_OUT))
 _NOT_ASCII = re.compile(r"[^\x00-\x7f]+")
+_BEYOND_LATIN_LETTERS = re.compile(r"[^\x00-\x7fÀ-ÅÇ-ÏÑ-ÖÙ-Ýà-åç-ïñ-öù-ýÿ]")
 
 
 def fold_accents(text: str) -> str:
     """Drop accents and spell out ligatures. The length may change, so offsets do not carry over."""
     if text.isascii():
         return text
+    if not _BEYOND_LATIN_LETTERS.search(text):
+        # The same, without a call for each accent.
+        return unicodedata.normalize("NFKD", text).encode("ascii", "ignore").decode()
     return _NOT_ASCII.sub(lambda run: run[0].translate(_UNACCENTED), text)
 
 
 def words(text: str) -> list[str]:
     """The words and numbers of a text, in lower case and without accents. `1.5` is one word."""
-    plain = fold_accents(text).lower()
+    plain = (text if text.isascii() else fold_accents(text)).lower()
     if not plain.isascii():
         return _WORD.findall(plain)
     if _DECIMAL_MARK.search(plain):

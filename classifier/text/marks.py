@@ -6,7 +6,7 @@ from functools import cache
 from itertools import dropwhile, groupby
 from typing import NamedTuple
 
-from classifier.caches import remember_text
+from classifier.caches import remember_words
 from classifier.document import CONCLUSION, FINDINGS, HISTORY
 from classifier.progress import may_stop
 from classifier.text import headers
@@ -44,7 +44,7 @@ MAIN = (FINDINGS, CONCLUSION, headers.FINDINGS_AND_CONCLUSION)
 PLAIN = (*MAIN, HISTORY, headers.TECHNIQUE, headers.COMPARISON, headers.RECOMMENDATION, headers.ADDENDUM)
 
 
-@remember_text(100_000)
+@remember_words
 def _name(header: str) -> str:
     name = normalise_header(_NUMBERING.sub("", header))
     return name.replace(" ", "") if _SPACED_OUT.fullmatch(name) else name

@@ -1,10 +1,10 @@
 """The sentences of one section."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import cache
 
-from classifier.caches import remember_text
+from classifier.caches import remember_words
 from classifier.progress import may_stop
 from classifier.text.folding import words
 from classifier.text.lines import (
@@ -81,7 +81,7 @@ def _shortened_dimensions(language: str) -> frozenset[str]:
     return frozenset(beginnings - known.measures - known.anatomy - known.telling - _last_parts(language))
 
 
-@remember_text(200_000)
+@remember_words
 def _plain(word: str) -> str:
     return " ".join(words(word))
 
@@ -347,19 +347,19 @@ def _skip_markers(text: str, position: int, end: int, number: int, language: str
     return position, number
 
 
-def _follows_whole_word(text: str, start: int, stop: int, language: str) -> bool:
-    """Whether the word before a stop can be no abbreviation or numeral, and stands in no bracket."""
-    before = text[max(start, stop - _LONGEST_ASIDE) : stop]
-    last = before.rpartition(" ")[2].lower()
-    return "(" not in before and _is_whole_word(last, language)
+@cache
+def _whole_words(language: str) -> Callable[[str], bool]:
+    """Tells whether the word before a stop can be no abbreviation or numeral."""
+    last_parts, truncations = _last_parts(language), _truncations(language)
 
+    def is_whole(written: str) -> bool:
+        last = written.lower()
+        if not (last.isalpha() and last.isascii()):
+            return False
+        roman = not last.strip("ivx")
+        return not (roman or last in last_parts or last.endswith(truncations))
 
-@remember_text(1_000_000)
-def _is_whole_word(last: str, language: str) -> bool:
-    if not (last.isalpha() and last.isascii()):
-        return False
-    roman = not last.strip("ivx")
-    return not (roman or last in _last_parts(language) or last.endswith(_truncations(language)))
+    return remember_words(is_whole)
 
 
 def _cut_at(text: str, start: int, stop: re.Match[str], end: int, number: int, language: str) -> int | None:
@@ -383,18 +383,24 @@ def _cut_at(text: str, start: int, stop: re.Match[str], end: int, number: int, l
 
 def _cut(text: str, start: int, end: int, language: str) -> Iterator[Span]:
     number = 0
+    is_whole_word = _whole_words(language)
     for position, block_end in blocks(text, start, end, language):
         may_stop()
         position, number = _skip_markers(text, position, block_end, number, language)
         for stop in _CANDIDATE.finditer(text, position, block_end):
-            if stop.start() < position:
+            place = stop.start()
+            if place < position:
                 continue
-            # Most stops are of this kind, and need none of the other rules.
-            plain = _PLAIN_STOP.match(text, stop.start(), block_end)
-            if plain and _follows_whole_word(text, position, stop.start(), language):
-                yield position, stop.start() + 1
-                position = plain.end()
-            elif (cut := _cut_at(text, position, stop, block_end, number, language)) is not None:
+            # Most stops follow a whole word in no bracket, and need none of the other rules.
+            if plain := _PLAIN_STOP.match(text, place, block_end):
+                before = text[
+                    position if place - position < _LONGEST_ASIDE else place - _LONGEST_ASIDE : place
+                ]
+                if "(" not in before and is_whole_word(before.rpartition(" ")[2]):
+                    yield position, place + 1
+                    position = plain.end()
+                    continue
+            if (cut := _cut_at(text, position, stop, block_end, number, language)) is not None:
                 yield position, cut
                 position, number = _skip_markers(text, cut, block_end, number, language)
         if position < block_end:
@@ -404,7 +410,11 @@ def _cut(text: str, start: int, end: int, language: str) -> Iterator[Span]:
 def sentence_spans(text: str, start: int, end: int, language: str) -> Iterator[Span]:
     """The sentences of `text[start:end]`, without list markers, rules, or labels that head a list."""
     for first, last in _cut(text, start, end, language):
-        sentence = text[first:last].rstrip().removesuffix(",").rstrip()
+        sentence = text[first:last]
+        if sentence[-1:] == "." and sentence[0].isalnum() and ":" not in sentence:
+            yield first, last
+            continue
+        sentence = sentence.rstrip().removesuffix(",").rstrip()
         if not sentence[:1].isalnum() and not _ALPHANUMERIC.search(sentence):
             continue
         if sentence[-1] == ":" and len(sentence.split()) <= _LONGEST_LABEL_WORDS:

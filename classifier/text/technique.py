@@ -7,10 +7,9 @@ judged instead by how much speaks for the technique, provided that nothing in it
 import re
 from collections.abc import Iterator
 from functools import cache
-from itertools import repeat
 from typing import TYPE_CHECKING
 
-from classifier.caches import remember_text
+from classifier.caches import remember_words
 from classifier.lexicon.concept import ANATOMY, EXAMINATIONS
 from classifier.text.folding import words
 from classifier.text.phrases import any_of, in_any_language, pattern_of, phrases, setting
@@ -53,7 +52,7 @@ _LONGEST_REMARK = 600
 def is_remark(sentence: str, language: str, *, in_front: bool) -> bool:
     """Whether a sentence is an aside, by its known words or by the signs in it."""
     parts = words(sentence)
-    has_sign = any(map(_is_sign, parts, repeat(language)))
+    has_sign = any(map(_signs(language).is_sign, parts))
     if not has_sign and vocabulary(language).worth_reading.isdisjoint(parts):
         return False
     if is_aside(sentence, language, in_front=in_front):
@@ -77,7 +76,7 @@ def is_bare_title(line: str, language: str) -> bool:
     is_dated = DATE.search(line) is not None and known.compared.isdisjoint(parts)
     if known.unknown(parts) and not is_dated:
         return False
-    has_sign = any(map(_is_sign, parts, repeat(language)))
+    has_sign = any(map(_signs(language).is_sign, parts))
     return has_sign and not is_heading(line, language) and is_silent(line, language)
 
 
@@ -85,7 +84,7 @@ def is_lead_in(sentence: str, language: str) -> bool:
     """Whether the words before a colon only hand over to the findings: "The examination shows the following:"."""
     known = vocabulary(language)
     parts = words(sentence)
-    if not any(_is_sign(word, language) or word in known.announcing for word in parts):
+    if not any(_signs(language).is_sign(word) or word in known.announcing for word in parts):
         return False
     if not (known.sides.isdisjoint(parts) and known.denying.isdisjoint(parts)) or SIZE.search(sentence):
         return False
@@ -138,33 +137,37 @@ def is_closing_note(sentence: str, language: str) -> bool:
 
 def opens_like_a_remark(sentence: str, language: str) -> bool:
     """A quick look at a sentence's first characters, to spare most sentences `is_remark`."""
-    return any(map(_may_open_a_remark, words(sentence[:OPENING_CHARACTERS]), repeat(language)))
+    return any(map(_signs(language).may_open_a_remark, words(sentence[:OPENING_CHARACTERS])))
 
 
-@remember_text(1_000_000)
-def _may_open_a_remark(word: str, language: str) -> bool:
-    return word in vocabulary(language).worth_reading or _is_method(word, language)
+class _Signs:
+    """Which words of one language speak of the technique."""
+
+    def __init__(self, language: str) -> None:
+        def stems(key: str) -> re.Pattern[str]:
+            listed = any_of(phrases(language, key))
+            return re.compile(listed if setting(language, "compounds") else f"^{listed}")
+
+        self._known = vocabulary(language)
+        self._methods, self._circumstances = stems("statements.methods"), stems("statements.circumstances")
+        self._products = in_any_language("statements.products")
+        self.may_open_a_remark = remember_words(self._may_open_a_remark)
+        self.is_sign = remember_words(self._is_sign)
+
+    def is_method(self, word: str) -> bool:
+        return word in self._known.performed or self._methods.search(word) is not None
+
+    def _may_open_a_remark(self, word: str) -> bool:
+        return word in self._known.worth_reading or self.is_method(word)
+
+    def _is_sign(self, word: str) -> bool:
+        if self.is_method(word) or self._known.names_exam(word) or word in self._known.compared:
+            return True
+        is_product = len(word) > 2 and word in self._products
+        return is_product or self._circumstances.search(word) is not None
 
 
-@cache
-def _stems(language: str, key: str) -> re.Pattern[str]:
-    stems = any_of(phrases(language, key))
-    return re.compile(stems if setting(language, "compounds") else f"^{stems}")
-
-
-@remember_text(1_000_000)
-def _is_method(word: str, language: str) -> bool:
-    is_listed = word in vocabulary(language).performed
-    return is_listed or _stems(language, "statements.methods").search(word) is not None
-
-
-@remember_text(1_000_000)
-def _is_sign(word: str, language: str) -> bool:
-    known = vocabulary(language)
-    if _is_method(word, language) or known.names_exam(word) or word in known.compared:
-        return True
-    is_product = len(word) > 2 and word in in_any_language("statements.products")
-    return is_product or _stems(language, "statements.circumstances").search(word) is not None
+_signs = cache(_Signs)
 
 
 class _Weighed:
@@ -173,13 +176,13 @@ class _Weighed:
     def __init__(self, sentence: str, parts: list[str], language: str) -> None:
         self._sentence, self._parts, self._language = sentence, parts, language
         self._known = known = vocabulary(language)
-        self._signs = {word for word in parts if _is_sign(word, language)}
+        self._signs = {word for word in parts if _signs(language).is_sign(word)}
         self._unknown = set(known.unknown(parts)) - self._signs
         self._subject = next((word for word in parts if word not in known.small), "")
         self._denies = not known.denying.isdisjoint(parts)
 
     def says_how(self, in_front: bool) -> bool:
-        if self._denies or not any(_is_method(word, self._language) for word in self._signs):
+        if self._denies or not any(_signs(self._language).is_method(word) for word in self._signs):
             return False
         weight = len(self._signs) + len(_QUANTITY.findall(self._sentence))
         names_exam = any(map(self._known.names_exam, self._signs))
@@ -253,7 +256,7 @@ def names_a_finding(sentence: str, language: str) -> bool:
     """Whether the lexicon finds a sign, a diagnosis, a device or a quality, other than in a word of the technique."""
     technical = vocabulary(language).technical
     for term, roles in _terms(sentence, language):
-        is_technical = len(term) == 1 and (term[0] in technical or _is_method(term[0], language))
+        is_technical = len(term) == 1 and (term[0] in technical or _signs(language).is_method(term[0]))
         if not roles <= _NEUTRAL and not is_technical:
             return True
     return False
