@@ -11,7 +11,7 @@ from annotator import events
 from annotator.actions.history import record_event
 from annotator.models import Study, User
 from annotator.models.tokens import ApiToken, token_digest
-from annotator.queries.tokens import live_tokens, tokens_of
+from annotator.queries.tokens import live_token, tokens_of
 from classifier.errors import InputError
 
 PREFIX = "radloom_"
@@ -69,7 +69,7 @@ def revoke_tokens(*, user: User) -> None:
 
 
 def use_token(*, secret: str) -> ApiToken | None:
-    token = live_tokens().select_related("user", "study").filter(digest=token_digest(secret)).first()
+    token = live_token(secret)
     now = timezone.now()
     if token and (token.used_at is None or now - token.used_at > _USE_INTERVAL):
         ApiToken.objects.filter(pk=token.pk).update(used_at=now)

@@ -5,6 +5,7 @@ from typing import Any
 
 from django.contrib.auth.decorators import login_not_required
 from django.core.exceptions import ObjectDoesNotExist
+from django.db.models import QuerySet
 from django.http import Http404, HttpRequest
 from django.utils import translation
 from rest_framework import exceptions, serializers
@@ -15,10 +16,11 @@ from rest_framework.response import Response
 from rest_framework.views import exception_handler
 
 from annotator.actions.annotations import OutOfDate
-from annotator.models import Member, Study
+from annotator.api.bodies import Pages
+from annotator.models import Member
 from annotator.models.tokens import ApiToken
 from annotator.queries import hiding
-from annotator.queries.access import EVERYONE, LEADS, token_opens
+from annotator.queries.access import EVERYONE, LEADS, token_opens_study
 from annotator.views.base import member_for, user_of
 from classifier.errors import InputError
 
@@ -52,6 +54,14 @@ class ApiView(GenericAPIView):
         token: object = self.request.auth
         return token if isinstance(token, ApiToken) else None
 
+    def filter_queryset(self, queryset: QuerySet[Any]) -> QuerySet[Any]:
+        """Setting the filters up takes longer than fetching a page."""
+        is_filtered = self.request.query_params.keys() - {
+            Pages.cursor_query_param,
+            Pages.page_size_query_param,
+        }
+        return super().filter_queryset(queryset) if is_filtered else queryset
+
     @staticmethod
     def checked(serializer: type[serializers.Serializer], data: Any) -> dict[str, Any]:
         form = serializer(data=data)
@@ -70,7 +80,7 @@ class StudyView(ApiView):
     def initial(self, request: Request, *args: Any, **route: Any) -> None:
         super().initial(request, *args, **route)
         token = self.token
-        if token and not token_opens(token, Study.objects.filter(slug=route["study"])).exists():
+        if token and not token_opens_study(token, route["study"]):
             raise Http404
         self.member = member_for(user_of(request), route["study"])
         self.study = self.member.study

@@ -20,7 +20,7 @@ from annotator.queries import hiding
 from annotator.queries.queues import still_to_do
 from annotator.queries.reports import a_code_starts_with, with_reference_code, with_words
 from annotator.tasks.base import task_choices
-from classifier.document import Section, Sentence
+from classifier.document import Section
 
 Reports = QuerySet[Report]
 
@@ -37,7 +37,7 @@ class SplitSerializer(serializers.Serializer):
 
     @extend_schema_field(SentenceSerializer(many=True))
     def get_sentences(self, report: Report) -> list[dict[str, Any]]:
-        return [Sentence(*sentence)._asdict() for sentence in report.sentences]
+        return [{"start": start, "end": end, "section": section} for start, end, section in report.sentences]
 
     @extend_schema_field(SectionSerializer(many=True))
     def get_sections(self, report: Report) -> list[dict[str, Any]]:
@@ -56,10 +56,21 @@ class ReportSerializer(SplitSerializer):
     text = serializers.CharField(help_text="Words that are hidden from you are replaced, at the same length.")
 
     def to_representation(self, report: Report) -> dict[str, Any]:
-        shown = super().to_representation(hiding.shown(self.context["member"], report))
-        if not self.context["member"].is_lead:
-            del shown["identifier"], shown["metadata"]
-        return shown
+        """Written out, since the framework's own takes most of a list's time."""
+        member = self.context["member"]
+        report = hiding.shown(member, report)
+        return {
+            "language": report.language,
+            "sentences": self.get_sentences(report),
+            "sections": self.get_sections(report),
+            "why_unlinkable": report.why_unlinkable,
+            "id": report.pk,
+            "label": report.label,
+            **({"identifier": report.identifier, "metadata": report.metadata} if member.is_lead else {}),
+            "date": report.date and report.date.isoformat(),
+            "revision": report.revision,
+            "text": report.text,
+        }
 
 
 class ReportFilter(filters.FilterSet):
@@ -106,7 +117,8 @@ class ReportList(StudyView):
 
     @extend_schema(summary="List and search reports", responses=ReportSerializer(many=True))
     def get(self, request: Request, study: str) -> Response:
-        page = self.paginate_queryset(self.filter_queryset(self.study.reports.all()))
+        unshown = ["marks"] if self.member.is_lead else ["marks", "metadata"]
+        page = self.paginate_queryset(self.filter_queryset(self.study.reports.defer(*unshown)))
         if page:
             log_access(member=self.member, action="listed", reports=page, detail="API")
         return self.get_paginated_response(self.get_serializer(page, many=True).data)

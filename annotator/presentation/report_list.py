@@ -1,41 +1,51 @@
-"""A report as a row of the list of reports."""
+"""The rows of the list of reports. A template would take longer over them than over the rest of the page."""
 
-from typing import NamedTuple
+from collections.abc import Iterable, Mapping
+from html import escape
 
+from django.utils.safestring import SafeString, mark_safe
 from django.utils.translation import gettext as _
 
 from annotator.models import Reference, Report
+from classifier.document import CONCLUSION
 
 EXCERPT = 160
 
 
-class ReportRow(NamedTuple):
-    """Plain strings, which a template renders several times faster than models and dates."""
-
-    id: str
-    label: str
-    identifier: str
-    date: str
-    unlinkable: str
-    excerpt: str
-    code: str
-    source: str
-
-
 def _excerpt(report: Report) -> str:
-    document = report.document
-    text = " ".join(map(document.sentence, document.conclusions[:3])) or report.text
+    conclusions = [
+        report.text[start:end] for start, end, section in report.sentences if section == CONCLUSION
+    ]
+    text = " ".join(conclusions[:3]) or report.text
     return f"{text[:EXCERPT]}…" if len(text) > EXCERPT else text
 
 
-def report_row(report: Report, reference: Reference | None) -> ReportRow:
-    return ReportRow(
-        id=str(report.pk),
-        label=report.label,
-        identifier=report.identifier,
-        date=report.date.isoformat() if report.date else "",
-        unlinkable=report.why_unlinkable,
-        excerpt=_excerpt(report),
-        code=(reference.code or _("none")) if reference else "",
-        source=reference.get_source_display() if reference else "",
-    )
+def _badge(report: Report) -> str:
+    if not (reason := report.why_unlinkable):
+        return ""
+    words = _("{reason}: not in the linking queue").format(reason=reason)
+    return f'<span class="badge warning">{escape(words)}</span> '
+
+
+def report_rows(
+    reports: Iterable[Report], codes: Mapping[int, tuple[str, str]], *, with_identifiers: bool
+) -> SafeString:
+    """`codes` has the code and the source of a report's reference."""
+    sources = {
+        source: str(Reference.Source(source).label) for source in {each for _code, each in codes.values()}
+    }
+    rows = []
+    for report in reports:
+        identifier = f'<div class="hint">{escape(report.identifier)}</div>' if with_identifiers else ""
+        code, source = codes.get(report.pk, ("", ""))
+        if source and not code:
+            code = _("none")
+        rows.append(
+            f'<tr><td class="identifier"><a class="code" href="{report.pk}/">{escape(report.label)}</a>'
+            f"{identifier}</td>"
+            f'<td class="nowrap">{report.date or ""}</td>'
+            f'<td class="excerpt">{_badge(report)}{escape(_excerpt(report))}</td>'
+            f'<td><span class="code">{escape(code)}</span>'
+            f'<div class="hint nowrap">{escape(sources.get(source, ""))}</div></td></tr>'
+        )
+    return mark_safe("\n".join(rows))

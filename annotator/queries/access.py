@@ -1,8 +1,9 @@
 """Who may enter which study."""
 
+from datetime import datetime
 from typing import Any, NamedTuple
 
-from django.db.models import OuterRef, QuerySet, Subquery
+from django.db.models import OuterRef, Q, QuerySet, Subquery
 from django.utils import timezone
 
 from annotator.models import Invitation, Member, Role, Study, User
@@ -73,14 +74,32 @@ def may_reset(issuer: User, user: User) -> bool:
     return not user.is_superuser and not user.memberships.exclude(study__in=led).exists()
 
 
+def _opened(only_study: int, is_superuser: bool, user: int, made_at: datetime) -> Q:
+    """Being let into another study never widens a token."""
+    if only_study:
+        return Q(pk=only_study)
+    if is_superuser:
+        return Q()
+    return ~Q(pk__in=Member.objects.filter(user=user, admitted_at__gt=made_at).values("study"))
+
+
 def token_opens(token: ApiToken, studies: QuerySet[Study]) -> QuerySet[Study]:
-    """Those of its user's `studies` that the token opens. Being let into another study never widens one."""
-    if token.study_id:
-        return studies.filter(pk=token.study_id)
-    if token.user.is_superuser:
-        return studies
-    later = token.user.memberships.filter(admitted_at__gt=token.created_at)
-    return studies.exclude(pk__in=later.values("study"))
+    """Those of its user's `studies` that the token opens."""
+    return studies.filter(
+        _opened(token.study_id or 0, token.user.is_superuser, token.user_id, token.created_at)
+    )
+
+
+@compiled
+def _if_opened(
+    only_study: int, is_superuser: bool, *, user: int, made_at: datetime, slug: str
+) -> QuerySet[Study, tuple[int]]:
+    return Study.objects.filter(_opened(only_study, is_superuser, user, made_at), slug=slug).values_list("pk")
+
+
+def token_opens_study(token: ApiToken, slug: str) -> bool:
+    only_study, is_superuser = token.study_id or 0, token.user.is_superuser
+    return bool(_if_opened(only_study, is_superuser, user=token.user_id, made_at=token.created_at, slug=slug))
 
 
 def _still_valid(invitation: Invitation) -> bool:

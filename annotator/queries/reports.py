@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from statistics import mode
 from typing import Any
 
-from django.db.models import Exists, Func, OuterRef, Q, QuerySet, TextField, Value
+from django.db.models import Exists, Func, JSONField, OuterRef, Q, QuerySet, TextField, Value
 from django.db.models.functions import Cast
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
@@ -14,6 +14,7 @@ from django.utils.translation import gettext_lazy
 from annotator.models import Annotation, Dispute, Member, Reference, Report, Sample, State, Study
 from annotator.models.reports import LINKABLE
 from annotator.queries import blinding, hiding
+from annotator.queries.compiled import compiled
 from annotator.queries.search import matching
 from annotator.tasks.base import TASKS, Task
 from classifier.code_lists import SEPARATOR
@@ -32,10 +33,12 @@ _SURVEYED = 300
 
 def states(study: Study | None = None) -> dict[str, str]:
     """What a search can ask of a report's state, each with its label."""
-    found = {"unlinkable": _("Cannot be linked")}
+    found, wording = {"unlinkable": _("Cannot be linked")}, _("{task}: {state}")
+    labels = {state: str(label) for state, label in _STATES.items()}
     for task in (TASKS.of(study) if study else TASKS).values():
-        for state, label in _STATES.items():
-            found[f"{task.name}-{state}"] = _("{task}: {state}").format(task=task.words.answer, state=label)
+        answer = str(task.words.answer)
+        for state, label in labels.items():
+            found[f"{task.name}-{state}"] = wording.format(task=answer, state=label)
     return found
 
 
@@ -44,13 +47,26 @@ def usual_language(study: Study) -> str:
     return study.language or mode([*latest, "en"])
 
 
+class _ColumnNames(Func):
+    output_field = JSONField()
+    template = "to_jsonb(ARRAY(SELECT jsonb_object_keys(%(expressions)s)))"
+
+    def as_sqlite(self, compiler: Any, connection: Any, **options: Any) -> Any:
+        template = "(SELECT json_group_array(key) FROM json_each(%(expressions)s))"
+        return self.as_sql(compiler, connection, template=template)
+
+
+@compiled
+def _column_names(order: str, *, study: int) -> QuerySet[Report, Any]:
+    surveyed = Report.objects.filter(study=study).order_by(order).values("pk")[:_SURVEYED]
+    return Report.objects.filter(pk__in=surveyed).values_list(_ColumnNames("metadata"), flat=True).distinct()
+
+
 def metadata_columns(study: Study) -> list[str]:
-    rows = study.reports.values_list("metadata", flat=True)
-    names: set[str] = set()
-    for order in ("pk", "-pk"):
-        for metadata in rows.order_by(order)[:_SURVEYED]:
-            names.update(metadata)
-    return sorted(names)
+    ends = ("pk", "-pk") if study.report_count > _SURVEYED else ("pk",)
+    return sorted(
+        {name for order in ends for names in _column_names(order, study=study.pk) for name in names}
+    )
 
 
 class _Column(Func):
@@ -161,20 +177,3 @@ class Search:
         for condition in conditions[1:]:
             listed = _("{conditions} and {another}").format(conditions=listed, another=condition)
         return listed
-
-
-def listed_reports(member: Member, search: Search | None) -> QuerySet[Report]:
-    """Without a search, which is when its form has errors, there are none."""
-    found = search.reports(member) if search else member.study.reports.none()
-    unneeded = ["metadata"] if hiding.applies_to(member) else ["sections", "metadata"]
-    return found.defer(*unneeded).order_by("pk")
-
-
-def visible_codes(member: Member, reports: list[Report]) -> dict[int, Reference]:
-    """By report, its reference for a searchable task."""
-    references: list[Reference] = []
-    for task in TASKS.searchable:
-        references += Reference.objects.filter(
-            ~blinding.blinded(member, task.name), report__in=reports, task=task.name
-        )
-    return {reference.report_id: reference for reference in references}

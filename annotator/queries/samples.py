@@ -3,11 +3,20 @@
 from django.db.models import QuerySet
 
 from annotator.models import Sample, SampleReport, Study
+from annotator.queries.compiled import compiled
 
 
-def samples_of(study: Study) -> QuerySet[Sample]:
+@compiled
+def _samples(*, study: int) -> QuerySet[Sample]:
+    return Sample.objects.filter(study=study).order_by("pk")
+
+
+def samples_of(study: Study) -> list[Sample]:
     """Oldest first."""
-    return study.samples.order_by("pk")
+    samples = _samples(study=study.pk)
+    for sample in samples:
+        sample.study = study
+    return samples
 
 
 def has_open_sample(study: Study) -> bool:

@@ -25,7 +25,7 @@ SLOW_WORKBOOK = 20_000
 
 @study_view(LEADS)
 def export(request: HttpRequest, member: Member) -> HttpResponse:
-    samples = list(samples_of(member.study))
+    samples = samples_of(member.study)
     still_open = [sample for sample in samples if not sample.closed_at]
     context = {
         "samples": samples,

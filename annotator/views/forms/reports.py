@@ -9,6 +9,7 @@ from annotator.models import Member, Role, Sample
 from annotator.queries import hiding
 from annotator.queries.reports import Search, metadata_columns, states
 from annotator.queries.samples import samples_of
+from annotator.views.forms.widgets import Select, TextInput
 
 ANY = _("Any")
 
@@ -19,17 +20,15 @@ def _with_its_task(sample: Sample) -> str:
 
 class SearchForm(forms.Form):
     q = forms.CharField(
-        label=_("Words or identifier"), required=False, max_length=255, widget=forms.SearchInput
+        label=_("Words or identifier"), required=False, max_length=255, widget=TextInput({"type": "search"})
     )
-    code = forms.CharField(
-        label=_("Code"), required=False, max_length=64, widget=forms.TextInput({"size": 7})
-    )
-    column = forms.ChoiceField(label=_("Column"), required=False)
+    code = forms.CharField(label=_("Code"), required=False, max_length=64, widget=TextInput({"size": 7}))
+    column = forms.ChoiceField(label=_("Column"), required=False, widget=Select)
     value = forms.CharField(
-        label=_("equal to"), required=False, max_length=200, widget=forms.TextInput({"size": 9})
+        label=_("equal to"), required=False, max_length=200, widget=TextInput({"size": 9})
     )
-    state = forms.ChoiceField(label=_("State"), required=False)
-    sample = forms.ModelChoiceField(Sample.objects.none(), label=_("Sample"), required=False, empty_label=ANY)
+    state = forms.ChoiceField(label=_("State"), required=False, widget=Select)
+    sample = forms.ChoiceField(label=_("Sample"), required=False, widget=Select)
 
     def __init__(self, member: Member, data: Any, **options: Any) -> None:
         super().__init__(data, **options)
@@ -42,10 +41,14 @@ class SearchForm(forms.Form):
         self.column_choices = [(name, name) for name in columns]
         fields["state"].choices = [("", ANY), *states(member.study).items()]
         fields["column"].choices = [("", ANY), *self.column_choices]
-        fields["sample"].queryset = samples_of(member.study)
-        fields["sample"].label_from_instance = _with_its_task
+        self._samples = {str(sample.pk): sample for sample in samples_of(member.study)}
+        labels = [(key, _with_its_task(sample)) for key, sample in self._samples.items()]
+        fields["sample"].choices = [("", ANY), *labels]
         if not columns:
             del fields["column"], fields["value"]
+
+    def clean_sample(self) -> Sample | None:
+        return self._samples.get(self.cleaned_data["sample"])
 
     def search(self) -> Search:
         names = [name for name in SearchForm.base_fields if name in self.fields]

@@ -14,6 +14,7 @@ from annotator.models.mending import EarlierAnswer
 from annotator.queries.compiled import compiled
 from annotator.queries.hiding import hides_for
 from annotator.tasks.questions import QUESTIONS
+from classifier.caches import remember
 from classifier.errors import InputError
 from classifier.questions import Form
 
@@ -25,7 +26,12 @@ def has_form(study: Study) -> bool:
 
 
 def form_of(study: Study) -> Form:
-    return Form.from_json(study.settings.get(SETTING, ()))
+    return _form(json.dumps(study.settings.get(SETTING, ())))
+
+
+@remember()
+def _form(stored: str) -> Form:
+    return Form.from_json(json.loads(stored))
 
 
 @compiled
