@@ -2,11 +2,13 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
+from itertools import chain, repeat
 from typing import Any, NamedTuple
 
 from django.utils.translation import gettext as _
 
 from annotator.models import Annotation
+from annotator.tasks.codes.buttons import option_button, whole_button
 from annotator.tasks.codes.queries import suggesting_coder
 from annotator.tasks.codes.several.queries import takes_several
 from classifier.code_lists import codes_of
@@ -14,6 +16,7 @@ from classifier.codes.scheme import PATHOLOGY, Scheme
 
 KEYS = ("12345", "QWERT")
 """For each axis, the keys that pick its suggestions."""
+READERS_KEYS = "123456789"
 TYPICAL_WORDS = 4
 
 
@@ -29,11 +32,20 @@ class Option(NamedTuple):
     key: str = ""
     words: str = ""
 
+    def button(self) -> str:
+        return option_button(self)
+
 
 class WholeCode(NamedTuple):
     code: str
     parts: list[Option]
     label: str = ""
+    key: str = ""
+    toggles: bool = False
+    """It adds its code to those chosen, or takes it away."""
+
+    def button(self) -> str:
+        return whole_button(self)
 
 
 class TreeNode(NamedTuple):
@@ -88,7 +100,7 @@ def suggested_options(
             yield axis, options
 
 
-def readers_choices(scheme: Scheme, others: Mapping[str, Annotation]) -> list[WholeCode]:
+def readers_choices(scheme: Scheme, others: Mapping[str, Annotation], *, several: bool) -> list[WholeCode]:
     """The codes that were given, each with who gave it, the commonest first."""
     choosers = defaultdict(list)
     for name, other in others.items():
@@ -97,7 +109,10 @@ def readers_choices(scheme: Scheme, others: Mapping[str, Annotation]) -> list[Wh
         for code in further:
             choosers[code].append(name)
     by_support = sorted(choosers, key=lambda code: -len(choosers[code]))
-    return [whole(scheme, code, ", ".join(choosers[code])) for code in by_support]
+    return [
+        whole(scheme, code, ", ".join(choosers[code]))._replace(key=key, toggles=several)
+        for code, key in zip(by_support, chain(READERS_KEYS, repeat("")), strict=False)
+    ]
 
 
 def tree_level(scheme: Scheme, axis: str, nodes: list[str]) -> list[TreeNode]:

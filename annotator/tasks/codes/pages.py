@@ -63,7 +63,7 @@ class CodePages(Pages):
             "axis_names": AXIS_NAMES,
             "several": several,
             "chosen": wholes(scheme, annotation.code),
-            "choices": readers_choices(scheme, others or {}),
+            "choices": readers_choices(scheme, others or {}, several=several),
             "suggested": suggested,
             "why_none": "" if suggested else _why_no_suggestion(work),
             "from_titles": suggested and annotation.suggested_by and annotation.suggested_by.is_starter,

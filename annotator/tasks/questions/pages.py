@@ -1,12 +1,13 @@
 """The page on which a form is answered."""
 
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, NamedTuple
 
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.template.loader import render_to_string
 from django.utils.html import escape
+from django.utils.translation import get_language
 from django.utils.translation import gettext as _
 
 from annotator.actions.work import Work
@@ -15,11 +16,30 @@ from annotator.tasks.parts import Handler, Pages
 from annotator.tasks.questions.answering import actions, forms
 from annotator.tasks.questions.answering.passages import quotes, report_html
 from annotator.tasks.questions.answering.queries import only_suggested
-from annotator.tasks.questions.answering.rows import Given, edition_of, form_rows
+from annotator.tasks.questions.answering.rows import Given, Row, edition_of, form_rows
 from annotator.tasks.questions.form.queries import form_of
 from annotator.tasks.questions.wording import value_text
 from annotator.views.work import work_context
-from classifier.questions import Answers
+from classifier.caches import remember
+from classifier.questions import Answers, Form
+
+
+class _Shown(NamedTuple):
+    html: str
+    for_script: list[dict[str, object]]
+    has_negatives: bool
+
+
+def _shown(rows: list[Row], **context: Any) -> _Shown:
+    html = render_to_string("tasks/questions/_questions.html", {"rows": rows, **context})
+    has_negatives = any(row.question.negative is not None for row in rows)
+    return _Shown(html, [row.for_script() for row in rows], has_negatives)
+
+
+@remember()
+def _shown_alone(form: Form, language: str) -> _Shown:
+    """With nobody's answers beside it, a form is the same on every report. `language` is only for the cache's key."""
+    return _shown(form_rows(form, Report(), {}, adjudicating=False))
 
 
 class QuestionPages(Pages):
@@ -41,19 +61,23 @@ class QuestionPages(Pages):
             compared = [each.name for each in form.asked if each.name in reference.answer]
             same = sum(annotation.answer.get(name) == reference.answer[name] for name in compared)
             extra["feedback"] = {"same": same, "of": len(compared)}
-        rows = form_rows(form, report, beside, adjudicating=annotation.adjudicated)
+        if beside:
+            rows = form_rows(form, report, beside, adjudicating=annotation.adjudicated)
+            shown = _shown(rows, report=report, feedback=extra.get("feedback"))
+        else:
+            shown = _shown_alone(form, get_language())
         context = work_context(
             work,
             **self.stored(annotation),
-            questions=[row.for_script() for row in rows],
+            questions=shown.for_script,
             suggested={key: suggested.get(key, {}) for key in ("answers", "confidence", "evidence")},
             adjudicating=annotation.adjudicated,
         )
         context |= {
             "text": report_html(report, is_hiding=context["is_hiding"]),
-            "rows": rows,
+            "questions": shown.html,
             "suggested": suggested.get("answers"),
-            "has_negatives": any(row.question.negative is not None for row in rows),
+            "has_negatives": shown.has_negatives,
         }
         return render(request, "tasks/questions/page.html", context | extra)
 
