@@ -33,6 +33,8 @@ def option_button(option: "Option") -> SafeString:
 
 
 def whole_button(whole: "WholeCode") -> SafeString:
-    attributes = f'class="option whole" data-whole="{escape(whole.code)}"{" data-toggles" if whole.toggles else ""}'
+    attributes = (
+        f'class="option whole" data-whole="{escape(whole.code)}"{" data-toggles" if whole.toggles else ""}'
+    )
     titles = " ".join(f"<span {_data(part)}>{escape(part.titles)}</span>" for part in whole.parts)
     return _button(attributes, whole.key, whole.code, titles, whole.label)
