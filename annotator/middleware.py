@@ -1,7 +1,8 @@
 """What holds for every request: its public address, a login that ends when idle, and no caching."""
 
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import Any
 
 from django.conf import settings
@@ -47,19 +48,37 @@ def no_store(get_response: GetResponse) -> GetResponse:
     return middleware
 
 
+@contextmanager
+def _relaxed_sqlite() -> Iterator[None]:
+    can_relax = connection.connection and not connection.in_atomic_block
+    if can_relax:
+        connection.connection.execute("PRAGMA synchronous=NORMAL")
+    try:
+        yield
+    finally:
+        if can_relax and connection.connection:
+            connection.connection.execute("PRAGMA synchronous=FULL")
+
+
+def _relaxed_insert(execute: Any, sql: Any, parameters: Any, many: bool, context: Any) -> Any:
+    """For PostgreSQL. The setting travels with the statement, and ends with its transaction."""
+    if isinstance(sql, str) and sql.startswith("INSERT") and not many:
+        sql += "; SET LOCAL synchronous_commit = off"
+    return execute(sql, parameters, many, context)
+
+
 def relax_sync_on_get(get_response: GetResponse) -> GetResponse:
     """Showing a page writes to the access log. Unlike a save, it need not wait for the disk to confirm that."""
 
     def middleware(request: HttpRequest) -> HttpResponse:
-        can_relax = connection.vendor == "sqlite" and connection.connection and not connection.in_atomic_block
-        if request.method != "GET" or not can_relax:
+        if request.method != "GET":
             return get_response(request)
-        connection.connection.execute("PRAGMA synchronous=NORMAL")
-        try:
+        with (
+            _relaxed_sqlite()
+            if connection.vendor == "sqlite"
+            else connection.execute_wrapper(_relaxed_insert)
+        ):
             return get_response(request)
-        finally:
-            if connection.connection:
-                connection.connection.execute("PRAGMA synchronous=FULL")
 
     return middleware
 

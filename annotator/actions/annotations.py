@@ -12,6 +12,7 @@ from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
 from annotator import events
+from annotator.actions import rows
 from annotator.actions.exposures import remember_exposures
 from annotator.actions.locks import share_study
 from annotator.actions.queues import follow_state
@@ -106,7 +107,7 @@ def open_annotation(
             with transaction.atomic():
                 share_study(member.study)
                 check_current(report)
-                annotation.save()
+                rows.insert(annotation)
         except IntegrityError:
             # Another window opened it at the same moment.
             if (annotation := one_or_none(own())) is None:
@@ -209,10 +210,10 @@ def _store(
     for name, value in fields.items():
         setattr(annotation, name, value)
     annotation.version += 1
-    annotation.save(update_fields=[*fields, "seconds", "visited", "version"])
+    rows.update(annotation, [*fields, "seconds", "visited", "version"])
     if not annotation.adjudicated and (untouched or annotation.state != before):
         follow_state(annotation=annotation, before=before)
-    Event.objects.create(
+    event = Event(
         study_id=annotation.study_id,
         report_id=annotation.report_id,
         annotation=annotation,
@@ -221,6 +222,7 @@ def _store(
         detail=detail,
         token=activity.token,
     )
+    rows.insert(event)
 
 
 def _check_revision(annotation: Annotation, revision: int | None) -> None:
@@ -263,7 +265,7 @@ def _working_state(annotation: Annotation) -> str:
 @transaction.atomic
 def note_activity(*, annotation: Annotation, activity: Activity) -> None:
     if _lock(annotation, activity):
-        annotation.save(update_fields=["seconds", "visited"])
+        rows.update(annotation, ["seconds", "visited"])
 
 
 def begin_change(*, annotation: Annotation, revision: int | None, activity: Activity) -> bool:

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from typing import Any
 
+from annotator.actions import rows
 from annotator.models import Access, Event, Member, Report, Study
 
 
@@ -15,10 +16,11 @@ def record_event(
 
 def log_access(*, member: Member, action: str, reports: Iterable[Report] = (), detail: str = "") -> None:
     """Call wherever report text leaves the server: `action` is one of `Access.ACTIONS`."""
-    Access.objects.create(
+    access = Access(
         study_slug=member.study.slug,
         username=member.name,
         action=action,
         reports=[report.identifier for report in reports],
         detail=detail[:255],
     )
+    rows.insert(access)

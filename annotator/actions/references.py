@@ -5,8 +5,9 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, NamedTuple, TypeVar
 
 from django.db import connection, transaction
-from django.db.models import QuerySet
+from django.db.models import Exists, OuterRef, QuerySet
 
+from annotator.actions import rows
 from annotator.actions.locks import hold_study
 from annotator.models import (
     Annotation,
@@ -143,10 +144,10 @@ def decide_dispute(
 
 def voting_answers(task: str, report_ids: Sequence[int]) -> QuerySet[Annotation]:
     """Oldest first."""
-    rows = Annotation.objects.filter(
+    answers = Annotation.objects.filter(
         report_id__in=report_ids, task=task, state=State.SUBMITTED, practice=False
     )
-    return rows.order_by("updated_at", "pk")
+    return answers.order_by("updated_at", "pk")
 
 
 @compiled
@@ -175,19 +176,23 @@ def _lock_reports(*, reports: list[int]) -> QuerySet[Report, tuple[int]]:
 
 
 @compiled
-def _unfinished(*, task: str, reports: list[int]) -> QuerySet[Assignment, tuple[int, str | None]]:
-    unfinished = Assignment.objects.filter(report__in=reports, task=task, finished=False)
-    return unfinished.values_list("report_id", "sample__purpose")
+def _where_reports_stand(*, task: str, reports: list[int]) -> QuerySet[Report, Any]:
+    """Each report's key, and whether it waits for a reader, has a reference and has a dispute."""
+    same = {"report": OuterRef("pk"), "task": task}
+    # Nobody is bound to finish an open task, and practice never counts, so neither holds a reference up.
+    unfinished = Assignment.objects.filter(**same, finished=False, sample__isnull=False)
+    awaited = unfinished.exclude(sample__purpose=Sample.Purpose.PRACTICE)
+    return Report.objects.filter(pk__in=reports).values_list(
+        "pk",
+        Exists(awaited),
+        Exists(Reference.objects.filter(**same)),
+        Exists(Dispute.objects.filter(**same)),
+    )
 
 
 @compiled
 def _references(*, task: str, reports: list[int]) -> QuerySet[Reference]:
     return Reference.objects.filter(report__in=reports, task=task)
-
-
-@compiled
-def _disputes(*, task: str, reports: list[int]) -> QuerySet[Dispute, int]:
-    return Dispute.objects.filter(report__in=reports, task=task).values_list("pk", flat=True)
 
 
 def refresh_references(*, study: Study, task: str, report_ids: Iterable[int]) -> None:
@@ -201,36 +206,41 @@ def refresh_references(*, study: Study, task: str, report_ids: Iterable[int]) ->
 
 
 def _refresh_batch(study: Study, task: str, ids: list[int]) -> None:
-    # Nobody is bound to finish an open task, and practice never counts, so neither holds a reference up.
-    purposes = _unfinished(task=task, reports=ids)
-    waiting = {report_id for report_id, purpose in purposes if purpose not in (None, Sample.Purpose.PRACTICE)}
+    waiting, referenced, disputed = set(), [], []
+    for report_id, is_waiting, has_reference, has_dispute in _where_reports_stand(task=task, reports=ids):
+        if is_waiting:
+            waiting.add(report_id)
+        if has_reference:
+            referenced.append(report_id)
+        if has_dispute:
+            disputed.append(report_id)
     references, disputes = [], []
     for report_id, votes in votes_on(task, ids).items():
         case: dict[str, Any] = {"study": study, "report_id": report_id, "task": task, "votes": votes}
         references.append(decide_reference(**case, waiting=report_id in waiting))
         disputes.append(decide_dispute(**case, waiting=report_id in waiting))
-    _replace_references(task, ids, list(filter(None, references)))
-    if outdated := _disputes(task=task, reports=ids):
-        Dispute.objects.filter(pk__in=outdated).delete()
-    Dispute.objects.bulk_create(filter(None, disputes))
+    _replace_references(_references(task=task, reports=referenced), list(filter(None, references)))
+    if disputed:
+        Dispute.objects.filter(report_id__in=disputed, task=task).delete()
+    rows.insert_all(list(filter(None, disputes)))
 
 
 def _content(reference: Reference) -> tuple[Any, ...]:
     return reference.source, reference.answer, reference.assisted, reference.model_labelled
 
 
-def _replace_references(task: str, ids: list[int], decided: list[Reference]) -> None:
+def _replace_references(before: list[Reference], decided: list[Reference]) -> None:
     """A reference is a new row exactly when it has changed, which is how `queries.staleness` tells."""
     wanted = {reference.report_id: reference for reference in decided}
     outdated = []
-    for stored in _references(task=task, reports=ids):
+    for stored in before:
         if stored.report_id in wanted and _content(stored) == _content(wanted[stored.report_id]):
             del wanted[stored.report_id]
         else:
             outdated.append(stored.pk)
     if outdated:
         Reference.objects.filter(pk__in=outdated).delete()
-    Reference.objects.bulk_create(wanted.values())
+    rows.insert_all(list(wanted.values()))
 
 
 def refresh_study(*, study: Study) -> None:

@@ -18,6 +18,7 @@ from annotator.models import Member, Report
 from annotator.models.reports import LINKABLE
 from annotator.queries import hiding
 from annotator.queries.queues import still_to_do
+from annotator.queries.report_list import all_reports
 from annotator.queries.reports import a_code_starts_with, with_reference_code, with_words
 from annotator.tasks.base import task_choices
 from classifier.document import Section
@@ -118,7 +119,7 @@ class ReportList(StudyView):
     @extend_schema(summary="List and search reports", responses=ReportSerializer(many=True))
     def get(self, request: Request, study: str) -> Response:
         unshown = ["marks"] if self.member.is_lead else ["marks", "metadata"]
-        page = self.paginate_queryset(self.filter_queryset(self.study.reports.defer(*unshown)))
+        page = self.paginate_queryset(self.filter_queryset(all_reports(self.study).defer(*unshown)))
         if page:
             log_access(member=self.member, action="listed", reports=page, detail="API")
         return self.get_paginated_response(self.get_serializer(page, many=True).data)

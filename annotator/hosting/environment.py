@@ -125,4 +125,6 @@ def database(home: Path) -> dict[str, Any]:
     if not found["NAME"]:
         raise unusable
     need_extra("postgres", "psycopg", "DATABASE_URL")
-    return {**found, "OPTIONS": {"connect_timeout": 10, **found.get("OPTIONS", {})}}  # type: ignore[dict-item]
+    # Only the statements of `queries.compiled` can be prepared.
+    options = {"connect_timeout": 10, "prepare_threshold": 0}
+    return {**found, "OPTIONS": options | found.get("OPTIONS", {})}  # type: ignore[dict-item]

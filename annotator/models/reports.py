@@ -38,7 +38,10 @@ class Report(models.Model):
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["study", "identifier"], name="one_report_per_id")]
-        indexes = [models.Index(fields=["study", "digest"], name="report_by_text")]
+        indexes = [
+            models.Index(fields=["study", "digest"], name="report_by_text"),
+            models.Index(fields=["study", "id"], name="reports_in_order"),
+        ]
 
     def __str__(self) -> str:
         return self.label

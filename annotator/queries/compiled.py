@@ -19,11 +19,12 @@ function gets stand-ins for them, and must not look at them.
 
 import functools
 import hashlib
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Sequence
 from datetime import datetime
+from operator import itemgetter
 from typing import Any, NamedTuple, ParamSpec, TypeVar
 
-from django.db import DEFAULT_DB_ALIAS, connections
+from django.db import DEFAULT_DB_ALIAS, connection, connections
 from django.db.models import Expression, Model, QuerySet
 from django.db.models.query import FlatValuesListIterable, ModelIterable, ValuesListIterable
 from django.db.models.query import get_related_populators as related_populators  # type: ignore[attr-defined]
@@ -35,6 +36,9 @@ Arguments = ParamSpec("Arguments")
 Row = TypeVar("Row")
 
 MOST_STATEMENTS = 4000
+# Longer lists are bulk work's, whose tables may grow manyfold while a plan is kept.
+_LONGEST_PREPARED = 32
+_VALUES: dict[Any, Callable[[Any], Any]] = {ValuesListIterable: tuple, FlatValuesListIterable: itemgetter(0)}
 _LARGEST_NUMBER = 2**63 - 1
 _statements: dict[Hashable, "_Statement"] = {}
 
@@ -50,14 +54,14 @@ class _Parameter(NamedTuple):
     name: str
     place: int | None = None
 
-    def value(self, values: dict[str, Any], connection: Any) -> Any:
+    def value(self, values: dict[str, Any], database: Any) -> Any:
         value = values[self.name]
         if self.place is not None:
             value = value[min(self.place, len(value) - 1)]
         if isinstance(value, str):
             return value
         if isinstance(value, datetime):
-            return connection.ops.adapt_datetimefield_value(value)
+            return database.ops.adapt_datetimefield_value(value)
         # A number from an address may be more than the database can take. No row has the largest either.
         return max(-_LARGEST_NUMBER, min(value, _LARGEST_NUMBER))
 
@@ -93,46 +97,63 @@ def _instances(compiler: Any) -> Callable[[Any], Model]:
     return instance
 
 
-class _Statement:
-    def __init__(self, built: QuerySet[Any, Any] | Update) -> None:
-        if isinstance(built, Update):
-            update = built.rows.query.chain(UpdateQuery)
-            update.add_update_values(built.values)
-            if update.count_active_tables() > 1:
-                raise TypeError("A compiled update cannot filter by another table.")
-            self.sql, self.parameters = update.get_compiler(DEFAULT_DB_ALIAS).as_sql()
-            return
-        compiler: Any = built.query.get_compiler(DEFAULT_DB_ALIAS)
-        self.sql, self.parameters = compiler.as_sql()
-        self.converters = compiler.get_converters([column for column, _sql, _alias in compiler.select])
-        makers: dict[Any, Callable[[Any], Any]] = {
-            ValuesListIterable: tuple,
-            FlatValuesListIterable: lambda row: row[0],
-        }
-        kind = built._iterable_class
-        self.make = _instances(compiler) if kind is ModelIterable else makers[kind]
+def _with_constants(sql: str, parameters: Sequence[Any]) -> tuple[str, list[_Parameter]]:
+    """PostgreSQL's plan for a prepared statement can then go by their values."""
+    quoted = [
+        "%s" if isinstance(each, _Parameter) else connection.ops.compose_sql("%s", [each]).replace("%", "%%")  # type: ignore[attr-defined]
+        for each in parameters
+    ]
+    return sql.replace("%%", "%%%%") % tuple(quoted), [
+        each for each in parameters if isinstance(each, _Parameter)
+    ]
 
-    def _filled(self, values: dict[str, Any], connection: Any) -> list[Any]:
+
+class _Statement:
+    def __init__(self, built: QuerySet[Any, Any] | Update, *, is_short: bool) -> None:
+        query = built.rows.query.chain(UpdateQuery) if isinstance(built, Update) else built.query
+        compiler: Any = query.get_compiler(DEFAULT_DB_ALIAS)
+        if isinstance(built, Update):
+            query.add_update_values(built.values)  # type: ignore[attr-defined]
+            if query.count_active_tables() > 1:
+                raise TypeError("A compiled update cannot filter by another table.")
+        self.sql, self.parameters = compiler.as_sql()
+        self.is_prepared = is_short and connection.vendor == "postgresql"
+        if self.is_prepared:
+            self.sql, self.parameters = _with_constants(self.sql, self.parameters)
+        if not isinstance(built, Update):
+            self.converters = compiler.get_converters([column for column, _sql, _alias in compiler.select])
+            kind = built._iterable_class
+            self.make = _instances(compiler) if kind is ModelIterable else _VALUES[kind]
+
+    def _cursor(self, database: Any) -> Any:
+        cursor = database.cursor()
+        if self.is_prepared:
+            from psycopg import Cursor
+
+            # Django's own puts the values into the text, and is never prepared.
+            cursor.cursor = Cursor(database.connection)
+        return cursor
+
+    def _filled(self, values: dict[str, Any], database: Any) -> list[Any]:
         return [
-            each.value(values, connection) if isinstance(each, _Parameter) else each
-            for each in self.parameters
+            each.value(values, database) if isinstance(each, _Parameter) else each for each in self.parameters
         ]
 
     def rows(self, values: dict[str, Any]) -> list[Any]:
-        connection = connections[DEFAULT_DB_ALIAS]
-        with connection.cursor() as cursor:
-            cursor.execute(self.sql, self._filled(values, connection))
+        database = connections[DEFAULT_DB_ALIAS]
+        with self._cursor(database) as cursor:
+            cursor.execute(self.sql, self._filled(values, database))
             rows = list(map(list, cursor.fetchall()))
         for place, (converters, column) in self.converters.items():
             for convert in converters:
                 for row in rows:
-                    row[place] = convert(row[place], column, connection)
+                    row[place] = convert(row[place], column, database)
         return list(map(self.make, rows))
 
     def count_changed(self, values: dict[str, Any]) -> int:
-        connection = connections[DEFAULT_DB_ALIAS]
-        with connection.cursor() as cursor:
-            cursor.execute(self.sql, self._filled(values, connection))
+        database = connections[DEFAULT_DB_ALIAS]
+        with self._cursor(database) as cursor:
+            cursor.execute(self.sql, self._filled(values, database))
             return int(cursor.rowcount)
 
 
@@ -153,8 +174,9 @@ def _statement(build: Callable[..., Any], shaping: tuple[Any, ...], values: dict
     }
     key = (build, *map(_shape, shaping), *values, *lengths.items())
     if (statement := _statements.get(key)) is None:
+        is_short = all(length <= _LONGEST_PREPARED for length in lengths.values())
         stand_ins = {name: _StandIn(name, lengths.get(name)) for name in values}
-        statement = _Statement(build(*shaping, **stand_ins))
+        statement = _Statement(build(*shaping, **stand_ins), is_short=is_short)
         if len(_statements) >= MOST_STATEMENTS:
             _statements.clear()
         _statements[key] = statement

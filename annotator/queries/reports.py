@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from statistics import mode
 from typing import Any
 
-from django.db.models import Exists, Func, JSONField, OuterRef, Q, QuerySet, TextField, Value
+from django.db.models import Exists, Func, OuterRef, Q, QuerySet, TextField, Value
 from django.db.models.functions import Cast
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
@@ -47,9 +47,21 @@ def usual_language(study: Study) -> str:
     return study.language or mode([*latest, "en"])
 
 
+def from_an_end(study: int, *, backwards: bool = False) -> QuerySet[Report]:
+    """A study's reports in the order of their keys.
+
+    Asked plainly, PostgreSQL may walk through the keys of all studies until it meets this one's. A range holds it to
+    the index of studies and keys.
+    """
+    reports = Report.objects.filter(study__gte=study, study__lte=study).order_by("study", "pk")
+    return reports.reverse() if backwards else reports
+
+
 class _ColumnNames(Func):
-    output_field = JSONField()
-    template = "to_jsonb(ARRAY(SELECT jsonb_object_keys(%(expressions)s)))"
+    """As the text of a JSON list."""
+
+    output_field = TextField()
+    template = "to_json(ARRAY(SELECT jsonb_object_keys(%(expressions)s)))::text"
 
     def as_sqlite(self, compiler: Any, connection: Any, **options: Any) -> Any:
         template = "(SELECT json_group_array(key) FROM json_each(%(expressions)s))"
@@ -57,16 +69,17 @@ class _ColumnNames(Func):
 
 
 @compiled
-def _column_names(order: str, *, study: int) -> QuerySet[Report, Any]:
-    surveyed = Report.objects.filter(study=study).order_by(order).values("pk")[:_SURVEYED]
-    return Report.objects.filter(pk__in=surveyed).values_list(_ColumnNames("metadata"), flat=True).distinct()
+def _column_names(study: int, backwards: bool) -> QuerySet[Report, str]:
+    return from_an_end(study, backwards=backwards).values_list(_ColumnNames("metadata"), flat=True)[
+        :_SURVEYED
+    ]
 
 
 def metadata_columns(study: Study) -> list[str]:
-    ends = ("pk", "-pk") if study.report_count > _SURVEYED else ("pk",)
-    return sorted(
-        {name for order in ends for names in _column_names(order, study=study.pk) for name in names}
-    )
+    lists = _column_names(study.pk, False)
+    if len(lists) == _SURVEYED:
+        lists += _column_names(study.pk, True)
+    return sorted({name for names in set(lists) for name in json.loads(names)})
 
 
 class _Column(Func):
