@@ -13,11 +13,13 @@ import sys
 import threading
 from collections import deque
 from collections.abc import Callable, Generator, Iterable
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import suppress
 from dataclasses import dataclass
 from queue import SimpleQueue
 from typing import Any, Generic, TypeVar
+
+from classifier.progress import may_stop
 
 logger = logging.getLogger(__name__)
 
@@ -139,6 +141,8 @@ class _Window(Generic[Key, Input, Output]):
             if task.outputs is None and task.elsewhere and task.elsewhere.cancel():
                 task.outputs = self._function(task.inputs)
         if first.outputs is None and first.elsewhere:
+            while not wait([first.elsewhere], timeout=0.1).done:
+                may_stop()
             first.outputs = first.elsewhere.result()
         self.tasks.popleft()
         return first.key, self._function(first.inputs) if first.outputs is None else first.outputs

@@ -5,7 +5,7 @@ from collections.abc import Hashable, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
-from joblib import Parallel, delayed
+from joblib import delayed
 
 from classifier.codes import measures, reliability
 from classifier.codes.first_look import looking_once
@@ -16,6 +16,7 @@ from classifier.codes.training import fit
 from classifier.document import Document
 from classifier.errors import TooLittleData
 from classifier.folds import assign_folds, group_reports
+from classifier.parallel import Parallel
 from classifier.progress import Progress, silent
 from classifier.translation import gettext as _
 

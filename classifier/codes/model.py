@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
-from joblib import Parallel, delayed, effective_n_jobs
+from joblib import delayed, effective_n_jobs
 from scipy import sparse
 
 from classifier import modelfile
@@ -16,6 +16,7 @@ from classifier.codes.suggestion import Coder, CodeSuggestion, Span, evidence_fo
 from classifier.document import Document
 from classifier.errors import BadModelFile
 from classifier.modelfile import require
+from classifier.parallel import Parallel
 from classifier.translation import gettext as _
 
 AnyCoder = coder.DefaultCoder | paper.PaperCoder | several_coder.SetCoder

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
-from joblib import Parallel, delayed
+from joblib import delayed
 from scipy import sparse
 
 from classifier.codes.coder import title_coder
@@ -24,6 +24,7 @@ from classifier.document import Document
 from classifier.errors import InputError, TooLittleData
 from classifier.estimator import check_learner
 from classifier.folds import assign_folds
+from classifier.parallel import Parallel
 from classifier.progress import Progress, silent
 from classifier.translation import gettext as _
 from classifier.word_lists import WordLists

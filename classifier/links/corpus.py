@@ -6,7 +6,7 @@ from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
-from joblib import Parallel, delayed
+from joblib import delayed
 from scipy.special import expit
 from threadpoolctl import threadpool_limits
 
@@ -18,6 +18,7 @@ from classifier.links.instances import Groups, Instances, Links, check_learnable
 from classifier.links.learner import LinkLearner
 from classifier.links.model import LinkModel
 from classifier.links.paper import fit_paper, paper_instances, paper_word_lists
+from classifier.parallel import Parallel
 from classifier.progress import Progress, silent
 from classifier.translation import gettext as _
 
