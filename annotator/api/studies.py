@@ -23,6 +23,7 @@ from annotator.queries.agreement.evidence import (
     sample_named,
 )
 from annotator.queries.agreement.report import agreement_report, summary
+from annotator.queries.bulk import collector_paused
 from annotator.tasks.base import TASKS
 from annotator.views.base import user_of
 
@@ -103,6 +104,7 @@ class AgreementQuery(TaskQuery):
 
 class Agreement(StudyView):
     @extend_schema(summary="Agreement", parameters=[AgreementQuery], responses=OpenApiTypes.OBJECT)
+    @collector_paused()
     def get(self, request: Request, study: str) -> Response:
         """What `radloom agreement --json` gives, without the reports that are blinded for you.
 

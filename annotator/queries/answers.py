@@ -1,6 +1,7 @@
 """The answers that agreement is computed on."""
 
 from collections.abc import Iterable
+from functools import partial
 from itertools import compress
 from typing import Any, NamedTuple
 
@@ -21,6 +22,10 @@ class Answer(NamedTuple):
     assisted: bool
     seconds: float
     suggested: Any
+
+
+# Unlike `Answer._make`, it runs no Python for each row.
+_as_answer = partial(tuple.__new__, Answer)
 
 
 class Readings(NamedTuple):
@@ -68,4 +73,4 @@ def readings(task: str, report_ids: Iterable[int]) -> Readings:
 
     suggested = decoded_under(key, shown, missing=TASKS[task].blank)
     fields = zip(reports, annotators, values, map(bool, assisted), seconds, suggested, strict=True)
-    return Readings(list(map(Answer._make, compress(fields, counts))), revised)
+    return Readings(list(map(_as_answer, compress(fields, counts))), revised)

@@ -1,7 +1,9 @@
 """Reading tens of thousands of rows at once."""
 
+import gc
 import json
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from typing import Any
 
 import msgspec
@@ -67,3 +69,18 @@ def decoded_under(key: str, texts: Sequence[str | None], missing: Any = None) ->
 
 def _joined(texts: Iterable[str | None]) -> str:
     return f"[{','.join([text or 'null' for text in texts])}]"
+
+
+@contextmanager
+def collector_paused() -> Iterator[None]:
+    """Around work that holds a million small lists and makes no cycles, which the collector would keep searching.
+
+    Only the thread that paused it resumes it, so requests that overlap cannot keep it off.
+    """
+    was_on = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_on:
+            gc.enable()

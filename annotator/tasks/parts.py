@@ -215,6 +215,7 @@ class Agreement(ABC):
         """`answers` are by name, for each of the evidence's cases. Without `detail` only `overall` is shown.
 
         The result is plain JSON, and is all that a frozen analysis keeps for the next three to work from.
+        Where the evidence `is_brief`, it may lack what only the tables that are `deeper` show.
         """
 
     @abstractmethod
@@ -227,6 +228,10 @@ class Agreement(ABC):
     def shown_figures(self, report: AgreementReport, link: LinkTo) -> dict[str, Figure]:
         """Those of `figures` that the page shows, which may depend on the report's `part`."""
         return self.figures(report["analysis"], link)
+
+    def crowd_figures(self, report: AgreementReport, link: LinkTo, pairs_of: str) -> dict[str, Figure] | None:
+        """Those of `figures` that a crowd's page shows, unless they are the spreads of the analysis' `f`."""
+        return None
 
     @abstractmethod
     def methods(self, report: AgreementReport) -> str:

@@ -30,13 +30,15 @@ from annotator.queries.agreement.evidence import (
     KINDS,
     Evidence,
     Scope,
+    Showing,
     counting_in,
     first_task,
     gather,
     model_is_blinded,
     samples_of,
 )
-from annotator.queries.agreement.report import AgreementReport, agreement_report
+from annotator.queries.agreement.report import AgreementReport, agreement_report, is_crowd
+from annotator.queries.bulk import collector_paused
 from annotator.queries.jobs import active_jobs
 from annotator.tasks.base import TASKS
 from annotator.views.base import download, page_of, study_view, whole_number
@@ -44,10 +46,12 @@ from classifier.errors import InputError
 
 
 @study_view(EVERYONE)
+@collector_paused()
 def report_page(request: HttpRequest, member: Member) -> HttpResponse:
     study, scope = member.study, _scope(request, member)
     waiting = ask_model(study=study, scope=scope)
-    evidence, report, methods = _analysed(member, scope)
+    showing = _showing(request)
+    evidence, report, methods = _analysed(member, scope, showing)
     behind = reverse("agreement-reports", args=[study.slug])
     files = f"{reverse('agreement-download', args=[study.slug])}?{_query(scope)}&file="
 
@@ -58,7 +62,8 @@ def report_page(request: HttpRequest, member: Member) -> HttpResponse:
 
     asking = [job for job in active_jobs(study) if job.kind == ASKING] if waiting else []
     context = {
-        **report_body(report, methods, link, files),
+        **report_body(report, methods, link, files, brief=evidence.is_brief, pairs_of=showing.pairs_of),
+        "asked": _asked_but_pairs(request),
         **filters(study, evidence, report),
         "scope": scope,
         "query": _query(scope),
@@ -73,6 +78,7 @@ def report_page(request: HttpRequest, member: Member) -> HttpResponse:
 
 
 @study_view(EVERYONE)
+@collector_paused()
 def report_file(request: HttpRequest, member: Member) -> HttpResponseBase:
     scope, wanted = _scope(request, member), request.GET.get("file", "xlsx")
     ask_model(study=member.study, scope=scope)
@@ -90,6 +96,7 @@ def start_asking(request: HttpRequest, member: Member) -> HttpResponse:
 
 
 @study_view(LEADS, "POST")
+@collector_paused()
 def freeze(request: HttpRequest, member: Member) -> HttpResponse:
     scope, name = _scope(request, member), request.POST.get("name", "")
     ask_model(study=member.study, scope=scope)
@@ -102,6 +109,7 @@ def freeze(request: HttpRequest, member: Member) -> HttpResponse:
 
 
 @study_view(EVERYONE)
+@collector_paused()
 def frozen_page(request: HttpRequest, member: Member, analysis_id: int) -> HttpResponseBase:
     analysis = get_object_or_404(frozen.frozen_analyses(member), pk=analysis_id)
     if not frozen.may_open(member, analysis):
@@ -124,11 +132,15 @@ def frozen_page(request: HttpRequest, member: Member, analysis_id: int) -> HttpR
     shown = report.copy()
     if TASKS[report["analysis"]["task"]].agreement.words.all_parts:
         shown["part"] = report.get("part") or request.GET.get("part", "")
-    body = report_body(shown, methods, link, f"{request.path}?file=")
-    return render(request, "agreement/frozen.html", {**body, "frozen": analysis})
+    showing = _showing(request)
+    brief = is_crowd(report["analysis"]) and not showing.detail
+    body = report_body(shown, methods, link, f"{request.path}?file=", brief=brief, pairs_of=showing.pairs_of)
+    context = {**body, "frozen": analysis, "asked": _asked_but_pairs(request)}
+    return render(request, "agreement/frozen.html", context)
 
 
 @study_view(EVERYONE)
+@collector_paused()
 def reports_page(request: HttpRequest, member: Member) -> HttpResponse:
     study, scope, focus = member.study, _scope(request, member), _focus(request)
     task, evidence = TASKS[scope.task], gather(study, member, scope)
@@ -163,6 +175,15 @@ def _scope(request: HttpRequest, member: Member) -> Scope:
     return Scope(task, sample, readers, where, answers, starter=True, part=part, counting=counting_in(asked))
 
 
+def _showing(request: HttpRequest) -> Showing:
+    return Showing(detail="detail" in request.GET, pairs_of=request.GET.get("pairs", ""))
+
+
+def _asked_but_pairs(request: HttpRequest) -> list[tuple[str, str]]:
+    """The fields that choosing another annotator's pairs keeps."""
+    return [(name, value) for name, values in request.GET.lists() for value in values if name != "pairs"]
+
+
 def _focus(request: HttpRequest) -> Focus:
     asked = request.GET
     return Focus(
@@ -189,8 +210,10 @@ def _query(scope: Scope, **more: Any) -> str:
     return urlencode(given | more, doseq=True)
 
 
-def _analysed(member: Member, scope: Scope) -> tuple[Evidence, AgreementReport, str]:
-    evidence = gather(member.study, member, scope)
+def _analysed(
+    member: Member, scope: Scope, showing: Showing | None = None
+) -> tuple[Evidence, AgreementReport, str]:
+    evidence = gather(member.study, member, scope, showing)
     report = agreement_report(member.study, evidence)
     return evidence, report, TASKS[scope.task].agreement.methods(report)
 

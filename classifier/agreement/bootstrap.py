@@ -6,7 +6,7 @@ and one matrix product gives the sums of all resamples. Row 0 is always the data
 
 import math
 from collections.abc import Hashable, Sequence
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 import numpy as np
 from scipy.sparse import coo_array, csr_array, sparray
@@ -21,6 +21,9 @@ LEAST_UNITS = 5
 MOST_UNITS = 5000
 LEFT_OUT = -1
 """The stratum, and the unit, of a report that takes no part."""
+_MOST_KNOWN = 4096
+_SMALL_PRODUCT = 1024
+"""Below so many cells, making a sparse array takes longer than it saves."""
 
 
 class Bootstrap:
@@ -79,6 +82,15 @@ class Bootstrap:
         sums[:, 0] = counts.sum(axis=0, dtype=float, where=(self.unit != LEFT_OUT)[:, None])
         return sums
 
+    def whole_totals(self, counts: np.ndarray) -> np.ndarray:
+        """The same for whole numbers, given as (k, reports). It is quicker where most reports have none."""
+        used = np.flatnonzero(counts.any(axis=0) & (self.unit != LEFT_OUT))
+        if 2 * len(used) > len(self._weights):
+            return self.totals(counts.T)
+        sums = (counts[:, used] @ self._weights[self.unit[used]]).astype(float)
+        sums[:, 0] = counts[:, used].sum(axis=1, dtype=float)
+        return sums
+
     def sparse_totals(self, counts: sparray) -> np.ndarray:
         """The same for a sparse (reports, k) array, such as one column per code."""
         by_unit = csr_array((self._members @ counts).T)
@@ -89,46 +101,56 @@ class Bootstrap:
     def class_totals(self, classes: np.ndarray, count: int, reports: np.ndarray) -> np.ndarray:
         """How many of the marked reports are in each class, in every resample: (count, 1 + draws)."""
         used = np.flatnonzero(reports & (self.unit != LEFT_OUT))
+        if count * len(used) < _SMALL_PRODUCT:
+            is_in_class = classes[used] == np.arange(count)[:, None]
+            return np.asarray(is_in_class.astype(np.float32) @ self._weights[self.unit[used]])
         ones = np.ones(len(used), dtype=np.float32)
         shape = (count, len(self._weights))
         return csr_array((ones, (classes[used], self.unit[used])), shape=shape) @ self._weights
 
     def item_totals(self, classes: np.ndarray, count: int) -> np.ndarray:
-        """How many items are in each class, in every resample. `classes` is (items of a report, reports)."""
-        sizes = np.bincount(classes.ravel(), minlength=count)
+        """How many items are in each class, in every resample: (rows, count, 1 + draws).
+
+        `classes` is (rows, items of a report, reports).
+        """
+        rows, items, reports = classes.shape
         # Most items are usually in one class, which is far quicker to get by subtraction.
-        commonest = sizes.argmax()
-        item, report = np.nonzero((classes != commonest) & (self.unit != LEFT_OUT))
-        places = (classes[item, report], self.unit[report])
-        others = coo_array((np.ones(len(report), dtype=np.float32), places), (count, len(self._weights)))
-        sums = (others.tocsr() @ self._weights).astype(float)
-        sums[commonest] = len(classes) * self._reports_drawn - sums.sum(axis=0)
+        commonest = np.bincount(classes.ravel(), minlength=count).argmax()
+        found = np.flatnonzero((classes != commonest) & (self.unit != LEFT_OUT))
+        places = (found // (items * reports) * count + classes.ravel()[found], self.unit[found % reports])
+        others = coo_array(
+            (np.ones(len(found), dtype=np.float32), places), (rows * count, len(self._weights))
+        )
+        sums = (others.tocsr() @ self._weights).astype(float).reshape(rows, count, -1)
+        sums[:, commonest] = items * self._reports_drawn - sums.sum(axis=1)
         return sums
 
     @cached_property
     def _reports_drawn(self) -> np.ndarray:
         return self.totals(np.ones((len(self.unit), 1)))[0]
 
-    def units_among(self, reports: np.ndarray) -> int:
-        """How many patients the marked reports are of."""
-        return self._units_and_tail(reports)[0]
+    def units_among(self, reports: np.ndarray) -> np.ndarray:
+        """How many patients the marked reports are of, in each row of `reports` (rows, reports)."""
+        return np.asarray(np.count_nonzero(self._members @ reports.T, axis=0))
 
     def _units_and_tail(self, reports: np.ndarray) -> tuple[int, float]:
         # Many figures rest on the same reports.
         key = np.packbits(reports).tobytes()
         if key not in self._known:
+            if len(self._known) == _MOST_KNOWN:
+                self._known.clear()
             sizes = np.bincount(self.unit[reports], self._sizes[reports])
             units = int(np.count_nonzero(sizes))
-            self._known[key] = units, _tail(sizes) if units else 0.0
+            # Units of uneven size are worth fewer equal ones, so the count is Kish's effective one.
+            self._known[key] = units, _tail(float(sizes.sum() ** 2 / (sizes @ sizes))) if units else 0.0
         return self._known[key]
 
     def estimate(self, values: np.ndarray, reports: np.ndarray, why: str) -> Estimate:
         """`values` (1 + draws) are NaN where undefined, and `why` is the reason to give if the first is."""
-        count = int(np.count_nonzero(reports))
-        if math.isnan(values[0]):
+        count, value = int(np.count_nonzero(reports)), values.item(0)
+        if math.isnan(value):
             return undefined(why, count)
-        found = Estimate(value=float(values[0]), low=None, high=None, reports=count, why="")
-        resampled = np.sort(values[1:][~np.isnan(values[1:])])
+        found = Estimate(value=value, low=None, high=None, reports=count, why="")
         units, tail = self._units_and_tail(reports)
         if not self.draws:
             found["why"] = _("No interval was asked for.")
@@ -138,13 +160,12 @@ class Bootstrap:
                 "An interval needs at least {count} reports of different patients.",
                 LEAST_UNITS,
             ).format(count=LEAST_UNITS)
-        elif len(resampled) < 0.9 * self.draws:
+        elif len(resampled := _defined_in_order(values[1:])) < 0.9 * self.draws:
             found["why"] = _("No interval: the figure rests on so few reports that many resamples miss them.")
-        elif resampled[-1] - resampled[0] < 1e-6:
+        elif resampled.item(-1) - resampled.item(0) < 1e-6:
             found["why"] = _("No interval: every resample of these reports gives the same figure.")
         else:
-            places = np.array([tail, 1 - tail]) * (len(resampled) + 1) - 1
-            found["low"], found["high"] = np.interp(places, np.arange(len(resampled)), resampled).tolist()
+            found["low"], found["high"] = _quantile(resampled, tail), _quantile(resampled, 1 - tail)
         return found
 
 
@@ -152,12 +173,22 @@ def undefined(why: str, reports: int = 0) -> Estimate:
     return Estimate(value=None, low=None, high=None, reports=reports, why=why)
 
 
-def _tail(sizes: np.ndarray) -> float:
-    """The plain 2.5% tails are too narrow in small studies; widen them as Student's t would.
+def _defined_in_order(values: np.ndarray) -> np.ndarray:
+    ordered = np.sort(values)
+    return ordered[: ordered.searchsorted(np.nan)] if math.isnan(ordered.item(-1)) else ordered
 
-    Units of uneven size are worth fewer equal ones, so the count is Kish's effective one.
-    """
-    units = max(sizes.sum() ** 2 / (sizes**2).sum(), 2)
+
+def _quantile(ordered: np.ndarray, share: float) -> float:
+    last = len(ordered) - 1
+    place = min(max(share * (len(ordered) + 1) - 1, 0), last)
+    below, above = ordered.item(int(place)), ordered.item(min(int(place) + 1, last))
+    return float((above - below) * (place - int(place)) + below)
+
+
+@lru_cache(maxsize=_MOST_KNOWN)
+def _tail(units: float) -> float:
+    """The plain 2.5% tails are too narrow in small studies; widen them as Student's t would."""
+    units = max(units, 2)
     return float(ndtr(math.sqrt(units / (units - 1)) * stdtrit(units - 1, 0.025)))
 
 

@@ -54,8 +54,9 @@ def code_set_agreement(
     draws: int = DRAWS,
     seed: int = 0,
     detail: bool = True,
+    coarser: bool = True,
 ) -> Analysis:
-    """The figures of `Sets`. With `detail`, `levels` has them for the main code and for coarser codes too."""
+    """The figures of `Sets`. With `detail`, `levels` has them for the main code and for `coarser` codes too."""
     answers, patients = [report.answers for report in reports], [report.patient for report in reports]
     panel = Panel(annotators, answers, patients, np.ones(len(reports)), draws, seed)
     whole = _compared(panel, scheme, AllCodes(), answers)
@@ -64,7 +65,8 @@ def code_set_agreement(
         return analysis
     readers = [panel.names[place] for place in panel.readers]
     shared = [answers[row] for row in np.flatnonzero(panel.read_twice)]
-    for cut in set_cuts(scheme, [given[name] for given in shared for name in readers if name in given]):
+    compared = [given[name] for given in shared for name in readers if name in given]
+    for cut in set_cuts(scheme, compared) if coarser else [AllCodes(), MainCode()]:
         level = whole if isinstance(cut, AllCodes) else _compared(panel, scheme, cut, answers)
         scores = level.average(panel.reader_pairs)
         analysis["levels"].append(Level(**scores, key=cut.key, title=cut.title, macro_f1=None))

@@ -154,7 +154,7 @@ class _Codes(Categories):
     def macro_f1(self) -> Estimate:
         """F1 averaged over the codes that either of two readers used, then over the pairs of readers."""
         scores = []
-        for a, b in self.panel.reader_pairs:
+        for a, b in self.panel.overlapping_readers:
             first, second = self._given[[a, b]][:, self.panel.shared(a, b)]
             overlap = Overlap(
                 both=np.bincount(first[first == second], minlength=len(self._categories)),
@@ -182,10 +182,10 @@ class _Codes(Categories):
         # Each disagreement is packed into one number, which is much quicker to count than a tuple.
         size, reports = len(self._categories), max(len(self.panel.read_twice), 1)
         packed = [np.zeros(0, dtype=int)]
-        for a, b in self.panel.reader_pairs:
+        for a, b in self.panel.overlapping_readers:
             differing = np.flatnonzero(self.panel.shared(a, b) & (self._given[a] != self._given[b]))
-            low, high = np.sort(self._given[[a, b]][:, differing], axis=0)
-            code_pairs = low * size + high
+            first, second = self._given[a, differing], self._given[b, differing]
+            code_pairs = np.minimum(first, second) * size + np.maximum(first, second)
             packed.append(code_pairs * reports + differing)
         disagreements = np.concatenate(packed)
         times = Counter((disagreements // reports).tolist())

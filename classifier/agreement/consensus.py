@@ -62,19 +62,18 @@ def code_dispute(codes: Sequence[str]) -> float:
     """0 if unanimous, 1 if no two codes start alike. The longer a shared start, the less the dispute."""
     if len(codes) < 2:
         return 0.0
-    return fmean(
-        _answer_distance(codes_of(a) or [""], codes_of(b) or [""]) for a, b in combinations(codes, 2)
-    )
+    answers = [codes_of(answer) or [""] for answer in codes]
+    return fmean([_answer_distance(a, b) for a, b in combinations(answers, 2)])
 
 
 def _answer_distance(a: Sequence[str], b: Sequence[str]) -> float:
     """The mean distance from a code of either answer to the nearest code of the other."""
     if set(a) == set(b):
         return 0.0 if a[0] == b[0] else _OTHER_MAIN_CODE
-    sides = ((a, b), (b, a))
-    return fmean(
-        min(_code_distance(code, other) for other in theirs) for own, theirs in sides for code in own
-    )
+    if len(a) == len(b) == 1:
+        return _code_distance(a[0], b[0])
+    distances = [[_code_distance(code, other) for other in b] for code in a]
+    return fmean([*map(min, distances), *map(min, zip(*distances, strict=True))])
 
 
 def _code_distance(a: str, b: str) -> float:

@@ -10,6 +10,7 @@ from scipy.sparse import csr_array
 from classifier.agreement.bootstrap import DRAWS
 from classifier.agreement.coefficients import many_readers
 from classifier.agreement.comparison import Comparison, Counts, NoneGiven
+from classifier.agreement.marks import Marks
 from classifier.agreement.panel import Panel
 from classifier.agreement.results import Analysis, Annotator, Level, Nearest
 from classifier.agreement.tables import common_tables
@@ -89,14 +90,18 @@ class _Layout:
         self.starts = np.cumsum(self.sizes) - self.sizes
         self.report = np.repeat(np.arange(len(reports)), self.sizes)
         self.is_conclusion = np.fromiter(chain.from_iterable(r.is_conclusion for r in reports), dtype=bool)
-        within = np.fromiter(chain.from_iterable(r.paragraphs for r in reports), dtype=int)
+        self.sentence = np.arange(len(self.report))
+        self._reports = reports
+
+    @property
+    def paragraph(self) -> np.ndarray:
+        """For each sentence, the first sentence of its paragraph."""
+        within = np.fromiter(chain.from_iterable(r.paragraphs for r in self._reports), dtype=int)
         across_reports = self.report * (within.max(initial=0) + 1) + within
         # Findings and conclusions never share a paragraph, even if they were given the same number.
         keys = np.where(self.is_conclusion, 2 * across_reports + 1, 2 * across_reports)
         _, first, paragraph = np.unique(keys, return_index=True, return_inverse=True)
-        # A paragraph goes by the number of its first sentence.
-        self.paragraph = first[paragraph]
-        self.sentence = np.arange(len(self.report))
+        return np.asarray(first[paragraph])
 
     def pairs(self, unit: np.ndarray) -> np.ndarray:
         """How many links each report allows between its units: `self.sentence` or `self.paragraph`."""
@@ -135,24 +140,15 @@ class _Links(Comparison):
         super().__init__(panel)
         size = max(len(unit), 1)
         keys = [unit[links[:, 0]] * size + unit[links[:, 1]] for links in drawn]
-        listed, places = np.unique(np.concatenate([np.zeros(0, dtype=int), *keys]), return_inverse=True)
-        self._report = layout.report[listed // size]
-        self._linked = np.zeros((len(keys), len(listed)), dtype=bool)
-        annotators = np.repeat(np.arange(len(keys)), np.fromiter(map(len, keys), dtype=int))
-        self._linked[annotators, places] = True
         self._reports = len(layout.sizes)
-        self._selections = [self._per_report(linked) for linked in self._linked]
+        self._marks = Marks(keys, layout.report, size, self._reports)
         self._items = layout.pairs(unit)
 
-    def _per_report(self, marked: np.ndarray) -> np.ndarray:
-        return np.bincount(self._report[marked], minlength=self._reports)
-
     def selections(self, a: int) -> np.ndarray:
-        return self._selections[a]
+        return self._marks.selections[a]
 
     def count(self, a: int, b: int) -> Counts:
-        both = self._per_report(self._linked[a] & self._linked[b])
-        first, second = self._selections[a], self._selections[b]
+        both, first, second = self._marks.both(a, b), self.selections(a), self.selections(b)
         neither = self._items - first - second + both
         return Counts(both, first, second, same=both + neither, items=self._items)
 
@@ -161,13 +157,13 @@ class _Links(Comparison):
         return first * second + (1 - first) * (1 - second)
 
     def many_readers(self) -> dict[str, np.ndarray]:
-        panel = self.panel
+        panel, listed = self.panel, self._marks.report
         # After the listed pairs comes one row for each report, standing for all its other pairs.
-        report = np.concatenate([self._report, np.arange(self._reports)])
-        unlisted = self._items - np.bincount(self._report, minlength=self._reports)
-        times = np.concatenate([np.ones(len(self._report)), unlisted])
+        report = np.concatenate([listed, np.arange(self._reports)])
+        unlisted = self._items - np.bincount(listed, minlength=self._reports)
+        times = np.concatenate([np.ones(len(listed)), unlisted])
         times[~panel.read_twice[report]] = 0
-        yes = np.concatenate([self._linked[panel.readers].sum(axis=0), np.zeros(self._reports)])
+        yes = np.concatenate([self._marks.marked[panel.readers].sum(axis=0), np.zeros(self._reports)])
         no = panel.present[panel.readers].sum(axis=0)[report] - yes
         gather = csr_array((times, (report, np.arange(len(report)))), shape=(self._reports, len(report)))
         votes = csr_array(np.column_stack([no, yes]))
@@ -177,15 +173,17 @@ class _Links(Comparison):
 def _add_nearest(analysis: Analysis, links: _Links) -> None:
     """Pair each reader with the one who drew most nearly as many links on the reports that they share."""
     panel = links.panel
-    pairs = []
-    for a in panel.readers:
-        gaps = {}
-        for b in panel.readers:
-            shared = panel.shared(a, b)
-            if b != a and shared.any():
-                gaps[b] = abs((links.selections(a) - links.selections(b))[shared].mean())
-        if gaps:
-            pairs.append((a, min(gaps, key=lambda b: gaps[b])))
+    present = panel.present[panel.readers].astype(float)
+    selections = np.reshape([links.selections(a) for a in panel.readers], present.shape)
+    drawn, shared = selections @ present.T, present @ present.T
+    np.fill_diagonal(shared, 0)
+    gaps = ratio(np.abs(drawn - drawn.T), shared)
+    pairs = [
+        (a, panel.readers[np.nanargmin(theirs)])
+        for a, theirs in zip(panel.readers, gaps, strict=True)
+        if not np.isnan(theirs).all()
+    ]
+    links.prepare([pairs, *([pair] for pair in pairs)])
     analysis["nearest"] = [
         Nearest(name=panel.names[a], nearest=panel.names[b], f=links.average([(a, b)])["f"]) for a, b in pairs
     ]

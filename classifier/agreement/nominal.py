@@ -60,7 +60,7 @@ class Categories(Comparison):
         """`given` (annotators, reports) indexes `categories`, and `selected` marks the answers that F counts."""
         super().__init__(panel)
         self._categories, self._given, self._selected = categories, given, selected
-        self._totals: dict[int, np.ndarray] = {}
+        self._totals: dict[int, tuple[np.ndarray, np.ndarray]] = {}
 
     def selections(self, a: int) -> np.ndarray:
         return self._selected[a]
@@ -71,7 +71,9 @@ class Categories(Comparison):
         return Counts(both=same & first, first=first, second=second, same=same, items=np.ones_like(same))
 
     def chance(self, a: int, b: int, sums: Counts) -> np.ndarray:
-        first, second = self._marginal(a, b), self._marginal(b, a)
+        shared = self.panel.shared(a, b)
+        common = self._worth_counting(self._used(a, shared) & self._used(b, shared))
+        first, second = self._marginal(a, shared, common), self._marginal(b, shared, common)
         products = np.einsum("cd,cd->d", first, second).astype(float)
         # The observed figure is computed again in double precision.
         products[0] = first[:, 0].astype(float) @ second[:, 0]
@@ -79,17 +81,32 @@ class Categories(Comparison):
         # Rounding must not hide a resample in which both always gave the one answer.
         return ratio(np.where(products > most * (1 - 2e-7), most, products), most)
 
-    def _marginal(self, a: int, b: int) -> np.ndarray:
-        """How often `a` gave each answer on the reports shared with `b`, in every resample."""
-        totals, count = self.panel.bootstrap.class_totals, len(self._categories)
-        shared = self.panel.shared(a, b)
-        alone = self.panel.present[a] & ~shared
-        if alone.sum() > shared.sum():
-            return totals(self._given[a], count, shared)
+    def _used(self, a: int, reports: np.ndarray) -> np.ndarray:
+        return np.bincount(self._given[a][reports], minlength=len(self._categories)) > 0
+
+    def _worth_counting(self, needed: np.ndarray) -> np.ndarray:
+        """All the categories, unless the `needed` are so few that picking them out saves time."""
+        return np.ones_like(needed) if 2 * np.count_nonzero(needed) > len(needed) else needed
+
+    def _marginal(self, a: int, shared: np.ndarray, categories: np.ndarray) -> np.ndarray:
+        """How often `a` gave each of the marked categories on the `shared` reports, in every resample."""
+        present = self.panel.present[a]
+        alone = present & ~shared
+        if np.count_nonzero(alone) > np.count_nonzero(shared):
+            return self._times(a, shared, categories)
         # Readers mostly share their reports, so taking away the others is much less work.
         if a not in self._totals:
-            self._totals[a] = totals(self._given[a], count, self.panel.present[a])
-        return self._totals[a] - totals(self._given[a], count, alone) if alone.any() else self._totals[a]
+            theirs = self._worth_counting(self._used(a, present))
+            self._totals[a] = theirs, self._times(a, present, theirs)
+        theirs, totals = self._totals[a]
+        if not categories.all():
+            totals = totals[categories[theirs]]
+        return totals - self._times(a, alone, categories) if alone.any() else totals
+
+    def _times(self, a: int, reports: np.ndarray, categories: np.ndarray) -> np.ndarray:
+        places, given = categories.cumsum() - 1, self._given[a]
+        count = int(np.count_nonzero(categories))
+        return self.panel.bootstrap.class_totals(places[given], count, reports & categories[given])
 
     def many_readers(self) -> dict[str, np.ndarray]:
         panel = self.panel

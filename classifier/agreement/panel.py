@@ -53,6 +53,8 @@ class Panel:
         self.present = np.array(
             [[name in names for names in answered] for name in self.names], dtype=bool
         ).reshape(len(self.names), len(answered))
+        present = self.present.astype(np.float32)
+        self._overlap: list[list[bool]] = (present @ present.T > 0).tolist()
         self.basis, candidates = choose_readers(annotators)
         self.read_twice = self.present[candidates].sum(axis=0) >= 2
         # Someone who shares no report with the others is no reader of this comparison.
@@ -83,3 +85,11 @@ class Panel:
 
     def shared(self, a: int, b: int) -> np.ndarray:
         return self.present[a] & self.present[b]
+
+    def overlap(self, a: int, b: int) -> bool:
+        """Whether they share a report."""
+        return self._overlap[a][b]
+
+    @property
+    def overlapping_readers(self) -> list[tuple[int, int]]:
+        return [pair for pair in self.reader_pairs if self.overlap(*pair)]

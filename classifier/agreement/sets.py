@@ -8,6 +8,7 @@ from scipy.sparse import csr_array
 
 from classifier.agreement.bootstrap import DRAWS, Bootstrap
 from classifier.agreement.comparison import Counts
+from classifier.agreement.marks import Marks
 from classifier.agreement.nominal import Categories
 from classifier.agreement.panel import Panel
 from classifier.agreement.results import Analysis, Annotator
@@ -42,6 +43,15 @@ def masi(both: np.ndarray, first: np.ndarray, second: np.ndarray) -> np.ndarray:
     return np.where(both == either, 1, monotonicity * both / np.maximum(either, 1))
 
 
+def _marks(members: csr_array, given: np.ndarray, present: np.ndarray) -> Marks:
+    size, keys = members.shape[1], []
+    for theirs, answered in zip(given, present, strict=True):
+        reports = np.flatnonzero(answered)
+        rows, held = members[theirs[reports]].nonzero()
+        keys.append(reports[rows] * size + held)
+    return Marks(keys, np.arange(given.shape[1]), size, given.shape[1])
+
+
 def masi_alpha(
     bootstrap: Bootstrap, members: csr_array, given: np.ndarray, counted: np.ndarray
 ) -> np.ndarray:
@@ -51,11 +61,12 @@ def masi_alpha(
     marks the answers to the reports that have two or more.
     """
     sizes, distances = members.sum(axis=1), np.zeros(counted.shape[1])
+    marks = _marks(members, given, counted)
     for a, b in combinations(range(len(given)), 2):
-        shared = counted[a] & counted[b]
-        first, second = given[a, shared], given[b, shared]
-        both = members[first].multiply(members[second]).sum(axis=1)
-        distances[shared] += 2 * (1 - masi(both, sizes[first], sizes[second]))
+        shared = np.flatnonzero(counted[a] & counted[b])
+        if len(shared):
+            first, second = marks.selections[a][shared], marks.selections[b][shared]
+            distances[shared] += 2 * (1 - masi(marks.both(a, b)[shared], first, second))
     within = distances / np.maximum(counted.sum(axis=0) - 1, 1)
     observed = bootstrap.totals(within[:, None])[0]
 
@@ -82,24 +93,25 @@ class Sets(Categories):
         numbers: dict[frozenset[str], int] = {frozenset(): 0}
         given = np.zeros(panel.present.shape, dtype=int)
         for place, name in enumerate(panel.names):
-            theirs = [frozenset(by_name.get(name, ())) for by_name in answers]
-            given[place] = [numbers.setdefault(chosen, len(numbers)) for chosen in theirs]
+            reports = np.flatnonzero(panel.present[place]).tolist()
+            theirs = [frozenset(answers[report][name]) for report in reports]
+            given[place, reports] = [numbers.setdefault(chosen, len(numbers)) for chosen in theirs]
         super().__init__(panel, ["; ".join(sorted(chosen)) for chosen in numbers], given, panel.present)
         columns = {member: column for column, member in enumerate(sorted(frozenset().union(*numbers)))}
-        self._sizes = np.array([len(chosen) for chosen in numbers])
-        rows = np.repeat(np.arange(len(numbers)), self._sizes)
+        rows = np.repeat(np.arange(len(numbers)), [len(chosen) for chosen in numbers])
         places = np.array([columns[member] for chosen in numbers for member in chosen], dtype=int)
         shape = (len(numbers), max(len(columns), 1))
         self._members = csr_array((np.ones(len(rows)), (rows, places)), shape=shape)
+        self._marks = _marks(self._members, given, panel.present)
 
     def selections(self, a: int) -> np.ndarray:
-        return self._sizes[self._given[a]]
+        return self._marks.selections[a]
 
     def count(self, a: int, b: int) -> Counts:
-        first, second = self._given[a], self._given[b]
-        both = self._members[first].multiply(self._members[second]).sum(axis=1)
-        same = first == second
-        return Counts(both, self._sizes[first], self._sizes[second], same, np.ones_like(same))
+        same = self._given[a] == self._given[b]
+        return Counts(
+            self._marks.both(a, b), self.selections(a), self.selections(b), same, np.ones_like(same)
+        )
 
     def many_readers(self) -> dict[str, np.ndarray]:
         panel = self.panel

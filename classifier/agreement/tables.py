@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from classifier.agreement.comparison import Comparison
+from classifier.agreement.comparison import PAIRS_AT_ONCE, Comparison, Places, RunningMean
+from classifier.agreement.panel import Panel
 from classifier.agreement.results import Analysis, Average, Colleague, Estimate, Outsider
 from classifier.translation import gettext as _
 
@@ -10,11 +11,15 @@ from classifier.translation import gettext as _
 def common_tables(task: str, comparison: Comparison, reference: str | None) -> Analysis:
     """`reference` names the designated annotator, who counts as a reader like any other."""
     panel = comparison.panel
-    comparison.measures(pair for pair in panel.pairs if panel.shared(*pair).any())
     items = comparison.count(0, 0).items[panel.read_twice].sum() if panel.names else 0
     both_ways = []
     for a, b in panel.reader_pairs:
         both_ways += [(a, b), (b, a)]
+    groups = [both_ways, panel.reader_pairs, *([pair] for pair in panel.pairs)]
+    groups += [_against_readers(panel, a) for a in range(len(panel.names))]
+    for a in panel.outsiders:
+        groups += [_against_readers(panel, a, but=reference), *([(a, b)] for b in panel.readers)]
+    comparison.prepare(groups)
     return Analysis(
         task=task,
         basis=panel.basis,
@@ -43,23 +48,24 @@ def as_a_colleague(comparison: Comparison, model: int) -> Colleague:
     that neither side is measured on easier reports.
     """
     panel = comparison.panel
-    wanted = []
-    reports = np.zeros_like(panel.read_twice)
-    for a, b in panel.reader_pairs:
-        shared = panel.shared(a, b) & panel.present[model]
-        if shared.any():
+    pairs = [
+        (a, b) for a, b in panel.overlapping_readers if (panel.shared(a, b) & panel.present[model]).any()
+    ]
+    reports = comparison.reports_of(pairs) & panel.present[model]
+    means = RunningMean((2, panel.bootstrap.draws + 1))
+    for start in range(0, len(pairs), PAIRS_AT_ONCE):
+        wanted = []
+        for a, b in pairs[start : start + PAIRS_AT_ONCE]:
+            shared = panel.shared(a, b) & panel.present[model]
             wanted += [(model, a, shared), (model, b, shared), (a, b, shared)]
-            reports |= shared
-    f = [sums.overlap.f for sums in comparison.resample(wanted)]
-    with_model, between = [], []
-    for with_a, with_b, of_readers in np.reshape(f, (-1, 3, panel.bootstrap.draws + 1)):
+        f = comparison.f_on(wanted)
+        sides = np.stack([(f[0::3] + f[1::3]) / 2, f[2::3]], axis=1)
         # A pair of readers counts on both sides or on neither.
-        undefined = np.isnan(with_a) | np.isnan(with_b) | np.isnan(of_readers)
-        with_model.append(np.where(undefined, np.nan, (with_a + with_b) / 2))
-        between.append(np.where(undefined, np.nan, of_readers))
-    model_f, readers_f = comparison.mean(with_model), comparison.mean(between)
+        for both_sides in np.where(np.isnan(sides).any(axis=1, keepdims=True), np.nan, sides):
+            means.add(both_sides)
+    model_f, readers_f = means.values
     name = panel.names[model]
-    if wanted:
+    if pairs:
         why = _(comparison.none_given.too_few)
     else:
         why = _("No report was answered by two readers and by {name}.").format(name=name)
@@ -84,9 +90,13 @@ def _verdict(difference: Estimate) -> str:
     return "inconclusive"
 
 
+def _against_readers(panel: Panel, a: int, but: str | None = None) -> list[Places]:
+    return [(a, b) for b in panel.readers if b != a and panel.names[b] != but]
+
+
 def _average(comparison: Comparison, a: int) -> Average:
     panel = comparison.panel
-    pairs = [(a, b) for b in panel.readers if b != a]
+    pairs = _against_readers(panel, a)
     selections = comparison.selections(a)
     return Average(
         **comparison.average(pairs),
@@ -101,7 +111,7 @@ def _average(comparison: Comparison, a: int) -> Average:
 
 def _outsider(comparison: Comparison, a: int, reference: str | None) -> Outsider:
     panel = comparison.panel
-    others = [(a, b) for b in panel.readers if panel.names[b] != reference]
+    others = _against_readers(panel, a, but=reference)
     worth_showing = 1 < len(others) < len(panel.readers)
     return Outsider(
         name=panel.names[a],
@@ -109,6 +119,6 @@ def _outsider(comparison: Comparison, a: int, reference: str | None) -> Outsider
         trained=panel.annotators[a].trained,
         pairs=[comparison.pair(a, b) for b in panel.readers],
         others=comparison.average(others) if worth_showing else None,
-        mean=comparison.average([(a, b) for b in panel.readers]),
+        mean=comparison.average(_against_readers(panel, a)),
         colleague=as_a_colleague(comparison, a),
     )

@@ -3,6 +3,7 @@ from typing import Any
 
 from annotator.actions.agreement import ask_model
 from annotator.management.base import RadloomCommand, add_study_and_task, progress_bar, study_and_task
+from annotator.models import Study
 from annotator.queries.agreement.evidence import (
     KINDS,
     Scope,
@@ -12,6 +13,7 @@ from annotator.queries.agreement.evidence import (
     sample_named,
 )
 from annotator.queries.agreement.report import MEASURES, agreement_report, summary
+from annotator.queries.bulk import collector_paused
 from annotator.tasks.base import TASKS
 from classifier.errors import InputError
 
@@ -44,7 +46,6 @@ class Command(RadloomCommand):
 
     def run(self, **options: Any) -> dict[str, Any]:
         study, task = study_and_task(options)
-        where = options["where"]
         if options["seed"] < 0:
             raise InputError("The seed must be 0 or more.")
         sample = sample_named(study, task, options["sample"]) if options["sample"] else None
@@ -52,7 +53,7 @@ class Command(RadloomCommand):
             task,
             sample,
             tuple(options["reader"]),
-            where,
+            options["where"],
             options["answers"],
             options["starter"],
             options["part"],
@@ -60,10 +61,15 @@ class Command(RadloomCommand):
         )
         with progress_bar("Asking the model") as progress:
             ask_model(study=study, scope=scope, however_many=True, progress=progress)
+        return self._figures(study, scope, options["seed"])
+
+    @collector_paused()
+    def _figures(self, study: Study, scope: Scope, seed: int) -> dict[str, Any]:
+        where = scope.where
         evidence = gather(study, None, scope)
         if where and not evidence.cases:
             raise InputError(f'No answered report has "{where}". Write it as COLUMN=VALUE, in the same case.')
-        return summary(agreement_report(study, evidence, options["seed"]))
+        return summary(agreement_report(study, evidence, seed))
 
     def describe(self, result: dict[str, Any]) -> str:
         overall = result["overall"]

@@ -1,6 +1,6 @@
 """The figures that suit any task."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from django.utils.translation import gettext as _
@@ -10,9 +10,11 @@ from annotator import charts
 from annotator.charts import Axis, Cell, Chart, Point, Rule, Series
 from annotator.presentation.agreement.grid import LinkTo, interval_of, reports_counted
 from annotator.presentation.agreement.tables import Measure, pair_link, pair_title
+from annotator.queries.agreement.report import is_crowd
 from classifier.agreement.results import Analysis, Estimate, Pair
 
 WIDTH = 540
+BINS = 20
 
 
 class Figure(NamedTuple):
@@ -30,7 +32,41 @@ def common_figures(
         "pairs-kappa": _matrix(analysis, "kappa", _("Kappa"), link),
         "readers": _readers(analysis, f_name, link),
     }
+    drawn = {name: figure for name, figure in found.items() if figure}
+    return drawn | spreads(analysis, f_name) if is_crowd(analysis) else drawn
+
+
+def spreads(analysis: Analysis, f_name: str) -> dict[str, Figure]:
+    """For a crowd, in place of the matrices."""
+    readers = set(analysis["readers"])
+    means = [row["f"] for row in analysis["annotators"] if row["reader"]]
+    pairs = [pair["f"] for pair in analysis["pairs"] if readers.issuperset((pair["a"], pair["b"]))]
+    return spreads_of(means, pairs, f_name)
+
+
+def spreads_of(means: Sequence[Estimate], pairs: Sequence[Estimate], measure: str) -> dict[str, Figure]:
+    """Histograms of the readers' means, and of the pairs of readers."""
+    of_readers = _("Each reader counts once, with their mean against the other readers.")
+    of_pairs = _("Each pair counts once, however few reports it shares. The fewer, the wider the spread.")
+    found = {
+        "spread-of-readers": _spread(
+            _("How the readers are spread"), means, measure, _("Readers"), of_readers
+        ),
+        "spread-of-pairs": _spread(
+            _("How the pairs are spread"), pairs, measure, _("Pairs of readers"), of_pairs
+        ),
+    }
     return {name: figure for name, figure in found.items() if figure}
+
+
+def _spread(
+    title: str, figures: Sequence[Estimate], measure: str, counted: str, caption: str
+) -> Figure | None:
+    values = [figure["value"] for figure in figures if figure["value"] is not None]
+    if not values:
+        return None
+    chart = charts.histogram(title, values, bins=BINS, x=Axis(measure), y=Axis(counted), width=WIDTH)
+    return Figure(chart, caption)
 
 
 def point(name: str, estimate: Estimate, href: str) -> Point:

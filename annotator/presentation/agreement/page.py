@@ -6,11 +6,14 @@ from typing import Any
 from django.utils.translation import gettext_lazy
 
 from annotator.models import Report, Study
-from annotator.presentation.agreement.grid import LinkTo
+from annotator.presentation.agreement.figures import Figure, spreads
+from annotator.presentation.agreement.grid import LinkTo, Table
+from annotator.presentation.agreement.tables import Tables
 from annotator.queries.agreement.disagreements import Row
 from annotator.queries.agreement.evidence import ALL, ASSISTED, UNASSISTED, Evidence
-from annotator.queries.agreement.report import AgreementReport, anything_compared, thin_pairs
+from annotator.queries.agreement.report import AgreementReport, anything_compared, is_crowd, thin_pairs
 from annotator.tasks.base import TASKS, Task
+from classifier.agreement.results import Analysis
 
 FIGURES_AT_ONCE = 2
 ANSWERS_COUNTED = {
@@ -25,14 +28,17 @@ ANSWERS_OFFERED = {
 }
 
 
-def report_body(report: AgreementReport, methods: str, link: LinkTo, files: str) -> dict[str, Any]:
+def report_body(
+    report: AgreementReport, methods: str, link: LinkTo, files: str, *, brief: bool, pairs_of: str
+) -> dict[str, Any]:
     """For `agreement/_body.html`. A file's address is `files` followed by its name."""
     analysis = report["analysis"]
-    task = TASKS[analysis["task"]]
+    task, crowd = TASKS[analysis["task"]], is_crowd(analysis)
     tables = task.agreement.tables(report, link)
+    tables.of_crowd = crowd
     figures = [
         (figure.chart, figure.caption, files + name)
-        for name, figure in task.agreement.shown_figures(report, link).items()
+        for name, figure in _figures(task, report, link, pairs_of).items()
     ]
     return {
         "task": task,
@@ -45,12 +51,36 @@ def report_body(report: AgreementReport, methods: str, link: LinkTo, files: str)
         "notices": tables.notices(),
         "headlines": tables.headlines(),
         "main": tables.main(),
-        "following": [table for table in tables.following() if table.lines and not table.files_only],
-        "deeper": [table for table in tables.deeper() if table.lines and not table.files_only],
+        "following": _shown(tables.following()),
+        "brief": brief,
+        "deeper": [] if brief else _shown(tables.deeper()),
+        "crowd": _crowd(analysis, tables, pairs_of) if crowd else None,
         "figures": figures[:FIGURES_AT_ONCE],
-        "more_figures": figures[FIGURES_AT_ONCE:],
+        "more_figures": figures[FIGURES_AT_ONCE:] if crowd or not brief else [],
         "methods": methods,
         "files": files,
+    }
+
+
+def _shown(tables: Sequence[Table]) -> list[Table]:
+    return [table for table in tables if table.lines and not table.files_only]
+
+
+def _figures(task: Task, report: AgreementReport, link: LinkTo, pairs_of: str) -> dict[str, Figure]:
+    agreement = task.agreement
+    if not is_crowd(report["analysis"]):
+        return agreement.shown_figures(report, link)
+    own = agreement.crowd_figures(report, link, pairs_of)
+    return spreads(report["analysis"], str(agreement.words.measure)) if own is None else own
+
+
+def _crowd(analysis: Analysis, tables: Tables, pairs_of: str) -> dict[str, Any]:
+    """For `agreement/_crowd.html`."""
+    return {
+        "extremes": _shown(tables.extreme_pairs()),
+        "names": [row["name"] for row in analysis["annotators"]],
+        "chosen": pairs_of,
+        "tables": _shown(tables.pairs_of(pairs_of)) if pairs_of else [],
     }
 
 

@@ -1,10 +1,13 @@
 """The tables of the agreement report."""
 
+from collections.abc import Sequence
+from dataclasses import replace
 from typing import Literal, NamedTuple
 
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy, pgettext_lazy
 
+from annotator.presentation.agreement import crowd
 from annotator.presentation.agreement.grid import (
     BLANK,
     Entry,
@@ -63,12 +66,15 @@ class Headline(NamedTuple):
 
 
 class Tables:
-    """Pages and files ask only for `notices`, `headlines`, `main`, `following`, `deeper` and `in_files`.
+    """Pages and files ask only for `notices`, `headlines`, `main`, `following`, `deeper` and `in_files`, and
+    a crowd's page for `extreme_pairs` and `pairs_of`.
 
     As they stand, these suit an answer of one value. A task adds to them, or replaces them.
     """
 
     lead_measure: Literal["f", "exact"] = "f"
+    of_crowd = False
+    """Set by a crowd's page: no table then lists every pair, and the readers stand lowest first."""
 
     def __init__(self, report: AgreementReport, link: LinkTo) -> None:
         self.report, self.analysis, self.link = report, report["analysis"], link
@@ -102,6 +108,14 @@ class Tables:
         """Folded away."""
         return [self.pairs(), self.coefficients(), self.effort()]
 
+    def extreme_pairs(self) -> list[Table]:
+        pairs, readers, measure = self.analysis["pairs"], self.analysis["readers"], self.measures()["f"]
+        return [crowd.extremes(pairs, readers, lambda pair: pair["f"], measure, self.pairs_table)]
+
+    def pairs_of(self, name: str) -> list[Table]:
+        pairs = crowd.lowest_first(crowd.of_annotator(self.analysis["pairs"], name), lambda pair: pair["f"])
+        return [replace(self.pairs_table(pairs), title=pairs_title(name))]
+
     def in_files(self) -> list[Table]:
         return [self.main(), *self.following(), *self.deeper()]
 
@@ -130,16 +144,20 @@ class Tables:
         return [_("Reports"), *self.measures().values()]
 
     def reader_rows(self) -> list[Average]:
-        return [row for row in self.analysis["annotators"] if row["reader"]]
+        rows = [row for row in self.analysis["annotators"] if row["reader"]]
+        return crowd.lowest_first(rows, lambda row: row["f"]) if self.of_crowd else rows
 
     def readers(self) -> Table:
         note = _(
             "{extent}. Each figure is the mean over the other readers, each compared on the reports that both "
             "submitted, with its 95% interval."
         ).format(extent=self.extent())
-        table = Table(
-            "readers", _("Each reader against the others"), note, [_("Reader"), *self.score_columns()]
+        title = (
+            _("Each reader against the others, lowest first")
+            if self.of_crowd
+            else _("Each reader against the others")
         )
+        table = Table("readers", title, note, [_("Reader"), *self.score_columns()])
         table.add_note(self.readers_note())
         for row in self.reader_rows():
             remarks = []
@@ -215,14 +233,15 @@ class Tables:
                 )
         return table
 
-    def pair_rows(self) -> list[Pair]:
-        shown = {*self.analysis["readers"], *(outsider["name"] for outsider in self.analysis["outsiders"])}
-        return [pair for pair in self.analysis["pairs"] if shown.issuperset((pair["a"], pair["b"]))]
-
     def pairs(self) -> Table:
+        shown = {*self.analysis["readers"], *(outsider["name"] for outsider in self.analysis["outsiders"])}
+        pairs = [] if self.of_crowd else self.analysis["pairs"]
+        return self.pairs_table([pair for pair in pairs if shown.issuperset((pair["a"], pair["b"]))])
+
+    def pairs_table(self, pairs: Sequence[Pair]) -> Table:
         note = _("On the reports that both submitted, with 95% intervals.")
         table = Table("pairs", _("Every pair"), note, [_("Pair"), *self.score_columns()])
-        for pair in self.pair_rows():
+        for pair in pairs:
             table.add(pair_title(pair), *self.scores(pair, pair_link(pair, self.link)))
         return table
 
@@ -308,6 +327,10 @@ def headline(key: str, label: str, estimate: Estimate) -> Headline:
 
 def pair_title(pair: Pair) -> str:
     return _("{first} and {second}").format(first=pair["a"], second=pair["b"])
+
+
+def pairs_title(name: str) -> str:
+    return _("The pairs of {name}, lowest first").format(name=name)
 
 
 def pair_link(pair: Pair, link: LinkTo) -> str:

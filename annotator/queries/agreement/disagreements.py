@@ -1,8 +1,9 @@
 """The reports behind a figure, worst first."""
 
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from dataclasses import dataclass
-from itertools import combinations
+from functools import cache
+from itertools import chain, combinations
 from typing import Any, NamedTuple
 
 from annotator.models import Report, Study
@@ -25,10 +26,12 @@ class Focus:
     colleague: bool = False
     reference: bool = False
 
-    def pairs(self, readers: Sequence[str]) -> list[tuple[str, str]]:
+    def pairs(self, readers: Sequence[str], answered: Container[str]) -> list[tuple[str, str]]:
+        """Those of its pairs that are among the `answered`."""
         if not self.a:
-            return list(combinations(readers, 2))
-        return [(self.a, b) for b in self.b or readers if b != self.a]
+            return list(combinations([name for name in readers if name in answered], 2))
+        others = (self.b or readers) if self.a in answered else ()
+        return [(self.a, b) for b in others if b != self.a and b in answered]
 
 
 class Compared(NamedTuple):
@@ -37,11 +40,12 @@ class Compared(NamedTuple):
     case: Case
     answers: dict[str, Any]
     pairs: list[tuple[str, str]]
+    paired: frozenset[str]
+    """The names in those pairs."""
 
     @property
     def paired_answers(self) -> dict[str, Any]:
-        names = {name for pair in self.pairs for name in pair}
-        return {name: answer for name, answer in self.answers.items() if name in names}
+        return {name: answer for name, answer in self.answers.items() if name in self.paired}
 
 
 class Row(NamedTuple):
@@ -59,12 +63,17 @@ class Row(NamedTuple):
 def reports_behind(study: Study, evidence: Evidence, kind: str, focus: Focus) -> tuple[str, list[Row]]:
     """The level's name, and a row for each report on which the figure rests."""
     readers = evidence.readers
-    pairs = focus.pairs(readers)
+
+    @cache
+    def pairs_among(answered: frozenset[str]) -> tuple[list[tuple[str, str]], frozenset[str]]:
+        pairs = focus.pairs(readers, answered)
+        return pairs, frozenset(chain.from_iterable(pairs))
+
     cases = []
     for case, answers in zip(evidence.cases, evidence.answers_of(kind), strict=True):
         if focus.colleague and sum(name in answers for name in readers) < 2:
             continue
-        cases.append(Compared(case, answers, [(a, b) for a, b in pairs if a in answers and b in answers]))
+        cases.append(Compared(case, answers, *pairs_among(frozenset(answers))))
     level, rows = TASKS[evidence.scope.task].agreement.reports_within(study, evidence, cases, focus)
     return level, sorted(rows, key=_worst_first)
 

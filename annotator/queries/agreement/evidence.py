@@ -23,18 +23,23 @@ from annotator.models import (
 )
 from annotator.queries import blinding
 from annotator.queries.answers import Answer, readings
-from annotator.queries.bulk import Among, decoded_under, plain_columns
+from annotator.queries.bulk import Among, decoded, decoded_under, plain_columns
 from annotator.queries.learning import version_in_use
 from annotator.tasks.base import TASKS
 from annotator.tasks.parts import Counting
 from classifier.agreement.bootstrap import LEAST_UNITS
 from classifier.agreement.panel import choose_readers
 from classifier.agreement.results import LEGACY, MODEL, Annotator
-from classifier.document import Document, Sentence
 from classifier.errors import InputError
 
 UNASSISTED, ASSISTED, ALL = KINDS = ("unassisted", "assisted", "all")
+ASSISTANCE = {UNASSISTED: (False,), ASSISTED: (True,), ALL: (False, True)}
+"""For each kind, what its answers have as `assisted`."""
 MOST_VALUES = 60
+MOST_IN_A_MATRIX = 15
+"""More annotators are a *crowd*, of whose pairs a page shows a few."""
+MOST_IN_DETAIL = 10_000
+"""With more answers, a page leaves its detail until it is asked for."""
 
 
 @dataclass(frozen=True)
@@ -55,17 +60,20 @@ class Scope:
     counting: Mapping[str, str] = field(default_factory=dict)
 
 
-class Case(NamedTuple):
-    """One report, with the answers by name. `model` is the study's model's answer, if it may be scored.
+class Showing(NamedTuple):
+    """What a page was asked for: its folded `detail` whatever the cost, and in a crowd the `pairs_of` one name."""
 
-    `document` is empty unless the task `points_at_sentences`.
-    """
+    detail: bool = False
+    pairs_of: str = ""
+
+
+class Case(NamedTuple):
+    """One report, with the answers by name. `model` is the study's model's answer, if it may be scored."""
 
     report_id: int
     patient: str
     answers: dict[str, Answer]
     model: Any
-    document: Document
 
 
 @dataclass
@@ -73,6 +81,7 @@ class Evidence:
     """`names` and `values` are what the filters can offer. `blinded` counts the reports kept from the asker.
 
     `revised` counts the answers that stand here in an earlier form, and `too_late` by name those left out.
+    `showing` lets a task leave out what a page will not show. Without it, everything is wanted.
     """
 
     scope: Scope
@@ -80,6 +89,7 @@ class Evidence:
     version: ModelVersion | None
     blinded: int
     by_lead: bool
+    showing: Showing | None = None
     cases: list[Case] = field(default_factory=list)
     annotators: list[Annotator] = field(default_factory=list)
     names: list[str] = field(default_factory=list)
@@ -92,18 +102,29 @@ class Evidence:
         return [self.annotators[place].name for place in choose_readers(self.annotators)[1]]
 
     @property
+    def is_crowd(self) -> bool:
+        return len(self.annotators) > MOST_IN_A_MATRIX
+
+    @property
+    def is_brief(self) -> bool:
+        """Whether it is for a page without its detail."""
+        if self.showing is None or self.showing.detail:
+            return False
+        return self.is_crowd or sum(len(case.answers) for case in self.cases) > MOST_IN_DETAIL
+
+    @property
     def model_name(self) -> str:
         return next((annotator.name for annotator in self.annotators if annotator.trained), "")
 
     def answers_of(self, kind: str) -> list[dict[str, Any]]:
         """For each case, the answers by name, without the readers' answers of the other kind."""
         readers, model = set(self.readers), self.model_name
-        found = []
+        found, wanted = [], ASSISTANCE[kind]
         for case in self.cases:
             given = {
                 name: answer.value
                 for name, answer in case.answers.items()
-                if name not in readers or is_of_kind(answer, kind)
+                if answer.assisted in wanted or name not in readers
             }
             if case.model is not None:
                 given[model] = case.model
@@ -114,14 +135,16 @@ class Evidence:
         """For each kind of answer that the readers gave, the number of reports that have two of it."""
         readers = set(self.readers)
         model_is_reader = self.model_name in readers
-        found: Counter[str] = Counter()
+        patterns: Counter[tuple[int, int, int]] = Counter()
         for case in self.cases:
             assisted = [answer.assisted for name, answer in case.answers.items() if name in readers]
             needed = 1 if model_is_reader and case.model is not None else 2
-            counts = {UNASSISTED: assisted.count(False), ASSISTED: assisted.count(True), ALL: len(assisted)}
-            for kind, count in counts.items():
+            patterns[len(assisted), sum(assisted), needed] += 1
+        found: Counter[str] = Counter()
+        for (answers, helped, needed), reports in patterns.items():
+            for kind, count in {UNASSISTED: answers - helped, ASSISTED: helped, ALL: answers}.items():
                 if count:
-                    found[kind] += int(count >= needed)
+                    found[kind] += reports if count >= needed else 0
         given = {kind: found[kind] for kind in (UNASSISTED, ASSISTED) if kind in found}
         if len(given) == 2:
             given[ALL] = found[ALL]
@@ -139,10 +162,6 @@ class Evidence:
         if kinds[UNASSISTED] and kinds[UNASSISTED] >= enough:
             return UNASSISTED
         return ASSISTED if kinds[ASSISTED] else ALL
-
-
-def is_of_kind(answer: Answer, kind: str) -> bool:
-    return kind == ALL or answer.assisted == (kind == ASSISTED)
 
 
 def sample_named(study: Study, task: str, name: str) -> Sample:
@@ -235,7 +254,7 @@ def _check_scope(study: Study, scope: Scope) -> None:
             )
 
 
-def gather(study: Study, member: Member | None, scope: Scope) -> Evidence:
+def gather(study: Study, member: Member | None, scope: Scope, showing: Showing | None = None) -> Evidence:
     """All that `member` may see within `scope`. A command has no member."""
     _check_scope(study, scope)
     # An export's other columns may identify the patient, or give away the code.
@@ -243,9 +262,9 @@ def gather(study: Study, member: Member | None, scope: Scope) -> Evidence:
     if scope.where and not by_lead:
         raise PermissionDenied(_("Only a lead can choose reports by their metadata."))
     answered = answered_keys(study, scope, archive=member is None)
-    reports = _read(blinding.unblinded_reports(member, scope.task, reports_among(answered)), scope.task)
+    reports = _read(blinding.unblinded_reports(member, scope.task, reports_among(answered)))
     blinded = len(answered) - len(reports)
-    evidence = Evidence(scope, list(reports), scored_version(study, scope), blinded, by_lead)
+    evidence = Evidence(scope, list(reports), scored_version(study, scope), blinded, by_lead, showing)
     if by_lead:
         evidence.values = _filter_values(reports.values())
 
@@ -262,7 +281,7 @@ def gather(study: Study, member: Member | None, scope: Scope) -> Evidence:
     predicted = _predictions(evidence.version, member, reports) if evidence.version else {}
     wanted = {key: one for key, one in reports.items() if not scope.where or one.matches(scope.where)}
     evidence.cases = [
-        Case(key, report.patient, by_report[key], predicted.get(key), report.document)
+        Case(key, report.patient, by_report[key], predicted.get(key))
         for key, report in wanted.items()
         if key in by_report
     ]
@@ -284,26 +303,21 @@ class _Read(NamedTuple):
     patient: str
     revision: int
     metadata: dict[str, str]
-    document: Document
 
     def matches(self, where: str) -> bool:
         return any(where == f"{column}={value}" for column, value in self.metadata.items())
 
 
-def _read(reports: QuerySet[Report], task: str) -> dict[int, _Read]:
+def _read(reports: QuerySet[Report]) -> dict[int, _Read]:
     """By key, in order."""
-    text_columns = ["text", "sentences"] if TASKS[task].points_at_sentences else []
-    found = {}
-    for row in reports.order_by("pk").values("pk", "patient", "revision", "metadata", *text_columns):
-        plain = {
-            column: str(value)
-            for column, value in row["metadata"].items()
-            if isinstance(value, str | int | float)
-        }
-        sentences = tuple(map(Sentence._make, row.get("sentences", ())))
-        document = Document(row.get("text", ""), sentences)
-        found[row["pk"]] = _Read(row["patient"], row["revision"], plain, document)
-    return found
+    keys, patients, revisions, metadata = plain_columns(
+        reports.order_by("pk"), "pk", "patient", "revision", "metadata"
+    )
+    plain = [
+        {column: str(value) for column, value in one.items() if isinstance(value, (str, int, float))}
+        for one in decoded(metadata)
+    ]
+    return dict(zip(keys, map(_Read, patients, revisions, plain), strict=True))
 
 
 def _filter_values(reports: Iterable[_Read]) -> dict[str, list[str]]:
@@ -334,7 +348,7 @@ def _compared(members: list[Member], scope: Scope) -> dict[int, str]:
 
 
 def _annotators(evidence: Evidence, members: list[Member]) -> list[Annotator]:
-    present = {name for case in evidence.cases for name in case.answers}
+    present = set[str]().union(*(case.answers for case in evidence.cases))
     found = [
         Annotator(one.name, LEGACY if one.legacy else one.origin) for one in members if one.name in present
     ]

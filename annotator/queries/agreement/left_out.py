@@ -4,7 +4,7 @@ from collections import Counter
 
 from django.utils.translation import ngettext
 
-from annotator.queries.agreement.evidence import ASSISTED, Evidence, is_of_kind
+from annotator.queries.agreement.evidence import ASSISTANCE, ASSISTED, Evidence
 from classifier.agreement.results import Analysis
 
 
@@ -23,12 +23,12 @@ def left_out(evidence: Evidence, kind: str, analysis: Analysis) -> list[str]:
 
 def _of_the_other_kind(evidence: Evidence, kind: str) -> Counter[str]:
     """Only those that could have been compared with another reader's."""
-    readers = set(evidence.readers)
+    readers, counted = set(evidence.readers), ASSISTANCE[kind]
     found: Counter[str] = Counter()
     for case in evidence.cases:
-        theirs = {name: answer for name, answer in case.answers.items() if name in readers}
-        if len(theirs) > 1:
-            found.update(name for name, answer in theirs.items() if not is_of_kind(answer, kind))
+        others = [name for name, answer in case.answers.items() if answer.assisted not in counted]
+        if others and len(readers.intersection(case.answers)) > 1:
+            found.update(readers.intersection(others))
     return found
 
 

@@ -1,13 +1,15 @@
 """The agreement report as plain JSON. Pages, downloads and frozen analyses are all made from it."""
 
+from collections import defaultdict
 from collections.abc import Iterable
+from itertools import chain
 from statistics import median
 from typing import Any, NotRequired, TypedDict
 
 from django.utils import timezone
 
 from annotator.models import Study
-from annotator.queries.agreement.evidence import ASSISTED, UNASSISTED, Evidence, is_of_kind
+from annotator.queries.agreement.evidence import ASSISTED, MOST_IN_A_MATRIX, UNASSISTED, Evidence
 from annotator.queries.agreement.left_out import left_out
 from annotator.queries.answers import Answer
 from annotator.tasks.base import TASKS, Task
@@ -107,37 +109,46 @@ def _described_model(evidence: Evidence) -> dict[str, Any] | None:
 
 
 def _efforts(evidence: Evidence, readers: set[str]) -> list[Effort]:
+    by_name: defaultdict[str, list[Answer]] = defaultdict(list)
+    for case in evidence.cases:
+        for name, answer in case.answers.items():
+            by_name[name].append(answer)
+    names = [name for name in evidence.readers if name in readers]
     task, efforts = TASKS[evidence.scope.task], []
-    for kind in (UNASSISTED, ASSISTED):
-        by_reader: dict[str, list[Answer]] = {name: [] for name in evidence.readers if name in readers}
-        for case in evidence.cases:
-            for name, answer in case.answers.items():
-                if name in by_reader and is_of_kind(answer, kind):
-                    by_reader[name].append(answer)
-        if together := [answer for answers in by_reader.values() for answer in answers]:
-            efforts.append(_effort(task, "", kind, together))
-        efforts += [_effort(task, name, kind, answers) for name, answers in by_reader.items() if answers]
+    for kind, assisted in ((UNASSISTED, False), (ASSISTED, True)):
+        theirs = {name: [one for one in by_name[name] if one.assisted == assisted] for name in names}
+        if each := [_effort(task, name, kind, answers) for name, answers in theirs.items() if answers]:
+            together = Effort(
+                name="",
+                kind=kind,
+                answers=sum(one["answers"] for one in each),
+                seconds=_median_time(chain.from_iterable(theirs.values())),
+                suggested=sum(one["suggested"] for one in each),
+                kept=sum(one["kept"] for one in each),
+                added=sum(one["added"] for one in each),
+            )
+            efforts += [together, *each]
     return efforts
 
 
 def _effort(task: Task, name: str, kind: str, answers: list[Answer]) -> Effort:
-    effort = Effort(
+    suggested = kept = chosen = 0
+    for answer in answers if kind == ASSISTED else ():
+        if answer.suggested is not None:
+            shown = task.choices_in(answer.suggested)
+            given = shown if answer.value == answer.suggested else task.choices_in(answer.value)
+            suggested += len(shown)
+            kept += len(shown & given)
+            chosen += len(given)
+    return Effort(
         name=name,
         kind=kind,
         answers=len(answers),
         seconds=_median_time(answers),
-        suggested=0,
-        kept=0,
-        added=0,
+        suggested=suggested,
+        kept=kept,
+        added=chosen - kept,
     )
-    for answer in answers:
-        if not answer.assisted or answer.suggested is None:
-            continue
-        shown, given = task.choices_in(answer.suggested), task.choices_in(answer.value)
-        effort["suggested"] += len(shown)
-        effort["kept"] += len(shown & given)
-        effort["added"] += len(given - shown)
-    return effort
 
 
 def _median_time(answers: Iterable[Answer]) -> float | None:
@@ -148,6 +159,10 @@ def _median_time(answers: Iterable[Answer]) -> float | None:
 
 def anything_compared(analysis: Analysis) -> bool:
     return TASKS[analysis["task"]].agreement.anything_compared(analysis)
+
+
+def is_crowd(analysis: Analysis) -> bool:
+    return len(analysis["annotators"]) > MOST_IN_A_MATRIX
 
 
 def thin_pairs(analysis: Analysis) -> list[Pair]:

@@ -1,7 +1,7 @@
 """Agreement on codes: whole, by axis and by depth."""
 
 from collections.abc import Sequence
-from statistics import fmean
+from functools import cache
 from typing import Any
 
 from django.utils.translation import gettext as _
@@ -53,9 +53,15 @@ class CodeAgreement(NominalAgreement):
         coded = [
             CodedReport(given, case.patient) for case, given in zip(evidence.cases, answers, strict=True)
         ]
-        compare = code_set_agreement if takes_several(study) else code_agreement
-        return compare(
-            coded, evidence.annotators, scheme_of(study), reference=reference, seed=seed, detail=detail
+        # Each level compares every pair again, and a crowd's page shows the levels only in its detail.
+        coarser = not (evidence.is_crowd and evidence.is_brief)
+        scheme, annotators = scheme_of(study), evidence.annotators
+        if takes_several(study):
+            return code_set_agreement(
+                coded, annotators, scheme, reference=reference, seed=seed, detail=detail, coarser=coarser
+            )
+        return code_agreement(
+            coded, annotators, scheme, reference=reference, seed=seed, detail=detail and coarser
         )
 
     def tables(self, report: AgreementReport, link: LinkTo) -> Tables:
@@ -81,20 +87,24 @@ class CodeAgreement(NominalAgreement):
         if cut is None:
             raise InputError(_('These codes have no level "{level}".').format(level=focus.level))
         node = {code: cut.node(scheme, code) for code in codes}
-        rows = []
+        rows, dispute = [], cache(code_dispute)
         for compared in cases:
-            given = compared.answers
-            chosen = [{node[given[a]], node[given[b]]} for a, b in compared.pairs]
-            if not chosen or (focus.confused and set(focus.confused) not in chosen):
+            given = compared.paired_answers
+            nodes = {name: node[code] for name, code in given.items()}
+            if not given or (focus.confused and not _is_confused(compared, nodes, set(focus.confused))):
                 continue
-            agreement = fmean(len(nodes) == 1 for nodes in chosen)
-            distance = code_dispute(sorted(set(compared.paired_answers.values())))
-            rows.append(Row(compared, agreement, at_stake=distance))
+            equal = sum([nodes[a] == nodes[b] for a, b in compared.pairs])
+            distance = dispute(tuple(sorted(set(given.values()))))
+            rows.append(Row(compared, equal / len(compared.pairs), at_stake=distance))
         return cut.title, rows
 
     def describe(self, study: Study, answer: str) -> tuple[str, str]:
         titles = (Cut().name(scheme_of(study), code) for code in codes_of(answer))
         return readable(answer) or _(UNCODABLE_LABEL), "; ".join(filter(None, titles))
+
+
+def _is_confused(compared: Compared, nodes: dict[str, str], two: set[str]) -> bool:
+    return two <= set(nodes.values()) and any({nodes[a], nodes[b]} == two for a, b in compared.pairs)
 
 
 class CodeTables(Tables):

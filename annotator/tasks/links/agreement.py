@@ -16,14 +16,14 @@ from annotator.queries.agreement.disagreements import Compared, Focus, Row
 from annotator.queries.agreement.evidence import Evidence
 from annotator.queries.agreement.report import AgreementReport
 from annotator.tasks.links.agreement_figure import selections
+from annotator.tasks.links.agreement_queries import linked_reports
 from annotator.tasks.links.agreement_tables import LinkTables, sentence_pairs_counted
 from annotator.tasks.links.answers import as_links
 from annotator.tasks.parts import Agreement, AgreementWords
-from classifier.agreement.links import PARAGRAPHS, SENTENCES, LinkedReport, link_agreement
+from classifier.agreement.links import PARAGRAPHS, SENTENCES, link_agreement
 from classifier.agreement.results import Analysis
 from classifier.document import Link
 from classifier.errors import InputError
-from classifier.metrics import Overlap
 
 LEVELS = {SENTENCES: gettext_lazy("Sentences"), PARAGRAPHS: gettext_lazy("Paragraphs")}
 
@@ -67,10 +67,8 @@ class LinkAgreement(Agreement):
         seed: int,
         detail: bool,
     ) -> Analysis:
-        linked = [
-            LinkedReport.of(case.document, given, case.patient)
-            for case, given in zip(evidence.cases, answers, strict=True)
-        ]
+        detail = detail and not evidence.is_brief
+        linked = linked_reports(evidence.cases, answers, with_paragraphs=detail)
         return link_agreement(linked, evidence.annotators, reference=reference, seed=seed, detail=detail)
 
     def tables(self, report: AgreementReport, link: LinkTo) -> Tables:
@@ -88,7 +86,14 @@ class LinkAgreement(Agreement):
         if level not in LEVELS:
             message = _('Links are compared by {sentences} or by {paragraphs}, not by "{level}".')
             raise InputError(message.format(sentences=SENTENCES, paragraphs=PARAGRAPHS, level=level))
-        return str(LEVELS[level]), [_row(compared, level) for compared in cases if compared.pairs]
+        cases = [compared for compared in cases if compared.pairs]
+        answers = [compared.paired_answers for compared in cases]
+        if level == SENTENCES:
+            links = [{name: as_links(given) for name, given in each.items()} for each in answers]
+        else:
+            reports = linked_reports([compared.case for compared in cases], answers, with_paragraphs=True)
+            links = [{name: report.links(name, level) for name in report.answers} for report in reports]
+        return str(LEVELS[level]), [_row(*both) for both in zip(cases, links, strict=True) if both[1]]
 
     def differences(self, study: Study, report: Report, answers: dict[str, Any]) -> dict[str, Any]:
         """The sentence pairs that some linked and others did not, by conclusion."""
@@ -102,19 +107,10 @@ class LinkAgreement(Agreement):
         return {"disputed": disputed}
 
 
-def _links_at(compared: Compared, level: str) -> dict[str, set[Link]]:
-    answers = compared.paired_answers
-    if level == SENTENCES:
-        return {name: as_links(given) for name, given in answers.items()}
-    report = LinkedReport.of(compared.case.document, answers)
-    return {name: report.links(name, level) for name in answers}
-
-
-def _row(compared: Compared, level: str) -> Row:
+def _row(compared: Compared, links: dict[str, set[Link]]) -> Row:
     """Two who drew no link have no F."""
-    links = _links_at(compared, level)
     sides = [(links[a], links[b]) for a, b in compared.pairs]
-    scores = [Overlap(len(a & b), len(a), len(b)).f for a, b in sides if a or b]
+    scores = [2 * len(a & b) / (len(a) + len(b)) for a, b in sides if a or b]
     return Row(compared, fmean(scores) if scores else None, at_stake=sum(map(len, links.values())))
 
 

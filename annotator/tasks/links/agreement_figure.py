@@ -1,5 +1,6 @@
 """Links drawn against precision and recall: Fig. 2 of Sevenster et al."""
 
+from collections import defaultdict
 from statistics import fmean
 
 import numpy as np
@@ -23,10 +24,12 @@ def selections(analysis: Analysis, link: LinkTo) -> Figure | None:
     models = [row for row in rows if not row["reader"] and row["origin"] == MODEL]
     equal_shares = len({row["reports"] for row in readers + models}) == 1
 
+    rates = _links_per_report(analysis)
+
     def series(name: str, group: list[Average], measure: Measure, *, hollow: bool = False) -> Series:
         points = []
         for row in group:
-            drawn = row["compared"] if equal_shares else _links_per_report(analysis, row["name"])
+            drawn = row["compared"] if equal_shares else fmean(rates[row["name"]])
             points.append(Point(drawn, row[measure]["value"], label=row["name"], href=link(a=row["name"])))
         return Series(name, points, colour=1 if measure == "precision" else 2, hollow=hollow)
 
@@ -50,17 +53,15 @@ def selections(analysis: Analysis, link: LinkTo) -> Figure | None:
     return Figure(chart, " ".join(caption))
 
 
-def _links_per_report(analysis: Analysis, name: str) -> float:
-    """Averaged over the readers as precision and recall are, so that a point's two sides count the same reports."""
-    rates = []
+def _links_per_report(analysis: Analysis) -> dict[str, list[float]]:
+    """By name, with each reader. So a point's two sides count the same reports."""
+    rates, readers = defaultdict(list), set(analysis["readers"])
     for pair in analysis["pairs"]:
-        if not pair["reports"]:
-            continue
-        if pair["a"] == name and pair["b"] in analysis["readers"]:
-            rates.append((pair["both"] + pair["only_a"]) / pair["reports"])
-        elif pair["b"] == name and pair["a"] in analysis["readers"]:
-            rates.append((pair["both"] + pair["only_b"]) / pair["reports"])
-    return fmean(rates)
+        if pair["reports"] and pair["b"] in readers:
+            rates[pair["a"]].append((pair["both"] + pair["only_a"]) / pair["reports"])
+        if pair["reports"] and pair["a"] in readers:
+            rates[pair["b"]].append((pair["both"] + pair["only_b"]) / pair["reports"])
+    return rates
 
 
 def _fits(precision: Series, recall: Series) -> list[Series]:

@@ -1,5 +1,6 @@
 """What the agreement report's tables have for links."""
 
+from collections.abc import Sequence
 from statistics import fmean
 
 from django.utils.translation import gettext as _
@@ -9,7 +10,7 @@ from annotator.presentation.agreement.grid import BLANK, Entry, Table, count, fi
 from annotator.presentation.agreement.tables import Measure, Tables, pair_link
 from annotator.queries.agreement.evidence import ASSISTED
 from annotator.queries.agreement.report import Effort
-from classifier.agreement.results import Outsider
+from classifier.agreement.results import Outsider, Pair
 
 
 def sentence_pairs_counted(number: int) -> str:
@@ -48,8 +49,8 @@ class LinkTables(Tables):
         table.add_note(note.format(name=outsider["name"]))
         return table
 
-    def pairs(self) -> Table:
-        table, pairs = super().pairs(), self.pair_rows()
+    def pairs_table(self, pairs: Sequence[Pair]) -> Table:
+        table = super().pairs_table(pairs)
         tallies = [
             (_("Both"), [pair["both"] for pair in pairs]),
             (_("Only first"), [pair["only_a"] for pair in pairs]),

@@ -8,14 +8,14 @@ import numpy as np
 
 from classifier.agreement.bootstrap import DRAWS
 from classifier.agreement.panel import Panel
-from classifier.agreement.questions.blocks import Comparisons, Helpers, Key, block_of
+from classifier.agreement.questions.blocks import Comparisons, Helpers
 from classifier.agreement.questions.choices import Findings
 from classifier.agreement.questions.counting import by_question, pooled, scale_of
-from classifier.agreement.questions.measured import Means
 from classifier.agreement.questions.numbers import Numbers
 from classifier.agreement.questions.plots import plots_of
-from classifier.agreement.questions.results import Block, FormAnalysis, QuestionBlock, Uncertain
+from classifier.agreement.questions.results import FormAnalysis, QuestionBlock, Uncertain
 from classifier.agreement.questions.scale import REFERENCE, Scale
+from classifier.agreement.questions.sweep import Sweep
 from classifier.agreement.questions.whole import whole_form
 from classifier.agreement.results import Analysis, Annotator
 from classifier.questions.form import Answers, Question
@@ -58,11 +58,16 @@ def question_agreement(
     draws: int = DRAWS,
     seed: int = 0,
     detail: bool = True,
+    overview: bool = False,
+    differences_of: str | None = None,
 ) -> Analysis:
     """The analysis' `own` is a `FormAnalysis`. Without `detail`, only the figures among the readers are made.
 
     Without `count_helped`, nobody is scored against a reference that they had a part in. `only` names the one
     question to analyse, whose figures are then the same as in the whole form's analysis.
+
+    Two leave out rows, and change no other. In an `overview` the single questions have no pairs, differences or
+    plots. With `differences_of`, only that annotator's accuracy is set against the others'.
     """
     panel = Panel(
         annotators,
@@ -81,28 +86,34 @@ def question_agreement(
     helpers = _helpers(panel, makers)
 
     def compared(scale: Scale, places: Sequence[int]) -> Comparisons:
-        comparisons = Comparisons(panel, scale, helpers.of(places), count_helped)
-        comparisons.among_readers()
-        if detail:
-            comparisons.each_annotator()
-            comparisons.against_reference()
-        return comparisons
+        return Comparisons(panel, scale, helpers.of(places), count_helped)
 
-    own = FormAnalysis(uncertain=uncertain, count_helped=count_helped, questions=[], findings=None, mean=None)
-    scales, mean = [], _MeanOverQuestions(panel)
-    for place, question in enumerate(questions):
-        scale = scale_of(question, [theirs[place] for theirs in values], uncertain, panel.bootstrap)
-        comparisons = compared(scale, [place])
-        scales.append(scale)
-        if not isinstance(scale, Numbers):
-            mean.add(place, comparisons)
-        if detail:
-            own["questions"].append(_described(question, comparisons, helpers.of([place]), makers[place]))
-    own["mean"] = mean.block(helpers)
+    scales = [
+        scale_of(question, [theirs[place] for theirs in values], uncertain, panel.bootstrap)
+        for place, question in enumerate(questions)
+    ]
+    each = [compared(scale, [place]) for place, scale in enumerate(scales)]
     findings = {place: scale for place, scale in enumerate(scales) if isinstance(scale, Findings)}
     together = pooled(list(findings.values())) if findings else None
-    if together:
-        own["findings"] = compared(together, list(findings)).block(helpers.of(list(findings)))
+    of_findings = compared(together, list(findings)) if together else None
+    sweep, described = Sweep(panel, each, of_findings), []
+    if detail:
+        names = panel.names
+        differences = [(a, b) for a, b in panel.pairs if differences_of in (None, names[a], names[b])]
+        sweep.everything(differences, of_questions=not overview)
+        described = [
+            _described(question, comparisons, theirs, with_plots=not overview)
+            for question, comparisons, theirs in zip(questions, each, makers, strict=True)
+        ]
+    else:
+        sweep.among_readers()
+    own = FormAnalysis(
+        uncertain=uncertain,
+        count_helped=count_helped,
+        questions=described,
+        findings=of_findings.block() if of_findings else None,
+        mean=sweep.mean(helpers),
+    )
     return whole_form(panel, own, scales, together)
 
 
@@ -120,13 +131,13 @@ def _helpers(panel: Panel, makers: Sequence[Sequence[Makers | None]]) -> Helpers
 
 
 def _described(
-    question: Question, comparisons: Comparisons, helpers: Helpers, makers: Sequence[Makers | None]
+    question: Question, comparisons: Comparisons, makers: Sequence[Makers | None], *, with_plots: bool
 ) -> QuestionBlock:
     panel, scale = comparisons.panel, comparisons.scale
     answered, settled = scale.present[:REFERENCE, 0], scale.present[REFERENCE, 0]
     scored = comparisons.scored.any(axis=(0, 1)).tolist()
     return QuestionBlock(
-        **comparisons.block(helpers),
+        **comparisons.block(),
         name=question.name,
         kind=question.kind,  # type: ignore[typeddict-item]
         unit=question.unit,
@@ -134,37 +145,5 @@ def _described(
         unanswered=int((panel.present & ~answered)[panel.readers].sum()),
         unsettled=int((answered.any(axis=0) & ~settled).sum()),
         sources=dict(Counter(one.source for one, used in zip(makers, scored, strict=True) if one and used)),
-        plots=plots_of(comparisons, scale.values, helpers) if isinstance(scale, Numbers) else [],
+        plots=plots_of(comparisons, scale.values) if with_plots and isinstance(scale, Numbers) else [],
     )
-
-
-class _MeanOverQuestions:
-    """Each measure is averaged over the questions that have it. They are added one by one, to save memory."""
-
-    _MEASURES = {
-        "overall": (*Findings.mean_measures, *Findings.together_measures),
-        "annotator": Findings.mean_measures,
-        "pair": Findings.pair_measures,
-        "accuracy": Findings.accuracy_measures,
-        "difference": Findings.difference_measures,
-    }
-
-    def __init__(self, panel: Panel) -> None:
-        self._panel = panel
-        self._rows: dict[Key, Means] = {}
-        self._scored: dict[int, np.ndarray] = {}
-
-    def add(self, place: int, comparisons: Comparisons) -> None:
-        self._scored[place] = comparisons.scored
-        for key, row in comparisons.rows.items():
-            if key not in self._rows:
-                reports, draws = len(row.reports), self._panel.bootstrap.draws
-                self._rows[key] = Means(self._MEASURES[key[0]], reports, draws)
-            self._rows[key].add(row)
-
-    def block(self, helpers: Helpers) -> Block | None:
-        if not self._scored:
-            return None
-        rows = {key: means.result() for key, means in self._rows.items()}
-        scored = np.concatenate(list(self._scored.values()), axis=1)
-        return block_of(self._panel, rows, helpers.of(list(self._scored)), scored)

@@ -16,6 +16,9 @@ from classifier.metrics import ratio
 
 UNANSWERED = -1
 DIAGNOSTIC = ("sensitivity", "specificity", "ppv", "npv", "f")
+# More would not stay in the processor's cache.
+_CELLS_AT_ONCE = 256
+_ANSWERS_AT_ONCE = 100_000
 
 
 def _measures(table: Crosstab, positive: np.ndarray, negative: np.ndarray, names: Sequence[str]) -> Measures:
@@ -54,10 +57,15 @@ class Choices(Scale):
         self._positive = np.eye(len(choices), dtype=bool)
         self._negative = ~self._positive
 
-    def _crosstab(self, a: int, b: int, counted: np.ndarray) -> Crosstab:
+    def _crosstab(self, a: list[int], b: list[int], counted: np.ndarray) -> Crosstab:
         return Crosstab(self.bootstrap, self.given[a], self.given[b], counted, len(self._positive))
 
-    def compare(self, a: int, b: int, counted: np.ndarray, names: Sequence[str]) -> Measures:
+    @property
+    def rows_at_once(self) -> int:
+        by_cells = _CELLS_AT_ONCE // len(self._positive) ** 2
+        return max(min(by_cells, _ANSWERS_AT_ONCE // max(self.given[0].size, 1)), 1)
+
+    def _compare(self, a: list[int], b: list[int], counted: np.ndarray, names: Sequence[str]) -> Measures:
         return _measures(self._crosstab(a, b, counted), self._positive, self._negative, names)
 
     def _votes(self, readers: Sequence[int], counted: np.ndarray) -> csr_array:
@@ -89,14 +97,14 @@ class Choices(Scale):
 
     def options(self, a: int, counted: np.ndarray) -> list[Option]:
         """But for those that neither side chose."""
-        table, found = self._crosstab(a, REFERENCE, counted), []
+        table, found = self._crosstab([a], [REFERENCE], counted[None]), []
         for place, option in enumerate(self.choices):
             chosen = self._positive[:, [place]]
             first, second = chosen[table.first, 0], chosen[table.second, 0]
             if not (first | second).any():
                 continue
-            row = Measurement(reports_of(counted), _measures(table, chosen, ~chosen, DIAGNOSTIC))
-            counts = table.totals[:, 0]
+            row = Measurement(reports_of(counted[None]), _measures(table, chosen, ~chosen, DIAGNOSTIC))
+            counts = table.totals[0, :, 0]
             found.append(
                 Option(
                     option=option,
@@ -104,7 +112,7 @@ class Choices(Scale):
                     only_first=int(counts[first & ~second].sum()),
                     only_second=int(counts[~first & second].sum()),
                     neither=int(counts[~first & ~second].sum()),
-                    figures=estimates(self.bootstrap, row, ""),
+                    figures=estimates(self.bootstrap, row, "")[0],
                 )
             )
         return found

@@ -12,12 +12,15 @@ from classifier.questions.form import MOST_OPTIONS
 
 
 class Crosstab:
-    """Only the cells that occur are kept: cell `i` holds the categories `first[i]` and `second[i]`."""
+    """A table for each of some rows. Only the cells that occur are kept.
+
+    Cell `i` holds the categories `first[i]` and `second[i]`, and `totals` is (rows, cells, 1 + draws).
+    """
 
     def __init__(
         self, bootstrap: Bootstrap, first: np.ndarray, second: np.ndarray, counted: np.ndarray, size: int
     ) -> None:
-        """The three arrays are (questions, reports), and `size` is the number of categories."""
+        """The three arrays are (rows, questions, reports), and `size` is the number of categories."""
         self._bootstrap, self._size = bootstrap, size
         # What is not counted goes into one more cell, the last.
         packed = np.where(counted, first.astype(int) * size + second, size**2)
@@ -30,11 +33,11 @@ class Crosstab:
             cells = np.unique(packed[counted])
             self._cell = np.searchsorted(cells, packed)
         self.first, self.second = np.divmod(cells, size)
-        self.totals = bootstrap.item_totals(self._cell, len(cells) + 1)[:-1]
+        self.totals = bootstrap.item_totals(self._cell, len(cells) + 1)[:, :-1]
 
     def share(self, hits: np.ndarray, cases: np.ndarray) -> Measured:
         """Each argument says, for each cell, how much one answer there adds."""
-        among = np.append(cases > 0, False)[self._cell].any(axis=0)
+        among = np.append(cases > 0, False)[self._cell].any(axis=1)
         return share(self._bootstrap, hits @ self.totals, cases @ self.totals, among)
 
     def overlap(self, first: np.ndarray, second: np.ndarray) -> Measured:
@@ -52,37 +55,39 @@ class Crosstab:
 
     def kappa(self) -> Measured:
         rows, columns = self._margins
-        return self._corrected(self.observed.values, (rows * columns).sum(axis=0))
+        return self._corrected(self.observed.values, (rows * columns).sum(axis=1))
 
     def weighted_kappa(self, power: int) -> Measured:
         """Categories are evenly spaced, whether or not they are used."""
         places = np.arange(self._size)
         weights = 1 - (np.abs(places[:, None] - places) / (self._size - 1)) ** power
         rows, columns = self._margins
-        observed = ratio(weights[self.first, self.second] @ self.totals, self.totals.sum(axis=0))
-        return self._corrected(observed, (rows * (weights @ columns)).sum(axis=0))
+        observed = ratio(weights[self.first, self.second] @ self.totals, self.totals.sum(axis=1))
+        return self._corrected(observed, (rows * (weights @ columns)).sum(axis=1))
 
     def ac1(self) -> Measured:
-        shares = np.mean(self._margins, axis=0)
-        return self._corrected(self.observed.values, (shares * (1 - shares)).sum(axis=0) / (self._size - 1))
+        rows, columns = self._margins
+        shares = (rows + columns) / 2
+        return self._corrected(self.observed.values, (shares * (1 - shares)).sum(axis=1) / (self._size - 1))
 
     @cached_property
     def _margins(self) -> tuple[np.ndarray, np.ndarray]:
-        """Each side's shares of the categories: (categories, 1 + draws)."""
-        shares = ratio(self.totals, self.totals.sum(axis=0))
+        """Each side's shares of the categories: (rows, categories, 1 + draws)."""
+        shares = ratio(self.totals, self.totals.sum(axis=1, keepdims=True))
 
         def margin(categories: np.ndarray) -> np.ndarray:
-            sums = np.zeros((self._size, shares.shape[1]))
-            for category, cell in zip(categories.tolist(), shares, strict=True):
-                sums[category] += cell
+            sums = np.zeros((len(shares), self._size, shares.shape[2]))
+            for cell, category in enumerate(categories.tolist()):
+                sums[:, category] += shares[:, cell]
             return sums
 
         return margin(self.first), margin(self.second)
 
     def _corrected(self, observed: np.ndarray, chance: np.ndarray) -> Measured:
-        values = beyond_chance(observed, chance)
-        if self.observed.values[0] < 1 or not self.observed.limits or np.isnan(values[0]):
-            return Measured(values)
+        found = Measured(beyond_chance(observed, chance))
         # With no disagreement every resample gives 1. Wilson's limit of observed agreement is corrected instead.
-        low = beyond_chance(np.array(self.observed.limits[0]), chance[:1]).item()
-        return Measured(values, (max(low, -1), 1))
+        perfect = (self.observed.values[:, 0] == 1) & self.observed.has_limits & found.is_defined
+        if perfect.any():
+            low = beyond_chance(self.observed.limits[perfect, 0], chance[perfect, 0])
+            found.limits[perfect] = np.column_stack([np.maximum(low, -1), np.ones_like(low)])
+        return found

@@ -1,7 +1,9 @@
-"""A measure in every resample, its means and differences, and the interval that it is given."""
+"""A measure in every resample, its differences, and the interval that it is given.
 
-import math
-from collections.abc import Callable, Iterable
+Many rows of a table, such as one reader's pairs, are worked out at once.
+"""
+
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -39,139 +41,154 @@ _WHY_UNDEFINED = {
 }
 
 
-class Measured(NamedTuple):
-    """`values` (1 + draws) are NaN where undefined. `limits`, if given, replace the bootstrap's interval.
+class Measured:
+    """`values` (rows, 1 + draws) are NaN where undefined. `among` (rows, reports) marks a share's denominator.
 
-    `among` marks the reports of a share's denominator.
+    `limits` (rows, 2) replace the bootstrap's interval, unless they are NaN.
     """
 
-    values: np.ndarray
-    limits: tuple[float, float] | None = None
-    among: np.ndarray | None = None
+    def __init__(
+        self, values: np.ndarray, limits: np.ndarray | None = None, among: np.ndarray | None = None
+    ) -> None:
+        self.values, self.among = np.atleast_2d(values), among
+        self.limits = np.full((len(self.values), 2), np.nan) if limits is None else limits
 
     @property
-    def is_defined(self) -> bool:
-        return not math.isnan(self.values[0])
+    def is_defined(self) -> np.ndarray:
+        return ~np.isnan(self.values[:, 0])
+
+    @property
+    def has_limits(self) -> np.ndarray:
+        return ~np.isnan(self.limits[:, 0])
+
+    def rows(self, chosen: Sequence[int] | np.ndarray) -> "Measured":
+        among = None if self.among is None else self.among[chosen]
+        return Measured(self.values[chosen], self.limits[chosen], among)
 
     def through(self, rising: Callable[[np.ndarray], np.ndarray]) -> "Measured":
-        limits = tuple(rising(np.array(self.limits)).tolist()) if self.limits else None
-        return Measured(rising(self.values), limits, self.among)
+        return Measured(rising(self.values), rising(self.limits), self.among)
 
 
 Measures = dict[str, Measured]
 
 
 class Measurement(NamedTuple):
-    """One row of a table: the reports that it rests on, and its measures."""
+    """Rows of a table: the reports (rows, reports) that each rests on, and their measures."""
 
     reports: np.ndarray
     measures: Measures
 
 
-def wilson_limits(bootstrap: Bootstrap, observed: float, among: np.ndarray) -> tuple[float, float]:
-    """A patient's reports count as one, which errs on the wide side."""
-    low, high = wilson(np.array(observed), bootstrap.units_among(among))
-    return min(float(low), observed), max(float(high), observed)
+def all_undefined(names: Sequence[str], rows: int, draws: int) -> Measures:
+    return dict.fromkeys(names, Measured(np.full((rows, draws + 1), np.nan)))
+
+
+def stacked(parts: Sequence[Measures], reports: int) -> Measures:
+    """The rows of all the parts, one under another."""
+    if len(parts) == 1:
+        return parts[0]
+    found = {}
+    for name in parts[0]:
+        each, among = [part[name] for part in parts], None
+        if any(one.among is not None for one in each):
+            among = np.concatenate(
+                [
+                    np.zeros((len(one.values), reports), bool) if one.among is None else one.among
+                    for one in each
+                ]
+            )
+        values, limits = [one.values for one in each], [one.limits for one in each]
+        found[name] = Measured(np.concatenate(values), np.concatenate(limits), among)
+    return found
+
+
+def wilson_limits(bootstrap: Bootstrap, observed: np.ndarray, among: np.ndarray) -> np.ndarray:
+    """(rows, 2). A patient's reports count as one, which errs on the wide side."""
+    low, high = wilson(observed, bootstrap.units_among(among))
+    return np.column_stack([np.minimum(low, observed), np.maximum(high, observed)])
 
 
 def share(bootstrap: Bootstrap, hits: np.ndarray, cases: np.ndarray, among: np.ndarray) -> Measured:
-    values = ratio(hits, cases)
-    is_lopsided = cases[0] > 0 and min(hits[0], cases[0] - hits[0]) < FEW
-    return Measured(values, wilson_limits(bootstrap, float(values[0]), among) if is_lopsided else None, among)
+    found = Measured(ratio(hits, cases), among=among)
+    lopsided = (cases[:, 0] > 0) & (np.minimum(hits[:, 0], cases[:, 0] - hits[:, 0]) < FEW)
+    if lopsided.any():
+        found.limits[lopsided] = wilson_limits(bootstrap, found.values[lopsided, 0], among[lopsided])
+    return found
 
 
-def _is_constant(values: np.ndarray) -> bool:
-    return bool(np.nanmax(values) - np.nanmin(values) < 1e-9)
-
-
-class Mean:
-    """The unweighted mean of the measures that are added, in each resample over those defined there."""
-
-    def __init__(self, draws: int) -> None:
-        self._sum, self._count = np.zeros(draws + 1), np.zeros(draws + 1)
-        self._limits: list[tuple[float, float] | None] = []
-        self._among: np.ndarray | None = None
-
-    def add(self, measured: Measured) -> None:
-        if measured.is_defined:
-            defined = ~np.isnan(measured.values)
-            np.add(self._sum, measured.values, out=self._sum, where=defined)
-            self._count += defined
-            self._limits.append(measured.limits)
-            if measured.among is not None:
-                self._among = measured.among if self._among is None else self._among | measured.among
-
-    def result(self) -> Measured:
-        values = ratio(self._sum, self._count)
-        limits = [each for each in self._limits if each]
-        if limits and limits == self._limits and (len(limits) == 1 or _is_constant(values)):
-            low, high = np.mean(limits, axis=0).tolist()
-            return Measured(values, (low, high), self._among)
-        return Measured(values, None, self._among)
-
-
-class Means:
-    """The mean of rows, for each of the `names`."""
-
-    def __init__(self, names: Iterable[str], reports: int, draws: int) -> None:
-        self._reports = np.zeros(reports, dtype=bool)
-        self._means = {name: Mean(draws) for name in names}
-        self._given: set[str] = set()
-
-    def add(self, row: Measurement) -> None:
-        self._reports |= row.reports
-        for name in self._means.keys() & row.measures.keys():
-            self._means[name].add(row.measures[name])
-            self._given.add(name)
-
-    def result(self) -> Measurement:
-        """Once there are rows, a measure that none of them has is left out."""
-        names = [name for name in self._means if name in self._given or not self._given]
-        return Measurement(self._reports, {name: self._means[name].result() for name in names})
+def is_constant(values: np.ndarray) -> np.ndarray:
+    """For each row, leaving out what is undefined."""
+    return np.asarray(np.fmax.reduce(values, axis=1) - np.fmin.reduce(values, axis=1) < 1e-9)
 
 
 def difference(bootstrap: Bootstrap, first: Measured, second: Measured) -> Measured:
-    values = first.values - second.values
+    found = Measured(first.values - second.values)
     if first.among is None or second.among is None:
-        return Measured(values)
-    among = first.among | second.among
-    if values[0] == 0 and _is_constant(values):
+        return found
+    found.among = first.among | second.among
+    never = found.values[:, 0] == 0
+    never[never] = is_constant(found.values[never])
+    if never.any():
         # They never differ, so the share on which they might is at most Wilson's limit for none.
-        most = wilson_limits(bootstrap, 0, among)[1]
-        return Measured(values, (-most, most), among)
-    if (first.limits or second.limits) and not math.isnan(values[0]):
-        return Measured(values, _newcombe_limits(first, second), among)
-    return Measured(values, None, among)
+        most = wilson_limits(bootstrap, np.zeros(never.sum()), found.among[never])[:, 1]
+        found.limits[never] = np.column_stack([-most, most])
+    joined = (first.has_limits | second.has_limits) & found.is_defined & ~never
+    if joined.any():
+        found.limits[joined] = _newcombe_limits(first.rows(joined), second.rows(joined))
+    return found
 
 
-def _newcombe_limits(first: Measured, second: Measured) -> tuple[float, float]:
+def _newcombe_limits(first: Measured, second: Measured) -> np.ndarray:
     """Newcombe's way of joining two shares' intervals, with the correlation that the resamples show."""
-    defined = ~np.isnan(first.values - second.values)
-    a, b = first.values[defined], second.values[defined]
-    correlation = 0 if _is_constant(a) or _is_constant(b) else np.corrcoef(a, b)[0, 1]
-    first_down, first_up = np.abs((first.limits or np.percentile(a, [2.5, 97.5])) - a[:1])
-    second_down, second_up = np.abs((second.limits or np.percentile(b, [2.5, 97.5])) - b[:1])
+    missing = np.isnan(first.values - second.values)
+    a, b = np.where(missing, np.nan, first.values), np.where(missing, np.nan, second.values)
+    correlation = np.where(is_constant(a) | is_constant(b), 0, _correlation(a, b, ~missing))
+    first_down, first_up = np.abs(_own_limits(first, a) - a[:, :1]).T
+    second_down, second_up = np.abs(_own_limits(second, b) - b[:, :1]).T
 
-    def reach(one: float, other: float) -> float:
-        return math.sqrt(max(one**2 + other**2 - 2 * correlation * one * other, 0))
+    def reach(one: np.ndarray, other: np.ndarray) -> np.ndarray:
+        return np.asarray(np.sqrt(np.maximum(one**2 + other**2 - 2 * correlation * one * other, 0)))
 
-    observed = float(a[0] - b[0])
-    return observed - reach(first_down, second_up), observed + reach(first_up, second_down)
+    observed = a[:, 0] - b[:, 0]
+    return np.column_stack([observed - reach(first_down, second_up), observed + reach(first_up, second_down)])
 
 
-def estimates(bootstrap: Bootstrap, row: Measurement, if_no_reports: str) -> dict[str, Estimate]:
-    if not row.reports.any():
-        return {name: undefined(if_no_reports) for name in row.measures}
-    found = {}
-    for name, measured in row.measures.items():
-        reports = row.reports if measured.among is None else measured.among
-        count = int(np.count_nonzero(reports))
-        if not measured.is_defined:
-            found[name] = undefined(_(_WHY_UNDEFINED.get(name, _BY_CHANCE)), count)
-        elif measured.limits:
-            low, high = measured.limits
-            value = float(measured.values[0])
-            found[name] = Estimate(value=value, low=low, high=high, reports=count, why=_(_WILSON))
-        else:
-            found[name] = bootstrap.estimate(measured.values, reports, "")
+def _correlation(first: np.ndarray, second: np.ndarray, defined: np.ndarray) -> np.ndarray:
+    a, b = (
+        np.where(defined, side - side.mean(axis=1, where=defined, keepdims=True), 0)
+        for side in (first, second)
+    )
+    spreads = np.sqrt((a * a).sum(axis=1) * (b * b).sum(axis=1))
+    return np.asarray(np.clip(ratio((a * b).sum(axis=1), spreads), -1, 1))
+
+
+def _own_limits(measured: Measured, values: np.ndarray) -> np.ndarray:
+    """Where it has none, the 2.5th and 97.5th percentiles of those `values` that are defined."""
+    limits, lacking = measured.limits.copy(), ~measured.has_limits
+    ordered = np.sort(values[lacking], axis=1)
+    places = (np.count_nonzero(~np.isnan(ordered), axis=1, keepdims=True) - 1) * np.array([0.025, 0.975])
+    below = np.take_along_axis(ordered, np.floor(places).astype(int), axis=1)
+    above = np.take_along_axis(ordered, np.ceil(places).astype(int), axis=1)
+    limits[lacking] = below + (above - below) * (places % 1)
+    return limits
+
+
+def estimates(bootstrap: Bootstrap, rows: Measurement, if_no_reports: str) -> list[dict[str, Estimate]]:
+    """For each row, by measure."""
+    found: list[dict[str, Estimate]] = [{} for _row in rows.reports]
+    rest_on_some, from_wilson = rows.reports.any(axis=1).tolist(), _(_WILSON)
+    for name, measured in rows.measures.items():
+        among = rows.reports if measured.among is None else measured.among
+        why = _(_WHY_UNDEFINED.get(name, _BY_CHANCE))
+        limited, limits = (measured.is_defined & measured.has_limits).tolist(), measured.limits.tolist()
+        for row, (values, reports) in enumerate(zip(measured.values, among, strict=True)):
+            if not rest_on_some[row]:
+                found[row][name] = undefined(if_no_reports)
+            elif limited[row]:
+                (low, high), count = limits[row], int(np.count_nonzero(reports))
+                found[row][name] = Estimate(
+                    value=values.item(0), low=low, high=high, reports=count, why=from_wilson
+                )
+            else:
+                found[row][name] = bootstrap.estimate(values, reports, why)
     return found

@@ -64,7 +64,7 @@ def bland_altman(bootstrap: Bootstrap, differences: np.ndarray) -> Measures:
         "lower_limit": Measured(bias - Z * deviation),
         "upper_limit": Measured(bias + Z * deviation),
         "absolute_difference": Measured(ratio(absolute, count)),
-        "observed": share(bootstrap, equal, count, present),
+        "observed": share(bootstrap, equal[None], count[None], present[None]),
     }
 
 
@@ -95,8 +95,8 @@ class Numbers(Scale):
         super().__init__(bootstrap, ~np.isnan(values)[:, None])
         self.values = values
 
-    def compare(self, a: int, b: int, counted: np.ndarray, names: Sequence[str]) -> Measures:
-        both = np.where(counted, self.values[[a, b]], np.nan)
+    def _compare(self, a: list[int], b: list[int], counted: np.ndarray, names: Sequence[str]) -> Measures:
+        both = np.where(counted[0], self.values[[*a, *b]], np.nan)
         found = intraclass(self.bootstrap, both) | bland_altman(self.bootstrap, both[0] - both[1])
         return {name: found[name] for name in names}
 

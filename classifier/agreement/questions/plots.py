@@ -4,7 +4,7 @@ from typing import Literal
 
 import numpy as np
 
-from classifier.agreement.questions.blocks import Comparisons, Helpers
+from classifier.agreement.questions.blocks import Comparisons
 from classifier.agreement.questions.numbers import plotted
 from classifier.agreement.questions.results import Plot
 from classifier.agreement.questions.scale import REFERENCE
@@ -14,7 +14,7 @@ MOST_PAIRS = 10
 """With more, each annotator is plotted against the mean of the other readers."""
 
 
-def plots_of(comparisons: Comparisons, values: np.ndarray, helpers: Helpers) -> list[Plot]:
+def plots_of(comparisons: Comparisons, values: np.ndarray) -> list[Plot]:
     """`values` are those of `Numbers`. Nobody is plotted against a reference that is all their own."""
     panel, plots = comparisons.panel, []
 
@@ -40,7 +40,9 @@ def plots_of(comparisons: Comparisons, values: np.ndarray, helpers: Helpers) -> 
             )
         )
 
-    pairs = [(a, b) for a, b in panel.pairs if comparisons.rows["pair", a, b].reports.any()]
+    pairs = [
+        (a, b) for a, b in panel.pairs if (comparisons.scale.present[a] & comparisons.scale.present[b]).any()
+    ]
     if len(pairs) <= MOST_PAIRS:
         for a, b in pairs:
             add(a, values[b], "annotator", panel.names[b])
@@ -49,6 +51,6 @@ def plots_of(comparisons: Comparisons, values: np.ndarray, helpers: Helpers) -> 
             others = values[[b for b in panel.readers if b != a]]
             add(a, ratio(np.nansum(others, axis=0), (~np.isnan(others)).sum(axis=0)), "readers", "")
     for a, scored in enumerate(comparisons.scored):
-        if (scored & ~helpers.alone[a]).any():
+        if (scored & ~comparisons.helpers.alone[a]).any():
             add(a, np.where(scored[0], values[REFERENCE], np.nan), "reference", "")
     return plots

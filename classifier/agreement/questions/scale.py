@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from classifier.agreement.bootstrap import Bootstrap
-from classifier.agreement.questions.measured import Measures
+from classifier.agreement.questions.measured import Measurement, Measures, all_undefined, stacked
 from classifier.agreement.questions.results import Cell, Option
 
 REFERENCE = -1
@@ -14,8 +14,8 @@ REFERENCE = -1
 
 
 def reports_of(counted: np.ndarray) -> np.ndarray:
-    """Those with an answer among the `counted` (questions, reports)."""
-    return np.asarray(counted.any(axis=0))
+    """Those with an answer among the `counted` (rows, questions, reports)."""
+    return np.asarray(counted.any(axis=1))
 
 
 class Scale(ABC):
@@ -35,9 +35,26 @@ class Scale(ABC):
     def __init__(self, bootstrap: Bootstrap, present: np.ndarray) -> None:
         self.bootstrap, self.present = bootstrap, present
 
+    @property
+    def rows_at_once(self) -> int:
+        return 1
+
+    def compare(
+        self, a: Sequence[int], b: Sequence[int], counted: np.ndarray, names: Sequence[str]
+    ) -> Measurement:
+        """The named measures of each of `a` against the one of `b` beside it. Here `counted` has a row for each."""
+        parts, step = [], self.rows_at_once
+        for start in range(0, max(len(a), 1), step):
+            rows = slice(start, start + step)
+            if counted[rows].any():
+                parts.append(self._compare(list(a[rows]), list(b[rows]), counted[rows], names))
+            else:
+                parts.append(all_undefined(names, len(a[rows]), self.bootstrap.draws))
+        return Measurement(reports_of(counted), stacked(parts, counted.shape[2]))
+
     @abstractmethod
-    def compare(self, a: int, b: int, counted: np.ndarray, names: Sequence[str]) -> Measures:
-        """The named measures of `a` against `b`."""
+    def _compare(self, a: list[int], b: list[int], counted: np.ndarray, names: Sequence[str]) -> Measures:
+        """The same for no more than `rows_at_once`, with something counted."""
 
     @abstractmethod
     def together(self, readers: Sequence[int], counted: np.ndarray) -> Measures:

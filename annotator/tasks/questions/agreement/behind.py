@@ -1,7 +1,9 @@
 """The reports behind a figure of a form, and how the answers to one of them differ."""
 
-from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from itertools import chain
+from math import comb
 from statistics import fmean
 from typing import Any
 
@@ -18,7 +20,7 @@ from classifier.agreement.questions import AnsweredReport
 from classifier.agreement.questions.counting import FINDING_KINDS, POOLED_CHOICES, counted_as
 from classifier.errors import InputError
 from classifier.questions import Answers, Form, Question
-from classifier.questions.form import NO, NUMBER, ORDINAL, YES, Value
+from classifier.questions.form import NO, NUMBER, ORDINAL, PRESENCE, YES, Value
 
 Pair = tuple[str, str]
 
@@ -81,30 +83,48 @@ class _Figure:
             return []
         return [(name, self.reference) for name in names]
 
+    def _among_readers(self, read: Answers) -> tuple[float, Collection[str]]:
+        """As `_between` for every two of them, by counting the equal answers."""
+        if len(read) < 2:
+            return 0, ()
+        times = Counter(tuple(value) if isinstance(value, list) else value for value in read.values())
+        return sum(comb(each, 2) for each in times.values()) / comb(len(read), 2), read
+
+    def _between(self, pairs: list[Pair], read: Answers) -> tuple[float, Collection[str]]:
+        """The share of equal answers, and whose were compared."""
+        if self.focus.confused:
+            first, second = self.focus.confused
+            pairs = [(a, b) for a, b in pairs if first in ("", read[a]) and second in ("", read[b])]
+        equal = sum([read[a] == read[b] for a, b in pairs])
+        return equal / max(len(pairs), 1), set(chain.from_iterable(pairs))
+
     def row(self, compared: Compared, report: AnsweredReport) -> Row | None:
-        forms = {**report.answers, self.reference: report.reference.answers}
+        focus = self.focus
+        wanted = {focus.a, *focus.b, self.reference} if focus.reference else compared.paired
+        every_form = {**report.answers, self.reference: report.reference.answers}
+        forms = {name: form for name, form in every_form.items() if name in wanted}
         shown: defaultdict[str, Answers] = defaultdict(dict)
-        paired: set[Pair] = set()
         equal, at_stake = [], 0.0
         for question in self.questions:
-            values = {name: self._read(question, form.get(question.name)) for name, form in forms.items()}
-            read = {name: value for name, value in values.items() if value is not None}
-            pairs = self._pairs(question, report, read, compared.pairs)
-            if self.focus.confused:
-                first, second = self.focus.confused
-                pairs = [(a, b) for a, b in pairs if first in ("", read[a]) and second in ("", read[b])]
-            if not pairs:
+            asked = question.name
+            read = {name: form[asked] for name, form in forms.items() if asked in form}
+            if focus.level or question.kind == PRESENCE:
+                values = {name: self._read(question, value) for name, value in read.items()}
+                read = {name: value for name, value in values.items() if value is not None}
+            if focus.a or focus.confused or focus.reference:
+                share, names = self._between(self._pairs(question, report, read, compared.pairs), read)
+            else:
+                share, names = self._among_readers(read)
+            if not names:
                 continue
-            paired.update(pairs)
-            equal.append(sum(read[a] == read[b] for a, b in pairs) / len(pairs))
-            names = {name for pair in pairs for name in pair}
+            equal.append(share)
             at_stake += _span(question, [read[name] for name in names]) if self.scope.part else 0
             for name in names:
-                shown[name][question.name] = forms[name][question.name]
+                shown[name][asked] = forms[name][asked]
         if not equal:
             return None
         answers = {name: shown[name] for name in forms if name in shown}
-        return Row(Compared(compared.case, answers, sorted(paired)), fmean(equal), at_stake)
+        return Row(compared._replace(answers=answers, paired=frozenset(answers)), fmean(equal), at_stake)
 
 
 def _span(question: Question, values: Sequence[Any]) -> float:

@@ -1,17 +1,20 @@
 """The tables of one block of figures: a question's, the pooled findings' or the mean's."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from functools import partial
 
 from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
 
+from annotator.presentation.agreement import crowd
 from annotator.presentation.agreement.grid import BLANK, Entry, LinkTo, Table, count, figure, words
+from annotator.presentation.agreement.tables import pairs_title
 from annotator.queries.agreement.report import AgreementReport
 from annotator.tasks.questions.agreement.reading import MEASURES, is_scored, measures_of
 from annotator.tasks.questions.wording import value_text
-from classifier.agreement.questions.results import Accuracy, Block, Cell, Option, Row
-from classifier.agreement.results import LEGACY, MODEL
+from classifier.agreement.questions.results import Accuracy, Between, Block, Cell, Option, Pair, Row
+from classifier.agreement.results import LEGACY, MODEL, Estimate
 from classifier.questions.form import NO, YES
 
 ANY = ""
@@ -65,21 +68,45 @@ def _denominators(positive: str, negative: str) -> dict[str, list[str]]:
 
 
 class BlockTables:
-    """`link` leads to this block's reports. With `is_finding`, the first choice is positive and the second negative."""
+    """`link` leads to this block's reports. With `is_finding`, the first choice is positive and the second negative.
 
-    def __init__(self, report: AgreementReport, block: Block, link: LinkTo, is_finding: bool) -> None:
+    A crowd is put in order by the measure `leading`.
+    """
+
+    def __init__(
+        self, report: AgreementReport, block: Block, link: LinkTo, is_finding: bool, leading: str = "kappa"
+    ) -> None:
         self.block, self.link, self.origins = block, link, origins(report)
+        self.readers, self.leading = report["analysis"]["readers"], leading
         self.denominators = (
             _denominators(*block["choices"][:2]) if is_finding and block["choices"][1:] else {}
         )
         self.scored = [row for row in block["accuracy"] if is_scored(row)]
 
-    def annotators(self) -> Table:
+    def _leading(self, row: Row) -> Estimate:
+        return row["figures"][self.leading]
+
+    def extreme_pairs(self) -> Table:
+        measure = str(MEASURES[self.leading])
+        return crowd.extremes(self.block["pairs"], self.readers, self._leading, measure, self.pairs)
+
+    def pairs_of(self, name: str) -> list[Table]:
+        pairs = crowd.lowest_first(crowd.of_annotator(self.block["pairs"], name), self._leading)
+        return [
+            replace(self.pairs(pairs), title=pairs_title(name)),
+            self.differences(crowd.of_annotator(self.block["differences"], name)),
+        ]
+
+    def annotators(self, lowest_first: bool) -> Table:
         rows = [row for row in self.block["annotators"] if row["reports"]]
+        title = _("Each annotator against the readers")
+        if lowest_first:
+            rows = crowd.lowest_first(rows, self._leading)
+            title = _("Each annotator against the readers, lowest first")
         measures = measures_of(rows)
         table = Table(
             "readers",
-            _("Each annotator against the readers"),
+            title,
             _("Means over the other readers, each compared where both answered, with 95% intervals."),
             [_("Annotator"), _("Reports"), *headings(measures)],
             stacked=True,
@@ -91,8 +118,8 @@ class BlockTables:
             )
         return table
 
-    def pairs(self) -> Table:
-        rows = [row for row in self.block["pairs"] if row["reports"]]
+    def pairs(self, pairs: Sequence[Pair]) -> Table:
+        rows = [row for row in pairs if row["reports"]]
         measures = measures_of(rows)
         note = _("Where both answered, with 95% intervals.")
         if "bias" in measures:
@@ -130,9 +157,9 @@ class BlockTables:
             table.add(row["name"], count(row["reports"], link()), *figures, remark=remark, file_remark=remark)
         return table
 
-    def differences(self) -> Table:
+    def differences(self, differences: Sequence[Between]) -> Table:
         scored = {row["name"]: row for row in self.scored}
-        rows = [row for row in self.block["differences"] if row["a"] in scored and row["b"] in scored]
+        rows = [row for row in differences if row["a"] in scored and row["b"] in scored]
         measures = measures_of(rows)
         shared = {name: answers for name, answers in self.denominators.items() if answers[0] == ANY}
         table = Table(
@@ -196,10 +223,10 @@ class BlockTables:
         )
         return self._crossed(table, sides, _("Reference: {answer}"))
 
-    def pair_crosstabs(self) -> Table:
+    def pair_crosstabs(self, pairs: Sequence[Pair]) -> Table:
         sides = [
             (_("{first} and {second}").format(first=a, second=b), row["table"], {"a": a, "b": [b]})
-            for row in self.block["pairs"]
+            for row in pairs
             for a, b in [(row["a"], row["b"])]
         ]
         note = _("Each count is of the first’s answer, at the left, with the second’s, at the top.")

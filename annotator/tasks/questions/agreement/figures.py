@@ -1,12 +1,15 @@
 """The figures of a form and of its questions."""
 
+from collections.abc import Mapping
+
 from django.utils.text import slugify
 from django.utils.translation import gettext as _
 
 from annotator import charts
 from annotator.charts import Axis, Point, Rule, Series
-from annotator.presentation.agreement.figures import WIDTH, Figure, point
+from annotator.presentation.agreement.figures import WIDTH, Figure, point, spreads_of
 from annotator.presentation.agreement.grid import LinkTo, reports_counted
+from annotator.queries.agreement.report import is_crowd
 from annotator.tasks.questions.agreement.reading import LEADING, MEASURES, is_scored, own_of
 from classifier.agreement.questions.results import Plot, QuestionBlock
 from classifier.agreement.results import Analysis
@@ -29,14 +32,36 @@ def of_form(analysis: Analysis, link: LinkTo) -> dict[str, Figure]:
 
 
 def of_question(analysis: Analysis, question: QuestionBlock, link: LinkTo) -> dict[str, Figure]:
+    others = {"readers": _annotators(question, link), "accuracy": _accuracy(question, link)}
+    spreads = _spreads(analysis, question) if is_crowd(analysis) else {}
+    return _named(analysis, question, {**_plots(question), **others, **spreads})
+
+
+def of_crowd(analysis: Analysis, question: QuestionBlock, pairs_of: str) -> dict[str, Figure]:
+    return _named(analysis, question, _spreads(analysis, question) | _plots(question, only=pairs_of))
+
+
+def _named(
+    analysis: Analysis, question: QuestionBlock, found: Mapping[str, Figure | None]
+) -> dict[str, Figure]:
     place = [one["name"] for one in own_of(analysis)["questions"]].index(question["name"]) + 1
     stem = f"{place}-{slugify(question['name'])[:40]}".rstrip("-")
-    found = {
+    return {f"{stem}-{name}": figure for name, figure in found.items() if figure}
+
+
+def _plots(question: QuestionBlock, only: str | None = None) -> dict[str, Figure]:
+    return {
         f"bland-altman-{number}": _bland_altman(question, plot)
         for number, plot in enumerate(question["plots"], start=1)
+        if only in (None, plot["a"])
     }
-    others = {"readers": _annotators(question, link), "accuracy": _accuracy(question, link)}
-    return {f"{stem}-{name}": figure for name, figure in (found | others).items() if figure}
+
+
+def _spreads(analysis: Analysis, question: QuestionBlock) -> dict[str, Figure]:
+    measure, readers = LEADING[question["kind"]], set(analysis["readers"])
+    means = [row["figures"][measure] for row in question["annotators"] if row["name"] in readers]
+    pairs = [row["figures"][measure] for row in question["pairs"] if {row["a"], row["b"]} <= readers]
+    return spreads_of(means, pairs, str(MEASURES[measure]))
 
 
 def _annotators(question: QuestionBlock, link: LinkTo) -> Figure | None:

@@ -1,8 +1,9 @@
 """The page of the whole form: a row for each question, and the questions together."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
+from operator import methodcaller
 
 from django.utils.translation import gettext as _
 
@@ -114,7 +115,9 @@ class FormTables(FormPage):
 
     def _accuracy_by_question(self) -> Table:
         scored = {row["name"] for one in self.questions for row in one["accuracy"] if is_scored(row)}
-        names = [row["name"] for row in self.analysis["annotators"] if row["name"] in scored]
+        # A crowd's readers would need a column each. The page of each question has them.
+        rows_shown = [row for row in self.analysis["annotators"] if not (self.of_crowd and row["reader"])]
+        names = [row["name"] for row in rows_shown if row["name"] in scored]
         table = Table(
             "accuracy-overview",
             _("Against the reference, by question"),
@@ -146,32 +149,40 @@ class FormTables(FormPage):
             )
         return table
 
-    def _together(self, tables: BlockTables | None, key: str, title: str, note: str) -> list[Table]:
-        """The accuracy first. `title` has the field `table`."""
-        if tables is None:
-            return []
-        made = [
-            tables.accuracy(note),
-            tables.differences(),
+    def _folded(self, tables: BlockTables) -> list[Table]:
+        block = tables.block
+        return [
+            tables.differences(self.listed(block["differences"])),
             tables.crosstabs(),
-            tables.annotators(),
-            tables.pairs(),
+            tables.annotators(lowest_first=self.of_crowd),
+            tables.pairs(self.listed(block["pairs"])),
         ]
-        return [replace(one, key=f"{key}-{one.key}", title=title.format(table=one.title)) for one in made]
 
-    def _pooled(self) -> list[Table]:
-        note = _("The answers to all yes-or-no and presence questions are counted together, so F is micro-F.")
-        return self._together(self.pooled, "findings", _("{table}: findings pooled"), note)
+    def _pooled(self, make: Callable[[BlockTables], list[Table]]) -> list[Table]:
+        return _renamed(make(self.pooled), "findings", _("{table}: findings pooled")) if self.pooled else []
 
-    def _means(self) -> list[Table]:
-        note = _("Each figure is the mean over the questions that have it, so F is macro-F.")
-        return self._together(self.mean, "mean", _("{table}: mean over questions"), note)
+    def _means(self, make: Callable[[BlockTables], list[Table]]) -> list[Table]:
+        return _renamed(make(self.mean), "mean", _("{table}: mean over questions")) if self.mean else []
 
     def following(self) -> list[Table]:
-        return [*self._of_kinds(), *self._pooled()[:1], self._accuracy_by_question()]
+        note = _("The answers to all yes-or-no and presence questions are counted together, so F is micro-F.")
+        readers = self._means(lambda tables: [tables.annotators(lowest_first=True)]) if self.of_crowd else []
+        accuracy = self._pooled(lambda tables: [tables.accuracy(note)])
+        return [*readers, *self._of_kinds(), *accuracy, self._accuracy_by_question()]
+
+    def extreme_pairs(self) -> list[Table]:
+        return self._means(lambda tables: [tables.extreme_pairs()])
+
+    def pairs_of(self, name: str) -> list[Table]:
+        theirs = methodcaller("pairs_of", name)
+        return [*self._means(theirs), *self._pooled(theirs)]
 
     def deeper(self) -> list[Table]:
-        return [*self._pooled()[1:], *self._means(), *self.about_readers()]
+        note = _("Each figure is the mean over the questions that have it, so F is macro-F.")
+        means = self._means(lambda tables: [tables.accuracy(note), *self._folded(tables)])
+        if self.of_crowd:
+            means = [table for table in means if table.key != "mean-readers"]
+        return [*self._pooled(self._folded), *means, *self.about_readers()]
 
     def in_files(self) -> list[Table]:
         """Also the tables of every question's page, those of a kind one under another."""
@@ -180,6 +191,11 @@ class FormTables(FormPage):
             for table in QuestionTables(self.report, self.link, question).in_files():
                 by_key.setdefault(table.key, []).append((question["name"], table))
         return [*super().in_files(), *map(_joined, by_key.values())]
+
+
+def _renamed(tables: Sequence[Table], key: str, title: str) -> list[Table]:
+    """`title` has the field `table`."""
+    return [replace(one, key=f"{key}-{one.key}", title=title.format(table=one.title)) for one in tables]
 
 
 def _joined(tables: Sequence[tuple[str, Table]]) -> Table:

@@ -62,9 +62,13 @@ class QuestionAgreement(Agreement):
         seed: int,
         detail: bool,
     ) -> Analysis:
-        scope = evidence.scope
+        scope, showing, questions = evidence.scope, evidence.showing, form_of(study).questions
+        overview = showing is not None and not scope.part and len(questions) > 1
+        differences_of = None
+        if showing and (evidence.is_crowd or (overview and evidence.is_brief)):
+            differences_of = showing.pairs_of
         return question_agreement(
-            form_of(study).questions,
+            questions,
             answered_reports(study, evidence, evidence.cases, answers, with_references=detail),
             evidence.annotators,
             uncertain=uncertain_in(scope),
@@ -72,6 +76,8 @@ class QuestionAgreement(Agreement):
             only=scope.part,
             seed=seed,
             detail=detail,
+            overview=overview,
+            differences_of=differences_of,
         )
 
     def anything_compared(self, analysis: Analysis) -> bool:
@@ -99,6 +105,11 @@ class QuestionAgreement(Agreement):
     def shown_figures(self, report: AgreementReport, link: LinkTo) -> dict[str, Figure]:
         if question := shown_question(report):
             return figures.of_question(report["analysis"], question, link)
+        return figures.of_form(report["analysis"], link)
+
+    def crowd_figures(self, report: AgreementReport, link: LinkTo, pairs_of: str) -> dict[str, Figure]:
+        if question := shown_question(report):
+            return figures.of_crowd(report["analysis"], question, pairs_of)
         return figures.of_form(report["analysis"], link)
 
     def methods(self, report: AgreementReport) -> str:

@@ -1,7 +1,7 @@
 """The forms that are compared, their references, and who had a part in each."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from functools import cache
 from typing import cast
@@ -12,6 +12,7 @@ from annotator import models
 from annotator.actions.references import Vote, batches, decide_parts, readers_among, voting_answers
 from annotator.models import Origin, Study
 from annotator.queries.agreement.evidence import Case, Evidence, Scope
+from annotator.queries.bulk import Among, decoded, plain_columns
 from annotator.tasks.parts import Counting
 from annotator.tasks.questions import QUESTIONS
 from annotator.tasks.questions.form.queries import form_of
@@ -20,6 +21,7 @@ from classifier.agreement.questions.analysis import NO_REFERENCE
 from classifier.agreement.questions.results import Uncertain
 from classifier.errors import InputError
 from classifier.questions import Answers, Form
+from classifier.questions.form import NUMBER, SEVERAL
 
 UNCERTAIN, HELPED = "uncertain", "helped"
 COUNTINGS = {
@@ -66,41 +68,48 @@ def answered_reports(
     """`answers` are by name, for each of the `cases`."""
     form, model = form_of(study), evidence.model_name
     references = _references(study, cases, model) if with_references else {}
+    choices = {question.name: question.choices for question in form if question.kind not in (NUMBER, SEVERAL)}
     reports = []
     for case, given in zip(cases, answers, strict=True):
         if model in given:
-            given = {**given, model: _still_asked(form, given[model])}
+            given = {**given, model: _still_asked(form, choices, given[model])}
         reports.append(AnsweredReport(given, case.patient, references.get(case.report_id, NO_REFERENCE)))
     return reports
 
 
-def _still_asked(form: Form, suggested: Answers) -> Answers:
-    """A model may have answered an earlier form."""
+def _still_asked(form: Form, choices: Mapping[str, Sequence[str]], suggested: Answers) -> Answers:
+    """A model may have answered an earlier form. `choices` are the answers that need no closer look."""
     kept = {}
     for name, value in suggested.items():
+        if value in choices.get(name, ()):
+            kept[name] = value
+            continue
         with suppress(InputError):
             kept[name] = form[name].check(value)
     return kept
 
 
-def _votes(cases: Sequence[Case]) -> dict[int, list[tuple[Voter, Answers]]]:
+def _votes(
+    cases: Sequence[Case], members: Mapping[int, tuple[str, str]]
+) -> dict[int, list[tuple[Voter, Answers]]]:
     """By report. Most are among the cases' answers, and reading those again would double the page's wait."""
     known = {case.report_id: case.answers for case in cases}
-    votes = voting_answers(QUESTIONS, list(known))
-    columns = ("annotator__name", "annotator__origin", "adjudicated", "assisted")
-    rows = list(votes.values_list("pk", "report", "independent", *columns))
-    unread = [
-        pk
-        for pk, report_id, earlier, name, _origin, adjudicated, _assisted in rows
-        if adjudicated or earlier is not None or name not in known[report_id]
-    ]
-    values: dict[int, Answers] = {}
-    for keys in batches(unread):
-        values.update(models.Annotation.objects.filter(pk__in=keys).values_list("pk", "value"))
-    found = defaultdict(list)
-    for pk, report_id, _earlier, name, origin, adjudicated, assisted in rows:
-        value = values[pk] if pk in values else known[report_id][name].value
-        found[report_id].append(((name, origin, adjudicated, assisted), value))
+    columns = ("pk", "report", "annotator", "adjudicated", "assisted", "independent")
+    found: defaultdict[int, list[tuple[Voter, Answers]]] = defaultdict(list)
+    unread = {}
+    rows = zip(*plain_columns(voting_answers(QUESTIONS, list(known)), *columns), strict=True)
+    for pk, report_id, annotator_id, adjudicated, assisted, earlier in rows:
+        if annotator_id not in members:
+            continue
+        name, origin = members[annotator_id]
+        answer = None if adjudicated or earlier else known[report_id].get(name)
+        form: Answers = answer.value if answer else {}
+        if answer is None:
+            unread[pk] = form
+        found[report_id].append(((name, origin, bool(adjudicated), bool(assisted)), form))
+    keys, stored = plain_columns(models.Annotation.objects.filter(Among("pk", unread)), "pk", "value")
+    for pk, value in zip(keys, decoded(stored), strict=True):
+        unread[pk].update(value)
     return found
 
 
@@ -115,11 +124,13 @@ def _references(study: Study, cases: Sequence[Case], model: str) -> dict[int, Re
     def makers_among(voters: tuple[Voter, ...]) -> Makers:
         return _makers(study, voters, model)
 
+    members = {pk: (name, origin) for pk, name, origin in study.members.values_list("pk", "name", "origin")}
     found = {}
     for batch in batches(cases):
-        votes = _votes(batch)
-        stored = models.Reference.objects.filter(task=QUESTIONS, report__in=list(votes))
-        for report_id, answers in stored.values_list("report", "value"):
+        votes = _votes(batch, members)
+        references = models.Reference.objects.filter(Among("report", votes), task=QUESTIONS)
+        keys, stored = plain_columns(references, "report", "value")
+        for report_id, answers in zip(keys, decoded(stored), strict=True):
             forms = sorted(votes[report_id], key=_in_cache_order)
             if all(answers.keys() <= form.keys() for _voter, form in forms):
                 makers = dict.fromkeys(answers, makers_among(tuple(voter for voter, _form in forms)))

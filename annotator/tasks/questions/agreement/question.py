@@ -1,11 +1,14 @@
 """The page of one question."""
 
+from collections.abc import Sequence
+from dataclasses import replace
 from functools import partial
 
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy, ngettext
 
 from annotator.models import ModelVersion, Reference
+from annotator.presentation.agreement.crowd import Two, of_annotator
 from annotator.presentation.agreement.grid import LinkTo, Table, count
 from annotator.presentation.agreement.tables import Headline, Measure, Tables, headline
 from annotator.queries.agreement.report import AgreementReport
@@ -43,6 +46,10 @@ class FormPage(Tables):
         sentence = _("“{name}” is the starter model, which has not been trained on this study’s answers.")
         return [sentence.format(name=model.get("name"))]
 
+    def listed(self, pairs: Sequence[Two]) -> Sequence[Two]:
+        """The rows of a table of every pair."""
+        return () if self.of_crowd else pairs
+
     def about_readers(self) -> list[Table]:
         return [self.assistance(), self.effort()]
 
@@ -73,7 +80,8 @@ class QuestionTables(FormPage):
     def __init__(self, report: AgreementReport, link: LinkTo, question: QuestionBlock) -> None:
         super().__init__(report, partial(link, part=question["name"]))
         self.question = question
-        self.block = BlockTables(report, question, self.link, question["kind"] in FINDING_KINDS)
+        kind = question["kind"]
+        self.block = BlockTables(report, question, self.link, kind in FINDING_KINDS, LEADING[kind])
 
     def notices(self) -> list[str]:
         sentences = [*self.about_starter(), *how_counted(own_of(self.analysis), [self.question])]
@@ -120,15 +128,26 @@ class QuestionTables(FormPage):
 
     def _foldable(self) -> list[Table]:
         """Each is shown at once if it is short."""
-        crosstabs = self.block.crosstabs()
-        return [crosstabs, self.block.differences(), self.block.annotators()]
+        tables = [self.block.crosstabs(), self.block.differences(self.listed(self.question["differences"]))]
+        return tables if self.of_crowd else [*tables, self.block.annotators(lowest_first=False)]
 
     def following(self) -> list[Table]:
+        if self.of_crowd:
+            return [self.block.annotators(lowest_first=True), self.accuracy()]
         return [self.accuracy(), *(one for one in self._foldable() if len(one.lines) <= LONGEST_UNFOLDED)]
 
+    def extreme_pairs(self) -> list[Table]:
+        return [self.block.extreme_pairs()]
+
+    def pairs_of(self, name: str) -> list[Table]:
+        crosstabs = self.block.pair_crosstabs(of_annotator(self.question["pairs"], name))
+        title = _("Cross-tabulation of the pairs of {name}").format(name=name)
+        return [*self.block.pairs_of(name), replace(crosstabs, title=title)]
+
     def deeper(self) -> list[Table]:
-        long = [one for one in self._foldable() if len(one.lines) > LONGEST_UNFOLDED]
-        tables = [*long, self.block.options(), self.block.pairs(), self.block.pair_crosstabs()]
+        long = [one for one in self._foldable() if self.of_crowd or len(one.lines) > LONGEST_UNFOLDED]
+        pairs = self.listed(self.question["pairs"])
+        tables = [*long, self.block.options(), self.block.pairs(pairs), self.block.pair_crosstabs(pairs)]
         # Time and suggestions belong to the whole form.
         is_whole = len(own_of(self.analysis)["questions"]) == 1
         return [*tables, *(self.about_readers() if is_whole else ())]
