@@ -1,6 +1,9 @@
-"""The agreement page from database to HTML, against its statistics alone and a library call per resample.
+"""The agreement page from database to HTML, against its statistics alone; and its time and size with many readers.
 
-python -m tests.benchmarks.agreement [--reports N] [--profile]
+python -m tests.benchmarks.agreement [--kinds links codes several questions] [--cases archive crowd sparse]
+    [--reports N] [--crowd READERS] [--assisted] [--runs N] [--profile]
+
+It uses PostgreSQL where DATABASE_URL is set. Nothing of a page is cached, so every showing is a first one.
 """
 
 import argparse
@@ -8,8 +11,11 @@ import cProfile
 import os
 import pstats
 import time
+import tracemalloc
+from contextlib import contextmanager
 from functools import partial
 from statistics import median
+from typing import NamedTuple
 
 import django
 
@@ -21,112 +27,141 @@ from django.db import connection  # noqa: E402
 from django.test.utils import override_settings  # noqa: E402
 from sklearn.metrics import cohen_kappa_score  # noqa: E402
 
-from annotator.actions.studies import create_study  # noqa: E402
-from annotator.models import Annotation, Member, ModelVersion, Report, Suggestion  # noqa: E402
 from classifier.agreement.bootstrap import DRAWS  # noqa: E402
-from classifier.agreement.codes import code_agreement  # noqa: E402
-from classifier.agreement.links import link_agreement  # noqa: E402
-from classifier.codes.scheme import Scheme  # noqa: E402
-from tests.classifier.agreement.simulation import coded_reports, linked_reports, panel  # noqa: E402
+from tests.annotator.agreement.simulated import KINDS, simulated_study  # noqa: E402
 from tests.factories import client_of, make_member  # noqa: E402
 
 READERS = 10
-SENTENCE = "There is a small oval mass in the upper outer quadrant of the left breast."
+CROWD_REPORTS = 100
+SPARSE_REPORTS = 2000
 
 
-def report_like(study, number, linked):
-    step = len(SENTENCE) + 1
-    sentences = [
-        (i * step, (i + 1) * step - 1, "conclusion" if conclusion else "findings")
-        for i, conclusion in enumerate(linked.is_conclusion)
-    ]
-    text, metadata = " ".join([SENTENCE] * len(sentences)), {"modality": ("US", "MR", "MG")[number % 3]}
-    report = Report(study=study, identifier=str(number), label=str(number), text=text, metadata=metadata)
-    report.set_split(sentences, [])
-    return report
+class Seconds(NamedTuple):
+    """`clock` takes in a database server's time too."""
+
+    processor: float
+    clock: float
+
+    def __str__(self):
+        return f"{self.processor:.2f} s ({self.clock:.2f} s by the clock)"
 
 
-def store(study, linked, coded):
-    reports = Report.objects.bulk_create(report_like(study, i, one) for i, one in enumerate(linked))
-    members = [Member.objects.create(study=study, name=f"reader-{i + 1}") for i in range(READERS)]
-    study.versions.update(in_use=False)
-    for task, field, simulated in (("links", "value", linked), ("codes", "code", coded)):
-        rows = list(zip(reports, (one.answers for one in simulated), strict=True))
-        Annotation.objects.bulk_create(
-            Annotation(
-                study=study, report=report, annotator=member, task=task, state="submitted", seconds=30,
-                **{field: answers[member.name]},
-            )
-            for report, answers in rows
-            for member in members
-        )  # fmt: skip
-        version = ModelVersion.objects.create(study=study, task=task, number=1, source="trained", in_use=True)
-        Suggestion.objects.bulk_create(
-            Suggestion(
-                version=version,
-                report=report,
-                code=answers["model"] if task == "codes" else "",
-                data={field: answers["model"]},
-            )
-            for report, answers in rows
-        )
-
-
-def seconds(work):
-    """The median processor time of three runs, after one that fills the caches."""
-    work()
+def seconds(work, runs=1):
+    """The medians."""
     times = []
-    for _ in range(3):
-        start = time.process_time()
+    for _ in range(runs):
+        processor, clock = time.process_time(), time.perf_counter()
         work()
-        times.append(time.process_time() - start)
-    return median(times)
+        times.append((time.process_time() - processor, time.perf_counter() - clock))
+    return Seconds(*map(median, zip(*times, strict=True)))
+
+
+def peak_megabytes(work):
+    """Of what Python and NumPy allocate meanwhile."""
+    tracemalloc.start()
+    work()
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    return peak / 1e6
+
+
+def pages_of(simulated):
+    """A function that fetches an agreement page as the study's lead."""
+    slug = simulated.study.slug
+    client = client_of(make_member(simulated.study, f"lead-{slug}", "lead"))
+    if connection.vendor == "postgresql":
+        connection.cursor().execute("ANALYZE")
+
+    def get(path="", **query):
+        response = client.get(f"/s/{slug}/agreement/{path}", {"task": simulated.task, **query})
+        assert response.status_code == 200
+        return response.text
+
+    return get
+
+
+def archive(kind, options):
+    simulated = simulated_study(kind, READERS, options.reports, assisted=options.assisted)
+    get, bare = pages_of(simulated), seconds(simulated.statistics, options.runs)
+    if kind == "links":
+        times = by_library(simulated) / bare.processor
+        print(f"scikit-learn's kappa for each pair and resample would take {times:,.0f} times as long")
+    del simulated
+    page = seconds(get, options.runs)
+    assert f"<b>{options.reports:,}</b>" in get()
+    print(
+        f"{kind:10}statistics {bare}, page {page}: "
+        f"{page.processor / bare.processor:.2f} times ({page.clock / bare.clock:.2f})\n"
+        f"{'':10}with its detail {seconds(partial(get, detail=1))}, "
+        f"the reports behind it {seconds(partial(get, 'reports/'))}",
+        flush=True,
+    )
+    return get
+
+
+def by_library(simulated):
+    """One call is timed, and multiplied."""
+    reports, annotators = simulated.statistics.args
+    items = sum(one.is_conclusion.count(True) * one.is_conclusion.count(False) for one in reports)
+    call = partial(cohen_kappa_score, *(np.random.default_rng(0).random((2, items)) < 0.05))
+    return seconds(call, 3).processor * len(annotators) * (len(annotators) - 1) / 2 * DRAWS
+
+
+def crowd(kind, options, reports=CROWD_REPORTS, each=None):
+    get = pages_of(simulated_study(kind, options.crowd, reports, each=each, slug=f"{kind}-{reports}"))
+    pages = []
+    page = seconds(lambda: pages.append(get()))
+    print(
+        f"{kind:10}page {page}, {peak_megabytes(get):.0f} MB at most, {len(pages[0].encode()) / 1e3:,.0f} kB of HTML; "
+        f"with one reader's pairs {seconds(partial(get, pairs='reader-7'))}",
+        flush=True,
+    )
+    return get
+
+
+@contextmanager
+def database():
+    name = connection.creation.create_test_db(verbosity=0, autoclobber=True)
+    try:
+        with override_settings(ALLOWED_HOSTS=["testserver"]):
+            yield
+    finally:
+        connection.creation.destroy_test_db(name, verbosity=0)
 
 
 def main():
     parser = argparse.ArgumentParser()
+    parser.add_argument("--kinds", nargs="+", choices=KINDS, default=KINDS)
+    parser.add_argument(
+        "--cases", nargs="+", choices=("archive", "crowd", "sparse"), default=["archive", "crowd"]
+    )
     parser.add_argument("--reports", type=int, default=5000)
+    parser.add_argument("--crowd", type=int, default=100, metavar="READERS")
+    parser.add_argument("--assisted", action="store_true")
+    parser.add_argument("--runs", type=int, default=3)
     parser.add_argument("--profile", action="store_true")
     options = parser.parse_args()
-    random, annotators = np.random.default_rng(0), panel(READERS)
-    linked = linked_reports(options.reports, annotators, random)
-    coded = coded_reports(options.reports, annotators, random)
-    statistics = {
-        "links": partial(link_agreement, linked, annotators),
-        "codes": partial(code_agreement, coded, annotators, Scheme.acr()),
+    cases = {
+        "archive": (archive, f"{READERS} readers and a model on {options.reports:,} reports"),
+        "crowd": (crowd, f"{options.crowd} readers and a model on {CROWD_REPORTS} reports"),
+        "sparse": (
+            partial(crowd, reports=SPARSE_REPORTS, each=2),
+            f"2 of {options.crowd} readers and a model on each of {SPARSE_REPORTS:,} reports",
+        ),
     }
-    bare = {task: seconds(work) for task, work in statistics.items()}
-    items = sum(one.is_conclusion.count(True) * one.is_conclusion.count(False) for one in linked)
-    pairs = len(annotators) * (len(annotators) - 1) // 2
-    library = seconds(partial(cohen_kappa_score, *(random.random((2, items)) < 0.05))) * pairs * DRAWS
-    print(f"{READERS} readers and a model, {options.reports:,} reports, {items:,} sentence pairs")
-    print(
-        f"scikit-learn's kappa per pair and resample would take {library / bare['links']:,.0f} times as long"
-    )
-
-    override_settings(ALLOWED_HOSTS=["testserver"]).enable()
-    name = connection.creation.create_test_db(verbosity=0, autoclobber=True)
-    try:
-        study = create_study(slug="large", name="Large")
-        store(study, linked, coded)
-        del linked, coded, statistics
-        client = client_of(make_member(study, "lead", "lead"))
-        for task in bare:
-            show = partial(client.get, "/s/large/agreement/", {"task": task})
-            assert f"<b>{options.reports:,}</b>" in show().text
-            page = seconds(show)
-            behind = seconds(partial(client.get, "/s/large/agreement/reports/", {"task": task}))
-            print(
-                f"{task}: statistics {bare[task]:.2f} s, page {page:.2f} s ({page / bare[task]:.1f} times), "
-                f"reports behind it {behind:.2f} s",
-                flush=True,
-            )
-            if options.profile:
-                profile = cProfile.Profile(time.process_time)
-                profile.runcall(show)
-                pstats.Stats(profile).sort_stats("tottime").print_stats(15)
-    finally:
-        connection.creation.destroy_test_db(name, verbosity=0)
+    with database():
+        for kind in options.kinds:
+            # Loads the code and the templates.
+            pages_of(simulated_study(kind, 3, 10, slug=f"first-{kind}"))()
+        for case in options.cases:
+            measure, title = cases[case]
+            print(f"{title}, on {connection.vendor}, in processor time")
+            for kind in options.kinds:
+                get = measure(kind, options)
+                if options.profile:
+                    profile = cProfile.Profile(time.process_time)
+                    profile.runcall(get)
+                    pstats.Stats(profile).sort_stats("tottime").print_stats(15)
 
 
 if __name__ == "__main__":

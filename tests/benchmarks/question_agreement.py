@@ -7,8 +7,8 @@ import argparse
 import cProfile
 import os
 import pstats
-import time
 from collections import Counter
+from functools import partial
 
 import django
 
@@ -16,57 +16,33 @@ os.environ["DJANGO_SETTINGS_MODULE"] = "tests.settings"
 django.setup()
 
 import numpy as np  # noqa: E402
-from django.db import connection  # noqa: E402
-from django.test.utils import override_settings  # noqa: E402
 
-from annotator.actions.references import refresh_references  # noqa: E402
-from annotator.actions.studies import create_study  # noqa: E402
-from annotator.models import Annotation, Member, Report  # noqa: E402
-from annotator.tasks.questions.form.actions import store_form  # noqa: E402
 from classifier.agreement import Annotator  # noqa: E402
 from classifier.agreement.questions import question_agreement  # noqa: E402
-from classifier.questions import Form, Question  # noqa: E402
+from classifier.questions import Question  # noqa: E402
+from tests.annotator.agreement.simulated import FORM, OTHERS, simulated_study  # noqa: E402
+from tests.benchmarks.agreement import database, pages_of, seconds  # noqa: E402
 from tests.classifier.agreement.simulation import answered_reports  # noqa: E402
-from tests.factories import client_of, make_member  # noqa: E402
 
-OTHERS = (Question("Grade", "ordinal", tuple("12345")), Question("Size", "number", unit="mm"))
 PAGES = {
-    "overview": "?task=questions",
-    "one question": "?task=questions&part=Finding 1",
-    "its reports": "reports/?task=questions&part=Finding 1&a=reader-1&reference=1",
-    "CSV": "download/?task=questions&file=csv",
+    "overview": ("", {}),
+    "one question": ("", {"part": "Finding 1"}),
+    "its reports": ("reports/", {"part": "Finding 1", "a": "reader-1", "reference": 1}),
+    "CSV": ("download/", {"file": "csv"}),
 }
 
 
 def speed(count, blank, profile):
-    connection.creation.create_test_db(verbosity=0)
-    form = Form((*(Question(f"Finding {number}", "yes_no") for number in range(1, 17)), *OTHERS))
-    study = create_study(name="Timed", slug="timed")
-    store_form(study=study, form=form)
-    members = [Member.objects.create(study=study, name=f"reader-{number}") for number in range(1, 11)]
-    members += [Member.objects.create(study=study, name="model", origin="model")]
-    simulated = answered_reports(count, form, [one.name for one in members], np.random.default_rng(0), blank)
-    reports = Report.objects.bulk_create(
-        Report(study=study, identifier=str(number), label=str(number), text="Text.")
-        for number in range(count)
-    )
-    fields = {"study": study, "task": "questions", "state": "submitted"}
-    Annotation.objects.bulk_create(
-        Annotation(report=report, annotator=member, value=one.answers[member.name], **fields)
-        for report, one in zip(reports, simulated, strict=True)
-        for member in members
-    )
-    refresh_references(study=study, task="questions", report_ids=[report.pk for report in reports])
+    simulated = simulated_study("questions", 10, count, blank=blank)
+    print(f"{count:,} reports, {len(FORM)} questions, 10 readers and a model; {blank:.0%} unanswered")
+    get = pages_of(simulated)
+    print(f"{'statistics':14}{seconds(simulated.statistics)}")
     del simulated
-    client = client_of(make_member(study, "lead", "lead"))
-    print(f"{count:,} reports, {len(form)} questions, 10 readers and a model; {blank:.0%} unanswered")
-    for name, address in PAGES.items():
-        started = time.process_time()
-        assert client.get(f"/s/timed/agreement/{address}").status_code == 200
-        print(f"{name:14}{time.process_time() - started:5.1f} s of processor time", flush=True)
+    for name, (path, query) in PAGES.items():
+        print(f"{name:14}{seconds(partial(get, path, **query))}", flush=True)
     if profile:
         with cProfile.Profile() as profiler:
-            client.get(f"/s/timed/agreement/{PAGES['overview']}")
+            get()
         pstats.Stats(profiler).sort_stats("cumulative").print_stats("annotator|classifier", 45)
 
 
@@ -112,5 +88,5 @@ if __name__ == "__main__":
     if options.coverage:
         coverage(options.coverage)
     else:
-        with override_settings(ALLOWED_HOSTS=["testserver"]):
+        with database():
             speed(options.reports, options.blank, options.profile)

@@ -152,11 +152,9 @@ class Tables:
             "{extent}. Each figure is the mean over the other readers, each compared on the reports that both "
             "submitted, with its 95% interval."
         ).format(extent=self.extent())
-        title = (
-            _("Each reader against the others, lowest first")
-            if self.of_crowd
-            else _("Each reader against the others")
-        )
+        title = _("Each reader against the others")
+        if self.of_crowd:
+            title = _("Each reader against the others, lowest first")
         table = Table("readers", title, note, [_("Reader"), *self.score_columns()])
         table.add_note(self.readers_note())
         for row in self.reader_rows():
