@@ -8,7 +8,8 @@ from annotator import events
 from annotator.actions.annotations import check_current
 from annotator.actions.history import record_event
 from annotator.actions.locks import hold_study, share_study
-from annotator.actions.references import batches, readers_among, refresh_references, votes_on
+from annotator.actions.pacing import bulk_transaction, steps
+from annotator.actions.references import readers_among, refresh_references, votes_on
 from annotator.actions.work import check_eligible
 from annotator.models import Annotation, Event, Member, Reference, Report, State
 from annotator.queries import blinding
@@ -47,8 +48,8 @@ def accept_unanimous(*, member: Member, task: str) -> int:
     """Rule for the readers on every report where they all gave the same answer, and say on how many."""
     unanimous = open_disputes(member, task).filter(score=0)
     column, count = TASKS[task].column, 0
-    for batch in batches(list(unanimous.values_list("report_id", flat=True))):
-        with transaction.atomic():
+    for batch in steps(list(unanimous.values_list("report_id", flat=True))):
+        with bulk_transaction():
             hold_study(member.study)
             still = unanimous.filter(report_id__in=batch).values("report")
             references = Reference.objects.filter(task=task, report__in=still)

@@ -2,7 +2,7 @@
 
 import json
 import sqlite3
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from itertools import chain
 from typing import Any
 
@@ -26,12 +26,12 @@ class Rows:
     `bulk_create` takes several times as long as the database does, and all of it while holding the lock.
     """
 
-    def __init__(self, model: type[models.Model]) -> None:
+    def __init__(self, model: type[models.Model], values: Iterable[Mapping[str, Any]] = ()) -> None:
         fields = [field for field in model._meta.fields if not field.primary_key]
-        self.values: list[list[Any]] = []
         self._columns = {field.attname: (i, _converter(field)) for i, field in enumerate(fields)}
         self._defaults: list[Any] = [None] * len(fields)
         self._defaults = self.row({field.attname: field.get_default() for field in fields})
+        self.values = [self.row(each) for each in values]
         quote = connection.ops.quote_name
         self._table = quote(model._meta.db_table)
         self._names = ", ".join(quote(str(field.column)) for field in fields)
@@ -61,16 +61,23 @@ class Rows:
             write = self._insert if connection.vendor == "sqlite" else self._copy
             return write(cursor, with_keys)
 
-    def _insert(self, cursor: Any, with_keys: bool) -> list[int]:
+    def insert_missing(self) -> None:
+        """Passes over the rows that a unique constraint would refuse."""
+        with connection.cursor() as cursor:
+            self._insert(cursor, with_keys=False, ending=" ON CONFLICT DO NOTHING")
+
+    def _insert(self, cursor: Any, with_keys: bool, ending: str = "") -> list[int]:
         keys: list[int] = []
         row = f"({', '.join(['%s'] * len(self._columns))})"
         # Many rows to a statement, since the full-text index is flushed after each.
-        most = min(_MOST_PARAMETERS, connection.connection.getlimit(sqlite3.SQLITE_LIMIT_VARIABLE_NUMBER))
+        most = _MOST_PARAMETERS
+        if connection.vendor == "sqlite":
+            most = min(most, connection.connection.getlimit(sqlite3.SQLITE_LIMIT_VARIABLE_NUMBER))
         size = most // len(self._columns)
         for start in range(0, len(self.values), size):
             rows = self.values[start : start + size]
             sql = f"INSERT INTO {self._table} ({self._names}) VALUES {', '.join([row] * len(rows))}"
-            cursor.execute(sql, list(chain.from_iterable(rows)))
+            cursor.execute(sql + ending, list(chain.from_iterable(rows)))
             if with_keys:
                 # AUTOINCREMENT gives each row the next number, and there is no other writer.
                 keys += range(cursor.lastrowid - len(rows) + 1, cursor.lastrowid + 1)

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from django.db import transaction
 from django.db.models import Count, Exists, F, Max, Min, OuterRef, Q, QuerySet
 
+from annotator.actions.bulk import Rows
 from annotator.actions.exposures import remember_exposures
 from annotator.actions.locks import share_study
 from annotator.actions.references import batches
@@ -49,6 +50,7 @@ def append(*, annotator: Member, task: str, report_ids: Sequence[int], sample: S
     practice = bool(sample and sample.is_practice)
     ends = own.aggregate(first=Min("position", default=0), last=Max("position", default=0))
     position = ends["first"] - len(report_ids) if practice else ends["last"] + 1
+    whose = {"annotator_id": annotator.pk, "task": task, "sample_id": sample and sample.pk}
     for ids in batches(report_ids):
         answers = Annotation.objects.filter(
             report_id__in=ids, task=task, annotator=annotator, adjudicated=False
@@ -56,21 +58,12 @@ def append(*, annotator: Member, task: str, report_ids: Sequence[int], sample: S
         # A draft that was never submitted belongs to whatever gives the report out now.
         answers.filter(state=State.DRAFT, independent__isnull=True).update(sample=sample, practice=practice)
         states = dict(answers.values_list("report_id", "state"))
-        Assignment.objects.bulk_create(
-            (
-                Assignment(
-                    annotator=annotator,
-                    report_id=report_id,
-                    task=task,
-                    sample=sample,
-                    position=position + offset,
-                    state=states.get(report_id, ""),
-                    finished=states.get(report_id) in (State.SUBMITTED, State.SKIPPED),
-                )
-                for offset, report_id in enumerate(ids)
-            ),
-            ignore_conflicts=True,
-        )
+        rows = Rows(Assignment)
+        for offset, report_id in enumerate(ids):
+            state = states.get(report_id, "")
+            standing = {"state": state, "finished": state in (State.SUBMITTED, State.SKIPPED)}
+            rows.add({**whose, **standing, "report_id": report_id, "position": position + offset})
+        rows.insert_missing()
         Withdrawal.objects.filter(annotator=annotator, task=task, report_id__in=ids).delete()
         position += len(ids)
     recount(annotator_ids=[annotator.pk], task=task)
@@ -93,11 +86,10 @@ def withdraw_ineligible(*, member: Member, task: str) -> None:
 def take_back(*, assignments: QuerySet[Assignment], task: str) -> int:
     """Withdraw those of `assignments` that are unfinished, keeping a record for progress, and say how many."""
     unfinished = assignments.filter(finished=False)
-    rows = unfinished.values("annotator_id", "report_id", "sample_id")
-    withdrawals = [Withdrawal(task=task, **row) for row in rows]
-    Withdrawal.objects.bulk_create(withdrawals, batch_size=2000, ignore_conflicts=True)
+    withdrawals = Rows(Withdrawal, unfinished.values("annotator_id", "report_id", "task", "sample_id"))
+    withdrawals.insert_missing()
     withdraw(assignments=unfinished, task=task)
-    return len(withdrawals)
+    return len(withdrawals.values)
 
 
 def _step(counted_before: bool, counted_now: bool) -> int:

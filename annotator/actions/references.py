@@ -9,6 +9,7 @@ from django.db.models import Exists, OuterRef, QuerySet
 
 from annotator.actions import rows
 from annotator.actions.locks import hold_study
+from annotator.actions.pacing import bulk_transaction, steps
 from annotator.models import (
     Annotation,
     Assignment,
@@ -248,7 +249,7 @@ def refresh_study(*, study: Study) -> None:
     answers = study.annotations.exclude(annotator__name=Member.LEGACY_NAME)
     for task in TASKS:
         answered = answers.filter(task=task).values_list("report_id", flat=True).distinct()
-        for ids in batches(list(answered)):
-            with transaction.atomic():
+        for ids in steps(list(answered)):
+            with bulk_transaction():
                 hold_study(study)
                 refresh_references(study=study, task=task, report_ids=ids)

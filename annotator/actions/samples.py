@@ -13,6 +13,7 @@ from django.utils.translation import gettext_noop
 
 from annotator import events
 from annotator.actions import queues
+from annotator.actions.bulk import Rows
 from annotator.actions.exposures import remember_exposures
 from annotator.actions.history import record_event
 from annotator.actions.locks import hold_study
@@ -78,9 +79,7 @@ def create_sample(
         remember_exposures(study=study, task=task, reports=Report.objects.filter(pk__in=batch))
     sample.size = len(ids)
     sample.save()
-    SampleReport.objects.bulk_create(
-        (SampleReport(sample=sample, report_id=pk) for pk in ids), batch_size=2000
-    )
+    Rows(SampleReport, ({"sample_id": sample.pk, "report_id": pk} for pk in ids)).insert()
     if _is_the_only(sample):
         # From its first sample on, the lead decides who reads what.
         set_open(study, task, is_open=False)
