@@ -71,7 +71,7 @@ def mark_active(request: HttpRequest, **signal: Any) -> None:
 
 def _is_polling(request: HttpRequest) -> bool:
     route = request.resolver_match.url_name if request.resolver_match else None
-    return request.method == "GET" and (route or "").endswith("-status")
+    return request.method == "GET" and (route or "").endswith(("-status", "-ahead"))
 
 
 def _typed_work(request: HttpRequest) -> list[tuple[str, str]]:
@@ -83,7 +83,7 @@ def _typed_work(request: HttpRequest) -> list[tuple[str, str]]:
 
 
 class LoginRequired(LoginRequiredMiddleware):
-    """Routes whose name ends in "-status" are polled by pages, and do not count as activity."""
+    """Routes whose name ends in "-status" or "-ahead" are asked by pages on their own, and do not count as activity."""
 
     def process_view(self, request: HttpRequest, view_func: Any, view_args: Any, view_kwargs: Any) -> Any:
         if not getattr(view_func, "login_required", True):

@@ -7,7 +7,7 @@ from django.urls import include, path
 
 from annotator.api import urls as api
 from annotator.discovery import modules_named
-from annotator.views import saving, work
+from annotator.views import ahead, saving, work
 
 # Modules of annotator.views, by where their routes stand.
 IN_A_STUDY = (
@@ -29,6 +29,7 @@ def routes() -> list[Any]:
     in_a_study = [
         *saving.urlpatterns,
         *work.task_routes(),
+        *ahead.urlpatterns,
         *_of_the_core(IN_A_STUDY),
         *_added("pages", "urlpatterns"),
     ]

@@ -78,7 +78,7 @@ def open_annotation(
         assignment = assignment or member.assignments.filter(report=report, task=task).first()
         if may_suggest is None:
             may_suggest = blinding.may_suggest(report, task)
-        annotation = _draft(member, report, task, assignment.sample if assignment else None, may_suggest)
+        annotation = new_draft(member, report, task, assignment.sample if assignment else None, may_suggest)
         try:
             with transaction.atomic():
                 share_study(member.study)
@@ -100,7 +100,10 @@ def check_current(report: Report) -> None:
         raise OutOfDate(_("This report has just been mended or replaced by a later version. Open it again."))
 
 
-def _draft(member: Member, report: Report, task: str, sample: Sample | None, may_suggest: bool) -> Annotation:
+def new_draft(
+    member: Member, report: Report, task: str, sample: Sample | None, may_suggest: bool
+) -> Annotation:
+    """Not yet saved."""
     draft = Annotation(
         study=member.study,
         report=report,

@@ -24,6 +24,8 @@ class Work:
     assignment: Assignment | None = None
     # Sent with each save, to say where the reader came from.
     query: str = ""
+    # The page is only being fetched ahead. The report has not been opened, and the answer may not be stored.
+    ahead: bool = False
 
     @property
     def suggested(self) -> dict[str, Any]:

@@ -24,6 +24,8 @@ class Access(models.Model):
     # Stored in English, and translated where they are shown.
     ACTIONS = (
         gettext_noop("opened"),
+        # To a reader's browser, as their next report. If it was then shown, "opened" follows.
+        gettext_noop("sent ahead"),
         gettext_noop("listed"),
         gettext_noop("exported"),
         gettext_noop("erased"),

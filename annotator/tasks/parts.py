@@ -356,6 +356,14 @@ class Pages(ABC):
         """What the reply to each change says of the answer."""
         return annotation.keyed_answer
 
+    def rests_on(self, study: Study) -> Any:
+        """As JSON, what outdates a page that was fetched ahead if it changes, beside the study's settings."""
+        return None
+
+    def late_parts(self, annotation: Annotation) -> dict[str, str]:
+        """By their ids, the HTML of elements that depend on the answer given before, and so cannot be sent ahead."""
+        return {}
+
     def answer_html(self, answer: Any) -> str:
         """An answer in a few words of safe HTML."""
         return escape(answer)

@@ -18,7 +18,7 @@ from annotator.queries import blinding
 from annotator.queries.access import READERS
 from annotator.queries.queues import own_annotation
 from annotator.tasks.base import TASKS
-from annotator.views.base import study_view
+from annotator.views.base import View, study_view
 from annotator.views.changes import SHARED
 from annotator.views.ruling_lists import came_from
 from annotator.views.work import following_url
@@ -44,7 +44,7 @@ def _carry_out(annotation: Annotation, body: bytes) -> tuple[str, annotations.Ac
     return change["kind"], activity
 
 
-def _gone() -> HttpResponse:
+def gone() -> HttpResponse:
     return HttpResponse(str(annotations.ERASED), status=404, content_type="text/plain; charset=utf-8")
 
 
@@ -60,14 +60,14 @@ def _reply(annotation: Annotation, status: int = 200, **more: str) -> HttpRespon
 @study_view(READERS, "POST")
 def save(request: HttpRequest, member: Member, annotation_id: int) -> HttpResponse:
     if (annotation := own_annotation(member, annotation_id)) is None:
-        return _gone()
+        return gone()
     if annotation.adjudicated and not blinding.may_adjudicate(member, annotation.report, annotation.task):
         raise PermissionDenied(_("You can no longer adjudicate this report."))
     try:
         kind, activity = _carry_out(annotation, request.body)
     except InputError as error:
         if (stored := own_annotation(member, annotation_id)) is None:
-            return _gone()
+            return gone()
         status = 409 if isinstance(error, annotations.OutOfDate) else 400
         return _reply(stored, status, refused=str(error), standing=standing(stored))
     if kind in ("submit", "skip") and annotation.state != State.DRAFT:
@@ -87,11 +87,15 @@ def save(request: HttpRequest, member: Member, annotation_id: int) -> HttpRespon
     return _reply(annotation, standing=standing(annotation))
 
 
-def save_as_reader(request: HttpRequest, **route: Any) -> HttpResponseBase:
+def as_reader(view: View) -> View:
     """If someone else has signed in on this workstation, the page keeps its changes until its reader is back."""
-    if request.headers.get("X-Reader", str(request.user.pk)) != str(request.user.pk):
-        return HttpResponse(_("Someone else is signed in."), status=401, content_type="text/plain")
-    return save(request, **route)
+
+    def checked(request: HttpRequest, **route: Any) -> HttpResponseBase:
+        if request.headers.get("X-Reader", str(request.user.pk)) != str(request.user.pk):
+            return HttpResponse(_("Someone else is signed in."), status=401, content_type="text/plain")
+        return view(request, **route)
+
+    return checked
 
 
-urlpatterns = [path("answers/<int:annotation_id>/", save_as_reader, name="save")]
+urlpatterns = [path("answers/<int:annotation_id>/", as_reader(save), name="save")]

@@ -11,6 +11,7 @@ from annotator.actions.history import log_access
 from annotator.actions.queues import top_up
 from annotator.actions.work import Ineligible, Work, open_work
 from annotator.models import Annotation, Member, State
+from annotator.presentation.scripts import scripts_edition
 from annotator.presentation.standing import standing
 from annotator.queries import blinding, hiding, queues
 from annotator.queries.access import READERS
@@ -44,21 +45,36 @@ def following_url(member: Member, annotation: Annotation) -> str:
     return report_url(member, task, report_id) if report_id else queue_url(member, task)
 
 
+def _ahead_url(annotation: Annotation) -> str | None:
+    """Practice goes on to its feedback, and a ruling to others' answers. Neither is sent before it is asked for."""
+    if annotation.practice or annotation.adjudicated:
+        return None
+    address = reverse("page-ahead", args=[annotation.study.slug, annotation.task, annotation.report_id])
+    return f"{address}?scripts={scripts_edition()}"
+
+
 def work_context(work: Work, **config: Any) -> dict[str, Any]:
     """For `work/page.html`, which a task's page extends. `config` goes to the page's script."""
     annotation, assignment = work.annotation, work.assignment
     member, task, report = annotation.annotator, annotation.task, annotation.report
-    log_access(member=member, action="opened", reports=[report])
+    if work.ahead:
+        save = reverse("save-by-report", args=[member.study.slug, task, report.pk])
+    else:
+        save = reverse("save", args=[member.study.slug, annotation.pk]) + work.query
+        log_access(member=member, action="opened", reports=[report])
     is_listed = assignment is not None or annotation.adjudicated
     context: dict[str, Any] = {
         "annotation": annotation,
         "report": report,
+        "ahead": work.ahead,
         "is_hiding": hiding.is_hiding(member, task),
         "home": queue_url(member, task),
         "standing": standing(annotation, assignment),
         "sample": assignment and assignment.sample,
         "config": {
-            "save": reverse("save", args=[member.study.slug, annotation.pk]) + work.query,
+            "save": save,
+            "ahead": _ahead_url(annotation),
+            "report": report.pk,
             "reader": member.user_id,
             "reopens": is_listed and not annotation.in_closed_sample,
             "label": report.label,
@@ -70,6 +86,7 @@ def work_context(work: Work, **config: Any) -> dict[str, Any]:
     if not annotation.adjudicated:
         is_open_work = assignment is not None and assignment.sample is None
         context["may_read_blind"] = is_open_work and blinding.may_read_blind(member)
+    if not annotation.adjudicated and not work.ahead:
         context["queue"] = queues.counts(member, task)
         context["stretch"] = queues.stretch(member, task, assignment.position if assignment else 0)
     return context

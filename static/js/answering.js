@@ -7,30 +7,22 @@ import { gettext, ngettext } from "./translation.js";
 import { begin, byId, caution, config, leaving, reloadSaying, single } from "./work.js";
 
 const { same } = form;
-const nodes = document.querySelectorAll(".question");
-const rows = config.questions.map((question, place) => ({
-  ...question,
-  node: nodes[place],
-  buttons: [...nodes[place].querySelectorAll("button.value")],
-  takers: [...nodes[place].querySelectorAll(".opinion")],
-  field: nodes[place].querySelector("input"),
-}));
 const suggested = (part, { name }) =>
   Object.hasOwn(config.suggested[part], name) ? config.suggested[part][name] : undefined;
-const isFeedback = Boolean(byId("continue"));
 const language = document.documentElement.lang;
 const numbers = new Intl.NumberFormat(language, { useGrouping: false, maximumFractionDigits: 20 });
 const shares = new Intl.NumberFormat(language, { style: "percent" });
 // Options of more characters than this take a line of their own.
 const BESIDE_NAME = 34;
 
-let active = rows[0];
+// `setUp` gives these their values for each report.
+let rows, active, isFeedback;
 // The start of a longer key, as 4 is of 4A.
-let typed = "";
+let typed;
 // The option that the arrows have reached in a list of several.
-let cursor = -1;
+let cursor;
 // The unanswered questions of which the reader has been told, while nothing has changed since.
-let warnedOf = [];
+let warnedOf;
 
 const valueOf = (row) => form.answers.get(row.name);
 const holds = (value, choice) => same(value, choice) || (Array.isArray(value) && value.includes(choice));
@@ -273,7 +265,7 @@ function submit() {
   form.submitAnswers();
 }
 
-for (const row of rows) {
+function setUpRow(row) {
   const on = (control, handler) => control.addEventListener("click", single(handler));
   const width = row.buttons.reduce((sum, button) => sum + labelOf(button).length + 3, 0);
   row.node.classList.toggle("long", width > BESIDE_NAME);
@@ -286,27 +278,46 @@ for (const row of rows) {
   row.field?.addEventListener("blur", () => commit(row));
   row.field?.addEventListener("keydown", (event) => onFieldKey(row, event));
 }
-// Ahead of the page's own keys.
-document.body.addEventListener("keydown", onKey);
-// A number that has only been typed is saved before the window goes.
-addEventListener("pagehide", () => rows.forEach(commit));
-byId("submit").addEventListener("click", single(submit));
-byId("rest")?.addEventListener("click", () => {
+
+function restAbsent() {
   if (rows.every(commit)) form.restAbsent();
   const next = rows.find(({ name }) => !form.answers.has(name));
   if (next) activate(next);
   byId("spoken").textContent = byId("tally").textContent;
-});
-
-if (!rows.length) caution(gettext("Every question of the form has been retired."));
-else {
-  form.changes.addEventListener("change", show);
-  form.changes.addEventListener("undone", ({ detail }) => activate(detail));
-  beginPointing({ toggle: (span) => form.togglePointed(active, span), leave: () => active.node.focus() });
 }
-form.takeStored(config);
-if (rows.length) activate(rows.find(({ node }) => node.matches(".differs")) ?? active);
+
+function setUp() {
+  const nodes = document.querySelectorAll(".question");
+  rows = config.questions.map((question, place) => ({
+    ...question,
+    node: nodes[place],
+    buttons: [...nodes[place].querySelectorAll("button.value")],
+    takers: [...nodes[place].querySelectorAll(".opinion")],
+    field: nodes[place].querySelector("input"),
+  }));
+  active = rows[0];
+  isFeedback = Boolean(byId("continue"));
+  typed = "";
+  cursor = -1;
+  warnedOf = [];
+
+  rows.forEach(setUpRow);
+  byId("submit").addEventListener("click", single(submit));
+  byId("rest")?.addEventListener("click", restAbsent);
+  if (!rows.length) caution(gettext("Every question of the form has been retired."));
+  else beginPointing({ toggle: (span) => form.togglePointed(active, span), leave: () => active.node.focus() });
+  form.takeStored(config);
+  if (rows.length) activate(rows.find(({ node }) => node.matches(".differs")) ?? active);
+}
+
+// Ahead of the page's own keys.
+document.body.addEventListener("keydown", onKey);
+// A number that has only been typed is saved before the window goes.
+addEventListener("pagehide", () => rows.forEach(commit));
+form.changes.addEventListener("change", () => rows.length && show());
+form.changes.addEventListener("undone", ({ detail }) => activate(detail));
 begin({
+  setUp,
   stored(reply) {
     if (reply.form !== config.form && !reply.next) {
       reloadSaying(gettext("The form has been changed since you opened this report. Your answers are kept."));

@@ -5,7 +5,6 @@ import { config, leaving, save, unsaved } from "./work.js";
 
 const byName = (object) => new Map(Object.entries(object));
 
-export const questions = new Map(config.questions.map((question) => [question.name, question]));
 /** By question. One that is not there is unanswered. */
 export let answers;
 export let evidence;
@@ -27,8 +26,8 @@ const EFFECTS = {
     unconfirmed.delete(question);
   },
   rest({ questions: names, absent }) {
-    for (const name of names.filter((each) => questions.has(each))) {
-      const { negative } = questions.get(name);
+    const named = new Set(names);
+    for (const { name, negative } of config.questions.filter((each) => named.has(each.name))) {
       if (absent && !answers.has(name)) answers.set(name, negative);
       else if (!absent && same(answers.get(name), negative)) answers.delete(name);
     }

@@ -4,18 +4,16 @@
 import { gettext } from "./translation.js";
 import { config } from "./work.js";
 
-const { axes, acr, separator } = config;
-
 export const isBlank = (row) => !Object.keys(row).length;
 
 export function wholeCode(row) {
-  if (!axes.every((axis) => row[axis])) return "";
-  return acr ? `${row.anatomy.node}.${row.pathology.node.slice(1)}` : row.code.node;
+  if (!config.axes.every((axis) => row[axis])) return "";
+  return config.acr ? `${row.anatomy.node}.${row.pathology.node.slice(1)}` : row.code.node;
 }
 
 /** The code, or as much of it as has been chosen. */
 export function digits(row) {
-  if (!acr) return wholeCode(row) || "__";
+  if (!config.acr) return wholeCode(row) || "__";
   return `${row.anatomy?.node ?? "__"}.${row.pathology?.node.slice(1) ?? "__"}`;
 }
 
@@ -35,7 +33,7 @@ export class CodeList {
 
   /** As the server stores it. */
   get answer() {
-    return this.codes.join(separator);
+    return this.codes.join(config.separator);
   }
 
   /** A row with only one side of an ACR code. */
@@ -93,7 +91,7 @@ function element(tag, className, textContent) {
 export function drawList(within, list, whenBlank) {
   const items = list.rows.map((row, place) => {
     const item = document.createElement("li");
-    const titles = axes.map((axis) => row[axis]?.titles.split(" › ").at(-1)).filter(Boolean);
+    const titles = config.axes.map((axis) => row[axis]?.titles.split(" › ").at(-1)).filter(Boolean);
     item.append(element("b", "code", digits(row)), element("span", "", titles.join(" · ") || whenBlank));
     if (place === 0 && list.rows.length > 1) item.append(element("small", "muted", gettext("Main code")));
     item.setAttribute("aria-current", place === list.place);

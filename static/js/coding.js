@@ -3,11 +3,8 @@
 import { CodeList, digits, drawList, isBlank, wholeCode } from "./code_list.js";
 import { isTyping } from "./page.js";
 import { gettext } from "./translation.js";
-import { begin, byId, caution, config, leaving, reloadSaying, save, single, unsaved } from "./work.js";
+import { begin, byId, caution, config, fetchNext, leaving, reloadSaying, save, single, unsaved } from "./work.js";
 
-const { axes, acr, lettered } = config;
-const several = Boolean(config.separator);
-const search = byId("search");
 const partOf = ({ dataset: { axis, node, titles, untitled } }) => ({ axis, node, titles, untitled });
 
 function partsIn(element) {
@@ -16,11 +13,13 @@ function partsIn(element) {
   return parts;
 }
 
-let list = new CodeList([...document.querySelectorAll("[data-stored]")].map(partsIn));
+// `setUp` gives these their values for each report.
+let axes, acr, lettered, several;
+let search, list;
 // The code that the server will hold once the outbox is empty.
-let sent = config.code;
+let sent;
 // What to do once the results of the typed search are there: "pick" the first, or "accept" a whole code.
-let whenFound = null;
+let whenFound;
 
 /** The chosen side that has no title. Its `untitled` is its digits. */
 const untitledChoice = () => axes.map((axis) => list.marked[axis]).find((part) => part?.untitled);
@@ -200,11 +199,6 @@ document.addEventListener("click", ({ target, shiftKey }) => {
   else if (twig && twig !== target) twig.click();
   else if (twig) unfold(twig, twig.getAttribute("aria-expanded") === "false");
 });
-byId("submit").addEventListener("click", single(accept));
-byId("uncodable").addEventListener(
-  "click",
-  single(() => submit(null)),
-);
 
 document.addEventListener("htmx:afterRequest", ({ target, detail }) => {
   if (target.matches(".twig") && !detail.successful) unfold(target, false);
@@ -217,16 +211,10 @@ document.addEventListener("htmx:afterSwap", ({ target }) => {
   }
   draw();
 });
-byId("finder").addEventListener("submit", () => (whenFound = search.value.trim() ? "pick" : null));
-search.addEventListener("input", (event) => {
-  whenFound = null;
-  if (event.inputType?.startsWith("delete")) byId("pauses").value = "";
-});
 
 function giveTitle({ axis, node, untitled }) {
   document.dispatchEvent(new CustomEvent("give-title", { detail: { axis, node, label: untitled } }));
 }
-byId("give-title")?.addEventListener("click", () => giveTitle(untitledChoice()));
 
 document.addEventListener("titled", ({ detail: { axis, node, titles } }) => {
   for (const shown of document.querySelectorAll("[data-untitled]")) {
@@ -238,6 +226,7 @@ document.addEventListener("titled", ({ detail: { axis, node, titles } }) => {
   }
   for (const row of list.rows) if (row[axis]?.node === node) Object.assign(row[axis], { titles, untitled: undefined });
   draw();
+  fetchNext();
   // So that Enter accepts the code, instead of pressing the button again.
   if (document.activeElement === byId("give-title")) document.activeElement.blur();
 });
@@ -305,7 +294,7 @@ addEventListener("keydown", (event) => {
 });
 
 function onListKey(event) {
-  if (isTyping(event)) return;
+  if (!several || isTyping(event)) return;
   const step = { ArrowRight: 1, ArrowLeft: -1 }[event.key];
   if (step && event.shiftKey) change(list.moving(list.place + step));
   else if (step) mark(list.place + step);
@@ -313,9 +302,9 @@ function onListKey(event) {
   else return;
   event.preventDefault();
 }
+addEventListener("keydown", onListKey);
 
-if (several) {
-  addEventListener("keydown", onListKey);
+function setUpList() {
   byId("add-code").addEventListener("click", () => change(list.adding()));
   byId("remove-code").addEventListener(
     "click",
@@ -328,7 +317,32 @@ if (several) {
   });
 }
 
+function setUp() {
+  ({ axes, acr, lettered } = config);
+  several = Boolean(config.separator);
+  search = byId("search");
+  list = new CodeList([...document.querySelectorAll("[data-stored]")].map(partsIn));
+  sent = config.code;
+  whenFound = run = null;
+
+  byId("submit").addEventListener("click", single(accept));
+  byId("uncodable").addEventListener(
+    "click",
+    single(() => submit(null)),
+  );
+  byId("finder").addEventListener("submit", () => (whenFound = search.value.trim() ? "pick" : null));
+  search.addEventListener("input", (event) => {
+    whenFound = null;
+    if (event.inputType?.startsWith("delete")) byId("pauses").value = "";
+  });
+  byId("give-title")?.addEventListener("click", () => giveTitle(untitledChoice()));
+  if (several) setUpList();
+  draw();
+}
+
 begin({
+  setUp,
+  redraw: draw,
   stored(reply, entry) {
     if (unsaved().length || reply.next) return;
     if (reply.code === sent) draw();
@@ -336,4 +350,3 @@ begin({
     else reloadSaying(gettext("This report was changed in another window. This is the code now saved."));
   },
 });
-draw();

@@ -5,19 +5,13 @@ import { gettext, ngettext } from "./translation.js";
 import { begin, byId, caution, config, leaving, save, single, unsaved } from "./work.js";
 
 const indexOf = (element) => Number(element.dataset.sentence);
-const pane = document.querySelector(".findings");
-const findings = [...pane.querySelectorAll(".finding")];
-const conclusions = [...document.querySelectorAll(".conclusion")];
 const keyOf = (finding, conclusion) => `${finding},${conclusion}`;
 const setOf = (links) => new Set(links.map((link) => keyOf(...link)));
 
-const suggested = setOf(config.suggested);
-const others = Object.entries(config.others ?? {}).map(([name, links]) => [name, setOf(links)]);
-const visited = new Set(config.state === "submitted" ? conclusions.map(indexOf) : config.visited);
-let stored = setOf(config.links);
-let active = conclusions[0];
-let cursor = null;
-let warned = false;
+// `setUp` gives these their values for each report.
+let pane, findings, conclusions;
+let suggested, others, visited, stored;
+let active, cursor, warned;
 
 function apply(links, { kind, finding, conclusion, linked }) {
   if (kind !== "link") return links;
@@ -164,18 +158,34 @@ function submit() {
   save({ kind: "submit", seen, revision: config.revision });
 }
 
-for (const finding of findings)
-  finding.addEventListener(
-    "click",
-    single(() => toggle(finding)),
-  );
-conclusions.forEach((conclusion, place) => {
-  conclusion.querySelector("kbd").textContent = place + 1;
-  conclusion.addEventListener("click", () => activate(conclusion));
-});
-pane.addEventListener("scroll", tellOutOfSight, { passive: true });
-byId("more").addEventListener("click", nextLit);
-byId("submit").addEventListener("click", single(submit));
+function setUp() {
+  pane = document.querySelector(".findings");
+  findings = [...pane.querySelectorAll(".finding")];
+  conclusions = [...document.querySelectorAll(".conclusion")];
+  suggested = setOf(config.suggested);
+  others = Object.entries(config.others ?? {}).map(([name, links]) => [name, setOf(links)]);
+  visited = new Set(config.state === "submitted" ? conclusions.map(indexOf) : config.visited);
+  stored = setOf(config.links);
+  active = conclusions[0];
+  cursor = null;
+  warned = false;
+
+  for (const finding of findings)
+    finding.addEventListener(
+      "click",
+      single(() => toggle(finding)),
+    );
+  conclusions.forEach((conclusion, place) => {
+    conclusion.querySelector("kbd").textContent = place + 1;
+    conclusion.addEventListener("click", () => activate(conclusion));
+  });
+  pane.addEventListener("scroll", tellOutOfSight, { passive: true });
+  byId("more").addEventListener("click", nextLit);
+  byId("submit").addEventListener("click", single(submit));
+  draw();
+  const firstDisputed = others.length > 1 ? document.querySelector(".conclusion.differs") : null;
+  activate(firstDisputed ?? active);
+}
 
 const turn = (step) => activate(conclusions.at((conclusions.indexOf(active) + step) % conclusions.length));
 const KEYS = {
@@ -201,6 +211,7 @@ addEventListener("keydown", (event) => {
 });
 
 begin({
+  setUp,
   activity: () => ({ visited: [...visited] }),
   stored(reply, entry) {
     const expected = reply.refused ? stored : apply(stored, entry.change);
@@ -211,6 +222,3 @@ begin({
     draw();
   },
 });
-draw();
-const firstDisputed = others.length > 1 ? document.querySelector(".conclusion.differs") : null;
-activate(firstDisputed ?? active);

@@ -12,13 +12,20 @@ const RETRY_MS = [300, 1000, 2000, 4000];
 const TIMEOUT_MS = 20000;
 
 const pause = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
-/** Reporting the time spent is no work of the reader's, and is not worth keeping. */
-export const isWork = ({ change }) => change.kind !== "activity";
+/** Reporting the time spent is not worth keeping. */
+const isWorthKeeping = ({ change }) => change.kind !== "activity";
+/** That a report fetched ahead has been shown is kept and sent like a change, but is no work of the reader's. */
+export const isOpening = ({ change }) => change.kind === "open";
+export const isWork = (entry) => isWorthKeeping(entry) && !isOpening(entry);
+
+/** A report that was fetched ahead is saved at two addresses. */
+export const sameReport = (one, other) =>
+  (one.page && one.page === other.page) || one.url.split("?")[0] === other.url.split("?")[0];
 
 /** Whether `entry`, made after `refusal` was shown and now accepted, leaves nothing of it to tell. */
 function overtakes(entry, refusal) {
   const [now, then] = [entry.change, refusal.change];
-  if (entry.url !== refusal.url || !(entry.at > refusal.at)) return false;
+  if (!sameReport(entry, refusal) || !(entry.at > refusal.at)) return false;
   if (now.kind === "submit" && then.kind !== "note" && then.kind !== "flag") return true;
   return ["kind", "finding", "conclusion", "question"].every((name) => now[name] === then[name]);
 }
@@ -58,7 +65,7 @@ class Outbox extends EventTarget {
     this.#clock = Math.max(Date.now(), this.#clock + 1);
     const plain = { ...report, at: this.#clock, change: { ...change, token }, worded: Boolean(words) };
     const entry = { ...plain, name: `${this.#clock}:${token}`, words };
-    if (isWork(entry)) entry.kept = this.#unsent.put(entry.name, plain) && (!words || canSeal);
+    if (isWorthKeeping(entry)) entry.kept = this.#unsent.put(entry.name, plain) && (!words || canSeal);
     if (words && canSeal) {
       seal(words).then((sealed) => {
         entry.sealed = sealed;

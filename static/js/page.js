@@ -44,6 +44,16 @@ export function isTyping(event) {
   return Boolean(field || document.querySelector("dialog[open]") || event.altKey || event.ctrlKey || event.metaKey);
 }
 
+// A page that has put others in its own place cannot bring them back, so Back and Forward load what they lead to.
+let shownPath = location.pathname;
+export function pushAddress(url) {
+  history.pushState(null, "", url);
+  shownPath = location.pathname;
+}
+addEventListener("popstate", () => {
+  if (location.pathname !== shownPath) location.reload();
+});
+
 const on = (name, handler) => document.addEventListener(name, handler);
 
 on("htmx:configRequest", (event) => (event.detail.headers["X-CSRFToken"] = csrfToken()));

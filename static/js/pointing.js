@@ -2,11 +2,8 @@
 
 import { byId, single } from "./work.js";
 
-const pane = byId("text");
-const passages = Array.from(pane.querySelectorAll(".passage"), (node) => ({
-  node,
-  span: JSON.parse(node.dataset.span),
-}));
+// `beginPointing` gives these their values for each report.
+let pane, passages;
 
 export const overlap = (one, other) => one[0] < other[1] && other[0] < one[1];
 const among = (spans, span) => spans.some((each) => overlap(each, span));
@@ -36,6 +33,8 @@ export function startPointing() {
 
 /** `toggle` is given a sentence's span. `leave` takes the focus back to the form. */
 export function beginPointing({ toggle, leave }) {
+  pane = byId("text");
+  passages = Array.from(pane.querySelectorAll(".passage"), (node) => ({ node, span: JSON.parse(node.dataset.span) }));
   // The form keeps the focus, and so the keys.
   pane.addEventListener("mouseup", () => getSelection().isCollapsed && leave());
   for (const { node, span } of passages) {

@@ -3,10 +3,8 @@
 import { csrfToken } from "./page.js";
 import { gettext } from "./translation.js";
 
-const dialog = document.getElementById("titling");
-const form = dialog.querySelector("form");
-const field = document.getElementById("titling-title");
-const refusal = document.getElementById("titling-refusal");
+// Each report that is coded brings a dialog of its own, so `ask` looks these up.
+let dialog, form, field, refusal;
 
 // The code in the dialog, and the title that it is known to have.
 let asked = null;
@@ -18,6 +16,10 @@ function refuse(reason) {
 }
 
 function ask({ axis, node, label }) {
+  dialog = document.getElementById("titling");
+  form = dialog.querySelector("form");
+  field = document.getElementById("titling-title");
+  refusal = document.getElementById("titling-refusal");
   if (dialog.open) return;
   asked = { axis, node, seen: "" };
   document.getElementById("titling-code").textContent = label;
@@ -58,7 +60,8 @@ async function send(code) {
   else refuse(gettext("Something went wrong on the server, so your last step was not saved. Try it again."));
 }
 
-form.addEventListener("submit", async (event) => {
+document.addEventListener("submit", async (event) => {
+  if (event.target !== form) return;
   event.preventDefault();
   if (sending || !field.value.trim()) return;
   sending = true;

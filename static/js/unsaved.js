@@ -54,7 +54,8 @@ function told(refusal) {
 let refusalsShown = "";
 function showRefusals() {
   const { refusals } = outbox;
-  const names = refusals.map(({ name }) => name).join();
+  // A refusal links to its report from any other page.
+  const names = [location.pathname, ...refusals.map(({ name }) => name)].join();
   if (names === refusalsShown) return;
   refusalsShown = names;
   if (!refusals.length) return clearTrouble("refusals");

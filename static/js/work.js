@@ -1,10 +1,16 @@
 // What the pages of all tasks share: saving, active time, undo, and going on to the next report.
+//
+// Where the next report has been fetched ahead, it takes this one's place as soon as this one is submitted or
+// skipped. Its opening then goes through the outbox, after the changes to this report and before those to itself.
 
-import { outbox, post } from "./outbox.js";
+import { dropCopy, fetchCopy, hasCopy, isCopyDue, isFetchingCopy, replaceParts, showCopy, takeCopy } from "./ahead.js";
+import { isOpening, outbox, post, sameReport } from "./outbox.js";
 import { isTyping } from "./page.js";
 import { gettext } from "./translation.js";
 
-export const config = JSON.parse(document.getElementById("config").textContent);
+const configOf = (page) => JSON.parse(page.getElementById("config").textContent);
+/** Of the report on screen. */
+export let config = configOf(document);
 export const byId = (id) => document.getElementById(id);
 
 /** The second click of a double click would take back the first, or submit past a warning. */
@@ -27,6 +33,13 @@ for (const name of ["keydown", "pointerdown", "pointermove", "wheel"])
 const undoable = [];
 let page;
 let goingTo = null;
+let address = location.pathname;
+// The note that the server will hold once the outbox is empty.
+let note;
+// Whether the reader has changed anything on this report.
+let touched = false;
+// The report before, as {page, report, kind}, until the server has answered its submit or skip.
+let left = null;
 
 function activity() {
   const seconds = Math.round(unreported * 10) / 10;
@@ -34,23 +47,28 @@ function activity() {
   return { seconds, ...page.activity?.() };
 }
 
-const isOwn = ({ url }) => url.split("?")[0] === config.save.split("?")[0];
+const here = () => ({ url: config.save, page: address, label: config.label });
+const isOwn = (entry) => sameReport(entry, here());
+const finishes = ({ kind }) => kind === "submit" || kind === "skip";
+const isBeingOpened = () => outbox.waiting.some(isOpening);
 
 /** This report's changes that the server has yet to acknowledge. */
 export const unsaved = () => outbox.waiting.filter(isOwn).map(({ change }) => change);
 
 /** Whether the report is on its way out, and so takes no more changes. */
-export const leaving = () => goingTo !== null || unsaved().some(({ kind }) => kind === "submit" || kind === "skip");
+export const leaving = () => goingTo !== null || unsaved().some(finishes);
 
 function send(change, words) {
-  const report = { url: config.save, page: location.pathname, label: config.label };
-  outbox.add(report, { ...change, ...activity(), on_state: config.state }, words);
+  touched ||= change.kind !== "activity";
+  outbox.add(here(), { ...change, ...activity(), on_state: config.state }, words);
 }
 
 export function save(change, undo) {
   if (undo) undoable.push(undo);
   byId("undo").disabled = !undoable.length;
   send(change);
+  // By then the caller has done with this report.
+  if (finishes(change)) queueMicrotask(showNext);
 }
 
 export function caution(text) {
@@ -74,8 +92,85 @@ function goOn() {
   if (goingTo && outbox.status === "saved" && !document.querySelector("dialog[open] form")) location.assign(goingTo);
 }
 
-// The note that the server will hold once the outbox is empty.
-let note = byId("note-text").value.trim();
+/** Call it, too, after a change that the next report's page may show. */
+export function fetchNext() {
+  if (!config.ahead || !page.setUp || document.hidden || leaving()) return;
+  fetchCopy(left ? `${config.ahead}&${left.kind}=${left.report}` : config.ahead);
+}
+
+// A key that is pressed again this soon after it has brought up a report was not meant for that report.
+const UNSEEN_MS = 250;
+let lastKey = null;
+let unseenSince = -Infinity;
+let isClickOnward = false;
+
+function guardUnseen(event) {
+  if (event.key === lastKey && event.timeStamp - unseenSince < UNSEEN_MS) {
+    event.preventDefault();
+    event.stopImmediatePropagation();
+    unseenSince = Math.max(unseenSince, event.timeStamp);
+  } else [lastKey, unseenSince] = [event.key, -Infinity];
+}
+
+/** Nor is the rest of a double click. */
+function guardUnseenClick(event) {
+  isClickOnward &&= event.detail > 1;
+  if (!isClickOnward) return;
+  event.preventDefault();
+  event.stopImmediatePropagation();
+}
+// Ahead of every task's own listeners.
+addEventListener("keydown", guardUnseen, { capture: true });
+addEventListener("click", guardUnseenClick, { capture: true });
+addEventListener("pointerdown", () => (lastKey = null), { capture: true });
+
+/** Without a fresh copy, or while saving is in trouble, the reader stays until the server says where to go. */
+function showNext() {
+  const finish = unsaved().find(finishes);
+  const isClear = outbox.status === "saving" && navigator.onLine && !isBeingOpened();
+  if (!finish || goingTo || !isClear || document.querySelector("dialog[open]")) return;
+  const copy = takeCopy();
+  if (!copy) return;
+  document.activeElement?.blur();
+  left = { page: address, report: config.report, kind: finish.kind };
+  [config, address] = [configOf(copy.page), copy.url];
+  outbox.add({ ...here(), url: copy.open }, { kind: "open", ticket: copy.ticket });
+  showCopy(copy, finish.kind, setUp);
+  [unseenSince, isClickOnward] = [performance.now(), true];
+  delete document.body.dataset.ready;
+  setTimeout(() => (document.body.dataset.ready = ""), UNSEEN_MS);
+}
+
+/** A refusal takes the reader back, unless they have begun on this report. Its notice stands either way. */
+function onLeft(reply) {
+  if (reply.refused && reply.state && !touched) goingTo ??= left.page;
+  left = null;
+}
+
+function onOpened({ refused, instead, notice, save, parts }) {
+  if (goingTo) return;
+  if (refused || instead) {
+    reloadSaying(refused ?? notice ?? "");
+    goingTo = instead ?? address;
+    return;
+  }
+  config.save = save;
+  const replaced = replaceParts(parts);
+  replaced.forEach((part) => htmx.process(part));
+  if (replaced.includes(byId("queue"))) showPlaceInQueue();
+  page.redraw?.();
+  for (const waiting of document.querySelectorAll("[hx-trigger=opened]")) htmx.trigger(waiting, "opened");
+  if (!hasCopy() && !isFetchingCopy()) fetchNext();
+}
+
+/** Where a link leads, "Last report" for one, may depend on what the server has yet to hear of the report before. */
+function holdLink(event) {
+  const link = event.target.closest("a[href]:not([target], [href^='#'])");
+  const isPlain = !(event.ctrlKey || event.metaKey || event.shiftKey || event.altKey);
+  if (!link || !isPlain || outbox.status !== "saving" || !isBeingOpened()) return;
+  event.preventDefault();
+  goingTo = link.href;
+}
 
 function sendForm(form) {
   const kind = form.dataset.change;
@@ -108,7 +203,10 @@ function showStanding({ state, standing }) {
 }
 
 function onReply({ detail: { entry, reply } }) {
+  if (entry.page === left?.page && finishes(entry.change) && reply) onLeft(reply);
   if (!isOwn(entry)) return;
+  // A page that was loaded since shows the report as it is.
+  if (isOpening(entry)) return entry.inherited || onOpened(reply);
   // An earlier page's change is not on this one yet.
   if (!reply || (entry.inherited && reply.next)) return reloadSaying("");
   if (!reply.state) return reply.refused && caution(reply.refused);
@@ -134,6 +232,7 @@ function onStatus() {
   const status = outbox.status === "saved" && outbox.refusals.some(isOwn) ? "refused" : outbox.status;
   byId("saved").dataset.status = status;
   byId("saved").textContent = LABELS[status] ?? gettext("Not saved yet");
+  if (outbox.status === "signed-out") dropCopy();
   goOn();
 }
 
@@ -161,40 +260,73 @@ function onKey(event) {
   }
 }
 
-/** `handlers.stored(reply, entry)` is given the stored answer after each request. */
+function showPlaceInQueue() {
+  document.querySelector(".queue [aria-current]")?.scrollIntoView({ block: "nearest" });
+}
+
+function setUp() {
+  undoable.length = unreported = 0;
+  lastSeen = performance.now();
+  enteredDialog = -Infinity;
+  touched = false;
+  note = byId("note-text").value.trim();
+  byId("undo").addEventListener("click", undo);
+  byId("reopen")?.addEventListener("click", () => save({ kind: "reopen" }));
+  for (const form of document.querySelectorAll("form[data-change]")) {
+    form.addEventListener("submit", () => sendForm(form));
+    form.closest("dialog").addEventListener("close", () => {
+      showNext();
+      goOn();
+    });
+  }
+  page.setUp?.();
+  outbox.inherit();
+  onStatus();
+  showPlaceInQueue();
+  fetchNext();
+}
+
+function onVisibility() {
+  if (document.hidden) dropCopy();
+  if (goingTo) return;
+  if (document.hidden) {
+    tick();
+    if (!outbox.waiting.length) post(config.save, { kind: "activity", ...activity() });
+  } else {
+    lastSeen = performance.now();
+    // The reply shows what another window has changed meanwhile.
+    if (!outbox.waiting.length) save({ kind: "activity" });
+    fetchNext();
+  }
+}
+
+/**
+ * Call it once. Its handlers:
+ * - `setUp()` runs for each report that is shown, and starts afresh from `config` and the new elements. Listeners on
+ *   the window or the document belong outside it. Without it, every report is loaded as a page of its own.
+ * - `stored(reply, entry)` is given the stored answer after each request.
+ * - `activity()`, optional, gives fields to send with every change.
+ * - `redraw()`, optional, runs once the task's `late_parts` are there.
+ */
 export function begin(handlers) {
   page = handlers;
   outbox.addEventListener("reply", onReply);
   outbox.addEventListener("status", onStatus);
   addEventListener("keydown", onKey, { capture: true });
+  addEventListener("click", holdLink);
   // A button that is clicked does not take the focus, so that Enter still submits afterwards.
   addEventListener("mousedown", (event) => {
     if (event.target.closest("main button:not(.conclusion, dialog *)")) event.preventDefault();
   });
-  byId("undo").addEventListener("click", undo);
-  byId("reopen")?.addEventListener("click", () => save({ kind: "reopen" }));
-  for (const form of document.querySelectorAll("form[data-change]")) {
-    form.addEventListener("submit", () => sendForm(form));
-    form.closest("dialog").addEventListener("close", goOn);
-  }
+  for (const name of ["keyup", "pointermove", "wheel"])
+    addEventListener(name, () => isCopyDue() && fetchNext(), { passive: true });
   // Back can bring a page out of the browser's memory, showing an answer that has changed since.
   addEventListener("pageshow", (event) => {
     if (event.persisted) location.reload();
   });
-  document.addEventListener("visibilitychange", () => {
-    if (goingTo) return;
-    if (document.hidden) {
-      tick();
-      if (!outbox.waiting.length) post(config.save, { kind: "activity", ...activity() });
-    } else {
-      lastSeen = performance.now();
-      // The reply shows what another window has changed meanwhile.
-      if (!outbox.waiting.length) save({ kind: "activity" });
-    }
-  });
+  document.addEventListener("visibilitychange", onVisibility);
   caution(sessionStorage.getItem(NOTICE) ?? "");
   sessionStorage.removeItem(NOTICE);
-  outbox.inherit();
-  document.querySelector(".queue [aria-current]")?.scrollIntoView({ block: "nearest" });
+  setUp();
   document.body.dataset.ready = "";
 }

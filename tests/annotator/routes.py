@@ -25,7 +25,8 @@ _TABLE = [
     (READING, "GET", """link link-report link-previous link-more code code-report code-previous code-more
         code-search code-tree code-evidence"""),
     (READING, "GET", "answer answer-report answer-previous answer-more"),
-    (READING, "POST", "save splits-flag"),
+    (READING, "GET", "page-ahead"),
+    (READING, "POST", "save save-by-report open-shown splits-flag"),
     (READING, "PUT", "api-answer"),
     (WATCHING, "GET", """models evaluation-links evaluation-links-figure evaluation-links-workbook
         evaluation-links-samples evaluation-codes evaluation-codes-xlsx evaluation-codes-figure scheme scheme-csv

@@ -13,9 +13,11 @@ from django.test import Client
 
 from annotator import once
 from annotator.actions import people
+from annotator.actions.ahead import look_ahead, send_ahead
 from annotator.actions.annotations import open_annotation
 from annotator.actions.jobs import cancel_job, enqueue
 from annotator.actions.mending import flag_split
+from annotator.actions.queues import top_up
 from annotator.actions.tokens import create_token
 from annotator.features.archive import actions as archive
 from annotator.features.headers.actions import set_headers
@@ -39,9 +41,10 @@ from tests.annotator.routes import ALLOWED, all_routes, url_of
 from tests.factories import PASSWORD, TEXT, answer, client_of, make_report, make_sample
 
 NEW_PASSWORD = {"new_password1": "a password of my own", "new_password2": "a password of my own"}
+AS_JSON = {"save", "save-by-report", "open-shown"}
 # A page's script sends these. They name the wanted state, and have no receipt.
 SCRIPTED = {
-    "save",
+    *AS_JSON,
     "theme",
     "reports-highlights",
     "splits-flag",
@@ -105,6 +108,9 @@ def sendings(study, lead, reader, colleague):
     form_file = {"file": ("a.csv", b"name,kind\nMass,yes_no\n")}
     previewed = send(client_of(lead), "form-preview", ({}, form_file), "").context["sealed"]
     draft = open_annotation(member=lead, report=other, task="links")
+    top_up(member=lead, task="questions")
+    work = look_ahead(member=lead, task="questions", report_id=other.pk)
+    ticket = send_ahead(work=work, shown="").signed(lead)
     drawn = {"name": "S3", "task": "links", "size": 2, "seed": 1, "order": "random", "readers": [reader.pk]}
     return {
         "logout": ({}, {}),
@@ -122,6 +128,11 @@ def sendings(study, lead, reader, colleague):
         "reports-highlights": ({}, {"level": 3}),
         "reports-erase": ({"report_id": report.pk}, {"typed": report.label}),
         "save": ({"annotation_id": draft.pk}, {"kind": "skip", "reason": "Later", "token": "a"}),
+        "save-by-report": (
+            {"task": draft.task, "report_id": draft.report_id},
+            {"kind": "skip", "reason": "Later", "token": "a"},
+        ),
+        "open-shown": ({}, {"ticket": ticket}),
         "splits-flag": ({"report_id": other.pk}, {"reason": "Cut"}),
         "splits-mend": ({"report_id": report.pk}, split),
         "splits-step": ({"report_id": report.pk}, split),
@@ -185,7 +196,7 @@ def sendings(study, lead, reader, colleague):
 def send(client, name, sending, form_name="one form"):
     values, entries = sending
     url = url_of(name, all_routes()[name], {"study": "breast", **values}) + values.get("query", "")
-    if name == "save":
+    if name in AS_JSON:
         return client.post(url, entries, "application/json")
     data = {
         key: SimpleUploadedFile(*each) if isinstance(each, tuple) else each for key, each in entries.items()

@@ -1,5 +1,11 @@
 """What a person does on a page, in ways that do not depend on how fast the machine is."""
 
+import re
+import time
+
+from playwright.sync_api import expect
+
+PATIENCE_MS = 20_000
 # Pages tell quick typing from a pause by the times of the key presses, which a busy machine would stretch.
 HOLD_TIME = """() => {
     window.timeOfKeys = performance.now();
@@ -21,3 +27,18 @@ def type_quickly(page, *runs):
         page.keyboard.type(run)
         page.evaluate("timeOfKeys += 1000")
     page.evaluate(RELEASE_TIME)
+
+
+def went_on(page, report):
+    """A report that was fetched ahead is on screen before the server has heard of the one before it."""
+    expect(page).to_have_url(re.compile(f"/{report.pk}/$"), timeout=PATIENCE_MS)
+    page.wait_for_selector("body[data-ready]")
+    expect(page.locator("#saved")).to_have_text("Saved", timeout=PATIENCE_MS)
+
+
+def fetched_ahead(page):
+    """Wait until the page holds the next report."""
+    deadline = time.monotonic() + PATIENCE_MS / 1000
+    while not page.evaluate("async () => (await import('/static/js/ahead.js')).hasCopy()"):
+        assert time.monotonic() < deadline, "the next report was never fetched"
+        page.wait_for_timeout(20)

@@ -3,6 +3,7 @@ from playwright.sync_api import expect
 
 from tests.annotator.tasks.questions.answering import Window, set_form, span_of, suggest
 from tests.browser.checks import assert_well_made
+from tests.browser.steps import went_on
 
 pytestmark = pytest.mark.django_db(transaction=True)
 
@@ -31,7 +32,7 @@ def test_a_form_is_answered_and_adjudicated_by_keyboard(sign_in, study, lead, re
     keys.type("ru\n")
     expect(page.locator("#caution")).to_contain_text("1 question is unanswered")
     keys.type("r\n")
-    page.wait_for_url(f"**/answer/{reports[1].pk}/")
+    went_on(page, reports[1])
     stored = reader.annotations.get(task="questions", report=report)
     assert (stored.state, stored.evidence) == (
         "submitted",

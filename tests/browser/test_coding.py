@@ -5,7 +5,7 @@ from annotator.models import Suggestion
 from annotator.tasks.codes.several.actions import set_several_codes
 from classifier.code_lists import codes_of
 from tests.browser.checks import assert_well_made
-from tests.browser.steps import type_quickly
+from tests.browser.steps import type_quickly, went_on
 from tests.factories import answer
 
 pytestmark = pytest.mark.django_db(transaction=True)
@@ -31,8 +31,7 @@ def page(sign_in, study, reader, reports):
 
 def accepted(page, reader, reports, number, key="Enter"):
     page.keyboard.press(key)
-    page.wait_for_url(f"**/code/{reports[number + 1].pk}/")
-    page.wait_for_selector("body[data-ready]")
+    went_on(page, reports[number + 1])
     annotation = reader.annotations.get(task="codes", report=reports[number])
     assert annotation.state == "submitted"
     return annotation.code

@@ -1,8 +1,9 @@
-"""The tests of saving again, in Firefox."""
+"""The tests of saving and of fetching ahead again, in Firefox."""
 
 import pytest
 
 from tests.browser.launching import launched
+from tests.browser.test_ahead import *  # noqa: F403
 from tests.browser.test_saving import *  # noqa: F403
 
 

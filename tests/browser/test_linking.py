@@ -5,6 +5,7 @@ from playwright.sync_api import expect
 from annotator.models import Suggestion
 from annotator.templatetags import script_catalogue
 from tests.browser.checks import assert_well_made
+from tests.browser.steps import fetched_ahead, went_on
 from tests.catalogues import offer_french
 from tests.factories import PASSWORD
 
@@ -53,7 +54,7 @@ def test_a_report_is_linked_from_the_keyboard_alone(page, reader, reports):
     press(page, "g", "?")
     expect(page.locator("#keys")).to_be_visible()
     press(page, "Escape", "Enter")
-    page.wait_for_url(f"**/link/{reports[1].pk}/")
+    went_on(page, reports[1])
     answer = reader.annotations.get(report=reports[0])
     assert (answer.state, answer.answer) == ("submitted", [[0, 3], [2, 4]])
     assert answer.seconds > 0
@@ -76,11 +77,13 @@ def test_a_second_tab_loses_nothing_and_is_told(page, reader, reports):
     ready(second)
     finding(page, 1).click()
     stored(page, reader, reports[0])
-    press(second, "2", "Enter")
+    fetched_ahead(second)
+    # The next report comes up, and the refusal brings this one back.
+    with second.expect_event("load"):
+        press(second, "2", "Enter")
     expect(second.locator("#trouble")).to_contain_text("another window")
-    press(second, "1")
     expect(finding(second, 1)).to_be_checked()
-    assert reader.annotations.get().state == "draft"
+    assert reader.annotations.get(report=reports[0]).state == "draft"
 
 
 def test_a_dropped_connection_is_shown_and_a_closed_tab_loses_no_click(page, reader, reports):
@@ -126,7 +129,7 @@ def test_a_note_and_a_skip(page, reader, reports):
     page.get_by_role("button", name="Save the note").click()
     press(page, "s")
     page.keyboard.type("Outside my field\n")
-    page.wait_for_url(f"**/link/{reports[1].pk}/")
+    went_on(page, reports[1])
     answer = reader.annotations.get(report=reports[0])
     assert (answer.state, answer.skip_reason, answer.note) == (
         "skipped",
@@ -155,5 +158,5 @@ def test_the_scripts_speak_the_readers_language(sign_in, study, reader, reports,
     press(page, "Enter")
     expect(page.locator("#caution")).to_have_text("Reste la conclusion 2.")
     press(page, "Enter")
-    page.wait_for_url(f"**/link/{reports[1].pk}/")
+    went_on(page, reports[1])
     assert reader.annotations.get(report=reports[0]).answer == [[0, 3], [1, 3]]

@@ -11,7 +11,7 @@ from annotator.actions.erasing import erase_report
 from annotator.actions.queues import top_up
 from annotator.models import Suggestion
 from tests.browser import checks  # noqa: F401 (sets the patience of `expect`)
-from tests.browser.steps import type_quickly
+from tests.browser.steps import type_quickly, went_on
 from tests.factories import PASSWORD, answer, make_sample
 
 pytestmark = pytest.mark.django_db(transaction=True)
@@ -54,11 +54,6 @@ def second_tab(page):
 
 def saved(page):
     expect(page.locator("#saved")).to_have_text("Saved")
-
-
-def went_on(page, report):
-    expect(page).to_have_url(re.compile(f"/{report.pk}/$"))
-    ready(page)
 
 
 def own(reader, report, task):

@@ -5,19 +5,27 @@ from typing import Any
 
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, render
+from django.template.loader import render_to_string
 from django.urls import path
 from django.utils.html import format_html
 from django.utils.translation import gettext as _
 
 from annotator.actions.work import Work
-from annotator.models import Annotation, Member, State
+from annotator.models import Annotation, Member, State, Study
 from annotator.presentation.report_text import marked
 from annotator.queries import blinding, hiding
 from annotator.queries.access import READERS
 from annotator.queries.lexicon import word_lists_of
 from annotator.tasks.codes import CODES, actions
 from annotator.tasks.codes.forms import CodeChoice, CodeSubmission
-from annotator.tasks.codes.options import readers_choices, suggested_options, tree_level, whole, wholes
+from annotator.tasks.codes.options import (
+    WholeCode,
+    readers_choices,
+    suggested_options,
+    tree_level,
+    whole,
+    wholes,
+)
 from annotator.tasks.codes.queries import own_answers, recent_codes, suggesting_coder
 from annotator.tasks.codes.scheme.axes import AXIS_NAMES
 from annotator.tasks.codes.scheme.queries import scheme_of
@@ -33,6 +41,7 @@ from classifier.codes.suggestion import evidence_for
 LONGEST_QUERY = 100
 MOST_PAUSES = 10
 BRANCH_NODES = 200
+TELLING_ROOTS = 20
 
 
 class CodePages(Pages):
@@ -68,15 +77,28 @@ class CodePages(Pages):
             "why_none": "" if suggested else _why_no_suggestion(work),
             "from_titles": suggested and annotation.suggested_by and annotation.suggested_by.is_starter,
             "ranked": list(suggested_options(scheme, suggested.get("ranked", {}), annotation)),
-            "recent": [whole(scheme, code) for code in recent_codes(annotation.annotator)],
+            "recent": _recent(annotation),
         }
         return render(request, "tasks/codes/page.html", {**context, **extra})
+
+    def rests_on(self, study: Study) -> list[Any]:
+        """Which scheme it is. Its revision would not do, since that changes whenever a reader's code adds a branch."""
+        scheme = scheme_of(study)
+        return [scheme.is_icd10, {axis: scheme.children(axis, "")[:TELLING_ROOTS] for axis in scheme.axes}]
+
+    def late_parts(self, annotation: Annotation) -> dict[str, str]:
+        return {"recent": render_to_string("tasks/codes/_recent.html", {"recent": _recent(annotation)})}
 
     def answer_html(self, answer: str) -> str:
         return format_html('<span class="code">{}</span>', readable(answer) or _("Cannot be coded"))
 
     def answer_text(self, answer: str) -> str:
         return readable(answer) or _("no code")
+
+
+def _recent(annotation: Annotation) -> list[WholeCode]:
+    scheme = scheme_of(annotation.study)
+    return [whole(scheme, code) for code in recent_codes(annotation.annotator)]
 
 
 def _feedback(scheme: Scheme, reference: str, answer: str) -> dict[str, Any]:

@@ -1,0 +1,87 @@
+// The next report's page, fetched while this one is being read, and putting it in this one's place.
+//
+// The copy is only ever in memory, and not for long: it goes after two minutes, or when the window is hidden. It is
+// renewed only while the reader is at work.
+
+import { clearTrouble, element, pushAddress } from "./page.js";
+
+const KEEP_MS = 120000;
+const RENEW_MS = 90000;
+
+let copy = null;
+let request = null;
+let askedAt = -Infinity;
+let expiry;
+
+export function dropCopy() {
+  request?.abort();
+  clearTimeout(expiry);
+  copy = request = null;
+  askedAt = -Infinity;
+}
+
+export const hasCopy = () => copy !== null && Date.now() - copy.at < KEEP_MS;
+export const isFetchingCopy = () => request !== null;
+
+/** Whether it is time to ask again. The clock of the wall goes on while the computer sleeps. */
+export const isCopyDue = () => Date.now() - askedAt > RENEW_MS;
+
+/** A failure is not worth a word: the next report is then loaded in the usual way. */
+export async function fetchCopy(url) {
+  request?.abort();
+  const own = (request = new AbortController());
+  const at = (askedAt = Date.now());
+  let fetched = null;
+  try {
+    const headers = { Accept: "application/json", "X-Reader": document.body.dataset.reader };
+    const response = await fetch(url, { headers, signal: own.signal });
+    if (response.status === 200) fetched = await response.json();
+  } catch {
+    // The connection failed, or the copy is no longer wanted.
+  }
+  if (request !== own) return;
+  request = null;
+  copy = fetched && { ...fetched, at, page: new DOMParser().parseFromString(fetched.page, "text/html") };
+  clearTimeout(expiry);
+  expiry = setTimeout(() => (copy = null), KEEP_MS);
+}
+
+/** The copy, if there is a fresh one. It can be had once. */
+export function takeCopy() {
+  const taken = hasCopy() ? copy : null;
+  dropCopy();
+  return taken;
+}
+
+/** `parts` has the HTML of elements by their ids. Gives the new elements: those that are the same are left alone. */
+export function replaceParts(parts, within = document) {
+  const replaced = [];
+  for (const [id, html] of Object.entries(parts)) {
+    const part = element("template", { innerHTML: html }).content.firstElementChild;
+    const old = within.getElementById(id);
+    if (old.isEqualNode(part)) continue;
+    old.replaceWith(part);
+    replaced.push(part);
+  }
+  return replaced;
+}
+
+// A screen reader tells of a new page, but not of new content in the same one.
+const announcer = element("span", { className: "visually-hidden", role: "status" });
+document.body.append(announcer);
+
+/** `kind` is the change by which the report before was left. `setUp` brings the new page to life. */
+export function showCopy({ url, page, parts }, kind, setUp) {
+  const main = document.querySelector("main");
+  replaceParts(parts[kind], page);
+  pushAddress(url);
+  document.title = page.title;
+  clearTrouble("loading");
+  main.replaceChildren(...page.querySelector("main").childNodes);
+  htmx.process(main);
+  setUp();
+  scrollTo(0, 0);
+  const heading = main.querySelector("h1");
+  if (main.contains(document.activeElement)) announcer.textContent = heading.textContent;
+  else heading.focus({ preventScroll: true });
+}
