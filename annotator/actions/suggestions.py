@@ -16,7 +16,7 @@ from annotator.queries.house_style import has_reading_to_do, number_to_read
 from annotator.queries.learning import (
     is_outdated,
     open_model,
-    standing_suggestions,
+    standing_suggestions_for,
     unsuggested,
     version_in_use,
 )
@@ -35,7 +35,7 @@ _ANSWER = ["revision", "basis", "code", "confidence", "miscoded", "data"]
 
 def compute_suggestions(*, version: ModelVersion, reports: Sequence[Report]) -> list[Suggestion]:
     """Unsaved suggestions, one for each report."""
-    model, trained_on = open_model(version)
+    model, trained_on, _footprint = open_model(version)
     learner = TASKS[version.task].learner
     found = learner.suggest(learner.fitted_to(version.study, model), [report.document for report in reports])
     revised = [report.pk for report in reports if report.revision > 1]
@@ -67,7 +67,7 @@ def suggestions_for(
     found = {}
     for batch in batches(reports):
         revisions = {report.pk: report.revision for report in batch}
-        for stored in standing_suggestions(version).filter(report_id__in=revisions):
+        for stored in standing_suggestions_for(version, revisions):
             if TASKS[version.task].still_holds(stored.revision, revisions[stored.report_id]):
                 found[stored.report_id] = stored
         if missing := [report for report in batch if report.pk not in found]:
