@@ -5,7 +5,7 @@ from annotator.tasks.codes.scheme.actions import replace_scheme, set_title
 from annotator.tasks.codes.scheme.queries import scheme_of
 from classifier.codes.scheme import Scheme
 from tests.browser.checks import assert_well_made
-from tests.browser.steps import follow
+from tests.browser.steps import follow, went_on
 from tests.factories import make_member
 from tests.formats.schemes.test_copies import SHEETS, printed, workbook
 
@@ -64,8 +64,8 @@ def test_a_lead_titles_the_chosen_code_and_accepts_it_by_keys_alone(sign_in, stu
     assert title(study, "pathology", "098765") == "Our 3 lumps"
     # An Enter straight after the dialog's would be taken for a bounce.
     page.wait_for_timeout(800)
-    with page.expect_navigation():
-        page.keyboard.press("Enter")
+    page.keyboard.press("Enter")
+    went_on(page, reports[1])
     assert lead.annotations.get(task="codes", state="submitted").code == "05.98765"
 
 
