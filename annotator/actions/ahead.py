@@ -12,13 +12,15 @@ from django.db import IntegrityError, transaction
 from django.utils.crypto import salted_hmac
 from django.utils.translation import gettext as _
 
+from annotator.actions import rows
 from annotator.actions.annotations import new_draft, open_annotation
+from annotator.actions.history import log_access
 from annotator.actions.locks import share_study
 from annotator.actions.references import refresh_references
 from annotator.actions.work import Work
 from annotator.models import Access, Annotation, Assignment, Member, Report, Sample, State
 from annotator.queries import blinding, queues
-from annotator.queries.ahead import answer_to
+from annotator.queries.queues import answer_to
 from annotator.queries.rows import one_or_none
 from annotator.tasks.base import TASKS
 from classifier.errors import InputError
@@ -85,7 +87,7 @@ def send_ahead(*, work: Work, shown: str) -> Ticket:
     """Call as the page of `look_ahead`'s work leaves the server. `shown` is a `digest` of what it shows."""
     annotation, sample = work.annotation, work.assignment and work.assignment.sample
     member, task, report = annotation.annotator, annotation.task, annotation.report
-    sent = Access.objects.create(**_about(member), action=SENT_AHEAD, reports=[report.identifier])
+    sent = log_access(member=member, action=SENT_AHEAD, reports=[report])
     return Ticket(
         task=task,
         report_id=report.pk,
@@ -98,20 +100,17 @@ def send_ahead(*, work: Work, shown: str) -> Ticket:
     )
 
 
-def _about(member: Member) -> dict[str, str]:
-    return {"study_slug": member.study.slug, "username": member.name}
-
-
 def _log_opening(member: Member, ticket: Ticket, report: Report | None) -> None:
     """Once, however often the ticket comes. Only the log still knows the identifier of an erased report."""
-    since = Access.objects.filter(**_about(member), pk__gte=ticket.sent_id)
+    about = {"study_slug": member.study.slug, "username": member.name}
+    since = Access.objects.filter(**about, pk__gte=ticket.sent_id)
     if report:
         identifiers = [report.identifier]
     else:
         sent = one_or_none(since.filter(pk=ticket.sent_id, action=SENT_AHEAD))
         identifiers = sent.reports if sent else []
     if not since.filter(action="opened", reports=identifiers).exists():
-        Access.objects.create(**_about(member), action="opened", reports=identifiers)
+        Access.objects.create(**about, action="opened", reports=identifiers)
 
 
 def _begin_as_shown(
@@ -125,7 +124,7 @@ def _begin_as_shown(
         draft.answer = draft.suggested_answer
     try:
         with transaction.atomic():
-            draft.save()
+            rows.insert(draft)
     except IntegrityError:
         return None
     return draft

@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from functools import partial
 from typing import Any
 
 from django.db import IntegrityError, transaction
@@ -24,6 +23,7 @@ from annotator.models.annotations import ANSWER_COLUMNS
 from annotator.queries import blinding, independence
 from annotator.queries.compiled import compiled
 from annotator.queries.learning import version_in_use
+from annotator.queries.queues import answer_to
 from annotator.queries.rows import one_or_none
 from annotator.tasks.base import TASKS
 from classifier.errors import InputError
@@ -65,11 +65,6 @@ NONE = Activity()
 
 
 @compiled
-def _own_answer(*, reader: int, task: str, report: int) -> QuerySet[Annotation]:
-    return Annotation.objects.filter(report=report, task=task, annotator=reader, adjudicated=False)
-
-
-@compiled
 def _revision(*, report: int) -> QuerySet[Report, int]:
     return Report.objects.filter(pk=report).values_list("revision", flat=True)
 
@@ -96,8 +91,7 @@ def open_annotation(
 
     A caller that has already looked up the `assignment`, or asked `blinding.may_suggest`, passes them on.
     """
-    own = partial(_own_answer, reader=member.pk, task=task, report=report.pk)
-    annotation = one_or_none(own())
+    annotation = answer_to(member, task, report)
     if annotation is None:
         assignment = assignment or member.assignments.filter(report=report, task=task).first()
         if may_suggest is None:
@@ -110,7 +104,7 @@ def open_annotation(
                 rows.insert(annotation)
         except IntegrityError:
             # Another window opened it at the same moment.
-            if (annotation := one_or_none(own())) is None:
+            if (annotation := answer_to(member, task, report)) is None:
                 raise Annotation.DoesNotExist from None
     annotation.report, annotation.annotator, annotation.study = report, member, member.study
     return annotation

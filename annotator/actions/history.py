@@ -14,7 +14,7 @@ def record_event(
     return Event.objects.create(study=study, actor=actor, kind=kind, report=report, detail=detail)
 
 
-def log_access(*, member: Member, action: str, reports: Iterable[Report] = (), detail: str = "") -> None:
+def log_access(*, member: Member, action: str, reports: Iterable[Report] = (), detail: str = "") -> Access:
     """Call wherever report text leaves the server: `action` is one of `Access.ACTIONS`."""
     access = Access(
         study_slug=member.study.slug,
@@ -24,3 +24,4 @@ def log_access(*, member: Member, action: str, reports: Iterable[Report] = (), d
         detail=detail[:255],
     )
     rows.insert(access)
+    return access

@@ -118,9 +118,9 @@ def kind_of(path: str) -> turns.Kind:
         return turns.OTHER
     if route == "health":
         return turns.LIGHT
-    if route == "save":
+    if route in ("save", "save-by-report", "open-shown"):
         return turns.SAVE
-    is_step = route == "adjudicate-report" or any(
+    is_step = route in ("adjudicate-report", "page-ahead") or any(
         route.partition("-")[0] == task.route for task in TASKS.values()
     )
     return turns.STEP if is_step else turns.OTHER

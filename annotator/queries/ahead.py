@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from django.db.models import Subquery
 
-from annotator.models import Annotation, Assignment, Member, Queue, Report, State
+from annotator.models import Assignment, Member, Queue, State
 from annotator.queries import queues
 from annotator.queries.rows import one_or_none
 
@@ -36,12 +36,3 @@ def outlook(member: Member, task: str, position: int, leaving: list[int]) -> Out
     counts = one_or_none(Queue.objects.filter(annotator=member, task=task).annotate(**states))
     counted = {pk: getattr(counts, f"state_{pk}", None) for pk in leaving}
     return Outlook(counts or Queue(task=task), queues.stretch(member, task, position), counted)
-
-
-def answer_to(member: Member, task: str, report: Report) -> Annotation | None:
-    found = one_or_none(
-        Annotation.objects.filter(report=report, task=task, annotator=member, adjudicated=False)
-    )
-    if found:
-        found.report, found.annotator, found.study = report, member, member.study
-    return found

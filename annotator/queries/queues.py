@@ -104,3 +104,16 @@ def own_annotation(member: Member, annotation_id: int) -> Annotation | None:
     if annotation:
         annotation.study, annotation.annotator = member.study, member
     return annotation
+
+
+@compiled
+def _answer(*, reader: int, task: str, report: int) -> QuerySet[Annotation]:
+    return Annotation.objects.filter(report=report, task=task, annotator=reader, adjudicated=False)
+
+
+def answer_to(member: Member, task: str, report: Report) -> Annotation | None:
+    """The member's own, as a reader."""
+    annotation = one_or_none(_answer(reader=member.pk, task=task, report=report.pk))
+    if annotation:
+        annotation.report, annotation.annotator, annotation.study = report, member, member.study
+    return annotation

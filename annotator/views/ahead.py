@@ -4,7 +4,6 @@ import json
 
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse, JsonResponse
-from django.http.response import HttpResponseBase
 from django.template.loader import render_to_string
 from django.urls import path, reverse
 from django.utils.translation import gettext as _
@@ -16,7 +15,7 @@ from annotator.presentation.scripts import scripts_edition
 from annotator.presentation.standing import standing
 from annotator.queries import hiding, queues
 from annotator.queries.access import READERS
-from annotator.queries.ahead import answer_to, outlook
+from annotator.queries.ahead import outlook
 from annotator.tasks.base import TASKS
 from annotator.views import saving
 from annotator.views.base import study_view, whole_number
@@ -122,15 +121,15 @@ def opened(request: HttpRequest, member: Member) -> HttpResponse:
 
 
 @study_view(READERS, "POST")
-def save_by_report(request: HttpRequest, member: Member, task: str, report_id: int) -> HttpResponseBase:
+def save_by_report(request: HttpRequest, member: Member, task: str, report_id: int) -> HttpResponse:
     """For the changes made before the page has been told the key of its answer."""
     try:
         report = member.study.reports.get(pk=report_id)
     except Report.DoesNotExist:
         return saving.gone()
-    if (annotation := answer_to(member, task, report)) is None:
+    if (annotation := queues.answer_to(member, task, report)) is None:
         raise InputError(_("The report had to be opened again."))
-    return saving.save(request, study=member.study.slug, annotation_id=annotation.pk)
+    return saving.take_change(request, member, annotation.pk)
 
 
 urlpatterns = [

@@ -66,8 +66,7 @@ def _reply(annotation: Annotation, status: int = 200, **more: str) -> HttpRespon
     return JsonResponse(stored | more, status=status)
 
 
-@study_view(READERS, "POST")
-def save(request: HttpRequest, member: Member, annotation_id: int) -> HttpResponse:
+def take_change(request: HttpRequest, member: Member, annotation_id: int) -> HttpResponse:
     if (annotation := own_annotation(member, annotation_id)) is None:
         return gone()
     if annotation.adjudicated and not blinding.may_adjudicate(member, annotation.report, annotation.task):
@@ -94,6 +93,9 @@ def save(request: HttpRequest, member: Member, annotation_id: int) -> HttpRespon
     if annotation.state == State.DRAFT and activity.state_shown in ("", State.DRAFT):
         return _reply(annotation)
     return _reply(annotation, standing=standing(annotation))
+
+
+save = study_view(READERS, "POST")(take_change)
 
 
 def as_reader(view: View) -> View:

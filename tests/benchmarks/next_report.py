@@ -1,9 +1,9 @@
-"""From Enter to the next report on screen, in Chromium with 100 ms added to every request, with and without fetching ahead.
+"""From Enter to the next report on screen, with and without fetching ahead.
 
 python -m tests.benchmarks.next_report [--size 2400] [--reports 20] [--keep FOLDER]
 
-The time runs from the key event to the frame that shows the new heading, as the browser's Element Timing gives it.
-The last columns show whether the page grows as reports take each other's place.
+Chromium adds 100 ms to every request. The time runs from the key event to the frame that shows the new heading, as
+its Element Timing gives it. The last columns show whether the page grows as reports take each other's place.
 """
 
 import argparse
@@ -27,7 +27,8 @@ new MutationObserver(() => document.querySelector("main h1")?.setAttribute("elem
   .observe(document, { childList: true, subtree: true });
 new PerformanceObserver((list) => {
   for (const { element, renderTime } of list.getEntries()) {
-    window.painted = { heading: element.textContent, after: performance.timeOrigin + renderTime - sessionStorage.pressed };
+    const after = performance.timeOrigin + renderTime - sessionStorage.pressed;
+    window.painted = { heading: element.textContent, after };
   }
 }).observe({ type: "element", buffered: true });
 """
@@ -55,7 +56,7 @@ def finish(page):
 def weight(session):
     session.send("HeapProfiler.collectGarbage")
     metrics = {each["name"]: each["value"] for each in session.send("Performance.getMetrics")["metrics"]}
-    return metrics["Nodes"], metrics["JSEventListeners"], metrics["JSHeapUsedSize"] / 1e6
+    return metrics["Nodes"], metrics["JSEventListeners"], round(metrics["JSHeapUsedSize"] / 1e6, 1)
 
 
 def read(context, address, reports, *, ahead):
@@ -79,6 +80,10 @@ def read(context, address, reports, *, ahead):
     return times, weights
 
 
+def print_row(head, *cells):
+    print(f"{head:<21}" + "".join(f"{cell:>15}" for cell in cells), flush=True)
+
+
 def measure_and_print(site, size, reports):
     from annotator.tasks.base import TASKS
     from tests.benchmarks.pages import prepare_study
@@ -91,9 +96,7 @@ def measure_and_print(site, size, reports):
         ready.touch()
     url = site.serve("--no-worker").told["url"]
     cookies = Person(url).sign_in("reader-1").cookies
-    print(
-        f"{'ms: median (slowest)':<22}{'loaded':>12}{'ahead':>12}{'ratio':>7}{'nodes':>14}{'listeners':>12}{'MB':>16}"
-    )
+    print_row("ms: median (slowest)", "loaded", "fetched ahead", "ratio", "nodes", "listeners", "MB")
     with launched("chromium") as browser:
         context = browser.new_context(base_url=url, viewport={"width": 1440, "height": 900})
         context.add_cookies([{"name": each.name, "value": each.value, "url": url} for each in cookies])
@@ -102,12 +105,9 @@ def measure_and_print(site, size, reports):
             address = f"/s/{slug}/{task.route}/"
             loaded, _ = read(context, address, min(reports, 20), ahead=False)
             ahead, weights = read(context, address, reports, ahead=True)
-            cells = "".join(f"{f'{median(each):.0f} ({max(each):.0f})':>12}" for each in (loaded, ahead))
-            nodes, listeners, heap = (
-                f"{first:.4g} → {last:.4g}" for first, last in zip(weights[0], weights[-1], strict=True)
-            )
-            ratio = median(loaded) / median(ahead)
-            print(f"{task.name:<22}{cells}{ratio:>7.1f}{nodes:>14}{listeners:>12}{heap:>16}", flush=True)
+            times = [f"{median(each):.0f} ({max(each):.0f})" for each in (loaded, ahead)]
+            growth = [f"{first:g} → {last:g}" for first, last in zip(weights[0], weights[-1], strict=True)]
+            print_row(task.name, *times, f"{median(loaded) / median(ahead):.1f}", *growth)
 
 
 def main():

@@ -33,7 +33,7 @@ def went_on(page, report):
     """A report that was fetched ahead is on screen before the server has heard of the one before it."""
     expect(page).to_have_url(re.compile(f"/{report.pk}/$"), timeout=PATIENCE_MS)
     page.wait_for_selector("body[data-ready]")
-    expect(page.locator("#saved")).to_have_text("Saved", timeout=PATIENCE_MS)
+    expect(page.locator("#saved")).to_have_attribute("data-status", "saved", timeout=PATIENCE_MS)
 
 
 def fetched_ahead(page):

@@ -73,6 +73,9 @@ def test_the_threads_go_on_past_requests_that_hang_or_fail():
     ("path", "kind"),
     [
         ("/s/breast/answers/7/", SAVE),
+        ("/s/breast/answers/opened/", SAVE),
+        ("/s/breast/answers/links-7/", SAVE),
+        ("/s/breast/ahead/links/7/", STEP),
         ("/s/breast/link/7/", STEP),
         ("/s/breast/code/search/", STEP),
         ("/s/breast/answer/", STEP),
