@@ -14,6 +14,7 @@ from django.utils.translation import gettext_lazy
 from annotator.models import Annotation, Dispute, Member, Reference, Report, Sample, State, Study
 from annotator.models.reports import LINKABLE
 from annotator.queries import blinding, hiding
+from annotator.queries.compiled import compiled
 from annotator.queries.search import matching
 from annotator.tasks.base import TASKS, Task
 from classifier.code_lists import SEPARATOR
@@ -32,10 +33,12 @@ _SURVEYED = 300
 
 def states(study: Study | None = None) -> dict[str, str]:
     """What a search can ask of a report's state, each with its label."""
-    found = {"unlinkable": _("Cannot be linked")}
+    found, wording = {"unlinkable": _("Cannot be linked")}, _("{task}: {state}")
+    labels = {state: str(label) for state, label in _STATES.items()}
     for task in (TASKS.of(study) if study else TASKS).values():
-        for state, label in _STATES.items():
-            found[f"{task.name}-{state}"] = _("{task}: {state}").format(task=task.words.answer, state=label)
+        answer = str(task.words.answer)
+        for state, label in labels.items():
+            found[f"{task.name}-{state}"] = wording.format(task=answer, state=label)
     return found
 
 
@@ -44,13 +47,39 @@ def usual_language(study: Study) -> str:
     return study.language or mode([*latest, "en"])
 
 
+def from_an_end(study: int, *, backwards: bool = False) -> QuerySet[Report]:
+    """A study's reports in the order of their keys.
+
+    Asked plainly, PostgreSQL may walk through the keys of all studies until it meets this one's. A range holds it to
+    the index of studies and keys.
+    """
+    reports = Report.objects.filter(study__gte=study, study__lte=study).order_by("study", "pk")
+    return reports.reverse() if backwards else reports
+
+
+class _ColumnNames(Func):
+    """As the text of a JSON list."""
+
+    output_field = TextField()
+    template = "to_json(ARRAY(SELECT jsonb_object_keys(%(expressions)s)))::text"
+
+    def as_sqlite(self, compiler: Any, connection: Any, **options: Any) -> Any:
+        template = "(SELECT json_group_array(key) FROM json_each(%(expressions)s))"
+        return self.as_sql(compiler, connection, template=template)
+
+
+@compiled
+def _column_names(study: int, backwards: bool) -> QuerySet[Report, str]:
+    return from_an_end(study, backwards=backwards).values_list(_ColumnNames("metadata"), flat=True)[
+        :_SURVEYED
+    ]
+
+
 def metadata_columns(study: Study) -> list[str]:
-    rows = study.reports.values_list("metadata", flat=True)
-    names: set[str] = set()
-    for order in ("pk", "-pk"):
-        for metadata in rows.order_by(order)[:_SURVEYED]:
-            names.update(metadata)
-    return sorted(names)
+    lists = _column_names(study.pk, False)
+    if len(lists) == _SURVEYED:
+        lists += _column_names(study.pk, True)
+    return sorted({name for names in set(lists) for name in json.loads(names)})
 
 
 class _Column(Func):
@@ -161,20 +190,3 @@ class Search:
         for condition in conditions[1:]:
             listed = _("{conditions} and {another}").format(conditions=listed, another=condition)
         return listed
-
-
-def listed_reports(member: Member, search: Search | None) -> QuerySet[Report]:
-    """Without a search, which is when its form has errors, there are none."""
-    found = search.reports(member) if search else member.study.reports.none()
-    unneeded = ["metadata"] if hiding.applies_to(member) else ["sections", "metadata"]
-    return found.defer(*unneeded).order_by("pk")
-
-
-def visible_codes(member: Member, reports: list[Report]) -> dict[int, Reference]:
-    """By report, its reference for a searchable task."""
-    references: list[Reference] = []
-    for task in TASKS.searchable:
-        references += Reference.objects.filter(
-            ~blinding.blinded(member, task.name), report__in=reports, task=task.name
-        )
-    return {reference.report_id: reference for reference in references}
