@@ -145,7 +145,7 @@ def remember_in_passing(function: Callable[Arguments, Result]) -> Callable[Argum
 
 
 def remember_words(function: Callable[[str], Result], characters: int = 1_000_000) -> Callable[[str], Result]:
-    """`remember_text` for a function of one word. A hit runs no Python code."""
+    """`remember_text` for a function of one word or sentence. A hit runs no Python code."""
     return _TextCache(function, characters).__getitem__
 
 

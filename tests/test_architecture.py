@@ -120,3 +120,12 @@ def test_template_lines_are_short_enough_to_read():
     ]
     assert len(lines) > 1000
     assert sorted({name for name, line in lines if len(line) > 140}) == []
+
+
+def test_no_cache_is_bounded_by_count():
+    """`classifier.caches` bounds them by size."""
+    root = (ROOT / "annotator", ROOT / "classifier")
+    counting = [
+        path.name for each in root for path in each.rglob("*.py") if b"lru_cache" in path.read_bytes()
+    ]
+    assert counting == []

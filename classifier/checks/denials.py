@@ -64,7 +64,7 @@ def _denied_by_conclusion(report: Report, conclusion: Statement) -> Note | None:
         if (
             stated
             and not _is_repeated(report, denied)
-            and not is_borne_out(report, denied, report.conclusions)
+            and not is_borne_out(report, denied, report.conclusions_that_say(denied))
         ):
             message = messages.STATED_THEN_DENIED.format(term=quote_term(stated))
             return Note(NEGATION, stated.statement.index, conclusion.index, message)
@@ -136,12 +136,14 @@ def _denied_against_all(report: Report, conclusion: Statement) -> Note | None:
             for stated in report.terms_among(finding.findings):
                 if stated.status != Status.STATED or not is_outright(report, denied, stated):
                     continue
-                if not any(
-                    bears_out(report.lexicon, stated, term) for term in report.terms_among(report.concluded)
-                ):
+                if not _is_taken_up(report, stated):
                     message = messages.STATED_THEN_DENIED.format(term=quote_term(stated))
                     return Note(NEGATION, finding.index, conclusion.index, message)
     return None
+
+
+def _is_taken_up(report: Report, stated: Term) -> bool:
+    return any(bears_out(report.lexicon, stated, term) for term in report.terms_among(report.concluded))
 
 
 def _abnormal_against_all(report: Report, conclusion: Statement) -> Note | None:
@@ -245,7 +247,7 @@ def _are_at_odds(report: Report, denied: Term, stated: Term) -> bool:
 
 def _denied_despite_signs(report: Report, conclusion: Statement) -> Note | None:
     """A conclusion denies a diagnosis, and no conclusion accounts for what the findings show of it."""
-    lexicon, wording = report.lexicon, report.wording
+    wording = report.wording
     for denied in conclusion.denied:
         report.effort.spend(len(conclusion.terms))
         words = plain(conclusion.text[: denied.phrase.end])
@@ -255,10 +257,9 @@ def _denied_despite_signs(report: Report, conclusion: Statement) -> Note | None:
             continue
         for finding in report.among(report.observations):
             sign = _sign_in(report, finding, denied)
-            if sign and is_borne_out(report, denied, report.conclusions):
+            if sign and is_borne_out(report, denied, report.conclusions_that_say(denied)):
                 break
-            concluded = report.terms_among(report.concluded)
-            if sign and not any(bears_out(lexicon, sign, term) for term in concluded if sign.concept):
+            if sign and not (sign.concept and _is_taken_up(report, sign)):
                 quotes = {"described": quote_term(sign), "denied": quote_term(denied)}
                 return Note(
                     NEGATION, finding.index, conclusion.index, messages.SIGN_THEN_DENIED.format(**quotes)

@@ -241,10 +241,21 @@ class Report:
         self.history = [each for each in self.statements if each.section == HISTORY]
         self.observations = [each for each in self.statements if each.section == FINDINGS]
         self.conclusions = [each for each in self.statements if each.section == CONCLUSION]
-        self.concluded = [term for each in self.conclusions for term in each.findings]
+        # Only what they are and where counts, so of those that are alike in that, one stands for all.
+        concluded = (term for each in self.conclusions for term in each.findings)
+        self.concluded = list({(term.named, term.concept, term.site): term for term in concluded}.values())
+        self._saying: dict[str, list[Statement]] = {}
+        for conclusion in self.conclusions:
+            for key in conclusion.said:
+                self._saying.setdefault(key, []).append(conclusion)
         self.concluded_sides = NO_SIDE.union(*(each.own_sides for each in self.conclusions))
         self.observed_sides = NO_SIDE.union(*(each.sides for each in self.observations))
         self.indicated_sides = NO_SIDE.union(*(each.sides for each in self.history))
+
+    def conclusions_that_say(self, term: Term) -> Iterator[Statement]:
+        """It, or a kind of it, anywhere."""
+        for key in sorted(term.keys):
+            yield from self._saying.get(key, ())
 
     def among(self, statements: Iterable[Statement], steps: int = 1) -> Iterator[Statement]:
         """The statements, at so many steps each. Every loop over them within another goes through this."""

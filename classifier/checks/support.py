@@ -1,6 +1,6 @@
 """Whether the findings bear a conclusion out. A missing link proves nothing, so only their words count."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable
 from itertools import chain
 
 from classifier.checks import messages
@@ -27,7 +27,7 @@ def has_its_words(phrase: Phrase, statement: Statement) -> bool:
     return len(phrase.terms) > 1 and share_in(phrase.terms, statement.said) >= SAME_WORDS
 
 
-def is_borne_out(report: Report, term: Term, statements: Sequence[Statement], by_signs: bool = False) -> bool:
+def is_borne_out(report: Report, term: Term, statements: Iterable[Statement], by_signs: bool = False) -> bool:
     """Whether one of the statements has it as present, at its place."""
     for statement in report.among(statements):
         report.effort.spend(len(statement.terms) * (1 if term.is_finding else len(term.phrase.terms)))

@@ -1,8 +1,8 @@
 """The rule for a number: the measurements that stand beside the question's subject, in the question's unit."""
 
 import re
-from bisect import bisect_left
-from collections.abc import Collection, Iterator, Sequence
+from bisect import bisect_left, bisect_right
+from collections.abc import Collection, Sequence
 from heapq import nlargest
 from operator import attrgetter
 
@@ -25,7 +25,7 @@ from classifier.questions.quantities import (
 from classifier.questions.reading import Reading
 from classifier.questions.rules import Guess, Rule, Subject
 from classifier.questions.seeking import DOUBTFUL, FAINT, FULL, LIKELY, PERHAPS, Hit, is_enlargement
-from classifier.questions.vocabulary import vocabulary_of
+from classifier.questions.vocabulary import Word, vocabulary_of
 from classifier.text.status import Status
 
 _BESIDE = 0.85
@@ -175,18 +175,27 @@ def _own_weight(passage: Passage, found: Quantity, unit: Unit | None) -> float:
     return DOUBTFUL if is_earlier or is_distance else FULL
 
 
-def _context(passage: Passage, found: Quantity) -> Iterator[str]:
-    yield f"{NEAR}section {passage.section}"
-    words = [word for word in passage.words if not word.plain[:1].isdigit()]
-    yield from (
-        f"{NEAR}before {word.stem}"
-        for word in [each for each in words if each.end <= found.start][-_CONTEXT:]
-    )
-    yield from (
-        f"{NEAR}after {word.stem}" for word in [each for each in words if each.start >= found.end][:_CONTEXT]
-    )
-    yield from (f"{NEAR}with {word.stem}" for word in words if "stop" not in word.lists)
-    yield from (f"{NEAR}with concept {each.concept}" for each in passage.mentions)
+def _context(passage: Passage, found: Quantity) -> list[str]:
+    words = passage.once(_words_but_numbers)
+    before = bisect_right(words, found.start, key=attrgetter("end"))
+    after = bisect_left(words, found.end, key=attrgetter("start"))
+    return [
+        f"{NEAR}section {passage.section}",
+        *(f"{NEAR}before {word.stem}" for word in words[max(0, before - _CONTEXT) : before]),
+        *(f"{NEAR}after {word.stem}" for word in words[after : after + _CONTEXT]),
+        *passage.once(_company),
+    ]
+
+
+def _words_but_numbers(passage: Passage) -> list[Word]:
+    return [word for word in passage.words if not word.plain[:1].isdigit()]
+
+
+def _company(passage: Passage) -> list[str]:
+    words = [
+        f"{NEAR}with {word.stem}" for word in passage.once(_words_but_numbers) if "stop" not in word.lists
+    ]
+    return words + [f"{NEAR}with concept {each.concept}" for each in passage.mentions]
 
 
 def _ranks(value: float, values: Sequence[float]) -> list[str]:

@@ -6,6 +6,7 @@ The notation of the lists is in docs/sentences.md.
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from typing import NamedTuple
 
 from classifier.caches import remember_words
@@ -71,7 +72,10 @@ class Cutter:
         self._longest_form = max(map(len, self._slots_by_form), default=0)
         # Where nouns have capitals, a stop before one is more often an abbreviation's.
         self._passes_stops = "capital_nouns" in lists.get("grammar.traits", ())
+        self._opening = _opening_slots(self._root)
         self._word = remember_words(self._read_word)
+        # A sentence is cut with its terms and without them, which mostly comes to the same.
+        self._cut_without_terms = remember_words(partial(self._cut, term_ends={}), 50_000)
 
     def _add(self, slots: list[str], role: str) -> list[str]:
         node = self._root
@@ -96,17 +100,24 @@ class Cutter:
 
     def cut(self, sentence: str, terms: Sequence[tuple[int, int]] = ()) -> list[Piece]:
         """Of cues that begin together, the longest wins. What lies inside a term is no cue."""
+        pieces = self._cut_without_terms(sentence)
+        term_ends = {inside: end for start, end in terms for inside in range(start + 1, end)}
+        if any(piece.roles and piece.end <= term_ends.get(piece.start, 0) for piece in pieces):
+            return self._cut(sentence, term_ends)
+        return pieces
+
+    def _cut(self, sentence: str, term_ends: Mapping[int, int]) -> list[Piece]:
         may_stop()
         tokens = [
             token for token in _TOKEN.finditer(sentence) if not (self._passes_stops and token[0] == ".")
         ]
         words = [self._word(token[0]) for token in tokens]
-        term_ends = {inside: end for start, end in terms for inside in range(start + 1, end)}
         pieces = []
         first = 0
         while first < len(tokens):
             word, start = words[first], tokens[first].start()
-            last, roles = self._longest_cue(words, first) if word.slots else (first, frozenset())
+            may_open = word.slots and (_GAP in self._opening or not self._opening.isdisjoint(word.slots))
+            last, roles = self._longest_cue(words, first) if may_open else (first, frozenset())
             if not roles or tokens[last].end() <= term_ends.get(start, 0):
                 last, roles = first, word.roles
             pieces.append(Piece(start, tokens[last].end(), roles))
@@ -128,6 +139,14 @@ class Cutter:
                     longest = (after - 1, node.roles | longest[1] if after - 1 == longest[0] else node.roles)
         last, roles = longest
         return (last, _HARMLESS) if roles >= _HARMLESS else longest
+
+
+def _opening_slots(node: _Node) -> set[str]:
+    """Those that the first word of a cue can fill. Any word can fill a gap."""
+    slots = set(node.following)
+    for empty in slots & {_FIRST, _LAST, _FILLERS}:
+        slots |= _opening_slots(node.following[empty])
+    return slots | {"@filler"} if _FILLERS in slots else slots
 
 
 def _steps(node: _Node, words: list[_Word], position: int) -> Iterator[tuple[_Node, int]]:

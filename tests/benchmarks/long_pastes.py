@@ -62,6 +62,8 @@ def main():
     for language in {shape.language for shape in shapes.values()}:
         for route in ("paste", "api-suggest"):
             seconds(client, route, TEXT.format(size=9), language)
+    gc.set_threshold(50_000)  # as the server has it
+    gc.freeze()
     pages = []
     print(f"{'seconds':30}  page    API" + ("   kB left  MB at most" if options.memory else ""))
     for name, shape in shapes.items():
@@ -70,7 +72,9 @@ def main():
         pages.append(page)
         print(f"{name:30} {page:5.2f}  {api:5.2f}", end="")
         if options.memory:
-            left, peak = kilobytes_left(client, text.replace(":", ": ", 1).rstrip(".") + " x", shape.language)
+            left, peak = kilobytes_left(
+                client, shape.text(options.size - 2 * ROOM_FOR_THE_FRAME), shape.language
+            )
             print(f"  {left:8.0f}  {peak / 1024:10.0f}", end="")
         print(flush=True)
     print(f"The page: median {statistics.median(pages):.2f} s, slowest {max(pages):.2f} s")

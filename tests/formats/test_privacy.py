@@ -1,9 +1,9 @@
 import re
-import time
 
 import pytest
 
 from annotator.formats.privacy import Patient, identifying_text, mask_text, without_identity_lines
+from tests.work import growth
 
 
 def with_and_without_masks(marked):
@@ -93,8 +93,9 @@ def test_a_generated_narrative_loses_the_lines_about_its_patient():
 @pytest.mark.parametrize(
     "piece", ["Name: Ab ", "de ", "A. ", "White ", "0", " ", "1 ", "Name\t", "DOB\n", "Mr "]
 )
-def test_repetition_takes_little_time(piece):
-    text = piece * (8_000 // len(piece)) + " de White 77123"
-    start = time.process_time()
-    assert len(mask_text(Patient([["de White", "A"]], ["077123"]).mask(text))) == len(text)
-    assert time.process_time() - start < 3
+def test_work_grows_in_step_with_repetition(piece):
+    def mask(times):
+        text = piece * times + " de White 77123"
+        assert len(mask_text(Patient([["de White", "A"]], ["077123"]).mask(text))) == len(text)
+
+    assert growth(mask, 100) < 6

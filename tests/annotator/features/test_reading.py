@@ -12,6 +12,9 @@ from annotator.features.reading.actions import link_levels
 from annotator.formats import limits
 from annotator.models import Access
 from annotator.tasks.base import TASKS
+from classifier import caches
+from classifier.checks import check_completeness
+from classifier.text import read_document
 from tests.factories import TEXT, answer, client_of, make_report, make_sample
 
 FLIPPED = TEXT.format(size=9).replace("Simple left", "Simple right")
@@ -78,6 +81,22 @@ def test_only_leads_see_the_identifier_and_the_metadata(study, lead, reader):
     for secret in ("ACC-77", "North 4"):
         assert secret in read(lead, report)
         assert secret not in read(reader, report)
+
+
+def test_no_word_of_a_paste_stays_in_a_cache(reader):
+    text = FLIPPED.replace("The skin", "Quagga skin")
+    assert "Quagga" in paste(reader, text)
+    response = client_of(reader).post("/api/v1/studies/breast/suggest/", {"text": text}, "application/json")
+    assert response.status_code == 200
+    assert not remembered("quagga")
+    check_completeness(read_document(text), [])
+    assert remembered("quagga")
+
+
+def remembered(word):
+    keys = [key for cache in list(caches._of_text.values()) for key in list(cache)]
+    parts = (part for key in keys for part in (key if isinstance(key, tuple) else [key]))
+    return any(isinstance(part, str) and word in part.lower() for part in parts)
 
 
 def test_pasted_text_is_read_as_text_and_never_reaches_the_database(reader):

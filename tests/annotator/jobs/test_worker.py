@@ -1,4 +1,5 @@
 import threading
+from contextlib import suppress
 from datetime import timedelta
 
 import pytest
@@ -11,6 +12,7 @@ from annotator.actions.jobs import cancel_job, enqueue
 from annotator.actions.studies import create_study
 from annotator.jobs import run, worker
 from annotator.models import Job, Study
+from classifier.text import split_report
 from tests.factories import replace_job
 
 LONG_AGO = timezone.now() - timedelta(hours=1)
@@ -92,3 +94,20 @@ def test_health_tells_of_stalled_jobs_and_a_missing_database(job, client, monkey
 
     monkeypatch.setattr(Job.objects, "filter", away)
     assert client.get("/health/").status_code == 503
+
+
+def test_a_cancelled_job_stops_within_a_report(job, monkeypatch):
+    reached = []
+
+    def read(_run):
+        cancel_job(job=job)
+        # As in a reader of files, which takes any error for the file's fault.
+        with suppress(Exception):
+            split_report("FINDINGS: A cyst.")
+        reached.append("the next report")
+
+    monkeypatch.setattr(run, "PROGRESS_INTERVAL", 0)
+    replace_job(monkeypatch, job.kind, read)
+    assert worker.work_one()
+    job.refresh_from_db()
+    assert (job.state, reached) == ("cancelled", [])
