@@ -36,6 +36,8 @@ def _is_filler(text: str) -> bool:
 
 def mentions(text: str, start: int, end: int) -> Iterator[Mention]:
     """Each category that follows the name "BI-RADS". A breast density ("BI-RADS density 3") is none."""
+    if "rad" not in text[start:end].lower():
+        return
     for name in NAME.finditer(text, start, end):
         match = CATEGORY.search(text, name.end(), min(end, name.end() + _REACH))
         if not match or not _is_filler(text[name.end() : match.start()]):

@@ -12,10 +12,13 @@ from classifier.text.statements import heads_a_side, is_aside, is_heading, is_me
 Span = tuple[int, int]
 
 BREAKS = "\n\r\x0b\x0c\x85\u2028\u2029"
+_OTHER_BREAKS = tuple(BREAKS.replace("\n", ""))
 BULLETS = (
     "•◦▪▫■□●○‣⁃∙►▸▶➢➤✓\uf0b7\uf0a7\uf0a8\uf0d8\uf0e0\uf0e8\uf0fc\uf076\uf02d\uf06c\uf06e\uf071\uf0de❖◆♦➔"
 )
 LINE = re.compile(rf"[^\s\ufeff\u200b][^{BREAKS}]*")
+# The same where no other break occurs. It is several times as quick.
+_LINE_TO_LINE_FEED = re.compile(r"[^\s\ufeff\u200b][^\n]*")
 LINE_BREAK = re.compile(rf"\r\n|[{BREAKS}]")
 MARKER = re.compile(
     rf"""
@@ -54,7 +57,10 @@ _LONGEST_ODD_CELL = 20
 
 def line_spans(text: str, start: int, end: int) -> list[Span]:
     """The lines that are not blank, without the white space round them."""
-    return [(line.start(), line.start() + len(line[0].rstrip())) for line in LINE.finditer(text, start, end)]
+    part = text[start:end]
+    has_other_breaks = any(map(part.__contains__, _OTHER_BREAKS))
+    lines = (LINE if has_other_breaks else _LINE_TO_LINE_FEED).finditer(text, start, end)
+    return [(line.start(), line.start() + len(line[0].rstrip())) for line in lines]
 
 
 def has_blank_line(text: str, start: int, end: int) -> bool:

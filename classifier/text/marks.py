@@ -2,11 +2,11 @@
 
 import re
 from collections.abc import Iterator, Mapping
-from functools import cache
+from functools import cache, partial
 from itertools import dropwhile, groupby
 from typing import NamedTuple
 
-from classifier.caches import remember_text
+from classifier.caches import remember_words
 from classifier.document import CONCLUSION, FINDINGS, HISTORY
 from classifier.progress import may_stop
 from classifier.text import headers
@@ -33,7 +33,7 @@ _COLON = re.compile(r"[:：](?:(?<!\d.)|(?!\d))(?:[*_]{1,3}(?!\w)|-(?=\s))?")
 _BOUNDARY = re.compile(r"[.!?][)\"”]?-?(?:\s+|,\s*)|(?<=[a-z]{2})\.(?=[A-Z])|[:;|]\s*|\t+| {2,}")
 _LAST_WORDS = re.compile(r"\s(?=[^\W\d_])")
 _RUN_IN = re.compile(
-    r"[*_#\[ ]{0,6}([^\W\d_][^\W\d_]*(?: [^\W\d_]+){0,3}?)"
+    r"[*_#\[ ]{0,6}([^\W\d_]++(?: [^\W\d_]++){0,3}?)"
     r"(?: ?[-–—=]{1,2} |\.-|[–—;]|(?P<loose>\. |\*\*|\] |-(?=[A-ZÀ-Þ][a-zà-ÿ])| {1,8}(?=[A-ZÀ-Þ][a-zà-ÿ '’]|1[.)])|\t))"
 )
 _GLUED = re.compile(r"[A-Z](?<=[\w)].)(?:[a-zà-ÿ]{5,}|(?<=[a-zà-ÿ].)[A-ZÀ-Þ]{5,}) ?$")
@@ -44,7 +44,7 @@ MAIN = (FINDINGS, CONCLUSION, headers.FINDINGS_AND_CONCLUSION)
 PLAIN = (*MAIN, HISTORY, headers.TECHNIQUE, headers.COMPARISON, headers.RECOMMENDATION, headers.ADDENDUM)
 
 
-@remember_text(100_000)
+@partial(remember_words, characters=100_000)
 def _name(header: str) -> str:
     name = normalise_header(_NUMBERING.sub("", header))
     return name.replace(" ", "") if _SPACED_OUT.fullmatch(name) else name

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from functools import cache
 
-from classifier.caches import remember_text
+from classifier.caches import remember_words
 from classifier.progress import may_stop
 from classifier.text.folding import words
 from classifier.text.lines import (
@@ -81,7 +81,7 @@ def _shortened_dimensions(language: str) -> frozenset[str]:
     return frozenset(beginnings - known.measures - known.anatomy - known.telling - _last_parts(language))
 
 
-@remember_text(200_000)
+@remember_words
 def _plain(word: str) -> str:
     return " ".join(words(word))
 
@@ -351,12 +351,7 @@ def _follows_whole_word(text: str, start: int, stop: int, language: str) -> bool
     """Whether the word before a stop can be no abbreviation or numeral, and stands in no bracket."""
     before = text[max(start, stop - _LONGEST_ASIDE) : stop]
     last = before.rpartition(" ")[2].lower()
-    return "(" not in before and _is_whole_word(last, language)
-
-
-@remember_text(1_000_000)
-def _is_whole_word(last: str, language: str) -> bool:
-    if not (last.isalpha() and last.isascii()):
+    if "(" in before or not (last.isalpha() and last.isascii()):
         return False
     roman = not last.strip("ivx")
     return not (roman or last in _last_parts(language) or last.endswith(_truncations(language)))

@@ -38,7 +38,7 @@ def split_report(
     language = language or detect_language(text)
     check_language(language)
     # Word processors scatter these. One stands for one, so the offsets hold for the text as it came.
-    text = _FIXED_SPACE.sub(" ", text)
+    text = text if text.isascii() else _FIXED_SPACE.sub(" ", text)
     marks, unknown = find_marks(text, language, headers or {})
     sections = find_sections(text, marks, language)
     sentences = [

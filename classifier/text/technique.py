@@ -5,12 +5,11 @@ judged instead by how much speaks for the technique, provided that nothing in it
 """
 
 import re
-from collections.abc import Iterator
-from functools import cache
-from itertools import repeat
+from collections.abc import Callable, Iterator
+from functools import cache, partial
 from typing import TYPE_CHECKING
 
-from classifier.caches import remember_text
+from classifier.caches import remember_words
 from classifier.lexicon.concept import ANATOMY, EXAMINATIONS
 from classifier.text.folding import words
 from classifier.text.phrases import any_of, in_any_language, pattern_of, phrases, setting
@@ -53,7 +52,7 @@ _LONGEST_REMARK = 600
 def is_remark(sentence: str, language: str, *, in_front: bool) -> bool:
     """Whether a sentence is an aside, by its known words or by the signs in it."""
     parts = words(sentence)
-    has_sign = any(map(_is_sign, parts, repeat(language)))
+    has_sign = any(map(_signs(language), parts))
     if not has_sign and vocabulary(language).worth_reading.isdisjoint(parts):
         return False
     if is_aside(sentence, language, in_front=in_front):
@@ -77,7 +76,7 @@ def is_bare_title(line: str, language: str) -> bool:
     is_dated = DATE.search(line) is not None and known.compared.isdisjoint(parts)
     if known.unknown(parts) and not is_dated:
         return False
-    has_sign = any(map(_is_sign, parts, repeat(language)))
+    has_sign = any(map(_signs(language), parts))
     return has_sign and not is_heading(line, language) and is_silent(line, language)
 
 
@@ -85,7 +84,7 @@ def is_lead_in(sentence: str, language: str) -> bool:
     """Whether the words before a colon only hand over to the findings: "The examination shows the following:"."""
     known = vocabulary(language)
     parts = words(sentence)
-    if not any(_is_sign(word, language) or word in known.announcing for word in parts):
+    if not any(_signs(language)(word) or word in known.announcing for word in parts):
         return False
     if not (known.sides.isdisjoint(parts) and known.denying.isdisjoint(parts)) or SIZE.search(sentence):
         return False
@@ -138,12 +137,19 @@ def is_closing_note(sentence: str, language: str) -> bool:
 
 def opens_like_a_remark(sentence: str, language: str) -> bool:
     """A quick look at a sentence's first characters, to spare most sentences `is_remark`."""
-    return any(map(_may_open_a_remark, words(sentence[:OPENING_CHARACTERS]), repeat(language)))
+    return any(map(_openers_of_remarks(language), words(sentence[:OPENING_CHARACTERS])))
 
 
-@remember_text(1_000_000)
-def _may_open_a_remark(word: str, language: str) -> bool:
-    return word in vocabulary(language).worth_reading or _is_method(word, language)
+@cache
+def _openers_of_remarks(language: str) -> Callable[[str], bool]:
+    worth_reading = vocabulary(language).worth_reading
+    return remember_words(lambda word: word in worth_reading or _is_method(word, language))
+
+
+@cache
+def _signs(language: str) -> Callable[[str], bool]:
+    """`_is_sign`, remembered."""
+    return remember_words(partial(_is_sign, language=language))
 
 
 @cache
@@ -152,13 +158,11 @@ def _stems(language: str, key: str) -> re.Pattern[str]:
     return re.compile(stems if setting(language, "compounds") else f"^{stems}")
 
 
-@remember_text(1_000_000)
 def _is_method(word: str, language: str) -> bool:
     is_listed = word in vocabulary(language).performed
     return is_listed or _stems(language, "statements.methods").search(word) is not None
 
 
-@remember_text(1_000_000)
 def _is_sign(word: str, language: str) -> bool:
     known = vocabulary(language)
     if _is_method(word, language) or known.names_exam(word) or word in known.compared:
@@ -173,7 +177,7 @@ class _Weighed:
     def __init__(self, sentence: str, parts: list[str], language: str) -> None:
         self._sentence, self._parts, self._language = sentence, parts, language
         self._known = known = vocabulary(language)
-        self._signs = {word for word in parts if _is_sign(word, language)}
+        self._signs = set(filter(_signs(language), parts))
         self._unknown = set(known.unknown(parts)) - self._signs
         self._subject = next((word for word in parts if word not in known.small), "")
         self._denies = not known.denying.isdisjoint(parts)
