@@ -24,5 +24,6 @@ class AnnotatorConfig(AppConfig):
 
         classifier.translation.use(translation)
         connection_created.connect(database.mark_in_use)
+        connection_created.connect(database.compress_quickly)
         post_migrate.connect(_index_text, sender=self)
         user_logged_in.connect(mark_active)

@@ -1,6 +1,5 @@
 """Inserting many rows without making a model instance for each."""
 
-import json
 import sqlite3
 from collections.abc import Callable, Mapping, Sequence
 from itertools import chain
@@ -8,13 +7,14 @@ from typing import Any
 
 from django.db import connection, models
 
-_as_json = json.JSONEncoder(separators=(",", ":"), check_circular=False).encode
+from annotator.formats.quick_json import as_json
+
 _MOST_PARAMETERS = 30_000
 
 
 def _converter(field: "models.Field[Any, Any]") -> Callable[[Any], Any] | None:
     if isinstance(field, models.JSONField):
-        return _as_json
+        return as_json
     if isinstance(field, models.DateTimeField):
         return connection.ops.adapt_datetimefield_value
     return connection.ops.adapt_datefield_value if isinstance(field, models.DateField) else None
@@ -57,23 +57,24 @@ class Rows:
         """Returns the rows' new keys in their order, if those are asked for."""
         if not self.values:
             return []
-        with connection.cursor() as cursor:
+        # The driver is used directly, since Django goes through each statement's placeholders one by one.
+        with connection.cursor() as cursor, connection.wrap_database_errors:
             write = self._insert if connection.vendor == "sqlite" else self._copy
             return write(cursor, with_keys)
 
     def _insert(self, cursor: Any, with_keys: bool) -> list[int]:
         keys: list[int] = []
-        row = f"({', '.join(['%s'] * len(self._columns))})"
+        row = f"({', '.join('?' * len(self._columns))})"
         # Many rows to a statement, since the full-text index is flushed after each.
         most = min(_MOST_PARAMETERS, connection.connection.getlimit(sqlite3.SQLITE_LIMIT_VARIABLE_NUMBER))
         size = most // len(self._columns)
         for start in range(0, len(self.values), size):
             rows = self.values[start : start + size]
             sql = f"INSERT INTO {self._table} ({self._names}) VALUES {', '.join([row] * len(rows))}"
-            cursor.execute(sql, list(chain.from_iterable(rows)))
+            last = connection.connection.execute(sql, list(chain.from_iterable(rows))).lastrowid
             if with_keys:
                 # AUTOINCREMENT gives each row the next number, and there is no other writer.
-                keys += range(cursor.lastrowid - len(rows) + 1, cursor.lastrowid + 1)
+                keys += range(last - len(rows) + 1, last + 1)
         return keys
 
     def _copy(self, cursor: Any, with_keys: bool) -> list[int]:
@@ -86,7 +87,7 @@ class Rows:
             cursor.execute(draw, [self._table, len(rows)])
             keys = sorted(key for (key,) in cursor.fetchall())
             names, rows = f"id, {names}", [[key, *row] for key, row in zip(keys, rows, strict=True)]
-        with connection.wrap_database_errors, cursor.copy(f"COPY {self._table} ({names}) FROM STDIN") as copy:
+        with cursor.copy(f"COPY {self._table} ({names}) FROM STDIN") as copy:
             for row in rows:
                 copy.write_row(row)
         return keys

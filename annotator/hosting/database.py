@@ -35,6 +35,10 @@ SELECT pg_snapshot_xmin(pg_current_snapshot()) > %s::xid8 AND NOT EXISTS (
     WHERE datname = current_database() AND usesysid IS NOT NULL AND age(backend_xmin) >= age(xid(%s::xid8))
 )
 """
+PREFER_LZ4 = """
+SELECT set_config(name, 'lz4', false) FROM pg_settings
+WHERE name = 'default_toast_compression' AND source = 'default' AND 'lz4' = ANY(enumvals)
+"""
 MUCH_CHANGED = """
 SELECT relname FROM pg_stat_user_tables stored JOIN pg_stat_xact_user_tables own USING (relid, relname)
 WHERE starts_with(relname, 'annotator_') AND stored.n_mod_since_analyze + own.n_tup_ins >= 300
@@ -62,6 +66,13 @@ def mark_in_use(connection: BaseDatabaseWrapper, **signal: Any) -> None:
     if connection.vendor == "postgresql":
         with connection.cursor() as cursor:
             cursor.execute("SELECT pg_advisory_lock_shared(%s)", [IN_USE_LOCK])
+
+
+def compress_quickly(connection: BaseDatabaseWrapper, **signal: Any) -> None:
+    """PostgreSQL compresses a report's text and words. Its usual method takes longer than indexing them does."""
+    if connection.vendor == "postgresql":
+        with connection.cursor() as cursor:
+            cursor.execute(PREFER_LZ4)
 
 
 @contextmanager

@@ -8,6 +8,8 @@ from classifier.text.folding import words
 from classifier.text.phrases import in_any_language
 
 NAME = re.compile(r"[Bb](?<![^\W\d].)(?i:i[-‐‑– ]{0,3}rada?s?)(?![^\W\d])")
+# For a quick refusal, in small letters.
+_END_OF_NAME = re.compile(r"rada?s?(?![a-z])")
 CATEGORY = re.compile(
     r"(?:(?<![^\W_])|(?<=[dD][sS]))(?:0?(?P<digit>[0-6])|(?P<roman>VI|IV|V|III|II|I|O))"
     r"(?:[ -]?(?P<letter>[bcBC]|A(?! [A-Z]{2})|(?<! )a|a(?! \w)))?"
@@ -36,7 +38,7 @@ def _is_filler(text: str) -> bool:
 
 def mentions(text: str, start: int, end: int) -> Iterator[Mention]:
     """Each category that follows the name "BI-RADS". A breast density ("BI-RADS density 3") is none."""
-    if "rad" not in text[start:end].lower():
+    if not _END_OF_NAME.search(text[start:end].lower()):
         return
     for name in NAME.finditer(text, start, end):
         match = CATEGORY.search(text, name.end(), min(end, name.end() + _REACH))

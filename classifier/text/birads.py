@@ -46,9 +46,9 @@ def birads(text: str, split: Split | None = None) -> str | None:
 
     Categories in the history and the comparison are an earlier study's. Pass `split` if it is at hand.
     """
-    if "ACR" not in text and "rad" not in text.lower():
-        return None
-    if next(mentions(text, 0, len(text)), None) is None and not _ACR_CATEGORY.search(text):
+    if next(mentions(text, 0, len(text)), None) is None and not (
+        "ACR" in text and _ACR_CATEGORY.search(text)
+    ):
         return None
     split = split or split_report(text)
     sections = [section for section in split.sections if section.kind not in (HISTORY, COMPARISON)]

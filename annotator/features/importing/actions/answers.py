@@ -76,10 +76,11 @@ class Answers:
 
     def read(self, answer: Answer, record: Record, warnings: list[str]) -> Answer | None:
         """The answer with its code in standard form, or None if the code cannot be read."""
-        if not answer.annotator and answer.origin == Origin.HUMAN and task_of(answer) == QUESTIONS:
+        is_to_questions = task_of(answer) == QUESTIONS
+        if is_to_questions and not answer.annotator and answer.origin == Origin.HUMAN:
             answer.origin = self.origins.get(self.annotator, answer.origin)
         answer.annotator = answer.annotator or self.annotator
-        if task_of(answer) == QUESTIONS:
+        if is_to_questions:
             return self.questions.read(answer, record, warnings)
         if not answer.code:
             return answer

@@ -39,7 +39,7 @@ class TitleChanged(InputError):
 def store_scheme(*, study: Study, scheme: Scheme) -> None:
     if scheme.is_acr != scheme_of(study).is_acr:
         drop_coders(study=study)
-    StoredScheme.objects.update_or_create(study=study, defaults={"data": scheme.to_json()})
+    StoredScheme(study=study, data=scheme.to_json()).save()
     study.scheme_revision = new_key()
     study.save(update_fields=["scheme_revision"])
     # Without labels, suggestions come from the scheme's titles.

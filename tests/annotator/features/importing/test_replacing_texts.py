@@ -10,7 +10,6 @@ from annotator.actions.adjudication import open_adjudication
 from annotator.actions.annotations import OutOfDate
 from annotator.actions.erasing import erase_report
 from annotator.actions.suggestions import suggestion_for
-from annotator.features.importing.actions import storing as imports
 from annotator.features.importing.actions.storing import store_records
 from annotator.features.moving.actions.opening import open_study
 from annotator.features.moving.queries.writing import study_file_chunks
@@ -41,6 +40,7 @@ from tests.annotator.importing import (
     undo,
 )
 from tests.factories import answer, client_of
+from tests.interleaving import after_the_first_plan
 
 
 def decide(lead, **choice):
@@ -146,7 +146,7 @@ def test_a_code_chosen_on_the_earlier_text_is_refused(study, reader):
 
 def test_an_answer_given_between_the_plan_and_the_writing_holds_the_text(study, reader, monkeypatch):
     bring(study, PRELIMINARY)
-    monkeypatch.setattr(imports.time, "sleep", lambda _: answer(reader, study.reports.get(), code="60.21"))
+    after_the_first_plan(monkeypatch, lambda: answer(reader, study.reports.get(), code="60.21"))
     assert (bring(study, SIGNED).waiting, text(study)) == (1, "\n".join(DRAFT))
 
 

@@ -11,6 +11,7 @@ from annotator.models import Annotation, Queue, Reference, Report
 from annotator.tasks.codes.scheme.queries import scheme_of
 from classifier.document import Sentence
 from tests.factories import answer, make_sample
+from tests.interleaving import after_the_first_plan
 
 # Sentences 0 and 1 are findings, and 2 a conclusion.
 TEXT = "FINDINGS: A 9 mm cyst. No other mass.\r\nIMPRESSION: Simple cyst, BI-RADS 2."
@@ -211,8 +212,7 @@ def test_an_interrupted_import_is_finished_by_running_it_again(study, monkeypatc
 
 def test_an_answer_given_between_the_plan_and_its_writing_is_not_overwritten(study, reader, monkeypatch):
     store(study, record())
-    waiting = [lambda: answer(reader, study.reports.get(), links=[(0, 2)])]
-    monkeypatch.setattr(imports.time, "sleep", lambda _: waiting and waiting.pop()())
+    after_the_first_plan(monkeypatch, lambda: answer(reader, study.reports.get(), links=[(0, 2)]))
     assert counts(store(study, record(Answer(reader.name, "links", [])))) == (0, 0, 1)
     assert Annotation.objects.get().answer == [[0, 2]]
 
