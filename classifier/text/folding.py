@@ -44,7 +44,7 @@ def fold_accents(text: str) -> str:
 
 def words(text: str) -> list[str]:
     """The words and numbers of a text, in lower case and without accents. `1.5` is one word."""
-    plain = fold_accents(text).lower()
+    plain = (text if text.isascii() else fold_accents(text)).lower()
     if not plain.isascii():
         return _WORD.findall(plain)
     # Bytes are several times as quick as a regular expression, and splitting spends much of its time here.

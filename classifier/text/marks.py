@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Mapping
-from functools import cache, partial
+from functools import cache
 from itertools import dropwhile, groupby
 from typing import NamedTuple
 
@@ -44,7 +44,7 @@ MAIN = (FINDINGS, CONCLUSION, headers.FINDINGS_AND_CONCLUSION)
 PLAIN = (*MAIN, HISTORY, headers.TECHNIQUE, headers.COMPARISON, headers.RECOMMENDATION, headers.ADDENDUM)
 
 
-@partial(remember_words, characters=100_000)
+@remember_words
 def _name(header: str) -> str:
     name = normalise_header(_NUMBERING.sub("", header))
     return name.replace(" ", "") if _SPACED_OUT.fullmatch(name) else name
