@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from functools import partial
 from typing import Any
 
 from django.db import IntegrityError, transaction
@@ -24,6 +23,7 @@ from annotator.models.annotations import ANSWER_COLUMNS
 from annotator.queries import blinding, independence
 from annotator.queries.compiled import compiled
 from annotator.queries.learning import version_in_use
+from annotator.queries.queues import answer_to
 from annotator.queries.rows import one_or_none
 from annotator.tasks.base import TASKS
 from classifier.errors import InputError
@@ -65,11 +65,6 @@ NONE = Activity()
 
 
 @compiled
-def _own_answer(*, reader: int, task: str, report: int) -> QuerySet[Annotation]:
-    return Annotation.objects.filter(report=report, task=task, annotator=reader, adjudicated=False)
-
-
-@compiled
 def _revision(*, report: int) -> QuerySet[Report, int]:
     return Report.objects.filter(pk=report).values_list("revision", flat=True)
 
@@ -96,13 +91,12 @@ def open_annotation(
 
     A caller that has already looked up the `assignment`, or asked `blinding.may_suggest`, passes them on.
     """
-    own = partial(_own_answer, reader=member.pk, task=task, report=report.pk)
-    annotation = one_or_none(own())
+    annotation = answer_to(member, task, report)
     if annotation is None:
         assignment = assignment or member.assignments.filter(report=report, task=task).first()
         if may_suggest is None:
             may_suggest = blinding.may_suggest(report, task)
-        annotation = _draft(member, report, task, assignment.sample if assignment else None, may_suggest)
+        annotation = new_draft(member, report, task, assignment.sample if assignment else None, may_suggest)
         try:
             with transaction.atomic():
                 share_study(member.study)
@@ -110,7 +104,7 @@ def open_annotation(
                 rows.insert(annotation)
         except IntegrityError:
             # Another window opened it at the same moment.
-            if (annotation := one_or_none(own())) is None:
+            if (annotation := answer_to(member, task, report)) is None:
                 raise Annotation.DoesNotExist from None
     annotation.report, annotation.annotator, annotation.study = report, member, member.study
     return annotation
@@ -125,7 +119,10 @@ def check_current(report: Report) -> None:
         raise OutOfDate(_("This report has just been mended or replaced by a later version. Open it again."))
 
 
-def _draft(member: Member, report: Report, task: str, sample: Sample | None, may_suggest: bool) -> Annotation:
+def new_draft(
+    member: Member, report: Report, task: str, sample: Sample | None, may_suggest: bool
+) -> Annotation:
+    """Not yet saved."""
     draft = Annotation(
         study=member.study,
         report=report,
