@@ -61,9 +61,9 @@ def _relaxed_sqlite() -> Iterator[None]:
 
 
 def _relaxed_insert(execute: Any, sql: Any, parameters: Any, many: bool, context: Any) -> Any:
-    """For PostgreSQL. The setting travels with the statement, and ends with its transaction."""
-    if isinstance(sql, str) and sql.startswith("INSERT") and not many:
-        sql += "; SET LOCAL synchronous_commit = off"
+    """For PostgreSQL. The setting travels among what the statement returns, and ends with its transaction."""
+    if isinstance(sql, str) and sql.startswith("INSERT") and sql.endswith('"id"'):
+        sql += ", set_config('synchronous_commit', 'off', true)"
     return execute(sql, parameters, many, context)
 
 

@@ -8,6 +8,7 @@ time, and needs neither.
 from django.db import connection
 
 from annotator.models import Study
+from annotator.queries.compiled import preparing_cursor
 
 # The first half of the key, which sets these apart from other advisory locks.
 _STUDIES = 1
@@ -15,8 +16,8 @@ _STUDIES = 1
 
 def _lock(function: str, study: Study) -> None:
     if connection.vendor == "postgresql":
-        with connection.cursor() as cursor:
-            cursor.execute(f"SELECT {function}(%s, %s)", [_STUDIES, study.pk])
+        with preparing_cursor(connection) as cursor:
+            cursor.execute(f"SELECT {function}(%s::integer, %s::integer)", [_STUDIES, study.pk])
 
 
 def share_study(study: Study) -> None:

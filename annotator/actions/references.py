@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, NamedTuple, TypeVar
 
 from django.db import connection, transaction
-from django.db.models import Exists, OuterRef, QuerySet
+from django.db.models import Exists, OuterRef, QuerySet, Subquery
 
 from annotator.actions import rows
 from annotator.actions.locks import hold_study
@@ -178,7 +178,7 @@ def _lock_reports(*, reports: list[int]) -> QuerySet[Report, tuple[int]]:
 
 @compiled
 def _where_reports_stand(*, task: str, reports: list[int]) -> QuerySet[Report, Any]:
-    """Each report's key, and whether it waits for a reader, has a reference and has a dispute."""
+    """Each report's key, whether it waits for a reader, whether it has a reference, and the key of any dispute."""
     same = {"report": OuterRef("pk"), "task": task}
     # Nobody is bound to finish an open task, and practice never counts, so neither holds a reference up.
     unfinished = Assignment.objects.filter(**same, finished=False, sample__isnull=False)
@@ -187,7 +187,7 @@ def _where_reports_stand(*, task: str, reports: list[int]) -> QuerySet[Report, A
         "pk",
         Exists(awaited),
         Exists(Reference.objects.filter(**same)),
-        Exists(Dispute.objects.filter(**same)),
+        Subquery(Dispute.objects.filter(**same).values("pk")),
     )
 
 
@@ -207,22 +207,21 @@ def refresh_references(*, study: Study, task: str, report_ids: Iterable[int]) ->
 
 
 def _refresh_batch(study: Study, task: str, ids: list[int]) -> None:
-    waiting, referenced, disputed = set(), [], []
-    for report_id, is_waiting, has_reference, has_dispute in _where_reports_stand(task=task, reports=ids):
+    waiting, referenced, earlier_disputes = set(), [], []
+    for report_id, is_waiting, has_reference, dispute_id in _where_reports_stand(task=task, reports=ids):
         if is_waiting:
             waiting.add(report_id)
         if has_reference:
             referenced.append(report_id)
-        if has_dispute:
-            disputed.append(report_id)
+        if dispute_id:
+            earlier_disputes.append(dispute_id)
     references, disputes = [], []
     for report_id, votes in votes_on(task, ids).items():
         case: dict[str, Any] = {"study": study, "report_id": report_id, "task": task, "votes": votes}
         references.append(decide_reference(**case, waiting=report_id in waiting))
         disputes.append(decide_dispute(**case, waiting=report_id in waiting))
     _replace_references(_references(task=task, reports=referenced), list(filter(None, references)))
-    if disputed:
-        Dispute.objects.filter(report_id__in=disputed, task=task).delete()
+    rows.delete_all(Dispute, earlier_disputes)
     rows.insert_all(list(filter(None, disputes)))
 
 
@@ -239,8 +238,7 @@ def _replace_references(before: list[Reference], decided: list[Reference]) -> No
             del wanted[stored.report_id]
         else:
             outdated.append(stored.pk)
-    if outdated:
-        Reference.objects.filter(pk__in=outdated).delete()
+    rows.delete_all(Reference, outdated)
     rows.insert_all(list(wanted.values()))
 
 

@@ -97,6 +97,16 @@ def _instances(compiler: Any) -> Callable[[Any], Model]:
     return instance
 
 
+def preparing_cursor(database: Any) -> Any:
+    """On PostgreSQL, Django's own puts the values into the text, so that each statement is planned anew."""
+    cursor = database.cursor()
+    if database.vendor == "postgresql":
+        from psycopg import Cursor
+
+        cursor.cursor = Cursor(database.connection)
+    return cursor
+
+
 def _with_constants(sql: str, parameters: Sequence[Any]) -> tuple[str, list[_Parameter]]:
     """PostgreSQL's plan for a prepared statement can then go by their values."""
     quoted = [
@@ -126,13 +136,7 @@ class _Statement:
             self.make = _instances(compiler) if kind is ModelIterable else _VALUES[kind]
 
     def _cursor(self, database: Any) -> Any:
-        cursor = database.cursor()
-        if self.is_prepared:
-            from psycopg import Cursor
-
-            # Django's own puts the values into the text, and is never prepared.
-            cursor.cursor = Cursor(database.connection)
-        return cursor
+        return preparing_cursor(database) if self.is_prepared else database.cursor()
 
     def _filled(self, values: dict[str, Any], database: Any) -> list[Any]:
         return [

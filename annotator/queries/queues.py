@@ -2,7 +2,8 @@
 
 from typing import Any, NamedTuple
 
-from django.db.models import Exists, OuterRef, QuerySet
+from django.db.models import Exists, OuterRef, QuerySet, Subquery, Value
+from django.db.models.functions import Coalesce
 
 from annotator.models import Annotation, Assignment, Member, Queue, Report, State
 from annotator.queries.compiled import compiled
@@ -11,6 +12,7 @@ from annotator.queries.rows import one_or_none
 from annotator.tasks.base import TASKS
 
 BEFORE, AFTER = 6, 18
+_AHEAD_OF_ALL = -(2**31)
 
 
 class Stretch(NamedTuple):
@@ -69,17 +71,20 @@ def next_report(member: Member, task: str, after: int = 0) -> int | None:
 
 
 @compiled
-def _entries(count: int, backwards: bool, *, reader: int, task: str, position: int) -> QuerySet[Any, Any]:
-    rows = _own(reader, task).values_list("report_id", "report__label", "state", "position")
-    if backwards:
-        return rows.filter(position__lt=position).order_by("-position")[:count]
-    return rows.filter(position__gte=position).order_by("position")[:count]
+def _entries_around(before: int, after: int, *, reader: int, task: str, position: int) -> QuerySet[Any, Any]:
+    """With one more at either end, which tells whether the queue goes on."""
+    own = _own(reader, task)
+    ahead = own.filter(position__lt=position).order_by("-position").values("position")
+    start = Coalesce(Subquery(ahead[before : before + 1]), Value(_AHEAD_OF_ALL))
+    rows = own.filter(position__gte=start).order_by("position")
+    return rows.values_list("report_id", "report__label", "state", "position")[: before + after + 2]
 
 
 def stretch(member: Member, task: str, position: int, before: int = BEFORE, after: int = AFTER) -> Stretch:
     """`before` entries ahead of `position`, and `after` from it on."""
-    ahead = _entries(before + 1, True, reader=member.pk, task=task, position=position) if before else []
-    behind = _entries(after + 1, False, reader=member.pk, task=task, position=position) if after else []
+    rows = _entries_around(before, after, reader=member.pk, task=task, position=position)
+    ahead = [row for row in reversed(rows) if row[-1] < position] if before else []
+    behind = [row for row in rows if row[-1] >= position] if after else []
     return Stretch([*reversed(ahead[:before]), *behind[:after]], len(ahead) > before, len(behind) > after)
 
 
