@@ -6,13 +6,14 @@ and one matrix product gives the sums of all resamples. Row 0 is always the data
 
 import math
 from collections.abc import Hashable, Sequence
-from functools import cached_property, lru_cache
+from functools import cached_property
 
 import numpy as np
 from scipy.sparse import coo_array, csr_array, sparray
 from scipy.special import ndtr, stdtrit
 
 from classifier.agreement.results import Estimate
+from classifier.caches import remember
 from classifier.translation import gettext as _
 from classifier.translation import ngettext
 
@@ -185,7 +186,7 @@ def _quantile(ordered: np.ndarray, share: float) -> float:
     return float((above - below) * (place - int(place)) + below)
 
 
-@lru_cache(maxsize=_MOST_KNOWN)
+@remember(100_000)
 def _tail(units: float) -> float:
     """The plain 2.5% tails are too narrow in small studies; widen them as Student's t would."""
     units = max(units, 2)

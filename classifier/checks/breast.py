@@ -8,7 +8,8 @@ from typing import NamedTuple
 from classifier.checks import messages
 from classifier.checks.kinds import BIRADS, Note
 from classifier.checks.quotes import quote_term
-from classifier.checks.statements import Report, Statement, Term
+from classifier.checks.report import Report
+from classifier.checks.statements import Statement, Term
 from classifier.checks.wording import BOTH, Sides, may_be_same_side, plain
 from classifier.text.birads import Assessment, assessments, highest
 from classifier.text.status import Status

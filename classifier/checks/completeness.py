@@ -9,8 +9,8 @@ from classifier.checks.denials import denial_notes
 from classifier.checks.kinds import BIRADS, CRITICAL, UNCHECKED, URGENCY, Note
 from classifier.checks.measures import measure_notes, oversize_notes
 from classifier.checks.omissions import omission_notes
+from classifier.checks.report import LONGEST_SENTENCE, Report
 from classifier.checks.sides import side_notes
-from classifier.checks.statements import LONGEST_SENTENCE, Report
 from classifier.document import Document, Link
 from classifier.word_lists import WordLists, installed
 

@@ -15,7 +15,8 @@ from classifier.checks.relations import (
     may_be_same_place,
     organs_of,
 )
-from classifier.checks.statements import Phrase, Report, Statement, Term, share_in
+from classifier.checks.report import Report
+from classifier.checks.statements import Phrase, Statement, Term, share_in
 from classifier.checks.support import (
     SAME_WORDS,
     has_its_words,

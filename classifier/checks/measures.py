@@ -8,7 +8,8 @@ from classifier.checks import messages
 from classifier.checks.kinds import CRITICAL, LEVEL, POSITIVE, SIZE, Note
 from classifier.checks.quotes import quote_phrase, quote_term
 from classifier.checks.relations import bears_out, organs_of
-from classifier.checks.statements import Phrase, Report, Statement, Term
+from classifier.checks.report import Report
+from classifier.checks.statements import Phrase, Statement, Term
 from classifier.checks.wording import may_be_same_side
 from classifier.document import Link
 from classifier.lexicon import concept

@@ -14,7 +14,8 @@ from classifier.checks.relations import (
     may_be_same_place,
     organs_of,
 )
-from classifier.checks.statements import Report, Statement, Term, share_in
+from classifier.checks.report import Report
+from classifier.checks.statements import Statement, Term, share_in
 from classifier.checks.wording import may_be_same_side
 from classifier.document import Link
 from classifier.lexicon.concept import ANATOMY, CRITICAL, DIAGNOSES, MINOR, SIGNS, TREATMENTS

@@ -7,7 +7,8 @@ from classifier.checks.relations import (
     may_be_same_place,
     organs_of,
 )
-from classifier.checks.statements import Report, Statement, Term
+from classifier.checks.report import Report
+from classifier.checks.statements import Statement, Term
 from classifier.checks.wording import may_be_same_side, plain
 from classifier.document import CONCLUSION
 from classifier.lexicon.concept import ANATOMY

@@ -6,7 +6,8 @@ from classifier.checks import messages
 from classifier.checks.kinds import SIDE, Note
 from classifier.checks.quotes import quote_phrase
 from classifier.checks.relations import bears_out, in_same_organ, organs_of
-from classifier.checks.statements import Phrase, Report, Statement, Term, share_in
+from classifier.checks.report import Report
+from classifier.checks.statements import Phrase, Statement, Term, share_in
 from classifier.checks.wording import BOTH, NO_SIDE, Sides, plain
 from classifier.document import CONCLUSION, Link
 from classifier.lexicon.concept import ANATOMY, EXAMINATIONS

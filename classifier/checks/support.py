@@ -7,7 +7,8 @@ from classifier.checks import messages
 from classifier.checks.kinds import UNSUPPORTED, Note
 from classifier.checks.quotes import quote_term
 from classifier.checks.relations import bears_out, is_kind_of, may_be_same_place, organs_of
-from classifier.checks.statements import Phrase, Report, Statement, Term, share_in
+from classifier.checks.report import Report
+from classifier.checks.statements import Phrase, Statement, Term, share_in
 from classifier.checks.wording import may_be_same_side
 from classifier.lexicon.concept import ANATOMY, MINOR, TREATMENTS
 from classifier.text.status import Status

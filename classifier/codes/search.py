@@ -13,6 +13,7 @@ from classifier.codes import icd10
 from classifier.codes.acr import ANATOMY, PATHOLOGY, UNCLASSIFIED, as_code
 from classifier.codes.normality import NORMAL
 from classifier.codes.placing import Fits, Placer, placer_of
+from classifier.codes.terms import tokens
 from classifier.codes.title_index import features_of, stems_of, unread
 from classifier.lexicon.concept import ANATOMY as ANATOMY_ROLE
 from classifier.lexicon.lexicon import Lexicon
@@ -87,13 +88,10 @@ def search(scheme: "Scheme", axis: str, query: str, within: str | None, word_lis
 
 def _fold(text: str) -> str:
     plain = text.casefold()
-    if not plain.isascii():
-        plain = re.sub(r"[\u0300-\u036f]", "", unicodedata.normalize("NFKD", plain))
+    if plain.isascii():
+        return " " + " ".join(tokens(plain))
+    plain = re.sub(r"[\u0300-\u036f]", "", unicodedata.normalize("NFKD", plain))
     return " " + " ".join(re.findall(r"[^\W_]+", plain))
-
-
-_words = remember(8_000_000)(_fold)
-"""For titles, since every change to a scheme makes a new one."""
 
 
 @remember()
@@ -101,8 +99,8 @@ def _entries(scheme: "Scheme", axis: str) -> list[_Entry]:
     found = []
     inclusions = icd10.listing().inclusions if scheme.is_icd10 else {}
     for node in scheme.nodes(axis):
-        parent, title = scheme.parent(axis, node), _words(scheme.title(axis, node))
-        own = title + _words(" ".join(inclusions[node])) if node in inclusions else title
+        parent, title = scheme.parent(axis, node), _fold(scheme.title(axis, node))
+        own = title + _fold(" ".join(inclusions[node])) if node in inclusions else title
         # The titles of ICD-10 repeat what their ancestors say.
         found.append(_Entry(node, title, own, None if scheme.is_icd10 else parent))
     return found

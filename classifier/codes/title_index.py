@@ -100,12 +100,17 @@ def _read(title: str, word_lists: WordLists, language: str) -> Title:
             details.append(_CONCEPT + name)
 
     def is_first_term(mention: Mention) -> bool:
-        first = " ".join(lexicon.terms(mention.named, language)[:1])
-        return len(tokens(title[mention.start : mention.end])) <= len(tokens(first))
+        length = len(tokens(title[mention.start : mention.end]))
+        return length <= _words_in_first_term(lexicon, mention.named, language)
 
     return Title(
         "", tuple(findings), tuple(sites), tuple(dict.fromkeys(details)), all(map(is_first_term, meant))
     )
+
+
+@remember()
+def _words_in_first_term(lexicon: Lexicon, name: str, language: str) -> int:
+    return len(tokens(" ".join(lexicon.terms(name, language)[:1])))
 
 
 class TitleIndex:

@@ -4,7 +4,7 @@ The notation of the lists is in docs/sentences.md.
 """
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence, Set
 from dataclasses import dataclass, field
 from functools import partial
 from typing import NamedTuple
@@ -47,6 +47,9 @@ class _Word(NamedTuple):
     roles: frozenset[str]
     """Those that it has without being a cue."""
     is_mark: bool
+    may_open: bool
+    """Whether a cue can begin with it."""
+    may_open_sought: bool
 
 
 @dataclass(slots=True)
@@ -56,7 +59,8 @@ class _Node:
 
 
 class Cutter:
-    def __init__(self, lists: Mapping[str, Sequence[str]]) -> None:
+    def __init__(self, lists: Mapping[str, Sequence[str]], sought: Set[str]) -> None:
+        """`sought` are the roles without which a sentence is not worth cutting."""
         classes = {name.removeprefix("words."): lists[name] for name in lists if name.startswith("words.")}
         self._root = _Node()
         slots = {"@filler"}
@@ -72,7 +76,8 @@ class Cutter:
         self._longest_form = max(map(len, self._slots_by_form), default=0)
         # Where nouns have capitals, a stop before one is more often an abbreviation's.
         self._passes_stops = "capital_nouns" in lists.get("grammar.traits", ())
-        self._opening = _opening_slots(self._root)
+        self._opening = _opening_slots(self._root, lists.keys())
+        self._opening_sought = _opening_slots(self._root, sought)
         self._word = remember_words(self._read_word)
         # A sentence is cut with its terms and without them, which mostly comes to the same.
         self._cut_without_terms = remember_words(partial(self._cut, term_ends={}), 50_000)
@@ -88,7 +93,9 @@ class Cutter:
         lower = written.lower()
         if written in _MARKS:
             mark = _MARKS[written]
-            return _Word(frozenset(self._slots_by_form.get(mark, ())), frozenset([mark]), is_mark=True)
+            return self._with_openings(
+                frozenset(self._slots_by_form.get(mark, ())), frozenset([mark]), is_mark=True
+            )
         # A word that is listed with its accent is not the word without it.
         plain = lower if lower in self._slots_by_form else fold_accents(lower)
         forms = [written, plain]
@@ -96,10 +103,21 @@ class Cutter:
             forms += [plain[:length] + "*", "*" + plain[-length:]]
         slots = frozenset(slot for form in forms for slot in self._slots_by_form.get(form, ()))
         roles = {"filler"} if "@filler" in slots else {"detail"} if written[0].isdigit() else set()
-        return _Word(slots, frozenset(roles), is_mark=not written[0].isalnum())
+        return self._with_openings(slots, frozenset(roles), is_mark=not written[0].isalnum())
+
+    def _with_openings(self, slots: frozenset[str], roles: frozenset[str], is_mark: bool) -> _Word:
+        def fills(opening: set[str]) -> bool:
+            return bool(slots) and (_GAP in opening or not opening.isdisjoint(slots))
+
+        return _Word(slots, roles, is_mark, fills(self._opening), fills(self._opening_sought))
 
     def cut(self, sentence: str, terms: Sequence[tuple[int, int]] = ()) -> list[Piece]:
-        """Of cues that begin together, the longest wins. What lies inside a term is no cue."""
+        """Of cues that begin together, the longest wins. What lies inside a term is no cue.
+
+        A sentence that can have none of the sought roles has no pieces.
+        """
+        if not any(word.may_open_sought for word in map(self._word, _TOKEN.findall(sentence))):
+            return []
         pieces = self._cut_without_terms(sentence)
         term_ends = {inside: end for start, end in terms for inside in range(start + 1, end)}
         if any(piece.roles and piece.end <= term_ends.get(piece.start, 0) for piece in pieces):
@@ -116,8 +134,7 @@ class Cutter:
         first = 0
         while first < len(tokens):
             word, start = words[first], tokens[first].start()
-            may_open = word.slots and (_GAP in self._opening or not self._opening.isdisjoint(word.slots))
-            last, roles = self._longest_cue(words, first) if may_open else (first, frozenset())
+            last, roles = self._longest_cue(words, first) if word.may_open else (first, frozenset())
             if not roles or tokens[last].end() <= term_ends.get(start, 0):
                 last, roles = first, word.roles
             pieces.append(Piece(start, tokens[last].end(), roles))
@@ -141,11 +158,15 @@ class Cutter:
         return (last, _HARMLESS) if roles >= _HARMLESS else longest
 
 
-def _opening_slots(node: _Node) -> set[str]:
-    """Those that the first word of a cue can fill. Any word can fill a gap."""
-    slots = set(node.following)
+def _leads_to(node: _Node, roles: Set[str]) -> bool:
+    return not node.roles.isdisjoint(roles) or any(_leads_to(each, roles) for each in node.following.values())
+
+
+def _opening_slots(node: _Node, roles: Set[str]) -> set[str]:
+    """Those that the first word of a cue of these roles can fill. Any word can fill a gap."""
+    slots = {slot for slot, following in node.following.items() if _leads_to(following, roles)}
     for empty in slots & {_FIRST, _LAST, _FILLERS}:
-        slots |= _opening_slots(node.following[empty])
+        slots |= _opening_slots(node.following[empty], roles)
     return slots | {"@filler"} if _FILLERS in slots else slots
 
 

@@ -41,7 +41,7 @@ class StatusReader:
     """Reads by one language's `status` lists."""
 
     def __init__(self, lists: LanguageWords) -> None:
-        self._cutter = Cutter(lists.under("status"))
+        self._cutter = Cutter(lists.under("status"), sought=_REACHING)
         self._grammar = frozenset(lists["status.grammar.traits"])
         self.spans = remember_text(200_000)(self._spans)
 

@@ -16,7 +16,7 @@ from typing import NamedTuple
 from classifier.checks.completeness import check_completeness, default_critical_terms
 from classifier.checks.critical import urgencies_of
 from classifier.checks.kinds import CRITICAL, KINDS, MINOR, POSITIVE, SIDE, UNSUPPORTED
-from classifier.checks.statements import Report
+from classifier.checks.report import Report
 from classifier.document import FINDINGS, Document, Sentence
 from classifier.folds import assign_folds, group_reports
 from classifier.links.instances import label_pairs
