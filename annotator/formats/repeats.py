@@ -5,7 +5,7 @@ import pickle
 import sqlite3
 from collections.abc import Iterable, Iterator
 from contextlib import closing
-from dataclasses import replace
+from dataclasses import fields, replace
 from itertools import groupby, pairwise
 
 from annotator.formats.amending import as_addendum
@@ -173,20 +173,33 @@ def _joined(records: list[Record]) -> Record:
     for before, record in pairwise(records):
         opens_addendum = marks(record).status == "addendum" and marks(before).status != "addendum"
         texts.append(as_addendum(record.text) if opens_addendum else record.text)
-    answers: list[Answer] = []
-    for record in records:
-        answers += [answer for answer in record.annotations if answer not in answers and answer.links is None]
     return replace(
         first,
         text="\n".join(texts),
         date=next((record.date for record in records if record.date), None),
         metadata={key: value for record in reversed(records) for key, value in record.metadata.items()},
-        annotations=answers,
+        annotations=_distinct_answers(records),
         sentences=None,
         sections=None,
         version=first.version and first.version._replace(parts=()),
         versions=[],
     )
+
+
+def _distinct_answers(records: list[Record]) -> list[Answer]:
+    """Each record's, without those that an earlier one has. Links do not outlast the joining of texts."""
+    answers: list[Answer] = []
+    seen: set[str] = set()
+    for record in records:
+        given = [(_compared(answer), answer) for answer in record.annotations if answer.links is None]
+        answers += [answer for compared, answer in given if compared not in seen]
+        seen.update(compared for compared, _answer in given)
+    return answers
+
+
+def _compared(answer: Answer) -> str:
+    values = [getattr(answer, each.name) for each in fields(answer) if each.compare]
+    return json.dumps(values, sort_keys=True, default=str)
 
 
 def _latest(records: list[Record]) -> Iterator[Item]:

@@ -54,7 +54,7 @@ def _filled(rows: Sequence[Sequence[str | Cell]]) -> list[_Row]:
             cell = Cell(given) if isinstance(given, str) else given
             text = cell.text.strip()
             if text == ":" and row:
-                row[max(row)] += text
+                row[next(reversed(row))] += text
             elif text:
                 row[column] = text
             elif cell.continues and filled:

@@ -14,6 +14,8 @@ from classifier.codes.acr import ANATOMY, PATHOLOGY
 from classifier.translation import gettext as _
 
 _PAGE_NUMBER = re.compile(r"[-–—] ?[0-9]{1,3} ?[-–—]|[0-9]{1,3}(?: ?/ ?[0-9]{1,3})?|[ivx]{1,5}")
+_LONGEST_WRAPPED = 1000
+"""A title of more characters takes no further line."""
 
 
 class Line(NamedTuple):
@@ -227,7 +229,7 @@ class _TextReader(_Reader):
     def _goes_on_with_title(self, entry: Entry, row: Row, cell: Cell, code: str, title: str) -> bool:
         if not entry.title:
             return not code
-        if row.after_gap or words.has_leader(cell.text):
+        if row.after_gap or words.has_leader(cell.text) or len(entry.title) > _LONGEST_WRAPPED:
             return False
         if code:
             # As in "larger than" and then "3 cm".

@@ -161,11 +161,12 @@ class _Reader:
         rows = []
         for row, row_place in within(table, around, "tr"):
             cells = [Cell("")] * min(integer(value(row, "trPr/gridBefore")), _MOST_COLUMNS)
+            row_is_deleted, row_is_hidden = row.find("trPr/del") is not None, is_on(row.find("trPr/hidden"))
             for cell, place in within(row, row_place, "tc"):
-                is_deleted = row.find("trPr/del") is not None or cell.find("tcPr/cellDel") is not None
+                is_deleted = row_is_deleted or cell.find("tcPr/cellDel") is not None
                 look = place.look._replace(
                     deleted=place.look.deleted or is_deleted,
-                    hidden=place.look.hidden or is_on(row.find("trPr/hidden")),
+                    hidden=place.look.hidden or row_is_hidden,
                     background=shading(cell.find("tcPr/shd")) or behind,
                 )
                 text = _Reader(self.document, self.page).text(cell, look)
@@ -175,19 +176,20 @@ class _Reader:
         return table_text(rows)
 
     def _run(self, run: Element, place: Place) -> None:
-        look = self.styles.look(run.find("rPr"), place.style, place.look)
+        properties = run.find("rPr")
+        look = self.styles.look(properties, place.style, place.look)
         for node, _place in within(run, place, *_RUN_PARTS):
             if node.tag == "fldChar":
                 self.fields.mark(node, self.paragraph, look)
             elif self.fields.in_code or node.tag == "instrText":
                 self.fields.add_code(node.text or "")
             elif not self.fields.replaces(node.text or ""):
-                self._content(node, look, run, place)
+                self._content(node, look, properties, place)
 
-    def _content(self, node: Element, look: Look, run: Element, place: Place) -> None:
+    def _content(self, node: Element, look: Look, properties: Element | None, place: Place) -> None:
         match node.tag:
             case "t" | "delText":
-                other_font = self.styles.font_beyond_ascii(run.find("rPr"), place.style) or look.font
+                other_font = self.styles.font_beyond_ascii(properties, place.style) or look.font
                 for text in _SCRIPTS.findall(node.text or ""):
                     # Word draws the copies at U+F000 in whichever of the run's fonts has them.
                     in_first = text.isascii() or (text[0] >= "\uf000" and is_symbol_font(look.font))
