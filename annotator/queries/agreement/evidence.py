@@ -1,12 +1,12 @@
 """The answers that one agreement report rests on."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from django.core.exceptions import PermissionDenied
-from django.db.models import F, QuerySet
+from django.db.models import QuerySet
 from django.utils.translation import gettext as _
 
 from annotator.models import (
@@ -16,23 +16,30 @@ from annotator.models import (
     Origin,
     Report,
     Sample,
+    SampleReport,
     State,
     Study,
     Suggestion,
 )
 from annotator.queries import blinding
-from annotator.queries.answers import Answer, independent_answers, revised_answers
+from annotator.queries.answers import Answer, readings
+from annotator.queries.bulk import Among, decoded, decoded_under, plain_columns
 from annotator.queries.learning import version_in_use
 from annotator.tasks.base import TASKS
 from annotator.tasks.parts import Counting
 from classifier.agreement.bootstrap import LEAST_UNITS
 from classifier.agreement.panel import choose_readers
 from classifier.agreement.results import LEGACY, MODEL, Annotator
-from classifier.document import Document, Sentence
 from classifier.errors import InputError
 
 UNASSISTED, ASSISTED, ALL = KINDS = ("unassisted", "assisted", "all")
+ASSISTANCE = {UNASSISTED: (False,), ASSISTED: (True,), ALL: (False, True)}
+"""For each kind, what its answers have as `assisted`."""
 MOST_VALUES = 60
+MOST_IN_A_MATRIX = 15
+"""More annotators are a *crowd*, of whose pairs a page shows a few."""
+MOST_IN_DETAIL = 10_000
+"""With more answers, a page leaves its detail until it is asked for."""
 
 
 @dataclass(frozen=True)
@@ -53,17 +60,20 @@ class Scope:
     counting: Mapping[str, str] = field(default_factory=dict)
 
 
-class Case(NamedTuple):
-    """One report, with the answers by name. `model` is the study's model's answer, if it may be scored.
+class Showing(NamedTuple):
+    """What a page was asked for: its folded `detail` whatever the cost, and in a crowd the `pairs_of` one name."""
 
-    `document` is empty unless the task `points_at_sentences`.
-    """
+    detail: bool = False
+    pairs_of: str = ""
+
+
+class Case(NamedTuple):
+    """One report, with the answers by name. `model` is the study's model's answer, if it may be scored."""
 
     report_id: int
     patient: str
     answers: dict[str, Answer]
     model: Any
-    document: Document
 
 
 @dataclass
@@ -71,13 +81,15 @@ class Evidence:
     """`names` and `values` are what the filters can offer. `blinded` counts the reports kept from the asker.
 
     `revised` counts the answers that stand here in an earlier form, and `too_late` by name those left out.
+    `showing` lets a task leave out what a page will not show. Without it, everything is wanted.
     """
 
     scope: Scope
-    reports: QuerySet[Report]
+    report_ids: list[int]
     version: ModelVersion | None
     blinded: int
     by_lead: bool
+    showing: Showing | None = None
     cases: list[Case] = field(default_factory=list)
     annotators: list[Annotator] = field(default_factory=list)
     names: list[str] = field(default_factory=list)
@@ -90,18 +102,29 @@ class Evidence:
         return [self.annotators[place].name for place in choose_readers(self.annotators)[1]]
 
     @property
+    def is_crowd(self) -> bool:
+        return len(self.annotators) > MOST_IN_A_MATRIX
+
+    @property
+    def is_brief(self) -> bool:
+        """Whether it is for a page without its detail."""
+        if self.showing is None or self.showing.detail:
+            return False
+        return self.is_crowd or sum(len(case.answers) for case in self.cases) > MOST_IN_DETAIL
+
+    @property
     def model_name(self) -> str:
         return next((annotator.name for annotator in self.annotators if annotator.trained), "")
 
     def answers_of(self, kind: str) -> list[dict[str, Any]]:
         """For each case, the answers by name, without the readers' answers of the other kind."""
         readers, model = set(self.readers), self.model_name
-        found = []
+        found, wanted = [], ASSISTANCE[kind]
         for case in self.cases:
             given = {
                 name: answer.value
                 for name, answer in case.answers.items()
-                if name not in readers or is_of_kind(answer, kind)
+                if answer.assisted in wanted or name not in readers
             }
             if case.model is not None:
                 given[model] = case.model
@@ -112,14 +135,16 @@ class Evidence:
         """For each kind of answer that the readers gave, the number of reports that have two of it."""
         readers = set(self.readers)
         model_is_reader = self.model_name in readers
-        found: Counter[str] = Counter()
+        patterns: Counter[tuple[int, int, int]] = Counter()
         for case in self.cases:
             assisted = [answer.assisted for name, answer in case.answers.items() if name in readers]
             needed = 1 if model_is_reader and case.model is not None else 2
-            counts = {UNASSISTED: assisted.count(False), ASSISTED: assisted.count(True), ALL: len(assisted)}
-            for kind, count in counts.items():
+            patterns[len(assisted), sum(assisted), needed] += 1
+        found: Counter[str] = Counter()
+        for (answers, helped, needed), reports in patterns.items():
+            for kind, count in {UNASSISTED: answers - helped, ASSISTED: helped, ALL: answers}.items():
                 if count:
-                    found[kind] += int(count >= needed)
+                    found[kind] += reports if count >= needed else 0
         given = {kind: found[kind] for kind in (UNASSISTED, ASSISTED) if kind in found}
         if len(given) == 2:
             given[ALL] = found[ALL]
@@ -139,10 +164,6 @@ class Evidence:
         return ASSISTED if kinds[ASSISTED] else ALL
 
 
-def is_of_kind(answer: Answer, kind: str) -> bool:
-    return kind == ALL or answer.assisted == (kind == ASSISTED)
-
-
 def sample_named(study: Study, task: str, name: str) -> Sample:
     samples = samples_of(study, task)
     if sample := samples.filter(name=name.replace("\x00", "")).first():
@@ -156,26 +177,42 @@ def samples_of(study: Study, task: str) -> QuerySet[Sample]:
     return study.samples.filter(task=task).exclude(purpose=Sample.Purpose.PRACTICE).order_by("name")
 
 
-def answered_reports(study: Study, scope: Scope, *, archive: bool = False) -> QuerySet[Report]:
-    """The reports that someone has worked on. With `archive`, legacy codes will do where there are none."""
-    answers = Annotation.objects.filter(study=study, task=scope.task, adjudicated=False, practice=False)
-    legacy = study.members.filter(name=Member.LEGACY_NAME).values("pk")
-    readers = study.members.exclude(pk__in=legacy).values("pk")
+def _answers_of(members: QuerySet[Member], task: str) -> QuerySet[Annotation]:
     # Going by annotator passes over an archive's legacy codes without reading them.
-    fresh = Annotation.objects.filter(
-        annotator__in=readers, task=scope.task, adjudicated=False, practice=False
+    annotators = list(members.values_list("pk", flat=True))
+    return Annotation.objects.filter(
+        Among("annotator", annotators), task=task, adjudicated=False, practice=False
     )
-    if not archive or fresh.exists():
-        answers = fresh
-    reports = Report.objects.filter(pk__in=answers.values("report"))
-    return reports.filter(sample_entries__sample=scope.sample) if scope.sample else reports
+
+
+def _readers_answers(study: Study, task: str) -> QuerySet[Annotation]:
+    return _answers_of(study.members.exclude(name=Member.LEGACY_NAME), task)
+
+
+def answered_keys(study: Study, scope: Scope, *, archive: bool = False) -> list[int]:
+    """The reports that someone has worked on, in order. With `archive`, legacy codes will do where there are none."""
+    (keys,) = plain_columns(_readers_answers(study, scope.task).distinct(), "report")
+    if archive and not keys:
+        (keys,) = plain_columns(_answers_of(study.members.all(), scope.task), "report")
+    found = set(keys)
+    if scope.sample:
+        found.intersection_update(
+            SampleReport.objects.filter(sample=scope.sample).values_list("report", flat=True)
+        )
+    return sorted(found)
+
+
+def reports_among(keys: Iterable[int]) -> QuerySet[Report]:
+    return Report.objects.filter(Among("pk", keys))
 
 
 def first_task(study: Study) -> str:
     """The first in which a reader has submitted an answer. Merely opening a task's page leaves a draft."""
     for task in TASKS:
-        reports = answered_reports(study, Scope(task))
-        if reports.filter(annotations__task=task, annotations__state=State.SUBMITTED).exists():
+        if _readers_answers(study, task).filter(state=State.SUBMITTED).exists():
+            return task
+        on_those_begun = Annotation.objects.filter(Among("report", answered_keys(study, Scope(task))))
+        if on_those_begun.filter(task=task, state=State.SUBMITTED).exists():
             return task
     return TASKS.first_of(study)
 
@@ -188,10 +225,10 @@ def scored_version(study: Study, scope: Scope) -> ModelVersion | None:
     return version if wanted and not study.members.filter(origin=MODEL).exists() else None
 
 
-def model_is_blinded(evidence: Evidence) -> bool:
+def model_is_blinded(study: Study, evidence: Evidence) -> bool:
     """Whether some reports will be compared with the model only once their blind sample is closed."""
-    blinded = blinding.suggestions_blinded(evidence.scope.task, "pk")
-    return evidence.version is not None and evidence.reports.filter(blinded).exists()
+    blinded = blinding.blind_sample_reports(study, evidence.scope.task)
+    return evidence.version is not None and not set(blinded).isdisjoint(evidence.report_ids)
 
 
 def all_countings() -> dict[str, Counting]:
@@ -217,20 +254,22 @@ def _check_scope(study: Study, scope: Scope) -> None:
             )
 
 
-def gather(study: Study, member: Member | None, scope: Scope) -> Evidence:
+def gather(study: Study, member: Member | None, scope: Scope, showing: Showing | None = None) -> Evidence:
     """All that `member` may see within `scope`. A command has no member."""
     _check_scope(study, scope)
     # An export's other columns may identify the patient, or give away the code.
     by_lead = member is None or member.is_lead
     if scope.where and not by_lead:
         raise PermissionDenied(_("Only a lead can choose reports by their metadata."))
-    answered = answered_reports(study, scope, archive=member is None)
-    reports = blinding.unblinded_reports(member, scope.task, answered)
-    blinded = answered.filter(blinding.blinded(member, scope.task, "pk")).count() if member else 0
-    evidence = Evidence(scope, reports, scored_version(study, scope), blinded, by_lead)
+    answered = answered_keys(study, scope, archive=member is None)
+    reports = _read(blinding.unblinded_reports(member, scope.task, reports_among(answered)))
+    blinded = len(answered) - len(reports)
+    evidence = Evidence(scope, list(reports), scored_version(study, scope), blinded, by_lead, showing)
+    if by_lead:
+        evidence.values = _filter_values(reports.values())
 
     members = list(study.members.order_by("pk"))
-    answers = list(independent_answers(study, scope.task, member, reports))
+    answers, revised = readings(scope.task, reports)
     answering = {answer.annotator_id for answer in answers}
     evidence.names = [one.name for one in members if one.pk in answering]
     compared = _compared(members, scope)
@@ -240,23 +279,15 @@ def gather(study: Study, member: Member | None, scope: Scope) -> Evidence:
             by_report[answer.report_id][name] = answer
 
     predicted = _predictions(evidence.version, member, reports) if evidence.version else {}
-    seen: defaultdict[str, Counter[str]] = defaultdict(Counter)
-    wanted = set()
-    for report_id, patient, metadata, document in _read(reports, scope.task):
-        for column, value in metadata.items():
-            seen[column][value] += 1
-        if scope.where and not any(scope.where == f"{column}={value}" for column, value in metadata.items()):
-            continue
-        wanted.add(report_id)
-        if report_id in by_report:
-            evidence.cases.append(
-                Case(report_id, patient, by_report[report_id], predicted.get(report_id), document)
-            )
-    if by_lead:
-        evidence.values = _filter_values(seen)
+    wanted = {key: one for key, one in reports.items() if not scope.where or one.matches(scope.where)}
+    evidence.cases = [
+        Case(key, report.patient, by_report[key], predicted.get(key))
+        for key, report in wanted.items()
+        if key in by_report
+    ]
     evidence.annotators = _annotators(evidence, members)
 
-    for annotation in revised_answers(study, scope.task, member, reports):
+    for annotation in revised:
         if annotation.report_id not in wanted or annotation.annotator_id not in compared:
             continue
         if not annotation.too_late:
@@ -266,21 +297,35 @@ def gather(study: Study, member: Member | None, scope: Scope) -> Evidence:
     return evidence
 
 
-def _read(reports: QuerySet[Report], task: str) -> Iterator[tuple[int, str, dict[str, str], Document]]:
-    """Each report's key, patient, plain metadata and, if the task needs it, text."""
-    text_columns = ["text", "sentences"] if TASKS[task].points_at_sentences else []
-    for row in reports.order_by("pk").values("pk", "patient", "metadata", *text_columns):
-        plain = {
-            column: str(value)
-            for column, value in row["metadata"].items()
-            if isinstance(value, str | int | float)
-        }
-        sentences = tuple(map(Sentence._make, row.get("sentences", ())))
-        yield row["pk"], row["patient"], plain, Document(row.get("text", ""), sentences)
+class _Read(NamedTuple):
+    """What is needed of a report. `metadata` has only its plain values."""
+
+    patient: str
+    revision: int
+    metadata: dict[str, str]
+
+    def matches(self, where: str) -> bool:
+        return any(where == f"{column}={value}" for column, value in self.metadata.items())
 
 
-def _filter_values(seen: dict[str, Counter[str]]) -> dict[str, list[str]]:
+def _read(reports: QuerySet[Report]) -> dict[int, _Read]:
+    """By key, in order."""
+    keys, patients, revisions, metadata = plain_columns(
+        reports.order_by("pk"), "pk", "patient", "revision", "metadata"
+    )
+    plain = [
+        {column: str(value) for column, value in one.items() if isinstance(value, (str, int, float))}
+        for one in decoded(metadata)
+    ]
+    return dict(zip(keys, map(_Read, patients, revisions, plain), strict=True))
+
+
+def _filter_values(reports: Iterable[_Read]) -> dict[str, list[str]]:
     """The columns that sort reports into a few groups. One that names single reports is left out."""
+    seen: defaultdict[str, Counter[str]] = defaultdict(Counter)
+    for report in reports:
+        for column, value in report.metadata.items():
+            seen[column][value] += 1
     return {
         column: sorted(filter(None, values))
         for column, values in sorted(seen.items())
@@ -303,7 +348,7 @@ def _compared(members: list[Member], scope: Scope) -> dict[int, str]:
 
 
 def _annotators(evidence: Evidence, members: list[Member]) -> list[Annotator]:
-    present = {name for case in evidence.cases for name in case.answers}
+    present = set[str]().union(*(case.answers for case in evidence.cases))
     found = [
         Annotator(one.name, LEGACY if one.legacy else one.origin) for one in members if one.name in present
     ]
@@ -315,11 +360,19 @@ def _annotators(evidence: Evidence, members: list[Member]) -> list[Annotator]:
     return found
 
 
-def _predictions(version: ModelVersion, member: Member | None, reports: QuerySet[Report]) -> dict[int, Any]:
+def _predictions(version: ModelVersion, member: Member | None, reports: dict[int, _Read]) -> dict[int, Any]:
     """What the model says of reports that did not train it."""
-    rows = version.suggestions.filter(report__in=reports.values("pk")).exclude(basis=Suggestion.Basis.SEEN)
-    rows = blinding.visible_suggestions(member, version.task, rows)
     task = TASKS[version.task]
-    if task.points_at_sentences:
-        rows = rows.filter(revision=F("report__revision"))
-    return task.agreement.model_answers(rows, task.key)
+    visible = blinding.with_visible_suggestions(member, version.task, reports)
+    rows = version.suggestions.filter(Among("report", visible)).exclude(basis=Suggestion.Basis.SEEN)
+    if task.column == "code":
+        # A report too short to code has no suggestion, which is missing, not "cannot be coded".
+        keys, revisions, answers = plain_columns(rows.exclude(code=""), "report", "revision", "code")
+    else:
+        keys, revisions, stored = plain_columns(rows, "report", "revision", "data")
+        answers = decoded_under(task.key, stored)
+    return {
+        key: answer
+        for key, made_on, answer in zip(keys, revisions, answers, strict=True)
+        if task.still_holds(made_on, reports[key].revision)
+    }
