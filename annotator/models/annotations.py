@@ -90,6 +90,7 @@ class Annotation(Answered):
         ]
         indexes = [
             models.Index(fields=["study", "task"], name="answers_of_study"),
+            models.Index(fields=["study", "id"], name="answers_in_order"),
             models.Index(fields=["annotator", "task", "finished_at"], name="answers_by_recency"),
         ]
 
@@ -166,7 +167,10 @@ class Reference(Answered):
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["report", "task"], name="one_reference_per_task")]
-        indexes = [models.Index(fields=["study", "task", "code"], name="references_by_code")]
+        indexes = [
+            models.Index(fields=["study", "task", "code"], name="references_by_code"),
+            models.Index(fields=["study", "id"], name="references_in_order"),
+        ]
 
 
 class Dispute(models.Model):

@@ -41,7 +41,8 @@ class CompletenessNote(models.Model):
 
     class Meta:
         indexes = [
-            models.Index(fields=["study", "reviewed", "urgency", "report"], name="most_urgent_note_first")
+            models.Index(fields=["study", "reviewed", "urgency", "report"], name="most_urgent_note_first"),
+            models.Index(fields=["study", "id"], name="notes_in_order"),
         ]
 
     @property

@@ -1,8 +1,9 @@
 """Every page, job and file reader on ten times the usual input. It fails if any grows faster than its job needs.
 
-python -m tests.benchmarks.growth [--only PATTERN ...] [--grow SIZE ...] [--usual SIZE=N ...] [--json FILE]
+python -m tests.benchmarks.growth [--only NAME ...] [--grow SIZE ...] [--usual SIZE=N ...] [--json FILE]
 
-Each of a study's sizes is grown alone. With DATABASE_URL, the studies are on PostgreSQL 15 or later.
+Each size is grown alone. `needs.py` says what may grow with which.
+With DATABASE_URL, the studies are on PostgreSQL 15 or later.
 """
 
 import argparse
@@ -11,6 +12,7 @@ import multiprocessing
 import os
 import sys
 from concurrent.futures import ProcessPoolExecutor
+from functools import cache
 from pathlib import Path
 
 from tests.benchmarks.growth import worker
@@ -39,30 +41,41 @@ def _options():
     return parser.parse_args()
 
 
+def _measuring(pool, options):
+    """For each size: its usual number, what is measured, and the costs to come at that and at ten times that."""
+    from tests.benchmarks.growth.files import FILES
+    from tests.benchmarks.growth.needs import PROBES
+
+    @cache
+    def started(measure, given, names):
+        return pool.submit(measure, dict(given), names)
+
+    usual = USUAL | dict(options.usual)
+    for size in options.grow:
+        listed, measure = (FILES, worker.file_costs) if size == "repeats" else (PROBES, worker.study_costs)
+        if probes := [probe for probe in listed if any(part in probe.name for part in options.only)]:
+            names = tuple(probe.name for probe in probes)
+            both = (usual, usual | {size: TIMES * usual[size]})
+            yield size, usual[size], probes, [started(measure, tuple(sizes.items()), names) for sizes in both]
+
+
 def main():
     options = _options()
     worker.set_up_django()
-    from tests.benchmarks.growth.needs import PROBES
-
-    probes = [probe for probe in PROBES if any(part in probe.name for part in options.only)]
-    if not probes:
-        sys.exit("Nothing has such a name.")
-    usual = USUAL | dict(options.usual)
-    studies = {"usual": usual} | {size: usual | {size: TIMES * usual[size]} for size in options.grow}
-    names, costs, flagged = [probe.name for probe in probes], {}, 0
+    costs, flagged = {}, 0
     with ProcessPoolExecutor(options.processes, multiprocessing.get_context("spawn")) as pool:
-        running = {size: pool.submit(worker.study_costs, sizes, names) for size, sizes in studies.items()}
-        costs["usual"] = running["usual"].result()
-        for size in options.grow:
-            costs[size] = running[size].result()
-            print(f"{size}: {usual[size]:,} to {TIMES * usual[size]:,}", flush=True)
+        for size, number, probes, running in list(_measuring(pool, options)):
+            usual, grown = costs[size] = [each.result() for each in running]
+            print(f"{size} from {number:,} to {TIMES * number:,}: {len(probes)} measured", flush=True)
             for probe in probes:
-                for fault in faults(probe, size, costs["usual"][probe.name], costs[size][probe.name]):
+                for fault in faults(probe, size, usual[probe.name], grown[probe.name]):
                     print(f"  {probe.name}: {fault}", flush=True)
                     flagged += 1
             if options.json:
                 options.json.write_text(json.dumps(costs, indent=1), encoding="utf-8")
-    print(f"{len(probes)} measured, {flagged} flagged")
+    if not costs:
+        sys.exit("Nothing has such a name.")
+    print(f"{flagged} flagged")
     sys.exit(1 if flagged else 0)
 
 

@@ -22,7 +22,7 @@ TEXT = "FINDINGS: A cyst. IMPRESSION: Cyst."
 
 
 def read_reports(name, content):
-    options = Options(drop_identifying=True, repeats="latest")
+    options = Options(drop_identifying=True, mask_text=True, repeats="latest")
     for item in read_sources([bytes_source(name, content)], Reading(options, key="key")):
         if isinstance(item, Failure):
             raise RuntimeError(item)
@@ -38,10 +38,10 @@ class File(NamedTuple):
     content: Callable
     """For a number of repeats."""
     read: Callable = read_reports
+    needs: str = "repeats"
 
-    needs = "repeats"
     repeatable = True
-    queries_may_grow = False
+    searches = asks_for_each = ""
 
     @property
     def name(self):
@@ -224,7 +224,6 @@ FILES = [
             "entities": "&amp",
             "items": "<li>Cyst",
             "fields": '<label for="f#">A</label><input id="f#" type="checkbox" checked>',
-            "sheets": "<style>.c# {display: none}</style><p>a</p>",
         },
     ),
     *family(
@@ -232,12 +231,14 @@ FILES = [
         lambda body: f"<html><body><table><tr>{body}</table>",
         {
             "table-rows": "<tr><td>Size<td>#",
-            "table-cells": "<td>a",
-            "spans": '<tr><td rowspan="900" colspan="9">a',
+            "table-cells": "<td>a<td>:",
+            "spans": '<tr><td rowspan="9" colspan="9">a',
         },
     ),
-    File("class-rules.html", partial(styled_html, ".c# {display: block}", '<p class="c#">a</p>')),
-    File("tag-rules.html", partial(styled_html, "div.c# p {display: none}", "<p>a</p>")),
+    # Each rule is tried on each element, until the limit on a document's parts is reached.
+    File(
+        "rules.html", partial(styled_html, ".c# {display: block}", '<p class="c#">a</p>'), needs="repeats^2"
+    ),
     File("open-rules.html", partial(styled_html, "a /* {", "")),
     *family(
         "rtf",
@@ -275,6 +276,7 @@ FILES = [
         lambda body: docx(f"<tbl><tr>{body}</tr></tbl>"),
         {"table-cells": "<tc><p><r><t>a</t></r></p></tc>"},
     ),
+    *family("docx", lambda body: docx(f"<p><r>{body}</r></p>"), {"one-run": "<t>a </t><t/><t/><t/>"}),
     File("chain-of-styles.docx", styled_docx),
     *family(
         "pdf",

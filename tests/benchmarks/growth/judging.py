@@ -17,28 +17,38 @@ LEEWAY = {
     "steps": Leeway(1.5, 2000),
     "rows": Leeway(1.5, 5000),
 }
+# A job reports its progress, and parts its writing, by the clock.
+JOBS_QUERIES = Leeway(2, 30)
+# SQLite works in the process whose time is measured.
+SECONDS_A_STEP = 2e-7
 
 
-def powers(needs):
+def power_of(size, needs):
     """Of a size that is named twice, the higher."""
-    found = {}
-    for need in needs.split():
-        size, _, power = need.partition("^")
-        found[size] = max(found.get(size, 0), int(power or 1))
-    return found
+    named = (need.partition("^") for need in needs.split())
+    return max((int(power or 1) for name, _, power in named if name == size), default=0)
 
 
 def faults(probe, size, usual, grown):
     """Each in words. A cost that is a text says why the work failed."""
     if failures := [cost for cost in (usual, grown) if isinstance(cost, str)]:
         return failures[:1]
+    power, is_searched = power_of(size, probe.needs), size in probe.searches.split()
     found = []
     for measure, before in usual.items():
-        power = powers(probe.needs).get(size, 0)
-        if measure == "queries" and not probe.queries_may_grow:
-            power = 0
-        if grown[measure] > before * TIMES**power * LEEWAY[measure].factor + LEEWAY[measure].amount:
-            found.append(
-                f"{measure} {before:,.6g} to {grown[measure]:,.6g}, where it needs {TIMES**power} times"
-            )
+        times, (factor, amount) = TIMES**power, LEEWAY[measure]
+        if measure == "queries" and not probe.repeatable:
+            factor, amount = JOBS_QUERIES
+        elif measure == "queries" and size not in probe.asks_for_each.split():
+            times = 1
+        elif measure == "seconds" and is_searched:
+            amount += SECONDS_A_STEP * grown.get("steps", 0)
+        elif measure in ("steps", "rows") and is_searched:
+            times = max(times, TIMES)
+        if grown[measure] > before * times * factor + amount:
+            found.append(f"{measure} from {_shown(before)} to {_shown(grown[measure])}; it needs ×{times}")
     return found
+
+
+def _shown(cost):
+    return f"{cost:.3f}" if isinstance(cost, float) else f"{cost:,}"

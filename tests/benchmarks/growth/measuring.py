@@ -7,12 +7,14 @@ from contextlib import contextmanager
 from django.core.management import call_command
 from django.db import connection
 
+from tests.benchmarks.growth.files import FILES
 from tests.benchmarks.growth.needs import GROUPS, TRAINING
 from tests.benchmarks.growth.study import World
 
-REPEATED_UNDER = 1.0
+REPEATED_UNDER = 0.3
 STEPS_AT_A_TIME = 100
-ROWS_READ = """SELECT (SELECT sum(seq_tup_read + coalesce(idx_tup_fetch, 0)) FROM pg_stat_user_tables)"""
+ROWS_READ = """SELECT (SELECT sum(seq_tup_read) FROM pg_stat_user_tables)
+    + (SELECT sum(idx_tup_read) FROM pg_stat_user_indexes)"""
 
 
 @contextmanager
@@ -69,6 +71,13 @@ def _least_cost(probe, world):
     return {measure: min(cost[measure] for cost in costs) for measure in costs[0]}
 
 
+def _cost_or_failure(probe, given):
+    try:
+        return _least_cost(probe, given)
+    except Exception as error:
+        return f"{type(error).__name__}: {error}"
+
+
 def _analyse():
     if connection.vendor == "postgresql":
         with connection.cursor() as cursor:
@@ -84,10 +93,11 @@ def measure_study(sizes, names):
         wanted = [place for place, probe in enumerate(group) if probe.name in names or group is TRAINING]
         for probe in group[: max(wanted, default=-1) + 1]:
             if probe.name in names or not probe.repeatable:
-                try:
-                    costs[probe.name] = _least_cost(probe, world)
-                except Exception as error:
-                    costs[probe.name] = f"{type(error).__name__}: {error}"
+                costs[probe.name] = _cost_or_failure(probe, world)
         if group is TRAINING:
             world.add_models()
     return {name: costs[name] for name in names}
+
+
+def measure_files(repeats, names):
+    return {file.name: _cost_or_failure(file, repeats) for file in FILES if file.name in names}

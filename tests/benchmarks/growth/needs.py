@@ -215,7 +215,12 @@ GROUPS = [
         Page("api-suggestions", f"answers sentences {READING}"),
         Page("api-annotations", f"sentences {ANSWERS}"),
         Page("api-references", f"sentences {ANSWERS}"),
-        Page("api-answer?task=links", "sentences readers", sends=lambda world: {"links": [], "revision": 1}, method="PUT"),
+        Page(
+            "api-answer?task=links",
+            "sentences readers",
+            sends=lambda world: {"links": [], "revision": 1},
+            method="PUT",
+        ),
         Page("splits"),
         Page("splits?show=unlinkable"),
         Page("splits-mend", "sentences"),

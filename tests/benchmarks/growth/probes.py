@@ -1,13 +1,17 @@
 """What is measured, and how fast each may grow.
 
-`needs` names the sizes with which the work has to grow: `reports` in proportion, `readers^2` by the square.
-With every other size it should stay the same.
+Three lists name sizes. With any other size, the cost should stay the same.
+
+| `needs`         | The work goes with these: `reports` in proportion, `readers^2` by the square |
+| `searches`      | Only the database goes through these, to count, sort or find |
+| `asks_for_each` | A page's queries go with these, by the row or by the batch. A job's go with its `needs` |
 """
 
 from collections.abc import Callable
 from typing import NamedTuple
 
 from django.db import transaction
+from django.utils.html import strip_tags
 
 from annotator.jobs.run import run_now
 from annotator.jobs.worker import work_one
@@ -27,8 +31,8 @@ class Page(NamedTuple):
     method: str = ""
     """With this, what it sends is JSON."""
 
-    queries_may_grow: bool = False
-    """As where it reads or writes in batches. Otherwise their number must stay the same, whatever it needs."""
+    searches: str = ""
+    asks_for_each: str = ""
 
     repeatable = True
 
@@ -70,7 +74,11 @@ class Page(NamedTuple):
 def _read(response, url):
     body = b"".join(response)
     if response.status_code >= 400:
-        raise RuntimeError(f"{url} answers {response.status_code}: {body[-600:].decode(errors='replace')}")
+        raise RuntimeError(f"{url} answers {response.status_code}: {_words(body)[-300:]}")
+
+
+def _words(body):
+    return " ".join(strip_tags(body.decode(errors="replace")).split())
 
 
 class Job(NamedTuple):
@@ -79,9 +87,9 @@ class Job(NamedTuple):
     arguments: dict = {}
     queue: Callable | None = None
     """Queues it as its page does, where it needs more than `arguments`."""
+    searches: str = ""
 
     repeatable = False
-    queries_may_grow = True
 
     @property
     def name(self):

@@ -1,4 +1,4 @@
-"""The ways in which a study can be large."""
+"""The ways in which an input can be large."""
 
 TIMES = 10
 
@@ -24,4 +24,6 @@ USUAL = {
     "events": 1000,
     # Of each task.
     "models": 3,
+    # Of the one thing that a file repeats or nests. No study has this size.
+    "repeats": 300,
 }

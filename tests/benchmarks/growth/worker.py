@@ -18,23 +18,36 @@ def set_up_django():
 
 
 @cache
-def _get_ready():
+def _make_database():
     set_up_django()
     from django.conf import settings
     from django.db import connection
-
-    from tests.benchmarks.growth.measuring import measure_study
 
     settings.ALLOWED_HOSTS = ["testserver"]
     name = connection.settings_dict["NAME"]
     connection.creation.create_test_db(verbosity=0, autoclobber=True, serialize=False)
     Finalize(None, connection.creation.destroy_test_db, (name, 0), exitpriority=0)
-    # The first training loads libraries and word lists, which would hide growth.
+
+
+@cache
+def _warm_up():
+    """The first training loads libraries and word lists, which would hide growth."""
+    from tests.benchmarks.growth.measuring import measure_study
+
     measure_study(USUAL | {"reports": 20, "sentences": 10}, [])
 
 
 def study_costs(sizes, names):
-    _get_ready()
+    _make_database()
+    _warm_up()
     from tests.benchmarks.growth.measuring import measure_study
 
     return measure_study(sizes, names)
+
+
+def file_costs(sizes, names):
+    _make_database()
+    from tests.benchmarks.growth.measuring import measure_files
+
+    measure_files(10, names)
+    return measure_files(sizes["repeats"], names)

@@ -87,7 +87,7 @@ def hardest_reports(member: Member, per_report: dict[str, Any]) -> list[tuple[Re
     worst = {pk: f for f, pk in imperfect[: 10 * _HARDEST]}
     shown = member.study.reports.filter(blinding.nothing_blinded(member, LINKS, "pk"), pk__in=worst)
     ranked = sorted(
-        shown.only("label", "finding_count", "conclusion_count"), key=lambda r: (worst[r.pk], r.pk)
+        shown.only("study", "label", "finding_count", "conclusion_count"), key=lambda r: (worst[r.pk], r.pk)
     )
     return [(report, worst[report.pk]) for report in ranked[:_HARDEST]]
 

@@ -1,0 +1,28 @@
+"""Files whose reading once grew by the square of their size."""
+
+import io
+
+from annotator.formats.tables.scheme_file import scheme_reading
+from tests.benchmarks.growth.files import FILES
+from tests.formats.in_memory import read
+from tests.work import growth
+
+
+def test_a_wide_row_of_a_word_table_costs_in_proportion():
+    (file,) = [file for file in FILES if file.file_name == "table-cells.docx"]
+    assert growth(lambda cells: file.prepared(cells)(), 250) < 5
+
+
+def test_joined_rows_keep_each_answer_once_at_a_cost_in_proportion():
+    def join(rows):
+        table = "id,text,annotator,code\n" + "".join(f"r,Cyst.,a{n // 2},05.31\n" for n in range(2 * rows))
+        assert len(read("a.csv", table, repeats="join").only.annotations) == rows
+
+    assert growth(join, 150) < 4.5
+
+
+def test_a_wrapped_title_does_not_take_lines_without_end():
+    lines = [f"K{n}Z Cyst" for n in range(200)] + ["    and of the"] * 300
+    reading = scheme_reading(io.BytesIO("\n".join(lines).encode()), "a.txt")
+    assert 1000 < len(reading.scheme.title("code", "K199Z")) < 1020
+    assert reading.unread
