@@ -35,6 +35,9 @@ class TrendTable(models.Model):
     method = models.CharField(max_length=10)
     data = models.BinaryField()
 
+    class Meta:
+        indexes = [models.Index(fields=["trends", "by", "axis"], name="tables_by_grouping")]
+
     def set_values(self, values: np.ndarray) -> None:
         """`values` is (groups, 3, nodes): the share, and its lower and upper bound."""
         self.data = zlib.compress(values.astype("<f4").tobytes(), 1)

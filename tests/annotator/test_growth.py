@@ -6,6 +6,7 @@ from django.test.utils import CaptureQueriesContext
 from django.urls import reverse
 
 from annotator.jobs.kinds import kinds
+from annotator.models.trends import TrendTable
 from annotator.tasks.links.evaluation.queries import hardest_reports
 from tests.annotator.routes import ALLOWED, all_routes
 from tests.benchmarks.growth.files import FILES
@@ -16,6 +17,9 @@ from tests.benchmarks.growth.sizes import USUAL
 from tests.factories import client_of
 
 PAGES = [probe for probe in PROBES if isinstance(probe, Page)]
+only_on_sqlite = pytest.mark.skipif(
+    connection.vendor != "sqlite", reason="PostgreSQL plans by its tables' sizes"
+)
 
 
 def test_every_route_and_job_is_measured_or_shows_nothing():
@@ -58,7 +62,7 @@ def test_the_hardest_reports_are_fetched_together(lead, reports, django_assert_n
     assert len(hardest) == len(reports)
 
 
-@pytest.mark.skipif(connection.vendor != "sqlite", reason="PostgreSQL's plans go by the sizes of the tables")
+@only_on_sqlite
 @pytest.mark.parametrize("listed", ["annotations", "references", "notes"])
 def test_a_page_of_the_api_does_not_sort_the_whole_study(lead, listed):
     with CaptureQueriesContext(connection) as queries:
@@ -66,3 +70,8 @@ def test_a_page_of_the_api_does_not_sort_the_whole_study(lead, listed):
     (paged,) = [query["sql"] for query in queries if query["sql"].endswith("LIMIT 51")]
     plan = connection.cursor().execute(f"EXPLAIN QUERY PLAN {paged}").fetchall()
     assert "TEMP B-TREE" not in str(plan)
+
+
+@only_on_sqlite
+def test_a_questions_trends_are_found_without_a_look_at_all_others(db):
+    assert "axis=?" in TrendTable.objects.filter(trends=1, by="month", axis="0", method="counts").explain()

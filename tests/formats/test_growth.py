@@ -22,7 +22,7 @@ def test_joined_rows_keep_each_answer_once_at_a_cost_in_proportion():
 
 
 def test_a_wrapped_title_does_not_take_lines_without_end():
-    lines = [f"K{n}Z Cyst" for n in range(200)] + ["    and of the"] * 300
+    lines = [f"K{n}Z Cyst" for n in range(200)] + ["    with thin septa"] * 300
     reading = scheme_reading(io.BytesIO("\n".join(lines).encode()), "a.txt")
     assert 1000 < len(reading.scheme.title("code", "K199Z")) < 1020
     assert reading.unread

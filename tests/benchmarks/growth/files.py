@@ -368,7 +368,7 @@ FILES = [
             "index-codes": ".3# Cyst\n",
             "index-repeats": ".31 Cyst #\n",
             "index-wrapped": ".3@ Cyst of the\n    left and right\n",
-            "index-one-title": "    and of the\n",
+            "index-one-title": "    with thin septa\n",
             "index-notes": "Excludes: cyst #\n",
             "index-areas": "1. SKULL\nPathology\n.3# Cyst\n",
             "index-pages": ".3# Cyst\nPage #\n\f",

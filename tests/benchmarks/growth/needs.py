@@ -14,6 +14,7 @@ from annotator.features.miscoded import queries as miscoded
 from annotator.features.splits.editor import stored_pieces
 from annotator.formats.sources import bytes_source
 from annotator.models import Study
+from annotator.presentation.scripts import scripts_edition
 from annotator.tasks.base import TASKS
 from tests.benchmarks.growth.probes import Job, Page
 
@@ -27,6 +28,9 @@ LEARNING = f"{TEXTS} {ANSWERS} {READING}"
 # Every two readers are compared, at every depth of the scheme and on every question.
 PAIRS = f"answers readers^2 questions sentences {SCHEME}"
 EVERYTHING = f"{TEXTS} {ANSWERS} {SCHEME} samples columns"
+# A stored result's page counts the references and answers, to say whether it is out of date.
+STALENESS = "reports answers readers samples"
+BATCHED = "reports answers readers"
 FILES = ("jsonl", "xlsx", "csv", "links.csv", "codes.csv", "questions.csv", "pairs.csv", "reports.csv")
 
 
@@ -35,8 +39,8 @@ def for_tasks(address, needs, tasks=tuple(TASKS), **more):
     return [Page(f"{address}{joint}task={task}", needs, **more) for task in tasks]
 
 
-def download(world, address):
-    return b"".join(world.clients["lead"].get(f"/s/{world.study.slug}/{address}"))
+def download(world, address, who="lead"):
+    return b"".join(world.clients[who].get(f"/s/{world.study.slug}/{address}"))
 
 
 def as_file(content, name):
@@ -87,6 +91,15 @@ def next_answer(world):
     return {"annotation_id": next_in_queue(world).pk}
 
 
+def next_report(world):
+    return {"report_id": next_in_queue(world).report_id}
+
+
+def ticket(world):
+    address = f"ahead/links/{next_in_queue(world).report_id}/?scripts={scripts_edition()}"
+    return {"ticket": json.loads(download(world, address, "reader"))["ticket"]}
+
+
 def submission(world):
     return {"kind": "submit", "seen": next_in_queue(world).answer, "revision": 1}
 
@@ -134,7 +147,10 @@ def archive(task, labelling, queueing):
 # The study needs these before anything else is measured.
 TRAINING = [
     *(Job("training.renew", f"{TEXTS} {READING}", {"task": task}) for task in TASKS),
-    *(Job("agreement.ask", f"answers sentences {READING}", {"task": task}) for task in TASKS),
+    *(
+        Job("agreement.ask", f"answers sentences {READING}", {"task": task}, searches="readers")
+        for task in TASKS
+    ),
     *(Job("training.train", LEARNING, {"task": task, "method": "default"}) for task in TASKS),
 ]
 
@@ -147,14 +163,19 @@ GROUPS = [
         ),
         *(Page(name) for name in ["api-docs", "api-schema", "api-studies", "api-study", "settings"]),
         *(Page(name) for name in ["guideline", "guideline-text", "guideline-edit", "paste", "import"]),
-        Page("study", "readers samples"),
+        Page("study", "readers samples", searches="reports answers", asks_for_each="readers"),
         Page("study?as=reader", who="reader"),
         Page("people", "readers"),
-        Page("people-change", sends=lambda world: {"retired": "yes"}, needs="reports answers samples"),
-        Page("samples", "samples readers"),
+        Page(
+            "people-change",
+            "reports answers readers samples",
+            sends=lambda world: {"retired": "yes"},
+            asks_for_each="readers samples",
+        ),
+        Page("samples", "reports answers samples columns", searches="readers", asks_for_each="samples"),
         Page("samples-new", "readers columns models samples"),
         Page("samples-new", "reports", sends=new_sample),
-        Page("samples-detail", "readers"),
+        Page("samples-detail", "readers", searches="reports answers", asks_for_each="readers"),
         Page("samples-close", ANSWERS, sends=lambda world: {}),
         Page("api-samples", "samples readers"),
         Page("history"),
@@ -169,7 +190,7 @@ GROUPS = [
         Page("models-export", LEARNING, values=lambda world: {"version_id": world.model("codes").pk}),
         Page("terms", "terms"),
         Page("terms?q=cyst", "terms"),
-        Page("settings-erase"),
+        Page("settings-erase", searches="reports answers readers"),
         Page("reports-erase"),
     ],
     [
@@ -177,28 +198,24 @@ GROUPS = [
         *(Page(f"{task.route}-report", "sentences questions depth", "reader") for task in TASKS.values()),
         *(Page(f"{task.route}-previous", "sentences questions depth", "reader") for task in TASKS.values()),
         *(Page(f"{task.route}-more?after=0", who="reader") for task in TASKS.values()),
-        Page(
-            "save",
-            "",
-            "reader",
-            next_answer,
-            submission,
-            "POST",
-        ),
+        Page("save", who="reader", values=next_answer, sends=submission, method="POST"),
+        Page("save-by-report", who="reader", values=next_report, sends=submission, method="POST"),
+        *for_tasks("page-ahead?scripts={scripts}", "questions depth", who="reader", values=next_report),
+        Page("open-shown", who="reader", sends=ticket, method="POST"),
         Page("code-evidence", f"sentences {READING}", "reader"),
         Page("code-search?q=cyst", SCHEME, "reader"),
         Page("code-search?q=C1", SCHEME, "reader"),
         Page("code-tree?axis=code&node={parent}", SCHEME, "reader"),
         *for_tasks("adjudicate", ANSWERS),
         *for_tasks("adjudicate?show=unanimous", ANSWERS),
-        *for_tasks("adjudicate-report", "sentences readers questions depth"),
+        *for_tasks("adjudicate-report", "sentences readers questions depth", searches="answers"),
         *for_tasks("adjudicate-unanimous", ANSWERS, sends=lambda world: {}),
         *for_tasks("remarks", "answers readers"),
     ],
     [
         Page("reports", "columns samples"),
         Page("reports?q=cyst", f"{TEXTS} columns samples"),
-        Page("reports?state=codes-disputed", "answers columns samples"),
+        Page("reports?state=codes-disputed", "answers columns samples", searches="reports"),
         Page("reports?code={parent}", f"reports columns samples {SCHEME}"),
         Page("reports-read", f"sentences {READING}"),
         Page("reports-history", "sentences readers questions"),
@@ -209,39 +226,40 @@ GROUPS = [
             sends=lambda world: {"text": world.long.text},
             method="POST",
         ),
-        Page("api-reports", f"sentences columns {ANSWERS}"),
+        Page("api-reports?page_size=5", "sentences columns readers questions"),
         Page("api-report", "sentences columns readers questions"),
         Page("api-suggestion", f"sentences {READING}"),
-        Page("api-suggestions", f"answers sentences {READING}"),
-        Page("api-annotations", f"sentences {ANSWERS}"),
-        Page("api-references", f"sentences {ANSWERS}"),
+        Page("api-suggestions?page_size=5", f"sentences {READING}", searches="samples"),
+        Page("api-annotations?page_size=5", "sentences questions"),
+        Page("api-references?page_size=5", "sentences questions"),
         Page(
             "api-answer?task=links",
             "sentences readers",
             sends=lambda world: {"links": [], "revision": 1},
             method="PUT",
         ),
-        Page("splits"),
-        Page("splits?show=unlinkable"),
+        Page("splits", searches="reports"),
+        Page("splits?show=unlinkable", searches="reports"),
         Page("splits-mend", "sentences"),
         Page("splits-step", "sentences", sends=mended),
-        Page("splits-mend", "sentences readers", sends=mended),
+        Page("splits-mend", "sentences readers", sends=mended, searches="reports", asks_for_each="readers"),
     ],
     [
-        *for_tasks("agreement", PAIRS),
-        *for_tasks("agreement-reports?a=reader-0&b=reader-1", PAIRS),
-        *for_tasks("agreement-download?file=xlsx", PAIRS),
-        *for_tasks("api-agreement", PAIRS),
+        *for_tasks("agreement", PAIRS, searches="reports"),
+        *for_tasks("agreement-reports?a=reader-0&b=reader-1", PAIRS, searches="reports"),
+        *for_tasks("agreement-download?file=xlsx", PAIRS, searches="reports"),
+        *for_tasks("api-agreement", PAIRS, searches="reports"),
         Page("agreement-frozen", PAIRS, values=frozen),
     ],
     [
-        Page("export", "samples"),
-        *(Page(f"export-file?file={file}", EVERYTHING) for file in FILES),
-        Page("export-study", f"{EVERYTHING} events models terms"),
+        Page("export", "samples", searches="reports answers readers"),
+        *(Page(f"export-file?file={file}", EVERYTHING, asks_for_each=BATCHED) for file in FILES),
+        Page("export-study", f"{EVERYTHING} events models terms", asks_for_each=f"{BATCHED} events models"),
         Page(
             "open-study",
             f"{EVERYTHING} events models terms",
             sends=lambda world: {"file": as_file(download(world, "export/study/"), "study.radloom")},
+            asks_for_each=f"{BATCHED} events models samples",
         ),
     ],
     [
@@ -253,7 +271,9 @@ GROUPS = [
         Page("scheme-preview"),
         Page("scheme-preview", "codes", sends=scheme_file),
         Page("scheme-import", "codes reports answers readers", sends=scheme_file),
-        Page("scheme-title?code={deepest}", "codes", sends=lambda world: {"title": "New"}),
+        Page(
+            "scheme-title?code={deepest}", "codes", sends=lambda world: {"title": "New"}, searches="reports"
+        ),
         Page("form", ANSWERS),
         Page("form-question?name={question}", ANSWERS),
         Page(
@@ -266,7 +286,7 @@ GROUPS = [
     ],
     [
         Page("miscoded", "reports answers depth"),
-        Page("miscoded-report", SCHEME, values=doubted),
+        Page("miscoded-report", SCHEME, values=doubted, searches="reports answers"),
         Page("miscoded-texts", "reports answers"),
         Page("miscoded-text", f"reports answers {SCHEME}", values=copied),
     ],
@@ -274,43 +294,63 @@ GROUPS = [
         Job("link_evaluation.evaluate", LEARNING, {"method": "default", "folds": 2}),
         Job("link_evaluation.protocol", LEARNING, {"folds": 2}),
         Job("link_evaluation.transfer", f"{LEARNING} readers^2", {"test": "Answered", "train": []}),
-        Page("evaluation-links", "answers"),
-        Page("evaluation-links-figure", "answers"),
-        Page("evaluation-links-workbook", "answers readers"),
-        Page("evaluation-links-samples?first=Answered&second=Queued", "reports answers readers samples"),
+        Page("evaluation-links", "answers", searches=STALENESS),
+        Page("evaluation-links-figure", "answers", searches=STALENESS),
+        Page("evaluation-links-workbook", "answers readers", searches=STALENESS),
+        Page(
+            "evaluation-links-samples?first=Answered&second=Queued",
+            "reports answers readers samples",
+            searches=STALENESS,
+        ),
     ],
     [
         Job("code_evaluation.evaluate", LEARNING, {"folds": 2}),
         Job("code_evaluation.compare", LEARNING, {"folds": 2}),
-        Page("evaluation-codes", SCHEME),
-        Page("evaluation-codes-xlsx", SCHEME),
-        Page("evaluation-codes-figure", SCHEME),
+        Page("evaluation-codes", SCHEME, searches=STALENESS),
+        Page("evaluation-codes-xlsx", SCHEME, searches=STALENESS),
+        Page("evaluation-codes-figure", SCHEME, searches=STALENESS),
     ],
     [
         Job("question_evaluation.evaluate", LEARNING, {"folds": 2}),
-        Page("evaluation-questions", "questions"),
-        Page("evaluation-questions-xlsx", "questions"),
-        Page("evaluation-questions-figure?question={question}", "questions"),
+        Page("evaluation-questions", "questions", searches=STALENESS),
+        Page("evaluation-questions-xlsx", "questions", searches=STALENESS),
+        Page("evaluation-questions-figure?question={question}", "questions", searches=STALENESS),
     ],
     [
         *(Job("training.suggest", f"{TEXTS} {READING}", {"task": task}) for task in TASKS),
         Job("completeness.check", f"{TEXTS} answers terms"),
         Job("mining.mine", f"{TEXTS} answers terms"),
-        Page("completeness", "reports"),
+        Page("completeness", "reports", searches=STALENESS),
         Page("completeness-export", TEXTS),
         Page("completeness-terms"),
-        Page("api-notes", "sentences"),
-        Page("mining", "reports"),
-        Page("mining-export", TEXTS),
+        Page("api-notes?page_size=5", "sentences"),
+        Page("mining", "reports", searches=STALENESS),
+        Page("mining-export", TEXTS, searches=STALENESS),
     ],
     [
         Job("trends.estimate", f"{LEARNING} columns"),
         Job("trends.estimate_answers", f"{LEARNING} columns"),
-        *for_tasks("trends?by=month", f"{SCHEME} questions columns", ["codes", "questions"]),
-        *for_tasks("trends-csv?by=month&all", f"{SCHEME} questions", ["codes", "questions"]),
-        *for_tasks("trends-xlsx?by=month&all", f"{SCHEME} questions", ["codes", "questions"]),
-        *for_tasks("trends-figure?by=month", f"{SCHEME} questions", ["codes", "questions"]),
-        Page("trends?code={parent}&q=cyst", f"{SCHEME} columns"),
+        *for_tasks(
+            "trends?by=month", f"{SCHEME} questions columns", ["codes", "questions"], searches=STALENESS
+        ),
+        *for_tasks(
+            "trends-csv?by=month&all",
+            f"{SCHEME} questions",
+            ["codes", "questions"],
+            searches=STALENESS,
+            asks_for_each="questions",
+        ),
+        *for_tasks(
+            "trends-xlsx?by=month&all",
+            f"{SCHEME} questions",
+            ["codes", "questions"],
+            searches=STALENESS,
+            asks_for_each="questions",
+        ),
+        *for_tasks(
+            "trends-figure?by=month", f"{SCHEME} questions", ["codes", "questions"], searches=STALENESS
+        ),
+        Page("trends?code={parent}&q=cyst", f"{SCHEME} columns", searches=STALENESS),
     ],
     archive("codes", "archive.code", "archive.queue_review"),
     archive("questions", "archive_answers.label", "archive_answers.queue_review"),
@@ -321,7 +361,7 @@ GROUPS = [
             EVERYTHING,
             queue=lambda world: start_import(batch=uploaded(world), actor=uploaded(world).actor),
         ),
-        Page("import-detail?after", "readers questions", values=in_the_copy),
+        Page("import-detail?after", "readers questions", values=in_the_copy, searches="reports answers"),
         Page("import-status", values=in_the_copy),
         Page("import-problems", "reports", values=in_the_copy),
         Page("import-versions"),

@@ -16,12 +16,13 @@ from django.utils.html import strip_tags
 from annotator.jobs.run import run_now
 from annotator.jobs.worker import work_one
 from annotator.models import Job as StoredJob
+from annotator.presentation.scripts import scripts_edition
 from tests.annotator.routes import all_routes, url_of
 
 
 class Page(NamedTuple):
     address: str
-    """A route's name, and perhaps a query, in which `{deepest}` is a code and `{question}` a question."""
+    """A route's name, and perhaps a query, whose fields in braces `prepared` fills."""
     needs: str = ""
     who: str = "lead"
     values: Callable = lambda world: {}
@@ -49,7 +50,10 @@ class Page(NamedTuple):
         task = next((part[5:] for part in query.split("&") if part.startswith("task=")), "links")
         values = world.values | {"task": task} | self.values(world)
         query = query.format(
-            deepest=world.in_use[-1], parent=world.rows[-1]["parent"], question=world.question
+            deepest=world.in_use[-1],
+            parent=world.rows[-1]["parent"],
+            question=world.question,
+            scripts=scripts_edition(),
         )
         url = f"{url_of(self.route, all_routes()[self.route], values)}?{query}"
         client, sent = world.clients[self.who], self.sends and self.sends(world)

@@ -191,7 +191,7 @@ class World:
             make_sample(self.study, queued, self.readers, task, "Queued")
             for number in range(self.sizes["samples"]):
                 sample = make_sample(
-                    self.study, [rest[number]], self.readers[:2], task, f"S{number}", held_out=True
+                    self.study, [rest[number]], self.readers[:2], task, f"S{number}", blind=True
                 )
                 if number % 2:
                     samples.close_sample(sample=sample)
