@@ -66,6 +66,7 @@ SHAPES = {
     "one sentence on each side": _shape(
         BOTH, "left effusion, no right nodule, ", "right effusion, no left mass, "
     ),
+    "new words on each side": _shape(BOTH, "{w}itis ", "{w}oma "),
     "many findings": _shape(FINDINGS, "There is a {n} mm nodule in the left {w} lobe. "),
     "many denied findings": _shape(FINDINGS, "No left pneumothorax {w}. Left pneumothorax {w}. "),
     "many conclusions": _shape(CONCLUSIONS, "Left pneumothorax {w} of {n} mm. "),

@@ -121,7 +121,7 @@ def section_header(name: str, role: str) -> str:
 def is_known(name: str) -> bool:
     if len(name) > _LONGEST_NAME:
         return False
-    return bool(named_role(name) or named_section(name).kind or looks_identifying(name))
+    return bool(named_role(name) or looks_identifying(name) or named_section(name).kind)
 
 
 def holds_text(name: str) -> bool:

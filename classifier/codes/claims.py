@@ -13,6 +13,7 @@ from classifier.codes.terms import is_telling, placed_tokens
 from classifier.codes.title_index import features_of, stems_of
 from classifier.document import Document
 from classifier.lexicon.concept import HARMLESS
+from classifier.progress import may_stop
 from classifier.text.status import Status, status_among, status_reader
 from classifier.word_lists import WordLists
 
@@ -65,6 +66,7 @@ class Case:
         """The macro-areas where a finding without a site may be, the likeliest at 1."""
 
     def _features(self, passage: Passage) -> set[str]:
+        may_stop()
         names = [each.concept for each in passage.mentions if each.status != Status.DENIED]
         stems = stems_of(passage.text, self._word_lists, self._language)
         return features_of(names, self._word_lists.lexicon).union(stems)
@@ -152,6 +154,7 @@ class Claimant:
         """For the titles in which the lexicon knows no finding."""
         index = self._placer.titles[self._placer.axis]
         for number, passage in enumerate(case.reading.passages):
+            may_stop()
             for node, fit in index.of_words(case.features[number]).items():
                 if index.is_normal(node) or (self._scheme.is_acr and node[1:].startswith(_TECHNIQUE)):
                     continue

@@ -211,6 +211,7 @@ class Finder:
 
     def _parts_of(self, plain: str) -> tuple[tuple[str, ...], ...]:
         """The terms inside a word that is none itself: "perihepatic", "Nierenzyste"."""
+        may_stop()
         if self._spelling.compounds:
             return tuple(self._compounded(plain))
         for prefix in self._prefixes:

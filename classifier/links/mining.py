@@ -12,12 +12,15 @@ from scipy.special import xlogy
 
 from classifier.caches import remember_text
 from classifier.document import Document, Link
+from classifier.progress import may_stop
 from classifier.text.roots import Token, has_content, sides_of, tokens
 from classifier.text.status import Status, status_among, status_spans
 
 EXAMPLES = 3
 
 _LONGEST_PHRASE = 3
+_LONGEST_SENTENCE = 1900
+_MOST_PAIRS_OF_A_REPORT = 1_000_000
 _CANDIDATES_PER_RESULT = 30
 
 
@@ -100,8 +103,8 @@ class _Incidence:
         self._entries = array("i")
         self._row_ends = array("i", [0])
 
-    def add(self, sentence: str, language: str) -> None:
-        for key, wording in _phrases(sentence, language).items():
+    def add(self, phrases: dict[_Key, str]) -> None:
+        for key, wording in phrases.items():
             if key not in self.columns:
                 self.columns[key] = len(self.terms)
                 self.terms.append(Term(wording, key.negated))
@@ -135,11 +138,24 @@ class _Links:
         self.findings, self.conclusions = _Incidence(), _Incidence()
         self._places = array("q")
 
-    def add(self, key: int, document: Document, link: Link) -> None:
-        finding, conclusion = link
-        self.findings.add(document.sentence(finding), document.language)
-        self.conclusions.add(document.sentence(conclusion), document.language)
-        self._places.extend((key, finding, conclusion))
+    def add(self, key: int, document: Document, links: Iterable[Link]) -> int:
+        """How many of one report's links were taken. Every term of a link's one end meets every term of its other."""
+        language, taken, pairs = document.language, 0, 0
+        for link in sorted(set(links)):
+            may_stop()
+            spans = (document.sentences[index] for index in link)
+            finding, conclusion = (
+                _phrases(document.text[start : min(end, start + _LONGEST_SENTENCE)], language)
+                for start, end, _section in spans
+            )
+            pairs += len(finding) * len(conclusion)
+            if pairs > _MOST_PAIRS_OF_A_REPORT:
+                break
+            self.findings.add(finding)
+            self.conclusions.add(conclusion)
+            self._places.extend((key, *link))
+            taken += 1
+        return taken
 
     def places(self) -> np.ndarray:
         """(links, 3): the report, the finding and the conclusion."""
@@ -175,9 +191,7 @@ def mine(
     report_count = link_count = 0
     for key, document, links in reports:
         report_count += 1
-        for link in sorted(set(links)):
-            by_language[document.language].add(key, document, link)
-            link_count += 1
+        link_count += by_language[document.language].add(key, document, links)
     found, complete = [], True
     for language, linked in sorted(by_language.items()):
         associations, all_found = _associations(linked, language, least_reports, limit, examples)

@@ -4,11 +4,14 @@ from collections.abc import Collection, Hashable, Sequence
 
 import numpy as np
 
+from classifier.progress import may_stop
+
 _MOST_CELLS = 10_000_000
 
 
 def presence(bags: Sequence[Collection[Hashable]]) -> np.ndarray:
     """(sentences, terms): 1 where the sentence holds the term."""
+    may_stop()
     places: dict[Hashable, int] = {}
     columns = [places.setdefault(term, len(places)) for bag in bags for term in bag]
     # Only a text of thousands of sentences reaches the limit; its terms then share columns.

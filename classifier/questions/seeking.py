@@ -81,9 +81,9 @@ class Seeker:
         self._counts_the_history = phrase.is_of_the_past or is_symptom
 
     def hits(self, reading: Reading, *, bare_sites: bool = False) -> list[Hit]:
-        may_stop()
         found = []
         for number, passage in enumerate(reading.passages):
+            may_stop()
             for stretch, strength, status in self._anchors(reading, passage, bare_sites):
                 strength *= self._rest(passage, stretch) * self._weight_of(passage)
                 if strength:

@@ -400,6 +400,7 @@ def _cut(text: str, start: int, end: int, language: str) -> Iterator[Span]:
                     yield position, place + 1
                     position = plain.end()
                     continue
+            may_stop()
             if (cut := _cut_at(text, position, stop, block_end, number, language)) is not None:
                 yield position, cut
                 position, number = _skip_markers(text, cut, block_end, number, language)

@@ -14,6 +14,7 @@ from annotator.formats.field_labels import (
 )
 from annotator.formats.privacy.numbers import DATE
 from annotator.formats.privacy.spelling import WORD, Meaning, Span, is_title_letter, listed, meaning_of, plain
+from classifier.progress import may_stop
 
 _LINE = re.compile(r"[^\r\n]+")
 _RULE = re.compile(r"[\s|:+=_-]*")
@@ -80,6 +81,7 @@ def is_label(text: str) -> bool:
 
 def _label(cells: list[_Cell], at: int) -> str:
     """The cell if it labels an identifier, or the label that ends it, as in "Jane Doe DOB:"."""
+    may_stop()
     cell = cells[at]
     if is_label(cell.text):
         return cell.text
