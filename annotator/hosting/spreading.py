@@ -171,7 +171,7 @@ def spread(
                 pool = _Pool(function, count - 1) if count > 1 else None
             if pool:
                 window.offer_to(pool)
-            if len(window.tasks) >= AHEAD_PER_PROCESS * max(2, count):
+            while len(window.tasks) >= (1 if count == 1 else AHEAD_PER_PROCESS * max(2, count)):
                 yield window.finish_first()
         while window.tasks:
             yield window.finish_first()

@@ -1,113 +1,116 @@
-"""Coding an archive from database to database, against the bare coder plus a raw bulk insert.
+"""Labelling an archive from database to database: on every core, in one process, and by the bare model.
 
-    python -m tests.benchmarks.archive_coding [--reports 24000] [--train 8000]
+    python -m tests.benchmarks.archive_coding [--reports N] [--train N] [--slow N] [--only KIND ...] [--keep FOLDER]
 
-It works in a temporary data folder, on SQLite, in one process.
+One code is given to the simulated archive, less the reports that train the coder. Several codes and answers take
+far longer and need real words, so they are given to `--slow` texts of the evaluation data. The bare model has its
+reports in memory and stores nothing. Times are of the clock. It is on PostgreSQL if DATABASE_URL is set.
 """
 
-import argparse
-import json
+import gc
 import os
-import tempfile
 import time
 
+import django
 
-def store(study, documents, codes):
-    """The reports, split as on import; the first of them have `codes` as imported references."""
-    from annotator.models import Reference, Report
-    from classifier.folds import text_digest
-    from classifier.text import split_report
+from tests.benchmarks.archive_site import STUDY, archive_site, cost_of, heading, parser_for, timed
+from tests.benchmarks.real_texts import real_texts, write_texts
+from tests.shared import DATA
 
-    reports = []
-    for number, document in enumerate(documents):
-        report = Report(study=study, identifier=str(number), label=f"{number:08x}", text=document.text)
-        report.digest, split = text_digest(document.text), split_report(document.text, "en")
-        report.set_split(split.sentences, split.sections)
-        reports.append(report)
-    Report.objects.bulk_create(reports, batch_size=1000)
-    Reference.objects.bulk_create(
-        Reference(study=study, report=report, task="codes", source=Reference.Source.LEGACY, code=code)
-        for report, code in zip(reports, codes, strict=False)
-    )
-    return reports
-
-
-def timed(function):
-    start = time.process_time(), time.perf_counter()
-    result = function()
-    return result, time.process_time() - start[0], time.perf_counter() - start[1]
+BARE_REPORTS = {"code": 20_000, "several": 1_000, "questions": 1_000}
+TRAINING = {
+    "several": [
+        DATA / "codes/cmc2007_several.jsonl",
+        *("--scheme", DATA / "codes/cmc2007_several_scheme.csv", "--several-codes"),
+    ],
+    "questions": [
+        DATA / "answers/ct_rate.csv",
+        *(
+            part
+            for name in ("Cardiomegaly", "Emphysema", "Atelectasis", "Lung nodule", "Pleural effusion")
+            for part in ("--answer", name, name, "CT-RATE:reference")
+        ),
+    ],
+}
 
 
-def run(archive_size, training):
-    from django.db import connection, transaction
-
-    from annotator.actions.studies import create_study
+def trained(site, kind, options):
+    """The model of a study that has reports left to label."""
     from annotator.actions.training import train_model
-    from annotator.features.archive import actions as archive
+    from annotator.models import Study
+
+    slug, task = STUDY if kind == "code" else kind, "questions" if kind == "questions" else "codes"
+    if not Study.objects.filter(slug=slug).exists():
+        timed(site, "import_reports", slug, *TRAINING[kind])
+        timed(site, "import_reports", slug, write_texts(site.folder / "real.csv", real_texts(), options.slow))
+    study = Study.objects.get(slug=slug)
+    if kind == "code":
+        last = study.reports.order_by("pk").values_list("pk", flat=True)[
+            min(options.train, options.reports // 3)
+        ]
+        site.query(f"DELETE FROM annotator_reference WHERE study_id = {study.pk} AND report_id >= {last}")
+    return study.versions.filter(task=task, number__gt=0).first() or train_model(study=study, task=task)
+
+
+def measure(kind, version):
+    from django.conf import settings
+
+    from annotator.features.archive.labellers import LABELLERS
+    from annotator.features.archive.queries import still_to_code
+    from annotator.hosting.database import refresh_statistics
     from annotator.jobs.run import run_now
-    from annotator.models import Suggestion
     from annotator.queries.learning import open_model
-    from tests.benchmarks.coded_archive import simulate
+    from classifier.caches import forget_text
 
-    documents, codes = simulate(training + archive_size)
-    study = create_study(slug="archive", name="Archive")
-    uncoded = store(study, documents, codes[:training])[training:]
-    version = train_model(study=study, task="codes")
-    model, ids, documents = (
-        open_model(version).model,
-        [each.pk for each in uncoded],
-        [each.document for each in uncoded],
-    )
-    del uncoded
+    labels = version.suggestions.exclude(basis="fold")
 
-    def bare():
-        for start in range(0, len(ids), 2000):
-            found = zip(
-                ids[start : start + 2000], model.suggest(documents[start : start + 2000]), strict=True
-            )
-            rows = [
-                (version.pk, pk, 1, "unseen", s.code, s.confidence, json.dumps(s.to_json()))
-                for pk, s in found
-            ]
-            with transaction.atomic():
-                connection.connection.executemany(
-                    f"INSERT INTO {Suggestion._meta.db_table} "
-                    "(version_id, report_id, revision, basis, code, confidence, data) VALUES (?, ?, ?, ?, ?, ?, ?)",
-                    rows,
-                )
-
-    _, *parts = timed(bare)
-    version.suggestions.filter(basis=Suggestion.Basis.UNSEEN).delete()
-    result, *job = timed(
-        lambda: run_now(study=study, kind=archive.CODE, title="", arguments={"version": version.pk})
-    )
-    assert result["reports"] == archive_size
-    print(f"{archive_size:,} reports, by a coder trained on {training:,}")
-    for name, alone, whole in zip(("processor time", "elapsed time"), parts, job, strict=True):
-        print(
-            f"{name:15} coder + raw insert {alone:5.1f} s   job {whole:5.1f} s   "
-            f"ratio {whole / alone:.2f}   {archive_size / whole:,.0f} reports a second"
+    def label(processes):
+        settings.PROCESSES = processes
+        labels.delete()
+        refresh_statistics()
+        forget_text()
+        job = LABELLERS[version.task].labelling_job
+        cost = cost_of(
+            lambda: run_now(study=version.study, kind=job, title="", arguments={"version": version.pk})
         )
+        rows = labels.order_by("pk").values_list("report", "basis", "code", "confidence", "data")
+        return cost, hash(tuple(hash(repr(row)) for row in rows.iterator()))
+
+    labels.delete()
+    model, count = open_model(version).model, still_to_code(version).count()
+    documents = [report.document for report in still_to_code(version)[: BARE_REPORTS[kind]]]
+    model.suggest(documents[:100])
+    forget_text()
+    start = time.perf_counter()
+    model.suggest(documents)
+    bare = (time.perf_counter() - start) * count / len(documents)
+    print(f"{kind}: {count:,} reports; the bare model would take {bare:.1f} s, going by {len(documents):,}")
+    del documents
+    (whole, stored), (alone, stored_alone) = label(settings.PROCESSES), label(1)
+    settings.PROCESSES = int(os.environ.get("RADLOOM_PROCESSES", 0))
+    assert stored == stored_alone and labels.count() == count
+    for title, cost in (("the job", whole), ("in one process", alone)):
+        ratios = f"{cost.seconds / bare:5.2f} x bare {cost.seconds / whole.seconds:5.2f} x the job"
+        print(f"  {title:16}{cost} {count / cost.seconds:7,.0f} a second {ratios}", flush=True)
 
 
 def main():
-    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("--reports", type=int, default=24_000)
-    parser.add_argument("--train", type=int, default=8_000)
+    parser = parser_for(__doc__)
+    parser.add_argument("--train", type=int, default=8_000, help="at most a third of the reports")
+    parser.add_argument("--slow", type=int, default=4_000)
+    parser.add_argument("--only", nargs="+", choices=BARE_REPORTS, default=list(BARE_REPORTS))
     options = parser.parse_args()
-    with tempfile.TemporaryDirectory() as home:
-        os.environ.pop("DATABASE_URL", None)
-        os.environ |= {
-            "RADLOOM_HOME": home,
-            "RADLOOM_PROCESSES": "1",
-            "DJANGO_SETTINGS_MODULE": "annotator.settings",
-        }
-        import django
-        from django.core.management import call_command
-
+    # As in `radloom`.
+    gc.set_threshold(50_000)
+    with archive_site(options) as site:
+        print(heading(site, options.reports))
+        os.environ |= site.variables | {"DJANGO_SETTINGS_MODULE": "annotator.settings"}
         django.setup()
-        call_command("migrate", verbosity=0)
-        run(options.reports, options.train)
+        for kind in options.only:
+            if kind == "code" or DATA.is_dir():
+                measure(kind, trained(site, kind, options))
+            else:
+                print(f"{kind}: left out, since the evaluation data is not in {DATA}")
 
 
 if __name__ == "__main__":

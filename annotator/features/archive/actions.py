@@ -4,13 +4,14 @@ import random
 import secrets
 from collections.abc import Sequence
 
-from django.db import connection, transaction
+from django.db import IntegrityError, transaction
 from django.db.models import Exists, F, Max, Min, OuterRef, QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_noop
 
 from annotator.actions import queues
+from annotator.actions.bulk import Rows
 from annotator.actions.exposures import remember_exposures
 from annotator.actions.history import record_event
 from annotator.actions.jobs import cancel_job, enqueue
@@ -63,13 +64,15 @@ def start_coding(
 
 
 def store_machine_codes(*, version: ModelVersion, labels: Sequence[Label]) -> None:
-    """Plain SQL, since making model instances would take longer than coding the reports."""
-    with connection.cursor() as cursor:
-        cursor.executemany(
-            f"INSERT INTO {Suggestion._meta.db_table} (version_id, report_id, revision, basis, code, confidence, data) "
-            "VALUES (%s, %s, %s, %s, %s, %s, %s) ON CONFLICT DO NOTHING",
-            [(version.pk, *label) for label in labels],
-        )
+    rows = Rows(Suggestion, [{"version_id": version.pk}] * len(labels))
+    for name in Label._fields:
+        rows.fill(name, [getattr(label, name) for label in labels])
+    try:
+        with transaction.atomic():
+            rows.insert()
+    except IntegrityError:
+        # Someone has been given a suggestion for one of them meanwhile. PostgreSQL is much slower at this.
+        rows.insert_missing()
 
 
 @transaction.atomic

@@ -1,17 +1,16 @@
 """The jobs of coding an archive. Each finds what is left to do, so it can stop and go on at any batch."""
 
 import random
+from contextlib import closing
 from functools import partial
 from typing import Any
 
-from joblib import effective_n_jobs
-
 from annotator.actions.pacing import steps
-from annotator.actions.references import batches
 from annotator.features.archive import actions
 from annotator.features.archive import queries as archive
 from annotator.features.archive.labellers import LABELLERS
 from annotator.features.archive.labellers.base import Status
+from annotator.features.archive.labelling import labels_of
 from annotator.features.archive.status import tally
 from annotator.jobs.kinds import job
 from annotator.jobs.run import Run
@@ -22,20 +21,18 @@ BATCH = 2_000
 
 def code(run: Run) -> dict[str, Any]:
     version = run.study.versions.get(pk=run.arguments["version"])
-    labeller = LABELLERS[version.task]
     ids = list(archive.still_to_code(version).order_by("pk").values_list("pk", flat=True))
     done = run.checkpoint.get("done", 0)
-    total, workers = done + len(ids), effective_n_jobs(None)
+    total = done + len(ids)
     run.progress(done, total)
-    for share in batches(ids, labeller.share_size(BATCH, workers)):
-        # A range is much quicker to ask for than a list.
-        reports = archive.still_to_code(version).filter(pk__range=(share[0], share[-1]))
-        for rows in steps(labeller.label(version, reports), BATCH):
-            with run.writing():
-                actions.store_machine_codes(version=version, labels=rows)
-                done += len(rows)
-                run.checkpoint["done"] = done
-            run.progress(done, total)
+    with closing(labels_of(version, ids)) as shares:
+        for labels in shares:
+            for rows in steps(labels, BATCH):
+                with run.writing():
+                    actions.store_machine_codes(version=version, labels=rows)
+                    done += len(rows)
+                    run.checkpoint["done"] = done
+                run.progress(done, total)
     forecast = archive.forecast(version)
     found = tally(None, ArchiveCoding(study=run.study, task=version.task, version=version))
     with run.writing():

@@ -91,7 +91,6 @@ def test_the_titles_alone_may_not_code_an_archive(study, lead, reports):
 def test_a_cancelled_job_keeps_its_work_and_goes_on_from_there(study, version, monkeypatch):
     add_archive(study)
     monkeypatch.setattr(jobs, "BATCH", 5)
-    monkeypatch.setattr(jobs, "effective_n_jobs", lambda _: 1)
     job = actions.start_coding(study=study)
     with pytest.raises(Stopped):
         work_off(job, watch=lambda done, total: done == 10 and cancel_job(job=Job.objects.get(pk=job.pk)))

@@ -1,14 +1,15 @@
 """What labelling an archive needs to know of a task."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from enum import StrEnum
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from django.db.models import Q, QuerySet
+from django.db.models import Q
 from django.utils.translation import gettext_noop
 
-from annotator.models import ModelVersion, Report, Study
+from annotator.features.archive.predicting import Said, Text
+from annotator.models import ModelVersion, Study
 
 if TYPE_CHECKING:
     from django_stubs_ext import StrOrPromise
@@ -45,7 +46,7 @@ class Words(NamedTuple):
 
 
 class Label(NamedTuple):
-    """A `Suggestion` of a version, in the order of the columns that are written."""
+    """A `Suggestion` of a version. `data` is JSON."""
 
     report_id: int
     revision: int
@@ -53,6 +54,15 @@ class Label(NamedTuple):
     code: str
     confidence: float
     data: str
+
+
+class Predictor(NamedTuple):
+    predict: Callable[[list[Text]], list[Said]]
+    """It can be pickled for a process that has not set Django up."""
+    share: int
+    """How many reports it is given at once."""
+    on_cluster: bool = False
+    """Whether it hands them on to a cluster."""
 
 
 class Case(NamedTuple):
@@ -106,11 +116,7 @@ class Labeller(ABC):
         return ""
 
     @abstractmethod
-    def share_size(self, batch: int, workers: int) -> int:
-        """How many reports `label` is given at once. They are written `batch` at a time."""
-
-    @abstractmethod
-    def label(self, version: ModelVersion, reports: QuerySet[Report]) -> list[Label]: ...
+    def predictor(self, version: ModelVersion) -> Predictor: ...
 
     @abstractmethod
     def outcomes(self, study: Study, cases: Sequence[Case], *, audited: bool = False) -> list[Outcome | None]:

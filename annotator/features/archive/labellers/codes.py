@@ -1,50 +1,30 @@
 """Labelling an archive with codes."""
 
-import json
 from collections.abc import Iterable, Iterator, Sequence
-from typing import Any, NamedTuple
+from typing import Any
 
-from django.db.models import Q, QuerySet, TextField
-from django.db.models.functions import Cast
+from django.conf import settings
+from django.db.models import Q
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy, gettext_noop
+from joblib import effective_n_jobs
 
 from annotator.features.archive import events
-from annotator.features.archive.labellers.base import Case, Label, Labeller, Line, Outcome, Words
-from annotator.models import Annotation, ModelVersion, Report, Study, Suggestion
-from annotator.queries.learning import open_model
-from annotator.queries.texts import known_by_an_earlier_text
+from annotator.features.archive.labellers.base import Case, Labeller, Line, Outcome, Predictor, Words
+from annotator.features.archive.predicting import Coding
+from annotator.models import Annotation, ModelVersion, Study
+from annotator.queries.learning import model_bytes, open_model
 from annotator.tasks.codes import CODES
 from annotator.tasks.codes.scheme.queries import scheme_of
 from annotator.tasks.codes.several.queries import takes_several
 from classifier.code_lists import readable
-from classifier.codes import CodeSuggestion, is_right, suggest_in_parallel
+from classifier.codes import CodeSuggestion, coder, is_right
 from classifier.codes.decision import is_exact
-from classifier.document import CONCLUSION, Document, Sentence
 
-# Workers in other processes are sent the model with each share, so their shares are larger.
-SHARE = 5_000
-_SECTION = Sentence._fields.index("section")
-
-
-class TextToCode(NamedTuple):
-    report_id: int
-    revision: int
-    digest: str
-    document: Document
-
-
-def _texts_to_code(study: Study, reports: QuerySet[Report]) -> list[TextToCode]:
-    columns = ("pk", "revision", "digest", "text", "language", Cast("sentences", TextField()))
-    rows = list(reports.values_list(*columns))
-    # One call parses all the splits.
-    splits = json.loads("[" + ",".join(row[-1] for row in rows) + "]")
-    texts, several = [], takes_several(study)
-    for (pk, revision, digest, text, language, _unparsed), sentences in zip(rows, splits, strict=True):
-        # Of a report's sentences, coders of one code heed only the conclusions.
-        heeded = [Sentence(*each) for each in sentences if several or each[_SECTION] == CONCLUSION]
-        texts.append(TextToCode(pk, revision, digest, Document(text, tuple(heeded), language)))
-    return texts
+# The coder of one code works in batches of its own, which a share must not cut. That of several is far slower.
+SHARE, SHARE_OF_SEVERAL = coder.BATCH, 100
+# A cluster's workers are sent the model with each share, so their shares are larger.
+SHARE_OF_A_WORKER = 5 * coder.BATCH
 
 
 class CodeLabeller(Labeller):
@@ -79,24 +59,12 @@ class CodeLabeller(Labeller):
             return message.format(model=version)
         return ""
 
-    def share_size(self, batch: int, workers: int) -> int:
-        return batch if workers == 1 else SHARE * workers
-
-    def label(self, version: ModelVersion, reports: QuerySet[Report]) -> list[Label]:
-        model, trained_on, _footprint = open_model(version)
-        texts = _texts_to_code(version.study, reports)
-        mended = [text.report_id for text in texts if text.revision > 1]
-        known_before_mending = known_by_an_earlier_text(mended, trained_on)
-        answers = suggest_in_parallel(model, [text.document for text in texts])
-        labels = []
-        for text, answer in zip(texts, answers, strict=True):
-            seen = text.digest in trained_on or text.report_id in known_before_mending
-            basis = Suggestion.Basis.SEEN.value if seen else Suggestion.Basis.UNSEEN.value
-            said = (
-                (answer.code, answer.confidence, json.dumps(answer.to_json())) if answer else ("", 0.0, "{}")
-            )
-            labels.append(Label(text.report_id, text.revision, basis, *said))
-        return labels
+    def predictor(self, version: ModelVersion) -> Predictor:
+        model = open_model(version).model
+        coding = Coding(model, model_bytes(version), takes_several(version.study))
+        if settings.CLUSTER:
+            return Predictor(coding, SHARE_OF_A_WORKER * effective_n_jobs(None), on_cluster=True)
+        return Predictor(coding, SHARE_OF_SEVERAL if model.several else SHARE)
 
     def outcomes(self, study: Study, cases: Sequence[Case], *, audited: bool = False) -> list[Outcome | None]:
         """A suggestion is right if it is right as far as it goes."""

@@ -1,23 +1,24 @@
 """Labelling an archive with answers to the study's questions."""
 
-import json
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
-from django.db.models import Q, QuerySet
+from django.db.models import Q
 from django.utils.translation import gettext_lazy, gettext_noop
 
-from annotator.actions.suggestions import compute_suggestions
 from annotator.features.archive import events
-from annotator.features.archive.labellers.base import Case, Label, Labeller, Line, Outcome, Status, Words
+from annotator.features.archive.labellers.base import Case, Labeller, Line, Outcome, Predictor, Status, Words
+from annotator.features.archive.predicting import Answering
 from annotator.formats.answer_cells import written
-from annotator.models import ModelVersion, Report, Study
+from annotator.models import ModelVersion, Study
+from annotator.queries.learning import model_bytes, open_model
+from annotator.tasks.base import TASKS
 from annotator.tasks.questions import QUESTIONS
 from annotator.tasks.questions.form.queries import form_of
 from annotator.tasks.questions.suggesting.actions import ARCHIVE_JOBS
 from classifier.questions import Answers
 
-_AT_ONCE = 500
+SHARE = 100
 _OWN_COLUMNS = ("id", "date", "status", "confidence", "model")
 
 
@@ -59,15 +60,9 @@ class QuestionLabeller(Labeller):
     def silent(self, path: str = "") -> Q:
         return Q((f"{path}data", {}))
 
-    def share_size(self, batch: int, workers: int) -> int:
-        return min(batch, _AT_ONCE)
-
-    def label(self, version: ModelVersion, reports: QuerySet[Report]) -> list[Label]:
-        found = compute_suggestions(version=version, reports=list(reports.defer("metadata", "sections")))
-        return [
-            Label(each.report_id, each.revision, str(each.basis), "", each.confidence, json.dumps(each.data))
-            for each in found
-        ]
+    def predictor(self, version: ModelVersion) -> Predictor:
+        model = TASKS[QUESTIONS].learner.fitted_to(version.study, open_model(version).model)
+        return Predictor(Answering(model, model_bytes(version)), SHARE)
 
     def part_names(self, study: Study) -> list[str]:
         return [question.name for question in form_of(study).asked]
