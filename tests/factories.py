@@ -9,8 +9,7 @@ from annotator.models import Report, Sample, Study
 from annotator.models.reports import keyed_hash
 from classifier.folds import text_digest
 from classifier.text import split_report
-
-PASSWORD = "a long test password"
+from tests.shared import PASSWORD
 
 # Sentences 0 to 2 are findings, and 3 and 4 conclusions.
 TEXT = (

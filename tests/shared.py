@@ -6,6 +6,7 @@ from pathlib import Path
 
 from tests.missing import missing
 
+PASSWORD = "a long test password"
 TESTS = Path(__file__).resolve().parent
 KNOWN_ANSWERS = TESTS / "known_answers"
 _BESIDE_THE_CHECKOUT = TESTS.parents[1] / "shared" / "data"

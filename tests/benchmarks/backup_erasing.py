@@ -24,15 +24,21 @@ from tests.benchmarks.archive_site import (
 
 PREAMBLE = f"""
 from annotator.actions import erasing
-from annotator.jobs.run import work_off
+from annotator.jobs.worker import work_one
 from annotator.models import Member, Study
 study = Study.objects.get(slug="{STUDY}")
 lead, _ = Member.objects.get_or_create(study=study, name="lead")
 """
-ERASE_REPORT = (
-    "work_off(erasing.erase_report(report=study.reports.latest('pk'), actor=lead, with_models=False))"
-)
-ERASE_STUDY = "work_off(erasing.begin_erasing_study(actor=lead))"
+ERASE_REPORT = """
+job = erasing.erase_report(report=study.reports.latest("pk"), actor=lead)
+work_one()
+assert study.jobs.get(pk=job.pk).state == "done"
+"""
+ERASE_STUDY = """
+erasing.begin_erasing_study(actor=lead)
+work_one()
+assert not Study.objects.filter(pk=study.pk).exists()
+"""
 TABLES = ("suggestion", "reference", "annotation", "repeat")
 
 

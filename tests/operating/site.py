@@ -16,7 +16,7 @@ from urllib.parse import urljoin
 import psutil
 import requests
 
-from tests.factories import PASSWORD
+from tests.shared import PASSWORD
 
 ROOT = Path(__file__).resolve().parents[2]
 STARTUP = ROOT / "tests/operating/startup"
