@@ -53,7 +53,7 @@ def test_each_has_its_own_name_and_names_only_known_sizes():
 )
 def test_only_growth_beyond_the_need_is_flagged(page, grown, flagged):
     usual = {"seconds": 1, "queries": 10, "steps": 10_000}
-    assert bool(faults(page, "reports", usual, usual | grown)) == flagged
+    assert bool(faults(page, "reports", [usual], [usual | grown])) == flagged
 
 
 def test_the_hardest_reports_are_fetched_together(lead, reports, django_assert_num_queries):

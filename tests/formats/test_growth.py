@@ -2,6 +2,8 @@
 
 import io
 
+import pytest
+
 from annotator.formats.tables.scheme_file import scheme_reading
 from tests.benchmarks.growth.files import FILES
 from tests.formats.in_memory import read
@@ -26,3 +28,13 @@ def test_a_wrapped_title_does_not_take_lines_without_end():
     reading = scheme_reading(io.BytesIO("\n".join(lines).encode()), "a.txt")
     assert 1000 < len(reading.scheme.title("code", "K199Z")) < 1020
     assert reading.unread
+
+
+@pytest.mark.parametrize(
+    ("selector", "element", "usual", "too_many"),
+    [(".x ~ p ~ p ~ p", "<p>Cyst.</p>", 30, 1000), (".x" + " div" * 9, "<div>Cyst.", 15, 100)],
+)
+def test_a_selector_whose_search_would_never_end_is_refused(selector, element, usual, too_many):
+    page = f"<html><style>{selector} {{display: none}}</style><body>"
+    assert read("a.html", page + element * usual).only.text.count("Cyst.") == usual
+    assert "far more parts or levels" in read("a.html", page + element * too_many).refusal

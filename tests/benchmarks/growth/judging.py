@@ -29,10 +29,16 @@ def power_of(size, needs):
     return max((int(power or 1) for name, _, power in named if name == size), default=0)
 
 
-def faults(probe, size, usual, grown):
-    """Each in words. A cost that is a text says why the work failed."""
-    if failures := [cost for cost in (usual, grown) if isinstance(cost, str)]:
+def _least(runs):
+    return {measure: min(run[measure] for run in runs) for measure in runs[0]}
+
+
+def faults(probe, size, usual_runs, grown_runs):
+    """Each in words. A text in place of the runs says why the work failed."""
+    if failures := [runs for runs in (usual_runs, grown_runs) if isinstance(runs, str)]:
         return failures[:1]
+    # A first run is not compared with a second, which finds the caches filled.
+    usual, grown = _least(usual_runs[: len(grown_runs)]), _least(grown_runs[: len(usual_runs)])
     power, is_searched = power_of(size, probe.needs), size in probe.searches.split()
     found = []
     for measure, before in usual.items():

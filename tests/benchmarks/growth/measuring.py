@@ -62,18 +62,18 @@ def cost_of(work):
     return cost
 
 
-def _least_cost(probe, world):
+def _costs(probe, world):
     """A quick page is asked for again, since the first time also compiles its template and fills caches."""
     work = probe.prepared(world)
     costs = [cost_of(work)]
     if probe.repeatable and costs[0]["seconds"] < REPEATED_UNDER:
         costs.append(cost_of(work))
-    return {measure: min(cost[measure] for cost in costs) for measure in costs[0]}
+    return costs
 
 
-def _cost_or_failure(probe, given):
+def _costs_or_failure(probe, given):
     try:
-        return _least_cost(probe, given)
+        return _costs(probe, given)
     except Exception as error:
         return f"{type(error).__name__}: {error}"
 
@@ -85,7 +85,7 @@ def _analyse():
 
 
 def measure_study(sizes, names):
-    """The cost of each named probe on a new study of those sizes, or why it failed."""
+    """The costs of each named probe's runs on a new study of those sizes, or why it failed."""
     call_command("flush", interactive=False, reset_sequences=False, inhibit_post_migrate=True, verbosity=0)
     world, costs = World(sizes), {}
     for group in [TRAINING, *GROUPS]:
@@ -93,11 +93,11 @@ def measure_study(sizes, names):
         wanted = [place for place, probe in enumerate(group) if probe.name in names or group is TRAINING]
         for probe in group[: max(wanted, default=-1) + 1]:
             if probe.name in names or not probe.repeatable:
-                costs[probe.name] = _cost_or_failure(probe, world)
+                costs[probe.name] = _costs_or_failure(probe, world)
         if group is TRAINING:
             world.add_models()
     return {name: costs[name] for name in names}
 
 
 def measure_files(repeats, names):
-    return {file.name: _cost_or_failure(file, repeats) for file in FILES if file.name in names}
+    return {file.name: _costs_or_failure(file, repeats) for file in FILES if file.name in names}

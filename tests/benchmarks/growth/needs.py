@@ -163,7 +163,7 @@ GROUPS = [
         ),
         *(Page(name) for name in ["api-docs", "api-schema", "api-studies", "api-study", "settings"]),
         *(Page(name) for name in ["guideline", "guideline-text", "guideline-edit", "paste", "import"]),
-        Page("study", "readers samples", searches="reports answers", asks_for_each="readers"),
+        Page("study", "readers samples", searches="reports answers events", asks_for_each="readers"),
         Page("study?as=reader", who="reader"),
         Page("people", "readers"),
         Page(
@@ -365,7 +365,12 @@ GROUPS = [
         Page("import-status", values=in_the_copy),
         Page("import-problems", "reports", values=in_the_copy),
         Page("import-versions"),
-        Job("imports.undo", EVERYTHING, queue=lambda world: start_undo(batch=uploaded(world), actor=None)),
+        Job(
+            "imports.undo",
+            EVERYTHING,
+            queue=lambda world: start_undo(batch=uploaded(world), actor=None),
+            searches="events",
+        ),
     ],
     [
         Job("headers.count", TEXTS),

@@ -6,10 +6,11 @@ from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple
 
 import tinycss2
-from selectolax.lexbor import LexborHTMLParser, LexborNode, SelectolaxError
+from selectolax.lexbor import LexborHTMLParser, LexborNode
 from tinycss2.color3 import RGBA, parse_color
 
 from annotator.formats import limits
+from annotator.formats.documents.html.searching import Search
 from annotator.formats.documents.page import PATTERNED, Look
 from classifier.errors import InputError
 from classifier.translation import gettext as _
@@ -158,12 +159,13 @@ class Cascade:
     def __init__(self, tree: LexborHTMLParser) -> None:
         self._declared: defaultdict[int, dict[str, _Winner]] = defaultdict(dict)
         self._inline: dict[str, list[_Declaration]] = {}
-        size, work = len(tree.css("*")), 0
+        search = Search(tree)
+        size, work = len(search.elements), 0
         if size > limits.HTML_ELEMENTS:
             raise InputError(_(limits.TOO_INTRICATE))
         for rule in _screen_rules(tree):
             for selector, declarations in _styled(rule):
-                nodes = _matching(tree, selector)
+                nodes = search.matching(selector)
                 # The parser's search is about fifty times as quick as what is done with its finds.
                 work += size // 50 + len(nodes) * len(declarations)
                 if work > limits.DOCUMENT_PARTS:
@@ -187,13 +189,6 @@ class Cascade:
                 self._inline[inline] = _declarations(inline)
             _declare(declared, self._inline[inline], _INLINE)
         return style | {name: winner.value for name, winner in declared.items()}
-
-
-def _matching(tree: LexborHTMLParser, selector: str) -> list[LexborNode]:
-    try:
-        return tree.css(selector) if selector else []
-    except SelectolaxError:
-        return []  # A browser, too, passes over a selector that it does not know.
 
 
 def _declare(
