@@ -355,6 +355,10 @@ class Pages(ABC):
         """What the reply to each change says of the answer."""
         return annotation.keyed_answer
 
+    def rehearse(self, version: ModelVersion, report: Report, suggested: dict[str, Any]) -> None:
+        """Do whatever the page is slow at the first time, beside suggesting. Nothing is shown or stored."""
+        return
+
     def rests_on(self, study: Study) -> Any:
         """As JSON, what outdates a page that was fetched ahead if it changes, beside the study's settings."""
         return None

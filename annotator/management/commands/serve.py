@@ -8,6 +8,7 @@ from django.urls import reverse
 
 from annotator.actions.people import invite
 from annotator.hosting import server
+from annotator.hosting.warming import kept_warm
 from annotator.management.base import RadloomCommand
 from annotator.queries.access import has_administrator
 
@@ -32,7 +33,7 @@ class Command(RadloomCommand):
                     "Warning: reports and passwords cross the network unencrypted. "
                     "Put a TLS proxy in front and set RADLOOM_URL."
                 )
-            with nullcontext() if options["no_worker"] else server.supervised_worker():
+            with nullcontext() if options["no_worker"] else server.supervised_worker(), kept_warm():
                 server.serve(listener, ready=lambda: self.show(start, as_json=options["json"]))
 
     def prepare(self, listener: socket.socket) -> dict[str, Any]:

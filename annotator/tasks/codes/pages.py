@@ -11,10 +11,11 @@ from django.utils.html import format_html
 from django.utils.translation import gettext as _
 
 from annotator.actions.work import Work
-from annotator.models import Annotation, Member, State, Study
+from annotator.models import Annotation, Member, ModelVersion, Report, State, Study
 from annotator.presentation.report_text import marked
 from annotator.queries import blinding, hiding
 from annotator.queries.access import READERS
+from annotator.queries.learning import open_model
 from annotator.queries.lexicon import word_lists_of
 from annotator.tasks.codes import CODES, actions
 from annotator.tasks.codes.forms import CodeChoice, CodeSubmission
@@ -80,6 +81,15 @@ class CodePages(Pages):
             "recent": _recent(annotation),
         }
         return render(request, "tasks/codes/page.html", {**context, **extra})
+
+    def rehearse(self, version: ModelVersion, report: Report, suggested: dict[str, Any]) -> None:
+        coder, study = open_model(version).model, version.study
+        find_codes(scheme_of(study), word_lists_of(study), "cyst", area="", pauses=[])
+        if suggested:
+            evidence_for(coder, report.document, suggested["code"])
+            for axis, ranked in suggested["ranked"].items():
+                for node, _probability in ranked[:1]:
+                    coder.typical_words(axis, node)
 
     def rests_on(self, study: Study) -> list[Any]:
         """Which scheme it is. Its revision would not do, since that changes whenever a reader's code adds a branch."""
