@@ -100,6 +100,10 @@ def prepare_study(site, size, readers=2):
     return slug
 
 
+def config_of(page):
+    return json.loads(re.search(r'<script id="config"[^>]*>(.*?)</script>', page)[1])
+
+
 class Browser:
     """One kept-alive connection. A heavier client would add the same time to every step, and flatter the ratios."""
 
@@ -128,7 +132,7 @@ class Browser:
 
     def open(self, step, path):
         page = self.ask(step, path)
-        return page, json.loads(re.search(r'<script id="config"[^>]*>(.*?)</script>', page)[1])
+        return page, config_of(page)
 
     def link_report(self, path):
         """Open a report, save a link and submit. Gives the next report's path and the links acknowledged."""
@@ -141,14 +145,20 @@ class Browser:
             "next"
         ], links
 
-    def code_report(self, path):
+    def code_reports(self, path):
+        """Two of them, the second being fetched ahead as a browser does."""
         _, config = self.open("open the next to code", path)
         self.ask("mark the words (after opening)", f"{path}evidence/")
         code = config["code"]
         if code:
             self.ask("save a code", config["save"], {"kind": "choose", "code": code, "seen": code})
-        change = {"kind": "submit", "code": code or None, "seen": code}
-        return self.ask("submit a code", config["save"], change)["next"]
+        ahead = json.loads(self.ask("fetch the next to code ahead", config["ahead"]))
+        self.submit_code(config["save"], code)
+        opened = self.ask("open what was fetched", ahead["open"], {"ticket": ahead["ticket"]})
+        return self.submit_code(opened["save"], config_of(ahead["page"])["code"])
+
+    def submit_code(self, path, code):
+        return self.ask("submit a code", path, {"kind": "submit", "code": code or None, "seen": code})["next"]
 
     def answer_report(self, path):
         _, config = self.open("open the next to answer", path)
@@ -167,7 +177,7 @@ def rounds(browser, slug, token):
     for number in range(WARM_UP + ROUNDS):
         browser.ask("empty page", f"{home}empty/")
         link, _ = browser.link_report(link)
-        code = browser.code_report(code)
+        code = browser.code_reports(code)
         answer = browser.answer_report(answer)
         browser.ask("list reports", f"{home}reports/?page={number % 5 + 1}")
         bearer = {"Authorization": f"Bearer {token}"}
