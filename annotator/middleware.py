@@ -1,16 +1,16 @@
 """What holds for every request: its public address, a login that ends when idle, and no caching."""
 
 import time
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from typing import Any
 
 from django.conf import settings
 from django.contrib.auth.middleware import LoginRequiredMiddleware
-from django.db import connection
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.utils.translation import gettext as _
+
+from annotator.actions.durability import without_waiting_for_the_disk
 
 GetResponse = Callable[[HttpRequest], HttpResponse]
 
@@ -48,36 +48,13 @@ def no_store(get_response: GetResponse) -> GetResponse:
     return middleware
 
 
-@contextmanager
-def _relaxed_sqlite() -> Iterator[None]:
-    can_relax = connection.connection and not connection.in_atomic_block
-    if can_relax:
-        connection.connection.execute("PRAGMA synchronous=NORMAL")
-    try:
-        yield
-    finally:
-        if can_relax and connection.connection:
-            connection.connection.execute("PRAGMA synchronous=FULL")
-
-
-def _relaxed_insert(execute: Any, sql: Any, parameters: Any, many: bool, context: Any) -> Any:
-    """For PostgreSQL. The setting travels among what the statement returns, and ends with its transaction."""
-    if isinstance(sql, str) and sql.startswith("INSERT") and sql.endswith('"id"'):
-        sql += ", set_config('synchronous_commit', 'off', true)"
-    return execute(sql, parameters, many, context)
-
-
 def relax_sync_on_get(get_response: GetResponse) -> GetResponse:
     """Showing a page writes to the access log. Unlike a save, it need not wait for the disk to confirm that."""
 
     def middleware(request: HttpRequest) -> HttpResponse:
         if request.method != "GET":
             return get_response(request)
-        with (
-            _relaxed_sqlite()
-            if connection.vendor == "sqlite"
-            else connection.execute_wrapper(_relaxed_insert)
-        ):
+        with without_waiting_for_the_disk():
             return get_response(request)
 
     return middleware

@@ -14,12 +14,14 @@ from django.utils.translation import gettext as _
 
 from annotator.actions import rows
 from annotator.actions.annotations import new_draft, open_annotation
+from annotator.actions.durability import without_waiting_for_the_disk
 from annotator.actions.history import log_access
 from annotator.actions.locks import share_study
 from annotator.actions.references import refresh_references
 from annotator.actions.work import Work
 from annotator.models import Access, Annotation, Assignment, Member, Report, Sample, State
 from annotator.queries import blinding, queues
+from annotator.queries.ahead import opened_since, stored_study, version_with
 from annotator.queries.queues import answer_to
 from annotator.queries.rows import one_or_none
 from annotator.tasks.base import TASKS
@@ -103,14 +105,13 @@ def send_ahead(*, work: Work, shown: str) -> Ticket:
 def _log_opening(member: Member, ticket: Ticket, report: Report | None) -> None:
     """Once, however often the ticket comes. Only the log still knows the identifier of an erased report."""
     about = {"study_slug": member.study.slug, "username": member.name}
-    since = Access.objects.filter(**about, pk__gte=ticket.sent_id)
     if report:
         identifiers = [report.identifier]
     else:
-        sent = one_or_none(since.filter(pk=ticket.sent_id, action=SENT_AHEAD))
+        sent = one_or_none(Access.objects.filter(**about, pk=ticket.sent_id, action=SENT_AHEAD))
         identifiers = sent.reports if sent else []
-    if not since.filter(action="opened", reports=identifiers).exists():
-        Access.objects.create(**about, action="opened", reports=identifiers)
+    if identifiers not in opened_since(**about, line=ticket.sent_id):
+        rows.insert(Access(**about, action="opened", reports=identifiers))
 
 
 def _begin_as_shown(
@@ -120,7 +121,7 @@ def _begin_as_shown(
     draft = new_draft(member, report, ticket.task, sample, may_suggest=False)
     if ticket.suggested:
         draft.assisted, draft.suggested = True, ticket.suggested
-        draft.suggested_by = one_or_none(member.study.versions.filter(pk=ticket.suggested_by_id or 0))
+        draft.suggested_by = one_or_none(version_with(study=member.study_id, key=ticket.suggested_by_id or 0))
         draft.answer = draft.suggested_answer
     try:
         with transaction.atomic():
@@ -147,9 +148,9 @@ def open_shown(*, member: Member, ticket: Ticket) -> Work | None:
     queue, as it would have been a moment earlier, so that the changes which follow are kept.
     """
     study, task = member.study, ticket.task
-    with transaction.atomic():
+    with without_waiting_for_the_disk(), transaction.atomic():
         share_study(study)
-        study.refresh_from_db()
+        study = member.study = stored_study(study)
         assignment = queues.assignment_of(member, task, ticket.report_id)
         report = assignment.report if assignment else one_or_none(study.reports.filter(pk=ticket.report_id))
         _log_opening(member, ticket, report)

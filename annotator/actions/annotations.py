@@ -141,7 +141,7 @@ def new_draft(
             draft.assisted, draft.suggested, draft.suggested_by = True, suggested, version
             draft.answer = draft.suggested_answer
     elif sample:
-        draft.assisted = member.suggestions_seen.filter(report=report, task=task).exists()
+        draft.assisted = independence.has_seen_suggestions(member, task, report)
     return draft
 
 

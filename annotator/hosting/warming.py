@@ -1,7 +1,7 @@
 """Loading what a reader's first steps need before the reader comes: models, schemes, the lexicon and their indexes.
 
 Each takes up to seconds on first use, after every start and again for a new model. So a thread of the server suggests
-for a few waiting reports, in the studies that were last worked in, and drops the results.
+for a few reports, in the studies that were last worked in, and drops the results.
 """
 
 import logging
@@ -14,10 +14,11 @@ from django.db import Error as DatabaseError
 from django.db import connection
 
 from annotator.actions.suggestions import compute_suggestions
-from annotator.models import Assignment, Event, ModelVersion, Report, Study
+from annotator.models import Event, ModelVersion, Report, Study
 from annotator.queries.access import whole_studies
 from annotator.queries.learning import version_in_use
 from annotator.queries.lexicon import added_terms
+from annotator.queries.reports import from_an_end
 from annotator.tasks.base import TASKS
 from classifier.errors import InputError
 
@@ -26,7 +27,7 @@ logger = logging.getLogger(__name__)
 PAUSE_SECONDS = 2.0
 # More might push each other's models out of the cache.
 STUDIES = 3
-_EVENTS_SURVEYED, _REPORTS_SURVEYED = 500, 50
+_EVENTS_SURVEYED, _REPORTS_SURVEYED = 500, 300
 
 
 def _last_worked_in() -> list[Study]:
@@ -35,12 +36,11 @@ def _last_worked_in() -> list[Study]:
     return sorted(whole_studies().filter(pk__in=keys), key=lambda study: keys.index(study.pk))
 
 
-def _waiting_reports(study: Study, task: str) -> list[Report]:
+def _some_reports(study: Study, task: str) -> list[Report]:
     """One in each language, since each has its own indexes."""
-    readers = study.members.filter(retired=False, user__isnull=False).values("pk")
-    waiting = Assignment.objects.filter(annotator__in=readers, task=task, finished=False)
-    by_language = dict(waiting.values_list("report__language", "report")[:_REPORTS_SURVEYED])
-    return list(Report.objects.filter(pk__in=by_language.values()))
+    first = from_an_end(study.pk).values("pk")[:_REPORTS_SURVEYED]
+    eligible = Report.objects.filter(TASKS[task].eligible, pk__in=first)
+    return list(Report.objects.filter(pk__in=dict(eligible.values_list("language", "pk")).values()))
 
 
 def _rehearse(version: ModelVersion, reports: list[Report]) -> None:
@@ -61,9 +61,7 @@ class Warming:
             for name, task in TASKS.of(study).items():
                 version = version_in_use(study, name)
                 rests_on = (version.pk, task.learner.revision(study), added_terms(study))
-                if self._done.get((study.pk, name)) != rests_on and (
-                    reports := _waiting_reports(study, name)
-                ):
+                if self._done.get((study.pk, name)) != rests_on and (reports := _some_reports(study, name)):
                     self._done[study.pk, name] = rests_on
                     _rehearse(version, reports)
 

@@ -67,6 +67,16 @@ def shown_suggestions(task: str, readers: Sequence[Member]) -> Q:
     return Q(pk__in=opened.values("report")) | Q(pk__in=read.values("report"))
 
 
+@compiled
+def _suggestions_seen(*, reader: int, task: str, report: int) -> QuerySet[SuggestionSeen, tuple[int]]:
+    return SuggestionSeen.objects.filter(annotator=reader, task=task, report=report).values_list("pk")
+
+
+def has_seen_suggestions(member: Member, task: str, report: Report) -> bool:
+    """Outside their queue."""
+    return bool(_suggestions_seen(reader=member.pk, task=task, report=report.pk))
+
+
 def with_exposure(reader: int, task: str, report: int) -> QuerySet[Assignment]:
     """The reader's assignment of a report, with what `is_revision` asks of it."""
     own = Assignment.objects.filter(annotator=reader, task=task, report=report)

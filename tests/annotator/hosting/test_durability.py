@@ -1,16 +1,28 @@
-import pytest
-from django.db import connection
+from django.db import connection, transaction
 
+from annotator.actions.history import log_access
 from annotator.middleware import relax_sync_on_get
 
-NORMAL, FULL = 1, 2
+FULL = 2
 
 
-def safety(request=None):
-    return connection.cursor().execute("PRAGMA synchronous").fetchone()[0]
+def waits_for_the_disk():
+    with connection.cursor() as cursor:
+        if connection.vendor == "sqlite":
+            return cursor.execute("PRAGMA synchronous").fetchone()[0] == FULL
+        return cursor.execute("SHOW synchronous_commit").fetchone()[0] == "on"
 
 
-@pytest.mark.skipif(connection.vendor != "sqlite", reason="PostgreSQL's own settings decide this")
-def test_a_save_waits_for_the_disk_even_after_a_page_that_did_not(transactional_db, rf):
-    view = relax_sync_on_get(safety)
-    assert [safety(), view(rf.get("/")), view(rf.post("/")), safety()] == [FULL, NORMAL, FULL, FULL]
+def test_a_save_waits_for_the_disk_even_after_a_page_that_did_not(transactional_db, rf, reader):
+    if connection.vendor == "postgresql":
+        # The tests' own server may have it off.
+        connection.cursor().execute("SET synchronous_commit = on")
+
+    @relax_sync_on_get
+    @transaction.atomic
+    def view(request):
+        log_access(member=reader, action="opened")
+        return waits_for_the_disk()
+
+    found = [waits_for_the_disk(), view(rf.get("/")), view(rf.post("/")), waits_for_the_disk()]
+    assert found == [True, False, True, True]

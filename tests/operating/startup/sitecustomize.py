@@ -3,6 +3,16 @@ searching the imported libraries for reference cycles."""
 
 import atexit
 import gc
+import threading
 
 gc.set_threshold(100_000)
 atexit.register(gc.freeze)
+
+
+def _start_unless_warming(thread, start=threading.Thread.start):
+    """A server would spend seconds on loading models that most tests never use."""
+    if thread.name != "warming":
+        start(thread)
+
+
+threading.Thread.start = _start_unless_warming
