@@ -10,7 +10,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.utils.translation import gettext as _
 
-from annotator.actions.durability import without_waiting_for_the_disk
+from annotator.hosting.durability import without_waiting_for_the_disk
 
 GetResponse = Callable[[HttpRequest], HttpResponse]
 

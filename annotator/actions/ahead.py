@@ -14,11 +14,11 @@ from django.utils.translation import gettext as _
 
 from annotator.actions import rows
 from annotator.actions.annotations import new_draft, open_annotation
-from annotator.actions.durability import without_waiting_for_the_disk
 from annotator.actions.history import log_access
 from annotator.actions.locks import share_study
 from annotator.actions.references import refresh_references
 from annotator.actions.work import Work
+from annotator.hosting.durability import without_waiting_for_the_disk
 from annotator.models import Access, Annotation, Assignment, Member, Report, Sample, State
 from annotator.queries import blinding, queues
 from annotator.queries.ahead import opened_since, stored_study, version_with

@@ -119,12 +119,12 @@ def database(home: Path) -> dict[str, Any]:
     try:
         if urlsplit(url).scheme not in ("postgres", "postgresql"):
             raise unusable
-        found = dict(dj_database_url.parse(url, conn_max_age=600, conn_health_checks=True))
+        found: dict[str, Any] = dict(dj_database_url.parse(url, conn_max_age=600, conn_health_checks=True))
     except ValueError:
         raise unusable from None
     if not found["NAME"]:
         raise unusable
     need_extra("postgres", "psycopg", "DATABASE_URL")
-    # Only the statements of `queries.compiled` can be prepared.
+    # Only what goes through `compiled.preparing_cursor` is prepared.
     options = {"connect_timeout": 10, "prepare_threshold": 0}
-    return {**found, "OPTIONS": options | found.get("OPTIONS", {})}  # type: ignore[dict-item]
+    return {**found, "OPTIONS": options | found.get("OPTIONS", {})}
