@@ -1,13 +1,14 @@
 """Whether the findings bear a conclusion out. A missing link proves nothing, so only their words count."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable
 from itertools import chain
 
 from classifier.checks import messages
 from classifier.checks.kinds import UNSUPPORTED, Note
 from classifier.checks.quotes import quote_term
 from classifier.checks.relations import bears_out, is_kind_of, may_be_same_place, organs_of
-from classifier.checks.statements import Phrase, Report, Statement, Term, share_in
+from classifier.checks.report import Report
+from classifier.checks.statements import Phrase, Statement, Term, share_in
 from classifier.checks.wording import may_be_same_side
 from classifier.lexicon.concept import ANATOMY, MINOR, TREATMENTS
 from classifier.text.status import Status
@@ -27,7 +28,7 @@ def has_its_words(phrase: Phrase, statement: Statement) -> bool:
     return len(phrase.terms) > 1 and share_in(phrase.terms, statement.said) >= SAME_WORDS
 
 
-def is_borne_out(report: Report, term: Term, statements: Sequence[Statement], by_signs: bool = False) -> bool:
+def is_borne_out(report: Report, term: Term, statements: Iterable[Statement], by_signs: bool = False) -> bool:
     """Whether one of the statements has it as present, at its place."""
     for statement in report.among(statements):
         report.effort.spend(len(statement.terms) * (1 if term.is_finding else len(term.phrase.terms)))
