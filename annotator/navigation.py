@@ -132,7 +132,7 @@ def context(request: HttpRequest) -> dict[str, Any]:
     member = getattr(request, "member", None)
     if member is None or request.resolver_match is None:
         return {}
-    page = request.resolver_match.url_name
+    page = request.resolver_match.url_name or ""
     tasks, depends_on = hiding.open_tasks(member), (get_script_prefix(), get_language())
     top, tabs = _menus(
         member.study.slug, member.role, page, tuple(tasks), hiding.applies_to(member), depends_on
