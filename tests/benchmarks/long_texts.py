@@ -12,11 +12,13 @@ import sys
 import time
 
 from classifier.caches import forgetting
+from classifier.checks.messages import TOO_MUCH_TO_COMPARE
 from tests.long_texts import READERS, SHAPES, Report
 
 FLAGGED_RATIO = 7
 # Below this, in seconds, a ratio says more of the machine than of the code.
 NOTICEABLE = 0.04
+ABOVE, AT_ITS_BOUND = "above linear", "quadratic up to its bound, which it has reached"
 ORDINARY = "FINDINGS: A 9 mm nodule in the left lung. No effusion.\nIMPRESSION: Lung nodule."
 
 
@@ -25,6 +27,10 @@ def seconds(read, report):
         started = time.process_time()
         read(report)
         return time.process_time() - started
+
+
+def is_cut_short(report):
+    return any(note.message == TOO_MUCH_TO_COMPARE for note in READERS["completeness"](report))
 
 
 def chosen(named, wanted):
@@ -46,16 +52,21 @@ def main():
     slowest, flagged = dict.fromkeys(readers, (0.0, "")), 0
     for name, shape in shapes.items():
         reports = [Report.of(shape.text(size), shape.language) for size in (options.size // 4, options.size)]
+        # A text is of whole units, so the longer one is not just four times as long.
+        scale = len(reports[1].document.text) / len(reports[0].document.text) / 4
         for reader, read in readers.items():
             short, long = (seconds(read, report) for report in reports)
-            if long > max(NOTICEABLE, FLAGGED_RATIO * short):
+            most = max(NOTICEABLE, FLAGGED_RATIO * scale * short)
+            if long > most:
                 long = min(long, seconds(read, reports[1]))
-            is_flagged = long > max(NOTICEABLE, FLAGGED_RATIO * short)
-            flagged += is_flagged
+            remark = ""
+            if long > most:
+                remark = AT_ITS_BOUND if reader == "completeness" and is_cut_short(reports[1]) else ABOVE
+            flagged += remark == ABOVE
             slowest[reader] = max(slowest[reader], (long, name))
-            if is_flagged or options.all:
-                ratio, flag = long / max(short, 1e-4), "above linear" if is_flagged else ""
-                print(f"{name:30} {reader:20} {long:6.2f} s {ratio:5.1f}x  {flag}", flush=True)
+            if remark or options.all:
+                ratio = long / scale / max(short, 1e-4)
+                print(f"{name:30} {reader:20} {long:6.2f} s {ratio:5.1f}x  {remark}", flush=True)
     print(f"\nThe slowest of {len(shapes)} texts of {options.size:,} characters:")
     for reader, (long, name) in slowest.items():
         print(f"{reader:20} {long:6.2f} s  {name}")
