@@ -28,7 +28,12 @@ class SearchForm(forms.Form):
         label=_("equal to"), required=False, max_length=200, widget=TextInput({"size": 9})
     )
     state = forms.ChoiceField(label=_("State"), required=False, widget=Select)
-    sample = forms.ChoiceField(label=_("Sample"), required=False, widget=Select)
+    sample = forms.ChoiceField(
+        label=_("Sample"),
+        required=False,
+        widget=Select,
+        error_messages=forms.ModelChoiceField.default_error_messages,
+    )
 
     def __init__(self, member: Member, data: Any, **options: Any) -> None:
         super().__init__(data, **options)
