@@ -68,15 +68,14 @@ def following(request: HttpRequest, member: Member, task: str, report_id: int) -
     work.annotation.report = hiding.shown(member, work.annotation.report, task)
     page = TASKS[task].pages.page(request, work).content.decode()
     queue = outlook(member, task, work.assignment.position, leaving)
-    parts = {
-        kind: {"queue": _queue_html(work, *queue.after(left | {report_id: state}))}
-        for kind, state in OUTCOMES.items()
+    lists = {
+        kind: _queue_html(work, *queue.after(left | {report_id: state})) for kind, state in OUTCOMES.items()
     }
     return JsonResponse(
         {
             "url": report_url(member, task, next_id),
             "page": page,
-            "parts": parts,
+            "queues": lists,
             "open": reverse("open-shown", args=[member.study.slug]),
             "ticket": send_ahead(work=work, shown=_shown(work)).signed(member),
         }
@@ -115,9 +114,9 @@ def opened(request: HttpRequest, member: Member) -> HttpResponse:
     if _has_news(request):
         return JsonResponse({"instead": here})
     stretch = queues.stretch(member, task, work.assignment.position)
-    parts = {"queue": _queue_html(work, queues.counts(member, task), stretch)}
+    queue = _queue_html(work, queues.counts(member, task), stretch)
     save = reverse("save", args=[member.study.slug, annotation.pk])
-    return JsonResponse({"save": save, "parts": parts | TASKS[task].pages.late_parts(annotation)})
+    return JsonResponse({"save": save, "queue": queue, "parts": TASKS[task].pages.late_parts(annotation)})
 
 
 @study_view(READERS, "POST")

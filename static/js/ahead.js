@@ -26,6 +26,17 @@ export const isFetchingCopy = () => request !== null;
 /** Whether it is time to ask again. The clock of the wall goes on while the computer sleeps. */
 export const isCopyDue = () => Date.now() - askedAt > RENEW_MS;
 
+const parsed = (html) => document.adoptNode(element("template", { innerHTML: html }).content.firstElementChild);
+
+/** All that can be done before the reader is waiting. The elements are not yet in the page. */
+function prepared({ page: html, queues, ...rest }) {
+  const page = new DOMParser().parseFromString(html, "text/html");
+  const main = document.adoptNode(page.querySelector("main"));
+  const lists = Object.fromEntries(Object.entries(queues).map(([kind, queue]) => [kind, parsed(queue)]));
+  for (const each of [main, ...Object.values(lists)]) htmx.process(each);
+  return { ...rest, title: page.title, main, queues: lists };
+}
+
 /** A failure is not worth a word: the next report is then loaded in the usual way. */
 export async function fetchCopy(url) {
   request?.abort();
@@ -41,7 +52,7 @@ export async function fetchCopy(url) {
   }
   if (request !== own) return;
   request = null;
-  copy = fetched && { ...fetched, at, page: new DOMParser().parseFromString(fetched.page, "text/html") };
+  copy = fetched && { ...prepared(fetched), at };
   clearTimeout(expiry);
   expiry = setTimeout(() => (copy = null), KEEP_MS);
 }
@@ -53,17 +64,13 @@ export function takeCopy() {
   return taken;
 }
 
-/** `parts` has the HTML of elements by their ids. Gives the new elements: those that are the same are left alone. */
-export function replaceParts(parts, within = document) {
-  const replaced = [];
-  for (const [id, html] of Object.entries(parts)) {
-    const part = element("template", { innerHTML: html }).content.firstElementChild;
-    const old = within.getElementById(id);
-    if (old.isEqualNode(part)) continue;
-    old.replaceWith(part);
-    replaced.push(part);
-  }
-  return replaced;
+/** Whether the element with this id had to be replaced to be as `html` says. */
+export function renew(id, html) {
+  const [old, part] = [document.getElementById(id), parsed(html)];
+  if (old.isEqualNode(part)) return false;
+  old.replaceWith(part);
+  htmx.process(part);
+  return true;
 }
 
 // A screen reader tells of a new page, but not of new content in the same one.
@@ -71,14 +78,12 @@ const announcer = element("span", { className: "visually-hidden", role: "status"
 document.body.append(announcer);
 
 /** `kind` is the change by which the report before was left. `setUp` brings the new page to life. */
-export function showCopy({ url, page, parts }, kind, setUp) {
-  const main = document.querySelector("main");
-  replaceParts(parts[kind], page);
+export function showCopy({ url, title, main, queues }, kind, setUp) {
+  main.querySelector("#queue").replaceWith(queues[kind]);
   pushAddress(url);
-  document.title = page.title;
+  document.title = title;
   clearTrouble("loading");
-  main.replaceChildren(...page.querySelector("main").childNodes);
-  htmx.process(main);
+  document.querySelector("main").replaceWith(main);
   setUp();
   scrollTo(0, 0);
   const heading = main.querySelector("h1");

@@ -99,8 +99,8 @@ const namesUnanswered = () => form.unanswered().map(({ name }) => name);
 function activate(row) {
   if (row !== active) [typed, cursor] = ["", -1];
   active = row;
-  if (!row.node.contains(document.activeElement)) row.node.focus({ preventScroll: true });
   show();
+  if (!row.node.contains(document.activeElement)) row.node.focus({ preventScroll: true });
   row.node.scrollIntoView({ block: "nearest" });
   showLit();
 }

@@ -3,12 +3,12 @@
 // Where the next report has been fetched ahead, it takes this one's place as soon as this one is submitted or
 // skipped. Its opening then goes through the outbox, after the changes to this report and before those to itself.
 
-import { dropCopy, fetchCopy, hasCopy, isCopyDue, isFetchingCopy, replaceParts, showCopy, takeCopy } from "./ahead.js";
+import { dropCopy, fetchCopy, hasCopy, isCopyDue, isFetchingCopy, renew, showCopy, takeCopy } from "./ahead.js";
 import { isOpening, outbox, post, sameReport } from "./outbox.js";
 import { isTyping } from "./page.js";
 import { gettext } from "./translation.js";
 
-const configOf = (page) => JSON.parse(page.getElementById("config").textContent);
+const configOf = (page) => JSON.parse(page.querySelector("#config").textContent);
 /** Of the report on screen. */
 export let config = configOf(document);
 export const byId = (id) => document.getElementById(id);
@@ -36,6 +36,7 @@ let goingTo = null;
 let address = location.pathname;
 // The note that the server will hold once the outbox is empty.
 let note;
+let shownAt;
 // Whether the reader has changed anything on this report.
 let touched = false;
 // The report before, as {page, report, kind}, until the server has answered its submit or skip.
@@ -98,6 +99,11 @@ export function fetchNext() {
   fetchCopy(left ? `${config.ahead}&${left.kind}=${left.report}` : config.ahead);
 }
 
+const PAINT_MS = 30;
+function fetchIfDue() {
+  if (isCopyDue() && performance.now() - shownAt > PAINT_MS) fetchNext();
+}
+
 // A key that is pressed again this soon after it has brought up a report was not meant for that report.
 const UNSEEN_MS = 250;
 let lastKey = null;
@@ -133,7 +139,7 @@ function showNext() {
   if (!copy) return;
   document.activeElement?.blur();
   left = { page: address, report: config.report, kind: finish.kind };
-  [config, address] = [configOf(copy.page), copy.url];
+  [config, address] = [configOf(copy.main), copy.url];
   outbox.add({ ...here(), url: copy.open }, { kind: "open", ticket: copy.ticket });
   showCopy(copy, finish.kind, setUp);
   [unseenSince, isClickOnward] = [performance.now(), true];
@@ -147,7 +153,7 @@ function onLeft(reply) {
   left = null;
 }
 
-function onOpened({ refused, instead, notice, save, parts }) {
+function onOpened({ refused, instead, notice, save, queue, parts }) {
   if (goingTo) return;
   if (refused || instead) {
     reloadSaying(refused ?? notice ?? "");
@@ -155,9 +161,8 @@ function onOpened({ refused, instead, notice, save, parts }) {
     return;
   }
   config.save = save;
-  const replaced = replaceParts(parts);
-  replaced.forEach((part) => htmx.process(part));
-  if (replaced.includes(byId("queue"))) showPlaceInQueue();
+  if (renew("queue", queue)) showPlaceInQueue();
+  for (const [id, html] of Object.entries(parts)) renew(id, html);
   page.redraw?.();
   for (const waiting of document.querySelectorAll("[hx-trigger=opened]")) htmx.trigger(waiting, "opened");
   if (!hasCopy() && !isFetchingCopy()) fetchNext();
@@ -266,7 +271,7 @@ function showPlaceInQueue() {
 
 function setUp() {
   undoable.length = unreported = 0;
-  lastSeen = performance.now();
+  lastSeen = shownAt = performance.now();
   enteredDialog = -Infinity;
   touched = false;
   note = byId("note-text").value.trim();
@@ -283,7 +288,8 @@ function setUp() {
   outbox.inherit();
   onStatus();
   showPlaceInQueue();
-  fetchNext();
+  // Not before this report has been painted.
+  requestAnimationFrame(() => setTimeout(fetchIfDue, PAINT_MS));
 }
 
 function onVisibility() {
@@ -319,7 +325,7 @@ export function begin(handlers) {
     if (event.target.closest("main button:not(.conclusion, dialog *)")) event.preventDefault();
   });
   for (const name of ["keyup", "pointermove", "wheel"])
-    addEventListener(name, () => isCopyDue() && fetchNext(), { passive: true });
+    addEventListener(name, fetchIfDue, { passive: true });
   // Back can bring a page out of the browser's memory, showing an answer that has changed since.
   addEventListener("pageshow", (event) => {
     if (event.persisted) location.reload();

@@ -145,16 +145,16 @@ def test_changes_are_taken_only_after_the_opening(window, reader, reports):
 
 def test_the_queue_is_shown_as_it_will_stand(window, reports):
     page = window()
-    counts = {kind: progress_in(parts["queue"]) for kind, parts in page.copy["parts"].items()}
+    counts = {kind: progress_in(queue) for kind, queue in page.copy["queues"].items()}
     assert counts == {"submit": "1 of 4 done", "skip": "0 of 4 done, 1 skipped"}
-    skip, foreseen = page.config["save"], page.copy["parts"]["skip"]
+    skip, foreseen = page.config["save"], page.copy["queues"]["skip"]
     first, page.config = page.copy, config_of(page.copy["page"])
     for arrives in (lambda: None, lambda: page.post(skip, kind="skip", reason="Later")):
         arrives()
         page.fetch(f"&skip={reports[0].pk}")
-        assert progress_in(page.copy["parts"]["submit"]["queue"]) == "1 of 4 done, 1 skipped"
+        assert progress_in(page.copy["queues"]["submit"]) == "1 of 4 done, 1 skipped"
     page.copy = first
-    assert page.show()["parts"] == foreseen
+    assert page.show()["queue"] == foreseen
 
 
 def test_nothing_is_sent_at_the_end_of_a_queue_or_to_other_scripts_or_another_login(window, reader, reports):
