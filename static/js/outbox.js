@@ -35,6 +35,7 @@ class Outbox extends EventTarget {
   #refused = new Shelf("radloom-refused");
   #sending = false;
   #clock = 0;
+  #heldUntil = 0;
   /** Entries are {name, url, page, label, at, change}. Typed `words` are kept as `sealed`. */
   waiting = [];
   /** "saved", "saving", "offline", "full" or "signed-out". */
@@ -75,6 +76,11 @@ class Outbox extends EventTarget {
     this.waiting.push(entry);
     if (this.status !== "saved") this.#tell(this.status);
     this.#send();
+  }
+
+  /** Send nothing for a moment. What is added meanwhile is kept as ever. */
+  hold(ms) {
+    this.#heldUntil = performance.now() + ms;
   }
 
   dismiss(refusal) {
@@ -118,6 +124,7 @@ class Outbox extends EventTarget {
     let failures = 0;
     while (this.waiting.length) {
       if (!failures) this.#tell("saving");
+      if (performance.now() < this.#heldUntil) await pause(this.#heldUntil - performance.now());
       const entry = this.waiting[0];
       const reply = await this.#deliver(entry);
       if (reply?.retry) {

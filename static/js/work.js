@@ -30,6 +30,9 @@ function tick() {
 for (const name of ["keydown", "pointerdown", "pointermove", "wheel"])
   addEventListener(name, tick, { passive: true, capture: true });
 
+// Requests wait this long for the next report to be painted, which would otherwise share a small computer with them.
+const PAINT_MS = 35;
+
 const undoable = [];
 let page;
 let goingTo = null;
@@ -61,6 +64,7 @@ export const leaving = () => goingTo !== null || unsaved().some(finishes);
 
 function send(change, words) {
   touched ||= change.kind !== "activity";
+  if (finishes(change) && hasCopy()) outbox.hold(PAINT_MS);
   outbox.add(here(), { ...change, ...activity(), on_state: config.state }, words);
 }
 
@@ -99,7 +103,6 @@ export function fetchNext() {
   fetchCopy(left ? `${config.ahead}&${left.kind}=${left.report}` : config.ahead);
 }
 
-const PAINT_MS = 30;
 function fetchIfDue() {
   if (isCopyDue() && performance.now() - shownAt > PAINT_MS) fetchNext();
 }
@@ -288,7 +291,6 @@ function setUp() {
   outbox.inherit();
   onStatus();
   showPlaceInQueue();
-  // Not before this report has been painted.
   requestAnimationFrame(() => setTimeout(fetchIfDue, PAINT_MS));
 }
 
