@@ -1,6 +1,6 @@
 """Findings that no conclusion covers."""
 
-from collections.abc import Iterable, Iterator, Set
+from collections.abc import Hashable, Iterable, Iterator, Set
 
 from classifier.checks import kinds, messages
 from classifier.checks.kinds import URGENCY, Note
@@ -105,6 +105,15 @@ def _asks_for_cause(term: Term) -> bool:
     return not _UNEXPLAINED.isdisjoint(term.broader) or (term.role == SIGNS and "enlarged" in term.broader)
 
 
+def _is_harmless_lump(concluded: Term) -> bool:
+    return "benign" in concluded.phrase.said or concluded.statement.is_about_plain_node
+
+
+def _as_cover(term: Term) -> Hashable:
+    """All that `_Coverage` asks of a concluded term. Of those that are alike in it, one stands for all."""
+    return term.named, term.concept, term.site, term.status, term.phrase.sides, _is_harmless_lump(term)
+
+
 class _Coverage:
     def __init__(self, report: Report, links: Set[Link]) -> None:
         self.report = report
@@ -115,7 +124,8 @@ class _Coverage:
         for finding, conclusion in sorted(links):
             if conclusion in by_index:
                 self._linked.setdefault(finding, []).append(by_index[conclusion])
-        self.concluded = [term for each in self.asserting for term in each.findings]
+        concluded = (term for each in self.asserting for term in each.findings)
+        self.concluded = list({_as_cover(term): term for term in concluded}.values())
         self.weighty = [term for term in self.concluded if term.urgency != MINOR]
         self.is_all_minor = bool(self.concluded) and not self.weighty
         lesions = {each.lesion or each for each in report.observations if each.findings}
@@ -187,9 +197,7 @@ class _Coverage:
         )
         for concluded in self.report.terms_among(self.concluded):
             # A benign nodule in the conclusion is not the spiculated one in the findings.
-            if is_grave_lump and (
-                "benign" in concluded.phrase.said or concluded.statement.is_about_plain_node
-            ):
+            if is_grave_lump and _is_harmless_lump(concluded):
                 continue
             if self._stands_for(concluded, term) and may_be_same_side(
                 term.phrase.sides, concluded.phrase.sides
