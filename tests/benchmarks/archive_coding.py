@@ -17,7 +17,7 @@ from tests.benchmarks.archive_site import STUDY, archive_site, cost_of, heading,
 from tests.benchmarks.real_texts import real_texts, write_texts
 from tests.shared import DATA
 
-BARE_REPORTS = {"code": 20_000, "several": 1_000, "questions": 1_000}
+BARE_REPORTS = {"code": 20_000, "several": 500, "questions": 500}
 TRAINING = {
     "several": [
         DATA / "codes/cmc2007_several.jsonl",
@@ -36,7 +36,6 @@ TRAINING = {
 
 def trained(site, kind, options):
     """The model of a study that has reports left to label."""
-    from annotator.actions.training import train_model
     from annotator.models import Study
 
     slug, task = STUDY if kind == "code" else kind, "questions" if kind == "questions" else "codes"
@@ -46,10 +45,13 @@ def trained(site, kind, options):
     study = Study.objects.get(slug=slug)
     if kind == "code":
         last = study.reports.order_by("pk").values_list("pk", flat=True)[
-            min(options.train, options.reports // 3)
+            min(options.train, options.reports // 2)
         ]
         site.query(f"DELETE FROM annotator_reference WHERE study_id = {study.pk} AND report_id >= {last}")
-    return study.versions.filter(task=task, number__gt=0).first() or train_model(study=study, task=task)
+    versions = study.versions.filter(task=task, number__gt=0)
+    if not versions.exists():
+        timed(site, "train", slug, "--task", task)
+    return versions.get()
 
 
 def measure(kind, version):
@@ -96,8 +98,8 @@ def measure(kind, version):
 
 def main():
     parser = parser_for(__doc__)
-    parser.add_argument("--train", type=int, default=8_000, help="at most a third of the reports")
-    parser.add_argument("--slow", type=int, default=4_000)
+    parser.add_argument("--train", type=int, default=8_000, help="at most half of the reports")
+    parser.add_argument("--slow", type=int, default=3_000)
     parser.add_argument("--only", nargs="+", choices=BARE_REPORTS, default=list(BARE_REPORTS))
     options = parser.parse_args()
     # As in `radloom`.

@@ -12,7 +12,7 @@ from annotator.actions.samples import close_sample, set_readers
 from annotator.actions.suggestions import compute_suggestions
 from annotator.actions.training import train_model
 from annotator.actions.versions import drop_old_files
-from annotator.features.archive import actions, jobs
+from annotator.features.archive import actions, jobs, labelling
 from annotator.features.archive import queries as archive
 from annotator.features.miscoded import actions as miscoded_actions
 from annotator.features.miscoded import queries as miscoded
@@ -22,6 +22,7 @@ from annotator.models.archive import Audit
 from classifier.errors import InputError
 from tests.annotator.archives import VAGUE, add_archive, train_on, work_off
 from tests.factories import answer, client_of, make_report, make_sample
+from tests.processes import done_elsewhere
 
 SURE = 0.6
 
@@ -288,3 +289,26 @@ def test_the_archives_model_is_kept_but_does_not_keep_its_study(study, version, 
     assert archive.machine_codes(version).count() == 16
     study.delete()
     assert archive.coding_of(version.study_id) is None
+
+
+def test_another_process_codes_as_this_one_does(study, version, coded, settings, monkeypatch):
+    labels = version.suggestions.exclude(basis="fold").order_by("report")
+    columns = ("report", "basis", "code", "confidence", "data")
+    alone = list(labels.values_list(*columns))
+    labels.delete()
+    settings.PROCESSES = 2
+    monkeypatch.setattr(labelling, "FEW_SHARES", 0)
+    elsewhere = done_elsewhere(monkeypatch)
+    work_off(actions.start_coding(study=study))
+    assert list(labels.values_list(*columns)) == alone and len(elsewhere) == len(alone) == 17
+
+
+def test_a_suggestion_that_is_stored_meanwhile_stays(study, version):
+    add_archive(study)
+    [labels] = labelling.labels_of(
+        version, sorted(archive.still_to_code(version).values_list("pk", flat=True))
+    )
+    version.suggestions.create(report_id=labels[3].report_id, code="60.11")
+    actions.store_machine_codes(version=version, labels=labels)
+    assert not archive.still_to_code(version).exists()
+    assert version.suggestions.get(report=labels[3].report_id).code == "60.11"
