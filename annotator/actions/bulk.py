@@ -1,4 +1,4 @@
-"""Inserting many rows without making a model instance for each."""
+"""Inserting and deleting many rows without making a model instance for each."""
 
 import sqlite3
 from collections.abc import Callable, Iterable, Mapping, Sequence
@@ -99,3 +99,25 @@ class Rows:
             for row in rows:
                 copy.write_row(row)
         return keys
+
+
+def delete_rows(model: type[models.Model], keys: Sequence[int]) -> None:
+    """With all that depends on them. `QuerySet.delete` loads each such row, and takes several times as long."""
+    if keys:
+        with connection.cursor() as cursor:
+            _delete_where(cursor, model, f"id IN ({', '.join(str(int(key)) for key in keys)})")
+
+
+def _delete_where(cursor: Any, model: Any, condition: str) -> None:
+    quote = connection.ops.quote_name
+    table = quote(model._meta.db_table)
+    for relation in model._meta.get_fields(include_hidden=True):
+        if not isinstance(relation, models.ManyToOneRel):
+            continue
+        other, column = relation.related_model, quote(relation.field.column)
+        refers = f"{column} IN (SELECT {quote(model._meta.pk.column)} FROM {table} WHERE {condition})"
+        if relation.on_delete is models.CASCADE:
+            _delete_where(cursor, other, refers)
+        elif relation.on_delete is models.SET_NULL:
+            cursor.execute(f"UPDATE {quote(other._meta.db_table)} SET {column} = NULL WHERE {refers}")
+    cursor.execute(f"DELETE FROM {table} WHERE {condition}")

@@ -11,6 +11,7 @@ from django.utils.translation import gettext_noop
 
 from annotator import events
 from annotator.actions import versions
+from annotator.actions.bulk import delete_rows
 from annotator.actions.history import log_access, record_event
 from annotator.actions.house_style import forget_texts
 from annotator.actions.locks import hold_study
@@ -125,14 +126,14 @@ def begin_erasing_study(*, actor: Member) -> Job:
 
 def empty_study(*, study: Study, progress: Progress = silent, commit: Callable = bulk_transaction) -> None:
     """Delete all that can hold report text, in steps short enough for other studies' saves to get through."""
-    ids = list(study.reports.values_list("pk", flat=True))
+    ids = list(study.reports.order_by("pk").values_list("pk", flat=True))
     done = 0
     for batch in steps(ids):
         progress(done, len(ids))
         done += len(batch)
         with commit():
             hold_study(study)
-            Report.objects.filter(pk__in=batch).only("pk").delete()
+            delete_rows(Report, batch)
             Study.objects.filter(pk=study.pk).update(report_count=F("report_count") - len(batch))
     with commit():
         ModelFile.objects.filter(version__study=study).delete()

@@ -41,14 +41,15 @@ SQLITE = [
 ]
 _FILL_SQLITE = f"INSERT INTO {TABLE}(rowid, text) SELECT id, {_visible('text')} FROM annotator_report"
 
+# A body that is no string has its names bound at once. pg_restore, which empties the search path, needs that.
 POSTGRESQL = [
-    rf"""CREATE OR REPLACE FUNCTION radloom_plain(text) RETURNS text LANGUAGE sql IMMUTABLE PARALLEL SAFE AS $$
-    SELECT CASE WHEN octet_length($1) = length($1) THEN $1
-    ELSE normalize(regexp_replace(normalize($1, NFD), '[\u0300-\u036f{INVISIBLE}]', '', 'g'), NFC) END $$""",
+    rf"""CREATE OR REPLACE FUNCTION radloom_plain(text) RETURNS text LANGUAGE sql IMMUTABLE PARALLEL SAFE
+    RETURN CASE WHEN octet_length($1) = length($1) THEN $1
+    ELSE normalize(regexp_replace(normalize($1, NFD), '[\u0300-\u036f{INVISIBLE}]', '', 'g'), NFC) END""",
     # The parser takes "s/p" for a file and the end of "L4-5" for a negative number, so it is given only words,
     # each between spaces.
-    """CREATE OR REPLACE FUNCTION radloom_words(text) RETURNS text LANGUAGE sql IMMUTABLE PARALLEL SAFE AS $$
-    SELECT lower(regexp_replace(' ' || radloom_plain($1) || ' ', '[^[:alnum:]]{2,}|[^[:alnum:] ]', ' ', 'g')) $$""",
+    """CREATE OR REPLACE FUNCTION radloom_words(text) RETURNS text LANGUAGE sql IMMUTABLE PARALLEL SAFE
+    RETURN lower(regexp_replace(' ' || radloom_plain($1) || ' ', '[^[:alnum:]]{2,}|[^[:alnum:] ]', ' ', 'g'))""",
     # `words` says which words a report has; the "simple" configuration has no stop words, and so keeps "no".
     # Phrases are looked for in `wording`, since a tsvector knows only 255 places of a word, and none past 16,383.
     """ALTER TABLE annotator_report

@@ -109,3 +109,12 @@ def test_words_and_phrases_are_found_at_the_end_of_a_long_report(study, find, fi
     study.reports.filter(pk=report.pk).update(text=f"{filler} No pneumothorax. Small nodule.")
     assert find("nodule") == find("no pneumo") == find('"small nodule"') == {"long"}
     assert find("no nodule") == find('"nodule small"') == find('"small nod"') == set()
+
+
+@pytest.mark.skipif(connection.vendor != "postgresql", reason="only PostgreSQL has these functions")
+def test_the_index_is_made_with_no_search_path_as_pg_restore_makes_it(db):
+    with connection.cursor() as cursor:
+        cursor.execute("SELECT current_schema(), set_config('search_path', '', true)")
+        cursor.execute(f"SELECT {cursor.fetchone()[0]}.radloom_words('Forlì, L4-5')")
+        assert cursor.fetchone() == (" forli l4 5 ",)
+        cursor.execute("RESET search_path")
