@@ -41,7 +41,7 @@ def too_short(text: str) -> bool:
     """Whether a report has four words or fewer, too few to learn from or to code."""
     words = 0
     for chunk in text.split(maxsplit=200):
-        if any(character.isalnum() for character in chunk):
+        if chunk[0].isalnum() or any(map(str.isalnum, chunk)):
             words += 1
             if words > MOST_WORDS_DISCARDED:
                 return False

@@ -7,6 +7,7 @@ a process of its own, on one thread. The words are invented, so accuracy shows o
 """
 
 import argparse
+import gc
 import multiprocessing
 import re
 import resource
@@ -90,6 +91,8 @@ LEARNERS = {"radloom": radloom, "hiclass": hiclass, "fasttext": fasttext}
 
 
 def measure(name, texts, codes, training):
+    # As in `radloom`, and for every learner.
+    gc.set_threshold(50_000)
     with threadpool_limits(1):
         start = time.process_time()
         code = LEARNERS[name](texts[:training], codes[:training])
