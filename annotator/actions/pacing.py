@@ -38,7 +38,8 @@ def _must_give_way() -> bool:
     since = timezone.now() - AT_WORK
     # Neither table has an index of times, so only its last row is looked at.
     shown, changed = (model.objects.filter(pk=_last(model), at__gt=since) for model in (Access, Event))
-    return shown.exists() or changed.filter(annotation__isnull=False).exists()
+    # Erasing a study logs itself, and must not give way to that.
+    return shown.exclude(action="erased").exists() or changed.filter(annotation__isnull=False).exists()
 
 
 def step_size(usual: int) -> int:
