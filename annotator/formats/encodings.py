@@ -75,8 +75,8 @@ def find_encoding(file: IO[bytes], given: str = "") -> Encoding:
         return _checked(file, name)
     if name := _unmarked_utf16(head):
         return _checked(file, name)
-    good, stray, sample = _survey_utf8(file)
-    if not stray:
+    good, sample = _survey_utf8(file)
+    if sample is None:
         return Encoding("utf-8")
     if head.startswith(codecs.BOM_UTF8) or good:
         doubt = _(
@@ -128,19 +128,26 @@ def _checked(file: IO[bytes], name: str) -> Encoding:
     return Encoding(name)
 
 
-def _survey_utf8(file: IO[bytes]) -> tuple[int, int, bytes]:
-    """How much beyond ASCII is surely UTF-8, how many bytes are not, and a sample of those."""
-    good = stray = 0
+def _survey_utf8(file: IO[bytes]) -> tuple[bool, bytes | None]:
+    """Whether anything beyond ASCII is surely UTF-8, and a sample of the bytes that are not, if there are any."""
+    good = stray = False
     sample = b""
     for block, text in _blocks(file, "utf-8", "surrogateescape"):
         if text.isascii():
             continue
-        undecoded = len(_UNDECODED.findall(text))
-        stray += undecoded
-        good += len(_SURELY_UTF8.findall(text))
-        if undecoded and len(sample) < _BLOCK:
-            sample += block
-    return good, stray, sample
+        good = good or _SURELY_UTF8.search(text) is not None
+        if len(sample) < _BLOCK and has_surrogates(text):
+            stray, sample = True, sample + block
+    return good, sample if stray else None
+
+
+def has_surrogates(text: str) -> bool:
+    """Several times as quick as a regular expression."""
+    try:
+        text.encode()
+    except UnicodeEncodeError:
+        return True
+    return False
 
 
 def _single_byte(sample: bytes) -> Encoding:

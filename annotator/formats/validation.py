@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any
 
 from annotator.formats import limits, vocabulary
+from annotator.formats.encodings import has_surrogates
 from annotator.formats.record import Answer, Record
 from classifier import languages
 from classifier.codes.suggestion import CodeSuggestion
@@ -109,7 +110,7 @@ EXTRA_KEYS: dict[str, Callable[[Any], bool]] = {
 def storable(value: Any) -> Any:
     """Databases refuse NUL and half a surrogate pair. One character stands for each, so offsets hold."""
     if isinstance(value, str):
-        if value.isascii() and "\0" not in value:
+        if "\0" not in value and (value.isascii() or not has_surrogates(value)):
             return value
         return _UNSTORABLE.sub(lambda found: " " if found[0] == "\0" else "\ufffd", value)
     if isinstance(value, dict):
