@@ -2,15 +2,22 @@
 
 A Python process computes one thing at a time. Requests that run side by side only slow each other, and on SQLite
 they race for the one writer's place, which some lose many times over. So requests take turns in the order of their
-arrival. One that outlasts its turn goes on beside the next.
+arrival. One that outlasts its turn goes on beside the next, but of those that read long texts only one at a
+time: the rest wait, at the places where they could be cancelled.
 """
 
 import logging
+import math
 import threading
 import time
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass
+from functools import partial
 from typing import NamedTuple, Protocol
+
+from django.db import connection
+
+from classifier.progress import stoppable
 
 logger = logging.getLogger(__name__)
 
@@ -37,6 +44,7 @@ STEP = Kind("step", READING, threads=4, threads_a_person=2)
 LIGHT = Kind("light", Lane(at_once=2, seconds=0.0), threads=2, threads_a_person=2)
 OTHER = Kind("other", Lane(at_once=3, seconds=0.25), threads=8, threads_a_person=2)
 THREADS = sum(kind.threads for kind in (SAVE, STEP, LIGHT, OTHER))
+LONG_TURN_SECONDS, REST_SECONDS = 1.0, 0.05
 
 
 class Work(Protocol):
@@ -51,6 +59,11 @@ class Request:
     kind: Kind
     person: Hashable
     turn_ends: float = 0.0
+    long_turn_ends: float = 0.0
+    rests_since: float = math.inf
+
+    def is_in_turn(self, now: float) -> bool:
+        return now < max(self.turn_ends, self.long_turn_ends)
 
 
 class Turns:
@@ -81,6 +94,16 @@ class Turns:
                 return request
         return None
 
+    def may_go_on(self, request: Request, now: float) -> bool:
+        """Of the requests that have outlasted their turn, one at a time gets a long one. A reader's always go on."""
+        if request.kind.lane == READING or request.is_in_turn(now):
+            return True
+        request.rests_since = min(request.rests_since, now)
+        if any(now < each.long_turn_ends or each.rests_since < request.rests_since for each in self.running):
+            return False
+        request.long_turn_ends, request.rests_since = now + LONG_TURN_SECONDS, math.inf
+        return True
+
     def seconds_to_wait(self, now: float) -> float | None:
         """Until a turn ends, if anyone is waiting."""
         left = [each.turn_ends - now for each in self.running if each.turn_ends > now]
@@ -93,7 +116,8 @@ class Dispatcher:
     def __init__(self, sort: Callable[..., tuple[Kind, Hashable]]) -> None:
         self._sort = sort
         self._turns = Turns()
-        self._changed = threading.Condition()
+        self._lock = threading.Lock()
+        self._changed, self._finished = threading.Condition(self._lock), threading.Condition(self._lock)
         for number in range(THREADS):
             threading.Thread(target=self._serve, name=f"request-{number}", daemon=True).start()
 
@@ -107,6 +131,7 @@ class Dispatcher:
         with self._changed:
             if finished:
                 self._turns.running.remove(finished)
+                self._finished.notify_all()
             while not (request := self._turns.start_next(now := time.monotonic())):
                 self._changed.wait(self._turns.seconds_to_wait(now))
             if self._turns.waiting:
@@ -114,12 +139,21 @@ class Dispatcher:
                 self._changed.notify()
             return request
 
+    def _give_way(self, request: Request) -> None:
+        # Readers may be waiting for its transaction to end.
+        if request.is_in_turn(time.monotonic()) or connection.in_atomic_block:
+            return
+        with self._lock:
+            while not self._turns.may_go_on(request, time.monotonic()):
+                self._finished.wait(REST_SECONDS)
+
     def _serve(self) -> None:
         request = None
         while True:
             request = self._next(finished=request)
             try:
-                request.work.service()
+                with stoppable(partial(self._give_way, request)):
+                    request.work.service()
             except Exception:
                 logger.exception("A request could not be answered")
 
@@ -128,6 +162,4 @@ class Dispatcher:
         with self._changed:
             while self._turns.waiting:
                 self._turns.waiting.pop().work.cancel()
-        deadline = time.monotonic() + seconds
-        while self._turns.running and time.monotonic() < deadline:
-            time.sleep(0.02)
+            self._finished.wait_for(lambda: not self._turns.running, seconds)

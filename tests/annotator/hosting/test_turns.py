@@ -56,6 +56,19 @@ def test_one_person_cannot_hold_all_the_threads_for_pages():
     assert sorted(number for second in range(20) for number in start_all(waiting, second)) == [0, 1, 20]
 
 
+def test_long_requests_compute_one_at_a_time_and_each_gets_on():
+    waiting = queue((OTHER, "a"), (OTHER, "b"), (OTHER, "c"), (STEP, "d"))
+    start_all(waiting, 0)
+
+    def going_on(now):
+        return [each.work for each in waiting.running if waiting.may_go_on(each, now)]
+
+    assert going_on(0.2) == [0, 1, 2, 3]
+    assert [going_on(now) for now in (1, 1.5, 2.1, 3.2, 4.3)] == [[0, 3], [0, 3], [1, 3], [2, 3], [0, 3]]
+    del waiting.running[0]
+    assert going_on(4.4) == [1, 3]
+
+
 def test_the_threads_go_on_past_requests_that_hang_or_fail():
     over, saved = threading.Event(), threading.Event()
     dispatcher = turns.Dispatcher(lambda work: (work.kind, id(work)))
