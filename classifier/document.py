@@ -1,5 +1,6 @@
 """A report as the learners see it: its text and the places of its linkable sentences."""
 
+import hashlib
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -53,3 +54,9 @@ class Document:
     def sentence(self, index: int) -> str:
         start, end, _ = self.sentences[index]
         return self.text[start:end]
+
+
+def text_digest(text: str) -> str:
+    """Sixteen hexadecimal digits, shared by texts that differ only in case and white space."""
+    folded = " ".join(text.casefold().split())
+    return hashlib.blake2b(folded.encode(errors="replace"), digest_size=8).hexdigest()

@@ -1,23 +1,17 @@
 """Cross-validation folds that never part a patient's reports, nor identical texts."""
 
-import hashlib
 from collections.abc import Hashable, Sequence
 
 import numpy as np
 from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
+from classifier.document import text_digest
 from classifier.errors import TooLittleData
 from classifier.translation import gettext as _
 
 ENOUGH_UNASSISTED = 20
 """With this many reports that were answered without suggestions, a model is scored on those alone."""
-
-
-def text_digest(text: str) -> str:
-    """Sixteen hexadecimal digits, shared by texts that differ only in case and white space."""
-    folded = " ".join(text.casefold().split())
-    return hashlib.blake2b(folded.encode(errors="replace"), digest_size=8).hexdigest()
 
 
 def group_reports(texts: Sequence[str], patients: Sequence[Hashable | None] | None = None) -> np.ndarray:

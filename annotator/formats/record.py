@@ -4,10 +4,9 @@ import datetime
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-from annotator.formats.splits import Asked
+from annotator.formats.splits import Asked, Found
 from classifier.document import Link, Section, Sentence
 from classifier.questions import Form
-from classifier.text import Split
 
 
 @dataclass(slots=True)
@@ -132,7 +131,7 @@ class Record:
     """The versions that it was made from, earliest first, if there are several."""
     other_ids: list[str] = field(default_factory=list)
     """The identifiers that other versions go by."""
-    found: tuple[Asked, Split] | None = field(default=None, compare=False, repr=False)
+    found: tuple[Asked, Found] | None = field(default=None, compare=False, repr=False)
     """A split that was made ahead, and of what."""
 
     def set_code_scheme(self, stated: Any) -> None:

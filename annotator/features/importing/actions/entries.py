@@ -1,6 +1,6 @@
 """The reports that a batch of records names: those that are stored, and the fields of new ones."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -10,6 +10,7 @@ from annotator.features.importing.queries import AS_IMPORTED
 from annotator.formats import limits, validation
 from annotator.formats.columns import name_key
 from annotator.formats.record import Answer, Record
+from annotator.formats.splits import Found
 from annotator.formats.versions import marks
 from annotator.models import Annotation, Report, Study
 from annotator.models.annotations import ANSWER_COLUMNS
@@ -20,7 +21,6 @@ from annotator.queries.splits import rules_of, split_for
 from annotator.tasks.base import TASKS
 from annotator.tasks.codes import CODES
 from classifier.document import CONCLUSION
-from classifier.folds import text_digest
 from classifier.text import Split, birads
 
 AnswerKey = tuple[str, str, bool]
@@ -118,9 +118,21 @@ def stored_marks(record: Record) -> dict[str, Any] | None:
 
 
 def with_birads(metadata: dict[str, Any], text: str, split: Split) -> dict[str, Any]:
-    if "birads" not in map(name_key, metadata) and (category := birads(text, split)):
-        return {**metadata, "birads": category}
-    return metadata
+    return _with_category(metadata, birads(text, split))
+
+
+def _with_category(metadata: dict[str, Any], category: str | None) -> dict[str, Any]:
+    return (
+        {**metadata, "birads": category} if category and "birads" not in map(name_key, metadata) else metadata
+    )
+
+
+def _found_ahead(study: Study, record: Record) -> Found | None:
+    """Since then, the text may have been joined with a stored version, or the study's rules changed."""
+    asked, found = record.found or (None, None)
+    return (
+        found if asked == (record.text, record.language or study.language or None, rules_of(study)) else None
+    )
 
 
 def brings_its_split(study: Study, record: Record) -> bool:
@@ -133,10 +145,8 @@ def split_of(study: Study, record: Record) -> Split:
     language = record.language or study.language
     if brings_its_split(study, record):
         return Split(tuple(record.sentences or ()), tuple(record.sections or ()), language)
-    asked, found = record.found or (None, None)
-    # Since then, the text may have been joined with a stored version, or the study's rules changed.
-    if found is None or asked != (record.text, language or None, rules_of(study)):
-        found = split_for(study, record.text, language or None)
+    ahead = _found_ahead(study, record)
+    found = ahead.split if ahead else split_for(study, record.text, language or None)
     if record.sentences is None:
         return found
     sections = found.sections if record.sections is None else tuple(record.sections)
@@ -147,33 +157,37 @@ def patient_of(study: Study, record: Record) -> str:
     return keyed_hash(study.key, record.patient, 32) if record.patient else record.patient_hash
 
 
-def _conclusions(split: Split) -> int:
-    return [section for _start, _end, section in split.sentences].count(CONCLUSION)
+def _checked_counts(sentences: Sequence[tuple[Any, ...]]) -> tuple[int, int]:
+    """Of the findings and the conclusions."""
+    conclusions = [section for _start, _end, section in sentences].count(CONCLUSION)
+    findings = len(sentences) - conclusions
+    validation.check_pairs(findings * conclusions)
+    return findings, conclusions
 
 
 def checked_split(study: Study, record: Record) -> Split:
     split = split_of(study, record)
-    conclusions = _conclusions(split)
-    validation.check_pairs((len(split.sentences) - conclusions) * conclusions)
+    _checked_counts(split.sentences)
     return split
 
 
 def new_report(study: Study, record: Record) -> dict[str, Any]:
-    split = checked_split(study, record)
-    conclusions = _conclusions(split)
+    ahead = _found_ahead(study, record) if record.sentences is None else None
+    found = ahead or Found.of(record.text, split_of(study, record))
+    findings, conclusions = _checked_counts(found.sentences)
     return {
         "identifier": record.id,
         "label": keyed_hash(study.key, record.id, 8),
-        "digest": text_digest(record.text),
+        "digest": found.digest,
         "patient": patient_of(study, record),
-        "language": split.language,
+        "language": found.language,
         "date": record.date,
         "revision": 1,
-        "finding_count": len(split.sentences) - conclusions,
+        "finding_count": findings,
         "conclusion_count": conclusions,
-        "metadata": with_birads(record.metadata, record.text, split),
-        "sentences": split.sentences,
-        "sections": split.sections,
+        "metadata": _with_category(record.metadata, found.birads),
+        "sentences": found.sentences,
+        "sections": found.sections,
         "text": record.text,
         "marks": stored_marks(record),
     }

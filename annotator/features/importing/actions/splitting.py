@@ -6,7 +6,7 @@ from contextlib import closing
 from annotator.features.importing.actions.entries import brings_its_split, names_of
 from annotator.formats import limits, validation
 from annotator.formats.record import Item, Record
-from annotator.formats.splits import Asked, packed_splits, unpacked
+from annotator.formats.splits import Asked, find_all
 from annotator.hosting.parallel import cores
 from annotator.hosting.spreading import spread
 from annotator.models import Study
@@ -21,11 +21,11 @@ FEW_REPORTS = 1_000
 
 def with_splits(study: Study, items: Iterable[Item]) -> Generator[Item, None, None]:
     """The same items. A record that will need a split has it as `found`."""
-    found = spread(packed_splits, _tasks(study, items), processes=cores, worth=FEW_REPORTS)
+    found = spread(find_all, _tasks(study, items), processes=cores, worth=FEW_REPORTS)
     with closing(found):
         for (part, wanted), splits in found:
             for (record, asked), split in zip(wanted, splits, strict=True):
-                record.found = asked, unpacked(split)
+                record.found = asked, split
             yield from part
 
 

@@ -54,7 +54,8 @@ from annotator.tasks.codes.scheme.queries import scheme_of
 from annotator.tasks.codes.several.actions import set_several_codes
 from annotator.tasks.codes.several.queries import takes_several, with_uncounted_codes
 
-BATCH_ITEMS = 500
+BATCH_ITEMS = 1_000
+BATCH_ITEMS_AT_WORK = 50
 BATCH_CHARACTERS = 2_000_000
 TRIES = 3
 MOST_DECISIONS = 20_000
@@ -98,7 +99,7 @@ def continue_import(
     study = batch.study
     decisions: Decisions = {}
     with closing(with_splits(study, islice(_named(records, batch), batch.position, None))) as stream:
-        for items in in_parts(stream, lambda: step_size(BATCH_ITEMS), BATCH_CHARACTERS):
+        for items in in_parts(stream, _batch_length, BATCH_CHARACTERS):
             if len(decisions) > MOST_DECISIONS:
                 decisions.clear()
             _store_batch(batch, items, decisions, writing)
@@ -106,6 +107,12 @@ def continue_import(
     with writing():
         _finish(batch)
     study.refresh_from_db(fields=["report_count"])
+
+
+def _batch_length() -> int:
+    """A batch costs some thirty queries whatever its length, so it is short only while people are at work."""
+    length = step_size(BATCH_ITEMS)
+    return length if length == BATCH_ITEMS else min(length, BATCH_ITEMS_AT_WORK)
 
 
 def _store_batch(batch: Import, items: list[Item], decisions: Decisions, writing: Writing) -> None:

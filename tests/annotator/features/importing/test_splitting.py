@@ -46,7 +46,7 @@ def test_a_small_import_starts_no_process(study, settings, monkeypatch):
 
 def test_stored_reports_are_not_split_again(study, monkeypatch):
     store_records(study=study, records=[Record(ADVICE, "1")])
-    monkeypatch.setattr(splitting, "packed_splits", None)
+    monkeypatch.setattr(splitting, "find_all", None)
     assert store_records(study=study, records=[Record(ADVICE, "1")]).unchanged == 1
 
 
