@@ -1,5 +1,7 @@
 """Readying the model's side of an agreement report, and freezing a report."""
 
+from collections.abc import Sequence
+
 from django.db import transaction
 from django.utils.translation import gettext as _
 
@@ -18,17 +20,26 @@ AT_ONCE = 500
 LONGEST_NAME = 200
 
 
-def ask_model(*, study: Study, scope: Scope, however_many: bool = False, progress: Progress = silent) -> int:
+def ask_model(
+    *,
+    study: Study,
+    scope: Scope,
+    answered: Sequence[int] | None = None,
+    however_many: bool = False,
+    progress: Progress = silent,
+) -> int:
     """Store the model's answers to the reports that people have answered; a blind sample has none yet.
 
-    Where more are lacking than a page can wait for, do nothing and return their number.
+    Where more are lacking than a page can wait for, do nothing and return their number. A caller may have the
+    `answered_keys`.
     """
     version = scored_version(study, scope)
     if version is None:
         return 0
-    # Only someone who asks for the starter, and will wait, has it read the reports of an archive.
-    archive = version.is_starter and however_many
-    waiting = unsuggested(version, reports_among(answered_keys(study, scope, archive=archive)))
+    if answered is None:
+        # Only someone who asks for the starter, and will wait, has it read the reports of an archive.
+        answered = answered_keys(study, scope, archive=version.is_starter and however_many)
+    waiting = unsuggested(version, reports_among(answered))
     count = waiting.count()
     if count > AT_ONCE and not however_many:
         return count

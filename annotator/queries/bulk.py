@@ -4,6 +4,7 @@ import gc
 import json
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from itertools import chain, compress
 from typing import Any
 
 import msgspec
@@ -38,13 +39,14 @@ def row_by_row(condition: Q | Exists) -> Case:
     return Case(When(condition, then=True), default=False, output_field=BooleanField())
 
 
-def plain_columns(rows: QuerySet[Any], *names: str) -> list[Sequence[Any]]:
+def plain_columns(rows: QuerySet[Any], *names: str) -> list[list[Any]]:
     """The named columns as the driver gives them: JSON is still text, for `decoded`."""
     if rows.query.is_empty():
-        return [()] * len(names)
+        return [[] for _name in names]
     with connection.cursor() as cursor:
         cursor.execute(*rows.values_list(*names).query.sql_with_params())
-        return list(zip(*cursor.fetchall(), strict=True)) or [()] * len(names)
+        cells = list(chain.from_iterable(cursor.fetchall()))
+    return [cells[place :: len(names)] for place in range(len(names))]
 
 
 def decoded(texts: Iterable[str | None]) -> list[Any]:
@@ -65,6 +67,16 @@ def decoded_under(key: str, texts: Sequence[str | None], missing: Any = None) ->
     except msgspec.DecodeError:
         objects = [shape(one.get(key)) if isinstance(one, dict) else None for one in decoded(texts)]
     return [None if one is None else missing if one.value is None else one.value for one in objects]
+
+
+def flattened(texts: Sequence[str]) -> tuple[list[int], list[Any]]:
+    """Of a column of lists of lists: the length of each, and all the inner lists' items in one run.
+
+    Not making the inner lists saves most of the time. They are not empty, and no text in them has a bracket.
+    """
+    lengths = [text.count("[") - 1 for text in texts]
+    items = ",".join(compress(texts, lengths)).encode().translate(None, b"[]")
+    return lengths, msgspec.json.decode(b"[%b]" % items, type=list)
 
 
 def _joined(texts: Iterable[str | None]) -> str:

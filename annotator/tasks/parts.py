@@ -201,7 +201,6 @@ class Agreement(ABC):
         """The lines, if any, that the command prints in place of its usual tables."""
         return []
 
-    @abstractmethod
     def analyse(
         self,
         study: Study,
@@ -217,6 +216,14 @@ class Agreement(ABC):
         The result is plain JSON, and is all that a frozen analysis keeps for the next three to work from.
         Where the evidence `is_brief`, it may lack what only the tables that are `deeper` show.
         """
+        raise NotImplementedError
+
+    def analyse_kind(
+        self, study: Study, evidence: Evidence, kind: str, *, reference: str | None, seed: int, detail: bool
+    ) -> Analysis:
+        """In place of `analyse`, for a task that reads the evidence's sheet itself."""
+        answers = evidence.answers_of(kind)
+        return self.analyse(study, evidence, answers, reference=reference, seed=seed, detail=detail)
 
     @abstractmethod
     def tables(self, report: AgreementReport, link: LinkTo) -> Tables: ...

@@ -31,6 +31,7 @@ from annotator.queries.agreement.evidence import (
     Evidence,
     Scope,
     Showing,
+    answered_keys,
     counting_in,
     first_task,
     gather,
@@ -49,9 +50,12 @@ from classifier.errors import InputError
 @collector_paused()
 def report_page(request: HttpRequest, member: Member) -> HttpResponse:
     study, scope = member.study, _scope(request, member)
-    waiting = ask_model(study=study, scope=scope)
-    showing = _showing(request)
-    evidence, report, methods = _analysed(member, scope, showing)
+    answered, showing = answered_keys(study, scope), _showing(request)
+    waiting = ask_model(study=study, scope=scope, answered=answered)
+    evidence = gather(study, member, scope, showing, answered)
+    report = agreement_report(study, evidence)
+    # The paragraph is part of the detail.
+    methods = "" if evidence.is_brief else TASKS[scope.task].agreement.methods(report)
     behind = reverse("agreement-reports", args=[study.slug])
     files = f"{reverse('agreement-download', args=[study.slug])}?{_query(scope)}&file="
 
@@ -210,10 +214,8 @@ def _query(scope: Scope, **more: Any) -> str:
     return urlencode(given | more, doseq=True)
 
 
-def _analysed(
-    member: Member, scope: Scope, showing: Showing | None = None
-) -> tuple[Evidence, AgreementReport, str]:
-    evidence = gather(member.study, member, scope, showing)
+def _analysed(member: Member, scope: Scope) -> tuple[Evidence, AgreementReport, str]:
+    evidence = gather(member.study, member, scope)
     report = agreement_report(member.study, evidence)
     return evidence, report, TASKS[scope.task].agreement.methods(report)
 

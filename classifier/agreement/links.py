@@ -1,6 +1,6 @@
 """Agreement on links between finding and conclusion sentences (Sevenster et al. 2013)."""
 
-from collections.abc import Collection, Hashable, Mapping, Sequence
+from collections.abc import Collection, Hashable, Iterable, Mapping, Sequence
 from itertools import chain
 from typing import NamedTuple
 
@@ -66,14 +66,53 @@ def link_agreement(
     detail: bool = True,
 ) -> Analysis:
     """The whole analysis; without `detail`, all but the paragraph level and the nearest readers."""
-    layout = _Layout(reports)
-    patients, sizes = [report.patient for report in reports], layout.pairs(layout.sentence)
-    panel = Panel(annotators, [report.answers for report in reports], patients, sizes, draws, seed)
-    drawn = [layout.sentences_linked(reports, name) for name in panel.names]
-    sentences = _Links(panel, layout, drawn, layout.sentence)
-    analysis = common_tables("links", sentences, reference)
-    if detail:
-        coarse = _Links(panel, layout, drawn, layout.paragraph).average(panel.reader_pairs)
+    layout = Layout(
+        sizes=[len(report.is_conclusion) for report in reports],
+        is_conclusion=chain.from_iterable(report.is_conclusion for report in reports),
+        paragraphs=chain.from_iterable(report.paragraphs for report in reports) if detail else None,
+    )
+    drawn = [Drawn.of([report.answers.get(one.name) for report in reports]) for one in annotators]
+    patients = [report.patient for report in reports]
+    return drawn_agreement(layout, drawn, annotators, patients, reference=reference, draws=draws, seed=seed)
+
+
+class Drawn(NamedTuple):
+    """One annotator's `links` (links, 2) in one run. `answered` and `counts` have an entry for each report."""
+
+    answered: np.ndarray
+    counts: np.ndarray
+    links: np.ndarray
+
+    @classmethod
+    def of(cls, answers: Sequence[Collection[Sequence[int]] | None]) -> "Drawn":
+        """None is no answer."""
+        given = [() if answer is None else answer for answer in answers]
+        return cls(
+            answered=np.array([answer is not None for answer in answers], dtype=bool),
+            counts=np.fromiter(map(len, given), dtype=int),
+            links=np.fromiter(chain.from_iterable(chain.from_iterable(given)), dtype=int).reshape(-1, 2),
+        )
+
+
+def drawn_agreement(
+    layout: "Layout",
+    drawn: Sequence[Drawn],
+    annotators: Sequence[Annotator],
+    patients: Sequence[Hashable | None],
+    *,
+    reference: str | None = None,
+    draws: int = DRAWS,
+    seed: int = 0,
+    all_at_once: bool = True,
+) -> Analysis:
+    """`link_agreement` from arrays. It has the detail if the layout has paragraphs."""
+    present = np.array([one.answered for one in drawn], dtype=bool).reshape(len(drawn), len(patients))
+    panel = Panel(annotators, present, patients, layout.pairs(layout.sentence), draws, seed)
+    linked = [layout.sentences_linked(one, name) for one, name in zip(drawn, panel.names, strict=True)]
+    sentences = _Links(panel, layout, linked, layout.sentence)
+    analysis = common_tables("links", sentences, reference, all_at_once=all_at_once)
+    if layout.paragraph is not None:
+        coarse = _Links(panel, layout, linked, layout.paragraph).average(panel.reader_pairs)
         analysis["levels"] = [
             Level(**analysis["overall"], key=SENTENCES, title=_("Sentences"), macro_f1=None),
             Level(**coarse, key=PARAGRAPHS, title=_("Paragraphs"), macro_f1=None),
@@ -82,21 +121,21 @@ def link_agreement(
     return analysis
 
 
-class _Layout:
-    """The sentences of all reports, numbered in one run."""
+class Layout:
+    """The sentences of all reports, numbered in one run. `sizes` has each report's number of them."""
 
-    def __init__(self, reports: Sequence[LinkedReport]) -> None:
-        self.sizes = np.array([len(report.is_conclusion) for report in reports], dtype=int)
+    def __init__(
+        self, sizes: Sequence[int], is_conclusion: Iterable[bool], paragraphs: Iterable[int] | None
+    ) -> None:
+        self.sizes = np.array(sizes, dtype=int)
         self.starts = np.cumsum(self.sizes) - self.sizes
-        self.report = np.repeat(np.arange(len(reports)), self.sizes)
-        self.is_conclusion = np.fromiter(chain.from_iterable(r.is_conclusion for r in reports), dtype=bool)
+        self.report = np.repeat(np.arange(len(sizes)), self.sizes)
+        self.is_conclusion = np.fromiter(is_conclusion, dtype=bool)
         self.sentence = np.arange(len(self.report))
-        self._reports = reports
+        self.paragraph = None if paragraphs is None else self._leading(np.fromiter(paragraphs, dtype=int))
 
-    @property
-    def paragraph(self) -> np.ndarray:
+    def _leading(self, within: np.ndarray) -> np.ndarray:
         """For each sentence, the first sentence of its paragraph."""
-        within = np.fromiter(chain.from_iterable(r.paragraphs for r in self._reports), dtype=int)
         across_reports = self.report * (within.max(initial=0) + 1) + within
         # Findings and conclusions never share a paragraph, even if they were given the same number.
         keys = np.where(self.is_conclusion, 2 * across_reports + 1, 2 * across_reports)
@@ -110,11 +149,9 @@ class _Layout:
         conclusions = np.bincount(self.report[leads & self.is_conclusion], minlength=len(self.sizes))
         return findings * conclusions
 
-    def sentences_linked(self, reports: Sequence[LinkedReport], name: str) -> np.ndarray:
-        """An annotator's links in all reports: (links, 2)."""
-        answers = [report.answers.get(name, ()) for report in reports]
-        links = np.fromiter(chain.from_iterable(chain.from_iterable(answers)), dtype=int).reshape(-1, 2)
-        report = np.repeat(np.arange(len(reports)), np.fromiter(map(len, answers), dtype=int))
+    def sentences_linked(self, drawn: Drawn, name: str) -> np.ndarray:
+        """An annotator's links by the sentences' numbers: (links, 2)."""
+        links, report = drawn.links, np.repeat(np.arange(len(self.sizes)), drawn.counts)
         wrong = ((links < 0) | (links >= self.sizes[report, None])).any(axis=1)
         numbered = links + self.starts[report, None]
         if not wrong.any():
@@ -135,7 +172,7 @@ class _Links(Comparison):
 
     none_given = _NO_LINK
 
-    def __init__(self, panel: Panel, layout: _Layout, drawn: list[np.ndarray], unit: np.ndarray) -> None:
+    def __init__(self, panel: Panel, layout: Layout, drawn: list[np.ndarray], unit: np.ndarray) -> None:
         """`unit` gives for each sentence the sentence that stands for it."""
         super().__init__(panel)
         size = max(len(unit), 1)

@@ -32,6 +32,7 @@ def choose_readers(annotators: Sequence[Annotator]) -> tuple[str, list[int]]:
 
 class Panel:
     """`answered` holds, for each report, the names of those who submitted it. Other names are ignored.
+    Or it is `present` itself, which marks them: (annotators, reports).
 
     `sizes` holds each report's number of items: its sentence pairs, or 1 for its code. `referenced` marks the
     reports that are compared with a reference too.
@@ -40,7 +41,7 @@ class Panel:
     def __init__(
         self,
         annotators: Sequence[Annotator],
-        answered: Sequence[Collection[str]],
+        answered: Sequence[Collection[str]] | np.ndarray,
         patients: Sequence[Hashable | None],
         sizes: np.ndarray,
         draws: int = DRAWS,
@@ -50,9 +51,10 @@ class Panel:
         self.annotators = list(annotators)
         self.names = [annotator.name for annotator in annotators]
         self.seed = seed
-        self.present = np.array(
-            [[name in names for names in answered] for name in self.names], dtype=bool
-        ).reshape(len(self.names), len(answered))
+        if not isinstance(answered, np.ndarray):
+            marks = [[name in names for names in answered] for name in self.names]
+            answered = np.array(marks, dtype=bool).reshape(len(self.names), len(patients))
+        self.present = answered
         present = self.present.astype(np.float32)
         self._overlap: list[list[bool]] = (present @ present.T > 0).tolist()
         self.basis, candidates = choose_readers(annotators)
@@ -61,7 +63,7 @@ class Panel:
         sharing = [place for place in candidates if (self.present[place] & self.read_twice).any()]
         self.readers = sharing or candidates
         self.outsiders = [place for place in range(len(self.names)) if place not in candidates]
-        strata = np.full(len(answered), LEFT_OUT)
+        strata = np.full(len(patients), LEFT_OUT)
         if referenced is not None:
             strata[referenced] = _OF_REFERENCE
         strata[self.present.sum(axis=0) >= 2] = _OF_OTHERS

@@ -2,14 +2,20 @@
 
 import numpy as np
 
+from classifier.agreement.bootstrap import undefined
 from classifier.agreement.comparison import PAIRS_AT_ONCE, Comparison, Places, RunningMean
 from classifier.agreement.panel import Panel
-from classifier.agreement.results import Analysis, Average, Colleague, Estimate, Outsider
+from classifier.agreement.results import Analysis, Average, Coefficients, Colleague, Estimate, Outsider
 from classifier.translation import gettext as _
 
 
-def common_tables(task: str, comparison: Comparison, reference: str | None) -> Analysis:
-    """`reference` names the designated annotator, who counts as a reader like any other."""
+def common_tables(
+    task: str, comparison: Comparison, reference: str | None, *, all_at_once: bool = True
+) -> Analysis:
+    """`reference` names the designated annotator, who counts as a reader like any other.
+
+    Without `all_at_once` the coefficients of all readers are left undefined.
+    """
     panel = comparison.panel
     items = comparison.count(0, 0).items[panel.read_twice].sum() if panel.names else 0
     both_ways = []
@@ -20,6 +26,7 @@ def common_tables(task: str, comparison: Comparison, reference: str | None) -> A
     for a in panel.outsiders:
         groups += [_against_readers(panel, a, but=reference), *([(a, b)] for b in panel.readers)]
     comparison.prepare(groups)
+    none = undefined("")
     return Analysis(
         task=task,
         basis=panel.basis,
@@ -33,7 +40,9 @@ def common_tables(task: str, comparison: Comparison, reference: str | None) -> A
         annotators=[_average(comparison, a) for a in range(len(panel.names))],
         pairs=[comparison.pair(a, b) for a, b in panel.pairs],
         outsiders=[_outsider(comparison, a, reference) for a in panel.outsiders],
-        coefficients=comparison.coefficients(),
+        coefficients=comparison.coefficients()
+        if all_at_once
+        else Coefficients(fleiss=none, alpha=none, ac1=none),
         levels=[],
         nearest=[],
         nearest_mean=None,

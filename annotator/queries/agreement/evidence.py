@@ -1,10 +1,11 @@
 """The answers that one agreement report rests on."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
+import numpy as np
 from django.core.exceptions import PermissionDenied
 from django.db.models import QuerySet
 from django.utils.translation import gettext as _
@@ -22,7 +23,8 @@ from annotator.models import (
     Suggestion,
 )
 from annotator.queries import blinding
-from annotator.queries.answers import Answer, readings
+from annotator.queries.agreement.sheet import Sheet
+from annotator.queries.answers import readings
 from annotator.queries.bulk import Among, decoded, decoded_under, plain_columns
 from annotator.queries.learning import version_in_use
 from annotator.tasks.base import TASKS
@@ -33,8 +35,6 @@ from classifier.agreement.results import LEGACY, MODEL, Annotator
 from classifier.errors import InputError
 
 UNASSISTED, ASSISTED, ALL = KINDS = ("unassisted", "assisted", "all")
-ASSISTANCE = {UNASSISTED: (False,), ASSISTED: (True,), ALL: (False, True)}
-"""For each kind, what its answers have as `assisted`."""
 MOST_VALUES = 60
 MOST_IN_A_MATRIX = 15
 """More annotators are a *crowd*, of whose pairs a page shows a few."""
@@ -68,11 +68,10 @@ class Showing(NamedTuple):
 
 
 class Case(NamedTuple):
-    """One report, with the answers by name. `model` is the study's model's answer, if it may be scored."""
+    """One report, in the order of the sheet's. `model` is the study's model's answer, if it may be scored."""
 
     report_id: int
     patient: str
-    answers: dict[str, Answer]
     model: Any
 
 
@@ -89,6 +88,7 @@ class Evidence:
     version: ModelVersion | None
     blinded: int
     by_lead: bool
+    sheet: Sheet
     showing: Showing | None = None
     cases: list[Case] = field(default_factory=list)
     annotators: list[Annotator] = field(default_factory=list)
@@ -110,41 +110,35 @@ class Evidence:
         """Whether it is for a page without its detail."""
         if self.showing is None or self.showing.detail:
             return False
-        return self.is_crowd or sum(len(case.answers) for case in self.cases) > MOST_IN_DETAIL
+        return self.is_crowd or int(self.sheet.present.sum()) > MOST_IN_DETAIL
 
     @property
     def model_name(self) -> str:
         return next((annotator.name for annotator in self.annotators if annotator.trained), "")
 
+    def of_readers(self, kind: str) -> np.ndarray:
+        """Marks in the sheet the readers' answers of a kind."""
+        theirs = self.sheet.present & self.sheet.among(set(self.readers))
+        return np.asarray(theirs if kind == ALL else theirs & (self.sheet.assisted == (kind == ASSISTED)))
+
+    def counted(self, kind: str) -> np.ndarray:
+        """Marks in the sheet all but the readers' answers of the other kind."""
+        return np.asarray(self.of_readers(kind) | (self.sheet.present & ~self.of_readers(ALL)))
+
     def answers_of(self, kind: str) -> list[dict[str, Any]]:
-        """For each case, the answers by name, without the readers' answers of the other kind."""
-        readers, model = set(self.readers), self.model_name
-        found, wanted = [], ASSISTANCE[kind]
-        for case in self.cases:
-            given = {
-                name: answer.value
-                for name, answer in case.answers.items()
-                if answer.assisted in wanted or name not in readers
-            }
+        """For each case, the `counted` answers and the model's, by name."""
+        found, model = self.sheet.by_report(self.counted(kind)), self.model_name
+        for case, given in zip(self.cases, found, strict=True):
             if case.model is not None:
                 given[model] = case.model
-            found.append(given)
         return found
 
     def kinds(self) -> dict[str, int]:
         """For each kind of answer that the readers gave, the number of reports that have two of it."""
-        readers = set(self.readers)
-        model_is_reader = self.model_name in readers
-        patterns: Counter[tuple[int, int, int]] = Counter()
-        for case in self.cases:
-            assisted = [answer.assisted for name, answer in case.answers.items() if name in readers]
-            needed = 1 if model_is_reader and case.model is not None else 2
-            patterns[len(assisted), sum(assisted), needed] += 1
-        found: Counter[str] = Counter()
-        for (answers, helped, needed), reports in patterns.items():
-            for kind, count in {UNASSISTED: answers - helped, ASSISTED: helped, ALL: answers}.items():
-                if count:
-                    found[kind] += reports if count >= needed else 0
+        model_is_reader = self.model_name in self.readers
+        needed = np.array([1 if model_is_reader and case.model is not None else 2 for case in self.cases])
+        counts = {kind: self.of_readers(kind).sum(axis=0) for kind in KINDS}
+        found = {kind: int((count >= needed).sum()) for kind, count in counts.items() if count.any()}
         given = {kind: found[kind] for kind in (UNASSISTED, ASSISTED) if kind in found}
         if len(given) == 2:
             given[ALL] = found[ALL]
@@ -254,37 +248,36 @@ def _check_scope(study: Study, scope: Scope) -> None:
             )
 
 
-def gather(study: Study, member: Member | None, scope: Scope, showing: Showing | None = None) -> Evidence:
-    """All that `member` may see within `scope`. A command has no member."""
+def gather(
+    study: Study,
+    member: Member | None,
+    scope: Scope,
+    showing: Showing | None = None,
+    answered: Sequence[int] | None = None,
+) -> Evidence:
+    """All that `member` may see within `scope`. A command has no member. A caller may have the `answered_keys`."""
     _check_scope(study, scope)
     # An export's other columns may identify the patient, or give away the code.
     by_lead = member is None or member.is_lead
     if scope.where and not by_lead:
         raise PermissionDenied(_("Only a lead can choose reports by their metadata."))
-    answered = answered_keys(study, scope, archive=member is None)
+    if answered is None:
+        answered = answered_keys(study, scope, archive=member is None)
     reports = _read(blinding.unblinded_reports(member, scope.task, reports_among(answered)))
-    blinded = len(answered) - len(reports)
-    evidence = Evidence(scope, list(reports), scored_version(study, scope), blinded, by_lead, showing)
+    wanted = {key for key, report in reports.items() if not scope.where or report.matches(scope.where)}
+    answers, revised = readings(scope.task, reports)
+    members = list(study.members.order_by("pk"))
+    compared = _compared(members, scope)
+    sheet = Sheet(scope.task, answers, compared, list(wanted))
+
+    version, blinded = scored_version(study, scope), len(answered) - len(reports)
+    evidence = Evidence(scope, list(reports), version, blinded, by_lead, sheet, showing)
+    answering = set(answers.annotator_ids)
+    evidence.names = [one.name for one in members if one.pk in answering]
     if by_lead:
         evidence.values = _filter_values(reports.values())
-
-    members = list(study.members.order_by("pk"))
-    answers, revised = readings(scope.task, reports)
-    answering = {answer.annotator_id for answer in answers}
-    evidence.names = [one.name for one in members if one.pk in answering]
-    compared = _compared(members, scope)
-    by_report: defaultdict[int, dict[str, Answer]] = defaultdict(dict)
-    for answer in answers:
-        if name := compared.get(answer.annotator_id):
-            by_report[answer.report_id][name] = answer
-
-    predicted = _predictions(evidence.version, member, reports) if evidence.version else {}
-    wanted = {key: one for key, one in reports.items() if not scope.where or one.matches(scope.where)}
-    evidence.cases = [
-        Case(key, report.patient, by_report[key], predicted.get(key))
-        for key, report in wanted.items()
-        if key in by_report
-    ]
+    predicted = _predictions(version, member, reports) if version else {}
+    evidence.cases = [Case(key, reports[key].patient, predicted.get(key)) for key in sheet.report_ids]
     evidence.annotators = _annotators(evidence, members)
 
     for annotation in revised:
@@ -323,9 +316,8 @@ def _read(reports: QuerySet[Report]) -> dict[int, _Read]:
 def _filter_values(reports: Iterable[_Read]) -> dict[str, list[str]]:
     """The columns that sort reports into a few groups. One that names single reports is left out."""
     seen: defaultdict[str, Counter[str]] = defaultdict(Counter)
-    for report in reports:
-        for column, value in report.metadata.items():
-            seen[column][value] += 1
+    for (column, value), times in Counter(item for one in reports for item in one.metadata.items()).items():
+        seen[column][value] = times
     return {
         column: sorted(filter(None, values))
         for column, values in sorted(seen.items())
@@ -348,7 +340,7 @@ def _compared(members: list[Member], scope: Scope) -> dict[int, str]:
 
 
 def _annotators(evidence: Evidence, members: list[Member]) -> list[Annotator]:
-    present = set[str]().union(*(case.answers for case in evidence.cases))
+    present = set(evidence.sheet.names)
     found = [
         Annotator(one.name, LEGACY if one.legacy else one.origin) for one in members if one.name in present
     ]

@@ -4,7 +4,7 @@ from collections import Counter
 
 from django.utils.translation import ngettext
 
-from annotator.queries.agreement.evidence import ASSISTANCE, ASSISTED, Evidence
+from annotator.queries.agreement.evidence import ALL, ASSISTED, Evidence
 from classifier.agreement.results import Analysis
 
 
@@ -23,13 +23,10 @@ def left_out(evidence: Evidence, kind: str, analysis: Analysis) -> list[str]:
 
 def _of_the_other_kind(evidence: Evidence, kind: str) -> Counter[str]:
     """Only those that could have been compared with another reader's."""
-    readers, counted = set(evidence.readers), ASSISTANCE[kind]
-    found: Counter[str] = Counter()
-    for case in evidence.cases:
-        others = [name for name, answer in case.answers.items() if answer.assisted not in counted]
-        if others and len(readers.intersection(case.answers)) > 1:
-            found.update(readers.intersection(others))
-    return found
+    theirs = evidence.of_readers(ALL)
+    others = theirs & ~evidence.of_readers(kind) & (theirs.sum(axis=0) > 1)
+    counts = zip(evidence.sheet.names, others.sum(axis=1).tolist(), strict=True)
+    return Counter({name: count for name, count in counts if count})
 
 
 def _by_name(counts: Counter[str]) -> str:

@@ -1,17 +1,17 @@
 """The agreement report as plain JSON. Pages, downloads and frozen analyses are all made from it."""
 
-from collections import defaultdict
-from collections.abc import Iterable
 from itertools import chain
 from statistics import median
 from typing import Any, NotRequired, TypedDict
 
+import numpy as np
 from django.utils import timezone
 
 from annotator.models import Study
 from annotator.queries.agreement.evidence import ASSISTED, MOST_IN_A_MATRIX, UNASSISTED, Evidence
 from annotator.queries.agreement.left_out import left_out
-from annotator.queries.answers import Answer
+from annotator.queries.agreement.sheet import Sheet
+from annotator.queries.bulk import decoded_under
 from annotator.tasks.base import TASKS, Task
 from classifier.agreement.bootstrap import LEAST_UNITS
 from classifier.agreement.results import HUMAN, LEGACY, Analysis, Pair, Scores
@@ -58,8 +58,7 @@ def agreement_report(study: Study, evidence: Evidence, seed: int = 0) -> Agreeme
     agreement = TASKS[evidence.scope.task].agreement
 
     def analyse(kind: str, *, detail: bool) -> Analysis:
-        answers = evidence.answers_of(kind)
-        return agreement.analyse(study, evidence, answers, reference=reference, seed=seed, detail=detail)
+        return agreement.analyse_kind(study, evidence, kind, reference=reference, seed=seed, detail=detail)
 
     kinds = evidence.kinds()
     kind = evidence.kind(kinds)
@@ -109,52 +108,55 @@ def _described_model(evidence: Evidence) -> dict[str, Any] | None:
 
 
 def _efforts(evidence: Evidence, readers: set[str]) -> list[Effort]:
-    by_name: defaultdict[str, list[Answer]] = defaultdict(list)
-    for case in evidence.cases:
-        for name, answer in case.answers.items():
-            by_name[name].append(answer)
-    names = [name for name in evidence.readers if name in readers]
-    task, efforts = TASKS[evidence.scope.task], []
-    for kind, assisted in ((UNASSISTED, False), (ASSISTED, True)):
-        theirs = {name: [one for one in by_name[name] if one.assisted == assisted] for name in names}
-        if each := [_effort(task, name, kind, answers) for name, answers in theirs.items() if answers]:
-            together = Effort(
-                name="",
-                kind=kind,
-                answers=sum(one["answers"] for one in each),
-                seconds=_median_time(chain.from_iterable(theirs.values())),
-                suggested=sum(one["suggested"] for one in each),
-                kept=sum(one["kept"] for one in each),
-                added=sum(one["added"] for one in each),
-            )
-            efforts += [together, *each]
+    sheet, task = evidence.sheet, TASKS[evidence.scope.task]
+    efforts = []
+    for kind in (UNASSISTED, ASSISTED):
+        marked = evidence.of_readers(kind) & sheet.among(readers)
+        places = np.flatnonzero(marked.any(axis=1)).tolist()
+        times = [sheet.picked(sheet.readings.seconds, place, marked) for place in places]
+        uptakes = _uptakes(task, sheet, places, marked) if kind == ASSISTED else [[0, 0, 0]] * len(places)
+        if places:
+            efforts.append(_effort("", kind, list(chain(*times)), list(map(sum, zip(*uptakes, strict=True)))))
+        for place, seconds, uptake in zip(places, times, uptakes, strict=True):
+            efforts.append(_effort(sheet.names[place], kind, seconds, uptake))
     return efforts
 
 
-def _effort(task: Task, name: str, kind: str, answers: list[Answer]) -> Effort:
-    suggested = kept = chosen = 0
-    for answer in answers if kind == ASSISTED else ():
-        if answer.suggested is not None:
-            shown = task.choices_in(answer.suggested)
-            given = shown if answer.value == answer.suggested else task.choices_in(answer.value)
-            suggested += len(shown)
-            kept += len(shown & given)
-            chosen += len(given)
+def _effort(name: str, kind: str, seconds: list[float], uptake: list[int]) -> Effort:
+    # Imported answers have no time, which is not a time of zero.
+    timed = list(filter(None, seconds))
+    suggested, kept, added = uptake
     return Effort(
         name=name,
         kind=kind,
-        answers=len(answers),
-        seconds=_median_time(answers),
+        answers=len(seconds),
+        seconds=median(timed) if timed else None,
         suggested=suggested,
         kept=kept,
-        added=chosen - kept,
+        added=added,
     )
 
 
-def _median_time(answers: Iterable[Answer]) -> float | None:
-    """Imported answers have no time, which is not a time of zero."""
-    times = [answer.seconds for answer in answers if answer.seconds]
-    return median(times) if times else None
+def _uptakes(task: Task, sheet: Sheet, annotators: list[int], marked: np.ndarray) -> list[list[int]]:
+    """For each annotator, how many choices were suggested, kept and added in their marked answers."""
+    if not annotators:
+        return []
+    # A report's readers were mostly shown the same.
+    texts = list(set(filter(None, sheet.readings.suggested)))
+    answers = zip(texts, decoded_under(task.key, texts, missing=task.blank), strict=True)
+    choices = {text: task.choices_in(answer) for text, answer in answers if answer is not None}
+    found = []
+    for place in annotators:
+        suggested = kept = chosen = 0
+        on_screen = sheet.picked(sheet.readings.suggested, place, marked)
+        for text, value in zip(on_screen, sheet.picked(sheet.values, place, marked), strict=True):
+            if text in choices:
+                shown, given = choices[text], task.choices_in(value)
+                suggested += len(shown)
+                kept += len(shown & given)
+                chosen += len(given)
+        found.append([suggested, kept, chosen - kept])
+    return found
 
 
 def anything_compared(analysis: Analysis) -> bool:

@@ -16,11 +16,11 @@ from annotator.queries.agreement.disagreements import Compared, Focus, Row
 from annotator.queries.agreement.evidence import Evidence
 from annotator.queries.agreement.report import AgreementReport
 from annotator.tasks.links.agreement_figure import selections
-from annotator.tasks.links.agreement_queries import linked_reports
+from annotator.tasks.links.agreement_queries import documents_of, drawn_links, layout_of
 from annotator.tasks.links.agreement_tables import LinkTables, sentence_pairs_counted
 from annotator.tasks.links.answers import as_links
 from annotator.tasks.parts import Agreement, AgreementWords
-from classifier.agreement.links import PARAGRAPHS, SENTENCES, link_agreement
+from classifier.agreement.links import PARAGRAPHS, SENTENCES, LinkedReport, drawn_agreement
 from classifier.agreement.results import Analysis
 from classifier.document import Link
 from classifier.errors import InputError
@@ -57,19 +57,19 @@ class LinkAgreement(Agreement):
     differences_template = "tasks/links/_disputed.html"
     differences_quote_text = True
 
-    def analyse(
-        self,
-        study: Study,
-        evidence: Evidence,
-        answers: Sequence[dict[str, Any]],
-        *,
-        reference: str | None,
-        seed: int,
-        detail: bool,
+    def analyse_kind(
+        self, study: Study, evidence: Evidence, kind: str, *, reference: str | None, seed: int, detail: bool
     ) -> Analysis:
         detail = detail and not evidence.is_brief
-        linked = linked_reports(evidence.cases, answers, with_paragraphs=detail)
-        return link_agreement(linked, evidence.annotators, reference=reference, seed=seed, detail=detail)
+        return drawn_agreement(
+            layout_of(evidence.sheet.report_ids, with_paragraphs=detail),
+            drawn_links(evidence, kind),
+            evidence.annotators,
+            [case.patient for case in evidence.cases],
+            reference=reference,
+            seed=seed,
+            all_at_once=detail,
+        )
 
     def tables(self, report: AgreementReport, link: LinkTo) -> Tables:
         return LinkTables(report, link)
@@ -91,9 +91,10 @@ class LinkAgreement(Agreement):
         if level == SENTENCES:
             links = [{name: as_links(given) for name, given in each.items()} for each in answers]
         else:
-            reports = linked_reports([compared.case for compared in cases], answers, with_paragraphs=True)
+            documents = documents_of([compared.case.report_id for compared in cases])
+            reports = map(LinkedReport.of, documents, answers)
             links = [{name: report.links(name, level) for name in report.answers} for report in reports]
-        return str(LEVELS[level]), [_row(*both) for both in zip(cases, links, strict=True) if both[1]]
+        return str(LEVELS[level]), list(map(_row, cases, links))
 
     def differences(self, study: Study, report: Report, answers: dict[str, Any]) -> dict[str, Any]:
         """The sentence pairs that some linked and others did not, by conclusion."""

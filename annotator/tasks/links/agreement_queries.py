@@ -1,31 +1,59 @@
-"""The sentences of the reports whose links are compared."""
+"""The links that are compared, and their reports' sentences. Only paragraphs need the text."""
 
 from collections.abc import Sequence
-from typing import Any
+from itertools import chain
 
-from annotator.queries.agreement.evidence import Case, reports_among
-from annotator.queries.bulk import decoded, plain_columns
-from classifier.agreement.links import LinkedReport
+import numpy as np
+from django.utils.translation import gettext as _
+
+from annotator.queries.agreement.evidence import Evidence, reports_among
+from annotator.queries.bulk import decoded, flattened, plain_columns
+from classifier.agreement.links import Drawn, Layout
 from classifier.document import CONCLUSION, Document, Sentence
+from classifier.errors import InputError
+from classifier.text import paragraphs
 
-_ERASED = LinkedReport({}, (), ())
-"""Stands for a report that has gone since its answers were read."""
+
+def drawn_links(evidence: Evidence, kind: str) -> list[Drawn]:
+    """For each of the evidence's annotators."""
+    sheet, counted, found = evidence.sheet, evidence.counted(kind), []
+    for place, answered in enumerate(counted):
+        lengths, indexes = flattened(sheet.picked(sheet.readings.stored, place, counted))
+        counts = np.zeros(len(answered), dtype=int)
+        counts[answered] = lengths
+        found.append(
+            Drawn(answered, counts, np.fromiter(indexes, dtype=int, count=len(indexes)).reshape(-1, 2))
+        )
+    if evidence.model_name:
+        found.append(Drawn.of([case.model for case in evidence.cases]))
+    return found
 
 
-def linked_reports(
-    cases: Sequence[Case], answers: Sequence[dict[str, Any]], *, with_paragraphs: bool
-) -> list[LinkedReport]:
-    """`answers` are by name, for each of the `cases`. Only paragraphs need the text: without, each sentence is one."""
-    given = {case.report_id: (theirs, case.patient) for case, theirs in zip(cases, answers, strict=True)}
-    reports, found = reports_among(given), {}
+def layout_of(report_ids: Sequence[int], *, with_paragraphs: bool) -> Layout:
+    """Of reports in the order of their keys."""
+    splits, *texts = _columns(report_ids, "sentences", *(["text"] if with_paragraphs else []))
+    sizes, fields = flattened(splits)
+    sections = fields[Sentence._fields.index("section") :: len(Sentence._fields)]
+    numbers = None
     if with_paragraphs:
-        keys, splits, texts = plain_columns(reports, "pk", "sentences", "text")
-        for key, split, text in zip(keys, decoded(splits), texts, strict=True):
-            found[key] = LinkedReport.of(Document(text, tuple(map(Sentence._make, split))), *given[key])
-    else:
-        keys, splits = plain_columns(reports, "pk", "sentences")
-        for key, split in zip(keys, decoded(splits), strict=True):
-            theirs, patient = given[key]
-            is_conclusion = [section == CONCLUSION for _start, _end, section in split]
-            found[key] = LinkedReport(theirs, is_conclusion, range(len(split)), patient)
-    return [found.get(key, _ERASED) for key in given]
+        numbers = chain.from_iterable(
+            paragraphs(one.text, one.sentences) for one in _documents(splits, *texts)
+        )
+    return Layout(sizes, [section == CONCLUSION for section in sections], numbers)
+
+
+def documents_of(report_ids: Sequence[int]) -> list[Document]:
+    """Of reports in the order of their keys."""
+    return _documents(*_columns(report_ids, "sentences", "text"))
+
+
+def _documents(splits: Sequence[str], texts: Sequence[str]) -> list[Document]:
+    both = zip(texts, decoded(splits), strict=True)
+    return [Document(text, tuple(map(Sentence._make, split))) for text, split in both]
+
+
+def _columns(report_ids: Sequence[int], *names: str) -> list[list[str]]:
+    columns = plain_columns(reports_among(report_ids).order_by("pk"), *names)
+    if len(columns[0]) < len(report_ids):
+        raise InputError(_("A report was erased while the answers were being read. Try again."))
+    return columns

@@ -75,7 +75,7 @@ def test_a_crowd_shows_few_pairs_and_any_on_request_as_its_file_has_them(db, kin
 
 
 def test_a_crowd_in_which_few_share_a_report(db):
-    _client, _address, get = pages_of("questions", 20, 12, each=2)
+    _client, _address, get = pages_of("questions", 20, 40, each=2)
     page = get(part="Grade", pairs="model", detail=1)
     readers = page.context["analysis"]["readers"]
     assert len(page.context["crowd"]["tables"][0].lines) == len(readers) >= MOST_IN_A_MATRIX
@@ -92,7 +92,7 @@ def test_a_large_study_leaves_its_detail_until_asked_and_changes_no_figure(db, m
         brief = get()
     assert not any('"annotator_report"."text"' in query["sql"] for query in queries)
     assert brief.context["deeper"] == [] and "detail=1#detail" in brief.text
-    for name in ("headlines", "main", "following", "methods"):
+    for name in ("headlines", "main", "following"):
         assert brief.context[name] == whole[name]
     assert get(detail=1).context["deeper"] == whole["deeper"] != []
     assert gc.isenabled()

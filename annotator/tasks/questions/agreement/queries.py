@@ -67,7 +67,7 @@ def answered_reports(
 ) -> list[AnsweredReport]:
     """`answers` are by name, for each of the `cases`."""
     form, model = form_of(study), evidence.model_name
-    references = _references(study, cases, model) if with_references else {}
+    references = _references(study, evidence, cases) if with_references else {}
     choices = {question.name: question.choices for question in form if question.kind not in (NUMBER, SEVERAL)}
     reports = []
     for case, given in zip(cases, answers, strict=True):
@@ -90,22 +90,20 @@ def _still_asked(form: Form, choices: Mapping[str, Sequence[str]], suggested: An
 
 
 def _votes(
-    cases: Sequence[Case], members: Mapping[int, tuple[str, str]]
+    known: Mapping[int, Mapping[str, Answers]], members: Mapping[int, tuple[str, str]]
 ) -> dict[int, list[tuple[Voter, Answers]]]:
-    """By report. Most are among the cases' answers, and reading those again would double the page's wait."""
-    known = {case.report_id: case.answers for case in cases}
+    """By report. Most are among the `known` answers, and reading those again would double the page's wait."""
     columns = ("pk", "report", "annotator", "adjudicated", "assisted", "independent")
     found: defaultdict[int, list[tuple[Voter, Answers]]] = defaultdict(list)
-    unread = {}
+    unread: dict[int, Answers] = {}
     rows = zip(*plain_columns(voting_answers(QUESTIONS, list(known)), *columns), strict=True)
     for pk, report_id, annotator_id, adjudicated, assisted, earlier in rows:
         if annotator_id not in members:
             continue
         name, origin = members[annotator_id]
-        answer = None if adjudicated or earlier else known[report_id].get(name)
-        form: Answers = answer.value if answer else {}
-        if answer is None:
-            unread[pk] = form
+        form = None if adjudicated or earlier else known[report_id].get(name)
+        if form is None:
+            form = unread[pk] = {}
         found[report_id].append(((name, origin, bool(adjudicated), bool(assisted)), form))
     keys, stored = plain_columns(models.Annotation.objects.filter(Among("pk", unread)), "pk", "value")
     for pk, value in zip(keys, decoded(stored), strict=True):
@@ -119,7 +117,10 @@ def _in_cache_order(vote: tuple[Voter, Answers]) -> str:
     return "" if adjudicated else name
 
 
-def _references(study: Study, cases: Sequence[Case], model: str) -> dict[int, Reference]:
+def _references(study: Study, evidence: Evidence, cases: Sequence[Case]) -> dict[int, Reference]:
+    model, sheet = evidence.model_name, evidence.sheet
+    known = dict(zip(sheet.report_ids, sheet.by_report(sheet.present), strict=True))
+
     @cache
     def makers_among(voters: tuple[Voter, ...]) -> Makers:
         return _makers(study, voters, model)
@@ -127,7 +128,7 @@ def _references(study: Study, cases: Sequence[Case], model: str) -> dict[int, Re
     members = {pk: (name, origin) for pk, name, origin in study.members.values_list("pk", "name", "origin")}
     found = {}
     for batch in batches(cases):
-        votes = _votes(batch, members)
+        votes = _votes({case.report_id: known[case.report_id] for case in batch}, members)
         references = models.Reference.objects.filter(Among("report", votes), task=QUESTIONS)
         keys, stored = plain_columns(references, "report", "value")
         for report_id, answers in zip(keys, decoded(stored), strict=True):
