@@ -16,7 +16,8 @@ Number = TypeVar("Number", float, np.ndarray)
 def ratio(above: Number, below: Number) -> Number:
     """NaN where `below` is zero."""
     if isinstance(below, np.ndarray):
-        return above / np.where(below == 0, np.nan, below.astype(float))
+        below = below.astype(float, copy=False)
+        return above / (below if below.all() else np.where(below == 0, np.nan, below))
     return above / below if below else math.nan
 
 

@@ -14,7 +14,7 @@ Ratings = Sequence[Sequence[Hashable | None]]
 
 def beyond_chance(observed: np.ndarray, chance: np.ndarray) -> np.ndarray:
     """NaN where chance alone gives full agreement."""
-    return ratio(observed - chance, np.where(chance > 1 - 1e-12, 0, 1 - chance))
+    return (observed - chance) / np.where(chance > 1 - 1e-12, np.nan, 1 - chance)
 
 
 def cohen_kappa(table: ArrayLike) -> float | None:

@@ -104,7 +104,7 @@ class Comparisons:
         return Means(self.scale.mean_measures, groups, reports=reports, draws=draws, most=most)
 
     def pairs(self, a: int, others: Sequence[int]) -> Measurement:
-        """`a` with each of the `others`, who are all readers or all not. They are added to the means."""
+        """`a` with each of the `others`, in order, who are all readers or all not. They are added to the means."""
         scale = self.scale
         shared = scale.present[a] & scale.present[list(others)]
         found = scale.compare([a] * len(others), others, shared, scale.pair_measures)
@@ -113,7 +113,10 @@ class Comparisons:
         if are_readers:
             self._annotators.add(found, a)
         if is_reader:
-            self._annotators.add(_turned(found), list(others))
+            in_a_run = others[-1] - others[0] == len(others) - 1
+            self._annotators.add(
+                _turned(found), slice(others[0], others[-1] + 1) if in_a_run else list(others)
+            )
         if is_reader and are_readers:
             self._overall.add(found, 0)
             if has_direction:

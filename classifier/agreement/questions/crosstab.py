@@ -55,7 +55,7 @@ class Crosstab:
 
     def kappa(self) -> Measured:
         rows, columns = self._margins
-        return self._corrected(self.observed.values, (rows * columns).sum(axis=1))
+        return self._corrected(self.observed.values, _products(rows, columns))
 
     def weighted_kappa(self, power: int) -> Measured:
         """Categories are evenly spaced, whether or not they are used."""
@@ -63,12 +63,12 @@ class Crosstab:
         weights = 1 - (np.abs(places[:, None] - places) / (self._size - 1)) ** power
         rows, columns = self._margins
         observed = ratio(weights[self.first, self.second] @ self.totals, self.totals.sum(axis=1))
-        return self._corrected(observed, (rows * (weights @ columns)).sum(axis=1))
+        return self._corrected(observed, _products(rows, weights @ columns))
 
     def ac1(self) -> Measured:
         rows, columns = self._margins
         shares = (rows + columns) / 2
-        return self._corrected(self.observed.values, (shares * (1 - shares)).sum(axis=1) / (self._size - 1))
+        return self._corrected(self.observed.values, _products(shares, 1 - shares) / (self._size - 1))
 
     @cached_property
     def _margins(self) -> tuple[np.ndarray, np.ndarray]:
@@ -91,3 +91,8 @@ class Crosstab:
             low = beyond_chance(self.observed.limits[perfect, 0], chance[perfect, 0])
             found.limits[perfect] = np.column_stack([np.maximum(low, -1), np.ones_like(low)])
         return found
+
+
+def _products(first: np.ndarray, second: np.ndarray) -> np.ndarray:
+    """Summed over the categories."""
+    return np.asarray(np.einsum("rcd,rcd->rd", first, second))

@@ -1,69 +1,42 @@
 """Unweighted means of measures, over pairs or over questions."""
 
 from collections.abc import Iterable
-from typing import NamedTuple
 
 import numpy as np
 
-from classifier.agreement.questions.measured import Measured, Measurement, is_constant
+from classifier.agreement.questions.measured import Measured, Measurement, Terms, is_constant
 from classifier.metrics import ratio
 
 Groups = int | list[int] | slice
 """The one group that all the rows are added to, or another group for each row."""
 
 
-class _Terms(NamedTuple):
-    """What each row adds to a mean, or the sums of that for each group. A row that is undefined adds nothing."""
-
-    values: np.ndarray
-    defined: np.ndarray
-    without_limits: np.ndarray
-    limits: np.ndarray
-
-
-def _terms(measured: Measured) -> _Terms:
-    is_defined, defined = measured.is_defined, ~np.isnan(measured.values)
-    defined[~is_defined] = False
-    values = measured.values if defined.all() else np.where(defined, measured.values, 0)
-    has_limits = is_defined & measured.has_limits
-    return _Terms(
-        values, defined, is_defined & ~has_limits, np.where(has_limits[:, None], measured.limits, 0)
-    )
-
-
-def _add(sums: np.ndarray, groups: Groups, rows: np.ndarray) -> None:
-    """Marks are added by "or"."""
-    if isinstance(groups, int):
-        # Row after row, so that rounding does not depend on how many come at once.
-        sums[groups] = np.concatenate([sums[groups, None], rows]).sum(axis=0, dtype=sums.dtype)
-    else:
-        sums[groups] += rows
-
-
 class _Mean:
     """Of one measure: in each resample, over the rows that are defined there."""
 
     def __init__(self, groups: int, draws: int, most: int) -> None:
-        shape = (groups, draws + 1)
-        counts = np.zeros(shape, dtype=np.min_scalar_type(most))
-        self._sums = _Terms(np.zeros(shape), counts, np.zeros(groups, dtype=bool), np.zeros((groups, 2)))
+        self._values = np.zeros((groups, draws + 1))
+        self._gaps = np.zeros((groups, draws + 1), dtype=np.min_scalar_type(most))
+        self._tallies = np.zeros((groups, 4))
         self._among: np.ndarray | None = None
 
-    def add(self, measured: Measured, groups: Groups) -> None:
-        for sums, rows in zip(self._sums, _terms(measured), strict=True):
-            _add(sums, groups, rows)
-        if measured.among is not None:
+    def add(self, terms: Terms, groups: Groups) -> None:
+        self._values[groups] += terms.values
+        self._tallies[groups] += terms.tallies
+        if terms.gaps is not None:
+            self._gaps[groups] += terms.gaps.astype(self._gaps.dtype)
+        if terms.among is not None:
             if self._among is None:
-                self._among = np.zeros((len(self._sums.values), measured.among.shape[1]), dtype=bool)
-            _add(self._among, groups, measured.among & measured.is_defined[:, None])
+                self._among = np.zeros((len(self._values), terms.among.shape[-1]), dtype=bool)
+            self._among[groups] |= terms.among
 
     def result(self, reports: np.ndarray) -> Measured:
         """The rows' limits are averaged too if all have some, and if the resamples would give no better."""
-        sums = self._sums
-        found, rows = Measured(ratio(sums.values, sums.defined)), sums.defined[:, 0]
-        limited = (rows > 0) & ~sums.without_limits
+        rows, with_limits, limits = self._tallies[:, 0], self._tallies[:, 1], self._tallies[:, 2:]
+        found = Measured(ratio(self._values, rows[:, None] - self._gaps))
+        limited = (rows > 0) & (with_limits == rows)
         limited[limited] = (rows[limited] == 1) | is_constant(found.values[limited])
-        found.limits[limited] = sums.limits[limited] / rows[limited, None]
+        found.limits[limited] = limits[limited] / rows[limited, None]
         if self._among is not None:
             found.among = np.where(rows[:, None] > 0, self._among, reports)
         return found
@@ -78,9 +51,11 @@ class Means:
         self._given: set[str] = set()
 
     def add(self, rows: Measurement, groups: Groups) -> None:
-        _add(self._reports, groups, rows.reports)
+        into_one = isinstance(groups, int)
+        self._reports[groups] |= rows.reports.any(axis=0) if into_one else rows.reports
         for name in self._means.keys() & rows.measures.keys():
-            self._means[name].add(rows.measures[name], groups)
+            measured = rows.measures[name]
+            self._means[name].add(measured.summed_terms if into_one else measured.terms, groups)
             self._given.add(name)
 
     def result(self) -> Measurement:

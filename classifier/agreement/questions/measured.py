@@ -4,6 +4,7 @@ Many rows of a table, such as one reader's pairs, are worked out at once.
 """
 
 from collections.abc import Callable, Sequence
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -41,6 +42,19 @@ _WHY_UNDEFINED = {
 }
 
 
+class Terms(NamedTuple):
+    """What each row adds to a mean, or the sum of that. A row that is undefined adds nothing.
+
+    `gaps` marks the resamples in which a row is undefined all the same, if there are any. The four `tallies` are
+    whether it is defined, whether it has limits, and those limits.
+    """
+
+    values: np.ndarray
+    gaps: np.ndarray | None
+    tallies: np.ndarray
+    among: np.ndarray | None
+
+
 class Measured:
     """`values` (rows, 1 + draws) are NaN where undefined. `among` (rows, reports) marks a share's denominator.
 
@@ -60,6 +74,26 @@ class Measured:
     @property
     def has_limits(self) -> np.ndarray:
         return ~np.isnan(self.limits[:, 0])
+
+    @cached_property
+    def terms(self) -> Terms:
+        missing, values, gaps = np.isnan(self.values), self.values, None
+        defined = ~missing[:, :1]
+        if missing.any():
+            values, gaps = np.where(defined & ~missing, values, 0), missing & defined
+        limited = defined & self.has_limits[:, None]
+        tallies = np.concatenate([defined, limited, np.where(limited, self.limits, 0)], axis=1)
+        return Terms(values, gaps, tallies, None if self.among is None else self.among & defined)
+
+    @cached_property
+    def summed_terms(self) -> Terms:
+        values, gaps, tallies, among = self.terms
+        return Terms(
+            values.sum(axis=0),
+            None if gaps is None else gaps.sum(axis=0),
+            tallies.sum(axis=0),
+            None if among is None else among.any(axis=0),
+        )
 
     def rows(self, chosen: Sequence[int] | np.ndarray) -> "Measured":
         among = None if self.among is None else self.among[chosen]
