@@ -17,7 +17,7 @@ from classifier.agreement.questions.measured import Measurement
 from classifier.agreement.questions.numbers import Numbers
 from classifier.agreement.questions.results import Block
 
-_PAIRS_AT_ONCE = 32
+_PAIRS_AT_ONCE = 64
 _AVERAGED = {
     "overall": (*Findings.mean_measures, *Findings.together_measures),
     "annotator": Findings.mean_measures,
