@@ -10,6 +10,8 @@ from django.utils.translation import ngettext
 from annotator.templatetags.radloom import score
 from classifier.agreement.results import Estimate
 
+LONGEST_UNSCROLLED = 24
+
 LinkTo = Callable[..., str]
 """Gives the address of the reports behind a figure from the fields of a `Focus`, or nothing.
 
@@ -96,6 +98,11 @@ class Table:
 
     def add_note(self, sentences: str) -> None:
         self.note = f"{self.note} {sentences}"
+
+    @property
+    def is_long(self) -> bool:
+        """Whether it scrolls on a crowd's page, so as not to push all else out of sight."""
+        return len(self.lines) > LONGEST_UNSCROLLED
 
     @property
     def reasons(self) -> list[str]:

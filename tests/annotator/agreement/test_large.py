@@ -11,13 +11,19 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
 from annotator.models import Report
-from annotator.queries.agreement.evidence import MOST_IN_A_MATRIX, Scope, gather
+from annotator.queries.agreement.evidence import Scope, gather
 from annotator.queries.bulk import Among, decoded, decoded_under
 from classifier.questions import Form, Question
 from tests.annotator.agreement.simulated import KINDS, simulated_study
 from tests.factories import client_of, make_member
 
 FORM = Form((Question("Effusion", "yes_no"), Question("Grade", "ordinal", tuple("123"))))
+
+
+@pytest.fixture
+def five_are_a_crowd(db, monkeypatch):
+    for module in ("evidence", "report"):
+        monkeypatch.setattr(f"annotator.queries.agreement.{module}.MOST_IN_A_MATRIX", 4)
 
 
 def pages_of(kind, readers, reports, **design):
@@ -50,19 +56,20 @@ def downloaded(response):
 
 
 @pytest.mark.parametrize("kind", KINDS)
-def test_a_crowd_shows_few_pairs_and_any_on_request_as_its_file_has_them(db, kind):
-    client, address, get = pages_of(kind, MOST_IN_A_MATRIX, 12)
+def test_a_crowd_shows_few_pairs_and_any_on_request_as_its_file_has_them(five_are_a_crowd, kind):
+    client, address, get = pages_of(kind, 6, 12)
     file = downloaded(get("download/", file="csv"))
     key, leading = ("mean-pairs", "Cohen’s kappa") if kind == "questions" else ("pairs", "F")
     leading = "Agreement (F1)" if kind == "codes" else leading
     pairs = {row: figure[0] for (table, row, name), figure in file.items() if (table, name) == (key, leading)}
-    assert len(pairs) == 16 * 15 / 2
+    assert len(pairs) == 7 * 6 / 2
 
-    frozen = client.post(f"{address}freeze/?{get().context['query']}", {"name": "First"}).url
-    for page in (get(pairs="reader-7"), client.get(frozen, {"pairs": "reader-7"})):
+    task = "codes" if kind == "several" else kind
+    frozen = client.post(f"{address}freeze/?task={task}", {"name": "First"}).url
+    for page in (get(pairs="reader-3"), client.get(frozen, {"pairs": "reader-3"})):
         crowd = page.context["crowd"]
         assert "Every pair<" not in page.text and "for every pair" not in page.text
-        assert len(crowd["tables"][0].lines) == 15
+        assert len(crowd["tables"][0].lines) == 6
         assert shown(crowd["tables"]).items() <= file.items()
         extremes = {
             row: one[0] for (_key, row, name), one in shown(crowd["extremes"]).items() if name == leading
@@ -74,11 +81,11 @@ def test_a_crowd_shows_few_pairs_and_any_on_request_as_its_file_has_them(db, kin
     assert client.get(html.unescape(figure[1])).status_code == 200
 
 
-def test_a_crowd_in_which_few_share_a_report(db):
-    _client, _address, get = pages_of("questions", 20, 40, each=2)
-    page = get(part="Grade", pairs="model", detail=1)
+def test_a_crowd_in_which_few_share_a_report(five_are_a_crowd):
+    _client, _address, get = pages_of("questions", 8, 10, each=2)
+    page = get(part="Grade", pairs="model 1", detail=1)
     readers = page.context["analysis"]["readers"]
-    assert len(page.context["crowd"]["tables"][0].lines) == len(readers) >= MOST_IN_A_MATRIX
+    assert len(page.context["crowd"]["tables"][0].lines) == len(readers) > 4
     assert not re.search(r"\b(nan|NaN|None)\b", page.text)
     assert "share no report" in get(pairs="nobody").text
 
