@@ -9,7 +9,7 @@ from typing import Any
 
 import msgspec
 from django.db import connection
-from django.db.models import BooleanField, Case, Exists, F, Func, Q, QuerySet, When
+from django.db.models import BooleanField, Case, F, Func, Q, QuerySet, When
 
 
 class Among(Func):
@@ -34,7 +34,7 @@ class Among(Func):
         return f"{column} = ANY(%s::bigint[])", [*parameters, f"{{{self._listed}}}"]
 
 
-def row_by_row(condition: Q | Exists) -> Case:
+def row_by_row(condition: Q) -> Case:
     """The same filter, but one whose subqueries are looked up for each row, and not made into such a join."""
     return Case(When(condition, then=True), default=False, output_field=BooleanField())
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
-from django.db.models import Exists, OuterRef, QuerySet
+from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.utils.translation import gettext as _
 
 from annotator.models import (
@@ -216,7 +216,7 @@ def unsuggested(version: ModelVersion, reports: QuerySet[Report]) -> QuerySet[Re
     stored = standing_suggestions(version).filter(report=OuterRef("pk"))
     if task.points_at_sentences:
         stored = stored.filter(revision=OuterRef("revision"))
-    return reports.filter(task.eligible, row_by_row(~Exists(stored)))
+    return reports.filter(task.eligible, row_by_row(~Q(Exists(stored))))
 
 
 def examples(study: Study, task: str, *, held_out: bool = False) -> Examples:

@@ -92,7 +92,7 @@ class Measured:
             values.sum(axis=0),
             None if gaps is None else gaps.sum(axis=0),
             tallies.sum(axis=0),
-            None if among is None else among.any(axis=0),
+            None if among is None else np.asarray(among.any(axis=0)),
         )
 
     def rows(self, chosen: Sequence[int] | np.ndarray) -> "Measured":
@@ -210,7 +210,7 @@ def _own_limits(measured: Measured, values: np.ndarray) -> np.ndarray:
 def estimates(bootstrap: Bootstrap, rows: Measurement, if_no_reports: str) -> list[dict[str, Estimate]]:
     """For each row, by measure."""
     found: list[dict[str, Estimate]] = [{} for _row in rows.reports]
-    rest_on_some, from_wilson = rows.reports.any(axis=1).tolist(), _(_WILSON)
+    rest_on_some, from_wilson = np.asarray(rows.reports.any(axis=1)).tolist(), _(_WILSON)
     for name, measured in rows.measures.items():
         among = rows.reports if measured.among is None else measured.among
         why = _(_WHY_UNDEFINED.get(name, _BY_CHANCE))
