@@ -82,7 +82,7 @@ def test_search_is_no_way_round(study, reader, report):
         assert [client.get(address, {"q": words}).status_code for words in ("rads 5", "rads 2")] == [400, 400]
     report.label = "0a1b2c3d"
     report.save()
-    assert client.get("/s/breast/reports/", {"q": report.label}).context["rows"][0].label == report.label
+    assert client.get("/s/breast/reports/", {"q": report.label}).context["page"].rows == [report]
 
 
 def test_suggestions_from_the_whole_text_are_taken_away(study, reader, colleague, report):
