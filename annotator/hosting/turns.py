@@ -117,26 +117,35 @@ class Dispatcher:
         self._sort = sort
         self._turns = Turns()
         self._lock = threading.Lock()
-        self._changed, self._finished = threading.Condition(self._lock), threading.Condition(self._lock)
+        self._finished = threading.Condition(self._lock)
+        self._idle: list[threading.Condition] = []
         for number in range(THREADS):
             threading.Thread(target=self._serve, name=f"request-{number}", daemon=True).start()
 
     def add_task(self, work: Work) -> None:
         request = Request(work, *self._sort(work))
-        with self._changed:
+        with self._lock:
             self._turns.waiting.append(request)
-            self._changed.notify()
+            self._wake_one()
+
+    def _wake_one(self) -> None:
+        """The thread that worked last, whose connection has its statements prepared and its pages at hand."""
+        if self._idle:
+            self._idle.pop().notify()
 
     def _next(self, finished: Request | None) -> Request:
-        with self._changed:
+        with self._lock:
             if finished:
                 self._turns.running.remove(finished)
                 self._finished.notify_all()
             while not (request := self._turns.start_next(now := time.monotonic())):
-                self._changed.wait(self._turns.seconds_to_wait(now))
+                self._idle.append(woken := threading.Condition(self._lock))
+                woken.wait(self._turns.seconds_to_wait(now))
+                if woken in self._idle:
+                    self._idle.remove(woken)
             if self._turns.waiting:
                 # Another thread has to watch for the end of this turn.
-                self._changed.notify()
+                self._wake_one()
             return request
 
     def _give_way(self, request: Request) -> None:
@@ -159,7 +168,7 @@ class Dispatcher:
 
     def shutdown(self, seconds: float = 5) -> None:
         """Drop what is waiting, and give what is running a moment to finish."""
-        with self._changed:
+        with self._lock:
             while self._turns.waiting:
                 self._turns.waiting.pop().work.cancel()
             self._finished.wait_for(lambda: not self._turns.running, seconds)
