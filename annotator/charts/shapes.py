@@ -7,6 +7,9 @@ class, with which charts.css overrides the attribute to follow the page's theme.
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from html import escape
+
+from django.utils.safestring import SafeString
 
 PAPER_COLOURS = {
     "ink": "#1c2530",
@@ -35,6 +38,11 @@ class Shape:
     text: str = ""
     tip: str = ""
     href: str = ""
+
+    @property
+    def markup(self) -> SafeString:
+        """The attributes. A template's loop over them takes several times as long."""
+        return SafeString("".join([f' {name}="{escape(value)}"' for name, value in self.attributes]))
 
 
 @dataclass

@@ -46,13 +46,13 @@ class Seconds(NamedTuple):
         return f"{self.processor:.2f} s ({self.clock:.2f} s by the clock)"
 
 
-def seconds(work, runs=1):
-    """The medians."""
-    times = []
-    for _ in range(runs):
-        processor, clock = time.process_time(), time.perf_counter()
-        work()
-        times.append((time.process_time() - processor, time.perf_counter() - clock))
+def seconds(work):
+    processor, clock = time.process_time(), time.perf_counter()
+    work()
+    return Seconds(time.process_time() - processor, time.perf_counter() - clock)
+
+
+def median_of(times):
     return Seconds(*map(median, zip(*times, strict=True)))
 
 
@@ -82,12 +82,13 @@ def pages_of(simulated):
 
 def archive(kind, options):
     simulated = simulated_study(kind, READERS, options.reports, assisted=options.assisted)
-    get, bare = pages_of(simulated), seconds(simulated.statistics, options.runs)
+    get = pages_of(simulated)
+    # By turns, so that a machine whose speed drifts slows both alike.
+    turns = [(seconds(simulated.statistics), seconds(get)) for _ in range(options.runs)]
+    bare, page = map(median_of, zip(*turns, strict=True))
     if kind == "links":
         times = by_library(simulated) / bare.processor
         print(f"scikit-learn's kappa for each pair and resample would take {times:,.0f} times as long")
-    del simulated
-    page = seconds(get, options.runs)
     assert f"<b>{options.reports:,}</b>" in get()
     print(
         f"{kind:10}statistics {bare}, page {page}: "
@@ -104,7 +105,7 @@ def by_library(simulated):
     reports, annotators = simulated.statistics.args
     items = sum(one.is_conclusion.count(True) * one.is_conclusion.count(False) for one in reports)
     call = partial(cohen_kappa_score, *(np.random.default_rng(0).random((2, items)) < 0.05))
-    return seconds(call, 3).processor * len(annotators) * (len(annotators) - 1) / 2 * DRAWS
+    return seconds(call).processor * len(annotators) * (len(annotators) - 1) / 2 * DRAWS
 
 
 def crowd(kind, options, reports=CROWD_REPORTS, each=None):
@@ -138,7 +139,7 @@ def main():
     parser.add_argument("--reports", type=int, default=5000)
     parser.add_argument("--crowd", type=int, default=100, metavar="READERS")
     parser.add_argument("--assisted", action="store_true")
-    parser.add_argument("--runs", type=int, default=3)
+    parser.add_argument("--runs", type=int, default=5)
     parser.add_argument("--profile", action="store_true")
     options = parser.parse_args()
     cases = {
