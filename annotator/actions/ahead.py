@@ -77,8 +77,8 @@ def look_ahead(*, member: Member, task: str, report_id: int) -> Work | None:
     if assignment is None or TASKS[task].why_ineligible(assignment.report):
         return None
     report = assignment.report
-    allowed = blinding.may_suggest(report, task)
-    annotation = answer_to(member, task, report) or new_draft(
+    allowed = blinding.may_suggest(report, task, assignment)
+    annotation = answer_to(member, task, report, assignment) or new_draft(
         member, report, task, assignment.sample, allowed
     )
     work = Work(annotation, allowed, assignment, ahead=True)
@@ -159,8 +159,8 @@ def open_shown(*, member: Member, ticket: Ticket) -> Work | None:
         sample = (
             assignment.sample if assignment else one_or_none(study.samples.filter(pk=ticket.sample_id or 0))
         )
-        allowed = blinding.may_suggest(report, task)
-        annotation = answer_to(member, task, report)
+        allowed = blinding.may_suggest(report, task, assignment)
+        annotation = answer_to(member, task, report, assignment)
         if annotation is None and _footing(member, report, task, sample, allowed) == ticket.footing:
             annotation = _begin_as_shown(member, report, sample, ticket)
     if annotation is None:
@@ -169,7 +169,7 @@ def open_shown(*, member: Member, ticket: Ticket) -> Work | None:
             member=member,
             report=report,
             task=task,
-            assignment=assignment or Assignment(sample=sample),
+            assignment=Assignment(sample=sample),
             may_suggest=allowed and not TASKS[task].why_ineligible(report),
         )
     if ticket.suggested and not annotation.assisted:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from django.db import IntegrityError, transaction
-from django.db.models import QuerySet
+from django.db.models import Exists, QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
@@ -69,14 +69,14 @@ def _revision(*, report: int) -> QuerySet[Report, int]:
     return Report.objects.filter(pk=report).values_list("revision", flat=True)
 
 
-@compiled
-def _locked(*, annotation: int) -> QuerySet[Annotation]:
-    return Annotation.objects.select_for_update(of=["self"]).select_related("sample").filter(pk=annotation)
+def _events_with(annotation: int, token: str) -> QuerySet[Event]:
+    return Event.objects.filter(annotation=annotation, token=token)
 
 
 @compiled
-def _events_with(*, annotation: int, token: str) -> QuerySet[Event, tuple[int]]:
-    return Event.objects.filter(annotation=annotation, token=token).values_list("pk")
+def _locked(*, annotation: int, token: str) -> QuerySet[Annotation]:
+    locked = Annotation.objects.select_for_update(of=["self"]).select_related("sample").filter(pk=annotation)
+    return locked.annotate(is_repeat=Exists(_events_with(annotation, token)))
 
 
 def open_annotation(
@@ -91,7 +91,7 @@ def open_annotation(
 
     A caller that has already looked up the `assignment`, or asked `blinding.may_suggest`, passes them on.
     """
-    annotation = answer_to(member, task, report)
+    annotation = answer_to(member, task, report, assignment)
     if annotation is None:
         assignment = assignment or member.assignments.filter(report=report, task=task).first()
         if may_suggest is None:
@@ -148,13 +148,17 @@ def new_draft(
 def _lock(annotation: Annotation, activity: Activity) -> bool:
     """Bring `annotation` up to date under its lock. False means that this request was carried out before."""
     share_study(annotation.study)
-    stored = one_or_none(_locked(annotation=annotation.pk))
+    stored = one_or_none(_locked(annotation=annotation.pk, token=activity.token))
     if stored is None:
         raise InputError(str(ERASED))
+    is_repeat = activity.token and stored.is_repeat  # type: ignore[attr-defined]
+    if activity.token and stored.version != annotation.version:
+        # A query that had to wait for the lock does not see the events of the request that held it.
+        is_repeat = _events_with(annotation.pk, activity.token).exists()
     for field in Annotation._meta.concrete_fields:
         setattr(annotation, field.attname, getattr(stored, field.attname))
     annotation.sample = stored.sample
-    if activity.token and _events_with(annotation=annotation.pk, token=activity.token):
+    if is_repeat:
         return False
     annotation.seconds += min(max(activity.seconds, 0), MAX_SECONDS)
     count = len(annotation.report.sentences)

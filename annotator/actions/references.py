@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, NamedTuple, TypeVar
 
 from django.db import connection, transaction
-from django.db.models import Exists, OuterRef, QuerySet, Subquery
+from django.db.models import Exists, FilteredRelation, OuterRef, Q, QuerySet, Subquery
 
 from annotator.actions import rows
 from annotator.actions.locks import hold_study
@@ -151,49 +151,71 @@ def voting_answers(task: str, report_ids: Sequence[int]) -> QuerySet[Annotation]
     return answers.order_by("updated_at", "pk")
 
 
-@compiled
-def _votes(task: str, *, reports: list[int]) -> QuerySet[Annotation, tuple[Any, ...]]:
-    return voting_answers(task, reports).values_list(
-        "report_id",
-        "annotator_id",
-        "annotator__name",
-        "annotator__origin",
-        "adjudicated",
-        "assisted",
-        TASKS[task].column,
+class _Standing(NamedTuple):
+    """Whether a report waits for a reader, and its stored dispute and reference, which may be None."""
+
+    report_id: int
+    is_waiting: bool
+    dispute_id: int | None
+    reference_id: int | None
+    source: str | None
+    answer: Any
+    assisted: bool | None
+    model_labelled: bool | None
+
+    def has(self, reference: Reference) -> bool:
+        parts = ("source", "answer", "assisted", "model_labelled")
+        return all(getattr(self, part) == getattr(reference, part) for part in parts)
+
+
+def _standings(found: QuerySet[Any], task: str, path: str = "", *more: str) -> QuerySet[Any, Any]:
+    """For each row, the `_Standing` of the report to which `path` leads, and `more` columns."""
+    same = {"report": OuterRef(f"{path}pk"), "task": task}
+    # Nobody is bound to finish an open task, and practice never counts, so neither holds a reference up.
+    unfinished = Assignment.objects.filter(**same, finished=False, sample__isnull=False)
+    stored = FilteredRelation(f"{path}references", condition=Q((f"{path}references__task", task)))
+    return found.annotate(stored=stored).values_list(
+        f"{path}pk",
+        Exists(unfinished.exclude(sample__purpose=Sample.Purpose.PRACTICE)),
+        Subquery(Dispute.objects.filter(**same).values("pk")),
+        *(f"stored__{name}" for name in ("pk", "source", TASKS[task].column, "assisted", "model_labelled")),
+        *more,
     )
 
 
+@compiled
+def _standings_alone(task: str, *, reports: list[int]) -> QuerySet[Report, Any]:
+    return _standings(Report.objects.filter(pk__in=reports), task)
+
+
+@compiled
+def _standings_and_votes(task: str, *, reports: list[int]) -> QuerySet[Annotation, Any]:
+    voter = ("annotator_id", "annotator__name", "annotator__origin")
+    vote = (*voter, "adjudicated", "assisted", TASKS[task].column)
+    return _standings(voting_answers(task, reports), task, "report__", *vote)
+
+
+def _cases(task: str, report_ids: list[int]) -> Iterable[tuple[_Standing, list[Vote]]]:
+    """Of each report that exists. One query serves if all of them have votes, as after a submission."""
+    cases: dict[int, tuple[_Standing, list[Vote]]] = {}
+    width = len(_Standing._fields)
+    for row in _standings_and_votes(task, reports=report_ids):
+        _standing, votes = cases.setdefault(row[0], (_Standing(*row[:width]), []))
+        votes.append(Vote(*row[width:]))
+    for row in _standings_alone(task, reports=[key for key in report_ids if key not in cases]):
+        cases[row[0]] = (_Standing(*row), [])
+    return cases.values()
+
+
 def votes_on(task: str, report_ids: Sequence[int]) -> dict[int, list[Vote]]:
-    votes = defaultdict(list)
-    for report_id, *vote in _votes(task, reports=list(report_ids)):
-        votes[report_id].append(Vote(*vote))
-    return votes
+    return defaultdict(
+        list, {standing.report_id: votes for standing, votes in _cases(task, list(report_ids))}
+    )
 
 
 @compiled
 def _lock_reports(*, reports: list[int]) -> QuerySet[Report, tuple[int]]:
     return Report.objects.filter(pk__in=reports).select_for_update(no_key=True).values_list("pk")
-
-
-@compiled
-def _where_reports_stand(*, task: str, reports: list[int]) -> QuerySet[Report, Any]:
-    """Each report's key, whether it waits for a reader, whether it has a reference, and the key of any dispute."""
-    same = {"report": OuterRef("pk"), "task": task}
-    # Nobody is bound to finish an open task, and practice never counts, so neither holds a reference up.
-    unfinished = Assignment.objects.filter(**same, finished=False, sample__isnull=False)
-    awaited = unfinished.exclude(sample__purpose=Sample.Purpose.PRACTICE)
-    return Report.objects.filter(pk__in=reports).values_list(
-        "pk",
-        Exists(awaited),
-        Exists(Reference.objects.filter(**same)),
-        Subquery(Dispute.objects.filter(**same).values("pk")),
-    )
-
-
-@compiled
-def _references(*, task: str, reports: list[int]) -> QuerySet[Reference]:
-    return Reference.objects.filter(report__in=reports, task=task)
 
 
 def refresh_references(*, study: Study, task: str, report_ids: Iterable[int]) -> None:
@@ -207,39 +229,20 @@ def refresh_references(*, study: Study, task: str, report_ids: Iterable[int]) ->
 
 
 def _refresh_batch(study: Study, task: str, ids: list[int]) -> None:
-    waiting, referenced, earlier_disputes = set(), [], []
-    for report_id, is_waiting, has_reference, dispute_id in _where_reports_stand(task=task, reports=ids):
-        if is_waiting:
-            waiting.add(report_id)
-        if has_reference:
-            referenced.append(report_id)
-        if dispute_id:
-            earlier_disputes.append(dispute_id)
-    references, disputes = [], []
-    for report_id, votes in votes_on(task, ids).items():
-        case: dict[str, Any] = {"study": study, "report_id": report_id, "task": task, "votes": votes}
-        references.append(decide_reference(**case, waiting=report_id in waiting))
-        disputes.append(decide_dispute(**case, waiting=report_id in waiting))
-    _replace_references(_references(task=task, reports=referenced), list(filter(None, references)))
-    rows.delete_all(Dispute, earlier_disputes)
-    rows.insert_all(list(filter(None, disputes)))
-
-
-def _content(reference: Reference) -> tuple[Any, ...]:
-    return reference.source, reference.answer, reference.assisted, reference.model_labelled
-
-
-def _replace_references(before: list[Reference], decided: list[Reference]) -> None:
     """A reference is a new row exactly when it has changed, which is how `queries.staleness` tells."""
-    wanted = {reference.report_id: reference for reference in decided}
-    outdated = []
-    for stored in before:
-        if stored.report_id in wanted and _content(stored) == _content(wanted[stored.report_id]):
-            del wanted[stored.report_id]
-        else:
-            outdated.append(stored.pk)
-    rows.delete_all(Reference, outdated)
-    rows.insert_all(list(wanted.values()))
+    old_references, old_disputes, references, disputes = [], [], [], []
+    for standing, votes in _cases(task, ids):
+        case: dict[str, Any] = {"study": study, "report_id": standing.report_id, "task": task, "votes": votes}
+        reference = decide_reference(**case, waiting=standing.is_waiting)
+        if reference is None or not standing.has(reference):
+            old_references.append(standing.reference_id)
+            references.append(reference)
+        old_disputes.append(standing.dispute_id)
+        disputes.append(decide_dispute(**case, waiting=standing.is_waiting))
+    rows.delete_all(Reference, list(filter(None, old_references)))
+    rows.insert_all(list(filter(None, references)))
+    rows.delete_all(Dispute, list(filter(None, old_disputes)))
+    rows.insert_all(list(filter(None, disputes)))
 
 
 def refresh_study(*, study: Study) -> None:

@@ -3,14 +3,14 @@
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-from django.db.models import F, QuerySet
+from django.db.models import QuerySet
 from django.utils.translation import gettext_noop
 
 from annotator.actions.house_style import read_house_style
 from annotator.actions.jobs import enqueue
 from annotator.actions.pacing import bulk_transaction, steps
 from annotator.actions.references import batches
-from annotator.models import Assignment, ModelVersion, Queue, Report, Study, Suggestion
+from annotator.models import Assignment, ModelVersion, Report, Study, Suggestion
 from annotator.queries import hiding
 from annotator.queries.house_style import has_reading_to_do, number_to_read
 from annotator.queries.learning import (
@@ -20,6 +20,7 @@ from annotator.queries.learning import (
     unsuggested,
     version_in_use,
 )
+from annotator.queries.queues import unfinished_queues
 from annotator.queries.texts import known_by_an_earlier_text
 from annotator.tasks.base import TASKS
 from classifier.edition import edition
@@ -131,9 +132,10 @@ def renew_due(*, study: Study) -> None:
         enqueue(study=study, kind=RENEW, title=title, arguments={"task": version.task})
 
 
-def suggest_ahead(*, study: Study) -> None:
+def suggest_ahead(*, study: Study, queues: Sequence[int] | None = None) -> None:
     """Store suggestions for the reports that come next in each queue, so that opening one need not wait."""
-    for queue in Queue.objects.filter(annotator__study=study, finished__lt=F("total")):
+    unfinished = unfinished_queues().filter(annotator__study=study)
+    for queue in unfinished if queues is None else unfinished.filter(pk__in=queues):
         waiting = Assignment.objects.filter(annotator=queue.annotator_id, task=queue.task, finished=False)
         ids = list(waiting.order_by("position").values_list("report_id", flat=True)[:AHEAD])
         suggest_reports(version=version_in_use(study, queue.task), reports=Report.objects.filter(pk__in=ids))

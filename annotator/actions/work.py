@@ -66,7 +66,7 @@ def open_work(*, member: Member, task: str, report_id: int) -> Work:
         raise
     if assignment is None and not blinding.may_answer_unassigned(member, task, report):
         raise PermissionDenied(_("This report is not in your queue."))
-    allowed = blinding.may_suggest(report, task)
+    allowed = blinding.may_suggest(report, task, assignment)
     annotation = open_annotation(
         member=member, report=report, task=task, assignment=assignment, may_suggest=allowed
     )

@@ -3,7 +3,9 @@
 import logging
 import threading
 import time
-from collections.abc import Callable
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 
 from django.contrib.sessions.backends.db import SessionStore
 from django.db import Error as DatabaseError
@@ -16,8 +18,9 @@ from annotator.actions import suggestions, training
 from annotator.hosting import drafts
 from annotator.hosting.database import refresh_statistics
 from annotator.jobs import kinds, run
-from annotator.models import Event, Job
+from annotator.models import Event, Job, Study
 from annotator.queries.access import whole_studies
+from annotator.queries.queues import queue_marks
 from classifier.errors import InputError
 
 logger = logging.getLogger(__name__)
@@ -26,6 +29,7 @@ MAX_TRIES = 3
 # The number is written out, because the stored sentence is translated as it stands.
 OUT_OF_TRIES = gettext_noop("Its worker stopped 3 times. The machine may have run out of memory.")
 POLL_SECONDS = 0.5
+QUEUES_SECONDS = 1
 FOLLOW_SECONDS = 15
 TIDY_SECONDS = 3600
 
@@ -92,6 +96,17 @@ def hand_back() -> None:
         attempt.hand_back()
 
 
+@contextmanager
+def _following(study: Study) -> Iterator[None]:
+    """A fault in one study keeps no other waiting."""
+    try:
+        yield
+    except DatabaseError:
+        raise
+    except Exception:
+        logger.exception("Could not follow the changes to study %s", study.pk)
+
+
 def follow_changes(after_event: int) -> int:
     """Queue training and suggest ahead in the studies changed since an event, and return the latest event."""
     latest = Event.objects.aggregate(latest=Max("pk", default=0))["latest"]
@@ -99,15 +114,23 @@ def follow_changes(after_event: int) -> int:
     if after_event:
         studies = studies.filter(pk__in=Event.objects.filter(pk__gt=after_event).values("study"))
     for study in studies:
-        try:
+        with _following(study):
             training.retrain_due(study=study)
             suggestions.renew_due(study=study)
             suggestions.suggest_ahead(study=study)
-        except DatabaseError:
-            raise
-        except Exception:
-            logger.exception("Could not follow the changes to study %s", study.pk)
     return latest
+
+
+def follow_queues(earlier: set[tuple[int, ...]]) -> set[tuple[int, ...]]:
+    """Suggest ahead in the queues that are new, have a new model or have moved on since the `earlier` call."""
+    marks, moved = set(queue_marks(suggestions.AHEAD // 4)), defaultdict(list)
+    for study_id, queue_id, *_rest in marks - earlier:
+        moved[study_id].append(queue_id)
+    for study in whole_studies().filter(pk__in=moved):
+        with _following(study):
+            suggestions.renew_due(study=study)
+            suggestions.suggest_ahead(study=study, queues=moved[study.pk])
+    return marks
 
 
 class Chores:
@@ -117,6 +140,8 @@ class Chores:
         self._last_event = 0
         self._follow_at = time.monotonic() + FOLLOW_SECONDS
         self._tidy_at = 0.0
+        self._queues: set[tuple[int, ...]] = set()
+        self._queues_at = time.monotonic() + QUEUES_SECONDS
 
     def __call__(self) -> None:
         if time.monotonic() >= self._tidy_at:
@@ -125,6 +150,9 @@ class Chores:
                 chore()
             drafts.remove_abandoned()
             self._tidy_at = time.monotonic() + TIDY_SECONDS
+        if time.monotonic() >= self._queues_at:
+            self._queues = follow_queues(self._queues)
+            self._queues_at = time.monotonic() + QUEUES_SECONDS
         if time.monotonic() >= self._follow_at:
             refresh_statistics()
             self._last_event = follow_changes(self._last_event)

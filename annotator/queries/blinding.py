@@ -120,9 +120,11 @@ def blinded_keys(member: Member, task: str) -> QuerySet[Any, int]:
 
 def blinds(member: Member, assignment: Assignment) -> bool:
     """Whether the assignment alone blinds its report for its reader. It saves asking `blinded` in the usual case."""
-    sample = assignment.sample
-    if assignment.state == State.SUBMITTED:
-        return False
+    return assignment.state != State.SUBMITTED and blinds_until_submitted(member, assignment.sample)
+
+
+def blinds_until_submitted(member: Member, sample: Sample | None) -> bool:
+    """Whether an assignment from this sample does. One of an open task has none."""
     if sample:
         return sample.closed_at is None
     return member.role == Role.ANNOTATOR or member.reads_blind
@@ -287,8 +289,10 @@ def _open_blind_entries(*, task: str, report: int) -> QuerySet[SampleReport, tup
     return _open_blind(task).filter(report=report).values_list("pk")
 
 
-def may_suggest(report: Report, task: str) -> bool:
-    """Whether a suggestion for this report may be shown."""
+def may_suggest(report: Report, task: str, assignment: Assignment | None = None) -> bool:
+    """Whether a suggestion for this report may be shown. An `assignment` from `queues.assignment_of` knows."""
+    if assignment:
+        return not assignment.suggestions_blinded  # type: ignore[attr-defined]
     return not _open_blind_entries(task=task, report=report.pk)
 
 

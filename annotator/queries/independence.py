@@ -103,7 +103,10 @@ def is_revision(annotation: Annotation, assignment: Assignment | None = None) ->
     if annotation.independent is not None or annotation.in_closed_sample:
         return True
     member = annotation.annotator
-    if assignment is None and annotation.state != State.SUBMITTED:
+    may_be_blinded = annotation.state != State.SUBMITTED and blinding.blinds_until_submitted(
+        member, annotation.sample
+    )
+    if assignment is None and may_be_blinded:
         assignment = one_or_none(
             _assignment(reader=member.pk, task=annotation.task, report=annotation.report_id)
         )

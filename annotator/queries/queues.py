@@ -2,10 +2,11 @@
 
 from typing import Any, NamedTuple
 
-from django.db.models import Exists, OuterRef, QuerySet, Subquery, Value
+from django.db.models import Exists, F, OuterRef, QuerySet, Subquery, Value
 from django.db.models.functions import Coalesce
 
-from annotator.models import Annotation, Assignment, Member, Queue, Report, State
+from annotator.models import Annotation, Assignment, Member, ModelVersion, Queue, Report, State
+from annotator.queries.blinding import suggestions_blinded
 from annotator.queries.compiled import compiled
 from annotator.queries.independence import with_exposure
 from annotator.queries.rows import one_or_none
@@ -27,6 +28,10 @@ def _own(reader: int, task: str) -> QuerySet[Assignment]:
     return Assignment.objects.filter(annotator=reader, task=task)
 
 
+def _answers(reader: int, task: str, report: int) -> QuerySet[Annotation]:
+    return Annotation.objects.filter(report=report, task=task, annotator=reader, adjudicated=False)
+
+
 @compiled
 def _queue(*, reader: int, task: str) -> QuerySet[Queue]:
     return Queue.objects.filter(annotator=reader, task=task)
@@ -36,12 +41,31 @@ def counts(member: Member, task: str) -> Queue:
     return one_or_none(_queue(reader=member.pk, task=task)) or Queue(task=task)
 
 
+def unfinished_queues() -> QuerySet[Queue]:
+    return Queue.objects.filter(finished__lt=F("total"))
+
+
+@compiled
+def queue_marks(step: int) -> QuerySet[Queue, tuple[int, ...]]:
+    """The study and key of each unfinished queue, then its length, its progress in steps, and the model in use."""
+    in_use = ModelVersion.objects.filter(
+        study=OuterRef("annotator__study"), task=OuterRef("task"), in_use=True
+    )
+    return unfinished_queues().values_list(
+        "annotator__study", "pk", "total", F("finished") / step, Subquery(in_use.values("pk")[:1])
+    )
+
+
 @compiled
 def _assignment(*, reader: int, task: str, report: int) -> QuerySet[Assignment]:
-    return with_exposure(reader, task, report).select_related("report")
+    own = with_exposure(reader, task, report).select_related("report")
+    return own.annotate(
+        suggestions_blinded=suggestions_blinded(task), is_unopened=~Exists(_answers(reader, task, report))
+    )
 
 
 def assignment_of(member: Member, task: str, report_id: int) -> Assignment | None:
+    """With its report, and with what `is_revision`, `may_suggest` and `answer_to` would have to ask."""
     return one_or_none(_assignment(reader=member.pk, task=task, report=report_id))
 
 
@@ -113,11 +137,15 @@ def own_annotation(member: Member, annotation_id: int) -> Annotation | None:
 
 @compiled
 def _answer(*, reader: int, task: str, report: int) -> QuerySet[Annotation]:
-    return Annotation.objects.filter(report=report, task=task, annotator=reader, adjudicated=False)
+    return _answers(reader, task, report)
 
 
-def answer_to(member: Member, task: str, report: Report) -> Annotation | None:
-    """The member's own, as a reader."""
+def answer_to(
+    member: Member, task: str, report: Report, assignment: Assignment | None = None
+) -> Annotation | None:
+    """The member's own, as a reader. An `assignment` from `assignment_of` knows if there is none."""
+    if getattr(assignment, "is_unopened", False):
+        return None
     annotation = one_or_none(_answer(reader=member.pk, task=task, report=report.pk))
     if annotation:
         annotation.report, annotation.annotator, annotation.study = report, member, member.study

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from statistics import mode
 from typing import Any
 
-from django.db.models import Exists, Func, OuterRef, Q, QuerySet, TextField, Value
+from django.db.models import Exists, Func, OuterRef, Q, QuerySet, Subquery, TextField, Value
 from django.db.models.functions import Cast
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
@@ -57,29 +57,27 @@ def from_an_end(study: int, *, backwards: bool = False) -> QuerySet[Report]:
     return reports.reverse() if backwards else reports
 
 
-class _ColumnNames(Func):
-    """As the text of a JSON list."""
+class _ColumnNames(Subquery):
+    """Those in the `metadata` of a query's rows, as the text of a JSON list."""
 
     output_field = TextField()
-    template = "to_json(ARRAY(SELECT jsonb_object_keys(%(expressions)s)))::text"
+    template = (
+        "to_json(ARRAY(SELECT DISTINCT jsonb_object_keys(metadata) FROM (%(subquery)s) surveyed))::text"
+    )
 
     def as_sqlite(self, compiler: Any, connection: Any, **options: Any) -> Any:
-        template = "(SELECT json_group_array(key) FROM json_each(%(expressions)s))"
+        template = "(SELECT json_group_array(DISTINCT key) FROM (%(subquery)s), json_each(metadata))"
         return self.as_sql(compiler, connection, template=template)
 
 
 @compiled
-def _column_names(study: int, backwards: bool) -> QuerySet[Report, str]:
-    return from_an_end(study, backwards=backwards).values_list(_ColumnNames("metadata"), flat=True)[
-        :_SURVEYED
-    ]
+def _column_names(study: int) -> QuerySet[Study, tuple[str, ...]]:
+    ends = (from_an_end(study, backwards=each).values("metadata")[:_SURVEYED] for each in (False, True))
+    return Study.objects.filter(pk=study).values_list(*map(_ColumnNames, ends))
 
 
 def metadata_columns(study: Study) -> list[str]:
-    lists = _column_names(study.pk, False)
-    if len(lists) == _SURVEYED:
-        lists += _column_names(study.pk, True)
-    return sorted({name for names in set(lists) for name in json.loads(names)})
+    return sorted({name for ends in _column_names(study.pk) for names in ends for name in json.loads(names)})
 
 
 class _Column(Func):

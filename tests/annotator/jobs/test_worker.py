@@ -6,14 +6,17 @@ import pytest
 from django.db import OperationalError
 from django.utils import timezone
 
+from annotator.actions import annotations, suggestions
 from annotator.actions import training as training_actions
 from annotator.actions.history import record_event
 from annotator.actions.jobs import cancel_job, enqueue
+from annotator.actions.queues import top_up
 from annotator.actions.studies import create_study
+from annotator.actions.work import open_work
 from annotator.jobs import run, worker
-from annotator.models import Job, Study
+from annotator.models import Job, Queue, Study, Suggestion
 from classifier.text import split_report
-from tests.factories import replace_job
+from tests.factories import make_member, make_report, replace_job
 
 LONG_AGO = timezone.now() - timedelta(hours=1)
 
@@ -63,6 +66,31 @@ def test_only_studies_that_changed_are_looked_at_for_retraining(study, monkeypat
     record_event(study=study, actor=None, kind="answer.submitted")
     worker.follow_changes(worker.follow_changes(latest))
     assert asked[2:] == ["breast"]
+
+
+def test_suggestions_are_stored_as_soon_as_a_queue_is_new_moves_on_or_has_another_model(study, monkeypatch):
+    monkeypatch.setattr(suggestions, "AHEAD", 8)
+    made = [make_report(study).pk for _ in range(11)]
+    member = make_member(study, "ada")
+    member.assignments.all().delete()
+    Queue.objects.all().delete()
+    stored = Suggestion.objects.order_by("report").values_list("report", flat=True)
+    marks = worker.follow_queues(set())
+    top_up(member=member, task="links")
+    for key, ahead in zip(made, [8, 8, 10], strict=False):
+        marks = worker.follow_queues(marks)
+        assert list(stored.all()) == made[:ahead]
+        annotations.skip(
+            annotation=open_work(member=member, task="links", report_id=key).annotation, reason="No"
+        )
+    asked = []
+    monkeypatch.setattr(suggestions, "renew_due", lambda study: None)
+    monkeypatch.setattr(suggestions, "suggest_reports", lambda version, reports: asked.append(version))
+    marks = worker.follow_queues(marks)
+    study.versions.filter(task="links").update(in_use=False)
+    trained = study.versions.create(task="links", number=1, in_use=True)
+    worker.follow_queues(worker.follow_queues(marks))
+    assert asked == [trained]
 
 
 def test_an_import_does_not_wait_for_a_training(transactional_db, job, monkeypatch):
