@@ -121,9 +121,10 @@ function guardUnseen(event) {
   } else [lastKey, unseenSince] = [event.key, -Infinity];
 }
 
-/** Nor is the rest of a double click. */
+/** Nor is the rest of a double click, which not every browser counts on across a change of the page. */
 function guardUnseenClick(event) {
-  isClickOnward &&= event.detail > 1;
+  const isTooSoon = event.detail === 1 && event.timeStamp - shownAt < UNSEEN_MS;
+  isClickOnward &&= event.detail > 1 || (isTooSoon && event.target.closest(".desk-foot button") !== null);
   if (!isClickOnward) return;
   event.preventDefault();
   event.stopImmediatePropagation();
