@@ -121,10 +121,9 @@ function guardUnseen(event) {
   } else [lastKey, unseenSince] = [event.key, -Infinity];
 }
 
-/** Nor is the rest of a double click, which not every browser counts on across a change of the page. */
+/** Nor is the rest of a double click. */
 function guardUnseenClick(event) {
-  const isTooSoon = event.detail === 1 && event.timeStamp - shownAt < UNSEEN_MS;
-  isClickOnward &&= event.detail > 1 || (isTooSoon && event.target.closest(".desk-foot button") !== null);
+  isClickOnward &&= event.detail > 1;
   if (!isClickOnward) return;
   event.preventDefault();
   event.stopImmediatePropagation();
