@@ -24,10 +24,17 @@ from tests.benchmarks.real_texts import real_texts, write_texts
 
 def first_import(site, path, count, **variables):
     timed(site, "migrate", **variables)
-    assert not stored_reports(site), f"{site.folder} holds the archive already."
     cost = timed(site, "import_reports", STUDY, path, **variables)
     assert stored_reports(site) == count
     return cost
+
+
+def unused(folder):
+    """The folder, unless an earlier run has imported there."""
+    if folder is None:
+        return None
+    with empty_site(folder) as site:
+        return None if (site.folder / "archive.csv").exists() else folder
 
 
 def main():
@@ -37,7 +44,7 @@ def main():
     parser.add_argument("--skip", nargs="+", default=[], choices=("one", "again", "export"))
     options = parser.parse_args()
     count = options.reports
-    with empty_site(None if options.real else kept_in(options)) as site:
+    with empty_site(None if options.real else unused(kept_in(options))) as site:
         path = (
             write_texts(site.folder / "real.csv", real_texts(), count)
             if options.real
