@@ -27,6 +27,7 @@ def done_elsewhere(monkeypatch):
     outputs, submit = [], spreading._Pool.submit
 
     def waited_for(pool, inputs):
+        wait(pool.starts)
         future = submit(pool, inputs)
         wait([future])
         outputs.extend(future.result())

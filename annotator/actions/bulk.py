@@ -114,7 +114,7 @@ def _delete_where(cursor: Any, model: Any, condition: str) -> None:
     for relation in model._meta.get_fields(include_hidden=True):
         if not isinstance(relation, models.ManyToOneRel):
             continue
-        other, column = relation.related_model, quote(relation.field.column)
+        other, column = relation.field.model, quote(relation.field.column)
         refers = f"{column} IN (SELECT {quote(model._meta.pk.column)} FROM {table} WHERE {condition})"
         if relation.on_delete is models.CASCADE:
             _delete_where(cursor, other, refers)

@@ -37,7 +37,8 @@ def _must_give_way() -> bool:
         return False
     since = timezone.now() - AT_WORK
     # Neither table has an index of times, so only its last row is looked at.
-    shown, changed = (model.objects.filter(pk=_last(model), at__gt=since) for model in (Access, Event))
+    shown = Access.objects.filter(pk=_last(Access), at__gt=since)
+    changed = Event.objects.filter(pk=_last(Event), at__gt=since)
     # Erasing a study logs itself, and must not give way to that.
     return shown.exclude(action="erased").exists() or changed.filter(annotation__isnull=False).exists()
 

@@ -84,15 +84,27 @@ class _Pool:
                 self._processes.append(_Process(pickled))
         except OSError as error:
             logger.warning("A further process could not be started: %s", error.strerror)
-        for process in self._processes * IN_HAND:
-            self._free.put(process)
         self._has_failed = False
+        self.starts = [self._threads.submit(self._start, process) for process in self._processes]
+
+    def _start(self, process: _Process) -> None:
+        """A process may take seconds to open a model, and is given no task until it has answered an empty one."""
+        self._answer(process, [])
+        for _ in range(IN_HAND):
+            self._free.put(process)
 
     def submit(self, inputs: list[Any]) -> "Future[list[Any] | None] | None":
-        return self._threads.submit(self._ask, inputs) if self._processes and not self._has_failed else None
+        is_ready = any(start.done() for start in self.starts) and not self._has_failed
+        return self._threads.submit(self._ask, inputs) if is_ready else None
 
     def _ask(self, inputs: list[Any]) -> list[Any] | None:
         process = self._free.get()
+        try:
+            return self._answer(process, inputs)
+        finally:
+            self._free.put(process)
+
+    def _answer(self, process: _Process, inputs: list[Any]) -> list[Any] | None:
         try:
             return process.ask(inputs)
         except (OSError, EOFError, pickle.UnpicklingError):
@@ -100,8 +112,6 @@ class _Pool:
                 self._has_failed = True
                 logger.warning("A further process has ended early. The work goes on in one process.")
             return None
-        finally:
-            self._free.put(process)
 
     def close(self) -> None:
         self._has_failed = True
@@ -174,6 +184,8 @@ def spread(
             while len(window.tasks) >= (1 if count == 1 else AHEAD_PER_PROCESS * max(2, count)):
                 yield window.finish_first()
         while window.tasks:
+            if pool:
+                window.offer_to(pool)
             yield window.finish_first()
     finally:
         if pool:

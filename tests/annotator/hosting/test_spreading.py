@@ -1,5 +1,7 @@
+import os
 import subprocess
 import sys
+from concurrent.futures import wait
 from contextlib import closing
 from itertools import count, islice
 
@@ -47,14 +49,28 @@ def test_only_a_few_tasks_are_read_ahead():
 
 def test_the_work_of_a_process_that_dies_is_done_here(monkeypatch):
     started, found = started_processes(monkeypatch), []
-    for key, outputs in spread(list, numbered(range(40)), processes=lambda: 2, worth=0):
+    with closing(spread(with_process, numbered(count()), processes=lambda: 2, worth=0)) as results:
+        for _key, [(number, maker)] in results:
+            found.append(number)
+            if maker != os.getpid():
+                break
         started[0].kill()
         started[0].wait()
-        found.append((key, outputs))
-    assert found == list(numbered(range(40)))
+        later = [outputs[0] for _key, outputs in islice(results, 40)]
+    assert found + [number for number, _maker in later] == list(range(len(found) + 40))
+    assert later[-1][1] == os.getpid()
 
 
-def test_an_error_in_another_process_is_raised_here():
+def test_an_error_in_another_process_is_raised_here(monkeypatch):
+    submit = spreading._Pool.submit
+
+    def tried_elsewhere(pool, inputs):
+        wait(pool.starts)
+        future = submit(pool, inputs)
+        wait([future] if future else [])
+        return future
+
+    monkeypatch.setattr(spreading._Pool, "submit", tried_elsewhere)
     with pytest.raises(TypeError, match="not supported between"):
         list(spread(sorted, [(0, [1, "a"])] * 20, processes=lambda: 2, worth=0))
 
