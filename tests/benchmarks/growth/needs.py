@@ -173,7 +173,7 @@ GROUPS = [
             asks_for_each="readers samples",
         ),
         Page("samples", "reports answers samples columns", searches="readers", asks_for_each="samples"),
-        Page("samples-new", "readers columns models samples"),
+        Page("samples-new", "readers columns models samples", searches="reports"),
         Page("samples-new", "reports", sends=new_sample),
         Page("samples-detail", "readers", searches="reports answers", asks_for_each="readers"),
         Page("samples-close", ANSWERS, sends=lambda world: {}),
@@ -213,7 +213,8 @@ GROUPS = [
         *for_tasks("remarks", "answers readers"),
     ],
     [
-        Page("reports", "columns samples"),
+        # The form's columns are those of the first and the last 300 reports, which is more than the usual study has.
+        Page("reports", "columns samples", searches="reports"),
         Page("reports?q=cyst", f"{TEXTS} columns samples"),
         Page("reports?state=codes-disputed", "answers columns samples", searches="reports"),
         Page("reports?code={parent}", f"reports columns samples {SCHEME}"),
