@@ -87,7 +87,7 @@ def look_ahead(*, member: Member, task: str, report_id: int) -> Work | None:
 
 def send_ahead(*, work: Work, shown: str) -> Ticket:
     """Call as the page of `look_ahead`'s work leaves the server. `shown` is a `digest` of what it shows."""
-    annotation, sample = work.annotation, work.assignment and work.assignment.sample
+    annotation, sample = work.annotation, work.assignment.sample if work.assignment else None
     member, task, report = annotation.annotator, annotation.task, annotation.report
     sent = log_access(member=member, action=SENT_AHEAD, reports=[report])
     return Ticket(
