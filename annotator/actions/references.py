@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, NamedTuple, TypeVar
 
 from django.db import connection, transaction
-from django.db.models import Exists, FilteredRelation, OuterRef, Q, QuerySet, Subquery
+from django.db.models import FilteredRelation, OuterRef, Q, QuerySet, Subquery
 
 from annotator.actions import rows
 from annotator.actions.locks import hold_study
@@ -152,10 +152,10 @@ def voting_answers(task: str, report_ids: Sequence[int]) -> QuerySet[Annotation]
 
 
 class _Standing(NamedTuple):
-    """Whether a report waits for a reader, and its stored dispute and reference, which may be None."""
+    """An assignment that a report waits for, its stored dispute and its stored reference. It may have none."""
 
     report_id: int
-    is_waiting: bool
+    awaited_id: int | None
     dispute_id: int | None
     reference_id: int | None
     source: str | None
@@ -176,7 +176,8 @@ def _standings(found: QuerySet[Any], task: str, path: str = "", *more: str) -> Q
     stored = FilteredRelation(f"{path}references", condition=Q((f"{path}references__task", task)))
     return found.annotate(stored=stored).values_list(
         f"{path}pk",
-        Exists(unfinished.exclude(sample__purpose=Sample.Purpose.PRACTICE)),
+        # For `Exists`, PostgreSQL may go through the assignments of all samples.
+        Subquery(unfinished.exclude(sample__purpose=Sample.Purpose.PRACTICE).values("pk")[:1]),
         Subquery(Dispute.objects.filter(**same).values("pk")),
         *(f"stored__{name}" for name in ("pk", "source", TASKS[task].column, "assisted", "model_labelled")),
         *more,
@@ -233,12 +234,13 @@ def _refresh_batch(study: Study, task: str, ids: list[int]) -> None:
     old_references, old_disputes, references, disputes = [], [], [], []
     for standing, votes in _cases(task, ids):
         case: dict[str, Any] = {"study": study, "report_id": standing.report_id, "task": task, "votes": votes}
-        reference = decide_reference(**case, waiting=standing.is_waiting)
+        case["waiting"] = standing.awaited_id is not None
+        reference = decide_reference(**case)
         if reference is None or not standing.has(reference):
             old_references.append(standing.reference_id)
             references.append(reference)
         old_disputes.append(standing.dispute_id)
-        disputes.append(decide_dispute(**case, waiting=standing.is_waiting))
+        disputes.append(decide_dispute(**case))
     rows.delete_all(Reference, list(filter(None, old_references)))
     rows.insert_all(list(filter(None, references)))
     rows.delete_all(Dispute, list(filter(None, old_disputes)))

@@ -61,13 +61,16 @@ class _ColumnNames(Subquery):
     """Those in the `metadata` of a query's rows, as the text of a JSON list."""
 
     output_field = TextField()
+    # Lists are told apart before names: for DISTINCT names, PostgreSQL clears a table of over a megabyte.
     template = (
-        "to_json(ARRAY(SELECT DISTINCT jsonb_object_keys(metadata) FROM (%(subquery)s) surveyed))::text"
+        "to_json(ARRAY(SELECT unnest(names) FROM "
+        "(SELECT DISTINCT ARRAY(SELECT jsonb_object_keys(metadata)) AS names FROM (%(subquery)s) surveyed) lists"
+        "))::text"
     )
 
     def as_sqlite(self, compiler: Any, connection: Any, **options: Any) -> Any:
         template = "(SELECT json_group_array(DISTINCT key) FROM (%(subquery)s), json_each(metadata))"
-        return self.as_sql(compiler, connection, template=template)
+        return self.as_sql(compiler, connection, template=template)  # type: ignore[call-arg]
 
 
 @compiled

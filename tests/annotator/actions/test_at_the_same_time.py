@@ -83,3 +83,16 @@ def test_a_submission_and_a_leads_change_take_turns(study, lead, reader, reports
     assert status == (200 if submit_first else {"mend": 409, "erase": 404}.get(change, 200))
     queue, held = reader.queues.get(task="links"), reader.assignments
     assert (queue.total, queue.finished) == (held.count(), held.filter(finished=True).count())
+
+
+def test_a_retry_that_waits_for_its_original_is_not_carried_out(reader, reports):
+    first, second = (
+        annotations.open_annotation(member=reader, report=reports[0], task="links") for _ in range(2)
+    )
+    activity = annotations.Activity(token="a", seconds=4)
+    interleaved(
+        lambda: annotations.submit(annotation=first, answer=[], activity=activity),
+        lambda: annotations.submit(annotation=second, answer=[], activity=activity),
+    )
+    first.refresh_from_db()
+    assert (first.seconds, first.events.count()) == (4, 1)
