@@ -249,6 +249,12 @@ def test_an_audit_keeps_a_leavers_answers_and_stays_out_of_the_forecast(
     assert archive.forecast(version)["tested"] == 60
 
 
+def test_a_review_is_dealt_evenly_however_small_its_steps(study, reader, colleague, coded, monkeypatch):
+    monkeypatch.setattr(jobs, "BATCH", 2)
+    let_stand(study, SURE, [reader, colleague])
+    assert len(queued(reader)) == len(queued(colleague)) == 2
+
+
 def test_an_audit_is_read_before_the_review_queue(study, reader, coded):
     let_stand(study, SURE, [reader])
     actions.draw_audit(study=study, size=2, readers=[reader])

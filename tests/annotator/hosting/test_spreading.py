@@ -1,4 +1,5 @@
 import os
+import pickle
 import subprocess
 import sys
 from concurrent.futures import wait
@@ -59,6 +60,12 @@ def test_the_work_of_a_process_that_dies_is_done_here(monkeypatch):
         later = [outputs[0] for _key, outputs in islice(results, 40)]
     assert found + [number for number, _maker in later] == list(range(len(found) + 40))
     assert later[-1][1] == os.getpid()
+
+
+def test_the_work_of_a_process_that_answers_nonsense_is_done_here(monkeypatch):
+    # As when a line that is printed at start-up is taken for a pickle.
+    monkeypatch.setattr(spreading._Process, "ask", lambda *_: pickle.loads(b"INFO: started\n"))
+    assert list(spread(list, numbered(range(40)), processes=lambda: 2, worth=0)) == list(numbered(range(40)))
 
 
 def test_an_error_in_another_process_is_raised_here(monkeypatch):
