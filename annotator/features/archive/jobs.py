@@ -6,6 +6,7 @@ from functools import partial
 from typing import Any
 
 from annotator.actions.pacing import steps
+from annotator.actions.references import batches
 from annotator.features.archive import actions
 from annotator.features.archive import queries as archive
 from annotator.features.archive.labellers import LABELLERS
@@ -62,7 +63,10 @@ def queue_review(task: str, run: Run) -> dict[str, Any]:
     # In a random order, so that a review which is never finished still covers all years alike.
     random.Random(0).shuffle(waiting)
     done = 0
-    for ids in steps(waiting, BATCH // 2):
+    # Each step deals from the first reader on, so it is of whole rounds.
+    rounds = list(batches(waiting, len(readers)))
+    for some in steps(rounds, max(1, BATCH // 2 // len(readers))):
+        ids = [report_id for each in some for report_id in each]
         with run.writing():
             actions.add_to_review(
                 study=run.study, task=task, report_ids=ids, readers=readers, actor=run.actor
