@@ -107,7 +107,8 @@ class _Pool:
     def _answer(self, process: _Process, inputs: list[Any]) -> list[Any] | None:
         try:
             return process.ask(inputs)
-        except (OSError, EOFError, pickle.UnpicklingError):
+        except Exception:
+            # What is no pickle can raise almost anything.
             if not self._has_failed:
                 self._has_failed = True
                 logger.warning("A further process has ended early. The work goes on in one process.")
