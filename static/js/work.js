@@ -281,11 +281,12 @@ function setUp() {
   byId("undo").addEventListener("click", undo);
   byId("reopen")?.addEventListener("click", () => save({ kind: "reopen" }));
   for (const form of document.querySelectorAll("form[data-change]")) {
-    form.addEventListener("submit", () => sendForm(form));
-    form.closest("dialog").addEventListener("close", () => {
-      showNext();
-      goOn();
+    form.addEventListener("submit", () => {
+      sendForm(form);
+      // By then the dialog is closed. Its own event waits for a frame, which the server's reply may overtake.
+      setTimeout(showNext);
     });
+    form.closest("dialog").addEventListener("close", goOn);
   }
   page.setUp?.();
   outbox.inherit();
