@@ -139,7 +139,7 @@ def main():
     parser.add_argument("--reports", type=int, default=5000)
     parser.add_argument("--crowd", type=int, default=100, metavar="READERS")
     parser.add_argument("--assisted", action="store_true")
-    parser.add_argument("--runs", type=int, default=5)
+    parser.add_argument("--runs", type=int, default=3)
     parser.add_argument("--profile", action="store_true")
     options = parser.parse_args()
     cases = {

@@ -48,7 +48,7 @@ def trained(site, kind, options):
             min(options.train, options.reports // 2)
         ]
         site.query(f"DELETE FROM annotator_reference WHERE study_id = {study.pk} AND report_id >= {last}")
-    versions = study.versions.filter(task=task, number__gt=0)
+    versions = study.versions.filter(task=task, source="trained")
     if not versions.exists():
         timed(site, "train", slug, "--task", task)
     return versions.get()

@@ -15,6 +15,7 @@ def installation(keep=None):
     """With `keep`, a folder, the files and the database stay, and serve again the next time."""
     with ExitStack() as stack:
         folder = Path(keep or stack.enter_context(tempfile.TemporaryDirectory())).resolve()
+        folder.mkdir(parents=True, exist_ok=True)
         variables = {}
         if url := os.environ.get("DATABASE_URL"):
             server = Site(folder, DATABASE_URL=url)

@@ -22,6 +22,9 @@ from urllib.parse import urlsplit
 
 import django
 
+from tests.benchmarks.archive_site import STUDY, stored_reports
+from tests.shared import PASSWORD
+
 SIZES = [2_400, 24_000, 244_064]
 ROUNDS, WARM_UP = 60, 5
 SMALL = 300
@@ -83,16 +86,21 @@ def write_archive(folder, size, seed=1):
 
 
 def import_study(site, slug, *source, readers=2):
-    """A study with logins. Retraining is off, so that nothing runs unasked."""
-    from tests.factories import PASSWORD
-
     assert site.start("import_reports", slug, *source).wait() == 0
+    return add_logins(site, slug, readers)
+
+
+def add_logins(site, slug, readers):
+    """Retraining is turned off, so that nothing runs unasked."""
     site.run("shell", "-c", PREPARE.format(slug=slug, readers=readers, password=PASSWORD))
     return slug
 
 
 def prepare_study(site, size, readers=2):
-    """The simulated archive."""
+    """The simulated archive. One that the benchmark of importing has left in the installation will do."""
+    site.run("migrate")
+    if stored_reports(site) == size:
+        return add_logins(site, STUDY, readers)
     slug = f"archive-{size}"
     if not (site.folder / f"{slug}.ready").exists():
         import_study(site, slug, write_archive(site.folder, size), "--language", "en", readers=readers)
