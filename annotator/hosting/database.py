@@ -27,6 +27,7 @@ IN_USE_LOCK = UPGRADE_LOCK + 1
 # Long enough for the worker of a server that has just been stopped to end.
 LEAVING_MILLISECONDS = 2000
 CHECKPOINT_TRIES = 3
+ROOMY_CACHE_KILOBYTES = 24_000
 OUTWAIT_SECONDS = 300
 # Writers in any database of the server, and readers in this one.
 OLDER_ARE_OVER = """
@@ -97,6 +98,23 @@ def alone() -> Iterator[None]:
         yield
     finally:
         connection.close()
+
+
+@contextmanager
+def roomy_cache() -> Iterator[None]:
+    """Around bulk inserts. With its usual 2 MB, SQLite writes and reads the same pages of an index again and again."""
+    if connection.vendor != "sqlite":
+        yield
+        return
+    with connection.cursor() as cursor:
+        (usual,) = cursor.execute("PRAGMA cache_size").fetchone()
+        cursor.execute(f"PRAGMA cache_size=-{ROOMY_CACHE_KILOBYTES}")
+    try:
+        yield
+    finally:
+        # Not through Django, which refuses every query in a transaction that has failed.
+        if connection.connection:
+            connection.connection.execute(f"PRAGMA cache_size={usual}")
 
 
 def migration_state(database: BaseDatabaseWrapper, name: str) -> tuple[bool, bool]:

@@ -182,10 +182,11 @@ class Registry(Mapping[str, Task]):
         return _load(tuple(settings.TASKS))
 
     def __getitem__(self, name: str) -> Task:
-        if name not in self._tasks:
+        tasks = self._tasks
+        if name not in tasks:
             message = _('There is no task "{name}". Choose one of: {known}.')
             raise UnknownTask(message.format(name=name, known=", ".join(self)))
-        return self._tasks[name]
+        return tasks[name]
 
     def __contains__(self, name: object) -> bool:
         return name in self._tasks

@@ -20,6 +20,7 @@ from classifier.text.headers import (
     is_title,
 )
 from classifier.text.lines import (
+    BREAKS,
     LINE_BREAK,
     has_blank_line,
     is_exam_name,
@@ -311,7 +312,7 @@ def _sections(text: str, marks: list[Mark], language: str) -> list[Section]:
         for mark, end in zip(opening, ends, strict=True)
     ]
     last = {section.kind: index for index, section in enumerate(headed)}
-    is_one_line = LINE_BREAK.search(text.strip()) is None
+    is_one_line = not any(map(text.strip().__contains__, BREAKS))
 
     sections: list[Section] = []
     current = None  # the last of the report's main parts to have begun

@@ -44,6 +44,8 @@ class RowPrivacy:
 
     def mask(self, record: Record, values: Mapping[str, Any], dropped: Sequence[Labelled] = ()) -> list[str]:
         """Returns the remarks that have not been made before. `dropped` has values from within nested ones."""
+        if not dropped and not self.secret:
+            return []
         patient = Patient()
         for label, value in dropped:
             _learn(patient, label, value)

@@ -36,6 +36,10 @@ def _value(answer: Answer) -> Any:
     return comparable(task_of(answer), answer.value, answer.other_codes)
 
 
+def _part_names(answer: Answer) -> list[str]:
+    return list(parts_of(task_of(answer), answer.value))
+
+
 def repair_warning(coded: int, repaired: int, scheme: Scheme) -> str:
     if not repaired:
         return ""
@@ -155,14 +159,14 @@ class Answers:
         """`added` are the new ones among `answers`."""
         again = []
         for answer in answers:
-            key, parts = _key(answer), list(parts_of(task_of(answer), answer.value))
+            key = _key(answer)
             if answer not in added:
-                again.append(Repeated(*key, parts, []))
+                again.append(Repeated(*key, _part_names(answer), []))
             elif key not in entry.known:
                 entry.known[key], entry.values[key] = (answer.state, _value(answer)), answer.value
                 self.origins[answer.annotator] = answer.origin
                 entry.added.append(answer)
-            elif parts:
+            elif parts := _part_names(answer):
                 again.append(Repeated(*key, parts, _extend(entry, answer)))
         if entry.pk:
             entry.repeated = [*(entry.repeated or ()), *again]

@@ -111,6 +111,8 @@ def names_of(record: Record) -> list[str]:
 
 def stored_marks(record: Record) -> dict[str, Any] | None:
     """A text that is made of several versions keeps them, since one between them may still arrive."""
+    if record.version is None and not record.versions:
+        return None
     stored = marks(record).to_json()
     if record.versions:
         stored["made_of"] = [{"text": each.text, "marks": marks(each).to_json()} for each in record.versions]

@@ -34,6 +34,7 @@ from annotator.features.importing.actions.version_writes import (
 )
 from annotator.formats import validation
 from annotator.formats.record import Answer, Item, Notice, Problem, Record, Rejected, Unreadable
+from annotator.hosting.database import roomy_cache
 from annotator.models import (
     Annotation,
     Assignment,
@@ -47,6 +48,7 @@ from annotator.models import (
     Study,
 )
 from annotator.models.imports import IMPORTED_VERSION, Import, ImportProblem, Repeat
+from annotator.queries.bulk import collector_paused
 from annotator.tasks.base import TASKS
 from annotator.tasks.codes import CODES
 from annotator.tasks.codes.scheme.actions import grow_scheme, store_scheme
@@ -98,11 +100,13 @@ def continue_import(
     """Store the records from `batch.position` on."""
     study = batch.study
     decisions: Decisions = {}
-    with closing(with_splits(study, islice(_named(records, batch), batch.position, None))) as stream:
+    remaining = islice(_named(records, batch), batch.position, None)
+    with roomy_cache(), closing(with_splits(study, remaining)) as stream:
         for items in in_parts(stream, _batch_length, BATCH_CHARACTERS):
             if len(decisions) > MOST_DECISIONS:
                 decisions.clear()
-            _store_batch(batch, items, decisions, writing)
+            with collector_paused():
+                _store_batch(batch, items, decisions, writing)
             after_batch()
     with writing():
         _finish(batch)

@@ -1,7 +1,11 @@
+import pytest
+from django.db import connection
+
 from annotator.actions.studies import create_study
 from annotator.features.importing.actions import entries, splitting, storing
 from annotator.features.importing.actions.storing import continue_import, store_records
 from annotator.formats.record import Answer, Notice, Record
+from annotator.hosting.database import ROOMY_CACHE_KILOBYTES
 from annotator.models import Study
 from annotator.models.imports import Import
 from tests.processes import done_elsewhere, started_processes
@@ -58,3 +62,34 @@ def test_a_split_made_ahead_gives_way_to_a_rule_that_has_changed_since(study, mo
         after_batch=lambda: Study.objects.update(settings={"also_linkable": ["recommendation"]}),
     )
     assert list(study.reports.order_by("pk").values_list("conclusion_count", flat=True)) == [1, 2]
+
+
+def test_an_interrupted_import_ends_its_processes_and_keeps_whole_batches(study, settings, monkeypatch):
+    def interrupt():
+        assert [process.poll() for process in started] == [None]
+        raise KeyboardInterrupt
+
+    settings.PROCESSES, started = 2, started_processes(monkeypatch)
+    monkeypatch.setattr(splitting, "FEW_REPORTS", 0)
+    monkeypatch.setattr(splitting, "TASK_ITEMS", 1)
+    monkeypatch.setattr(storing, "BATCH_ITEMS", 3)
+    batch = Import.objects.create(study=study, name="stopped", state=Import.State.RUNNING)
+    with pytest.raises(KeyboardInterrupt):
+        continue_import(batch=batch, records=mixed(), after_batch=interrupt)
+    batch.refresh_from_db()
+    assert (batch.position, study.reports.count()) == (3, 2)
+    assert started[0].poll() is not None
+
+
+def test_sqlite_has_a_larger_cache_only_during_an_import(study):
+    def note_cache():
+        sizes.append(connection.connection.execute("PRAGMA cache_size").fetchone()[0])
+
+    if connection.vendor != "sqlite":
+        pytest.skip("PostgreSQL has no such setting")
+    sizes = []
+    note_cache()
+    batch = Import.objects.create(study=study, name="one", state=Import.State.RUNNING)
+    continue_import(batch=batch, records=[Record(ADVICE, "1")], after_batch=note_cache)
+    note_cache()
+    assert sizes == [sizes[0], -ROOMY_CACHE_KILOBYTES, sizes[0]]
