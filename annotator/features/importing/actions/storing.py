@@ -48,7 +48,6 @@ from annotator.models import (
     Study,
 )
 from annotator.models.imports import IMPORTED_VERSION, Import, ImportProblem, Repeat
-from annotator.queries.bulk import collector_paused
 from annotator.tasks.base import TASKS
 from annotator.tasks.codes import CODES
 from annotator.tasks.codes.scheme.actions import grow_scheme, store_scheme
@@ -105,8 +104,7 @@ def continue_import(
         for items in in_parts(stream, _batch_length, BATCH_CHARACTERS):
             if len(decisions) > MOST_DECISIONS:
                 decisions.clear()
-            with collector_paused():
-                _store_batch(batch, items, decisions, writing)
+            _store_batch(batch, items, decisions, writing)
             after_batch()
     with writing():
         _finish(batch)
