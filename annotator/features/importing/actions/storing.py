@@ -34,6 +34,7 @@ from annotator.features.importing.actions.version_writes import (
 )
 from annotator.formats import validation
 from annotator.formats.record import Answer, Item, Notice, Problem, Record, Rejected, Unreadable
+from annotator.hosting.database import roomy_cache
 from annotator.models import (
     Annotation,
     Assignment,
@@ -98,7 +99,8 @@ def continue_import(
     """Store the records from `batch.position` on."""
     study = batch.study
     decisions: Decisions = {}
-    with closing(with_splits(study, islice(_named(records, batch), batch.position, None))) as stream:
+    remaining = islice(_named(records, batch), batch.position, None)
+    with roomy_cache(), closing(with_splits(study, remaining)) as stream:
         for items in in_parts(stream, _batch_length, BATCH_CHARACTERS):
             if len(decisions) > MOST_DECISIONS:
                 decisions.clear()
