@@ -120,8 +120,8 @@ def frozen_page(request: HttpRequest, member: Member, analysis_id: int) -> HttpR
         reason = _(
             "It counts reports that you have yet to submit, or that belong to a blind sample that is still open."
         )
-        context = {"title": _("This analysis is not open to you yet"), "reason": reason}
-        return render(request, "error.html", context, status=403)
+        refusal = {"title": _("This analysis is not open to you yet"), "reason": reason}
+        return render(request, "error.html", refusal, status=403)
     report, methods = analysis.data["report"], analysis.data["methods"]
     if wanted := request.GET.get("file"):
         with _language_of(wanted):
