@@ -24,7 +24,8 @@ from tests.test_marking import NOT_PROSE, READ_ATTRIBUTES, THE_SAME
 
 pytestmark = pytest.mark.one_database
 
-MADE_UP = "de"
+# Words are kept once they are translated, so no other test may use this language.
+MADE_UP = "de-at"
 NOT_OURS = NOT_PROSE | {"textarea"}
 THE_PAPERS_FEATURES = "APr Dom RelS Sim StrP WSal"
 BRACKETED = re.compile(r"⟦[^⟦⟧]*⟧")

@@ -84,7 +84,9 @@ def no_room(*arguments, **options):
     raise OperationalError from cause
 
 
-@pytest.mark.parametrize("failing", ["annotator.models.Annotation", "django.contrib.sessions.models.Session"])
+@pytest.mark.parametrize(
+    "failing", ["annotator.actions.rows.update", "django.contrib.sessions.models.Session.save"]
+)
 def test_a_save_on_a_full_disk_says_so_and_can_be_sent_again(
     transactional_db, lead, reports, monkeypatch, settings, failing
 ):
@@ -97,7 +99,7 @@ def test_a_save_on_a_full_disk_says_so_and_can_be_sent_again(
         return client.post(f"/s/breast/answers/{annotation.pk}/", change, "application/json", **options)
 
     with monkeypatch.context() as patch:
-        patch.setattr(f"{failing}.save", no_room)
+        patch.setattr(failing, no_room)
         for response in (send(headers=SCRIPTED), send()):
             assert response.status_code == 507 and "disk is full" in response.text
     assert [0, 3] in send(headers=SCRIPTED).json()["links"]
