@@ -7,8 +7,6 @@ import io
 import re
 
 import pytest
-from django.db import connection
-from django.test.utils import CaptureQueriesContext
 
 from annotator.models import Report
 from annotator.queries.agreement.evidence import Scope, gather
@@ -16,6 +14,7 @@ from annotator.queries.bulk import Among, decoded, decoded_under
 from classifier.questions import Form, Question
 from tests.annotator.agreement.simulated import KINDS, simulated_study
 from tests.factories import client_of, make_member
+from tests.statements import statements
 
 FORM = Form((Question("Effusion", "yes_no"), Question("Grade", "ordinal", tuple("123"))))
 
@@ -95,9 +94,9 @@ def test_a_large_study_leaves_its_detail_until_asked_and_changes_no_figure(db, m
     _client, _address, get = pages_of(kind, 3, 12)
     whole = get().context
     monkeypatch.setattr("annotator.queries.agreement.evidence.MOST_IN_DETAIL", 35)
-    with CaptureQueriesContext(connection) as queries:
+    with statements() as queries:
         brief = get()
-    assert not any('"annotator_report"."text"' in query["sql"] for query in queries)
+    assert not any('"annotator_report"."text"' in query for query in queries)
     assert brief.context["deeper"] == [] and "detail=1#detail" in brief.text
     for name in ("headlines", "main", "following"):
         assert brief.context[name] == whole[name]
@@ -107,9 +106,9 @@ def test_a_large_study_leaves_its_detail_until_asked_and_changes_no_figure(db, m
 
 def test_the_answers_are_read_with_no_join_for_a_planner_to_get_wrong(db):
     study = simulated_study("codes", 2, 3).study
-    with CaptureQueriesContext(connection) as queries:
+    with statements() as queries:
         assert len(gather(study, None, Scope("codes")).cases) == 3
-    of_answers = [query["sql"] for query in queries if "annotator_annotation" in query["sql"]]
+    of_answers = [query for query in queries if "annotator_annotation" in query]
     assert of_answers
     assert all(len(re.findall('(FROM|JOIN) "', sql)) == 1 for sql in of_answers)
 

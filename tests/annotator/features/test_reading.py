@@ -3,8 +3,6 @@ import json
 import re
 
 import pytest
-from django.db import connection
-from django.test.utils import CaptureQueriesContext
 from django.urls import reverse
 
 from annotator.actions.samples import close_sample
@@ -16,6 +14,7 @@ from classifier import caches
 from classifier.checks import check_completeness
 from classifier.text import read_document
 from tests.factories import TEXT, answer, client_of, make_report, make_sample
+from tests.statements import statements
 
 FLIPPED = TEXT.format(size=9).replace("Simple left", "Simple right")
 
@@ -100,12 +99,12 @@ def remembered(word):
 
 
 def test_pasted_text_is_read_as_text_and_never_reaches_the_database(reader):
-    with CaptureQueriesContext(connection) as queries:
+    with statements() as queries:
         page = paste(reader, FLIPPED.replace("The skin", "<b>Zebra</b> skin"))
     assert "Sides differ" in page
     assert "&lt;b&gt;Zebra" in page
     assert "<b>Zebra" not in page
-    assert not [each for each in queries if "Zebra" in each["sql"] or 'INTO "annotator_' in each["sql"]]
+    assert not [each for each in queries if "Zebra" in each or 'INTO "annotator_' in each]
 
 
 @pytest.mark.parametrize(

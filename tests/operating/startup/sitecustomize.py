@@ -3,6 +3,7 @@ searching the imported libraries for reference cycles."""
 
 import atexit
 import gc
+import os
 import threading
 
 gc.set_threshold(100_000)
@@ -16,3 +17,5 @@ def _start_unless_warming(thread, start=threading.Thread.start):
 
 
 threading.Thread.start = _start_unless_warming
+# Commands would otherwise give way to the other tests that are running.
+os.nice = lambda increment: 0
